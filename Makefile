@@ -1,0 +1,34 @@
+PYTHON ?= python3
+DIR ?= .
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: run test lint test-install test-hosts bench docs screenshot setup ripgrep
+
+run: setup
+	@$(BIN)/workbench ui "$$DIR"
+run: export DIR := $(value DIR)
+
+test: setup
+	$(BIN)/pytest -n auto
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-install: setup
+	$(BIN)/pytest -m install
+
+setup: $(READY) ripgrep
+
+$(READY): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+		"workbench needs Python 3.11 or newer. Name one: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+ripgrep:
+	@sh .ci/system-package rg ripgrep || true

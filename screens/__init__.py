@@ -1,0 +1,1 @@
+"""The panes of the terminal UI and the widgets they share."""

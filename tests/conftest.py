@@ -1,0 +1,67 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import Agent, Project
+from workbench.service.workbench import Workbench
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=50,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("seeded")
+
+REAL_HOME = os.path.expanduser("~")
+
+
+def pytest_runtest_setup(item):
+    for marker in item.iter_markers("needs"):
+        for program in marker.args:
+            if not shutil.which(program):
+                (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not on PATH")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """A scratch HOME, with all of workbench's state under HOME/state."""
+    folder = tmp_path_factory.mktemp("home").resolve()
+    for name in list(os.environ):
+        if name.startswith(("TRACE_", "XDG_", "GIT_", "PI_", "CLAUDE_")) or name == "NO_COLOR":
+            monkeypatch.delenv(name)
+    for name, default in (("CARGO_HOME", ".cargo"), ("RUSTUP_HOME", ".rustup")):
+        monkeypatch.setenv(name, os.environ.get(name, os.path.join(REAL_HOME, default)))
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("WORKBENCH_HOME", str(folder / "state"))
+    return folder
+
+
+@pytest.fixture
+def project(tmp_path):
+    root = tmp_path.resolve() / "project"
+    root.mkdir()
+    return Project(root)
+
+
+@pytest.fixture
+def workbench(project):
+    with Workbench([project.root], cwd=project.root) as service:
+        yield service
+
+
+@pytest.fixture
+def start_agent(project):
+    agents = []
+
+    def start(*flags, cwd=project.root, env=None):
+        agents.append(Agent(flags, cwd, env))
+        return agents[-1]
+
+    yield start
+    for agent in agents:
+        agent.kill()

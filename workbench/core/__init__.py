@@ -1,0 +1,1 @@
+"""What every tool shares: responses, roots, the subprocess runner, the walk, config."""

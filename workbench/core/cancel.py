@@ -1,0 +1,52 @@
+"""Cooperative cancellation."""
+
+import threading
+
+from workbench.core.diagnostics import Fault, ToolError
+
+
+class CancelToken:
+    """Set from any thread. Long loops call `check`; the subprocess runner does so itself."""
+
+    def __init__(self) -> None:
+        self.cancelled = False
+
+    def cancel(self) -> None:
+        self.cancelled = True
+
+    def check(self) -> None:
+        if self.cancelled:
+            raise ToolError(Fault.CANCELLED, "The request was cancelled. Send it again to rerun.")
+
+
+class InFlight:
+    """The unanswered requests of one client. Clients may reuse an id."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._tokens: dict[object, set[CancelToken]] = {}
+
+    def add(self, request_id: object) -> CancelToken:
+        token = CancelToken()
+        with self._lock:
+            self._tokens.setdefault(request_id, set()).add(token)
+        return token
+
+    def remove(self, request_id: object, token: CancelToken) -> None:
+        with self._lock:
+            self._tokens[request_id].discard(token)
+            if not self._tokens[request_id]:
+                del self._tokens[request_id]
+
+    def cancel(self, request_id: object) -> bool:
+        with self._lock:
+            tokens = list(self._tokens.get(request_id, ()))
+        for token in tokens:
+            token.cancel()
+        return bool(tokens)
+
+    def cancel_all(self) -> None:
+        with self._lock:
+            request_ids = list(self._tokens)
+        for request_id in request_ids:
+            self.cancel(request_id)

@@ -1,0 +1,103 @@
+"""Reading the config: the project's beats the user's, and only the user's adds roots."""
+
+import os
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from workbench.core import trust
+from workbench.core.config import Config, Section
+from workbench.core.diagnostics import Diagnostic, Fault, ToolError, unknown_name
+from workbench.core.files import read_config_text
+from workbench.core.folders import config_folder, pi_folder
+
+PROJECT_CONFIG = ".workbench.toml"
+
+Table = dict[str, Any]
+
+
+def user_config_path() -> Path:
+    return config_folder() / "config.toml"
+
+
+def load_config(
+    project: Path | None, *, trust_all: bool = False
+) -> tuple[Config, list[Diagnostic]]:
+    """The config in force and what the user should hear about it. Read anew for each request."""
+    table, notes = _parse(user_config_path(), read_config_text(user_config_path()))
+    if project:
+        path = project / PROJECT_CONFIG
+        version = trust.version_in_force(path, trust_all=trust_all)
+        overrides, project_notes = _parse(path, version.text)
+        notes += project_notes + ((version.change_notice(),) if version.changed else ())
+        if "roots" in overrides:
+            message = f"`roots` in {path} has no effect. Move it to {user_config_path()}."
+            notes += (Diagnostic(Fault.INVALID_CONFIG.value, "warning", message, str(path)),)
+        table = _merge(table, {key: value for key, value in overrides.items() if key != "roots"})
+    return msgspec.convert(table, Config), list(notes)
+
+
+def configured_roots(config: Config) -> list[str]:
+    """The user's roots as written: TRACE_PATH, else config.toml's and trace.json's."""
+    if listed := os.environ.get("TRACE_PATH"):
+        return [entry for entry in listed.split(os.pathsep) if entry]
+    own = [os.path.expanduser(entry) for entry in config.roots]
+    return own + [entry for entry in _trace_roots() if entry not in own]
+
+
+class _TraceFile(msgspec.Struct):
+    roots: list[str]
+
+
+def _trace_roots() -> list[str]:
+    path = pi_folder() / "trace.json"
+    text = read_config_text(path)
+    try:
+        return [] if text is None else msgspec.json.decode(text, type=_TraceFile).roots
+    except (msgspec.DecodeError, RecursionError) as error:
+        message = f'{path}: {error}. It should read {{"roots": ["/absolute/folder"]}}.'
+        raise ToolError(Fault.INVALID_CONFIG, message, path=str(path)) from None
+
+
+@lru_cache(maxsize=8)
+def _parse(path: Path, text: str | None) -> tuple[Table, tuple[Diagnostic, ...]]:
+    if text is None:
+        return {}, ()
+    import tomllib
+
+    try:
+        table = tomllib.loads(text)
+        msgspec.convert(table, Config)
+    except (ValueError, msgspec.ValidationError, RecursionError) as error:
+        message = f"{path}: {str(error).replace('`$.', '`')}. Correct it there."
+        raise ToolError(Fault.INVALID_CONFIG, message, path=str(path)) from None
+    return table, tuple(
+        Diagnostic(Fault.INVALID_CONFIG.value, "warning", f"{path}: {problem}", str(path))
+        for problem in _unknown_keys(table, Config(), "")
+    )
+
+
+def _unknown_keys(table: Table, section: Section, prefix: str) -> Iterator[str]:
+    for key, value in table.items():
+        if key not in section.__struct_fields__:
+            yield unknown_name("key", prefix + key, list(_key_names(Config(), "")))
+        elif isinstance(inner := getattr(section, key), Section):
+            yield from _unknown_keys(value, inner, f"{prefix}{key}.")
+
+
+def _key_names(section: Section, prefix: str) -> Iterator[str]:
+    for key in section.__struct_fields__:
+        yield prefix + key
+        if isinstance(inner := getattr(section, key), Section):
+            yield from _key_names(inner, f"{prefix}{key}.")
+
+
+def _merge(base: Table, overrides: Table) -> Table:
+    merged = dict(base)
+    for key, value in overrides.items():
+        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = _merge(base[key], value) if both_tables else value
+    return merged

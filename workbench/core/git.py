@@ -1,0 +1,94 @@
+"""Running git so that a repository's own config starts no program."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from workbench.core import process
+from workbench.core.cancel import CancelToken
+from workbench.core.diagnostics import Fault, ToolError
+from workbench.core.roots import git_work_tree
+
+TIMEOUT_SECONDS = 60
+OUTPUT_LIMIT = 128 * 1024 * 1024
+
+
+class Git:
+    """One work tree. Give `diff` the flags `--no-ext-diff --no-textconv`."""
+
+    def __init__(self, top: Path, cancel: CancelToken) -> None:
+        self.top = top
+        self._cancel = cancel
+        self._settings = {"core.fsmonitor": "false", "core.hooksPath": os.devnull}
+        self._settings |= self._without_repository_filters()
+
+    @classmethod
+    def enclosing(cls, folder: Path, cancel: CancelToken) -> "Git | None":
+        top = git_work_tree(folder)
+        return cls(top, cancel) if top and process.find_program("git") else None
+
+    def attempt(self, *arguments: str, stdin: bytes | None = None) -> process.Finished:
+        environment = {
+            "GIT_OPTIONAL_LOCKS": "0",
+            "GIT_LITERAL_PATHSPECS": "1",
+            "GIT_NO_LAZY_FETCH": "1",
+            "GIT_CONFIG_COUNT": str(len(self._settings)),
+        }
+        for number, (key, value) in enumerate(self._settings.items()):
+            environment[f"GIT_CONFIG_KEY_{number}"] = key
+            environment[f"GIT_CONFIG_VALUE_{number}"] = value
+        finished = process.run(
+            ["git", *arguments],
+            cwd=self.top,
+            env=environment,
+            stdin=stdin,
+            timeout=TIMEOUT_SECONDS,
+            cancel=self._cancel,
+            capture_limit=OUTPUT_LIMIT,
+        )
+        if finished.timed_out:
+            message = f"git {arguments[0]} took over {TIMEOUT_SECONDS} s. Check the repository."
+            raise ToolError(Fault.TIMEOUT, message)
+        return finished
+
+    def output(self, *arguments: str, stdin: bytes | None = None) -> bytes:
+        finished = self.attempt(*arguments, stdin=stdin)
+        if finished.exit_code or finished.cut:
+            cause = finished.stderr.decode(errors="replace").strip() or "too much output"
+            message = f"git {arguments[0]} failed in {self.top}: {cause}"
+            raise ToolError(Fault.TOOL_UNAVAILABLE, message)
+        return finished.stdout
+
+    def commit(self, revision: str = "HEAD") -> str | None:
+        """The commit that a revision names, or None, as for HEAD before the first commit."""
+        found = self.attempt(
+            "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}"
+        )
+        return None if found.exit_code else found.stdout.decode().strip()
+
+    def changed_paths(self) -> list[Path]:
+        """Every file that differs from HEAD: staged or not, untracked, or deleted."""
+        listing = self.output(
+            "status",
+            "--porcelain",
+            "-z",
+            "--untracked-files=all",
+            "--no-renames",
+            "--ignore-submodules=dirty",
+        )
+        return self.paths([entry[3:] for entry in listing.split(b"\0")])
+
+    def paths(self, names: Sequence[bytes]) -> list[Path]:
+        return sorted({self.top / os.fsdecode(name) for name in names if name})
+
+    def _without_repository_filters(self) -> dict[str, str]:
+        """`status` and `diff` run clean filters. The user's own, such as LFS, may stay."""
+        listing = self.attempt(
+            "config", "-z", "--show-scope", "--name-only", "--get-regexp", r"^filter\."
+        )
+        fields = os.fsdecode(listing.stdout).split("\0")
+        return {
+            key: "false" if key.endswith(".required") else ""
+            for scope, key in zip(fields[::2], fields[1::2], strict=False)
+            if scope in ("local", "worktree")
+        }

@@ -1,0 +1,31 @@
+"""Small helpers for showing code and counts."""
+
+import re
+
+LINE_WIDTH = 240
+
+# C0 and C1 controls but tab and newline, bidi overrides, and what a non-UTF-8 name decodes to.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Text that cannot steer a terminal. Each character keeps its position."""
+    return _UNPRINTABLE.sub(_stand_in, text)
+
+
+def _stand_in(match: re.Match[str]) -> str:
+    code = ord(match.group())
+    return chr(0x2400 + code) if code < 0x20 else "\ufffd"
+
+
+def around(line: str, column: int, length: int = 0, width: int = LINE_WIDTH) -> str:
+    """A line, cut around the `length` characters at `column` (from 1) when it is long."""
+    if len(line) <= width:
+        return line
+    start = max(0, min(column - 1 - max(0, width - length) // 2, len(line) - width))
+    end = start + width
+    return ("…" if start else "") + line[start:end] + ("…" if end < len(line) else "")
+
+
+def count(number: int, singular: str, plural: str | None = None) -> str:
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"

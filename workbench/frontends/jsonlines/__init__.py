@@ -1,0 +1,1 @@
+"""JSON lines: the loop behind `workbench agent` and the daemon."""

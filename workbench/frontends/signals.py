@@ -1,0 +1,15 @@
+"""Ending quietly, and with no child left, on Ctrl-C, SIGTERM and a closed terminal."""
+
+import signal
+from types import FrameType
+
+
+def exit_on_signals() -> None:
+    """Turn each into SystemExit, so that `finally` blocks end the process groups we started."""
+
+    def leave(number: int, frame: FrameType | None) -> None:
+        raise SystemExit(128 + number)
+
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, leave)

@@ -1,0 +1,39 @@
+"""What resolving a call may ask of the index, and what it answers."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, Protocol
+
+from workbench.index.facts import Definition, Module
+
+Confidence = Literal["resolved", "external", "name"]
+
+
+class Resolution(NamedTuple):
+    confidence: Confidence
+    path: str | None = None
+    definition: Definition | None = None
+    """Set, with `path`, only when resolved."""
+
+
+class Catalog(Protocol):
+    """The files of one root that are not ignored, at one moment. Paths are absolute."""
+
+    @property
+    def root(self) -> str: ...
+
+    def has_source(self, path: str) -> bool: ...
+
+    def sources_in(self, folder: str) -> Sequence[str]:
+        """The source files directly in a folder."""
+
+    def folders_named(self, name: str) -> Sequence[str]:
+        """Every folder with this base name, the root included."""
+
+    def files_named(self, name: str) -> Sequence[str]:
+        """Every file with this base name: sources, and manifests such as Cargo.toml."""
+
+    def module(self, path: str) -> Module | None:
+        """Parsed now if need be. None for a file that is absent or skipped."""
+
+    def read_manifest(self, path: str) -> bytes | None:
+        """A small file that steers resolution. A change to it discards the resolver."""

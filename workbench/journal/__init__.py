@@ -1,0 +1,1 @@
+"""What happened: turns, tool calls, hook runs and cargo evidence."""

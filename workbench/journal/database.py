@@ -1,0 +1,101 @@
+"""The journal's SQLite file: opened lazily, versioned, shared by threads and processes."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from workbench.core.diagnostics import Fault, ToolError
+from workbench.core.folders import data_folder, make_private
+from workbench.journal.schema import FORMAT_VERSION, MIGRATIONS
+
+PATIENCE_SECONDS = 30.0
+
+
+class Journal:
+    """Get it with `context.resources.get(Journal)`. Every failure is STATE_UNAVAILABLE."""
+
+    def __init__(self) -> None:
+        self.path = data_folder() / "journal.sqlite"
+        self._lock = threading.Lock()
+        self._idle: list[sqlite3.Connection] = []
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        with self._transaction("BEGIN", PATIENCE_SECONDS) as connection:
+            yield connection
+
+    @contextmanager
+    def writing(self, patience: float = PATIENCE_SECONDS) -> Iterator[sqlite3.Connection]:
+        """One transaction, which waits up to `patience` seconds for other writers."""
+        with self._transaction("BEGIN IMMEDIATE", patience) as connection:
+            yield connection
+
+    def close(self) -> None:
+        with self._lock:
+            while self._idle:
+                self._idle.pop().close()
+
+    @contextmanager
+    def _transaction(self, begin: str, patience: float) -> Iterator[sqlite3.Connection]:
+        with self._lock:
+            connection = self._idle.pop() if self._idle else None
+        try:
+            connection = connection or self._open(patience)
+            connection.execute(f"PRAGMA busy_timeout = {round(patience * 1000)}")
+            with connection:
+                connection.execute(begin)
+                # Another process may have upgraded the file since it was opened.
+                self._version(connection)
+                yield connection
+        except (sqlite3.Error, OSError) as error:
+            message = f"The journal {self.path} cannot be used: {error}. Check its disk and folder."
+            raise ToolError(Fault.STATE_UNAVAILABLE, message, path=str(self.path)) from error
+        finally:
+            if connection:
+                with self._lock:
+                    self._idle.append(connection)
+
+    def _open(self, patience: float) -> sqlite3.Connection:
+        make_private(self.path.parent)
+        connection = sqlite3.connect(
+            self.path, timeout=patience, isolation_level=None, check_same_thread=False
+        )
+        try:
+            if self._version(connection) < FORMAT_VERSION:
+                self._migrate(connection, patience)
+            connection.execute("PRAGMA synchronous = NORMAL")
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def _version(self, connection: sqlite3.Connection) -> int:
+        version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+        if version > FORMAT_VERSION:
+            raise ToolError(
+                Fault.STATE_UNAVAILABLE,
+                f"The journal {self.path} has format {version}, from a newer workbench; this one "
+                f"reads up to {FORMAT_VERSION} and leaves it untouched. Upgrade workbench.",
+                path=str(self.path),
+            )
+        return version
+
+    def _migrate(self, connection: sqlite3.Connection, patience: float) -> None:
+        deadline = time.monotonic() + patience
+        while True:
+            try:
+                connection.execute("PRAGMA journal_mode = WAL")
+                break
+            except sqlite3.OperationalError as error:
+                # Switching to WAL does not honour the busy timeout.
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.005)
+        with connection:
+            connection.execute("BEGIN IMMEDIATE")
+            for step in MIGRATIONS[self._version(connection) :]:
+                for statement in step:
+                    connection.execute(statement)
+            connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")

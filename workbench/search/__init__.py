@@ -1,0 +1,3 @@
+"""Structural search (ast-grep) and text search (ripgrep)."""
+
+TOOLS: dict[str, str] = {}

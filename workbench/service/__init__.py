@@ -1,0 +1,1 @@
+"""The tool registry, and the Workbench object that every front end calls."""

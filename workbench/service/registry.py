@@ -1,0 +1,33 @@
+"""Every tool by name. A tool's module is imported only when it is used, to start fast."""
+
+from importlib import import_module
+
+from workbench import cargo, index, search, turns
+from workbench.core.diagnostics import Fault, ToolError, nearest, unknown_name
+from workbench.core.tool import AnyTool
+
+_DECLARATIONS = {
+    "tools": "workbench.service.meta:TOOLS",
+    "cancel": "workbench.service.meta:CANCEL",
+    **search.TOOLS,
+    **index.TOOLS,
+    **turns.TOOLS,
+    **cargo.TOOLS,
+}
+
+
+def tool_names() -> list[str]:
+    return list(_DECLARATIONS)
+
+
+def find_tool(name: str) -> AnyTool:
+    if name not in _DECLARATIONS:
+        message = unknown_name("tool", name, tool_names())
+        raise ToolError(Fault.UNKNOWN_TOOL, message, suggestions=nearest(name, _DECLARATIONS))
+    module, _, attribute = _DECLARATIONS[name].partition(":")
+    tool: AnyTool = getattr(import_module(module), attribute)
+    return tool
+
+
+def all_tools() -> list[AnyTool]:
+    return [find_tool(name) for name in _DECLARATIONS]

@@ -1,0 +1,191 @@
+"""The service: one call path for every front end."""
+
+import copy
+import os
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+
+from workbench.core import overflow, wire
+from workbench.core.arguments import parse_arguments
+from workbench.core.cancel import CancelToken, InFlight
+from workbench.core.config import Config
+from workbench.core.config_files import configured_roots, load_config
+from workbench.core.diagnostics import Diagnostic, Fault, ToolError
+from workbench.core.response import Response
+from workbench.core.roots import Roots, canonical
+from workbench.core.text import printable
+from workbench.core.tool import AnyTool, Context, P, Progress, R, Resources, Tool
+from workbench.journal.calls import CallLog, ToolCall
+from workbench.service.registry import find_tool
+
+
+def _ignore_progress(progress: Progress) -> None:
+    pass
+
+
+class Call(msgspec.Struct, frozen=True, kw_only=True):
+    """What a front end adds to one request."""
+
+    cancel: CancelToken = msgspec.field(default_factory=CancelToken)
+    progress: Callable[[Progress], None] = _ignore_progress
+    session: str | None = None
+    in_flight: InFlight | None = None
+
+
+class Workbench:
+    """Safe to call from many threads. A call answers every failure instead of raising it."""
+
+    def __init__(
+        self,
+        roots: Sequence[str | Path] = (),
+        *,
+        cwd: Path | None = None,
+        trust_all: bool = False,
+        long_lived: bool = False,
+        journal_calls: bool = True,
+    ) -> None:
+        self.roots = Roots.choose(roots, cwd or _current_folder())
+        self.resources = Resources()
+        self._trust_all = trust_all
+        self._long_lived = long_lived
+        self._journal_calls = journal_calls
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.resources.close()
+
+    def narrowed(self, root: str | None, cwd: str | None) -> "Workbench":
+        """This service as seen from another folder within its roots. It needs no closing."""
+        if root is None and cwd is None:
+            return self
+        view = copy.copy(self)
+        if root:
+            view.roots = Roots.choose([self._own_folder(root)], self.roots.cwd)
+        view.roots = Roots(view.roots.own, view._own_folder(cwd))
+        return view
+
+    def _own_folder(self, path: str | None) -> Path:
+        scope = self.roots.resolve(path, own_only=True)
+        if not scope.is_folder:
+            raise ToolError(Fault.INVALID_REQUEST, f"{scope.path} is a file. Name a folder.")
+        return scope.path
+
+    def call(
+        self, name: str, arguments: Mapping[str, object], call: Call | None = None
+    ) -> Response[Any]:
+        """Run a tool by name, with arguments as they come off the wire."""
+        try:
+            tool = find_tool(name)
+            params = parse_arguments(tool.params, arguments)
+        except ToolError as error:
+            return Response.refusal(error)
+        return self.run(tool, params, call)
+
+    def run(self, tool: Tool[P, R], params: P, call: Call | None = None) -> Response[R]:
+        call = call or Call()
+        started, clock = time.time(), time.perf_counter()
+        response = self.perform(lambda context: _run_tool(tool, context, params), call)
+        response.duration_ms = round((time.perf_counter() - clock) * 1000)
+        if self._journal_calls and tool.for_model:
+            entry = ToolCall(
+                printable(str(self.roots.project)),
+                call.session,
+                started,
+                tool.name,
+                printable(response.summary[:500]),
+                response.ok,
+                response.duration_ms,
+            )
+            self.resources.get(CallLog).record(entry)
+        return response
+
+    def perform(
+        self, action: Callable[[Context], Response[R]], call: Call | None = None
+    ) -> Response[R]:
+        """The boundary that sorts expected failures from bugs.
+
+        Operations that are not public tools, such as the UI's own queries, come in here.
+        """
+        notes: list[Diagnostic] = []
+        try:
+            context, notes = self._context(call or Call())
+            context.cancel.check()
+            response = action(context)
+        except ToolError as error:
+            response = Response.refusal(error)
+        except Exception as error:  # noqa: BLE001
+            response = Response.refusal(internal_error(error))
+        response.diagnostics += [note for note in notes if note not in response.diagnostics]
+        return response
+
+    def text(self, name: str, response: Response[Any]) -> str:
+        """A response as bounded text for a model."""
+        if response.data is None:
+            return wire.model_text(response, (), self.roots.cwd, overflow.MAX_BYTES)
+        tool = find_tool(name)
+        limit = tool.text_limit(self.config()) if tool.text_limit else overflow.MAX_BYTES
+        return wire.model_text(response, tool.render(response.data), self.roots.cwd, limit)
+
+    def config(self) -> Config:
+        """The config in force, or the defaults while it is broken: calls report that fault."""
+        return self.perform(lambda context: Response(context.config, "")).data or Config()
+
+    def _context(self, call: Call) -> tuple[Context, list[Diagnostic]]:
+        config, notes = load_config(self.roots.project, trust_all=self._trust_all)
+        extra = []
+        for entry in configured_roots(config):
+            if os.path.isabs(entry) and os.path.isdir(entry):
+                extra.append(canonical(entry, self.roots.cwd))
+            else:
+                message = (
+                    f"The configured root {entry} is not an existing absolute folder. Mend it."
+                )
+                notes.append(Diagnostic(Fault.INVALID_CONFIG.value, "warning", message))
+        context = Context(
+            roots=Roots(self.roots.own, self.roots.cwd, tuple(extra)),
+            config=config,
+            resources=self.resources,
+            cancel=call.cancel,
+            progress=call.progress,
+            trust_all=self._trust_all,
+            long_lived=self._long_lived,
+            session=call.session,
+            in_flight=call.in_flight,
+        )
+        return context, notes
+
+
+def _run_tool(tool: AnyTool, context: Context, params: object) -> Response[Any]:
+    if tool.unavailable and (reason := tool.unavailable(context)):
+        raise ToolError(Fault.TOOL_UNAVAILABLE, reason)
+    response = tool.run(context, params)
+    if tool.read_only:
+        # A tool that changed something must still say what it did.
+        context.cancel.check()
+    return response
+
+
+def _current_folder() -> Path:
+    try:
+        return Path.cwd()
+    except FileNotFoundError:
+        message = "The current folder no longer exists. Change to one that does."
+        raise ToolError(Fault.PATH_NOT_FOUND, message) from None
+
+
+def internal_error(error: Exception) -> ToolError:
+    import traceback
+
+    saved = overflow.save_full_output(printable(traceback.format_exc()).encode())
+    remedy = f"Please report it with the traceback in {saved}." if saved else "Please report it."
+    message = f"A bug in workbench: {type(error).__name__}: {str(error)[:500]}. {remedy}"
+    return ToolError(Fault.INTERNAL_ERROR, message)
