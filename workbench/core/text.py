@@ -18,6 +18,11 @@ def _stand_in(match: re.Match[str]) -> str:
     return chr(0x2400 + code) if code < 0x20 else "\ufffd"
 
 
+def is_utf8(name: str) -> bool:
+    """False for a file name whose bytes were not UTF-8, and so holds lone surrogates."""
+    return name.encode(errors="replace").decode() == name
+
+
 def around(line: str, column: int, length: int = 0, width: int = LINE_WIDTH) -> str:
     """A line, cut around the `length` characters at `column` (from 1) when it is long."""
     if len(line) <= width:

@@ -1,7 +1,7 @@
 """How a tool is declared, and what its handler is given."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from typing import Any, Generic, Literal, Protocol, TypeVar, cast
 
 import msgspec
@@ -65,6 +65,8 @@ class Context(msgspec.Struct, frozen=True, kw_only=True):
     """More requests will follow, so watching and background work pay off."""
     session: str | None = None
     in_flight: InFlight | None = None
+    only: Container[str] | None = None
+    """The tools that this process serves, when that is not all of them."""
 
 
 Lane = Literal["immediate", "index", "search", "build", "ordered"]
@@ -92,6 +94,11 @@ class Tool(msgspec.Struct, Generic[P, R], frozen=True, kw_only=True):
     """Whether this project has any use for it, so that a model is offered less."""
     text_limit: Callable[[Config], int] | None = None
     """Bytes of text, where that is configured below the general limit."""
+
+    def why_unavailable(self, context: Context) -> str | None:
+        if context.only is not None and self.name not in context.only:
+            return f"The daemon serves only the index. Use `workbench agent` for {self.name}."
+        return self.unavailable(context) if self.unavailable else None
 
 
 AnyTool = Tool[Any, Any]

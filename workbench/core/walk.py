@@ -10,6 +10,7 @@ import msgspec
 
 from workbench.core.cancel import CancelToken
 from workbench.core.roots import git_work_tree
+from workbench.core.text import is_utf8
 
 IGNORE_FILES = (".gitignore", ".ignore")
 VERSION_CONTROL_FOLDERS = (".git", ".hg", ".svn", ".jj")
@@ -112,5 +113,5 @@ def _explain_failures(listing: Listing) -> None:
             listing.unreadable[folder] = reason_of(error)
             continue
         for name in names:
-            if name.encode(errors="replace").decode() != name:
+            if not is_utf8(name):
                 listing.unreadable[os.path.join(folder, name)] = "name is not UTF-8"

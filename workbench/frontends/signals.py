@@ -3,6 +3,8 @@
 import signal
 from types import FrameType
 
+from workbench.core import suspension
+
 
 def exit_on_signals() -> None:
     """Turn each into SystemExit, so that `finally` blocks end the process groups we started."""
@@ -10,6 +12,7 @@ def exit_on_signals() -> None:
     def leave(number: int, frame: FrameType | None) -> None:
         raise SystemExit(128 + number)
 
+    signal.signal(signal.SIGCONT, lambda number, frame: suspension.note_resumption())
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, leave)

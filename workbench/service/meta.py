@@ -31,7 +31,7 @@ class ToolList(Record):
 
 
 def _list_tools(context: Context, params: ToolsParams) -> Response[ToolList]:
-    tools = [tool for tool in all_tools() if not (tool.unavailable and tool.unavailable(context))]
+    tools = [tool for tool in all_tools() if not tool.why_unavailable(context)]
     if params.for_model:
         checks = {tool.applies for tool in tools if tool.applies}
         passed = {None, *(check for check in checks if check(context))}

@@ -3,12 +3,13 @@
 import copy
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import msgspec
 
+from workbench import index
 from workbench.core import overflow, wire
 from workbench.core.arguments import parse_arguments
 from workbench.core.cancel import CancelToken, InFlight
@@ -20,6 +21,7 @@ from workbench.core.roots import Roots, canonical
 from workbench.core.text import printable
 from workbench.core.tool import AnyTool, Context, P, Progress, R, Resources, Tool
 from workbench.journal.calls import CallLog, ToolCall
+from workbench.service.daemon_client import NoDaemonError, ask_daemon
 from workbench.service.registry import find_tool
 
 
@@ -47,12 +49,24 @@ class Workbench:
         trust_all: bool = False,
         long_lived: bool = False,
         journal_calls: bool = True,
+        daemon: Literal["try", "require", "never"] = "try",
+        only: Container[str] | None = None,
     ) -> None:
         self.roots = Roots.choose(roots, cwd or _current_folder())
         self.resources = Resources()
         self._trust_all = trust_all
         self._long_lived = long_lived
         self._journal_calls = journal_calls
+        self._daemon = daemon
+        self._only = only
+
+    @classmethod
+    def opening(cls, folder: str | Path | None, **options: Any) -> Self:
+        """The service for a folder that the user named, as if they had started it there."""
+        if folder is not None and not os.path.isdir(folder):
+            message = f"{folder} is not a folder. Name an existing folder."
+            raise ToolError(Fault.PATH_NOT_FOUND, message)
+        return cls(cwd=None if folder is None else Path(folder), **options)
 
     def __enter__(self) -> Self:
         return self
@@ -93,7 +107,7 @@ class Workbench:
     def run(self, tool: Tool[P, R], params: P, call: Call | None = None) -> Response[R]:
         call = call or Call()
         started, clock = time.time(), time.perf_counter()
-        response = self.perform(lambda context: _run_tool(tool, context, params), call)
+        response = self.perform(lambda context: self._run(tool, context, params), call)
         response.duration_ms = round((time.perf_counter() - clock) * 1000)
         if self._journal_calls and tool.for_model:
             entry = ToolCall(
@@ -160,18 +174,29 @@ class Workbench:
             long_lived=self._long_lived,
             session=call.session,
             in_flight=call.in_flight,
+            only=self._only,
         )
         return context, notes
 
+    def _run(self, tool: AnyTool, context: Context, params: object) -> Response[Any]:
+        if reason := tool.why_unavailable(context):
+            raise ToolError(Fault.TOOL_UNAVAILABLE, reason)
+        response = self._from_daemon(tool, context, params) or tool.run(context, params)
+        if tool.read_only:
+            # A tool that changed something must still say what it did.
+            context.cancel.check()
+        return response
 
-def _run_tool(tool: AnyTool, context: Context, params: object) -> Response[Any]:
-    if tool.unavailable and (reason := tool.unavailable(context)):
-        raise ToolError(Fault.TOOL_UNAVAILABLE, reason)
-    response = tool.run(context, params)
-    if tool.read_only:
-        # A tool that changed something must still say what it did.
-        context.cancel.check()
-    return response
+    def _from_daemon(self, tool: AnyTool, context: Context, params: object) -> Response[Any] | None:
+        if self._daemon == "never" or tool.name not in index.TOOLS:
+            return None
+        try:
+            return ask_daemon(context, tool, params)
+        except NoDaemonError as error:
+            if self._daemon == "require":
+                message = f"The daemon {error}. Start `workbench daemon`, or drop --daemon."
+                raise ToolError(Fault.TOOL_UNAVAILABLE, message) from None
+            return None
 
 
 def _current_folder() -> Path:

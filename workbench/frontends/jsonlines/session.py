@@ -1,7 +1,7 @@
 """One client's conversation: overlapping requests, each with exactly one response."""
 
 import threading
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -10,7 +10,7 @@ import msgspec
 from workbench.core import wire
 from workbench.core.cancel import CancelToken, InFlight
 from workbench.core.capture import LineSplitter
-from workbench.core.diagnostics import Fault, ToolError
+from workbench.core.diagnostics import ToolError
 from workbench.core.response import Response
 from workbench.core.tool import Lane, Progress
 from workbench.frontends.jsonlines.requests import (
@@ -34,14 +34,11 @@ class Session:
         workbench: Workbench,
         read: Callable[[], bytes],
         write: Callable[[bytes], None],
-        *,
-        only: Container[str] | None = None,
     ) -> None:
         """`read` gives b"" at the end of input, and `write` raises OSError once nobody listens."""
         self._workbench = workbench
         self._read = read
         self._write = write
-        self._only = only
         self._in_flight = InFlight()
         self._lanes = {lane: ThreadPoolExecutor(count, lane) for lane, count in THREADS.items()}
         self._writing = threading.Lock()
@@ -121,9 +118,6 @@ class Session:
         def report(progress: Progress) -> None:
             self._send({"id": request.id, "event": "progress", **msgspec.to_builtins(progress)})
 
-        if self._only is not None and find_tool(request.tool).name not in self._only:
-            message = f"The daemon serves only the index. Use `workbench agent` for {request.tool}."
-            raise ToolError(Fault.TOOL_UNAVAILABLE, message)
         workbench = self._workbench.narrowed(request.root, request.cwd)
         call = Call(
             cancel=cancel, progress=report, session=request.session, in_flight=self._in_flight

@@ -4,6 +4,7 @@ import sys
 
 import click
 
+from workbench.frontends.cli.navigation import daemon_option
 from workbench.frontends.cli.oneshot import root_option
 from workbench.frontends.jsonlines.session import Session
 from workbench.service.workbench import Workbench
@@ -12,14 +13,17 @@ from workbench.service.workbench import Workbench
 @click.command("agent")
 @root_option
 @click.option("--trust", is_flag=True, help="Run the project's hooks as they stand, untrusted.")
-def command(roots: tuple[str, ...], trust: bool) -> None:
+@daemon_option
+def command(roots: tuple[str, ...], trust: bool, daemon: bool) -> None:
     """Answer JSON-lines requests on stdin and stdout.
 
     \b
     Example:
       echo '{"id": 1, "tool": "def", "args": {"name": "main"}}' | workbench agent
     """
-    with Workbench(roots, trust_all=trust, long_lived=True) as workbench:
+    with Workbench(
+        roots, trust_all=trust, long_lived=True, daemon="require" if daemon else "try"
+    ) as workbench:
 
         def write(line: bytes) -> None:
             unsent = memoryview(line)

@@ -1,0 +1,1 @@
+"""Noticing what changed on disk before each query."""

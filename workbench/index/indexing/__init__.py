@@ -1,0 +1,1 @@
+"""Turning pending files into stored facts, in this process or on every core."""

@@ -1,0 +1,66 @@
+"""The parsing work that a worker process does, and that small batches do in place."""
+
+import struct
+import sys
+from typing import IO
+
+import msgspec
+
+from workbench.index.parsing.languages import language_named
+from workbench.index.storage.fingerprint import fingerprint
+from workbench.index.storage.rows import encode_rows
+
+_LENGTH = struct.Struct("<Q")
+
+
+class Job(msgspec.Struct, array_like=True):
+    language: str
+    source: bytes
+    uses_of: str | None = None
+    """Find this name's uses, instead of extracting the rows to store."""
+
+
+def perform(job: Job) -> object:
+    """Rows or a list of uses; or, as a string, why the file defeated us."""
+    from workbench.index.parsing.extract import extract, find_uses
+
+    language = language_named(job.language)
+    assert language
+    try:
+        if job.uses_of is None:
+            return encode_rows(extract(language, job.source))
+        return find_uses(language, job.source, job.uses_of)
+    except Exception as error:  # noqa: BLE001
+        return f"could not be parsed: {type(error).__name__}: {str(error)[:200]}"
+
+
+def send(stream: IO[bytes], message: object) -> None:
+    payload = msgspec.msgpack.encode(message)
+    stream.write(_LENGTH.pack(len(payload)))
+    stream.write(payload)
+    stream.flush()
+
+
+def receive(stream: IO[bytes]) -> bytes:
+    header = stream.read(_LENGTH.size)
+    if len(header) == _LENGTH.size:
+        (length,) = _LENGTH.unpack(header)
+        if len(payload := stream.read(length)) == length:
+            return payload
+    raise EOFError
+
+
+def _serve() -> None:
+    """Ends with EOFError when the parent goes, however it goes."""
+    import gc
+
+    # Extraction makes many short-lived objects and next to no cycles.
+    gc.set_threshold(200_000)
+    send(sys.stdout.buffer, fingerprint())
+    while True:
+        jobs = msgspec.msgpack.decode(receive(sys.stdin.buffer), type=list[Job])
+        send(sys.stdout.buffer, [perform(job) for job in jobs])
+
+
+if __name__ == "__main__":
+    _serve()

@@ -1,0 +1,64 @@
+"""Reading a source file, or finding why it has to be skipped."""
+
+import errno
+import os
+import stat
+import time
+from typing import NamedTuple
+
+from workbench.core.walk import reason_of
+from workbench.index.freshness.snapshot import NEVER_EQUAL, Entry, lasting_signature
+from workbench.index.parsing.languages import Language, language_of
+
+# A syntax tree takes some fifty times the memory of its source.
+MAX_SOURCE_BYTES = 4 * 1024 * 1024
+SNIFFED_BYTES = 8192
+GONE = reason_of(OSError(errno.ENOENT, os.strerror(errno.ENOENT)))
+
+
+class Source(NamedTuple):
+    path: str
+    entry: Entry
+    text: bytes = b""
+
+    @property
+    def language(self) -> Language:
+        language = language_of(self.path)
+        assert language
+        return language
+
+    def digest(self) -> bytes:
+        import hashlib
+
+        checksum = hashlib.sha256(self.language.name.encode() + b"\0")
+        checksum.update(self.text)
+        return checksum.digest()[:16]
+
+
+def read_source(path: str) -> Source:
+    started = time.time_ns()
+    try:
+        # Since the walk, the name may have become a FIFO or a link that leads outside the roots.
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
+        try:
+            status = os.fstat(descriptor)
+            readable = stat.S_ISREG(status.st_mode) and status.st_size <= MAX_SOURCE_BYTES
+            text = os.read(descriptor, status.st_size) if readable else b""
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        return Source(path, Entry(NEVER_EQUAL, 0, False, skipped=reason_of(error)))
+    skipped = _reason_to_skip(status, text)
+    signature = lasting_signature(status, started)
+    entry = Entry(signature, status.st_size, status.st_nlink > 1, skipped=skipped)
+    return Source(path, entry, b"" if skipped else text)
+
+
+def _reason_to_skip(status: os.stat_result, text: bytes) -> str | None:
+    if not stat.S_ISREG(status.st_mode):
+        return "not a regular file"
+    if status.st_size > MAX_SOURCE_BYTES:
+        return f"too large: its size is over {MAX_SOURCE_BYTES >> 20} MiB"
+    if b"\0" in text[:SNIFFED_BYTES]:
+        return "binary content, or UTF-16"
+    return None

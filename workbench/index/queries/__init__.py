@@ -1,0 +1,1 @@
+"""The questions that the index answers, one module a tool."""

@@ -1,0 +1,58 @@
+"""Every call that may mean a name, each with where it leads."""
+
+import re
+from typing import NamedTuple
+
+from workbench.index.catalog import Resolution
+from workbench.index.facts import CallSite
+from workbench.index.indexing.reading import Source
+from workbench.index.view import View, Wanted, mentions
+
+DEFAULT_EXPORT = "default"
+
+
+class ResolvedCall(NamedTuple):
+    path: str
+    site: CallSite
+    resolution: Resolution
+
+
+def calls_of(view: View, name: str) -> list[ResolvedCall]:
+    """Calls by the name or by an import alias; and by a re-exported alias, where that is certain."""
+    calls = {(path, site.offset): site for path, site in view.calls(name)}
+    by_name = set(calls)
+    for alias in _aliases(view, name):
+        # A default import's line need not hold any word that we could look for.
+        view.require(_is_script if alias == DEFAULT_EXPORT else mentions(alias))
+        calls |= {(path, site.offset): site for path, site in view.stored("calls", alias)}
+    resolve = view.catalog.resolver().resolve
+    found = []
+    for (path, offset), site in sorted(calls.items(), key=lambda item: item[0]):
+        resolution = resolve(path, site)
+        target = resolution.definition
+        if (path, offset) in by_name or (target and target.name == name):
+            found.append(ResolvedCall(path, site, resolution))
+    return found
+
+
+def _aliases(view: View, name: str) -> list[str]:
+    names = [name]
+    for original in names:
+        if view.tree.pending:
+            view.require(_may_rename(original), everywhere=True)
+        for _, alias in view.stored("aliases", original, everywhere=True):
+            if alias not in names:
+                names.append(alias)
+    return names[1:]
+
+
+def _may_rename(name: str) -> Wanted:
+    mentioned = mentions(name)
+    renamed = re.compile(re.escape(name.encode()) + rb"\s+as\s")
+    return lambda source: (
+        mentioned(source) and (_is_script(source) or bool(renamed.search(source.text)))
+    )
+
+
+def _is_script(source: Source) -> bool:
+    return source.language.name in ("javascript", "typescript", "tsx")

@@ -1,0 +1,131 @@
+"""`callers`: every syntactic call site of a name, the certain ones first."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+
+from workbench.core.paging import page
+from workbench.core.rendering import Line, Span, place
+from workbench.core.response import Record, Response
+from workbench.core.text import count
+from workbench.core.tool import Context, Tool
+from workbench.index.catalog import Confidence
+from workbench.index.engine import ask
+from workbench.index.queries.call_graph import ResolvedCall, calls_of
+from workbench.index.queries.common import Answer, NameParams, paged
+from workbench.index.queries.definitions import named_definitions
+from workbench.index.queries.excerpts import line_at
+from workbench.index.queries.naming import AskedName
+from workbench.index.queries.near_names import near_names
+from workbench.index.view import View
+
+_ORDER: dict[Confidence, int] = {"resolved": 0, "name": 1, "external": 2}
+
+
+class Target(Record, frozen=True):
+    name: str
+    qualified_name: str
+    path: str
+    line: int
+
+
+class FoundCall(Record, omit_defaults=True):
+    path: str
+    line: int
+    column: int
+    text: str
+    caller: str | None
+    caller_line: int | None
+    confidence: Confidence
+    target: Target | None = None
+
+
+class Calls(Answer):
+    calls: list[FoundCall]
+
+
+def _find(context: Context, params: NameParams) -> Response[Calls]:
+    return ask(context, params.path, lambda view: _answer(view, params))
+
+
+def _answer(view: View, params: NameParams) -> Response[Calls]:
+    asked = AskedName.parse(params.name)
+    calls = next(filter(None, (calls_of(view, name) for name in asked.spellings())), [])
+    defined = (calls and not asked.qualifiers) or named_definitions(view, asked, everywhere=True)
+    if asked.qualifiers:
+        calls = [call for call in calls if _may_mean(call, asked, bool(defined))]
+    near = [] if calls or defined else near_names(view, asked)
+    response = answer_with_calls(view, calls, params)
+    response.suggestions += near
+    return response
+
+
+def answer_with_calls(view: View, calls: list[ResolvedCall], params: NameParams) -> Response[Calls]:
+    calls.sort(key=lambda call: _ORDER[call.resolution.confidence])
+    shown = []
+    for path, group in groupby(page(calls, params.offset, params.max_results), lambda c: c.path):
+        text = view.text(path)
+        shown += [_describe(call, text) for call in group]
+    summary = f"{count(len(calls), 'call')} of {params.name}"
+    if calls:
+        summary += f" in {count(len({call.path for call in calls}), 'file')}"
+    levels = Counter(call.resolution.confidence for call in calls)
+    if len(levels) > 1:
+        summary += f" ({', '.join(f'{number:,} {level}' for level, number in levels.items())})"
+    return paged(view, Calls(shown, total=len(calls)), summary, params.offset, len(shown))
+
+
+def _may_mean(call: ResolvedCall, asked: AskedName, defined: bool) -> bool:
+    """Only a call that is known to lead elsewhere is left out."""
+    confidence, path, definition = call.resolution
+    if call.site.qualifier == asked.qualifiers[-1] and not (definition and defined):
+        return True
+    if path and definition:
+        return asked.fits(path, definition)
+    return defined and confidence == "name"
+
+
+def _describe(call: ResolvedCall, text: bytes) -> FoundCall:
+    site, (confidence, path, found) = call.site, call.resolution
+    return FoundCall(
+        path=call.path,
+        line=site.line,
+        column=site.column,
+        text=line_at(text, site.offset, site.name),
+        caller=site.caller,
+        caller_line=site.caller_line or None,
+        confidence=confidence,
+        target=Target(found.name, found.qualified_name, path, found.line)
+        if path and found
+        else None,
+    )
+
+
+_HEADINGS = {"name": "name: only the name matches", "external": "external: leads outside the index"}
+
+
+def _render(result: Calls) -> Iterator[Line]:
+    groups: dict[tuple[Confidence, Target | None], list[FoundCall]] = {}
+    for call in result.calls:
+        groups.setdefault((call.confidence, call.target), []).append(call)
+    for (confidence, target), calls in groups.items():
+        if target:
+            name = Span(target.qualified_name, "name")
+            yield [Span("resolved", "good"), " to ", name, " at ", *place(target.path, target.line)]
+        else:
+            yield [Span(_HEADINGS[confidence], "warning" if confidence == "name" else "dim")]
+        for call in calls:
+            within = [Span(f"[{call.caller}] ", "info")] if call.caller else []
+            yield [*place(call.path, call.line, call.column), ": ", *within, call.text.strip()]
+
+
+CALLERS = Tool(
+    name="callers",
+    description="Every call site of a name, with its enclosing function and a confidence "
+    "(resolved, name, external). Use before changing a function; skips strings and comments.",
+    params=NameParams,
+    result=Calls,
+    run=_find,
+    render=_render,
+    lane="index",
+)

@@ -1,0 +1,126 @@
+"""The symbols that differ between a commit and the working tree."""
+
+import io
+import os
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from workbench.core.diagnostics import Fault, ToolError
+from workbench.core.git import Git
+from workbench.core.roots import canonical
+from workbench.index.facts import Definition
+from workbench.index.indexing.reading import MAX_SOURCE_BYTES
+from workbench.index.parsing.languages import language_of
+from workbench.index.queries.excerpts import source_lines
+from workbench.index.storage.rows import GROUPING_KINDS
+from workbench.index.view import View
+
+FILES_PER_GIT_CALL = 25
+
+
+class Change(NamedTuple):
+    path: str
+    definition: Definition
+    how: str
+    """added, modified or removed. A removed definition keeps the line it had."""
+
+
+class Changes(NamedTuple):
+    symbols: list[Change]
+    files_changed_outside_symbols: list[str]
+
+
+def working_tree_changes(view: View, base: str | None) -> Changes:
+    """Each definition's own text is compared, so a change belongs to the innermost symbol."""
+    from workbench.index.parsing.extract import extract
+
+    changes = Changes([], [])
+    for path, before in _changed_sources(view, base):
+        view.context.cancel.check()
+        language, module = language_of(path), view.catalog.module(path)
+        assert language
+        if module is None and os.path.lexists(path):
+            continue  # skipped or ignored
+        old = _own_texts(before, extract(language, before).module.definitions)
+        new = _own_texts(view.text(path), module.definitions) if module else {}
+        old_rest, new_rest = old.pop(None)[1], new.pop(None, (None, []))[1]
+        if before and module and old_rest != new_rest:
+            changes.files_changed_outside_symbols.append(path)
+        for key, (definition, text) in new.items():
+            if definition and (key not in old or old[key][1] != text):
+                changes.symbols.append(
+                    Change(path, definition, "modified" if key in old else "added")
+                )
+        changes.symbols.extend(
+            Change(path, definition, "removed")
+            for key, (definition, _) in old.items()
+            if definition and key not in new
+        )
+    return changes
+
+
+def _changed_sources(view: View, base: str | None) -> Iterator[tuple[str, bytes]]:
+    """Each changed source file of the scope, with its content at the base."""
+    scope = canonical(view.scope, view.context.roots.cwd)
+    git = Git.enclosing(scope, view.context.cancel)
+    if git is None:
+        message = f"{scope} is in no git work tree, or git is missing. Pass `name` instead."
+        raise ToolError(Fault.INVALID_ARGUMENT, message)
+    commit = git.commit(base or "HEAD")
+    if base and commit is None:
+        raise ToolError(Fault.INVALID_ARGUMENT, f"`base` {base!r} names no commit. Check it.")
+    changed = set(git.changed_paths())
+    if base and commit:
+        names = git.output("diff-tree", "-r", "-z", "--name-only", "--no-renames", commit, "HEAD")
+        changed.update(git.paths(names.split(b"\0")))
+    paths = [path for path in map(str, sorted(changed)) if language_of(path) and view.holds(path)]
+    for start in range(0, len(paths), FILES_PER_GIT_CALL):
+        batch = paths[start : start + FILES_PER_GIT_CALL]
+        yield from zip(batch, _contents_at(git, commit, batch), strict=True)
+
+
+def _contents_at(git: Git, commit: str | None, paths: Sequence[str]) -> list[bytes]:
+    if commit is None:
+        return [b""] * len(paths)
+    blobs = {}
+    for row in git.output("ls-tree", "-l", "-z", commit, "--", *paths).split(b"\0")[:-1]:
+        facts, _, name = row.partition(b"\t")
+        _, kind, blob, size = facts.split()
+        if kind == b"blob" and int(size) <= MAX_SOURCE_BYTES:
+            blobs[str(git.top / os.fsdecode(name))] = blob
+    request = b"".join(blob + b"\n" for blob in blobs.values())
+    stream = io.BytesIO(git.output("cat-file", "--batch=%(objectsize)", stdin=request))
+    contents = {path: stream.read(int(stream.readline()) + 1)[:-1] for path in blobs}
+    return [contents.get(path, b"") for path in paths]
+
+
+_Key = tuple[str, str, int] | None
+
+
+def _own_texts(
+    source: bytes, definitions: Sequence[Definition]
+) -> dict[_Key, tuple[Definition | None, list[str]]]:
+    """Each definition's lines without its members' or blank ones. None stands for the rest."""
+    lines = source_lines(source)
+    owners: list[list[_Key]] = [[None] for _ in lines]
+    texts: dict[_Key, tuple[Definition | None, list[str]]] = {None: (None, [])}
+    seen: dict[tuple[str, str], int] = {}
+    for definition in definitions:
+        if definition.kind in GROUPING_KINDS:
+            continue
+        identity = (definition.qualified_name, definition.kind)
+        seen[identity] = seen.get(identity, 0) + 1  # overloads share a name
+        key = (*identity, seen[identity])
+        texts[key] = (definition, [])
+        for index in range(definition.start_line - 1, min(definition.end_line, len(lines))):
+            # A line that holds another definition's name belongs to both.
+            other = texts[owners[index][0]][0]
+            if other and other.line == index + 1:
+                owners[index].append(key)
+            else:
+                owners[index] = [key]
+    for line, keys in zip(lines, owners, strict=True):
+        if line.strip():
+            for key in keys:
+                texts[key][1].append(line)
+    return texts

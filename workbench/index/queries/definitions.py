@@ -1,0 +1,122 @@
+"""`def`: whole definitions by name."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from workbench.core.paging import page
+from workbench.core.rendering import Line, Span, place
+from workbench.core.response import Record, Response
+from workbench.core.text import around, count
+from workbench.core.tool import Context, Tool
+from workbench.index.engine import ask
+from workbench.index.facts import Definition
+from workbench.index.queries.common import Answer, NameParams, paged
+from workbench.index.queries.excerpts import source_lines
+from workbench.index.queries.naming import AskedName
+from workbench.index.queries.near_names import near_names
+from workbench.index.view import View
+
+# A longer line is generated or minified code, and holds far more than the definition.
+MAX_BODY_LINE = 10_000
+
+
+class FoundDefinition(Record):
+    name: str
+    qualified_name: str
+    kind: str
+    path: str
+    line: int
+    column: int
+    start_line: int
+    end_line: int
+    body: str
+
+
+class Definitions(Answer):
+    definitions: list[FoundDefinition]
+
+
+def named_definitions(
+    view: View, asked: AskedName, *, everywhere: bool = False
+) -> list[tuple[str, Definition]]:
+    names = asked.spellings()
+    if asked.qualifiers:
+        # A namespace may have a dot in its own name.
+        names.append(".".join((*asked.qualifiers, asked.name)))
+    for name in names:
+        found = view.definitions(name, everywhere=everywhere)
+        if found := [each for each in found if "." in name or asked.fits(*each)]:
+            return found
+    return []
+
+
+def _find(context: Context, params: NameParams) -> Response[Definitions]:
+    return ask(context, params.path, lambda view: _answer(view, params))
+
+
+def _answer(view: View, params: NameParams) -> Response[Definitions]:
+    asked = AskedName.parse(params.name)
+    found = named_definitions(view, asked)
+    shown: list[FoundDefinition] = []
+    any_cut = False
+    for path, group in groupby(page(found, params.offset, params.max_results), lambda f: f[0]):
+        text = view.text(path)
+        for _, definition in group:
+            body, cut = _body(text, definition)
+            any_cut |= cut
+            shown.append(_describe(path, definition, body))
+    summary = f"{count(len(found), 'definition')} of {params.name}"
+    near = [] if found else near_names(view, asked)
+    response = paged(view, Definitions(shown, total=len(found)), summary, params.offset, len(shown))
+    response.suggestions += near
+    response.truncated |= any_cut
+    return response
+
+
+def _body(text: bytes, definition: Definition) -> tuple[str, bool]:
+    raw = text.split(b"\n", definition.end_line)[definition.start_line - 1 : definition.end_line]
+    lines = source_lines(b"\n".join(raw).removesuffix(b"\r"))
+    kept = [
+        around(line, definition.column if number == definition.line else 1, width=MAX_BODY_LINE)
+        for number, line in enumerate(lines, definition.start_line)
+    ]
+    return "\n".join(kept), kept != lines
+
+
+def _describe(path: str, definition: Definition, body: str) -> FoundDefinition:
+    return FoundDefinition(
+        name=definition.name,
+        qualified_name=definition.qualified_name,
+        kind=definition.kind,
+        path=path,
+        line=definition.line,
+        column=definition.column,
+        start_line=definition.start_line,
+        end_line=definition.end_line,
+        body=body,
+    )
+
+
+def _render(result: Definitions) -> Iterator[Line]:
+    for number, found in enumerate(result.definitions):
+        if number:
+            yield ""
+        yield [
+            *place(found.path, found.line, found.column),
+            f": {found.kind} ",
+            Span(found.qualified_name, "name"),
+            Span(f" (lines {found.start_line}-{found.end_line})", "dim"),
+        ]
+        yield found.body
+
+
+DEF = Tool(
+    name="def",
+    description="Whole source of a function, class, method or type by name. "
+    "Use instead of grep and read to see a definition.",
+    params=NameParams,
+    result=Definitions,
+    run=_find,
+    render=_render,
+    lane="index",
+)

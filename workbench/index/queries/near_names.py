@@ -1,0 +1,52 @@
+"""Suggestions for a name that nothing defines."""
+
+from collections.abc import Iterable
+
+from workbench.core.diagnostics import nearest
+from workbench.index.indexing.reading import Source
+from workbench.index.queries.naming import AskedName
+from workbench.index.view import View, mentions
+
+MOST_SUGGESTIONS = 5
+_WORDS_ONLY = bytes(b if b > 127 or chr(b).isalnum() or b in b"_$" else 32 for b in range(256))
+
+
+def near_names(view: View, asked: AskedName) -> list[str]:
+    if asked.qualifiers and (others := view.definitions(asked.name)):
+        names = {definition.qualified_name for _, definition in others}
+        wanted = ".".join((*asked.qualifiers, asked.name))
+        return (nearest(wanted, names, MOST_SUGGESTIONS) or sorted(names))[:MOST_SUGGESTIONS]
+    _index_likely_files(view, asked.name)
+    listed = view.index.store.names("names", view.contents(view.paths()))
+    return _closest(asked.name, {name for names in listed.values() for name in names.split("\n")})
+
+
+def _index_likely_files(view: View, name: str) -> None:
+    """In a tree that is still being indexed, parse just the files with a word like the name."""
+    words: set[bytes] = set()
+
+    def collect_words(source: Source) -> bool:
+        words.update(source.text.translate(_WORDS_ONLY).split())
+        return False
+
+    view.require(collect_words)
+    alike = [mentions(w) for w in _closest(name, (w.decode(errors="replace") for w in words), 15)]
+    if alike:
+        view.require(lambda source: any(wanted(source) for wanted in alike))
+
+
+def _closest(name: str, names: Iterable[str], most: int = MOST_SUGGESTIONS) -> list[str]:
+    folded = _fold(name)
+    letters, slack = set(folded), 1 + len(folded) // 3
+    spellings: dict[str, list[str]] = {}
+    for other in names:
+        key = _fold(other)
+        # difflib is slow, so it sees only names that could be close.
+        if abs(len(key) - len(folded)) <= slack and len(letters ^ set(key)) <= slack + 1:
+            spellings.setdefault(key, []).append(other)
+    close = nearest(folded, sorted(spellings), most)
+    return [other for key in close for other in sorted(spellings[key]) if other != name][:most]
+
+
+def _fold(name: str) -> str:
+    return name.lower().replace("_", "")

@@ -1,0 +1,108 @@
+"""`outline`: the symbols of a file or folder, with their members."""
+
+from collections.abc import Iterator, Sequence
+
+from workbench.core.paging import page
+from workbench.core.rendering import Line, Span
+from workbench.core.response import Record, Response
+from workbench.core.text import count
+from workbench.core.tool import Context, Tool
+from workbench.index.engine import ask
+from workbench.index.facts import Definition
+from workbench.index.queries.common import Answer, ScopedParams, paged
+from workbench.index.view import View
+
+# JSON readers give up on deep nesting, so deeper symbols are listed beside their parent.
+MAX_DEPTH = 40
+
+
+class OutlineSymbol(Record):
+    name: str
+    qualified_name: str
+    kind: str
+    line: int
+    column: int
+    start_line: int
+    end_line: int
+    signature: str
+    children: list["OutlineSymbol"]
+
+
+class FileOutline(Record):
+    path: str
+    symbols: list[OutlineSymbol]
+
+
+class Outline(Answer):
+    """Pages and `total` count files."""
+
+    files: list[FileOutline]
+
+    def is_empty(self) -> bool:
+        return not any(file.symbols for file in self.files)
+
+
+def _find(context: Context, params: ScopedParams) -> Response[Outline]:
+    return ask(context, params.path, lambda view: _answer(view, params))
+
+
+def _answer(view: View, params: ScopedParams) -> Response[Outline]:
+    view.require()
+    paths = [path for path in view.paths() if path not in view.tree.skipped]
+    files, symbols = [], 0
+    for path in page(paths, params.offset, params.max_results):
+        definitions = module.definitions if (module := view.catalog.module(path)) else []
+        symbols += len(definitions)
+        files.append(FileOutline(path, _nest(definitions)))
+    where = count(len(files), "file")
+    if view.scope in view.tree.files:
+        where = view.scope.rpartition("/")[2]
+    summary = f"{count(symbols, 'symbol')} in {where}"
+    return paged(view, Outline(files, total=len(paths)), summary, params.offset, len(files))
+
+
+def _nest(definitions: Sequence[Definition]) -> list[OutlineSymbol]:
+    top: list[OutlineSymbol] = []
+    homes: list[tuple[list[OutlineSymbol], int]] = []
+    for found in definitions:
+        siblings, depth = homes[found.parent] if found.parent >= 0 else (top, 0)
+        symbol = OutlineSymbol(
+            name=found.name,
+            qualified_name=found.qualified_name,
+            kind=found.kind,
+            line=found.line,
+            column=found.column,
+            start_line=found.start_line,
+            end_line=found.end_line,
+            signature=found.signature,
+            children=[],
+        )
+        siblings.append(symbol)
+        homes.append((symbol.children, depth + 1) if depth < MAX_DEPTH else (siblings, depth))
+    return top
+
+
+def _render(result: Outline) -> Iterator[Line]:
+    for file in result.files:
+        if file.symbols:
+            yield [Span(file.path, "path")]
+            yield from _render_symbols(file.symbols, "  ")
+
+
+def _render_symbols(symbols: Sequence[OutlineSymbol], indent: str) -> Iterator[Line]:
+    for symbol in symbols:
+        lines = f"{symbol.line}-{symbol.end_line}" if symbol.end_line > symbol.line else symbol.line
+        yield [indent, Span(str(lines), "number"), " ", symbol.signature or symbol.name]
+        yield from _render_symbols(symbol.children, indent + "  ")
+
+
+OUTLINE = Tool(
+    name="outline",
+    description="Signatures and line ranges of the symbols in a file or folder, nested. "
+    "Use before reading a file. Pages count files.",
+    params=ScopedParams,
+    result=Outline,
+    run=_find,
+    render=_render,
+    lane="index",
+)

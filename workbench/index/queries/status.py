@@ -1,0 +1,106 @@
+"""`status`, and building the whole index ahead of need."""
+
+from collections.abc import Iterator
+
+from workbench.core.paging import page
+from workbench.core.rendering import Line, Span
+from workbench.core.response import Record, Response
+from workbench.core.text import count
+from workbench.core.tool import Context, Tool
+from workbench.index.engine import ask
+from workbench.index.queries.common import Answer, ScopedParams, paged
+from workbench.index.view import View
+
+
+class SkippedFile(Record):
+    path: str
+    reason: str
+
+
+class IndexState(Record):
+    path: str | None
+    """None while the index is kept in memory."""
+    files: int
+    indexed: int
+    pending: int
+    parsed: int
+    """Contents that this process has parsed for the root."""
+    definitions: int
+    calls: int
+    watching: bool
+
+
+class Status(Answer):
+    """Pages and `total` count the skipped files."""
+
+    roots: list[str]
+    index: IndexState
+    skipped_files: list[SkippedFile]
+
+    def is_empty(self) -> bool:
+        return False
+
+
+def _status(context: Context, params: ScopedParams) -> Response[Status]:
+    def question(view: View) -> Response[Status]:
+        view.require(lambda source: False)  # finds the files to skip
+        return _describe(view, params)
+
+    return ask(context, params.path, question)
+
+
+def build_index(context: Context, path: str | None) -> Response[Status]:
+    def question(view: View) -> Response[Status]:
+        view.require()
+        return _describe(view, ScopedParams())
+
+    return ask(context, path, question)
+
+
+def _describe(view: View, params: ScopedParams) -> Response[Status]:
+    tree, store, roots = view.tree, view.index.store, view.context.roots
+    paths = view.paths()
+    counts = store.counts(view.contents(paths))
+    indexed = [counts[content] for path in paths if (content := tree.files[path].content) in counts]
+    state = IndexState(
+        path=None if store.in_memory else str(store.path),
+        files=len(paths),
+        indexed=len(indexed),
+        pending=sum(path in tree.pending for path in paths),
+        parsed=view.index.indexer.parsed,
+        definitions=sum(definitions for definitions, _ in indexed),
+        calls=sum(calls for _, calls in indexed),
+        watching=view.index.reconciler.watching,
+    )
+    skipped = [SkippedFile(path, reason) for path, reason in view.skipped().items()]
+    shown = page(skipped, params.offset, params.max_results)
+    status = Status([str(r) for r in roots.own + roots.extra], state, shown, total=len(skipped))
+    summary = f"{state.indexed:,} of {count(state.files, 'file')} indexed"
+    if skipped:
+        summary += f", {len(skipped):,} skipped"
+    response = paged(view, status, summary, params.offset, len(shown))
+    response.diagnostics = []
+    return response
+
+
+def render_status(status: Status) -> Iterator[Line]:
+    state = status.index
+    yield from (f"root: {root}" for root in status.roots)
+    yield f"index: {state.path or 'in memory'}"
+    yield (
+        f"{count(state.definitions, 'definition')} and {count(state.calls, 'call')}; "
+        f"{count(state.parsed, 'file')} parsed by this process, {state.pending:,} pending"
+    )
+    for file in status.skipped_files:
+        yield [Span(file.path, "path"), ": ", Span("skipped", "warning"), f": {file.reason}"]
+
+
+STATUS = Tool(
+    name="status",
+    description="Roots, index progress, and the files that were skipped and why.",
+    params=ScopedParams,
+    result=Status,
+    run=_status,
+    render=render_status,
+    lane="index",
+)

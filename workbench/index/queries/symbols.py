@@ -1,0 +1,82 @@
+"""`symbols`: fuzzy search by name."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from msgspec import Meta
+
+from workbench.core.paging import page
+from workbench.core.rendering import Line, Span, place
+from workbench.core.response import Record, Response
+from workbench.core.text import count
+from workbench.core.tool import Context, Tool
+from workbench.index.engine import ask
+from workbench.index.queries.common import Answer, ScopedParams, paged
+from workbench.index.queries.fuzzy import FuzzyQuery
+from workbench.index.queries.naming import AskedName, is_test_path
+from workbench.index.queries.near_names import near_names
+from workbench.index.view import View
+
+
+class SymbolsParams(ScopedParams, kw_only=True):
+    query: Annotated[str, Meta(min_length=1, max_length=200)]
+
+
+class FoundSymbol(Record):
+    name: str
+    qualified_name: str
+    kind: str
+    path: str
+    line: int
+    column: int
+
+
+class Symbols(Answer):
+    symbols: list[FoundSymbol]
+
+
+def _find(context: Context, params: SymbolsParams) -> Response[Symbols]:
+    return ask(context, params.path, lambda view: _answer(view, params))
+
+
+def _answer(view: View, params: SymbolsParams) -> Response[Symbols]:
+    view.require()
+    query = FuzzyQuery(params.query)
+    paths = view.paths()
+    store, contents = view.index.store, view.contents(paths)
+    listed = store.names("qualified" if query.is_qualified else "names", contents)
+    ranked = []
+    for path in paths:
+        view.context.cancel.check()
+        if matches := list(query.matches(listed.get(view.tree.files[path].content, ""))):
+            is_test = is_test_path(path, view.tree.root)
+            ranked += [(tier, is_test, size, path, position) for tier, size, position in matches]
+    ranked.sort()
+    shown = []
+    for *_, path, position in page(ranked, params.offset, params.max_results):
+        module = view.catalog.module(path)
+        assert module
+        it = module.definitions[position]
+        shown.append(FoundSymbol(it.name, it.qualified_name, it.kind, path, it.line, it.column))
+    summary = f"{count(len(ranked), 'symbol')} like {params.query}"
+    response = paged(view, Symbols(shown, total=len(ranked)), summary, params.offset, len(shown))
+    if not ranked:
+        response.suggestions += near_names(view, AskedName.parse(params.query))
+    return response
+
+
+def _render(result: Symbols) -> Iterator[Line]:
+    for symbol in result.symbols:
+        name = Span(symbol.qualified_name, "name")
+        yield [*place(symbol.path, symbol.line, symbol.column), f": {symbol.kind} ", name]
+
+
+SYMBOLS = Tool(
+    name="symbols",
+    description="Fuzzy search of definition names, best first. Use when unsure of the exact name.",
+    params=SymbolsParams,
+    result=Symbols,
+    run=_find,
+    render=_render,
+    lane="index",
+)

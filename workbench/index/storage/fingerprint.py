@@ -1,0 +1,30 @@
+"""One number for everything that shapes the stored facts: schema, queries, code and grammars."""
+
+import os
+import zlib
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+_INDEX_PACKAGE = Path(__file__).parent.parent
+
+
+@cache
+def fingerprint() -> int:
+    checksum = 0
+    for folder, subfolders, names in os.walk(_INDEX_PACKAGE):
+        subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
+        for name in sorted(names):
+            if name.endswith((".py", ".scm")):
+                with open(os.path.join(folder, name), "rb") as file:
+                    checksum = zlib.crc32(file.read(), checksum)
+    return zlib.crc32(" ".join(_grammar_releases()).encode(), checksum) >> 1
+
+
+def _grammar_releases() -> list[str]:
+    """Read off the dist-info folders' names, since importlib.metadata is slow to import."""
+    spec = find_spec("tree_sitter_language_pack")
+    assert spec
+    assert spec.origin
+    installed = os.listdir(Path(spec.origin).parent.parent)
+    return sorted(name for name in installed if name.startswith("tree_sitter") and "-" in name)

@@ -1,0 +1,73 @@
+"""Dropping what no tree holds any more."""
+
+import os
+import sqlite3
+import time
+from contextlib import suppress
+
+import msgspec
+
+from workbench.core.folders import cache_folder
+from workbench.index.freshness.snapshot import Snapshot
+from workbench.index.storage.database import Database
+
+# Earlier versions of a file stay this long, so that switching branches back parses nothing.
+KEPT_SECONDS = 24 * 3600
+OTHER_RELEASE_KEPT_SECONDS = 7 * 24 * 3600
+CONTENTS_PER_TRANSACTION = 200
+
+
+def prune_if_due(database: Database) -> None:
+    """Due when a tree has been deleted, and otherwise once a day."""
+    with database.transaction() as connection:
+        (pruned,) = connection.execute("SELECT pruned FROM meta").fetchone()
+        roots = [root for (root,) in connection.execute("SELECT root FROM trees")]
+    if time.time() - pruned < KEPT_SECONDS and all(map(os.path.isdir, roots)):
+        return
+    with database.transaction(write=True) as connection:
+        _unlist_unused(connection)
+    database.follow()
+    _delete_unlisted(database)
+    for path in cache_folder().glob("index-*.sqlite*"):
+        with suppress(OSError):
+            unused = time.time() - path.stat().st_mtime > OTHER_RELEASE_KEPT_SECONDS
+            if unused and not path.name.startswith(database.path.name):
+                path.unlink()
+
+
+def _unlist_unused(connection: sqlite3.Connection) -> None:
+    old = connection.execute(
+        "SELECT id FROM contents WHERE added < ?", (time.time() - KEPT_SECONDS,)
+    )
+    unused = {content for (content,) in old}
+    in_use: set[int] = set()
+    for (root,) in connection.execute("SELECT root FROM trees").fetchall():
+        row = connection.execute("SELECT snapshot FROM trees WHERE root = ?", (root,)).fetchone()
+        contents = {e.content for e in msgspec.msgpack.decode(row[0], type=Snapshot).files.values()}
+        if os.path.isdir(root):
+            in_use |= contents
+        else:
+            unused |= contents
+            connection.execute("DELETE FROM trees WHERE root = ?", (root,))
+    connection.execute("UPDATE meta SET pruned = ?", (time.time(),))
+    if unused := unused - in_use:
+        connection.executemany("DELETE FROM contents WHERE id = ?", zip(unused))
+        # A running process may know a file by one of those ids. The snapshots here do not.
+        connection.execute("UPDATE meta SET epoch = random()")
+        connection.execute("UPDATE trees SET epoch = (SELECT epoch FROM meta)")
+
+
+def _delete_unlisted(database: Database) -> None:
+    """In short transactions, so that other processes get their turn to write."""
+    while True:
+        with database.transaction(write=True) as connection:
+            doomed = connection.execute(
+                "SELECT id FROM modules WHERE id NOT IN (SELECT id FROM contents) LIMIT ?",
+                (CONTENTS_PER_TRANSACTION,),
+            ).fetchall()
+            if not doomed:
+                connection.executescript("PRAGMA incremental_vacuum")
+                return
+            connection.executemany("DELETE FROM facts WHERE content = ?", doomed)
+            connection.executemany("DELETE FROM lookup WHERE rowid = ?", doomed)
+            connection.executemany("DELETE FROM modules WHERE id = ?", doomed)

@@ -1,0 +1,62 @@
+"""One file's facts, encoded for the store. Workers do this, to spare the process that writes."""
+
+import zlib
+from collections import defaultdict
+from typing import Literal
+
+import msgspec
+
+from workbench.index.facts import FileFacts
+
+FactKind = Literal["definitions", "calls", "aliases"]
+
+# An impl block shows in outlines, but `def Type` does not mean it.
+GROUPING_KINDS = frozenset({"impl"})
+
+
+class Rows(msgspec.Struct, array_like=True):
+    definitions: int
+    calls: int
+    names: str
+    """A line for each definition, in the module's order. So is `qualified`."""
+    qualified: str
+    module: bytes
+    facts: list[tuple[str, bytes]]
+    tokens: str
+
+
+def key_of(kind: FactKind, name: str) -> str:
+    return kind[0] + name
+
+
+def token_of(key: str) -> str:
+    """A word that the full-text tokenizer leaves whole. A collision only costs a lookup."""
+    return f"{zlib.crc32(key.encode()):x}"
+
+
+def encode_rows(facts: FileFacts) -> Rows:
+    by_key: defaultdict[str, list[object]] = defaultdict(list)
+    names, qualified = [], []
+    for definition in facts.module.definitions:
+        listed = definition.kind not in GROUPING_KINDS
+        names.append(definition.name.replace("\n", " ") if listed else "")
+        qualified.append(definition.qualified_name.replace("\n", " ") if listed else "")
+        if listed:
+            by_key[key_of("definitions", definition.name)].append(definition)
+    calls = key_of("calls", "")
+    for call in facts.calls:
+        by_key[calls + call.name].append(call)
+        if call.original and call.original != call.name:
+            by_key[calls + call.original].append(call)
+    for original, alias in facts.renames:
+        by_key[key_of("aliases", original)].append(alias)
+    encode = msgspec.msgpack.Encoder().encode
+    return Rows(
+        definitions=len(names) - names.count(""),
+        calls=len(facts.calls),
+        names="\n".join(names),
+        qualified="\n".join(qualified),
+        module=encode(facts.module),
+        facts=[(key, encode(by_key[key])) for key in sorted(by_key)],
+        tokens=" ".join(map(token_of, by_key)),
+    )

@@ -1,0 +1,104 @@
+"""Reading and writing facts. Any method may raise StartOver."""
+
+import os
+import time
+from collections.abc import Container, Iterable, Mapping
+from typing import Any, Literal
+
+import msgspec
+
+from workbench.index.facts import CallSite, Definition, Module
+from workbench.index.freshness.snapshot import Snapshot
+from workbench.index.storage.database import DamagedError, Database
+from workbench.index.storage.rows import FactKind, Rows, key_of, token_of
+
+_DECODERS: dict[FactKind, msgspec.msgpack.Decoder[Any]] = {
+    "definitions": msgspec.msgpack.Decoder(list[Definition]),
+    "calls": msgspec.msgpack.Decoder(list[CallSite]),
+    "aliases": msgspec.msgpack.Decoder(list[str]),
+}
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+def _as_json(contents: Iterable[int]) -> str:
+    return msgspec.json.encode(list(contents)).decode()
+
+
+class Store(Database):
+    def find(self, digests: Iterable[bytes]) -> dict[bytes, int]:
+        """The ids of the contents that are stored already."""
+        found = {}
+        with self.transaction() as connection:
+            for digest in digests:
+                rows = connection.execute("SELECT id FROM contents WHERE digest = ?", (digest,))
+                if row := rows.fetchone():
+                    found[digest] = row[0]
+        return found
+
+    def add(self, contents: Mapping[bytes, Rows]) -> dict[bytes, int]:
+        ids = {}
+        with self.transaction(write=True) as connection:
+            for digest, rows in contents.items():
+                known = connection.execute("SELECT id FROM contents WHERE digest = ?", (digest,))
+                if row := known.fetchone():
+                    ids[digest] = row[0]
+                    continue
+                content = connection.execute(
+                    "INSERT INTO contents VALUES (NULL, ?, ?, ?, ?)",
+                    (digest, time.time(), rows.definitions, rows.calls),
+                ).lastrowid
+                ids[digest] = content
+                connection.execute(
+                    "INSERT INTO modules VALUES (?, ?, ?, ?)",
+                    (content, rows.names, rows.qualified, rows.module),
+                )
+                connection.executemany(f"INSERT INTO facts VALUES ({content}, ?, ?)", rows.facts)
+                connection.execute(
+                    "INSERT INTO lookup (rowid, tokens) VALUES (?, ?)", (content, rows.tokens)
+                )
+        return ids
+
+    def facts(self, kind: FactKind, name: str, among: Container[int]) -> dict[int, list[Any]]:
+        """For each of the given contents that has any, its facts of one kind about a name."""
+        key, decode = key_of(kind, name), _DECODERS[kind].decode
+        with self.transaction() as connection:
+            rows = connection.execute(
+                "SELECT content, data FROM lookup CROSS JOIN facts"
+                " ON content = lookup.rowid AND key = ? WHERE lookup MATCH ?",
+                (key, token_of(key)),
+            )
+            return {content: decode(data) for content, data in rows if content in among}
+
+    def module(self, content: int) -> Module:
+        with self.transaction() as connection:
+            row = connection.execute("SELECT module FROM modules WHERE id = ?", (content,))
+            if (found := row.fetchone()) is None:
+                raise DamagedError
+            return msgspec.msgpack.decode(found[0], type=Module)
+
+    def names(self, column: Literal["names", "qualified"], of: Iterable[int]) -> dict[int, str]:
+        with self.transaction() as connection:
+            query = f"SELECT id, {column} FROM modules WHERE id {_AMONG}"
+            return dict(connection.execute(query, (_as_json(of),)))
+
+    def counts(self, of: Iterable[int]) -> dict[int, tuple[int, int]]:
+        """How many definitions and calls each content has."""
+        with self.transaction() as connection:
+            query = f"SELECT id, definitions, calls FROM contents WHERE id {_AMONG}"
+            return {row[0]: row[1:] for row in connection.execute(query, (_as_json(of),))}
+
+    def load_snapshot(self, root: str) -> Snapshot:
+        with self.transaction() as connection:
+            row = connection.execute(
+                "SELECT snapshot FROM trees WHERE root = ? AND epoch = ?",
+                (os.fsencode(root), self.epoch),
+            ).fetchone()
+            return msgspec.msgpack.decode(row[0], type=Snapshot) if row else Snapshot()
+
+    def save_snapshot(self, root: str, epoch: int, snapshot: Snapshot) -> None:
+        with self.transaction(write=True) as connection:
+            if epoch == self.epoch:
+                connection.execute(
+                    "INSERT OR REPLACE INTO trees VALUES (?, ?, ?)",
+                    (os.fsencode(root), epoch, msgspec.msgpack.encode(snapshot)),
+                )
