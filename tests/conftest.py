@@ -58,8 +58,8 @@ def workbench(project):
 def start_agent(project):
     agents = []
 
-    def start(*flags, cwd=project.root, env=None):
-        agents.append(Agent(flags, cwd, env))
+    def start(*flags, cwd=project.root, env=None, launcher=()):
+        agents.append(Agent(flags, cwd, env, launcher))
         return agents[-1]
 
     yield start

@@ -9,6 +9,9 @@ import time
 from pathlib import Path
 
 WORKBENCH = [sys.executable, "-P", "-m", "workbench"]
+# Root reads and writes whatever the permissions say, unless it gives up that right.
+_OVERRIDES = "-dac_override,-dac_read_search"
+UNPRIVILEGED = ["setpriv", "--bounding-set", _OVERRIDES] if os.geteuid() == 0 else []
 
 
 class Project:
@@ -47,9 +50,9 @@ class Project:
 class Agent:
     """A running `workbench agent`."""
 
-    def __init__(self, flags, cwd, env=None):
+    def __init__(self, flags, cwd, env=None, launcher=()):
         self.process = subprocess.Popen(
-            [*WORKBENCH, "agent", *flags],
+            [*launcher, *WORKBENCH, "agent", *flags],
             cwd=cwd,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

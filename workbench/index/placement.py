@@ -11,7 +11,7 @@ _PROJECT_MARKS = (".git", "Cargo.toml", "go.mod", "package.json", "pyproject.tom
 
 
 def index_root(roots: Roots, scope: Scope) -> Path:
-    """A project's own root, whole. An added root may hold thousands of projects, so just the one."""
+    """A project's own root, whole. An added root may hold thousands, so just the one project."""
     if not is_utf8(str(scope.path)):
         message = f"{scope.path} has a name that is not UTF-8. Rename it."
         raise ToolError(Fault.NOT_INDEXED, message)

@@ -60,7 +60,7 @@ class Indexer:
             self._pool().submit(self._background, urgent=False)
 
     def screen(self, paths: Iterable[str], wanted: Callable[[Source], bool]) -> list[str]:
-        """The pending files that are wanted and need parsing. Known content is settled on the way."""
+        """The wanted files that need parsing. Known content is settled on the way."""
         chosen = []
         for batch in self._batches(paths):
             sources = [read_source(path) for path, _ in batch]

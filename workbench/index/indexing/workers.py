@@ -36,7 +36,7 @@ class Worker:
         with suppress(OSError, EOFError):
             return self._exchange(batch)
         # Find out which file it was, if any: the process may have been killed from outside.
-        results = []
+        results: list[Any] = []
         for job in batch:
             try:
                 results += self._exchange([job]) if self._start() else [jobs.perform(job)]

@@ -9,7 +9,7 @@ from workbench.index.queries.common import NameParams
 from workbench.index.view import View
 
 
-class Pulse(Record, frozen=True):
+class Pulse(Record):
     version: int
     """Differs from the last one when a source file may have changed, come or gone."""
     files: int

@@ -18,7 +18,7 @@ class ResolvedCall(NamedTuple):
 
 
 def calls_of(view: View, name: str) -> list[ResolvedCall]:
-    """Calls by the name or by an import alias; and by a re-exported alias, where that is certain."""
+    """Calls by the name or by an import alias; by a re-exported alias, only certain ones."""
     calls = {(path, site.offset): site for path, site in view.calls(name)}
     by_name = set(calls)
     for alias in _aliases(view, name):

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
+import msgspec
+
 from workbench.core.paging import page
 from workbench.core.rendering import Line, Span, place
 from workbench.core.response import Record, Response
@@ -22,7 +24,7 @@ from workbench.index.view import View
 _ORDER: dict[Confidence, int] = {"resolved": 0, "name": 1, "external": 2}
 
 
-class Target(Record, frozen=True):
+class Target(msgspec.Struct, frozen=True, rename="camel"):
     name: str
     qualified_name: str
     path: str

@@ -121,6 +121,6 @@ def _own_texts(
                 owners[index] = [key]
     for line, keys in zip(lines, owners, strict=True):
         if line.strip():
-            for key in keys:
-                texts[key][1].append(line)
+            for owner in keys:
+                texts[owner][1].append(line)
     return texts

@@ -45,7 +45,7 @@ _DAMAGE = {
 }
 
 
-class StartOver(Exception):  # noqa: N818
+class StartOver(Exception):
     """What the query has read so far no longer holds. Ask it again."""
 
 
