@@ -1,0 +1,1 @@
+"""From the bytes of one source file to its definitions, calls and imports."""

@@ -1,0 +1,22 @@
+"""The grammars, each loaded when first needed."""
+
+from functools import cache
+from typing import TYPE_CHECKING, cast
+
+import tree_sitter
+from tree_sitter_language_pack import get_language
+
+from workbench.index.parsing.languages import Language
+
+if TYPE_CHECKING:
+    from tree_sitter_language_pack import SupportedLanguage
+
+
+@cache
+def grammar(name: str) -> tree_sitter.Language:
+    return get_language(cast("SupportedLanguage", name))
+
+
+def parse(language: Language, source: bytes) -> tree_sitter.Tree:
+    """Safe on any thread: a parser costs next to nothing, so none is shared."""
+    return tree_sitter.Parser(grammar(language.name)).parse(source)

@@ -1,0 +1,1 @@
+"""Following a call through imports, re-exports and base classes to its definition."""
