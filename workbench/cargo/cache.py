@@ -1,0 +1,34 @@
+"""Small per-workspace caches. Losing one costs only time."""
+
+import hashlib
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from workbench import __version__
+from workbench.core.files import write_atomically
+from workbench.core.folders import cache_folder, make_private
+
+T = TypeVar("T")
+
+
+def load(root: Path, name: str, value: type[T]) -> dict[str, T]:
+    try:
+        content = _path(root, name).read_bytes()
+        return msgspec.msgpack.decode(content, type=dict[str, value])  # type: ignore[valid-type]
+    except (OSError, msgspec.DecodeError):
+        return {}
+
+
+def save(root: Path, name: str, entries: dict[str, T]) -> None:
+    with suppress(OSError, UnicodeEncodeError):
+        make_private(make_private(cache_folder()) / "cargo")
+        write_atomically(_path(root, name), msgspec.msgpack.encode(entries))
+
+
+def _path(root: Path, name: str) -> Path:
+    key = hashlib.sha256(os.fsencode(f"{__version__} {root}")).hexdigest()[:24]
+    return cache_folder() / "cargo" / f"{key}.{name}"

@@ -1,0 +1,1 @@
+"""The tests in the sources, held against those that ran."""

@@ -1,0 +1,97 @@
+"""Tests that did not run, as a few diagnostics however large the workspace."""
+
+import os
+from collections.abc import Container, Iterator
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from workbench.cargo.findings import Code, Finding, some
+from workbench.cargo.results import NotRun
+from workbench.core.diagnostics import Severity
+from workbench.core.text import count
+from workbench.core.tool import Context
+
+MOST_GROUPS = 15
+GRAVITY: dict[Severity, int] = {"error": 0, "warning": 1, "info": 2}
+_ACKNOWLEDGED = "acknowledged in the config"
+
+
+def is_acknowledged(context: Context, root: Path, path: str, *names: str) -> bool:
+    """An entry is a glob for a file or a folder, a package, or a test's name."""
+    files = {os.path.relpath(path, base) for base in (root, context.roots.project)}
+    return any(
+        fnmatchcase(word, pattern)
+        for entry in context.config.cargo.acknowledged_gaps
+        for pattern in (entry, f"{entry.rstrip('/')}/*")
+        for word in (*files, *names)
+    )
+
+
+def acknowledge(gaps: list[NotRun], context: Context, root: Path) -> list[NotRun]:
+    if not context.config.cargo.acknowledged_gaps:
+        return gaps
+    return [
+        replace(gap, severity="info", detail=f"{_ACKNOWLEDGED}; {gap.detail}")
+        if gap.severity != "info"
+        and is_acknowledged(
+            context, root, gap.path, gap.package, gap.name, gap.name.split("::")[-1]
+        )
+        else gap
+        for gap in gaps
+    ]
+
+
+def blocking(gaps: list[NotRun], changed: Container[str]) -> list[NotRun]:
+    """A gap in a file that is being changed is a blocker."""
+    return [
+        replace(gap, severity="error") if gap.severity == "warning" and gap.path in changed else gap
+        for gap in gaps
+    ]
+
+
+def gap_findings(gaps: list[NotRun], root: Path) -> Iterator[Finding]:
+    """One for each package and cause. What is only info is grouped across packages."""
+    groups: dict[tuple[str, ...], list[NotRun]] = {}
+    for gap in sorted(gaps, key=lambda gap: GRAVITY[gap.severity]):
+        if gap.severity == "info":
+            key = (_ACKNOWLEDGED if gap.detail.startswith(_ACKNOWLEDGED) else gap.reason,)
+            groups.setdefault(key, []).append(gap)
+        else:
+            groups.setdefault((gap.severity, gap.package, gap.detail), []).append(gap)
+    for severity in GRAVITY:
+        alike = [group for group in groups.values() if group[0].severity == severity]
+        alike.sort(key=len, reverse=True)
+        for group in alike[:MOST_GROUPS]:
+            yield _finding(group, root)
+        if rest := [gap for group in alike[MOST_GROUPS:] for gap in group]:
+            yield _finding(rest, root)
+
+
+def _finding(group: list[NotRun], root: Path) -> Finding:
+    first = group[0]
+    packages = list(dict.fromkeys(gap.package for gap in group))
+    files = list(dict.fromkeys(gap.path for gap in group))
+    causes = list(dict.fromkeys(gap.detail for gap in group))
+    cause = "; ".join(causes[:2]) + (f"; {len(causes) - 2} more causes" if causes[2:] else "")
+    where = some((os.path.relpath(path, root) for path in files), 3)
+    message = (
+        f"{count(len(group), 'test')} of {some(packages, 3)} did not run ({cause}): "
+        f"{some((gap.name for gap in group), 3)} in {where}."
+    )
+    if first.severity == "error":
+        message += (
+            " That file is among the current changes: make the tests run, or ask the user to list"
+            " it under cargo.acknowledged_gaps."
+        )
+    return Finding(
+        Code.TESTS_NOT_RUN,
+        first.severity,
+        message,
+        first.path,
+        first.line,
+        package=first.package if len(packages) == 1 else None,
+        test=first.name,
+        files=tuple(files[:50]),
+    )

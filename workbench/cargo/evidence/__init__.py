@@ -1,0 +1,1 @@
+"""Runs bound to the content they saw, and what they prove about the content now."""

@@ -1,0 +1,44 @@
+"""The current changes of a workspace, by their paths relative to its root."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from workbench.core.git import Git
+from workbench.core.roots import canonical
+from workbench.core.tool import Context
+
+
+def named_paths(context: Context, root: Path, names: Sequence[str]) -> list[Path]:
+    """A relative name starts at the current folder, or at the workspace if only that fits."""
+    paths = []
+    for name in names:
+        usual, within = canonical(name, context.roots.cwd), canonical(name, root)
+        fits = os.path.lexists(usual) or (
+            usual.is_relative_to(root) and not os.path.lexists(within)
+        )
+        chosen = usual if fits else within
+        if not chosen.is_relative_to(root):
+            context.roots.resolve(chosen, must_exist=False)
+        paths.append(chosen)
+    return paths
+
+
+def relative_paths(root: Path, paths: Iterable[Path]) -> set[str]:
+    return {os.path.relpath(path, root) for path in paths}
+
+
+def uncommitted(context: Context, root: Path) -> set[str] | None:
+    """None where git cannot tell: outside a work tree, or before its first commit."""
+    git = Git.enclosing(root, context.cancel)
+    if git is None or git.commit() is None:
+        return None
+    changed = relative_paths(root, git.changed_paths())
+    if "Cargo.lock" in changed:
+        name = os.path.relpath(root / "Cargo.lock", git.top)
+        if git.attempt("cat-file", "-e", f"HEAD:{name}").exit_code:
+            changed.remove("Cargo.lock")  # cargo's own doing, in a project that commits none
+    caches = tuple(
+        os.path.join(os.path.dirname(p), "") for p in changed if p.endswith("/.rustc_info.json")
+    )
+    return {path for path in changed if not path.startswith(("target/", *caches))}

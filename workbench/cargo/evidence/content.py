@@ -1,0 +1,131 @@
+"""Hashes of a workspace's files, by their paths relative to its root."""
+
+import hashlib
+import os
+import re
+import stat
+import threading
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from workbench.cargo import cache
+from workbench.cargo.workspace.discovery import build_folders
+from workbench.cargo.workspace.inert_config import config_files
+from workbench.cargo.workspace.layout import PROSE_SUFFIXES
+from workbench.cargo.workspace.rustup import TOOLCHAIN_FILES
+from workbench.core.files import read_regular
+from workbench.core.folders import cache_folder, data_folder
+from workbench.core.tool import Context
+from workbench.core.walk import walk
+
+LARGEST_HASHED = 32 * 1024 * 1024
+ABSENT = ""
+# A second write within one tick of the file system's clock leaves the same times.
+SETTLED_NS = 2_000_000_000
+
+_MENTION = re.compile(
+    rb'["=](/?\.\./[\w./*-]{1,200}|[\w./*-]{1,200}\.(?:%b))"' % "|".join(PROSE_SUFFIXES).encode()
+)
+
+Stamp = tuple[int, int, int]
+
+
+class Seen(msgspec.Struct, frozen=True, array_like=True):
+    stamp: Stamp
+    digest: str
+    mentions: tuple[str, ...] = ()
+    """A Rust file's string literals that look like the path of prose, or of a file further up."""
+
+
+class Hashes:
+    """What was hashed before, kept while the service lives and on disk between processes."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._known: dict[Path, dict[str, Seen]] = {}
+
+    def of(self, root: Path) -> dict[str, Seen]:
+        with self._lock:
+            if root not in self._known:
+                self._known[root] = cache.load(root, "hashes", Seen)
+            return self._known[root]
+
+    def close(self) -> None:
+        self._known.clear()
+
+
+class Snapshot:
+    """The files that no ignore rule hides. `digest` takes any other file in when asked for it."""
+
+    def __init__(self, context: Context, root: Path) -> None:
+        self.root = root
+        self._known = context.resources.get(Hashes).of(root)
+        self._learned = False
+        self._seen: dict[str, Seen | None] = {}
+        listing = walk(root, cancel=context.cancel)
+        inside = os.path.join(root, "")
+        state = (os.path.join(os.path.realpath(f), "") for f in (data_folder(), cache_folder()))
+        skipped = (f"{inside}target/", *build_folders(listing), *state)
+        skipped = tuple(folder for folder in skipped if not inside.startswith(folder))
+        for path, status in listing.files.items():
+            if not path.startswith(skipped):
+                context.cancel.check()
+                self._seen[path[len(inside) :]] = self._look(path[len(inside) :], status)
+        for setting in _settings(root):
+            self.seen(os.path.relpath(setting, root))
+        self.files = {path: seen for path, seen in self._seen.items() if seen}
+
+    def seen(self, path: str) -> Seen | None:
+        if path not in self._seen:
+            try:
+                self._seen[path] = self._look(path, os.stat(self.root / path))
+            except (OSError, ValueError):
+                self._seen[path] = None
+        return self._seen[path]
+
+    def digest(self, path: str) -> str:
+        seen = self.seen(path)
+        return seen.digest if seen else ABSENT
+
+    def absolute(self, path: str) -> str:
+        return os.path.normpath(os.path.join(self.root, path))
+
+    def remember(self) -> None:
+        if self._learned:
+            known = dict(self._known)
+            cache.save(self.root, "hashes", {p: known[p] for p in self._seen if p in known})
+
+    def _look(self, path: str, status: os.stat_result) -> Seen | None:
+        stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        if (known := self._known.get(path)) and known.stamp == stamp:
+            return known
+        if not stat.S_ISREG(status.st_mode):
+            return None
+        try:
+            content = read_regular(self.root / path, LARGEST_HASHED)
+        except OSError:
+            # Too large or unreadable: any write still changes its size or times.
+            return Seen(stamp, combined(map(str, stamp)))
+        mentions = set(_MENTION.findall(content)) if path.endswith(".rs") else set()
+        seen = Seen(stamp, _hash(content), tuple(sorted(each.decode() for each in mentions)))
+        if time.time_ns() - status.st_ctime_ns > SETTLED_NS:
+            self._known[path] = seen
+            self._learned = True
+        return seen
+
+
+def combined(parts: Iterable[str]) -> str:
+    return _hash(os.fsencode("\0".join(parts)))
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:20]
+
+
+def _settings(root: Path) -> list[Path]:
+    """What steers every build, though it may be ignored or lie above the root."""
+    toolchain = [folder / name for folder in (root, *root.parents) for name in TOOLCHAIN_FILES]
+    return [root / "Cargo.toml", root / "Cargo.lock", *toolchain, *config_files(root)]

@@ -1,0 +1,112 @@
+"""A run as the journal keeps it. This is users' data: add fields with defaults, remove none."""
+
+import threading
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from workbench.cargo.findings import Finding
+from workbench.cargo.results import NotRun, TestReport
+from workbench.cargo.workspace.layout import Crate
+from workbench.core.response import Record
+from workbench.core.text import printable
+from workbench.core.tool import Context
+from workbench.core.wire import encode_line
+from workbench.journal import cargo_runs
+from workbench.journal.database import Journal
+
+RUNS_CONSIDERED = 100
+FORMAT = 1
+
+
+class Proof(Record):
+    """What one run showed of one member. A check is "test", "doc", "check", "clippy" or "fmt"."""
+
+    passed: list[str] = []
+    """The checks that ran whole and passed."""
+    failed: list[str] = []
+    gaps: list[NotRun] | None = None
+    """The tests that a whole run missed, those that are only info aside."""
+    ran: list[str] = []
+    """The tests that a narrowed run reached, as `test_key` names them."""
+
+
+class RunRecord(Record):
+    format: int = FORMAT
+    ok: bool = False
+    summary: str = ""
+    duration_ms: int = 0
+    report: TestReport = msgspec.field(default_factory=TestReport)
+    diagnostics: list[Finding] = []
+    compiler: str = ""
+    """`Choice.identity` of the toolchain."""
+    variant: list[str] = []
+    """The flags that chose features, profile and platform."""
+    whole_workspace: bool = False
+    crates: list[Crate] = []
+    gates: list[str] = []
+    """The quality gates that the workspace declared."""
+    proofs: dict[str, Proof] = {}
+    files: dict[str, str] = {}
+    """The hash of each file that matters, by its path from the workspace root."""
+    edited_during: list[str] = []
+    rewritten: list[str] = []
+    """Sources that were written during the run and ended up as they began."""
+
+
+class Run(NamedTuple):
+    id: int
+    session: str | None
+    started: float
+    tool: str
+    record: RunRecord
+
+
+def test_key(path: str, line: int) -> str:
+    return f"{path}:{line}"
+
+
+class History:
+    """Records never change, so each is decoded once."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._runs: dict[Path, dict[int, Run]] = {}
+
+    def latest(self, journal: Journal, root: Path) -> list[Run]:
+        with self._lock:
+            known, runs = self._runs.get(root, {}), {}
+            for run_id in cargo_runs.latest_ids(journal, printable(str(root)), RUNS_CONSIDERED):
+                run = known.get(run_id) or _decode(cargo_runs.read_run(journal, run_id))
+                if run is None:
+                    # It may be a failure, so what lies before it proves nothing.
+                    break
+                runs[run_id] = run
+            self._runs[root] = runs
+            return list(runs.values())
+
+    def close(self) -> None:
+        self._runs.clear()
+
+
+def _decode(stored: cargo_runs.StoredRun | None) -> Run | None:
+    if stored is None:
+        return None
+    try:
+        record = msgspec.json.decode(stored.record, type=RunRecord)
+    except msgspec.DecodeError:
+        return None
+    if record.format > FORMAT:
+        return None
+    return Run(stored.id, stored.session, stored.started, stored.tool, record)
+
+
+def latest_runs(context: Context, root: Path) -> list[Run]:
+    """Newest first."""
+    return context.resources.get(History).latest(context.resources.get(Journal), root)
+
+
+def store(context: Context, root: Path, tool: str, started: float, record: RunRecord) -> None:
+    journal, text = context.resources.get(Journal), encode_line(record).decode().rstrip()
+    cargo_runs.add_run(journal, printable(str(root)), context.session, started, tool, text)

@@ -1,0 +1,60 @@
+"""Where each member stands: which recorded runs still speak for it, and what they add up to."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from workbench.cargo.evidence.content import Snapshot
+from workbench.cargo.evidence.record import Proof, Run, test_key
+from workbench.cargo.results import NotRun
+from workbench.cargo.workspace.layout import Layout
+
+
+class Aged(NamedTuple):
+    """A recorded run, held against the files as they are now."""
+
+    run: Run
+    edited: set[str]
+    voided: set[str]
+    """The members for which it no longer speaks."""
+    other_compiler: bool
+
+
+def age(run: Run, now: Snapshot, compiler: str, excused: Collection[str] = ()) -> Aged:
+    record = run.record
+    layout = Layout(record.crates)
+    edited = {path for path, digest in record.files.items() if now.digest(path) != digest}
+    edited.update(path for path in now.files.keys() - record.files.keys() if layout.matters(path))
+    edited = edited.difference(excused).union(record.edited_during)
+    other_compiler = record.compiler != compiler
+    voided = layout.members if other_compiler else layout.affected(edited)
+    return Aged(run, edited, voided, other_compiler)
+
+
+class Standing:
+    def __init__(self, member: str, history: list[Aged]) -> None:
+        """`history` has the newest run first."""
+        about = [aged for aged in history if member in aged.run.record.proofs]
+        self.current = [aged.run for aged in about if member not in aged.voided]
+        self.passed: set[str] = set()
+        self.failures: list[tuple[Run, str]] = []
+        self._proofs: list[Proof] = [run.record.proofs[member] for run in self.current]
+        passed_later: set[tuple[str, ...]] = set()
+        for run, proof in zip(self.current, self._proofs, strict=True):
+            variant = run.record.variant
+            self.failures += [(run, c) for c in proof.failed if (c, *variant) not in passed_later]
+            passed_later.update((check, *variant) for check in proof.passed)
+            self.passed.update(proof.passed)
+        self.outdated = next((aged for aged in about if member in aged.voided), None)
+        self.stale = self.outdated is not None and not self.current
+
+    def missing(self, gates: list[str]) -> list[str]:
+        return [check for check in ("test", "doc", *gates) if check not in self.passed]
+
+    def gaps(self) -> list[NotRun]:
+        """The tests that no current run reached."""
+        whole = [proof.gaps for proof in self._proofs if proof.gaps is not None]
+        if not whole:
+            return []
+        missed = set.intersection(*({test_key(g.path, g.line) for g in gaps} for gaps in whole))
+        missed.difference_update(key for proof in self._proofs for key in proof.ran)
+        return [gap for gap in whole[0] if test_key(gap.path, gap.line) in missed]

@@ -1,0 +1,1 @@
+"""Reading what cargo, rustc and test binaries print."""

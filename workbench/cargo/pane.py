@@ -1,0 +1,76 @@
+"""What the UI's Cargo pane reads. None of it starts cargo or rustup.
+
+The pane acts through the tools, each with `path` set to the workspace and `execute=True`:
+validate all with `tools.bundle.BUNDLE`, the affected crates with its `affected=True`, and rerun
+failures with `tools.test.TEST` and `failed_only=True`. `step_of` places their progress.
+"""
+
+from pathlib import Path
+from typing import get_args
+
+from workbench.cargo.evidence.record import latest_runs
+from workbench.cargo.evidence.verdict import judge_evidence
+from workbench.cargo.results import RunSummary, StepName, Verdict
+from workbench.cargo.workspace import rustup
+from workbench.cargo.workspace.discovery import locate, workspace_of, workspaces_below
+from workbench.cargo.workspace.gates import declared_gates
+from workbench.cargo.workspace.programs import NO_CARGO
+from workbench.core.response import Record, Response
+from workbench.core.text import count
+from workbench.core.tool import Context, Progress
+
+
+class WorkspaceInfo(Record):
+    path: str
+    toolchain: str | None
+    """rustup's name for the one that would run; None without rustup."""
+    steps: list[StepName]
+    """What the bundle would run, as far as the root's files tell."""
+    problem: str | None
+    """Why cargo cannot run here, with the remedy."""
+
+
+def workspaces(context: Context) -> Response[list[WorkspaceInfo]]:
+    """The workspaces below the project's root, outermost first."""
+    project = context.roots.project
+    found = [_describe(root) for root in workspaces_below(context, project, project)]
+    return Response(found, count(len(found), "cargo workspace"))
+
+
+def _describe(root: Path) -> WorkspaceInfo:
+    choice = rustup.choose(root)
+    errors = (each.message for each in rustup.problems(choice) if each.severity == "error")
+    steps: list[StepName] = ["lockfile", "check", "test", "scope", *declared_gates(root, [])]
+    problem = next(errors, None) if choice.cargo else NO_CARGO
+    return WorkspaceInfo(str(root), choice.name, steps, problem)
+
+
+def verdict(context: Context, workspace: str) -> Response[Verdict]:
+    """Cheap enough to poll. Its diagnostics are the blockers, so `ok` means proven."""
+    return judge_evidence(context, workspace_of(locate(context, workspace)))
+
+
+def recorded_runs(context: Context, workspace: str, limit: int = 20) -> Response[list[RunSummary]]:
+    """Newest first, from any process. Read them again when `Verdict.latest_run` changes."""
+    runs = [
+        RunSummary(
+            id=run.id,
+            tool=run.tool,
+            session=run.session,
+            started=run.started,
+            duration_ms=run.record.duration_ms,
+            ok=run.record.ok,
+            summary=run.record.summary,
+            report=run.record.report,
+            diagnostics=run.record.diagnostics,
+        )
+        for run in latest_runs(context, workspace_of(locate(context, workspace)))[:limit]
+    ]
+    return Response(runs, count(len(runs), "recorded run"))
+
+
+def step_of(progress: Progress) -> tuple[StepName | None, str]:
+    """The step that is running and what it is doing. Steps run in `WorkspaceInfo.steps` order."""
+    name, _, detail = progress.message.partition(": ")
+    step: StepName | None = next((each for each in get_args(StepName) if each == name), None)
+    return step, detail if step else progress.message

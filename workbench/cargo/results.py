@@ -1,0 +1,137 @@
+"""What a run reports. The journal stores these too: add fields with defaults, and remove none."""
+
+from typing import Literal
+
+from workbench.cargo.findings import Finding
+from workbench.core.diagnostics import Severity
+from workbench.core.response import Record
+
+Features = Literal["default", "all", "none"] | list[str]
+StepName = Literal["lockfile", "check", "test", "scope", "clippy", "fmt", "build"]
+StepStatus = Literal["passed", "failed", "skipped"]
+TargetStatus = Literal["passed", "failed", "unfinished", "unverified"]
+"""Unverified: a custom harness that exited well and printed no counts."""
+GapReason = Literal[
+    "feature",
+    "required-features",
+    "never-compiled",
+    "test-false",
+    "no-harness",
+    "cfg",
+    "nested",
+    "unknown",
+    "platform",
+    "ignored",
+]
+State = Literal["proven", "failed", "stale", "not run"]
+
+
+class Step(Record):
+    name: StepName
+    status: StepStatus
+    summary: str = ""
+    duration_ms: int = 0
+
+
+class RanTarget(Record):
+    package: str
+    name: str
+    kind: str
+    """lib, bin, test, example, bench or doc."""
+    path: str
+    status: TargetStatus
+    passed: int = 0
+    failed: int = 0
+    ignored: int = 0
+    filtered_out: int = 0
+
+
+class NotRun(Record):
+    """A test function in the sources that did not run."""
+
+    name: str
+    package: str
+    path: str
+    line: int
+    reason: GapReason
+    detail: str
+    severity: Severity
+    target: str | None = None
+
+
+class Counts(Record):
+    passed: int = 0
+    failed: int = 0
+    ignored: int = 0
+    not_run: int = 0
+    """Leaves out what is only info: ignored tests, other platforms' and acknowledged gaps."""
+
+
+class MemberTests(Record):
+    """A column is None where nothing of that kind ran or was missed."""
+
+    name: str
+    selected: bool
+    unit: Counts | None = None
+    integration: Counts | None = None
+    doc: Counts | None = None
+
+
+class Report(Record):
+    """The data of `rust_check` and `rust_build`."""
+
+    workspace: str = ""
+    executed: bool = False
+    toolchain: str = ""
+    features: Features = "default"
+    packages: list[str] = []
+    """The members that were asked for."""
+    steps: list[Step] = []
+
+
+class TestReport(Report):
+    """The data of `rust_test` and the bundle."""
+
+    __test__ = False
+
+    passed: int = 0
+    failed: int = 0
+    ignored: int = 0
+    filtered_out: int = 0
+    ran_targets: list[RanTarget] = []
+    tested_packages: list[str] = []
+    uncovered_members: list[str] = []
+    not_run: list[NotRun] = []
+    """The gravest first, cut to a limit."""
+    not_run_total: int = 0
+    members: list[MemberTests] = []
+
+
+class RunSummary(Record):
+    """A recorded run, as the UI shows it."""
+
+    id: int
+    tool: str
+    session: str | None
+    started: float
+    duration_ms: int
+    ok: bool
+    summary: str
+    report: TestReport
+    diagnostics: list[Finding]
+
+
+class Verdict(Record):
+    """What the recorded runs prove about the files as they are now."""
+
+    workspace: str
+    state: State
+    reason: str
+    stale_files: list[str] = []
+    required: list[str] = []
+    """The members that need evidence. Empty before the first run, when all do."""
+    unproven: list[str] = []
+    runs: list[int] = []
+    """The recorded runs that still count."""
+    latest_run: int | None = None
+    """Changes whenever a run is recorded, by any process."""

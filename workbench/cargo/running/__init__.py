@@ -1,0 +1,1 @@
+"""Running cargo's builds and tests, and judging what came of them."""

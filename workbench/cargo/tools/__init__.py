@@ -1,0 +1,1 @@
+"""The ten tools, one module each."""

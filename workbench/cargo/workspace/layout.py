@@ -1,0 +1,139 @@
+"""Which members a changed file can affect. Paths here are relative to the workspace root."""
+
+import os
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from workbench.cargo.workspace.discovery import MANIFEST, TEST_DATA_FOLDERS
+from workbench.cargo.workspace.manifest import dependency_paths
+from workbench.cargo.workspace.metadata import Metadata
+from workbench.core.response import Record
+
+PROSE_SUFFIXES = ("md", "markdown", "mdx", "rst", "adoc")
+_SHARED = re.compile(
+    r"Cargo\.(toml|lock)|(\.\./)*(rust-toolchain(\.toml)?|\.cargo/config(\.toml)?)"
+)
+_PROSE = re.compile(
+    rf"(?is).*\.({'|'.join(PROSE_SUFFIXES)})"
+    r"|(licen[cs]e|unlicense|copying|notice|authors|readme|changelog)([-_]\w+)*(\.txt)?"
+)
+_TOOLING = re.compile(
+    r"(?s)(^|/)(\.(github|gitlab|circleci|idea|vscode|claude|codex|gemini|pi)/|"
+    r"(\.(gitignore|gitattributes|ignore|editorconfig|DS_Store|mailmap|workbench\.toml|mcp\.json)"
+    r"|\.gitlab-ci\.yml|\.[^/]*\.sw[a-p]|[^/]*~)$)"
+)
+_DATA_FOLDERS = TEST_DATA_FOLDERS | {"tests", "examples", "benches"}
+_SOURCE_FOLDERS = ("src/", "tests/", "examples/", "benches/")
+
+
+class Crate(Record):
+    """A member, or a path dependency outside the workspace, which has no name here."""
+
+    folder: str
+    name: str | None = None
+    uses: list[str] = []
+    """The folders of its path dependencies of every kind."""
+    inputs: list[str] = []
+    """Files or globs that it reads, which are not its own or would count as inert."""
+
+
+def is_inert(path: str) -> bool:
+    """Prose and editors' or CI's settings, unless they lie where tests keep their data."""
+    *folders, name = path.split("/")
+    if _TOOLING.search(path):
+        return True
+    if not _PROSE.fullmatch(name):
+        return False
+    return _DATA_FOLDERS.isdisjoint(folders) or (
+        name.lower().startswith("readme") and folders[-1] in _DATA_FOLDERS
+    )
+
+
+def is_shared(path: str) -> bool:
+    return bool(_SHARED.fullmatch(path))
+
+
+def crates_of(metadata: Metadata) -> list[Crate]:
+    def relative(folder: str | Path) -> str:
+        return os.path.relpath(folder, metadata.root)
+
+    crates = {}
+    patches = {relative(p) for p in dependency_paths(metadata.root / MANIFEST)}
+    for package in metadata.members:
+        uses = {relative(each.path) for each in package.dependencies if each.path}
+        crates[relative(package.folder)] = Crate(
+            relative(package.folder), package.name, sorted(uses)
+        )
+    patches -= {folder for crate in crates.values() for folder in crate.uses}
+    for crate in crates.values():
+        # Any registry dependency may lead to a patched crate.
+        crate.uses += sorted(patches - {crate.folder})
+    waiting = [folder for crate in crates.values() for folder in crate.uses]
+    while waiting and len(crates) < 10_000:
+        if (folder := waiting.pop()) not in crates:
+            uses = {relative(p) for p in dependency_paths(metadata.root / folder / MANIFEST)}
+            crates[folder] = Crate(folder, uses=sorted(uses))
+            waiting += uses
+    return list(crates.values())
+
+
+class Layout:
+    def __init__(self, crates: list[Crate]) -> None:
+        self.crates = crates
+        self.members = {crate.name for crate in crates if crate.name}
+        self._by_folder = {crate.folder: crate for crate in crates}
+        self._readers: dict[str, set[str]] = {}
+        self._users: dict[str, set[str]] = {}
+        for crate in crates:
+            for path in crate.inputs:
+                self._readers.setdefault(path, set()).add(crate.folder)
+            for folder in crate.uses:
+                self._users.setdefault(folder, set()).add(crate.folder)
+        self._globs = [path for path in self._readers if "*" in path]
+
+    def inputs(self) -> list[str]:
+        return [path for path in self._readers if "*" not in path]
+
+    def owner(self, path: str) -> Crate | None:
+        """The crate with the deepest folder around a path."""
+        folder = path
+        while folder and folder not in self._by_folder:
+            folder = os.path.dirname(folder)
+        return self._by_folder.get(folder or ("" if path.startswith("../") else "."))
+
+    def matters(self, path: str) -> bool:
+        return bool(self._touched(path))
+
+    def directly_affected(self, paths: Iterable[str]) -> set[str]:
+        return self._names({folder for path in paths for folder in self._touched(path)})
+
+    def affected(self, paths: Iterable[str]) -> set[str]:
+        reached = {folder for path in paths for folder in self._touched(path)}
+        waiting = list(reached)
+        while waiting:
+            found = self._users.get(waiting.pop(), set()) - reached
+            reached |= found
+            waiting += found
+        return self._names(reached)
+
+    def _names(self, folders: set[str]) -> set[str]:
+        return {name for folder in folders if (name := self._by_folder[folder].name)}
+
+    def _touched(self, path: str) -> set[str]:
+        if is_shared(path):
+            return set(self._by_folder)
+        readers = set(self._readers.get(path, ()))
+        for pattern in self._globs:
+            if fnmatchcase(path, pattern):
+                readers |= self._readers[pattern]
+        if is_inert(path):
+            return readers
+        owner = self.owner(path)
+        if owner and (
+            owner.folder != "." or path.startswith(_SOURCE_FOLDERS) or path == "build.rs"
+        ):
+            return readers | {owner.folder}
+        # Any member's tests may read a file that lies loose in the workspace.
+        return readers if path.startswith("../") else set(self._by_folder)

@@ -1,0 +1,81 @@
+"""What `cargo metadata` omits, and what must be known before cargo may start."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from workbench.core.files import read_regular
+
+MAX_TOML_BYTES = 16 * 1024 * 1024
+DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
+
+Table = dict[str, Any]
+
+
+def read_text(path: str | Path) -> str:
+    try:
+        return read_regular(path, MAX_TOML_BYTES).decode("utf-8-sig", errors="replace")
+    except OSError:
+        return ""
+
+
+def read_toml(path: str | Path) -> Table:
+    """Empty when the file is absent or broken: cargo words that fault better."""
+    return parse_toml(read_text(path))
+
+
+@lru_cache(maxsize=256)
+def parse_toml(text: str) -> Table:
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError):
+        return {}
+
+
+def table(parent: Table, *keys: str) -> Table:
+    for key in keys:
+        inner = parent.get(key)
+        parent = inner if isinstance(inner, dict) else {}
+    return parent
+
+
+def strings(parent: Table, key: str) -> list[str]:
+    value = parent.get(key)
+    return [each for each in value if isinstance(each, str)] if isinstance(value, list) else []
+
+
+def tables(parent: Table, key: str) -> list[Table]:
+    value = parent.get(key)
+    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+
+
+def has_harness(manifest: str, kind: str, name: str) -> bool:
+    if "harness" not in (text := read_text(manifest)):
+        return True
+    content = parse_toml(text)
+    if kind == "lib":
+        return table(content, "lib").get("harness") is not False
+    return all(
+        t.get("harness") is not False for t in tables(content, kind) if t.get("name") == name
+    )
+
+
+def dependency_paths(manifest: Path) -> Iterator[Path]:
+    """The folders that a manifest's path dependencies and patches name."""
+    content = read_toml(manifest)
+    platforms = [table(content, "target", name) for name in table(content, "target")]
+    groups = [table(holder, name) for holder in (content, *platforms) for name in DEPENDENCY_TABLES]
+    groups += [table(content, "patch", name) for name in table(content, "patch")]
+    for group in groups:
+        for name in group:
+            if isinstance(path := table(group, name).get("path"), str) and "\0" not in path:
+                yield manifest.parent / path
+
+
+def line_of(path: str | Path, word: str) -> int | None:
+    """The first line that holds a word outside a comment."""
+    lines = enumerate(read_text(path).split("\n"), 1)
+    return next((number for number, line in lines if word in line.partition("#")[0]), None)
