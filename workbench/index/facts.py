@@ -1,6 +1,13 @@
 """What is known about one file's content, wherever the file lies. The index stores these."""
 
+from typing import Literal
+
 import msgspec
+
+FILE = -1
+"""Stands for the file itself, where the position of a definition is expected."""
+EXPORTS = -2
+"""Likewise, for what a JavaScript or TypeScript module exports."""
 
 
 class Definition(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -19,6 +26,36 @@ class Definition(msgspec.Struct, array_like=True, frozen=True, gc=False):
     """The position of the enclosing definition in the file's list, or -1."""
     is_test: bool = False
     """A test by its own marks: an attribute, an annotation or its language's naming rule."""
+    is_signature: bool = False
+    """An overload or a declaration: a call means the implementation, if there is one."""
+    is_member: bool = False
+    """Reached only through an object or a type, never by its bare name."""
+
+
+class Route(msgspec.Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
+    """As much of the way to a definition as one file can tell.
+
+    It starts, by `kind`, at: the names of the module `anchor` (scope), the definition `anchor`
+    (definition), an instance of the class `anchor` or its bases (self, super), or the module
+    that is spelt `source` (import). From there it follows `steps`, one name each.
+    """
+
+    kind: Literal["scope", "definition", "self", "super", "import"]
+    anchor: int = FILE
+    steps: tuple[str, ...] = ()
+    source: str = ""
+    globs: "tuple[Route, ...]" = ()
+    """Wildcard imports of the enclosing blocks, which hide the module's own names."""
+
+
+class Link(msgspec.Struct, array_like=True, frozen=True, gc=False):
+    """A name that a module binds other than by defining it. `*` is a wildcard import."""
+
+    owner: int
+    name: str
+    route: Route | None
+    """None when only running the program would tell."""
+    is_public: bool = True
 
 
 class CallSite(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -36,6 +73,8 @@ class CallSite(msgspec.Struct, array_like=True, frozen=True, gc=False):
     """The plain name just before it: `Cfg` in `a.Cfg.loads()` and in `Cfg::<T>::loads()`."""
     original: str | None = None
     """The imported name, when `name` is this file's alias for it."""
+    route: Route | None = None
+    """None when the callee is a local, or a member of a value whose type is unknown."""
 
 
 class Module(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -43,6 +82,15 @@ class Module(msgspec.Struct, array_like=True, frozen=True, gc=False):
 
     definitions: list[Definition]
     """In source order, parents first."""
+    links: list[Link] = []
+    bases: dict[int, list[Route | None]] = {}
+    """By definition: the bases of a class; the type of an impl block, then its trait."""
+    fields: dict[int, list[str]] = {}
+    """By class: the attributes that it assigns, which may hide a method."""
+    public: list[str] | None = None
+    """Python's `__all__`, where it is a plain list."""
+    package: str = ""
+    """Go's package clause."""
 
 
 class FileFacts(msgspec.Struct, frozen=True, gc=False):

@@ -1,0 +1,87 @@
+"""Entering a file's definitions, parameters and variables into its scopes."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+
+from tree_sitter import Node
+
+from workbench.index.facts import Route
+from workbench.index.parsing.definitions import Definitions
+from workbench.index.parsing.scopes import UNKNOWN, Binding, Scope
+from workbench.index.parsing.unit import Unit
+
+
+def bind_names(unit: Unit) -> None:
+    definitions, scopes = unit.definitions, unit.scopes
+    for scope in scopes.bodies:
+        owner = definitions.nesting.at(scope.start)
+        if owner >= 0 and definitions.spans[owner][1] == scope.end:
+            scope.owner = owner
+        elif scope.kind == "module":
+            scope.kind = "block"
+    _bind_definitions(unit, definitions)
+    unit.dialect.bind(unit)
+    for role, matches in unit.captures.groups("local"):
+        if "after" in matches[0]:
+            for match in matches:
+                _bind_locals(unit, match[role], False, match["after"][0].end_byte)
+        else:
+            _bind_locals(unit, [match[role][0] for match in matches], role.endswith("hoisted"))
+    for hoisted in (False, True):
+        variables = definitions.local_variables
+        _bind_locals(unit, [n for r, n in variables if r.endswith("hoisted") == hoisted], hoisted)
+    for target in unit.captures.nodes("assigned"):
+        for node in unit.dialect.bound_names(target):
+            scopes.rebind(unit.text.of(node), node.start_byte)
+
+
+def _bind_definitions(unit: Unit, definitions: Definitions) -> None:
+    scopes, dialect = unit.scopes, unit.dialect
+    bounds, owners = scopes.nesting.bounds, scopes.nesting.owners
+    for index, (start, end, _) in enumerate(definitions.spans):
+        definition = definitions.found[index]
+        if definition.is_member or definition.kind in dialect.unbound_kinds:
+            continue
+        scope = owners[bisect_right(bounds, start)]
+        if scope.start == start and scope.end == end and scope.parent:
+            scope = scope.parent
+        name = definition.name + "!" if definition.kind == "macro" else definition.name
+        if scope.kind == "module":
+            scopes.bind(scope, name, Binding(Route("scope", scope.owner, (name,))))
+        elif scope.kind != "class":
+            if not definition.is_signature:
+                scopes.bind(scope, name, Binding(Route("definition", index)))
+        elif dialect.class_body_is_scope:
+            # Whether the body sees its member or an outer name depends on the order of events.
+            _add_member(unit, scope, name)
+
+
+def _add_member(unit: Unit, scope: Scope, name: str) -> None:
+    if scope.members is None:
+        scope.members = {}
+    scope.members[name] = UNKNOWN
+    unit.scopes.inner_names.add(name)
+
+
+def _bind_locals(unit: Unit, targets: Iterable[Node], hoisted: bool, visible_from: int = 0) -> None:
+    scopes, raw, claimed = unit.scopes, unit.text.raw, unit.claimed
+    bounds, owners, inner_names = scopes.nesting.bounds, scopes.nesting.owners, scopes.inner_names
+    is_ascii = unit.text.is_ascii
+    for target in targets:
+        for node in unit.dialect.bound_names(target) if target.child_count else (target,):
+            start = node.start_byte
+            if start in claimed:
+                continue
+            name = raw[start : node.end_byte] if is_ascii else unit.text.of(node)
+            scope = owners[bisect_right(bounds, start)]
+            if hoisted:
+                scope = scope.enclosing("function", "module", "class")
+            if scope.kind == "module":
+                scopes.link(scope, name, UNKNOWN)
+            elif scope.kind == "class":
+                _add_member(unit, scope, name)
+                unit.add_field(scope.owner, name)
+            else:
+                if scope.locals.setdefault(name, visible_from) > visible_from:
+                    scope.locals[name] = visible_from
+                inner_names.add(name)

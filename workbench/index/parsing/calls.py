@@ -1,0 +1,141 @@
+"""Turning the query's call captures into CallSites. This is the hot loop of indexing."""
+
+import re
+from bisect import bisect_right
+from operator import attrgetter
+
+from tree_sitter import Node
+
+from workbench.index.facts import CallSite, Route
+from workbench.index.parsing.definitions import VALUE_KINDS
+from workbench.index.parsing.scopes import MAX_DEPTH
+from workbench.index.parsing.source_text import readable
+from workbench.index.parsing.unit import Unit, extend
+
+_LONGEST_PLAIN_CALLEE = 120
+# Matched backwards from a name: a separator, perhaps type arguments, and the name before them.
+_QUALIFIER = re.compile(r" ?(?:\.(?:[?&]|!!)?|::|>-\??|\\)(?:>[^<>\n]{0,80}<)?([\w$\x80-\xff]+)")
+
+# name, its distance from the callee's start, qualifier, first name, the other names; and, where
+# the first name means the same in the whole file, None in its place, then original and route
+_Shape = tuple[str, int, str | None, str | None, tuple[str, ...], str | None, Route | None]
+
+
+class Calls:
+    def __init__(self, unit: Unit) -> None:
+        self.found: list[CallSite] = []
+        self._unit = unit
+        self._callers = self._name_callers()
+        self._add_expressions(unit.captures.nodes("call"))
+        self._add_names(unit.captures.nodes("call.name"))
+        for name_node, path, is_whole in unit.dialect.calls(unit):
+            self._add(name_node, path, is_whole)
+        self.found.sort(key=attrgetter("offset"))
+
+    def _name_callers(self) -> list[tuple[str | None, int, int]]:
+        """For each stretch between definitions' bounds: the caller's name and line.
+
+        The third item is the start of a variable. It is the caller only of the calls that a
+        function in its value makes; for the others, the first two items stand.
+        """
+        definitions = self._unit.definitions
+        callers: list[tuple[str | None, int, int]] = []
+        for index, each in enumerate(definitions.found):
+            if each.kind in VALUE_KINDS or each.kind == "impl":
+                name, line, _ = callers[each.parent] if each.parent >= 0 else (None, 0, -1)
+                callers.append((name, line, index if each.kind in VALUE_KINDS else -1))
+            else:
+                callers.append((each.qualified_name, each.line, -1))
+        callers.append((None, 0, -1))  # at index FILE
+        return [callers[owner] for owner in definitions.nesting.owners]
+
+    def _caller_in_variable(self, index: int, offset: int) -> tuple[str | None, int] | None:
+        definitions = self._unit.definitions
+        scope = self._unit.scopes.at(offset).enclosing("function")
+        if scope.parent and scope.start > definitions.spans[index][0] and scope.depth <= MAX_DEPTH:
+            return definitions.found[index].qualified_name, definitions.found[index].line
+        return None
+
+    def _add_expressions(self, callees: list[Node]) -> None:
+        unit, callers, append = self._unit, self._callers, self.found.append
+        raw, is_ascii, look_up = unit.text.raw, unit.text.is_ascii, unit.scopes.look_up
+        caller_bounds = unit.definitions.nesting.bounds
+        scope_bounds, scopes = unit.scopes.nesting.bounds, unit.scopes.nesting.owners
+        shapes: dict[str, _Shape | None] = {"": None}
+        for node in callees:
+            start = node.start_byte
+            end = node.end_byte
+            written = raw[start:end] if end - start < _LONGEST_PLAIN_CALLEE else ""
+            if written in shapes:
+                shape = shapes[written]
+            else:
+                shape = shapes[written] = self._shape(written)
+            if shape is None:
+                self._add(*unit.dialect.path_of(node))
+                continue
+            name, distance, qualifier, head, steps, original, route = shape
+            if head:
+                binding = look_up(head, scopes[bisect_right(scope_bounds, start)], start)
+                if not steps:
+                    original, route = binding.original, binding.route
+                elif binding.route:
+                    route = extend(binding, steps)
+            caller, line, variable = callers[bisect_right(caller_bounds, start)]
+            if variable >= 0:
+                caller, line = self._caller_in_variable(variable, start) or (caller, line)
+            row, column = node.start_point
+            start += distance
+            column += distance
+            column = column + 1 if is_ascii else unit.text.column(start, column)
+            append(CallSite(name, row + 1, column, start, caller, line, qualifier, original, route))
+
+    def _shape(self, written: str) -> _Shape | None:
+        """What a callee's text alone tells, when it is a plain path such as `a.b.c`."""
+        scopes = self._unit.scopes
+        split = self._unit.dialect.split(written)
+        if split is None:
+            return None
+        path, is_whole = split
+        name, head, steps = path[-1], path[0], path[1:]
+        distance = len(written) - len(name)
+        qualifier = path[-2].rstrip(".") if steps else None
+        if not is_whole:
+            return name, distance, qualifier, None, steps, None, None
+        if scopes.has_inner_modules or head in scopes.inner_names:
+            return name, distance, qualifier, head, steps, None, None
+        if binding := scopes.file.names.get(head):
+            original = None if steps else binding.original
+            return name, distance, qualifier, None, steps, original, extend(binding, steps)
+        return name, distance, qualifier, None, steps, None, Route("scope", steps=path)
+
+    def _add_names(self, names: list[Node]) -> None:
+        text = self._unit.text
+        backwards, size = text.raw[::-1] if names else "", len(text.raw)
+        for node in {node.start_byte: node for node in names}.values():
+            path: tuple[str, ...] = (text.of(node),)
+            if found := _QUALIFIER.match(backwards, size - node.start_byte):
+                path = (readable(found.group(1)[::-1]).lstrip("$"), *path)
+            self._add(node, path, False)
+
+    def _add(self, name_node: Node | None, path: tuple[str, ...], is_whole: bool) -> None:
+        """`path` ends with the name; a Rust macro's has its `!`."""
+        if name_node is None or not path[-1]:
+            return
+        unit, offset = self._unit, name_node.start_byte
+        original = route = None
+        if is_whole:
+            binding = unit.dialect.look_up(unit.scopes, path, offset)
+            original = binding.original if len(path) == 1 else None
+            route = extend(binding, path[1:])
+        name = path[-1].removesuffix("!") if unit.language.family == "rust" else path[-1]
+        qualifier = path[-2].rstrip(".()") if len(path) > 1 else None
+        caller, line, variable = self._callers[
+            bisect_right(unit.definitions.nesting.bounds, offset)
+        ]
+        if variable >= 0:
+            caller, line = self._caller_in_variable(variable, offset) or (caller, line)
+        row, column = name_node.start_point
+        column = column + 1 if unit.text.is_ascii else unit.text.column(offset, column)
+        self.found.append(
+            CallSite(name, row + 1, column, offset, caller, line, qualifier, original, route)
+        )

@@ -1,0 +1,49 @@
+"""Running a language's query. docs/languages.md explains the capture names."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from tree_sitter import Node, Query, QueryCursor, Tree
+
+from workbench.index.parsing.languages import Language
+from workbench.index.parsing.parser import grammar
+
+Match = dict[str, list[Node]]
+
+# Each pattern has one capture that gives its role, and any of these.
+_PARTS = frozenset({"name", "owner", "value", "after", "last"})
+
+
+@cache
+def _query(language: Language) -> Query:
+    folder = Path(__file__).with_name("queries")
+    files = [folder / f"{name}.scm" for name in language.queries or [language.name]]
+    return Query(grammar(language.name), "\n".join(file.read_text("utf-8") for file in files))
+
+
+class Captures:
+    def __init__(self, language: Language, tree: Tree) -> None:
+        query = _query(language)
+        by_pattern: list[list[Match]] = [[] for _ in range(query.pattern_count)]
+        for pattern, match in QueryCursor(query).matches(tree.root_node):
+            by_pattern[pattern].append(match)
+        self._groups: defaultdict[str, list[tuple[str, list[Match]]]] = defaultdict(list)
+        for matches in by_pattern:
+            if matches:
+                (role,) = matches[0].keys() - _PARTS
+                self._groups[role.partition(".")[0]].append((role, matches))
+
+    def groups(self, prefix: str) -> list[tuple[str, list[Match]]]:
+        """(role, matches) of each pattern whose role is `prefix` or `prefix.*`, in query order."""
+        return self._groups.get(prefix, [])
+
+    def matches(self, role: str) -> Iterator[Match]:
+        for found, matches in self.groups(role.partition(".")[0]):
+            if found == role:
+                yield from matches
+
+    def nodes(self, role: str) -> list[Node]:
+        groups = self.groups(role.partition(".")[0])
+        return [match[role][0] for found, matches in groups if found == role for match in matches]

@@ -1,0 +1,136 @@
+"""The dialect of a language that has only a query file, and the hooks that others override."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, ClassVar
+
+from tree_sitter import Node
+
+from workbench.index.parsing.captures import Captures, Match
+from workbench.index.parsing.scopes import Binding, Scopes
+from workbench.index.parsing.source_text import SourceText
+
+if TYPE_CHECKING:
+    from workbench.index.parsing.unit import Unit
+
+MAX_PATH = 16
+
+Path = tuple[Node | None, tuple[str, ...], bool]
+"""The last name's node, the names that end an expression, and whether they are all of it."""
+
+_DOTTED = re.compile(r"(?!\d)[\w$]+(?:\.[\w$#]+)*", re.A)
+_LINE_COMMENT = re.compile(r"(?:^|\s)(?://|# )[^\n\"']*$", re.M)
+_INSIDE_BRACKETS = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
+_DECLARATORS = ("declarator", "name")
+
+
+class Dialect:
+    names: ClassVar[frozenset[str]] = frozenset({"identifier"})
+    """Node types that are one name of a path."""
+    members: ClassVar[Mapping[str, tuple[str, str]]] = {}
+    """Node types such as `a.b`, with the fields that hold the two sides."""
+    wrappers: ClassVar[Mapping[str, str | int]] = {}
+    """Node types that stand for one of their children, given by field or position."""
+    patterns: ClassVar[Mapping[str, str | None]] = {}
+    """Node types that destructure, with the field that binds names; None for every child."""
+    unbound_kinds: ClassVar[frozenset[str]] = frozenset()
+    """Kinds of definition that no call can mean."""
+    modules_inherit = True
+    """Whether a nested module sees the names of the one around it."""
+    class_body_is_scope = False
+    capitals_are_constant = False
+    chains_assignments = False
+
+    def __init__(self, text: SourceText) -> None:
+        self.text = text
+
+    def definitions(self, captures: Captures) -> Iterable[tuple[str, list[Match]]]:
+        """Definitions that no pattern can find, in the form of `Captures.groups`."""
+        return ()
+
+    def calls(self, unit: "Unit") -> Iterable[Path]:
+        """Calls that no pattern can find."""
+        return ()
+
+    def bind(self, unit: "Unit") -> None:
+        """Bind imports and receivers. Definitions are bound by now, variables not yet."""
+
+    def finish(self, unit: "Unit") -> None:
+        """Record what needs every name to be bound."""
+        unit.add_bases()
+
+    def is_import(self, variable: Node) -> bool:
+        return False
+
+    def look_up(self, scopes: Scopes, path: tuple[str, ...], offset: int) -> Binding:
+        return scopes.look_up(path[0], scopes.at(offset), offset)
+
+    def defined_name(self, node: Node, match: Match) -> Node | None:
+        """The name inside a `@name` capture that is more than a name, such as `*a::f(int)`."""
+        while True:
+            if node.type in ("destructor_name", "operator_name"):
+                return node
+            inner = next(filter(None, map(node.child_by_field_name, _DECLARATORS)), None)
+            if inner is None and node.type.endswith("declarator") and node.named_child_count:
+                inner = node.named_children[-1]
+            if inner is None:
+                return node
+            if scope := node.child_by_field_name("scope"):
+                match.setdefault("owner", []).append(scope)
+            node = inner
+
+    def bound_names(self, pattern: Node) -> list[Node]:
+        if not self.patterns:
+            name = self.defined_name(pattern, {})
+            return [name] if name else []
+        found, pending = [], [pattern]
+        while pending:
+            node = pending.pop()
+            if node.type in self.patterns:
+                field = self.patterns[node.type]
+                pending += node.children_by_field_name(field) if field else node.named_children
+            elif node.type in self.names:
+                found.append(node)
+        return found
+
+    def split(self, written: str) -> tuple[tuple[str, ...], bool] | None:
+        """The names of a callee whose text is a plain path: a shortcut past `path_of`."""
+        return (tuple(written.split(".")), True) if _DOTTED.fullmatch(written) else None
+
+    def path_of(self, start: Node) -> Path:
+        last: Node | None = None
+        path: tuple[str, ...] = ()
+        node: Node | None = start
+        while node and len(path) < MAX_PATH:
+            kind = node.type
+            if kind in self.members:
+                left, right = self.members[kind]
+                name = node.child_by_field_name(right)
+                if name is None:
+                    break
+                last, path = last or name, (self.text.of(name), *path)
+                node = node.child_by_field_name(left)
+            elif kind in self.names:
+                return last or node, (self.text.of(node), *path), True
+            elif kind in self.wrappers:
+                node = _child(node, self.wrappers[kind])
+            else:
+                if path and (head := self.special_head(node)):
+                    return last, (head, *path), True
+                break
+        return last, path, False
+
+    def special_head(self, node: Node) -> str | None:
+        """A name for an expression that may start a path, such as `super()`."""
+        return None
+
+    def on_one_line(self, signature: str) -> str:
+        words = _LINE_COMMENT.sub("", signature).encode("latin-1").split()
+        return _INSIDE_BRACKETS.sub("", b" ".join(words).decode("latin-1")).rstrip(" :;{")
+
+
+def _child(node: Node, which: str | int) -> Node | None:
+    if isinstance(which, str):
+        return node.child_by_field_name(which)
+    children = [child for child in node.named_children if not child.is_extra]
+    return children[which] if children else None

@@ -1,0 +1,159 @@
+"""Calls and items inside macro arguments, which the grammar leaves as bare tokens."""
+
+import re
+from collections import defaultdict
+
+from tree_sitter import Node
+
+from workbench.index.parsing.captures import Match
+from workbench.index.parsing.dialects.base import MAX_PATH, Path
+from workbench.index.parsing.source_text import SourceText
+
+SELF_VALUE = "self."
+"""Heads the path of `self.f()`, to tell it from `self::f()`."""
+
+_GROUPS = ("token_tree", "token_repetition")
+_NAMES = frozenset({"identifier", "primitive_type", "default", "union", "gen"})
+_PATH_STEPS = _NAMES | {"self", "super", "crate", "metavariable"}
+_UNRESERVED = frozenset({"in", "else", "move", "ref", "dyn", "yield", "box", "extern"})
+_FUNCTION_TRAITS = frozenset({"Fn", "FnMut", "FnOnce", "AsyncFn", "AsyncFnMut", "AsyncFnOnce"})
+_ITEMS = {"fn": "function", "struct": "struct", "enum": "enum", "trait": "trait"}
+_BINDERS = frozenset({"let", "mut", "for", "|", "ref"})
+_MAY_CALL = re.compile(r"\s*[(!:{/]")
+_MAY_BIND = re.compile(r"\s*(?:\||\)*\s*=[^=]|\)+\s*(?:\||in\b)|:[^:])")
+# Their arguments are code for another place, so names in them do not mean what they mean here.
+_QUOTING = re.compile(r"(?:quote|quote_spanned|stringify)!\s*\Z")
+_PATTERN_AFTER_COMMA = re.compile(r"matches!\s*\Z")
+_LONGEST_TURBOFISH = 64
+_LONGEST_HEADER = 400
+
+
+class MacroTokens:
+    def __init__(self, text: SourceText) -> None:
+        self.calls: list[Path] = []
+        self.definitions: defaultdict[str, list[Match]] = defaultdict(list)
+        self._text = text
+
+    def scan(self, arguments: Node, is_template: bool) -> None:
+        raw = self._text.raw
+        start, end = arguments.byte_range
+        if raw[start] == "(" and not is_template and _holds_no_group(raw, start, end):
+            return
+        is_template = is_template or self._follows(_QUOTING, start)
+        calls: list[Path] = []
+        bound: set[str] = set()
+        pending = [arguments]
+        while pending:
+            group = pending.pop()
+            tokens = [token for token in group.children if not token.is_extra]
+            kinds = [token.type for token in tokens]
+            skipped = self._pattern_span(group, kinds)
+            for index, kind in enumerate(kinds):
+                if index in skipped:
+                    continue
+                if kind in _GROUPS:
+                    if not self._is_attribute(tokens[index]):
+                        pending.append(tokens[index])
+                elif kind in _NAMES and index:
+                    name, before = tokens[index], kinds[index - 1]
+                    if before in _ITEMS:
+                        if not is_template:
+                            self._add_item(tokens, kinds, index)
+                        bound.add(self._text.of(name))
+                    elif _MAY_CALL.match(raw, name.end_byte) and (
+                        call := self._call(tokens, kinds, index)
+                    ):
+                        calls.append(call)
+                    elif before in _BINDERS or _MAY_BIND.match(raw, name.end_byte):
+                        bound.add(self._text.of(name))
+        for name_node, path, is_whole in calls:
+            if path[0] == "$crate":
+                path = ("crate", *path[1:])
+            elif is_template or (len(path) == 1 and path[0] in bound):
+                is_whole = False
+            self.calls.append((name_node, path, is_whole))
+
+    def _follows(self, macro: re.Pattern[str], offset: int) -> bool:
+        return bool(macro.search(self._text.raw, max(0, offset - 16), offset))
+
+    def _is_attribute(self, group: Node) -> bool:
+        return self._text.raw.endswith(("#[", "#!["), 0, group.start_byte + 1)
+
+    def _pattern_span(self, group: Node, kinds: list[str]) -> range:
+        """The tokens of `Some(x)` in `matches!(a, Some(x) if b)`, which call nothing."""
+        if "," not in kinds or not self._follows(_PATTERN_AFTER_COMMA, group.start_byte):
+            return range(0)
+        start = kinds.index(",")
+        ends = (i for i in range(start + 1, len(kinds)) if kinds[i] in ("if", ","))
+        return range(start, next(ends, len(kinds)))
+
+    def _call(self, tokens: list[Node], kinds: list[str], index: int) -> Path | None:
+        name = self._text.of(tokens[index])
+        after = index + 1
+        if kinds[after : after + 2] == ["::", "<"]:
+            after = _past_type_arguments(kinds, after + 1, 1)
+        if kinds[after : after + 2] == ["!", "token_tree"]:
+            name, after = name + "!", after + 1
+        elif kinds[after : after + 1] != ["token_tree"] or name in _FUNCTION_TRAITS or self._text.raw[tokens[after].start_byte] != "(":
+            return None
+        if name.removesuffix("!") in _UNRESERVED and kinds[index - 1] not in (".", "::"):
+            return None
+        if not name.endswith("!") and kinds[after + 1 : after + 2] == ["=>"] and name[0].isupper():
+            return None  # the pattern of a match arm
+        return (tokens[index], *self._path(tokens, kinds, index, name))
+
+    def _path(
+        self, tokens: list[Node], kinds: list[str], index: int, name: str
+    ) -> tuple[tuple[str, ...], bool]:
+        path: tuple[str, ...] = (name,)
+        if kinds[index - 1] == ".":
+            if kinds[index - 2] == "self":
+                return (SELF_VALUE, name), True
+            is_named = kinds[index - 2] == "identifier"
+            return (self._text.of(tokens[index - 2]), name) if is_named else path, False
+        while index > 1 and kinds[index - 1] == "::":
+            index -= 2
+            if kinds[index] in (">", ">>"):
+                index = _past_type_arguments(kinds, index, -1)
+                if index < 1 or kinds[index] != "::":
+                    return path, False
+                index -= 1
+            if kinds[index] not in _PATH_STEPS or len(path) > MAX_PATH:
+                return path, False
+            path = (self._text.of(tokens[index]), *path)
+        is_spliced = self._text.raw[tokens[index].start_byte - 1] in "#$"
+        return path, not is_spliced
+
+    def _add_item(self, tokens: list[Node], kinds: list[str], index: int) -> None:
+        """An item in a macro such as `proptest!` or `cfg_if!`, from its attributes to its body."""
+        raw = self._text.raw
+        for last in range(index + 1, min(len(tokens), index + _LONGEST_HEADER)):
+            if kinds[last] == ";" or raw[tokens[last].start_byte] == "{":
+                break
+        else:
+            return
+        first = index - 1
+        while first > max(1, index - _LONGEST_HEADER) and not (
+            kinds[first - 1] == ";" or raw[tokens[first - 1].start_byte] == "{"
+        ):
+            first -= 1
+        role = f"definition.{_ITEMS[kinds[index - 1]]}.member"
+        match = {role: [tokens[first]], "name": [tokens[index]], "last": [tokens[last]]}
+        self.definitions[role].append(match)
+
+
+def _holds_no_group(raw: str, start: int, end: int) -> bool:
+    return raw.find("(", start + 1, end) < 0 and raw.find("!", start, end) < 0
+
+
+def _past_type_arguments(kinds: list[str], index: int, direction: int) -> int:
+    """From one end of `<...>` to the token beyond its other end."""
+    depth = 0
+    for _ in range(_LONGEST_TURBOFISH):
+        if not 0 <= index < len(kinds):
+            break
+        depth += {"<": 1, "<<": 2, ">": -1, ">>": -2}.get(kinds[index], 0) * direction
+        index += direction
+        if depth <= 0:
+            return index
+    return len(kinds) if direction > 0 else 0

@@ -1,0 +1,53 @@
+"""What the index wants to know of one file."""
+
+from functools import cache
+from importlib import import_module
+
+from tree_sitter import Tree
+
+from workbench.index.facts import FileFacts, Module, Use
+from workbench.index.parsing.bindings import bind_names
+from workbench.index.parsing.calls import Calls
+from workbench.index.parsing.dialects.base import Dialect
+from workbench.index.parsing.languages import Language
+from workbench.index.parsing.parser import parse
+from workbench.index.parsing.source_text import SourceText
+from workbench.index.parsing.unit import Unit
+
+
+def extract(language: Language, source: bytes) -> FileFacts:
+    unit = _read(language, source, parse(language, source))
+    module = Module(
+        unit.definitions.found,
+        list(dict.fromkeys(unit.scopes.links)),
+        unit.bases,
+        {owner: sorted(set(names)) for owner, names in unit.fields.items()},
+        unit.public,
+        unit.package,
+    )
+    return FileFacts(module, Calls(unit).found, list(dict.fromkeys(unit.renames)))
+
+
+def find_uses(language: Language, source: bytes, name: str) -> list[Use]:
+    """Every occurrence of an identifier outside strings and comments, in order."""
+    from workbench.index.parsing.uses import uses_in
+
+    tree = parse(language, source)
+    return uses_in(_read(language, source, tree), tree, name)
+
+
+def _read(language: Language, source: bytes, tree: Tree) -> Unit:
+    text = SourceText(source)
+    unit = Unit(language, _dialect(language.family)(text), text, tree)
+    if language.family:
+        bind_names(unit)
+        unit.dialect.finish(unit)
+    return unit
+
+
+@cache
+def _dialect(family: str | None) -> type[Dialect]:
+    if family is None:
+        return Dialect
+    dialect: type[Dialect] = import_module(f"{__package__}.dialects.{family}").DIALECT
+    return dialect

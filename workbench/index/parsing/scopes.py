@@ -1,0 +1,125 @@
+"""Lexical scopes, and what each name is bound to in them."""
+
+import msgspec
+
+from workbench.index.facts import FILE, Link, Route
+from workbench.index.parsing.captures import Captures
+from workbench.index.parsing.nesting import Nesting
+
+# Past this many enclosing scopes a name counts as unknown, which keeps deep nesting linear.
+MAX_DEPTH = 100
+
+
+class Binding(msgspec.Struct, frozen=True, gc=False):
+    route: Route | None
+    original: str | None = None
+    """The imported name, if this is an alias."""
+
+
+UNKNOWN = Binding(None)
+
+
+class Scope(msgspec.Struct, gc=False, eq=False):
+    kind: str
+    """module, class, function or block."""
+    start: int
+    end: int
+    parent: "Scope | None"
+    depth: int
+    owner: int = FILE
+    """The definition whose body a class or module scope is."""
+    names: dict[str, Binding] = {}
+    locals: dict[str, int] = {}
+    """Parameters and variables, each with the offset from which it hides outer names."""
+    members: dict[str, Binding] | None = None
+    """Names of a Python class body, which its methods do not see."""
+    globs: tuple[Route, ...] = ()
+
+    def enclosing(self, *kinds: str) -> "Scope":
+        scope = self
+        while scope.kind not in kinds and scope.parent and scope.depth <= MAX_DEPTH:
+            scope = scope.parent
+        return scope
+
+
+class Scopes:
+    def __init__(self, captures: Captures, size: int, modules_inherit: bool) -> None:
+        self.file = Scope("module", 0, size, None, 0)
+        self.nesting = nesting = Nesting(self.file)
+        self.links: list[Link] = []
+        self.inner_names: set[str] = set()
+        """Every name bound below the file's scope. Any other means the same everywhere."""
+        self.has_inner_modules = False
+        """Or wildcard imports in blocks: either way no name means the same everywhere."""
+        self.bodies: list[Scope] = []
+        """Of classes and modules."""
+        self._modules_inherit = modules_inherit
+        ranges: list[tuple[int, int, str]] = []
+        for role, matches in captures.groups("scope"):
+            kind = role.partition(".")[2] or "block"
+            nodes = [match[role][0] for match in matches]
+            ranges += [(node.start_byte, -node.end_byte, kind) for node in nodes]
+        ranges.sort()
+        for start, negated_end, kind in ranges:
+            parent = nesting.advance(start)
+            if kind == "block" and parent.start == start and parent.end == -negated_end:
+                continue  # the body of a namespace is also a block
+            scope = Scope(kind, start, -negated_end, parent, parent.depth + 1)
+            if kind == "module" and parent.start == start and parent.kind == "block":
+                parent.kind = kind
+                scope = parent
+            nesting.open(start, scope.end, scope)
+            if kind == "class" or kind == "module":
+                self.bodies.append(scope)
+                self.has_inner_modules |= kind == "module" and not modules_inherit
+        nesting.finish()
+        self.at = nesting.at
+
+    def bind(self, scope: Scope, name: str, binding: Binding) -> None:
+        """A name that is bound in two ways is left to the resolver, or else unknown."""
+        earlier = scope.names.setdefault(name, binding)
+        if earlier is not binding and earlier != binding:
+            route = Route("scope", scope.owner, (name,)) if scope.kind == "module" else None
+            scope.names[name] = Binding(route, earlier.original or binding.original)
+        if scope.parent:
+            self.inner_names.add(name)
+
+    def link(self, scope: Scope, name: str, binding: Binding, is_public: bool = True) -> None:
+        """Bind a name that is no definition, such as an import, and tell other files of it."""
+        if scope.kind == "module":
+            self.links.append(Link(scope.owner, name, binding.route, is_public))
+        if name != "*":
+            self.bind(scope, name, binding)
+        elif scope.kind != "module" and binding.route:
+            scope.globs += (binding.route,)
+            self.has_inner_modules = True
+
+    def rebind(self, name: str, offset: int) -> None:
+        """An assignment to a name that was declared elsewhere."""
+        scope: Scope | None = self.at(offset)
+        while scope and scope.depth <= MAX_DEPTH and name not in scope.locals:
+            if name in scope.names or not scope.parent:
+                self.link(scope, name, UNKNOWN)
+                return
+            scope = scope.parent
+
+    def look_up(self, name: str, scope: Scope, offset: int) -> Binding:
+        if scope.members and name in scope.members:
+            return scope.members[name]
+        if scope.depth > MAX_DEPTH:
+            return UNKNOWN
+        globs: tuple[Route, ...] = ()
+        while True:
+            if name in scope.locals and scope.locals[name] <= offset:
+                return UNKNOWN
+            binding = scope.names.get(name)
+            if binding and not globs:
+                return binding
+            if not scope.parent or (scope.kind == "module" and not self._modules_inherit):
+                route = Route("scope", scope.owner, (name,), "", globs)
+                return Binding(route, binding.original if binding else None)
+            if binding:
+                is_receiver = binding.route and binding.route.kind == "self"
+                return binding if is_receiver else Binding(None, binding.original)
+            globs += scope.globs
+            scope = scope.parent
