@@ -21,6 +21,19 @@ lint: $(READY)
 test-install: setup
 	$(BIN)/pytest -m install
 
+test-hosts: setup
+	sh tests/hosts/install.sh
+	$(BIN)/pytest -m hosts
+
+bench: setup
+	$(BIN)/python -m tests.benchmarks $(CORPORA)
+
+docs: setup
+	$(BIN)/python -m tests.docs.tool_reference
+
+screenshot: setup
+	$(BIN)/python -m tests.screens.screenshot
+
 setup: $(READY) ripgrep
 
 $(READY): pyproject.toml constraints.txt

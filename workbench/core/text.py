@@ -1,5 +1,6 @@
 """Small helpers for showing code and counts."""
 
+import codecs
 import re
 
 LINE_WIDTH = 240
@@ -30,6 +31,12 @@ def around(line: str, column: int, length: int = 0, width: int = LINE_WIDTH) -> 
     start = max(0, min(column - 1 - max(0, width - length) // 2, len(line) - width))
     end = start + width
     return ("…" if start else "") + line[start:end] + ("…" if end < len(line) else "")
+
+
+def source_lines(source: bytes) -> list[str]:
+    """Split only where tree-sitter and ripgrep count a line, unlike `splitlines`."""
+    text = source.removeprefix(codecs.BOM_UTF8).decode(errors="replace")
+    return text.replace("\r\n", "\n").split("\n")
 
 
 def count(number: int, singular: str, plural: str | None = None) -> str:

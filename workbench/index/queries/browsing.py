@@ -1,12 +1,21 @@
 """Questions that only the UI asks. Run them through `Workbench.perform`."""
 
+from typing import NamedTuple
+
+from workbench.core.paging import MOST_RESULTS
 from workbench.core.response import Record, Response
 from workbench.core.tool import Context
 from workbench.index.engine import ask
-from workbench.index.queries.call_graph import calls_of
-from workbench.index.queries.callers import Calls, Target, answer_with_calls
-from workbench.index.queries.common import NameParams
+from workbench.index.queries.call_graph import ResolvedCall, called_as, calls_of
+from workbench.index.queries.callers import Calls, certainty, described
 from workbench.index.view import View
+
+
+class SymbolId(NamedTuple):
+    """It outlasts edits that move the definition within its file."""
+
+    path: str
+    qualified_name: str
 
 
 class Pulse(Record):
@@ -33,17 +42,42 @@ def source_files(context: Context) -> Response[list[str]]:
     return ask(context, str(context.roots.project), lambda view: Response(view.paths(), ""))
 
 
-def callers_of(context: Context, target: Target, max_results: int) -> Response[Calls]:
+def callers_of(context: Context, symbol: SymbolId) -> Response[Calls]:
     """The calls anywhere in the project that lead to one definition, then those that might."""
 
     def question(view: View) -> Response[Calls]:
+        module = view.catalog.module(symbol.path)
+        definitions = module.definitions if module else []
+        found = next((d for d in definitions if d.qualified_name == symbol.qualified_name), None)
         calls = [
             call
-            for call in calls_of(view, target.name)
-            if (found := call.resolution.definition) is None
-            or (call.resolution.path, found.qualified_name) == (target.path, target.qualified_name)
+            for meant in (called_as(module, found) if found else ())
+            for call in calls_of(view, meant.name)
+            if (target := call.resolution.definition) is None
+            or (call.resolution.path, target.qualified_name) == (symbol.path, meant.qualified_name)
         ]
-        params = NameParams(name=target.qualified_name, max_results=max_results)
-        return answer_with_calls(view, calls, params)
+        return _first_calls(view, sorted(calls, key=certainty))
 
     return ask(context, str(context.roots.project), question)
+
+
+def calls_made_by(context: Context, symbol: SymbolId) -> Response[Calls]:
+    """The calls within a definition and its members, in source order."""
+
+    def question(view: View) -> Response[Calls]:
+        if (module := view.catalog.module(symbol.path)) is None:
+            return _first_calls(view, [])
+        own = [d for d in module.definitions if d.qualified_name == symbol.qualified_name]
+        resolve = view.catalog.resolver().resolve
+        calls = [
+            ResolvedCall(symbol.path, site, resolve(symbol.path, site))
+            for site in view.index.store.calls_in(view.tree.files[symbol.path].content)
+            if any(each.start_line <= site.line <= each.end_line for each in own)
+        ]
+        return _first_calls(view, calls)
+
+    return ask(context, str(context.roots.project), question)
+
+
+def _first_calls(view: View, calls: list[ResolvedCall]) -> Response[Calls]:
+    return Response(Calls(described(view, calls[:MOST_RESULTS]), total=len(calls)), "")

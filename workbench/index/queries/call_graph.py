@@ -4,11 +4,12 @@ import re
 from typing import NamedTuple
 
 from workbench.index.catalog import Resolution
-from workbench.index.facts import CallSite
+from workbench.index.facts import CallSite, Definition, Module
 from workbench.index.indexing.reading import Source
 from workbench.index.view import View, Wanted, mentions
 
 DEFAULT_EXPORT = "default"
+_CONSTRUCTORS = frozenset({"__init__", "__new__", "__post_init__", "constructor"})
 
 
 class ResolvedCall(NamedTuple):
@@ -33,6 +34,13 @@ def calls_of(view: View, name: str) -> list[ResolvedCall]:
         if (path, offset) in by_name or (target and target.name == name):
             found.append(ResolvedCall(path, site, resolution))
     return found
+
+
+def called_as(module: Module | None, definition: Definition) -> list[Definition]:
+    """A constructor also runs when its class is called."""
+    if module and definition.parent >= 0 and definition.name in _CONSTRUCTORS:
+        return [definition, module.definitions[definition.parent]]
+    return [definition]
 
 
 def _aliases(view: View, name: str) -> list[str]:

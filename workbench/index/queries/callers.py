@@ -35,6 +35,8 @@ class FoundCall(Record, omit_defaults=True):
     path: str
     line: int
     column: int
+    name: str
+    """As written at the call, where it may be an alias."""
     text: str
     caller: str | None
     caller_line: int | None
@@ -57,24 +59,29 @@ def _answer(view: View, params: NameParams) -> Response[Calls]:
     if asked.qualifiers:
         calls = [call for call in calls if _may_mean(call, asked, bool(defined))]
     near = [] if calls or defined else near_names(view, asked)
-    response = answer_with_calls(view, calls, params)
-    response.suggestions += near
-    return response
-
-
-def answer_with_calls(view: View, calls: list[ResolvedCall], params: NameParams) -> Response[Calls]:
-    calls.sort(key=lambda call: _ORDER[call.resolution.confidence])
-    shown = []
-    for path, group in groupby(page(calls, params.offset, params.max_results), lambda c: c.path):
-        text = view.text(path)
-        shown += [_describe(call, text) for call in group]
+    calls.sort(key=certainty)
+    shown = described(view, page(calls, params.offset, params.max_results))
     summary = f"{count(len(calls), 'call')} of {params.name}"
     if calls:
         summary += f" in {count(len({call.path for call in calls}), 'file')}"
     levels = Counter(call.resolution.confidence for call in calls)
     if len(levels) > 1:
         summary += f" ({', '.join(f'{number:,} {level}' for level, number in levels.items())})"
-    return paged(view, Calls(shown, total=len(calls)), summary, params.offset, len(shown))
+    response = paged(view, Calls(shown, total=len(calls)), summary, params.offset, len(shown))
+    response.suggestions += near
+    return response
+
+
+def certainty(call: ResolvedCall) -> int:
+    return _ORDER[call.resolution.confidence]
+
+
+def described(view: View, calls: list[ResolvedCall]) -> list[FoundCall]:
+    shown = []
+    for path, group in groupby(calls, lambda call: call.path):
+        text = view.text(path)
+        shown += [_describe(call, text) for call in group]
+    return shown
 
 
 def _may_mean(call: ResolvedCall, asked: AskedName, defined: bool) -> bool:
@@ -93,6 +100,7 @@ def _describe(call: ResolvedCall, text: bytes) -> FoundCall:
         path=call.path,
         line=site.line,
         column=site.column,
+        name=site.name,
         text=line_at(text, site.offset, site.name),
         caller=site.caller,
         caller_line=site.caller_line or None,

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.git import Git
 from workbench.core.roots import canonical
+from workbench.core.text import source_lines
 from workbench.index.facts import Definition
 from workbench.index.indexing.reading import MAX_SOURCE_BYTES
 from workbench.index.parsing.languages import language_of
-from workbench.index.queries.excerpts import source_lines
 from workbench.index.storage.rows import GROUPING_KINDS
 from workbench.index.view import View
 

@@ -6,12 +6,11 @@ from itertools import groupby
 from workbench.core.paging import page
 from workbench.core.rendering import Line, Span, place
 from workbench.core.response import Record, Response
-from workbench.core.text import around, count
+from workbench.core.text import around, count, source_lines
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
 from workbench.index.facts import Definition
 from workbench.index.queries.common import Answer, NameParams, paged
-from workbench.index.queries.excerpts import source_lines
 from workbench.index.queries.naming import AskedName
 from workbench.index.queries.near_names import near_names
 from workbench.index.view import View

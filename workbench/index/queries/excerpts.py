@@ -1,7 +1,5 @@
 """Pieces of source for answers."""
 
-import codecs
-
 from workbench.core.text import LINE_WIDTH, around
 
 # Enough bytes on either side of a name to fill a line's width with four-byte characters.
@@ -14,9 +12,3 @@ def line_at(source: bytes, offset: int, name: str) -> str:
     before = source[low:offset].rpartition(b"\n")[2].decode("utf-8-sig", "replace")
     after = source[offset:high].partition(b"\n")[0].decode(errors="replace").removesuffix("\r")
     return around(before + after, len(before) + 1, len(name))
-
-
-def source_lines(source: bytes) -> list[str]:
-    """Split only where tree-sitter counts a line, which `splitlines` does not."""
-    text = source.removeprefix(codecs.BOM_UTF8).decode(errors="replace")
-    return text.replace("\r\n", "\n").split("\n")

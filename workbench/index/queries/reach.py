@@ -7,14 +7,13 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from workbench.index.facts import Definition
-from workbench.index.queries.call_graph import ResolvedCall, calls_of
+from workbench.index.queries.call_graph import ResolvedCall, called_as, calls_of
 from workbench.index.queries.changes import Change
 from workbench.index.queries.naming import is_test_path
 from workbench.index.view import View
 
 MOST_SYMBOLS = 10_000
 
-_CONSTRUCTORS = frozenset({"__init__", "__new__", "__post_init__", "constructor"})
 _FUNCTIONS = frozenset({"function", "method"})
 
 
@@ -60,15 +59,12 @@ class Reach:
         path, definition = callee.path, callee.definition
         if definition.kind == "file":
             return
-        meant = [definition]
         module = None if removed else self._view.catalog.module(path)
         if module and definition.parent >= 0:
             owner = module.definitions[definition.parent]
-            if definition.name in _CONSTRUCTORS:
-                meant.append(owner)
-            elif owner.kind in _FUNCTIONS:
+            if owner.kind in _FUNCTIONS:
                 yield path, owner  # a closure may be handed on, never called by name
-        for each in meant:
+        for each in called_as(module, definition):
             # Nothing resolves to what is gone, yet its callers are the ones that break.
             orphaned = removed and not self._view.stored("definitions", each.name, everywhere=True)
             for call in self._calls_of(each.name):

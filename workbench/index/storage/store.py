@@ -69,6 +69,14 @@ class Store(Database):
             )
             return {content: decode(data) for content, data in rows if content in among}
 
+    def calls_in(self, content: int) -> list[CallSite]:
+        """In source order. A call through an alias is stored under both names."""
+        with self.transaction() as connection:
+            query = "SELECT data FROM facts WHERE content = ? AND key GLOB ?"
+            rows = connection.execute(query, (content, key_of("calls", "*")))
+            calls = {c.offset: c for (data,) in rows for c in _DECODERS["calls"].decode(data)}
+        return [calls[offset] for offset in sorted(calls)]
+
     def module(self, content: int) -> Module:
         with self.transaction() as connection:
             row = connection.execute("SELECT module FROM modules WHERE id = ?", (content,))

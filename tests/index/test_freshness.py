@@ -1,0 +1,171 @@
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+
+from tests.index.asking import calls, definitions
+from tests.support import Project, codes
+from workbench.service.workbench import Workbench
+
+FOLDERS = st.sampled_from(["a", "b", "a/c", "b/é d"])
+FILES = st.builds("{}/{}.py".format, FOLDERS | st.just("."), st.sampled_from("xy"))
+LINES = st.integers(1, 4)
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux is watched")
+
+
+def source_with_f_on(line):
+    """Every version has the same size."""
+    return "\n" * (line - 1) + "def f(): f()\n" + "\n" * (4 - line)
+
+
+class Churn(RuleBasedStateMachine):
+    """After each step, a watching service and a new process both agree with git and the disk."""
+
+    def __init__(self, folder):
+        super().__init__()
+        self.project = Project(Path(tempfile.mkdtemp(dir=folder)).resolve())
+        self.root = self.project.root
+        self.project.write("a/x.py", source_with_f_on(1))
+        self.project.commit()
+        self.project.git("branch", "other")
+        self.watching = Workbench([self.root], cwd=self.root, long_lived=True)
+
+    @rule(name=FILES, line=LINES)
+    def write(self, name, line):
+        self.project.write(name, source_with_f_on(line))
+
+    @rule(line=LINES)
+    def write_keeping_size_and_mtime(self, line):
+        for path in self.root.rglob("*.py"):
+            before = path.stat()
+            path.write_text(source_with_f_on(line))
+            os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    @rule(name=FILES, line=LINES)
+    def save_as_editors_do(self, name, line):
+        self.project.write(f"{name}.tmp", source_with_f_on(line)).replace(self.root / name)
+
+    @rule(name=FILES)
+    def delete(self, name):
+        (self.root / name).unlink(missing_ok=True)
+
+    @rule(name=FOLDERS)
+    def delete_folder(self, name):
+        shutil.rmtree(self.root / name, ignore_errors=True)
+
+    @rule(names=st.tuples(FILES, FILES) | st.tuples(FOLDERS, FOLDERS))
+    def move(self, names):
+        old, new = (self.root / name for name in names)
+        if old.exists() and not (new.is_relative_to(old) or old.is_relative_to(new)):
+            shutil.rmtree(new, ignore_errors=True)
+            new.parent.mkdir(parents=True, exist_ok=True)
+            old.replace(new)
+
+    @rule(
+        file=st.sampled_from([".gitignore", "a/.gitignore", ".git/info/exclude"]),
+        rules=st.sampled_from(["", "x.py", "/b/", "c/", "*.py\n!y.py"]),
+    )
+    def ignore(self, file, rules):
+        self.project.write(file, rules)
+
+    @rule(branch=st.sampled_from(["main", "other"]))
+    def switch_branch(self, branch):
+        self.project.commit()
+        self.project.git("checkout", "-q", "-f", branch)
+
+    @invariant()
+    def answers_are_fresh(self):
+        expected = []
+        untracked = ["ls-files", "-z", "--others", "--exclude-standard"]
+        no_index = {**os.environ, "GIT_INDEX_FILE": str(self.root / ".git/none")}
+        listing = subprocess.check_output(["git", *untracked], cwd=self.root, env=no_index)
+        for name in sorted(listing.decode().split("\0")):
+            if name.endswith(".py"):
+                line = (self.root / name).read_text().index("def") + 1
+                expected.append(f"{name}:{line}")
+        assert definitions(self.watching, "f") == expected
+        with Workbench([self.root], cwd=self.root) as one_shot:
+            assert calls(one_shot, "f") == [(place, "resolved") for place in expected]
+
+    def teardown(self):
+        self.watching.close()
+
+
+@pytest.mark.needs("git")
+def test_every_query_sees_every_change_before_it(tmp_path):
+    quick = settings(max_examples=20, stateful_step_count=20)
+    run_state_machine_as_test(lambda: Churn(tmp_path), settings=quick)
+
+
+@pytest.fixture
+def watching(project):
+    project.write("src/a.py", source_with_f_on(1))
+    with Workbench([project.root], cwd=project.root, long_lived=True) as workbench:
+        assert definitions(workbench, "f") == ["src/a.py:1"]
+        yield workbench
+
+
+def test_a_folder_that_was_replaced_is_watched_again(project, watching):
+    shutil.rmtree(project.root / "src")
+    for line in (2, 3):
+        project.write("src/a.py", source_with_f_on(line))
+        assert definitions(watching, "f") == [f"src/a.py:{line}"]
+
+
+def test_a_flood_of_changes_loses_none(project, watching):
+    for number in range(3000):
+        project.write(f"src/noise{number}.txt", "")
+    project.write("src/a.py", source_with_f_on(4))
+    assert definitions(watching, "f") == ["src/a.py:4"]
+
+
+def test_a_write_through_a_hard_link_elsewhere_is_seen(project, tmp_path, watching):
+    project.write("src/a.py", "").unlink()
+    (tmp_path / "outside").write_text(source_with_f_on(2))
+    (project.root / "src/a.py").hardlink_to(tmp_path / "outside")
+    assert definitions(watching, "f") == ["src/a.py:2"]
+    (tmp_path / "outside").write_text(source_with_f_on(3))
+    assert definitions(watching, "f") == ["src/a.py:3"]
+
+
+def test_a_change_in_another_file_changes_where_a_call_leads(project, watching):
+    project.write("use.py", "from lib import g\ng()\n")
+    assert calls(watching, "g") == [("use.py:2", "external")]
+    project.write("lib.py", "def g(): ...\n")
+    assert calls(watching, "g") == [("use.py:2", "resolved")]
+    project.write("lib.py", "from json import loads as g\n")
+    assert calls(watching, "g") == [("use.py:2", "external")]
+
+
+def test_edits_made_while_the_process_was_stopped_are_seen(project, start_agent):
+    project.write("a.py", source_with_f_on(1))
+    agent = start_agent()
+    agent.ask("def", {"name": "f"})
+    agent.process.send_signal(signal.SIGSTOP)
+    project.write("a.py", source_with_f_on(2))
+    agent.process.send_signal(signal.SIGCONT)
+    assert agent.ask("def", {"name": "f"})["data"]["definitions"][0]["line"] == 2
+
+
+@linux_only
+@pytest.mark.needs("unshare")
+def test_when_watches_run_out_it_sweeps_and_says_so_once(project, start_agent):
+    limit = 'echo 3 > /proc/sys/user/max_inotify_watches && exec "$@"'
+    launcher = ["unshare", "--user", "--map-root-user", "sh", "-c", limit, "sh"]
+    if subprocess.run([*launcher, "true"], capture_output=True).returncode:
+        pytest.skip("this system allows no user namespace with a lower watch limit")
+    for number in range(10):
+        project.write(f"d{number}/empty.py", "")
+    agent = start_agent(launcher=launcher)
+    assert codes(agent.ask("def", {"name": "f"})) == ["WATCH_UNAVAILABLE"]
+    project.write("d9/empty.py", source_with_f_on(1))
+    response = agent.ask("def", {"name": "f"})
+    assert (codes(response), response["data"]["total"]) == ([], 1)
