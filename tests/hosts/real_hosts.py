@@ -1,0 +1,156 @@
+"""Running the real hosts from .cache/hosts, with a scratch HOME and a scripted model."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from tests.hosts.scripted_model import Use
+
+CACHE = Path(__file__).resolve().parents[2] / ".cache/hosts"
+
+
+class RealHost:
+    def __init__(self, project, home, model):
+        self.project, self.home, self.model = project, home, model
+        self.node = shutil.which("node", path=f"{CACHE}/node/bin:{os.environ['PATH']}")
+        assert (CACHE / self.script).exists(), "Run `make test-hosts`, which installs the hosts."
+        proxies = ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy")
+        self.env = {
+            # Without workbench on it, as after `pip install` into a virtual environment.
+            "PATH": f"{Path(self.node).parent}:/usr/bin:/bin",
+            "HOME": str(home),
+            "TMPDIR": str(self.write_home("tmp/.keep", "").parent),
+            "WORKBENCH_HOME": os.environ["WORKBENCH_HOME"],
+            "NO_PROXY": "127.0.0.1",
+            **dict.fromkeys(proxies, model.url),
+        }
+        self.argv = [self.node, str(CACHE / self.script), *self.configure()]
+
+    def write_home(self, name, content):
+        path = self.home / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(content if isinstance(content, str) else json.dumps(content))
+        return path
+
+    def prompt(self, *script):
+        self.model.script, self.model.requests = list(script), []
+        run = subprocess.run(
+            [*self.argv, *self.one_prompt],
+            cwd=self.project.root,
+            env=self.env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+        print(run.stdout, run.stderr)
+        assert run.returncode == 0
+        assert len(self.model.requests) == len(script)
+        return run
+
+
+class Pi(RealHost):
+    name = "pi"
+    script = "node_modules/.bin/pi"
+    one_prompt = ("-p", "go")
+
+    def configure(self):
+        provider = {"baseUrl": f"{self.model.url}/v1", "api": "openai-completions"}
+        provider |= {"apiKey": "none", "models": [{"id": "scripted"}]}
+        self.write_home(".pi/agent/models.json", {"providers": {"loopback": provider}})
+        quiet = {"enableInstallTelemetry": False, "enableAnalytics": False}
+        self.write_home(".pi/agent/settings.json", quiet | {"retry": {"enabled": False}})
+        self.env |= {"PI_OFFLINE": "1", "PI_TELEMETRY": "0", "PI_SKIP_VERSION_CHECK": "1"}
+        model = ["--provider", "loopback", "--model", "scripted"]
+        return ["--offline", "--no-session", "--approve", *model]
+
+    def use(self, tool, **arguments):
+        return Use(tool, arguments)
+
+    def write(self, name, content):
+        return Use("write", {"path": name, "content": content})
+
+
+class Claude(RealHost):
+    name = "claude"
+    script = "node_modules/@anthropic-ai/claude-code/cli-wrapper.cjs"
+    one_prompt = ("-p", "go")
+
+    def configure(self):
+        self.env |= {
+            "ANTHROPIC_BASE_URL": self.model.url,
+            "ANTHROPIC_API_KEY": "none",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "DISABLE_AUTOUPDATER": "1",
+            "DISABLE_TELEMETRY": "1",
+            "DISABLE_ERROR_REPORTING": "1",
+        }
+        return ["--allowedTools=Write,mcp__workbench", "--permission-mode=default"]
+
+    def use(self, tool, **arguments):
+        return Use(f"mcp__workbench__{tool}", arguments)
+
+    def write(self, name, content):
+        return Use("Write", {"file_path": str(self.project.root / name), "content": content})
+
+
+class Codex(RealHost):
+    name = "codex"
+    script = "node_modules/.bin/codex"
+    one_prompt = ("go",)
+
+    def configure(self):
+        config = f"""
+            model = "gpt-5.5"
+            model_provider = "loopback"
+            check_for_update_on_startup = false
+            analytics.enabled = false
+            feedback.enabled = false
+            otel.metrics_exporter = "none"
+            features = {{ plugins = false, apps = false, daemon_auto_start = false }}
+            projects.{json.dumps(str(self.project.root))}.trust_level = "trusted"
+            [model_providers.loopback]
+            name = "loopback"
+            base_url = "{self.model.url}/v1"
+            wire_api = "responses"
+        """
+        self.write_home(".codex/config.toml", config)
+        # The flag stands for the user's approval in /hooks, which needs a terminal.
+        return ["exec", "--sandbox=workspace-write", "--dangerously-bypass-hook-trust"]
+
+    def use(self, tool, **arguments):
+        return Use(tool, arguments, "mcp__workbench")
+
+    def write(self, name, content):
+        added = "".join(f"+{line}\n" for line in content.splitlines())
+        return Use("apply_patch", f"*** Begin Patch\n*** Add File: {name}\n{added}*** End Patch\n")
+
+
+class Gemini(RealHost):
+    name = "gemini"
+    script = "node_modules/.bin/gemini"
+    one_prompt = ("-p", "go")
+
+    def configure(self):
+        settings = {
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+            "privacy": {"usageStatisticsEnabled": False},
+            "telemetry": {"enabled": False},
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+        }
+        self.write_home(".gemini/settings.json", settings)
+        self.write_home(".gemini/trustedFolders.json", {str(self.project.root): "TRUST_FOLDER"})
+        self.env |= {
+            "GOOGLE_GEMINI_BASE_URL": self.model.url,
+            "GEMINI_API_KEY": "none",
+            "METADATA_SERVER_DETECTION": "none",
+        }
+        return ["--model=gemini-2.5-pro", "--approval-mode=yolo"]
+
+    def use(self, tool, **arguments):
+        return Use(f"mcp_workbench_{tool}", arguments)
+
+    def write(self, name, content):
+        return Use("write_file", {"file_path": str(self.project.root / name), "content": content})

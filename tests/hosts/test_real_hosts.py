@@ -1,0 +1,48 @@
+"""From `workbench setup` to a working agent, in each real host."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.hosts.real_hosts import Claude, Codex, Gemini, Pi
+from workbench.journal.database import journal_path
+
+pytestmark = [pytest.mark.hosts, pytest.mark.parametrize("kind", [Pi, Claude, Codex, Gemini])]
+
+
+def test_the_model_is_offered_the_tools_and_gets_their_text(connect, model, kind):
+    host = connect(kind, trusted=False)
+    host.prompt(host.use("def", name="total"), host.use("outline", path="gone"), "Done.")
+
+    offered = json.dumps(model.requests[0]["tools"])
+    assert "callers" in offered
+    assert "turn_end" not in offered
+    assert "rust_test" not in offered
+    assert "return sum(items)" in model.news(1)
+    assert "PATH_NOT_FOUND" in model.news(2)
+    with closing(sqlite3.connect(journal_path())) as journal:
+        calls = journal.execute("SELECT name, ok, turn NOTNULL FROM tool_calls").fetchall()
+    assert calls == [("def", 1, 1), ("outline", 0, 1)]
+
+
+def test_a_failing_stop_sends_the_agent_back_and_its_fix_is_checked(connect, model, kind):
+    host = connect(kind)
+    host.prompt(
+        host.write("new one.py", "a = 1\nb = 2  # TODO first\n"),
+        "Done.",
+        host.write("new one.py", "a = 1  # TODO second\n"),
+        "Done now.",
+        host.write("new one.py", "a = 1\n"),
+        "Done at last.",
+    )
+    assert "lines=2" in model.news(1)
+    assert "unfinished first" in model.news(2)
+    assert "unfinished second" in model.news(4)
+
+
+def test_an_agent_that_never_mends_it_is_let_go_after_three_retries(connect, model, kind):
+    host = connect(kind)
+    host.prompt(host.write("new.py", "# TODO it\n"), "Done.", "No.", "Still no.", "Never.")
+    assert "unfinished it" in model.news(4)

@@ -1,0 +1,187 @@
+"""The registry over MCP stdio. The SDK is slow to import, so only `workbench mcp` comes here."""
+
+import asyncio
+import json
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import anyio
+import mcp_types as types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
+
+from workbench import __version__
+from workbench.core import wire
+from workbench.core.arguments import input_schema
+from workbench.core.cancel import InFlight
+from workbench.core.diagnostics import Fault, ToolError, unknown_name
+from workbench.core.response import Response
+from workbench.core.text import printable
+from workbench.core.tool import AnyTool, Lane, Progress
+from workbench.frontends.jsonlines.session import THREADS
+from workbench.service.meta import TOOLS, ToolInfo, ToolsParams
+from workbench.service.registry import all_tools
+from workbench.service.workbench import Call, Workbench
+
+T = TypeVar("T")
+
+INSTRUCTIONS = (
+    "Code search and navigation that always reflects the files as they are now. "
+    "Prefer these tools to shell grep and to reading whole files."
+)
+# A script that pipes its requests in wants their answers; a host that has died wants no long build.
+PARTING_SECONDS = 5
+
+
+def serve(workbench: Workbench, *, structured: bool) -> None:
+    """Until the input ends or a signal arrives. No tool is running once this returns."""
+    adapter = _Adapter(workbench, structured)
+    ended: Future[None] = Future()
+
+    def run() -> None:
+        try:
+            asyncio.run(adapter.converse())
+        except BaseException as error:  # noqa: BLE001
+            ended.set_exception(error)
+        else:
+            ended.set_result(None)
+
+    # The SDK's reads and writes cannot be interrupted, so they stay off the thread signals end.
+    threading.Thread(target=run, daemon=True).start()
+    try:
+        ended.result()
+    except* BrokenPipeError:
+        pass
+    finally:
+        adapter.stop_tools()
+
+
+class _Adapter:
+    def __init__(self, workbench: Workbench, structured: bool) -> None:
+        self._workbench = workbench
+        self._structured = structured
+        self._tools = {tool.name: tool for tool in all_tools() if tool.for_model}
+        self._lanes = {lane: ThreadPoolExecutor(count, lane) for lane, count in THREADS.items()}
+        self._in_flight = InFlight()
+        self._unanswered: set[object] = set()
+
+    async def converse(self) -> None:
+        server = Server(
+            "workbench",
+            version=__version__,
+            instructions=INSTRUCTIONS,
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+        )
+        to_server, requests = anyio.create_memory_object_stream[SessionMessage | Exception]()
+        replies, from_server = anyio.create_memory_object_stream[SessionMessage]()
+        async with stdio_server() as (read, write), anyio.create_task_group() as tasks:
+            tasks.start_soon(self._pass_requests, read, to_server)
+            tasks.start_soon(self._pass_replies, from_server, write)
+            with replies:
+                await server.run(requests, replies, server.create_initialization_options())
+
+    def stop_tools(self) -> None:
+        for lane in self._lanes.values():
+            lane.shutdown(wait=False, cancel_futures=True)
+        self._in_flight.cancel_all()
+        for lane in self._lanes.values():
+            lane.shutdown()
+
+    async def _pass_requests(self, source: Any, sink: Any) -> None:
+        """The SDK drops pending requests at the end of input, so that end is held back a little."""
+        async with source, sink:
+            async for item in source:
+                match getattr(item, "message", None):
+                    case types.JSONRPCRequest(id=request_id):
+                        self._unanswered.add(request_id)
+                    case types.JSONRPCNotification(params={"requestId": str() | int() as dropped}):
+                        self._unanswered.discard(dropped)
+                await sink.send(item)
+            with anyio.move_on_after(PARTING_SECONDS):
+                while self._unanswered:
+                    await anyio.sleep(0.01)
+
+    async def _pass_replies(self, source: Any, sink: Any) -> None:
+        async with source, sink:
+            async for item in source:
+                await sink.send(item)
+                if isinstance(item.message, types.JSONRPCResponse | types.JSONRPCError):
+                    self._unanswered.discard(item.message.id)
+
+    def _start(self, lane: Lane, work: Callable[[], T]) -> asyncio.Future[T]:
+        return asyncio.wrap_future(self._lanes[lane].submit(work))
+
+    async def _list_tools(self, context: object, params: object) -> types.ListToolsResult:
+        ask = ToolsParams(for_model=True)
+        listing = (await self._start("index", lambda: self._workbench.run(TOOLS, ask))).data
+        # Hosts list once. Under a broken config each call names the fault, and works once mended.
+        infos = listing.tools if listing else [_info(tool) for tool in self._tools.values()]
+        return types.ListToolsResult(tools=[_offer(info) for info in infos])
+
+    async def _call_tool(
+        self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        if params.name not in self._tools:
+            message = unknown_name("tool", params.name, list(self._tools))
+            return self._result("", Response.refusal(ToolError(Fault.UNKNOWN_TOOL, message)))
+        loop = asyncio.get_running_loop()
+        updates: asyncio.Queue[Progress | None] = asyncio.Queue()
+
+        def report(progress: Progress) -> None:
+            with suppress(RuntimeError):  # the loop has closed
+                loop.call_soon_threadsafe(updates.put_nowait, progress)
+
+        call = Call(cancel=self._in_flight.add(context.request_id), progress=report)
+
+        def work() -> types.CallToolResult:
+            response = self._workbench.call(params.name, params.arguments or {}, call)
+            return self._result(params.name, response)
+
+        result = self._start(self._tools[params.name].lane, work)
+        result.add_done_callback(lambda done: updates.put_nowait(None))
+        try:
+            await _relay_progress(updates, context)
+            return result.result()
+        finally:
+            call.cancel.cancel()
+            self._in_flight.remove(context.request_id, call.cancel)
+
+    def _result(self, name: str, response: Response[Any]) -> types.CallToolResult:
+        text = types.TextContent(type="text", text=self._workbench.text(name, response))
+        result = types.CallToolResult(content=[text], is_error=not response.ok)
+        if self._structured:
+            result.structured_content = json.loads(wire.encode_line(wire.envelope(None, response)))
+        return result
+
+
+async def _relay_progress(
+    updates: asyncio.Queue[Progress | None], context: ServerRequestContext[Any]
+) -> None:
+    """MCP wants a number that only rises, while a tool may count several steps from nought."""
+    reached = 0
+    while progress := await updates.get():
+        counted = progress.done is not None and progress.done > reached
+        reached = max(reached + 1, progress.done or 0)
+        total = progress.total if counted else None
+        await context.session.report_progress(reached, total, printable(progress.message))
+
+
+def _offer(tool: ToolInfo) -> types.Tool:
+    return types.Tool(
+        name=tool.name,
+        description=tool.description,
+        input_schema=tool.input_schema,
+        annotations=types.ToolAnnotations(
+            read_only_hint=tool.read_only, destructive_hint=False, open_world_hint=False
+        ),
+    )
+
+
+def _info(tool: AnyTool) -> ToolInfo:
+    return ToolInfo(tool.name, tool.description, input_schema(tool.params), tool.read_only)

@@ -1,0 +1,1 @@
+"""Connecting agent hosts: what each needs in a project, and merging it into their files."""

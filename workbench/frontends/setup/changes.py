@@ -1,0 +1,109 @@
+"""Planning, showing and making the changes to a host's files. One bad file stops them all."""
+
+import difflib
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from workbench.core.diagnostics import Fault, ToolError
+from workbench.core.files import MAX_CONFIG_BYTES, read_regular, write_atomically
+from workbench.core.rendering import Line, Role, Span
+from workbench.frontends.setup.hosts import Host
+
+BOM = "\ufeff"
+_ROLES: dict[str, Role] = {"+": "good", "-": "error", "@": "dim"}
+
+
+class Change(NamedTuple):
+    """An absent file is ""."""
+
+    path: Path
+    before: str
+    after: str
+
+
+def plan(host: Host, project: Path, *, remove: bool = False) -> list[Change]:
+    changes = []
+    for name, parts in host.files.items():
+        with _reading(path := project / name):
+            before = _read(path)
+            text = before.removeprefix(BOM)
+            for part in parts:
+                text = part.remove(text) if remove else part.add(text)
+            if before and not text and path.is_symlink() and path.suffix == ".json":
+                text = "{}\n"
+            text.encode()
+        if text != before.removeprefix(BOM):
+            changes.append(Change(path, before, BOM + text if text and before[:1] == BOM else text))
+    return changes
+
+
+def launchers_in_use(host: Host, project: Path) -> list[list[str]]:
+    found = []
+    for name, parts in host.files.items():
+        with _reading(project / name):
+            text = _read(project / name).removeprefix(BOM)
+            found += [words for part in parts for words in part.launchers(text)]
+    return found
+
+
+def _read(path: Path) -> str:
+    try:
+        return read_regular(path, MAX_CONFIG_BYTES).decode()
+    except FileNotFoundError:
+        return ""
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+        return
+    except OSError as error:
+        problem = error.strerror
+    except UnicodeDecodeError:
+        problem = "it is not saved as UTF-8"
+    except RecursionError:
+        problem = "it is nested too deeply"
+    except ValueError as error:
+        problem = str(error)
+    message = f"{path} cannot be used: {problem}. Nothing was changed. Mend it, then try again."
+    raise ToolError(Fault.INVALID_CONFIG, message, path=str(path))
+
+
+def describe(change: Change) -> Iterator[Line]:
+    verb = "Change" if change.before and change.after else "Create" if change.after else "Delete"
+    target = os.path.realpath(change.path)
+    link = f" (a link to {target})" if target != str(change.path) else ""
+    yield [Span(verb, "name"), " ", Span(str(change.path), "path"), link]
+    if change.after:
+        old, new = (text.removeprefix(BOM).splitlines() for text in (change.before, change.after))
+        for line in list(difflib.unified_diff(old, new, n=2, lineterm=""))[2:]:
+            yield [Span(line, _ROLES[line[0]])] if line[0] in _ROLES else line
+    yield ""
+
+
+def apply(changes: Sequence[Change], project: Path) -> None:
+    """All of them or, as far as the disk allows, none."""
+    for count, change in enumerate(changes):
+        try:
+            _store(change.path, change.after, project)
+        except OSError as error:
+            for made in changes[:count]:
+                with suppress(OSError):
+                    _store(made.path, made.before, project)
+            message = f"{change.path} cannot be written: {error.strerror}. Mend that and try again."
+            raise ToolError(Fault.STATE_UNAVAILABLE, message, path=str(change.path)) from None
+
+
+def _store(path: Path, text: str, project: Path) -> None:
+    if text or (path.is_symlink() and path.suffix == ".toml"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, text.encode())
+        return
+    path.unlink()
+    with suppress(OSError):
+        for folder in path.relative_to(project).parents[:-1]:
+            (project / folder).rmdir()

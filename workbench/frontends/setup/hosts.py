@@ -1,0 +1,96 @@
+"""Each agent host: the project files it reads, and what workbench puts in them."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from workbench.frontends.setup.parts import Event, Hooks, JsonServer, Part, PiExtension
+from workbench.frontends.setup.toml_server import TomlServer
+
+# A host that times a hook out lets the turn end unchecked, so our own timeouts must come first.
+BEGIN_SECONDS, EDIT_SECONDS, LONG_SECONDS = 60, 300, 3600
+
+# Codex starts a server with little of the user's environment, which would split the journal
+# from the hooks' and could pick another toolchain.
+_PASSED_BY_CODEX = [
+    *("WORKBENCH_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"),
+    *("PI_CODING_AGENT_DIR", "TRACE_PATH", "TRACE_SOCKET", "TRACE_DB"),
+    *("CARGO_HOME", "CARGO_TARGET_DIR", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "RUSTFLAGS"),
+]
+
+
+class Host(NamedTuple):
+    name: str
+    """Of its program too."""
+    title: str
+    files: Mapping[str, tuple[Part, ...]]
+    approval: str
+    """What the host itself asks of the user before it uses these files."""
+
+
+def _turn_hooks(edit_tools: str) -> Hooks:
+    return Hooks(
+        (
+            Event("UserPromptSubmit", "begin", BEGIN_SECONDS),
+            Event("PostToolUse", "accumulate", EDIT_SECONDS, edit_tools),
+            Event("Stop", "check", LONG_SECONDS),
+        )
+    )
+
+
+CLAUDE = Host(
+    "claude",
+    "Claude Code",
+    {
+        ".claude/settings.json": (_turn_hooks("Edit|Write|MultiEdit|NotebookEdit"),),
+        ".mcp.json": (JsonServer({"type": "stdio", "alwaysLoad": True}),),
+    },
+    "trust the folder and approve the workbench server when it asks",
+)
+
+PI = Host(
+    "pi",
+    "Pi",
+    {".pi/extensions/workbench.ts": (PiExtension(),)},
+    "trust the project when it asks (with -p, pass --approve)",
+)
+
+CODEX = Host(
+    "codex",
+    "Codex",
+    {
+        ".codex/hooks.json": (_turn_hooks("apply_patch|Edit|Write"),),
+        ".codex/config.toml": (
+            TomlServer(
+                {
+                    "startup_timeout_sec": 60,
+                    "tool_timeout_sec": LONG_SECONDS,
+                    "env_vars": _PASSED_BY_CODEX,
+                    # Else the model sees the tools only after searching for them.
+                    "omit_tools_from": ["deferred"],
+                }
+            ),
+        ),
+    },
+    "trust the project, then approve the three hooks in /hooks",
+)
+
+GEMINI = Host(
+    "gemini",
+    "Gemini CLI",
+    {
+        ".gemini/settings.json": (
+            Hooks(
+                (
+                    Event("BeforeAgent", "begin", BEGIN_SECONDS * 1000),
+                    Event("AfterTool", "accumulate", EDIT_SECONDS * 1000, "^(write_file|replace)$"),
+                    Event("AfterAgent", "check", LONG_SECONDS * 1000),
+                ),
+                comments=True,
+            ),
+            JsonServer({"timeout": LONG_SECONDS * 1000}, comments=True),
+        )
+    },
+    "trust the folder when it asks",
+)
+
+HOSTS = (CLAUDE, PI, CODEX, GEMINI)

@@ -1,0 +1,40 @@
+"""Packages whose work workbench does, and that a host would run beside it."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from workbench.core.diagnostics import ToolError
+from workbench.core.files import read_config_text
+from workbench.core.folders import pi_folder
+from workbench.frontends.setup.hosts import CLAUDE, PI, Host
+
+_PI_PACKAGE = re.compile(r'"([^"\n]{0,200}\bpi-(?:edit-hooks|ast-grep|rust-helper)\b[^"\n]*)"')
+
+
+def overlaps(host: Host, project: Path) -> Iterator[str]:
+    """They are the user's to remove: theirs keep working until the project is trusted."""
+    if host is PI:
+        for path, flag in (
+            (project / ".pi/settings.json", " -l"),
+            (pi_folder() / "settings.json", ""),
+        ):
+            for package in _PI_PACKAGE.findall(_text(path)):
+                yield f"workbench does the work of {package}. Run `pi remove{flag} {package}`."
+        return
+    paths = [project / name for name in host.files]
+    if host is CLAUDE:
+        paths += [project / ".claude/settings.local.json", Path.home() / ".claude/settings.json"]
+    for path in dict.fromkeys(paths):
+        if re.search(r"pi-edit-hooks\S* (accumulate|check)", _text(path)):
+            yield (
+                f"{path} also runs pi-edit-hooks, so each check would run twice. "
+                "Run `workbench trust`, then delete those entries."
+            )
+
+
+def _text(path: Path) -> str:
+    with suppress(ToolError):
+        return read_config_text(path) or ""
+    return ""

@@ -1,0 +1,73 @@
+"""The MCP server in Codex's config.toml. Edits are to the text, and are proved by parsing it."""
+
+import json
+import re
+import tomllib
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from workbench.frontends.setup.parts import NAME, relaunched_server, server_entry, server_launcher
+
+_HEADER = rf"""^[ \t]*\[\s*["']?mcp_servers["']?\s*\.\s*["']?{NAME}["']?\s*"""
+# Up to the next header, without the blank lines and comments that lead into it.
+_BODY = r"[^\n]*\n?(?:(?:[ \t]*(?:#[^\n]*)?\r?\n)*+[ \t]*[^\s\[#][^\n]*\n?)*"
+_OWN_TABLE = re.compile(rf"{_HEADER}\]{_BODY}", re.MULTILINE)
+_WITH_SUBTABLES = re.compile(rf"(?:^\r?\n)?{_HEADER}[\].]{_BODY}", re.MULTILINE)
+_STRING = r"""(?:"(?:[^"\\]|\\.)*"|'[^']*')"""
+_VALUES = {"command": _STRING, "args": rf"""\[(?:{_STRING}|[^\]"'])*\]"""}
+
+
+class TomlServer(NamedTuple):
+    settings: Mapping[str, object]
+
+    def add(self, text: str) -> str:
+        entry = _split(text)[0]
+        if entry is None:
+            entry = server_entry(self.settings)
+            newline = "\r\n" if "\r\n" in text else "\n"
+            gap = "" if not text else newline if text.endswith("\n") else newline * 2
+            lines = [f"[mcp_servers.{NAME}]", *(f"{k} = {_spell(v)}" for k, v in entry.items())]
+            return _proved(text, text + gap + newline.join([*lines, ""]), entry)
+        argv = relaunched_server(entry)
+        if argv is None:
+            return text
+        changes = {"command": argv[0], "args": argv[1:]}
+        edited = _OWN_TABLE.sub(lambda table: _assign(table[0], changes), text)
+        return _proved(text, edited, entry | changes)
+
+    def remove(self, text: str) -> str:
+        return _proved(text, _WITH_SUBTABLES.sub("", text), None) if self.launchers(text) else text
+
+    def launchers(self, text: str) -> list[list[str]]:
+        start = server_launcher(_split(text)[0])
+        return [start] if start else []
+
+
+def _split(text: str) -> tuple[Any, object]:
+    """Our entry, and everything else."""
+    table = tomllib.loads(text, parse_float=str)
+    servers = table.setdefault("mcp_servers", {})
+    if not isinstance(servers, dict):
+        raise ValueError("`mcp_servers` is not a table")
+    return servers.pop(NAME, None), table
+
+
+def _assign(table: str, values: Mapping[str, object]) -> str:
+    for key, value in values.items():
+        if found := re.search(rf"^[ \t]*{key}\s*=\s*({_VALUES[key]})", table, re.MULTILINE):
+            table = table[: found.start(1)] + _spell(value) + table[found.end(1) :]
+    return table
+
+
+def _proved(before: str, after: str, entry: object) -> str:
+    try:
+        if _split(after) == (entry, _split(before)[1]):
+            return after
+    except tomllib.TOMLDecodeError:
+        pass
+    raise ValueError("its servers are not each under a [mcp_servers.NAME] header")
+
+
+def _spell(value: object) -> str:
+    """For strings, numbers and arrays of them, TOML reads what JSON writes."""
+    return json.dumps(value, ensure_ascii=False)
