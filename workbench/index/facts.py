@@ -30,6 +30,8 @@ class Definition(msgspec.Struct, array_like=True, frozen=True, gc=False):
     """An overload or a declaration: a call means the implementation, if there is one."""
     is_member: bool = False
     """Reached only through an object or a type, never by its bare name."""
+    is_local: bool = False
+    """Declared in a block or a function, so that no path from outside leads to it."""
 
 
 class Route(msgspec.Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):

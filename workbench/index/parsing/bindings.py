@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from workbench.index.facts import Route
@@ -40,11 +41,13 @@ def _bind_definitions(unit: Unit, definitions: Definitions) -> None:
     bounds, owners = scopes.nesting.bounds, scopes.nesting.owners
     for index, (start, end, _) in enumerate(definitions.spans):
         definition = definitions.found[index]
-        if definition.is_member or definition.kind in dialect.unbound_kinds:
-            continue
         scope = owners[bisect_right(bounds, start)]
         if scope.start == start and scope.end == end and scope.parent:
             scope = scope.parent
+        if scope.kind == "block" or scope.kind == "function":
+            definitions.found[index] = replace(definition, is_local=True)
+        if definition.is_member or definition.kind in dialect.unbound_kinds:
+            continue
         name = definition.name + "!" if definition.kind == "macro" else definition.name
         if scope.kind == "module":
             scopes.bind(scope, name, Binding(Route("scope", scope.owner, (name,))))

@@ -1,6 +1,5 @@
 """Turning the query's call captures into CallSites. This is the hot loop of indexing."""
 
-import re
 from bisect import bisect_right
 from operator import attrgetter
 
@@ -8,13 +7,11 @@ from tree_sitter import Node
 
 from workbench.index.facts import CallSite, Route
 from workbench.index.parsing.definitions import VALUE_KINDS
+from workbench.index.parsing.named_calls import NamedCall, named_calls
 from workbench.index.parsing.scopes import MAX_DEPTH
-from workbench.index.parsing.source_text import readable
 from workbench.index.parsing.unit import Unit, extend
 
 _LONGEST_PLAIN_CALLEE = 120
-# Matched backwards from a name: a separator, perhaps type arguments, and the name before them.
-_QUALIFIER = re.compile(r" ?(?:\.(?:[?&]|!!)?|::|>-\??|\\)(?:>[^<>\n]{0,80}<)?([\w$\x80-\xff]+)")
 
 # name, its distance from the callee's start, qualifier, first name, the other names; and, where
 # the first name means the same in the whole file, None in its place, then original and route
@@ -27,7 +24,9 @@ class Calls:
         self._unit = unit
         self._callers = self._name_callers()
         self._add_expressions(unit.captures.nodes("call"))
-        self._add_names(unit.captures.nodes("call.name"))
+        if not unit.language.family:
+            for call in named_calls(unit):
+                self._add_named(call)
         for name_node, path, is_whole in unit.dialect.calls(unit):
             self._add(name_node, path, is_whole)
         self.found.sort(key=attrgetter("offset"))
@@ -108,14 +107,19 @@ class Calls:
             return name, distance, qualifier, None, steps, original, extend(binding, steps)
         return name, distance, qualifier, None, steps, None, Route("scope", steps=path)
 
-    def _add_names(self, names: list[Node]) -> None:
+    def _add_named(self, call: NamedCall) -> None:
+        name, offset, row, column, qualifier, original = call
         text = self._unit.text
-        backwards, size = text.raw[::-1] if names else "", len(text.raw)
-        for node in {node.start_byte: node for node in names}.values():
-            path: tuple[str, ...] = (text.of(node),)
-            if found := _QUALIFIER.match(backwards, size - node.start_byte):
-                path = (readable(found.group(1)[::-1]).lstrip("$"), *path)
-            self._add(node, path, False)
+        column = column + 1 if text.is_ascii else text.column(offset, column)
+        caller, line = self._caller_at(offset)
+        self.found.append(
+            CallSite(name, row + 1, column, offset, caller, line, qualifier, original)
+        )
+
+    def _caller_at(self, offset: int) -> tuple[str | None, int]:
+        bounds = self._unit.definitions.nesting.bounds
+        caller, line, variable = self._callers[bisect_right(bounds, offset)]
+        return (variable >= 0 and self._caller_in_variable(variable, offset)) or (caller, line)
 
     def _add(self, name_node: Node | None, path: tuple[str, ...], is_whole: bool) -> None:
         """`path` ends with the name; a Rust macro's has its `!`."""
@@ -129,11 +133,7 @@ class Calls:
             route = extend(binding, path[1:])
         name = path[-1].removesuffix("!") if unit.language.family == "rust" else path[-1]
         qualifier = path[-2].rstrip(".()") if len(path) > 1 else None
-        caller, line, variable = self._callers[
-            bisect_right(unit.definitions.nesting.bounds, offset)
-        ]
-        if variable >= 0:
-            caller, line = self._caller_in_variable(variable, offset) or (caller, line)
+        caller, line = self._caller_at(offset)
         row, column = name_node.start_point
         column = column + 1 if unit.text.is_ascii else unit.text.column(offset, column)
         self.found.append(

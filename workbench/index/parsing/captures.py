@@ -13,7 +13,7 @@ from workbench.index.parsing.parser import grammar
 Match = dict[str, list[Node]]
 
 # Each pattern has one capture that gives its role, and any of these.
-_PARTS = frozenset({"name", "owner", "value", "after", "last"})
+_PARTS = frozenset({"name", "owner", "value", "after", "last", "ignored"})
 
 
 @cache

@@ -50,8 +50,11 @@ class Definitions:
         self._text = text
         self._keywords = re.compile(rf"(?:\b(?:{'|'.join(language.keywords)})\s+)+\Z")
         self._drafts: dict[int, Draft] = {}
+        self._ignored: list[int] = []
         self._draft_definitions(captures)
         self._draft_variables(captures, scopes)
+        for offset in self._ignored:
+            self._drafts.pop(offset, None)
         if self._drafts:
             self._build(Attachments(language, captures, text.raw))
         self.nesting.finish()
@@ -59,7 +62,7 @@ class Definitions:
     def _draft(self, name_node: Node, node: Node, role: list[str], match: Match) -> None:
         """Of two patterns that find the same name, the first wins."""
         offset = name_node.start_byte
-        if offset not in self._drafts and (name := self._text.of(name_node)):
+        if offset not in self._drafts and (name := self._text.of(name_node).strip("`")):
             start, end = node.byte_range
             if "last" in match:
                 end = match["last"][0].end_byte
@@ -71,7 +74,9 @@ class Definitions:
             for match in matches:
                 node = match[role][0]
                 name_node = match["name"][0]
-                if name_node.child_count:
+                if "ignored" in match:
+                    self._ignored.append(match["ignored"][0].start_byte)
+                if name_node.child_count and role != "definition.test":
                     found = self._dialect.defined_name(name_node, match)
                     if found is None:
                         continue
@@ -175,8 +180,7 @@ class Definitions:
         """Up to the body; without one, to the end of the line or of a short declaration."""
         raw = self._text.raw
         limit = start + 4 * MAX_SIGNATURE
-        holder = match["value"][0] if "value" in match else node
-        if body := match["last"][0] if "last" in match else holder.child_by_field_name("body"):
+        if body := _body(node, match):
             end = body.start_byte
         else:
             end = node.end_byte
@@ -189,3 +193,14 @@ class Definitions:
         if not self._text.is_ascii:
             signature = readable(signature)
         return signature if len(signature) <= MAX_SIGNATURE else signature[:MAX_SIGNATURE] + "…"
+
+
+def _body(node: Node, match: Match) -> Node | None:
+    if "last" in match:
+        return match["last"][0]
+    holder = match["value"][0] if "value" in match else node
+    if body := holder.child_by_field_name("body") or holder.child_by_field_name("accessors"):
+        return body
+    count = holder.child_count
+    last = holder.child(count - 1) if count else None
+    return last if last and last.type.endswith("_body") else None

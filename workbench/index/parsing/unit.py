@@ -21,6 +21,8 @@ class Unit:
         self.definitions = Definitions(language, dialect, text, self.captures, self.scopes)
         self.claimed: set[int] = set()
         """Offsets of the variables that the dialect has bound, such as `self`."""
+        self.required: list[int] = []
+        """Offsets of the variables that are imports in all but syntax."""
         self.renames: list[tuple[str, str]] = []
         self.bases: dict[int, list[Route | None]] = {}
         self.fields: dict[int, list[str]] = {}

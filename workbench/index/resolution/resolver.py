@@ -1,16 +1,39 @@
-"""Where a call leads."""
+"""Where a call leads. One Resolver serves one state of the tree, so it may remember."""
+
+from importlib import import_module
 
 from workbench.index.catalog import Catalog, Resolution
-from workbench.index.facts import CallSite
+from workbench.index.facts import CallSite, Route
+from workbench.index.parsing.languages import language_of
+from workbench.index.resolution.walker import Found, Outcome, Walker
+
+_NAME_ONLY = Resolution("name")
+_EXTERNAL = Resolution("external")
 
 
 class Resolver:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
+        self._walkers: dict[str, Walker] = {}
+        self._known: dict[tuple[str, Route], Resolution] = {}
 
     def resolve(self, path: str, call: CallSite) -> Resolution:
-        route = call.route
-        if route and route.kind == "definition" and not route.steps:
-            if module := self._catalog.module(path):
-                return Resolution("resolved", path, module.definitions[route.anchor])
-        return Resolution("name")
+        if call.route is None:
+            return _NAME_ONLY
+        key = (path, call.route)
+        if (resolution := self._known.get(key)) is None:
+            resolution = self._known[key] = self._follow(path, call.route)
+        return resolution
+
+    def _follow(self, path: str, route: Route) -> Resolution:
+        language = language_of(path)
+        if language is None or language.family is None:
+            return _NAME_ONLY
+        if language.family not in self._walkers:
+            module = import_module(f"{__package__}.{language.family}")
+            self._walkers[language.family] = module.WALKER(self._catalog)
+        walker = self._walkers[language.family]
+        target = walker.callee(path, route)
+        if isinstance(target, Found):
+            return Resolution("resolved", target.path, walker.definition(target))
+        return _EXTERNAL if target is Outcome.EXTERNAL else _NAME_ONLY

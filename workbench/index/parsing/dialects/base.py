@@ -70,19 +70,21 @@ class Dialect:
         while True:
             if node.type in ("destructor_name", "operator_name"):
                 return node
+            if node.type == "operator_cast":
+                return node.children[0]
             inner = next(filter(None, map(node.child_by_field_name, _DECLARATORS)), None)
             if inner is None and node.type.endswith("declarator") and node.named_child_count:
-                inner = node.named_children[-1]
+                inner = node.named_children[0 if node.type == "attributed_declarator" else -1]
             if inner is None:
                 return node
-            if scope := node.child_by_field_name("scope"):
+            if scope := node.child_by_field_name("scope") or node.child_by_field_name("qualifier"):
                 match.setdefault("owner", []).append(scope)
             node = inner
 
     def bound_names(self, pattern: Node) -> list[Node]:
         if not self.patterns:
             name = self.defined_name(pattern, {})
-            return [name] if name else []
+            return [name] if name and not name.child_count else []
         found, pending = [], [pattern]
         while pending:
             node = pending.pop()

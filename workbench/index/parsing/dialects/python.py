@@ -45,7 +45,7 @@ class Python(Dialect):
 
     def calls(self, unit: Unit) -> Iterable[Path]:
         """The grammar takes `type(x).y = 1` for a type alias."""
-        for alias in unit.captures.nodes("alias"):
+        for alias in unit.captures.nodes("misread"):
             keyword, left = alias.children[:2]
             if self.text.raw[left.start_byte] == "(":
                 yield keyword, ("type",), True

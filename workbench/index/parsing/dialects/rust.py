@@ -53,7 +53,7 @@ class Rust(Dialect):
         return [
             n
             for n in super().bound_names(pattern)
-            if not raw[n.start_byte : n.start_byte + 1].isupper()
+            if n.type != "self" and not raw[n.start_byte : n.start_byte + 1].isupper()
         ]
 
     def defined_name(self, node: Node, match: Match) -> Node | None:
@@ -130,6 +130,9 @@ class Rust(Dialect):
                 receiver = Binding(Route("self", scope.owner)) if scope.owner >= 0 else UNKNOWN
                 scope.names["Self"] = scope.names[SELF_VALUE] = receiver
         scopes.inner_names |= {"Self", SELF_VALUE}
+        # With `self: Pin<&mut Self>`, a method of the wrapper comes first.
+        for node in unit.captures.nodes("receiver"):
+            scopes.at(node.start_byte).names[SELF_VALUE] = UNKNOWN
         for node in unit.captures.nodes("generic"):
             scopes.bind(scopes.at(node.start_byte), self.text.of(node), UNKNOWN)
         for index, attributes in definitions.attributes.items():

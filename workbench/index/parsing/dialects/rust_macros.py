@@ -94,7 +94,11 @@ class MacroTokens:
             after = _past_type_arguments(kinds, after + 1, 1)
         if kinds[after : after + 2] == ["!", "token_tree"]:
             name, after = name + "!", after + 1
-        elif kinds[after : after + 1] != ["token_tree"] or name in _FUNCTION_TRAITS or self._text.raw[tokens[after].start_byte] != "(":
+        elif (
+            kinds[after : after + 1] != ["token_tree"]
+            or name in _FUNCTION_TRAITS
+            or self._text.raw[tokens[after].start_byte] != "("
+        ):
             return None
         if name.removesuffix("!") in _UNRESERVED and kinds[index - 1] not in (".", "::"):
             return None

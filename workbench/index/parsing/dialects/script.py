@@ -61,7 +61,7 @@ class Script(Dialect):
         if node.type == "nested_identifier":
             match["owner"] = node.children[:1]
             return node.children[-1]
-        if node.type == "string" and node.named_child_count == 1 and "definition.test" not in match:
+        if node.type == "string" and node.named_child_count == 1:
             return node.named_children[0]
         return node
 
@@ -153,13 +153,13 @@ class Script(Dialect):
         bound = [(target, module.steps)] if target.type == "identifier" else []
         for part in target.named_children if target.type == "object_pattern" else ():
             key, value = (part.children[0], part.children[-1]) if part.child_count else (part, part)
-            if value.type in self.names and part.type != "rest_pattern":
-                if part.type != "object_assignment_pattern":
-                    bound.append((value, (*module.steps, self._unquoted(key))))
+            if value.type in self.names and (value is part or part.type == "pair_pattern"):
+                bound.append((value, (*module.steps, self._unquoted(key))))
         for node, steps in bound:
             name, route = self.text.of(node), Route("import", steps=steps, source=module.source)
             unit.scopes.link(unit.scopes.at(node.start_byte), name, _imported(route, name))
             unit.claimed.add(node.start_byte)
+            unit.required.append(node.start_byte)
 
     def finish(self, unit: Unit) -> None:
         unit.add_bases()
@@ -182,9 +182,9 @@ class Script(Dialect):
                 _export(unit, exported, route, self.text.of(name))
         elif clause := tokens.get("export_clause"):
             for specifier in clause.named_children:
-                if name := specifier.child_by_field_name("name"):
-                    exported = self._unquoted(specifier.child_by_field_name("alias") or name)
-                    steps = (self._unquoted(name),)
+                if local := specifier.child_by_field_name("name"):
+                    exported = self._unquoted(specifier.child_by_field_name("alias") or local)
+                    steps = (self._unquoted(local),)
                     route = Route("import" if source else "scope", steps=steps, source=source or "")
                     _export(unit, exported, route, steps[0])
         elif source:

@@ -8,7 +8,7 @@
 
 (call function: (_) @call)
 (decorator [(identifier) (attribute)] @call)
-(type_alias_statement) @alias
+(type_alias_statement) @misread
 
 [(function_definition) (lambda)] @scope.function
 (class_definition body: (block) @scope.class)

@@ -36,7 +36,12 @@
 (impl_item) @impl
 (type_parameter name: (_) @generic)
 
-(parameter pattern: (_) @local)
+(parameter pattern: (self) @receiver)
+(parameter
+  pattern: [
+    (identifier) (tuple_pattern) (slice_pattern) (tuple_struct_pattern) (struct_pattern)
+    (ref_pattern) (mut_pattern) (reference_pattern) (captured_pattern)
+  ] @local)
 (closure_parameters (_) @local)
 (let_declaration pattern: (_) @local) @after
 (let_condition pattern: (_) @local) @after

@@ -33,7 +33,7 @@
   (generator_function) (arrow_function) (method_definition)
 ] @scope.function
 (class_body) @scope.class
-[(statement_block) (for_statement) (for_in_statement) (catch_clause) (switch_body)] @scope
+[(statement_block) (for_statement) (for_in_statement) (catch_clause) (switch_body) (object)] @scope
 [
   (function_declaration) (generator_function_declaration) (function_expression)
   (generator_function) (method_definition)

@@ -1,0 +1,47 @@
+"""Go: imports, the package clause and method receivers."""
+
+import re
+from collections.abc import Mapping
+from typing import ClassVar
+
+from workbench.index.facts import Route
+from workbench.index.parsing.dialects.base import Dialect
+from workbench.index.parsing.scopes import Binding
+from workbench.index.parsing.unit import Unit
+
+# By custom, `yaml.v3`, `go-yaml` and `yaml/v3` all hold the package `yaml`.
+_PACKAGE_NAME = re.compile(r"(\w+)(?:[./]v\d+)?\Z")
+_TYPE_NAME = re.compile(r"\w+")
+
+
+class Go(Dialect):
+    names = frozenset({"identifier", "type_identifier", "package_identifier"})
+    members: ClassVar[Mapping[str, tuple[str, str]]] = {
+        "selector_expression": ("operand", "field"),
+        "qualified_type": ("package", "name"),
+    }
+    wrappers: ClassVar[Mapping[str, str | int]] = {
+        "parenthesized_expression": 0,
+        "generic_type": "type",
+    }
+    patterns: ClassVar[Mapping[str, str | None]] = {"expression_list": None}
+
+    def bind(self, unit: Unit) -> None:
+        scopes = unit.scopes
+        for node in unit.captures.nodes("package"):
+            unit.package = self.text.of(node)
+        for spec in unit.captures.nodes("import"):
+            alias, source = spec.child_by_field_name("name"), self.text.of(spec.children[-1])[1:-1]
+            usual = _PACKAGE_NAME.search(source[-100:])
+            name = self.text.of(alias) if alias else usual.group(1) if usual else "_"
+            binding = Binding(Route("import", source=source))
+            scopes.link(scopes.file, "*" if name == "." else name, binding)
+        for match in unit.captures.matches("receiver"):
+            node = match["receiver"][0]
+            if owner := _TYPE_NAME.search(self.text.of(match["owner"][0])):
+                binding = Binding(Route("self", source=owner.group()))
+                scopes.bind(scopes.at(node.start_byte), self.text.of(node), binding)
+                unit.claimed.add(node.start_byte)
+
+
+DIALECT = Go

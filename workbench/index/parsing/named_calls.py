@@ -1,0 +1,92 @@
+"""Calls in the languages where a call is known by its name only."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from workbench.index.parsing.source_text import readable
+from workbench.index.parsing.unit import Unit
+
+# Matched backwards from a name: a separator, perhaps type arguments, and the name before them.
+_QUALIFIER = re.compile(
+    r"(?:\.(?:[?&]|!!)?|::|>-\??|\\)(?:>[^<>\n]{0,80}<)?([\w$\x80-\xff]+)", re.A
+)
+# In the body of a C macro: strings, comments and pasted tokens, then a name before a bracket.
+_CALL_IN_TEXT = re.compile(
+    r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|//[^\n]*|/\*.*?(?:\*/|\Z)|\#\s*\w+|(\w++)(\s*+\()?""",
+    re.S | re.A,
+)
+_OPERATORS = frozenset(
+    """if for while switch return sizeof catch defined decltype typeof alignof noexcept void int
+    char unsigned long else do __attribute__ __declspec""".split()  # noqa: SIM905
+)
+
+
+class NamedCall(NamedTuple):
+    name: str
+    offset: int
+    row: int
+    byte_column: int
+    qualifier: str | None
+    original: str | None
+
+
+def named_calls(unit: Unit) -> Iterator[NamedCall]:
+    text = unit.text
+    aliases = {
+        text.of(match["alias"][0]): text.of(original)
+        for match in unit.captures.matches("alias")
+        if (original := _last_name(match["name"][0]))
+    }
+    nodes = [*filter(None, map(_last_name, unit.captures.nodes("call.name"))), *_bare_calls(unit)]
+    backwards, size = text.raw[::-1], len(text.raw)
+    for offset, node in {node.start_byte: node for node in nodes}.items():
+        if name := text.of(node).strip("`"):
+            found = _QUALIFIER.match(backwards, size - offset)
+            qualifier = readable(found.group(1)[::-1]).lstrip("$") if found else None
+            original = None if found else aliases.get(name)
+            yield NamedCall(name, offset, *node.start_point, qualifier, original)
+    for node in unit.captures.nodes("call.text"):
+        yield from _calls_in_text(text.raw, node)
+
+
+def _last_name(node: Node) -> Node | None:
+    """`f` in `a::b->f<T>`."""
+    while node.child_count and node.type != "simple_identifier":
+        inner = node.child_by_field_name("name") or node.child_by_field_name("field")
+        if inner is None and node.type != "generic_name":
+            return None
+        node = inner or node.children[0]
+    return node if node.type.endswith(("identifier", "name", "constant")) else None
+
+
+def _bare_calls(unit: Unit) -> Iterator[Node]:
+    """The candidates that are neither a definition's name nor a variable of their function."""
+    candidates = unit.captures.nodes("call.bare")
+    if not candidates:
+        return
+    bounds, scopes = unit.scopes.nesting.bounds, unit.scopes.nesting.owners
+
+    def variable(node: Node) -> tuple[int, str]:
+        return scopes[bisect_right(bounds, node.start_byte)].end, unit.text.of(node)
+
+    variables = set(map(variable, unit.captures.nodes("local")))
+    defined = {offset for _, _, offset in unit.definitions.spans}
+    for node in candidates:
+        if node.start_byte not in defined and variable(node) not in variables:
+            yield node
+
+
+def _calls_in_text(raw: str, node: Node) -> Iterator[NamedCall]:
+    row, column = node.start_point
+    counted, line_start = node.start_byte, node.start_byte - column
+    for found in _CALL_IN_TEXT.finditer(raw, *node.byte_range):
+        name, offset = found.group(1), found.start()
+        if found.group(2) and name not in _OPERATORS and not name[0].isdigit():
+            if lines := raw.count("\n", counted, offset):
+                row, line_start = row + lines, raw.rfind("\n", counted, offset) + 1
+            counted = offset
+            yield NamedCall(name, offset, row, offset - line_start, None, None)

@@ -1,0 +1,39 @@
+; GoogleTest: TEST(Suite, Name) { ... }
+(function_definition
+  !type
+  declarator: (function_declarator
+    declarator: (identifier) @ignored
+    parameters: (parameter_list (_) (parameter_declaration type: (_) @name)))
+  (#any-of? @ignored "TEST" "TEST_F" "TEST_P" "TYPED_TEST" "TYPED_TEST_P")) @definition.test
+; The grammar reads `class EXPORT Name { ... }` as a function.
+(function_definition
+  type: [(class_specifier !body) (struct_specifier !body)]
+  declarator: (identifier) @name) @definition.class
+(class_specifier name: (_) @name body: (_)) @definition.class
+(namespace_definition name: (_) @name) @definition.module
+(alias_declaration name: (_) @name) @definition.type
+(concept_definition name: (_) @name) @definition.concept
+(function_definition
+  declarator: [(reference_declarator) (operator_cast) (qualified_identifier)] @name) @definition.function
+(field_declaration
+  declarator: [
+    (function_declarator declarator: [(field_identifier) (operator_name)])
+    (pointer_declarator declarator: (function_declarator))
+    (reference_declarator (function_declarator))
+  ] @name) @definition.method.signature
+(field_declaration_list
+  [
+    (declaration declarator: (function_declarator) @name) @definition.method.signature
+    (template_declaration (declaration declarator: (_) @name) @definition.method.signature)
+  ])
+(init_declarator declarator: (identifier) @name value: (lambda_expression) @value) @definition.function
+(declaration declarator: (reference_declarator (function_declarator)) @name) @variable.declaration.signature
+(declaration (type_qualifier "constexpr") declarator: (_) @name) @variable.constant
+(template_declaration "template" @attribute)
+(template_declaration parameters: (_) @attribute)
+(field_declaration_list) @scope.class
+
+(new_expression type: (_) @call.name)
+(compound_literal_expression type: (_) @call.name)
+(dependent_name (_) @call.name)
+(declaration type: (_) @call.name declarator: (init_declarator value: (argument_list)))

@@ -1,0 +1,29 @@
+(namespace_declaration name: (_) @name) @definition.module
+(file_scoped_namespace_declaration name: (_) @name) @definition.module
+(class_declaration name: (_) @name) @definition.class
+(record_declaration name: (_) @name) @definition.class
+(struct_declaration name: (_) @name) @definition.struct
+(interface_declaration name: (_) @name) @definition.interface
+(enum_declaration name: (_) @name) @definition.enum
+(enum_member_declaration name: (_) @name) @definition.variant
+(delegate_declaration name: (_) @name) @definition.type
+(method_declaration name: (_) @name) @definition.method
+(constructor_declaration name: (_) @name) @definition.constructor
+(destructor_declaration name: (_) @name) @definition.method
+(operator_declaration "operator" @name) @definition.method
+(conversion_operator_declaration "operator" @name) @definition.method
+(indexer_declaration "this" @name) @definition.property
+(property_declaration name: (_) @name) @definition.property
+(local_function_statement name: (_) @name) @definition.function
+(variable_declarator name: (_) @name (lambda_expression) @value) @definition.function
+(field_declaration
+  (modifier "const")
+  (variable_declaration (variable_declarator name: (_) @name))) @definition.constant
+(attribute_list) @attribute
+(comment) @comment
+
+(invocation_expression function: (_) @call.name)
+(invocation_expression
+  function: (conditional_access_expression (member_binding_expression) @call.name))
+(object_creation_expression type: (_) @call.name)
+(using_directive name: (identifier) @alias [(qualified_name) (generic_name)] @name)

@@ -1,0 +1,90 @@
+"""Which crate a name means, by the Cargo.toml files."""
+
+import os
+from functools import cache
+from typing import Any
+
+from workbench.index.resolution.walker import Namespace, Outcome, Target, Walker
+
+STANDARD = frozenset({"std", "core", "alloc", "proc_macro"})
+_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
+
+
+class Crates:
+    def __init__(self, walker: Walker) -> None:
+        self._walker = walker
+        self._catalog = walker.catalog
+        self._manifests = set(self._catalog.files_named("Cargo.toml"))
+        self._settings = cache(self._read)
+        self._dependencies = cache(self._list_dependencies)
+        self.manifests_above = cache(self._find_manifests)
+
+    def find(self, path: str, name: str) -> Target:
+        if name in STANDARD:
+            return Outcome.EXTERNAL
+        manifests = self.manifests_above(path)
+        if not manifests:
+            return Outcome.MISSING
+        manifest = manifests[0]
+        if name == self._library_name(manifest):
+            return self._library(manifest)
+        if name not in self._dependencies(manifest):
+            return Outcome.MISSING
+        key, entry = self._dependencies(manifest)[name]
+        if entry.get("workspace"):
+            for manifest in manifests:
+                if shared := _table(self._settings(manifest), "workspace"):
+                    entry = _table(shared, "dependencies", key)
+                    break
+            else:
+                return Outcome.UNKNOWN
+        if isinstance(entry.get("path"), str):
+            folder = os.path.normpath(os.path.join(os.path.dirname(manifest), entry["path"]))
+            if not self._walker.holds(folder):
+                return Outcome.EXTERNAL
+            return self._library(os.path.join(folder, "Cargo.toml"))
+        # A patch or a vendored copy may put a registry's crate inside the tree.
+        package = str(entry.get("package", key))
+        homes = [f"{folder}/Cargo.toml" for folder in self._catalog.folders_named(package)]
+        patches = [_table(self._settings(each), "patch").values() for each in manifests]
+        is_patched = any(package in _table(source) for each in patches for source in each)
+        is_inside = is_patched or not self._manifests.isdisjoint(homes)
+        return Outcome.UNKNOWN if is_inside else Outcome.EXTERNAL
+
+    def _find_manifests(self, path: str) -> list[str]:
+        above = (os.path.join(folder, "Cargo.toml") for folder in self._walker.folders_above(path))
+        return [manifest for manifest in above if manifest in self._manifests]
+
+    def _read(self, manifest: str) -> dict[str, Any]:
+        import tomllib
+
+        try:
+            return tomllib.loads((self._catalog.read_manifest(manifest) or b"").decode("utf-8-sig"))
+        except (ValueError, RecursionError):
+            return {}
+
+    def _list_dependencies(self, manifest: str) -> dict[str, tuple[str, dict[str, Any]]]:
+        """By the name that code uses: the key in the manifest, and its entry."""
+        settings = self._settings(manifest)
+        return {
+            key.replace("-", "_"): (key, _table(entry))
+            for section in (settings, *_table(settings, "target").values())
+            for table in _TABLES
+            for key, entry in _table(section, table).items()
+        }
+
+    def _library_name(self, manifest: str) -> str:
+        settings = self._settings(manifest)
+        name = _table(settings, "lib").get("name") or _table(settings, "package").get("name")
+        return str(name).replace("-", "_")
+
+    def _library(self, manifest: str) -> Target:
+        file = str(_table(self._settings(manifest), "lib").get("path", "src/lib.rs"))
+        path = os.path.normpath(os.path.join(os.path.dirname(manifest), file))
+        return Namespace(path) if self._catalog.has_source(path) else Outcome.UNKNOWN
+
+
+def _table(value: object, *keys: str) -> dict[str, Any]:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}
