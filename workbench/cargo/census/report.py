@@ -56,8 +56,10 @@ def gap_findings(gaps: list[NotRun], root: Path) -> Iterator[Finding]:
     groups: dict[tuple[str, ...], list[NotRun]] = {}
     for gap in sorted(gaps, key=lambda gap: GRAVITY[gap.severity]):
         if gap.severity == "info":
-            key = (_ACKNOWLEDGED if gap.detail.startswith(_ACKNOWLEDGED) else gap.reason,)
-            groups.setdefault(key, []).append(gap)
+            excuse = (
+                gap.reason if gap.reason in ("ignored", "platform") else gap.detail.split(";")[0]
+            )
+            groups.setdefault((excuse,), []).append(gap)
         else:
             groups.setdefault((gap.severity, gap.package, gap.detail), []).append(gap)
     for severity in GRAVITY:

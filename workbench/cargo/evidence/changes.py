@@ -42,3 +42,10 @@ def uncommitted(context: Context, root: Path) -> set[str] | None:
         os.path.join(os.path.dirname(p), "") for p in changed if p.endswith("/.rustc_info.json")
     )
     return {path for path in changed if not path.startswith(("target/", *caches))}
+
+
+def chosen_changes(context: Context, root: Path, names: Sequence[str]) -> set[str] | None:
+    """The named files, and git's changes when none are named."""
+    if names:
+        return relative_paths(root, named_paths(context, root, names))
+    return uncommitted(context, root)

@@ -90,6 +90,12 @@ class Snapshot:
         seen = self.seen(path)
         return seen.digest if seen else ABSENT
 
+    def saw(self, path: str, content: bytes) -> bool:
+        return self.digest(path) == _hash(content)
+
+    def digests(self) -> set[str]:
+        return {seen.digest for seen in self._seen.values() if seen}
+
     def absolute(self, path: str) -> str:
         return os.path.normpath(os.path.join(self.root, path))
 

@@ -43,7 +43,6 @@ class RunRecord(Record):
     """`Choice.identity` of the toolchain."""
     variant: list[str] = []
     """The flags that chose features, profile and platform."""
-    whole_workspace: bool = False
     crates: list[Crate] = []
     gates: list[str] = []
     """The quality gates that the workspace declared."""

@@ -1,6 +1,6 @@
 """Where each member stands: which recorded runs still speak for it, and what they add up to."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from workbench.cargo.evidence.content import Snapshot
@@ -50,11 +50,14 @@ class Standing:
     def missing(self, gates: list[str]) -> list[str]:
         return [check for check in ("test", "doc", *gates) if check not in self.passed]
 
-    def gaps(self) -> list[NotRun]:
-        """The tests that no current run reached."""
+    def reached(self) -> Callable[[str], bool]:
+        """Whether a current run reached the test with a given key."""
         whole = [proof.gaps for proof in self._proofs if proof.gaps is not None]
-        if not whole:
-            return []
-        missed = set.intersection(*({test_key(g.path, g.line) for g in gaps} for gaps in whole))
-        missed.difference_update(key for proof in self._proofs for key in proof.ran)
-        return [gap for gap in whole[0] if test_key(gap.path, gap.line) in missed]
+        missed = [{test_key(gap.path, gap.line) for gap in gaps} for gaps in whole]
+        ran = {key for proof in self._proofs for key in proof.ran}
+        return lambda key: key in ran or any(key not in keys for keys in missed)
+
+    def gaps(self) -> list[NotRun]:
+        newest = next((proof.gaps for proof in self._proofs if proof.gaps is not None), [])
+        reached = self.reached()
+        return [gap for gap in newest if not reached(test_key(gap.path, gap.line))]

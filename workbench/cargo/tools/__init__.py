@@ -1,1 +1,1 @@
-"""The ten tools, one module each."""
+"""The ten tools."""

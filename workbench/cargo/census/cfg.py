@@ -1,0 +1,107 @@
+"""`cfg` conditions: whether one holds, and if not, what stands in its way."""
+
+import re
+from collections.abc import Container, Iterator, Sequence
+from functools import lru_cache
+from itertools import product
+from typing import NamedTuple
+
+from workbench.cargo.results import GapReason
+
+MOST_ATOMS = 10
+DEEPEST = 50
+
+_TOKEN = re.compile(r'//.*|(\w+)(?:\s*=\s*("[^"]*"))?|([()])')
+_OF_THE_MACHINE = re.compile(
+    r"(unix|windows|miri|debug_assertions|overflow_checks|ub_checks|fuzzing|docsrs|doc|doctest"
+    r"|clippy|proc_macro|coverage\w*|tarpaulin\w*|(target_\w+|panic|sanitize)(=.*)?)"
+)
+
+
+class Condition(NamedTuple):
+    name: str
+    """all, any, not, or an atom as rustc prints it: `unix`, `feature="std"`."""
+    operands: "tuple[Condition, ...] | None" = None
+
+    def holds(self, atoms: Container[str]) -> bool:
+        if self.operands is None:
+            return self.name == "true" or self.name in atoms
+        values = (operand.holds(atoms) for operand in self.operands)
+        return any(values) if self.name == "any" else all(values) != (self.name == "not")
+
+    def atoms(self) -> Iterator[str]:
+        if self.operands is None and self.name not in ("true", "false", "test"):
+            yield self.name
+        for operand in self.operands or ():
+            yield from operand.atoms()
+
+
+class Setting(NamedTuple):
+    """What one target was compiled under."""
+
+    active: frozenset[str]
+    features: Container[str]
+    """Those that the package declares."""
+    declared: str
+    """The manifest and the build script, where a project names the cfgs it expects."""
+
+
+@lru_cache(maxsize=4096)
+def parse_condition(text: str) -> Condition:
+    stack: list[list[Condition]] = [[]]
+    for name, value, bracket in _TOKEN.findall(text):
+        if name:
+            stack[-1].append(Condition(f"{name}={value}" if value else name))
+        elif bracket == "(" and stack[-1] and len(stack) < DEEPEST:
+            stack.append([])
+        elif bracket == ")" and len(stack) > 1:
+            operands = tuple(stack.pop())
+            stack[-1][-1] = Condition(stack[-1][-1].name, operands)
+    return Condition("all", tuple(stack[0]))
+
+
+def feature_atom(name: str) -> str:
+    return f'feature="{name}"'
+
+
+def obstacle(conditions: Sequence[str], setting: Setting) -> tuple[GapReason, str] | None:
+    """None when every condition holds."""
+    failing = [text for text in conditions if not parse_condition(text).holds(setting.active)]
+    if not failing:
+        return None
+    whole = Condition("all", tuple(map(parse_condition, conditions)))
+    atoms = list(dict.fromkeys(whole.atoms()))
+    features = [a for a in atoms if a.startswith('feature="') and a[9:-1] in setting.features]
+    others = [atom for atom in atoms if not atom.startswith("feature=")]
+    expected = [
+        atom
+        for atom in others
+        if _OF_THE_MACHINE.fullmatch(atom) or _is_declared(atom.partition("=")[0], setting.declared)
+    ]
+    shown = " and ".join(f"cfg({' '.join(text.split())})" for text in dict.fromkeys(failing))
+    if flipped := _flips(whole, features, setting.active):
+        states = (f"`{a[9:-1]}` is {'on' if a in setting.active else 'off'}" for a in flipped)
+        return "feature", f"feature {', '.join(states)}"
+    if _flips(whole, features + expected, setting.active) or len(features + expected) > MOST_ATOMS:
+        return "platform", f"{shown} is for another platform or build"
+    if unknown := [a[9:-1] for a in atoms if a.startswith("feature=") and a not in features]:
+        return "cfg", f"{shown} is never true: the package has no feature `{unknown[0]}`"
+    if _flips(whole, features + others, setting.active):
+        return "cfg", f"{shown} is not set, and the package does not declare it"
+    return "cfg", f"{shown} is never true"
+
+
+def _is_declared(name: str, text: str) -> bool:
+    return bool(re.search(rf"cfg\W(?:[^\n]*\W)?{name}\b", text))
+
+
+def _flips(condition: Condition, free: list[str], active: frozenset[str]) -> list[str] | None:
+    """The fewest of the free atoms that would have to change for the condition to hold."""
+    if len(free) > MOST_ATOMS:
+        off = [atom for atom in free if atom not in active]
+        return off if condition.holds(active.union(off)) else None
+    for choice in sorted(product((False, True), repeat=len(free)), key=sum):
+        flipped = [atom for atom, flip in zip(free, choice, strict=True) if flip]
+        if condition.holds(active.symmetric_difference(flipped)):
+            return flipped
+    return None

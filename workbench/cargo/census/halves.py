@@ -1,0 +1,47 @@
+"""A Rust file as two halves, so that a change can be laid at the door of one or both."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from workbench.cargo.census.scan import parse_rust, scan
+
+
+class Halves(NamedTuple):
+    """Tokens without comments, so that formatting changes neither."""
+
+    production: list[bytes]
+    tests: list[bytes]
+    """Test functions, `#[cfg(test)]` items, and the code of doc examples."""
+
+
+def split(source: bytes) -> Halves:
+    halves = Halves([], [])
+    spans = sorted(scan(source).test_spans, reverse=True)
+    fenced = False
+    for token in _tokens(parse_rust(source).root_node):
+        text = token.text or b""
+        if token.type == "line_comment" and text.startswith((b"///", b"//!")):
+            if text[3:].lstrip().startswith(b"```"):
+                fenced = not fenced
+            elif fenced:
+                halves.tests.extend(text[3:].split())
+        elif not token.type.endswith("comment"):
+            while spans and spans[-1][1] <= token.start_byte:
+                spans.pop()
+            half = halves.tests if spans and spans[-1][0] <= token.start_byte else halves.production
+            if text in (b")", b"]", b"}") and half[-1:] == [b","]:
+                half.pop()
+            half.append(text)
+    return halves
+
+
+def _tokens(root: Node) -> Iterator[Node]:
+    waiting = [root]
+    while waiting:
+        node = waiting.pop()
+        if node.child_count and not node.type.endswith(("comment", "literal")):
+            waiting += reversed(node.children)
+        elif node is not root:
+            yield node

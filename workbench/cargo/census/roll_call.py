@@ -1,0 +1,227 @@
+"""Holding the tests in the sources against those that ran, and finding why one did not."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from workbench.cargo.census.cfg import Setting, feature_atom, obstacle
+from workbench.cargo.census.facts import Sources, TestItem
+from workbench.cargo.census.modules import Module, modules_of
+from workbench.cargo.results import GapReason, NotRun
+from workbench.cargo.workspace.discovery import TEST_DATA_FOLDERS
+from workbench.cargo.workspace.manifest import has_harness, read_text
+from workbench.cargo.workspace.metadata import Package, Target
+
+_CASE_FOLDERS = TEST_DATA_FOLDERS | {"ui", "data", "cases", "corpus", "expand", "templates"}
+_CASE_FOLDER = re.compile(r"(ui|compile|trybuild)[-_].*|.*[-_](fail|pass|ui)|fail|pass|trybuild")
+_RUNS_CASES = re.compile(r'(?:compile_fail|pass|expand\w*)\(\s*"([^"*]+)')
+_CODE_FOLDERS = ("src", "tests", "examples", "benches")
+_BEST_REASON: tuple[GapReason, ...] = ("ignored", "feature", "required-features", "platform")
+
+
+class Execution(NamedTuple):
+    """What a run showed of one target."""
+
+    results: Mapping[str, str] | None
+    """None when it was not started."""
+    whole: bool
+    """It ran to its end, unfiltered, and named its tests."""
+    compiled: frozenset[str]
+
+
+class Build(NamedTuple):
+    """What a run showed of one package."""
+
+    features: frozenset[str]
+    cfgs: frozenset[str]
+    executions: Mapping[tuple[str, str], Execution]
+
+
+class Entry(NamedTuple):
+    name: str
+    test: TestItem
+    module: Module
+    target: Target
+
+
+class RollCall:
+    """One package's tests. `own_files` are the Rust files in its folder, from the root."""
+
+    def __init__(self, sources: Sources, package: Package, own_files: list[str], build: Build):
+        self._sources, self._package, self._build = sources, package, build
+        self._root = sources.snapshot.root
+        self._folder = os.path.relpath(package.folder, self._root)
+        self._own_files = own_files
+        self.modules = {t: self._modules(t) for t in package.targets if t.kind != "custom-build"}
+        self.ran: list[tuple[str, int]] = []
+        self.gaps: list[NotRun] = []
+
+    def take(self, compiled_elsewhere: set[str]) -> None:
+        """A test that several targets compile has run if it ran in one of them."""
+        places: dict[tuple[str, int, str], list[Entry]] = {}
+        for entry in self._entries():
+            places.setdefault((entry.module.path, entry.test.line, entry.test.name), []).append(
+                entry
+            )
+        for (path, line, _), entries in sorted(places.items()):
+            results = [self._result(entry) for entry in entries]
+            if any(result not in (None, "ignored") for result in results):
+                self.ran.append((self._sources.snapshot.absolute(path), line))
+                continue
+            causes = [
+                ("ignored", "marked #[ignore]") if result else self._why_not(entry)
+                for entry, result in zip(entries, results, strict=True)
+            ]
+            known = [(cause, e) for cause, e in zip(causes, entries, strict=True) if cause]
+            if len(known) == len(entries):
+                (reason, detail), entry = min(known, key=lambda each: _rank(each[0][0]))
+                self._miss(entry.name, path, line, reason, detail, entry.target)
+        for path in self._orphans(compiled_elsewhere):
+            facts = self._sources.facts(path)
+            for test in facts.tests if facts else ():
+                detail = "never compiled: no target or `mod` declaration leads to the file"
+                self._miss(test.name, path, test.line, "never-compiled", detail, None)
+
+    def doc_example(self, target: Target) -> tuple[str, int] | None:
+        found = ((m.path, m.facts.doc_example) for m in self.modules.get(target, ()))
+        return next(((self._sources.snapshot.absolute(p), line) for p, line in found if line), None)
+
+    def _miss(
+        self, name: str, path: str, line: int, reason: GapReason, detail: str, target: Target | None
+    ) -> None:
+        self.gaps.append(
+            NotRun(
+                name=name,
+                package=self._package.name,
+                path=self._sources.snapshot.absolute(path),
+                line=line,
+                reason=reason,
+                detail=detail,
+                severity="info" if reason in ("platform", "ignored") else "warning",
+                target=f"{target.kind} {target.name}" if target else None,
+            )
+        )
+
+    def _execution(self, target: Target) -> Execution:
+        return self._build.executions.get(target.key, Execution(None, False, frozenset()))
+
+    def _modules(self, target: Target) -> list[Module]:
+        start = os.path.relpath(target.src_path, self._root)
+        modules = modules_of(self._sources, start, self._folder)
+        reached = {module.path for module in modules}
+        for path in sorted(self._execution(target).compiled.intersection(self._own_files)):
+            # rustc lists what include_str! reads too, so these may be mere text.
+            if path not in reached:
+                more = modules_of(self._sources, path, self._folder, guessed=True)
+                modules += [module for module in more if module.path not in reached]
+                reached.update(module.path for module in more)
+        return modules
+
+    def _entries(self) -> Iterator[Entry]:
+        for target, modules in self.modules.items():
+            for module in modules:
+                for test in module.facts.tests:
+                    yield Entry("::".join((*module.names, test.name)), test, module, target)
+
+    @cached_property
+    def _by_segment(self) -> dict[tuple[str, str], dict[str, list[str]]]:
+        index: dict[tuple[str, str], dict[str, list[str]]] = {}
+        for key, execution in self._build.executions.items():
+            for name in execution.results or ():
+                for segment in name.split("::"):
+                    index.setdefault(key, {}).setdefault(segment, []).append(name)
+        return index
+
+    def _result(self, entry: Entry) -> str | None:
+        """A macro may put modules in front of a test's name, or cases behind it."""
+        results = self._execution(entry.target).results or {}
+        for name in (entry.name, entry.name.replace("r#", "")):
+            if name in results:
+                return results[name]
+        if entry.test.plain and not entry.module.guessed:
+            return None
+        wanted = f"::{entry.test.name if entry.module.guessed else entry.name}::"
+        near = self._by_segment.get(entry.target.key, {}).get(entry.name.split("::")[-1], ())
+        found = (results[name] for name in near if wanted in f"::{name}::")
+        return min(found, key=lambda result: result == "ignored", default=None)
+
+    @cached_property
+    def _setting(self) -> Setting:
+        package, build = self._package, self._build
+        scripts = [target.src_path for target in package.targets if target.kind == "custom-build"]
+        texts = map(read_text, (package.manifest_path, self._root / "Cargo.toml", *scripts))
+        active = build.cfgs.union(map(feature_atom, build.features), ["test"])
+        return Setting(active, package.features, "\n".join(texts))
+
+    def _why_not(self, entry: Entry) -> tuple[GapReason, str] | None:
+        """None where the run's own report explains it: a filter, or a binary that broke off."""
+        target, execution = entry.target, self._execution(entry.target)
+        blocked = obstacle(entry.module.conditions + entry.test.conditions, self._setting)
+        if blocked and blocked[0] != "feature":
+            return blocked
+        if entry.test.nested:
+            return "nested", "declared inside a function, where the harness cannot reach it"
+        if not has_harness(self._package.manifest_path, target.kind, target.name):
+            own = entry.test.plain and not entry.module.guessed
+            return (
+                ("no-harness", f"{target.kind} `{target.name}` has harness = false")
+                if own
+                else None
+            )
+        if execution.results is None:
+            if not target.test:
+                return "test-false", _untested(target)
+            off = [name for name in target.required_features if name not in self._build.features]
+            if off:
+                names = ", ".join(f"`{name}`" for name in off)
+                return "required-features", f"its target has required-features {names}"
+        if blocked or not execution.whole:
+            return blocked
+        if entry.module.guessed and entry.module.path not in execution.compiled:
+            return "platform", "a macro declares its module, and left it out of this build"
+        if entry.test.plain and not entry.module.guessed:
+            return "unknown", "its binary did not list it"
+        return None
+
+    def _orphans(self, compiled_elsewhere: set[str]) -> Iterator[str]:
+        reached = {module.path for modules in self.modules.values() for module in modules}
+        starts = (os.path.dirname(target.src_path) for target in self.modules)
+        folders = {os.path.relpath(start, self._package.folder).split("/")[0] for start in starts}
+        for path in self._own_files:
+            parts = os.path.relpath(path, self._folder).split("/")
+            if path in reached or path in compiled_elsewhere:
+                continue
+            in_code = len(parts) > 1 and (parts[0] in _CODE_FOLDERS or parts[0] in folders)
+            if in_code and not self._is_test_data(path, parts):
+                yield path
+
+    def _is_test_data(self, path: str, parts: list[str]) -> bool:
+        folders = parts[1:-1]
+        if parts[0] == "src" and "tests" not in folders:
+            return not (TEST_DATA_FOLDERS | {"templates"}).isdisjoint(folders)
+        if any(name in _CASE_FOLDERS or _CASE_FOLDER.fullmatch(name) for name in folders):
+            return True
+        expected = (path.removesuffix("rs") + end for end in ("stderr", "stdout", "expanded.rs"))
+        return (
+            path.endswith(".expanded.rs")
+            or any(each in self._sources.snapshot.files for each in expected)
+            or "/".join(parts).startswith(self._case_prefixes)
+        )
+
+    @cached_property
+    def _case_prefixes(self) -> tuple[str, ...]:
+        """What the package's tests hand to trybuild or macrotest."""
+        paths = {m.path for modules in self.modules.values() for m in modules if m.facts.tests}
+        return tuple(p for path in paths for p in _RUNS_CASES.findall(read_text(self._root / path)))
+
+
+def _rank(reason: GapReason) -> int:
+    return _BEST_REASON.index(reason) if reason in _BEST_REASON else len(_BEST_REASON)
+
+
+def _untested(target: Target) -> str:
+    if target.kind in ("example", "bench"):
+        return f"cargo tests {target.kind} targets only with test = true or allTargets"
+    return f"{target.kind} `{target.name}` has test = false"

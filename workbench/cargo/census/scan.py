@@ -1,0 +1,209 @@
+"""Finding test functions, module declarations and doc examples with tree-sitter."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from tree_sitter import Node, Tree
+
+from workbench.cargo.census.facts import FileFacts, Link, TestItem
+from workbench.index.parsing.languages import language_named
+from workbench.index.parsing.parser import parse
+
+DEEPEST = 100
+
+_WORTH_PARSING = re.compile(rb"\bmod\s|test|include|automod|quickcheck")
+_TEST_ATTRIBUTE = re.compile(
+    r"(::)?(\w+::)*(test|rstest|test_case|test_matrix|proptest|quickcheck|wasm_bindgen_test)\b"
+)
+_BUILT_IN = re.compile(r"(test$|(cfg|ignore|should_panic|allow|expect|deny|warn|doc|inline)\b)")
+_ONLY_IN_TESTS = re.compile(r"test$|all\((.*,)?\s*test\s*[,)]", re.S)
+_STRING = re.compile(r'"([^"]*)"')
+_MOD_IN_MACRO = re.compile(r'(?:#\[path\s*=\s*"([^"]*)"\]\s*)?(?:pub\S*\s+)?\bmod\s+(\w+)\s*;')
+_DOC_LINE = re.compile(r"\s*(?://[/!]|\*(?!/))(.*)")
+_FENCE = re.compile(r"\s*(?:```+|~~~+)(.*)")
+_RUNNABLE = re.compile(r"rust|should_panic|no_run|compile_fail|test_harness|edition\d+|E\d+")
+_COMMENTS = ("line_comment", "block_comment")
+
+
+class _Scope(NamedTuple):
+    modules: tuple[str, ...] = ()
+    folders: tuple[str, ...] = ()
+    conditions: tuple[str, ...] = ()
+    plain: bool = True
+
+
+def parse_rust(source: bytes) -> Tree:
+    language = language_named("rust")
+    assert language is not None
+    return parse(language, source)
+
+
+def scan(source: bytes) -> FileFacts:
+    facts = FileFacts(doc_example=_first_example(source))
+    if _WORTH_PARSING.search(source):
+        _read_items(parse_rust(source).root_node, _Scope(), facts)
+    return facts
+
+
+def _text(node: Node | None) -> str:
+    return (node.text or b"").decode(errors="replace") if node else ""
+
+
+def _attribute(node: Node) -> str:
+    return _text(node).partition("[")[2][:-1].strip()
+
+
+def _arguments(attribute: str) -> list[str]:
+    """Those of `name(a, b(c, d))`, split at the outer commas."""
+    arguments, depth = [""], 0
+    for piece in re.findall(r'"[^"]*"|[(),]|[^"(),]+', attribute.partition("(")[2][:-1]):
+        depth += (piece == "(") - (piece == ")")
+        if piece == "," and depth == 0:
+            arguments.append("")
+        else:
+            arguments[-1] += piece
+    return [argument.strip() for argument in arguments]
+
+
+def _conditions(attributes: list[str]) -> tuple[str, ...]:
+    return tuple(_arguments(each)[0] for each in attributes if re.match(r"cfg\s*\(", each))
+
+
+def _applied(attributes: list[str]) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Each attribute, with the condition of the `cfg_attr` that holds it."""
+    for attribute in attributes:
+        if attribute.startswith("cfg_attr"):
+            condition, *inner = _arguments(attribute)
+            yield from ((each, (condition,)) for each in inner)
+        else:
+            yield attribute, ()
+
+
+def _paths(attributes: list[str]) -> list[tuple[str, tuple[str, ...]]]:
+    found = (
+        (re.match(r'path\s*=\s*r?#*"(.*)"', text), when) for text, when in _applied(attributes)
+    )
+    return [(match[1], when) for match, when in found if match]
+
+
+def _items(body: Node) -> Iterator[tuple[Node, list[str], int]]:
+    """Each item with its attributes, and the byte at which they start."""
+    attributes: list[Node] = []
+    for child in body.named_children:
+        if child.type == "attribute_item":
+            attributes.append(child)
+        elif child.type not in _COMMENTS:
+            start = (attributes[0] if attributes else child).start_byte
+            yield child, [_attribute(each) for each in attributes], start
+            attributes = []
+
+
+def _read_items(body: Node, scope: _Scope, facts: FileFacts, depth: int = 0) -> None:
+    if depth > DEEPEST:
+        return
+    inner = [_attribute(c) for c in body.named_children if c.type == "inner_attribute_item"]
+    scope = scope._replace(conditions=scope.conditions + _conditions(inner))
+    if any(map(_ONLY_IN_TESTS.match, _conditions(inner))):
+        facts.test_spans.append((body.start_byte, body.end_byte))
+    for item, attributes, start in _items(body):
+        own = _conditions(attributes)
+        here = scope._replace(conditions=scope.conditions + own) if own else scope
+        tests_before = len(facts.tests)
+        if item.type == "expression_statement" and item.named_child_count:
+            item = item.named_children[0]
+        if item.type == "function_item":
+            _read_function(item, attributes, here, facts)
+        elif item.type == "mod_item":
+            _read_module(item, attributes, here, facts, depth)
+        elif item.type in ("macro_invocation", "macro_definition"):
+            _read_macro(item, here, facts)
+        elif item.type == "ERROR":
+            _read_items(item, here._replace(plain=False), facts, depth + 1)
+        is_test = item.type != "mod_item" and len(facts.tests) > tests_before
+        if is_test or any(map(_ONLY_IN_TESTS.match, own)):
+            facts.test_spans.append((start, item.end_byte))
+
+
+def _read_function(
+    item: Node, attributes: list[str], scope: _Scope, facts: FileFacts, nested: bool = False
+) -> None:
+    marks = [when for text, when in _applied(attributes) if _TEST_ATTRIBUTE.match(text)]
+    name = item.child_by_field_name("name")
+    if marks and name:
+        conditions = scope.conditions
+        if all(marks):
+            conditions += (f"any({', '.join(when[0] for when in marks)})",)
+        if any(text.endswith("wasm_bindgen_test") for text in attributes) and len(marks) == 1:
+            conditions += ('target_family = "wasm"',)
+        plain = scope.plain and all(_BUILT_IN.match(text) for text, _ in _applied(attributes))
+        qualified = "::".join((*scope.modules, _text(name)))
+        facts.tests.append(TestItem(qualified, name.start_point.row + 1, conditions, plain, nested))
+    body = item.child_by_field_name("body")
+    if body and not nested and b"test]" in (body.text or b""):
+        for inner, inner_attributes, _ in _items(body):
+            if inner.type == "function_item":
+                _read_function(inner, inner_attributes, scope, facts, nested=True)
+
+
+def _read_module(
+    item: Node, attributes: list[str], scope: _Scope, facts: FileFacts, depth: int
+) -> None:
+    name, paths = _text(item.child_by_field_name("name")), _paths(attributes)
+    if body := item.child_by_field_name("body"):
+        folder = paths[0][0] if paths else name.removeprefix("r#")
+        plain = scope.plain and all(_BUILT_IN.match(each) for each in attributes)
+        inside = _Scope((*scope.modules, name), (*scope.folders, folder), scope.conditions, plain)
+        _read_items(body, inside, facts, depth + 1)
+        return
+    for path, when in paths:
+        facts.links.append(Link(name, path, scope.modules, scope.folders, scope.conditions + when))
+    if all(when for _, when in paths):
+        otherwise = scope.conditions + tuple(f"not({when[0]})" for _, when in paths)
+        facts.links.append(Link(name, None, scope.modules, scope.folders, otherwise))
+
+
+def _read_macro(item: Node, scope: _Scope, facts: FileFacts) -> None:
+    """A macro's tokens mean what the macro makes of them, so what is found here is a guess."""
+    macro, text = _text(item.child_by_field_name("macro")), _text(item)
+    where = (scope.modules, scope.folders, scope.conditions)
+    if macro.split("::")[-1] == "include" or macro == "automod::dir":
+        if (path := _STRING.search(text)) and "concat!" not in text:
+            facts.links.append(Link("*" if macro == "automod::dir" else None, path[1], *where))
+        return
+    for path, name in _MOD_IN_MACRO.findall(text):
+        facts.links.append(Link(name, path or None, *where, in_macro=True))
+    if item.type == "macro_invocation" and "test]" in text:
+        for tokens in (child for child in item.named_children if child.type == "token_tree"):
+            _read_tokens(tokens, scope, facts)
+
+
+def _read_tokens(tokens: Node, scope: _Scope, facts: FileFacts) -> None:
+    attributes: list[str] = []
+    for child, following in pairwise(tokens.children):
+        if child.type == "#" and following.type == "token_tree":
+            attributes.append(_attribute(following))
+        elif child.type == "fn":
+            if any(map(_TEST_ATTRIBUTE.match, attributes)):
+                name = "::".join((*scope.modules, _text(following)))
+                conditions = scope.conditions + _conditions(attributes)
+                facts.tests.append(TestItem(name, following.start_point.row + 1, conditions, False))
+            attributes = []
+        elif child.type in ("mod", ";"):
+            attributes = []
+
+
+def _first_example(source: bytes) -> int | None:
+    if not (b"```" in source or b"~~~" in source or b"doc = include_str!" in source):
+        return None
+    fenced = False
+    for number, line in enumerate(source.decode(errors="replace").split("\n"), 1):
+        if "doc = include_str!" in line and line.lstrip("\ufeff \t").startswith("#"):
+            return number
+        if (doc := _DOC_LINE.match(line.lstrip("\ufeff"))) and (fence := _FENCE.match(doc[1])):
+            words = re.findall(r"[\w-]+", fence[1])
+            if not fenced and all(map(_RUNNABLE.fullmatch, words)):
+                return number
+            fenced = not fenced
+    return None

@@ -1,0 +1,65 @@
+"""Dependencies that a member's sources never name."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from workbench.cargo.census.facts import Sources
+from workbench.cargo.census.modules import modules_of
+from workbench.cargo.findings import Code, Finding
+from workbench.cargo.workspace.manifest import line_of, read_text
+from workbench.cargo.workspace.metadata import Dependency, Metadata, Package
+
+_PLAIN_COMMENT = re.compile(r"^\s*//(?![/!]).*", re.M)
+
+
+def unused_dependencies(metadata: Metadata, sources: Sources) -> Iterator[Finding]:
+    for package in metadata.members:
+        words = _words(package, sources)
+        forwarded = {
+            entry.partition("/")[0].rstrip("?")
+            for entries in package.features.values()
+            for entry in entries
+            if "/" in entry
+        }
+        unused = {
+            each.rename or each.name
+            for each in package.dependencies
+            if not _is_named(metadata, each, words)
+        }
+        for name in sorted(unused - forwarded):
+            message = (
+                f"{package.name} declares `{name}` and never names it in its sources. Remove it, "
+                "unless it is there to link a library or to turn on a feature."
+            )
+            manifest = package.manifest_path
+            line = line_of(manifest, f"{name} =") or line_of(manifest, name)
+            yield Finding(
+                Code.UNUSED_DEPENDENCY, "info", message, manifest, line, package=package.name
+            )
+
+
+def _words(package: Package, sources: Sources) -> set[str]:
+    files = sources.snapshot
+    folder = os.path.relpath(package.folder, files.root)
+    paths = {
+        module.path
+        for target in package.targets
+        for module in modules_of(sources, os.path.relpath(target.src_path, files.root), folder)
+    }
+    own = tuple(f"{package.folder}/{name}/" for name in ("src", "tests", "examples", "benches"))
+    paths.update(p for p in files.files if p.endswith(".rs") and files.absolute(p).startswith(own))
+    texts = (_PLAIN_COMMENT.sub("", read_text(files.root / path)) for path in paths)
+    return {word for text in texts for word in re.findall(r"\w+", text)}
+
+
+def _is_named(metadata: Metadata, dependency: Dependency, words: set[str]) -> bool:
+    if dependency.rename:
+        return dependency.rename.replace("-", "_") in words
+    known = [package for package in metadata.packages if package.name == dependency.name]
+    if names := {package.library.crate for package in known if package.library}:
+        return not names.isdisjoint(words)
+    # Unresolved, so its `[lib] name` is unknown: md-5 is `md5`, and rust-ini is `ini`.
+    parts = re.split(r"[-_]", dependency.name)
+    bare = [part for part in parts if part not in ("rust", "rs")]
+    return not words.isdisjoint({"_".join(parts), "".join(parts), "_".join(bare)})

@@ -1,0 +1,98 @@
+"""The completion gate: a turn that changed Rust files needs current evidence."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from workbench.cargo.evidence.changes import relative_paths
+from workbench.cargo.evidence.record import latest_runs
+from workbench.cargo.evidence.verdict import Ledger, judge_evidence
+from workbench.cargo.workspace.discovery import TEST_DATA_FOLDERS, nearest_package, workspace_of
+from workbench.cargo.workspace.layout import Layout
+from workbench.core.diagnostics import Diagnostic, Fault, ToolError
+from workbench.core.tool import Context
+
+_RUST_FILES = (
+    *(".rs", "/Cargo.toml", "/Cargo.lock", "/rust-toolchain", "/rust-toolchain.toml"),
+    *("/.cargo/config", "/.cargo/config.toml"),
+)
+
+
+def judge(
+    context: Context, changed_paths: Sequence[Path], revalidate_paths: Sequence[Path]
+) -> list[Diagnostic]:
+    """The blockers, if any. Evidence that only `revalidate_paths` voided is renewed here."""
+    blockers: list[Diagnostic] = []
+    for root in _workspaces(context, changed_paths):
+        changed = relative_paths(root, changed_paths)
+        try:
+            blockers += _judge(context, root, changed, relative_paths(root, revalidate_paths))
+        except ToolError as error:
+            if error.diagnostic.code == Fault.CANCELLED:
+                raise
+            blockers.append(error.diagnostic)
+    return [each for each in blockers if each.severity == "error"]
+
+
+def _workspaces(context: Context, changed_paths: Sequence[Path]) -> list[Path]:
+    roots = set()
+    for path in changed_paths:
+        top = next((root for root in context.roots.own if path.is_relative_to(root)), None)
+        if top and str(path).endswith(_RUST_FILES):
+            roots |= _workspaces_of(context, path, top)
+    return sorted(roots)
+
+
+def _workspaces_of(context: Context, path: Path, top: Path) -> set[Path]:
+    """The file's own workspace, and those around it that are known to build its crate."""
+    found: set[Path] = set()
+    package = nearest_package(path, top)
+    while package:
+        root = workspace_of(package)
+        is_case = not (TEST_DATA_FOLDERS | {"tests"}).isdisjoint(
+            Path(os.path.relpath(root, top)).parts
+        )
+        if not is_case and (not found or _builds(context, root, path)):
+            found.add(root)
+        package = nearest_package(package.parent, top) if package != top else None
+    return found
+
+
+def _builds(context: Context, root: Path, path: Path) -> bool:
+    runs = latest_runs(context, root)
+    owner = Layout(runs[0].record.crates).owner(os.path.relpath(path, root)) if runs else None
+    return owner is not None and owner.name is None
+
+
+def _judge(
+    context: Context, root: Path, changed: set[str], rewritten: set[str]
+) -> list[Diagnostic]:
+    response = judge_evidence(context, root, changed)
+    if response.ok or not (rewritten and response.data and response.data.latest_run):
+        return response.diagnostics
+    before = Ledger(context, root, latest_runs(context, root), changed, excused=rewritten)
+    if not before.is_sound_but_for_format():
+        return response.diagnostics
+    _revalidate(context, root, before, response.data.unproven)
+    return judge_evidence(context, root, changed).diagnostics
+
+
+def _revalidate(context: Context, root: Path, before: Ledger, members: list[str]) -> None:
+    """Repeat each feature set that the voided evidence was made of."""
+    from workbench.cargo.running.job import Job
+    from workbench.cargo.running.request import RunParams
+    from workbench.cargo.tools.bundle import TIMEOUT_SECONDS, run_bundle
+
+    variants: dict[tuple[str, ...], dict[str, set[str]]] = {}
+    for member in members:
+        for run in before.standings[member].current:
+            if ran := run.record.report.ran_targets:
+                kinds = variants.setdefault(tuple(run.record.variant), {}).setdefault(member, set())
+                kinds.update(target.kind for target in ran if target.package == member)
+    for variant, kinds_by_member in variants.items():
+        params = RunParams(
+            path=str(max(root, context.roots.project)), targets=list(kinds_by_member), execute=True
+        )
+        job = Job(context, params, TIMEOUT_SECONDS, extra_arguments=variant)
+        everything = any(kinds & {"example", "bench"} for kinds in kinds_by_member.values())
+        run_bundle(job, all_targets=everything)

@@ -1,0 +1,91 @@
+"""Findings in output that the caller brings: JSON messages, rustc's text, or a test run."""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from workbench.cargo.findings import Code, Finding, has_error
+from workbench.cargo.output.cargo_errors import explain
+from workbench.cargo.output.compiler import decode_message, finding_of
+from workbench.cargo.output.frames import project_path
+from workbench.cargo.output.libtest import Section
+from workbench.cargo.output.panics import read_failure
+from workbench.cargo.output.transcript import ESCAPES, LONGEST_LINE
+from workbench.core.diagnostics import Fault
+
+_ERROR = re.compile(r"^error(?:\[(\w+)\])?: (.+)((?:\n(?!error|warning).+){0,200})", re.M)
+_PLACE = re.compile(r"^ *(?:-->|:::) (.+?):(\d{1,9}):(\d{1,9})$", re.M)
+_SHORT = re.compile(r"^(\S+\.rs):(\d{1,9}):(\d{1,9}): error(?:\[(\w+)\])?: (.+)", re.M)
+_LABEL = re.compile(r"\^+ (?!help: )(.+)")
+_HELP = re.compile(r"\bhelp: (.+)")
+_HEADER = re.compile(r" +(Running|Doc-tests) ")
+
+
+def read_pasted(output: str, root: Path, check_cancelled: Callable[[], None]) -> list[Finding]:
+    findings: list[Finding] = []
+    sections, plain = [Section()], []
+    for line in ESCAPES.sub("", output).split("\n"):
+        check_cancelled()
+        message = decode_message(line.strip().encode(errors="replace"))
+        if message is None:
+            line = line.rstrip("\r")[:LONGEST_LINE].encode(errors="replace").decode()
+            if _HEADER.match(line):
+                sections.append(Section())
+            sections[-1].feed(line)
+            plain.append(line)
+        elif message.message and (found := finding_of(message.message, root, None)):
+            findings.append(found)
+    text = "\n".join(plain)
+    findings += (each for section in sections for each in _test_failures(section, root))
+    if not has_error(findings):
+        findings += _compiler_errors(text, root)
+    if not has_error(findings):
+        findings += _other_failure(text, root)
+    return list(dict.fromkeys(findings))
+
+
+def _test_failures(section: Section, root: Path) -> Iterator[Finding]:
+    outcome = section.outcome(several_blocks=True, names_expected=False)
+    names = section.failures(outcome) if outcome.announced else section.names_with_detail()
+    for name in names:
+        failure = read_failure(name, section.detail(name), root)
+        message = f"{name} failed: {failure.message or 'it printed nothing.'}"
+        yield Finding(Code.TESTS_FAILED, "error", message, *failure[1:], test=name)
+    if outcome.problem:
+        ended = f" It ended with {section.exit}." if section.exit else ""
+        message = f"A test binary announced {outcome.announced} and {outcome.problem}.{ended}"
+        yield Finding(Code.INCOMPLETE_TEST_OUTPUT, "error", message)
+
+
+def _compiler_errors(text: str, root: Path) -> Iterator[Finding]:
+    errors = [
+        (code, title, body, _PLACE.findall(body)) for code, title, body in _ERROR.findall(text)
+    ]
+    errors += [(code, title, "", [place]) for *place, code, title in _SHORT.findall(text)]
+    for code, title, body, places in errors:
+        if not (code or places or title.startswith("linking with")):
+            continue
+        if places and places[0][0].endswith("Cargo.toml"):
+            continue
+        own = ((project_path(name, root), int(line), int(column)) for name, line, column in places)
+        path, line, column = next((place for place in own if place[0]), (None, None, None))
+        label, hint = _LABEL.search(body), _HELP.search(body)
+        message = (f"[{code}] " if code else "") + title + (f": {label[1]}" if label else "")
+        yield Finding(
+            Code.COMPILE_FAILED,
+            "error",
+            message + (f"\nhelp: {hint[1]}" if hint else ""),
+            path,
+            line,
+            column,
+            error_code=code or None,
+            suggestion=hint[1] if hint else None,
+        )
+
+
+def _other_failure(text: str, root: Path) -> Iterator[Finding]:
+    if re.search(r"^error\b", text, re.M):
+        found = explain(text, root, root)
+        # The refused request was not the caller's request to us.
+        refused = found.code == Fault.INVALID_ARGUMENT
+        yield Finding(Code.CARGO_FAILED, "error", found.message) if refused else found

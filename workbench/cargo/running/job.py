@@ -1,0 +1,214 @@
+"""One request's cargo commands: its scope, its steps, and what they found."""
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from workbench.cargo.evidence.content import Snapshot
+from workbench.cargo.evidence.record import Proof
+from workbench.cargo.findings import Code, Finding, has_error, some
+from workbench.cargo.output.cargo_errors import explain
+from workbench.cargo.output.transcript import Transcript
+from workbench.cargo.results import Step, StepName, TestReport
+from workbench.cargo.running.freshness import Unit, find_stale, units_of
+from workbench.cargo.running.request import (
+    OUTPUT_FLAGS,
+    RunParams,
+    feature_flags,
+    members_named,
+    sort_arguments,
+)
+from workbench.cargo.workspace.discovery import locate, workspace_of
+from workbench.cargo.workspace.metadata import Package, read_members
+from workbench.cargo.workspace.programs import Programs
+from workbench.core import process
+from workbench.core.diagnostics import Fault, ToolError
+from workbench.core.tool import Context, Progress
+
+MOST_OUTPUT_BYTES = 256 * 1024 * 1024
+MOST_OUTPUT_LINES = 3_000_000
+
+
+class Invocation(NamedTuple):
+    transcript: Transcript
+    finished: process.Finished
+    units: list[Unit]
+    interruption: Finding | None
+    """Why we ended it: the timeout, or endless output."""
+
+
+class Job:
+    def __init__(
+        self,
+        context: Context,
+        params: RunParams,
+        default_timeout: float,
+        *,
+        whole_workspace: bool = True,
+        extra_arguments: Sequence[str] = (),
+    ) -> None:
+        self.context = context
+        self.started = time.time()
+        self.extra = sort_arguments(extra_arguments)
+        start = locate(context, params.path)
+        self.programs = Programs(context, workspace_of(start), trusted=params.execute)
+        self.metadata = read_members(self.programs)
+        self.root = self.programs.root
+        self.timeout = (
+            params.timeout_seconds or context.config.cargo.timeout_seconds or default_timeout
+        )
+        self.features = [*feature_flags(params.features), *self.extra.features]
+        self.report = TestReport(str(self.root), params.execute, features=params.features)
+        self.findings: list[Finding] = []
+        self.commands: list[str] = []
+        self.proofs: dict[str, Proof] = {}
+        self.units: list[Unit] = []
+        self.plan: list[StepName] = []
+        self.first_build_ns: int | None = None
+        self._step_started = time.monotonic()
+        names = [*params.targets, *self.extra.packages]
+        self.by_default = not (names or whole_workspace)
+        members = self.metadata.members
+        if self.by_default:
+            inside = [p for p in members if p.folder == str(start) and start != self.root]
+            chosen = inside or self.metadata.default_members
+        else:
+            chosen = members_named(self.metadata, names) if names else members
+        excluded = members_named(self.metadata, self.extra.excluded)
+        self.select([package for package in chosen if package not in excluded])
+
+    def select(self, packages: list[Package]) -> None:
+        if not packages:
+            message = f"No member of {self.root} is selected. Check `members` and `targets`."
+            raise ToolError(Fault.INVALID_ARGUMENT, message)
+        self.packages = packages
+        self.report.packages = [package.name for package in packages]
+
+    @property
+    def is_whole_workspace(self) -> bool:
+        return len(self.packages) == len(self.metadata.members)
+
+    @cached_property
+    def before(self) -> Snapshot:
+        """The files as they were before the first command."""
+        return Snapshot(self.context, self.root)
+
+    def command(
+        self, verb: str, *flags: str, packages: Sequence[Package] = (), tail: Sequence[str] = ()
+    ) -> list[str]:
+        scope = ["--workspace"]
+        if packages or not self.is_whole_workspace:
+            scope = [word for each in packages or self.packages for word in ("-p", each.name)]
+        locked = ["--locked"] if os.path.exists(self.root / "Cargo.lock") else []
+        options = [*self.features, *self.extra.placing, *self.extra.other, *locked, *OUTPUT_FLAGS]
+        return ["cargo", verb, *scope, *flags, *options, *(["--", *tail] if tail else [])]
+
+    def begin(self, step: StepName) -> None:
+        _ = self.before
+        self._step_started = time.monotonic()
+        self.report.toolchain = self.programs.compiler["version"]
+        self.tell(step, "started")
+
+    def tell(self, step: StepName, activity: str) -> None:
+        done, total = (self.plan.index(step), len(self.plan)) if self.plan else (None, None)
+        self.context.progress(Progress(f"{step}: {activity}", done, total))
+
+    def end(self, step: StepName, findings: Sequence[Finding], summary: str) -> bool:
+        """Note a step's outcome, and say whether it passed."""
+        self.findings += [finding for finding in findings if finding not in self.findings]
+        passed = not has_error(findings)
+        duration = round((time.monotonic() - self._step_started) * 1000)
+        self.report.steps.append(Step(step, "passed" if passed else "failed", summary, duration))
+        self.tell(step, "passed" if passed else "failed")
+        return passed
+
+    def proof(self, package: str) -> Proof:
+        return self.proofs.setdefault(package, Proof())
+
+    def settle(self, check: str, findings: Sequence[Finding]) -> None:
+        """Note a check that passes or fails for the whole selection."""
+        for package in self.packages:
+            proof = self.proof(package.name)
+            (proof.failed if has_error(findings) else proof.passed).append(check)
+
+    def run_plain(self, argv: list[str]) -> process.Finished:
+        self.commands.append(process.shown(argv))
+        return self.programs.execute(argv, self.timeout)
+
+    def run(
+        self, step: StepName, argv: list[str], documented: Sequence[Package] = ()
+    ) -> Invocation:
+        """Run a command with JSON messages. If it reuses a stale binary, clean and start again."""
+        cleaned: set[str] = set()
+        while True:
+            self.commands.append(process.shown(argv))
+            invocation, stale = self._attempt(argv, documented, lambda text: self.tell(step, text))
+            if not stale:
+                self.units += invocation.units
+                return invocation
+            ids = {unit.message.package_id for unit in stale}
+            self._clean(ids, stale, again=ids <= cleaned)
+            cleaned |= ids
+
+    def _attempt(
+        self, argv: list[str], documented: Sequence[Package], tell: Callable[[str], None]
+    ) -> tuple[Invocation, list[Unit]]:
+        transcript = Transcript(self.root, self.metadata.members, documented, tell)
+        started_ns = time.time_ns()
+        units: list[Unit] = []
+        stale: list[Unit] = []
+        size = lines_read = 0
+
+        def on_lines(lines: list[bytes]) -> bool:
+            nonlocal size, lines_read
+            for line in lines:
+                building = transcript.built is None
+                transcript.feed(line)
+                if building and transcript.built is not None:
+                    self.first_build_ns = self.first_build_ns or time.time_ns()
+                    units.extend(units_of(transcript.units, self.metadata, self.before, started_ns))
+                    stale.extend(find_stale(units, self.before))
+            size, lines_read = size + sum(map(len, lines)), lines_read + len(lines)
+            return bool(stale) or size > MOST_OUTPUT_BYTES or lines_read > MOST_OUTPUT_LINES
+
+        finished = self.programs.execute(argv, self.timeout, on_lines)
+        where = f" in {transcript.suites[-1].label}" if transcript.suites else ""
+        interruption = None
+        if finished.timed_out:
+            interruption = self.timeout_finding(argv, where)
+        elif finished.stopped:
+            message = (
+                f"cargo {argv[1]} was stopped{where} after {lines_read:,} lines and "
+                f"{size >> 20} MiB of output. Look for a test that prints without end."
+            )
+            interruption = Finding(Code.INCOMPLETE_TEST_OUTPUT, "error", message)
+        return Invocation(transcript, finished, units, interruption), stale
+
+    def timeout_finding(self, argv: list[str], where: str = "") -> Finding:
+        message = (
+            f"cargo {argv[1]} was stopped{where} after {self.timeout:g} s. "
+            "Look for what hangs, or raise timeoutSeconds."
+        )
+        return Finding(Fault.TIMEOUT.value, "error", message)
+
+    def _clean(self, ids: set[str], stale: list[Unit], *, again: bool) -> None:
+        names = {package.id: package.name for package in self.metadata.members}
+        shown = some(sorted({names.get(u.message.package_id, u.folder) for u in stale}))
+        packages = [word for each in sorted(ids) for word in ("-p", each)]
+        if again or self.run_plain(["cargo", "clean", *packages, *self.extra.placing]).exit_code:
+            message = f"cargo keeps an outdated binary of {shown}. Run `cargo clean`."
+            raise ToolError(Code.CARGO_FAILED, message)
+        message = (
+            f"Rebuilt {shown}: cargo took its binaries for current, but they were not known to "
+            "come from these sources (an old modification time, or a shared target folder)."
+        )
+        self.findings.append(Finding(Code.STALE_BINARY_REBUILT, "info", message))
+
+    def explain(self, text: str) -> Finding:
+        """A request that cargo refuses says nothing about the code, so it is not recorded."""
+        finding = explain(text, self.root, self.root)
+        if finding.code == Fault.INVALID_ARGUMENT:
+            raise ToolError(finding.code, finding.message)
+        return finding

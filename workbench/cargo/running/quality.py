@@ -1,0 +1,75 @@
+"""The declared quality gates: clippy and rustfmt."""
+
+import os
+import re
+
+from msgspec.structs import replace
+
+from workbench.cargo.findings import Code, Finding, has_error
+from workbench.cargo.output.transcript import ESCAPES
+from workbench.cargo.results import Step
+from workbench.cargo.running.compiling import build_findings, compile_summary, limited
+from workbench.cargo.running.job import Job
+from workbench.cargo.workspace.gates import Gate
+from workbench.core.text import count
+
+_ABSENT = re.compile(r"no such (sub)?command|is not installed for the toolchain")
+_DIFF = re.compile(r"^Diff in (.+?)(?::| at line )(\d+):$", re.M)
+
+
+def gate_command(job: Job, gate: Gate) -> list[str]:
+    if gate == "clippy":
+        return job.command("clippy", "--all-targets")
+    # `--all` would take in path dependencies that are no members.
+    packages = [word for package in job.packages for word in ("-p", package.name)]
+    return ["cargo", "fmt", *packages, "--check"]
+
+
+def gate_step(job: Job, gate: Gate) -> None:
+    job.begin(gate)
+    outcome = _clippy(job) if gate == "clippy" else _format(job)
+    if outcome is None:
+        component = "rustfmt" if gate == "fmt" else gate
+        message = (
+            f"The workspace declares {component}, which this toolchain lacks, so the gate did not "
+            f"run. Run `rustup component add {component}`."
+        )
+        job.findings.append(Finding(Code.QUALITY_GATE_UNAVAILABLE, "warning", message))
+        job.report.steps.append(Step(gate, "skipped", f"{component} is not installed"))
+        return
+    findings, summary = outcome
+    job.settle(gate, findings)
+    job.end(gate, findings, summary)
+
+
+def _clippy(job: Job) -> tuple[list[Finding], str] | None:
+    """The project's own lint levels decide: what it only warns of does not fail the gate."""
+    invocation = job.run("clippy", gate_command(job, "clippy"))
+    if invocation.transcript.built is None and _ABSENT.search(invocation.transcript.text):
+        return None
+    findings = [
+        replace(each, code=Code.QUALITY_GATE_FAILED) if each.code == Code.COMPILE_FAILED else each
+        for each in build_findings(job, invocation)
+    ]
+    return findings, compile_summary(invocation, findings)
+
+
+def _format(job: Job) -> tuple[list[Finding], str] | None:
+    argv = gate_command(job, "fmt")
+    finished = job.run_plain(argv)
+    text = ESCAPES.sub("", finished.stdout.decode(errors="replace"))
+    if finished.timed_out:
+        return [job.timeout_finding(argv)], "timed out"
+    if not finished.exit_code:
+        return [], "formatted"
+    files = {os.path.normpath(path): int(line) for path, line in reversed(_DIFF.findall(text))}
+    if not files and _ABSENT.search(text):
+        return None
+    message = "rustfmt would change this file. Run `cargo fmt`."
+    findings = limited(
+        Finding(Code.QUALITY_GATE_FAILED, "error", message, *place)
+        for place in sorted(files.items())
+    )
+    if not has_error(findings):
+        findings = [replace(job.explain(text), code=Code.QUALITY_GATE_FAILED)]
+    return findings, f"{count(len(files), 'file')} to format"

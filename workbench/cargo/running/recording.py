@@ -1,0 +1,105 @@
+"""Ending a job: its response, and its record in the journal, bound to the files it saw."""
+
+import os
+import time
+from collections.abc import Iterator
+from typing import TypeVar
+
+import msgspec
+
+from workbench.cargo.census.report import GRAVITY
+from workbench.cargo.evidence.content import Snapshot
+from workbench.cargo.evidence.inputs import crates_with_inputs
+from workbench.cargo.evidence.record import RunRecord, latest_runs, store
+from workbench.cargo.findings import Code, Finding, has_error, some
+from workbench.cargo.results import Report
+from workbench.cargo.running.job import Job
+from workbench.cargo.workspace.gates import declared_gates
+from workbench.cargo.workspace.layout import Layout, is_shared
+from workbench.core import process
+from workbench.core.diagnostics import ToolError
+from workbench.core.response import Response
+
+R = TypeVar("R", bound=Report)
+
+
+def preview(job: Job, commands: list[list[str]], result: type[R]) -> Response[R]:
+    message = "Nothing was executed, so this is not evidence. Pass execute: true to run it."
+    shown = [process.shown(argv) for argv in commands]
+    finding = Finding(Code.PREVIEW_ONLY, "error", message)
+    return Response(_data(job, result), f"Would run: {'; '.join(shown)}", [finding], commands=shown)
+
+
+def conclude(job: Job, tool: str, summary: str, result: type[R]) -> Response[R]:
+    try:
+        record = _record(job)
+        if record.edited_during:
+            message = (
+                f"{some(record.edited_during)} changed during the run, so it is no evidence. Run "
+                "it again, and if the tests write those files, list them in .gitignore."
+            )
+            files = tuple(map(job.before.absolute, record.edited_during[:50]))
+            job.findings.append(Finding(Code.EVIDENCE_STALE, "warning", message, files=files))
+        job.findings.sort(key=lambda finding: GRAVITY[finding.severity])
+        record.ok, record.summary = not has_error(job.findings), summary
+        store(job.context, job.root, tool, job.started, record)
+    except ToolError as error:
+        message = f"The run was not recorded, so it is no evidence. {error}"
+        job.findings.append(Finding(error.diagnostic.code, "warning", message))
+    return Response(
+        _data(job, result),
+        summary,
+        list(job.findings),
+        commands=job.commands,
+        truncated=job.report.not_run_total > len(job.report.not_run),
+    )
+
+
+def _data(job: Job, result: type[R]) -> R:
+    return msgspec.convert(msgspec.to_builtins(job.report), result)
+
+
+def _record(job: Job) -> RunRecord:
+    before, after = job.before, Snapshot(job.context, job.root)
+    earlier = next((run.record for run in latest_runs(job.context, job.root)), RunRecord())
+    crates = crates_with_inputs(job.metadata, before, _compiled(job, earlier))
+    layout = Layout(crates)
+    paths = {p for p in (*before.files, *after.files) if layout.matters(p)}.union(layout.inputs())
+    edited, rewritten = [], []
+    for path in sorted(paths):
+        old, new = before.files.get(path), after.seen(path)
+        if old is None and path not in after.files:
+            # Hidden from the walk, and perhaps written by a build script: it counts from the build.
+            if new and new.stamp[2] > (job.first_build_ns or time.time_ns()):
+                edited.append(path)
+        elif old is None or new is None or old.digest != new.digest:
+            if old or path != "Cargo.lock":
+                edited.append(path)
+        elif old.stamp != new.stamp and (path.endswith(".rs") or is_shared(path)):
+            rewritten.append(path)
+    after.remember()
+    return RunRecord(
+        duration_ms=round((time.time() - job.started) * 1000),
+        report=job.report,
+        diagnostics=job.findings,
+        compiler=job.programs.choice.identity(),
+        variant=[*job.features, *job.extra.placing],
+        crates=crates,
+        gates=list(declared_gates(job.root, (p.folder for p in job.metadata.members))),
+        proofs=job.proofs,
+        files={path: after.digest(path) for path in sorted(paths)},
+        # An edit that was undone may have been compiled. What every run rewrites is the build's.
+        edited_during=sorted({*edited, *set(rewritten).difference(earlier.rewritten)}),
+        rewritten=rewritten,
+    )
+
+
+def _compiled(job: Job, earlier: RunRecord) -> Iterator[tuple[str, str]]:
+    """What this run read, and for crates that it did not build, what the last one did."""
+    built = set()
+    for unit in job.units:
+        built.add(folder := os.path.relpath(unit.folder, job.root))
+        yield from ((folder, path) for path in unit.sources if not unit.whole_package)
+    for crate in earlier.crates:
+        if crate.folder not in built:
+            yield from ((crate.folder, path) for path in crate.inputs)

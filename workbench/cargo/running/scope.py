@@ -1,0 +1,173 @@
+"""The scope step: did the run reach everything that it should have?"""
+
+import os
+from collections.abc import Iterator
+
+from workbench.cargo.census.facts import Sources
+from workbench.cargo.census.report import acknowledge
+from workbench.cargo.census.roll_call import Build, Execution, RollCall
+from workbench.cargo.evidence.record import test_key
+from workbench.cargo.findings import Code, Finding, some
+from workbench.cargo.results import NotRun
+from workbench.cargo.running.job import Job
+from workbench.cargo.running.testing import Judged, TestRun
+from workbench.cargo.workspace.metadata import Package, Target
+from workbench.core.diagnostics import Severity
+from workbench.core.text import count
+
+
+class Coverage:
+    """Fills in the job's proofs, and collects the gaps and what else was left out."""
+
+    def __init__(self, job: Job, run: TestRun, sources: Sources) -> None:
+        self._job, self._run = job, run
+        self._narrowed = bool(
+            job.extra.selectors or (job.report.filtered_out and job.extra.harness)
+        )
+        self.gaps: list[NotRun] = []
+        self.skipped_docs: list[str] = []
+        self._without_binary: dict[Severity, list[str]] = {}
+        self._undocumented: dict[tuple[Severity, str], list[tuple[str, str, int]]] = {}
+        self._filtered: list[str] = []
+        files = _files_by_package(job)
+        calls = [
+            (
+                package,
+                RollCall(sources, package, files.get(package.folder, []), self._build(package)),
+            )
+            for package in job.packages
+        ]
+        compiled = {path for unit in job.units if not unit.message.out_dir for path in unit.sources}
+        compiled.update(m.path for _, call in calls for each in call.modules.values() for m in each)
+        for _, call in calls:
+            call.take(compiled)
+        ran = {place for _, call in calls for place in call.ran}
+        for package, call in calls:
+            self._assess(package, call, [g for g in call.gaps if (g.path, g.line) not in ran])
+
+    def _suites(self, package: Package) -> list[Judged]:
+        return [judged for judged in self._run.suites if judged.suite.package is package]
+
+    def _build(self, package: Package) -> Build:
+        units = [unit for run in self._run.invocations for unit in run.units]
+        units = [unit for unit in units if unit.message.package_id == package.id]
+        executions = {}
+        for suite, outcome, status, _ in self._suites(package):
+            if not suite.is_doc:
+                own = (
+                    u for u in units if u.message.target == suite.target and u.message.profile.test
+                )
+                named = len(suite.section.results) >= (outcome.announced or 0)
+                whole = named and status != "unfinished" and not outcome.tally.filtered_out
+                compiled = frozenset(path for unit in own for path in unit.sources)
+                executions[suite.target.key] = Execution(suite.section.results, whole, compiled)
+        # A package that is also a build dependency is compiled a second time, with other features.
+        tested = [unit for unit in units if unit.message.profile.test] or units
+        features = frozenset(name for unit in tested for name in unit.message.features)
+        cfgs = self._job.programs.platform.union(cfg for unit in units for cfg in unit.message.cfgs)
+        if {"--release", "-r"}.intersection(self._job.extra.placing):
+            cfgs -= {"debug_assertions"}
+        return Build(features, cfgs, executions)
+
+    def _assess(self, package: Package, call: RollCall, gaps: list[NotRun]) -> None:
+        job, proof = self._job, self._job.proof(package.name)
+        suites = self._suites(package)
+        binaries = {judged.suite.target.key: judged for judged in suites if not judged.suite.is_doc}
+        features = self._build(package).features
+        expected = [
+            t for t in package.targets if t.test and features.issuperset(t.required_features)
+        ]
+        whole = all(
+            target.key in binaries and _is_whole(binaries[target.key]) for target in expected
+        )
+        shown = acknowledge(gaps, job.context, job.root)
+        self.gaps += shown
+        missed = any(gap.severity != "info" for gap in shown)
+        if not (binaries or self._narrowed):
+            self._without_binary.setdefault("error" if missed else "info", []).append(package.name)
+            whole = whole and not missed
+        if any(judged.outcome.tally.filtered_out for judged in binaries.values()):
+            self._filtered.append(package.name)
+        if whole:
+            proof.gaps = [gap for gap in gaps if gap.severity != "info"]
+        else:
+            proof.ran = [test_key(path, line) for path, line in call.ran]
+        has_defaults = "default" in features or not package.features.get("default") or not expected
+        docs_whole = self._assess_docs(
+            package, call, [each for each in suites if each.suite.is_doc]
+        )
+        for check, covered in (("test", whole and job.report.passed), ("doc", docs_whole)):
+            if covered and check not in proof.failed:
+                proof.passed.append(check if has_defaults else f"{check}-without-defaults")
+
+    def _assess_docs(self, package: Package, call: RollCall, suites: list[Judged]) -> bool:
+        library = package.library
+        if suites and all(map(_is_whole, suites)):
+            return True
+        target = library or next((each for each in package.targets if each.kind == "bin"), None)
+        example = call.doc_example(target) if target else None
+        if target is None or example is None:
+            return not suites
+        severity, cause = self._why_no_docs(target, ran=bool(suites))
+        if not (self._narrowed and severity == "warning"):
+            self._undocumented.setdefault((severity, cause), []).append((package.name, *example))
+        if severity == "warning":
+            self.skipped_docs.append(package.name)
+        return severity == "info"
+
+    def _why_no_docs(self, target: Target, *, ran: bool) -> tuple[Severity, str]:
+        if ran:
+            return "warning", "some were filtered out or broke off; check RUSTDOCFLAGS"
+        if target.doctest:
+            return "warning", "this run left doctests out; pass docTests: true"
+        if {"lib", "rlib", "proc-macro"}.isdisjoint(target.kinds):
+            return "info", f"cargo runs no doctests for a {target.kinds[0]}"
+        return "info", "the library has doctest = false"
+
+    def findings(self) -> Iterator[Finding]:
+        job = self._job
+        manifest = str(job.root / "Cargo.toml")
+        left_out = [p.name for p in job.metadata.members if p not in job.packages]
+        if job.by_default and left_out:
+            message = (
+                f"The run covered only {some(job.report.packages)}, as a bare `cargo test` does. "
+                f"Not tested: {some(left_out, 20)}. Pass workspace: true."
+            )
+            yield Finding(Code.DEFAULT_MEMBERS_ONLY, "error", message, manifest)
+        for severity, names in self._without_binary.items():
+            cause = "Remove `test = false`, or turn on the required features."
+            cause = cause if severity == "error" else "Its sources hold no test that should run."
+            message = f"No test binary ran for {some(names, 20)}. {cause}"
+            yield Finding(Code.SCOPE_INCOMPLETE, severity, message, manifest)
+        for (severity, cause), places in self._undocumented.items():
+            message = (
+                f"The doc examples of {some(name for name, _, _ in places)} did not run: {cause}."
+            )
+            yield Finding(Code.DOCTESTS_SKIPPED, severity, message, *places[0][1:])
+        filtered = count(job.report.filtered_out, "test")
+        if self._narrowed and job.report.passed + job.report.failed:
+            message = f"The run was narrowed ({filtered} filtered out), so it is partial evidence."
+            yield Finding(Code.TESTS_NOT_RUN, "info", message)
+        elif self._filtered and not self._narrowed:
+            message = (
+                f"{filtered} of {some(self._filtered)} were filtered out, though no filter was "
+                "passed. Check the `runner` in cargo's config."
+            )
+            yield Finding(Code.TESTS_NOT_RUN, "warning", message)
+
+
+def _is_whole(judged: Judged) -> bool:
+    return judged.status != "unfinished" and not judged.outcome.tally.filtered_out
+
+
+def _files_by_package(job: Job) -> dict[str, list[str]]:
+    """Each Rust file belongs to the nearest manifest, which may be no member's."""
+    files = job.before.files
+    folders = {os.path.dirname(path) for path in files if os.path.basename(path) == "Cargo.toml"}
+    owned: dict[str, list[str]] = {}
+    for path in sorted(path for path in files if path.endswith(".rs")):
+        folder = os.path.dirname(path)
+        while folder and folder not in folders:
+            folder = os.path.dirname(folder)
+        owned.setdefault(job.before.absolute(folder), []).append(path)
+    return owned

@@ -1,0 +1,38 @@
+"""`rust_completion_evidence`: what the journal proves about the files as they are now."""
+
+from collections.abc import Iterator
+
+from workbench.cargo.evidence.changes import named_paths, relative_paths
+from workbench.cargo.evidence.verdict import judge_evidence
+from workbench.cargo.results import Verdict
+from workbench.cargo.running.request import WorkspaceParams
+from workbench.cargo.tools.shared import cargo_tool
+from workbench.cargo.workspace.discovery import locate, workspace_of
+from workbench.core.rendering import Line, Span
+from workbench.core.response import Response
+from workbench.core.tool import Context
+
+
+class EvidenceParams(WorkspaceParams, kw_only=True):
+    changed_paths: list[str] = []
+
+
+def _evidence(context: Context, params: EvidenceParams) -> Response[Verdict]:
+    root = workspace_of(locate(context, params.path))
+    named = relative_paths(root, named_paths(context, root, params.changed_paths))
+    return judge_evidence(context, root, named)
+
+
+def _render(verdict: Verdict) -> Iterator[Line]:
+    yield [Span(verdict.state, "good" if verdict.state == "proven" else "error")]
+
+
+EVIDENCE = cargo_tool(
+    "rust_completion_evidence",
+    "Whether recorded runs prove the Rust files as they are now. Ask before reporting done.",
+    EvidenceParams,
+    Verdict,
+    _evidence,
+    _render,
+    needs_cargo=False,
+)

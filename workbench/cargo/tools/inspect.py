@@ -1,0 +1,164 @@
+"""`rust_project_inspect`: the workspace's model, and what is amiss in it."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from workbench.cargo.census.facts import Sources
+from workbench.cargo.census.unused import unused_dependencies
+from workbench.cargo.evidence.content import Snapshot
+from workbench.cargo.running.request import WorkspaceParams
+from workbench.cargo.tools.shared import cargo_tool
+from workbench.cargo.workspace import health, rustup
+from workbench.cargo.workspace.discovery import locate, packages_below, workspace_of
+from workbench.cargo.workspace.gates import Gate, declared_gates
+from workbench.cargo.workspace.lockfile import locked_versions, resolve_offline
+from workbench.cargo.workspace.metadata import Metadata, Package, read_members
+from workbench.cargo.workspace.programs import Programs
+from workbench.core.rendering import Line, Span
+from workbench.core.response import Record, Response
+from workbench.core.text import count
+from workbench.core.tool import Context
+
+
+class InspectParams(WorkspaceParams, kw_only=True):
+    scan_unused_dependencies: bool = False
+
+
+class TargetInfo(Record):
+    name: str
+    kind: str
+    path: str
+    test: bool
+    doctest: bool
+    required_features: list[str]
+
+
+class DependencyInfo(Record):
+    name: str
+    requirement: str
+    kind: str
+    source: str
+    optional: bool
+
+
+class Member(Record):
+    name: str
+    version: str
+    path: str
+    edition: str
+    rust_version: str | None
+    features: list[str]
+    applied_features: list[str] | None
+    """None while the graph is unresolved."""
+    targets: list[TargetInfo]
+    dependencies: list[DependencyInfo]
+
+
+class Project(Record):
+    workspace: str
+    members: list[Member]
+    default_members: list[str]
+    duplicates: dict[str, list[str]]
+    dependency_sources: dict[str, int]
+    quality_gates: list[Gate]
+
+
+def _inspect(context: Context, params: InspectParams) -> Response[Project]:
+    programs = Programs(context, workspace_of(locate(context, params.path)), trusted=False)
+    metadata, findings = resolve_offline(programs, read_members(programs))
+    root, members = programs.root, metadata.members
+    duplicates = health.duplicate_majors(
+        [(p.name, p.version) for p in metadata.packages]
+        if metadata.resolve
+        else locked_versions(root)
+    )
+    findings += rustup.problems(programs.choice)
+    if not programs.substituted:
+        findings += health.msrv_problems(metadata, programs.compiler.get("release", "0"))
+    findings += health.member_problems(metadata)
+    findings += health.duplicate_finding(duplicates)
+    findings += health.outside_finding(root, _outsiders(context, metadata))
+    if params.scan_unused_dependencies:
+        sources = Sources(Snapshot(context, root), context.cancel.check)
+        findings += unused_dependencies(metadata, sources)
+        sources.remember()
+    others = [package for package in metadata.packages if package not in members]
+    project = Project(
+        workspace=str(root),
+        members=[_member(package, metadata) for package in members],
+        default_members=[package.name for package in metadata.default_members],
+        duplicates=duplicates,
+        dependency_sources=dict(sorted(Counter(_source(p.source) for p in others).items())),
+        quality_gates=declared_gates(root, (package.folder for package in members)),
+    )
+    summary = f"{count(len(members), 'member')} ({len(project.default_members)} by default)"
+    if metadata.resolve:
+        summary += f", {count(len(others), 'dependency', 'dependencies')}"
+    return Response(project, summary, list(findings))
+
+
+def _outsiders(context: Context, metadata: Metadata) -> list[Path]:
+    folders = {Path(package.folder) for package in metadata.members}
+    below = packages_below(context, metadata.root, metadata.root)
+    # A crate inside a member's tests is a case that those tests build.
+    found = {each for each in below if "tests" not in each.relative_to(metadata.root).parts}
+    found.update(Path(d.path) for p in metadata.members for d in p.dependencies if d.path)
+    return sorted(found - folders - {metadata.root})
+
+
+def _source(source: str | None) -> str:
+    return "path" if source is None else "git" if source.startswith("git+") else "registry"
+
+
+def _member(package: Package, metadata: Metadata) -> Member:
+    nodes = metadata.resolve.nodes if metadata.resolve else []
+    return Member(
+        name=package.name,
+        version=package.version,
+        path=package.folder,
+        edition=package.edition,
+        rust_version=package.rust_version,
+        features=sorted(package.features),
+        applied_features=next((node.features for node in nodes if node.id == package.id), None),
+        targets=[
+            TargetInfo(t.name, t.kind, t.src_path, t.test, t.doctest, list(t.required_features))
+            for t in package.targets
+        ],
+        dependencies=[
+            DependencyInfo(
+                d.rename or d.name, d.req, d.kind or "normal", _source(d.source), d.optional
+            )
+            for d in package.dependencies
+        ],
+    )
+
+
+def _render(project: Project) -> Iterator[Line]:
+    for member in project.members:
+        facts = [member.version, f"edition {member.edition}"]
+        facts += [f"rust {member.rust_version}"] if member.rust_version else []
+        facts += [] if member.name in project.default_members else ["not a default member"]
+        manifest = Span(os.path.join(member.path, "Cargo.toml"), "path")
+        yield [manifest, ": ", Span(member.name, "name"), f" {', '.join(facts)}"]
+        kinds = Counter(target.kind for target in member.targets)
+        applied = member.applied_features or []
+        rows = {
+            "targets": [f"{number} {kind}" for kind, number in kinds.items()],
+            "features": [f"{name} (on)" if name in applied else name for name in member.features],
+            "dependencies": list(dict.fromkeys(each.name for each in member.dependencies)),
+        }
+        yield from (f"  {name}: {', '.join(values)}" for name, values in rows.items() if values)
+    if project.quality_gates:
+        yield f"quality gates: {', '.join(project.quality_gates)}"
+
+
+INSPECT = cargo_tool(
+    "rust_project_inspect",
+    "A cargo workspace's members, targets, features, MSRV and lockfile state. Builds nothing.",
+    InspectParams,
+    Project,
+    _inspect,
+    _render,
+)
