@@ -90,9 +90,7 @@ def _revalidate(context: Context, root: Path, before: Ledger, members: list[str]
                 kinds = variants.setdefault(tuple(run.record.variant), {}).setdefault(member, set())
                 kinds.update(target.kind for target in ran if target.package == member)
     for variant, kinds_by_member in variants.items():
-        params = RunParams(
-            path=str(max(root, context.roots.project)), targets=list(kinds_by_member), execute=True
-        )
-        job = Job(context, params, TIMEOUT_SECONDS, extra_arguments=variant)
+        params = RunParams(targets=list(kinds_by_member), execute=True)
+        job = Job(context, params, TIMEOUT_SECONDS, extra_arguments=variant, start=root)
         everything = any(kinds & {"example", "bench"} for kinds in kinds_by_member.values())
         run_bundle(job, all_targets=everything)

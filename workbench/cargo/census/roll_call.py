@@ -70,7 +70,7 @@ class RollCall:
             if any(result not in (None, "ignored") for result in results):
                 self.ran.append((self._sources.snapshot.absolute(path), line))
                 continue
-            causes = [
+            causes: list[tuple[GapReason, str] | None] = [
                 ("ignored", "marked #[ignore]") if result else self._why_not(entry)
                 for entry, result in zip(entries, results, strict=True)
             ]
@@ -151,7 +151,7 @@ class RollCall:
     def _setting(self) -> Setting:
         package, build = self._package, self._build
         scripts = [target.src_path for target in package.targets if target.kind == "custom-build"]
-        texts = map(read_text, (package.manifest_path, self._root / "Cargo.toml", *scripts))
+        texts = map(read_text, (package.manifest_path, f"{self._root}/Cargo.toml", *scripts))
         active = build.cfgs.union(map(feature_atom, build.features), ["test"])
         return Setting(active, package.features, "\n".join(texts))
 

@@ -23,16 +23,14 @@ REMEDY = "Run rust_validation_bundle with execute: true (`workbench rust validat
 _CHECK_NAMES = {"test": "tests", "doc": "doctests", "clippy": "clippy", "fmt": "cargo fmt --check"}
 
 
-def judge_evidence(
-    context: Context, root: Path, named: Collection[str] = (), excused: Collection[str] = ()
-) -> Response[Verdict]:
-    """`named` adds to git's changes. Edits to `excused` files are overlooked."""
+def judge_evidence(context: Context, root: Path, named: Collection[str] = ()) -> Response[Verdict]:
+    """`named` adds to git's changes."""
     runs = latest_runs(context, root)
     if not runs:
         reason = "No run is recorded for this workspace."
         finding = Finding(Code.NO_EVIDENCE, "error", f"{reason} {REMEDY}", str(root / "Cargo.toml"))
         return Response(Verdict(str(root), "not run", reason), f"Not run: {reason}", [finding])
-    return Ledger(context, root, runs, named, excused).verdict()
+    return Ledger(context, root, runs, named).verdict()
 
 
 class Ledger:
@@ -44,6 +42,7 @@ class Ledger:
         named: Collection[str] = (),
         excused: Collection[str] = (),
     ) -> None:
+        """Edits to `excused` files are overlooked."""
         self._context, self._root, self._named = context, root, named
         self._now = Snapshot(context, root)
         compiler = rustup.choose(root).identity()
@@ -105,6 +104,13 @@ class Ledger:
         )
         summary = f"{state.capitalize()}: {reason}"
         return Response(verdict, summary, list(findings), truncated=len(edited) > MOST_FILES)
+
+    def is_sound_but_for_format(self) -> bool:
+        """A formatter's rewrite may be just what a failed `cargo fmt --check` lacked."""
+        standings = [self.standings[member] for member in self.required]
+        lacking = {check for each in standings for check in each.missing(self._gates)}
+        failed = {check for each in standings for _, check in each.failures}
+        return lacking | failed <= {"fmt"}
 
     def _lapsed(self, member: str) -> bool:
         """An older run had what is missing now. Since then, at most a narrowed one ran."""

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from workbench.cargo.evidence.content import Snapshot
@@ -48,11 +49,12 @@ class Job:
         *,
         whole_workspace: bool = True,
         extra_arguments: Sequence[str] = (),
+        start: Path | None = None,
     ) -> None:
         self.context = context
         self.started = time.time()
         self.extra = sort_arguments(extra_arguments)
-        start = locate(context, params.path)
+        start = start or locate(context, params.path)
         self.programs = Programs(context, workspace_of(start), trusted=params.execute)
         self.metadata = read_members(self.programs)
         self.root = self.programs.root
@@ -104,6 +106,11 @@ class Job:
         locked = ["--locked"] if os.path.exists(self.root / "Cargo.lock") else []
         options = [*self.features, *self.extra.placing, *self.extra.other, *locked, *OUTPUT_FLAGS]
         return ["cargo", verb, *scope, *flags, *options, *(["--", *tail] if tail else [])]
+
+    def all_but_benches(self) -> list[str]:
+        """In place of --all-targets, since benches often need a nightly compiler."""
+        library = ["--lib"] if any(package.library for package in self.packages) else []
+        return [*library, "--bins", "--tests", "--examples"]
 
     def begin(self, step: StepName) -> None:
         _ = self.before

@@ -19,7 +19,7 @@ _DIFF = re.compile(r"^Diff in (.+?)(?::| at line )(\d+):$", re.M)
 
 def gate_command(job: Job, gate: Gate) -> list[str]:
     if gate == "clippy":
-        return job.command("clippy", "--all-targets")
+        return job.command("clippy", *job.all_but_benches())
     # `--all` would take in path dependencies that are no members.
     packages = [word for package in job.packages for word in ("-p", package.name)]
     return ["cargo", "fmt", *packages, "--check"]
@@ -47,11 +47,16 @@ def _clippy(job: Job) -> tuple[list[Finding], str] | None:
     invocation = job.run("clippy", gate_command(job, "clippy"))
     if invocation.transcript.built is None and _ABSENT.search(invocation.transcript.text):
         return None
-    findings = [
-        replace(each, code=Code.QUALITY_GATE_FAILED) if each.code == Code.COMPILE_FAILED else each
-        for each in build_findings(job, invocation)
-    ]
+    findings = [_as_lint(finding) for finding in build_findings(job, invocation)]
     return findings, compile_summary(invocation, findings)
+
+
+def _as_lint(finding: Finding) -> Finding:
+    if finding.code == Code.COMPILE_FAILED:
+        return replace(finding, code=Code.QUALITY_GATE_FAILED)
+    if (finding.error_code or "").startswith("clippy::"):
+        return replace(finding, severity="warning")
+    return finding
 
 
 def _format(job: Job) -> tuple[list[Finding], str] | None:

@@ -156,7 +156,7 @@ def _zero_tests(job: Job) -> Finding:
 
 
 def _findings(job: Job, judged: Judged, sources: Sources) -> Iterator[Finding]:
-    suite, outcome, status, failures = judged
+    suite, _, status, failures = judged
     package, section = suite.package, suite.section
     for name in failures:
         failure = read_failure(name, section.detail(name), job.root, package.folder)

@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from workbench.cargo.evidence.changes import uncommitted
-from workbench.cargo.evidence.inputs import crates_with_inputs
+from workbench.cargo.evidence.inputs import current_layout
 from workbench.cargo.evidence.record import latest_runs
 from workbench.cargo.evidence.verdict import Ledger
 from workbench.cargo.findings import some
@@ -21,7 +21,6 @@ from workbench.cargo.running.validation import run_tests
 from workbench.cargo.tools.shared import cargo_tool, render_members, render_steps
 from workbench.cargo.workspace.gates import declared_gates
 from workbench.cargo.workspace.health import member_problems
-from workbench.cargo.workspace.layout import Layout
 from workbench.cargo.workspace.lockfile import missing_lockfile, resolve_arguments
 from workbench.cargo.workspace.rustup import problems
 from workbench.core.rendering import Line
@@ -49,7 +48,6 @@ def run_bundle(
 ) -> Response[TestReport]:
     folders = (package.folder for package in job.metadata.members)
     gates = declared_gates(job.root, folders) if quality else []
-    # Not --all-targets: benches often need a nightly compiler.
     check = job.command("check")
     tests = test_commands(job, all_targets=all_targets, doc_tests=True)
     if not job.report.executed:
@@ -74,7 +72,7 @@ def _affected(job: Job) -> Collection[str]:
         ledger = Ledger(job.context, job.root, runs)
         verdict = ledger.verdict().data
         return (verdict.unproven if verdict else None) or ledger.required
-    layout = Layout(crates_with_inputs(job.metadata, job.before, ()))
+    layout = current_layout(job.context, job.metadata, job.before)
     return layout.affected(uncommitted(job.context, job.root) or ())
 
 

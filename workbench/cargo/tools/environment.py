@@ -96,7 +96,9 @@ def _render(result: Environment) -> Iterator[Line]:
         "host": result.host,
         "installed": ", ".join(result.installed_toolchains),
     }
-    yield from ([Span(f"{name:<10}", "name"), value] for name, value in rows.items() if value)
+    for name, value in rows.items():
+        if value:
+            yield [Span(f"{name:<10}", "name"), value]
 
 
 ENVIRONMENT = cargo_tool(

@@ -32,7 +32,7 @@ def _numbers(version: str) -> tuple[int, ...]:
 def msrv_problems(metadata: Metadata, release: str) -> Iterator[Finding]:
     """One for each version that is asked for, since members mostly inherit the same."""
     needs: dict[str, list[str]] = {}
-    manifests = {}
+    manifests: dict[str, str] = {}
     for package in metadata.members:
         if package.rust_version and _numbers(package.rust_version) > _numbers(release):
             needs.setdefault(package.rust_version, []).append(package.name)
@@ -72,7 +72,7 @@ def duplicate_finding(duplicates: dict[str, list[str]]) -> Iterator[Finding]:
 def outside_finding(root: Path, folders: list[Path]) -> Iterator[Finding]:
     if folders:
         message = (
-            f"The workspace leaves out {count(len(folders), 'crate')}, whose tests --workspace never "
+            f"The workspace leaves out {count(len(folders), 'crate')}, whose tests it never "
             f"runs: {some((os.path.relpath(each, root) for each in folders), 10)}. "
             "Pass each as `path` to test it."
         )

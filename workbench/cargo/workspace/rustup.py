@@ -95,7 +95,7 @@ def _is_proxy(cargo: str) -> bool:
     if os.path.basename(real).startswith("rustup"):
         return True
     try:
-        size, rustup_size = map(os.path.getsize, (real, Path(real).with_name("rustup")))
+        size, rustup_size = os.path.getsize(real), os.path.getsize(Path(real).with_name("rustup"))
     except OSError:
         return False
     return size == rustup_size or size < 4096
