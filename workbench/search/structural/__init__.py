@@ -1,0 +1,1 @@
+"""Structural search and rule scans, on ast-grep."""

@@ -1,0 +1,74 @@
+"""Asking ast-grep how it reads a pattern, and which words every match must therefore hold."""
+
+import re
+from collections.abc import Iterator
+
+import msgspec
+
+from workbench.search.structural.model import Reading
+from workbench.search.structural.program import AstGrep, complaint, failed
+
+MAX_TREE_LINES = 60
+
+# Leaves that ast-grep compares by text. It compares keywords by kind, and may skip comments.
+_COMPARED_BY_TEXT = re.compile(
+    r"\w*identifier|name|constant|word|variable|string_content|string_fragment"
+)
+
+
+class Pattern(msgspec.Struct, frozen=True):
+    text: str
+    selector: str | None = None
+    strictness: str | None = None
+
+    def flags(self) -> list[str]:
+        given = {"pattern": self.text, "selector": self.selector, "strictness": self.strictness}
+        return [f"--{name}={value}" for name, value in given.items() if value]
+
+
+class Parsed(msgspec.Struct, frozen=True):
+    reading: Reading
+    usable: bool = True
+    """False when ast-grep refuses it. It does search with a tree that holds an ERROR node."""
+    words: frozenset[bytes] = frozenset()
+
+
+def parse_pattern(ast_grep: AstGrep, pattern: Pattern, language: str) -> Parsed:
+    flags = ["run", f"--lang={language}", *Pattern(pattern.text, pattern.selector).flags()]
+    finished = ast_grep.call([*flags, "--debug-query=pattern"])
+    if failed(finished):
+        syntax = _dump(ast_grep.call([*flags, "--debug-query=ast"]).stderr, "Debug AST:\n")
+        problem = complaint(finished.stderr).removeprefix("Cannot parse query as a valid pattern: ")
+        return Parsed(Reading(language, _shortened(syntax), problem), usable=False)
+    tree = _dump(finished.stderr, "Debug Pattern:\n")
+    broken = re.search(r"^ *ERROR( |$)", tree, re.MULTILINE)
+    reading = Reading(language, _shortened(tree), "it holds an ERROR node" if broken else None)
+    by_text = pattern.strictness != "signature"
+    return Parsed(reading, words=frozenset(_required_words(tree) if by_text else ()))
+
+
+def parse_kind(ast_grep: AstGrep, kind: str, language: str) -> Parsed:
+    finished = ast_grep.call(["run", f"--lang={language}", f"--kind={kind}"])
+    if failed(finished):
+        problem = complaint(finished.stderr).rpartition(": ")[2]
+        return Parsed(Reading(language, "", problem), usable=False)
+    return Parsed(Reading(language, kind))
+
+
+def _dump(stderr: bytes, heading: str) -> str:
+    dump = stderr.decode(errors="replace").partition(heading)[2]
+    return re.split(r"\n\n(?:Warning|Error): ", dump)[0].rstrip()
+
+
+def _shortened(tree: str) -> str:
+    lines = [line[:200] for line in tree.split("\n")]
+    return "\n".join(lines[:MAX_TREE_LINES] + ["…"] * (len(lines) > MAX_TREE_LINES))
+
+
+def _required_words(tree: str) -> Iterator[bytes]:
+    for line in tree.split("\n"):
+        kind, _, text = line.strip().partition(" ")
+        if "comment" in kind or "heredoc" in kind:
+            return  # its text may run over lines that look like nodes
+        if text and _COMPARED_BY_TEXT.fullmatch(kind):
+            yield text.encode()

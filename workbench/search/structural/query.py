@@ -1,0 +1,94 @@
+"""What to look for: a pattern or node kind, or a set of rules."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import msgspec
+
+from workbench.core.diagnostics import Diagnostic, Fault
+from workbench.search.structural.languages import LENIENT, language_named
+from workbench.search.structural.model import Reading, StructuralParams
+from workbench.search.structural.patterns import Parsed, Pattern, parse_kind, parse_pattern
+from workbench.search.structural.program import AstGrep
+
+Needs = list[frozenset[bytes]]
+"""Alternatives: a file can match only if it holds every word of one of them."""
+
+
+class Query(Protocol):
+    arguments: list[str]
+    languages: list[str] | None
+    """None leaves it to each file's name."""
+
+    def needs(self, language: str) -> Needs: ...
+
+    def as_scans(self, languages: Sequence[str]) -> list[list[str]]:
+        """The same search as `scan` commands, since only those can stop at a number of matches."""
+
+    def review(self, present: Sequence[str], found: bool) -> tuple[list[Reading], list[Diagnostic]]:
+        """What to say about the query itself, given the files' languages, commonest first."""
+
+
+class PatternQuery:
+    def __init__(self, ast_grep: AstGrep, params: StructuralParams) -> None:
+        self._ast_grep = ast_grep
+        self._kind = params.kind
+        self._pattern = Pattern(params.pattern or "", params.selector, params.strictness)
+        self._parsed: dict[str, Parsed] = {}
+        self.languages = [language_named(params.language)] if params.language else None
+        self.arguments = [
+            "run",
+            *([f"--kind={self._kind}"] if self._kind else self._pattern.flags()),
+            *(f"--lang={language}" for language in self.languages or ()),
+        ]
+
+    def needs(self, language: str) -> Needs:
+        parsed = self._parse(language)
+        return [parsed.words] if parsed.usable else []
+
+    def as_scans(self, languages: Sequence[str]) -> list[list[str]]:
+        pattern = {
+            "context": self._pattern.text,
+            "selector": self._pattern.selector,
+            "strictness": self._pattern.strictness,
+        }
+        rule = {"kind": self._kind} if self._kind else {"pattern": pattern}
+        documents = (
+            msgspec.json.encode({"id": "search", "language": language, "rule": rule}).decode()
+            for language in languages
+            if self._parse(language).usable
+        )
+        return [["scan", f"--inline-rules={document}"] for document in documents]
+
+    def review(self, present: Sequence[str], found: bool) -> tuple[list[Reading], list[Diagnostic]]:
+        judged = self.languages or [each for each in present if each not in LENIENT] or present
+        readings = [self._parse(language).reading for language in judged]
+        faulty = [reading for reading in readings if reading.problem]
+        if not faulty:
+            return [] if found else readings, []
+        names = ", ".join(reading.language for reading in faulty)
+        subject = "The kind is not valid in" if self._kind else "The pattern does not parse as"
+        cause = f"{subject} {names}: {faulty[0].problem}."
+        if len(faulty) < len(readings) and found:
+            message = f"{cause} Matches may be missing there."
+            return faulty, [Diagnostic("PATTERN_ERROR", "info", message)]
+        remedy = (
+            "Kinds differ by language; a pattern that finds nothing shows those of its nodes."
+            if self._kind
+            else "Write one complete piece of code, or give surrounding code and a `selector`."
+        )
+        tree = f" ast-grep read it as:\n{faulty[0].tree}" if faulty[0].tree else ""
+        if found or len(faulty) < len(readings):
+            message = f"{cause} Matches may be missing or wrong. {remedy}{tree}"
+            return readings, [Diagnostic("PATTERN_ERROR", "warning", message)]
+        message = f"{cause} {remedy}{tree}"
+        return readings, [Diagnostic(Fault.INVALID_ARGUMENT.value, "error", message)]
+
+    def _parse(self, language: str) -> Parsed:
+        if language not in self._parsed:
+            self._parsed[language] = (
+                parse_kind(self._ast_grep, self._kind, language)
+                if self._kind
+                else parse_pattern(self._ast_grep, self._pattern, language)
+            )
+        return self._parsed[language]

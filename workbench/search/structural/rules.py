@@ -1,0 +1,158 @@
+"""A scan's rules: which languages they are for, and which words their matches must hold."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from workbench.core.diagnostics import Diagnostic, Fault, ToolError
+from workbench.core.files import read_config_text
+from workbench.core.roots import Roots
+from workbench.search.structural.languages import BY_ALIAS, LANGUAGES
+from workbench.search.structural.model import Reading, StructuralParams
+from workbench.search.structural.patterns import Pattern, parse_pattern
+from workbench.search.structural.program import AstGrep, complaint, failed
+from workbench.search.structural.project import Project, load_yaml, resolve_file
+from workbench.search.structural.query import Needs
+
+SUPPRESSION = b"ast-grep-ignore"
+MAX_CLAUSES = 200
+"""Reading a pattern takes a process, so only this much of a rule set is looked into."""
+MAX_ALTERNATIVES = 32
+
+_ANY_FILE: Needs = [frozenset()]
+_RULE_TRACE = re.compile(rb"^sg: entity\|rule\|(.*): finalSeverity=(?!Off)", re.MULTILINE)
+
+
+class RuleQuery:
+    def __init__(
+        self, ast_grep: AstGrep, roots: Roots, project: Project, params: StructuralParams
+    ) -> None:
+        self._ast_grep = ast_grep
+        self._needs: dict[str, Needs] = {}
+        self._faulty: dict[str, Reading] = {}
+        self._clauses = 0
+        self.arguments, texts = _rule_source(roots, project, params)
+        self._active = self._validate(project, inline=bool(params.inline_rules))
+        for text in texts:
+            self._study(text)
+        self.languages: list[str] | None = list(self._needs)
+
+    def needs(self, language: str) -> Needs:
+        # A suppression comment that suppresses nothing is itself a finding.
+        return [*self._needs[language], frozenset([SUPPRESSION])]
+
+    def as_scans(self, languages: Sequence[str]) -> list[list[str]]:
+        return [self.arguments]
+
+    def review(self, present: Sequence[str], found: bool) -> tuple[list[Reading], list[Diagnostic]]:
+        notes = [
+            Diagnostic(
+                "PATTERN_ERROR",
+                "warning",
+                f"A pattern of the rule {rule} does not parse as {reading.language}, so matches "
+                f"may be missing or wrong. ast-grep read it as:\n{reading.tree}",
+            )
+            for rule, reading in self._faulty.items()
+        ]
+        return list(self._faulty.values()), notes
+
+    def _validate(self, project: Project, *, inline: bool) -> set[str]:
+        """The ids of the rules in force."""
+        finished = self._ast_grep.call([*self.arguments, "--inspect=entity"])
+        if failed(finished):
+            remedy = "Correct the rule."
+            if project.custom_languages and b"SgLang" in finished.stderr:
+                remedy = "A rule needs a built-in language: custom ones are never loaded."
+            code = Fault.INVALID_ARGUMENT if inline or self.arguments[1:] else Fault.INVALID_CONFIG
+            raise ToolError(code, f"{complaint(finished.stderr)}\n{remedy}")
+        if not (active := _RULE_TRACE.findall(finished.stderr)):
+            message = "There is no rule to scan with. Give one whose severity is not `off`."
+            raise ToolError(Fault.INVALID_ARGUMENT, message)
+        return {os.fsdecode(rule) for rule in active}
+
+    def _study(self, text: str) -> None:
+        try:
+            documents = [each for each in load_yaml(text) if each]
+        except ValueError:
+            documents = [None]
+        for document in documents:
+            fields = document if isinstance(document, dict) else {}
+            language = BY_ALIAS.get(str(fields.get("language")).lower())
+            if language is None:
+                # ast-grep accepted YAML that we cannot follow, so nothing is known of the rule.
+                for each in LANGUAGES:
+                    self._needs.setdefault(each, []).extend(_ANY_FILE)
+            elif fields.get("severity") != "off" and (
+                "id" not in fields or str(fields["id"]) in self._active
+            ):
+                needs = self._of_clause(fields.get("rule"), language, str(fields.get("id", "")))
+                self._needs.setdefault(language, []).extend(needs)
+
+    def _of_clause(self, clause: Any, language: str, rule: str) -> Needs:
+        """Only what must match somewhere in the file counts: never `not`, `regex` or `matches`."""
+        self._clauses += 1
+        if not isinstance(clause, dict) or self._clauses > MAX_CLAUSES:
+            return _ANY_FILE
+        required = [
+            clause[key] for key in ("inside", "has", "follows", "precedes") if key in clause
+        ]
+        if isinstance(clause.get("all"), list):
+            required += clause["all"]
+        parts = [self._of_clause(each, language, rule) for each in required]
+        if isinstance(clause.get("any"), list):
+            parts.append(
+                [n for each in clause["any"] for n in self._of_clause(each, language, rule)]
+            )
+        if pattern := _pattern_of(clause):
+            parsed = parse_pattern(self._ast_grep, pattern, language)
+            if parsed.reading.problem:
+                self._faulty.setdefault(rule, parsed.reading)
+            parts.append([parsed.words])
+        needs = _ANY_FILE
+        for part in parts:
+            if 0 < len(needs) * len(part) <= MAX_ALTERNATIVES:
+                needs = [mine | theirs for mine in needs for theirs in part]
+        return needs
+
+
+def _pattern_of(clause: dict[str, Any]) -> Pattern | None:
+    given = clause.get("pattern")
+    fields = given if isinstance(given, dict) else {"context": given}
+    values: list[Any] = [fields.get(key) for key in ("context", "selector", "strictness")]
+    plain = all(isinstance(value, str | None) for value in values) and "<<" not in fields
+    return Pattern(*values) if plain and values[0] else None
+
+
+def _rule_source(
+    roots: Roots, project: Project, params: StructuralParams
+) -> tuple[list[str], list[str]]:
+    if params.inline_rules:
+        return ["scan", f"--inline-rules={params.inline_rules}"], [params.inline_rules]
+    if params.rule:
+        path = resolve_file(roots, params.rule)
+        # Relative, since a rule's `files` globs start at the folder that this names.
+        argument = f"--rule={os.path.relpath(path, roots.cwd)}"
+        return ["scan", argument], [read_config_text(path) or ""]
+    if project.config is None:
+        raise ToolError(
+            Fault.INVALID_ARGUMENT,
+            f"There is no sgconfig.yml from {roots.cwd} up to the root. "
+            "Give a `rule` file, `inlineRules` or a `config`.",
+        )
+    for folder in project.util_folders:
+        roots.resolve(folder)
+    files = [
+        file for each in project.rule_folders for file in _rule_files(roots.resolve(each).path)
+    ]
+    return ["scan"], [read_config_text(file) or "" for file in files]
+
+
+def _rule_files(folder: Path) -> Iterator[Path]:
+    """At least those that ast-grep loads; the ids that it reports sort out the rest."""
+    if folder.is_file():
+        yield folder
+    for parent, _, names in os.walk(folder):
+        paths = (Path(parent, name) for name in sorted(names) if name.endswith((".yml", ".yaml")))
+        yield from (path for path in paths if path.is_file() and not path.is_symlink())

@@ -1,0 +1,22 @@
+"""The lines around the matches of a page."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from workbench.core.files import read_regular
+from workbench.core.text import around
+from workbench.search.structural.model import StructuralMatch
+from workbench.search.structural.screening import MAX_FILE_BYTES
+
+
+def add_surroundings(matches: Sequence[StructuralMatch], before: int, after: int) -> None:
+    """Read here and not by ast-grep, which would copy them into every match off the page too."""
+    for path, group in groupby(matches, lambda match: match.path):
+        try:
+            text = read_regular(path, MAX_FILE_BYTES).decode("utf-8-sig", "replace")
+        except OSError:
+            continue
+        lines = [around(line.removesuffix("\r"), 1) for line in text.removesuffix("\n").split("\n")]
+        for match in group:
+            match.before = lines[max(0, match.line - 1 - before) : match.line - 1]
+            match.after = lines[match.end_line : match.end_line + after]

@@ -1,0 +1,159 @@
+"""`ast_grep`: search by syntax, or scan with rules."""
+
+import os
+from collections.abc import Sequence
+
+from workbench.core import process
+from workbench.core.diagnostics import Diagnostic, Fault, ToolError
+from workbench.core.response import Response
+from workbench.core.roots import Roots, Scope
+from workbench.core.text import count
+from workbench.core.tool import Context, Tool
+from workbench.search import answers
+from workbench.search.structural import program
+from workbench.search.structural.collector import MAX_RAW_BYTES, Collector
+from workbench.search.structural.listing import Files, Listing
+from workbench.search.structural.model import Reading, StructuralMatches, StructuralParams
+from workbench.search.structural.project import load_project, without_at
+from workbench.search.structural.query import PatternQuery, Query
+from workbench.search.structural.rendering import render
+from workbench.search.structural.rules import RuleQuery
+from workbench.search.structural.search import Search, commonest_languages
+from workbench.search.structural.surroundings import add_surroundings
+
+
+def _answer(context: Context, params: StructuralParams) -> Response[StructuralMatches]:
+    if problem := params.problem():
+        raise ToolError(Fault.INVALID_ARGUMENT, problem)
+    roots, scanning = context.roots, params.command == "scan"
+    scopes = _scopes(roots, params.paths)
+    project = load_project(roots, params.config)
+    seconds = (params.timeout_ms or 0) / 1000 or context.config.ast_grep.timeout_seconds
+    ast_grep = program.AstGrep(context, project.config, seconds)
+    wanted = params.offset + params.max_results
+    collector = Collector(roots.cwd, wanted, rules=scanning, keep_raw=params.include_raw)
+    listing, search = Listing(ast_grep, project, params.globs), Search(ast_grep, collector)
+    readings: list[Reading] = []
+    commands = []
+    try:
+        query: Query = (
+            RuleQuery(ast_grep, roots, project, params)
+            if scanning
+            else PatternQuery(ast_grep, params)
+        )
+        commands.append(_as_typed(query, params, list(scopes)))
+        files = _list(listing, scopes, query, search)
+        search.run(query, files)
+        readings, notes = query.review(commonest_languages(files), bool(collector.per_file))
+        if not files:
+            notes.append(answers.no_files_warning("the language, the globs"))
+    except program.OutOfTimeError:
+        search.stopped_early = True
+        notes = [answers.timeout_fault(seconds, "`timeoutMs`")]
+    if project.custom_languages and not params.language:
+        message = (
+            f"Files in {', '.join(project.custom_languages)} are not searched: "
+            "a custom language is native code, which workbench never loads."
+        )
+        notes.append(Diagnostic("CUSTOM_LANGUAGE", "warning", message, str(project.config)))
+    response = _respond(params, collector, search, listing.unreadable, roots)
+    if response.data:
+        response.data.parsed_as = readings
+    response.diagnostics[:0] = notes
+    response.commands = commands
+    if refusal := next((note for note in notes if note.code == Fault.INVALID_ARGUMENT), None):
+        response.summary = refusal.message
+    return response
+
+
+def _scopes(roots: Roots, paths: Sequence[str]) -> dict[str, Scope]:
+    """By the name that ast-grep gets: relative where it can be, as globs and rules expect."""
+    scopes = [roots.resolve(without_at(path, roots.cwd)) for path in paths or ["."]]
+    return {
+        os.path.relpath(scope.path, roots.cwd)
+        if scope.path.is_relative_to(roots.cwd)
+        else str(scope.path): scope
+        for scope in scopes
+    }
+
+
+def _list(listing: Listing, scopes: dict[str, Scope], query: Query, search: Search) -> Files:
+    paths = list(scopes)
+    files = listing.files(paths, query.languages)
+    if not files and any(map(answers.may_be_ignored_from_above, scopes.values())):
+        listing.disregard_parent_ignores()
+        files = listing.files(paths, query.languages)
+    foreign = [name for name, scope in scopes.items() if not (scope.is_folder or name in files)]
+    languages = " or ".join(query.languages or ["a language that ast-grep knows"])
+    reason = f"its name is not that of a file in {languages}"
+    if len(foreign) == len(scopes):
+        path = str(scopes[foreign[0]].path)
+        message = f"{path} cannot be searched: {reason}. Use ripgrep, or another language."
+        raise ToolError(Fault.NOT_INDEXED, message, path=path)
+    search.skipped |= dict.fromkeys(foreign, reason)
+    return files
+
+
+def _respond(
+    params: StructuralParams,
+    collector: Collector,
+    search: Search,
+    unreadable: dict[str, str],
+    roots: Roots,
+) -> Response[StructuralMatches]:
+    page = collector.page(params.offset)
+    result = StructuralMatches(
+        matches=[match for match, _ in page],
+        total=collector.per_file.total(),
+        total_is_lower_bound=search.stopped_early,
+    )
+    before, after = params.context or params.before or 0, params.context or params.after or 0
+    if before or after:
+        add_surroundings(result.matches, before, after)
+    nouns = ("finding", "findings") if params.command == "scan" else ("match", "matches")
+    summary = answers.tally(result.total, len(collector.per_file), *nouns)
+    skipped = {str(roots.cwd / name): why for name, why in (unreadable | search.skipped).items()}
+    response = answers.respond(
+        result, summary, offset=params.offset, shown=len(page), skipped=skipped
+    )
+    if params.command == "scan":
+        response.found_nothing = False  # a clean scan is a good verdict
+        response.diagnostics += _verdict(collector)
+    if params.include_raw:
+        lines = [raw.decode() for _, raw in page if raw]
+        result.raw = "\n".join(lines) if params.json == "stream" else f"[{','.join(lines)}]"
+        if missing := len(page) - len(lines):
+            message = (
+                f"`raw` leaves out {count(missing, 'match', 'matches')} "
+                f"whose JSON is over {MAX_RAW_BYTES:,} bytes."
+            )
+            response.diagnostics.append(Diagnostic("RAW_INCOMPLETE", "warning", message))
+    return response
+
+
+def _verdict(collector: Collector) -> list[Diagnostic]:
+    """As for ast-grep itself, only a rule of severity `error` fails a scan."""
+    if not (errors := collector.severities["error"]):
+        return []
+    message = f"{count(errors, 'finding')} of severity error. Mend the code, or suppress them."
+    return [Diagnostic("RULE_VIOLATED", "error", message)]
+
+
+def _as_typed(query: Query, params: StructuralParams, paths: list[str]) -> str:
+    """The bare command that finds the same matches."""
+    config = [f"--config={params.config}"] if params.config else []
+    globs = [f"--globs={glob}" for glob in params.globs]
+    return process.shown([program.NAME, *query.arguments, *config, *globs, "--", *paths])
+
+
+AST_GREP = Tool(
+    name="ast_grep",
+    description="Search code by syntax. A pattern is code where $A is one node and $$$A any "
+    "number: `fetch($URL, $$$)`. Command scan applies ast-grep rules. Read-only.",
+    params=StructuralParams,
+    result=StructuralMatches,
+    run=_answer,
+    render=render,
+    lane="search",
+    unavailable=lambda context: None if program.find_binary() else program.MISSING,
+)

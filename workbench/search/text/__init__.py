@@ -1,0 +1,1 @@
+"""Text search, on the system's ripgrep."""

@@ -1,0 +1,39 @@
+"""The arguments and the result of `ripgrep`."""
+
+from typing import Annotated
+
+from msgspec import UNSET, Meta, UnsetType, field
+
+from workbench.core.paging import MOST_RESULTS
+from workbench.core.response import Record
+from workbench.core.tool import Params
+from workbench.search.answers import MAX_PATTERN_LENGTH, Answer, BoundedOffset, ContextLines
+
+
+class TextParams(Params, kw_only=True, rename=None):
+    pattern: Annotated[str, Meta(min_length=1, max_length=MAX_PATTERN_LENGTH)]
+    search_dir: Annotated[str | None, Meta(description="Folder or file.")] = None
+    file_types: Annotated[str | list[str] | None, Meta(description='Such as "*.py".')] = None
+    files_only: bool = False
+    case_sensitive: bool = True
+    literal: bool = False
+    context: ContextLines = 0
+    max_results: Annotated[int, Meta(ge=1, le=MOST_RESULTS)] | None = None
+    offset: BoundedOffset = 0
+
+
+class TextMatch(Record, omit_defaults=True):
+    path: str
+    line: int
+    column: int
+    """Of the line's first hit."""
+    text: str
+    """The line, cut around the hit when it is long."""
+    before: list[str] = field(default_factory=list)
+    after: list[str] = field(default_factory=list)
+
+
+class TextMatches(Answer, kw_only=True):
+    matches: list[TextMatch] | UnsetType = UNSET
+    files: list[str] | UnsetType = UNSET
+    """In place of `matches` with `files_only`."""
