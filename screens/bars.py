@@ -1,0 +1,56 @@
+"""One-line widgets: a row of choices, and a line of text."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from rich.text import Text
+from textual import events
+from textual.geometry import Size
+from textual.message import Message
+from textual.widget import Widget
+
+from workbench.screens.labels import Piece, label
+
+
+class Bar(Widget):
+    def __init__(self, *pieces: Piece, id: str) -> None:
+        super().__init__(id=id)
+        self.text = label(*pieces)
+
+    def show(self, *pieces: Piece) -> None:
+        before, self.text = self.text, label(*pieces)
+        if before != self.text:
+            self.refresh(layout=before.cell_len != self.text.cell_len)
+
+    def get_content_width(self, container: Size, viewport: Size) -> int:
+        return self.text.cell_len
+
+    def render(self) -> Text:
+        return self.text
+
+
+class Choices(Bar):
+    @dataclass
+    class Picked(Message):
+        choices: "Choices"
+        choice: str
+
+        @property
+        def control(self) -> "Choices":
+            return self.choices
+
+    def __init__(self, options: Mapping[str, Text], *, id: str) -> None:
+        super().__init__(id=id)
+        self._options = {name: label(" ", text, " ") for name, text in options.items()}
+        self.mark(next(iter(options)))
+
+    def mark(self, chosen: str) -> None:
+        texts = self._options.items()
+        self.show(*((text.plain, "chosen") if name == chosen else text for name, text in texts))
+
+    def on_click(self, event: events.Click) -> None:
+        edge = 0
+        for name, text in self._options.items():
+            if event.x < (edge := edge + text.cell_len):
+                self.post_message(self.Picked(self, name))
+                return

@@ -1,0 +1,1 @@
+"""The Cargo pane: whether the tests ran on these bytes."""

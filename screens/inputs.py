@@ -1,0 +1,33 @@
+"""Text fields."""
+
+from typing import ClassVar
+
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.widgets import Input
+
+from workbench.core.text import printable
+from workbench.screens.lines import Lines
+
+
+class Field(Input):
+    """The up and down keys steer a list, so that typing and choosing need no change of focus."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "steer('up')", show=False),
+        Binding("down", "steer('down')", show=False),
+        Binding("pageup", "steer('page_up')", show=False),
+        Binding("pagedown", "steer('page_down')", show=False),
+    ]
+
+    def __init__(self, placeholder: str, steers: Lines, *, id: str, most: int = 0) -> None:
+        super().__init__(placeholder=placeholder, id=id, max_length=most, compact=True)
+        # A blinking cursor would wake an idle app twice a second.
+        self.cursor_blink = False
+        self._steered = steers
+
+    def action_steer(self, direction: str) -> None:
+        self._steered.action_move(direction)
+
+    def on_paste(self, event: events.Paste) -> None:
+        event.text = printable(event.text.replace("\r", "\n"))

@@ -1,0 +1,74 @@
+"""The base of every list and viewer: it draws only the lines that are visible."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from rich.segment import Segment
+from rich.text import Text
+from textual.binding import BindingType
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from workbench.screens.keys import key
+from workbench.screens.labels import Piece, Place, label
+
+
+class Lines(ScrollView, can_focus=True, inherit_bindings=False):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("j,down", "move('down')", None, "Down"),
+        key("k,up", "move('up')", None, "Up"),
+        key("pagedown,ctrl+d", "move('page_down')", None, "A page down"),
+        key("pageup,ctrl+u", "move('page_up')", None, "A page up"),
+        key("g,home", "move('top')", None, "To the top"),
+        key("G,end", "move('bottom')", None, "To the bottom"),
+        key("l,right", "move('right')", None, "Unfold, or scroll right"),
+        key("h,left", "move('left')", None, "Fold, or scroll left"),
+    ]
+
+    def __init__(self, title: str, *, id: str) -> None:
+        super().__init__(id=id)
+        self.set_title(title)
+        self._notice: Sequence[Text] = ()
+        self._wrapped_notice: tuple[int, list[Text]] = (0, [])
+
+    @property
+    def place(self) -> Place | None:
+        """What the editor would open."""
+        return None
+
+    def set_title(self, *pieces: Piece, below: Piece = "") -> None:
+        self.border_title = label(*pieces)
+        self.set_subtitle(below)
+
+    def set_subtitle(self, *pieces: Piece) -> None:
+        self.border_subtitle = label(*pieces)
+
+    def set_notice(self, lines: Sequence[Text]) -> None:
+        """What stands in the box while it is empty."""
+        self._notice, self._wrapped_notice = lines, (0, [])
+        self.refresh()
+
+    def notice_line(self, y: int) -> Strip:
+        width = max(1, self.size.width - 2)
+        if self._wrapped_notice[0] != width:
+            console, fitting = self.app.console, self._notice[:200]
+            parts = [part for line in fitting for part in line[:4000].wrap(console, width)]
+            self._wrapped_notice = width, parts
+        lines = self._wrapped_notice[1]
+        y -= len(lines) + 1 < self.size.height
+        return self.strip(label(" ", lines[y]) if 0 <= y < len(lines) else label())
+
+    def strip(self, text: Text, style: str = "none", start: int = 0, width: int = 0) -> Strip:
+        """The cells of a line from `start`, filling the box or `width`."""
+        console = self.app.console
+        base = self.rich_style + console.get_style(style)
+        strip = Strip(Segment.apply_style(text.render(console), base))
+        return strip.crop_extend(start, start + (width or self.size.width), base)
+
+    def distance(self, direction: str) -> int:
+        page, everything = max(1, self.size.height - 1), self.virtual_size.height
+        steps = {"down": 1, "page_down": page, "bottom": everything}
+        return (steps | {"up": -1, "page_up": -page, "top": -everything}).get(direction, 0)
+
+    def action_move(self, direction: str) -> None:
+        raise NotImplementedError

@@ -1,0 +1,83 @@
+"""What the four panes have in common."""
+
+from typing import Any, ClassVar
+
+from textual.binding import BindingType
+from textual.widget import Widget
+
+from workbench.core.rendering import relative
+from workbench.core.response import Response
+from workbench.core.text import printable
+from workbench.screens.keys import key
+from workbench.screens.labels import Place
+from workbench.screens.lines import Lines
+from workbench.screens.requests import Channel, Requests
+
+TYPING_PAUSE_SECONDS = 0.06
+
+
+class Pane(Widget):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("e", "edit", "Edit", "Open the place in $EDITOR"),
+        key("y", "copy_place", "Copy", "Copy the location"),
+    ]
+
+    def __init__(self, requests: Requests, *, id: str) -> None:
+        super().__init__(id=id)
+        self.requests = requests
+        self.cwd = requests.workbench.roots.cwd
+        self.last_focused: Widget | None = None
+
+    def channel(self) -> Channel:
+        return Channel(self.requests, self)
+
+    def shorten(self, path: str) -> str:
+        return relative(path, self.cwd)
+
+    def activate(self) -> None:
+        """It has come to the front, where it may have missed any change."""
+        (self.last_focused or self.first_focus()).focus()
+        self.files_changed()
+        self.journal_changed()
+
+    def first_focus(self) -> Widget:
+        raise NotImplementedError
+
+    def main_place(self) -> Place | None:
+        """The place that counts while the focus is not in a list or a viewer."""
+        return None
+
+    def files_changed(self) -> None:
+        """Called while it is in front."""
+
+    def journal_changed(self) -> None:
+        """Called while it is in front."""
+
+    def tell(self, message: str, *, failed: bool = False) -> None:
+        self.notify(printable(message), severity="error" if failed else "information", markup=False)
+
+    def tell_outcome(self, response: Response[Any]) -> None:
+        self.tell(response.summary, failed=not response.ok)
+
+    def on_descendant_focus(self) -> None:
+        self.last_focused = self.screen.focused if self.has_focus_within else self.last_focused
+
+    def action_edit(self) -> None:
+        from workbench.screens.editor import edit
+
+        if place := self._place():
+            if failure := edit(self.app, place):
+                self.tell(failure, failed=True)
+            self.files_changed()
+
+    def action_copy_place(self) -> None:
+        if place := self._place():
+            self.app.copy_to_clipboard(printable(place.shown(self.cwd)))
+            self.tell(f"Copied {place.shown(self.cwd)}")
+
+    def _place(self) -> Place | None:
+        focused = self.screen.focused
+        place = (focused.place if isinstance(focused, Lines) else None) or self.main_place()
+        if place is None:
+            self.tell("Select something that has a place in a file first.")
+        return place

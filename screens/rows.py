@@ -1,0 +1,222 @@
+"""A list or tree of any length, whose cursor stays on its row when the rows are replaced."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Generic, Literal, NamedTuple, TypeVar
+
+from rich.text import Text
+from textual import events
+from textual.binding import BindingType
+from textual.geometry import Size
+from textual.message import Message
+from textual.strip import Strip
+
+from workbench.screens.keys import key
+from workbench.screens.labels import Piece, Place, label
+from workbench.screens.lines import Lines
+
+T = TypeVar("T")
+
+DEEPEST_INDENT = 12
+SHORT_ASIDE = 9
+NARROW = 44
+
+
+@dataclass(slots=True)
+class Row(Generic[T]):
+    key: Hashable
+    text: Text | Callable[[], Text]
+    """A function is called only when the row is drawn."""
+    value: T | None = None
+    place: Place | None = None
+    aside: Piece = ""
+    depth: int = 0
+    fold: Literal["open", "closed"] | None = None
+    """How it starts out, if it can hide the deeper rows that follow it."""
+
+
+class _Cursor(NamedTuple):
+    position: int
+    key: Hashable
+
+
+class RowList(Lines, Generic[T]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("enter", "choose", None, "Open or follow the row"),
+        key("space", "toggle_fold", None, "Fold or unfold the row"),
+    ]
+
+    @dataclass
+    class Event(Message):
+        rows: Lines
+
+        @property
+        def control(self) -> Lines:
+            return self.rows
+
+    class Moved(Event):
+        """The user moved the cursor."""
+
+    class Chosen(Event):
+        pass
+
+    class Unfolded(Event):
+        pass
+
+    def __init__(self, title: str, *, id: str) -> None:
+        super().__init__(title, id=id)
+        self.rows: Sequence[Row[T]] = ()
+        self.shown: list[Row[T]] = []
+        self.cursor = 0
+        self._opened: dict[Hashable, bool] = {}
+        self._has_folds = False
+
+    @property
+    def current(self) -> Row[T] | None:
+        return self.shown[self.cursor] if self.shown else None
+
+    @property
+    def value(self) -> T | None:
+        return self.current.value if self.current else None
+
+    @property
+    def place(self) -> Place | None:
+        return self.current.place if self.current else None
+
+    def show(self, rows: Sequence[Row[T]], *, keep: bool = False) -> None:
+        """`keep` is for the same list anew: the cursor and the folds stay."""
+        before = _Cursor(self.cursor, self.current.key) if keep and self.current else None
+        if not keep:
+            self._opened = {}
+        self.rows = rows
+        self._has_folds = any(row.fold for row in rows)
+        self._lay_out()
+        if before is None:
+            self._put_cursor(next((n for n, r in enumerate(self.shown) if r.value is not None), 0))
+            return
+        moved = next((n for n, r in enumerate(self.shown) if r.key == before.key), before.position)
+        self.cursor = max(0, min(moved, len(self.shown) - 1))
+        if self.scroll_y and self.cursor != before.position:
+            self._scroll_to_line(self.scroll_offset.y + self.cursor - before.position)
+
+    def say(self, lines: Sequence[Text]) -> None:
+        self.set_notice(lines)
+        self.show(())
+
+    def select(self, wanted: Hashable) -> bool:
+        """Put the cursor on a row, unfolding the way to it."""
+        position = next((n for n, row in enumerate(self.rows) if row.key == wanted), None)
+        if position is None:
+            return False
+        depth = self.rows[position].depth
+        for row in reversed(self.rows[:position]):
+            if row.depth < depth:
+                depth, self._opened[row.key] = row.depth, True
+        self._lay_out()
+        self._put_cursor(next(n for n, row in enumerate(self.shown) if row.key == wanted))
+        return True
+
+    def is_open(self, row: Row[T]) -> bool:
+        return self._opened.get(row.key, row.fold == "open")
+
+    def action_move(self, direction: str) -> None:
+        if (row := self.current) is None:
+            return
+        if direction == "right" and not row.fold:
+            return
+        if (
+            direction in ("left", "right")
+            and row.fold
+            and self.is_open(row) == (direction == "left")
+        ):
+            self.action_toggle_fold()
+        elif direction == "left":
+            above = (n for n in range(self.cursor, -1, -1) if self.shown[n].depth < row.depth)
+            self._move_to(next(above, self.cursor))
+        else:
+            self._move_to(self.cursor + (self.distance(direction) or 1))
+
+    def action_choose(self) -> None:
+        if self.value is None:
+            self.action_toggle_fold()
+        else:
+            self.post_message(self.Chosen(self))
+
+    def action_toggle_fold(self) -> None:
+        if (row := self.current) and row.fold:
+            self._opened[row.key] = not self.is_open(row)
+            self._lay_out()
+            if self.is_open(row):
+                self.post_message(self.Unfolded(self))
+
+    def on_click(self, event: events.Click) -> None:
+        spot = event.get_content_offset(self)
+        if spot is None or (position := spot.y + self.scroll_offset.y) >= len(self.shown):
+            return
+        self._move_to(position)
+        row = self.shown[position]
+        if row.fold and (row.value is None or spot.x <= 2 + 2 * min(row.depth, DEEPEST_INDENT)):
+            self.action_toggle_fold()
+        elif event.chain == 2:
+            self.action_choose()
+
+    def on_resize(self) -> None:
+        self._put_cursor(self.cursor)
+
+    def render_line(self, y: int) -> Strip:
+        if not self.shown:
+            return self.notice_line(y)
+        position = y + self.scroll_offset.y
+        if position >= len(self.shown):
+            return self.strip(label())
+        row, at_cursor = self.shown[position], position == self.cursor
+        arrow = ("▾ " if self.is_open(row) else "▸ ") if row.fold else "  " * self._has_folds
+        line = label(
+            ("▌", "path" if self.has_focus else "muted") if at_cursor else " ",
+            "  " * min(row.depth, DEEPEST_INDENT),
+            (arrow, "muted"),
+            row.text if isinstance(row.text, Text) else row.text(),
+        )
+        style = ("cursor" if self.has_focus else "resting-cursor") if at_cursor else "none"
+        return self.strip(_justified(line, label(row.aside), self._width() - 1), style)
+
+    def _width(self) -> int:
+        return self.scrollable_content_region.width
+
+    def _lay_out(self) -> None:
+        self.shown = []
+        hidden_below = None
+        for row in self.rows:
+            if hidden_below is None or row.depth <= hidden_below:
+                self.shown.append(row)
+                hidden_below = row.depth if row.fold and not self.is_open(row) else None
+        self.virtual_size = Size(0, len(self.shown))
+        self.refresh()
+
+    def _move_to(self, position: int) -> None:
+        self._put_cursor(position)
+        self.post_message(self.Moved(self))
+
+    def _put_cursor(self, position: int) -> None:
+        self.cursor = max(0, min(position, len(self.shown) - 1))
+        height = self.size.height
+        margin = min(2, max(0, height - 1) // 2)
+        top = min(
+            max(self.scroll_offset.y, self.cursor + margin + 1 - height), self.cursor - margin
+        )
+        self._scroll_to_line(top if height else 0)
+        self.refresh()
+
+    def _scroll_to_line(self, line: int) -> None:
+        self.scroll_to(y=max(0, line), animate=False, force=True)
+
+
+def _justified(line: Text, aside: Text, width: int) -> Text:
+    """The aside goes to the right edge. A long one gives way to the line, from its start."""
+    line.expand_tabs(4)
+    room = max(width - line.cell_len - 2, width // 4 if width > NARROW else 0)
+    if len(aside) > max(room, SHORT_ASIDE):
+        tail = aside[len(aside) - room + 1 :]
+        aside = label(("…", "muted"), tail) if room >= SHORT_ASIDE else label()
+    line.truncate(max(1, width - aside.cell_len - bool(aside)), overflow="ellipsis", pad=True)
+    return label(line, " ", aside) if aside else line

@@ -1,0 +1,1 @@
+"""The Search pane: structural, rule and text search as you type."""

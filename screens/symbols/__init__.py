@@ -1,0 +1,1 @@
+"""The Symbols pane: files, outlines, definitions and their calls."""

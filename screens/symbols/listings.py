@@ -1,0 +1,112 @@
+"""The rows of the file tree, the finder's matches, an impact and an outline."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from workbench.index.queries.impact import Impact
+from workbench.index.queries.outline import OutlineSymbol
+from workbench.index.queries.symbols import FoundSymbol
+from workbench.screens.labels import Piece, Place, label
+from workbench.screens.rows import Row
+
+SMALL_TREE_FILES = 30
+
+_CALLABLE = {"function": "fn", "method": "fn", "macro": "macro", "constructor": "fn"}
+_VALUES = {"constant": "const", "variable": "var", "field": "var", "property": "var"}
+
+
+class Spot(NamedTuple):
+    """Somewhere to go: a file, a symbol in it, or a call in that symbol."""
+
+    place: Place
+    qualified_name: str | None = None
+    called: str = ""
+
+
+def kind_tag(kind: str) -> Piece:
+    if kind in _CALLABLE:
+        return (f"{_CALLABLE[kind]} ", "function")
+    return (f"{_VALUES[kind]} ", "constant") if kind in _VALUES else (f"{kind} ", "keyword")
+
+
+def file_rows(paths: Sequence[str], root: str) -> list[Row[Spot]]:
+    """Folders first. A small project starts unfolded, and so does a lone top folder."""
+    prefix = os.path.join(root, "")
+    steps = [path.removeprefix(prefix).split("/") for path in paths]
+    steps.sort(key=lambda parts: [*((0, s.lower(), s) for s in parts[:-1]), (1, parts[-1].lower())])
+    lone_top = len({parts[0] for parts in steps if len(parts) > 1}) == 1
+    rows: list[Row[Spot]] = []
+    open_folders: list[str] = []
+    for *folders, name in steps:
+        for depth, folder in enumerate(folders):
+            if open_folders[: depth + 1] != folders[: depth + 1]:
+                unfolded = len(paths) <= SMALL_TREE_FILES or (lone_top and not depth)
+                text, key = partial(label, (f"{folder}/", "path")), tuple(folders[: depth + 1])
+                rows.append(Row(key, text, depth=depth, fold="open" if unfolded else "closed"))
+        open_folders = folders
+        place = Place(prefix + "/".join((*folders, name)))
+        rows.append(Row(place.path, partial(label, name), Spot(place), place, depth=len(folders)))
+    return rows
+
+
+def match_rows(symbols: Sequence[FoundSymbol], shorten: Callable[[str], str]) -> list[Row[Spot]]:
+    rows = []
+    seen: Counter[object] = Counter()
+    for symbol in symbols:
+        seen[identity := (symbol.path, symbol.qualified_name)] += 1
+        place = Place(symbol.path, symbol.line, symbol.column)
+        text = partial(label, kind_tag(symbol.kind), symbol.qualified_name)
+        spot, aside = Spot(place, symbol.qualified_name), (shorten(symbol.path), "muted")
+        rows.append(Row((identity, seen[identity]), text, spot, place, aside))
+    return rows
+
+
+def impact_rows(impact: Impact, shorten: Callable[[str], str]) -> Iterator[Row[Spot]]:
+    sections = {"changed": impact.changed, "affected": impact.affected, "tests": impact.tests}
+    for title, items in sections.items():
+        total = (f" {impact.totals[title]:,}", "muted")
+        yield Row(title, label((title.capitalize(), "heading"), total), fold="open")
+        for item in items:
+            place = Place(item.path, item.line, item.column)
+            note = "".join(f" → {step}" for step in reversed(item.via)) or f" {item.change or ''}"
+            yield Row(
+                (title, item.path, item.qualified_name),
+                partial(label, item.qualified_name, (note, "muted")),
+                Spot(place, item.qualified_name),
+                place,
+                (os.path.basename(shorten(item.path)), "path"),
+                depth=1,
+            )
+
+
+def outline_rows(path: str, symbols: Sequence[OutlineSymbol]) -> list[Row[OutlineSymbol]]:
+    seen: Counter[str] = Counter()
+
+    def rows(siblings: Sequence[OutlineSymbol], depth: int) -> Iterator[Row[OutlineSymbol]]:
+        for symbol in siblings:
+            seen[symbol.qualified_name] += 1
+            yield Row(
+                (symbol.qualified_name, seen[symbol.qualified_name]),
+                partial(label, kind_tag(symbol.kind), symbol.name),
+                symbol,
+                Place(path, symbol.line, symbol.column),
+                (str(symbol.line), "number"),
+                depth,
+                "open" if symbol.children else None,
+            )
+            yield from rows(symbol.children, depth + 1)
+
+    return list(rows(symbols, 0))
+
+
+def row_at(rows: Sequence[Row[OutlineSymbol]], spot: Spot) -> Row[OutlineSymbol] | None:
+    """The symbol of that name nearest the line; without a name, the innermost around the line."""
+    line = spot.place.line
+    symbols = [(row, row.value) for row in rows if row.value]
+    if named := [each for each in symbols if each[1].qualified_name == spot.qualified_name]:
+        return min(named, key=lambda n: max(n[1].start_line - line, line - n[1].end_line))[0]
+    around = [row for row, symbol in symbols if symbol.start_line <= line <= symbol.end_line]
+    return around[-1] if around else None

@@ -1,0 +1,1 @@
+"""The Turns pane: what agents did, live from the journal."""

@@ -1,0 +1,28 @@
+import gc
+import sys
+
+import click
+
+from workbench.core.diagnostics import Fault, ToolError
+from workbench.service.workbench import Workbench
+
+
+@click.command("ui")
+@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(readable=False))
+def command(folder: str | None) -> None:
+    """Open the terminal UI: search, symbols, the agent's turns, and cargo."""
+    options = {"long_lived": True, "journal_calls": False, "daemon": "never"}
+    with Workbench.opening(folder, **options) as workbench:
+        if not sys.stdin.isatty():
+            message = "The UI needs a terminal. For a program, use `workbench agent`."
+            raise ToolError(Fault.INVALID_REQUEST, message)
+        # Starting up makes many lasting objects, and each collection would visit them all.
+        gc.set_threshold(100_000)
+        from workbench.app import WorkbenchApp
+
+        app = WorkbenchApp(workbench)
+        try:
+            app.run()
+        finally:
+            app.stop_working()
+    sys.exit(app.return_code)

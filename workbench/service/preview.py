@@ -1,0 +1,19 @@
+"""A file's lines, for a person to look at."""
+
+from workbench.core.diagnostics import Fault, ToolError
+from workbench.core.files import read_regular
+from workbench.core.text import source_lines
+from workbench.core.tool import Context
+
+MAX_PREVIEW_BYTES = 32 * 1024 * 1024
+
+
+def read_lines(context: Context, path: str) -> list[str]:
+    scope = context.roots.resolve(path)
+    try:
+        content = read_regular(scope.path, MAX_PREVIEW_BYTES)
+    except OSError as error:
+        message = f"{scope.path} cannot be shown: {error.strerror}. Open it in your editor."
+        raise ToolError(Fault.INVALID_ARGUMENT, message) from None
+    lines = source_lines(content)
+    return lines if lines[-1] else lines[:-1]
