@@ -17,7 +17,7 @@ MISSING = (
     "The ast-grep program is missing. Reinstall workbench, or run: "
     f"{sys.executable} -m pip install --force-reinstall 'ast-grep-cli>=0.51,<0.52'"
 )
-STDERR_BYTES = 8 * 1024 * 1024
+STDERR_BYTES = 4 * 1024 * 1024
 MATCH_BYTES = 128 * 1024 * 1024
 
 

@@ -19,6 +19,8 @@ class Query(Protocol):
     arguments: list[str]
     languages: list[str] | None
     """None leaves it to each file's name."""
+    words_are_in_matches: bool
+    """False when one word, in a node around them, can stand for any number of matches."""
 
     def needs(self, language: str) -> Needs: ...
 
@@ -30,6 +32,8 @@ class Query(Protocol):
 
 
 class PatternQuery:
+    words_are_in_matches = True
+
     def __init__(self, ast_grep: AstGrep, params: StructuralParams) -> None:
         self._ast_grep = ast_grep
         self._kind = params.kind

@@ -26,6 +26,8 @@ _RULE_TRACE = re.compile(rb"^sg: entity\|rule\|(.*): finalSeverity=(?!Off)", re.
 
 
 class RuleQuery:
+    words_are_in_matches = False
+
     def __init__(
         self, ast_grep: AstGrep, roots: Roots, project: Project, params: StructuralParams
     ) -> None:

@@ -51,7 +51,7 @@ def screen(ast_grep: AstGrep, files: Files, query: Query) -> Screening:
             continue
         path = os.path.join(ast_grep.cwd, name)
         try:
-            _place(screening, name, read_regular(path, MAX_FILE_BYTES), needs)
+            _place(screening, name, read_regular(path, MAX_FILE_BYTES), needs, query)
         except FileNotFoundError:
             continue
         except UnicodeDecodeError:
@@ -62,7 +62,7 @@ def screen(ast_grep: AstGrep, files: Files, query: Query) -> Screening:
     return screening
 
 
-def _place(screening: Screening, name: str, content: bytes, needs: Needs) -> None:
+def _place(screening: Screening, name: str, content: bytes, needs: Needs, query: Query) -> None:
     if not content.isascii():
         content.decode()
     if not content or not any(all(word in content for word in words) for words in needs):
@@ -73,9 +73,9 @@ def _place(screening: Screening, name: str, content: bytes, needs: Needs) -> Non
     long_lines = list(_long_line_lengths(content))
     match_size = BYTES_PER_MATCH + max(long_lines, default=0)
     at_worst = len(content) * BYTES_PER_MATCH + sum(length * length for length in long_lines)
-    if (
-        at_worst // SOURCE_BYTES_PER_MATCH <= OUTPUT_BUDGET
-        or _occurrences(content, needs) * match_size <= OUTPUT_BUDGET // 4
+    if at_worst // SOURCE_BYTES_PER_MATCH <= OUTPUT_BUDGET or (
+        query.words_are_in_matches
+        and _occurrences(content, needs) * match_size <= OUTPUT_BUDGET // 4
     ):
         screening.plain.append(name)
     else:

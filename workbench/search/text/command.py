@@ -33,17 +33,20 @@ def output_flags(params: TextParams) -> list[str]:
 def search_arguments(params: TextParams, scope: Scope) -> list[str]:
     """To be run in the scope's folder. Given no path, rg says when it found no file to search."""
     arguments = list(_file_filters(params.file_types))
-    if not params.case_sensitive:
-        arguments.append("--ignore-case")
+    if params.context and not params.files_only:
+        arguments.append(f"--context={params.context}")
+    arguments += pattern_arguments(params)
+    return arguments if scope.is_folder else [*arguments, "--text", "--", f"./{scope.path.name}"]
+
+
+def pattern_arguments(params: TextParams) -> list[str]:
+    arguments = [] if params.case_sensitive else ["--ignore-case"]
     if params.literal:
         arguments.append("--fixed-strings")
     elif "$" in params.pattern and "\\r" not in params.pattern:
         arguments.append("--crlf")
-    if params.context and not params.files_only:
-        arguments.append(f"--context={params.context}")
     # As two arguments, since rg 13 drops the `=` that starts the value in `--regexp==x`.
-    arguments += ["--regexp", params.pattern]
-    return arguments if scope.is_folder else [*arguments, "--text", "--", f"./{scope.path.name}"]
+    return [*arguments, "--regexp", params.pattern]
 
 
 def _file_filters(file_types: str | Sequence[str] | None) -> Iterator[str]:

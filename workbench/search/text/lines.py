@@ -17,23 +17,31 @@ WINDOW_BYTES = 4 * (LINE_WIDTH + 2)
 
 def matches_at(
     path: str, rows: list[bytes], positions: list[int], context: int, cancel: CancelToken
-) -> Iterator[TextMatch]:
+) -> Iterator[tuple[TextMatch, int]]:
+    """Each match, with the position of its hit in its `text`."""
     nearby = cache(lambda position: _numbered(rows[position])) if context else None
     for position in positions:
         line, byte_column, offset, text = rows[position].split(b":", 3)
         hit = int(byte_column) - 1
         if len(text) < PREVIEW_BYTES:
             column = len(text[:hit].decode(errors="replace")) + 1
-            shown = around(text.removesuffix(b"\r").decode(errors="replace"), column)
+            shown, start = _cut(text.removesuffix(b"\r").decode(errors="replace"), column - 1)
         else:
-            column, shown = _from_file(path, int(offset), hit, cancel)
-        match = TextMatch(path, int(line), column, shown)
+            column, (shown, start) = _from_file(path, int(offset), hit, cancel)
+        match = TextMatch(path, int(line), column, column, shown)
         if nearby:
             span = range(max(0, position - context), min(len(rows), position + context + 1))
             for number, other in map(nearby, span):
                 if 0 < abs(number - match.line) <= context:
                     (match.before if number < match.line else match.after).append(other)
-        yield match
+        yield match, start
+
+
+def _cut(line: str, hit: int) -> tuple[str, int]:
+    if len(line) <= LINE_WIDTH:
+        return line, hit
+    start = max(0, min(hit - LINE_WIDTH // 2, len(line) - LINE_WIDTH))
+    return around(line, hit + 1), hit - start + bool(start)
 
 
 def _numbered(row: bytes) -> tuple[int, str]:
@@ -44,7 +52,9 @@ def _numbered(row: bytes) -> tuple[int, str]:
     return int(prefix[1]), around(text, 1)
 
 
-def _from_file(path: str, line_offset: int, hit: int, cancel: CancelToken) -> tuple[int, str]:
+def _from_file(
+    path: str, line_offset: int, hit: int, cancel: CancelToken
+) -> tuple[int, tuple[str, int]]:
     """The column and the surroundings of a hit in a line that may not fit in memory."""
     decoder = codecs.getincrementaldecoder("utf-8")("replace")
     column, before, after = 1, "", b""
@@ -58,7 +68,7 @@ def _from_file(path: str, line_offset: int, hit: int, cancel: CancelToken) -> tu
         if len(after) >= WINDOW_BYTES:
             break
     rest = after.partition(b"\n")[0].removesuffix(b"\r").decode(errors="replace")
-    return column, around(before + rest, len(before) + 1)
+    return column, _cut(before + rest, len(before))
 
 
 def _as_rg_reads(path: str, offset: int, size: int) -> Iterator[bytes]:

@@ -26,7 +26,8 @@ class TextMatch(Record, omit_defaults=True):
     path: str
     line: int
     column: int
-    """Of the line's first hit."""
+    end_column: int
+    """Just past the line's first hit, as far as `text` shows it."""
     text: str
     """The line, cut around the hit when it is long."""
     before: list[str] = field(default_factory=list)

@@ -8,14 +8,15 @@ from pathlib import Path
 
 from workbench.core import process
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
-from workbench.core.rendering import Line, place
+from workbench.core.rendering import Line, Span, place
 from workbench.core.response import Response
-from workbench.core.text import count
+from workbench.core.text import LINE_WIDTH, count
 from workbench.core.tool import Context, Tool
 from workbench.core.walk import reason_of
 from workbench.search import answers
 from workbench.search.context_lines import with_context
 from workbench.search.text.command import output_flags, search_arguments
+from workbench.search.text.hit_ends import set_ends
 from workbench.search.text.lines import matches_at
 from workbench.search.text.model import TextMatch, TextMatches, TextParams
 from workbench.search.text.output import Blocks
@@ -60,7 +61,9 @@ def _search(context: Context, params: TextParams) -> Response[TextMatches]:
         result.files = [str(folder / block.name) for block in blocks.first[params.offset :]]
         shown, summary = len(result.files), count(blocks.total, "file")
     else:
-        result.matches = list(_page(context, params, blocks, folder, skipped))
+        page = list(_page(context, params, blocks, folder, skipped))
+        set_ends(context, params, page)
+        result.matches = [match for match, _ in page]
         shown, summary = len(result.matches), answers.tally(blocks.total, blocks.files)
     response = answers.respond(result, summary, offset=params.offset, shown=shown, skipped=skipped)
     response.diagnostics += notes
@@ -119,7 +122,7 @@ def _refusal(complaint: str) -> ToolError:
 
 def _page(
     context: Context, params: TextParams, blocks: Blocks, folder: Path, skipped: dict[str, str]
-) -> Iterator[TextMatch]:
+) -> Iterator[tuple[TextMatch, int]]:
     prefix = os.path.join(folder, "")
     for block, positions in blocks.page(params.offset):
         path = prefix + block.name.removeprefix("./")
@@ -134,9 +137,17 @@ def _render(result: TextMatches) -> Iterator[Line]:
     matches = result.matches or []
     for match, before, after in with_context(matches, lambda match: match.line):
         yield from before
-        text = match.text if match.before or match.after else match.text.strip()
-        yield [*place(match.path, match.line, match.column), ": ", text]
+        yield [*place(match.path, match.line, match.column), ": ", *_marked(match)]
         yield from after
+
+
+def _marked(match: TextMatch) -> Line:
+    text, start, end = match.text, match.column - 1, match.end_column - 1
+    if len(text) > LINE_WIDTH:
+        return [text]  # it was cut, so the columns do not lead into it
+    indented = match.before or match.after
+    lead = text[:start] if indented else text[:start].lstrip()
+    return [lead, Span(text[start:end], "match"), text[end:].rstrip()]
 
 
 RIPGREP = Tool(
