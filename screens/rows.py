@@ -68,6 +68,8 @@ class RowList(Lines, Generic[T]):
         self.rows: Sequence[Row[T]] = ()
         self.shown: list[Row[T]] = []
         self.cursor = 0
+        self.keeps_cursor = True
+        """Whether the cursor shows while the focus is elsewhere."""
         self._opened: dict[Hashable, bool] = {}
         self._has_folds = False
 
@@ -169,7 +171,8 @@ class RowList(Lines, Generic[T]):
         position = y + self.scroll_offset.y
         if position >= len(self.shown):
             return self.strip(label())
-        row, at_cursor = self.shown[position], position == self.cursor
+        row = self.shown[position]
+        at_cursor = position == self.cursor and (self.has_focus or self.keeps_cursor)
         arrow = ("▾ " if self.is_open(row) else "▸ ") if row.fold else "  " * self._has_folds
         line = label(
             ("▌", "path" if self.has_focus else "muted") if at_cursor else " ",

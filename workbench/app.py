@@ -38,7 +38,7 @@ class WorkbenchApp(App[None], inherit_bindings=False):
     AUTO_FOCUS = None
     ALLOW_SELECT = False
     CSS_PATH = STYLES / "app.tcss"
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
     BINDINGS: ClassVar[list[BindingType]] = [
         *(key(e.key, f"show('{name}')", None, f"Go to {e.title}") for name, e in PANES.items()),
         key("f1,question_mark", "help", "Help", "Show the keys"),

@@ -68,6 +68,7 @@ class CargoPane(Pane):
             yield from (self.findings, self.source)
 
     def on_mount(self) -> None:
+        self.steps.keeps_cursor = self.members.keeps_cursor = False
         # The index follows source files alone, but a manifest or a data file voids evidence too.
         self.set_interval(POLL_SECONDS, self.journal_changed)
 
@@ -114,7 +115,9 @@ class CargoPane(Pane):
         self.members.show(tables.member_rows(run.report.members if run else []), keep=keep)
         tallest = max(len(self.steps.rows), len(self.members.rows), len(state.workspace.steps))
         self.query_one("#cargo-tables").styles.height = tallest + 2
-        blockers = state.blockers if run and run is state.runs[0] else []
+        # A failed run's own diagnostics say it all.
+        blocked = run and run is state.runs[0] and (run.ok or state.verdict.state != "failed")
+        blockers = state.blockers if blocked else []
         found = [*self._refusal, *(run.diagnostics if run else []), *blockers]
         calm = "Nothing needs attention." if run else "Failures and warnings will be listed here."
         self.findings.set_notice(paragraphs(calm, "muted"))

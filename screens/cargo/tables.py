@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from rich.text import Text
 
-from workbench.cargo.findings import Finding
+from workbench.cargo.findings import Code, Finding
 from workbench.cargo.pane import WorkspaceInfo
 from workbench.cargo.results import (
     Counts,
@@ -33,6 +33,7 @@ _STEPS: dict[StepStatus, Piece] = {
     "skipped": ("– ", "muted"),
 }
 _COLUMNS = ("unit", "integration", "doc")
+_OUTCOMES: dict[str, str] = {Code.TESTS_FAILED: "failed", Code.TESTS_NOT_RUN: "did not run"}
 _GRAVITY = {"error": 0, "warning": 1, "info": 2}
 
 
@@ -126,7 +127,9 @@ def finding_rows(diagnostics: Iterable[Diagnostic]) -> list[Row[Diagnostic]]:
     for identity, found in ordered:
         place = Place(found.path, found.line or 1, found.column or 1) if found.path else None
         where = f"{os.path.basename(place.path)}:{place.line}" if place and found.line else ""
-        test = found.test if isinstance(found, Finding) else None
-        text = label(sign(found.severity), test or found.message.partition("\n")[0])
+        words = found.message.partition("\n")[0]
+        if isinstance(found, Finding) and found.test and found.code in _OUTCOMES:
+            words = f"{found.test} {_OUTCOMES[found.code]}"
+        text = label(sign(found.severity), words)
         rows.append(Row(identity, text, found, place, (where, "muted")))
     return rows

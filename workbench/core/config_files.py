@@ -27,11 +27,11 @@ def load_config(
     project: Path | None, *, trust_all: bool = False
 ) -> tuple[Config, list[Diagnostic]]:
     """The config in force and what the user should hear about it. Read anew for each request."""
-    table, notes = _parse(user_config_path(), read_config_text(user_config_path()))
+    table, notes = parse_settings(user_config_path(), read_config_text(user_config_path()))
     if project:
         path = project / PROJECT_CONFIG
         version = trust.version_in_force(path, trust_all=trust_all)
-        overrides, project_notes = _parse(path, version.text)
+        overrides, project_notes = parse_settings(path, version.text)
         notes += project_notes + ((version.change_notice(),) if version.changed else ())
         if "roots" in overrides:
             message = f"`roots` in {path} has no effect. Move it to {user_config_path()}."
@@ -63,7 +63,7 @@ def _trace_roots() -> list[str]:
 
 
 @lru_cache(maxsize=8)
-def _parse(path: Path, text: str | None) -> tuple[Table, tuple[Diagnostic, ...]]:
+def parse_settings(path: Path, text: str | None) -> tuple[Table, tuple[Diagnostic, ...]]:
     if text is None:
         return {}, ()
     import tomllib

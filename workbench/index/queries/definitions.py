@@ -55,7 +55,7 @@ def _find(context: Context, params: NameParams) -> Response[Definitions]:
 
 def _answer(view: View, params: NameParams) -> Response[Definitions]:
     asked = AskedName.parse(params.name)
-    found = named_definitions(view, asked)
+    found = sorted(named_definitions(view, asked), key=lambda each: _is_declaration(each[1]))
     shown: list[FoundDefinition] = []
     any_cut = False
     for path, group in groupby(page(found, params.offset, params.max_results), lambda f: f[0]):
@@ -70,6 +70,11 @@ def _answer(view: View, params: NameParams) -> Response[Definitions]:
     response.suggestions += near
     response.truncated |= any_cut
     return response
+
+
+def _is_declaration(definition: Definition) -> bool:
+    """A prototype in a header says less than the function, so it comes after it."""
+    return definition.is_signature and definition.kind in ("declaration", "module")
 
 
 def _body(text: bytes, definition: Definition) -> tuple[str, bool]:

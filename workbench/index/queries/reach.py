@@ -100,4 +100,6 @@ class Reach:
 
 def _may_mean(call: ResolvedCall, path: str, removed: Definition) -> bool:
     homes = (None, "self", "this", "Self", *re.split(r"[/.:]+", f"{path}/{removed.qualified_name}"))
-    return call.resolution.confidence == "name" and call.site.qualifier in homes
+    # An import of a file that is gone leads outside the index.
+    unknown = ("name",) if os.path.exists(path) else ("name", "external")
+    return call.resolution.confidence in unknown and call.site.qualifier in homes

@@ -41,7 +41,8 @@ def encode_rows(facts: FileFacts) -> Rows:
         listed = definition.kind not in GROUPING_KINDS
         names.append(definition.name.replace("\n", " ") if listed else "")
         qualified.append(definition.qualified_name.replace("\n", " ") if listed else "")
-        if listed:
+        # `def total` does not mean `it("total", ...)`.
+        if listed and definition.kind != "test":
             by_key[key_of("definitions", definition.name)].append(definition)
     calls = key_of("calls", "")
     for call in facts.calls:
