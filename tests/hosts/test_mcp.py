@@ -12,19 +12,11 @@ from contextlib import closing
 import pytest
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
+from tests.hosts.slow_crate import MANIFEST, slow_crate, slow_test_pid
 from tests.support import WORKBENCH, is_running, wait_until
 from workbench.journal.database import journal_path
 
 SHOP = "def total(items):\n    return sum(items)\n"
-MANIFEST = '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n'
-SLOW_TEST = """
-#[test]
-fn slow() {
-    std::fs::write("pid.new", std::process::id().to_string()).unwrap();
-    std::fs::rename("pid.new", "pid").unwrap();
-    std::thread::sleep(std::time::Duration::from_secs(600));
-}
-"""
 # The tokenizers of current models spend a token on every three to four characters of such text.
 CHARACTERS_PER_TOKEN = 3.5
 
@@ -51,18 +43,6 @@ async def offered(client):
 def text_of(result):
     (block,) = result.content
     return block.text
-
-
-def slow_crate(project):
-    project.write("shop.py", SHOP)
-    project.write("Cargo.toml", MANIFEST)
-    project.write("src/lib.rs", SLOW_TEST)
-    subprocess.run(["cargo", "generate-lockfile", "--offline", "-q"], cwd=project.root, check=True)
-
-
-def slow_test_pid(project):
-    wait_until((project.root / "pid").exists, 180)
-    return int((project.root / "pid").read_text())
 
 
 @pytest.mark.needs("cargo", "rg")
@@ -140,6 +120,7 @@ def test_a_broken_config_is_named_by_each_call_until_it_is_mended(project):
 @pytest.mark.needs("cargo")
 def test_a_long_call_reports_progress_delays_no_other_and_can_be_cancelled(project):
     slow_crate(project)
+    project.write("shop.py", SHOP)
     steps = []
 
     async def note(progress, total, message):

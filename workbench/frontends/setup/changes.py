@@ -4,7 +4,9 @@ import difflib
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from json import JSONDecodeError
 from pathlib import Path
+from tomllib import TOMLDecodeError
 from typing import NamedTuple
 
 from workbench.core.diagnostics import Fault, ToolError
@@ -67,6 +69,8 @@ def _reading(path: Path) -> Iterator[None]:
         problem = "it is not saved as UTF-8"
     except RecursionError:
         problem = "it is nested too deeply"
+    except (JSONDecodeError, TOMLDecodeError) as error:
+        problem = f"it does not parse ({error})"
     except ValueError as error:
         problem = str(error)
     message = f"{path} cannot be used: {problem}. Nothing was changed. Mend it, then try again."

@@ -2,6 +2,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 
 const WORKBENCH = ["workbench"];
+const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f]/g;
 
 type Reply = {
   ok: boolean;
@@ -10,7 +11,6 @@ type Reply = {
   text?: string;
   data?: any;
   diagnostics: { code: string; severity: string; message: string }[];
-  commands: string[];
 };
 type Options = { format?: "text"; signal?: AbortSignal; progress?: (message: string) => void };
 type Waiter = Options & { resolve: (reply: Reply) => void };
@@ -43,7 +43,7 @@ class Agent {
         const cause = errors.trim() || "It restarts with the next request.";
         const message = `workbench agent ended (${signal ?? code}). ${cause}`;
         const diagnostics = [{ code: "TOOL_UNAVAILABLE", severity: "error", message }];
-        const reply = { ok: false, attention: true, summary: message, text: message, diagnostics, commands: [] };
+        const reply = { ok: false, attention: true, summary: message, text: message, diagnostics };
         for (const waiter of this.waiting.values()) waiter.resolve(reply);
         done();
       }),
@@ -94,7 +94,9 @@ export default function (pi: any) {
 
   function tellUser(ctx: any, reply: Reply): void {
     const notes = reply.diagnostics.filter((note) => note.severity !== "info");
-    const text = `workbench: ${notes.map((note) => note.message).join("\n") || reply.summary}`;
+    const outputs = (reply.data?.runs ?? []).map((run: any) => run.output.trim().slice(-1000));
+    const lines = new Set([reply.summary, ...notes.map((note) => note.message), ...outputs]);
+    const text = `workbench: ${[...lines].filter(Boolean).join("\n")}`.replace(CONTROLS, "");
     if (ctx.hasUI) ctx.ui.notify(text, reply.attention ? "warning" : "info");
     else if (reply.attention) console.error(text);
   }
@@ -136,10 +138,10 @@ export default function (pi: any) {
     if (event.isError || !["write", "edit"].includes(event.toolName)) return;
     // Pi's own tools read a leading @ and ~ this way.
     const path = String(event.input.path).replace(/^@/, "").replace(/^~(?=\/)/, () => process.env.HOME!);
-    const reply = await ask(ctx, "file_edited", { path }, { format: "text", signal: ctx.signal });
-    const outside = reply.diagnostics.some((note) => note.code === "PATH_OUTSIDE_ROOTS");
-    if (outside || !(reply.attention || reply.commands.length)) return;
-    return { content: [...event.content, { type: "text", text: reply.text }] };
+    const reply = await ask(ctx, "file_edited", { path }, { signal: ctx.signal });
+    // Faults in the config or its trust reach the user once, at the end of the turn.
+    const text = reply.data?.feedback;
+    if (text) return { content: [...event.content, { type: "text", text }] };
   });
 
   pi.on("agent_end", async (event: any, ctx: any) => {

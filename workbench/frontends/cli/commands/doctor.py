@@ -1,0 +1,33 @@
+import sys
+
+import click
+
+from workbench.core import wire
+from workbench.frontends.cli.oneshot import common_options
+from workbench.frontends.cli.output import write_bytes, write_lines
+from workbench.service.workbench import Workbench
+
+
+@click.command("doctor")
+@common_options
+def command(roots: tuple[str, ...], as_json: bool) -> None:
+    """Check programs, config, hooks, state and agent hosts, with a remedy for each fault.
+
+    It runs nothing from the project. It exits 1 when it finds an error; warnings exit 0.
+
+    \b
+    Example:
+      workbench doctor --json
+    """
+    from workbench.frontends.doctor.report import examine, render
+
+    with Workbench(roots) as workbench:
+        response = examine(workbench)
+    assert response.data
+    # The faults are this command's result, not a reason why it could not run.
+    if as_json:
+        write_bytes(wire.encode_line(wire.envelope(None, response)), sys.stdout)
+    else:
+        lines = [*render(response.data), "", *wire.footer_lines(response)]
+        write_lines(lines, workbench.roots.cwd, sys.stdout)
+    sys.exit(0 if response.ok else 1)

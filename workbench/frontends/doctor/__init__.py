@@ -1,0 +1,1 @@
+"""`workbench doctor`: what is installed and configured, and the remedy for each fault."""

@@ -1,0 +1,39 @@
+"""Whether each agent host is set up in the project, and would find workbench."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from workbench.core.diagnostics import Diagnostic, Fault, ToolError
+from workbench.core.process import find_program
+from workbench.core.tool import Context
+from workbench.frontends.setup import changes
+from workbench.frontends.setup.hosts import HOSTS, Host
+from workbench.frontends.setup.launcher import is_plain, locate
+from workbench.frontends.setup.predecessors import overlaps
+
+
+def _connection(host: Host, context: Context) -> Iterator[str | Diagnostic]:
+    project, setup = context.roots.project, f"`workbench setup {host.name}`"
+    program = find_program(host.name) or f"{host.name} is not on PATH"
+    try:
+        launchers = changes.launchers_in_use(host, project)
+        outdated = changes.plan(host, project) if launchers else []
+    except ToolError as error:
+        yield Diagnostic(error.diagnostic.code, "warning", str(error), error.diagnostic.path)
+        return
+    if not launchers:
+        yield f"not connected; {setup} does it ({program})"
+        return
+    yield f"connected ({program})"
+    missing = {words[0] for words in launchers if is_plain(words) and not locate(words[0])}
+    for name in sorted(missing):
+        message = f"{host.title} is set to start {name}, which is not found. Run {setup}."
+        yield Diagnostic(Fault.TOOL_UNAVAILABLE.value, "error", message)
+    for change in () if missing else outdated:
+        message = f"{change.path} is incomplete or from another installation. Run {setup}."
+        yield Diagnostic("SETUP_OUTDATED", "warning", message, str(change.path))
+    for overlap in overlaps(host, project):
+        yield Diagnostic("SETUP_OVERLAP", "warning", overlap)
+
+
+EXAMINERS = {host.name: partial(_connection, host) for host in HOSTS}

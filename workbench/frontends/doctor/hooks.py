@@ -1,0 +1,57 @@
+"""The hook configs: their faults, their trust, and whether their programs are installed."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+from workbench.core import process, trust
+from workbench.core.config_files import PROJECT_CONFIG
+from workbench.core.diagnostics import Diagnostic
+from workbench.core.text import count
+from workbench.core.tool import Context
+from workbench.frontends.doctor.patience import SECONDS, within_patience
+from workbench.turns.approval import ConfigFile, inspect_file, review_trust
+from workbench.turns.lookup import global_config_path, untrusted
+
+_PLAIN_PROGRAM = re.compile(r"\w[\w.+-]*(?=\s|$)")
+_PRINT_MISSING = 'for name; do command -v "$name" >/dev/null || echo "$name"; done'
+
+
+def hooks(context: Context) -> Iterator[str | Diagnostic]:
+    review = within_patience(context, review_trust)
+    if not (review and review.data):
+        message = f"The hook configs were not found within {SECONDS} s. Run this in one project."
+        yield Diagnostic("TIMEOUT", "warning", message)
+    files = review.data.files if review and review.data else []
+    for file in files:
+        yield f"{file.path}: {file.state}, {count(len(file.commands), 'command')}"
+        yield from file.faults
+        path = Path(file.path)
+        if file.state in ("changed", "removed"):
+            yield trust.Version(path, None, trusted=True).change_notice()
+        elif file.state == "untrusted" and path.name != PROJECT_CONFIG:
+            yield untrusted(path, context.roots.project)
+        yield from _missing_programs(context, file)
+    if os.path.lexists(global_config_path()):
+        own = inspect_file(global_config_path(), None)
+        yield f"{own.path}: yours, {count(len(own.commands), 'command')}"
+        yield from own.faults
+    elif review and not any(file.commands or file.faults for file in files):
+        yield "no hook commands; `workbench setup hooks` writes a starter config"
+
+
+def _missing_programs(context: Context, file: ConfigFile) -> Iterator[Diagnostic]:
+    """Only a command's first word is looked up. The shell knows its own builtins."""
+    starts = (_PLAIN_PROGRAM.match(each.command) for each in file.commands)
+    if not (names := sorted({start[0] for start in starts if start})):
+        return
+    argv = ["/bin/sh", "-c", _PRINT_MISSING, "sh", *names]
+    missing = process.run(argv, cwd=os.sep, timeout=SECONDS, cancel=context.cancel).stdout
+    project = Path(file.path).parents[1]
+    for name in missing.decode().split():
+        local = (f"{depth}node_modules/.bin/{name}" for depth in ("", "*/", "*/*/"))
+        if not any(any(project.glob(pattern)) for pattern in local):
+            message = f"{file.path} runs {shlex.quote(name)}, which is not on PATH. Install it."
+            yield Diagnostic("TOOL_UNAVAILABLE", "warning", message, file.path)

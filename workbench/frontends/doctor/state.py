@@ -1,0 +1,96 @@
+"""The project's config, and what workbench keeps for it."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+
+from workbench.core.config_files import (
+    PROJECT_CONFIG,
+    configured_roots,
+    load_config,
+    user_config_path,
+)
+from workbench.core.diagnostics import Diagnostic, Fault, ToolError
+from workbench.core.text import count
+from workbench.core.tool import Context
+from workbench.frontends.doctor.patience import SECONDS, within_patience
+from workbench.index.queries.common import ScopedParams
+from workbench.index.queries.status import STATUS
+from workbench.index.storage.database import index_path
+from workbench.journal.database import Journal
+from workbench.service.daemon_client import NoDaemonError, ask_daemon, socket_path
+
+
+def project(context: Context) -> Iterator[str]:
+    yield from map(str, context.roots.own)
+
+
+def config(context: Context) -> Iterator[str | Diagnostic]:
+    for path in (user_config_path(), context.roots.project / PROJECT_CONFIG):
+        yield f"{path}{'' if os.path.exists(path) else ' (none)'}"
+    settings, notes = load_config(context.roots.project)
+    yield from notes
+    yield f"completion gate {'on' if settings.cargo.completion_gate else 'off'}"
+    for root in configured_roots(settings):
+        yield f"added root {root}"
+        if not (os.path.isabs(root) and os.path.isdir(root)):
+            message = f"The configured root {root} is not an existing absolute folder. Mend it."
+            yield Diagnostic(Fault.INVALID_CONFIG.value, "warning", message)
+
+
+def index(context: Context) -> Iterator[str | Diagnostic]:
+    response = within_patience(context, lambda own: STATUS.run(own, _whole_project(own)))
+    if response is None or response.data is None:
+        yield f"{index_path()}; the project is too large to count in {SECONDS} s"
+        return
+    state = response.data.index
+    yield f"{response.summary} in {state.path or 'memory'}"
+    if response.data.total:
+        yield "`workbench status` says why files are skipped"
+    if state.indexed + response.data.total < state.files:
+        yield "queries index what they need; `workbench index` does it all ahead"
+    if state.path is None:
+        message = f"{index_path()} cannot be used, so each run parses anew. Make it writable."
+        yield Diagnostic(Fault.STATE_UNAVAILABLE.value, "warning", message, str(index_path()))
+    else:
+        yield from response.diagnostics
+
+
+def journal(context: Context) -> Iterator[str]:
+    store = context.resources.get(Journal)
+    yield str(store.path)
+    try:
+        with store.writing(SECONDS) as connection:
+            verdict = connection.execute("PRAGMA quick_check(1)").fetchone()[0]
+            turns, calls = (
+                connection.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
+                for table in ("turns", "tool_calls")
+            )
+    except ToolError as error:
+        if type(error.__cause__) is not sqlite3.DatabaseError:
+            raise
+        verdict = str(error.__cause__)
+    if verdict != "ok":
+        message = f"{store.path} is damaged ({verdict}). Move it away, and a new one begins."
+        raise ToolError(Fault.STATE_UNAVAILABLE, message, path=str(store.path))
+    yield f"{count(turns, 'turn')} and {count(calls, 'tool call')} of all projects"
+
+
+def daemon(context: Context) -> Iterator[str | Diagnostic]:
+    try:
+        response = within_patience(
+            context, lambda own: ask_daemon(own, STATUS, _whole_project(own))
+        )
+        yield f"running on {socket_path()}: {response.summary if response else 'busy'}"
+    except NoDaemonError as error:
+        if str(error).startswith("is not running"):
+            yield "not running; it is optional, and `workbench daemon` starts it"
+        elif str(error).startswith("has no root"):
+            yield f"running on {socket_path()}, but it {error}, so commands work alone"
+        else:
+            message = f"The daemon {error}. Restart `workbench daemon`; commands work without it."
+            yield Diagnostic(Fault.STATE_UNAVAILABLE.value, "warning", message)
+
+
+def _whole_project(context: Context) -> ScopedParams:
+    return ScopedParams(path=str(context.roots.project), max_results=1)
