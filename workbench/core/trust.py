@@ -11,6 +11,7 @@ import msgspec
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.files import exclusive_lock, read_config_text, write_atomically
 from workbench.core.folders import data_folder, make_private
+from workbench.core.text import is_utf8
 
 FORMAT_VERSION = 1
 
@@ -65,8 +66,20 @@ def approved_files(folder: Path) -> dict[Path, str] | None:
     return None
 
 
+def approved_within(project: Path) -> dict[Path, str]:
+    """Every file at or below a folder whose trusted content is in force."""
+    inner = (Path(key) for key in _read().projects if Path(key).is_relative_to(project))
+    files = {
+        path: text for f in (project, *inner) for path, text in (approved_files(f) or {}).items()
+    }
+    return {path: text for path, text in files.items() if path.is_relative_to(project)}
+
+
 def record(project: Path, files: Mapping[Path, str]) -> None:
     """Trust exactly these files of a project, in place of what was trusted at or below it."""
+    if odd := next((path for path in (project, *files) if not is_utf8(str(path))), None):
+        message = f"The name of {odd} is not UTF-8, so it cannot be trusted. Rename it."
+        raise ToolError(Fault.INVALID_ARGUMENT, message)
     try:
         with exclusive_lock(make_private(data_folder()) / "trust.lock"):
             kept = {

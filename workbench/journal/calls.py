@@ -1,5 +1,6 @@
 """Recording tool calls, which must never hold up or fail the call itself."""
 
+import sqlite3
 import threading
 from collections import deque
 from contextlib import suppress
@@ -7,10 +8,14 @@ from typing import NamedTuple
 
 from workbench.core.diagnostics import ToolError
 from workbench.journal.database import Journal
+from workbench.journal.pruning import prune
 
 BRIEF_PATIENCE_SECONDS = 0.02
 CLOSING_PATIENCE_SECONDS = 5.0
 MOST_WAITING = 20_000
+CALLS_BETWEEN_PRUNINGS = 500
+IDLE_SECONDS = 3600
+"""An open turn that has been silent this long is taken to have lost its agent."""
 
 
 class ToolCall(NamedTuple):
@@ -45,9 +50,28 @@ class CallLog:
     def _flush(self, patience: float) -> None:
         with suppress(ToolError):
             with self._journal.writing(patience) as connection:
-                connection.executemany(
-                    f"INSERT INTO tool_calls ({', '.join(ToolCall._fields)})"
-                    " VALUES (?, ?, ?, ?, ?, ?, ?)",
-                    self._waiting,
-                )
+                for call in self._waiting:
+                    insert_call(connection, call)
             self._waiting.clear()
+
+
+def insert_call(connection: sqlite3.Connection, call: ToolCall) -> None:
+    """A call without a session, as from MCP, joins the newest turn that was open at its time."""
+    turn = connection.execute(
+        "SELECT id FROM turns WHERE root = :root AND kind = 'agent' AND started <= :started"
+        " AND (ended IS NULL OR ended >= :started)"
+        " AND (session = :session OR (:session IS NULL AND active > :started - :idle))"
+        " ORDER BY id DESC LIMIT 1",
+        call._asdict() | {"idle": IDLE_SECONDS},
+    ).fetchone()
+    row = connection.execute(
+        f"INSERT INTO tool_calls ({', '.join(ToolCall._fields)}, turn)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        (*call, turn and turn[0]),
+    )
+    if turn and call.session:
+        connection.execute(
+            "UPDATE turns SET active = max(active, ?) WHERE id = ?", (call.started, turn[0])
+        )
+    if (row.lastrowid or 0) % CALLS_BETWEEN_PRUNINGS == 0:
+        prune(connection)

@@ -1,23 +1,36 @@
 """The journal's SQLite file: opened lazily, versioned, shared by threads and processes."""
 
+import os
 import sqlite3
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.folders import data_folder, make_private
+from workbench.core.text import is_utf8
 from workbench.journal.schema import FORMAT_VERSION, MIGRATIONS
 
 PATIENCE_SECONDS = 30.0
+KEPT_LOG_BYTES = 8 * 1024 * 1024
+
+
+def journal_path() -> Path:
+    return data_folder() / "journal.sqlite"
+
+
+def stored(path: str | Path) -> str | bytes:
+    """A path as a column holds it. `os.fsdecode` gives it back."""
+    return str(path) if is_utf8(str(path)) else os.fsencode(path)
 
 
 class Journal:
     """Get it with `context.resources.get(Journal)`. Every failure is STATE_UNAVAILABLE."""
 
     def __init__(self) -> None:
-        self.path = data_folder() / "journal.sqlite"
+        self.path = journal_path()
         self._lock = threading.Lock()
         self._idle: list[sqlite3.Connection] = []
 
@@ -57,15 +70,20 @@ class Journal:
                 with self._lock:
                     self._idle.append(connection)
 
-    def _open(self, patience: float) -> sqlite3.Connection:
+    def _location(self) -> str | Path:
         make_private(self.path.parent)
+        return self.path
+
+    def _open(self, patience: float) -> sqlite3.Connection:
         connection = sqlite3.connect(
-            self.path, timeout=patience, isolation_level=None, check_same_thread=False
+            self._location(), timeout=patience, isolation_level=None, check_same_thread=False
         )
         try:
             if self._version(connection) < FORMAT_VERSION:
                 self._migrate(connection, patience)
             connection.execute("PRAGMA synchronous = NORMAL")
+            connection.execute("PRAGMA foreign_keys = ON")
+            connection.execute(f"PRAGMA journal_size_limit = {KEPT_LOG_BYTES}")
         except BaseException:
             connection.close()
             raise
@@ -99,3 +117,10 @@ class Journal:
                 for statement in step:
                     connection.execute(statement)
             connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+
+class MemoryJournal(Journal):
+    """Stands in while the file cannot be written. For one thread at a time."""
+
+    def _location(self) -> str:
+        return ":memory:"

@@ -1,3 +1,8 @@
 """Edit hooks, run for each edit and at the end of an agent's turn."""
 
-TOOLS: dict[str, str] = {}
+TOOLS = {
+    "turn_begin": "workbench.turns.tools.turn_begin:TURN_BEGIN",
+    "file_edited": "workbench.turns.tools.file_edited:FILE_EDITED",
+    "turn_end": "workbench.turns.tools.turn_end:TURN_END",
+    "turn_log": "workbench.turns.tools.turn_log:TURN_LOG",
+}

@@ -1,0 +1,111 @@
+"""Reviewing a project's config files, and trusting exactly what was reviewed."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from workbench.core import trust
+from workbench.core.config_files import PROJECT_CONFIG, parse_settings
+from workbench.core.diagnostics import Diagnostic, ToolError
+from workbench.core.files import read_config_text
+from workbench.core.response import Record, Response
+from workbench.core.text import count
+from workbench.core.tool import Context
+from workbench.core.walk import walk
+from workbench.journal.records import HookName
+from workbench.turns.file_state import ABSENT, state_of
+from workbench.turns.hook_config import parse_config
+from workbench.turns.lookup import PROJECT_HOOKS, project_of
+from workbench.turns.patches import describe
+
+TrustState = Literal["trusted", "untrusted", "changed", "removed"]
+"""While a file is "changed" or "removed", its trusted content stays in force."""
+
+
+class ConfiguredCommand(Record):
+    hook: HookName
+    subtree: str
+    globs: list[str]
+    command: str
+
+
+class ConfigFile(Record):
+    path: str
+    state: TrustState
+    text: str | None
+    """None when it was removed or cannot be read."""
+    commands: list[ConfiguredCommand]
+    patch: str | None
+    """From the trusted content to this, where the two differ."""
+    faults: list[Diagnostic]
+
+
+class TrustReview(Record):
+    project: str
+    files: list[ConfigFile]
+
+    @property
+    def needs_trust(self) -> bool:
+        return any(file.state != "trusted" for file in self.files)
+
+
+def review_trust(context: Context) -> Response[TrustReview]:
+    """Every `.pi/edit-hooks.json` and `.workbench.toml` of the project. Nothing is run."""
+    project = project_of(context.roots.project)
+    approved = trust.approved_within(project)
+    folders = {*map(Path, walk(project, cancel=context.cancel).folders), project}
+    # An ignored folder's config counts once the user stands in it.
+    here = context.roots.cwd
+    folders |= {folder for folder in (here, *here.parents) if folder.is_relative_to(project)}
+    found = (f"{folder}/{name}" for folder in folders for name in (PROJECT_HOOKS, PROJECT_CONFIG))
+    paths = {*map(Path, filter(os.path.lexists, found)), *approved}
+    files = [inspect_file(path, approved.get(path)) for path in sorted(paths)]
+    waiting = sum(file.state != "trusted" for file in files)
+    return Response(
+        TrustReview(str(project), files),
+        f"{count(len(files), 'config file')} in {project}, {waiting} to review",
+        [fault for file in files for fault in file.faults],
+    )
+
+
+def trust_reviewed(context: Context, review: TrustReview) -> Response[TrustReview]:
+    """Record the reviewed text, whatever the disk holds by now. Gives the review that follows."""
+    errors = [f for file in review.files for f in file.faults if f.severity == "error"]
+    if errors:
+        return Response(review, "Nothing was trusted: correct the config first", errors)
+    texts = {Path(file.path): file.text for file in review.files if file.text is not None}
+    trust.record(Path(review.project), texts)
+    response = review_trust(context)
+    response.summary = f"Trusted {count(len(texts), 'config file')} in {review.project}"
+    return response
+
+
+def inspect_file(path: Path, approved: str | None) -> ConfigFile:
+    file = ConfigFile(str(path), "untrusted" if approved is None else "changed", None, [], None, [])
+    try:
+        file.text = read_config_text(path)
+        if approved is not None and file.text == approved:
+            file.state = "trusted"
+        elif approved is not None:
+            file.state = "removed" if file.text is None else "changed"
+            old, new = (
+                ABSENT if t is None else state_of(t.encode()) for t in (approved, file.text)
+            )
+            file.patch = describe(path, "detected", old, new).patch
+        if file.text is not None and path.name == PROJECT_CONFIG:
+            file.faults += parse_settings(path, file.text)[1]
+        elif file.text is not None:
+            file.commands += _commands(path, file.text)
+            file.faults += parse_config(path, file.text).warnings
+    except ToolError as error:
+        file.faults.append(error.diagnostic)
+    return file
+
+
+def _commands(path: Path, text: str) -> Iterator[ConfiguredCommand]:
+    for subtree, settings in parse_config(path, text).subtrees.items():
+        for hook, section in settings.sections.items():
+            for globs, commands in section:
+                for command in commands:
+                    yield ConfiguredCommand(hook, str(subtree), globs, command)

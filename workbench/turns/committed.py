@@ -1,0 +1,51 @@
+"""What files held in the commits that a baseline names."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from workbench.core.cancel import CancelToken
+from workbench.core.diagnostics import ToolError
+from workbench.core.git import Git
+from workbench.core.process import argument_batches
+from workbench.turns.file_state import ABSENT, MOST_FILE_BYTES, UNKNOWN, FileState, state_of
+
+
+def committed_states(
+    heads: Mapping[str, str | None], paths: Iterable[Path], cancel: CancelToken
+) -> dict[Path, FileState]:
+    """A path outside every work tree is left out."""
+    by_top: dict[Path, list[Path]] = {}
+    for path in paths:
+        if top := next((folder for folder in path.parents if str(folder) in heads), None):
+            by_top.setdefault(top, []).append(path)
+    states: dict[Path, FileState] = {}
+    for top, files in by_top.items():
+        states |= dict.fromkeys(files, ABSENT)
+        if commit := heads[str(top)]:
+            try:
+                states.update(_read(Git(top, cancel), commit, files))
+            except ToolError:
+                cancel.check()
+                states |= dict.fromkeys(files, UNKNOWN)
+    return states
+
+
+def _read(git: Git, commit: str, files: list[Path]) -> Iterator[tuple[Path, FileState]]:
+    for batch in argument_batches([str(file.relative_to(git.top)) for file in files]):
+        wanted = []
+        for entry in git.output("ls-tree", "-z", "--long", commit, "--", *batch).split(b"\0")[:-1]:
+            facts, _, name = entry.partition(b"\t")
+            _, kind, blob, size = facts.split()
+            path = git.top / os.fsdecode(name)
+            if kind == b"blob" and size.isdigit() and int(size) <= MOST_FILE_BYTES:
+                wanted.append((path, blob, int(size)))
+            else:
+                yield path, UNKNOWN
+        if wanted:
+            blobs = git.output("cat-file", "--batch", stdin=b"\n".join(w[1] for w in wanted))
+            end = -1
+            for path, _, length in wanted:
+                start = blobs.index(b"\n", end + 1) + 1
+                end = start + length
+                yield path, state_of(blobs[start:end])

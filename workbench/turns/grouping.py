@@ -1,0 +1,55 @@
+"""Sorting files into jobs: the same commands, run from the same folder."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from workbench.journal.records import HookName
+from workbench.turns.hook_config import Commands, first_match
+from workbench.turns.lookup import Lookup, Rule
+
+MANIFESTS = {
+    "pyproject.toml": (".py", ".pyi"),
+    "package.json": (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts"),
+    "Cargo.toml": (".rs",),
+    "go.mod": (".go",),
+}
+
+
+class Job(NamedTuple):
+    hook: HookName
+    folder: Path
+    """Where the commands run, and their `{projectRoot}`."""
+    commands: Commands
+    config: Path
+    project: Path
+
+
+def plan(lookup: Lookup, hook: HookName, files: Iterable[Path]) -> dict[Job, list[Path]]:
+    jobs: dict[Job, list[Path]] = {}
+    for file in sorted(files):
+        if rule := lookup.rule(hook, file):
+            folder = rule.project if hook == "onEdit" else _group_folder(file, rule)
+            job = Job(hook, folder, rule.commands, rule.config, rule.project)
+            jobs.setdefault(job, []).append(file)
+    return jobs
+
+
+def _group_folder(file: Path, rule: Rule) -> Path:
+    chosen = first_match(rule.workspace, file.name)
+    if chosen is False:
+        return rule.project
+    own = [chosen] if chosen else [name for name, ends in MANIFESTS.items() if file.suffix in ends]
+    for names in (own, [*MANIFESTS, ".git"]):
+        for folder in _up_to_git_root(file):
+            if any(os.path.exists(folder / name) for name in names):
+                return folder
+    return file.parent
+
+
+def _up_to_git_root(file: Path) -> Iterator[Path]:
+    for folder in file.parents:
+        yield folder
+        if os.path.exists(folder / ".git"):
+            return

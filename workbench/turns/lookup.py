@@ -1,0 +1,138 @@
+"""Which commands apply to a file: the nearest trusted config, over the user's global one."""
+
+import os
+import shlex
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from workbench.core import trust
+from workbench.core.diagnostics import Diagnostic, Fault, ToolError
+from workbench.core.files import read_config_text
+from workbench.core.folders import pi_folder
+from workbench.core.roots import git_work_tree
+from workbench.core.tool import Context
+from workbench.journal.records import HookName
+from workbench.turns.hook_config import (
+    Commands,
+    HookConfig,
+    Settings,
+    Workspace,
+    first_match,
+    parse_config,
+)
+
+PROJECT_HOOKS = ".pi/edit-hooks.json"
+
+
+def global_config_path() -> Path:
+    return pi_folder() / "edit-hooks.json"
+
+
+def project_of(folder: Path) -> Path:
+    """The git work tree, else the nearest folder with a hook config, else the folder itself."""
+    with_hooks = (f for f in (folder, *folder.parents) if os.path.lexists(f / PROJECT_HOOKS))
+    return git_work_tree(folder) or next(with_hooks, folder)
+
+
+class Rule(NamedTuple):
+    commands: Commands
+    config: Path
+    project: Path
+    """The folder that holds `.pi/`, or the root where only the global config applies."""
+    workspace: Workspace
+
+
+class _Nearest(NamedTuple):
+    config: HookConfig | None = None
+    fault: Diagnostic | None = None
+    """Why no hook may run here."""
+    unapproved: Path | None = None
+    """A config that was passed over because it is newer than the project's trust."""
+
+
+class Lookup:
+    """For one request. What the user should hear about the configs gathers in `diagnostics`."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._nearest_to: dict[Path, _Nearest] = {}
+        self.diagnostics: list[Diagnostic] = []
+        self.unchecked: set[Path] = set()
+        """Files whose hooks could not run."""
+
+    def rule(self, hook: HookName, file: Path) -> Rule | None:
+        own, fault, unapproved = self._nearest(file.parent)
+        if unapproved and not own:
+            self._refuse(file, untrusted(unapproved, unapproved.parents[1]))
+        if fault:
+            self._refuse(file, fault)
+            return None
+        root = next((r for r in self._context.roots.own if file.is_relative_to(r)), file.parent)
+        project = own.path.parents[1] if own else root
+        layers = [(own.path, _settings(own, file, project))] if own else []
+        if self._global.config:
+            layers.append((self._global.config.path, _settings(self._global.config, file, root)))
+        elif self._global.fault and not any(hook in each.sections for _, each in layers):
+            self._refuse(file, self._global.fault)
+        workspace = next((each.workspace for _, each in layers if each.workspace is not None), [])
+        for config, settings in layers:
+            if hook in settings.sections:
+                commands = first_match(settings.sections[hook], file.name)
+                return Rule(commands, config, project, workspace) if commands else None
+        return None
+
+    def _refuse(self, file: Path, fault: Diagnostic) -> None:
+        self.unchecked.add(file)
+        self._note(fault)
+
+    def _note(self, *diagnostics: Diagnostic) -> None:
+        self.diagnostics += [each for each in diagnostics if each not in self.diagnostics]
+
+    @cached_property
+    def _global(self) -> _Nearest:
+        try:
+            text = read_config_text(path := global_config_path())
+            return _Nearest(None if text is None else self._parse(path, text))
+        except ToolError as error:
+            return _Nearest(fault=error.diagnostic)
+
+    def _nearest(self, folder: Path) -> _Nearest:
+        if folder not in self._nearest_to:
+            try:
+                self._nearest_to[folder] = self._search(folder)
+            except ToolError as error:
+                self._nearest_to[folder] = _Nearest(fault=error.diagnostic)
+        return self._nearest_to[folder]
+
+    def _search(self, folder: Path) -> _Nearest:
+        path = folder / PROJECT_HOOKS
+        version = trust.version_in_force(path, trust_all=self._context.trust_all)
+        if version.text is not None:
+            if not version.trusted:
+                self._note(untrusted(path, folder))
+                self._parse(path, version.text)
+                return _Nearest(fault=untrusted(path, folder))
+            if version.changed:
+                self._note(version.change_notice())
+            return _Nearest(self._parse(path, version.text))
+        at_top = folder == folder.parent or os.path.exists(folder / ".git")
+        above = _Nearest() if at_top else self._nearest(folder.parent)
+        if version.changed and above.config:
+            self._note(version.change_notice())
+        return above._replace(unapproved=path) if version.changed else above
+
+    def _parse(self, path: Path, text: str) -> HookConfig:
+        config = parse_config(path, text)
+        self._note(*config.warnings)
+        return config
+
+
+def _settings(config: HookConfig, file: Path, folder: Path) -> Settings:
+    return config.settings_for(PurePosixPath(file.relative_to(folder)))
+
+
+def untrusted(config: Path, folder: Path) -> Diagnostic:
+    remedy = f"workbench trust {shlex.quote(str(folder))}"
+    message = f"{config} is not trusted, so its checks did not run. Review it, then run `{remedy}`."
+    return Diagnostic(Fault.UNTRUSTED.value, "error", message, str(config))

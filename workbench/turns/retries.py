@@ -1,0 +1,68 @@
+"""The retry budget: when a failure sends the agent back, and when it only tells the user."""
+
+from collections.abc import Mapping, Sequence, Set
+from pathlib import Path
+from typing import NamedTuple
+
+from workbench.core.diagnostics import Diagnostic
+from workbench.core.text import count
+from workbench.core.tool import Context
+from workbench.journal.records import HookRun, TurnStatus
+from workbench.turns import wording
+from workbench.turns.completion_gate import GateVerdict
+
+_HEADING = "Checks failed on this turn's changes"
+
+
+def is_follow_up(prompt: str) -> bool:
+    """Some hosts hand a follow-up back as a prompt, which must not renew the budget."""
+    return f"{_HEADING} (retry " in prompt[:200]
+
+
+class Decision(NamedTuple):
+    follow_up: str | None
+    retries: int
+    pending: dict[Path, str | None]
+    """What the next stop checks again. A file that has this digest then does not block."""
+    diagnostics: list[Diagnostic]
+
+
+def decide(
+    context: Context,
+    retries: int,
+    runs: Sequence[HookRun],
+    gate: GateVerdict,
+    digests: Mapping[Path, str],
+    waived: Set[Path],
+) -> Decision:
+    """`waived` files used up an earlier budget and have not changed since."""
+    budget = context.config.hooks.retry_budget
+    failed = [run for run in runs if run.status != "passed"]
+    failing = {*gate.failed, *(Path(file) for run in failed for file in run.files)}
+    pending: dict[Path, str | None] = dict.fromkeys(gate.unchecked)
+    if not failing:
+        return Decision(None, 0, pending, [])
+    if failing <= waived or retries >= budget:
+        # The agent stops here, so whatever comes next is a new prompt with a whole budget.
+        message = (
+            f"Checks still fail on {count(len(failing), 'file')} after "
+            f"{count(budget, 'retry', 'retries')}. The agent is not sent back for them until they "
+            "change. Mend them, or raise hooks.retry_budget."
+        )
+        notice = Diagnostic("RETRY_BUDGET_SPENT", "warning", message)
+        return Decision(None, 0, pending | {path: digests[path] for path in failing}, [notice])
+    follow_up = wording.for_model(
+        f"{_HEADING} (retry {retries + 1} of {budget}). "
+        "Fix what they report; they run again when you stop.",
+        [run for run in failed if not set(map(Path, run.files)) <= waived],
+        [] if set(gate.failed) <= waived else gate.diagnostics,
+        context.roots.cwd,
+    )
+    pending |= {path: digests[path] if path in waived else None for path in failing}
+    return Decision(follow_up, retries + 1, pending, [])
+
+
+def status_of(runs: Sequence[HookRun], ok: bool) -> TurnStatus:
+    if any(run.status != "passed" for run in runs):
+        return "failed"
+    return "passed" if ok else "unchecked"

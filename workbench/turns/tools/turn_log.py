@@ -1,0 +1,72 @@
+"""`turn_log`: the journal's turns, newest first."""
+
+import time
+from collections.abc import Iterator
+
+from workbench.core.paging import DEFAULT_RESULTS, MaxResults, Offset, rest_hint
+from workbench.core.rendering import Line, Span
+from workbench.core.response import Record, Response
+from workbench.core.text import count
+from workbench.core.tool import Context, Tool
+from workbench.journal import history
+from workbench.journal.database import Journal
+from workbench.journal.records import Turn
+from workbench.turns import wording
+from workbench.turns.agent_turn import SessionParams, root_key
+
+MOST_PAGE_CHARACTERS = 16_000_000
+
+
+class LogParams(SessionParams, kw_only=True):
+    max_results: MaxResults = DEFAULT_RESULTS
+    offset: Offset = 0
+
+
+class TurnLog(Record):
+    turns: list[Turn]
+    total: int
+
+
+def _log(context: Context, params: LogParams) -> Response[TurnLog]:
+    root, turns, room = root_key(context), [], MOST_PAGE_CHARACTERS
+    with context.resources.get(Journal).reading() as connection:
+        total = history.count_turns(connection, root, params.session)
+        page = history.headers(connection, root, params.session, params.max_results, params.offset)
+        for header in page:
+            if room > 0 and (turn := history.whole_turn(connection, root, header.id)):
+                turns.append(turn)
+                room -= sum(len(file.patch or file.path) for file in turn.files)
+                room -= sum(len(run.output) + len(run.command) for run in turn.runs)
+    rest = rest_hint(params.offset, len(turns), total)
+    return Response(
+        TurnLog(turns, total),
+        count(total, "turn"),
+        suggestions=rest,
+        truncated=bool(rest),
+        found_nothing=not turns,
+    )
+
+
+def _render(result: TurnLog) -> Iterator[Line]:
+    for turn in result.turns:
+        when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(turn.started))
+        facts = filter(None, (turn.status, when, turn.session, count(turn.call_count, "tool call")))
+        yield [Span(f"Turn {turn.id}", "name"), ": ", ", ".join(facts)]
+        for file in turn.files:
+            yield [f"  {file.change} ", Span(file.path, "path")]
+        for run in turn.runs:
+            command = wording.shorten(run.command, wording.COMMAND_CHARACTERS)
+            yield f"  {run.hook} {wording.outcome(run)}: {command}"
+
+
+TURN_LOG = Tool(
+    name="turn_log",
+    description="This project's turns, newest first, with their tool calls, files, patches and "
+    "hook runs. Without `session`, those of every session.",
+    params=LogParams,
+    result=TurnLog,
+    run=_log,
+    render=_render,
+    lane="ordered",
+    for_model=False,
+)
