@@ -1,6 +1,7 @@
 """The decorators, attributes and doc comments that belong to a definition."""
 
 import re
+from collections.abc import Iterable
 
 from workbench.index.parsing.captures import Captures
 from workbench.index.parsing.languages import Language
@@ -12,7 +13,13 @@ _LONGEST_INDENT = 200
 
 
 class Attachments:
-    def __init__(self, language: Language, captures: Captures, raw: str) -> None:
+    def __init__(
+        self,
+        language: Language,
+        captures: Captures,
+        raw: str,
+        more_attributes: Iterable[tuple[int, int, int]],
+    ) -> None:
         self.before: dict[int, tuple[int, int, str]] = {}
         """By the offset of what follows one: its offset, its row, and an attribute's text."""
         self.after: dict[int, tuple[int, str]] = {}
@@ -27,14 +34,14 @@ class Attachments:
                 continue
             row, column = node.start_point
             trails_code = column > _LONGEST_INDENT or raw[start - column : start].strip(_INDENT)
-            if not trails_code and (found := gap(raw, node.end_byte)):
+            if not trails_code and node.end_byte > start and (found := gap(raw, node.end_byte)):
                 reached = found.end()
                 self.before[reached] = (start, row, "")
-        for node in captures.nodes("attribute"):
-            start, end = node.byte_range
-            if found := _SPACE_AND_COMMENTS.match(raw, end):
+        attributes = [(*n.byte_range, n.start_point[0]) for n in captures.nodes("attribute")]
+        for start, end, row in (*attributes, *more_attributes):
+            if end > start and (found := _SPACE_AND_COMMENTS.match(raw, end)):
                 text = raw[start : min(end, start + 200)]
-                self.before[found.end()] = (start, node.start_point[0], text)
+                self.before[found.end()] = (start, row, text)
                 self.after[start] = (found.end(), text)
 
     def around(self, start: int, row: int) -> tuple[int, int, str]:

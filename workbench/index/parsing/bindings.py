@@ -15,7 +15,7 @@ from workbench.index.parsing.unit import Unit
 def bind_names(unit: Unit) -> None:
     definitions, scopes = unit.definitions, unit.scopes
     for scope in scopes.bodies:
-        owner = definitions.nesting.at(scope.start)
+        owner = definitions.nesting.at(scope.start - 1)  # a body may start with a definition
         if owner >= 0 and definitions.spans[owner][1] == scope.end:
             scope.owner = owner
         elif scope.kind == "module":
@@ -42,7 +42,7 @@ def _bind_definitions(unit: Unit, definitions: Definitions) -> None:
     for index, (start, end, _) in enumerate(definitions.spans):
         definition = definitions.found[index]
         scope = owners[bisect_right(bounds, start)]
-        if scope.start == start and scope.end == end and scope.parent:
+        if scope.start == start and scope.end == end and scope.parent and scope.kind != "class":
             scope = scope.parent
         if scope.kind == "block" or scope.kind == "function":
             definitions.found[index] = replace(definition, is_local=True)

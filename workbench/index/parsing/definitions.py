@@ -22,6 +22,8 @@ VALUE_KINDS = frozenset({"variable", "constant"})
 _TYPE_KINDS = frozenset(
     {"class", "interface", "struct", "enum", "trait", "impl", "union", "object"}
 )
+_TAG_KINDS = frozenset({"struct", "union", "enum"})
+_DECLARED_KINDS = VALUE_KINDS | {"type"}
 _FUNCTION_KINDS = frozenset({"function", "method"})
 _TYPE_ARGUMENTS = re.compile(r"<.*>|\[.*\]|[\s*&()]", re.S)
 
@@ -56,7 +58,7 @@ class Definitions:
         for offset in self._ignored:
             self._drafts.pop(offset, None)
         if self._drafts:
-            self._build(Attachments(language, captures, text.raw))
+            self._build(Attachments(language, captures, text.raw, dialect.attributes()))
         self.nesting.finish()
 
     def _draft(self, name_node: Node, node: Node, role: list[str], match: Match) -> None:
@@ -111,6 +113,8 @@ class Definitions:
             # `a, b = pair` and `a = b = 1` define siblings.
             while parent >= 0 and spans[parent][1] == end and self._is_sibling(parent, start):
                 parent = found[parent].parent
+            if kind in _TAG_KINDS and parent >= 0 and found[parent].kind in _DECLARED_KINDS:
+                parent = found[parent].parent  # C's `typedef struct a {...} b`
             owner = found[parent] if parent >= 0 else None
             is_member = "member" in role
             if "expression" in role and owner and spans[parent][1] == end and owner.kind == kind:
@@ -163,7 +167,8 @@ class Definitions:
 
     def _is_sibling(self, other: int, start: int) -> bool:
         return self.spans[other][0] == start or (
-            self.found[other].kind in VALUE_KINDS and self._dialect.chains_assignments
+            self._dialect.chains_assignments
+            and self._drafts[self.spans[other][2]][5].type == "assignment"
         )
 
     def _owner_name(self, node: Node) -> str:

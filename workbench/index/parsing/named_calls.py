@@ -14,15 +14,19 @@ from workbench.index.parsing.unit import Unit
 _QUALIFIER = re.compile(
     r"(?:\.(?:[?&]|!!)?|::|>-\??|\\)(?:>[^<>\n]{0,80}<)?([\w$\x80-\xff]+)", re.A
 )
-# In the body of a C macro: strings, comments and pasted tokens, then a name before a bracket.
-_CALL_IN_TEXT = re.compile(
+# In the body of a C macro: strings, comments and pasted tokens, then a name and perhaps a bracket.
+_WORD_IN_TEXT = re.compile(
     r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|//[^\n]*|/\*.*?(?:\*/|\Z)|\#\s*\w+|(\w++)(\s*+\()?""",
     re.S | re.A,
 )
-_OPERATORS = frozenset(
+_KEYWORDS = frozenset(
     """if for while switch return sizeof catch defined decltype typeof alignof noexcept void int
     char unsigned long else do __attribute__ __declspec""".split()  # noqa: SIM905
 )
+
+
+# Nodes without a field for their name, and its position among their children.
+_UNLABELLED = {"generic_name": 0, "navigation_expression": -1, "navigation_suffix": -1}
 
 
 class NamedCall(NamedTuple):
@@ -49,17 +53,16 @@ def named_calls(unit: Unit) -> Iterator[NamedCall]:
             qualifier = readable(found.group(1)[::-1]).lstrip("$") if found else None
             original = None if found else aliases.get(name)
             yield NamedCall(name, offset, *node.start_point, qualifier, original)
-    for node in unit.captures.nodes("call.text"):
-        yield from _calls_in_text(text.raw, node)
+    yield from (word for word, is_called in words_in_text(unit) if is_called)
 
 
 def _last_name(node: Node) -> Node | None:
     """`f` in `a::b->f<T>`."""
     while node.child_count and node.type != "simple_identifier":
         inner = node.child_by_field_name("name") or node.child_by_field_name("field")
-        if inner is None and node.type != "generic_name":
+        if inner is None and node.type not in _UNLABELLED:
             return None
-        node = inner or node.children[0]
+        node = inner or node.children[_UNLABELLED[node.type]]
     return node if node.type.endswith(("identifier", "name", "constant")) else None
 
 
@@ -80,13 +83,17 @@ def _bare_calls(unit: Unit) -> Iterator[Node]:
             yield node
 
 
-def _calls_in_text(raw: str, node: Node) -> Iterator[NamedCall]:
-    row, column = node.start_point
-    counted, line_start = node.start_byte, node.start_byte - column
-    for found in _CALL_IN_TEXT.finditer(raw, *node.byte_range):
-        name, offset = found.group(1), found.start()
-        if found.group(2) and name not in _OPERATORS and not name[0].isdigit():
-            if lines := raw.count("\n", counted, offset):
-                row, line_start = row + lines, raw.rfind("\n", counted, offset) + 1
-            counted = offset
-            yield NamedCall(name, offset, row, offset - line_start, None, None)
+def words_in_text(unit: Unit) -> Iterator[tuple[NamedCall, bool]]:
+    """The names in text that the grammar leaves unparsed, and whether each is called."""
+    raw = unit.text.raw
+    for node in unit.captures.nodes("call.text"):
+        row, column = node.start_point
+        counted, line_start = node.start_byte, node.start_byte - column
+        for found in _WORD_IN_TEXT.finditer(raw, *node.byte_range):
+            name, offset = found.group(1), found.start()
+            if name and name not in _KEYWORDS and not name[0].isdigit():
+                if lines := raw.count("\n", counted, offset):
+                    row, line_start = row + lines, raw.rfind("\n", counted, offset) + 1
+                counted = offset
+                word = NamedCall(name, offset, row, offset - line_start, None, None)
+                yield word, bool(found.group(2))

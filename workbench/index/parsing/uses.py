@@ -8,6 +8,7 @@ from tree_sitter import Node, Tree
 from workbench.index.facts import Use
 from workbench.index.parsing.calls import Calls
 from workbench.index.parsing.definitions import VALUE_KINDS
+from workbench.index.parsing.named_calls import words_in_text
 from workbench.index.parsing.unit import Unit
 
 # Grammars name their nodes much alike, which spares each language a list of its own.
@@ -20,7 +21,7 @@ _TYPE_FIELDS = ("type", "returns", "return_type", "superclasses", "superclass")
 _ASSIGNMENT = re.compile(r"assignment|^short_var_declaration$|^for|^range_clause$")
 _CHANGE = re.compile(r"^(update_expression|inc_statement|dec_statement|directly_assignable_\w+)$")
 _DECLARATION = re.compile(
-    r"declarator$|parameter$|^(field|variable)_declaration$|field_definition$"
+    r"declarator$|parameter(_declaration)?$|^(field|variable)_declaration$|field_definition$"
 )
 # Nodes that stand for the name they end with, or for each name they list.
 _ACCESS = re.compile(
@@ -47,7 +48,11 @@ def uses_in(unit: Unit, tree: Tree, name: str) -> list[Use]:
         row, column = node.start_point
         column = unit.text.column(offset, column + offset - node.start_byte)
         uses.append(Use(row + 1, column, offset, role))
-    return uses
+    for word, is_called in words_in_text(unit):
+        if word.name == name:
+            column = unit.text.column(word.offset, word.byte_column)
+            uses.append(Use(word.row + 1, column, word.offset, "call" if is_called else "read"))
+    return sorted(uses, key=lambda use: use.offset)
 
 
 def _known_roles(unit: Unit, name: str) -> dict[int, str]:
@@ -119,7 +124,8 @@ def _role(ancestry: _Ancestry) -> str:
     field, parent = ancestry[level][1], kinds[level - 1]
     if field == "left" and _ASSIGNMENT.search(parent) or _CHANGE.match(parent):  # noqa: RUF021
         return "write"
-    if field in ("name", "declarator", "property") and _DECLARATION.search(parent):
+    is_declared = field in ("name", "declarator", "property", None) and _DECLARATION.search(parent)
+    if is_declared and (field or not _TYPE.search(kinds[level])):
         return "write"
     for node, field in reversed(ancestry[max(1, level - 1) : level + 1]):
         if field in _TYPE_FIELDS or _TYPE.search(node.type):

@@ -151,6 +151,13 @@ class RustWalker(Walker):
             targets = [self._defined(module, name, is_last, public_only)]
             for link in self.table(module.path).links.get((module.anchor, name.rstrip("!")), ()):
                 route = link.route
+                if (
+                    route
+                    and not is_last
+                    and name in route.steps[:-1]
+                    and targets[0] is not Outcome.MISSING
+                ):
+                    continue  # beside `mod parse`, `use parse::parse` can only bring a value
                 if route and name.endswith("!"):
                     steps = (*route.steps[:-1], route.steps[-1] + "!")
                     route = msgspec.structs.replace(route, steps=steps)

@@ -48,6 +48,10 @@ class Dialect:
         """Definitions that no pattern can find, in the form of `Captures.groups`."""
         return ()
 
+    def attributes(self) -> Iterable[tuple[int, int, int]]:
+        """(start, end, row) of the attributes of those definitions."""
+        return ()
+
     def calls(self, unit: "Unit") -> Iterable[Path]:
         """Calls that no pattern can find."""
         return ()

@@ -47,7 +47,7 @@ class Python(Dialect):
         """The grammar takes `type(x).y = 1` for a type alias."""
         for alias in unit.captures.nodes("misread"):
             keyword, left = alias.children[:2]
-            if self.text.raw[left.start_byte] == "(":
+            if self.text.raw.startswith("(", left.start_byte):
                 yield keyword, ("type",), True
 
     def bind(self, unit: Unit) -> None:

@@ -107,6 +107,9 @@ class Rust(Dialect):
             self._macros.scan(tokens, is_template=True)
         return self._macros.definitions.items()
 
+    def attributes(self) -> Iterable[tuple[int, int, int]]:
+        return self._macros.attributes
+
     def calls(self, unit: Unit) -> Iterable[Path]:
         for node in unit.captures.nodes("macro"):
             name, path, is_whole = self.path_of(node)

@@ -32,12 +32,13 @@ class MacroTokens:
     def __init__(self, text: SourceText) -> None:
         self.calls: list[Path] = []
         self.definitions: defaultdict[str, list[Match]] = defaultdict(list)
+        self.attributes: list[tuple[int, int, int]] = []
         self._text = text
 
     def scan(self, arguments: Node, is_template: bool) -> None:
         raw = self._text.raw
         start, end = arguments.byte_range
-        if raw[start] == "(" and not is_template and _holds_no_group(raw, start, end):
+        if raw.startswith("(", start) and not is_template and _holds_no_group(raw, start, end):
             return
         is_template = is_template or self._follows(_QUOTING, start)
         calls: list[Path] = []
@@ -97,7 +98,7 @@ class MacroTokens:
         elif (
             kinds[after : after + 1] != ["token_tree"]
             or name in _FUNCTION_TRAITS
-            or self._text.raw[tokens[after].start_byte] != "("
+            or not self._text.raw.startswith("(", tokens[after].start_byte)
         ):
             return None
         if name.removesuffix("!") in _UNRESERVED and kinds[index - 1] not in (".", "::"):
@@ -132,15 +133,19 @@ class MacroTokens:
         """An item in a macro such as `proptest!` or `cfg_if!`, from its attributes to its body."""
         raw = self._text.raw
         for last in range(index + 1, min(len(tokens), index + _LONGEST_HEADER)):
-            if kinds[last] == ";" or raw[tokens[last].start_byte] == "{":
+            if kinds[last] == ";" or raw.startswith("{", tokens[last].start_byte):
                 break
         else:
             return
         first = index - 1
         while first > max(1, index - _LONGEST_HEADER) and not (
-            kinds[first - 1] == ";" or raw[tokens[first - 1].start_byte] == "{"
+            kinds[first - 1] == ";" or raw.startswith("{", tokens[first - 1].start_byte)
         ):
             first -= 1
+        for bracket in tokens[first:index]:
+            if self._is_attribute(bracket):
+                row = bracket.start_point[0]
+                self.attributes.append((bracket.start_byte - 1, bracket.end_byte, row))
         role = f"definition.{_ITEMS[kinds[index - 1]]}.member"
         match = {role: [tokens[first]], "name": [tokens[index]], "last": [tokens[last]]}
         self.definitions[role].append(match)

@@ -18,6 +18,7 @@ WHOLE = "="
 
 _TEST = re.compile(r"(?:Deno\.)?[xf]?(?:test|it)(?:\.(?!describe|step|before|after)\w+)*(?![\w$.])")
 _NOT_CALLEES = ("super", "import", "this")
+_MISREAD = ("await_expression", "unary_expression", "binary_expression", "non_null_expression")
 _FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
 _EXPORTS_MEMBER = re.compile(r"(?:module\.)?exports\.([\w$]+)")
 
@@ -52,8 +53,8 @@ class Script(Dialect):
 
     def path_of(self, start: Node) -> Path:
         # The grammar reads `await f<T>()` as `(await f)<T>()`, and likewise after an operator.
-        while start.type in ("await_expression", "unary_expression", "binary_expression"):
-            start = start.children[-1]
+        while start.type in _MISREAD:
+            start = start.children[0 if start.type == "non_null_expression" else -1]
         found = super().path_of(start)
         return (None, (), False) if len(found[1]) == 1 and found[1][0] in _NOT_CALLEES else found
 

@@ -20,7 +20,7 @@
   (modifier "const")
   (variable_declaration (variable_declarator name: (_) @name))) @definition.constant
 (attribute_list) @attribute
-(comment) @comment
+[(comment) (documentation_comment)] @comment
 
 (invocation_expression function: (_) @call.name)
 (invocation_expression

@@ -14,7 +14,7 @@
 [(annotation) (marker_annotation)] @attribute
 (block_comment) @comment
 
-(method_invocation name: (_) @call.name)
+(method_invocation) @call.name
 (object_creation_expression
   type: [
     (type_identifier) @call.name

@@ -23,8 +23,7 @@
 (annotation) @attribute
 (multiline_comment) @comment
 
-(call_expression . (simple_identifier) @call.name)
-(call_expression . (navigation_expression (navigation_suffix (simple_identifier) @call.name) .))
+(call_expression . [(simple_identifier) (navigation_expression)] @call.name)
 (constructor_invocation (user_type (type_identifier) @call.name .))
 (constructor_invocation (user_type (type_identifier) @call.name . (type_arguments) .))
 (infix_expression . (_) . (simple_identifier) @call.name . (_))

@@ -1,6 +1,12 @@
 (function_definition name: (identifier) @name) @definition.function
 (class_definition name: (identifier) @name) @definition.class
-(assignment left: (identifier) @name right: (lambda) @value) @definition.function
+(assignment
+  left: (identifier) @name
+  right: [
+    (lambda) @value
+    (parenthesized_expression (lambda) @value)
+    (assignment right: (lambda) @value)
+  ]) @definition.function
 (type_alias_statement
   left: (type [(identifier) @name (generic_type (identifier) @name)])) @definition.type
 (assignment left: [(identifier) (pattern_list) (tuple_pattern) (list_pattern)] @name) @variable.variable
