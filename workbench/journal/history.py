@@ -81,4 +81,5 @@ def _latest_calls(connection: sqlite3.Connection, root: str, turn: int | None) -
         (root, turn, MOST_CALLS_SHOWN),
     )
     calls = [LoggedCall(name, summary, bool(ok), *rest) for name, summary, ok, *rest in rows]
-    return sorted(calls[::-1], key=lambda call: call.started)
+    calls.reverse()
+    return sorted(calls, key=lambda call: call.started)

@@ -51,7 +51,7 @@ def decide(
         )
         notice = Diagnostic("RETRY_BUDGET_SPENT", "warning", message)
         return Decision(None, 0, pending | {path: digests[path] for path in failing}, [notice])
-    follow_up = wording.for_model(
+    follow_up = wording.report(
         f"{_HEADING} (retry {retries + 1} of {budget}). "
         "Fix what they report; they run again when you stop.",
         [run for run in failed if not set(map(Path, run.files)) <= waived],

@@ -48,7 +48,7 @@ def shorten(text: str, limit: int) -> str:
     return f"{text[:half]} [... {len(text) - 2 * half:,} characters left out ...] {text[-half:]}"
 
 
-def for_model(
+def report(
     heading: str, runs: Sequence[HookRun], diagnostics: Iterable[Diagnostic], cwd: Path
 ) -> str:
     """Each run gets its share of the room, so that one long output cannot hide the others."""

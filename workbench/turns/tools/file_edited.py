@@ -46,7 +46,7 @@ def _edited(context: Context, params: EditParams) -> Response[Edited]:
     if runs:
         turn.record(lambda connection: turns.add_runs(connection, turn.id, runs))
     spoken = [run for run in runs if run.status != "passed" or run.output.strip()]
-    feedback = wording.for_model("", spoken, syntax, context.roots.cwd)
+    feedback = wording.report("", spoken, syntax, context.roots.cwd)
     return Response(
         Edited(turn.id, runs, feedback or None),
         wording.summarise(runs, 1),
