@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from workbench.cargo.evidence.changes import relative_paths
-from workbench.cargo.evidence.record import latest_runs
+from workbench.cargo.evidence.record import latest_runs, newest_record
 from workbench.cargo.evidence.verdict import Ledger, judge_evidence
+from workbench.cargo.results import TestReport
 from workbench.cargo.workspace.discovery import TEST_DATA_FOLDERS, nearest_package, workspace_of
 from workbench.cargo.workspace.layout import Layout
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
@@ -59,8 +60,7 @@ def _workspaces_of(context: Context, path: Path, top: Path) -> set[Path]:
 
 
 def _builds(context: Context, root: Path, path: Path) -> bool:
-    runs = latest_runs(context, root)
-    owner = Layout(runs[0].record.crates).owner(os.path.relpath(path, root)) if runs else None
+    owner = Layout(newest_record(context, root).crates).owner(os.path.relpath(path, root))
     return owner is not None and owner.name is None
 
 
@@ -83,14 +83,16 @@ def _revalidate(context: Context, root: Path, before: Ledger, members: list[str]
     from workbench.cargo.running.request import RunParams
     from workbench.cargo.tools.bundle import TIMEOUT_SECONDS, run_bundle
 
-    variants: dict[tuple[str, ...], dict[str, set[str]]] = {}
+    reports: dict[tuple[str, ...], list[TestReport]] = {}
     for member in members:
         for run in before.standings[member].current:
-            if ran := run.record.report.ran_targets:
-                kinds = variants.setdefault(tuple(run.record.variant), {}).setdefault(member, set())
-                kinds.update(target.kind for target in ran if target.package == member)
-    for variant, kinds_by_member in variants.items():
-        params = RunParams(targets=list(kinds_by_member), execute=True)
+            if run.record.report.ran_targets:
+                reports.setdefault(tuple(run.record.variant), []).append(run.record.report)
+    for variant, alike in reports.items():
+        covered = {name for report in alike for name in report.packages}
+        ran = [t for report in alike for t in report.ran_targets if t.package in members]
+        # Members without tests are proven only in the company of some that have them.
+        names = covered.intersection(members) if any(t.passed for t in ran) else covered
+        params = RunParams(targets=sorted(names), execute=True)
         job = Job(context, params, TIMEOUT_SECONDS, extra_arguments=variant, start=root)
-        everything = any(kinds & {"example", "bench"} for kinds in kinds_by_member.values())
-        run_bundle(job, all_targets=everything)
+        run_bundle(job, all_targets=any(t.kind in ("example", "bench") and t.passed for t in ran))

@@ -33,16 +33,19 @@ class WorkspaceInfo(Record):
 def workspaces(context: Context) -> Response[list[WorkspaceInfo]]:
     """The workspaces below the project's root, outermost first."""
     project = context.roots.project
-    found = [_describe(root) for root in workspaces_below(context, project, project)]
+    found = [_describe(root, project) for root in workspaces_below(context, project, project)]
     return Response(found, count(len(found), "cargo workspace"))
 
 
-def _describe(root: Path) -> WorkspaceInfo:
+def _describe(root: Path, project: Path) -> WorkspaceInfo:
     choice = rustup.choose(root)
     errors = (each.message for each in rustup.problems(choice) if each.severity == "error")
     steps: list[StepName] = ["lockfile", "check", "test", "scope", *declared_gates(root, [])]
     problem = next(errors, None) if choice.cargo else NO_CARGO
-    return WorkspaceInfo(str(root), choice.name, steps, problem)
+    # Where the project is one member of a larger workspace, the tools accept only its own path.
+    return WorkspaceInfo(
+        str(root if root.is_relative_to(project) else project), choice.name, steps, problem
+    )
 
 
 def verdict(context: Context, workspace: str) -> Response[Verdict]:

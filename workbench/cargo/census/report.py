@@ -84,8 +84,8 @@ def _finding(group: list[NotRun], root: Path) -> Finding:
     )
     if first.severity == "error":
         message += (
-            " That file is among the current changes: make the tests run, or ask the user to list"
-            " it under cargo.acknowledged_gaps."
+            " That file is among the current changes. Make the tests run (runs with other features"
+            " add up), or ask the user to list it under cargo.acknowledged_gaps."
         )
     return Finding(
         Code.TESTS_NOT_RUN,

@@ -1,7 +1,6 @@
 """Holding the tests in the sources against those that ran, and finding why one did not."""
 
 import os
-import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
@@ -9,15 +8,11 @@ from typing import NamedTuple
 from workbench.cargo.census.cfg import Setting, feature_atom, obstacle
 from workbench.cargo.census.facts import Sources, TestItem
 from workbench.cargo.census.modules import Module, modules_of
+from workbench.cargo.census.orphans import orphans
 from workbench.cargo.results import GapReason, NotRun
-from workbench.cargo.workspace.discovery import TEST_DATA_FOLDERS
 from workbench.cargo.workspace.manifest import has_harness, read_text
 from workbench.cargo.workspace.metadata import Package, Target
 
-_CASE_FOLDERS = TEST_DATA_FOLDERS | {"ui", "data", "cases", "corpus", "expand", "templates"}
-_CASE_FOLDER = re.compile(r"(ui|compile|trybuild)[-_].*|.*[-_](fail|pass|ui)|fail|pass|trybuild")
-_RUNS_CASES = re.compile(r'(?:compile_fail|pass|expand\w*)\(\s*"([^"*]+)')
-_CODE_FOLDERS = ("src", "tests", "examples", "benches")
 _BEST_REASON: tuple[GapReason, ...] = ("ignored", "feature", "required-features", "platform")
 
 
@@ -58,8 +53,8 @@ class RollCall:
         self.ran: list[tuple[str, int]] = []
         self.gaps: list[NotRun] = []
 
-    def take(self, compiled_elsewhere: set[str]) -> None:
-        """A test that several targets compile has run if it ran in one of them."""
+    def take(self, compiled: set[str]) -> None:
+        """`compiled` are the files that any target reaches. A test needs to run in only one."""
         places: dict[tuple[str, int, str], list[Entry]] = {}
         for entry in self._entries():
             places.setdefault((entry.module.path, entry.test.line, entry.test.name), []).append(
@@ -78,7 +73,9 @@ class RollCall:
             if len(known) == len(entries):
                 (reason, detail), entry = min(known, key=lambda each: _rank(each[0][0]))
                 self._miss(entry.name, path, line, reason, detail, entry.target)
-        for path in self._orphans(compiled_elsewhere):
+        for path in orphans(
+            self._sources.snapshot, self._package, self.modules, self._own_files, compiled
+        ):
             facts = self._sources.facts(path)
             for test in facts.tests if facts else ():
                 detail = "never compiled: no target or `mod` declaration leads to the file"
@@ -136,7 +133,10 @@ class RollCall:
 
     def _result(self, entry: Entry) -> str | None:
         """A macro may put modules in front of a test's name, or cases behind it."""
-        results = self._execution(entry.target).results or {}
+        execution = self._execution(entry.target)
+        results = execution.results or {}
+        if self._is_shadowed(entry, execution):
+            return None
         for name in (entry.name, entry.name.replace("r#", "")):
             if name in results:
                 return results[name]
@@ -146,6 +146,24 @@ class RollCall:
         near = self._by_segment.get(entry.target.key, {}).get(entry.name.split("::")[-1], ())
         found = (results[name] for name in near if wanted in f"::{name}::")
         return min(found, key=lambda result: result == "ignored", default=None)
+
+    def _is_shadowed(self, entry: Entry, execution: Execution) -> bool:
+        """Whether a result under this name would be that of a namesake behind another cfg."""
+        if entry.module.guessed:
+            return bool(execution.compiled) and entry.module.path not in execution.compiled
+        conditions = entry.module.conditions + entry.test.conditions
+        twins = self._namesakes[entry.target.key, entry.name]
+        return len(twins) > 1 and not self._holds(conditions) and any(map(self._holds, twins))
+
+    def _holds(self, conditions: tuple[str, ...]) -> bool:
+        return obstacle(conditions, self._setting) is None
+
+    @cached_property
+    def _namesakes(self) -> dict[tuple[tuple[str, str], str], list[tuple[str, ...]]]:
+        found: dict[tuple[tuple[str, str], str], list[tuple[str, ...]]] = {}
+        for name, test, module, target in self._entries():
+            found.setdefault((target.key, name), []).append(module.conditions + test.conditions)
+        return found
 
     @cached_property
     def _setting(self) -> Setting:
@@ -184,37 +202,6 @@ class RollCall:
         if entry.test.plain and not entry.module.guessed:
             return "unknown", "its binary did not list it"
         return None
-
-    def _orphans(self, compiled_elsewhere: set[str]) -> Iterator[str]:
-        reached = {module.path for modules in self.modules.values() for module in modules}
-        starts = (os.path.dirname(target.src_path) for target in self.modules)
-        folders = {os.path.relpath(start, self._package.folder).split("/")[0] for start in starts}
-        for path in self._own_files:
-            parts = os.path.relpath(path, self._folder).split("/")
-            if path in reached or path in compiled_elsewhere:
-                continue
-            in_code = len(parts) > 1 and (parts[0] in _CODE_FOLDERS or parts[0] in folders)
-            if in_code and not self._is_test_data(path, parts):
-                yield path
-
-    def _is_test_data(self, path: str, parts: list[str]) -> bool:
-        folders = parts[1:-1]
-        if parts[0] == "src" and "tests" not in folders:
-            return not (TEST_DATA_FOLDERS | {"templates"}).isdisjoint(folders)
-        if any(name in _CASE_FOLDERS or _CASE_FOLDER.fullmatch(name) for name in folders):
-            return True
-        expected = (path.removesuffix("rs") + end for end in ("stderr", "stdout", "expanded.rs"))
-        return (
-            path.endswith(".expanded.rs")
-            or any(each in self._sources.snapshot.files for each in expected)
-            or "/".join(parts).startswith(self._case_prefixes)
-        )
-
-    @cached_property
-    def _case_prefixes(self) -> tuple[str, ...]:
-        """What the package's tests hand to trybuild or macrotest."""
-        paths = {m.path for modules in self.modules.values() for m in modules if m.facts.tests}
-        return tuple(p for path in paths for p in _RUNS_CASES.findall(read_text(self._root / path)))
 
 
 def _rank(reason: GapReason) -> int:

@@ -77,6 +77,7 @@ class Snapshot:
         for setting in _settings(root):
             self.seen(os.path.relpath(setting, root))
         self.files = {path: seen for path, seen in self._seen.items() if seen}
+        self.hashes = {path: seen.digest for path, seen in self.files.items()}
 
     def seen(self, path: str) -> Seen | None:
         if path not in self._seen:
@@ -89,6 +90,14 @@ class Snapshot:
     def digest(self, path: str) -> str:
         seen = self.seen(path)
         return seen.digest if seen else ABSENT
+
+    def has_moved_on(self, path: str) -> bool:
+        """Whether a file was written since it was hashed."""
+        seen = self.seen(path)
+        try:
+            return seen is None or seen.stamp != _stamp(os.stat(self.root / path))
+        except OSError:
+            return True
 
     def saw(self, path: str, content: bytes) -> bool:
         return self.digest(path) == _hash(content)
@@ -105,7 +114,7 @@ class Snapshot:
             cache.save(self.root, "hashes", {p: known[p] for p in self._seen if p in known})
 
     def _look(self, path: str, status: os.stat_result) -> Seen | None:
-        stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        stamp = _stamp(status)
         if (known := self._known.get(path)) and known.stamp == stamp:
             return known
         if not stat.S_ISREG(status.st_mode):
@@ -125,6 +134,10 @@ class Snapshot:
 
 def combined(parts: Iterable[str]) -> str:
     return _hash(os.fsencode("\0".join(parts)))
+
+
+def _stamp(status: os.stat_result) -> Stamp:
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _hash(content: bytes) -> str:

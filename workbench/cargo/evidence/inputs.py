@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 
 from workbench.cargo.evidence.content import Snapshot
-from workbench.cargo.evidence.record import latest_runs
+from workbench.cargo.evidence.record import newest_record
 from workbench.cargo.workspace.layout import Crate, Layout, crates_of, is_inert
 from workbench.cargo.workspace.metadata import Metadata
 from workbench.core.tool import Context
@@ -12,7 +12,7 @@ from workbench.core.tool import Context
 
 def current_layout(context: Context, metadata: Metadata, files: Snapshot) -> Layout:
     """Today's crates, with what the last run saw them read."""
-    crates = next((run.record.crates for run in latest_runs(context, files.root)), [])
+    crates = newest_record(context, files.root).crates
     compiled = ((crate.folder, path) for crate in crates for path in crate.inputs)
     return Layout(crates_with_inputs(metadata, files, compiled))
 

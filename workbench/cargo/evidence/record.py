@@ -17,6 +17,7 @@ from workbench.journal import cargo_runs
 from workbench.journal.database import Journal
 
 RUNS_CONSIDERED = 100
+MOST_HASHES = 300_000
 FORMAT = 1
 
 
@@ -75,13 +76,15 @@ class History:
 
     def latest(self, journal: Journal, root: Path) -> list[Run]:
         with self._lock:
-            known, runs = self._runs.get(root, {}), {}
+            known, runs, hashes = self._runs.get(root, {}), {}, 0
             for run_id in cargo_runs.latest_ids(journal, printable(str(root)), RUNS_CONSIDERED):
                 run = known.get(run_id) or _decode(cargo_runs.read_run(journal, run_id))
                 if run is None:
                     # It may be a failure, so what lies before it proves nothing.
                     break
                 runs[run_id] = run
+                if (hashes := hashes + len(run.record.files)) > MOST_HASHES:
+                    break
             self._runs[root] = runs
             return list(runs.values())
 
@@ -104,6 +107,14 @@ def _decode(stored: cargo_runs.StoredRun | None) -> Run | None:
 def latest_runs(context: Context, root: Path) -> list[Run]:
     """Newest first."""
     return context.resources.get(History).latest(context.resources.get(Journal), root)
+
+
+def newest_record(context: Context, root: Path) -> RunRecord:
+    """An empty one before the first run."""
+    journal = context.resources.get(Journal)
+    ids = cargo_runs.latest_ids(journal, printable(str(root)), 1)
+    run = _decode(cargo_runs.read_run(journal, ids[0])) if ids else None
+    return run.record if run else RunRecord()
 
 
 def store(context: Context, root: Path, tool: str, started: float, record: RunRecord) -> None:

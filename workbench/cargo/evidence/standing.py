@@ -22,7 +22,8 @@ class Aged(NamedTuple):
 def age(run: Run, now: Snapshot, compiler: str, excused: Collection[str] = ()) -> Aged:
     record = run.record
     layout = Layout(record.crates)
-    edited = {path for path, digest in record.files.items() if now.digest(path) != digest}
+    differing = record.files.items() - now.hashes.items()
+    edited = {path for path, digest in differing if now.digest(path) != digest}
     edited.update(path for path in now.files.keys() - record.files.keys() if layout.matters(path))
     edited = edited.difference(excused).union(record.edited_during)
     other_compiler = record.compiler != compiler
@@ -44,8 +45,9 @@ class Standing:
             self.failures += [(run, c) for c in proof.failed if (c, *variant) not in passed_later]
             passed_later.update((check, *variant) for check in proof.passed)
             self.passed.update(proof.passed)
-        self.outdated = next((aged for aged in about if member in aged.voided), None)
-        self.stale = self.outdated is not None and not self.current
+        voided = ((aged, aged.run.record.proofs[member]) for aged in about if member in aged.voided)
+        self.outdated = next((aged for aged, p in voided if "test" in p.passed + p.failed), None)
+        self.stale = self.outdated is not None and not ("test" in self.passed or self.failures)
 
     def missing(self, gates: list[str]) -> list[str]:
         return [check for check in ("test", "doc", *gates) if check not in self.passed]

@@ -69,14 +69,18 @@ class Ledger:
         lacking = {m: self.standings[m].missing(self._gates) for m in self.required}
         lacking = {member: checks for member, checks in lacking.items() if checks}
         failed = [member for member in self.required if self.standings[member].failures]
-        stale = [m for m in lacking if self._lapsed(m) or m in self._newest.voided]
+        stale = [member for member in lacking if self.standings[member].stale]
         partial = {m: checks for m, checks in lacking.items() if m not in stale + failed}
         edited = self._edited(stale)
         problems: list[tuple[State, str, Finding]] = []
         if stale:
             problems.append(("stale", *self._staleness(stale, edited)))
         if failed:
-            reason = f"A run on these files failed for {some(failed)}."
+            flags = {
+                " ".join(r.record.variant) for m in failed for r, _ in self.standings[m].failures
+            }
+            how = f" (with {some(sorted(flags - {''}))})" if any(flags) else ""
+            reason = f"A run on these files failed for {some(failed)}{how}."
             message = f"{reason} Mend that, then validate again."
             problems.append(("failed", reason, Finding(Code.NO_EVIDENCE, "error", message)))
         if partial:
@@ -112,14 +116,9 @@ class Ledger:
         failed = {check for each in standings for _, check in each.failures}
         return lacking | failed <= {"fmt"}
 
-    def _lapsed(self, member: str) -> bool:
-        """An older run had what is missing now. Since then, at most a narrowed one ran."""
-        standing = self.standings[member]
-        return standing.outdated is not None and not (standing.passed or standing.failures)
-
     def _edited(self, stale: list[str]) -> list[str]:
-        lapsed = (self.standings[member].outdated or self._newest for member in stale)
-        edited = set().union(*(aged.edited for aged in lapsed))
+        lapsed = (self.standings[member].outdated for member in stale)
+        edited = {path for aged in lapsed if aged for path in aged.edited}
         return sorted(p for p in edited if not self._layout.affected([p]).isdisjoint(stale))
 
     def _staleness(self, stale: list[str], edited: list[str]) -> tuple[str, Finding]:

@@ -82,9 +82,10 @@ class Section:
             if match := _ANNOUNCEMENT.fullmatch(line):
                 self._note(int(match[1]))
                 return True
-            if " ..." in line and not self._replaying and len(self.results) < MOST_NAMES:
+            if " ..." in line and len(self.results) < MOST_NAMES:
                 for match in _RESULT.finditer(line):
-                    self.results[match[1]] = match[2] or self.results.get(match[1], "")
+                    if not self.results.get(match[1]) or (match[2] and not self._replaying):
+                        self.results[match[1]] = match[2] or ""
             if _ENDED_BADLY.search(line):
                 self.ended_badly, self._detail = True, None
                 return True

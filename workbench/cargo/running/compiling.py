@@ -18,7 +18,7 @@ def limited(findings: Iterable[Finding]) -> list[Finding]:
         kept += alike[:limit]
         if rest := alike[limit:]:
             message = f"{len(rest):,} more like these are not shown."
-            kept.append(Finding(rest[0].code, rest[0].severity, message))
+            kept.append(Finding(rest[0].code, rest[0].severity, message, package=rest[0].package))
     return kept
 
 

@@ -114,6 +114,12 @@ def find_stale(units: list[Unit], now: Snapshot) -> list[Unit]:
         made, _, built_from = known.get(unit.product, "").partition(" ")
         if not unit.reused:
             outdated = False
+            if not unit.message.out_dir and any(map(now.has_moved_on, unit.sources)):
+                content = "unknown"
+        elif unit.whole_package:
+            # cargo leaves some of the package's files unwatched, so a differing hash says little.
+            stamps = (seen.stamp for path in unit.sources if (seen := now.seen(path)))
+            outdated = any(modified <= unit.made_ns < changed for _, modified, changed in stamps)
         elif made == str(unit.made_ns):
             outdated = built_from != content
         else:

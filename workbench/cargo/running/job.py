@@ -7,6 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from workbench.cargo.evidence.content import Snapshot
 from workbench.cargo.evidence.record import Proof
 from workbench.cargo.findings import Code, Finding, has_error, some
@@ -135,10 +137,13 @@ class Job:
         return self.proofs.setdefault(package, Proof())
 
     def settle(self, check: str, findings: Sequence[Finding]) -> None:
-        """Note a check that passes or fails for the whole selection."""
-        for package in self.packages:
-            proof = self.proof(package.name)
-            (proof.failed if has_error(findings) else proof.passed).append(check)
+        """Note a check of the whole selection. A failure says nothing of the members it spares."""
+        blamed = {finding.package for finding in findings if finding.severity == "error"}
+        for name in self.report.packages:
+            if not blamed:
+                self.proof(name).passed.append(check)
+            elif name in blamed or not blamed.issubset(self.report.packages):
+                self.proof(name).failed.append(check)
 
     def run_plain(self, argv: list[str]) -> process.Finished:
         self.commands.append(process.shown(argv))
@@ -191,6 +196,8 @@ class Job:
                 f"{size >> 20} MiB of output. Look for a test that prints without end."
             )
             interruption = Finding(Code.INCOMPLETE_TEST_OUTPUT, "error", message)
+        if interruption and transcript.suites:
+            interruption = replace(interruption, package=transcript.suites[-1].package.name)
         return Invocation(transcript, finished, units, interruption), stale
 
     def timeout_finding(self, argv: list[str], where: str = "") -> Finding:

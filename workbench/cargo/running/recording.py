@@ -10,7 +10,7 @@ import msgspec
 from workbench.cargo.census.report import GRAVITY
 from workbench.cargo.evidence.content import Snapshot
 from workbench.cargo.evidence.inputs import crates_with_inputs
-from workbench.cargo.evidence.record import RunRecord, latest_runs, store
+from workbench.cargo.evidence.record import RunRecord, newest_record, store
 from workbench.cargo.findings import Code, Finding, has_error, some
 from workbench.cargo.results import Report
 from workbench.cargo.running.job import Job
@@ -61,7 +61,7 @@ def _data(job: Job, result: type[R]) -> R:
 
 def _record(job: Job) -> RunRecord:
     before, after = job.before, Snapshot(job.context, job.root)
-    earlier = next((run.record for run in latest_runs(job.context, job.root)), RunRecord())
+    earlier = newest_record(job.context, job.root)
     crates = crates_with_inputs(job.metadata, before, _compiled(job, earlier))
     layout = Layout(crates)
     paths = {p for p in (*before.files, *after.files) if layout.matters(p)}.union(layout.inputs())

@@ -15,7 +15,6 @@ from workbench.core.tool import Params
 OUTPUT_FLAGS = (
     *("--message-format=json", "--color", "never"),
     *("--config", "term.quiet=false", "--config", "term.verbose=false"),
-    *("--config", "term.progress.when='never'"),
 )
 _RESERVED = ("--manifest-path", "--message-format", "--lockfile-path", "-m", "-C")
 _IMPLIED = re.compile(r"-q|--quiet|-v+|--verbose|--no-fail-fast|--locked|--color=.*")

@@ -9,8 +9,9 @@ from workbench.cargo.census.roll_call import Build, Execution, RollCall
 from workbench.cargo.evidence.record import test_key
 from workbench.cargo.findings import Code, Finding, some
 from workbench.cargo.results import NotRun
+from workbench.cargo.running.failures import Judged
 from workbench.cargo.running.job import Job
-from workbench.cargo.running.testing import Judged, TestRun
+from workbench.cargo.running.testing import TestRun
 from workbench.cargo.workspace.metadata import Package, Target
 from workbench.core.diagnostics import Severity
 from workbench.core.text import count
@@ -107,7 +108,8 @@ class Coverage:
         target = library or next((each for each in package.targets if each.kind == "bin"), None)
         example = call.doc_example(target) if target else None
         if target is None or example is None:
-            return not suites
+            # Only rustdoc knows every example, so a library that it did not see is not proven.
+            return not (target and target.doctest)
         severity, cause = self._why_no_docs(target, ran=bool(suites))
         if not (self._narrowed and severity == "warning"):
             self._undocumented.setdefault((severity, cause), []).append((package.name, *example))

@@ -1,34 +1,23 @@
 """The test step: running cargo test, and what each binary's output comes to."""
 
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from workbench.cargo.census.facts import Sources
-from workbench.cargo.census.modules import modules_of
-from workbench.cargo.findings import Code, Finding, has_error, some
-from workbench.cargo.output.libtest import Outcome
-from workbench.cargo.output.panics import DOCTEST_NAME, read_failure
+from workbench.cargo.findings import Code, Finding, has_error
 from workbench.cargo.output.transcript import Suite
 from workbench.cargo.results import RanTarget, TargetStatus
 from workbench.cargo.running.compiling import build_findings, limited
+from workbench.cargo.running.failures import Judged, failure_findings
 from workbench.cargo.running.job import Invocation, Job
 from workbench.cargo.workspace.manifest import has_harness
 from workbench.cargo.workspace.metadata import Package
-from workbench.core import process
 from workbench.core.text import count
 
 
 class TestCommand(NamedTuple):
     argv: list[str]
     documented: Sequence[Package] = ()
-
-
-class Judged(NamedTuple):
-    suite: Suite
-    outcome: Outcome
-    status: TargetStatus
-    failures: list[str]
 
 
 class TestRun(NamedTuple):
@@ -51,7 +40,8 @@ def test_commands(job: Job, *, all_targets: bool, doc_tests: bool) -> list[TestC
     def command(*flags: str) -> list[str]:
         return job.command("test", *flags, "--no-fail-fast", tail=job.extra.harness)
 
-    commands = [TestCommand(command(*selectors), libraries if selectors in ([], ["--doc"]) else ())]
+    expected = libraries if "--doc" in selectors else () if selectors else documented(libraries)
+    commands = [TestCommand(command(*selectors), expected)]
     if doc_tests and "--all-targets" in selectors and (wanted := documented(job.packages)):
         # `--doc` would also run libraries that say doctest = false.
         subset = wanted if len(wanted) < len(libraries) else ()
@@ -75,7 +65,7 @@ def test_step(job: Job, commands: list[TestCommand], sources: Sources) -> TestRu
         if has_error(found):
             job.settle("test", found)
             run = run._replace(completed=False)
-        found += limited(f for judged in suites for f in _findings(job, judged, sources))
+        found += limited(f for judged in suites for f in failure_findings(job, judged, sources))
         if invocation.finished.exit_code and not has_error(found):
             last = suites[-1].suite
             message = f"cargo test failed after {last.label}:\n" + "\n".join(
@@ -153,89 +143,3 @@ def _zero_tests(job: Job) -> Finding:
         cause = "The test binaries reported no result."
     message = f"cargo test executed no test, so the run proves nothing. {cause}"
     return Finding(Code.ZERO_TESTS_RUN, "error", message)
-
-
-def _findings(job: Job, judged: Judged, sources: Sources) -> Iterator[Finding]:
-    suite, _, status, failures = judged
-    package, section = suite.package, suite.section
-    for name in failures:
-        failure = read_failure(name, section.detail(name), job.root, package.folder)
-        place = failure[1:] if failure.path else _definition(job, suite, name, sources)
-        rerun = _rerun(job, suite, name)
-        text = failure.message or "It printed nothing."
-        message = f"{name} failed in {package.name}: {text}\nRerun: {rerun}"
-        yield Finding(
-            Code.TESTS_FAILED,
-            "error",
-            message,
-            *place,
-            package=package.name,
-            test=name,
-            rerun=rerun,
-        )
-    if status == "unfinished":
-        code, problem = Code.INCOMPLETE_TEST_OUTPUT, _unfinished(judged)
-    elif status == "failed" and not failures:
-        code, problem = Code.TESTS_FAILED, f"failed ({section.exit or 'no test was named'})."
-    else:
-        return
-    rerun = _rerun(job, suite, None)
-    ending = "".join(f"\n{line}" for line in section.last_lines if not line.startswith("Caused by"))
-    message = f"{suite.label} {problem}{ending}\nRerun: {rerun}"
-    yield Finding(code, "error", message, suite.target.src_path, package=package.name, rerun=rerun)
-
-
-def _unfinished(judged: Judged) -> str:
-    outcome, section = judged.outcome, judged.suite.section
-    if outcome.announced is None:
-        return (
-            "was started but reported no tests. Check for a `runner` in cargo's config, "
-            "and for flags such as --list."
-        )
-    ended = f" It ended with {section.exit}." if section.exit else ""
-    running = [name for name, result in section.results.items() if not result]
-    return (
-        f"announced {count(outcome.announced, 'test')} and {outcome.problem}, so some may not "
-        f"have run.{ended}" + (f" No result came for {some(running)}." if running else "")
-    )
-
-
-def _definition(
-    job: Job, suite: Suite, name: str, sources: Sources
-) -> tuple[str, int | None, None]:
-    """Where a test that failed without a panic is written."""
-    start, folder = (
-        os.path.relpath(p, job.root) for p in (suite.target.src_path, suite.package.folder)
-    )
-    for module in modules_of(sources, start, folder):
-        for test in module.facts.tests:
-            if f"{name}::".startswith("::".join((*module.names, test.name, ""))):
-                return job.before.absolute(module.path), test.line, None
-    return suite.target.src_path, None, None
-
-
-def name_filter(name: str) -> str:
-    """rustdoc splits its filters at spaces, so a doctest is chosen by its item, or its file."""
-    doctest = DOCTEST_NAME.fullmatch(name)
-    return (doctest[2] or os.path.basename(doctest[1])).split(" ")[0] if doctest else name
-
-
-def _rerun(job: Job, suite: Suite, name: str | None) -> str:
-    """With the features that the package really had, which other members may have turned on."""
-    package = suite.package
-    built = [unit.message for unit in job.units if unit.message.package_id == package.id]
-    active = {feature for message in built for feature in message.features}
-    flags = ["--no-default-features"] if "default" in package.features.keys() - active else []
-    implied = ["default"]
-    for feature in implied if not flags else ():
-        implied += [each for each in package.features.get(feature, ()) if each not in implied]
-    if more := sorted(active.difference(implied)):
-        flags += ["--features", ",".join(more)]
-    if job.root != job.context.roots.cwd:
-        manifest = os.path.relpath(job.root / "Cargo.toml", job.context.roots.cwd)
-        flags += ["--manifest-path", manifest]
-    tail = [] if name is None else ["--", *([] if suite.is_doc else ["--exact"]), name_filter(name)]
-    if tail and {"--ignored", "--include-ignored"}.intersection(job.extra.harness):
-        tail.append("--include-ignored")
-    selection = ["-p", package.name, *suite.selector]
-    return process.shown(["cargo", "test", *selection, *flags, *job.extra.placing, *tail])

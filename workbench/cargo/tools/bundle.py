@@ -4,12 +4,13 @@ from collections.abc import Collection, Iterator
 from typing import Annotated
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from workbench.cargo.evidence.changes import uncommitted
 from workbench.cargo.evidence.inputs import current_layout
 from workbench.cargo.evidence.record import latest_runs
 from workbench.cargo.evidence.verdict import Ledger
-from workbench.cargo.findings import some
+from workbench.cargo.findings import Code, some
 from workbench.cargo.results import Step, TestReport
 from workbench.cargo.running.compiling import compile_step
 from workbench.cargo.running.job import Job
@@ -71,7 +72,8 @@ def _affected(job: Job) -> Collection[str]:
     if runs := latest_runs(job.context, job.root):
         ledger = Ledger(job.context, job.root, runs)
         verdict = ledger.verdict().data
-        return (verdict.unproven if verdict else None) or ledger.required
+        new = {package.name for package in job.metadata.members}.difference(ledger.standings)
+        return new.union((verdict.unproven if verdict else None) or ledger.required)
     layout = current_layout(job.context, job.metadata, job.before)
     return layout.affected(uncommitted(job.context, job.root) or ())
 
@@ -86,7 +88,10 @@ def _lockfile_step(job: Job) -> bool:
     if finished.timed_out:
         findings.append(job.timeout_finding(argv))
     elif finished.exit_code:
-        findings.append(job.explain(finished.stdout.decode(errors="replace")))
+        problem = job.explain(finished.stdout.decode(errors="replace"))
+        # metadata fetches optional packages that no build needs. The next step has --locked too.
+        lenient = problem.code == Code.DEPENDENCIES_UNRESOLVED
+        findings.append(replace(problem, severity="info") if lenient else problem)
     job.settle("lockfile", findings)
     return job.end("lockfile", findings, "not resolved" if finished.exit_code else "up to date")
 

@@ -18,7 +18,7 @@ class EvidenceParams(WorkspaceParams, kw_only=True):
 
 
 def _evidence(context: Context, params: EvidenceParams) -> Response[Verdict]:
-    root = workspace_of(locate(context, params.path))
+    root = workspace_of(locate(context, params.path, params.changed_paths))
     named = relative_paths(root, named_paths(context, root, params.changed_paths))
     return judge_evidence(context, root, named)
 

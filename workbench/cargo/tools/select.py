@@ -13,6 +13,7 @@ from workbench.cargo.running.compiling import build_findings
 from workbench.cargo.running.job import Job
 from workbench.cargo.running.request import RunParams, WorkspaceParams, feature_flags
 from workbench.cargo.tools.shared import cargo_tool
+from workbench.cargo.workspace.discovery import locate
 from workbench.core import process
 from workbench.core.config import Seconds
 from workbench.core.rendering import Line, Span
@@ -48,7 +49,9 @@ def _select(context: Context, params: SelectParams) -> Response[Selection]:
         execute=params.check_all_features,
         timeout_seconds=params.timeout_seconds,
     )
-    job = Job(context, asked, TIMEOUT_SECONDS)
+    job = Job(
+        context, asked, TIMEOUT_SECONDS, start=locate(context, params.path, params.changed_paths)
+    )
     layout = current_layout(context, job.metadata, job.before)
     changes = chosen_changes(context, job.root, params.changed_paths)
     tests = relative_paths(job.root, named_paths(context, job.root, params.test_files))

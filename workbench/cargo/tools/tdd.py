@@ -41,7 +41,7 @@ class Checkpoint(Record):
 
 
 def _checkpoint(context: Context, params: TddParams) -> Response[Checkpoint]:
-    root = workspace_of(locate(context, params.path))
+    root = workspace_of(locate(context, params.path, params.changed_paths))
     metadata = read_members(Programs(context, root, trusted=False))
     changes = chosen_changes(context, root, params.changed_paths)
     if changes is None:

@@ -15,7 +15,6 @@ from workbench.cargo.running.request import BuildParams
 from workbench.cargo.running.testing import (
     TestCommand,
     count_summary,
-    name_filter,
     test_commands,
 )
 from workbench.cargo.running.validation import run_tests

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from workbench.cargo.workspace.manifest import parse_toml, read_text, strings, table
 from workbench.core.diagnostics import Fault, ToolError
+from workbench.core.roots import canonical
 from workbench.core.tool import Context
 from workbench.core.walk import Listing, walk
 
@@ -79,12 +80,14 @@ def workspaces_below(context: Context, root: Path, folder: Path) -> list[Path]:
     return sorted(roots, key=lambda each: (len(each.parts), each))
 
 
-def locate(context: Context, path: str | None) -> Path:
-    """The package or workspace folder that a tool's `path` means."""
+def locate(context: Context, path: str | None, hints: Iterable[str] = ()) -> Path:
+    """The package or workspace that a tool's `path` means. Files named as `hints` break a tie."""
     scope = context.roots.resolve(path, own_only=True)
     if package := nearest_package(scope.path, scope.root):
         return package
     below = _outermost(workspaces_below(context, scope.root, scope.path))
+    named = [canonical(hint, context.roots.cwd) for hint in hints]
+    below = [each for each in below if any(file.is_relative_to(each) for file in named)] or below
     if len(below) == 1:
         return below[0]
     if below:

@@ -19,7 +19,14 @@ _PATHS = (
     "paths",
     "build.target-dir",
 )
-_PLAIN = ("source.*", "patch.*", "registries.*.index", "registries.*.protocol", "resolver.*")
+_PLAIN = (
+    "source.*",
+    "patch.*",
+    "registries.*.index",
+    "registries.*.protocol",
+    "resolver.*",
+    "unstable.bindeps",
+)
 
 
 def cargo_home() -> Path:

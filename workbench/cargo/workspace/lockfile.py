@@ -30,7 +30,9 @@ def resolve_offline(programs: Programs, members: Metadata) -> tuple[Metadata, li
     finished = programs.read(*resolve_arguments(programs))
     if not finished.exit_code:
         return decode_metadata(finished.stdout), []
-    problem = explain(finished.stderr.decode(errors="replace"), programs.root, Path("/"))
+    problem = explain(
+        finished.stderr.decode(errors="replace"), programs.root, programs.reading_folder
+    )
     if problem.code not in (Code.DEPENDENCIES_UNRESOLVED, Code.CARGO_FAILED):
         return members, [problem]
     cause = problem.message.partition("\n")[0]

@@ -113,7 +113,9 @@ def read_members(programs: Programs) -> Metadata:
     """`--no-deps` resolves nothing, so it never touches Cargo.lock."""
     finished = programs.read("metadata", "--format-version", "1", "--no-deps")
     if finished.exit_code:
-        problem = explain(finished.stderr.decode(errors="replace"), programs.root, Path("/"))
+        problem = explain(
+            finished.stderr.decode(errors="replace"), programs.root, programs.reading_folder
+        )
         raise ToolError(problem.code, problem.message, path=problem.path, line=problem.line)
     return decode_metadata(finished.stdout)
 

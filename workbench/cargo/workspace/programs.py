@@ -26,7 +26,8 @@ class Programs:
     def __init__(self, context: Context, root: Path, *, trusted: bool) -> None:
         self.root = root
         self.choice = choice = rustup.choose(root)
-        self._cancel = context.cancel
+        self.reading_folder = root if trusted else Path("/")
+        self._cancel, self._trusted = context.cancel, trusted
         if choice.cargo is None:
             raise ToolError(Fault.TOOL_UNAVAILABLE, NO_CARGO)
         for problem in rustup.problems(choice):
@@ -48,16 +49,21 @@ class Programs:
             self._environment["RUSTUP_HOME"] = str(rustup.rustup_home())
 
     def read(self, *arguments: str) -> process.Finished:
-        """A cargo command that needs no network and sees only the inert part of the config."""
+        """An offline cargo command. Before a build is asked for, it sees only the inert config."""
         manifest = ["--manifest-path", str(self.root / "Cargo.toml")]
-        flags = ["--offline", "--color", "never", *inert_arguments(self.root)]
+        flags = [
+            "--offline",
+            "--color",
+            "never",
+            *([] if self._trusted else inert_arguments(self.root)),
+        ]
         return self.probe("cargo", *arguments, *manifest, *flags)
 
     def probe(self, *argv: str) -> process.Finished:
         settings = {"CARGO_CACHE_RUSTC_INFO": "0", "CARGO_HOME": str(cargo_home())}
         finished = process.run(
             argv,
-            cwd="/",
+            cwd=self.reading_folder,
             env=self._environment | settings,
             timeout=READ_TIMEOUT_SECONDS,
             cancel=self._cancel,
@@ -78,7 +84,7 @@ class Programs:
         return process.run(
             argv,
             cwd=self.root,
-            env=self._environment,
+            env=self._environment | {"CARGO_TERM_PROGRESS_WHEN": "never"},
             timeout=timeout,
             cancel=self._cancel,
             merge_stderr=True,

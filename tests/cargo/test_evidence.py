@@ -1,0 +1,232 @@
+import json
+import subprocess
+
+import pytest
+
+from tests.cargo.crates import (
+    FIXTURES,
+    PASSING,
+    cargo,
+    chain,
+    copy_case,
+    crate,
+    evidence,
+    only,
+    run_tests,
+    validate,
+)
+from tests.support import codes
+from workbench.cargo import pane
+from workbench.cargo.gate import judge
+from workbench.core.response import Response
+from workbench.journal.cargo_runs import add_run
+from workbench.journal.database import Journal
+
+pytestmark = pytest.mark.needs("cargo", "git")
+
+EDITED = PASSING + "pub fn more() {}\n"
+
+
+def gate(workbench, changed, rewritten=()):
+    return workbench.perform(lambda context: Response(None, "", judge(context, changed, rewritten)))
+
+
+def recorded(workbench):
+    return workbench.perform(lambda context: pane.recorded_runs(context, ".")).data
+
+
+def test_evidence_follows_the_content(project, workbench):
+    source = crate(project)
+    assert codes(evidence(workbench)) == ["NO_EVIDENCE"]
+    assert not validate(workbench).attention
+    assert evidence(workbench).data.state == "proven"
+
+    source.write_text(EDITED)
+    assert only(evidence(workbench), "EVIDENCE_STALE").files == (str(source),)
+    workbench.call("rust_check", {"execute": True})
+    assert evidence(workbench).data.stale_files == [str(source)]
+    source.write_text(PASSING)
+    assert evidence(workbench).ok
+
+    for name in ("README.md", "docs/guide.md", "LICENSE-MIT", ".github/workflows/ci.yml"):
+        project.write(name, "words")
+    assert evidence(workbench).ok
+    for name in ("tests/new.rs", "tests/data/input.md", "data.json", ".cargo/config.toml"):
+        added = project.write(name, "")
+        assert evidence(workbench).data.stale_files == [str(added)]
+        added.unlink()
+    source.unlink()
+    assert evidence(workbench).data.state == "stale"
+
+
+def test_the_caller_cannot_vouch_for_a_run(project, workbench):
+    crate(project)
+    response = workbench.call("rust_completion_evidence", {"testsPassed": True})
+    assert codes(response) == ["INVALID_ARGUMENT"]
+
+
+def test_whatever_the_build_or_the_tests_read_counts(project, workbench):
+    source = (
+        '#![doc = include_str!("../../README.md")]\nmod hidden;\nmod linked;\n'
+        '#[test] fn reads() { std::fs::read("GUIDE.md").unwrap(); }\n'
+    )
+    crate(project, "rust", source, '[dependencies]\nbeside = { path = "../beside" }\n')
+    project.write(".gitignore", "hidden.rs\ntarget\n")
+    inputs = [
+        project.write(name, "") for name in ("README.md", "rust/GUIDE.md", "rust/src/hidden.rs")
+    ]
+    inputs += [
+        crate(project, "beside"),
+        project.root / "beside/Cargo.toml",
+        project.write("real.rs", ""),
+    ]
+    (project.root / "rust/src/linked.rs").symlink_to("../../real.rs")
+    assert not run_tests(workbench, path="rust").attention
+    for path in inputs:
+        original = path.read_text()
+        path.write_text(original + "\n")
+        stale = workbench.call("rust_completion_evidence", {"path": "rust"}).data.stale_files
+        assert str(path) in stale
+        path.write_text(original)
+    assert workbench.call("rust_completion_evidence", {"path": "rust"}).ok
+
+
+@pytest.mark.parametrize("addition", ["// more", ""])
+def test_an_edit_during_the_run_voids_it_even_when_undone(project, workbench, addition):
+    edit = (
+        f'std::fs::write("src/lib.rs", include_str!("lib.rs").to_owned() + "{addition}").unwrap()'
+    )
+    source = crate(project, source=f"#[test] fn edits() {{ {edit}; }}\n")
+    assert codes(run_tests(workbench)) == ["EVIDENCE_STALE"]
+    stale = only(evidence(workbench), "EVIDENCE_STALE")
+    assert "during" in stale.message
+    assert stale.files == (str(source),)
+
+
+def test_the_affected_crates_suffice_and_fewer_do_not(project, workbench):
+    chain(project)
+    project.commit()
+    run_tests(workbench, targets=["base"])
+    assert evidence(workbench).data.unproven == ["app", "other"]
+
+    project.write("base/src/lib.rs", EDITED)
+    run_tests(workbench, targets=["base"])
+    assert evidence(workbench).data.unproven == ["app"]
+    assert validate(workbench, affected=True).data.packages == ["app"]
+    assert evidence(workbench).ok
+
+    project.write("other/src/lib.rs", EDITED)
+    assert evidence(workbench, "base/src/lib.rs").data.unproven == ["other"]
+
+
+def test_a_failure_stands_until_it_is_mended(project, workbench):
+    chain(project)
+    project.write("app/src/lib.rs", "#[test] fn fails() { panic!() }\n" + PASSING)
+    run_tests(workbench)
+    assert run_tests(workbench, extraArgs=["passes"]).ok
+    assert codes(evidence(workbench, "other/src/lib.rs")) == ["NO_EVIDENCE", "TESTS_FAILED"]
+    project.write("app/src/lib.rs", PASSING)
+    run_tests(workbench, targets=["app"])
+    assert evidence(workbench).ok
+
+
+def test_a_gap_in_a_changed_file_blocks_until_another_run_closes_it(project, workbench):
+    copy_case("feature_gated_tests", project)
+    project.commit()
+    run_tests(workbench)
+    assert only(evidence(workbench), "TESTS_NOT_RUN").severity == "warning"
+
+    project.write("tests/extra.rs", '#![cfg(feature = "extra")]\n' + PASSING)
+    project.write("tests/plain.rs", '#![cfg(not(feature = "extra"))]\n' + PASSING)
+    assert only(run_tests(workbench), "TESTS_NOT_RUN").severity == "error"
+    assert only(evidence(workbench), "TESTS_NOT_RUN").severity == "error"
+    assert not run_tests(workbench, features=["extra"]).attention
+    assert not evidence(workbench).attention
+
+
+def test_a_run_without_doctests_or_default_features_is_partial(project, workbench):
+    crate(project, manifest='[features]\ndefault = ["std"]\nstd = []\n')
+    assert run_tests(workbench, features="none").ok
+    assert run_tests(workbench, docTests=False).ok
+    assert "doctests" in only(evidence(workbench), "NO_EVIDENCE").message
+    run_tests(workbench, extraArgs=["--doc"])
+    assert evidence(workbench).ok
+
+
+@pytest.mark.needs("rustup")
+def test_another_toolchain_voids_the_evidence(project, workbench, monkeypatch):
+    crate(project)
+    run_tests(workbench)
+    monkeypatch.setenv("RUSTUP_TOOLCHAIN", "1.61.0")
+    assert "toolchain changed" in only(evidence(workbench), "EVIDENCE_STALE").message
+
+
+def test_the_gate_asks_for_evidence_only_after_a_rust_change(project, workbench):
+    source = crate(project, "rust")
+    case = crate(project, "rust/tests/fixtures/case")
+    assert codes(
+        gate(workbench, [project.write("notes.py", ""), project.write("x.rs", ""), case])
+    ) == ["NO_EVIDENCE"]
+    assert codes(gate(workbench, [project.root / "notes.py", project.root / "x.rs"])) == []
+    assert codes(gate(workbench, [source], [source])) == ["NO_EVIDENCE"]
+    run_tests(workbench)
+    assert codes(gate(workbench, [source])) == []
+
+
+@pytest.mark.needs("cargo-fmt")
+def test_the_gate_renews_evidence_that_only_a_formatter_voided(project, workbench):
+    chain(project)
+    source = project.write("base/src/lib.rs", "#[test] fn   passes( ) {}")
+    run_tests(workbench)
+    cargo(project, "fmt")
+    assert codes(gate(workbench, [source])) == ["EVIDENCE_STALE"]
+    assert codes(gate(workbench, [source], [source])) == []
+    assert recorded(workbench)[0].report.packages == ["app", "base"]
+
+    source.write_text("#[test] fn fails() { panic!() }")
+    by_the_agent = project.write("other/src/lib.rs", EDITED)
+    assert codes(gate(workbench, [by_the_agent], [source])) == ["EVIDENCE_STALE"]
+    by_the_agent.write_text(PASSING)
+    assert "TESTS_FAILED" in codes(gate(workbench, [source], [source]))
+
+
+def test_the_pane_reads_runs_without_starting_cargo(project, workbench, monkeypatch):
+    copy_case("required_features", project)
+    run_tests(workbench)
+    started = []
+    real = subprocess.Popen.__init__
+    monkeypatch.setattr(
+        "subprocess.Popen.__init__",
+        lambda self, argv, **kw: started.append(argv[0]) or real(self, argv, **kw),
+    )
+    (info,) = workbench.perform(pane.workspaces).data
+    verdict = workbench.perform(lambda context: pane.verdict(context, info.path)).data
+    (run,) = recorded(workbench)
+    assert (verdict.state, verdict.latest_run) == ("proven", run.id)
+    (member,) = run.report.members
+    assert (member.unit.passed, member.integration.not_run) == (1, 1)
+    assert all(program.endswith("git") for program in started)
+
+
+def test_a_format_1_record_opens_whole(project, workbench):
+    crate(project)
+    text = (FIXTURES / "run-format-1.json").read_text()
+    with_more = json.dumps(json.loads(text) | {"addedLater": True})
+    for record in ("{}", text, with_more):
+        add_run(workbench.resources.get(Journal), str(project.root), "s", 1.0, "rust_test", record)
+    newest, sample, _ = recorded(workbench)
+    assert newest.report == sample.report
+    assert (sample.ok, sample.report.passed, sample.report.failed) == (False, 1, 1)
+    assert [(each.code, each.test) for each in sample.diagnostics] == [
+        ("TESTS_FAILED", "fails"),
+        ("TESTS_NOT_RUN", "gated"),
+    ]
+    assert sample.report.not_run[0].reason == "feature"
+    assert evidence(workbench).data.state == "stale"
+
+
+def test_an_unreadable_record_lets_no_older_one_count(project, workbench):
+    crate(project)
+    run_tests(workbench)
+    add_run(workbench.resources.get(Journal), str(project.root), None, 2.0, "rust_test", "[")
+    assert codes(evidence(workbench)) == ["NO_EVIDENCE"]

@@ -1,0 +1,129 @@
+"""Failing tests and unfinished binaries, each with its place and the command that reruns it."""
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from workbench.cargo.census.facts import Sources
+from workbench.cargo.census.modules import modules_of
+from workbench.cargo.findings import Code, Finding, some
+from workbench.cargo.output.libtest import Outcome
+from workbench.cargo.output.panics import DOCTEST_NAME, read_failure
+from workbench.cargo.output.transcript import Suite
+from workbench.cargo.results import TargetStatus
+from workbench.cargo.running.job import Job
+from workbench.core import process
+from workbench.core.text import count
+
+
+class Judged(NamedTuple):
+    suite: Suite
+    outcome: Outcome
+    status: TargetStatus
+    failures: list[str]
+
+
+class WrittenTest(NamedTuple):
+    name: str
+    path: str
+    line: int
+    certain: bool
+    """No cfg, macro or filter could have kept it out of the run."""
+
+
+def failure_findings(job: Job, judged: Judged, sources: Sources) -> Iterator[Finding]:
+    suite, _, status, failures = judged
+    package, section = suite.package, suite.section
+    for name in failures:
+        failure = read_failure(name, section.detail(name), job.root, package.folder)
+        place = failure[1:] if failure.path else _definition(job, suite, name, sources)
+        rerun = _rerun(job, suite, name)
+        text = failure.message or "It printed nothing."
+        message = f"{name} failed in {package.name}: {text}\nRerun: {rerun}"
+        yield Finding(
+            Code.TESTS_FAILED,
+            "error",
+            message,
+            *place,
+            package=package.name,
+            test=name,
+            rerun=rerun,
+        )
+    if status == "unfinished":
+        code, problem = (
+            Code.INCOMPLETE_TEST_OUTPUT,
+            _unfinished(judged, _written(job, suite, sources)),
+        )
+    elif status == "failed" and not failures:
+        code, problem = Code.TESTS_FAILED, f"failed ({section.exit or 'no test was named'})."
+    else:
+        return
+    rerun = _rerun(job, suite, None)
+    ending = "".join(f"\n{line}" for line in section.last_lines if not line.startswith("Caused by"))
+    message = f"{suite.label} {problem}{ending}\nRerun: {rerun}"
+    yield Finding(code, "error", message, suite.target.src_path, package=package.name, rerun=rerun)
+
+
+def _unfinished(judged: Judged, written: Iterable[WrittenTest]) -> str:
+    outcome, section = judged.outcome, judged.suite.section
+    if outcome.announced is None:
+        return (
+            "was started but reported no tests. Check for a `runner` in cargo's config, "
+            "and for flags such as --list."
+        )
+    ended = f" It ended with {section.exit}." if section.exit else ""
+    # With several threads libtest names a test only once it has ended.
+    silent = (test.name for test in written if test.certain and test.name not in section.results)
+    running = [*(name for name, result in section.results.items() if not result), *silent]
+    return (
+        f"announced {count(outcome.announced, 'test')} and {outcome.problem}, so some may not "
+        f"have run.{ended}" + (f" No result came for {some(running)}." if running else "")
+    )
+
+
+def _written(job: Job, suite: Suite, sources: Sources) -> Iterator[WrittenTest]:
+    start, folder = (
+        os.path.relpath(p, job.root) for p in (suite.target.src_path, suite.package.folder)
+    )
+    for module in () if suite.is_doc else modules_of(sources, start, folder):
+        for test in module.facts.tests:
+            always = test.plain and {*module.conditions, *test.conditions} <= {"test"}
+            name, path = "::".join((*module.names, test.name)), job.before.absolute(module.path)
+            yield WrittenTest(name, path, test.line, always and not job.extra.harness)
+
+
+def _definition(
+    job: Job, suite: Suite, name: str, sources: Sources
+) -> tuple[str, int | None, None]:
+    """Where a test that failed without a panic is written."""
+    for test in _written(job, suite, sources):
+        if f"{name}::".startswith(f"{test.name}::"):
+            return test.path, test.line, None
+    return suite.target.src_path, None, None
+
+
+def name_filter(name: str) -> str:
+    """rustdoc splits its filters at spaces, so a doctest is chosen by its item, or its file."""
+    doctest = DOCTEST_NAME.fullmatch(name)
+    return (doctest[2] or os.path.basename(doctest[1])).split(" ")[0] if doctest else name
+
+
+def _rerun(job: Job, suite: Suite, name: str | None) -> str:
+    """With the features that the package really had, which other members may have turned on."""
+    package = suite.package
+    built = [unit.message for unit in job.units if unit.message.package_id == package.id]
+    active = {feature for message in built for feature in message.features}
+    flags = ["--no-default-features"] if "default" in package.features.keys() - active else []
+    implied = ["default"]
+    for feature in implied if not flags else ():
+        implied += [each for each in package.features.get(feature, ()) if each not in implied]
+    if more := sorted(active.difference(implied)):
+        flags += ["--features", ",".join(more)]
+    if job.root != job.context.roots.cwd:
+        manifest = os.path.relpath(job.root / "Cargo.toml", job.context.roots.cwd)
+        flags += ["--manifest-path", manifest]
+    tail = [] if name is None else ["--", *([] if suite.is_doc else ["--exact"]), name_filter(name)]
+    if tail and {"--ignored", "--include-ignored"}.intersection(job.extra.harness):
+        tail.append("--include-ignored")
+    selection = ["-p", package.name, *suite.selector]
+    return process.shown(["cargo", "test", *selection, *flags, *job.extra.placing, *tail])
