@@ -59,12 +59,20 @@ def test_no_match_is_ok_and_shows_the_parse(project, search):
 @pytest.mark.parametrize("pattern", ["total($A", "total($A +)", "a; b", "$$$"])
 def test_a_pattern_that_does_not_parse_is_not_no_matches(project, search, pattern, language):
     project.write("a.py", "other(1)\n")
-    project.write("notes.md", "Markdown parses anything.\n")
+    project.write("notes.md", "Markdown parses anything (and `$A` can match by chance).\n")
     response = search(pattern=pattern, language=language)
     assert (codes(response), response.exit_code) == (["INVALID_ARGUMENT"], 2)
     [reading] = response.data.parsed_as
     assert reading.tree
     assert reading.tree in response.diagnostics[0].message
+
+
+def test_a_chance_match_in_prose_does_not_hide_a_broken_pattern(project, search):
+    project.write("a.py", "other(1)\n")
+    project.write("notes.md", "Call total($A\n")
+    response = search(pattern="total($A")
+    assert (response.data.total, codes(response)) == (1, ["INVALID_ARGUMENT"])
+    assert "Give a language" in response.suggestions[0]
 
 
 def test_a_half_parsed_pattern_keeps_its_matches_with_a_warning(project, search):

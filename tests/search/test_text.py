@@ -175,7 +175,7 @@ def test_the_command(project):
     assert "matches" not in json.loads(project.cli("grep", "-l", "TODO", "--json").stdout)["data"]
 
 
-@pytest.mark.parametrize("pattern", ["né+dle", "néédle", r"n\w+e$"])
+@pytest.mark.parametrize("pattern", ["né+dle", "néédle", r"n\w+e$", r"n\p{L}+$", "n(é)+dle"])
 @pytest.mark.parametrize("padding", [3, 300, 3000])
 def test_a_hit_has_its_end(project, grep, pattern, padding):
     project.write("a.txt", f"{'é' * padding} néédle\r\n" * 2)

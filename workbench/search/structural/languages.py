@@ -44,6 +44,9 @@ IN_HTML = ("javascript", "typescript", "tsx", "css")
 LENIENT = frozenset({"bash", "css", "hcl", "html", "json", "markdown", "yaml"})
 """Found beside the code in most projects. How a pattern parses in them says little about it."""
 
+PROSE = "markdown"
+"""ast-grep sees only the punctuation of a paragraph, so patterns for code match some by chance."""
+
 
 def language_named(name: str) -> str:
     """A name, an alias or an extension, in any case."""

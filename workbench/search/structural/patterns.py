@@ -14,6 +14,9 @@ MAX_TREE_LINES = 60
 _COMPARED_BY_TEXT = re.compile(
     r"\w*identifier|name|constant|word|variable|string_content|string_fragment"
 )
+_SIGILS = re.compile(r"\$\$\$|\$+(?=[A-Z_])")
+# ast-grep quotes the pattern with its own stand-in for `$`.
+_ECHO = re.compile(r"\. Please check the pattern source .*|(?<=meta variable) `[^`]*`", re.DOTALL)
 
 
 class Pattern(msgspec.Struct, frozen=True):
@@ -37,14 +40,21 @@ def parse_pattern(ast_grep: AstGrep, pattern: Pattern, language: str) -> Parsed:
     flags = ["run", f"--lang={language}", *Pattern(pattern.text, pattern.selector).flags()]
     finished = ast_grep.call([*flags, "--debug-query=pattern"])
     if failed(finished):
-        syntax = _dump(ast_grep.call([*flags, "--debug-query=ast"]).stderr, "Debug AST:\n")
-        problem = complaint(finished.stderr).removeprefix("Cannot parse query as a valid pattern: ")
-        return Parsed(Reading(language, _shortened(syntax), problem), usable=False)
+        return Parsed(_refused(ast_grep, pattern, language, finished.stderr), usable=False)
     tree = _dump(finished.stderr, "Debug Pattern:\n")
     broken = re.search(r"^ *ERROR( |$)", tree, re.MULTILINE)
     reading = Reading(language, _shortened(tree), "it holds an ERROR node" if broken else None)
     by_text = pattern.strictness != "signature"
     return Parsed(reading, words=frozenset(_required_words(tree) if by_text else ()))
+
+
+def _refused(ast_grep: AstGrep, pattern: Pattern, language: str, stderr: bytes) -> Reading:
+    """With no pattern to show, show the syntax tree, where a `$` would pass for an error."""
+    as_code = _SIGILS.sub(lambda sigils: "_" * len(sigils[0]), pattern.text)
+    flags = ["run", f"--lang={language}", f"--pattern={as_code}", "--debug-query=ast"]
+    syntax = _dump(ast_grep.call(flags).stderr, "Debug AST:\n")
+    problem = complaint(stderr).removeprefix("Cannot parse query as a valid pattern: ")
+    return Reading(language, _shortened(syntax), _ECHO.sub("", problem))
 
 
 def parse_kind(ast_grep: AstGrep, kind: str, language: str) -> Parsed:

@@ -17,7 +17,9 @@ MISSING = (
     "The ast-grep program is missing. Reinstall workbench, or run: "
     f"{sys.executable} -m pip install --force-reinstall 'ast-grep-cli>=0.51,<0.52'"
 )
-STDERR_BYTES = 4 * 1024 * 1024
+CAPTURE_BYTES = 64 * 1024
+TRACE_BYTES_PER_FILE = 150
+DUMP_BYTES = 4 * 1024 * 1024
 MATCH_BYTES = 128 * 1024 * 1024
 
 
@@ -80,6 +82,8 @@ class AstGrep:
         if garbled := next((argument for argument in argv if not is_utf8(argument)), None):
             message = f"ast-grep takes only UTF-8, and {garbled[:200]!r} is not. Change it."
             raise ToolError(Fault.INVALID_ARGUMENT, message)
+        # Room for all of stderr and no more, since stdout is copied through as much again.
+        trace = sum(2 * len(os.fsencode(path)) + TRACE_BYTES_PER_FILE for path in paths)
         finished = process.run(
             argv,
             cwd=self.cwd,
@@ -87,7 +91,7 @@ class AstGrep:
             cancel=self._cancel,
             on_lines=on_lines,
             merge_stderr=merge_stderr,
-            capture_limit=STDERR_BYTES,
+            capture_limit=CAPTURE_BYTES + trace if paths else DUMP_BYTES,
             line_limit=MATCH_BYTES,
         )
         if finished.timed_out:

@@ -1,12 +1,12 @@
 """What to look for: a pattern or node kind, or a set of rules."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Protocol
 
 import msgspec
 
 from workbench.core.diagnostics import Diagnostic, Fault
-from workbench.search.structural.languages import LENIENT, language_named
+from workbench.search.structural.languages import LENIENT, PROSE, language_named
 from workbench.search.structural.model import Reading, StructuralParams
 from workbench.search.structural.patterns import Parsed, Pattern, parse_kind, parse_pattern
 from workbench.search.structural.program import AstGrep
@@ -27,8 +27,11 @@ class Query(Protocol):
     def as_scans(self, languages: Sequence[str]) -> list[list[str]]:
         """The same search as `scan` commands, since only those can stop at a number of matches."""
 
-    def review(self, present: Sequence[str], found: bool) -> tuple[list[Reading], list[Diagnostic]]:
-        """What to say about the query itself, given the files' languages, commonest first."""
+    def review(
+        self, present: Sequence[str], matched: Collection[str]
+    ) -> tuple[list[Reading], list[Diagnostic]]:
+        """What to say about the query itself, given the languages of the files, commonest
+        first, and of those that matched."""
 
 
 class PatternQuery:
@@ -64,8 +67,11 @@ class PatternQuery:
         )
         return [["scan", f"--inline-rules={document}"] for document in documents]
 
-    def review(self, present: Sequence[str], found: bool) -> tuple[list[Reading], list[Diagnostic]]:
+    def review(
+        self, present: Sequence[str], matched: Collection[str]
+    ) -> tuple[list[Reading], list[Diagnostic]]:
         judged = self.languages or [each for each in present if each not in LENIENT] or present
+        found = any(each in judged or each != PROSE for each in matched)
         readings = [self._parse(language).reading for language in judged]
         faulty = [reading for reading in readings if reading.problem]
         if not faulty:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,7 @@ MAX_CLAUSES = 200
 MAX_ALTERNATIVES = 32
 
 _ANY_FILE: Needs = [frozenset()]
-_RULE_TRACE = re.compile(rb"^sg: entity\|rule\|(.*): finalSeverity=(?!Off)", re.MULTILINE)
+_RULE_TRACE = re.compile(rb"^sg: entity\|rule\|.*: finalSeverity=(?!Off)", re.MULTILINE)
 
 
 class RuleQuery:
@@ -36,7 +36,7 @@ class RuleQuery:
         self._faulty: dict[str, Reading] = {}
         self._clauses = 0
         self.arguments, texts = _rule_source(roots, project, params)
-        self._active = self._validate(project, inline=bool(params.inline_rules))
+        self._validate(project)
         for text in texts:
             self._study(text)
         self.languages: list[str] | None = list(self._needs)
@@ -48,7 +48,9 @@ class RuleQuery:
     def as_scans(self, languages: Sequence[str]) -> list[list[str]]:
         return [self.arguments]
 
-    def review(self, present: Sequence[str], found: bool) -> tuple[list[Reading], list[Diagnostic]]:
+    def review(
+        self, present: Sequence[str], matched: Collection[str]
+    ) -> tuple[list[Reading], list[Diagnostic]]:
         notes = [
             Diagnostic(
                 "PATTERN_ERROR",
@@ -60,19 +62,17 @@ class RuleQuery:
         ]
         return list(self._faulty.values()), notes
 
-    def _validate(self, project: Project, *, inline: bool) -> set[str]:
-        """The ids of the rules in force."""
+    def _validate(self, project: Project) -> None:
         finished = self._ast_grep.call([*self.arguments, "--inspect=entity"])
         if failed(finished):
             remedy = "Correct the rule."
             if project.custom_languages and b"SgLang" in finished.stderr:
                 remedy = "A rule needs a built-in language: custom ones are never loaded."
-            code = Fault.INVALID_ARGUMENT if inline or self.arguments[1:] else Fault.INVALID_CONFIG
+            code = Fault.INVALID_ARGUMENT if self.arguments[1:] else Fault.INVALID_CONFIG
             raise ToolError(code, f"{complaint(finished.stderr)}\n{remedy}")
-        if not (active := _RULE_TRACE.findall(finished.stderr)):
+        if not _RULE_TRACE.search(finished.stderr):
             message = "There is no rule to scan with. Give one whose severity is not `off`."
             raise ToolError(Fault.INVALID_ARGUMENT, message)
-        return {os.fsdecode(rule) for rule in active}
 
     def _study(self, text: str) -> None:
         try:
@@ -86,9 +86,7 @@ class RuleQuery:
                 # ast-grep accepted YAML that we cannot follow, so nothing is known of the rule.
                 for each in LANGUAGES:
                     self._needs.setdefault(each, []).extend(_ANY_FILE)
-            elif fields.get("severity") != "off" and (
-                "id" not in fields or str(fields["id"]) in self._active
-            ):
+            elif fields.get("severity") != "off":
                 needs = self._of_clause(fields.get("rule"), language, str(fields.get("id", "")))
                 self._needs.setdefault(language, []).extend(needs)
 
@@ -152,7 +150,7 @@ def _rule_source(
 
 
 def _rule_files(folder: Path) -> Iterator[Path]:
-    """At least those that ast-grep loads; the ids that it reports sort out the rest."""
+    """At least those that ast-grep loads. One too many only makes the narrowing less sharp."""
     if folder.is_file():
         yield folder
     for parent, _, names in os.walk(folder):

@@ -37,7 +37,8 @@ class DenseFile(msgspec.Struct, frozen=True):
 class Screening(msgspec.Struct):
     """Only files that can match are in the lists."""
 
-    plain: list[str] = []
+    plain: dict[str, int] = {}
+    """With their sizes."""
     dense: list[DenseFile] = []
     skipped: dict[str, str] = {}
 
@@ -77,7 +78,7 @@ def _place(screening: Screening, name: str, content: bytes, needs: Needs, query:
         query.words_are_in_matches
         and _occurrences(content, needs) * match_size <= OUTPUT_BUDGET // 4
     ):
-        screening.plain.append(name)
+        screening.plain[name] = len(content)
     else:
         limit = min(OUTPUT_BUDGET // match_size, MOST_SCAN_RESULTS)
         screening.dense.append(DenseFile(name, limit, SUPPRESSION in content))

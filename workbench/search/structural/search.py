@@ -32,7 +32,9 @@ class Search:
         cwd = self._ast_grep.cwd
         self._collector.paths = {name: os.path.join(cwd, name) for name in names}
         self._collector.in_one_piece = {name for name in names if files[name].is_one_tree}
-        for batch in argument_batches(screening.plain, _argument_budget()):
+        # Starting with the largest keeps every core busy to the end.
+        by_size = sorted(screening.plain, key=screening.plain.__getitem__, reverse=True)
+        for batch in argument_batches(by_size, _argument_budget()):
             finished = self._call(query.arguments, batch)
             if failed(finished):
                 raise ToolError(

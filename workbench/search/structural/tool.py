@@ -12,6 +12,7 @@ from workbench.core.tool import Context, Tool
 from workbench.search import answers
 from workbench.search.structural import program
 from workbench.search.structural.collector import MAX_RAW_BYTES, Collector
+from workbench.search.structural.languages import PROSE
 from workbench.search.structural.listing import Files, Listing
 from workbench.search.structural.model import Reading, StructuralMatches, StructuralParams
 from workbench.search.structural.project import load_project, without_at
@@ -44,7 +45,8 @@ def _answer(context: Context, params: StructuralParams) -> Response[StructuralMa
         commands.append(_as_typed(query, params, list(scopes)))
         files = _list(listing, scopes, query, search)
         search.run(query, files)
-        readings, notes = query.review(commonest_languages(files), bool(collector.per_file))
+        matched = {files[name].languages[0] for name in collector.per_file if name in files}
+        readings, notes = query.review(commonest_languages(files), matched)
         if not files:
             notes.append(answers.no_files_warning("the language, the globs"))
     except program.OutOfTimeError:
@@ -119,6 +121,10 @@ def _respond(
     if params.command == "scan":
         response.found_nothing = False  # a clean scan is a good verdict
         response.diagnostics += _verdict(collector)
+    elif not params.language and any(match.language == PROSE for match in result.matches):
+        response.suggestions.append(
+            "Markdown can match by chance. Give a language to leave it out."
+        )
     if params.include_raw:
         lines = [raw.decode() for _, raw in page if raw]
         result.raw = "\n".join(lines) if params.json == "stream" else f"[{','.join(lines)}]"

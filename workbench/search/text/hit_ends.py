@@ -9,35 +9,60 @@ from workbench.core.tool import Context
 from workbench.search.text.command import pattern_arguments
 from workbench.search.text.model import TextMatch, TextParams
 
+Page = Sequence[tuple[TextMatch, int]]
+"""Each match with the position of its hit in its `text`."""
 
-def set_ends(context: Context, params: TextParams, page: Sequence[tuple[TextMatch, int]]) -> None:
-    """Takes each match with the position of its hit in its `text`."""
-    if params.literal or re.fullmatch(r"[\w ]+", params.pattern):
-        for match, _ in page:
-            match.end_column = match.column + len(params.pattern)
-    elif page:
-        # Only rg knows its dialect, so it searches the page's few lines once more.
-        lines = [f"{match.text}\n".encode() for match, _ in page]
-        starts = accumulate(map(len, lines), initial=0)
-        by_offset = {
-            b"%d" % (start + len(match.text[:position].encode())): match
-            for (match, position), start in zip(page, starts, strict=False)
-        }
+# What Python and rg read alike. No group is repeated, so Python cannot backtrack for long.
+_ATOM = r"""[\w ,:;=<>"'/@#!%.-]|\\[wsdWSD.()\[\]{}*+?|$^\\]|\[\^?\w(?:-?\w)*\]"""
+_COMMON_DIALECT = re.compile(rf"(?:(?:{_ATOM})[*+?]?|\\b|[|()^$])+")
+MAX_LENGTH = 100
+MAX_REPEATS = 2
+MAX_ALTERNATIVES = 8
 
-        def take(rows: list[bytes]) -> None:
-            for row in rows:
-                offset, _, hit = row.partition(b":")
-                if match := by_offset.get(offset):
-                    match.end_column = match.column + len(
-                        hit.rstrip(b"\r").decode(errors="replace")
-                    )
 
-        flags = ["--no-config", "--text", "--encoding=none", "--only-matching", "--byte-offset"]
-        process.run(
-            ["rg", *flags, *pattern_arguments(params), "-"],
-            cwd=context.roots.cwd,
-            timeout=context.config.ripgrep.timeout_seconds,
-            cancel=context.cancel,
-            stdin=b"".join(lines),
-            on_lines=take,
-        )
+def set_ends(context: Context, params: TextParams, page: Page) -> None:
+    if not page:
+        return
+    pattern = re.escape(params.pattern) if params.literal else params.pattern
+    if not (params.literal or _is_simple(pattern)):
+        _ask_rg(context, params, page)
+        return
+    hit_at = re.compile(pattern, 0 if params.case_sensitive else re.IGNORECASE).match
+    for match, start in page:
+        if hit := hit_at(match.text, start):
+            match.end_column = match.column + hit.end() - start
+
+
+def _is_simple(pattern: str) -> bool:
+    return (
+        len(pattern) <= MAX_LENGTH
+        and sum(map(pattern.count, "*+?")) <= MAX_REPEATS
+        and pattern.count("|") < MAX_ALTERNATIVES
+        and _COMMON_DIALECT.fullmatch(pattern) is not None
+    )
+
+
+def _ask_rg(context: Context, params: TextParams, page: Page) -> None:
+    """Search the page's few lines once more, which costs a process."""
+    lines = [f"{match.text}\n".encode() for match, _ in page]
+    offsets = accumulate(map(len, lines), initial=0)
+    by_offset = {
+        b"%d" % (offset + len(match.text[:start].encode())): match
+        for (match, start), offset in zip(page, offsets, strict=False)
+    }
+
+    def take(rows: list[bytes]) -> None:
+        for row in rows:
+            offset, _, hit = row.removesuffix(b"\r").partition(b":")
+            if match := by_offset.get(offset):
+                match.end_column = match.column + len(hit.decode(errors="replace"))
+
+    flags = ["--no-config", "--text", "--encoding=none", "--only-matching", "--byte-offset"]
+    process.run(
+        ["rg", *flags, *pattern_arguments(params), "-"],
+        cwd=context.roots.cwd,
+        timeout=context.config.ripgrep.timeout_seconds,
+        cancel=context.cancel,
+        stdin=b"".join(lines),
+        on_lines=take,
+    )

@@ -27,7 +27,7 @@ class TextMatch(Record, omit_defaults=True):
     line: int
     column: int
     end_column: int
-    """Just past the line's first hit, as far as `text` shows it."""
+    """Just past the line's first hit, or `column` when `text` does not hold all of it."""
     text: str
     """The line, cut around the hit when it is long."""
     before: list[str] = field(default_factory=list)
