@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from contextlib import suppress
 from pathlib import Path
 
 from workbench.core import process
@@ -58,9 +59,13 @@ def _warning(path: Path, message: str, line: int, column: int) -> Diagnostic:
 def _python_error(source: bytes) -> SyntaxError | None:
     from _ast import PyCF_ONLY_AST
 
+    text: str | bytes = source
+    with suppress(UnicodeDecodeError):
+        # Given bytes, Python would count columns in bytes.
+        text = source.decode("utf-8-sig")
     try:
         with warnings.catch_warnings(action="ignore"):
-            compile(source, "<edit>", "exec", PyCF_ONLY_AST, dont_inherit=True)
+            compile(text, "<edit>", "exec", PyCF_ONLY_AST, dont_inherit=True)
     except SyntaxError as error:
         return error
     except (ValueError, RecursionError, MemoryError):

@@ -1,0 +1,61 @@
+"""What the Turns pane reads and does."""
+
+from tests.support import codes
+from tests.turns.support import FAILS_ON_BAD, use_hooks
+from workbench.journal.records import LooseCalls
+from workbench.service.workbench import Call
+from workbench.turns.on_demand import rerun_turn, run_on_changes
+from workbench.turns.timeline import load_timeline, load_turn
+
+
+def test_calls_join_the_open_turn_and_the_rest_stay_visible(turns, workbench):
+    workbench.call("outline", {})
+    first = turns.other("first").begin().data.turn
+    second = turns.other("second").begin().data.turn
+    workbench.call("def", {"name": "a"}, Call(session="first"))
+    workbench.call("callers", {"name": "a"})
+    turns.other("first").end()
+    turns.other("second").end()
+    workbench.call("symbols", {"query": "a"})
+
+    def calls(entry):
+        if not isinstance(entry, LooseCalls):
+            entry = workbench.perform(lambda context: load_turn(context, entry.id)).data
+        return entry.id, [call.name for call in entry.calls]
+
+    assert list(map(calls, workbench.perform(load_timeline).data.entries)) == [
+        (second, ["symbols"]),
+        (second, ["callers"]),
+        (first, ["def"]),
+        (0, ["outline"]),
+    ]
+
+
+def test_the_log_pages_and_filters_by_session(turns):
+    ids = [turns.other(name).begin().data.turn for name in "aba"]
+    assert [turn.id for turn in turns.other("a").log()] == [ids[2], ids[0]]
+    page = turns.call("turn_log", maxResults=1, offset=1)
+    assert ([turn.id for turn in page.data.turns], page.data.total) == ([ids[1]], 3)
+    assert page.truncated
+
+
+def test_a_rerun_is_a_turn_of_its_own_and_spends_no_retry(turns, project, workbench):
+    use_hooks(project, {"onStop": {"*.py": FAILS_ON_BAD}})
+    turns.edit("a.py", "BAD\n")
+    failed = turns.end().data.turn
+    again = workbench.perform(lambda context: rerun_turn(context, failed))
+    assert (again.ok, again.data.kind, again.data.status) == (False, "rerun", "failed")
+    assert "retry 2 of 3" in turns.end().data.follow_up
+    project.write("a.py", "good\n")
+    assert workbench.perform(lambda context: rerun_turn(context, failed)).data.status == "passed"
+
+
+def test_hooks_run_on_the_uncommitted_changes(turns, project, workbench):
+    use_hooks(project, {"onStop": {"*.py": FAILS_ON_BAD}})
+    project.write("committed.py", "BAD\n")
+    assert codes(workbench.perform(run_on_changes)) == ["TOOL_UNAVAILABLE"]
+    project.commit()
+    project.write("a.py", "good\n")
+    turn = workbench.perform(run_on_changes).data
+    assert (turn.status, turns.names(turn.runs[0].files)) == ("passed", ["a.py"])
+    assert turn.files[0].patch.endswith("+good")
