@@ -21,8 +21,9 @@ T = TypeVar("T")
 class Page(ModalScreen[bool]):
     """Text to read. With `accept` it is a question, and its result is the answer."""
 
+    AUTO_FOCUS = "Lines"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("y,enter", "answer(True)"),
+        Binding("y", "answer(True)"),
         Binding("n,escape,q,f1,question_mark", "answer(False)"),
     ]
 
@@ -57,6 +58,7 @@ class Page(ModalScreen[bool]):
 
 
 class Picker(ModalScreen[T | None], Generic[T]):
+    AUTO_FOCUS = "Lines"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q", "dismiss")]
 
     def __init__(self, title: str, rows: Sequence[Row[T]]) -> None:

@@ -29,7 +29,7 @@ def help_lines(app: App[Any], first: str, keymap: Mapping[str, str]) -> Iterator
         for binding in bindings:
             keys = keymap.get(binding.id or "", binding.key).split(",")
             shown = " ".join(app.get_key_display(binding.with_key(each.strip())) for each in keys)
-            meaning = f"{binding.tooltip:<44}"
+            meaning = f"{binding.tooltip:<45} "
             yield label((f" {shown:<11}", "key"), " ", meaning, (binding.id or "", "muted"))
         yield label()
     yield label(('Remap a key in config.toml: [ui.keys] then, say, edit = "o".', "muted"))

@@ -23,6 +23,7 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
         key("G,end", "move('bottom')", None, "To the bottom"),
         key("l,right", "move('right')", None, "Unfold, or scroll right"),
         key("h,left", "move('left')", None, "Fold, or scroll left"),
+        key("z", "zoom", None, "Let this box fill the screen, or undo that"),
     ]
 
     def __init__(self, title: str, *, id: str) -> None:
@@ -69,6 +70,12 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
         page, everything = max(1, self.size.height - 1), self.virtual_size.height
         steps = {"down": 1, "page_down": page, "bottom": everything}
         return (steps | {"up": -1, "page_up": -page, "top": -everything}).get(direction, 0)
+
+    def action_zoom(self) -> None:
+        if self.is_maximized:
+            self.screen.minimize()
+        elif not self.screen.is_modal:
+            self.screen.maximize(self, container=False)
 
     def action_move(self, direction: str) -> None:
         raise NotImplementedError

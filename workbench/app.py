@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import rich.theme
 from textual import on
 from textual.app import App, ComposeResult, SystemCommand
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.screen import Screen
 from textual.theme import Theme
@@ -37,6 +37,7 @@ class WorkbenchApp(App[None], inherit_bindings=False):
     TITLE = "workbench"
     AUTO_FOCUS = None
     ALLOW_SELECT = False
+    ALLOW_IN_MAXIMIZED_VIEW = "#top, Footer"
     CSS_PATH = STYLES / "app.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -45,7 +46,8 @@ class WorkbenchApp(App[None], inherit_bindings=False):
         key("ctrl+p", "command_palette", None, "Open the command palette", priority=True),
         key("f9", "next_theme", None, "Next theme: dark, light, the terminal's"),
         key("ctrl+z", "suspend_process", None, "Suspend to the shell"),
-        key("ctrl+q,ctrl+c", "quit", "Quit", "Quit"),
+        key("ctrl+q", "quit", "Quit", "Quit", priority=True),
+        Binding("ctrl+c", "quit", show=False, priority=True),
     ]
 
     def __init__(self, workbench: Workbench) -> None:
@@ -120,6 +122,7 @@ class WorkbenchApp(App[None], inherit_bindings=False):
         await self.action_show(picked.choice)
 
     async def action_show(self, name: str) -> None:
+        self.screen.minimize()
         self.pane.display = False
         if name not in self.panes:
             await self.screen.mount(self._new_pane(name))

@@ -35,7 +35,9 @@ HINTS = {
     "text": "Type a regular expression. It ignores case until it has a capital letter.",
     "literal": "Type the exact text. It ignores case until it has a capital letter.",
 }
+FILTER_HINT = "Narrow it by a language (rust), a path (src/net) or globs (*.py !tests/)."
 PLACEHOLDERS = {"structural": "Code pattern", "text": "Regular expression", "literal": "Text"}
+FILTERS = ("language", "path", "globs")
 MODES = ("structural", "rule", "text")
 
 
@@ -47,10 +49,10 @@ class SearchPane(Pane):
     BINDINGS: ClassVar[list[BindingType]] = [
         key("slash", "search", "Search", "Type a search"),
         key("ctrl+t", "next_mode", "Mode", "Next mode: structural, rule, text"),
-        key("ctrl+f", "filter", "Filter", "Go to the next filter: language, path, globs"),
+        key("ctrl+f", "filter", "Filter", "Next filter: language, path, globs"),
         key("ctrl+r", "history", "History", "Pick an earlier search"),
         key("ctrl+l", "literal", None, "Take text literally, or as a regex"),
-        key("escape", "leave_search", None, "Go to the results"),
+        key("escape", "leave_search", "Results", "Go to the results"),
     ]
 
     def __init__(self, requests: Requests, *, id: str) -> None:
@@ -59,14 +61,7 @@ class SearchPane(Pane):
         self.results: RowList[Match] = RowList("Results", id="results")
         self.preview = Viewer("Preview", requests, id="preview")
         self.field = Field(PLACEHOLDERS[self.mode], self.results, id="query")
-        self.filters = [
-            Field(hint, self.results, id=name)
-            for name, hint in (
-                ("language", "language"),
-                ("path", "path"),
-                ("globs", "*.py !tests/"),
-            )
-        ]
+        self.filters = [Field(name, self.results, id=name) for name in FILTERS]
         self.rule: RuleEditor | None = None
         self._modes = Choices({mode: label(mode.capitalize()) for mode in MODES}, id="modes")
         self._searching = self.channel()
@@ -106,7 +101,7 @@ class SearchPane(Pane):
             self._shown = None
             self.results.set_title("Results")
             self.results.say(paragraphs(HINTS[self.mode], "muted"))
-            self.preview.say(paragraphs("The selected match is shown here.", "muted"))
+            self.preview.say(paragraphs(FILTER_HINT, "muted"))
             return
 
         def work(call: Call) -> "Response[Found]":

@@ -26,17 +26,17 @@ from workbench.screens.symbols.listings import Spot, outline_rows, row_at
 from workbench.screens.symbols.navigator import Navigator
 from workbench.screens.viewer import Excerpt, Mark, Viewer
 
-START = "Type part of a name to find a symbol, or pick a file.\n\ni shows what your changes reach."
+START = "Type part of a name to find a symbol, or pick a file.\n\nF6 shows what your changes reach."
 
 
 class SymbolsPane(Pane):
     BINDINGS: ClassVar[list[BindingType]] = [
         key("slash", "find_symbol", "Find", "Find a symbol by name"),
-        key("i", "impact", "Impact", "Show the impact of the uncommitted changes"),
+        key("i,f6", "impact", "Impact", "Show the impact of the uncommitted changes"),
         key("c", "turn_calls", "Calls", "Switch between callers and calls made"),
         key("b,alt+left,left_square_bracket", "back", "Back", "Go back"),
         key("f,alt+right,right_square_bracket", "forward", "Fwd", "Go forward"),
-        key("escape", "leave_symbol", None, "Leave the finder, the impact or the calls"),
+        key("escape", "leave_symbol", "List", "Leave the finder, the impact or the calls"),
     ]
 
     def __init__(self, requests: Requests, *, id: str) -> None:
@@ -91,8 +91,6 @@ class SymbolsPane(Pane):
     def _reveal(self) -> None:
         if self._here:
             self.navigator.reveal(self._here.place.path)
-        else:
-            self._preview()
 
     @on(RowList.Moved, "#navigator")
     def _preview(self) -> None:

@@ -111,7 +111,9 @@ def _run_rows(turn: Turn, shorten: Shorten) -> list[Row[Part]]:
     for run in turn.runs:
         seen[run.hook] += 1
         part = Part(f"{run.hook} hook", partial(pages.run_page, run, shorten), _urgency(run, turn))
-        text = label(pages.RUN_STATUS[run.status], (f" {run.hook} ", "muted"), run.command[:300])
+        text = label(
+            pages.RUN_STATUS[run.status], (f" {run.hook} ", "muted"), pages.short_command(run)
+        )
         place = Place(run.files[0]) if run.files else None
         aside = (duration(run.duration_ms), "muted")
         rows.append(Row((run.hook, seen[run.hook]), text, part, place, aside, depth=1))

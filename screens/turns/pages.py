@@ -19,11 +19,16 @@ _HUNK = re.compile(r"@@ -\d+(?:,\d+)? \+(\d+)")
 _PATCH_STYLES = {"+": "added", "-": "removed", "@": "info", "\\": "muted", "[": "muted"}
 
 
+def short_command(run: HookRun) -> str:
+    """The files are passed as absolute paths, which would crowd out the rest."""
+    return run.command.replace(f"{run.cwd}/", "")[:1000]
+
+
 def run_page(run: HookRun, shorten: Callable[[str], str]) -> list[Text]:
     code = f" with exit code {run.exit_code}" if run.exit_code else ""
     facts = f"{code} after {duration(run.duration_ms)}, in {shorten(run.cwd)}/"
     return [
-        label(("$ ", "muted"), (run.command[:1000], "name")),
+        label(("$ ", "muted"), (short_command(run), "name")),
         label(RUN_STATUS[run.status], (f"{facts}, from {shorten(run.config)}", "muted")),
         label(),
         *(paragraphs(run.output) if run.output.strip() else paragraphs("No output.", "muted")),

@@ -1,0 +1,64 @@
+"""`make bench`: install a wheel outside the checkout and print each corpus's table as Markdown."""
+
+import argparse
+import os
+import platform
+import tempfile
+from pathlib import Path
+
+from tests.benchmarks.corpora import CORPORA
+from tests.benchmarks.measuring import Bench
+from tests.benchmarks.rows import Row, all_rows
+from tests.installing import build_wheel, install
+
+MOST_MEGABYTES = 300
+
+
+def duration(seconds):
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
+
+
+def print_table(title, rows):
+    print(f"\n### {title}\n\n| Measure | Ours | Baseline | Ratio | Target | Holds |")
+    print("|---|---|---|---|---|---|")
+    kept, notes = {}, []
+    for row in rows:
+        if isinstance(row, str):
+            notes.append(row)
+            continue
+        kept[row.measure] = row
+        target = f"{row.factor:g}x" + (f" + {row.plus * 1000:g} ms" if row.plus else "")
+        target += f" or {row.at_least * 1000:g} ms" if row.at_least else ""
+        baseline = f"{duration(row.baseline)} ({row.baseline_name})"
+        cells = [row.measure, duration(row.ours), baseline, f"{row.ours / row.baseline:.2f}x"]
+        print("|", " | ".join([*cells, target, "yes" if row.holds else "NO"]), "|", flush=True)
+    print("", *notes, sep="\n")
+    return kept
+
+
+def scaling(usual, tenfold):
+    for measure, factor in (("Cold `index`", 11), ("Warm `def`", 2), ("Warm `callers`", 2)):
+        yield Row(measure, tenfold[measure].ours, "stdlib", usual[measure].ours, factor)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", nargs="*", help=f"any of {', '.join(CORPORA)}; default: all")
+    chosen = parser.parse_args().corpora or list(CORPORA)
+    print(f"Python {platform.python_version()}, {platform.platform()}, {os.cpu_count()} cores")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch).resolve()
+        scripts = install(build_wheel(folder), folder / "environment")
+        tables = {}
+        for name in chosen:
+            root = CORPORA[name](folder / name)
+            sizes = [path.stat().st_size for path in root.rglob("*.py")]
+            title = f"{name}: {len(sizes):,} Python files, {sum(sizes) / 1e6:.0f} MB"
+            bench = Bench(scripts, root, folder / f"state-{name}")
+            tables[name] = print_table(title, all_rows(bench, 1 if name == "tenfold" else 3))
+            print(f"The largest process took {bench.peak_megabytes:.0f} MB of {MOST_MEGABYTES}.")
+        if {"stdlib", "tenfold"} <= tables.keys():
+            print_table("tenfold against stdlib", scaling(tables["stdlib"], tables["tenfold"]))
+
+
+main()

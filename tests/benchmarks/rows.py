@@ -1,0 +1,131 @@
+"""Each measure beside its baseline."""
+
+import json
+import sys
+import time
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from tests.benchmarks.corpora import sample_names
+from tests.benchmarks.measuring import side_by_side
+
+RARE_NAME = "urlsplit"
+NOTHING_TO_NARROW_BY = "$A == $A"
+BARE_PARSE = Path(__file__).with_name("bare_parse.py")
+
+
+class Row(NamedTuple):
+    measure: str
+    ours: float
+    baseline_name: str
+    baseline: float
+    factor: float
+    plus: float = 0.0
+    at_least: float = 0.0
+
+    @property
+    def holds(self):
+        return self.ours <= max(self.factor * self.baseline + self.plus, self.at_least)
+
+
+def all_rows(bench, runs):
+    """The rows, and notes on what has no baseline."""
+    names = sample_names(bench.root, 120)
+    yield from _cold(bench, runs)
+    yield from _one_shot(bench)
+    with bench.agent() as ask:
+        yield from _warm(bench, ask, names)
+        yield from _answer_sizes(bench, ask, names[:50])
+        yield from _search(bench, ask, runs)
+        if sys.platform == "linux":
+            before = ask.cpu_seconds()
+            time.sleep(10)
+            yield f"An idle agent uses {(ask.cpu_seconds() - before) / 10:.1%} of a core."
+
+
+def _cold(bench, runs):
+    def cold(*arguments):
+        bench.forget_index()
+        return bench.time(bench.workbench, *arguments)
+
+    first = median(cold("callers", RARE_NAME) for _ in range(runs))
+    index, parse = side_by_side(
+        lambda _: cold("index"), lambda _: bench.time(bench.python, BARE_PARSE, "."), range(runs)
+    )
+    yield Row("Cold `index`", index, "bare parsing", parse, 2)
+    yield Row("First `callers`, no index", first, "cold `index`", index, 0.2)
+
+
+def _one_shot(bench):
+    edited = next(bench.root.rglob("parse*.py"))
+    event = {"session_id": "bench", "cwd": str(bench.root), "hook_event_name": "PostToolUse"}
+    event |= {"tool_name": "Edit", "tool_input": {"file_path": str(edited)}}
+    for measure, arguments, stdin in (
+        ("One-shot `def`", ["def", "urlencode"], b""),
+        ("`hook accumulate`", ["hook", "accumulate"], json.dumps(event).encode()),
+    ):
+        ours, python = side_by_side(
+            lambda case: bench.time(bench.workbench, *case[0], stdin=case[1]),
+            lambda _: bench.time(bench.python, "-c", "pass"),
+            [(arguments, stdin)] * 21,
+        )
+        yield Row(measure, ours, "`python -c pass`", python, 12)
+
+
+def _warm(bench, ask, names):
+    """Each name is asked once, so no answer comes from having just been given."""
+
+    def grep(name):
+        return bench.time("rg", "-n", "-w", name, ".")
+
+    ask("callers", name=RARE_NAME)
+    for tool, sample in (("def", names[:50]), ("callers", names[50:100])):
+        ours, rg = side_by_side(lambda name, tool=tool: ask(tool, name=name)[0], grep, sample)
+        yield Row(f"Warm `{tool}`", ours, "`rg -n -w`", rg, 0.1, at_least=0.005)
+
+    by_size = sorted(bench.root.rglob("*.py"), key=lambda path: (path.stat().st_size, path))
+    middling = iter(path for path in by_size[len(by_size) // 2 :])
+
+    def after_edit(name):
+        with open(next(middling), "a") as file:
+            file.write(f"\n{name}()\n")
+        return ask("callers", name=name)[0]
+
+    ours, rg = side_by_side(after_edit, grep, names[100:])
+    yield Row("`callers` after an edit", ours, "`rg -n -w`", rg, 1)
+
+
+def _search(bench, ask, runs):
+    def compare(pattern):
+        return side_by_side(
+            lambda _: ask("ast_grep", pattern=pattern, language="python", maxResults=10_000)[0],
+            lambda _: bench.time(bench.ast_grep, "-p", pattern, "-lpython", "--json=stream", "."),
+            range(runs),
+        )
+
+    ours, bare = compare(f"{RARE_NAME}($$$A)")
+    yield Row("`ast_grep`, rare identifier", ours, "bare ast-grep", bare, 0.1)
+    ours, bare = compare(NOTHING_TO_NARROW_BY)
+    yield Row("`ast_grep`, no identifier", ours, "bare ast-grep", bare, 1.15)
+    ours, bare = side_by_side(
+        lambda _: ask("ripgrep", pattern=RARE_NAME)[0],
+        lambda _: bench.time("rg", "--json", RARE_NAME, "."),
+        range(21),
+    )
+    yield Row("`ripgrep`", ours, "`rg --json`", bare, 1.2, plus=0.010)
+
+
+def _answer_sizes(bench, ask, names):
+    """Against `rg -n -w NAME` and then reading the files that hold the answer."""
+    for tool, key in (("def", "definitions"), ("callers", "calls")):
+        ours, searching, reading = [], [], []
+        for name in names:
+            paths = {item["path"] for item in ask(tool, name=name)[1]["data"][key]}
+            ours.append(len(ask(tool, text=True, name=name)[1]["text"].encode()))
+            searching.append(len(bench.output("rg", "-n", "-w", name, ".")))
+            reading.append(searching[-1] + sum(Path(path).stat().st_size for path in paths))
+        yield (
+            f"The median `{tool}` text is {median(ours):,.0f} bytes; the search alone gives "
+            f"{median(searching):,.0f}, and with the files read {median(reading):,.0f}."
+        )

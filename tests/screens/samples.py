@@ -1,0 +1,100 @@
+"""Small projects for the UI to show."""
+
+import json
+
+from workbench.service.workbench import Workbench
+
+CART = '''\
+from shop.prices import price_of
+
+
+class Cart:
+    """What a customer means to buy."""
+
+    def __init__(self):
+        self.items = []
+
+    def add(self, item):
+        print("adding", item)
+        self.items.append(item)
+
+    def total(self):
+        return sum(price_of(item) for item in self.items)
+'''
+PRICES = """\
+TAX = 0.2
+
+
+def price_of(item):
+    return round(item.net * (1 + TAX), 2)
+"""
+CHECKOUT = """\
+from shop.cart import Cart
+from shop.prices import price_of
+
+
+def receipt(items, printer):
+    for item in items:
+        print(item.name, price_of(item))
+    printer.price_of(items)
+
+
+def checkout(items):
+    receipt(items, None)
+    return Cart()
+"""
+TEST = "from shop.checkout import checkout\n\n\ndef test_checkout():\n    assert checkout([])\n"
+NO_TODO = "! grep -n TODO {files}"
+
+MATHS = """\
+pub fn double(n: u32) -> u32 {
+    n * 2
+}
+
+#[test]
+fn doubles() {
+    assert_eq!(double(2), 4);
+}
+"""
+REPORT = """\
+pub fn line() -> String {
+    maths::double(21).to_string()
+}
+
+#[test]
+fn has_a_line() {
+    assert!(!line().is_empty());
+}
+"""
+BEHIND_A_FEATURE = '\n#[cfg(feature = "slow")]\n#[test]\nfn takes_long() {}\n'
+
+
+def write_shop(project):
+    project.write("shop/__init__.py", "")
+    for name, source in (("cart", CART), ("prices", PRICES), ("checkout", CHECKOUT)):
+        project.write(f"shop/{name}.py", source)
+    project.write("tests/test_checkout.py", TEST)
+    project.write(".pi/edit-hooks.json", json.dumps({"onStop": {"*.py": NO_TODO}}))
+    project.commit()
+
+
+def write_crates(project):
+    project.write(".gitignore", "target/\n")
+    project.write("Cargo.toml", '[workspace]\nmembers = ["maths", "report"]\nresolver = "2"\n')
+    manifest = '[package]\nname = "{}"\nversion = "0.1.0"\nedition = "2021"\n{}\n'
+    needs_maths = '[dependencies]\nmaths = { path = "../maths" }\n[features]\nslow = []'
+    project.write("maths/Cargo.toml", manifest.format("maths", ""))
+    project.write("maths/src/lib.rs", MATHS)
+    project.write("report/Cargo.toml", manifest.format("report", needs_maths))
+    project.write("report/src/lib.rs", REPORT)
+    project.commit()
+
+
+def work_a_turn(project, addition):
+    """An agent looks something up, edits a file and stops."""
+    with Workbench([project.root], cwd=project.root, trust_all=True) as agent:
+        agent.call("turn_begin", {})
+        agent.call("callers", {"name": "price_of"})
+        path = project.write("shop/prices.py", PRICES + addition)
+        agent.call("file_edited", {"path": str(path)})
+        return agent.call("turn_end", {})
