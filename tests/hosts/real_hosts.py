@@ -16,13 +16,14 @@ class RealHost:
         self.project, self.home, self.model = project, home, model
         self.node = shutil.which("node", path=f"{CACHE}/node/bin:{os.environ['PATH']}")
         assert (CACHE / self.script).exists(), "Run `make test-hosts`, which installs the hosts."
+        programs = filter(None, (self.node, shutil.which("cargo")))
         proxies = ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy")
         self.env = {
             # Without workbench on it, as after `pip install` into a virtual environment.
-            "PATH": f"{Path(self.node).parent}:/usr/bin:/bin",
+            "PATH": os.pathsep.join([*map(os.path.dirname, programs), "/usr/bin", "/bin"]),
             "HOME": str(home),
             "TMPDIR": str(self.write_home("tmp/.keep", "").parent),
-            "WORKBENCH_HOME": os.environ["WORKBENCH_HOME"],
+            **{name: os.environ[name] for name in ("WORKBENCH_HOME", "CARGO_HOME", "RUSTUP_HOME")},
             "NO_PROXY": "127.0.0.1",
             **dict.fromkeys(proxies, model.url),
         }
@@ -83,6 +84,7 @@ class Claude(RealHost):
             "ANTHROPIC_BASE_URL": self.model.url,
             "ANTHROPIC_API_KEY": "none",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "MCP_CONNECT_TIMEOUT_MS": "60000",  # for a busy machine
             "DISABLE_AUTOUPDATER": "1",
             "DISABLE_TELEMETRY": "1",
             "DISABLE_ERROR_REPORTING": "1",

@@ -17,7 +17,7 @@ from tests.support import WORKBENCH, is_running, wait_until
 from workbench.journal.database import journal_path
 
 SHOP = "def total(items):\n    return sum(items)\n"
-# The tokenizers of current models spend a token on every three to four characters of such text.
+# On the safe side: o200k_base spends a token on every 4.3 characters of this listing.
 CHARACTERS_PER_TOKEN = 3.5
 
 

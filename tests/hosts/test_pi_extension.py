@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import signal
 import subprocess
 import threading
@@ -96,8 +95,6 @@ def test_a_new_prompt_renews_the_retry_budget(connect, model):
 def test_aborting_ends_a_running_tool(connect, project, model):
     slow_crate(project)
     pi = connect(Pi)
-    pi.env |= {name: os.environ[name] for name in ("CARGO_HOME", "RUSTUP_HOME")}
-    pi.env["PATH"] += os.pathsep + os.path.dirname(shutil.which("cargo"))
     model.script = [pi.use("rust_test", execute=True)]
     with session(pi) as send:
         send("tool_execution_update", type="prompt", message="go")

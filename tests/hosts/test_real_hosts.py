@@ -2,11 +2,13 @@
 
 import json
 import sqlite3
+import subprocess
 from contextlib import closing
 
 import pytest
 
 from tests.hosts.real_hosts import Claude, Codex, Gemini, Pi
+from tests.hosts.slow_crate import MANIFEST
 from workbench.journal.database import journal_path
 
 pytestmark = [pytest.mark.hosts, pytest.mark.parametrize("kind", [Pi, Claude, Codex, Gemini])]
@@ -46,3 +48,20 @@ def test_an_agent_that_never_mends_it_is_let_go_after_three_retries(connect, mod
     host = connect(kind)
     host.prompt(host.write("new.py", "# TODO it\n"), "Done.", "No.", "Still no.", "Never.")
     assert "unfinished it" in model.news(4)
+
+
+@pytest.mark.needs("cargo")
+def test_the_completion_gate_holds_a_turn_until_the_tests_have_run(connect, project, model, kind):
+    project.write("Cargo.toml", MANIFEST)
+    project.write("src/lib.rs", "")
+    project.write(".gitignore", "target\n")
+    project.write(".workbench.toml", "cargo.completion_gate = true\n")
+    subprocess.run(["cargo", "generate-lockfile", "--offline", "-q"], cwd=project.root, check=True)
+    host = connect(kind)
+    host.prompt(
+        host.write("tests/sum.rs", "#[test]\nfn sums() {\n    assert_eq!(1 + 1, 2);\n}\n"),
+        "Done.",
+        host.use("rust_validation_bundle", execute=True),
+        "Validated.",
+    )
+    assert "rust_validation_bundle" in model.news(2)

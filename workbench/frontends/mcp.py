@@ -150,6 +150,7 @@ class _Adapter:
             return result.result()
         finally:
             call.cancel.cancel()
+            result.cancel()
             self._in_flight.remove(context.request_id, call.cancel)
 
     def _result(self, name: str, response: Response[Any]) -> types.CallToolResult:

@@ -27,21 +27,20 @@ class Host(NamedTuple):
     """What the host itself asks of the user before it uses these files."""
 
 
-def _turn_hooks(edit_tools: str) -> Hooks:
-    return Hooks(
-        (
-            Event("UserPromptSubmit", "begin", BEGIN_SECONDS),
-            Event("PostToolUse", "accumulate", EDIT_SECONDS, edit_tools),
-            Event("Stop", "check", LONG_SECONDS),
-        )
+# With no matcher, so that the journal has the host's own tool calls too.
+_TURN_HOOKS = Hooks(
+    (
+        Event("UserPromptSubmit", "begin", BEGIN_SECONDS),
+        Event("PostToolUse", "accumulate", EDIT_SECONDS),
+        Event("Stop", "check", LONG_SECONDS),
     )
-
+)
 
 CLAUDE = Host(
     "claude",
     "Claude Code",
     {
-        ".claude/settings.json": (_turn_hooks("Edit|Write|MultiEdit|NotebookEdit"),),
+        ".claude/settings.json": (_TURN_HOOKS,),
         ".mcp.json": (JsonServer({"type": "stdio", "alwaysLoad": True}),),
     },
     "trust the folder and approve the workbench server when it asks",
@@ -58,10 +57,12 @@ CODEX = Host(
     "codex",
     "Codex",
     {
-        ".codex/hooks.json": (_turn_hooks("apply_patch|Edit|Write"),),
+        ".codex/hooks.json": (_TURN_HOOKS,),
         ".codex/config.toml": (
             TomlServer(
                 {
+                    # Else Codex waits one second, then silently starts the turn without the tools.
+                    "required": True,
                     "startup_timeout_sec": 60,
                     "tool_timeout_sec": LONG_SECONDS,
                     "env_vars": _PASSED_BY_CODEX,
@@ -82,7 +83,7 @@ GEMINI = Host(
             Hooks(
                 (
                     Event("BeforeAgent", "begin", BEGIN_SECONDS * 1000),
-                    Event("AfterTool", "accumulate", EDIT_SECONDS * 1000, "^(write_file|replace)$"),
+                    Event("AfterTool", "accumulate", EDIT_SECONDS * 1000),
                     Event("AfterAgent", "check", LONG_SECONDS * 1000),
                 ),
                 comments=True,

@@ -30,7 +30,6 @@ class Event(NamedTuple):
     name: str
     verb: str
     timeout: int
-    matcher: str | None = None
 
 
 class Hooks(NamedTuple):
@@ -47,9 +46,8 @@ class Hooks(NamedTuple):
             if not found:
                 command = shlex.join([*launcher(), "hook", event.verb])
                 handler = {"type": "command", "command": command, "timeout": event.timeout}
-                matcher = {"matcher": event.matcher} if event.matcher else {}
                 place = len(document.get(("hooks", event.name)) or ())
-                document.set(("hooks", event.name, place), matcher | {"hooks": [handler]})
+                document.set(("hooks", event.name, place), {"hooks": [handler]})
         return document.text
 
     def remove(self, text: str) -> str:

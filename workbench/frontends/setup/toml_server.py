@@ -69,5 +69,5 @@ def _proved(before: str, after: str, entry: object) -> str:
 
 
 def _spell(value: object) -> str:
-    """For strings, numbers and arrays of them, TOML reads what JSON writes."""
+    """For strings, booleans, numbers and arrays of them, TOML reads what JSON writes."""
     return json.dumps(value, ensure_ascii=False)

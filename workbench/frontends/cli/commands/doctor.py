@@ -1,9 +1,12 @@
 import sys
+from pathlib import Path
 
 import click
 
 from workbench.core import wire
-from workbench.frontends.cli.oneshot import common_options
+from workbench.core.diagnostics import ToolError
+from workbench.core.response import Response
+from workbench.frontends.cli.oneshot import common_options, finish
 from workbench.frontends.cli.output import write_bytes, write_lines
 from workbench.service.workbench import Workbench
 
@@ -21,7 +24,11 @@ def command(roots: tuple[str, ...], as_json: bool) -> None:
     """
     from workbench.frontends.doctor.report import examine, render
 
-    with Workbench(roots) as workbench:
+    try:
+        workbench = Workbench(roots)
+    except ToolError as error:
+        finish(Response.refusal(error), render, Path("/"), as_json=as_json)
+    with workbench:
         response = examine(workbench)
     assert response.data
     # The faults are this command's result, not a reason why it could not run.
