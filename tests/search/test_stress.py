@@ -7,7 +7,7 @@ import tracemalloc
 
 import pytest
 
-from tests.support import codes, is_running, wait_until
+from tests.support import UNPRIVILEGED, codes, is_running, wait_until
 from workbench.search.structural import screening
 from workbench.service.workbench import Call
 
@@ -128,17 +128,16 @@ def test_files_that_ast_grep_cannot_read_are_reported(project, workbench):
     assert "200,000 lines" in reasons(response)["tall.py"]
 
 
-@pytest.mark.skipif(os.getuid() == 0, reason="root reads everything")
 @pytest.mark.parametrize(("tool", "arguments"), BOTH)
-def test_what_may_not_be_read_is_reported(project, workbench, tool, arguments):
+def test_what_may_not_be_read_is_reported(project, start_agent, tool, arguments):
     project.write("a.py", "needle(1)\n")
     locked = [project.write("locked.py", "needle(1)\n"), project.write("shut/a.py", "").parent]
     for path in locked:
         path.chmod(0)
-    response = workbench.call(tool, arguments)
+    data = start_agent(launcher=UNPRIVILEGED).ask(tool, arguments)["data"]
     for path in locked:
         path.chmod(0o700)
-    assert reasons(response) == {"locked.py": "permission denied", "shut": "permission denied"}
+    assert data["skippedFiles"] == [{"path": str(p), "reason": "permission denied"} for p in locked]
 
 
 def test_cancelling_leaves_no_child(project, workbench):

@@ -25,6 +25,8 @@ class Response(msgspec.Struct, Generic[R]):
     truncated: bool = False
     found_nothing: bool = False
     """A search with no match is ok, yet exits 1 on the command line."""
+    violated_rules: bool = False
+    """A scan is a search and so is ok, yet exits 1 when it finds an error."""
     full_output: str | None = None
     duration_ms: int = 0
 
@@ -40,7 +42,7 @@ class Response(msgspec.Struct, Generic[R]):
     def exit_code(self) -> int:
         if any(diagnostic.is_fault for diagnostic in self.diagnostics):
             return 2
-        return 0 if self.ok and not self.found_nothing else 1
+        return 0 if self.ok and not (self.found_nothing or self.violated_rules) else 1
 
     @classmethod
     def refusal(cls, error: ToolError) -> "Response[R]":

@@ -120,7 +120,10 @@ def _respond(
     )
     if params.command == "scan":
         response.found_nothing = False  # a clean scan is a good verdict
-        response.diagnostics += _verdict(collector)
+        if errors := collector.severities["error"]:
+            message = f"{count(errors, 'finding')} of severity error. Mend or suppress them."
+            response.diagnostics.append(Diagnostic("RULE_VIOLATED", "warning", message))
+            response.violated_rules = True
     elif not params.language and any(match.language == PROSE for match in result.matches):
         response.suggestions.append(
             "Markdown can match by chance. Give a language to leave it out."
@@ -135,14 +138,6 @@ def _respond(
             )
             response.diagnostics.append(Diagnostic("RAW_INCOMPLETE", "warning", message))
     return response
-
-
-def _verdict(collector: Collector) -> list[Diagnostic]:
-    """As for ast-grep itself, only a rule of severity `error` fails a scan."""
-    if not (errors := collector.severities["error"]):
-        return []
-    message = f"{count(errors, 'finding')} of severity error. Mend the code, or suppress them."
-    return [Diagnostic("RULE_VIOLATED", "error", message)]
 
 
 def _as_typed(query: Query, params: StructuralParams, paths: list[str]) -> str:
