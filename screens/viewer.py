@@ -155,7 +155,7 @@ class Viewer(Lines):
         if place.line > top + height - 1:
             top = place.line - 1 - height // 3
         column = place.column - self._cut_at(source, place.line)
-        x = column - self.size.width // 3 if column > self.size.width - 20 else 0
+        x = column - self.size.width // 2 if column > self.size.width - 16 else 0
         self.scroll_to(x, max(0, top), animate=False, force=True)
 
     def _source_line(self, source: _Source, number: int, x: int) -> Strip:

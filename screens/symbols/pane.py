@@ -55,10 +55,10 @@ class SymbolsPane(Pane):
     def compose(self) -> ComposeResult:
         with Vertical(id="ways"):
             yield from (self.finder, self.navigator, self.outline)
-        with Container(id="symbol"):
-            yield self.definition
-            with Vertical(id="call-side"):
-                yield from (self.calls, self.call_site)
+        with Vertical():
+            with Container(id="symbol"):
+                yield from (self.definition, self.calls)
+            yield self.call_site
 
     def on_mount(self) -> None:
         self.outline.say(paragraphs("Pick a file.", "muted"))

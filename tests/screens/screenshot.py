@@ -13,7 +13,7 @@ from tests.screens.driving import drive
 async def take(user):
     await user.sees("indexed")
     await user.press("f3")
-    await user.type("read_config_text")
+    await user.type("load_config")
     await user.press("enter", "l", "j")
     svg = user.app.export_screenshot(simplify=True)
     # The picture should load no font from the network.
