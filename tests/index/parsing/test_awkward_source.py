@@ -59,6 +59,10 @@ def test_deep_nesting_and_long_lines_lose_no_call(language, source):
     assert len(find_uses(language, source, "f")) == DEPTH
 
 
+def test_nesting_beyond_what_a_query_can_count():
+    assert len(extract(PYTHON, b"f(" * 40_000 + b")" * 40_000).calls) == 40_000
+
+
 def test_threads_do_not_disturb_each_other():
     def names(number):
         return {call.name for call in extract(PYTHON, f"f{number}()\n".encode() * 200).calls}

@@ -16,6 +16,23 @@ Match = dict[str, list[Node]]
 _PARTS = frozenset({"name", "owner", "value", "after", "last", "ignored"})
 
 
+# A query counts depth in 16 bits, and past that it drops matches without a word.
+_LEVELS = 10_000
+
+
+def _strata(root: Node) -> Iterator[Node]:
+    """The root, and each node whose depth is a multiple of _LEVELS."""
+    pending = [(root, 0)]
+    while pending:
+        node, depth = pending.pop()
+        if depth == 0:
+            yield node
+        if depth + node.descendant_count > _LEVELS:
+            below = (depth + 1) % _LEVELS
+            least = _LEVELS - depth - 1
+            pending += [(child, below) for child in node.children if child.descendant_count > least]
+
+
 @cache
 def _query(language: Language) -> Query:
     folder = Path(__file__).with_name("queries")
@@ -27,8 +44,11 @@ class Captures:
     def __init__(self, language: Language, tree: Tree) -> None:
         query = _query(language)
         by_pattern: list[list[Match]] = [[] for _ in range(query.pattern_count)]
-        for pattern, match in QueryCursor(query).matches(tree.root_node):
-            by_pattern[pattern].append(match)
+        cursor = QueryCursor(query)
+        cursor.set_max_start_depth(_LEVELS - 1)
+        for root in _strata(tree.root_node):
+            for pattern, match in cursor.matches(root):
+                by_pattern[pattern].append(match)
         self._groups: defaultdict[str, list[tuple[str, list[Match]]]] = defaultdict(list)
         for matches in by_pattern:
             if matches:

@@ -41,9 +41,9 @@ class NamedCall(NamedTuple):
 def named_calls(unit: Unit) -> Iterator[NamedCall]:
     text = unit.text
     aliases = {
-        text.of(match["alias"][0]): text.of(original)
+        text.of(match["alias"][0]): text.of(aliased)
         for match in unit.captures.matches("alias")
-        if (original := _last_name(match["name"][0]))
+        if (aliased := _last_name(match["name"][0]))
     }
     nodes = [*filter(None, map(_last_name, unit.captures.nodes("call.name"))), *_bare_calls(unit)]
     backwards, size = text.raw[::-1], len(text.raw)
