@@ -43,6 +43,8 @@ def test_an_error_is_a_warning_with_its_place(turns, name, source, line):
             "a.h",
             'API int EXPORT f(void) NOTHROW;\n#ifdef X\nextern "C" {\n#endif\n#ifdef X\n}\n#endif',
         ),
+        ("a.ts", "interface F {\n  <A>(a: A): A\n  <A, B>(a: A): B\n}\n"),
+        ("a.d.ts", "export default function (): [symbol: string];\n"),
         ("a.txt", "def f(:"),
         pytest.param(
             "a.rs",
@@ -65,6 +67,11 @@ def test_only_errors_that_the_turn_introduced_are_told(turns, project, begun):
         turns.begin()
     assert warnings(turns.edit("a.ts", f"// moved\n{old}")) == []
     assert [line for line, _ in warnings(turns.edit("a.ts", f"{old}const c = ;\n"))] == [3]
+
+
+def test_syntax_newer_than_the_grammar_hides_no_real_error(turns):
+    source = "export type * from './a';\nconst b = ;\n"
+    assert [line for line, _ in warnings(turns.edit("a.ts", source))] == [2]
 
 
 def test_columns_count_characters(turns):

@@ -90,7 +90,7 @@ class AgentTurn:
         if self.baseline.late and just_edited:
             states = {p: state for p, state in states.items() if state.digest != just_edited.digest}
         unmarked = [path for path in paths if path not in states]
-        states |= committed_states(self.baseline.heads, unmarked, self.context.cancel)
+        states |= committed_states(self.context, self.baseline.heads, unmarked)
         marked = {path for path, row in rows.items() if row}
         for path in unmarked:
             was_there = path in marked or not self.baseline.complete

@@ -2,17 +2,29 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from pathlib import Path
 
 from workbench.core.cancel import CancelToken
 from workbench.core.diagnostics import ToolError
 from workbench.core.git import Git
 from workbench.core.process import argument_batches
+from workbench.core.tool import Context
 from workbench.turns.file_state import ABSENT, MOST_FILE_BYTES, UNKNOWN, FileState, state_of
 
 
+class _WorkTrees:
+    """Making a `Git` starts a process, which an agent's every first edit of a file would pay."""
+
+    def __init__(self) -> None:
+        self.git = cache(lambda top: Git(top, CancelToken()))
+
+    def close(self) -> None:
+        self.git.cache_clear()
+
+
 def committed_states(
-    heads: Mapping[str, str | None], paths: Iterable[Path], cancel: CancelToken
+    context: Context, heads: Mapping[str, str | None], paths: Iterable[Path]
 ) -> dict[Path, FileState]:
     """A path outside every work tree is left out."""
     by_top: dict[Path, list[Path]] = {}
@@ -23,10 +35,10 @@ def committed_states(
     for top, files in by_top.items():
         states |= dict.fromkeys(files, ABSENT)
         if commit := heads[str(top)]:
+            context.cancel.check()
             try:
-                states.update(_read(Git(top, cancel), commit, files))
+                states.update(_read(context.resources.get(_WorkTrees).git(top), commit, files))
             except ToolError:
-                cancel.check()
                 states |= dict.fromkeys(files, UNKNOWN)
     return states
 

@@ -45,7 +45,7 @@ def run_on_changes(context: Context) -> Response[Turn]:
         )
         raise ToolError(Fault.TOOL_UNAVAILABLE, message)
     paths = sorted(p for p in map(Path, survey.marks) if any(str(f) in heads for f in p.parents))
-    before = committed_states(heads, paths[:MOST_PATCHES], context.cancel)
+    before = committed_states(context, heads, paths[:MOST_PATCHES])
     files = {p: describe(p, "detected", before.get(p, UNKNOWN), read_state(p)) for p in paths}
     return _run(context, "changes", files)
 
