@@ -9,6 +9,7 @@ from workbench.cargo.evidence.record import latest_runs
 from workbench.cargo.findings import Code
 from workbench.cargo.output.panics import DOCTEST_NAME
 from workbench.cargo.results import TestReport
+from workbench.cargo.running.failures import name_filter
 from workbench.cargo.running.job import Job
 from workbench.cargo.running.recording import conclude, preview
 from workbench.cargo.running.request import BuildParams
