@@ -1,0 +1,64 @@
+"""What format 1 stored opens whole in every later release. Never regenerate these fixtures."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from tests.support import codes
+from tests.turns.support import Turns
+from workbench.core.folders import data_folder, make_private
+from workbench.journal import cargo_runs
+from workbench.journal.database import Journal, journal_path
+from workbench.turns.timeline import load_timeline
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+
+@pytest.fixture
+def turns(workbench, project):
+    def stored(name):
+        return (FIXTURES / name).read_text("utf-8").replace("/PROJECT", str(project.root))
+
+    (make_private(data_folder()) / "trust.json").write_text(stored("trust-1.json"), "utf-8")
+    with closing(sqlite3.connect(journal_path())) as connection:
+        connection.executescript(stored("journal-1.sql"))
+    return Turns(workbench, project, "s1")
+
+
+def test_the_history_is_all_there(turns, workbench, project):
+    still_open, failed = turns.log()
+    assert (still_open.status, failed.status) == ("open", "failed")
+    assert [(Path(f.path).name, f.change, f.origin, f.patch) for f in failed.files] == [
+        ("café.py", "modified", "reported", "@@ -1,1 +1,1 @@\n-x = 1\n+x = BAD"),
+        ("made.txt", "added", "detected", "@@ -0,0 +1,1 @@\n+new"),
+    ]
+    assert [(run.hook, run.exit_code, run.output) for run in failed.runs] == [
+        ("onEdit", 0, "edited\n"),
+        ("onStop", 1, f"{project.root}/café.py:x = BAD\n"),
+    ]
+    assert [(call.name, call.summary, call.duration_ms) for call in failed.calls] == [
+        ("Bash", "make", 12)
+    ]
+    assert (codes(failed), "retry 1 of 2" in failed.follow_up) == (["HOOK_FAILED"], True)
+    assert workbench.perform(load_timeline).data.entries[-1].calls[0].name == "def"
+    assert cargo_runs.read_run(workbench.resources.get(Journal), 1).tool == "rust_test"
+
+
+def test_the_open_turn_goes_on_under_the_trusted_config(turns, project):
+    project.write("café.py", "x = BAD\n")
+    project.write("made.txt", "changed\n")
+    project.write("open.py", "y = 2\n")
+    ended = turns.end().data
+    assert turns.names(ended.files) == ["café.py", "made.txt", "open.py"]
+    assert "retry 2 of 2" in ended.follow_up
+    assert "@@ -1,1 +1,1 @@\n-new\n+changed" in [file.patch for file in turns.log()[0].files]
+
+
+def test_a_newer_trust_list_is_refused_and_left_untouched(project):
+    path = make_private(data_folder()) / "trust.json"
+    path.write_text('{"version": 999, "anything": []}')
+    done = project.cli("trust")
+    assert (done.returncode, "newer workbench" in done.stderr) == (2, True)
+    assert path.read_text() == '{"version": 999, "anything": []}'
