@@ -93,6 +93,8 @@ class Module(msgspec.Struct, array_like=True, frozen=True, gc=False):
     """Python's `__all__`, where it is a plain list."""
     package: str = ""
     """Go's package clause."""
+    unread: list[tuple[str, int]] = []
+    """(name, line) of what looks like a definition, in syntax that the grammar could not read."""
 
 
 class FileFacts(msgspec.Struct, frozen=True, gc=False):

@@ -10,6 +10,7 @@ from workbench.index.parsing.definitions import VALUE_KINDS
 from workbench.index.parsing.named_calls import NamedCall, named_calls
 from workbench.index.parsing.scopes import MAX_DEPTH
 from workbench.index.parsing.unit import Unit, extend
+from workbench.index.parsing.unread import unread_names
 
 _LONGEST_PLAIN_CALLEE = 120
 
@@ -29,7 +30,23 @@ class Calls:
                 self._add_named(call)
         for name_node, path, is_whole in unit.dialect.calls(unit):
             self._add(name_node, path, is_whole)
+        self.unread_definitions: list[tuple[str, int]] = []
+        if any(tree.root_node.has_error for tree in unit.trees):
+            self._add_unread()
         self.found.sort(key=attrgetter("offset"))
+
+    def _add_unread(self) -> None:
+        unit = self._unit
+        known = {call.offset for call in self.found}
+        known.update(offset for _, _, offset in unit.definitions.spans)
+        known.update(unit.definitions.ignored)
+        for name, offset, row, column, called, defined in unread_names(
+            unit.trees, unit.text.raw, known
+        ):
+            if called:
+                self._add_named(NamedCall(name, offset, row, column, None, None))
+            if defined:
+                self.unread_definitions.append((name, row + 1))
 
     def _name_callers(self) -> list[tuple[str | None, int, int]]:
         """For each stretch between definitions' bounds: the caller's name and line.

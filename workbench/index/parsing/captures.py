@@ -41,12 +41,12 @@ def _query(language: Language) -> Query:
 
 
 class Captures:
-    def __init__(self, language: Language, tree: Tree) -> None:
+    def __init__(self, language: Language, trees: list[Tree]) -> None:
         query = _query(language)
         by_pattern: list[list[Match]] = [[] for _ in range(query.pattern_count)]
         cursor = QueryCursor(query)
         cursor.set_max_start_depth(_LEVELS - 1)
-        for root in _strata(tree.root_node):
+        for root in (root for tree in trees for root in _strata(tree.root_node)):
             for pattern, match in cursor.matches(root):
                 by_pattern[pattern].append(match)
         self._groups: defaultdict[str, list[tuple[str, list[Match]]]] = defaultdict(list)

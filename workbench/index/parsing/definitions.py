@@ -52,10 +52,11 @@ class Definitions:
         self._text = text
         self._keywords = re.compile(rf"(?:\b(?:{'|'.join(language.keywords)})\s+)+\Z")
         self._drafts: dict[int, Draft] = {}
-        self._ignored: list[int] = []
+        self.ignored: list[int] = []
+        """Offsets of the names that only look like a definition's, such as `TEST`."""
         self._draft_definitions(captures)
         self._draft_variables(captures, scopes)
-        for offset in self._ignored:
+        for offset in self.ignored:
             self._drafts.pop(offset, None)
         if self._drafts:
             self._build(Attachments(language, captures, text.raw, dialect.attributes()))
@@ -77,7 +78,7 @@ class Definitions:
                 node = match[role][0]
                 name_node = match["name"][0]
                 if "ignored" in match:
-                    self._ignored.append(match["ignored"][0].start_byte)
+                    self.ignored.append(match["ignored"][0].start_byte)
                 if name_node.child_count and role != "definition.test":
                     found = self._dialect.defined_name(name_node, match)
                     if found is None:
@@ -115,6 +116,9 @@ class Definitions:
                 parent = found[parent].parent
             if kind in _TAG_KINDS and parent >= 0 and found[parent].kind in _DECLARED_KINDS:
                 parent = found[parent].parent  # C's `typedef struct a {...} b`
+            if language.is_preprocessed and parent >= 0 and found[parent].kind in _FUNCTION_KINDS:
+                # Branches of an `#if` may give one body two heads.
+                parent = found[parent].parent if spans[parent][1] == end else parent
             owner = found[parent] if parent >= 0 else None
             is_member = "member" in role
             if "expression" in role and owner and spans[parent][1] == end and owner.kind == kind:

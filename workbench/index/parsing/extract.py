@@ -3,20 +3,18 @@
 from functools import cache
 from importlib import import_module
 
-from tree_sitter import Tree
-
 from workbench.index.facts import FileFacts, Module, Use
 from workbench.index.parsing.bindings import bind_names
 from workbench.index.parsing.calls import Calls
 from workbench.index.parsing.dialects.base import Dialect
 from workbench.index.parsing.languages import Language
-from workbench.index.parsing.parser import parse
 from workbench.index.parsing.source_text import SourceText
 from workbench.index.parsing.unit import Unit
 
 
 def extract(language: Language, source: bytes) -> FileFacts:
-    unit = _read(language, source, parse(language, source))
+    unit = _read(language, source)
+    calls = Calls(unit)
     module = Module(
         unit.definitions.found,
         list(dict.fromkeys(unit.scopes.links)),
@@ -24,21 +22,21 @@ def extract(language: Language, source: bytes) -> FileFacts:
         {owner: sorted(set(names)) for owner, names in unit.fields.items()},
         unit.public,
         unit.package,
+        calls.unread_definitions,
     )
-    return FileFacts(module, Calls(unit).found, list(dict.fromkeys(unit.renames)))
+    return FileFacts(module, calls.found, list(dict.fromkeys(unit.renames)))
 
 
 def find_uses(language: Language, source: bytes, name: str) -> list[Use]:
     """Every occurrence of an identifier outside strings and comments, in order."""
     from workbench.index.parsing.uses import uses_in
 
-    tree = parse(language, source)
-    return uses_in(_read(language, source, tree), tree, name)
+    return uses_in(_read(language, source), name)
 
 
-def _read(language: Language, source: bytes, tree: Tree) -> Unit:
+def _read(language: Language, source: bytes) -> Unit:
     text = SourceText(source)
-    unit = Unit(language, _dialect(language.family)(text), text, tree)
+    unit = Unit(language, _dialect(language.family)(text), text)
     if language.family:
         bind_names(unit)
         unit.dialect.finish(unit)

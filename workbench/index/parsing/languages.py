@@ -19,6 +19,8 @@ class Language(NamedTuple):
     test_attribute: str | None = None
     test_name: str | None = None
     """A function is a test when one of its attributes, or its name, matches."""
+    is_preprocessed: bool = False
+    """Whether it has `#if`."""
 
 
 _SCRIPT_KEYWORDS = ("export", "default", "declare", "const", "let", "var")
@@ -52,7 +54,7 @@ LANGUAGES = (
         test_name=r"(Test|Benchmark|Fuzz|Example)(?![a-z])",
     ),
     Language("java", (".java",), test_attribute=_JUNIT),
-    Language("c", (".c",), doc_comments=_ANY_COMMENT, test_name="test_"),
+    Language("c", (".c",), doc_comments=_ANY_COMMENT, test_name="test_", is_preprocessed=True),
     # A header may be either language, and the C++ grammar reads both.
     Language(
         "cpp",
@@ -61,12 +63,14 @@ LANGUAGES = (
         separator="::",
         doc_comments=_ANY_COMMENT,
         test_name="test_",
+        is_preprocessed=True,
     ),
     Language(
         "csharp",
         (".cs", ".csx"),
         doc_comments=("///", "/**"),
         test_attribute=r"[\[,.]\s*(Fact|Theory|Test|TestCase|TestCaseSource|(Data)?TestMethod)\b",
+        is_preprocessed=True,
     ),
     Language("ruby", (".rb", ".rake", ".gemspec", ".ru"), doc_comments=("#",), test_name="test_"),
     Language("php", (".php", ".phtml"), test_attribute=r"[\[,\\]\s*Test\b", test_name="test[A-Z_]"),

@@ -14,12 +14,12 @@ from workbench.index.parsing.unit import Unit
 _QUALIFIER = re.compile(
     r"(?:\.(?:[?&]|!!)?|::|>-\??|\\)(?:>[^<>\n]{0,80}<)?([\w$\x80-\xff]+)", re.A
 )
-# In the body of a C macro: strings, comments and pasted tokens, then a name and perhaps a bracket.
+# In a C directive: strings, comments and pasted tokens, then a name and perhaps a bracket.
 _WORD_IN_TEXT = re.compile(
     r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|//[^\n]*|/\*.*?(?:\*/|\Z)|\#\s*\w+|(\w++)(\s*+\()?""",
     re.S | re.A,
 )
-_KEYWORDS = frozenset(
+KEYWORDS = frozenset(
     """if for while switch return sizeof catch defined decltype typeof alignof noexcept void int
     char unsigned long else do __attribute__ __declspec""".split()  # noqa: SIM905
 )
@@ -58,7 +58,7 @@ def named_calls(unit: Unit) -> Iterator[NamedCall]:
 
 def _last_name(node: Node) -> Node | None:
     """`f` in `a::b->f<T>`."""
-    while node.child_count and node.type != "simple_identifier":
+    while node.child_count and node.type not in ("identifier", "simple_identifier"):
         inner = node.child_by_field_name("name") or node.child_by_field_name("field")
         if inner is None and node.type not in _UNLABELLED:
             return None
@@ -86,12 +86,12 @@ def _bare_calls(unit: Unit) -> Iterator[Node]:
 def words_in_text(unit: Unit) -> Iterator[tuple[NamedCall, bool]]:
     """The names in text that the grammar leaves unparsed, and whether each is called."""
     raw = unit.text.raw
-    for node in unit.captures.nodes("call.text"):
-        row, column = node.start_point
-        counted, line_start = node.start_byte, node.start_byte - column
-        for found in _WORD_IN_TEXT.finditer(raw, *node.byte_range):
+    ranges = {node.byte_range for node in unit.captures.nodes("call.text")}.union(unit.blanked)
+    row = counted = line_start = 0
+    for start, end in sorted(ranges):
+        for found in _WORD_IN_TEXT.finditer(raw, max(start, counted), end):
             name, offset = found.group(1), found.start()
-            if name and name not in _KEYWORDS and not name[0].isdigit():
+            if name and name not in KEYWORDS and not name[0].isdigit():
                 if lines := raw.count("\n", counted, offset):
                     row, line_start = row + lines, raw.rfind("\n", counted, offset) + 1
                 counted = offset

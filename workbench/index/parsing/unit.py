@@ -1,22 +1,27 @@
 """One file while it is being read."""
 
-from tree_sitter import Node, Tree
+from tree_sitter import Node
 
 from workbench.index.facts import Route
 from workbench.index.parsing.captures import Captures
 from workbench.index.parsing.definitions import Definitions
 from workbench.index.parsing.dialects.base import Dialect
 from workbench.index.parsing.languages import Language
+from workbench.index.parsing.parser import parse
+from workbench.index.parsing.preprocessor import Builds, builds_of
 from workbench.index.parsing.scopes import Binding, Scopes
 from workbench.index.parsing.source_text import SourceText
 
 
 class Unit:
-    def __init__(self, language: Language, dialect: Dialect, text: SourceText, tree: Tree) -> None:
+    def __init__(self, language: Language, dialect: Dialect, text: SourceText) -> None:
         self.language = language
         self.dialect = dialect
         self.text = text
-        self.captures = Captures(language, tree)
+        builds = builds_of(text.source) if language.is_preprocessed else Builds([text.source], [])
+        self.blanked = builds.blanked
+        self.trees = [parse(language, source) for source in builds.sources]
+        self.captures = Captures(language, self.trees)
         self.scopes = Scopes(self.captures, len(text.raw), dialect.modules_inherit)
         self.definitions = Definitions(language, dialect, text, self.captures, self.scopes)
         self.claimed: set[int] = set()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from tree_sitter import Node, Tree
 
@@ -35,10 +36,11 @@ _Ancestry = list[tuple[Node, str | None]]
 """From the root down: each node, and its field in its parent."""
 
 
-def uses_in(unit: Unit, tree: Tree, name: str) -> list[Use]:
+def uses_in(unit: Unit, name: str) -> list[Use]:
     roles = _known_roles(unit, name)
-    uses = []
-    for offset, ancestry in _occurrences(unit.text.source, tree, name):
+    uses: dict[int, Use] = {}
+    in_each_build = (_occurrences(unit.text.source, tree, name) for tree in unit.trees)
+    for offset, ancestry in chain.from_iterable(in_each_build):
         node = ancestry[-1][0]
         role = roles.get(node.start_byte)
         if role is None:
@@ -47,12 +49,13 @@ def uses_in(unit: Unit, tree: Tree, name: str) -> list[Use]:
             role = _role(ancestry[-_LOOK_UP:])
         row, column = node.start_point
         column = unit.text.column(offset, column + offset - node.start_byte)
-        uses.append(Use(row + 1, column, offset, role))
+        uses.setdefault(offset, Use(row + 1, column, offset, role))
     for word, is_called in words_in_text(unit):
         if word.name == name:
             column = unit.text.column(word.offset, word.byte_column)
-            uses.append(Use(word.row + 1, column, word.offset, "call" if is_called else "read"))
-    return sorted(uses, key=lambda use: use.offset)
+            role = "call" if is_called else "read"
+            uses[word.offset] = Use(word.row + 1, column, word.offset, role)
+    return [uses[offset] for offset in sorted(uses)]
 
 
 def _known_roles(unit: Unit, name: str) -> dict[int, str]:

@@ -10,7 +10,7 @@ from workbench.core.text import around, count, source_lines
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
 from workbench.index.facts import Definition
-from workbench.index.queries.common import Answer, NameParams, paged
+from workbench.index.queries.common import Answer, NameParams, paged, unread_warnings
 from workbench.index.queries.naming import AskedName
 from workbench.index.queries.near_names import near_names
 from workbench.index.view import View
@@ -67,6 +67,8 @@ def _answer(view: View, params: NameParams) -> Response[Definitions]:
     summary = f"{count(len(found), 'definition')} of {params.name}"
     near = [] if found else near_names(view, asked)
     response = paged(view, Definitions(shown, total=len(found)), summary, params.offset, len(shown))
+    unread = [(asked.name, *place) for place in view.stored("unread", asked.name)]
+    response.diagnostics += unread_warnings(view, unread)
     response.suggestions += near
     response.truncated |= any_cut
     return response

@@ -8,8 +8,8 @@ from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
-from workbench.index.facts import Definition
-from workbench.index.queries.common import Answer, ScopedParams, paged
+from workbench.index.facts import Definition, Module
+from workbench.index.queries.common import Answer, ScopedParams, paged, unread_warnings
 from workbench.index.view import View
 
 # JSON readers give up on deep nesting, so deeper symbols are listed beside their parent.
@@ -49,16 +49,19 @@ def _find(context: Context, params: ScopedParams) -> Response[Outline]:
 def _answer(view: View, params: ScopedParams) -> Response[Outline]:
     view.require()
     paths = [path for path in view.paths() if path not in view.tree.skipped]
-    files, symbols = [], 0
+    files, unread, symbols = [], [], 0
     for path in page(paths, params.offset, params.max_results):
-        definitions = module.definitions if (module := view.catalog.module(path)) else []
-        symbols += len(definitions)
-        files.append(FileOutline(path, _nest(definitions)))
+        module = view.catalog.module(path) or Module([])
+        symbols += len(module.definitions)
+        files.append(FileOutline(path, _nest(module.definitions)))
+        unread += [(name, path, line) for name, line in module.unread]
     where = count(len(files), "file")
     if view.scope in view.tree.files:
         where = view.scope.rpartition("/")[2]
     summary = f"{count(symbols, 'symbol')} in {where}"
-    return paged(view, Outline(files, total=len(paths)), summary, params.offset, len(files))
+    response = paged(view, Outline(files, total=len(paths)), summary, params.offset, len(files))
+    response.diagnostics += unread_warnings(view, unread)
+    return response
 
 
 def _nest(definitions: Sequence[Definition]) -> list[OutlineSymbol]:

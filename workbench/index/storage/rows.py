@@ -8,7 +8,7 @@ import msgspec
 
 from workbench.index.facts import FileFacts
 
-FactKind = Literal["definitions", "calls", "aliases"]
+FactKind = Literal["definitions", "calls", "aliases", "unread"]
 
 # An impl block shows in outlines, but `def Type` does not mean it.
 GROUPING_KINDS = frozenset({"impl"})
@@ -51,6 +51,8 @@ def encode_rows(facts: FileFacts) -> Rows:
             by_key[calls + call.original].append(call)
     for original, alias in facts.renames:
         by_key[key_of("aliases", original)].append(alias)
+    for name, line in facts.module.unread:
+        by_key[key_of("unread", name)].append(line)
     encode = msgspec.msgpack.Encoder().encode
     return Rows(
         definitions=len(names) - names.count(""),

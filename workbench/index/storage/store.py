@@ -16,6 +16,7 @@ _DECODERS: dict[FactKind, msgspec.msgpack.Decoder[Any]] = {
     "definitions": msgspec.msgpack.Decoder(list[Definition]),
     "calls": msgspec.msgpack.Decoder(list[CallSite]),
     "aliases": msgspec.msgpack.Decoder(list[str]),
+    "unread": msgspec.msgpack.Decoder(list[int]),
 }
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
