@@ -1,5 +1,7 @@
 import json
+import os
 import signal
+import sys
 import threading
 from pathlib import Path
 
@@ -132,6 +134,14 @@ def test_a_reader_that_stops_reading_cannot_keep_the_process_from_ending(agent):
         agent.send("tools")
     agent.process.stdout.read(1)
     agent.process.terminate()
+    assert agent.process.wait(60) == 128 + signal.SIGTERM
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux signals one thread by its id")
+def test_a_signal_that_another_thread_takes_still_ends_it(agent):
+    agent.ask("def", {"name": "total"})
+    threads = set(map(int, os.listdir(f"/proc/{agent.process.pid}/task")))
+    os.kill(min(threads - {agent.process.pid}), signal.SIGTERM)
     assert agent.process.wait(60) == 128 + signal.SIGTERM
 
 

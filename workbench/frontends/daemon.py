@@ -18,6 +18,7 @@ from workbench.core.files import exclusive_lock
 from workbench.core.folders import make_private
 from workbench.core.roots import canonical
 from workbench.frontends.jsonlines.session import Session
+from workbench.frontends.signals import wait_for_input
 from workbench.index.queries.browsing import pulse
 from workbench.service.daemon_client import short_address, socket_path
 from workbench.service.workbench import Call, Workbench
@@ -67,6 +68,7 @@ def serve(roots: Sequence[Path]) -> None:
         clients: list[_Client] = []
         try:
             while True:
+                wait_for_input(listener.fileno())
                 connection, _ = listener.accept()
                 clients = [client for client in clients if client.is_alive()]
                 clients.append(_Client(workbench, connection))

@@ -4,7 +4,7 @@ import asyncio
 import json
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -24,6 +24,7 @@ from workbench.core.response import Response
 from workbench.core.text import printable
 from workbench.core.tool import AnyTool, Lane, Progress
 from workbench.frontends.jsonlines.session import THREADS
+from workbench.frontends.signals import WAKE_SECONDS
 from workbench.service.meta import TOOLS, ToolInfo, ToolsParams
 from workbench.service.registry import all_tools
 from workbench.service.workbench import Call, Workbench
@@ -54,6 +55,8 @@ def serve(workbench: Workbench, *, structured: bool) -> None:
     # The SDK's reads and writes cannot be interrupted, so they stay off the thread signals end.
     threading.Thread(target=run, daemon=True).start()
     try:
+        while not wait([ended], WAKE_SECONDS).done:
+            pass
         ended.result()
     except* BrokenPipeError:
         pass

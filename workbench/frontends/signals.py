@@ -1,9 +1,19 @@
 """Ending quietly, and with no child left, on Ctrl-C, SIGTERM and a closed terminal."""
 
+import select
 import signal
 from types import FrameType
 
 from workbench.core import suspension
+
+# Python runs a handler only when the main thread wakes. A signal that comes just before a wait,
+# or goes to another thread, does not wake it.
+WAKE_SECONDS = 0.5
+
+
+def wait_for_input(descriptor: int) -> None:
+    while not select.select([descriptor], [], [], WAKE_SECONDS)[0]:
+        pass
 
 
 def exit_on_signals() -> None:

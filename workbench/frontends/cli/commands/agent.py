@@ -7,6 +7,7 @@ import click
 from workbench.frontends.cli.navigation import daemon_option
 from workbench.frontends.cli.oneshot import root_option
 from workbench.frontends.jsonlines.session import Session
+from workbench.frontends.signals import wait_for_input
 from workbench.service.workbench import Workbench
 
 
@@ -33,7 +34,7 @@ def command(roots: tuple[str, ...], trust: bool, daemon: bool) -> None:
                     unsent = unsent[os.write(sys.stdout.fileno(), unsent[: select.PIPE_BUF]) :]
 
         def read() -> bytes:
-            select.select([sys.stdin], [], [])
+            wait_for_input(sys.stdin.fileno())
             return os.read(sys.stdin.fileno(), 256 * 1024)
 
         session = Session(workbench, read, write)
