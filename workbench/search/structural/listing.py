@@ -8,6 +8,8 @@ that no language has, it names every file without opening one.
 import os
 import re
 from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from typing import NamedTuple
 
 from workbench.core.diagnostics import Fault, ToolError
@@ -43,28 +45,34 @@ class Listing:
 
     def files(self, paths: Sequence[str], wanted: Collection[str] | None) -> Files:
         """Each file with those of the `wanted` languages that it can hold; None wants any."""
-        names = self._walk(paths)
-        if wanted is not None and not self._chosen_by_glob:
-            names |= self._hidden_files(paths, wanted, names)
+        if wanted is None or self._chosen_by_glob:
+            names = self._walk(paths)
+        else:
+            names = self._walk_with_hidden_files(paths, wanted)
         named = set(paths)
-        held = ((name, self._languages(name, wanted, name in named)) for name in sorted(names))
+        held_by = cache(partial(self._held, wanted))
+        held = ((name, held_by(self._own_languages(name), name in named)) for name in sorted(names))
         return {name: found for name, found in held if found.languages}
 
-    def _hidden_files(
-        self, paths: Sequence[str], wanted: Collection[str], seen: set[str]
-    ) -> set[str]:
+    def _walk_with_hidden_files(self, paths: Sequence[str], wanted: Collection[str]) -> set[str]:
         """Once it knows the language, ast-grep also takes hidden files, though no hidden folder."""
         hosts = {*wanted, "html", *self._project.injected}
         extensions = [ext for ext, name in languages.BY_EXTENSION.items() if name in hosts]
         globs = [f".*.{extension}" for extension in extensions]
         globs += [glob for each in self._project.language_globs.values() for glob in each]
-        reached = self._walk(paths, *(f"--globs={glob}" for glob in globs)) - seen
-        # Those globs overrode the ignore files, which still have their say.
-        return reached and reached & self._walk(paths, "--no-ignore=hidden", "--globs=!.git/")
+        with ThreadPoolExecutor(1) as beside:
+            reached = beside.submit(self._walk, paths, *(f"--globs={glob}" for glob in globs))
+            names = self._walk(paths)
+        if hidden := reached.result() - names:
+            # Those globs overrode the ignore files, which still have their say.
+            names |= hidden & self._walk(paths, "--no-ignore=hidden", "--globs=!.git/")
+        return names
 
-    def _languages(self, name: str, wanted: Collection[str] | None, named: bool) -> Held:
-        own = self._by_glob(name) or list(filter(None, [languages.language_of(name)]))
-        held = own + [inner for host in own for inner in self._project.injected.get(host, ())]
+    def _own_languages(self, name: str) -> tuple[str, ...]:
+        return tuple(self._by_glob(name) or filter(None, [languages.language_of(name)]))
+
+    def _held(self, wanted: Collection[str] | None, own: tuple[str, ...], named: bool) -> Held:
+        held = [*own, *(inner for host in own for inner in self._project.injected.get(host, ()))]
         if "html" in own:
             held += languages.IN_HTML
             if wanted and (named or self._chosen_by_glob or not set(held).isdisjoint(wanted)):

@@ -45,12 +45,13 @@ class Screening(msgspec.Struct):
 
 def screen(ast_grep: AstGrep, files: Files, query: Query) -> Screening:
     screening = Screening()
+    cwd = os.path.join(ast_grep.cwd, "")
     for name, held in files.items():
         ast_grep.check()
         needs = [words for language in held.languages for words in query.needs(language)]
         if not needs:
             continue
-        path = os.path.join(ast_grep.cwd, name)
+        path = name if name.startswith("/") else cwd + name
         try:
             _place(screening, name, read_regular(path, MAX_FILE_BYTES), needs, query)
         except FileNotFoundError:
