@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -39,6 +40,12 @@ def arguments(shell, script, environment, cwd):
         'sh -c \'printf "%s\\0" "{files}"\'',
         "sh -ec \"printf '%s\\0' '{files}'\"",
         "eval \"printf '%s\\0' {files}\"",
+        "eval \"printf '%s\\0'\" {files}",
+        "if true; then eval \"printf '%s\\0'\" '{files}'; fi",
+        "sh -c 'printf \"%s\\0\" '{files}",
+        "sh -c -- 'printf \"%s\\0\" {files}'",
+        "tool() { shift; " + PRINT + ' "$@"; }; tool eval "{files}"',
+        "tool() { shift 2; " + PRINT + ' "$@"; }; tool lint.sh -c "{files}"',
     ],
 )
 @settings(max_examples=20)
@@ -67,6 +74,24 @@ def test_a_name_inside_a_longer_word_stays_whole(tmp_path, word, name):
     command = fill(f"{PRINT} {word}", {"file": [name]}, "/")
     for shell in SHELLS:
         assert arguments(shell, command.script, command.environment, tmp_path) == [f"<{name}>"]
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        f"'{sys.executable}' -S -c \"print('{{file}}', end=chr(0))\"",
+        f"'{sys.executable}' -Sc 'print(\"{{file}}\", end=chr(0))'",
+        pytest.param(
+            "node -e 'process.stdout.write(`{file}\\0`)'", marks=pytest.mark.needs("node")
+        ),
+        pytest.param("perl -e 'print \"{file}\", chr(0)'", marks=pytest.mark.needs("perl")),
+        pytest.param("perl -e \"print '{file}', chr(0)\"", marks=pytest.mark.needs("perl")),
+    ],
+)
+def test_a_name_inside_an_interpreters_string_stays_text(tmp_path, template):
+    name = "/p/" + "".join(PIECES).replace("\udcff", "") + "@{[1]}#{1}\r"
+    command = fill(template, {"file": [name]}, "/")
+    assert arguments("sh", command.script, command.environment, tmp_path) == [name]
 
 
 @given(

@@ -9,9 +9,10 @@ import shlex
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from workbench.turns.shell_reading import Reader, place_after
+
 _PLACEHOLDER = re.compile(r"(?<!\$)\{(files|file|projectRoot)\}")
 _PLAIN = re.compile(r"[A-Za-z0-9_./@%+:-]+")
-_RUNS_ITS_ARGUMENT = re.compile(r"(?:\b(?:ba|da|k|z)?sh\s(?:[-\w\s]*\s)?-\w*c|\beval)\s+\Z")
 
 
 class ShellCommand(NamedTuple):
@@ -37,7 +38,7 @@ def fill(template: str, values: Mapping[str, Sequence[str]], project: str) -> Sh
 
     def spell(word: Callable[[str], str]) -> str:
         def replace(match: re.Match[str]) -> str:
-            return _embed(" ".join(map(word, values[match[1]])), template[: match.start()])
+            return _embed(values[match[1]], word, template[: match.start()])
 
         command = _PLACEHOLDER.sub(replace, template)
         if template.startswith(("./", "../")):
@@ -49,40 +50,24 @@ def fill(template: str, values: Mapping[str, Sequence[str]], project: str) -> Sh
     return ShellCommand(script, environment, spell(shlex.quote))
 
 
-def _embed(words: str, before: str) -> str:
-    """Write shell words after the text `before`, so that they are read as they stand."""
-    if _PLAIN.fullmatch(words):
-        return words
-    opener, start = _innermost(before)
-    if opener not in ("'", '"'):
-        return words
-    if not _RUNS_ITS_ARGUMENT.search(before, max(0, start - 200), start):
-        return opener + words + opener
-    # The quoted text is a script for a second shell, which is the one to read the words.
-    script = before[start + 1 :]
-    if opener == "'":
-        return _embed(words, script).replace("'", "'\\''")
-    return re.sub(r'([$`"\\])', r"\\\1", _embed(words, re.sub(r'\\([$`"\\])', r"\1", script)))
+def _embed(names: Sequence[str], word: Callable[[str], str], before: str) -> str:
+    """Write names after the text `before`, so that they are read as they stand."""
+    if len(names) == 1 and _PLAIN.fullmatch(names[0]):
+        return names[0]
+    quote, reader, code = place_after(before)
+    if reader == "shell":
+        # A second shell is the one to read the words.
+        words = _embed(names, word, code)
+        if quote == '"':
+            return re.sub(r'([$`"\\])', r"\\\1", words)
+        return words.replace("'", "'\\''") if quote else shlex.quote(words)
+    if reader:
+        names = [_in_string(" ".join(names), reader, code)]
+    return quote + " ".join(map(word, names)) + quote
 
 
-def _innermost(text: str) -> tuple[str, int]:
-    """The quote or bracket that is open at the end of a script, and where it opened."""
-    stack = [("", 0)]
-    for token in re.finditer(r"\$\(|.", text, re.DOTALL):
-        mark, (opener, _) = token[0], stack[-1]
-        if opener == "\\":
-            stack.pop()
-        elif opener in ("'", "#"):
-            if mark == ("'" if opener == "'" else "\n"):
-                stack.pop()
-        elif mark == opener != "(" and mark != "$(":
-            stack.pop()
-        elif mark in ("\\", "$(", "`", '"'):
-            stack.append((mark, token.start()))
-        elif opener != '"':
-            starts_word = text[token.start() - 1 : token.start()] in ("", " ", "\t", "\n", ";")
-            if mark in ("'", "(") or (mark == "#" and starts_word):
-                stack.append((mark, token.start()))
-            elif mark == ")" and opener in ("$(", "("):
-                stack.pop()
-    return stack[-1]
+def _in_string(text: str, reader: Reader, code: str) -> str:
+    """Escape text for a string literal, as in `python -c "open('{file}')"`."""
+    if reader == "perl, ruby or php" and place_after(code).quote == "'":
+        return re.sub(r"(['\\])", r"\\\1", text)
+    return re.sub(r"""[\0-\x1f'"`\\$#@{}]""", lambda match: f"\\x{ord(match[0]):02x}", text)
