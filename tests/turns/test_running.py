@@ -170,3 +170,14 @@ def test_a_bad_path_is_refused_and_joins_no_turn(turns, path, code):
     assert codes(turns.call("file_edited", path=path)) == [code]
     ended = turns.end().data
     assert ended.files == ended.deleted == []
+
+
+def test_a_moved_package_is_checked_only_where_it_now_is(turns, project):
+    use_hooks(project, {"onStop": {"*.ts": "test -e package.json"}})
+    for name in ("web/package.json", "web/src/a.ts", "lib/package.json", "lib/b.ts"):
+        project.write(name, "{}")
+    project.commit()
+    turns.begin()
+    (project.root / "web").rename(project.root / "app")
+    (project.root / "lib/b.ts").unlink()
+    assert placed(turns, turns.end()) == [("app/", ["app/src/a.ts"]), ("lib/", ["lib/b.ts"])]

@@ -1,7 +1,7 @@
 """Sorting files into jobs: the same commands, run from the same folder."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,15 +28,19 @@ class Job(NamedTuple):
 
 def plan(lookup: Lookup, hook: HookName, files: Iterable[Path]) -> dict[Job, list[Path]]:
     jobs: dict[Job, list[Path]] = {}
-    for file in sorted(files):
+    listed = sorted(files)
+    deleted = {file for file in listed if not os.path.lexists(file)}
+    for file in listed:
         if rule := lookup.rule(hook, file):
-            folder = rule.project if hook == "onEdit" else _group_folder(file, rule)
-            job = Job(hook, folder, rule.commands, rule.config, rule.project)
-            jobs.setdefault(job, []).append(file)
+            folder = rule.project if hook == "onEdit" else _group_folder(file, rule, deleted)
+            if folder:
+                job = Job(hook, folder, rule.commands, rule.config, rule.project)
+                jobs.setdefault(job, []).append(file)
     return jobs
 
 
-def _group_folder(file: Path, rule: Rule) -> Path:
+def _group_folder(file: Path, rule: Rule, deleted: Set[Path]) -> Path | None:
+    """None for a file that went with its manifest: no project is left there to check."""
     chosen = first_match(rule.workspace, file.name)
     if chosen is False:
         return rule.project
@@ -45,6 +49,8 @@ def _group_folder(file: Path, rule: Rule) -> Path:
         for folder in _up_to_git_root(file):
             if any(os.path.exists(folder / name) for name in names):
                 return folder
+            if file in deleted and any(folder / name in deleted for name in names):
+                return None
     return file.parent
 
 
