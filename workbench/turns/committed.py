@@ -44,6 +44,9 @@ def committed_states(
 
 
 def _read(git: Git, commit: str, files: list[Path]) -> Iterator[tuple[Path, FileState]]:
+    if len(files) == 1 and (state := _read_one(git, commit, files[0])):
+        yield files[0], state
+        return
     for batch in argument_batches([str(file.relative_to(git.top)) for file in files]):
         wanted = []
         for entry in git.output("ls-tree", "-z", "--long", commit, "--", *batch).split(b"\0")[:-1]:
@@ -61,3 +64,19 @@ def _read(git: Git, commit: str, files: list[Path]) -> Iterator[tuple[Path, File
                 start = blobs.index(b"\n", end + 1) + 1
                 end = start + length
                 yield path, state_of(blobs[start:end])
+
+
+def _read_one(git: Git, commit: str, file: Path) -> FileState | None:
+    """One process in place of two, for an edit that waits on it. None where that will not do."""
+    name = f"{commit}:{file.relative_to(git.top)}"
+    try:
+        # The blob comes whatever its size, and the file's is the best guess at that.
+        if not name.isprintable() or os.stat(file).st_size > MOST_FILE_BYTES:
+            return None
+    except OSError:
+        return None
+    header, _, rest = git.output("cat-file", "--batch", stdin=name.encode()).partition(b"\n")
+    if header.endswith(b" missing"):
+        return ABSENT
+    _, kind, size = header.split()
+    return state_of(rest[:-1]) if kind == b"blob" and int(size) <= MOST_FILE_BYTES else UNKNOWN
