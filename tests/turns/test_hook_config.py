@@ -95,3 +95,14 @@ def test_any_text_gives_a_config_or_a_placed_fault(document, at, noise):
     except ToolError as error:
         fault = error.diagnostic
     assert fault is None or 1 <= fault.line <= text.count("\n") + 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"onStop": {"*.py": "ruff check",\n"*.py": "mypy"}}',
+        '{".": {},\n"packages/*/": {"onStop": {"*.ts": "tsc"}}}',
+    ],
+)
+def test_a_command_that_can_never_run_draws_a_warning(tmp_path, text):
+    assert [each.line for each in parse_config(tmp_path, text).warnings] == [2]

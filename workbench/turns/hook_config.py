@@ -3,6 +3,8 @@
 import json
 import posixpath
 import re
+from collections import Counter
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
@@ -14,6 +16,7 @@ from workbench.journal.records import HookName
 
 HOOK_NAMES: tuple[HookName, ...] = ("onEdit", "onStop")
 MOST_ALTERNATIVES = 256
+MOST_WARNINGS = 10
 
 T = TypeVar("T")
 Keys = tuple[str, ...]
@@ -75,12 +78,19 @@ class _Reader:
         if not isinstance(document, dict):
             self._fail((), 'Expected an object, such as {"onStop": {"*.py": "ruff check"}}.')
         document.pop("$schema", None)
+        for keys, times in Counter(trail for trail, _ in _trails(self._text)).items():
+            if times > 1:
+                self._warn(
+                    keys, "This key is repeated, and only its last value counts. Merge them."
+                )
         if not any(key == "." or "/" in key for key in document):
             return {PurePosixPath(): self._settings((), document)}
         subtrees = {}
         for key, value in document.items():
             if key in HOOK_NAMES:
                 self._fail((key,), 'The other keys are paths, so move this one under ".".')
+            if "*" in key:
+                self._warn((key,), "A path key is no glob, so this matches nothing. Name a folder.")
             prefix = PurePosixPath(posixpath.normpath(key.lstrip("/")))
             subtrees[prefix] = self._settings((key,), value)
         return subtrees
@@ -133,11 +143,8 @@ class _Reader:
         return value
 
     def _globs(self, keys: Keys) -> list[str]:
-        if "/" in keys[-1] and len(self.warnings) < 10:
-            problem = "Globs match a file's base name, so this one never does. Use a path key."
-            message, line = self._placed(keys, problem)
-            code = Fault.INVALID_CONFIG.value
-            self.warnings.append(Diagnostic(code, "warning", message, str(self._path), line))
+        if "/" in keys[-1]:
+            self._warn(keys, "Globs match a file's base name, so this never does. Use a path key.")
         globs, unfinished = [], [keys[-1]]
         for _ in range(2 * MOST_ALTERNATIVES):
             if not 0 < len(unfinished) <= MOST_ALTERNATIVES:
@@ -153,20 +160,25 @@ class _Reader:
             self._fail(keys, f"The braces give over {MOST_ALTERNATIVES} globs. Write fewer.")
         return globs[::-1]
 
+    def _warn(self, keys: Keys, problem: str) -> None:
+        if len(self.warnings) < MOST_WARNINGS:
+            message, line = self._placed(keys, problem)
+            code = Fault.INVALID_CONFIG.value
+            self.warnings.append(Diagnostic(code, "warning", message, str(self._path), line))
+
     def _fail(self, keys: Keys, problem: str) -> NoReturn:
         message, line = self._placed(keys, problem)
         raise ToolError(Fault.INVALID_CONFIG, message, path=str(self._path), line=line)
 
     def _placed(self, keys: Keys, problem: str) -> tuple[str, int]:
-        line = self._text.count("\n", 0, _offset_of(self._text, keys)) + 1
+        line = self._text.count("\n", 0, dict(_trails(self._text)).get(keys, 0)) + 1
         trail = " > ".join(json.dumps(key[:80]) for key in keys) or "the top level"
         return f"{self._path}, line {line}, at {trail}: {problem}", line
 
 
-def _offset_of(text: str, keys: Keys) -> int:
-    """Where valid JSON spells the last key of a trail. Of two equal keys the later counts."""
+def _trails(text: str) -> Iterator[tuple[Keys, int]]:
+    """Each key of valid JSON, with the keys that lead to it and where it is spelt."""
     trail: list[str] = []
-    found = 0
     for token in re.finditer(r'("(?:[^"\\]|\\.)*+")(\s*:)?|[{}]', text):
         if token[0] == "{":
             trail.append("")
@@ -174,6 +186,4 @@ def _offset_of(text: str, keys: Keys) -> int:
             trail.pop()
         elif token[2]:
             trail[-1] = json.loads(token[1])
-            if tuple(trail) == keys:
-                found = token.start()
-    return found
+            yield tuple(trail), token.start()
