@@ -34,3 +34,8 @@ def test_an_existing_config_is_never_overwritten(project):
 def test_nothing_is_written_where_nothing_is_known(project):
     assert project.cli("setup", "hooks").returncode == 1
     assert list(project.root.iterdir()) == []
+
+
+def test_a_linters_own_file_is_enough(project):
+    project.write(".ruff.toml", "")
+    assert "ruff check {files}" in project.cli("setup", "hooks").stdout

@@ -108,6 +108,12 @@ def _scripts(project: _Project) -> Section:
 _RECIPES: dict[str, Callable[[_Project], Section]] = {
     "pyproject.toml": _python,
     "setup.py": _python,
+    "setup.cfg": _python,
+    "requirements.txt": _python,
+    "ruff.toml": _python,
+    ".ruff.toml": _python,
+    ".flake8": _python,
+    "mypy.ini": _python,
     "package.json": _scripts,
     "Cargo.toml": lambda project: {"*.rs": ["cargo fmt"]},
     "go.mod": lambda project: {"*.go": ["gofmt -w {files}", "go vet ./..."]},
