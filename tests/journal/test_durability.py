@@ -1,6 +1,5 @@
 """Many writers, killed writers, and a journal that cannot be written."""
 
-import os
 import resource
 import sqlite3
 import subprocess
@@ -8,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.support import WORKBENCH, codes, wait_until
+from tests.support import UNPRIVILEGED, WORKBENCH, codes, wait_until
 from tests.turns.support import FAILS_ON_BAD, Turns, use_global_hooks, use_hooks
 from workbench.journal.database import journal_path
 from workbench.journal.schema import FORMAT_VERSION
@@ -91,21 +90,22 @@ def test_a_newer_journal_is_refused_and_left_untouched(turns, workbench):
 
 
 @pytest.mark.parametrize("fault", ["read-only folder", "a folder in its place", "no database"])
-def test_without_a_journal_a_running_agent_is_still_checked(turns, project, fault):
+def test_without_a_journal_a_running_agent_is_still_checked(start_agent, project, fault):
     use_global_hooks({"onEdit": {"*.py": "true"}, "onStop": {"*.py": FAILS_ON_BAD}})
     journal_path().parent.mkdir()
     if fault == "read-only folder":
-        if os.geteuid() == 0:
-            pytest.skip("root may write anywhere")
         journal_path().parent.chmod(0o500)
     elif fault == "no database":
         journal_path().write_text("something else, and long enough to be read as a header" * 4)
     else:
         journal_path().mkdir()
-    assert codes(turns.begin()) == ["STATE_UNAVAILABLE"]
-    assert turns.edit("a.py").data.runs[0].status == "passed"
+    agent = start_agent(launcher=UNPRIVILEGED)
+    assert codes(agent.ask("turn_begin")) == ["STATE_UNAVAILABLE"]
+    edited = agent.ask("file_edited", {"path": str(project.write("a.py", "x = 1\n"))})
+    assert edited["data"]["runs"][0]["status"] == "passed"
     project.write("b.py", "BAD\n")
-    assert [turns.end().data.follow_up is None for _ in range(4)] == [False, False, False, True]
+    follow_ups = [agent.ask("turn_end")["data"]["followUp"] for _ in range(4)]
+    assert [each is None for each in follow_ups] == [False, False, False, True]
 
 
 def test_a_disk_that_fills_mid_turn_loses_no_verdict_and_no_entry(turns, project, workbench):
