@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from workbench.index.parsing.languages import Language
 from workbench.index.parsing.parser import parse
-from workbench.turns.grammar_gaps import brackets_pair, is_doubtful, is_misread
+from workbench.turns.grammar_gaps import brackets_pair, is_doubtful, is_misread, respelt
 
 MOST_COMPARED = 500
 NEARBY_BYTES = 200
@@ -56,6 +56,13 @@ def _errors(language: Language, source: bytes) -> tuple[list[GrammarError], bool
     root = parse(language, source).root_node
     if not root.has_error:
         return [], True
+    readings = [_read(language, root, source)]
+    if (plainer := respelt(language.name, source)) != source:
+        readings.insert(0, _read(language, parse(language, plainer).root_node, source))
+    return min(readings, key=lambda reading: len(reading[0]))
+
+
+def _read(language: Language, root: Node, source: bytes) -> tuple[list[GrammarError], bool]:
     errors: list[GrammarError] = []
     misread = False
     for number, statement in enumerate([root] if root.is_error else root.children):

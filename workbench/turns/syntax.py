@@ -38,6 +38,9 @@ def introduced_errors(
         return []
     if len(after) > MOST_SOURCE_BYTES or b"\0" in after:
         return []
+    if language.name == "javascript" and re.search(rb"@(?:no)?flow\b", after[:2000]):
+        # Flow's types are no JavaScript.
+        return []
     if language.name == "python":
         error = _python_error(after)
         if error is None:
@@ -76,8 +79,11 @@ def _python_error(source: bytes) -> SyntaxError | None:
 def _may_be_newer_python(source: bytes, error: SyntaxError) -> bool:
     if isinstance(error, IndentationError):
         return False
-    line = b"".join(source.splitlines()[(error.lineno or 1) - 1 :][:1])[:2000]
-    return "f-string" in error.msg or bool(_NEWER_PYTHON.search(line))
+    if "f-string" in error.msg or "unpacking cannot be used in" in error.msg:
+        return True
+    first = error.lineno or 1
+    lines = source.splitlines()[first - 1 : max(first, error.end_lineno or 1)]
+    return bool(_NEWER_PYTHON.search(b"\n".join(lines)[:2000]))
 
 
 def _accepts(context: Context, checker: list[str], source: bytes) -> bool:
