@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
-from typing import Any, NoReturn
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from typing import Any, TypeVar
 
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.text import count
@@ -20,6 +21,7 @@ from workbench.index.storage.store import Store
 from workbench.index.tree import Tree
 from workbench.index.tree_catalog import TreeCatalog
 
+T = TypeVar("T")
 Wanted = Callable[[Source], bool]
 
 
@@ -134,16 +136,31 @@ class View:
         self.index.indexer.adopt([source], perform_in_place)
         if self.tree.files[path].content != entry.content:
             self.tree.put(path, self.tree.files[path])
-            self.start_over_with(source)
+            self.hold(source)
+            raise StartOver
         return source.text
+
+    def with_texts(
+        self, items: Iterable[T], path_of: Callable[[T], str]
+    ) -> Iterator[tuple[T, bytes]]:
+        """Each item with its file's `text`. However many files changed, it starts over once."""
+        changed = False
+        for path, group in groupby(items, path_of):
+            try:
+                text = self.text(path)
+            except StartOver:
+                changed = True
+            else:
+                yield from ((item, text) for item in group)
+        if changed:
+            raise StartOver
 
     def read(self, path: str) -> Source:
         return self._held.get(path) or read_source(path)
 
-    def start_over_with(self, source: Source) -> NoReturn:
+    def hold(self, source: Source) -> None:
         """A file changed under the query. Holding on to its bytes keeps it from doing so again."""
         self._held[source.path] = source
-        raise StartOver
 
     def release(self) -> None:
         """Held bytes may be older than an event that another query has used up."""

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
 
 import msgspec
 
@@ -77,11 +76,7 @@ def certainty(call: ResolvedCall) -> int:
 
 
 def described(view: View, calls: list[ResolvedCall]) -> list[FoundCall]:
-    shown = []
-    for path, group in groupby(calls, lambda call: call.path):
-        text = view.text(path)
-        shown += [_describe(call, text) for call in group]
-    return shown
+    return [_describe(call, text) for call, text in view.with_texts(calls, lambda call: call.path)]
 
 
 def _may_mean(call: ResolvedCall, asked: AskedName, defined: bool) -> bool:

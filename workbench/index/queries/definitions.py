@@ -1,7 +1,6 @@
 """`def`: whole definitions by name."""
 
 from collections.abc import Iterator
-from itertools import groupby
 
 from workbench.core.paging import page
 from workbench.core.rendering import Line, Span, place
@@ -58,12 +57,11 @@ def _answer(view: View, params: NameParams) -> Response[Definitions]:
     found = sorted(named_definitions(view, asked), key=lambda each: _is_declaration(each[1]))
     shown: list[FoundDefinition] = []
     any_cut = False
-    for path, group in groupby(page(found, params.offset, params.max_results), lambda f: f[0]):
-        text = view.text(path)
-        for _, definition in group:
-            body, cut = _body(text, definition)
-            any_cut |= cut
-            shown.append(_describe(path, definition, body))
+    wanted = page(found, params.offset, params.max_results)
+    for (path, definition), text in view.with_texts(wanted, lambda each: each[0]):
+        body, cut = _body(text, definition)
+        any_cut |= cut
+        shown.append(_describe(path, definition, body))
     summary = f"{count(len(found), 'definition')} of {params.name}"
     near = [] if found else near_names(view, asked)
     response = paged(view, Definitions(shown, total=len(found)), summary, params.offset, len(shown))

@@ -17,6 +17,7 @@ from workbench.index.queries.common import Answer, NameParams, paged
 from workbench.index.queries.excerpts import line_at
 from workbench.index.queries.naming import AskedName
 from workbench.index.queries.near_names import near_names
+from workbench.index.storage.database import StartOver
 from workbench.index.view import View, mentions
 
 
@@ -62,15 +63,19 @@ def _answer(view: View, params: NameParams) -> Response[References]:
     digests, found = _search(view, name)
     by_file = {path: found[digest] for path, digest in digests.items()}
     uses = [(p, use) for p, each in by_file.items() if isinstance(each, list) for use in each]
-    shown = []
+    shown, changed = [], False
     for path, group in groupby(page(uses, params.offset, params.max_results), lambda u: u[0]):
         source = view.read(path)
         if source.digest() != digests[path]:
-            view.start_over_with(source)
+            view.hold(source)
+            changed = True
+            continue
         shown += [
             Reference(path, use.line, use.column, line_at(source.text, use.offset, name), use.role)
             for _, use in group
         ]
+    if changed:
+        raise StartOver
     summary = f"{count(len(uses), 'use')} of {name}"
     near = []
     if uses:
