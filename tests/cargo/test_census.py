@@ -1,6 +1,6 @@
 import pytest
 
-from tests.cargo.crates import PASSING, crate, only, run_tests
+from tests.cargo.crates import PASSING, chain, crate, evidence, only, run_tests
 from workbench.cargo.census.cfg import Setting, obstacle
 from workbench.cargo.census.scan import scan
 
@@ -24,6 +24,12 @@ mod sys;
 #[cfg(tset)] mod typo { #[test] fn inside() {} }
 #[cfg(any())] #[test] fn never() {}
 pub fn holder() { #[test] fn nested() {} }
+pub struct S;
+impl S { pub fn method() { mod inner { #[test] fn deeply_nested() {} } } }
+macro_rules! case { ($name:ident) => { #[test] fn $name() {} } }
+case!(made);
+#[cfg(feature = "extra")] case!(not_made);
+#[cfg(feature = "extra")] keep!(struct NoTest;);
 // #[test] fn in_comment() {}
 pub const TEXT: &str = "#[test] fn in_string() {}";
 """
@@ -38,7 +44,7 @@ def test_each_test_that_did_not_run_has_its_reason(project, workbench):
         project.write(f"src/{name}.rs", PASSING)
     project.write("src/with space é.rs", b"\xef\xbb\xbf// \xe9\r\n#[test]\r\nfn lost() {}\r\n")
     report = run_tests(workbench).data
-    assert report.passed == 6
+    assert report.passed == 7
     assert {gap.name: (gap.reason, gap.severity) for gap in report.not_run} == {
         "slow": ("ignored", "info"),
         "elsewhere": ("platform", "info"),
@@ -49,6 +55,8 @@ def test_each_test_that_did_not_run_has_its_reason(project, workbench):
         "typo::inside": ("cfg", "warning"),
         "never": ("cfg", "warning"),
         "nested": ("nested", "warning"),
+        "deeply_nested": ("nested", "warning"),
+        "not_made": ("feature", "warning"),
         "lost": ("never-compiled", "warning"),
     }
     assert next(gap.line for gap in report.not_run if gap.name == "lost") == 3
@@ -65,6 +73,22 @@ def test_test_data_and_shared_helpers_are_no_gaps(project, workbench):
     project.write("tests/one.rs", "mod common;")
     project.write("tests/two.rs", "#[cfg(any())] mod common;")
     assert run_tests(workbench).diagnostics == []
+
+
+@needs_cargo
+def test_tests_in_places_where_cargo_does_not_look(project, workbench):
+    chain(project)
+    misplaced = ["tests/root.rs", "base/test/it.rs", "base/loose.rs", "base/build.rs"]
+    for name in (*misplaced, "tests/fixtures/case.rs", "tests/shared.rs", "base/notes/sample.rs"):
+        project.write(name, PASSING + "fn main() {}")
+    project.write("other/src/lib.rs", '#[path = "../../tests/shared.rs"] mod shared;')
+    report = run_tests(workbench, targets=["base", "app"]).data
+    assert {gap.path for gap in report.not_run} == {str(project.root / n) for n in misplaced}
+    run_tests(workbench)
+    blockers = [
+        d for d in evidence(workbench, "tests/root.rs").diagnostics if d.severity == "error"
+    ]
+    assert [(d.code, d.message[:6]) for d in blockers] == [("TESTS_NOT_RUN", "1 test")]
 
 
 @needs_cargo
@@ -93,6 +117,12 @@ def test_many_gaps_stay_readable_and_can_be_acknowledged(project, workbench):
         ("not(test)", "cfg"),
         ("all(unix, not(unix))", "cfg"),
         ("false", "cfg"),
+        ("all(unix, windows)", "cfg"),
+        ('all(target_os = "linux", target_os = "freebsd")', "cfg"),
+        ('all(unix, target_os = "macos")', "platform"),
+        ('target_os = "linxu"', "cfg"),
+        ('target_os = "darwin"', "cfg"),
+        ('target_os = "watchos"', "platform"),
     ],
 )
 def test_what_stands_in_a_conditions_way(condition, reason):

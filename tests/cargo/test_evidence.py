@@ -230,3 +230,65 @@ def test_an_unreadable_record_lets_no_older_one_count(project, workbench):
     run_tests(workbench)
     add_run(workbench.resources.get(Journal), str(project.root), None, 2.0, "rust_test", "[")
     assert codes(evidence(workbench)) == ["NO_EVIDENCE"]
+
+
+def test_files_that_git_knows_count_though_the_walk_skips_them(project, workbench):
+    crate(project)
+    data = [project.write(f"tests/data/{name}", "old") for name in ("searchless.txt", "kept.log")]
+    link = project.root / "current"
+    link.symlink_to("Cargo.toml")
+    project.commit()
+    project.write(".ignore", "searchless.txt\n")
+    project.write(".gitignore", "target\n*.log\n")
+    run_tests(workbench)
+    assert evidence(workbench).ok
+    for path in data:
+        path.write_text("new")
+    link.unlink()
+    link.symlink_to("src/lib.rs")
+    assert evidence(workbench).data.stale_files == sorted(map(str, [*data, link]))
+
+
+def test_a_changed_crate_that_is_no_member_needs_its_own_evidence(project, workbench):
+    project.write("Cargo.toml", '[workspace]\nmembers = ["app"]\nexclude = ["side"]\n')
+    project.write(".gitignore", "target\nCargo.lock\n")
+    crate(project, "app", manifest='[dependencies]\nside = { path = "../side" }\n')
+    side = crate(project, "side")
+    project.commit()
+    assert not run_tests(workbench).attention
+    side.write_text(EDITED)
+    assert only(run_tests(workbench), "TESTS_NOT_RUN").severity == "warning"
+    assert only(evidence(workbench), "TESTS_NOT_RUN").severity == "error"
+    run_tests(workbench, path="side")
+    assert evidence(workbench).ok
+
+    crate(project, "forgotten")
+    run_tests(workbench)
+    assert "`members`" in only(evidence(workbench), "TESTS_NOT_RUN").message
+
+
+@pytest.mark.parametrize(
+    ("name", "mark", "flags"),
+    [
+        ("examples/demo.rs", "", ["--all-targets"]),
+        ("tests/slow.rs", "#[ignore]", ["--", "--include-ignored"]),
+    ],
+)
+def test_a_pass_that_skips_the_failing_test_does_not_clear_it(
+    project, workbench, monkeypatch, name, mark, flags
+):
+    crate(project)
+    project.write(name, f'fn main() {{}} #[test] {mark} fn t() {{ std::env::var("UP").unwrap(); }}')
+    assert not run_tests(workbench, extraArgs=flags).ok
+    assert run_tests(workbench).ok
+    assert flags[-1] in evidence(workbench).data.reason
+    monkeypatch.setenv("UP", "1")
+    run_tests(workbench, extraArgs=flags)
+    assert evidence(workbench).ok
+
+
+def test_a_build_that_leaves_a_test_out_does_not_close_its_gap(project, workbench):
+    gated = '#[cfg(all(feature = "x", debug_assertions))] #[test] fn gated() {}'
+    crate(project, source=PASSING + gated, manifest="[features]\nx = []\n")
+    run_tests(workbench, extraArgs=["--release"])
+    assert only(run_tests(workbench), "TESTS_NOT_RUN").severity == "warning"

@@ -234,3 +234,14 @@ def test_the_commands_and_their_exit_codes(project):
     for words in ("environment", "inspect", "select", "check", "build", "validate", "evidence"):
         assert project.cli("rust", words).returncode == 0
     assert "code changed" in project.cli("rust", "tdd", "src/lib.rs").stdout
+
+
+def test_a_comment_in_a_test_file_is_no_test_change(project, workbench):
+    crate(project)
+    project.write("tests/it.rs", PASSING)
+    project.commit()
+    project.write("src/lib.rs", PASSING + CODE)
+    project.write("tests/it.rs", "// later\n" + PASSING)
+    assert codes(workbench.call("rust_tdd_checkpoint", {})) == ["NO_TEST_CHANGE"]
+    project.write("tests/it.rs", PASSING + "#[test] fn more() {}")
+    assert codes(workbench.call("rust_tdd_checkpoint", {})) == []

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator, Sequence
+from difflib import get_close_matches
 from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
@@ -16,6 +17,9 @@ _OF_THE_MACHINE = re.compile(
     r"(unix|windows|miri|debug_assertions|overflow_checks|ub_checks|fuzzing|docsrs|doc|doctest"
     r"|clippy|proc_macro|coverage\w*|tarpaulin\w*|(target_\w+|panic|sanitize)(=.*)?)"
 )
+_ONE_VALUE = re.compile(r"(target_(?:os|arch|env|vendor|endian|pointer_width)|panic)=")
+_COMMON_SYSTEMS = ("linux", "macos", "windows")
+_NO_SYSTEMS = ("unix", "darwin", "osx", "mac", "win", "win32")
 
 
 class Condition(NamedTuple):
@@ -72,7 +76,7 @@ def obstacle(conditions: Sequence[str], setting: Setting) -> tuple[GapReason, st
     whole = Condition("all", tuple(map(parse_condition, conditions)))
     atoms = list(dict.fromkeys(whole.atoms()))
     features = [a for a in atoms if a.startswith('feature="') and a[9:-1] in setting.features]
-    others = [atom for atom in atoms if not atom.startswith("feature=")]
+    others = [atom for atom in atoms if not (atom.startswith("feature=") or _is_misspelt(atom))]
     expected = [
         atom
         for atom in others
@@ -95,6 +99,21 @@ def _is_declared(name: str, text: str) -> bool:
     return bool(re.search(rf"cfg\W(?:[^\n]*\W)?{name}\b", text))
 
 
+def _is_misspelt(atom: str) -> bool:
+    name, _, value = atom.replace('"', "").partition("=")
+    if name != "target_os" or value in _COMMON_SYSTEMS:
+        return False
+    return value in _NO_SYSTEMS or bool(get_close_matches(value.lower(), _COMMON_SYSTEMS, 1, 0.8))
+
+
+def _can_coexist(atoms: set[str]) -> bool:
+    """No machine has two systems, or two architectures."""
+    keys = [match[1] for atom in atoms if (match := _ONE_VALUE.match(atom))]
+    is_unix = not atoms.isdisjoint(("unix", 'target_os="linux"', 'target_os="macos"'))
+    is_windows = not atoms.isdisjoint(("windows", 'target_os="windows"'))
+    return len(keys) == len(set(keys)) and not (is_unix and is_windows)
+
+
 def _flips(condition: Condition, free: list[str], active: frozenset[str]) -> list[str] | None:
     """The fewest of the free atoms that would have to change for the condition to hold."""
     if len(free) > MOST_ATOMS:
@@ -102,6 +121,7 @@ def _flips(condition: Condition, free: list[str], active: frozenset[str]) -> lis
         return off if condition.holds(active.union(off)) else None
     for choice in sorted(product((False, True), repeat=len(free)), key=sum):
         flipped = [atom for atom, flip in zip(free, choice, strict=True) if flip]
-        if condition.holds(active.symmetric_difference(flipped)):
+        atoms = active.symmetric_difference(flipped)
+        if condition.holds(atoms) and _can_coexist(set(free) & atoms):
             return flipped
     return None

@@ -9,6 +9,7 @@ from workbench.cargo.evidence.content import Snapshot
 from workbench.core.files import read_regular
 
 LARGEST_SOURCE = 8 * 1024 * 1024
+CACHE = "census-2"
 
 
 class TestItem(msgspec.Struct, frozen=True, array_like=True):
@@ -40,13 +41,17 @@ class FileFacts(msgspec.Struct, array_like=True):
     """The line of the first example that rustdoc would run."""
     test_spans: list[tuple[int, int]] = []
     """The byte ranges of test functions and `#[cfg(test)]` items."""
+    test_macros: list[str] = []
+    """The `macro_rules!` that write tests."""
+    invocations: list[tuple[str, TestItem]] = []
+    """Each macro used as an item, and the test that it stands for if that macro writes tests."""
 
 
 class Sources:
     def __init__(self, snapshot: Snapshot, check_cancelled: Callable[[], None]) -> None:
         self.snapshot = snapshot
         self._check_cancelled = check_cancelled
-        self._facts = cache.load(snapshot.root, "census-1", FileFacts)
+        self._facts = cache.load(snapshot.root, CACHE, FileFacts)
         self._learned = False
 
     def facts(self, path: str) -> FileFacts | None:
@@ -71,4 +76,4 @@ class Sources:
         if self._learned:
             present = self.snapshot.digests()
             kept = {digest: facts for digest, facts in self._facts.items() if digest in present}
-            cache.save(self.snapshot.root, "census-1", kept)
+            cache.save(self.snapshot.root, CACHE, kept)

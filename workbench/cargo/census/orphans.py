@@ -1,44 +1,76 @@
-"""A package's Rust files that nothing compiles, but for those that are its tests' data."""
+"""Rust files that nothing compiles, but for those that are tests' data."""
 
 import os
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping
 
-from workbench.cargo.census.modules import Module
+from workbench.cargo.census.facts import Sources
+from workbench.cargo.census.modules import Module, modules_of
 from workbench.cargo.evidence.content import Snapshot
+from workbench.cargo.results import NotRun
 from workbench.cargo.workspace.discovery import TEST_DATA_FOLDERS
 from workbench.cargo.workspace.manifest import read_text
 from workbench.cargo.workspace.metadata import Package, Target
 
+NO_PACKAGE = "(workspace)"
+
 _CASE_FOLDERS = TEST_DATA_FOLDERS | {"ui", "data", "cases", "corpus", "expand", "templates"}
 _CASE_FOLDER = re.compile(r"(ui|compile|trybuild)[-_].*|.*[-_](fail|pass|ui)|fail|pass|trybuild")
 _RUNS_CASES = re.compile(r'(?:compile_fail|pass|expand\w*)\(\s*"([^"*]+)')
-_CODE_FOLDERS = ("src", "tests", "examples", "benches")
+_CODE_FOLDER = re.compile(r"src|examples|benches|(\w+[-_])?tests?")
 
 
 def orphans(
     files: Snapshot,
-    package: Package,
+    folder: str,
     modules: Mapping[Target, list[Module]],
     own_files: Iterable[str],
     compiled: Container[str],
 ) -> Iterator[str]:
-    starts = (os.path.relpath(target.src_path, package.folder) for target in modules)
-    code_folders = {*_CODE_FOLDERS, *(start.split("/")[0] for start in starts)}
+    """`folder` is a package's, or the root of a virtual workspace."""
+    starts = (os.path.relpath(target.src_path, folder) for target in modules)
+    code_folders = {start.split("/")[0] for start in starts}
     cases: tuple[str, ...] | None = None
     for path in own_files:
         if path in compiled:
             continue
-        inner = os.path.relpath(files.absolute(path), package.folder)
-        top, *rest = inner.split("/")
-        if rest and top in code_folders and not _is_test_data(files, path, top, rest[:-1]):
+        inner = os.path.relpath(files.absolute(path), folder)
+        folders = inner.split("/")[:-1]
+        is_code = not folders or folders[0] in code_folders or _CODE_FOLDER.fullmatch(folders[0])
+        if is_code and not _is_test_data(files, path, folders):
             cases = _handed_to_trybuild(files, modules) if cases is None else cases
             if not inner.startswith(cases):
                 yield path
 
 
-def _is_test_data(files: Snapshot, path: str, top: str, folders: list[str]) -> bool:
-    if top == "src" and "tests" not in folders:
+def ownerless_tests(
+    sources: Sources, members: list[Package], own_files: list[str], compiled: set[str]
+) -> Iterator[NotRun]:
+    """cargo ignores a `tests` folder beside a virtual manifest."""
+    files = sources.snapshot
+    if compiled.issuperset(own_files):
+        return
+    modules = {
+        target: modules_of(
+            sources,
+            os.path.relpath(target.src_path, files.root),
+            os.path.relpath(package.folder, files.root),
+        )
+        for package in members
+        for target in package.targets
+    }
+    reached = compiled.union(module.path for each in modules.values() for module in each)
+    targets = {t: each for t, each in modules.items() if each and each[0].path in own_files}
+    detail = "never compiled: the root manifest has no package, so move the file into a member"
+    for path in orphans(files, str(files.root), targets, own_files, reached):
+        facts = sources.facts(path)
+        for test in facts.tests if facts else ():
+            place = files.absolute(path), test.line
+            yield NotRun(test.name, NO_PACKAGE, *place, "never-compiled", detail, "warning")
+
+
+def _is_test_data(files: Snapshot, path: str, folders: list[str]) -> bool:
+    if folders[:1] == ["src"] and "tests" not in folders:
         return not (TEST_DATA_FOLDERS | {"templates"}).isdisjoint(folders)
     if any(name in _CASE_FOLDERS or _CASE_FOLDER.fullmatch(name) for name in folders):
         return True

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from workbench.cargo.census.cfg import Setting, feature_atom, obstacle
-from workbench.cargo.census.facts import Sources, TestItem
+from workbench.cargo.census.facts import FileFacts, Sources, TestItem
 from workbench.cargo.census.modules import Module, modules_of
 from workbench.cargo.census.orphans import orphans
 from workbench.cargo.results import GapReason, NotRun
@@ -49,7 +49,7 @@ class RollCall:
         self._root = sources.snapshot.root
         self._folder = os.path.relpath(package.folder, self._root)
         self._own_files = own_files
-        self.modules = {t: self._modules(t) for t in package.targets if t.kind != "custom-build"}
+        self.modules = {t: self._modules(t) for t in package.targets}
         self.ran: list[tuple[str, int]] = []
         self.gaps: list[NotRun] = []
 
@@ -74,10 +74,10 @@ class RollCall:
                 (reason, detail), entry = min(known, key=lambda each: _rank(each[0][0]))
                 self._miss(entry.name, path, line, reason, detail, entry.target)
         for path in orphans(
-            self._sources.snapshot, self._package, self.modules, self._own_files, compiled
+            self._sources.snapshot, self._package.folder, self.modules, self._own_files, compiled
         ):
             facts = self._sources.facts(path)
-            for test in facts.tests if facts else ():
+            for test in self._tests(facts) if facts else ():
                 detail = "never compiled: no target or `mod` declaration leads to the file"
                 self._miss(test.name, path, test.line, "never-compiled", detail, None)
 
@@ -116,10 +116,19 @@ class RollCall:
                 reached.update(module.path for module in more)
         return modules
 
+    @cached_property
+    def _test_macros(self) -> set[str]:
+        modules = (module for each in self.modules.values() for module in each)
+        return {name for module in modules for name in module.facts.test_macros}
+
+    def _tests(self, facts: FileFacts) -> list[TestItem]:
+        macros = self._test_macros.union(facts.test_macros)
+        return facts.tests + [test for macro, test in facts.invocations if macro in macros]
+
     def _entries(self) -> Iterator[Entry]:
         for target, modules in self.modules.items():
             for module in modules:
-                for test in module.facts.tests:
+                for test in self._tests(module.facts):
                     yield Entry("::".join((*module.names, test.name)), test, module, target)
 
     @cached_property
@@ -209,6 +218,8 @@ def _rank(reason: GapReason) -> int:
 
 
 def _untested(target: Target) -> str:
+    if target.kind == "custom-build":
+        return "cargo never tests a build script"
     if target.kind in ("example", "bench"):
         return f"cargo tests {target.kind} targets only with test = true or allTargets"
     return f"{target.kind} `{target.name}` has test = false"

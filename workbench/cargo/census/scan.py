@@ -13,7 +13,7 @@ from workbench.index.parsing.parser import parse
 
 DEEPEST = 100
 
-_WORTH_PARSING = re.compile(rb"\bmod\s|test|include|automod|quickcheck")
+_WORTH_PARSING = re.compile(rb"\bmod\s|test|include|automod|quickcheck|(?m:^\w+!)")
 _TEST_ATTRIBUTE = re.compile(
     r"(::)?(\w+::)*(test|rstest|test_case|test_matrix|proptest|quickcheck|wasm_bindgen_test)\b"
 )
@@ -21,6 +21,8 @@ _BUILT_IN = re.compile(r"(test$|(cfg|ignore|should_panic|allow|expect|deny|warn|
 _ONLY_IN_TESTS = re.compile(r"test$|all\((.*,)?\s*test\s*[,)]", re.S)
 _STRING = re.compile(r'"([^"]*)"')
 _MOD_IN_MACRO = re.compile(r'(?:#\[path\s*=\s*"([^"]*)"\]\s*)?(?:pub\S*\s+)?\bmod\s+(\w+)\s*;')
+_WRITES_TESTS = re.compile(r"^(?:(?!//).)*#\[(\w+::)*test[\](]", re.M)
+_FIRST_ARGUMENT = re.compile(r"[\w:]+!\s*[({[]\s*([a-z_]\w*)\s*[,:)}\]]")
 _DOC_LINE = re.compile(r"\s*(?://[/!]|\*(?!/))(.*)")
 _FENCE = re.compile(r"\s*(?:```+|~~~+)(.*)")
 _RUNNABLE = re.compile(r"rust|should_panic|no_run|compile_fail|test_harness|edition\d+|E\d+")
@@ -122,6 +124,8 @@ def _read_items(body: Node, scope: _Scope, facts: FileFacts, depth: int = 0) -> 
         elif item.type == "ERROR":
             _read_items(item, here._replace(plain=False), facts, depth + 1)
         is_test = item.type != "mod_item" and len(facts.tests) > tests_before
+        if item.type in ("function_item", "impl_item", "trait_item", "const_item"):
+            _read_nested(item, here, facts, depth)
         if is_test or any(map(_ONLY_IN_TESTS.match, own)):
             facts.test_spans.append((start, item.end_byte))
 
@@ -140,11 +144,15 @@ def _read_function(
         plain = scope.plain and all(_BUILT_IN.match(text) for text, _ in _applied(attributes))
         qualified = "::".join((*scope.modules, _text(name)))
         facts.tests.append(TestItem(qualified, name.start_point.row + 1, conditions, plain, nested))
-    body = item.child_by_field_name("body")
-    if body and not nested and b"test]" in (body.text or b""):
-        for inner, inner_attributes, _ in _items(body):
-            if inner.type == "function_item":
-                _read_function(inner, inner_attributes, scope, facts, nested=True)
+
+
+def _read_nested(node: Node, scope: _Scope, facts: FileFacts, depth: int) -> None:
+    if depth > DEEPEST or node.type == "token_tree" or b"test]" not in (node.text or b""):
+        return
+    for inner, attributes, _ in _items(node):
+        if inner.type == "function_item":
+            _read_function(inner, attributes, scope, facts, nested=True)
+        _read_nested(inner, scope, facts, depth + 1)
 
 
 def _read_module(
@@ -174,9 +182,19 @@ def _read_macro(item: Node, scope: _Scope, facts: FileFacts) -> None:
         return
     for path, name in _MOD_IN_MACRO.findall(text):
         facts.links.append(Link(name, path or None, *where, in_macro=True))
-    if item.type == "macro_invocation" and "test]" in text:
+    if item.type == "macro_definition":
+        if _WRITES_TESTS.search(text):
+            facts.test_macros.append(_text(item.child_by_field_name("name")))
+        return
+    tests_before = len(facts.tests)
+    if "test]" in text:
         for tokens in (child for child in item.named_children if child.type == "token_tree"):
             _read_tokens(tokens, scope, facts)
+    if len(facts.tests) == tests_before:
+        first = _FIRST_ARGUMENT.match(text)
+        name = "::".join((*scope.modules, first[1] if first else f"{macro}!"))
+        test = TestItem(name, item.start_point.row + 1, scope.conditions, False)
+        facts.invocations.append((macro.split("::")[-1], test))
 
 
 def _read_tokens(tokens: Node, scope: _Scope, facts: FileFacts) -> None:

@@ -6,7 +6,8 @@ import re
 import stat
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -18,6 +19,8 @@ from workbench.cargo.workspace.layout import PROSE_SUFFIXES
 from workbench.cargo.workspace.rustup import TOOLCHAIN_FILES
 from workbench.core.files import read_regular
 from workbench.core.folders import cache_folder, data_folder
+from workbench.core.git import Git
+from workbench.core.text import is_utf8
 from workbench.core.tool import Context
 from workbench.core.walk import walk
 
@@ -58,7 +61,7 @@ class Hashes:
 
 
 class Snapshot:
-    """The files that no ignore rule hides. `digest` takes any other file in when asked for it."""
+    """The files that git or the walk lists. `digest` takes any other file in when asked for it."""
 
     def __init__(self, context: Context, root: Path) -> None:
         self.root = root
@@ -66,6 +69,7 @@ class Snapshot:
         self._learned = False
         self._seen: dict[str, Seen | None] = {}
         listing = walk(root, cancel=context.cancel)
+        listing.files |= _known_to_git(context, root, listing.files)
         inside = os.path.join(root, "")
         state = (os.path.join(os.path.realpath(f), "") for f in (data_folder(), cache_folder()))
         skipped = (f"{inside}target/", *build_folders(listing), *state)
@@ -108,6 +112,18 @@ class Snapshot:
     def absolute(self, path: str) -> str:
         return os.path.normpath(os.path.join(self.root, path))
 
+    def sources_by_package(self) -> dict[str, list[str]]:
+        """Each Rust file under the folder of the nearest manifest, which may be no member's."""
+        manifests = (path for path in self.files if os.path.basename(path) == "Cargo.toml")
+        folders = set(map(os.path.dirname, manifests))
+        owned: dict[str, list[str]] = {}
+        for path in sorted(path for path in self.files if path.endswith(".rs")):
+            folder = os.path.dirname(path)
+            while folder and folder not in folders:
+                folder = os.path.dirname(folder)
+            owned.setdefault(folder or ".", []).append(path)
+        return owned
+
     def remember(self) -> None:
         if self._learned:
             known = dict(self._known)
@@ -142,6 +158,22 @@ def _stamp(status: os.stat_result) -> Stamp:
 
 def _hash(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:20]
+
+
+def _known_to_git(
+    context: Context, root: Path, listed: Container[str]
+) -> dict[str, os.stat_result]:
+    """The walk skips symlinks, committed files that a rule matches, and what `.ignore` hides."""
+    if (git := Git.enclosing(root, context.cancel)) is None:
+        return {}
+    scope = os.path.relpath(root, git.top)
+    names = git.attempt("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", scope)
+    top, found = os.path.join(git.top, ""), {}
+    for name in os.fsdecode(names.stdout).split("\0"):
+        if name and (path := top + name) not in listed and is_utf8(name):
+            with suppress(OSError):
+                found[path] = os.stat(path)
+    return found
 
 
 def _settings(root: Path) -> list[Path]:

@@ -28,7 +28,7 @@ def crates_with_inputs(
         if folder not in inputs:
             continue
         owner = layout.owner(path)
-        if path not in files.files:
+        if path not in files.files or os.path.islink(files.root / path):
             # It may be a symlink, whose target is what git reports as changed.
             real = os.path.relpath(os.path.realpath(files.root / path), files.root)
             inputs[folder] |= {path, real}

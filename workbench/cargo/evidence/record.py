@@ -29,8 +29,12 @@ class Proof(Record):
     failed: list[str] = []
     gaps: list[NotRun] | None = None
     """The tests that a whole run missed, those that are only info aside."""
+    left_out: list[str] = []
+    """The tests that a whole run took for another platform's or build's."""
     ran: list[str] = []
     """The tests that a narrowed run reached, as `test_key` names them."""
+    reach: list[str] = []
+    """The flags that stand for tests which a plain run leaves out, and this one took in."""
 
 
 class RunRecord(Record):

@@ -39,11 +39,14 @@ class Standing:
         self.passed: set[str] = set()
         self.failures: list[tuple[Run, str]] = []
         self._proofs: list[Proof] = [run.record.proofs[member] for run in self.current]
-        passed_later: set[tuple[str, ...]] = set()
+        later: list[tuple[list[str], Proof]] = []
         for run, proof in zip(self.current, self._proofs, strict=True):
             variant = run.record.variant
-            self.failures += [(run, c) for c in proof.failed if (c, *variant) not in passed_later]
-            passed_later.update((check, *variant) for check in proof.passed)
+            # A pass that left out the test that failed does not answer for it.
+            alike = (p for v, p in later if v == variant and set(p.reach).issuperset(proof.reach))
+            mended = {check for each in alike for check in each.passed}
+            self.failures += [(run, check) for check in proof.failed if check not in mended]
+            later.append((variant, proof))
             self.passed.update(proof.passed)
         voided = ((aged, aged.run.record.proofs[member]) for aged in about if member in aged.voided)
         self.outdated = next((aged for aged, p in voided if "test" in p.passed + p.failed), None)
@@ -54,8 +57,11 @@ class Standing:
 
     def reached(self) -> Callable[[str], bool]:
         """Whether a current run reached the test with a given key."""
-        whole = [proof.gaps for proof in self._proofs if proof.gaps is not None]
-        missed = [{test_key(gap.path, gap.line) for gap in gaps} for gaps in whole]
+        missed = [
+            {test_key(gap.path, gap.line) for gap in proof.gaps}.union(proof.left_out)
+            for proof in self._proofs
+            if proof.gaps is not None
+        ]
         ran = {key for proof in self._proofs for key in proof.ran}
         return lambda key: key in ran or any(key not in keys for keys in missed)
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from pathlib import Path
 
+from workbench.cargo.census.outsiders import Outsider, outsiders_of
 from workbench.cargo.census.report import acknowledge, blocking, gap_findings
 from workbench.cargo.evidence.changes import uncommitted
 from workbench.cargo.evidence.content import Snapshot
@@ -12,6 +13,7 @@ from workbench.cargo.evidence.standing import Standing, age
 from workbench.cargo.findings import Code, Finding, has_error, some
 from workbench.cargo.results import State, Verdict
 from workbench.cargo.workspace import rustup
+from workbench.cargo.workspace.discovery import workspace_of
 from workbench.cargo.workspace.layout import Layout
 from workbench.core.response import Response
 from workbench.core.text import count
@@ -77,7 +79,9 @@ class Ledger:
             problems.append(("stale", *self._staleness(stale, edited)))
         if failed:
             flags = {
-                " ".join(r.record.variant) for m in failed for r, _ in self.standings[m].failures
+                " ".join(run.record.variant + run.record.proofs[member].reach)
+                for member in failed
+                for run, _ in self.standings[member].failures
             }
             how = f" (with {some(sorted(flags - {''}))})" if any(flags) else ""
             reason = f"A run on these files failed for {some(failed)}{how}."
@@ -87,6 +91,9 @@ class Ledger:
             problems.append(self._partial(partial))
         findings = [finding for _, _, finding in problems] + self._failures(failed)
         findings += self._gaps()
+        members = {crate.folder for crate in self._layout.crates if crate.name}
+        if outsiders := outsiders_of(self._now, members):
+            findings += outsider_findings(self._context, outsiders, self._root, self._changes)
         counted = sorted({run.id for each in self.standings.values() for run in each.current})
         state: State = "proven"
         reason = (
@@ -158,7 +165,21 @@ class Ledger:
         return list(dict.fromkeys(errors))[:MOST_FAILURES]
 
     def _gaps(self) -> Iterator[Finding]:
-        gaps = [gap for member in self.required for gap in self.standings[member].gaps()]
-        if gaps := acknowledge(gaps, self._context, self._root):
+        found = (gap for member in self.required for gap in self.standings[member].gaps())
+        distinct = {(gap.path, gap.line, gap.name): gap for gap in found}
+        if gaps := acknowledge(list(distinct.values()), self._context, self._root):
             changed = {self._now.absolute(path) for path in self._changes}
             yield from gap_findings(blocking(gaps, changed), self._root)
+
+
+def outsider_findings(
+    context: Context, outsiders: list[Outsider], root: Path, changes: Collection[str]
+) -> Iterator[Finding]:
+    """No run of this workspace tests a crate that is no member, so a changed one needs its own."""
+    for outsider in outsiders:
+        if outsider.is_among(changes) and (tests := outsider.tests(context)):
+            own = workspace_of(root / outsider.folder)
+            if own == root or not own.is_relative_to(root):
+                yield outsider.finding(tests, "Add it to `members`")
+            elif not judge_evidence(context, own).ok:
+                yield outsider.finding(tests, "Make it pass validation with its folder as `path`")

@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import groupby
 from pathlib import Path
 
 from workbench.cargo.findings import Code, Finding
@@ -78,6 +79,8 @@ def explain(output: str, root: Path, cwd: Path) -> Finding:
     text = re.sub(
         r"\n\s*\n", "\n", text.partition("\nstack backtrace:")[0].partition("\nUsage:")[0]
     )
+    # cargo repeats a package's complaint for each of its targets.
+    text = "\n".join(line for line, _ in groupby(text.split("\n")))
     if len(text) > MOST_CHARACTERS:
         text = f"{text[: MOST_CHARACTERS // 3]}\n…\n{text[-MOST_CHARACTERS * 2 // 3 :]}"
     message = f"{text.strip() or 'cargo failed and printed nothing.'}\n{remedy}".strip()

@@ -1,9 +1,9 @@
 """The scope step: did the run reach everything that it should have?"""
 
-import os
 from collections.abc import Iterator
 
 from workbench.cargo.census.facts import Sources
+from workbench.cargo.census.orphans import ownerless_tests
 from workbench.cargo.census.report import acknowledge
 from workbench.cargo.census.roll_call import Build, Execution, RollCall
 from workbench.cargo.evidence.record import test_key
@@ -23,14 +23,16 @@ class Coverage:
     def __init__(self, job: Job, run: TestRun, sources: Sources) -> None:
         self._job, self._run = job, run
         self._narrowed = bool(
-            job.extra.selectors or (job.report.filtered_out and job.extra.harness)
+            job.extra.selectors
+            or "--no-run" in job.extra.other
+            or (job.report.filtered_out and job.extra.harness)
         )
         self.gaps: list[NotRun] = []
         self.skipped_docs: list[str] = []
         self._without_binary: dict[Severity, list[str]] = {}
         self._undocumented: dict[tuple[Severity, str], list[tuple[str, str, int]]] = {}
         self._filtered: list[str] = []
-        files = _files_by_package(job)
+        files = {job.before.absolute(f): own for f, own in job.before.sources_by_package().items()}
         calls = [
             (
                 package,
@@ -45,6 +47,16 @@ class Coverage:
         ran = {place for _, call in calls for place in call.ran}
         for package, call in calls:
             self._assess(package, call, [g for g in call.gaps if (g.path, g.line) not in ran])
+        if all(package.folder != str(job.root) for package in job.metadata.members):
+            loose = files.get(str(job.root), [])
+            self._share(list(ownerless_tests(sources, job.metadata.members, loose, compiled)))
+
+    def _share(self, gaps: list[NotRun]) -> None:
+        """Tests that belong to no member are missing from the run of each."""
+        self.gaps += acknowledge(gaps, self._job.context, self._job.root)
+        for proof in self._job.proofs.values():
+            if proof.gaps is not None:
+                proof.gaps += gaps
 
     def _suites(self, package: Package) -> list[Judged]:
         return [judged for judged in self._run.suites if judged.suite.package is package]
@@ -91,6 +103,7 @@ class Coverage:
             self._filtered.append(package.name)
         if whole:
             proof.gaps = [gap for gap in gaps if gap.severity != "info"]
+            proof.left_out = [test_key(g.path, g.line) for g in gaps if g.reason == "platform"]
         else:
             proof.ran = [test_key(path, line) for path, line in call.ran]
         has_defaults = "default" in features or not package.features.get("default") or not expected
@@ -160,16 +173,3 @@ class Coverage:
 
 def _is_whole(judged: Judged) -> bool:
     return judged.status != "unfinished" and not judged.outcome.tally.filtered_out
-
-
-def _files_by_package(job: Job) -> dict[str, list[str]]:
-    """Each Rust file belongs to the nearest manifest, which may be no member's."""
-    files = job.before.files
-    folders = {os.path.dirname(path) for path in files if os.path.basename(path) == "Cargo.toml"}
-    owned: dict[str, list[str]] = {}
-    for path in sorted(path for path in files if path.endswith(".rs")):
-        folder = os.path.dirname(path)
-        while folder and folder not in folders:
-            folder = os.path.dirname(folder)
-        owned.setdefault(job.before.absolute(folder), []).append(path)
-    return owned

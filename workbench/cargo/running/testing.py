@@ -130,12 +130,18 @@ def _add_up(job: Job, run: TestRun) -> None:
         broke = status == "unfinished" and (outcome.announced or not job.extra.harness)
         if (status == "failed" or broke) and check not in job.proof(name).failed:
             job.proof(name).failed.append(check)
+        reach = {"--all-targets"} if not (suite.is_doc or target.test) else set()
+        if {"--ignored", "--include-ignored"}.intersection(job.extra.harness):
+            reach.add("--include-ignored")
+        job.proof(name).reach = sorted(reach.union(job.proof(name).reach))
 
 
 def _zero_tests(job: Job) -> Finding:
     report = job.report
     cause = "Write a test, or select packages that have some."
-    if report.filtered_out:
+    if "--no-run" in job.extra.other:
+        cause = "Drop --no-run."
+    elif report.filtered_out:
         cause = f"The filter matched none of {count(report.filtered_out, 'test')}. Correct it."
     elif report.ignored:
         cause = 'Every test is ignored. Pass extraArgs ["--", "--include-ignored"].'

@@ -1,12 +1,18 @@
 """Tests and their scope, as `rust_test` and the bundle both run them."""
 
+import os
+from collections.abc import Iterator
+
 from msgspec.structs import replace
 
 from workbench.cargo.census.facts import Sources
+from workbench.cargo.census.outsiders import outsiders_of
 from workbench.cargo.census.report import GRAVITY, blocking, gap_findings
 from workbench.cargo.evidence.changes import uncommitted
 from workbench.cargo.evidence.record import latest_runs, test_key
 from workbench.cargo.evidence.standing import Standing, age
+from workbench.cargo.evidence.verdict import outsider_findings
+from workbench.cargo.findings import Finding
 from workbench.cargo.results import Counts, MemberTests, NotRun
 from workbench.cargo.running.job import Job
 from workbench.cargo.running.scope import Coverage
@@ -28,7 +34,7 @@ def run_tests(job: Job, commands: list[TestCommand]) -> bool:
         coverage = Coverage(job, run, sources)
         gaps, skipped_docs = _weigh(job, coverage.gaps), coverage.skipped_docs
         missed = sum(gap.severity != "info" for gap in gaps)
-        findings = [*coverage.findings(), *gap_findings(gaps, job.root)]
+        findings = [*coverage.findings(), *gap_findings(gaps, job.root), *_outsiders(job)]
         job.end("scope", findings, f"{count(missed, 'test')} not run")
     sources.remember()
     report.not_run = sorted(gaps, key=lambda gap: GRAVITY[gap.severity])[:MOST_NOT_RUN]
@@ -58,6 +64,15 @@ def _weigh(job: Job, gaps: list[NotRun]) -> list[NotRun]:
     return blocking(gaps, {job.before.absolute(path) for path in changed})
 
 
+def _outsiders(job: Job) -> Iterator[Finding]:
+    """Only a warning here, since no run of this workspace could mend it."""
+    members = {os.path.relpath(package.folder, job.root) for package in job.metadata.members}
+    if outsiders := outsiders_of(job.before, members):
+        changes = uncommitted(job.context, job.root) or ()
+        for finding in outsider_findings(job.context, outsiders, job.root, changes):
+            yield replace(finding, severity="warning")
+
+
 def _table(job: Job, gaps: list[NotRun], skipped_docs: list[str]) -> list[MemberTests]:
     rows = {p.name: MemberTests(p.name, p in job.packages) for p in job.metadata.members}
 
@@ -74,7 +89,7 @@ def _table(job: Job, gaps: list[NotRun], skipped_docs: list[str]) -> list[Member
         counts.ignored += target.ignored
         counts.not_run += target.filtered_out
     for gap in gaps:
-        if gap.severity != "info":
+        if gap.severity != "info" and gap.package in rows:
             by_folder = "lib" if "/src/" in gap.path.removeprefix(str(job.root)) else "test"
             cell(gap.package, gap.target.split()[0] if gap.target else by_folder).not_run += 1
     for package in skipped_docs:

@@ -47,7 +47,7 @@ def render_steps(report: Report) -> Iterator[Line]:
 
 
 def render_members(report: TestReport) -> Iterator[Line]:
-    for member in report.members:
+    for member in report.members if report.ran_targets else ():
         if member.selected:
             columns = {"unit": member.unit, "integration": member.integration, "doc": member.doc}
             cells = [f"{name} {text}" for name, each in columns.items() if (text := _cell(each))]

@@ -97,7 +97,9 @@ def _classify(
             continue
         inner = os.path.relpath(path, owner.folder)
         if path in test_only or _TEST_FILE.search(inner):
-            yield path, False, os.path.exists(metadata.root / path)
+            old, new = _committed(git, metadata.root / path), _current(metadata.root / path)
+            cosmetic = path.endswith(".rs") and old != new and split(old) == split(new)
+            yield path, False, os.path.exists(metadata.root / path) and not cosmetic
         elif path.endswith(".rs") and not _NOT_PRODUCTION.match(inner):
             old, new = _committed(git, metadata.root / path), _current(metadata.root / path)
             if git is None or old == new:
