@@ -55,6 +55,7 @@ def test_an_error_is_a_warning_with_its_place(turns, name, source, line):
         ("a.py", "class A[\n    T = int,\n]: ...\n"),
         ("a.py", "x = [*a for a in b]\ny = {**a for a in b}\n"),
         ("a.py", 'x = (\n    t"a"\n    t"{b}"\n)\n'),
+        ("a.ts", "type A = { [K in keyof readonly any[]]?: boolean };\n"),
         ("a.go", "package a\nvar p = new(1 + 2)\n"),
         ("a.rb", 'def a = puts "Hi"\n'),
         ("a.php", '<?php\n$a = clone($b, ["c" => 1]);\n(void) f();\n'),

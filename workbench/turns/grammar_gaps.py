@@ -9,6 +9,7 @@ _SCRIPT = r"\bimport\s+(?:defer|source)\b|\b(?:accessor|using)\b|\b(?:with|asser
 _TYPESCRIPT = (
     _SCRIPT + r"|\bexport\s+type\s*\*|\bimport\s*\(|(?:^|[<,])\s*(?:in|out)\s+\w|\bglobal\s*\{"
     r"|\babstract\s+override\b|\bexport\s+default\s+function\s*[(<]|^\s*[&|]\s"
+    r"|\bkeyof\s+readonly\b"
     # Words that are keywords only in some places, used as a label or a member.
     r"|(?:^|[\[,{;])\s*(?:abstract|any|boolean|keyof|never|number|object|readonly|string|symbol"
     r"|unique|unknown|void|infer|asserts|in_\w*|instanceof_\w*)\??:"
