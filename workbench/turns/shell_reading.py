@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 _PROGRAM = r"(?<![\w.-])"
-_OPTIONS = r"""["']?(?:\s+-[WXIr]\s+\S+|\s+-\S+)*\s+"""
+_OPTIONS = r"""["']?(?:\s+-[WXIr]\s+[^-\s]\S*|\s+-\S+)*\s+"""
 _EVAL = re.compile(r"\s*(?:(?:if|then|elif|else|while|until|do|command|[!{]|\w+=\S*)\s+)*eval\s")
 
 Reader = Literal["shell", "python or node", "perl, ruby or php"]
