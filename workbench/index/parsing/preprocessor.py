@@ -16,6 +16,7 @@ _MACRO = rb"([A-Z][A-Z0-9_]++(?:\([^()\n]*+\))?)"
 # `class EXPORT Name {`, and `void lock() LOCKS(mutex);`.
 _ANNOTATION = re.compile(
     rb"\b(?:(?:class|struct)[ \t]++" + _MACRO + rb"(?=[ \t]++(?!final\b)\w++\s*+(?:final\b|[:{]))"
+    rb"|class[ \t]++" + _MACRO + rb"(?=[ \t]++\w++;)"
     rb"|(?!(?:if|for|while|else|return|do|case|throw)\b)\w++\([^();{}#]{0,400}+\)"
     rb"(?:\s++(?:const|override|noexcept|final)\b)*+\s++" + _MACRO + rb"(?=\s*+[;{=]))"
 )
