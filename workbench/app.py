@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import rich.theme
-from textual import on
+from textual import events, on
 from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
@@ -20,6 +20,7 @@ from workbench.core.diagnostics import Diagnostic, unknown_name
 from workbench.core.text import printable
 from workbench.screens.bars import Choices
 from workbench.screens.catalog import PANES
+from workbench.screens.key_order import KeyOrder
 from workbench.screens.keys import declared, key
 from workbench.screens.labels import label
 from workbench.screens.monitor import JournalChanged, Monitor, TreeChanged
@@ -58,6 +59,7 @@ class WorkbenchApp(App[None], inherit_bindings=False):
         self._config = workbench.config().ui
         self._monitor = Monitor(workbench, self)
         self._status = StatusLine(workbench.roots.project, id="status")
+        self._key_order = KeyOrder(self, super().on_event)
         self._tree_version: int | None = None
         self._told: set[Diagnostic] = set()
         for theme in THEMES:
@@ -82,6 +84,12 @@ class WorkbenchApp(App[None], inherit_bindings=False):
             yield self._status
         yield self._new_pane(self._front)
         yield Footer(compact=True, show_command_palette=False)
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            await self._key_order.take(event)
+        else:
+            await super().on_event(event)
 
     def on_mount(self) -> None:
         self.pane.activate()

@@ -2,6 +2,7 @@ import os
 import shutil
 
 import pytest
+from textual import events
 
 from tests.screens.driving import SMALL, drive
 from tests.screens.samples import write_shop
@@ -20,6 +21,17 @@ def test_the_status_line_shows_the_root_and_the_index(project):
         await user.sees("project  ✓ 5 files indexed")
         project.write("binary.py", b"\0")
         await user.sees("6 files, 1 skipped")
+
+    drive(project.root, flow)
+
+
+def test_keys_that_arrive_together_keep_their_order(project):
+    async def flow(user):
+        search = user.pane
+        for key in ["a", "ctrl+u", "b", "c", "backspace", "d", "f3", *"price"]:
+            user.app.post_message(events.Key(key, key if len(key) == 1 else None))
+        await user.sees("def price_of")
+        assert (search.field.value, user.app.focused.value) == ("bd", "price")
 
     drive(project.root, flow)
 
