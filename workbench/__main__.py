@@ -4,11 +4,13 @@ import sys
 
 
 def main() -> None:
-    if sys.argv[1:2] == ["hook"]:
+    arguments = sys.argv[1:]
+    if next((word for word in arguments if not word.startswith("-")), None) == "hook":
         # Hosts run this on every edit and give exit code 2 a meaning, so click stays out of it.
         from workbench.frontends.hosts.entry import main as run_hook
 
-        sys.exit(run_hook(sys.argv[2:]))
+        arguments.remove("hook")
+        sys.exit(run_hook(arguments))
 
     from workbench.frontends.cli.main import main as run_command
 

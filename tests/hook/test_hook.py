@@ -167,3 +167,7 @@ def test_gemini_gets_its_own_event_names(host, project):
     reply = host.tool("replace", event="AfterTool", file_path="a.py")
     assert reply["hookSpecificOutput"]["hookEventName"] == "AfterTool"
     assert host.send("check", "AfterAgent")["decision"] == "deny"
+
+
+def test_a_flag_before_the_word_hook_never_exits_2_either(project):
+    assert project.cli("--json", "hook", "check", stdin="{}").returncode == 1
