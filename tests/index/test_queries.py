@@ -135,6 +135,11 @@ def test_skipped_files_are_counted_and_listed(project, workbench):
     assert codes(workbench.call("outline", {"path": "huge.py"})) == ["NOT_INDEXED"]
 
 
+def test_a_file_with_bare_cr_line_ends_is_skipped_with_that_reason(project, workbench):
+    project.write("a.py", "def f(): ...\rdef g(): ...\r")
+    assert "bare CR" in workbench.call("def", {"name": "g"}).diagnostics[0].message
+
+
 def test_files_without_permission_are_listed_until_they_can_be_read(project, start_agent):
     locked = [
         project.write("a.py", "def f(): ...\n"),

@@ -73,7 +73,7 @@ def test_threads_do_not_disturb_each_other():
 
 @pytest.mark.parametrize(
     ("path", "name"),
-    [("a/b.d.ts", "typescript"), ("b.h", "cpp"), ("a.py/README", None), ("py", None)],
+    [("a/b.d.ts", "typescript"), ("b.H", "cpp"), ("a.py/README", None), ("py", None)],
 )
 def test_language_of(path, name):
     assert language_of(path) == language_named(name or "")

@@ -61,4 +61,6 @@ def _reason_to_skip(status: os.stat_result, text: bytes) -> str | None:
         return f"too large: its size is over {MAX_SOURCE_BYTES >> 20} MiB"
     if b"\0" in text[:SNIFFED_BYTES]:
         return "binary content, or UTF-16"
+    if b"\n" not in text and b"\r" in text.rstrip():
+        return "its lines end in a bare CR, which the parsers do not take for a line break"
     return None

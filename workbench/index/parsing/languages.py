@@ -82,7 +82,7 @@ _BY_NAME = {each.name: each for each in LANGUAGES}
 
 
 def language_of(path: str) -> Language | None:
-    return _BY_EXTENSION.get(path[path.rfind(".") :])
+    return _BY_EXTENSION.get(path[path.rfind(".") :].lower())
 
 
 def language_named(name: str) -> Language | None:
