@@ -1,14 +1,13 @@
 """Making styled text of what users and programs wrote, so that it stays text."""
 
 import time
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from rich.text import Text
 
 from workbench.core.diagnostics import Diagnostic, Severity
-from workbench.core.rendering import Line, Span, relative
+from workbench.core.rendering import relative
 from workbench.core.response import Response
 from workbench.core.text import printable
 
@@ -41,18 +40,6 @@ def label(*pieces: Piece) -> Text:
 
 def paragraphs(text: str, style: str = "") -> list[Text]:
     return [label((line, style)) for line in text.replace("\r\n", "\n").split("\n")]
-
-
-def rendered(lines: Iterable[Line], cwd: Path) -> list[Text]:
-    """A tool's own rendering."""
-    whole = Text()
-    for line in lines:
-        for piece in [line] if isinstance(line, str) else line:
-            words, role = piece if isinstance(piece, Span) else (piece, None)
-            words = relative(words, cwd) if role == "path" else words.replace("\r\n", "\n")
-            whole.append(printable(words), "muted" if role == "dim" else role)
-        whole.append("\n")
-    return list(whole.split("\n"))
 
 
 def sign(severity: Severity) -> Piece:

@@ -27,6 +27,8 @@ class Pane(Widget):
         self.requests = requests
         self.cwd = requests.workbench.roots.cwd
         self.last_focused: Widget | None = None
+        self.tree_stirred = False
+        """Set while it is in front, when a file of any kind may have changed."""
 
     def channel(self) -> Channel:
         return Channel(self.requests, self)

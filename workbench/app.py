@@ -120,6 +120,7 @@ class WorkbenchApp(App[None], inherit_bindings=False):
             if note.severity != "info" and note not in self._told:
                 self._told.add(note)
                 self.notify(printable(note.message), severity=note.severity, markup=False)
+        self.pane.tree_stirred = True
         version = change.response.data.version if change.response.data else None
         if version != self._tree_version:
             self._tree_version = version

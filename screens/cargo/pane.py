@@ -69,8 +69,13 @@ class CargoPane(Pane):
 
     def on_mount(self) -> None:
         self.steps.keeps_cursor = self.members.keeps_cursor = False
-        # The index follows source files alone, but a manifest or a data file voids evidence too.
-        self.set_interval(POLL_SECONDS, self.journal_changed)
+        self.set_interval(POLL_SECONDS, self._judge_if_stirred)
+
+    def _judge_if_stirred(self) -> None:
+        """A manifest or a data file voids evidence too, not only a source file."""
+        if self.tree_stirred:
+            self.tree_stirred = False
+            self.journal_changed()
 
     def first_focus(self) -> Widget:
         return self.verdict if self.has_class("-nothing") else self.findings
@@ -111,7 +116,8 @@ class CargoPane(Pane):
         if not self._cargo.busy:
             planned = tables.live_step_rows(state.workspace.steps)
             self.steps.show(tables.step_rows(run.report.steps) if run else planned, keep=keep)
-        self.members.set_notice(paragraphs("No test has run. Press v to validate.", "muted"))
+        advice = "" if self._cargo.busy else " Press v to validate."
+        self.members.set_notice(paragraphs(f"No test has run.{advice}", "muted"))
         self.members.show(tables.member_rows(run.report.members if run else []), keep=keep)
         tallest = max(len(self.steps.rows), len(self.members.rows), len(state.workspace.steps))
         self.query_one("#cargo-tables").styles.height = tallest + 2
@@ -129,6 +135,8 @@ class CargoPane(Pane):
         lines = [tables.verdict_line(state.verdict)]
         if workspace.problem:
             lines += paragraphs(workspace.problem, "error")
+        elif self._cargo.busy:
+            lines += paragraphs("Cargo is running.", "info")
         elif run:
             lines.append(
                 label(tables.run_line(run), (f" at {clock(run.started)}: ", "muted"), run.summary)
@@ -206,11 +214,14 @@ class CargoPane(Pane):
         work = partial(self.requests.workbench.call, tool, arguments)
         self._cargo.start(work, self._finished, progress=show_progress)
         self.steps.set_title("Steps", below="running, x cancels")
+        self.add_class("-running")
+        self._show_run(keep=True)
         show_progress(Progress("starting"))
 
     def _finished(self, response: Response[Any]) -> None:
         self._refusal = response.diagnostics if response.data is None else []
         self.steps.set_title("Steps")
+        self.remove_class("-running")
         if response.data is None or not response.data.steps:
             self.tell_outcome(response)
         self._show_run(keep=False)

@@ -33,7 +33,6 @@ _STEPS: dict[StepStatus, Piece] = {
     "skipped": ("– ", "muted"),
 }
 _COLUMNS = ("unit", "integration", "doc")
-_OUTCOMES: dict[str, str] = {Code.TESTS_FAILED: "failed", Code.TESTS_NOT_RUN: "did not run"}
 _GRAVITY = {"error": 0, "warning": 1, "info": 2}
 
 
@@ -128,8 +127,8 @@ def finding_rows(diagnostics: Iterable[Diagnostic]) -> list[Row[Diagnostic]]:
         place = Place(found.path, found.line or 1, found.column or 1) if found.path else None
         where = f"{os.path.basename(place.path)}:{place.line}" if place and found.line else ""
         words = found.message.partition("\n")[0]
-        if isinstance(found, Finding) and found.test and found.code in _OUTCOMES:
-            words = f"{found.test} {_OUTCOMES[found.code]}"
+        if isinstance(found, Finding) and found.test and found.code == Code.TESTS_FAILED:
+            words = f"{found.test} failed"
         text = label(sign(found.severity), words)
         rows.append(Row(identity, text, found, place, (where, "muted")))
     return rows

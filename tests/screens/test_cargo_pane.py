@@ -48,6 +48,19 @@ def test_the_verdict_goes_from_proven_through_stale_and_failed(project):
     drive(project.root, flow)
 
 
+def test_a_change_to_a_file_that_is_no_source_turns_it_stale_too(project):
+    project.write("maths/numbers.csv", "1\n")
+
+    async def flow(user):
+        await user.press("f5", "v")
+        await user.until(lambda: not user.pane.tree_stirred)
+        await user.sees("PROVEN", "#verdict")
+        project.write("maths/numbers.csv", "2\n")
+        await user.sees("STALE", "#verdict")
+
+    drive(project.root, flow)
+
+
 def test_an_agents_run_appears_with_what_did_not_run(project, start_agent):
     project.write("report/src/lib.rs", REPORT + BEHIND_A_FEATURE)
 

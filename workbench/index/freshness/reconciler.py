@@ -33,6 +33,8 @@ class Reconciler:
 
     def __init__(self, tree: Tree, *, watch: bool) -> None:
         self.notices: list[Diagnostic] = []
+        self.activity = 0
+        """Rises whenever any file, source or not, may have changed."""
         self._tree = tree
         self._may_watch = watch
         self._watcher: Watcher | None = None
@@ -49,6 +51,7 @@ class Reconciler:
         until, self._trusted_until = self._trusted_until, 0.0  # unless this call completes
         circumstances = self._circumstances()
         changes = self._watcher.changes() if self._watcher else None
+        self.activity += changes != set() or not trusted
         if changes is None or circumstances != self._trusted_while or changes & self._watched:
             # A folder that was replaced has lost its watch, even if its name is back.
             self.close()

@@ -24,6 +24,8 @@ class Pulse(Record):
     files: int
     pending: int
     skipped: int
+    activity: int
+    """Likewise for a file of any kind."""
 
 
 def pulse(context: Context) -> Response[Pulse]:
@@ -31,8 +33,8 @@ def pulse(context: Context) -> Response[Pulse]:
 
     def question(view: View) -> Response[Pulse]:
         tree = view.tree
-        state = Pulse(tree.version, len(tree.files), len(tree.pending), len(view.skipped()))
-        return Response(state, "")
+        counts = len(tree.files), len(tree.pending), len(view.skipped())
+        return Response(Pulse(tree.version, *counts, view.index.reconciler.activity), "")
 
     return ask(context, str(context.roots.project), question)
 
