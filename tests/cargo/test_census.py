@@ -11,6 +11,8 @@ macro_rules! keep { ($($item:item)*) => { $($item)* } }
 macro_rules! only_windows { ($($item:item)*) => { $(#[cfg(windows)] $item)* } }
 keep! { mod by_macro; #[test] fn in_macro() {} }
 only_windows! { mod by_macro_elsewhere; }
+keep! { #[cfg(feature = "extra")] mod off { #[test] fn inline() {} } }
+keep! { #[cfg(feature = "extra")] pub(crate) mod gated_file; mod on { #[test] fn inline() {} } }
 mod outer;
 #[cfg_attr(unix, path = "sys_unix.rs")]
 #[cfg_attr(not(unix), path = "sys_other.rs")]
@@ -42,9 +44,10 @@ def test_each_test_that_did_not_run_has_its_reason(project, workbench):
     project.write("src/outer.rs", "mod inline { mod deep; }")
     for name in ("by_macro", "by_macro_elsewhere", "outer/inline/deep", "sys_unix", "sys_other"):
         project.write(f"src/{name}.rs", PASSING)
+    project.write("src/gated_file.rs", PASSING)
     project.write("src/with space é.rs", b"\xef\xbb\xbf// \xe9\r\n#[test]\r\nfn lost() {}\r\n")
     report = run_tests(workbench).data
-    assert report.passed == 7
+    assert report.passed == 8
     assert {gap.name: (gap.reason, gap.severity) for gap in report.not_run} == {
         "slow": ("ignored", "info"),
         "elsewhere": ("platform", "info"),
@@ -57,6 +60,8 @@ def test_each_test_that_did_not_run_has_its_reason(project, workbench):
         "nested": ("nested", "warning"),
         "deeply_nested": ("nested", "warning"),
         "not_made": ("feature", "warning"),
+        "off::inline": ("feature", "warning"),
+        "gated_file::passes": ("feature", "warning"),
         "lost": ("never-compiled", "warning"),
     }
     assert next(gap.line for gap in report.not_run if gap.name == "lost") == 3
@@ -79,6 +84,7 @@ def test_test_data_and_shared_helpers_are_no_gaps(project, workbench):
 def test_tests_in_places_where_cargo_does_not_look(project, workbench):
     chain(project)
     misplaced = ["tests/root.rs", "base/test/it.rs", "base/loose.rs", "base/build.rs"]
+    misplaced.append("base/tests/cases/mod.rs")
     for name in (*misplaced, "tests/fixtures/case.rs", "tests/shared.rs", "base/notes/sample.rs"):
         project.write(name, PASSING + "fn main() {}")
     project.write("other/src/lib.rs", '#[path = "../../tests/shared.rs"] mod shared;')
@@ -148,3 +154,25 @@ def test_attributes_of_test_frameworks_mark_tests():
         ("d", True),
     ]
     assert tests[2].conditions == ('any(feature = "x")',)
+
+
+def test_each_branch_of_cfg_if_has_its_conditions():
+    source = b"""cfg_if::cfg_if! {
+        if #[cfg(unix)] { mod a; } else if #[cfg(feature = "x")] { #[path = "x.rs"] mod b; }
+        else { inner! { mod c; } }
+    }"""
+    assert [(link.name, link.path, link.conditions) for link in scan(source).links] == [
+        ("a", None, ("unix",)),
+        ("b", "x.rs", ("not(unix)", 'feature = "x"')),
+        ("c", None, ("not(unix)", 'not(feature = "x")')),
+    ]
+
+
+@needs_cargo
+def test_a_packages_features_make_one_warning(project, workbench):
+    conditions = ('feature = "a"', 'feature = "b"', 'feature = "b"', 'not(feature = "c")')
+    gated = "".join(f"#[cfg({c})] #[test] fn t{n}() {{}}\n" for n, c in enumerate(conditions))
+    features = '[features]\ndefault = ["c"]\na = []\nb = []\nc = []\n'
+    crate(project, source=PASSING + gated, manifest=features)
+    message = only(run_tests(workbench), "TESTS_NOT_RUN").message
+    assert "4 tests of solo did not run (features off: `b`, `a`; features on: `c`)" in message

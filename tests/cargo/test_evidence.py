@@ -292,3 +292,13 @@ def test_a_build_that_leaves_a_test_out_does_not_close_its_gap(project, workbenc
     crate(project, source=PASSING + gated, manifest="[features]\nx = []\n")
     run_tests(workbench, extraArgs=["--release"])
     assert only(run_tests(workbench), "TESTS_NOT_RUN").severity == "warning"
+
+
+def test_prose_counts_in_a_folder_that_a_test_lists(project, workbench):
+    crate(project, source='#[test] fn lists() { std::fs::read_dir("specs").unwrap(); }')
+    spec = project.write("specs/one.md", "old")
+    run_tests(workbench)
+    project.write("docs/other.md", "words")
+    assert evidence(workbench).ok
+    spec.write_text("new")
+    assert evidence(workbench).data.stale_files == [str(spec)]

@@ -245,3 +245,11 @@ def test_a_comment_in_a_test_file_is_no_test_change(project, workbench):
     assert codes(workbench.call("rust_tdd_checkpoint", {})) == ["NO_TEST_CHANGE"]
     project.write("tests/it.rs", PASSING + "#[test] fn more() {}")
     assert codes(workbench.call("rust_tdd_checkpoint", {})) == []
+
+
+def test_a_string_of_dots_ties_no_crate_to_its_neighbours(project, workbench):
+    project.write("Cargo.toml", '[workspace]\nmembers = ["crates/*"]\n')
+    crate(project, "crates/one", source='pub const UP: &str = "../..";')
+    crate(project, "crates/two")
+    response = workbench.call("rust_test_select", {"changedPaths": ["crates/two/src/lib.rs"]})
+    assert response.data.packages == ["two"]

@@ -201,3 +201,14 @@ def test_declared_gates_run_and_count_as_evidence(project, workbench):
     project.write("src/lib.rs", "pub fn two() -> u8 {\n    2\n}\n" + PASSING)
     assert [step.status for step in validate(workbench).data.steps] == ["passed"] * 6
     assert evidence(workbench).ok
+
+
+def test_a_run_that_starts_no_binary_says_why_and_no_more(project, workbench):
+    crate(project)
+    response = run_tests(workbench, extraArgs=["--no-run"])
+    assert "--no-run" in only(response, "ZERO_TESTS_RUN").message
+    assert len(response.diagnostics) == 1
+
+    crate(project, manifest='rust-version = "1.999"\n')
+    project.write("tests/it.rs", "")
+    assert only(run_tests(workbench), "MSRV_UNSATISFIED").message.count("requires rustc") == 1

@@ -9,7 +9,7 @@ from workbench.cargo.evidence.content import Snapshot
 from workbench.core.files import read_regular
 
 LARGEST_SOURCE = 8 * 1024 * 1024
-CACHE = "census-2"
+CACHE = "census-3"
 
 
 class TestItem(msgspec.Struct, frozen=True, array_like=True):

@@ -70,6 +70,8 @@ def ownerless_tests(
 
 
 def _is_test_data(files: Snapshot, path: str, folders: list[str]) -> bool:
+    if path.endswith("/mod.rs"):
+        folders = folders[:-1]  # The name is a module's, whatever it sounds like.
     if folders[:1] == ["src"] and "tests" not in folders:
         return not (TEST_DATA_FOLDERS | {"templates"}).isdisjoint(folders)
     if any(name in _CASE_FOLDERS or _CASE_FOLDER.fullmatch(name) for name in folders):

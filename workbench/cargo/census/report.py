@@ -1,6 +1,8 @@
 """Tests that did not run, as a few diagnostics however large the workspace."""
 
 import os
+import re
+from collections import Counter
 from collections.abc import Container, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -16,6 +18,7 @@ from workbench.core.tool import Context
 MOST_GROUPS = 15
 GRAVITY: dict[Severity, int] = {"error": 0, "warning": 1, "info": 2}
 _ACKNOWLEDGED = "acknowledged in the config"
+_FEATURE_STATE = re.compile(r"`([^`]+)` is (on|off)")
 
 
 def is_acknowledged(context: Context, root: Path, path: str, *names: str) -> bool:
@@ -61,7 +64,8 @@ def gap_findings(gaps: list[NotRun], root: Path) -> Iterator[Finding]:
             )
             groups.setdefault((excuse,), []).append(gap)
         else:
-            groups.setdefault((gap.severity, gap.package, gap.detail), []).append(gap)
+            cause = "features" if gap.reason == "feature" else gap.detail
+            groups.setdefault((gap.severity, gap.package, cause), []).append(gap)
     for severity in GRAVITY:
         alike = [group for group in groups.values() if group[0].severity == severity]
         alike.sort(key=len, reverse=True)
@@ -71,15 +75,29 @@ def gap_findings(gaps: list[NotRun], root: Path) -> Iterator[Finding]:
             yield _finding(rest, root)
 
 
+def _cause(group: list[NotRun]) -> str:
+    causes = list(dict.fromkeys(gap.detail for gap in group))
+    if causes[1:] and all(gap.reason == "feature" and gap.severity != "info" for gap in group):
+        states = Counter(state for gap in group for state in _FEATURE_STATE.findall(gap.detail))
+        parts = (
+            f"features {side}: {some(names, 12)}"
+            for side in ("off", "on")
+            if (
+                names := [f"`{name}`" for (name, state), _ in states.most_common() if state == side]
+            )
+        )
+        return "; ".join(parts)
+    more = f"; {count(len(causes) - 2, 'more cause')}" if causes[2:] else ""
+    return "; ".join(causes[:2]) + more
+
+
 def _finding(group: list[NotRun], root: Path) -> Finding:
     first = group[0]
     packages = list(dict.fromkeys(gap.package for gap in group))
     files = list(dict.fromkeys(gap.path for gap in group))
-    causes = list(dict.fromkeys(gap.detail for gap in group))
-    cause = "; ".join(causes[:2]) + (f"; {len(causes) - 2} more causes" if causes[2:] else "")
     where = some((os.path.relpath(path, root) for path in files), 3)
     message = (
-        f"{count(len(group), 'test')} of {some(packages, 3)} did not run ({cause}): "
+        f"{count(len(group), 'test')} of {some(packages, 3)} did not run ({_cause(group)}): "
         f"{some((gap.name for gap in group), 3)} in {where}."
     )
     if first.severity == "error":

@@ -14,6 +14,7 @@ from workbench.index.parsing.parser import parse
 DEEPEST = 100
 
 _WORTH_PARSING = re.compile(rb"\bmod\s|test|include|automod|quickcheck|(?m:^\w+!)")
+_WORTH_READING = re.compile(rb"\bmod\s|test[\](]")
 _TEST_ATTRIBUTE = re.compile(
     r"(::)?(\w+::)*(test|rstest|test_case|test_matrix|proptest|quickcheck|wasm_bindgen_test)\b"
 )
@@ -180,16 +181,15 @@ def _read_macro(item: Node, scope: _Scope, facts: FileFacts) -> None:
         if (path := _STRING.search(text)) and "concat!" not in text:
             facts.links.append(Link("*" if macro == "automod::dir" else None, path[1], *where))
         return
-    for path, name in _MOD_IN_MACRO.findall(text):
-        facts.links.append(Link(name, path or None, *where, in_macro=True))
     if item.type == "macro_definition":
+        for path, name in _MOD_IN_MACRO.findall(text):
+            facts.links.append(Link(name, path or None, *where, in_macro=True))
         if _WRITES_TESTS.search(text):
             facts.test_macros.append(_text(item.child_by_field_name("name")))
         return
     tests_before = len(facts.tests)
-    if "test]" in text:
-        for tokens in (child for child in item.named_children if child.type == "token_tree"):
-            _read_tokens(tokens, scope, facts)
+    for tokens in (child for child in item.named_children if child.type == "token_tree"):
+        _read_tokens(tokens, scope, facts)
     if len(facts.tests) == tests_before:
         first = _FIRST_ARGUMENT.match(text)
         name = "::".join((*scope.modules, first[1] if first else f"{macro}!"))
@@ -197,19 +197,40 @@ def _read_macro(item: Node, scope: _Scope, facts: FileFacts) -> None:
         facts.invocations.append((macro.split("::")[-1], test))
 
 
-def _read_tokens(tokens: Node, scope: _Scope, facts: FileFacts) -> None:
+def _read_tokens(tokens: Node, scope: _Scope, facts: FileFacts, depth: int = 0) -> None:
+    """Items as macros mostly take them, and the `if #[cfg(…)] {…} else {…}` of `cfg_if!`."""
+    if depth > DEEPEST or not _WORTH_READING.search(tokens.text or b""):
+        return
+    children = [child for child in tokens.children if child.type not in _COMMENTS]
     attributes: list[str] = []
-    for child, following in pairwise(tokens.children):
-        if child.type == "#" and following.type == "token_tree":
-            attributes.append(_attribute(following))
-        elif child.type == "fn":
-            if any(map(_TEST_ATTRIBUTE.match, attributes)):
-                name = "::".join((*scope.modules, _text(following)))
-                conditions = scope.conditions + _conditions(attributes)
-                facts.tests.append(TestItem(name, following.start_point.row + 1, conditions, False))
-            attributes = []
-        elif child.type in ("mod", ";"):
-            attributes = []
+    passed_over: tuple[str, ...] = ()
+    keyword = name = ""
+    for before, child in pairwise(children):
+        if before.type == "#" and child.type == "token_tree":
+            attributes.append(_attribute(child))
+        elif before.type in ("fn", "mod"):
+            keyword, name, line = before.type, _text(child), child.start_point.row + 1
+            if keyword == "fn" and any(map(_TEST_ATTRIBUTE.match, attributes)):
+                conditions = scope.conditions + passed_over + _conditions(attributes)
+                qualified = "::".join((*scope.modules, name))
+                facts.tests.append(TestItem(qualified, line, conditions, False))
+        elif child.type == ";" or (child.type == "token_tree" and before.type == "!"):
+            here = scope._replace(conditions=scope.conditions + _conditions(attributes))
+            if keyword == "mod":
+                path = next((path for path, _ in _paths(attributes)), None)
+                facts.links.append(Link(name, path, *here[:3], in_macro=True))
+            _read_tokens(child, here, facts, depth + 1)
+            attributes, keyword = [], ""
+        elif child.type == "token_tree" and child.children[0].type == "{":
+            own = _conditions(attributes)
+            here = scope._replace(conditions=scope.conditions + passed_over + own)
+            if keyword == "mod":
+                here = here._replace(modules=(*here.modules, name), folders=(*here.folders, name))
+            if keyword != "fn":
+                _read_tokens(child, here, facts, depth + 1)
+            goes_on = _text(child.next_sibling) == "else"
+            passed_over = (*passed_over, *(f"not({each})" for each in own)) if goes_on else ()
+            attributes, keyword = [], ""
 
 
 def _first_example(source: bytes) -> int | None:

@@ -32,6 +32,7 @@ SETTLED_NS = 2_000_000_000
 _MENTION = re.compile(
     rb'["=](/?\.\./[\w./*-]{1,200}|[\w./*-]{1,200}\.(?:%b))"' % "|".join(PROSE_SUFFIXES).encode()
 )
+_FOLDER_MENTION = re.compile(rb'(?:_dir!?|WalkDir::new|join)\(\s*"(?:\./)?(\w[\w./-]{0,200})"')
 
 Stamp = tuple[int, int, int]
 
@@ -40,7 +41,7 @@ class Seen(msgspec.Struct, frozen=True, array_like=True):
     stamp: Stamp
     digest: str
     mentions: tuple[str, ...] = ()
-    """A Rust file's string literals that look like the path of prose, or of a file further up."""
+    """A Rust file's string literals that look like prose, a file further up, or a folder/."""
 
 
 class Hashes:
@@ -140,8 +141,7 @@ class Snapshot:
         except OSError:
             # Too large or unreadable: any write still changes its size or times.
             return Seen(stamp, combined(map(str, stamp)))
-        mentions = set(_MENTION.findall(content)) if path.endswith(".rs") else set()
-        seen = Seen(stamp, _hash(content), tuple(sorted(each.decode() for each in mentions)))
+        seen = Seen(stamp, _hash(content), _mentions(content) if path.endswith(".rs") else ())
         if time.time_ns() - status.st_ctime_ns > SETTLED_NS:
             self._known[path] = seen
             self._learned = True
@@ -150,6 +150,11 @@ class Snapshot:
 
 def combined(parts: Iterable[str]) -> str:
     return _hash(os.fsencode("\0".join(parts)))
+
+
+def _mentions(source: bytes) -> tuple[str, ...]:
+    folders = (name + b"/" for name in _FOLDER_MENTION.findall(source))
+    return tuple(sorted(each.decode() for each in {*_MENTION.findall(source), *folders}))
 
 
 def _stamp(status: os.stat_result) -> Stamp:

@@ -44,10 +44,11 @@ def _mentioned(layout: Layout, files: Snapshot) -> Iterator[tuple[str, str]]:
     """rustc does not know what a test opens at run time, but the sources mostly name it."""
     for source, seen in files.files.items():
         if seen.mentions and (owner := layout.owner(source)):
-            for mention in seen.mentions:
+            # A bare "../.." is more often a string under test than a folder that is read.
+            for mention in (each for each in seen.mentions if each.strip("./")):
                 for base in {os.path.dirname(source), owner.folder}:
                     path = os.path.normpath(os.path.join(base, mention.lstrip("/")))
-                    if "*" in path or files.seen(path):
+                    if "*" in path or (not mention.endswith("/") and files.seen(path)):
                         yield owner.folder, path
                     elif os.path.basename(path).strip(".") and os.path.isdir(files.root / path):
                         yield owner.folder, f"{path}/*"
