@@ -12,9 +12,12 @@ from contextlib import suppress
 from textual import events
 from textual.app import App
 from textual.message_pump import MessagePump
+from textual.widget import Widget
 
 # A widget that the key closed never answers.
 PATIENCE_SECONDS = 1
+# These move no focus, so repeats of one take the same way and need not wait for each other.
+_OFTEN_HELD = ("j", "k", "up", "down", "left", "right", "pageup", "pagedown", "backspace")
 
 
 class KeyOrder:
@@ -33,14 +36,18 @@ class KeyOrder:
         self._under_way = None
         while self._waiting and self._under_way is None:
             event, target = self._waiting.popleft(), self._app.focused or self._app.screen
-            is_text = isinstance(event, events.Paste) or target.check_consume_key(
-                event.key, event.character
-            )
+            is_safe = self._cannot_be_overtaken(event, target)
             await self._deliver(event)
-            if not is_text:
+            if not is_safe:
                 # The app comes twice, since an action there only schedules a change of focus.
                 route = [*target.ancestors_with_self, self._app]
                 self._under_way = asyncio.create_task(self._follow(route))
+
+    def _cannot_be_overtaken(self, event: events.Key | events.Paste, target: Widget) -> bool:
+        if isinstance(event, events.Paste) or target.check_consume_key(event.key, event.character):
+            return True
+        following = self._waiting[0] if self._waiting else None
+        return isinstance(following, events.Key) and following.key == event.key in _OFTEN_HELD
 
     async def _follow(self, route: Sequence[MessagePump]) -> None:
         for node in route:
