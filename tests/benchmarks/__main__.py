@@ -55,7 +55,7 @@ def main():
             sizes = [path.stat().st_size for path in root.rglob("*.py")]
             title = f"{name}: {len(sizes):,} Python files, {sum(sizes) / 1e6:.0f} MB"
             bench = Bench(scripts, root, folder / f"state-{name}")
-            tables[name] = print_table(title, all_rows(bench, 1 if name == "tenfold" else 3))
+            tables[name] = print_table(title, all_rows(bench, 1 if name == "tenfold" else 7))
             print(f"The largest process took {bench.peak_megabytes:.0f} MB of {MOST_MEGABYTES}.")
         if {"stdlib", "tenfold"} <= tables.keys():
             print_table("tenfold against stdlib", scaling(tables["stdlib"], tables["tenfold"]))

@@ -57,8 +57,13 @@ def _cold(bench, runs):
     yield Row("First `callers`, no index", first, "cold `index`", index, 0.2)
 
 
+def _of_middling_size(root):
+    by_size = sorted(root.rglob("*.py"), key=lambda path: (path.stat().st_size, path))
+    return iter(by_size[len(by_size) // 2 :])
+
+
 def _one_shot(bench):
-    edited = next(bench.root.rglob("parse*.py"))
+    edited = next(_of_middling_size(bench.root))
     event = {"session_id": "bench", "cwd": str(bench.root), "hook_event_name": "PostToolUse"}
     event |= {"tool_name": "Edit", "tool_input": {"file_path": str(edited)}}
     for measure, arguments, stdin in (
@@ -84,8 +89,7 @@ def _warm(bench, ask, names):
         ours, rg = side_by_side(lambda name, tool=tool: ask(tool, name=name)[0], grep, sample)
         yield Row(f"Warm `{tool}`", ours, "`rg -n -w`", rg, 0.1, at_least=0.005)
 
-    by_size = sorted(bench.root.rglob("*.py"), key=lambda path: (path.stat().st_size, path))
-    middling = iter(path for path in by_size[len(by_size) // 2 :])
+    middling = _of_middling_size(bench.root)
 
     def after_edit(name):
         with open(next(middling), "a") as file:

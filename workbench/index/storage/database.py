@@ -176,11 +176,11 @@ def _connect(path: str | Path) -> sqlite3.Connection:
             if connection.execute("SELECT 1 FROM sqlite_master").fetchone():
                 raise DamagedError
             connection.executescript(
-                "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA synchronous = OFF;"
-                "PRAGMA journal_mode = WAL;"
+                "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL;"
+                "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;"
                 f"BEGIN; {_SCHEMA} PRAGMA user_version = {fingerprint()}; COMMIT;"
             )
-        connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 4000")
+        connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 1000")
     except BaseException:
         connection.close()
         raise
