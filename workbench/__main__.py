@@ -1,9 +1,12 @@
 """The `workbench` command."""
 
+import gc
 import sys
 
 
 def main() -> None:
+    # Imports and long answers make many objects and next to no cycles.
+    gc.set_threshold(20_000)
     arguments = sys.argv[1:]
     if next((word for word in arguments if not word.startswith("-")), None) == "hook":
         # Hosts run this on every edit and give exit code 2 a meaning, so click stays out of it.

@@ -11,7 +11,7 @@ from tests.benchmarks.corpora import sample_names
 from tests.benchmarks.measuring import side_by_side
 
 RARE_NAME = "urlsplit"
-NOTHING_TO_NARROW_BY = "$A == $A"
+NOTHING_TO_NARROW_BY = "$A == $B"
 BARE_PARSE = Path(__file__).with_name("bare_parse.py")
 
 

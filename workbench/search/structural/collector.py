@@ -84,7 +84,8 @@ class Collector:
         key = (path, span.start, -span.end, outline.rule_id)
         if self._last and key > self._last:
             return
-        if len(line) <= MAX_UNREAD_BYTES:
+        # Until the page is full, matches are read at once: ast-grep is still at work meanwhile.
+        if len(line) <= MAX_UNREAD_BYTES and (self._last or len(self._kept) >= self._wanted):
             self._kept.append((key, line, None))
         else:
             raw = line if self._keep_raw and len(line) <= MAX_RAW_BYTES else None

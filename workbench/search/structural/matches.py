@@ -77,6 +77,8 @@ def to_match(line: bytes, path: str, *, from_rule: bool) -> StructuralMatch:
 
 
 def _plain(text: str) -> str:
+    if len(text) <= MAX_TEXT and "\r" not in text:
+        return text
     kept = text[:MAX_TEXT].replace("\r\n", "\n").removesuffix("\r")
     return kept + "…" if len(text) > MAX_TEXT else kept
 
@@ -84,12 +86,16 @@ def _plain(text: str) -> str:
 def _range(nodes: list[_Node], marked: bool) -> Range:
     """ast-grep counts from 0, and takes a byte order mark for a character."""
     start, end = nodes[0].range.start, nodes[-1].range.end
-    first, last = (max(1, at.column + 1 - (marked and not at.line)) for at in (start, end))
+    first, last = start.column + 1, end.column + 1
+    if marked:
+        first, last = (max(1, at.column + bool(at.line)) for at in (start, end))
     return Range(start.line + 1, first, end.line + 1, last - nodes[-1].text.endswith("\r"))
 
 
 def _source_of(nodes: list[_Node], match: _Node) -> str:
-    if len(nodes) > 1:
+    if len(nodes) == 1:
+        return nodes[0].text
+    if nodes:
         whole = match.range.byte_offset
         start, end = nodes[0].range.byte_offset.start, nodes[-1].range.byte_offset.end
         if whole.start <= start and end <= whole.end:

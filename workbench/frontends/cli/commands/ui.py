@@ -1,4 +1,3 @@
-import gc
 import sys
 
 import click
@@ -16,8 +15,6 @@ def command(folder: str | None) -> None:
         if not sys.stdin.isatty():
             message = "The UI needs a terminal. For a program, use `workbench agent`."
             raise ToolError(Fault.INVALID_REQUEST, message)
-        # Starting up makes many lasting objects, and each collection would visit them all.
-        gc.set_threshold(100_000)
         from workbench.app import WorkbenchApp
 
         app = WorkbenchApp(workbench)
