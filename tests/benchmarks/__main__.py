@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tests.benchmarks.corpora import CORPORA
 from tests.benchmarks.measuring import Bench
-from tests.benchmarks.rows import Row, all_rows
+from tests.benchmarks.rows import all_rows, scaling
 from tests.installing import build_wheel, install
 
 MOST_MEGABYTES = 300
@@ -36,11 +36,6 @@ def print_table(title, rows):
     return kept
 
 
-def scaling(usual, tenfold):
-    for measure, factor in (("Cold `index`", 11), ("Warm `def`", 2), ("Warm `callers`", 2)):
-        yield Row(measure, tenfold[measure].ours, "stdlib", usual[measure].ours, factor)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="*", help=f"any of {', '.join(CORPORA)}; default: all")
@@ -49,16 +44,16 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch).resolve()
         scripts = install(build_wheel(folder), folder / "environment")
-        tables = {}
+        benches, tables = {}, {}
         for name in chosen:
             root = CORPORA[name](folder / name)
             sizes = [path.stat().st_size for path in root.rglob("*.py")]
             title = f"{name}: {len(sizes):,} Python files, {sum(sizes) / 1e6:.0f} MB"
-            bench = Bench(scripts, root, folder / f"state-{name}")
+            bench = benches[name] = Bench(scripts, root, folder / f"state-{name}")
             tables[name] = print_table(title, all_rows(bench, 1 if name == "tenfold" else 7))
             print(f"The largest process took {bench.peak_megabytes:.0f} MB of {MOST_MEGABYTES}.")
         if {"stdlib", "tenfold"} <= tables.keys():
-            print_table("tenfold against stdlib", scaling(tables["stdlib"], tables["tenfold"]))
+            print_table("tenfold against stdlib", scaling(benches, tables))
 
 
 main()

@@ -44,6 +44,23 @@ def all_rows(bench, runs):
             yield f"An idle agent uses {(ask.cpu_seconds() - before) / 10:.1%} of a core."
 
 
+def scaling(benches, tables):
+    """The tenfold tree against the usual one."""
+    cold = [tables[corpus]["Cold `index`"].ours for corpus in ("tenfold", "stdlib")]
+    yield Row("Cold `index`", cold[0], "stdlib", cold[1], 11)
+    names = sample_names(benches["stdlib"].root, 300)
+    with benches["tenfold"].agent() as large, benches["stdlib"].agent() as usual:
+        for ask in (large, usual):
+            ask("callers", name=RARE_NAME)
+        for tool, sample in (("def", names[:150]), ("callers", names[150:])):
+            ours, baseline = side_by_side(
+                lambda name, tool=tool: large(tool, name=name)[0],
+                lambda name, tool=tool: usual(tool, name=name)[0],
+                sample,
+            )
+            yield Row(f"Warm `{tool}`", ours, "stdlib", baseline, 2)
+
+
 def _cold(bench, runs):
     def cold(*arguments):
         bench.forget_index()

@@ -121,6 +121,12 @@ def test_broken_latin1_and_deep_source_yields_what_can_be_read(project, workbenc
     assert "function n" in workbench.text("outline", workbench.call("outline", {}))
 
 
+def test_pages_of_callers_run_through_the_confidences_in_order(project, workbench):
+    project.write("a.py", "import os\nos.f()\nx.f()\ndef f(): f()\nos.f()\nx.f()\nf()\n")
+    pages = [calls(workbench, "f", offset=offset, maxResults=1) for offset in range(7)]
+    assert [place[5:] for page in pages for place, _ in page] == list("473625")
+
+
 def test_skipped_files_are_counted_and_listed(project, workbench):
     project.write("good.py", "def f(): ...\n")
     project.write("binary.py", b"def f(): ...\0")

@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple, Protocol
 
 from workbench.index.facts import Definition, Module
 
+CACHED_MODULES = 384
+
 Confidence = Literal["resolved", "external", "name"]
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.core.files import MAX_CONFIG_BYTES, read_regular
+from workbench.index.catalog import CACHED_MODULES
 from workbench.index.facts import Module
 from workbench.index.freshness.snapshot import ABSENT, current_signature, lasting_signature
 from workbench.index.indexing.indexer import Indexer, perform_in_place
@@ -18,8 +19,6 @@ from workbench.index.tree import Tree
 
 if TYPE_CHECKING:
     from workbench.index.resolution.resolver import Resolver
-
-CACHED_MODULES = 1024
 
 
 class TreeCatalog:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.text import count
 from workbench.core.tool import Context
-from workbench.index.facts import CallSite, Definition
+from workbench.index.facts import Definition
 from workbench.index.freshness.reconciler import Reconciler
 from workbench.index.freshness.snapshot import NEVER_EQUAL, Entry
 from workbench.index.indexing.indexer import Indexer, perform_in_place
@@ -101,26 +101,22 @@ class View:
 
     def definitions(self, name: str, *, everywhere: bool = False) -> list[tuple[str, Definition]]:
         self.require(mentions(name), everywhere=everywhere)
-        return self.stored("definitions", name, everywhere=everywhere)
-
-    def calls(self, name: str) -> list[tuple[str, CallSite]]:
-        self.require(mentions(name))
-        return self.stored("calls", name)
+        return list(self.stored("definitions", name, everywhere=everywhere))
 
     def stored(
         self, kind: FactKind, name: str, *, everywhere: bool = False
-    ) -> list[tuple[str, Any]]:
+    ) -> Iterator[tuple[str, Any]]:
         """Facts of the files that are indexed already, by path and then in source order."""
-        holders = self.tree.holders
-        found = self.index.store.facts(kind, name, holders)
+        store, holders = self.index.store, self.tree.holders
+        found = store.facts(kind, name, holders)
         self.check_epoch()
         files = sorted((path, content) for content in found for path in holders[content])
-        return [
+        return (
             (path, fact)
             for path, content in files
             if everywhere or self.holds(path)
-            for fact in found[content]
-        ]
+            for fact in store.decoded(kind, found[content])
+        )
 
     def contents(self, paths: Iterable[str]) -> set[int]:
         return {self.tree.files[path].content for path in paths} - {0}

@@ -7,7 +7,7 @@ from workbench.core.response import Record, Response
 from workbench.core.tool import Context
 from workbench.index.engine import ask
 from workbench.index.queries.call_graph import ResolvedCall, called_as, calls_of
-from workbench.index.queries.callers import Calls, certainty, described
+from workbench.index.queries.callers import Calls, Ranking, described
 from workbench.index.view import View
 
 
@@ -51,14 +51,15 @@ def callers_of(context: Context, symbol: SymbolId) -> Response[Calls]:
         module = view.catalog.module(symbol.path)
         definitions = module.definitions if module else []
         found = next((d for d in definitions if d.qualified_name == symbol.qualified_name), None)
-        calls = [
+        calls = (
             call
             for meant in (called_as(module, found) if found else ())
             for call in calls_of(view, meant.name)
             if (target := call.resolution.definition) is None
             or (call.resolution.path, target.qualified_name) == (symbol.path, meant.qualified_name)
-        ]
-        return _first_calls(view, sorted(calls, key=certainty))
+        )
+        ranking = Ranking(calls, keep=MOST_RESULTS)
+        return Response(Calls(described(view, ranking.first), total=ranking.levels.total()), "")
 
     return ask(context, str(context.roots.project), question)
 

@@ -1,6 +1,8 @@
 """Every call that may mean a name, each with where it leads."""
 
+import heapq
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from workbench.index.catalog import Resolution
@@ -18,22 +20,22 @@ class ResolvedCall(NamedTuple):
     resolution: Resolution
 
 
-def calls_of(view: View, name: str) -> list[ResolvedCall]:
+def calls_of(view: View, name: str) -> Iterator[ResolvedCall]:
     """Calls by the name or by an import alias; by a re-exported alias, only certain ones."""
-    calls = {(path, site.offset): site for path, site in view.calls(name)}
-    by_name = set(calls)
-    for alias in _aliases(view, name):
+    view.require(mentions(name))
+    aliases = _aliases(view, name)
+    for alias in aliases:
         # A default import's line need not hold any word that we could look for.
         view.require(_is_script if alias == DEFAULT_EXPORT else mentions(alias))
-        calls |= {(path, site.offset): site for path, site in view.stored("calls", alias)}
     resolve = view.catalog.resolver().resolve
-    found = []
-    for (path, offset), site in sorted(calls.items(), key=lambda item: item[0]):
-        resolution = resolve(path, site)
-        target = resolution.definition
-        if (path, offset) in by_name or (target and target.name == name):
-            found.append(ResolvedCall(path, site, resolution))
-    return found
+    streams = [view.stored("calls", each) for each in (name, *aliases)]
+    last = None
+    for path, site in heapq.merge(*streams, key=lambda call: (call[0], call[1].offset)):
+        if last != (last := (path, site.offset)):
+            resolution = resolve(path, site)
+            target = resolution.definition
+            if name in (site.name, site.original, target and target.name):
+                yield ResolvedCall(path, site, resolution)
 
 
 def called_as(module: Module | None, definition: Definition) -> list[Definition]:

@@ -1,7 +1,8 @@
 """`callers`: every syntactic call site of a name, the certain ones first."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
 
 import msgspec
 
@@ -20,7 +21,7 @@ from workbench.index.queries.naming import AskedName
 from workbench.index.queries.near_names import near_names
 from workbench.index.view import View
 
-_ORDER: dict[Confidence, int] = {"resolved": 0, "name": 1, "external": 2}
+_ORDER: tuple[Confidence, ...] = ("resolved", "name", "external")
 
 
 class Target(msgspec.Struct, frozen=True, rename="camel"):
@@ -53,26 +54,42 @@ def _find(context: Context, params: NameParams) -> Response[Calls]:
 
 def _answer(view: View, params: NameParams) -> Response[Calls]:
     asked = AskedName.parse(params.name)
-    calls = next(filter(None, (calls_of(view, name) for name in asked.spellings())), [])
-    defined = (calls and not asked.qualifiers) or named_definitions(view, asked, everywhere=True)
+    is_defined = cache(lambda: bool(named_definitions(view, asked, everywhere=True)))
     if asked.qualifiers:
-        calls = [call for call in calls if _may_mean(call, asked, bool(defined))]
-    near = [] if calls or defined else near_names(view, asked)
-    calls.sort(key=certainty)
-    shown = described(view, page(calls, params.offset, params.max_results))
-    summary = f"{count(len(calls), 'call')} of {params.name}"
-    if calls:
-        summary += f" in {count(len({call.path for call in calls}), 'file')}"
-    levels = Counter(call.resolution.confidence for call in calls)
-    if len(levels) > 1:
-        summary += f" ({', '.join(f'{number:,} {level}' for level, number in levels.items())})"
-    response = paged(view, Calls(shown, total=len(calls)), summary, params.offset, len(shown))
+        is_defined()  # it may index, which must not happen amid the calls
+    for name in asked.spellings():
+        calls = calls_of(view, name)
+        if asked.qualifiers:
+            calls = (call for call in calls if _may_mean(call, asked, is_defined()))
+        ranking = Ranking(calls, keep=params.offset + params.max_results)
+        if total := ranking.levels.total():
+            break
+    near = [] if total or is_defined() else near_names(view, asked)
+    shown = described(view, page(ranking.first, params.offset, params.max_results))
+    summary = f"{count(total, 'call')} of {params.name}"
+    if total:
+        summary += f" in {count(len(ranking.files), 'file')}"
+    if len(levels := [f"{n:,} {each}" for each in _ORDER if (n := ranking.levels[each])]) > 1:
+        summary += f" ({', '.join(levels)})"
+    response = paged(view, Calls(shown, total=total), summary, params.offset, len(shown))
     response.suggestions += near
     return response
 
 
-def certainty(call: ResolvedCall) -> int:
-    return _ORDER[call.resolution.confidence]
+class Ranking:
+    """Counts all the calls and keeps the most certain, since one name may have a million."""
+
+    def __init__(self, calls: Iterable[ResolvedCall], keep: int) -> None:
+        self.levels: Counter[Confidence] = Counter()
+        self.files: set[str] = set()
+        kept: dict[Confidence, list[ResolvedCall]] = {level: [] for level in _ORDER}
+        for call in calls:
+            level = call.resolution.confidence
+            self.levels[level] += 1
+            self.files.add(call.path)
+            if self.levels[level] <= keep:
+                kept[level].append(call)
+        self.first = [call for level in _ORDER for call in kept[level]][:keep]
 
 
 def described(view: View, calls: list[ResolvedCall]) -> list[FoundCall]:

@@ -66,7 +66,7 @@ class Reach:
                 yield path, owner  # a closure may be handed on, never called by name
         for each in called_as(module, definition):
             # Nothing resolves to what is gone, yet its callers are the ones that break.
-            orphaned = removed and not self._view.stored("definitions", each.name, everywhere=True)
+            orphaned = removed and not self._view.definitions(each.name, everywhere=True)
             for call in self._calls_of(each.name):
                 confidence, target_path, target = call.resolution
                 same = target and target.qualified_name == each.qualified_name
@@ -77,7 +77,7 @@ class Reach:
 
     def _calls_of(self, name: str) -> list[ResolvedCall]:
         if name not in self._calls:
-            self._calls[name] = calls_of(self._view, name)
+            self._calls[name] = list(calls_of(self._view, name))
         return self._calls[name]
 
     def _enclosing(self, call: ResolvedCall) -> Definition:

@@ -5,7 +5,7 @@ from importlib import import_module
 from workbench.index.catalog import Catalog, Resolution
 from workbench.index.facts import CallSite, Route
 from workbench.index.parsing.languages import language_of
-from workbench.index.resolution.walker import Found, Outcome, Walker
+from workbench.index.resolution.walker import MOST_REMEMBERED, Found, Outcome, Walker
 
 _NAME_ONLY = Resolution("name")
 _EXTERNAL = Resolution("external")
@@ -22,6 +22,8 @@ class Resolver:
             return _NAME_ONLY
         key = (path, call.route)
         if (resolution := self._known.get(key)) is None:
+            if len(self._known) > MOST_REMEMBERED:
+                self._known.clear()
             resolution = self._known[key] = self._follow(path, call.route)
         return resolution
 

@@ -4,15 +4,17 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from enum import Enum, auto
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import msgspec
 
-from workbench.index.catalog import Catalog
+from workbench.index.catalog import CACHED_MODULES, Catalog
 from workbench.index.facts import FILE, Definition, Link, Module, Route
 
 MAX_DEPTH = 60
 MAX_STEPS = 20_000
+MOST_REMEMBERED = 30_000
 
 
 class Outcome(Enum):
@@ -44,6 +46,18 @@ class Table(NamedTuple):
     links: dict[tuple[int, str], list[Link]]
 
 
+def _table_of(catalog: Catalog, path: str) -> Table:
+    # A file that was skipped may hold anything.
+    module = catalog.module(path) or Module([], [Link(FILE, "*", None)])
+    table = Table(module, {}, {})
+    for position, each in enumerate(module.definitions):
+        if not each.is_local:
+            table.defined.setdefault((each.parent, each.name), []).append(position)
+    for link in module.links:
+        table.links.setdefault((link.owner, link.name), []).append(link)
+    return table
+
+
 class _TooIntricateError(Exception):
     pass
 
@@ -51,7 +65,7 @@ class _TooIntricateError(Exception):
 class Walker(ABC):
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
-        self._tables: dict[str, Table] = {}
+        self.table = lru_cache(CACHED_MODULES)(partial(_table_of, catalog))
         self._memory: dict[Hashable, Target] = {}
         self._open: dict[Hashable, int] = {}
         self._shallowest_cycle = MAX_DEPTH
@@ -61,6 +75,8 @@ class Walker(ABC):
     def follow(self, path: str, route: Route | None) -> Target: ...
 
     def callee(self, path: str, route: Route) -> Target:
+        if len(self._memory) > MOST_REMEMBERED:
+            self._memory.clear()
         self._open.clear()
         self._steps, self._shallowest_cycle = 0, MAX_DEPTH
         try:
@@ -91,18 +107,6 @@ class Walker(ABC):
             self._memory[key] = target
         self._shallowest_cycle = min(outer_cycle, self._shallowest_cycle)
         return target
-
-    def table(self, path: str) -> Table:
-        if (table := self._tables.get(path)) is None:
-            # A file that was skipped may hold anything.
-            module = self.catalog.module(path) or Module([], [Link(FILE, "*", None)])
-            table = self._tables[path] = Table(module, {}, {})
-            for position, each in enumerate(module.definitions):
-                if not each.is_local:
-                    table.defined.setdefault((each.parent, each.name), []).append(position)
-            for link in module.links:
-                table.links.setdefault((link.owner, link.name), []).append(link)
-        return table
 
     def definition(self, found: Found) -> Definition:
         return self.table(found.path).module.definitions[found.position]

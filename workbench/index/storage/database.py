@@ -82,18 +82,23 @@ class Database:
 
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
-        with self._lock:
-            try:
-                connection = self._connection = self._connection or self._open()
-                with connection:
-                    connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-                    self._check_epoch(connection)
-                    yield connection
-            except (sqlite3.Error, OSError, msgspec.DecodeError, UnicodeError, DamagedError) as e:
+        with self._lock, self.mending():
+            connection = self._connection = self._connection or self._open()
+            with connection:
+                connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                self._check_epoch(connection)
+                yield connection
+
+    @contextmanager
+    def mending(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError, msgspec.DecodeError, UnicodeError, DamagedError) as error:
+            with self._lock:
                 if self.in_memory:
                     raise
-                self._mend(e)
-                raise StartOver from e
+                self._mend(error)
+            raise StartOver from error
 
     def close(self) -> None:
         with self._lock:
@@ -176,11 +181,11 @@ def _connect(path: str | Path) -> sqlite3.Connection:
             if connection.execute("SELECT 1 FROM sqlite_master").fetchone():
                 raise DamagedError
             connection.executescript(
-                "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL;"
-                "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;"
+                "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA synchronous = OFF;"
+                "PRAGMA journal_mode = WAL;"
                 f"BEGIN; {_SCHEMA} PRAGMA user_version = {fingerprint()}; COMMIT;"
             )
-        connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 1000")
+        connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 4000")
     except BaseException:
         connection.close()
         raise

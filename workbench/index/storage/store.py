@@ -59,16 +59,24 @@ class Store(Database):
                 )
         return ids
 
-    def facts(self, kind: FactKind, name: str, among: Container[int]) -> dict[int, list[Any]]:
-        """For each of the given contents that has any, its facts of one kind about a name."""
-        key, decode = key_of(kind, name), _DECODERS[kind].decode
+    def facts(self, kind: FactKind, name: str, among: Container[int]) -> dict[int, bytes]:
+        """For each of the given contents that has any, its facts of one kind about a name.
+
+        They take a tenth of the memory until they are `decoded`.
+        """
+        key = key_of(kind, name)
         with self.transaction() as connection:
             rows = connection.execute(
                 "SELECT content, data FROM lookup CROSS JOIN facts"
                 " ON content = lookup.rowid AND key = ? WHERE lookup MATCH ?",
                 (key, token_of(key)),
             )
-            return {content: decode(data) for content, data in rows if content in among}
+            return {content: data for content, data in rows if content in among}
+
+    def decoded(self, kind: FactKind, data: bytes) -> list[Any]:
+        with self.mending():
+            facts: list[Any] = _DECODERS[kind].decode(data)
+        return facts
 
     def calls_in(self, content: int) -> list[CallSite]:
         """In source order. A call through an alias is stored under both names."""

@@ -23,7 +23,7 @@ OUTPUT_BUDGET = 128_000_000
 """Bytes of JSON that one file may make ast-grep hold."""
 BYTES_PER_MATCH = 600
 SOURCE_BYTES_PER_MATCH = 4
-STRIDE = 500
+LEAST_STRIDE = 500
 MOST_SCAN_RESULTS = 65_535
 CHUNK_BYTES = 1 << 20
 
@@ -72,7 +72,9 @@ def _place(screening: Screening, name: str, content: bytes, needs: Needs, query:
     if not is_utf8(name):
         screening.skipped[name] = "name is not UTF-8"  # ast-grep takes no such argument
         return
-    long_lines = list(_long_line_lengths(content))
+    # With no line over this length, even a match at every few bytes stays within the budget.
+    harmless = OUTPUT_BUDGET * SOURCE_BYTES_PER_MATCH // len(content) - BYTES_PER_MATCH
+    long_lines = list(_long_line_lengths(content, max(LEAST_STRIDE, harmless)))
     match_size = BYTES_PER_MATCH + max(long_lines, default=0)
     at_worst = len(content) * BYTES_PER_MATCH + sum(length * length for length in long_lines)
     if at_worst // SOURCE_BYTES_PER_MATCH <= OUTPUT_BUDGET or (
@@ -89,10 +91,10 @@ def _occurrences(content: bytes, needs: Needs) -> int:
     return sum(min(map(content.count, words), default=len(content)) for words in needs)
 
 
-def _long_line_lengths(content: bytes) -> Iterator[int]:
+def _long_line_lengths(content: bytes, stride: int) -> Iterator[int]:
     position = 0
-    while position + STRIDE < len(content):
-        end = content.rfind(b"\n", position, position + STRIDE)
+    while position + stride < len(content):
+        end = content.rfind(b"\n", position, position + stride)
         if end < 0:
             end = content.find(b"\n", position)
             end = len(content) if end < 0 else end
