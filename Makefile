@@ -1,13 +1,14 @@
 PYTHON ?= python3
 DIR ?= .
+unexport DIR
 BIN := .venv/bin
 READY := .venv/.ready
 
 .PHONY: run test lint test-install test-hosts bench docs screenshot setup ripgrep
 
 run: setup
-	@$(BIN)/workbench ui "$$DIR"
-run: export DIR := $(value DIR)
+	@$(BIN)/workbench ui "$$FOLDER"
+run: export FOLDER := $(value DIR)
 
 test: setup
 	$(BIN)/pytest -n auto

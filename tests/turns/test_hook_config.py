@@ -42,7 +42,7 @@ def test_the_longest_prefix_wins_and_inherits_nothing_from_the_top():
 @pytest.mark.parametrize(
     ("text", "line", "words"),
     [
-        ('{\n"onStop": {\n"*.py": "a",\n}}', 4, "column 1: not valid JSON"),
+        ('{\n"onStop": {\n"*.py": "a"\n]}', 4, "column 1: not valid JSON"),
         ("", 1, "not valid JSON"),
         ('{\n"onstop": {}}', 2, "Did you mean 'onStop'?"),
         ('{".": {"onStop": {"*": "a"}},\n"b/": {\n"onStop": {\n"*": 3}}}', 4, '"onStop" > "*"'),
