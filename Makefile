@@ -6,8 +6,9 @@ READY := .venv/.ready
 
 .PHONY: run test lint test-install test-hosts bench docs screenshot setup ripgrep
 
+# zsh and sh leave the tilde in DIR=~/project as it is.
 run: setup
-	@$(BIN)/workbench ui "$$FOLDER"
+	@case "$$FOLDER" in "~/"*) FOLDER="$$HOME/$${FOLDER#??}";; esac; $(BIN)/workbench ui "$$FOLDER"
 run: export FOLDER := $(value DIR)
 
 test: setup
