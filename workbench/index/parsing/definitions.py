@@ -66,6 +66,8 @@ class Definitions:
         """Of two patterns that find the same name, the first wins."""
         offset = name_node.start_byte
         if offset not in self._drafts and (name := self._text.of(name_node).strip("`")):
+            if name_node.type == "simple_symbol":  # Ruby's `attr_reader :total`
+                name = name[1:]
             start, end = node.byte_range
             if "last" in match:
                 end = match["last"][0].end_byte

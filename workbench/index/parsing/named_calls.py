@@ -26,7 +26,13 @@ KEYWORDS = frozenset(
 
 
 # Nodes without a field for their name, and its position among their children.
-_UNLABELLED = {"generic_name": 0, "navigation_expression": -1, "navigation_suffix": -1}
+_UNLABELLED = {"generic_name": 0, "navigation_suffix": -1} | {
+    f"{kind}_expression": -1
+    for kind in (
+        *("navigation", "additive", "multiplicative", "elvis", "range", "comparison", "equality"),
+        *("conjunction", "disjunction", "infix", "check", "prefix", "spread", "jump"),
+    )
+}
 
 
 class NamedCall(NamedTuple):
@@ -53,6 +59,9 @@ def named_calls(unit: Unit) -> Iterator[NamedCall]:
             qualifier = readable(found.group(1)[::-1]).lstrip("$") if found else None
             original = None if found else aliases.get(name)
             yield NamedCall(name, offset, *node.start_point, qualifier, original)
+    for symbol in unit.captures.nodes("call.symbol"):
+        row, column = symbol.start_point
+        yield NamedCall(text.of(symbol)[1:], symbol.start_byte + 1, row, column + 1, None, None)
     yield from (word for word, is_called in words_in_text(unit) if is_called)
 
 

@@ -42,7 +42,7 @@ def uses_in(unit: Unit, name: str) -> list[Use]:
     in_each_build = (_occurrences(unit.text.source, tree, name) for tree in unit.trees)
     for offset, ancestry in chain.from_iterable(in_each_build):
         node = ancestry[-1][0]
-        role = roles.get(node.start_byte)
+        role = roles.get(node.start_byte) or roles.get(offset)
         if role is None:
             if not (node.is_named and _IDENTIFIER.search(node.type)):
                 continue
@@ -103,11 +103,11 @@ def _occurrences(source: bytes, tree: Tree, name: str) -> Iterator[tuple[int, _A
             assert node
             ancestry.append((node, cursor.field_name))
         leaf = ancestry[-1][0]
-        # Ruby's `@total`, JavaScript's `#total` and Kotlin's quoted names are that name too.
+        # Ruby's `@total` and `:total`, JavaScript's `#total` and Kotlin's quoted names count too.
         is_whole = leaf.start_byte <= start and end <= leaf.end_byte <= end + 1
         if is_whole and leaf.start_byte >= start - 2:
             margins = source[leaf.start_byte : start] + source[end : leaf.end_byte]
-            if not margins.strip(b"@#`"):
+            if not margins.strip(b"@#`:"):
                 yield start, ancestry
 
 

@@ -8,7 +8,15 @@ from workbench.index.facts import Definition
 
 _SEPARATOR = re.compile(r"\.|::|->|\\")
 _TYPE_ARGUMENTS = re.compile(r"(?:::)?<[^<>]*>(?=\.|::)")
-_TEST_PATH = re.compile(r"/(tests?|testing|__tests__|specs?)/|/tests?[_.]|[._](tests?|spec)\.")
+_TEST_PATH = re.compile(
+    r"/(tests?|testing|__tests__|specs?)/|/(tests?[_.]|conftest\.)|[._](tests?|spec)\."
+)
+# Rust spells a name that is a keyword with `r#`.
+_RAW = frozenset(
+    """as async await box break const continue do dyn else enum extern final fn for gen if impl in
+    let loop macro match mod move mut override priv pub ref return static struct trait try type
+    typeof unsafe use virtual where while yield""".split()  # noqa: SIM905
+)
 # Files and folders that stand for their parent, and prefixes that name no module.
 _TRANSPARENT = frozenset({"__init__", "mod", "index", "lib", "main", "src", "crate", "self"})
 
@@ -29,6 +37,8 @@ class AskedName(NamedTuple):
 
     def spellings(self) -> list[str]:
         """A Rust macro is indexed without its `!`; a Ruby method keeps it."""
+        if self.name in _RAW:
+            return [self.name, f"r#{self.name}"]
         bare = self.name.removesuffix("!")
         return [self.name, bare] if bare and bare != self.name else [self.name]
 

@@ -1,11 +1,11 @@
 """Go: imports, the package clause and method receivers."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import ClassVar
 
 from workbench.index.facts import Route
-from workbench.index.parsing.dialects.base import Dialect
+from workbench.index.parsing.dialects.base import Dialect, Path
 from workbench.index.parsing.scopes import Binding
 from workbench.index.parsing.unit import Unit
 
@@ -25,6 +25,20 @@ class Go(Dialect):
         "generic_type": "type",
     }
     patterns: ClassVar[Mapping[str, str | None]] = {"expression_list": None}
+
+    def calls(self, unit: Unit) -> Iterable[Path]:
+        """`f[T]()`, unless the brackets hold a variable, as in `handlers[i]()`."""
+        for node in unit.captures.nodes("indexed"):
+            index = node.child_by_field_name("index")
+            path = self.path_of(index)[1] if index else ()
+            # A type parameter is a local too, but by custom has a capital.
+            is_lower = bool(path) and path[0][:1].islower()
+            if not (is_lower and self._is_local(unit, path, node.start_byte)):
+                yield self.path_of(node.children[0])
+
+    def _is_local(self, unit: Unit, path: tuple[str, ...], offset: int) -> bool:
+        route = self.look_up(unit.scopes, path, offset).route
+        return route is None or route.kind == "self"
 
     def bind(self, unit: Unit) -> None:
         scopes = unit.scopes

@@ -73,6 +73,10 @@ class Rust(Dialect):
         return ((SELF_VALUE, path[1]), True) if path[:-1] == ("self",) else (path, False)
 
     def path_of(self, start: Node) -> Path:
+        if start.type == "parenthesized_expression" and start.named_child_count == 1:
+            inner = start.named_children[0]
+            if inner.type == "field_expression":  # `(self.f)()` calls a field, never a method
+                return *self.path_of(inner)[:2], False
         if start.type == "generic_function":
             start = start.children[0]
         if start.type != "field_expression":

@@ -24,6 +24,10 @@ _MAY_BIND = re.compile(r"\s*(?:\||\)*\s*=[^=]|\)+\s*(?:\||in\b)|:[^:])")
 # Their arguments are code for another place, so names in them do not mean what they mean here.
 _QUOTING = re.compile(r"(?:quote|quote_spanned|stringify)!\s*\Z")
 _PATTERN_AFTER_COMMA = re.compile(r"matches!\s*\Z")
+_FIELDS = re.compile(r"\{\s*(?://[^\n]*\s*)*(?:\w+\s*(?::(?!:)|[,}])|\.\.|\})")
+# Before these, `Name {` starts a block or a pattern.
+_NO_LITERAL = frozenset({"->", "impl", "for", "dyn", "if", "while", "match", "let", "mod", "|"})
+_STATIC = re.compile(r"\bstatic\s+(?:ref\s+|mut\s+)?\Z")
 _LONGEST_TURBOFISH = 64
 _LONGEST_HEADER = 400
 
@@ -61,6 +65,8 @@ class MacroTokens:
                         if not is_template:
                             self._add_item(tokens, kinds, index)
                         bound.add(self._text.of(name))
+                    elif not is_template and self._is_static(name, kinds, index):
+                        self._add_static(tokens, kinds, index)
                     elif _MAY_CALL.match(raw, name.end_byte) and (
                         call := self._call(tokens, kinds, index)
                     ):
@@ -95,6 +101,8 @@ class MacroTokens:
             after = _past_type_arguments(kinds, after + 1, 1)
         if kinds[after : after + 2] == ["!", "token_tree"]:
             name, after = name + "!", after + 1
+        elif self._is_literal(tokens, kinds, index, after):
+            pass
         elif (
             kinds[after : after + 1] != ["token_tree"]
             or name in _FUNCTION_TRAITS
@@ -106,6 +114,19 @@ class MacroTokens:
         if not name.endswith("!") and kinds[after + 1 : after + 2] == ["=>"] and name[0].isupper():
             return None  # the pattern of a match arm
         return (tokens[index], *self._path(tokens, kinds, index, name))
+
+    def _is_literal(self, tokens: list[Node], kinds: list[str], index: int, after: int) -> bool:
+        """`Point { x: 1 }`, told from a block and a pattern by what is in and around it."""
+        name, raw = self._text.of(tokens[index]), self._text.raw
+        if kinds[after : after + 1] != ["token_tree"] or not name[0].isupper():
+            return False
+        fields = _FIELDS.match(raw, tokens[after].start_byte)
+        if not fields or (name.isupper() and fields.group().endswith("}")):  # `a < MAX { a }`
+            return False
+        while index > 2 and kinds[index - 1] in ("::", "&"):
+            index -= 2 if kinds[index - 1] == "::" else 1
+        follower = kinds[after + 1] if after + 1 < len(kinds) else ""
+        return kinds[index - 1] not in _NO_LITERAL and follower not in ("=", "|", "if")
 
     def _path(
         self, tokens: list[Node], kinds: list[str], index: int, name: str
@@ -150,9 +171,21 @@ class MacroTokens:
         match = {role: [tokens[first]], "name": [tokens[index]], "last": [tokens[last]]}
         self.definitions[role].append(match)
 
+    def _is_static(self, name: Node, kinds: list[str], index: int) -> bool:
+        return kinds[index + 1 : index + 2] == [":"] and self._follows(_STATIC, name.start_byte)
+
+    def _add_static(self, tokens: list[Node], kinds: list[str], index: int) -> None:
+        """One in `thread_local!` or `lazy_static!`, whose last `;` is optional."""
+        ends = range(index, min(len(kinds) - 1, index + _LONGEST_HEADER))
+        last = next((i for i in ends if kinds[i] == ";"), ends[-1])
+        first = index - (1 if kinds[index - 1] == "static" else 2)
+        role = "definition.variable.member"
+        match = {role: [tokens[first]], "name": [tokens[index]], "last": [tokens[last]]}
+        self.definitions[role].append(match)
+
 
 def _holds_no_group(raw: str, start: int, end: int) -> bool:
-    return raw.find("(", start + 1, end) < 0 and raw.find("!", start, end) < 0
+    return all(raw.find(opener, start + 1, end) < 0 for opener in "(!{")
 
 
 def _past_type_arguments(kinds: list[str], index: int, direction: int) -> int:

@@ -170,7 +170,8 @@ class Script(Dialect):
         for match in unit.captures.matches("assignment"):
             self._add_assignment(unit, match["assignment"][0], match["value"][0])
         for node in unit.captures.nodes("field"):
-            unit.add_field(unit.scopes.at(node.start_byte).owner, self.text.of(node))
+            owner = unit.scopes.at(node.start_byte).enclosing("class").owner
+            unit.add_field(owner, self.text.of(node))
 
     def _add_export(self, unit: Unit, statement: Node) -> None:
         origin = statement.child_by_field_name("source")

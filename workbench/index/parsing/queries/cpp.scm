@@ -19,6 +19,7 @@
   declarator: [
     (function_declarator declarator: [(field_identifier) (operator_name)])
     (pointer_declarator declarator: (function_declarator))
+    (pointer_declarator declarator: (pointer_declarator declarator: (function_declarator)))
     (reference_declarator (function_declarator))
   ] @name) @definition.method.signature
 (field_declaration_list
@@ -27,6 +28,13 @@
     (template_declaration (declaration declarator: (_) @name) @definition.method.signature)
   ])
 (init_declarator declarator: (identifier) @name value: (lambda_expression) @value) @definition.function
+(field_declaration
+  declarator: (field_identifier) @name
+  default_value: (lambda_expression) @value) @definition.function
+(field_declaration
+  (storage_class_specifier "static")
+  (type_qualifier ["const" "constexpr"])
+  declarator: (field_identifier) @name) @definition.constant
 (declaration declarator: (reference_declarator (function_declarator)) @name) @variable.declaration.signature
 (declaration (type_qualifier "constexpr") declarator: (_) @name) @variable.constant
 (template_declaration "template" @attribute)
@@ -37,3 +45,17 @@
 (compound_literal_expression type: (_) @call.name)
 (dependent_name (_) @call.name)
 (declaration type: (_) @call.name declarator: (init_declarator value: (argument_list)))
+(declaration
+  type: (_) @call.name
+  declarator: (init_declarator declarator: (identifier) value: (initializer_list)))
+; In a function, the grammar reads `Lock held(mutex);` as a prototype.
+(compound_statement
+  (declaration
+    type: (_) @call.name
+    declarator: (function_declarator
+      declarator: (identifier)
+      parameters: (parameter_list
+        . (parameter_declaration . type: [(type_identifier) (qualified_identifier)])))))
+; Only its looks tell a base class from a member.
+(field_initializer [(qualified_identifier) (template_method)] @call.name)
+((field_initializer (field_identifier) @call.name) (#match? @call.name "^[A-Z].*[^_]$"))

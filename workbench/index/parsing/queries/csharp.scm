@@ -15,7 +15,16 @@
 (indexer_declaration "this" @name) @definition.property
 (property_declaration name: (_) @name) @definition.property
 (local_function_statement name: (_) @name) @definition.function
-(variable_declarator name: (_) @name (lambda_expression) @value) @definition.function
+(event_declaration name: (_) @name) @definition.property
+(event_field_declaration
+  (variable_declaration (variable_declarator name: (_) @name))) @definition.property
+(variable_declarator
+  name: (_) @name
+  [(lambda_expression) (anonymous_method_expression)] @value) @definition.function
+(field_declaration
+  (modifier "static")
+  (modifier "readonly")
+  (variable_declaration (variable_declarator name: (_) @name))) @definition.constant
 (field_declaration
   (modifier "const")
   (variable_declaration (variable_declarator name: (_) @name))) @definition.constant
@@ -26,4 +35,10 @@
 (invocation_expression
   function: (conditional_access_expression (member_binding_expression) @call.name))
 (object_creation_expression type: (_) @call.name)
+(variable_declaration
+  type: [(identifier) (generic_name) (qualified_name)] @call.name
+  (variable_declarator (implicit_object_creation_expression)))
+(property_declaration type: (_) @call.name value: (implicit_object_creation_expression))
+(primary_constructor_base_type type: (_) @call.name)
+(base_list (_) @call.name . (argument_list))
 (using_directive name: (identifier) @alias [(qualified_name) (generic_name)] @name)

@@ -20,6 +20,10 @@
 (call_expression function: (_) @call)
 ; The grammar reads `f[T](x)` as a conversion.
 (type_conversion_expression type: (generic_type) @call)
+; And `f[T]()` as a call of an element.
+(call_expression
+  function: (index_expression
+    index: [(identifier) (selector_expression) (unary_expression) (index_expression)]) @indexed)
 (composite_literal type: [(type_identifier) (qualified_type) (generic_type)] @call)
 
 [(function_declaration) (method_declaration) (func_literal)] @scope.function

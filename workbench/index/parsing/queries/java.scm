@@ -11,6 +11,7 @@
 (variable_declarator name: (_) @name value: (lambda_expression) @value) @definition.function
 (constant_declaration declarator: (_) @name) @definition.constant
 (field_declaration (modifiers "static" "final") declarator: (_) @name) @definition.constant
+(field_declaration (modifiers "final" "static") declarator: (_) @name) @definition.constant
 [(annotation) (marker_annotation)] @attribute
 (block_comment) @comment
 
@@ -22,3 +23,12 @@
     (generic_type (type_identifier) @call.name)
     (generic_type (scoped_type_identifier (type_identifier) @call.name .))
   ])
+(method_reference "::" (identifier) @call.name)
+(method_reference
+  [
+    (identifier) @call.name
+    (field_access field: (_) @call.name)
+    (scoped_type_identifier (type_identifier) @call.name .)
+    (generic_type (type_identifier) @call.name)
+  ]
+  "new")

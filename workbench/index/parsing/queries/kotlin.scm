@@ -20,10 +20,23 @@
   (property_declaration (variable_declaration (simple_identifier) @name)) @definition.variable)
 (class_body
   (property_declaration (variable_declaration (simple_identifier) @name)) @definition.property)
+; After `class A : B by b`, the grammar reads the class's body as a lambda.
+(explicit_delegation
+  (call_expression (call_suffix (annotated_lambda (lambda_literal (statements
+    (property_declaration (variable_declaration (simple_identifier) @name)) @definition.property))))))
 (annotation) @attribute
 (multiline_comment) @comment
 
 (call_expression . [(simple_identifier) (navigation_expression)] @call.name)
+; The grammar reads `a + f<T>()` as `(a + f)<T>()`.
+(call_expression
+  . [
+    (additive_expression) (multiplicative_expression) (elvis_expression) (range_expression)
+    (comparison_expression) (equality_expression) (conjunction_expression) (disjunction_expression)
+    (infix_expression) (check_expression) (prefix_expression) (spread_expression) (jump_expression)
+  ] @call.name)
+(callable_reference (simple_identifier) @call.name)
+(navigation_suffix "::" (simple_identifier) @call.name)
 (constructor_invocation (user_type (type_identifier) @call.name .))
 (constructor_invocation (user_type (type_identifier) @call.name . (type_arguments) .))
 (infix_expression . (_) . (simple_identifier) @call.name . (_))

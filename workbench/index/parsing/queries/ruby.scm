@@ -5,6 +5,20 @@
 (class name: (_) @name) @definition.class
 (module name: (_) @name) @definition.module
 (assignment left: [(identifier) (constant)] @name right: (lambda) @value) @definition.function
+(assignment
+  left: [(identifier) (constant)] @name
+  right: (call !receiver method: (identifier) @ignored block: (_) @value)
+  (#any-of? @ignored "lambda" "proc")) @definition.function
+(call
+  !receiver
+  method: (identifier) @ignored
+  arguments: (argument_list . (simple_symbol) @name)
+  (#any-of? @ignored "define_method" "define_singleton_method" "alias_method")) @definition.method
+(call
+  !receiver
+  method: (identifier) @ignored
+  arguments: (argument_list (simple_symbol) @name)
+  (#any-of? @ignored "attr_reader" "attr_writer" "attr_accessor")) @definition.property
 (assignment left: (constant) @name) @definition.constant
 (program (assignment left: [(identifier) (global_variable)] @name) @definition.variable)
 (call
@@ -17,6 +31,7 @@
 
 (call method: [(identifier) (constant)] @call.name)
 (call receiver: [(constant) (scope_resolution)] @call.name method: (identifier) @ignored (#eq? @ignored "new"))
+(block_argument (simple_symbol) @call.symbol)
 ; Without brackets, only knowing the variables tells a call from one.
 (identifier) @call.bare
 

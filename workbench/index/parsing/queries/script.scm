@@ -7,6 +7,9 @@
 (variable_declarator
   name: (identifier) @name
   value: [(arrow_function) (function_expression) (generator_function)] @value) @definition.function
+(variable_declarator
+  name: (identifier) @name
+  value: (parenthesized_expression . [(arrow_function) (function_expression)] @value .)) @definition.function
 (variable_declarator name: (identifier) @name value: (class) @value) @definition.class
 (pair
   key: [(property_identifier) (string)] @name

@@ -10,6 +10,18 @@
 (public_field_definition
   name: (_) @name
   value: [(arrow_function) (function_expression) (generator_function)] @value) @definition.method.member
+(variable_declarator
+  name: (identifier) @name
+  value: [
+    (as_expression . (parenthesized_expression [(arrow_function) (function_expression)] @value))
+    (satisfies_expression . (parenthesized_expression [(arrow_function) (function_expression)] @value))
+  ]) @definition.function
+(public_field_definition
+  name: (_) @name
+  value: [
+    (as_expression . (parenthesized_expression [(arrow_function) (function_expression)] @value))
+    (satisfies_expression . (parenthesized_expression [(arrow_function) (function_expression)] @value))
+  ]) @definition.method.member
 
 (internal_module body: (_) @scope.module)
 (module body: (_) @scope.module)
@@ -20,6 +32,8 @@
 ] @scope
 
 (public_field_definition name: (_) @field)
+(required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @field)
+(optional_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @field)
 (extends_clause value: (_) @base)
 (required_parameter pattern: (_) @local)
 (optional_parameter pattern: (_) @local)
