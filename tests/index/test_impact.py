@@ -80,3 +80,35 @@ def test_inline_rust_tests_are_reached_through_macros(project, workbench):
 
 def test_without_a_repository_it_asks_for_a_name(workbench):
     assert "Pass `name`" in workbench.call("impact", {}).summary
+
+
+def test_the_callers_that_a_renamed_file_leaves_behind_are_affected(project, shop):
+    project.write("far.py", "from json import rate\ndef far():\n    rate()\n")
+    project.commit()
+    (project.root / "prices.py").rename(project.root / "costs.py")
+    impact = answer(shop, "impact")
+    assert list(chains(impact.affected)) == ["total", "pay"]
+    assert list(chains(impact.tests)) == ["test_pay"]
+
+
+def test_tests_are_reached_through_fixtures_and_set_up_methods(project, workbench):
+    project.write("prices.py", PRICES)
+    project.write(
+        "conftest.py",
+        "import prices\n@pytest.fixture\ndef low(): prices.rate()\n"
+        "@pytest.fixture(name='cart')\ndef make(low: int): ...\n",
+    )
+    project.write(
+        "tests/test_a.py",
+        "import prices\ndef test_asks(tmp_path, cart): ...\ndef test_other(carts): ...\n"
+        "class TestA:\n    def setUp(self): prices.rate()\n    def test_set_up(self): ...\n",
+    )
+    assert chains(answer(workbench, "impact", name="rate").tests) == {
+        "test_asks": ["rate", "low", "make"],
+        "test_set_up": ["rate", "TestA.setUp"],
+    }
+
+
+def test_it_says_that_the_readers_of_a_constant_are_not_followed(project, shop):
+    project.write("prices.py", PRICES + "TAX = 1\n")
+    assert codes(shop.call("impact", {})) == ["USES_NOT_FOLLOWED"]

@@ -20,6 +20,8 @@ from workbench.index.queries.near_names import near_names
 from workbench.index.queries.reach import MOST_SYMBOLS, Reach, Reached
 from workbench.index.view import View
 
+_UNCALLED = frozenset({"constant", "variable", "property", "type", "interface", "trait", "enum"})
+
 
 class ImpactParams(ScopedParams, kw_only=True):
     name: Name | None = None
@@ -95,6 +97,13 @@ def _caveats(view: View, reach: Reach, changes: Changes) -> Iterator[Diagnostic]
     if reach.gave_up:
         message = f"The search stopped at {MOST_SYMBOLS:,} symbols, so the totals are lower bounds."
         yield Diagnostic("IMPACT_INCOMPLETE", "warning", message)
+    if uncalled := [c.definition for c in changes.symbols if c.definition.kind in _UNCALLED]:
+        named = ", ".join(each.name for each in uncalled[:5])
+        message = (
+            f"Only calls are followed, so ask `references` for the other uses of: {named}"
+            f"{', ...' if uncalled[5:] else ''}"
+        )
+        yield Diagnostic("USES_NOT_FOLLOWED", "info", message)
     if files := changes.files_changed_outside_symbols:
         named = ", ".join(relative(path, view.tree.root) for path in files[:5])
         message = (

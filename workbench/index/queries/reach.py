@@ -10,6 +10,7 @@ from workbench.index.facts import Definition
 from workbench.index.queries.call_graph import ResolvedCall, called_as, calls_of
 from workbench.index.queries.changes import Change
 from workbench.index.queries.naming import is_test_path
+from workbench.index.queries.set_ups import prepared_by
 from workbench.index.view import View
 
 MOST_SYMBOLS = 10_000
@@ -64,13 +65,18 @@ class Reach:
             owner = module.definitions[definition.parent]
             if owner.kind in _FUNCTIONS:
                 yield path, owner  # a closure may be handed on, never called by name
+        if module and not callee.is_test:
+            yield from prepared_by(self._view, path, definition)
         for each in called_as(module, definition):
-            # Nothing resolves to what is gone, yet its callers are the ones that break.
-            orphaned = removed and not self._view.definitions(each.name, everywhere=True)
+            has_namesake = removed and bool(self._view.definitions(each.name, everywhere=True))
             for call in self._calls_of(each.name):
                 confidence, target_path, target = call.resolution
                 same = target and target.qualified_name == each.qualified_name
-                if (same and target_path == path) or (orphaned and _may_mean(call, path, each)):
+                # Nothing resolves to what is gone, yet its callers are the ones that break.
+                is_orphan = removed and _may_mean(call, path, each)
+                if is_orphan and has_namesake:
+                    is_orphan = _looks_in(call, path)
+                if is_orphan or (same and target_path == path):
                     yield call.path, self._enclosing(call)
                 elif confidence == "name" and counting:
                     self.name_only_calls.add((call.path, call.site.offset))
@@ -103,3 +109,14 @@ def _may_mean(call: ResolvedCall, path: str, removed: Definition) -> bool:
     # An import of a file that is gone leads outside the index.
     unknown = ("name",) if os.path.exists(path) else ("name", "external")
     return call.resolution.confidence in unknown and call.site.qualifier in homes
+
+
+def _looks_in(call: ResolvedCall, path: str) -> bool:
+    """Whether the call still seeks its name in the file that it was moved from."""
+    route = call.site.route
+    if route is None:
+        return False
+    if route.kind != "import":
+        return route.kind == "scope" or call.path == path
+    homes = os.path.splitext(path)[0].split("/")[-2:]
+    return any(word in homes for word in (*re.split(r"[/.]", route.source), *route.steps))
