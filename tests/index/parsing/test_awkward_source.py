@@ -20,6 +20,11 @@ def test_names_lines_and_columns_count_characters():
     ]
 
 
+def test_a_generic_class_is_called_but_a_table_is_not():
+    facts = extract(PYTHON, b"Box[int](); a.Box[int, str](1); handlers[k](); TABLE[k](); x.[k]()")
+    assert [call.name for call in facts.calls] == ["Box", "Box"]
+
+
 def test_latin_1_yields_what_can_be_read():
     facts = extract(PYTHON, "# café\ndef f(): g('é', h())\n".encode("latin-1"))
     assert [(c.name, c.column, c.caller) for c in facts.calls] == [("g", 10, "f"), ("h", 17, "f")]

@@ -14,7 +14,7 @@ from workbench.service.workbench import Workbench
 @click.command("doctor")
 @common_options
 def command(roots: tuple[str, ...], as_json: bool) -> None:
-    """Check programs, config, hooks, state and agent hosts, with a remedy for each fault.
+    """Check programs, config, hooks, state and agent hosts.
 
     It runs nothing from the project. It exits 1 when it finds an error; warnings exit 0.
 

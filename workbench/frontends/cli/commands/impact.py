@@ -12,7 +12,9 @@ from workbench.frontends.cli.navigation import navigate, navigation_options, pat
 @click.option("--depth", type=int, help="Levels of callers to list. Default: 3.")
 @navigation_options
 def command(**options: Any) -> None:
-    """Show the callers and tests that NAME, or the uncommitted changes, reach.
+    """Show the callers and tests that a change affects.
+
+    It starts from NAME, or else from the uncommitted changes.
 
     \b
     Examples:

@@ -23,7 +23,7 @@ def command(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Check code against ast-grep rules, by default those of sgconfig.yml.
+    """Check code against ast-grep rules, or those of sgconfig.yml.
 
     Exits 1 when a rule of severity `error` matches. Fixes are shown, never applied.
 

@@ -9,5 +9,5 @@ from workbench.frontends.cli.navigation import navigate, navigation_options, pat
 @path_argument
 @navigation_options
 def command(**options: Any) -> None:
-    """Show the roots, the state of the index, and the files that it skipped."""
+    """Show the roots, the index, and the files that it skipped."""
     navigate("status", **options)

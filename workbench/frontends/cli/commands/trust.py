@@ -17,7 +17,7 @@ _REMARKS = {"trusted": "unchanged", "untrusted": "new", "changed": "changed", "r
 @click.option("--dry-run", is_flag=True, help="Print what would be trusted and record nothing.")
 @json_option
 def command(folder: str | None, dry_run: bool, as_json: bool) -> None:
-    """Print the project's hook commands and .workbench.toml, and allow them as they stand.
+    """Print and allow the project's hooks and .workbench.toml.
 
     After either changes, its trusted content stays in force until you run this again.
 

@@ -9,7 +9,7 @@ from workbench.service.workbench import Workbench
 @click.command("ui")
 @click.argument("folder", metavar="[DIR]", required=False, type=click.Path(readable=False))
 def command(folder: str | None) -> None:
-    """Open the terminal UI: search, symbols, the agent's turns, and cargo."""
+    """Open the terminal UI: search, symbols, turns and cargo."""
     options = {"long_lived": True, "journal_calls": False, "daemon": "never"}
     with Workbench.opening(folder, **options) as workbench:
         if not sys.stdin.isatty():

@@ -16,6 +16,7 @@ _RECEIVERS = frozenset({"self", "cls", "mcs", "mcls", "klass"})
 _PLAIN_ALL = re.compile(
     r"""__all__\b[^=\n]*=\s*[\[(](?:[\s,]|#[^\n]*|"\w*"|'\w*')*+[\])](?! *\+)"""
 )
+_CLASS_NAME = re.compile(r"_*[A-Z]\w*[a-z]\w*|list|dict|set|deque|defaultdict")
 _QUOTED = re.compile(r"""#[^\n]*|["'](\w+)["']""")
 
 
@@ -44,7 +45,12 @@ class Python(Dialect):
         return Binding(Route("super", owner.owner)) if owner.kind == "class" else UNKNOWN
 
     def calls(self, unit: Unit) -> Iterable[Path]:
-        """The grammar takes `type(x).y = 1` for a type alias."""
+        # `Box[int]()` calls Box, while `handlers[kind]()` calls something else.
+        for node in unit.captures.nodes("subscripted"):
+            path = self.path_of(node)
+            if path[1] and _CLASS_NAME.fullmatch(path[1][-1]):
+                yield path
+        # The grammar takes `type(x).y = 1` for a type alias.
         for alias in unit.captures.nodes("misread"):
             keyword, left = alias.children[:2]
             if self.text.raw.startswith("(", left.start_byte):

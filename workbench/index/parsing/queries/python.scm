@@ -13,6 +13,7 @@
 (decorator) @attribute
 
 (call function: (_) @call)
+(call function: (subscript value: [(identifier) (attribute)] @subscripted))
 (decorator [(identifier) (attribute)] @call)
 (type_alias_statement) @misread
 
