@@ -1,6 +1,7 @@
 """Each pane empty, filled and failing. `pytest --snapshot-update` accepts new pictures."""
 
 import pytest
+from textual import events
 
 from tests.screens import samples
 from tests.screens.driving import LARGE, SMALL, User, app_on, hold_still
@@ -24,7 +25,11 @@ def looks_as_before(project, snap_compare, monkeypatch):
             user = User(pilot)
             await user.sees("indexed")
             await user.press(*keys)
-            await user.type(typed)
+            # In one piece, since an answer to half of it would leave its trace.
+            if typed:
+                user.app.post_message(events.Paste(typed))
+                await user.until(lambda: user.app.focused.value == typed)
+                await user.settle()
             await user.press(*then)
 
         with app_on(project.root) as app:

@@ -89,7 +89,7 @@ def _run(tool: str, roots: tuple[str, ...], as_json: bool, **options: Any) -> No
 
 @subcommand("environment")
 def environment(**options: Any) -> None:
-    """Show which toolchain would run, without making rustup download one."""
+    """Show which toolchain would run. rustup downloads nothing."""
     _run("rust_environment", **options)
 
 
@@ -98,7 +98,7 @@ def environment(**options: Any) -> None:
     "--unused", "scan_unused_dependencies", is_flag=True, help="Look for unused dependencies."
 )
 def inspect(**options: Any) -> None:
-    """Show the members, targets and features, and check the lockfile. Builds nothing."""
+    """Show members, targets, features and lockfile. Builds nothing."""
     _run("rust_project_inspect", **options)
 
 
@@ -134,7 +134,7 @@ def select(**options: Any) -> None:
 @subcommand("check")
 @building
 def check(**options: Any) -> None:
-    """Run cargo check, and give each error's code, place and suggestion."""
+    """Run cargo check. Each error has its code, place and suggestion."""
     _run("rust_check", **options)
 
 
@@ -179,7 +179,7 @@ def build(**options: Any) -> None:
     "--quality/--no-quality", default=True, help="Run declared clippy and fmt gates (the default)."
 )
 def validate(**options: Any) -> None:
-    """Check the lockfile, compile, test, verify the scope, and run the declared gates."""
+    """Run every step: lockfile, check, test, scope, declared gates."""
     _run("rust_validation_bundle", **options)
 
 

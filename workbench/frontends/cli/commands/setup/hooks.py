@@ -14,7 +14,7 @@ from workbench.turns.starter import starter_config
 @click.command("hooks")
 @click.option("--dry-run", is_flag=True, help="Print the config and write nothing.")
 def command(dry_run: bool) -> None:
-    """Write a starter .pi/edit-hooks.json for the manifests and linters found here.
+    """Write a starter .pi/edit-hooks.json. It fits the manifests and linters found here.
 
     An existing one is never overwritten.
 

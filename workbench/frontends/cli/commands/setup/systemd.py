@@ -14,7 +14,7 @@ _PASSED_ON = ("WORKBENCH_HOME", "TRACE_PATH", "TRACE_SOCKET", "TRACE_DB", "PI_CO
 @click.option("--dry-run", is_flag=True, help="Print the unit and write nothing.")
 @click.option("--remove", is_flag=True, help="Delete the unit.")
 def command(dry_run: bool, remove: bool) -> None:
-    """Write a systemd user unit that runs `workbench daemon` on the configured roots."""
+    """Write a systemd user unit. It runs `workbench daemon` on the configured roots."""
     config = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config").expanduser()
     path = config / "systemd/user/workbench.service"
     click.echo(f"Remove {path}" if remove else f"{path}:\n\n{_unit()}")
