@@ -1,4 +1,4 @@
-"""Following the tree and the journal from one thread, which wakes the UI only on a change."""
+"""Following the tree and the journal on threads that wake the UI only on a change."""
 
 import threading
 import time

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from rich.text import Text
 
-from workbench.cargo.findings import Code, Finding
+from workbench.cargo.findings import GRAVITY, Code, Finding
 from workbench.cargo.pane import WorkspaceInfo
 from workbench.cargo.results import (
     Counts,
@@ -33,7 +33,6 @@ _STEPS: dict[StepStatus, Piece] = {
     "skipped": ("– ", "muted"),
 }
 _COLUMNS = ("unit", "integration", "doc")
-_GRAVITY = {"error": 0, "warning": 1, "info": 2}
 
 
 def verdict_line(verdict: Verdict) -> Text:
@@ -121,7 +120,7 @@ def _cells(member: MemberTests) -> Iterator[Text]:
 def finding_rows(diagnostics: Iterable[Diagnostic]) -> list[Row[Diagnostic]]:
     """Errors first, and of those the ones that point at a line."""
     distinct = {(each.code, each.message): each for each in diagnostics}
-    ordered = sorted(distinct.items(), key=lambda d: (_GRAVITY[d[1].severity], not d[1].line))
+    ordered = sorted(distinct.items(), key=lambda d: (GRAVITY[d[1].severity], not d[1].line))
     rows = []
     for identity, found in ordered:
         place = Place(found.path, found.line or 1, found.column or 1) if found.path else None

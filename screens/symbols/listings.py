@@ -64,7 +64,7 @@ def match_rows(symbols: Sequence[FoundSymbol], shorten: Callable[[str], str]) ->
     return rows
 
 
-def impact_rows(impact: Impact, shorten: Callable[[str], str]) -> Iterator[Row[Spot]]:
+def impact_rows(impact: Impact) -> Iterator[Row[Spot]]:
     sections = {"changed": impact.changed, "affected": impact.affected, "tests": impact.tests}
     for title, items in sections.items():
         total = (f" {impact.totals[title]:,}", "muted")
@@ -77,7 +77,7 @@ def impact_rows(impact: Impact, shorten: Callable[[str], str]) -> Iterator[Row[S
                 partial(label, item.qualified_name, (note, "muted")),
                 Spot(place, item.qualified_name),
                 place,
-                (os.path.basename(shorten(item.path)), "path"),
+                (os.path.basename(item.path), "path"),
                 depth=1,
             )
 

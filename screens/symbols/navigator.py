@@ -88,7 +88,7 @@ class Navigator(RowList[Spot]):
         nothing = paragraphs("No symbol differs from HEAD. Edit some code and look again.", "muted")
         self.set_notice([*nothing, *problems(response)] if impact else problems(response))
         if impact and impact.changed:
-            rows = list(impact_rows(impact, self._shorten))
+            rows = list(impact_rows(impact))
             rows += (Row(d.code, label(sign(d.severity), d.message)) for d in response.diagnostics)
         left = impact.name_only_calls if impact else 0
         self.set_subtitle(f"{count(left, 'name-only call')} not followed" if left else "")

@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from enum import StrEnum
 
-from workbench.core.diagnostics import Diagnostic
+from workbench.core.diagnostics import Diagnostic, Severity
+
+GRAVITY: dict[Severity, int] = {"error": 0, "warning": 1, "info": 2}
 
 
 class Code(StrEnum):

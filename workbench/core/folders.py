@@ -28,6 +28,11 @@ def cache_folder() -> Path:
     return _folder("cache")
 
 
+def state_prefixes() -> list[str]:
+    """How the paths of our own files start, for a walk that must not take them for the user's."""
+    return [os.path.join(os.path.realpath(each), "") for each in (data_folder(), cache_folder())]
+
+
 def pi_folder() -> Path:
     """Pi's user folder, which holds the global edit-hooks.json and trace.json."""
     return Path(os.environ.get("PI_CODING_AGENT_DIR") or "~/.pi/agent").expanduser()

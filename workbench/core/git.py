@@ -1,7 +1,8 @@
 """Running git so that a repository's own config starts no program."""
 
+import io
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from workbench.core import process
@@ -77,6 +78,26 @@ class Git:
             "--ignore-submodules=dirty",
         )
         return self.paths([entry[3:] for entry in listing.split(b"\0")])
+
+    def contents_at(
+        self, commit: str, files: Sequence[Path], limit: int
+    ) -> Iterator[tuple[Path, bytes | None]]:
+        """Each file that the commit has. None for one over `limit` bytes, or that is no blob."""
+        for batch in process.argument_batches([str(file.relative_to(self.top)) for file in files]):
+            blobs = {}
+            for entry in self.output("ls-tree", "-z", "-l", commit, "--", *batch).split(b"\0")[:-1]:
+                facts, _, name = entry.partition(b"\t")
+                _, kind, blob, size = facts.split()
+                path = self.top / os.fsdecode(name)
+                if kind == b"blob" and size.isdigit() and int(size) <= limit:
+                    blobs[path] = blob
+                else:
+                    yield path, None
+            if blobs:
+                request = b"\n".join(blobs.values())
+                stream = io.BytesIO(self.output("cat-file", "--batch=%(objectsize)", stdin=request))
+                for path in blobs:
+                    yield path, stream.read(int(stream.readline()) + 1)[:-1]
 
     def paths(self, names: Sequence[bytes]) -> list[Path]:
         return sorted({self.top / os.fsdecode(name) for name in names if name})

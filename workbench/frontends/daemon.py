@@ -63,8 +63,8 @@ def serve(roots: Sequence[Path]) -> None:
     with _listening(path) as listener, workbench:
         print(f"Serving {', '.join(map(str, roots))} on {path}", file=sys.stderr, flush=True)
         warm_up = Call()
-        threads = [threading.Thread(target=_warm_up, args=(workbench, warm_up))]
-        threads[0].start()
+        warming = threading.Thread(target=_warm_up, args=(workbench, warm_up))
+        warming.start()
         clients: list[_Client] = []
         try:
             while True:
@@ -77,7 +77,7 @@ def serve(roots: Sequence[Path]) -> None:
             warm_up.cancel.cancel()
             for client in clients:
                 client.hang_up()
-            for thread in (*threads, *clients):
+            for thread in (warming, *clients):
                 if thread.is_alive():
                     thread.join()
 

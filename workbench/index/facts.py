@@ -8,6 +8,8 @@ FILE = -1
 """Stands for the file itself, where the position of a definition is expected."""
 EXPORTS = -2
 """Likewise, for what a JavaScript or TypeScript module exports."""
+WHOLE = "="
+"""The export that `module.exports = x` and `export = x` make."""
 
 
 class Definition(msgspec.Struct, array_like=True, frozen=True, gc=False):

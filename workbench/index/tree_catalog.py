@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.core.files import MAX_CONFIG_BYTES, read_regular
+from workbench.core.signatures import ABSENT, current_signature, lasting_signature
 from workbench.index.catalog import CACHED_MODULES
 from workbench.index.facts import Module
-from workbench.index.freshness.snapshot import ABSENT, current_signature, lasting_signature
 from workbench.index.indexing.indexer import Indexer, perform_in_place
 from workbench.index.indexing.reading import read_source
 from workbench.index.storage.store import Store

@@ -7,11 +7,12 @@ from itertools import groupby
 from typing import Any, TypeVar
 
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
+from workbench.core.signatures import NEVER_EQUAL
 from workbench.core.text import count
 from workbench.core.tool import Context
 from workbench.index.facts import Definition
 from workbench.index.freshness.reconciler import Reconciler
-from workbench.index.freshness.snapshot import NEVER_EQUAL, Entry
+from workbench.index.freshness.snapshot import Entry
 from workbench.index.indexing.indexer import Indexer, perform_in_place
 from workbench.index.indexing.reading import GONE, Source, read_source
 from workbench.index.parsing.languages import LANGUAGES, language_of

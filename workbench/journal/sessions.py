@@ -9,11 +9,9 @@ from typing import NamedTuple
 
 import msgspec
 
+from workbench.core.signatures import NEVER_EQUAL
 from workbench.core.wire import encode_line
 from workbench.journal.database import stored
-
-NO_SIGNATURE = 0
-"""Equal to no file's, so that the content has to be read."""
 
 
 class Mark(NamedTuple):
@@ -116,7 +114,7 @@ def set_baseline_file(
 ) -> None:
     connection.execute(
         "INSERT OR REPLACE INTO baseline_files VALUES (?, ?, ?, ?)",
-        (session, stored(path), NO_SIGNATURE, digest),
+        (session, stored(path), NEVER_EQUAL, digest),
     )
     if content is not None:
         connection.execute("INSERT OR IGNORE INTO contents VALUES (?, ?)", (digest, content))

@@ -8,7 +8,6 @@ from pathlib import Path
 from workbench.core.cancel import CancelToken
 from workbench.core.diagnostics import ToolError
 from workbench.core.git import Git
-from workbench.core.process import argument_batches
 from workbench.core.tool import Context
 from workbench.turns.file_state import ABSENT, MOST_FILE_BYTES, UNKNOWN, FileState, state_of
 
@@ -47,23 +46,8 @@ def _read(git: Git, commit: str, files: list[Path]) -> Iterator[tuple[Path, File
     if len(files) == 1 and (state := _read_one(git, commit, files[0])):
         yield files[0], state
         return
-    for batch in argument_batches([str(file.relative_to(git.top)) for file in files]):
-        wanted = []
-        for entry in git.output("ls-tree", "-z", "--long", commit, "--", *batch).split(b"\0")[:-1]:
-            facts, _, name = entry.partition(b"\t")
-            _, kind, blob, size = facts.split()
-            path = git.top / os.fsdecode(name)
-            if kind == b"blob" and size.isdigit() and int(size) <= MOST_FILE_BYTES:
-                wanted.append((path, blob, int(size)))
-            else:
-                yield path, UNKNOWN
-        if wanted:
-            blobs = git.output("cat-file", "--batch", stdin=b"\n".join(w[1] for w in wanted))
-            end = -1
-            for path, _, length in wanted:
-                start = blobs.index(b"\n", end + 1) + 1
-                end = start + length
-                yield path, state_of(blobs[start:end])
+    for path, content in git.contents_at(commit, files, MOST_FILE_BYTES):
+        yield path, UNKNOWN if content is None else state_of(content)
 
 
 def _read_one(git: Git, commit: str, file: Path) -> FileState | None:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.core.files import read_regular
+from workbench.core.signatures import signature_of
 
 MOST_FILE_BYTES = 1024 * 1024
 
@@ -37,8 +38,3 @@ def read_state(path: str | Path) -> FileState:
 
 def unread_state(status: os.stat_result) -> FileState:
     return FileState(f"stat {signature_of(status)}")
-
-
-def signature_of(status: os.stat_result) -> int:
-    """ctime is in it because no program can set that back."""
-    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))

@@ -13,18 +13,13 @@ from typing import NamedTuple
 
 from workbench.core.cancel import CancelToken
 from workbench.core.diagnostics import Fault, ToolError
-from workbench.core.folders import cache_folder, data_folder
+from workbench.core.folders import state_prefixes
 from workbench.core.git import Git
+from workbench.core.signatures import NEVER_EQUAL, lasting_signature, signature_of
 from workbench.core.tool import Context
 from workbench.core.walk import walk
-from workbench.journal.sessions import NO_SIGNATURE, Baseline, Mark
-from workbench.turns.file_state import (
-    ABSENT,
-    MOST_FILE_BYTES,
-    read_state,
-    signature_of,
-    unread_state,
-)
+from workbench.journal.sessions import Baseline, Mark
+from workbench.turns.file_state import ABSENT, MOST_FILE_BYTES, read_state, unread_state
 
 MOST_ENTRIES = 100_000
 MOST_READ_BYTES = 16 * 1024 * 1024
@@ -46,17 +41,19 @@ class Survey(NamedTuple):
 
 def take_survey(context: Context, earlier: Mapping[str, Mark]) -> Survey:
     """Only files whose `stat` differs from their earlier mark are read, the newest first."""
-    started, roots = time.time(), tuple(map(str, context.roots.own))
+    started_ns = time.time_ns()
+    started, roots = started_ns / 1e9, tuple(map(str, context.roots.own))
     lister = _Lister(context.cancel)
     try:
         for root in context.roots.own:
             lister.add(root)
     except _TooLargeError:
         return Survey(Baseline(started, lister.heads, roots, complete=False), {}, {})
-    marks = dict.fromkeys(lister.absent, Mark(NO_SIGNATURE, ABSENT.digest))
+    marks = dict.fromkeys(lister.absent, Mark(NEVER_EQUAL, ABSENT.digest))
     contents, room = {}, MOST_READ_BYTES
-    own_state = (os.path.join(os.path.realpath(f), "") for f in (data_folder(), cache_folder()))
-    skipped = tuple(folder for folder in own_state if not context.roots.cwd.is_relative_to(folder))
+    skipped = tuple(
+        folder for folder in state_prefixes() if not context.roots.cwd.is_relative_to(folder)
+    )
     for path, status in sorted(lister.files.items(), key=lambda file: -file[1].st_mtime_ns):
         if path.startswith(skipped):
             continue
@@ -69,21 +66,14 @@ def take_survey(context: Context, earlier: Mapping[str, Mark]) -> Survey:
             context.cancel.check()
             room -= status.st_size + 1024
             digest, content = read_state(path)
-            marks[path] = Mark(
-                NO_SIGNATURE if _just_written(status, started) else signature, digest
-            )
+            marks[path] = Mark(lasting_signature(status, started_ns), digest)
             if content is not None and room > 0:
                 contents[digest] = content
     return Survey(Baseline(started, lister.heads, roots), marks, contents)
 
 
 def _unsettled(mark: Mark | None) -> bool:
-    return mark is not None and mark.signature == NO_SIGNATURE
-
-
-def _just_written(status: os.stat_result, now: float) -> bool:
-    """Another write within one tick of the file system's clock would leave the same `stat`."""
-    return now - status.st_ctime < (0.05 if status.st_ctime_ns % 1_000_000_000 else 2.5)
+    return mark is not None and mark.signature == NEVER_EQUAL
 
 
 class _TooLargeError(Exception):

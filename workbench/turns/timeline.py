@@ -14,7 +14,6 @@ from workbench.turns.agent_turn import root_key
 class Timeline(Record):
     entries: list[TurnHeader | LooseCalls]
     """Newest first. `load_turn` gives all of a turn."""
-    total_turns: int
 
 
 def load_timeline(context: Context, limit: int = DEFAULT_RESULTS) -> Response[Timeline]:
@@ -25,7 +24,7 @@ def load_timeline(context: Context, limit: int = DEFAULT_RESULTS) -> Response[Ti
         entries: list[TurnHeader | LooseCalls] = [*turns]
         entries += history.loose_calls(connection, root, turns)
     entries.sort(key=lambda entry: (entry.id, isinstance(entry, LooseCalls)), reverse=True)
-    return Response(Timeline(entries, total), count(total, "turn"), truncated=total > len(turns))
+    return Response(Timeline(entries), count(total, "turn"), truncated=total > len(turns))
 
 
 def load_turn(context: Context, turn_id: int) -> Response[Turn]:

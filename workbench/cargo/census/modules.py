@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from workbench.cargo.census.facts import FileFacts, Link, Sources
+from workbench.cargo.workspace.metadata import Package, Target
 
 MOST_MODULES = 20_000
 
@@ -26,6 +27,12 @@ class _Visit(NamedTuple):
     conditions: tuple[str, ...]
     guessed: bool
     above: tuple[str, ...]
+
+
+def target_modules(sources: Sources, package: Package, target: Target) -> list[Module]:
+    root = sources.snapshot.root
+    start, folder = os.path.relpath(target.src_path, root), os.path.relpath(package.folder, root)
+    return modules_of(sources, start, folder)
 
 
 def modules_of(sources: Sources, start: str, package: str, guessed: bool = False) -> list[Module]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Container, Iterable, Iterator, Mapping
 
 from workbench.cargo.census.facts import Sources
-from workbench.cargo.census.modules import Module, modules_of
+from workbench.cargo.census.modules import Module, target_modules
 from workbench.cargo.evidence.content import Snapshot
 from workbench.cargo.results import NotRun
 from workbench.cargo.workspace.discovery import TEST_DATA_FOLDERS
@@ -51,11 +51,7 @@ def ownerless_tests(
     if compiled.issuperset(own_files):
         return
     modules = {
-        target: modules_of(
-            sources,
-            os.path.relpath(target.src_path, files.root),
-            os.path.relpath(package.folder, files.root),
-        )
+        target: target_modules(sources, package, target)
         for package in members
         for target in package.targets
     }

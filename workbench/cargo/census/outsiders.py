@@ -52,7 +52,7 @@ def outsiders_of(files: Snapshot, member_folders: Container[str]) -> list[Outsid
     """Test data and vendored crates are left out."""
     return [
         Outsider(files, folder, sources)
-        for folder, sources in sorted(files.sources_by_package().items())
+        for folder, sources in sorted(files.sources_by_package.items())
         if folder != "."
         and folder not in member_folders
         and _NOT_CODE.isdisjoint(folder.split("/"))

@@ -9,14 +9,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from workbench.cargo.findings import Code, Finding, some
+from workbench.cargo.findings import GRAVITY, Code, Finding, some
 from workbench.cargo.results import NotRun
-from workbench.core.diagnostics import Severity
 from workbench.core.text import count
 from workbench.core.tool import Context
 
 MOST_GROUPS = 15
-GRAVITY: dict[Severity, int] = {"error": 0, "warning": 1, "info": 2}
 _ACKNOWLEDGED = "acknowledged in the config"
 _FEATURE_STATE = re.compile(r"`([^`]+)` is (on|off)")
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from workbench.cargo.census.cfg import Setting, feature_atom, obstacle
 from workbench.cargo.census.facts import FileFacts, Sources, TestItem
-from workbench.cargo.census.modules import Module, modules_of
+from workbench.cargo.census.modules import Module, modules_of, target_modules
 from workbench.cargo.census.orphans import orphans
 from workbench.cargo.results import GapReason, NotRun
 from workbench.cargo.workspace.manifest import has_harness, read_text
@@ -45,7 +45,7 @@ class RollCall:
     """One package's tests. `own_files` are the Rust files in its folder, from the root."""
 
     def __init__(self, sources: Sources, package: Package, own_files: list[str], build: Build):
-        self._sources, self._package, self._build = sources, package, build
+        self._sources, self._package, self.build = sources, package, build
         self._root = sources.snapshot.root
         self._folder = os.path.relpath(package.folder, self._root)
         self._own_files = own_files
@@ -102,11 +102,10 @@ class RollCall:
         )
 
     def _execution(self, target: Target) -> Execution:
-        return self._build.executions.get(target.key, Execution(None, False, frozenset()))
+        return self.build.executions.get(target.key, Execution(None, False, frozenset()))
 
     def _modules(self, target: Target) -> list[Module]:
-        start = os.path.relpath(target.src_path, self._root)
-        modules = modules_of(self._sources, start, self._folder)
+        modules = target_modules(self._sources, self._package, target)
         reached = {module.path for module in modules}
         for path in sorted(self._execution(target).compiled.intersection(self._own_files)):
             # rustc lists what include_str! reads too, so these may be mere text.
@@ -134,7 +133,7 @@ class RollCall:
     @cached_property
     def _by_segment(self) -> dict[tuple[str, str], dict[str, list[str]]]:
         index: dict[tuple[str, str], dict[str, list[str]]] = {}
-        for key, execution in self._build.executions.items():
+        for key, execution in self.build.executions.items():
             for name in execution.results or ():
                 for segment in name.split("::"):
                     index.setdefault(key, {}).setdefault(segment, []).append(name)
@@ -176,7 +175,7 @@ class RollCall:
 
     @cached_property
     def _setting(self) -> Setting:
-        package, build = self._package, self._build
+        package, build = self._package, self.build
         scripts = [target.src_path for target in package.targets if target.kind == "custom-build"]
         texts = map(read_text, (package.manifest_path, f"{self._root}/Cargo.toml", *scripts))
         active = build.cfgs.union(map(feature_atom, build.features), ["test"])
@@ -200,7 +199,7 @@ class RollCall:
         if execution.results is None:
             if not target.test:
                 return "test-false", _untested(target)
-            off = [name for name in target.required_features if name not in self._build.features]
+            off = [name for name in target.required_features if name not in self.build.features]
             if off:
                 names = ", ".join(f"`{name}`" for name in off)
                 return "required-features", f"its target has required-features {names}"

@@ -1,11 +1,10 @@
 """Dependencies that a member's sources never name."""
 
-import os
 import re
 from collections.abc import Iterator
 
 from workbench.cargo.census.facts import Sources
-from workbench.cargo.census.modules import modules_of
+from workbench.cargo.census.modules import target_modules
 from workbench.cargo.findings import Code, Finding
 from workbench.cargo.workspace.manifest import line_of, read_text
 from workbench.cargo.workspace.metadata import Dependency, Metadata, Package
@@ -41,11 +40,10 @@ def unused_dependencies(metadata: Metadata, sources: Sources) -> Iterator[Findin
 
 def _words(package: Package, sources: Sources) -> set[str]:
     files = sources.snapshot
-    folder = os.path.relpath(package.folder, files.root)
     paths = {
         module.path
         for target in package.targets
-        for module in modules_of(sources, os.path.relpath(target.src_path, files.root), folder)
+        for module in target_modules(sources, package, target)
     }
     own = tuple(f"{package.folder}/{name}/" for name in ("src", "tests", "examples", "benches"))
     paths.update(p for p in files.files if p.endswith(".rs") and files.absolute(p).startswith(own))

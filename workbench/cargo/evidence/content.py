@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Container, Iterable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
@@ -18,7 +19,7 @@ from workbench.cargo.workspace.inert_config import config_files
 from workbench.cargo.workspace.layout import PROSE_SUFFIXES
 from workbench.cargo.workspace.rustup import TOOLCHAIN_FILES
 from workbench.core.files import read_regular
-from workbench.core.folders import cache_folder, data_folder
+from workbench.core.folders import state_prefixes
 from workbench.core.git import Git
 from workbench.core.text import is_utf8
 from workbench.core.tool import Context
@@ -72,8 +73,7 @@ class Snapshot:
         listing = walk(root, cancel=context.cancel)
         listing.files |= _known_to_git(context, root, listing.files)
         inside = os.path.join(root, "")
-        state = (os.path.join(os.path.realpath(f), "") for f in (data_folder(), cache_folder()))
-        skipped = (f"{inside}target/", *build_folders(listing), *state)
+        skipped = (f"{inside}target/", *build_folders(listing), *state_prefixes())
         skipped = tuple(folder for folder in skipped if not inside.startswith(folder))
         for path, status in listing.files.items():
             if not path.startswith(skipped):
@@ -113,6 +113,7 @@ class Snapshot:
     def absolute(self, path: str) -> str:
         return os.path.normpath(os.path.join(self.root, path))
 
+    @cached_property
     def sources_by_package(self) -> dict[str, list[str]]:
         """Each Rust file under the folder of the nearest manifest, which may be no member's."""
         manifests = (path for path in self.files if os.path.basename(path) == "Cargo.toml")

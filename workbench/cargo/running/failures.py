@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from workbench.cargo.census.facts import Sources
-from workbench.cargo.census.modules import modules_of
+from workbench.cargo.census.modules import target_modules
 from workbench.cargo.findings import Code, Finding, some
 from workbench.cargo.output.libtest import Outcome
 from workbench.cargo.output.panics import DOCTEST_NAME, read_failure
@@ -82,10 +82,7 @@ def _unfinished(judged: Judged, written: Iterable[WrittenTest]) -> str:
 
 
 def _written(job: Job, suite: Suite, sources: Sources) -> Iterator[WrittenTest]:
-    start, folder = (
-        os.path.relpath(p, job.root) for p in (suite.target.src_path, suite.package.folder)
-    )
-    for module in () if suite.is_doc else modules_of(sources, start, folder):
+    for module in () if suite.is_doc else target_modules(sources, suite.package, suite.target):
         for test in module.facts.tests:
             always = test.plain and {*module.conditions, *test.conditions} <= {"test"}
             name, path = "::".join((*module.names, test.name)), job.before.absolute(module.path)
@@ -123,7 +120,7 @@ def _rerun(job: Job, suite: Suite, name: str | None) -> str:
         manifest = os.path.relpath(job.root / "Cargo.toml", job.context.roots.cwd)
         flags += ["--manifest-path", manifest]
     tail = [] if name is None else ["--", *([] if suite.is_doc else ["--exact"]), name_filter(name)]
-    if tail and {"--ignored", "--include-ignored"}.intersection(job.extra.harness):
+    if tail and job.extra.takes_ignored:
         tail.append("--include-ignored")
     selection = ["-p", package.name, *suite.selector]
     return process.shown(["cargo", "test", *selection, *flags, *job.extra.placing, *tail])

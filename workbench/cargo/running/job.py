@@ -21,6 +21,7 @@ from workbench.cargo.running.request import (
     RunParams,
     feature_flags,
     members_named,
+    package_flags,
     sort_arguments,
 )
 from workbench.cargo.workspace.discovery import locate, workspace_of
@@ -104,7 +105,7 @@ class Job:
     ) -> list[str]:
         scope = ["--workspace"]
         if packages or not self.is_whole_workspace:
-            scope = [word for each in packages or self.packages for word in ("-p", each.name)]
+            scope = package_flags(each.name for each in packages or self.packages)
         locked = ["--locked"] if os.path.exists(self.root / "Cargo.lock") else []
         options = [*self.features, *self.extra.placing, *self.extra.other, *locked, *OUTPUT_FLAGS]
         return ["cargo", verb, *scope, *flags, *options, *(["--", *tail] if tail else [])]
@@ -210,7 +211,7 @@ class Job:
     def _clean(self, ids: set[str], stale: list[Unit], *, again: bool) -> None:
         names = {package.id: package.name for package in self.metadata.members}
         shown = some(sorted({names.get(u.message.package_id, u.folder) for u in stale}))
-        packages = [word for each in sorted(ids) for word in ("-p", each)]
+        packages = package_flags(sorted(ids))
         if again or self.run_plain(["cargo", "clean", *packages, *self.extra.placing]).exit_code:
             message = f"cargo keeps an outdated binary of {shown}. Run `cargo clean`."
             raise ToolError(Code.CARGO_FAILED, message)

@@ -10,6 +10,7 @@ from workbench.cargo.output.transcript import ESCAPES
 from workbench.cargo.results import Step
 from workbench.cargo.running.compiling import build_findings, compile_summary, limited
 from workbench.cargo.running.job import Job
+from workbench.cargo.running.request import package_flags
 from workbench.cargo.workspace.gates import Gate
 from workbench.core.text import count
 
@@ -21,8 +22,7 @@ def gate_command(job: Job, gate: Gate) -> list[str]:
     if gate == "clippy":
         return job.command("clippy", *job.all_but_benches())
     # `--all` would take in path dependencies that are no members.
-    packages = [word for package in job.packages for word in ("-p", package.name)]
-    return ["cargo", "fmt", *packages, "--check"]
+    return ["cargo", "fmt", *package_flags(job.report.packages), "--check"]
 
 
 def gate_step(job: Job, gate: Gate) -> None:

@@ -7,11 +7,10 @@ from typing import TypeVar
 
 import msgspec
 
-from workbench.cargo.census.report import GRAVITY
 from workbench.cargo.evidence.content import Snapshot
 from workbench.cargo.evidence.inputs import crates_with_inputs
 from workbench.cargo.evidence.record import RunRecord, newest_record, store
-from workbench.cargo.findings import Code, Finding, has_error, some
+from workbench.cargo.findings import GRAVITY, Code, Finding, has_error, some
 from workbench.cargo.results import Report
 from workbench.cargo.running.job import Job
 from workbench.cargo.workspace.gates import declared_gates

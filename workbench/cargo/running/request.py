@@ -1,7 +1,7 @@
 """What the building tools are asked for, as cargo's arguments."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta
@@ -56,6 +56,10 @@ class Extra(NamedTuple):
     harness: list[str]
     """For the test binaries: name filters, and whatever follows `--`."""
 
+    @property
+    def takes_ignored(self) -> bool:
+        return "--ignored" in self.harness or "--include-ignored" in self.harness
+
 
 def sort_arguments(arguments: Sequence[str]) -> Extra:
     extra = Extra([], [], [], [], [], [], [])
@@ -90,6 +94,10 @@ def sort_arguments(arguments: Sequence[str]) -> Extra:
         elif not (_IMPLIED.fullmatch(argument) or name in ("--color", "--workspace", "--all")):
             extra.other.extend(words)
     return extra
+
+
+def package_flags(names: Iterable[str]) -> list[str]:
+    return [word for name in names for word in ("-p", name)]
 
 
 def feature_flags(features: Features) -> list[str]:

@@ -32,13 +32,10 @@ class Coverage:
         self._without_binary: dict[Severity, list[str]] = {}
         self._undocumented: dict[tuple[Severity, str], list[tuple[str, str, int]]] = {}
         self._filtered: list[str] = []
-        files = {job.before.absolute(f): own for f, own in job.before.sources_by_package().items()}
+        files = {job.before.absolute(f): own for f, own in job.before.sources_by_package.items()}
         calls = [
-            (
-                package,
-                RollCall(sources, package, files.get(package.folder, []), self._build(package)),
-            )
-            for package in job.packages
+            (each, RollCall(sources, each, files.get(each.folder, []), self._build(each)))
+            for each in job.packages
         ]
         compiled = {path for unit in job.units if not unit.message.out_dir for path in unit.sources}
         compiled.update(m.path for _, call in calls for each in call.modules.values() for m in each)
@@ -86,7 +83,7 @@ class Coverage:
         job, proof = self._job, self._job.proof(package.name)
         suites = self._suites(package)
         binaries = {judged.suite.target.key: judged for judged in suites if not judged.suite.is_doc}
-        features = self._build(package).features
+        features = call.build.features
         expected = [
             t for t in package.targets if t.test and features.issuperset(t.required_features)
         ]

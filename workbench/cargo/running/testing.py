@@ -131,7 +131,7 @@ def _add_up(job: Job, run: TestRun) -> None:
         if (status == "failed" or broke) and check not in job.proof(name).failed:
             job.proof(name).failed.append(check)
         reach = {"--all-targets"} if not (suite.is_doc or target.test) else set()
-        if {"--ignored", "--include-ignored"}.intersection(job.extra.harness):
+        if job.extra.takes_ignored:
             reach.add("--include-ignored")
         job.proof(name).reach = sorted(reach.union(job.proof(name).reach))
 

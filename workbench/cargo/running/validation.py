@@ -1,18 +1,19 @@
 """Tests and their scope, as `rust_test` and the bundle both run them."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 
 from msgspec.structs import replace
 
 from workbench.cargo.census.facts import Sources
 from workbench.cargo.census.outsiders import outsiders_of
-from workbench.cargo.census.report import GRAVITY, blocking, gap_findings
+from workbench.cargo.census.report import blocking, gap_findings
 from workbench.cargo.evidence.changes import uncommitted
 from workbench.cargo.evidence.record import latest_runs, test_key
 from workbench.cargo.evidence.standing import Standing, age
 from workbench.cargo.evidence.verdict import outsider_findings
-from workbench.cargo.findings import Finding
+from workbench.cargo.findings import GRAVITY, Finding
 from workbench.cargo.results import Counts, MemberTests, NotRun
 from workbench.cargo.running.job import Job
 from workbench.cargo.running.scope import Coverage
@@ -20,6 +21,9 @@ from workbench.cargo.running.testing import TestCommand, test_step
 from workbench.core.text import count
 
 MOST_NOT_RUN = 200
+
+Changes = Callable[[], set[str]]
+"""The uncommitted files. Most runs never need them, so git is asked on demand."""
 
 
 def run_tests(job: Job, commands: list[TestCommand]) -> bool:
@@ -32,9 +36,10 @@ def run_tests(job: Job, commands: list[TestCommand]) -> bool:
     if run.completed:
         job.begin("scope")
         coverage = Coverage(job, run, sources)
-        gaps, skipped_docs = _weigh(job, coverage.gaps), coverage.skipped_docs
+        changes = cache(lambda: uncommitted(job.context, job.root) or set())
+        gaps, skipped_docs = _weigh(job, coverage.gaps, changes), coverage.skipped_docs
         missed = sum(gap.severity != "info" for gap in gaps)
-        findings = [*coverage.findings(), *gap_findings(gaps, job.root), *_outsiders(job)]
+        findings = [*coverage.findings(), *gap_findings(gaps, job.root), *_outsiders(job, changes)]
         job.end("scope", findings, f"{count(missed, 'test')} not run")
     sources.remember()
     report.not_run = sorted(gaps, key=lambda gap: GRAVITY[gap.severity])[:MOST_NOT_RUN]
@@ -46,7 +51,7 @@ def run_tests(job: Job, commands: list[TestCommand]) -> bool:
     return run.completed
 
 
-def _weigh(job: Job, gaps: list[NotRun]) -> list[NotRun]:
+def _weigh(job: Job, gaps: list[NotRun], changes: Changes) -> list[NotRun]:
     """A gap that an earlier run on these files closed is none. One in a changed file blocks."""
     if all(gap.severity == "info" for gap in gaps):
         return gaps
@@ -60,16 +65,14 @@ def _weigh(job: Job, gaps: list[NotRun]) -> list[NotRun]:
         else gap
         for gap in gaps
     ]
-    changed = uncommitted(job.context, job.root) or ()
-    return blocking(gaps, {job.before.absolute(path) for path in changed})
+    return blocking(gaps, {job.before.absolute(path) for path in changes()})
 
 
-def _outsiders(job: Job) -> Iterator[Finding]:
+def _outsiders(job: Job, changes: Changes) -> Iterator[Finding]:
     """Only a warning here, since no run of this workspace could mend it."""
     members = {os.path.relpath(package.folder, job.root) for package in job.metadata.members}
     if outsiders := outsiders_of(job.before, members):
-        changes = uncommitted(job.context, job.root) or ()
-        for finding in outsider_findings(job.context, outsiders, job.root, changes):
+        for finding in outsider_findings(job.context, outsiders, job.root, changes()):
             yield replace(finding, severity="warning")
 
 

@@ -11,7 +11,7 @@ from workbench.cargo.findings import Code, Finding, has_error, some
 from workbench.cargo.results import Features
 from workbench.cargo.running.compiling import build_findings
 from workbench.cargo.running.job import Job
-from workbench.cargo.running.request import RunParams, WorkspaceParams, feature_flags
+from workbench.cargo.running.request import RunParams, WorkspaceParams, feature_flags, package_flags
 from workbench.cargo.tools.shared import cargo_tool
 from workbench.cargo.workspace.discovery import locate
 from workbench.core import process
@@ -64,7 +64,7 @@ def _select(context: Context, params: SelectParams) -> Response[Selection]:
         direct = layout.directly_affected(changes | tests)
         names = layout.affected(changes) | direct
     whole = names == layout.members
-    scope = ["--workspace"] if whole else [word for name in sorted(names) for word in ("-p", name)]
+    scope = ["--workspace"] if whole else package_flags(sorted(names))
     command = process.shown(["cargo", "test", *scope, *feature_flags(params.features)])
     selection = Selection(
         str(job.root), sorted(names), sorted(direct), sorted(names - direct), whole,

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from workbench.cargo.census.facts import LARGEST_SOURCE, Sources
-from workbench.cargo.census.modules import modules_of
+from workbench.cargo.census.modules import target_modules
 from workbench.cargo.evidence.changes import chosen_changes, named_paths, relative_paths
 from workbench.cargo.evidence.content import Snapshot
 from workbench.cargo.findings import Code, Finding, some
@@ -115,11 +115,8 @@ def _test_only_files(context: Context, metadata: Metadata) -> set[str]:
     sources = Sources(Snapshot(context, metadata.root), context.cancel.check)
     for_tests, others = set[str](), set[str]()
     for package in metadata.members:
-        folder = os.path.relpath(package.folder, metadata.root)
         for target in package.targets:
-            for module in modules_of(
-                sources, os.path.relpath(target.src_path, metadata.root), folder
-            ):
+            for module in target_modules(sources, package, target):
                 only = target.kind in ("test", "bench") or "test" in module.conditions
                 (for_tests if only else others).add(module.path)
     sources.remember()

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
-from workbench.cargo.workspace.manifest import parse_toml, read_text, table
+from workbench.cargo.workspace.manifest import parse_toml, read_text
+from workbench.core.tables import table
 
 Gate = Literal["clippy", "fmt"]
 

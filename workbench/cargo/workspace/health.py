@@ -8,8 +8,9 @@ from pathlib import Path
 
 from workbench.cargo.findings import Code, Finding, some
 from workbench.cargo.workspace.discovery import MANIFEST
-from workbench.cargo.workspace.manifest import line_of, read_toml, strings, table
+from workbench.cargo.workspace.manifest import line_of, read_toml, strings
 from workbench.cargo.workspace.metadata import Metadata
+from workbench.core.tables import table
 from workbench.core.text import count
 
 

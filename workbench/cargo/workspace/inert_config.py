@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from workbench.cargo.workspace.manifest import Table, read_toml
+from workbench.cargo.workspace.manifest import read_toml
+from workbench.core.tables import Table
 
 _PATHS = (
     "source.*.directory",

@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from workbench.core.files import read_regular
+from workbench.core.tables import Table, table
 
 MAX_TOML_BYTES = 16 * 1024 * 1024
 DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
-
-Table = dict[str, Any]
 
 
 def read_text(path: str | Path) -> str:
@@ -33,13 +31,6 @@ def parse_toml(text: str) -> Table:
         return tomllib.loads(text)
     except (ValueError, RecursionError):
         return {}
-
-
-def table(parent: Table, *keys: str) -> Table:
-    for key in keys:
-        inner = parent.get(key)
-        parent = inner if isinstance(inner, dict) else {}
-    return parent
 
 
 def strings(parent: Table, key: str) -> list[str]:

@@ -56,7 +56,6 @@ class Package(msgspec.Struct, frozen=True):
     edition: str = "2015"
     rust_version: str | None = None
     source: str | None = None
-    links: str | None = None
     targets: list[Target] = []
     dependencies: list[Dependency] = []
     features: dict[str, list[str]] = {}
@@ -70,15 +69,8 @@ class Package(msgspec.Struct, frozen=True):
         return next((target for target in self.targets if target.kind == "lib"), None)
 
 
-class Edge(msgspec.Struct, frozen=True):
-    name: str
-    """As the sources spell it, after renames and `[lib] name`."""
-    pkg: str
-
-
 class Node(msgspec.Struct, frozen=True):
     id: str
-    deps: list[Edge] = []
     features: list[str] = []
 
 

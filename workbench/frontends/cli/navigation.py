@@ -4,7 +4,7 @@ from typing import Any, NoReturn
 
 import click
 
-from workbench.frontends.cli.oneshot import F, common_options, paging_options, run_tool
+from workbench.frontends.cli.oneshot import F, camel_cased, common_options, paging_options, run_tool
 
 path_argument = click.argument("path", required=False, type=click.Path(readable=False))
 daemon_option = click.option("--daemon", is_flag=True, help="Fail unless the daemon answers.")
@@ -15,13 +15,7 @@ def navigation_options(command: F) -> F:
 
 
 def navigate(
-    tool: str,
-    *,
-    roots: tuple[str, ...],
-    as_json: bool,
-    daemon: bool,
-    max_results: int | None,
-    **arguments: Any,
+    tool: str, *, roots: tuple[str, ...], as_json: bool, daemon: bool, **options: Any
 ) -> NoReturn:
-    arguments["maxResults"] = max_results
+    arguments = camel_cased(options)
     run_tool(tool, arguments, roots=roots, as_json=as_json, daemon="require" if daemon else "try")

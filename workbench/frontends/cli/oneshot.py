@@ -1,5 +1,6 @@
 """What one-shot commands share: their common options, and running one tool to an exit code."""
 
+import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -38,6 +39,11 @@ def paging_options(command: F) -> F:
     """Adds `max_results` and `offset`."""
     size = click.option("-n", "--max-results", type=int, help="Show at most this many (to 10,000).")
     return size(click.option("--offset", type=int, help="Skip this many results.")(command))
+
+
+def camel_cased(options: Mapping[str, object]) -> dict[str, object]:
+    """click's options under their wire names."""
+    return {re.sub("_(.)", lambda m: m[1].upper(), name): value for name, value in options.items()}
 
 
 def run_tool(

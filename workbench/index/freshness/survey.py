@@ -8,9 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from workbench.core.cancel import CancelToken
+from workbench.core.signatures import ABSENT, lasting_signature
 from workbench.core.text import printable
 from workbench.core.walk import IGNORE_FILES, walk
-from workbench.index.freshness.snapshot import ABSENT, Layout, lasting_signature
+from workbench.index.freshness.snapshot import Layout
 from workbench.index.parsing.languages import language_of
 
 MANIFESTS = frozenset(

@@ -6,8 +6,9 @@ import stat
 import time
 from typing import NamedTuple
 
+from workbench.core.signatures import NEVER_EQUAL, lasting_signature
 from workbench.core.walk import reason_of
-from workbench.index.freshness.snapshot import NEVER_EQUAL, Entry, lasting_signature
+from workbench.index.freshness.snapshot import Entry
 from workbench.index.parsing.languages import Language, language_of
 
 # A syntax tree takes some fifty times the memory of its source.

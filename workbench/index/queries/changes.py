@@ -1,6 +1,5 @@
 """The symbols that differ between a commit and the working tree."""
 
-import io
 import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -73,25 +72,11 @@ def _changed_sources(view: View, base: str | None) -> Iterator[tuple[str, bytes]
     if base and commit:
         names = git.output("diff-tree", "-r", "-z", "--name-only", "--no-renames", commit, "HEAD")
         changed.update(git.paths(names.split(b"\0")))
-    paths = [path for path in map(str, sorted(changed)) if language_of(path) and view.holds(path)]
+    paths = [path for path in sorted(changed) if language_of(str(path)) and view.holds(str(path))]
     for start in range(0, len(paths), FILES_PER_GIT_CALL):
         batch = paths[start : start + FILES_PER_GIT_CALL]
-        yield from zip(batch, _contents_at(git, commit, batch), strict=True)
-
-
-def _contents_at(git: Git, commit: str | None, paths: Sequence[str]) -> list[bytes]:
-    if commit is None:
-        return [b""] * len(paths)
-    blobs = {}
-    for row in git.output("ls-tree", "-l", "-z", commit, "--", *paths).split(b"\0")[:-1]:
-        facts, _, name = row.partition(b"\t")
-        _, kind, blob, size = facts.split()
-        if kind == b"blob" and int(size) <= MAX_SOURCE_BYTES:
-            blobs[str(git.top / os.fsdecode(name))] = blob
-    request = b"".join(blob + b"\n" for blob in blobs.values())
-    stream = io.BytesIO(git.output("cat-file", "--batch=%(objectsize)", stdin=request))
-    contents = {path: stream.read(int(stream.readline()) + 1)[:-1] for path in blobs}
-    return [contents.get(path, b"") for path in paths]
+        contents = dict(git.contents_at(commit, batch, MAX_SOURCE_BYTES)) if commit else {}
+        yield from ((str(path), contents.get(path) or b"") for path in batch)
 
 
 _Key = tuple[str, str, int] | None

@@ -4,6 +4,7 @@ import os
 from functools import cache
 from typing import Any
 
+from workbench.core.tables import table
 from workbench.index.resolution.walker import Namespace, Outcome, Target, Walker
 
 STANDARD = frozenset({"std", "core", "alloc", "proc_macro"})
@@ -33,8 +34,8 @@ class Crates:
         key, entry = self._dependencies(manifest)[name]
         if entry.get("workspace"):
             for manifest in manifests:
-                if shared := _table(self._settings(manifest), "workspace"):
-                    entry = _table(shared, "dependencies", key)
+                if shared := table(self._settings(manifest), "workspace"):
+                    entry = table(shared, "dependencies", key)
                     break
             else:
                 return Outcome.UNKNOWN
@@ -46,8 +47,8 @@ class Crates:
         # A patch or a vendored copy may put a registry's crate inside the tree.
         package = str(entry.get("package", key))
         homes = [f"{folder}/Cargo.toml" for folder in self._catalog.folders_named(package)]
-        patches = [_table(self._settings(each), "patch").values() for each in manifests]
-        is_patched = any(package in _table(source) for each in patches for source in each)
+        patches = [table(self._settings(each), "patch").values() for each in manifests]
+        is_patched = any(package in table(source) for each in patches for source in each)
         is_inside = is_patched or not self._manifests.isdisjoint(homes)
         return Outcome.UNKNOWN if is_inside else Outcome.EXTERNAL
 
@@ -67,24 +68,18 @@ class Crates:
         """By the name that code uses: the key in the manifest, and its entry."""
         settings = self._settings(manifest)
         return {
-            key.replace("-", "_"): (key, _table(entry))
-            for section in (settings, *_table(settings, "target").values())
-            for table in _TABLES
-            for key, entry in _table(section, table).items()
+            key.replace("-", "_"): (key, table(entry))
+            for section in (settings, *table(settings, "target").values())
+            for kind in _TABLES
+            for key, entry in table(section, kind).items()
         }
 
     def _library_name(self, manifest: str) -> str:
         settings = self._settings(manifest)
-        name = _table(settings, "lib").get("name") or _table(settings, "package").get("name")
+        name = table(settings, "lib").get("name") or table(settings, "package").get("name")
         return str(name).replace("-", "_")
 
     def _library(self, manifest: str) -> Target:
-        file = str(_table(self._settings(manifest), "lib").get("path", "src/lib.rs"))
+        file = str(table(self._settings(manifest), "lib").get("path", "src/lib.rs"))
         path = os.path.normpath(os.path.join(os.path.dirname(manifest), file))
         return Namespace(path) if self._catalog.has_source(path) else Outcome.UNKNOWN
-
-
-def _table(value: object, *keys: str) -> dict[str, Any]:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}

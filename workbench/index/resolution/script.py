@@ -3,7 +3,7 @@
 import os
 
 from workbench.index.catalog import Catalog
-from workbench.index.facts import EXPORTS, FILE, Route
+from workbench.index.facts import EXPORTS, FILE, WHOLE, Route
 from workbench.index.resolution.script_modules import ScriptModules
 from workbench.index.resolution.walker import (
     ClassWalker,
@@ -15,7 +15,6 @@ from workbench.index.resolution.walker import (
     certain,
 )
 
-_WHOLE = "="
 _TYPE_KINDS = ("interface", "type")
 # Not `window` or `globalThis`, whose members may be anybody's.
 _GLOBALS = frozenset(
@@ -60,7 +59,7 @@ class ScriptWalker(ClassWalker):
         return certain(target)
 
     def called(self, target: Target) -> Target:
-        return self._export(target.path, _WHOLE) if isinstance(target, Namespace) else target
+        return self._export(target.path, WHOLE) if isinstance(target, Namespace) else target
 
     def _bound_in(self, path: str, owner: int, name: str) -> Target:
         def find() -> Target:
@@ -87,7 +86,7 @@ class ScriptWalker(ClassWalker):
             exported = self._export(target.path, name)
             if exported is not Outcome.MISSING:
                 return exported
-            whole = self._export(target.path, _WHOLE)
+            whole = self._export(target.path, WHOLE)
             if name == "default":  # of a CommonJS module
                 return target if whole is Outcome.MISSING else whole
             key = ("whole", target.path, name)
@@ -106,7 +105,7 @@ class ScriptWalker(ClassWalker):
                 return agreed(self.follow(path, link.route) for link in links)
             if (FILE, "*") in table.links:  # the file was skipped
                 return Outcome.UNKNOWN
-            if name in ("default", _WHOLE):
+            if name in ("default", WHOLE):
                 return Outcome.MISSING
             modules = [
                 self.follow(path, link.route) for link in table.links.get((EXPORTS, "*"), ())

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from workbench.core.tables import table
 from workbench.index.resolution.walker import Namespace, Outcome, Target, Walker
 
 _ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts")
@@ -76,7 +77,7 @@ class ScriptModules:
         """tsconfig.json may hold comments and trailing commas. A broken file steers nothing."""
         text = _COMMENT.sub(rb"\1", self._catalog.read_manifest(path) or b"{}")
         try:
-            return _table(msgspec.json.decode(_TRAILING_COMMA.sub(b"", text)))
+            return table(msgspec.json.decode(_TRAILING_COMMA.sub(b"", text)))
         except (ValueError, RecursionError):
             return {}
 
@@ -85,12 +86,12 @@ class ScriptModules:
         found, pending = _Aliases(), [config]
         for path in pending:
             home, settings = os.path.dirname(path), self._json(path)
-            options = _table(settings.get("compilerOptions"))
+            options = table(settings.get("compilerOptions"))
             if found.base_url is None and isinstance(options.get("baseUrl"), str):
                 found = found._replace(base_url=os.path.join(home, options["baseUrl"]))
             if found.paths is None and "paths" in options:
-                found = found._replace(paths=_table(options["paths"]), paths_home=home)
-            references = [_table(each).get("path") for each in _list(settings.get("references"))]
+                found = found._replace(paths=table(options["paths"]), paths_home=home)
+            references = [table(each).get("path") for each in _list(settings.get("references"))]
             others = [*reversed(_list(settings.get("extends"))), *references]
             for other in others:
                 if isinstance(other, str) and other[:1] == "." and len(pending) < _MOST_EXTENDS:
@@ -131,10 +132,10 @@ class ScriptModules:
             return Outcome.EXTERNAL
         manifests = self._manifests_above(folder, "package.json")
         versions = [
-            str(table[name])
+            str(listed[name])
             for path in manifests
             for key in _DEPENDENCIES
-            if name in (table := _table(self._json(path).get(key)))
+            if name in (listed := table(self._json(path).get(key)))
         ]
         if local := self._local_packages.get(name):
             return (
@@ -156,18 +157,14 @@ class ScriptModules:
         """A package of this tree, where its entry point is a source file rather than a build."""
         settings = self._json(manifest)
         exports = settings.get("exports")
-        exports = _table(exports).get(".", exports)
-        entries = [exports, *map(_table(exports).get, ("source", "import", "default"))]
+        exports = table(exports).get(".", exports)
+        entries = [exports, *map(table(exports).get, ("source", "import", "default"))]
         entries += [*map(settings.get, ("source", "module", "main")), "index"]
         for entry in entries:
             if isinstance(entry, str):
                 stem = os.path.normpath(os.path.join(os.path.dirname(manifest), entry))
                 return self._file(stem) or Outcome.UNKNOWN
         return Outcome.UNKNOWN
-
-
-def _table(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
 
 
 def _list(value: object) -> list[Any]:

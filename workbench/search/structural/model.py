@@ -35,8 +35,8 @@ class StructuralParams(Params, kw_only=True):
 
     def problem(self) -> str | None:
         """Why these arguments do not go together, with the remedy."""
-        other, foreign = _ONLY_FOR["scan" if self.command == "run" else "run"]
-        if stray := [name for field, name in foreign.items() if getattr(self, field)]:
+        other = "scan" if self.command == "run" else "run"
+        if stray := [name for field, name in _ONLY_FOR[other].items() if getattr(self, field)]:
             return f'`{stray[0]}` belongs to the command "{other}". Set `command`, or drop it.'
         if self.command == "run" and bool(self.pattern) == bool(self.kind):
             return "Give either `pattern`, such as `print($$$ARGS)`, or `kind`, such as `call`."
@@ -53,8 +53,8 @@ class StructuralParams(Params, kw_only=True):
 
 _RUN_FIELDS = ("pattern", "kind", "language", "selector", "strictness")
 _ONLY_FOR = {
-    "run": ("run", {field: field for field in _RUN_FIELDS}),
-    "scan": ("scan", {"rule": "rule", "inline_rules": "inlineRules"}),
+    "run": {field: field for field in _RUN_FIELDS},
+    "scan": {"rule": "rule", "inline_rules": "inlineRules"},
 }
 
 

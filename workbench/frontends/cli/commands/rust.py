@@ -3,7 +3,7 @@ from typing import Any, NoReturn
 
 import click
 
-from workbench.frontends.cli.oneshot import F, common_options, run_tool
+from workbench.frontends.cli.oneshot import F, camel_cased, common_options, run_tool
 
 
 @click.group("rust")
@@ -78,13 +78,7 @@ def subcommand(name: str) -> Callable[[Callable[..., None]], click.Command]:
 def _run(tool: str, roots: tuple[str, ...], as_json: bool, **options: Any) -> NoReturn:
     if "preview" in options:
         options["execute"] = not options.pop("preview")
-    arguments = {}
-    for name, value in options.items():
-        first, *rest = name.split("_")
-        arguments[first + "".join(map(str.title, rest))] = (
-            list(value) if isinstance(value, tuple) else value
-        )
-    run_tool(tool, arguments, roots=roots, as_json=as_json)
+    run_tool(tool, camel_cased(options), roots=roots, as_json=as_json)
 
 
 @subcommand("environment")

@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from workbench.frontends.cli.oneshot import common_options, paging_options, run_tool
+from workbench.frontends.cli.oneshot import camel_cased, common_options, paging_options, run_tool
 
 
 @click.command("scan")
@@ -15,14 +15,7 @@ from workbench.frontends.cli.oneshot import common_options, paging_options, run_
 @click.option("--timeout-ms", type=int, help="Give up after this long.")
 @paging_options
 @common_options
-def command(
-    inline_rules: str | None,
-    max_results: int | None,
-    timeout_ms: int | None,
-    roots: Sequence[str],
-    as_json: bool,
-    **options: Any,
-) -> None:
+def command(roots: Sequence[str], as_json: bool, **options: Any) -> None:
     """Check code against ast-grep rules, or those of sgconfig.yml.
 
     Exits 1 when a rule of severity `error` matches. Fixes are shown, never applied.
@@ -32,6 +25,5 @@ def command(
       workbench scan
       workbench scan --rule rules/no-console.yml src
     """
-    options |= {"command": "scan", "inlineRules": inline_rules}
-    options |= {"maxResults": max_results, "timeoutMs": timeout_ms}
-    run_tool("ast_grep", options, roots=roots, as_json=as_json)
+    options["command"] = "scan"
+    run_tool("ast_grep", camel_cased(options), roots=roots, as_json=as_json)

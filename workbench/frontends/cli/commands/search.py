@@ -3,7 +3,7 @@ from typing import Any, get_args
 
 import click
 
-from workbench.frontends.cli.oneshot import common_options, paging_options, run_tool
+from workbench.frontends.cli.oneshot import camel_cased, common_options, paging_options, run_tool
 from workbench.search.structural.languages import LANGUAGES
 from workbench.search.structural.model import Strictness
 
@@ -34,15 +34,7 @@ def _languages(ctx: click.Context, param: click.Parameter, typed: str) -> list[s
 @click.option("--timeout-ms", type=int, help="Give up after this long.")
 @paging_options
 @common_options
-def command(
-    pattern: str,
-    kind: bool,
-    max_results: int | None,
-    timeout_ms: int | None,
-    roots: Sequence[str],
-    as_json: bool,
-    **options: Any,
-) -> None:
+def command(pattern: str, kind: bool, roots: Sequence[str], as_json: bool, **options: Any) -> None:
     """Find code by its syntax. In PATTERN, $A is one node and $$$A any number.
 
     Quote the pattern with single quotes, and put `--` before one that starts with `-`.
@@ -54,5 +46,4 @@ def command(
       workbench search -l python --kind lambda
     """
     options |= {"kind" if kind else "pattern": pattern}
-    options |= {"maxResults": max_results, "timeoutMs": timeout_ms}
-    run_tool("ast_grep", options, roots=roots, as_json=as_json)
+    run_tool("ast_grep", camel_cased(options), roots=roots, as_json=as_json)

@@ -6,15 +6,13 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from workbench.index.facts import EXPORTS, Link, Route
+from workbench.index.facts import EXPORTS, WHOLE, Link, Route
 from workbench.index.parsing.captures import Captures, Match
 from workbench.index.parsing.dialects.base import Dialect, Path
 from workbench.index.parsing.scopes import UNKNOWN, Binding
 from workbench.index.parsing.unit import Unit
 
 DEFAULT = "default"
-WHOLE = "="
-"""The export that `module.exports = x` and `export = x` make."""
 
 _TEST = re.compile(r"(?:Deno\.)?[xf]?(?:test|it)(?:\.(?!describe|step|before|after)\w+)*(?![\w$.])")
 _NOT_CALLEES = ("super", "import", "this")
