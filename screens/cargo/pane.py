@@ -16,6 +16,7 @@ from workbench.core.diagnostics import Diagnostic
 from workbench.core.response import Response
 from workbench.core.tool import Context, Progress
 from workbench.screens.cargo import tables
+from workbench.screens.cargo.members import MemberTable
 from workbench.screens.dialogs import Page, Picker
 from workbench.screens.keys import key
 from workbench.screens.labels import Place, clock, explained, label, paragraphs, problems
@@ -51,7 +52,7 @@ class CargoPane(Pane):
         super().__init__(requests, id=id)
         self.verdict = Viewer("Verdict", requests, id="verdict")
         self.steps: RowList[None] = RowList("Steps", id="steps")
-        self.members: RowList[None] = RowList("Tests", id="members")
+        self.members = MemberTable("Tests", id="members")
         self.runs: RowList[RunSummary] = RowList("Runs", id="runs")
         self.findings: RowList[Diagnostic] = RowList("Findings", id="findings")
         self.source = Viewer("Source", requests, id="finding-source")
@@ -118,7 +119,7 @@ class CargoPane(Pane):
             self.steps.show(tables.step_rows(run.report.steps) if run else planned, keep=keep)
         advice = "" if self._cargo.busy else " Press v to validate."
         self.members.set_notice(paragraphs(f"No test has run.{advice}", "muted"))
-        self.members.show(tables.member_rows(run.report.members if run else []), keep=keep)
+        self.members.show_members(run.report.members if run else [], keep=keep)
         tallest = max(len(self.steps.rows), len(self.members.rows), len(state.workspace.steps))
         self.query_one("#cargo-tables").styles.height = tallest + 2
         # A failed run's own diagnostics say it all.

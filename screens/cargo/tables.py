@@ -1,15 +1,13 @@
-"""The verdict, and the rows of steps, members, runs and findings."""
+"""The verdict, and the rows of steps, runs and findings."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from rich.text import Text
 
 from workbench.cargo.findings import GRAVITY, Code, Finding
 from workbench.cargo.pane import WorkspaceInfo
 from workbench.cargo.results import (
-    Counts,
-    MemberTests,
     RunSummary,
     State,
     Step,
@@ -32,7 +30,6 @@ _STEPS: dict[StepStatus, Piece] = {
     "failed": ("✗ ", "error"),
     "skipped": ("– ", "muted"),
 }
-_COLUMNS = ("unit", "integration", "doc")
 
 
 def verdict_line(verdict: Verdict) -> Text:
@@ -78,43 +75,6 @@ def live_step_rows(
             text = label((f"• {name:<9}done" if position < at else f"○ {name}", "muted"))
         rows.append(Row(name, text))
     return rows
-
-
-def member_rows(members: Sequence[MemberTests]) -> list[Row[None]]:
-    """A header, then the members, those with something wrong first."""
-    ordered = sorted(members, key=lambda member: (not _troubled(member), member.name))
-    table = [[label((title, "muted")) for title in ("member", *_COLUMNS)]]
-    table += [[label(member.name), *_cells(member)] for member in ordered]
-    widths = [max(line[column].cell_len for line in table) for column in range(4)]
-    widths[0] = min(widths[0], 24)
-    for line in table:
-        for cell, width in zip(line, widths, strict=True):
-            cell.truncate(width, overflow="ellipsis", pad=True)
-    return [Row(line[0].plain, label("  ").join(line)) for line in table] if members else []
-
-
-def _counts(member: MemberTests) -> list[Counts | None]:
-    return [member.unit, member.integration, member.doc]
-
-
-def _troubled(member: MemberTests) -> bool:
-    return any(counts and (counts.failed or counts.not_run) for counts in _counts(member))
-
-
-def _cells(member: MemberTests) -> Iterator[Text]:
-    if not member.selected:
-        yield from (label(("! not run", "warning")), label(), label())
-        return
-    for counts in _counts(member):
-        counts = counts or Counts()
-        parts = [
-            (counts.failed, "✗ {}", "error"),
-            (counts.passed, "✓ {}", "good"),
-            (counts.not_run, " {} not run ", "warning-badge"),
-            (counts.ignored, "{} ign", "muted"),
-        ]
-        shown = [label((form.format(number), style)) for number, form, style in parts if number]
-        yield label(" ").join(shown) if shown else label(("–", "muted"))
 
 
 def finding_rows(diagnostics: Iterable[Diagnostic]) -> list[Row[Diagnostic]]:

@@ -73,6 +73,23 @@ def test_an_agents_run_appears_with_what_did_not_run(project, start_agent):
     drive(project.root, flow, SMALL)
 
 
+def test_a_crowded_table_keeps_its_last_column_on_a_small_screen(project):
+    tests = "#[test] #[ignore] fn later() {}\n" + BEHIND_A_FEATURE
+    failing_doctest = "/// ```\n/// assert!(false);\n/// ```\n"
+    project.write("report/src/lib.rs", failing_doctest + REPORT + tests)
+    project.write("report/tests/whole.rs", "#[test] fn now() {}\n" + tests)
+    project.commit()
+
+    async def flow(user):
+        await user.press("f5", "v")
+        await user.sees("✓1 !1 ○1  ✓1 !1 ○1  ✗1", "#members")
+        assert "! not run  ○ ignored" in user.screen()
+        await user.pilot.resize_terminal(200, 48)
+        await user.sees("1 not run  1 ign  ✗ 1", "#members")
+
+    drive(project.root, flow, SMALL)
+
+
 @pytest.mark.needs("ps")
 @pytest.mark.parametrize("key", ["x", "ctrl+q"])
 def test_cancelling_or_quitting_leaves_no_process(project, home, key):
