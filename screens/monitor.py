@@ -12,7 +12,7 @@ from workbench.core.response import Response
 from workbench.service.workbench import Call, Workbench
 
 if TYPE_CHECKING:
-    from workbench.index.queries.browsing import Pulse
+    from workbench.index.tools.browsing import Pulse
 
 JOURNAL_SECONDS = 0.15
 TREE_SECONDS = 0.5
@@ -50,7 +50,7 @@ class Monitor:
         probe.close()
 
     def follow_tree(self) -> None:
-        from workbench.index.queries.browsing import pulse
+        from workbench.index.tools.browsing import pulse
 
         seen: object = None
         pause = cost = 0.0

@@ -10,7 +10,7 @@ def main() -> None:
     arguments = sys.argv[1:]
     if next((word for word in arguments if not word.startswith("-")), None) == "hook":
         # Hosts run this on every edit and give exit code 2 a meaning, so click stays out of it.
-        from workbench.frontends.hosts.entry import main as run_hook
+        from workbench.frontends.host_hooks.entry import main as run_hook
 
         arguments.remove("hook")
         sys.exit(run_hook(arguments))

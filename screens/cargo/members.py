@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from workbench.cargo.results import Counts, MemberTests
+from workbench.runners.cargo.results import Counts, MemberTests
 from workbench.screens.labels import label
 from workbench.screens.rows import Row, RowList
 

@@ -10,11 +10,11 @@ from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.widget import Widget
 
-from workbench.cargo import pane as cargo
-from workbench.cargo.results import RunSummary, StepName, Verdict
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.response import Response
 from workbench.core.tool import Context, Progress
+from workbench.runners.cargo import pane as cargo
+from workbench.runners.cargo.results import RunSummary, StepName, Verdict
 from workbench.screens.cargo import tables
 from workbench.screens.cargo.members import MemberTable
 from workbench.screens.dialogs import Page, Picker

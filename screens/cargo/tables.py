@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from rich.text import Text
 
-from workbench.cargo.findings import GRAVITY, Code, Finding
-from workbench.cargo.pane import WorkspaceInfo
-from workbench.cargo.results import (
+from workbench.core.diagnostics import Diagnostic
+from workbench.runners.cargo.findings import GRAVITY, Code, Finding
+from workbench.runners.cargo.pane import WorkspaceInfo
+from workbench.runners.cargo.results import (
     RunSummary,
     State,
     Step,
@@ -15,7 +16,6 @@ from workbench.cargo.results import (
     StepStatus,
     Verdict,
 )
-from workbench.core.diagnostics import Diagnostic
 from workbench.screens.labels import Piece, Place, clock, duration, label, sign
 from workbench.screens.rows import Row
 

@@ -10,9 +10,9 @@ from rich.text import Text
 from workbench.core.response import Response
 from workbench.core.text import count
 from workbench.core.tool import Context
-from workbench.index.catalog import Confidence
-from workbench.index.queries.browsing import SymbolId, callers_of, calls_made_by
-from workbench.index.queries.callers import Calls, FoundCall
+from workbench.index.tools.browsing import SymbolId, callers_of, calls_made_by
+from workbench.index.tools.callers import Calls, FoundCall
+from workbench.languages.catalog import Confidence
 from workbench.screens.labels import Piece, Place, label, paragraphs, problems
 from workbench.screens.pane import TYPING_PAUSE_SECONDS
 from workbench.screens.requests import Channel, Requests

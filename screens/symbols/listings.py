@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from workbench.index.queries.impact import Impact
-from workbench.index.queries.outline import OutlineSymbol
-from workbench.index.queries.symbols import FoundSymbol
+from workbench.index.tools.impact import Impact
+from workbench.index.tools.outline import OutlineSymbol
+from workbench.index.tools.symbols import FoundSymbol
 from workbench.screens.labels import Piece, Place, label
 from workbench.screens.rows import Row
 

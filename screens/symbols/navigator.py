@@ -7,9 +7,9 @@ from workbench.core.paging import MOST_RESULTS
 from workbench.core.response import Response
 from workbench.core.text import count
 from workbench.core.tool import Context, Progress
-from workbench.index.queries.browsing import source_files
-from workbench.index.queries.impact import IMPACT, Impact, ImpactParams
-from workbench.index.queries.symbols import SYMBOLS, Symbols, SymbolsParams
+from workbench.index.tools.browsing import source_files
+from workbench.index.tools.impact import IMPACT, Impact, ImpactParams
+from workbench.index.tools.symbols import SYMBOLS, Symbols, SymbolsParams
 from workbench.screens.labels import label, paragraphs, problems, sign
 from workbench.screens.pane import TYPING_PAUSE_SECONDS
 from workbench.screens.requests import Channel, Requests

@@ -12,9 +12,9 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from workbench.core.response import Response
-from workbench.index.queries.browsing import SymbolId
-from workbench.index.queries.common import ScopedParams
-from workbench.index.queries.outline import OUTLINE, Outline, OutlineSymbol
+from workbench.index.tools.browsing import SymbolId
+from workbench.index.tools.common import ScopedParams
+from workbench.index.tools.outline import OUTLINE, Outline, OutlineSymbol
 from workbench.screens.inputs import Field
 from workbench.screens.keys import key
 from workbench.screens.labels import Place, paragraphs, problems

@@ -7,7 +7,7 @@ from workbench.core.cancel import CancelToken
 from workbench.core.diagnostics import ToolError
 from workbench.core.git import Git
 from workbench.core.roots import Roots
-from workbench.core.walk import walk
+from workbench.files.walk import walk
 
 
 def refusal(roots, path):

@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from workbench.index.parsing.extract import extract
-from workbench.index.parsing.languages import language_of
+from workbench.languages.table import language_of
 
 LEAST_RECALL = 0.999
 LEAST_PRECISION = 0.99

@@ -11,7 +11,7 @@ import msgspec
 from workbench.core import trust
 from workbench.core.config import Config, Section
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError, unknown_name
-from workbench.core.files import read_config_text
+from workbench.core.file_io import read_config_text
 from workbench.core.folders import config_folder, pi_folder
 
 PROJECT_CONFIG = ".workbench.toml"

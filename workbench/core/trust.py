@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
-from workbench.core.files import exclusive_lock, read_config_text, write_atomically
+from workbench.core.file_io import exclusive_lock, read_config_text, write_atomically
 from workbench.core.folders import data_folder, make_private
 from workbench.core.text import is_utf8
 

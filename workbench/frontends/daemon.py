@@ -14,12 +14,12 @@ from pathlib import Path
 from workbench import index
 from workbench.core.config_files import configured_roots, load_config, user_config_path
 from workbench.core.diagnostics import Fault, ToolError
-from workbench.core.files import exclusive_lock
+from workbench.core.file_io import exclusive_lock
 from workbench.core.folders import make_private
 from workbench.core.roots import canonical
 from workbench.frontends.jsonlines.session import Session
 from workbench.frontends.signals import wait_for_input
-from workbench.index.queries.browsing import pulse
+from workbench.index.tools.browsing import pulse
 from workbench.service.daemon_client import short_address, socket_path
 from workbench.service.workbench import Call, Workbench
 

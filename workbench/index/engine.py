@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from workbench.core.response import R, Response
 from workbench.core.tool import Context
 from workbench.index.indexing.indexer import Indexer
-from workbench.index.placement import index_root
+from workbench.index.root_choice import index_root
 from workbench.index.storage.database import StartOver
 from workbench.index.storage.pruning import prune_if_due
 from workbench.index.storage.store import Store

@@ -8,14 +8,14 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from workbench.core.files import MAX_CONFIG_BYTES, read_regular
-from workbench.core.signatures import ABSENT, current_signature, lasting_signature
-from workbench.index.catalog import CACHED_MODULES
-from workbench.index.facts import Module
+from workbench.core.file_io import MAX_CONFIG_BYTES, read_regular
+from workbench.files.stamps import ABSENT, current_signature, lasting_signature
 from workbench.index.indexing.indexer import Indexer, perform_in_place
 from workbench.index.indexing.reading import read_source
 from workbench.index.storage.store import Store
 from workbench.index.tree import Tree
+from workbench.languages.catalog import CACHED_MODULES
+from workbench.languages.facts import Module
 
 if TYPE_CHECKING:
     from workbench.index.resolution.resolver import Resolver

@@ -7,20 +7,20 @@ from itertools import groupby
 from typing import Any, TypeVar
 
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
-from workbench.core.signatures import NEVER_EQUAL
 from workbench.core.text import count
 from workbench.core.tool import Context
-from workbench.index.facts import Definition
+from workbench.files.stamps import NEVER_EQUAL
 from workbench.index.freshness.reconciler import Reconciler
 from workbench.index.freshness.snapshot import Entry
 from workbench.index.indexing.indexer import Indexer, perform_in_place
 from workbench.index.indexing.reading import GONE, Source, read_source
-from workbench.index.parsing.languages import LANGUAGES, language_of
 from workbench.index.storage.database import StartOver
 from workbench.index.storage.rows import FactKind
 from workbench.index.storage.store import Store
 from workbench.index.tree import Tree
 from workbench.index.tree_catalog import TreeCatalog
+from workbench.languages.facts import Definition
+from workbench.languages.table import LANGUAGES, language_of
 
 T = TypeVar("T")
 Wanted = Callable[[Source], bool]

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from workbench.core.signatures import NEVER_EQUAL
 from workbench.core.wire import encode_line
+from workbench.files.stamps import NEVER_EQUAL
 from workbench.journal.database import stored
 
 

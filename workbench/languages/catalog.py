@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, Protocol
 
-from workbench.index.facts import Definition, Module
+from workbench.languages.facts import Definition, Module
 
 CACHED_MODULES = 384
 

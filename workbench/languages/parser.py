@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, cast
 import tree_sitter
 from tree_sitter_language_pack import get_language
 
-from workbench.index.parsing.languages import Language
+from workbench.languages.table import Language
 
 if TYPE_CHECKING:
     from tree_sitter_language_pack import SupportedLanguage

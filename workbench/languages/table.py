@@ -29,7 +29,7 @@ _JUNIT = r"@(\w+\.)*(Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplat
 
 
 def _script(name: str, extensions: tuple[str, ...], queries: tuple[str, ...]) -> Language:
-    return Language(name, extensions, (*queries, "script"), "script", keywords=_SCRIPT_KEYWORDS)
+    return Language(name, extensions, (*queries, "common"), "javascript", keywords=_SCRIPT_KEYWORDS)
 
 
 LANGUAGES = (

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from workbench.index.catalog import CACHED_MODULES, Catalog
-from workbench.index.facts import FILE, Definition, Link, Module, Route
+from workbench.languages.catalog import CACHED_MODULES, Catalog
+from workbench.languages.facts import FILE, Definition, Link, Module, Route
 
 MAX_DEPTH = 60
 MAX_STEPS = 20_000

@@ -61,7 +61,7 @@ class _Reply(msgspec.Struct):
 
 def ask_daemon(context: Context, tool: AnyTool, params: Any) -> Response[Any]:
     """The daemon is told our root, so that it resolves calls and ignores files just as we would."""
-    from workbench.index.placement import index_root
+    from workbench.index.root_choice import index_root
 
     path = socket_path()
     try:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from workbench.core.files import MAX_CONFIG_BYTES, read_regular, write_atomically
+from workbench.core.file_io import MAX_CONFIG_BYTES, read_regular, write_atomically
 from workbench.core.folders import data_folder, make_private
 
 MOST_SEARCHES = 100

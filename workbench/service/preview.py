@@ -1,7 +1,7 @@
 """A file's lines, for a person to look at."""
 
 from workbench.core.diagnostics import Fault, ToolError
-from workbench.core.files import read_regular
+from workbench.core.file_io import read_regular
 from workbench.core.text import source_lines
 from workbench.core.tool import Context
 

@@ -2,9 +2,10 @@
 
 from importlib import import_module
 
-from workbench import cargo, index, search, turns
+from workbench import index, search, turns
 from workbench.core.diagnostics import Fault, ToolError, nearest, unknown_name
 from workbench.core.tool import AnyTool
+from workbench.runners import cargo
 
 _DECLARATIONS = {
     "tools": "workbench.service.meta:TOOLS",

@@ -62,7 +62,7 @@ class AgentTurn:
         """Without `turn_begin`, changes count from the session's first event."""
         if self.session.baseline:
             return
-        from workbench.turns.survey import take_survey
+        from workbench.turns.tree_snapshot import take_survey
 
         baseline, marks, contents = take_survey(self.context, {})
         self.baseline = msgspec.structs.replace(baseline, late=True)

@@ -8,11 +8,11 @@ from typing import Literal
 from workbench.core import trust
 from workbench.core.config_files import PROJECT_CONFIG, parse_settings
 from workbench.core.diagnostics import Diagnostic, ToolError
-from workbench.core.files import read_config_text
+from workbench.core.file_io import read_config_text
 from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context
-from workbench.core.walk import walk
+from workbench.files.walk import walk
 from workbench.journal.records import HookName
 from workbench.turns.file_state import ABSENT, state_of
 from workbench.turns.hook_config import parse_config

@@ -10,7 +10,7 @@ from workbench.journal.records import Origin
 from workbench.turns.agent_turn import AgentTurn
 from workbench.turns.file_state import ABSENT, UNKNOWN, FileState, read_state
 from workbench.turns.patches import describe
-from workbench.turns.survey import MOST_ENTRIES, Survey, take_survey
+from workbench.turns.tree_snapshot import MOST_ENTRIES, Survey, take_survey
 
 MOST_PATCHES = 100
 

@@ -28,7 +28,7 @@ def consult_gate(context: Context, changed: list[Path], rewritten: list[Path]) -
     trusted = trust.version_in_force(config, trust_all=context.trust_all).trusted
     if not (trusted or load_config(None)[0].cargo.completion_gate):
         return GateVerdict([untrusted(config, config.parent)] if rust else [], [], rust)
-    from workbench.cargo.gate import judge
+    from workbench.runners.cargo.gate import judge
 
     try:
         diagnostics = judge(context, changed, rewritten)

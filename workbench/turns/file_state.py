@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.core.files import read_regular
-from workbench.core.signatures import signature_of
+from workbench.core.file_io import read_regular
+from workbench.files.stamps import signature_of
 
 MOST_FILE_BYTES = 1024 * 1024
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from workbench.index.parsing.languages import Language
-from workbench.index.parsing.parser import parse
+from workbench.languages.parser import parse
+from workbench.languages.table import Language
 from workbench.turns.grammar_gaps import brackets_pair, is_doubtful, is_misread, respelt
 
 MOST_COMPARED = 500

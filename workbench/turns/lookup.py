@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from workbench.core import trust
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
-from workbench.core.files import read_config_text
+from workbench.core.file_io import read_config_text
 from workbench.core.folders import pi_folder
 from workbench.core.roots import git_work_tree
 from workbench.core.tool import Context

@@ -20,8 +20,8 @@ from workbench.turns.lookup import Lookup
 from workbench.turns.patches import describe
 from workbench.turns.retries import status_of
 from workbench.turns.running import run_jobs
-from workbench.turns.survey import take_survey
 from workbench.turns.timeline import load_turn
+from workbench.turns.tree_snapshot import take_survey
 
 
 def rerun_turn(context: Context, turn_id: int) -> Response[Turn]:

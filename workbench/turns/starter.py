@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from workbench.core.files import MAX_CONFIG_BYTES, read_regular
+from workbench.core.file_io import MAX_CONFIG_BYTES, read_regular
 from workbench.core.process import find_program
-from workbench.core.walk import walk
+from workbench.files.walk import walk
 
 Section = dict[str, list[str]]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from workbench.core import process
 from workbench.core.diagnostics import Diagnostic, ToolError
 from workbench.core.tool import Context
-from workbench.index.parsing.languages import language_of
+from workbench.languages.table import language_of
 
 MOST_SOURCE_BYTES = 512 * 1024
 MOST_ERRORS = 5

@@ -15,9 +15,9 @@ from workbench.core.cancel import CancelToken
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.folders import state_prefixes
 from workbench.core.git import Git
-from workbench.core.signatures import NEVER_EQUAL, lasting_signature, signature_of
 from workbench.core.tool import Context
-from workbench.core.walk import walk
+from workbench.files.stamps import NEVER_EQUAL, lasting_signature, signature_of
+from workbench.files.walk import walk
 from workbench.journal.sessions import Baseline, Mark
 from workbench.turns.file_state import ABSENT, MOST_FILE_BYTES, read_state, unread_state
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.index.asking import answer
 from workbench.index.parsing.extract import extract, find_uses
-from workbench.index.parsing.languages import language_of
+from workbench.languages.table import language_of
 
 GO = "package a\nfunc f(i int) { %s }"
 RUST = "fn f() { m!(%s); }"

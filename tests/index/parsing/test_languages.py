@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from workbench.index.parsing.extract import extract, find_uses
-from workbench.index.parsing.languages import LANGUAGES, language_of
+from workbench.languages.table import LANGUAGES, language_of
 
 FIXTURES = sorted(p for p in Path(__file__).with_name("fixtures").glob("*.*") if p.suffix != ".txt")
 each_fixture = pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.name)

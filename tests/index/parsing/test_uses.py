@@ -1,7 +1,7 @@
 import pytest
 
 from workbench.index.parsing.extract import find_uses
-from workbench.index.parsing.languages import language_named
+from workbench.languages.table import language_named
 
 # Each line ends with a comment that lists the roles of `x` or `X` in it.
 SAMPLES = {

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.cargo.crates import FIXTURES, copy_case
+from tests.runners.cargo.crates import FIXTURES, copy_case
 
 pytestmark = pytest.mark.needs("cargo", "rustup")
 

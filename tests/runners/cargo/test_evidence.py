@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from tests.cargo.crates import (
+from tests.runners.cargo.crates import (
     FIXTURES,
     PASSING,
     cargo,
@@ -16,11 +16,11 @@ from tests.cargo.crates import (
     validate,
 )
 from tests.support import codes
-from workbench.cargo import pane
-from workbench.cargo.gate import judge
 from workbench.core.response import Response
 from workbench.journal.cargo_runs import add_run
 from workbench.journal.database import Journal
+from workbench.runners.cargo import pane
+from workbench.runners.cargo.gate import judge
 
 pytestmark = pytest.mark.needs("cargo", "git")
 

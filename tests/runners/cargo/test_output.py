@@ -6,10 +6,10 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from workbench.cargo.output.panics import read_failure
-from workbench.cargo.output.pasted import read_pasted
-from workbench.cargo.output.transcript import Transcript
-from workbench.cargo.workspace.metadata import Package, Target
+from workbench.runners.cargo.output.panics import read_failure
+from workbench.runners.cargo.output.pasted import read_pasted
+from workbench.runners.cargo.output.transcript import Transcript
+from workbench.runners.cargo.workspace.metadata import Package, Target
 
 ROOT = Path("/w")
 LIBRARY = Target("demo", "/w/src/lib.rs", ("lib",), test=True, doctest=True)

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from tests.cargo.crates import PASSING, cargo, chain, crate, only
+from tests.runners.cargo.crates import PASSING, cargo, chain, crate, only
 from tests.support import codes
 
 pytestmark = pytest.mark.needs("cargo", "git")

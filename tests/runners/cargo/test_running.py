@@ -4,7 +4,16 @@ import threading
 
 import pytest
 
-from tests.cargo.crates import PASSING, cargo, chain, crate, evidence, only, run_tests, validate
+from tests.runners.cargo.crates import (
+    PASSING,
+    cargo,
+    chain,
+    crate,
+    evidence,
+    only,
+    run_tests,
+    validate,
+)
 from tests.support import codes, is_running, wait_until
 from workbench.core.cancel import CancelToken
 from workbench.service.workbench import Call

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.cargo.crates import cargo, chain, crate, run_tests
+from tests.runners.cargo.crates import cargo, chain, crate, run_tests
 from tests.support import Project, codes
 from workbench.service.workbench import Workbench
 

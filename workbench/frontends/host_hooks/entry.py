@@ -35,7 +35,7 @@ def main(argv: list[str]) -> int:
 def _serve(step: str, *, trust_all: bool) -> int:
     from workbench.core.diagnostics import ToolError
     from workbench.core.wire import encode_line
-    from workbench.frontends.hosts import events, replies
+    from workbench.frontends.host_hooks import events, replies
     from workbench.frontends.signals import exit_on_signals
 
     exit_on_signals()

@@ -7,7 +7,7 @@ from typing import Any
 
 from workbench.core.diagnostics import Diagnostic, Fault
 from workbench.core.roots import canonical
-from workbench.frontends.hosts.events import HostEvent
+from workbench.frontends.host_hooks.events import HostEvent
 from workbench.journal.records import HookRun
 from workbench.service.workbench import Workbench
 from workbench.turns import wording

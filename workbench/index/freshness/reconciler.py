@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 from workbench.core import suspension
 from workbench.core.cancel import CancelToken
 from workbench.core.diagnostics import Diagnostic
-from workbench.core.signatures import current_signature, signature_of
-from workbench.core.walk import IGNORE_FILES, walk
+from workbench.files.stamps import current_signature, signature_of
+from workbench.files.walk import IGNORE_FILES, walk
 from workbench.index.freshness.snapshot import Entry
-from workbench.index.freshness.survey import is_manifest, survey
-from workbench.index.parsing.languages import language_of
+from workbench.index.freshness.tree_scan import is_manifest, survey
 from workbench.index.tree import Tree
+from workbench.languages.table import language_of
 
 if TYPE_CHECKING:
     from workbench.index.freshness.watcher import Watcher

@@ -8,11 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from workbench.core.cancel import CancelToken
-from workbench.core.signatures import ABSENT, lasting_signature
 from workbench.core.text import printable
-from workbench.core.walk import IGNORE_FILES, walk
+from workbench.files.stamps import ABSENT, lasting_signature
+from workbench.files.walk import IGNORE_FILES, walk
 from workbench.index.freshness.snapshot import Layout
-from workbench.index.parsing.languages import language_of
+from workbench.languages.table import language_of
 
 MANIFESTS = frozenset(
     {"Cargo.toml", "go.mod", "go.work", "package.json", "pyproject.toml", "setup.cfg"}

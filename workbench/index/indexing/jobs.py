@@ -6,9 +6,9 @@ from typing import IO
 
 import msgspec
 
-from workbench.index.parsing.languages import language_named
 from workbench.index.storage.fingerprint import fingerprint
 from workbench.index.storage.rows import encode_rows
+from workbench.languages.table import language_named
 
 _LENGTH = struct.Struct("<Q")
 

@@ -6,10 +6,10 @@ import stat
 import time
 from typing import NamedTuple
 
-from workbench.core.signatures import NEVER_EQUAL, lasting_signature
-from workbench.core.walk import reason_of
+from workbench.files.stamps import NEVER_EQUAL, lasting_signature
+from workbench.files.walk import reason_of
 from workbench.index.freshness.snapshot import Entry
-from workbench.index.parsing.languages import Language, language_of
+from workbench.languages.table import Language, language_of
 
 # A syntax tree takes some fifty times the memory of its source.
 MAX_SOURCE_BYTES = 4 * 1024 * 1024

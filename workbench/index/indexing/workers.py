@@ -12,12 +12,12 @@ from typing import Any
 
 import msgspec
 
-from workbench.index.facts import Use
 from workbench.index.indexing import jobs
 from workbench.index.indexing.jobs import Job
 from workbench.index.storage.database import StartOver
 from workbench.index.storage.fingerprint import fingerprint
 from workbench.index.storage.rows import Rows
+from workbench.languages.facts import Use
 
 PATIENCE_SECONDS = 120
 IDLE_SECONDS = 2

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from workbench.index.parsing.captures import Captures
-from workbench.index.parsing.languages import Language
+from workbench.languages.table import Language
 
 _SPACE_AND_COMMENTS = re.compile(r"(?:\s+|//[^\n]*|#(?![\[!])[^\n]*|/\*.*?\*/)*+", re.S | re.A)
 _TO_NEXT_LINE = re.compile(r"[ \t\r]*\n?[ \t]*")

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from workbench.index.facts import Route
 from workbench.index.parsing.definitions import Definitions
 from workbench.index.parsing.scopes import UNKNOWN, Binding, Scope
 from workbench.index.parsing.unit import Unit
+from workbench.languages.facts import Route
 
 
 def bind_names(unit: Unit) -> None:

@@ -5,12 +5,12 @@ from operator import attrgetter
 
 from tree_sitter import Node
 
-from workbench.index.facts import CallSite, Route
 from workbench.index.parsing.definitions import VALUE_KINDS
 from workbench.index.parsing.named_calls import NamedCall, named_calls
 from workbench.index.parsing.scopes import MAX_DEPTH
 from workbench.index.parsing.unit import Unit, extend
-from workbench.index.parsing.unread import unread_names
+from workbench.index.parsing.unparsed_syntax import unread_names
+from workbench.languages.facts import CallSite, Route
 
 _LONGEST_PLAIN_CALLEE = 120
 

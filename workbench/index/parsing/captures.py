@@ -7,8 +7,8 @@ from pathlib import Path
 
 from tree_sitter import Node, Query, QueryCursor, Tree
 
-from workbench.index.parsing.languages import Language
-from workbench.index.parsing.parser import grammar
+from workbench.languages.parser import grammar
+from workbench.languages.table import Language
 
 Match = dict[str, list[Node]]
 
@@ -35,8 +35,9 @@ def _strata(root: Node) -> Iterator[Node]:
 
 @cache
 def _query(language: Language) -> Query:
-    folder = Path(__file__).with_name("queries")
-    files = [folder / f"{name}.scm" for name in language.queries or [language.name]]
+    folder = Path(__file__).parents[2] / "languages"
+    names = language.queries or [language.name]
+    files = [folder / (language.family or name) / f"{name}.scm" for name in names]
     return Query(grammar(language.name), "\n".join(file.read_text("utf-8") for file in files))
 
 

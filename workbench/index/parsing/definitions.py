@@ -6,14 +6,14 @@ from operator import itemgetter
 
 from tree_sitter import Node
 
-from workbench.index.facts import FILE, Definition
 from workbench.index.parsing.attachments import Attachments
 from workbench.index.parsing.captures import Captures, Match
-from workbench.index.parsing.dialects.base import Dialect
-from workbench.index.parsing.languages import Language
 from workbench.index.parsing.nesting import Nesting
 from workbench.index.parsing.scopes import Scopes
 from workbench.index.parsing.source_text import SourceText, readable
+from workbench.languages.dialect import Dialect
+from workbench.languages.facts import FILE, Definition
+from workbench.languages.table import Language
 
 MAX_SIGNATURE = 240
 MAX_QUALIFIED_NAME = 1000

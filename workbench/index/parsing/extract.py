@@ -3,13 +3,13 @@
 from functools import cache
 from importlib import import_module
 
-from workbench.index.facts import FileFacts, Module, Use
 from workbench.index.parsing.bindings import bind_names
 from workbench.index.parsing.calls import Calls
-from workbench.index.parsing.dialects.base import Dialect
-from workbench.index.parsing.languages import Language
 from workbench.index.parsing.source_text import SourceText
 from workbench.index.parsing.unit import Unit
+from workbench.languages.dialect import Dialect
+from workbench.languages.facts import FileFacts, Module, Use
+from workbench.languages.table import Language
 
 
 def extract(language: Language, source: bytes) -> FileFacts:
@@ -47,5 +47,5 @@ def _read(language: Language, source: bytes) -> Unit:
 def _dialect(family: str | None) -> type[Dialect]:
     if family is None:
         return Dialect
-    dialect: type[Dialect] = import_module(f"{__package__}.dialects.{family}").DIALECT
+    dialect: type[Dialect] = import_module(f"workbench.languages.{family}.dialect").DIALECT
     return dialect

@@ -2,9 +2,9 @@
 
 import msgspec
 
-from workbench.index.facts import FILE, Link, Route
 from workbench.index.parsing.captures import Captures
 from workbench.index.parsing.nesting import Nesting
+from workbench.languages.facts import FILE, Link, Route
 
 # Past this many enclosing scopes a name counts as unknown, which keeps deep nesting linear.
 MAX_DEPTH = 100

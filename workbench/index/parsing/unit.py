@@ -2,15 +2,15 @@
 
 from tree_sitter import Node
 
-from workbench.index.facts import Route
 from workbench.index.parsing.captures import Captures
 from workbench.index.parsing.definitions import Definitions
-from workbench.index.parsing.dialects.base import Dialect
-from workbench.index.parsing.languages import Language
-from workbench.index.parsing.parser import parse
 from workbench.index.parsing.preprocessor import Builds, builds_of
 from workbench.index.parsing.scopes import Binding, Scopes
 from workbench.index.parsing.source_text import SourceText
+from workbench.languages.dialect import Dialect
+from workbench.languages.facts import Route
+from workbench.languages.parser import parse
+from workbench.languages.table import Language
 
 
 class Unit:

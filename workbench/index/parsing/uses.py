@@ -6,11 +6,11 @@ from itertools import chain
 
 from tree_sitter import Node, Tree
 
-from workbench.index.facts import Use
 from workbench.index.parsing.calls import Calls
 from workbench.index.parsing.definitions import VALUE_KINDS
 from workbench.index.parsing.named_calls import words_in_text
 from workbench.index.parsing.unit import Unit
+from workbench.languages.facts import Use
 
 # Grammars name their nodes much alike, which spares each language a list of its own.
 _IDENTIFIER = re.compile(r"identifier|^(name|constant|primitive_type|\w+_variable|\w+_name)$")

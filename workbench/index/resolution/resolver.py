@@ -2,10 +2,10 @@
 
 from importlib import import_module
 
-from workbench.index.catalog import Catalog, Resolution
-from workbench.index.facts import CallSite, Route
-from workbench.index.parsing.languages import language_of
-from workbench.index.resolution.walker import MOST_REMEMBERED, Found, Outcome, Walker
+from workbench.languages.catalog import Catalog, Resolution
+from workbench.languages.facts import CallSite, Route
+from workbench.languages.table import language_of
+from workbench.languages.walker import MOST_REMEMBERED, Found, Outcome, Walker
 
 _NAME_ONLY = Resolution("name")
 _EXTERNAL = Resolution("external")
@@ -32,7 +32,7 @@ class Resolver:
         if language is None or language.family is None:
             return _NAME_ONLY
         if language.family not in self._walkers:
-            module = import_module(f"{__package__}.{language.family}")
+            module = import_module(f"workbench.languages.{language.family}.resolver")
             self._walkers[language.family] = module.WALKER(self._catalog)
         walker = self._walkers[language.family]
         target = walker.callee(path, route)

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from workbench.core.diagnostics import Diagnostic
-from workbench.core.files import exclusive_lock
+from workbench.core.file_io import exclusive_lock
 from workbench.core.folders import cache_folder, make_private
 from workbench.index.storage.fingerprint import fingerprint
 

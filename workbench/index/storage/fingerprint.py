@@ -4,15 +4,16 @@ import os
 import zlib
 from functools import cache
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 
-_INDEX_PACKAGE = Path(__file__).parent.parent
+_PACKAGES = [Path(__file__).parents[2] / name for name in ("index", "languages")]
 
 
 @cache
 def fingerprint() -> int:
     checksum = 0
-    for folder, subfolders, names in os.walk(_INDEX_PACKAGE):
+    for folder, subfolders, names in chain.from_iterable(map(os.walk, _PACKAGES)):
         subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
         for name in sorted(names):
             if name.endswith((".py", ".scm")):

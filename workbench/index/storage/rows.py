@@ -6,7 +6,7 @@ from typing import Literal
 
 import msgspec
 
-from workbench.index.facts import FileFacts
+from workbench.languages.facts import FileFacts
 
 FactKind = Literal["definitions", "calls", "aliases", "unread"]
 

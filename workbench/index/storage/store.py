@@ -7,10 +7,10 @@ from typing import Any, Literal
 
 import msgspec
 
-from workbench.index.facts import CallSite, Definition, Module
 from workbench.index.freshness.snapshot import Snapshot
 from workbench.index.storage.database import DamagedError, Database
 from workbench.index.storage.rows import FactKind, Rows, key_of, token_of
+from workbench.languages.facts import CallSite, Definition, Module
 
 _DECODERS: dict[FactKind, msgspec.msgpack.Decoder[Any]] = {
     "definitions": msgspec.msgpack.Decoder(list[Definition]),

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from workbench.index.catalog import Resolution
-from workbench.index.facts import CallSite, Definition, Module
 from workbench.index.indexing.reading import Source
 from workbench.index.view import View, Wanted, mentions
+from workbench.languages.catalog import Resolution
+from workbench.languages.facts import CallSite, Definition, Module
 
 DEFAULT_EXPORT = "default"
 _CONSTRUCTORS = frozenset({"__init__", "__new__", "__post_init__", "constructor"})

@@ -11,15 +11,15 @@ from workbench.core.rendering import Line, Span, place
 from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context, Tool
-from workbench.index.catalog import Confidence
 from workbench.index.engine import ask
-from workbench.index.queries.call_graph import ResolvedCall, calls_of
-from workbench.index.queries.common import Answer, NameParams, paged
-from workbench.index.queries.definitions import named_definitions
-from workbench.index.queries.excerpts import line_at
-from workbench.index.queries.naming import AskedName
-from workbench.index.queries.near_names import near_names
+from workbench.index.tools.call_graph import ResolvedCall, calls_of
+from workbench.index.tools.common import Answer, NameParams, paged
+from workbench.index.tools.definitions import named_definitions
+from workbench.index.tools.excerpts import line_at
+from workbench.index.tools.naming import AskedName
+from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
+from workbench.languages.catalog import Confidence
 
 _ORDER: tuple[Confidence, ...] = ("resolved", "name", "external")
 

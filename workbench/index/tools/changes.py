@@ -8,11 +8,11 @@ from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.git import Git
 from workbench.core.roots import canonical
 from workbench.core.text import source_lines
-from workbench.index.facts import Definition
 from workbench.index.indexing.reading import MAX_SOURCE_BYTES
-from workbench.index.parsing.languages import language_of
 from workbench.index.storage.rows import GROUPING_KINDS
 from workbench.index.view import View
+from workbench.languages.facts import Definition
+from workbench.languages.table import language_of
 
 FILES_PER_GIT_CALL = 25
 

@@ -8,11 +8,11 @@ from workbench.core.response import Record, Response
 from workbench.core.text import around, count, source_lines
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
-from workbench.index.facts import Definition
-from workbench.index.queries.common import Answer, NameParams, paged, unread_warnings
-from workbench.index.queries.naming import AskedName
-from workbench.index.queries.near_names import near_names
+from workbench.index.tools.common import Answer, NameParams, paged, unread_warnings
+from workbench.index.tools.naming import AskedName
+from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
+from workbench.languages.facts import Definition
 
 # A longer line is generated or minified code, and holds far more than the definition.
 MAX_BODY_LINE = 10_000

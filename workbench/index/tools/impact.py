@@ -12,12 +12,12 @@ from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
-from workbench.index.queries.changes import Change, Changes, working_tree_changes
-from workbench.index.queries.common import Answer, Name, ScopedParams, paged
-from workbench.index.queries.definitions import named_definitions
-from workbench.index.queries.naming import AskedName
-from workbench.index.queries.near_names import near_names
-from workbench.index.queries.reach import MOST_SYMBOLS, Reach, Reached
+from workbench.index.tools.changes import Change, Changes, working_tree_changes
+from workbench.index.tools.common import Answer, Name, ScopedParams, paged
+from workbench.index.tools.definitions import named_definitions
+from workbench.index.tools.naming import AskedName
+from workbench.index.tools.near_names import near_names
+from workbench.index.tools.reach import MOST_SYMBOLS, Reach, Reached
 from workbench.index.view import View
 
 _UNCALLED = frozenset({"constant", "variable", "property", "type", "interface", "trait", "enum"})

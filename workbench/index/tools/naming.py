@@ -4,7 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
-from workbench.index.facts import Definition
+from workbench.languages.facts import Definition
 
 _SEPARATOR = re.compile(r"\.|::|->|\\")
 _TYPE_ARGUMENTS = re.compile(r"(?:::)?<[^<>]*>(?=\.|::)")

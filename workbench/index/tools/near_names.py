@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from workbench.core.diagnostics import nearest
 from workbench.index.indexing.reading import Source
-from workbench.index.queries.naming import AskedName
+from workbench.index.tools.naming import AskedName
 from workbench.index.view import View, mentions
 
 MOST_SUGGESTIONS = 5

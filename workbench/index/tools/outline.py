@@ -8,9 +8,9 @@ from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
-from workbench.index.facts import Definition, Module
-from workbench.index.queries.common import Answer, ScopedParams, paged, unread_warnings
+from workbench.index.tools.common import Answer, ScopedParams, paged, unread_warnings
 from workbench.index.view import View
+from workbench.languages.facts import Definition, Module
 
 # JSON readers give up on deep nesting, so deeper symbols are listed beside their parent.
 MAX_DEPTH = 40

@@ -6,12 +6,12 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from workbench.index.facts import Definition
-from workbench.index.queries.call_graph import ResolvedCall, called_as, calls_of
-from workbench.index.queries.changes import Change
-from workbench.index.queries.naming import is_test_path
-from workbench.index.queries.set_ups import prepared_by
+from workbench.index.tools.call_graph import ResolvedCall, called_as, calls_of
+from workbench.index.tools.changes import Change
+from workbench.index.tools.naming import is_test_path
+from workbench.index.tools.test_fixtures import prepared_by
 from workbench.index.view import View
+from workbench.languages.facts import Definition
 
 MOST_SYMBOLS = 10_000
 

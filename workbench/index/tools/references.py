@@ -10,15 +10,15 @@ from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
-from workbench.index.facts import Use
 from workbench.index.indexing.indexer import Batch, Perform
 from workbench.index.indexing.jobs import Job
-from workbench.index.queries.common import Answer, NameParams, paged
-from workbench.index.queries.excerpts import line_at
-from workbench.index.queries.naming import AskedName
-from workbench.index.queries.near_names import near_names
 from workbench.index.storage.database import StartOver
+from workbench.index.tools.common import Answer, NameParams, paged
+from workbench.index.tools.excerpts import line_at
+from workbench.index.tools.naming import AskedName
+from workbench.index.tools.near_names import near_names
 from workbench.index.view import View, mentions
+from workbench.languages.facts import Use
 
 
 class Reference(Record):

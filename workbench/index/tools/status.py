@@ -8,7 +8,7 @@ from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
-from workbench.index.queries.common import Answer, ScopedParams, paged
+from workbench.index.tools.common import Answer, ScopedParams, paged
 from workbench.index.view import View
 
 

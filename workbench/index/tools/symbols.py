@@ -11,10 +11,10 @@ from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
-from workbench.index.queries.common import Answer, ScopedParams, paged
-from workbench.index.queries.fuzzy import FuzzyQuery
-from workbench.index.queries.naming import AskedName, is_test_path
-from workbench.index.queries.near_names import near_names
+from workbench.index.tools.common import Answer, ScopedParams, paged
+from workbench.index.tools.fuzzy import FuzzyQuery
+from workbench.index.tools.naming import AskedName, is_test_path
+from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
 
 

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 
 from workbench.core.text import source_lines
-from workbench.index.facts import Definition
-from workbench.index.queries.naming import is_test_path
+from workbench.index.tools.naming import is_test_path
 from workbench.index.view import View
+from workbench.languages.facts import Definition
 
 _HOOK = re.compile(
     r"(?:async)?(?:set_?up|tear_?down)_?(?:class|module|method|function|TestData)?", re.I

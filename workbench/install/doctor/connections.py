@@ -6,10 +6,10 @@ from functools import partial
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.process import find_program
 from workbench.core.tool import Context
-from workbench.frontends.setup import changes
-from workbench.frontends.setup.hosts import HOSTS, Host
-from workbench.frontends.setup.launcher import is_plain, locate
-from workbench.frontends.setup.predecessors import overlaps
+from workbench.install.setup import changes
+from workbench.install.setup.hosts import HOSTS, Host
+from workbench.install.setup.launcher import is_plain, locate
+from workbench.install.setup.predecessors import overlaps
 
 
 def _connection(host: Host, context: Context) -> Iterator[str | Diagnostic]:

@@ -11,7 +11,7 @@ from workbench.core.config_files import PROJECT_CONFIG
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.text import count
 from workbench.core.tool import Context
-from workbench.frontends.doctor.patience import SECONDS, within_patience
+from workbench.install.doctor.deadline import SECONDS, within_patience
 from workbench.turns.approval import ConfigFile, inspect_file, review_trust
 from workbench.turns.lookup import global_config_path, untrusted
 

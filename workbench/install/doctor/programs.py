@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from importlib.metadata import version
 
 from workbench import __version__
-from workbench.cargo.workspace.discovery import has_workspace
-from workbench.cargo.workspace.programs import Programs, cargo_missing
 from workbench.core import process
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.roots import git_work_tree
 from workbench.core.tool import Context
-from workbench.frontends.doctor.patience import SECONDS, within_patience
+from workbench.install.doctor.deadline import SECONDS, within_patience
+from workbench.runners.cargo.workspace.discovery import has_workspace
+from workbench.runners.cargo.workspace.programs import Programs, cargo_missing
 from workbench.search.structural.program import MISSING, find_binary
 from workbench.service.registry import find_tool
 

@@ -9,7 +9,7 @@ from workbench.core.rendering import Line, Role, Span
 from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context
-from workbench.frontends.doctor import connections, hooks, programs, state
+from workbench.install.doctor import connections, hooks, programs, state
 from workbench.service.workbench import Workbench, internal_error
 
 Status = Literal["ok", "warning", "error"]

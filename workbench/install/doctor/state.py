@@ -13,10 +13,10 @@ from workbench.core.config_files import (
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.text import count
 from workbench.core.tool import Context
-from workbench.frontends.doctor.patience import SECONDS, within_patience
-from workbench.index.queries.common import ScopedParams
-from workbench.index.queries.status import STATUS
 from workbench.index.storage.database import index_path
+from workbench.index.tools.common import ScopedParams
+from workbench.index.tools.status import STATUS
+from workbench.install.doctor.deadline import SECONDS, within_patience
 from workbench.journal.database import Journal
 from workbench.service.daemon_client import NoDaemonError, ask_daemon, socket_path
 

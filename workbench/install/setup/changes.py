@@ -10,9 +10,9 @@ from tomllib import TOMLDecodeError
 from typing import NamedTuple
 
 from workbench.core.diagnostics import Fault, ToolError
-from workbench.core.files import MAX_CONFIG_BYTES, read_regular, write_atomically
+from workbench.core.file_io import MAX_CONFIG_BYTES, read_regular, write_atomically
 from workbench.core.rendering import Line, Role, Span
-from workbench.frontends.setup.hosts import Host
+from workbench.install.setup.hosts import Host
 
 BOM = "\ufeff"
 _ROLES: dict[str, Role] = {"+": "good", "-": "error", "@": "dim"}

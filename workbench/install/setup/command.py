@@ -11,10 +11,10 @@ from workbench.core import trust
 from workbench.core.diagnostics import ToolError
 from workbench.core.rendering import Line, Span
 from workbench.frontends.cli.output import write_lines
-from workbench.frontends.setup import changes
-from workbench.frontends.setup.hosts import Host
-from workbench.frontends.setup.launcher import launcher
-from workbench.frontends.setup.predecessors import overlaps
+from workbench.install.setup import changes
+from workbench.install.setup.hosts import Host
+from workbench.install.setup.launcher import launcher
+from workbench.install.setup.predecessors import overlaps
 from workbench.service.workbench import Workbench
 from workbench.turns.lookup import PROJECT_HOOKS, global_config_path
 

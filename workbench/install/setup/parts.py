@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 from importlib.resources import files
 from typing import Any, NamedTuple, Protocol
 
-from workbench.frontends.setup.json_text import JsonText, Trail
-from workbench.frontends.setup.launcher import launcher, needs_replacing, shell_words, words_before
+from workbench.install.setup.json_text import JsonText, Trail
+from workbench.install.setup.launcher import launcher, needs_replacing, shell_words, words_before
 
 NAME = "workbench"
 # A command of several is the user's own work, even where one of them is ours.

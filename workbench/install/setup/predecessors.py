@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from workbench.core.diagnostics import ToolError
-from workbench.core.files import read_config_text
+from workbench.core.file_io import read_config_text
 from workbench.core.folders import pi_folder
-from workbench.frontends.setup.hosts import CLAUDE, PI, Host
+from workbench.install.setup.hosts import CLAUDE, PI, Host
 
 _PI_PACKAGE = re.compile(r'"([^"\n]{0,200}\bpi-(?:edit-hooks|ast-grep|rust-helper)\b[^"\n]*)"')
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import ClassVar
 
-from workbench.index.facts import Route
-from workbench.index.parsing.dialects.base import Dialect, Path
 from workbench.index.parsing.scopes import Binding
 from workbench.index.parsing.unit import Unit
+from workbench.languages.dialect import Dialect, Path
+from workbench.languages.facts import Route
 
 # By custom, `yaml.v3`, `go-yaml` and `yaml/v3` all hold the package `yaml`.
 _PACKAGE_NAME = re.compile(r"(\w+)(?:[./]v\d+)?\Z")

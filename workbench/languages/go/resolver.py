@@ -4,9 +4,9 @@ import os
 import re
 from functools import cache, cached_property
 
-from workbench.index.catalog import Catalog
-from workbench.index.facts import FILE, Route
-from workbench.index.resolution.walker import (
+from workbench.languages.catalog import Catalog
+from workbench.languages.facts import FILE, Route
+from workbench.languages.walker import (
     Found,
     Namespace,
     Outcome,

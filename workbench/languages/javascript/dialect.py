@@ -6,11 +6,11 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from workbench.index.facts import EXPORTS, WHOLE, Link, Route
 from workbench.index.parsing.captures import Captures, Match
-from workbench.index.parsing.dialects.base import Dialect, Path
 from workbench.index.parsing.scopes import UNKNOWN, Binding
 from workbench.index.parsing.unit import Unit
+from workbench.languages.dialect import Dialect, Path
+from workbench.languages.facts import EXPORTS, WHOLE, Link, Route
 
 DEFAULT = "default"
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from workbench.core.tables import table
-from workbench.index.resolution.walker import Namespace, Outcome, Target, Walker
+from workbench.core.untyped_data import table
+from workbench.languages.walker import Namespace, Outcome, Target, Walker
 
 _ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts")
 _COMPILED_FROM = {

@@ -2,10 +2,10 @@
 
 import os
 
-from workbench.index.catalog import Catalog
-from workbench.index.facts import EXPORTS, FILE, WHOLE, Route
-from workbench.index.resolution.script_modules import ScriptModules
-from workbench.index.resolution.walker import (
+from workbench.languages.catalog import Catalog
+from workbench.languages.facts import EXPORTS, FILE, WHOLE, Route
+from workbench.languages.javascript.modules import ScriptModules
+from workbench.languages.walker import (
     ClassWalker,
     Found,
     Namespace,

@@ -6,10 +6,10 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from workbench.index.facts import Route
-from workbench.index.parsing.dialects.base import Dialect, Path
 from workbench.index.parsing.scopes import UNKNOWN, Binding, Scope, Scopes
 from workbench.index.parsing.unit import Unit
+from workbench.languages.dialect import Dialect, Path
+from workbench.languages.facts import Route
 
 _SUPER = "super()"
 _RECEIVERS = frozenset({"self", "cls", "mcs", "mcls", "klass"})

@@ -4,8 +4,8 @@ import builtins
 import os
 import sys
 
-from workbench.index.facts import FILE, Route
-from workbench.index.resolution.walker import (
+from workbench.languages.facts import FILE, Route
+from workbench.languages.walker import (
     ClassWalker,
     Found,
     Namespace,

@@ -4,8 +4,8 @@ import os
 from functools import cache
 from typing import Any
 
-from workbench.core.tables import table
-from workbench.index.resolution.walker import Namespace, Outcome, Target, Walker
+from workbench.core.untyped_data import table
+from workbench.languages.walker import Namespace, Outcome, Target, Walker
 
 STANDARD = frozenset({"std", "core", "alloc", "proc_macro"})
 _TABLES = ("dependencies", "dev-dependencies", "build-dependencies")

@@ -6,13 +6,13 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from workbench.index.facts import Link, Route
 from workbench.index.parsing.captures import Captures, Match
-from workbench.index.parsing.dialects.base import MAX_PATH, Dialect, Path
-from workbench.index.parsing.dialects.rust_macros import SELF_VALUE, MacroTokens
 from workbench.index.parsing.scopes import UNKNOWN, Binding, Scope, Scopes
 from workbench.index.parsing.source_text import SourceText
 from workbench.index.parsing.unit import Unit
+from workbench.languages.dialect import MAX_PATH, Dialect, Path
+from workbench.languages.facts import Link, Route
+from workbench.languages.rust.macros import SELF_VALUE, MacroTokens
 
 _PLAIN = re.compile(r"(?!\d)\w+(?:(?:::\w+)*|(?:\.(?!\d)\w+)+)", re.A)
 _PATH_ATTRIBUTE = re.compile(r'path\s*=\s*"([^"]*)"')

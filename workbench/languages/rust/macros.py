@@ -6,8 +6,8 @@ from collections import defaultdict
 from tree_sitter import Node
 
 from workbench.index.parsing.captures import Match
-from workbench.index.parsing.dialects.base import MAX_PATH, Path
 from workbench.index.parsing.source_text import SourceText
+from workbench.languages.dialect import MAX_PATH, Path
 
 SELF_VALUE = "self."
 """Heads the path of `self.f()`, to tell it from `self::f()`."""

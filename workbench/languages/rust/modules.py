@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from functools import cache
 
-from workbench.index.facts import FILE
-from workbench.index.resolution.walker import Found, Namespace, Outcome, Target, Walker
+from workbench.languages.facts import FILE
+from workbench.languages.walker import Found, Namespace, Outcome, Target, Walker
 
 _FOLDER_OWNERS = ("mod.rs", "lib.rs", "main.rs")
 _TARGET_FOLDERS = ("tests", "examples", "benches", "bin")

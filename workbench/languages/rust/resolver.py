@@ -8,11 +8,11 @@ import os
 
 import msgspec
 
-from workbench.index.catalog import Catalog
-from workbench.index.facts import Definition, Route
-from workbench.index.resolution.rust_crates import Crates
-from workbench.index.resolution.rust_modules import ModuleTree
-from workbench.index.resolution.walker import (
+from workbench.languages.catalog import Catalog
+from workbench.languages.facts import Definition, Route
+from workbench.languages.rust.crates import Crates
+from workbench.languages.rust.modules import ModuleTree
+from workbench.languages.walker import (
     Found,
     Namespace,
     Outcome,

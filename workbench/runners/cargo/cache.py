@@ -9,7 +9,7 @@ from typing import TypeVar
 import msgspec
 
 from workbench import __version__
-from workbench.core.files import write_atomically
+from workbench.core.file_io import write_atomically
 from workbench.core.folders import cache_folder, make_private
 
 T = TypeVar("T")

@@ -4,14 +4,18 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from workbench.cargo.evidence.changes import relative_paths
-from workbench.cargo.evidence.record import latest_runs, newest_record
-from workbench.cargo.evidence.verdict import Ledger, judge_evidence
-from workbench.cargo.results import TestReport
-from workbench.cargo.workspace.discovery import TEST_DATA_FOLDERS, nearest_package, workspace_of
-from workbench.cargo.workspace.layout import Layout
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.tool import Context
+from workbench.runners.cargo.evidence.changes import relative_paths
+from workbench.runners.cargo.evidence.record import latest_runs, newest_record
+from workbench.runners.cargo.evidence.verdict import Ledger, judge_evidence
+from workbench.runners.cargo.results import TestReport
+from workbench.runners.cargo.workspace.discovery import (
+    TEST_DATA_FOLDERS,
+    nearest_package,
+    workspace_of,
+)
+from workbench.runners.cargo.workspace.layout import Layout
 
 _RUST_FILES = (
     *(".rs", "/Cargo.toml", "/Cargo.lock", "/rust-toolchain", "/rust-toolchain.toml"),
@@ -79,9 +83,9 @@ def _judge(
 
 def _revalidate(context: Context, root: Path, before: Ledger, members: list[str]) -> None:
     """Repeat each feature set that the voided evidence was made of."""
-    from workbench.cargo.running.job import Job
-    from workbench.cargo.running.request import RunParams
-    from workbench.cargo.tools.bundle import TIMEOUT_SECONDS, run_bundle
+    from workbench.runners.cargo.running.job import Job
+    from workbench.runners.cargo.running.request import RunParams
+    from workbench.runners.cargo.tools.bundle import TIMEOUT_SECONDS, run_bundle
 
     reports: dict[tuple[str, ...], list[TestReport]] = {}
     for member in members:

@@ -8,16 +8,16 @@ failures with `tools.test.TEST` and `failed_only=True`. `step_of` places their p
 from pathlib import Path
 from typing import get_args
 
-from workbench.cargo.evidence.record import latest_runs
-from workbench.cargo.evidence.verdict import judge_evidence
-from workbench.cargo.results import RunSummary, StepName, Verdict
-from workbench.cargo.workspace import rustup
-from workbench.cargo.workspace.discovery import locate, workspace_of, workspaces_below
-from workbench.cargo.workspace.gates import declared_gates
-from workbench.cargo.workspace.programs import NO_CARGO
 from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context, Progress
+from workbench.runners.cargo.evidence.record import latest_runs
+from workbench.runners.cargo.evidence.verdict import judge_evidence
+from workbench.runners.cargo.results import RunSummary, StepName, Verdict
+from workbench.runners.cargo.workspace import rustup
+from workbench.runners.cargo.workspace.discovery import locate, workspace_of, workspaces_below
+from workbench.runners.cargo.workspace.gates import declared_gates
+from workbench.runners.cargo.workspace.programs import NO_CARGO
 
 
 class WorkspaceInfo(Record):

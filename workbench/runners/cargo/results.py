@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from workbench.cargo.findings import Finding
 from workbench.core.diagnostics import Severity
 from workbench.core.response import Record
+from workbench.runners.cargo.findings import Finding
 
 Features = Literal["default", "all", "none"] | list[str]
 StepName = Literal["lockfile", "check", "test", "scope", "clippy", "fmt", "build"]

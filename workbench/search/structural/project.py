@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from workbench.core.diagnostics import Fault, ToolError
-from workbench.core.files import read_config_text
+from workbench.core.file_io import read_config_text
 from workbench.core.roots import Roots
 from workbench.search.structural.languages import BY_ALIAS
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
-from workbench.core.files import read_config_text
+from workbench.core.file_io import read_config_text
 from workbench.core.roots import Roots
 from workbench.search.structural.languages import BY_ALIAS, LANGUAGES
 from workbench.search.structural.model import Reading, StructuralParams

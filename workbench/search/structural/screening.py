@@ -10,9 +10,9 @@ from collections.abc import Iterator
 
 import msgspec
 
-from workbench.core.files import read_regular
+from workbench.core.file_io import read_regular
 from workbench.core.text import is_utf8
-from workbench.core.walk import reason_of
+from workbench.files.walk import reason_of
 from workbench.search.structural.listing import Files
 from workbench.search.structural.program import AstGrep
 from workbench.search.structural.query import Needs, Query

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from workbench.core.files import read_regular
+from workbench.core.file_io import read_regular
 from workbench.core.text import around, source_lines
 from workbench.search.structural.model import StructuralMatch
 from workbench.search.structural.screening import MAX_FILE_BYTES

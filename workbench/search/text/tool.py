@@ -12,7 +12,7 @@ from workbench.core.rendering import Line, Span, place
 from workbench.core.response import Response
 from workbench.core.text import LINE_WIDTH, count
 from workbench.core.tool import Context, Tool
-from workbench.core.walk import reason_of
+from workbench.files.walk import reason_of
 from workbench.search import answers
 from workbench.search.context_lines import with_context
 from workbench.search.text.command import output_flags, search_arguments

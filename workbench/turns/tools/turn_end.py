@@ -21,7 +21,7 @@ from workbench.turns.grouping import plan
 from workbench.turns.lookup import Lookup
 from workbench.turns.retries import Decision, decide, status_of
 from workbench.turns.running import run_jobs
-from workbench.turns.survey import Survey, take_survey
+from workbench.turns.tree_snapshot import Survey, take_survey
 
 
 class Ended(Record):

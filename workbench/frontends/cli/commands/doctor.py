@@ -22,7 +22,7 @@ def command(roots: tuple[str, ...], as_json: bool) -> None:
     Example:
       workbench doctor --json
     """
-    from workbench.frontends.doctor.report import examine, render
+    from workbench.install.doctor.report import examine, render
 
     try:
         workbench = Workbench(roots)

@@ -2,7 +2,7 @@ import sys
 
 import click
 
-from workbench.frontends.hosts.entry import main
+from workbench.frontends.host_hooks.entry import main
 
 
 @click.command("hook", add_help_option=False, context_settings={"ignore_unknown_options": True})

@@ -2,7 +2,7 @@ import click
 
 from workbench.frontends.cli.oneshot import common_options, finish
 from workbench.frontends.cli.progress import ProgressBar
-from workbench.index.queries.status import build_index, render_status
+from workbench.index.tools.status import build_index, render_status
 from workbench.service.workbench import Call, Workbench
 
 

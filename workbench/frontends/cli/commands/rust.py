@@ -141,7 +141,7 @@ def diagnose(file: Any, **options: Any) -> None:
     Example:
       cargo test 2>&1 | workbench rust diagnose
     """
-    from workbench.cargo.tools.diagnose import LONGEST_OUTPUT
+    from workbench.runners.cargo.tools.diagnose import LONGEST_OUTPUT
 
     if file.isatty():
         raise click.UsageError("Name a file, or pipe cargo's output in.")

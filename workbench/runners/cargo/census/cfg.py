@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from workbench.cargo.results import GapReason
+from workbench.runners.cargo.results import GapReason
 
 MOST_ATOMS = 10
 DEEPEST = 50

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import msgspec
 
-from workbench.cargo import cache
-from workbench.cargo.evidence.content import Snapshot
-from workbench.core.files import read_regular
+from workbench.core.file_io import read_regular
+from workbench.runners.cargo import cache
+from workbench.runners.cargo.evidence.content import Snapshot
 
 LARGEST_SOURCE = 8 * 1024 * 1024
 CACHE = "census-3"
@@ -59,7 +59,7 @@ class Sources:
         if not (digest := self.snapshot.digest(path)):
             return None
         if digest not in self._facts:
-            from workbench.cargo.census.scan import scan
+            from workbench.runners.cargo.census.scan import scan
 
             self._check_cancelled()
             try:

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from workbench.cargo.census.cfg import Setting, feature_atom, obstacle
-from workbench.cargo.census.facts import FileFacts, Sources, TestItem
-from workbench.cargo.census.modules import Module, modules_of, target_modules
-from workbench.cargo.census.orphans import orphans
-from workbench.cargo.results import GapReason, NotRun
-from workbench.cargo.workspace.manifest import has_harness, read_text
-from workbench.cargo.workspace.metadata import Package, Target
+from workbench.runners.cargo.census.cfg import Setting, feature_atom, obstacle
+from workbench.runners.cargo.census.facts import FileFacts, Sources, TestItem
+from workbench.runners.cargo.census.modules import Module, modules_of, target_modules
+from workbench.runners.cargo.census.orphans import orphans
+from workbench.runners.cargo.results import GapReason, NotRun
+from workbench.runners.cargo.workspace.manifest import has_harness, read_text
+from workbench.runners.cargo.workspace.metadata import Package, Target
 
 _BEST_REASON: tuple[GapReason, ...] = ("ignored", "feature", "required-features", "platform")
 

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from workbench.cargo.census.facts import FileFacts, Link, Sources
-from workbench.cargo.workspace.metadata import Package, Target
+from workbench.runners.cargo.census.facts import FileFacts, Link, Sources
+from workbench.runners.cargo.workspace.metadata import Package, Target
 
 MOST_MODULES = 20_000
 

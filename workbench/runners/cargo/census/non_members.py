@@ -3,13 +3,13 @@
 from collections.abc import Collection, Container
 from typing import NamedTuple
 
-from workbench.cargo.census.facts import Sources
-from workbench.cargo.census.report import is_acknowledged
-from workbench.cargo.evidence.content import Snapshot
-from workbench.cargo.findings import Code, Finding, some
-from workbench.cargo.workspace.discovery import MANIFEST, TEST_DATA_FOLDERS
 from workbench.core.text import count
 from workbench.core.tool import Context
+from workbench.runners.cargo.census.facts import Sources
+from workbench.runners.cargo.census.report import is_acknowledged
+from workbench.runners.cargo.evidence.content import Snapshot
+from workbench.runners.cargo.findings import Code, Finding, some
+from workbench.runners.cargo.workspace.discovery import MANIFEST, TEST_DATA_FOLDERS
 
 _NOT_CODE = TEST_DATA_FOLDERS | {"tests", "template", "templates", "node_modules"}
 

@@ -4,13 +4,13 @@ import os
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping
 
-from workbench.cargo.census.facts import Sources
-from workbench.cargo.census.modules import Module, target_modules
-from workbench.cargo.evidence.content import Snapshot
-from workbench.cargo.results import NotRun
-from workbench.cargo.workspace.discovery import TEST_DATA_FOLDERS
-from workbench.cargo.workspace.manifest import read_text
-from workbench.cargo.workspace.metadata import Package, Target
+from workbench.runners.cargo.census.facts import Sources
+from workbench.runners.cargo.census.modules import Module, target_modules
+from workbench.runners.cargo.evidence.content import Snapshot
+from workbench.runners.cargo.results import NotRun
+from workbench.runners.cargo.workspace.discovery import TEST_DATA_FOLDERS
+from workbench.runners.cargo.workspace.manifest import read_text
+from workbench.runners.cargo.workspace.metadata import Package, Target
 
 NO_PACKAGE = "(workspace)"
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from workbench.cargo.findings import GRAVITY, Code, Finding, some
-from workbench.cargo.results import NotRun
 from workbench.core.text import count
 from workbench.core.tool import Context
+from workbench.runners.cargo.findings import GRAVITY, Code, Finding, some
+from workbench.runners.cargo.results import NotRun
 
 MOST_GROUPS = 15
 _ACKNOWLEDGED = "acknowledged in the config"

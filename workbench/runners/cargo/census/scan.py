@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Tree
 
-from workbench.cargo.census.facts import FileFacts, Link, TestItem
-from workbench.index.parsing.languages import language_named
-from workbench.index.parsing.parser import parse
+from workbench.languages.parser import parse
+from workbench.languages.table import language_named
+from workbench.runners.cargo.census.facts import FileFacts, Link, TestItem
 
 DEEPEST = 100
 

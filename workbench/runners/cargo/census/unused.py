@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from workbench.cargo.census.facts import Sources
-from workbench.cargo.census.modules import target_modules
-from workbench.cargo.findings import Code, Finding
-from workbench.cargo.workspace.manifest import line_of, read_text
-from workbench.cargo.workspace.metadata import Dependency, Metadata, Package
+from workbench.runners.cargo.census.facts import Sources
+from workbench.runners.cargo.census.modules import target_modules
+from workbench.runners.cargo.findings import Code, Finding
+from workbench.runners.cargo.workspace.manifest import line_of, read_text
+from workbench.runners.cargo.workspace.metadata import Dependency, Metadata, Package
 
 _PLAIN_COMMENT = re.compile(r"^\s*//(?![/!]).*", re.M)
 

@@ -13,17 +13,17 @@ from pathlib import Path
 
 import msgspec
 
-from workbench.cargo import cache
-from workbench.cargo.workspace.discovery import build_folders
-from workbench.cargo.workspace.inert_config import config_files
-from workbench.cargo.workspace.layout import PROSE_SUFFIXES
-from workbench.cargo.workspace.rustup import TOOLCHAIN_FILES
-from workbench.core.files import read_regular
+from workbench.core.file_io import read_regular
 from workbench.core.folders import state_prefixes
 from workbench.core.git import Git
 from workbench.core.text import is_utf8
 from workbench.core.tool import Context
-from workbench.core.walk import walk
+from workbench.files.walk import walk
+from workbench.runners.cargo import cache
+from workbench.runners.cargo.workspace.discovery import build_folders
+from workbench.runners.cargo.workspace.inert_config import config_files
+from workbench.runners.cargo.workspace.layout import PROSE_SUFFIXES
+from workbench.runners.cargo.workspace.rustup import TOOLCHAIN_FILES
 
 LARGEST_HASHED = 32 * 1024 * 1024
 ABSENT = ""

@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterable, Iterator
 
-from workbench.cargo.evidence.content import Snapshot
-from workbench.cargo.evidence.record import newest_record
-from workbench.cargo.workspace.layout import Crate, Layout, crates_of, is_inert
-from workbench.cargo.workspace.metadata import Metadata
 from workbench.core.tool import Context
+from workbench.runners.cargo.evidence.content import Snapshot
+from workbench.runners.cargo.evidence.record import newest_record
+from workbench.runners.cargo.workspace.layout import Crate, Layout, crates_of, is_inert
+from workbench.runners.cargo.workspace.metadata import Metadata
 
 
 def current_layout(context: Context, metadata: Metadata, files: Snapshot) -> Layout:

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from workbench.cargo.evidence.content import Snapshot
-from workbench.cargo.evidence.record import Proof, Run, test_key
-from workbench.cargo.results import NotRun
-from workbench.cargo.workspace.layout import Layout
+from workbench.runners.cargo.evidence.content import Snapshot
+from workbench.runners.cargo.evidence.record import Proof, Run, test_key
+from workbench.runners.cargo.results import NotRun
+from workbench.runners.cargo.workspace.layout import Layout
 
 
 class Aged(NamedTuple):

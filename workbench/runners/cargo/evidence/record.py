@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import msgspec
 
-from workbench.cargo.findings import Finding
-from workbench.cargo.results import NotRun, TestReport
-from workbench.cargo.workspace.layout import Crate
 from workbench.core.response import Record
 from workbench.core.text import printable
 from workbench.core.tool import Context
 from workbench.core.wire import encode_line
 from workbench.journal import cargo_runs
 from workbench.journal.database import Journal
+from workbench.runners.cargo.findings import Finding
+from workbench.runners.cargo.results import NotRun, TestReport
+from workbench.runners.cargo.workspace.layout import Crate
 
 RUNS_CONSIDERED = 100
 MOST_HASHES = 300_000

@@ -4,20 +4,20 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from pathlib import Path
 
-from workbench.cargo.census.outsiders import Outsider, outsiders_of
-from workbench.cargo.census.report import acknowledge, blocking, gap_findings
-from workbench.cargo.evidence.changes import uncommitted
-from workbench.cargo.evidence.content import Snapshot
-from workbench.cargo.evidence.record import Run, latest_runs
-from workbench.cargo.evidence.standing import Standing, age
-from workbench.cargo.findings import Code, Finding, has_error, some
-from workbench.cargo.results import State, Verdict
-from workbench.cargo.workspace import rustup
-from workbench.cargo.workspace.discovery import workspace_of
-from workbench.cargo.workspace.layout import Layout
 from workbench.core.response import Response
 from workbench.core.text import count
 from workbench.core.tool import Context
+from workbench.runners.cargo.census.non_members import Outsider, outsiders_of
+from workbench.runners.cargo.census.report import acknowledge, blocking, gap_findings
+from workbench.runners.cargo.evidence.changes import uncommitted
+from workbench.runners.cargo.evidence.content import Snapshot
+from workbench.runners.cargo.evidence.member_status import Standing, age
+from workbench.runners.cargo.evidence.record import Run, latest_runs
+from workbench.runners.cargo.findings import Code, Finding, has_error, some
+from workbench.runners.cargo.results import State, Verdict
+from workbench.runners.cargo.workspace import rustup
+from workbench.runners.cargo.workspace.discovery import workspace_of
+from workbench.runners.cargo.workspace.layout import Layout
 
 MOST_FILES = 200
 MOST_FAILURES = 20

@@ -5,8 +5,8 @@ import re
 from itertools import groupby
 from pathlib import Path
 
-from workbench.cargo.findings import Code, Finding
 from workbench.core.diagnostics import Fault
+from workbench.runners.cargo.findings import Code, Finding
 
 MOST_CHARACTERS = 1500
 

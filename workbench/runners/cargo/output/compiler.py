@@ -7,9 +7,9 @@ from pathlib import Path
 
 import msgspec
 
-from workbench.cargo.findings import Code, Finding
-from workbench.cargo.output.frames import project_path
-from workbench.cargo.workspace.metadata import Target
+from workbench.runners.cargo.findings import Code, Finding
+from workbench.runners.cargo.output.frames import project_path
+from workbench.runners.cargo.workspace.metadata import Target
 
 MOST_CHARACTERS = 1200
 _TALLY = re.compile(r"aborting due to|\d+ warnings? emitted")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.cargo.output.frames import project_path
+from workbench.runners.cargo.output.frames import project_path
 
 MOST_LINES = 20
 MOST_CHARACTERS = 1500

@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from workbench.cargo.findings import Code, Finding, has_error
-from workbench.cargo.output.cargo_errors import explain
-from workbench.cargo.output.compiler import decode_message, finding_of
-from workbench.cargo.output.frames import project_path
-from workbench.cargo.output.libtest import Section
-from workbench.cargo.output.panics import read_failure
-from workbench.cargo.output.transcript import ESCAPES, LONGEST_LINE
 from workbench.core.diagnostics import Fault
+from workbench.runners.cargo.findings import Code, Finding, has_error
+from workbench.runners.cargo.output.cargo_errors import explain
+from workbench.runners.cargo.output.compiler import decode_message, finding_of
+from workbench.runners.cargo.output.frames import project_path
+from workbench.runners.cargo.output.libtest import Section
+from workbench.runners.cargo.output.panics import read_failure
+from workbench.runners.cargo.output.transcript import ESCAPES, LONGEST_LINE
 
 _ERROR = re.compile(r"^error(?:\[(\w+)\])?: (.+)((?:\n(?!error|warning).+){0,200})", re.M)
 _PLACE = re.compile(r"^ *(?:-->|:::) (.+?):(\d{1,9}):(\d{1,9})$", re.M)

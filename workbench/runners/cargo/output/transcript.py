@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.cargo.findings import Finding
-from workbench.cargo.output.compiler import Message, decode_message, finding_of
-from workbench.cargo.output.libtest import Section
-from workbench.cargo.workspace.metadata import Package, Target
 from workbench.core.capture import HeadAndTail
+from workbench.runners.cargo.findings import Finding
+from workbench.runners.cargo.output.compiler import Message, decode_message, finding_of
+from workbench.runners.cargo.output.libtest import Section
+from workbench.runners.cargo.workspace.metadata import Package, Target
 
 MOST_FINDINGS = 2000
 LONGEST_LINE = 4096

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from workbench.cargo.findings import Finding, has_error
-from workbench.cargo.results import StepName
-from workbench.cargo.running.job import Invocation, Job
 from workbench.core.text import count
+from workbench.runners.cargo.findings import Finding, has_error
+from workbench.runners.cargo.results import StepName
+from workbench.runners.cargo.running.job import Invocation, Job
 
 MOST_SHOWN = {"error": 50, "info": 10}
 

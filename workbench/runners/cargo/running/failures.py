@@ -4,16 +4,16 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from workbench.cargo.census.facts import Sources
-from workbench.cargo.census.modules import target_modules
-from workbench.cargo.findings import Code, Finding, some
-from workbench.cargo.output.libtest import Outcome
-from workbench.cargo.output.panics import DOCTEST_NAME, read_failure
-from workbench.cargo.output.transcript import Suite
-from workbench.cargo.results import TargetStatus
-from workbench.cargo.running.job import Job
 from workbench.core import process
 from workbench.core.text import count
+from workbench.runners.cargo.census.facts import Sources
+from workbench.runners.cargo.census.modules import target_modules
+from workbench.runners.cargo.findings import Code, Finding, some
+from workbench.runners.cargo.output.libtest import Outcome
+from workbench.runners.cargo.output.panics import DOCTEST_NAME, read_failure
+from workbench.runners.cargo.output.transcript import Suite
+from workbench.runners.cargo.results import TargetStatus
+from workbench.runners.cargo.running.job import Job
 
 
 class Judged(NamedTuple):

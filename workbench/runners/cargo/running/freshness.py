@@ -13,13 +13,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.cargo import cache
-from workbench.cargo.evidence.content import Snapshot, combined
-from workbench.cargo.output.compiler import Message
-from workbench.cargo.workspace.inert_config import cargo_home
-from workbench.cargo.workspace.layout import is_inert
-from workbench.cargo.workspace.manifest import read_text
-from workbench.cargo.workspace.metadata import Metadata
+from workbench.runners.cargo import cache
+from workbench.runners.cargo.evidence.content import Snapshot, combined
+from workbench.runners.cargo.output.compiler import Message
+from workbench.runners.cargo.workspace.inert_config import cargo_home
+from workbench.runners.cargo.workspace.layout import is_inert
+from workbench.runners.cargo.workspace.manifest import read_text
+from workbench.runners.cargo.workspace.metadata import Metadata
 
 _RERUN = re.compile(r"^cargo::?rerun-if-(env-)?changed=(.*)$", re.M)
 

@@ -9,14 +9,17 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from workbench.cargo.evidence.content import Snapshot
-from workbench.cargo.evidence.record import Proof
-from workbench.cargo.findings import Code, Finding, has_error, some
-from workbench.cargo.output.cargo_errors import explain
-from workbench.cargo.output.transcript import Transcript
-from workbench.cargo.results import Step, StepName, TestReport
-from workbench.cargo.running.freshness import Unit, find_stale, units_of
-from workbench.cargo.running.request import (
+from workbench.core import process
+from workbench.core.diagnostics import Fault, ToolError
+from workbench.core.tool import Context, Progress
+from workbench.runners.cargo.evidence.content import Snapshot
+from workbench.runners.cargo.evidence.record import Proof
+from workbench.runners.cargo.findings import Code, Finding, has_error, some
+from workbench.runners.cargo.output.cargo_errors import explain
+from workbench.runners.cargo.output.transcript import Transcript
+from workbench.runners.cargo.results import Step, StepName, TestReport
+from workbench.runners.cargo.running.freshness import Unit, find_stale, units_of
+from workbench.runners.cargo.running.request import (
     OUTPUT_FLAGS,
     RunParams,
     feature_flags,
@@ -24,12 +27,9 @@ from workbench.cargo.running.request import (
     package_flags,
     sort_arguments,
 )
-from workbench.cargo.workspace.discovery import locate, workspace_of
-from workbench.cargo.workspace.metadata import Package, read_members
-from workbench.cargo.workspace.programs import Programs
-from workbench.core import process
-from workbench.core.diagnostics import Fault, ToolError
-from workbench.core.tool import Context, Progress
+from workbench.runners.cargo.workspace.discovery import locate, workspace_of
+from workbench.runners.cargo.workspace.metadata import Package, read_members
+from workbench.runners.cargo.workspace.programs import Programs
 
 MOST_OUTPUT_BYTES = 256 * 1024 * 1024
 MOST_OUTPUT_LINES = 3_000_000

@@ -5,14 +5,14 @@ import re
 
 from msgspec.structs import replace
 
-from workbench.cargo.findings import Code, Finding, has_error
-from workbench.cargo.output.transcript import ESCAPES
-from workbench.cargo.results import Step
-from workbench.cargo.running.compiling import build_findings, compile_summary, limited
-from workbench.cargo.running.job import Job
-from workbench.cargo.running.request import package_flags
-from workbench.cargo.workspace.gates import Gate
 from workbench.core.text import count
+from workbench.runners.cargo.findings import Code, Finding, has_error
+from workbench.runners.cargo.output.transcript import ESCAPES
+from workbench.runners.cargo.results import Step
+from workbench.runners.cargo.running.compiling import build_findings, compile_summary, limited
+from workbench.runners.cargo.running.job import Job
+from workbench.runners.cargo.running.request import package_flags
+from workbench.runners.cargo.workspace.gates import Gate
 
 _ABSENT = re.compile(r"no such (sub)?command|is not installed for the toolchain")
 _DIFF = re.compile(r"^Diff in (.+?)(?::| at line )(\d+):$", re.M)

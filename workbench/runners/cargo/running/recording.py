@@ -7,17 +7,17 @@ from typing import TypeVar
 
 import msgspec
 
-from workbench.cargo.evidence.content import Snapshot
-from workbench.cargo.evidence.inputs import crates_with_inputs
-from workbench.cargo.evidence.record import RunRecord, newest_record, store
-from workbench.cargo.findings import GRAVITY, Code, Finding, has_error, some
-from workbench.cargo.results import Report
-from workbench.cargo.running.job import Job
-from workbench.cargo.workspace.gates import declared_gates
-from workbench.cargo.workspace.layout import Layout, is_shared
 from workbench.core import process
 from workbench.core.diagnostics import ToolError
 from workbench.core.response import Response
+from workbench.runners.cargo.evidence.content import Snapshot
+from workbench.runners.cargo.evidence.inputs import crates_with_inputs
+from workbench.runners.cargo.evidence.record import RunRecord, newest_record, store
+from workbench.runners.cargo.findings import GRAVITY, Code, Finding, has_error, some
+from workbench.runners.cargo.results import Report
+from workbench.runners.cargo.running.job import Job
+from workbench.runners.cargo.workspace.gates import declared_gates
+from workbench.runners.cargo.workspace.layout import Layout, is_shared
 
 R = TypeVar("R", bound=Report)
 

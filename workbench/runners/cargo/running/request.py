@@ -6,11 +6,11 @@ from typing import Annotated, NamedTuple
 
 from msgspec import Meta
 
-from workbench.cargo.results import Features
-from workbench.cargo.workspace.metadata import Metadata, Package
 from workbench.core.config import Seconds
 from workbench.core.diagnostics import Fault, ToolError, nearest, unknown_name
 from workbench.core.tool import Params
+from workbench.runners.cargo.results import Features
+from workbench.runners.cargo.workspace.metadata import Metadata, Package
 
 OUTPUT_FLAGS = (
     *("--message-format=json", "--color", "never"),

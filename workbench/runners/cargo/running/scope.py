@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from workbench.cargo.census.facts import Sources
-from workbench.cargo.census.orphans import ownerless_tests
-from workbench.cargo.census.report import acknowledge
-from workbench.cargo.census.roll_call import Build, Execution, RollCall
-from workbench.cargo.evidence.record import test_key
-from workbench.cargo.findings import Code, Finding, some
-from workbench.cargo.results import NotRun
-from workbench.cargo.running.failures import Judged
-from workbench.cargo.running.job import Job
-from workbench.cargo.running.testing import TestRun
-from workbench.cargo.workspace.metadata import Package, Target
 from workbench.core.diagnostics import Severity
 from workbench.core.text import count
+from workbench.runners.cargo.census.facts import Sources
+from workbench.runners.cargo.census.match_results import Build, Execution, RollCall
+from workbench.runners.cargo.census.orphans import ownerless_tests
+from workbench.runners.cargo.census.report import acknowledge
+from workbench.runners.cargo.evidence.record import test_key
+from workbench.runners.cargo.findings import Code, Finding, some
+from workbench.runners.cargo.results import NotRun
+from workbench.runners.cargo.running.failures import Judged
+from workbench.runners.cargo.running.job import Job
+from workbench.runners.cargo.running.testing import TestRun
+from workbench.runners.cargo.workspace.metadata import Package, Target
 
 
 class Coverage:

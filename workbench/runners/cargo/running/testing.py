@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from workbench.cargo.census.facts import Sources
-from workbench.cargo.findings import Code, Finding, has_error
-from workbench.cargo.output.transcript import Suite
-from workbench.cargo.results import RanTarget, TargetStatus
-from workbench.cargo.running.compiling import build_findings, limited
-from workbench.cargo.running.failures import Judged, failure_findings
-from workbench.cargo.running.job import Invocation, Job
-from workbench.cargo.workspace.manifest import has_harness
-from workbench.cargo.workspace.metadata import Package
 from workbench.core.text import count
+from workbench.runners.cargo.census.facts import Sources
+from workbench.runners.cargo.findings import Code, Finding, has_error
+from workbench.runners.cargo.output.transcript import Suite
+from workbench.runners.cargo.results import RanTarget, TargetStatus
+from workbench.runners.cargo.running.compiling import build_findings, limited
+from workbench.runners.cargo.running.failures import Judged, failure_findings
+from workbench.runners.cargo.running.job import Invocation, Job
+from workbench.runners.cargo.workspace.manifest import has_harness
+from workbench.runners.cargo.workspace.metadata import Package
 
 
 class TestCommand(NamedTuple):

@@ -6,19 +6,19 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from workbench.cargo.census.facts import Sources
-from workbench.cargo.census.outsiders import outsiders_of
-from workbench.cargo.census.report import blocking, gap_findings
-from workbench.cargo.evidence.changes import uncommitted
-from workbench.cargo.evidence.record import latest_runs, test_key
-from workbench.cargo.evidence.standing import Standing, age
-from workbench.cargo.evidence.verdict import outsider_findings
-from workbench.cargo.findings import GRAVITY, Finding
-from workbench.cargo.results import Counts, MemberTests, NotRun
-from workbench.cargo.running.job import Job
-from workbench.cargo.running.scope import Coverage
-from workbench.cargo.running.testing import TestCommand, test_step
 from workbench.core.text import count
+from workbench.runners.cargo.census.facts import Sources
+from workbench.runners.cargo.census.non_members import outsiders_of
+from workbench.runners.cargo.census.report import blocking, gap_findings
+from workbench.runners.cargo.evidence.changes import uncommitted
+from workbench.runners.cargo.evidence.member_status import Standing, age
+from workbench.runners.cargo.evidence.record import latest_runs, test_key
+from workbench.runners.cargo.evidence.verdict import outsider_findings
+from workbench.runners.cargo.findings import GRAVITY, Finding
+from workbench.runners.cargo.results import Counts, MemberTests, NotRun
+from workbench.runners.cargo.running.job import Job
+from workbench.runners.cargo.running.scope import Coverage
+from workbench.runners.cargo.running.testing import TestCommand, test_step
 
 MOST_NOT_RUN = 200
 

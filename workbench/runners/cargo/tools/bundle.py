@@ -6,27 +6,27 @@ from typing import Annotated
 from msgspec import Meta
 from msgspec.structs import replace
 
-from workbench.cargo.evidence.changes import uncommitted
-from workbench.cargo.evidence.inputs import current_layout
-from workbench.cargo.evidence.record import latest_runs
-from workbench.cargo.evidence.verdict import Ledger
-from workbench.cargo.findings import Code, some
-from workbench.cargo.results import Step, TestReport
-from workbench.cargo.running.compiling import compile_step
-from workbench.cargo.running.job import Job
-from workbench.cargo.running.quality import gate_command, gate_step
-from workbench.cargo.running.recording import conclude, preview
-from workbench.cargo.running.request import RunParams
-from workbench.cargo.running.testing import count_summary, test_commands
-from workbench.cargo.running.validation import run_tests
-from workbench.cargo.tools.shared import cargo_tool, render_members, render_steps
-from workbench.cargo.workspace.gates import declared_gates
-from workbench.cargo.workspace.health import member_problems
-from workbench.cargo.workspace.lockfile import missing_lockfile, resolve_arguments
-from workbench.cargo.workspace.rustup import problems
 from workbench.core.rendering import Line
 from workbench.core.response import Response
 from workbench.core.tool import Context
+from workbench.runners.cargo.evidence.changes import uncommitted
+from workbench.runners.cargo.evidence.inputs import current_layout
+from workbench.runners.cargo.evidence.record import latest_runs
+from workbench.runners.cargo.evidence.verdict import Ledger
+from workbench.runners.cargo.findings import Code, some
+from workbench.runners.cargo.results import Step, TestReport
+from workbench.runners.cargo.running.compiling import compile_step
+from workbench.runners.cargo.running.job import Job
+from workbench.runners.cargo.running.quality import gate_command, gate_step
+from workbench.runners.cargo.running.recording import conclude, preview
+from workbench.runners.cargo.running.request import RunParams
+from workbench.runners.cargo.running.testing import count_summary, test_commands
+from workbench.runners.cargo.running.validation import run_tests
+from workbench.runners.cargo.tools.shared import cargo_tool, render_members, render_steps
+from workbench.runners.cargo.workspace.gates import declared_gates
+from workbench.runners.cargo.workspace.health import member_problems
+from workbench.runners.cargo.workspace.lockfile import missing_lockfile, resolve_arguments
+from workbench.runners.cargo.workspace.rustup import problems
 
 TIMEOUT_SECONDS = 1800
 

@@ -2,15 +2,15 @@
 
 from msgspec.structs import replace
 
-from workbench.cargo.findings import Code, Finding, some
-from workbench.cargo.results import Report, StepName
-from workbench.cargo.running.compiling import compile_step
-from workbench.cargo.running.job import Job
-from workbench.cargo.running.recording import conclude, preview
-from workbench.cargo.running.request import BuildParams
-from workbench.cargo.tools.shared import cargo_tool, render_steps
 from workbench.core.response import Response
 from workbench.core.tool import Context
+from workbench.runners.cargo.findings import Code, Finding, some
+from workbench.runners.cargo.results import Report, StepName
+from workbench.runners.cargo.running.compiling import compile_step
+from workbench.runners.cargo.running.job import Job
+from workbench.runners.cargo.running.recording import conclude, preview
+from workbench.runners.cargo.running.request import BuildParams
+from workbench.runners.cargo.tools.shared import cargo_tool, render_steps
 
 CHECK_TIMEOUT_SECONDS = 600
 BUILD_TIMEOUT_SECONDS = 1800

@@ -5,15 +5,19 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from workbench.cargo.findings import Code, Finding
-from workbench.cargo.output.pasted import read_pasted
-from workbench.cargo.running.compiling import limited
-from workbench.cargo.running.request import WorkspaceParams
-from workbench.cargo.tools.shared import cargo_tool
-from workbench.cargo.workspace.discovery import nearest_package, workspace_of, workspaces_below
 from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context
+from workbench.runners.cargo.findings import Code, Finding
+from workbench.runners.cargo.output.pasted import read_pasted
+from workbench.runners.cargo.running.compiling import limited
+from workbench.runners.cargo.running.request import WorkspaceParams
+from workbench.runners.cargo.tools.shared import cargo_tool
+from workbench.runners.cargo.workspace.discovery import (
+    nearest_package,
+    workspace_of,
+    workspaces_below,
+)
 
 LONGEST_OUTPUT = 8_000_000
 

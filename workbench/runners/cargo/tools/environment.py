@@ -4,17 +4,17 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from workbench.cargo.findings import Code, Finding, has_error, some
-from workbench.cargo.running.request import WorkspaceParams
-from workbench.cargo.tools.shared import cargo_tool
-from workbench.cargo.workspace import rustup
-from workbench.cargo.workspace.discovery import locate, workspace_of
-from workbench.cargo.workspace.manifest import read_text
-from workbench.cargo.workspace.programs import Programs
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.rendering import Line, Span
 from workbench.core.response import Record, Response
 from workbench.core.tool import Context
+from workbench.runners.cargo.findings import Code, Finding, has_error, some
+from workbench.runners.cargo.running.request import WorkspaceParams
+from workbench.runners.cargo.tools.shared import cargo_tool
+from workbench.runners.cargo.workspace import rustup
+from workbench.runners.cargo.workspace.discovery import locate, workspace_of
+from workbench.runners.cargo.workspace.manifest import read_text
+from workbench.runners.cargo.workspace.programs import Programs
 
 
 class Environment(Record):

@@ -5,21 +5,21 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from workbench.cargo.census.facts import Sources
-from workbench.cargo.census.unused import unused_dependencies
-from workbench.cargo.evidence.content import Snapshot
-from workbench.cargo.running.request import WorkspaceParams
-from workbench.cargo.tools.shared import cargo_tool
-from workbench.cargo.workspace import health, rustup
-from workbench.cargo.workspace.discovery import locate, packages_below, workspace_of
-from workbench.cargo.workspace.gates import Gate, declared_gates
-from workbench.cargo.workspace.lockfile import locked_versions, resolve_offline
-from workbench.cargo.workspace.metadata import Metadata, Package, read_members
-from workbench.cargo.workspace.programs import Programs
 from workbench.core.rendering import Line, Span
 from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context
+from workbench.runners.cargo.census.facts import Sources
+from workbench.runners.cargo.census.unused import unused_dependencies
+from workbench.runners.cargo.evidence.content import Snapshot
+from workbench.runners.cargo.running.request import WorkspaceParams
+from workbench.runners.cargo.tools.shared import cargo_tool
+from workbench.runners.cargo.workspace import health, rustup
+from workbench.runners.cargo.workspace.discovery import locate, packages_below, workspace_of
+from workbench.runners.cargo.workspace.gates import Gate, declared_gates
+from workbench.runners.cargo.workspace.lockfile import locked_versions, resolve_offline
+from workbench.runners.cargo.workspace.metadata import Metadata, Package, read_members
+from workbench.runners.cargo.workspace.programs import Programs
 
 
 class InspectParams(WorkspaceParams, kw_only=True):

@@ -5,21 +5,26 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from workbench.cargo.evidence.changes import chosen_changes, named_paths, relative_paths
-from workbench.cargo.evidence.inputs import current_layout
-from workbench.cargo.findings import Code, Finding, has_error, some
-from workbench.cargo.results import Features
-from workbench.cargo.running.compiling import build_findings
-from workbench.cargo.running.job import Job
-from workbench.cargo.running.request import RunParams, WorkspaceParams, feature_flags, package_flags
-from workbench.cargo.tools.shared import cargo_tool
-from workbench.cargo.workspace.discovery import locate
 from workbench.core import process
 from workbench.core.config import Seconds
 from workbench.core.rendering import Line, Span
 from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context
+from workbench.runners.cargo.evidence.changes import chosen_changes, named_paths, relative_paths
+from workbench.runners.cargo.evidence.inputs import current_layout
+from workbench.runners.cargo.findings import Code, Finding, has_error, some
+from workbench.runners.cargo.results import Features
+from workbench.runners.cargo.running.compiling import build_findings
+from workbench.runners.cargo.running.job import Job
+from workbench.runners.cargo.running.request import (
+    RunParams,
+    WorkspaceParams,
+    feature_flags,
+    package_flags,
+)
+from workbench.runners.cargo.tools.shared import cargo_tool
+from workbench.runners.cargo.workspace.discovery import locate
 
 TIMEOUT_SECONDS = 600
 

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
-from workbench.cargo.results import Counts, Report, TestReport
-from workbench.cargo.workspace.discovery import has_workspace
-from workbench.cargo.workspace.programs import cargo_missing
 from workbench.core.rendering import Line, Role, Span
 from workbench.core.response import Response
 from workbench.core.tool import Context, P, Tool
+from workbench.runners.cargo.results import Counts, Report, TestReport
+from workbench.runners.cargo.workspace.discovery import has_workspace
+from workbench.runners.cargo.workspace.programs import cargo_missing
 
 R = TypeVar("R")
 

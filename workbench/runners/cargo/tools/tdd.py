@@ -5,24 +5,24 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from workbench.cargo.census.facts import LARGEST_SOURCE, Sources
-from workbench.cargo.census.modules import target_modules
-from workbench.cargo.evidence.changes import chosen_changes, named_paths, relative_paths
-from workbench.cargo.evidence.content import Snapshot
-from workbench.cargo.findings import Code, Finding, some
-from workbench.cargo.running.request import WorkspaceParams
-from workbench.cargo.tools.shared import cargo_tool
-from workbench.cargo.workspace.discovery import locate, workspace_of
-from workbench.cargo.workspace.layout import Layout, crates_of, is_inert
-from workbench.cargo.workspace.metadata import Metadata, read_members
-from workbench.cargo.workspace.programs import Programs
 from workbench.core.diagnostics import Fault, ToolError
-from workbench.core.files import read_regular
+from workbench.core.file_io import read_regular
 from workbench.core.git import Git
 from workbench.core.rendering import Line, Span
 from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context
+from workbench.runners.cargo.census.facts import LARGEST_SOURCE, Sources
+from workbench.runners.cargo.census.modules import target_modules
+from workbench.runners.cargo.evidence.changes import chosen_changes, named_paths, relative_paths
+from workbench.runners.cargo.evidence.content import Snapshot
+from workbench.runners.cargo.findings import Code, Finding, some
+from workbench.runners.cargo.running.request import WorkspaceParams
+from workbench.runners.cargo.tools.shared import cargo_tool
+from workbench.runners.cargo.workspace.discovery import locate, workspace_of
+from workbench.runners.cargo.workspace.layout import Layout, crates_of, is_inert
+from workbench.runners.cargo.workspace.metadata import Metadata, read_members
+from workbench.runners.cargo.workspace.programs import Programs
 
 _TEST_FILE = re.compile(r"(^|/)(tests|benches)/|(^|[/_])tests?\.rs$")
 _NOT_PRODUCTION = re.compile(r"examples/|build\.rs$")
@@ -87,7 +87,7 @@ def _classify(
     context: Context, metadata: Metadata, layout: Layout, changes: set[str]
 ) -> Iterator[tuple[str, bool, bool]]:
     """Each file, whether its production code changed, and whether its tests did."""
-    from workbench.cargo.census.halves import split
+    from workbench.runners.cargo.census.code_vs_tests import split
 
     git = Git.enclosing(metadata.root, context.cancel)
     test_only = _test_only_files(context, metadata)

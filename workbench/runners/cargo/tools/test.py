@@ -5,26 +5,26 @@ from typing import Annotated
 from msgspec import Meta
 from msgspec.structs import replace
 
-from workbench.cargo.evidence.record import latest_runs
-from workbench.cargo.findings import Code
-from workbench.cargo.output.panics import DOCTEST_NAME
-from workbench.cargo.results import TestReport
-from workbench.cargo.running.failures import name_filter
-from workbench.cargo.running.job import Job
-from workbench.cargo.running.recording import conclude, preview
-from workbench.cargo.running.request import BuildParams
-from workbench.cargo.running.testing import (
-    TestCommand,
-    count_summary,
-    test_commands,
-)
-from workbench.cargo.running.validation import run_tests
-from workbench.cargo.tools.shared import cargo_tool, render_members
-from workbench.cargo.workspace.discovery import locate, workspace_of
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.response import Response
 from workbench.core.text import count
 from workbench.core.tool import Context
+from workbench.runners.cargo.evidence.record import latest_runs
+from workbench.runners.cargo.findings import Code
+from workbench.runners.cargo.output.panics import DOCTEST_NAME
+from workbench.runners.cargo.results import TestReport
+from workbench.runners.cargo.running.failures import name_filter
+from workbench.runners.cargo.running.job import Job
+from workbench.runners.cargo.running.recording import conclude, preview
+from workbench.runners.cargo.running.request import BuildParams
+from workbench.runners.cargo.running.testing import (
+    TestCommand,
+    count_summary,
+    test_commands,
+)
+from workbench.runners.cargo.running.validation import run_tests
+from workbench.runners.cargo.tools.shared import cargo_tool, render_members
+from workbench.runners.cargo.workspace.discovery import locate, workspace_of
 
 TIMEOUT_SECONDS = 900
 

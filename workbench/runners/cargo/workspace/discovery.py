@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from workbench.cargo.workspace.manifest import parse_toml, read_text, strings
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.roots import canonical
-from workbench.core.tables import table
 from workbench.core.tool import Context
-from workbench.core.walk import Listing, walk
+from workbench.core.untyped_data import table
+from workbench.files.walk import Listing, walk
+from workbench.runners.cargo.workspace.manifest import parse_toml, read_text, strings
 
 MANIFEST = "Cargo.toml"
 TEST_DATA_FOLDERS = frozenset(

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
-from workbench.cargo.workspace.manifest import parse_toml, read_text
-from workbench.core.tables import table
+from workbench.core.untyped_data import table
+from workbench.runners.cargo.workspace.manifest import parse_toml, read_text
 
 Gate = Literal["clippy", "fmt"]
 

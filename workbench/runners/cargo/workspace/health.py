@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from workbench.cargo.findings import Code, Finding, some
-from workbench.cargo.workspace.discovery import MANIFEST
-from workbench.cargo.workspace.manifest import line_of, read_toml, strings
-from workbench.cargo.workspace.metadata import Metadata
-from workbench.core.tables import table
 from workbench.core.text import count
+from workbench.core.untyped_data import table
+from workbench.runners.cargo.findings import Code, Finding, some
+from workbench.runners.cargo.workspace.discovery import MANIFEST
+from workbench.runners.cargo.workspace.manifest import line_of, read_toml, strings
+from workbench.runners.cargo.workspace.metadata import Metadata
 
 
 def member_problems(metadata: Metadata) -> Iterator[Finding]:

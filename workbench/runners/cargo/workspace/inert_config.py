@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from workbench.cargo.workspace.manifest import read_toml
-from workbench.core.tables import Table
+from workbench.core.untyped_data import Table
+from workbench.runners.cargo.workspace.manifest import read_toml
 
 _PATHS = (
     "source.*.directory",

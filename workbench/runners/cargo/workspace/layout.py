@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from workbench.cargo.workspace.discovery import MANIFEST, TEST_DATA_FOLDERS
-from workbench.cargo.workspace.manifest import dependency_paths
-from workbench.cargo.workspace.metadata import Metadata
 from workbench.core.response import Record
+from workbench.runners.cargo.workspace.discovery import MANIFEST, TEST_DATA_FOLDERS
+from workbench.runners.cargo.workspace.manifest import dependency_paths
+from workbench.runners.cargo.workspace.metadata import Metadata
 
 PROSE_SUFFIXES = ("md", "markdown", "mdx", "rst", "adoc")
 _SHARED = re.compile(

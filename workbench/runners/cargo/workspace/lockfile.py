@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
-from workbench.cargo.findings import Code, Finding, some
-from workbench.cargo.output.cargo_errors import explain
-from workbench.cargo.workspace.manifest import read_toml, strings, tables
-from workbench.cargo.workspace.metadata import Metadata, decode_metadata
-from workbench.cargo.workspace.programs import Programs
+from workbench.runners.cargo.findings import Code, Finding, some
+from workbench.runners.cargo.output.cargo_errors import explain
+from workbench.runners.cargo.workspace.manifest import read_toml, strings, tables
+from workbench.runners.cargo.workspace.metadata import Metadata, decode_metadata
+from workbench.runners.cargo.workspace.programs import Programs
 
 
 def missing_lockfile(root: Path) -> Finding | None:

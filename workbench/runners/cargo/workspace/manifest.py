@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from workbench.core.files import read_regular
-from workbench.core.tables import Table, table
+from workbench.core.file_io import read_regular
+from workbench.core.untyped_data import Table, table
 
 MAX_TOML_BYTES = 16 * 1024 * 1024
 DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")

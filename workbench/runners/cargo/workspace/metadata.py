@@ -5,9 +5,9 @@ from pathlib import Path
 
 import msgspec
 
-from workbench.cargo.output.cargo_errors import explain
-from workbench.cargo.workspace.programs import Programs
 from workbench.core.diagnostics import ToolError
+from workbench.runners.cargo.output.cargo_errors import explain
+from workbench.runners.cargo.workspace.programs import Programs
 
 _OWN_KINDS = ("bin", "test", "example", "bench", "custom-build")
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from workbench.cargo.findings import Code
-from workbench.cargo.workspace import rustup
-from workbench.cargo.workspace.inert_config import cargo_home, inert_arguments
 from workbench.core import process
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.tool import Context
+from workbench.runners.cargo.findings import Code
+from workbench.runners.cargo.workspace import rustup
+from workbench.runners.cargo.workspace.inert_config import cargo_home, inert_arguments
 
 READ_TIMEOUT_SECONDS = 120
 READ_LIMIT = 256 * 1024 * 1024

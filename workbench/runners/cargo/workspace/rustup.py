@@ -7,10 +7,10 @@ from typing import Literal
 
 import msgspec
 
-from workbench.cargo.findings import Code, Finding
-from workbench.cargo.workspace.manifest import parse_toml, read_text, read_toml, strings
 from workbench.core.process import find_program
-from workbench.core.tables import table
+from workbench.core.untyped_data import table
+from workbench.runners.cargo.findings import Code, Finding
+from workbench.runners.cargo.workspace.manifest import parse_toml, read_text, read_toml, strings
 
 TOOLCHAIN_FILES = ("rust-toolchain", "rust-toolchain.toml")
 Source = Literal["environment", "override", "file", "default", "PATH"]

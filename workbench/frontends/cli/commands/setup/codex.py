@@ -1,4 +1,4 @@
-from workbench.frontends.setup.command import setup_command
-from workbench.frontends.setup.hosts import CODEX
+from workbench.install.setup.command import setup_command
+from workbench.install.setup.hosts import CODEX
 
 command = setup_command(CODEX)

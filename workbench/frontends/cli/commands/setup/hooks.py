@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from workbench.core.diagnostics import Fault, ToolError
-from workbench.core.files import write_atomically
+from workbench.core.file_io import write_atomically
 from workbench.core.roots import Roots
 from workbench.turns.lookup import PROJECT_HOOKS
 from workbench.turns.starter import starter_config

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from workbench.core.diagnostics import Fault, ToolError
-from workbench.core.files import write_atomically
+from workbench.core.file_io import write_atomically
 
 _PASSED_ON = ("WORKBENCH_HOME", "TRACE_PATH", "TRACE_SOCKET", "TRACE_DB", "PI_CODING_AGENT_DIR")
 

@@ -1,0 +1,1 @@
+"""What lies in a tree and what changed in it."""

@@ -1,0 +1,1 @@
+"""Connecting agent hosts, and checking an installation."""

@@ -1,0 +1,1 @@
+"""All that is known of each language, one folder a language."""

@@ -1,0 +1,1 @@
+"""The test runners, one folder a runner."""
