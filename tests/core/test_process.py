@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.support import is_running, wait_until
 from workbench.core import process
-from workbench.core.cancel import CancelToken
+from workbench.core.cancel import Cancelled, CancelToken
 from workbench.core.capture import HeadAndTail, LineSplitter
 from workbench.core.diagnostics import ToolError
 
@@ -37,7 +37,7 @@ def test_cancelling_kills_the_whole_group(tmp_path):
     threading.Thread(
         target=lambda: wait_until((tmp_path / "pid").exists) and cancel.cancel()
     ).start()
-    with pytest.raises(ToolError) as raised:
+    with pytest.raises(Cancelled) as raised:
         run(["sh", "-c", WITH_A_GRANDCHILD], tmp_path, cancel=cancel)
     assert raised.value.diagnostic.code == "CANCELLED"
     wait_until(lambda: not is_running(int((tmp_path / "pid").read_text())))

@@ -2,7 +2,15 @@
 
 import threading
 
-from workbench.core.diagnostics import Fault, ToolError
+from workbench.core.diagnostics import Diagnostic, Fault
+
+
+class Cancelled(Exception):
+    """No ToolError, so that code which copes with a failure never swallows a cancellation."""
+
+    diagnostic = Diagnostic(
+        Fault.CANCELLED.value, "error", "The request was cancelled. Send it again to rerun."
+    )
 
 
 class CancelToken:
@@ -16,7 +24,7 @@ class CancelToken:
 
     def check(self) -> None:
         if self.cancelled:
-            raise ToolError(Fault.CANCELLED, "The request was cancelled. Send it again to rerun.")
+            raise Cancelled
 
 
 class InFlight:

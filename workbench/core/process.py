@@ -81,7 +81,7 @@ def run(
     """Run a program to its end. Nothing of its process group outlives the call.
 
     `env` is added to ours. Each stream keeps its first and last `capture_limit / 2` bytes, while
-    `on_lines` sees every line of stdout, cut to `line_limit`. Cancellation raises CANCELLED and a
+    `on_lines` sees every line of stdout, cut to `line_limit`. Cancellation raises Cancelled and a
     program that cannot start raises TOOL_UNAVAILABLE; a timeout is the caller's to word.
     """
     cancel.check()

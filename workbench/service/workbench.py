@@ -12,7 +12,7 @@ import msgspec
 from workbench import index
 from workbench.core import overflow, wire
 from workbench.core.arguments import parse_arguments
-from workbench.core.cancel import CancelToken, InFlight
+from workbench.core.cancel import Cancelled, CancelToken, InFlight
 from workbench.core.config import Config
 from workbench.core.config_files import configured_roots, load_config
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
@@ -136,6 +136,8 @@ class Workbench:
             response = action(context)
         except ToolError as error:
             response = Response.refusal(error)
+        except Cancelled as stop:
+            response = Response(None, stop.diagnostic.message, [stop.diagnostic])
         except Exception as error:  # noqa: BLE001
             response = Response.refusal(internal_error(error))
         response.diagnostics += [note for note in notes if note not in response.diagnostics]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from workbench.core import trust
 from workbench.core.config_files import PROJECT_CONFIG, load_config
-from workbench.core.diagnostics import Diagnostic, Fault, ToolError
+from workbench.core.diagnostics import Diagnostic, ToolError
 from workbench.core.tool import Context
 from workbench.turns.lookup import untrusted
 
@@ -33,8 +33,6 @@ def consult_gate(context: Context, changed: list[Path], rewritten: list[Path]) -
     try:
         diagnostics = judge(context, changed, rewritten)
     except ToolError as error:
-        if error.diagnostic.code == Fault.CANCELLED:
-            raise
         diagnostics = [error.diagnostic]
     blocks = any(diagnostic.severity == "error" for diagnostic in diagnostics)
     return GateVerdict(diagnostics, (rust or changed) if blocks else [], [])

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from workbench.core import process
-from workbench.core.diagnostics import Fault, ToolError
+from workbench.core.diagnostics import ToolError
 from workbench.core.tool import Context, Progress
 from workbench.journal.records import HookRun
 from workbench.turns import shell
@@ -78,8 +78,6 @@ def _run(context: Context, job: Job, step: _Step) -> HookRun:
             capture_limit=OUTPUT_BYTES,
         )
     except ToolError as error:
-        if error.diagnostic.code == Fault.CANCELLED:
-            raise
         output = str(error)
     else:
         output = _COLOUR_CODE.sub("", finished.stdout.decode(errors="replace"))

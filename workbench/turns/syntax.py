@@ -99,6 +99,5 @@ def _accepts(context: Context, checker: list[str], source: bytes) -> bool:
             capture_limit=1024,
         )
     except ToolError:
-        context.cancel.check()
         return False
     return finished.exit_code == 0

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.core.cancel import CancelToken
-from workbench.core.diagnostics import Fault, ToolError
+from workbench.core.diagnostics import ToolError
 from workbench.core.folders import state_prefixes
 from workbench.core.git import Git
 from workbench.core.tool import Context
@@ -108,9 +108,8 @@ class _Lister:
             git = Git.enclosing(folder, self._cancel)
             if git and (git.top == folder or git.output("ls-files", "-z", "--", str(folder))):
                 return self._add_dirty(git, folder)
-        except ToolError as error:
-            if error.diagnostic.code == Fault.CANCELLED:
-                raise
+        except ToolError:
+            pass
         # No repository, one that git refuses, or one that tracks nothing here.
         return self._add_all(folder)
 

@@ -6,8 +6,7 @@ from typing import TypeVar
 
 import msgspec
 
-from workbench.core.cancel import CancelToken
-from workbench.core.diagnostics import ToolError
+from workbench.core.cancel import Cancelled, CancelToken
 from workbench.core.tool import Context
 
 T = TypeVar("T")
@@ -21,9 +20,7 @@ def within_patience(context: Context, ask: Callable[[Context], T]) -> T | None:
     timer.start()
     try:
         return ask(msgspec.structs.replace(context, cancel=cancel))
-    except ToolError:
-        if cancel.cancelled:
-            return None
-        raise
+    except Cancelled:
+        return None
     finally:
         timer.cancel()

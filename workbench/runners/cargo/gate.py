@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from workbench.core.diagnostics import Diagnostic, Fault, ToolError
+from workbench.core.diagnostics import Diagnostic, ToolError
 from workbench.core.tool import Context
 from workbench.runners.cargo.evidence.changes import relative_paths
 from workbench.runners.cargo.evidence.record import latest_runs, newest_record
@@ -33,8 +33,6 @@ def judge(
         try:
             blockers += _judge(context, root, changed, relative_paths(root, revalidate_paths))
         except ToolError as error:
-            if error.diagnostic.code == Fault.CANCELLED:
-                raise
             blockers.append(error.diagnostic)
     return [each for each in blockers if each.severity == "error"]
 
