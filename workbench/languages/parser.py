@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING, cast
 import tree_sitter
 from tree_sitter_language_pack import get_language
 
-from workbench.languages.table import Language
-
 if TYPE_CHECKING:
     from tree_sitter_language_pack import SupportedLanguage
 
@@ -17,6 +15,6 @@ def grammar(name: str) -> tree_sitter.Language:
     return get_language(cast("SupportedLanguage", name))
 
 
-def parse(language: Language, source: bytes) -> tree_sitter.Tree:
+def parse(grammar_name: str, source: bytes) -> tree_sitter.Tree:
     """Safe on any thread: a parser costs next to nothing, so none is shared."""
-    return tree_sitter.Parser(grammar(language.name)).parse(source)
+    return tree_sitter.Parser(grammar(grammar_name)).parse(source)

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.runners.cargo.crates import PASSING, chain, crate, evidence, only, run_tests
+from workbench.languages.rust.scan import scan
 from workbench.runners.cargo.census.cfg import Setting, obstacle
-from workbench.runners.cargo.census.scan import scan
 
 needs_cargo = pytest.mark.needs("cargo")
 

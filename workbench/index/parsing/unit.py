@@ -20,7 +20,7 @@ class Unit:
         self.text = text
         builds = builds_of(text.source) if language.is_preprocessed else Builds([text.source], [])
         self.blanked = builds.blanked
-        self.trees = [parse(language, source) for source in builds.sources]
+        self.trees = [parse(language.name, source) for source in builds.sources]
         self.captures = Captures(language, self.trees)
         self.scopes = Scopes(self.captures, len(text.raw), dialect.modules_inherit)
         self.definitions = Definitions(language, dialect, text, self.captures, self.scopes)

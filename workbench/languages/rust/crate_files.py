@@ -1,18 +1,17 @@
 """The files of a crate, found by following its `mod` declarations as rustc does."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from workbench.runners.cargo.census.facts import FileFacts, Link, Sources
-from workbench.runners.cargo.workspace.metadata import Package, Target
+from workbench.languages.rust.declarations import Declarations, ModuleLink
 
-MOST_MODULES = 20_000
+MAX_MODULES = 20_000
 
 
-class Module(NamedTuple):
+class CrateFile(NamedTuple):
     path: str
-    facts: FileFacts
+    facts: Declarations
     names: tuple[str, ...]
     conditions: tuple[str, ...]
     guessed: bool
@@ -29,24 +28,30 @@ class _Visit(NamedTuple):
     above: tuple[str, ...]
 
 
-def target_modules(sources: Sources, package: Package, target: Target) -> list[Module]:
-    root = sources.snapshot.root
-    start, folder = os.path.relpath(target.src_path, root), os.path.relpath(package.folder, root)
-    return modules_of(sources, start, folder)
+def module_files(folder: str, name: str) -> tuple[str, str]:
+    """The two places for the file of `mod name;`."""
+    stem = os.path.join(folder, name.removeprefix("r#"))
+    return f"{stem}.rs", f"{stem}/mod.rs"
 
 
-def modules_of(sources: Sources, start: str, package: str, guessed: bool = False) -> list[Module]:
-    """Paths are relative to the workspace root, and `package` is the package's folder."""
-    folder = _own_folder(start) if guessed else os.path.dirname(start)
+def crate_files(
+    start: str,
+    package: str,
+    files: Iterable[str],
+    declared_in: Callable[[str], Declarations | None],
+    guessed: bool = False,
+) -> list[CrateFile]:
+    """From the file `start` down. `package` is the package's folder, and `files` all there are."""
+    folder = own_folder(start) if guessed else os.path.dirname(start)
     waiting = [_Visit(start, folder, (), (), guessed, ())]
-    modules: list[Module] = []
-    while waiting and len(modules) < MOST_MODULES:
+    modules: list[CrateFile] = []
+    while waiting and len(modules) < MAX_MODULES:
         visit = waiting.pop()
-        if visit.path in visit.above or (facts := sources.facts(visit.path)) is None:
+        if visit.path in visit.above or (facts := declared_in(visit.path)) is None:
             continue
-        modules.append(Module(visit.path, facts, visit.names, visit.conditions, visit.guessed))
+        modules.append(CrateFile(visit.path, facts, visit.names, visit.conditions, visit.guessed))
         for link in facts.links:
-            for path, folder, name in _destinations(sources, visit, link, package):
+            for path, folder, name in _destinations(files, visit, link, package):
                 names = (*visit.names, *link.modules, *([name] if name else []))
                 waiting.append(
                     _Visit(
@@ -61,25 +66,25 @@ def modules_of(sources: Sources, start: str, package: str, guessed: bool = False
     return modules
 
 
-def _own_folder(path: str) -> str:
+def own_folder(path: str) -> str:
+    """Where the children of a module lie, unless it is a crate's root."""
     return os.path.dirname(path) if path.endswith("/mod.rs") else path.removesuffix(".rs")
 
 
 def _destinations(
-    sources: Sources, visit: _Visit, link: Link, package: str
+    files: Iterable[str], visit: _Visit, link: ModuleLink, package: str
 ) -> Iterator[tuple[str, str, str | None]]:
     inline = os.path.join(visit.folder, *link.folders)
     if link.name == "*":
         listed = os.path.normpath(os.path.join(package, link.path or ""))
-        for path in sources.snapshot.files:
+        for path in files:
             folder, name = os.path.split(path)
             if folder == listed and name.endswith(".rs") and name not in ("main.rs", "mod.rs"):
-                yield path, _own_folder(path), name[:-3].replace("-", "_")
+                yield path, own_folder(path), name[:-3].replace("-", "_")
     elif link.path is not None:
         base = inline if link.name and link.folders else os.path.dirname(visit.path)
         path = os.path.join(base, link.path)
         yield path, os.path.dirname(path), link.name
     elif link.name:
-        stem = os.path.join(inline, link.name.removeprefix("r#"))
-        yield f"{stem}.rs", stem, link.name
-        yield f"{stem}/mod.rs", stem, link.name
+        for path in module_files(inline, link.name):
+            yield path, own_folder(path), link.name

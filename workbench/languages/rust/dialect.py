@@ -12,10 +12,10 @@ from workbench.index.parsing.source_text import SourceText
 from workbench.index.parsing.unit import Unit
 from workbench.languages.dialect import MAX_PATH, Dialect, Path
 from workbench.languages.facts import Link, Route
+from workbench.languages.rust.attributes import attributes_in, module_paths
 from workbench.languages.rust.macros import SELF_VALUE, MacroTokens
 
 _PLAIN = re.compile(r"(?!\d)\w+(?:(?:::\w+)*|(?:\.(?!\d)\w+)+)", re.A)
-_PATH_ATTRIBUTE = re.compile(r'path\s*=\s*"([^"]*)"')
 _MODULE_KEYWORDS = ("crate", "self", "super")
 
 
@@ -144,9 +144,9 @@ class Rust(Dialect):
             scopes.bind(scopes.at(node.start_byte), self.text.of(node), UNKNOWN)
         for index, attributes in definitions.attributes.items():
             if definitions.found[index].kind == "module" and "path" in attributes:
-                file = _PATH_ATTRIBUTE.search(attributes)
-                plain = file and "cfg_attr" not in attributes
-                unit.bases[index] = [Route("import", source=file[1]) if file and plain else None]
+                paths = module_paths(attributes_in(attributes))
+                is_plain = len(paths) == 1 and not paths[0][1]
+                unit.bases[index] = [Route("import", source=paths[0][0]) if is_plain else None]
 
     def _leaves(self, tree: Node) -> Iterable[tuple[str, tuple[str, ...]]]:
         """(bound name, path) for each leaf of a `use` tree. A path from `::` starts with ""."""

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from functools import cache
 
 from workbench.languages.facts import FILE
+from workbench.languages.rust.crate_files import module_files
 from workbench.languages.walker import Found, Namespace, Outcome, Target, Walker
 
 _FOLDER_OWNERS = ("mod.rs", "lib.rs", "main.rs")
 _TARGET_FOLDERS = ("tests", "examples", "benches", "bin")
-_DEEPEST = 64
+MAX_MODULE_DEPTH = 64
 
 
 class ModuleTree:
@@ -37,8 +38,7 @@ class ModuleTree:
         folder, file = os.path.split(module.path)
         if file not in _FOLDER_OWNERS and self._file_parent(module.path):
             folder = module.path.removesuffix(".rs")
-        stem = os.path.join(folder, *inline, name)
-        files = (f"{stem}.rs", f"{stem}/mod.rs")
+        files = module_files(os.path.join(folder, *inline), name)
         return next((Namespace(path) for path in files if self._catalog.has_source(path)), None)
 
     def parent(self, module: Namespace) -> Namespace | None:
@@ -53,7 +53,7 @@ class ModuleTree:
     def lineage(self, start: Namespace) -> Iterator[Namespace]:
         """A module and its ancestors, up to the crate's root."""
         module: Namespace | None = start
-        for _ in range(_DEEPEST):
+        for _ in range(MAX_MODULE_DEPTH):
             if module is None:
                 return
             yield module

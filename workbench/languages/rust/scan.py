@@ -8,18 +8,20 @@ from typing import NamedTuple
 from tree_sitter import Node, Tree
 
 from workbench.languages.parser import parse
-from workbench.languages.table import language_named
-from workbench.runners.cargo.census.facts import FileFacts, Link, TestItem
+from workbench.languages.rust.attributes import (
+    BUILT_IN,
+    ONLY_IN_TESTS,
+    TEST_ATTRIBUTE,
+    applied,
+    conditions_of,
+    module_paths,
+)
+from workbench.languages.rust.declarations import Declarations, ModuleLink, TestItem
 
-DEEPEST = 100
+MAX_NESTING = 100
 
 _WORTH_PARSING = re.compile(rb"\bmod\s|test|include|automod|quickcheck|(?m:^\w+!)")
 _WORTH_READING = re.compile(rb"\bmod\s|test[\](]")
-_TEST_ATTRIBUTE = re.compile(
-    r"(::)?(\w+::)*(test|rstest|test_case|test_matrix|proptest|quickcheck|wasm_bindgen_test)\b"
-)
-_BUILT_IN = re.compile(r"(test$|(cfg|ignore|should_panic|allow|expect|deny|warn|doc|inline)\b)")
-_ONLY_IN_TESTS = re.compile(r"test$|all\((.*,)?\s*test\s*[,)]", re.S)
 _STRING = re.compile(r'"([^"]*)"')
 _MOD_IN_MACRO = re.compile(r'(?:#\[path\s*=\s*"([^"]*)"\]\s*)?(?:pub\S*\s+)?\bmod\s+(\w+)\s*;')
 _WRITES_TESTS = re.compile(r"^(?:(?!//).)*#\[(\w+::)*test[\](]", re.M)
@@ -30,7 +32,7 @@ _RUNNABLE = re.compile(r"rust|should_panic|no_run|compile_fail|test_harness|edit
 _COMMENTS = ("line_comment", "block_comment")
 
 
-class _Scope(NamedTuple):
+class _Surroundings(NamedTuple):
     modules: tuple[str, ...] = ()
     folders: tuple[str, ...] = ()
     conditions: tuple[str, ...] = ()
@@ -38,15 +40,13 @@ class _Scope(NamedTuple):
 
 
 def parse_rust(source: bytes) -> Tree:
-    language = language_named("rust")
-    assert language is not None
-    return parse(language, source)
+    return parse("rust", source)
 
 
-def scan(source: bytes) -> FileFacts:
-    facts = FileFacts(doc_example=_first_example(source))
+def scan(source: bytes) -> Declarations:
+    facts = Declarations(doc_example=_first_example(source))
     if _WORTH_PARSING.search(source):
-        _read_items(parse_rust(source).root_node, _Scope(), facts)
+        _read_items(parse_rust(source).root_node, _Surroundings(), facts)
     return facts
 
 
@@ -56,39 +56,6 @@ def _text(node: Node | None) -> str:
 
 def _attribute(node: Node) -> str:
     return _text(node).partition("[")[2][:-1].strip()
-
-
-def _arguments(attribute: str) -> list[str]:
-    """Those of `name(a, b(c, d))`, split at the outer commas."""
-    arguments, depth = [""], 0
-    for piece in re.findall(r'"[^"]*"|[(),]|[^"(),]+', attribute.partition("(")[2][:-1]):
-        depth += (piece == "(") - (piece == ")")
-        if piece == "," and depth == 0:
-            arguments.append("")
-        else:
-            arguments[-1] += piece
-    return [argument.strip() for argument in arguments]
-
-
-def _conditions(attributes: list[str]) -> tuple[str, ...]:
-    return tuple(_arguments(each)[0] for each in attributes if re.match(r"cfg\s*\(", each))
-
-
-def _applied(attributes: list[str]) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """Each attribute, with the condition of the `cfg_attr` that holds it."""
-    for attribute in attributes:
-        if attribute.startswith("cfg_attr"):
-            condition, *inner = _arguments(attribute)
-            yield from ((each, (condition,)) for each in inner)
-        else:
-            yield attribute, ()
-
-
-def _paths(attributes: list[str]) -> list[tuple[str, tuple[str, ...]]]:
-    found = (
-        (re.match(r'path\s*=\s*r?#*"(.*)"', text), when) for text, when in _applied(attributes)
-    )
-    return [(match[1], when) for match, when in found if match]
 
 
 def _items(body: Node) -> Iterator[tuple[Node, list[str], int]]:
@@ -103,15 +70,15 @@ def _items(body: Node) -> Iterator[tuple[Node, list[str], int]]:
             attributes = []
 
 
-def _read_items(body: Node, scope: _Scope, facts: FileFacts, depth: int = 0) -> None:
-    if depth > DEEPEST:
+def _read_items(body: Node, scope: _Surroundings, facts: Declarations, depth: int = 0) -> None:
+    if depth > MAX_NESTING:
         return
     inner = [_attribute(c) for c in body.named_children if c.type == "inner_attribute_item"]
-    scope = scope._replace(conditions=scope.conditions + _conditions(inner))
-    if any(map(_ONLY_IN_TESTS.match, _conditions(inner))):
+    scope = scope._replace(conditions=scope.conditions + conditions_of(inner))
+    if any(map(ONLY_IN_TESTS.match, conditions_of(inner))):
         facts.test_spans.append((body.start_byte, body.end_byte))
     for item, attributes, start in _items(body):
-        own = _conditions(attributes)
+        own = conditions_of(attributes)
         here = scope._replace(conditions=scope.conditions + own) if own else scope
         tests_before = len(facts.tests)
         if item.type == "expression_statement" and item.named_child_count:
@@ -127,14 +94,18 @@ def _read_items(body: Node, scope: _Scope, facts: FileFacts, depth: int = 0) -> 
         is_test = item.type != "mod_item" and len(facts.tests) > tests_before
         if item.type in ("function_item", "impl_item", "trait_item", "const_item"):
             _read_nested(item, here, facts, depth)
-        if is_test or any(map(_ONLY_IN_TESTS.match, own)):
+        if is_test or any(map(ONLY_IN_TESTS.match, own)):
             facts.test_spans.append((start, item.end_byte))
 
 
 def _read_function(
-    item: Node, attributes: list[str], scope: _Scope, facts: FileFacts, nested: bool = False
+    item: Node,
+    attributes: list[str],
+    scope: _Surroundings,
+    facts: Declarations,
+    nested: bool = False,
 ) -> None:
-    marks = [when for text, when in _applied(attributes) if _TEST_ATTRIBUTE.match(text)]
+    marks = [when for text, when in applied(attributes) if TEST_ATTRIBUTE.match(text)]
     name = item.child_by_field_name("name")
     if marks and name:
         conditions = scope.conditions
@@ -142,13 +113,13 @@ def _read_function(
             conditions += (f"any({', '.join(when[0] for when in marks)})",)
         if any(text.endswith("wasm_bindgen_test") for text in attributes) and len(marks) == 1:
             conditions += ('target_family = "wasm"',)
-        plain = scope.plain and all(_BUILT_IN.match(text) for text, _ in _applied(attributes))
+        plain = scope.plain and all(BUILT_IN.match(text) for text, _ in applied(attributes))
         qualified = "::".join((*scope.modules, _text(name)))
         facts.tests.append(TestItem(qualified, name.start_point.row + 1, conditions, plain, nested))
 
 
-def _read_nested(node: Node, scope: _Scope, facts: FileFacts, depth: int) -> None:
-    if depth > DEEPEST or node.type == "token_tree" or b"test]" not in (node.text or b""):
+def _read_nested(node: Node, scope: _Surroundings, facts: Declarations, depth: int) -> None:
+    if depth > MAX_NESTING or node.type == "token_tree" or b"test]" not in (node.text or b""):
         return
     for inner, attributes, _ in _items(node):
         if inner.type == "function_item":
@@ -157,33 +128,39 @@ def _read_nested(node: Node, scope: _Scope, facts: FileFacts, depth: int) -> Non
 
 
 def _read_module(
-    item: Node, attributes: list[str], scope: _Scope, facts: FileFacts, depth: int
+    item: Node, attributes: list[str], scope: _Surroundings, facts: Declarations, depth: int
 ) -> None:
-    name, paths = _text(item.child_by_field_name("name")), _paths(attributes)
+    name, paths = _text(item.child_by_field_name("name")), module_paths(attributes)
     if body := item.child_by_field_name("body"):
         folder = paths[0][0] if paths else name.removeprefix("r#")
-        plain = scope.plain and all(_BUILT_IN.match(each) for each in attributes)
-        inside = _Scope((*scope.modules, name), (*scope.folders, folder), scope.conditions, plain)
+        plain = scope.plain and all(BUILT_IN.match(each) for each in attributes)
+        inside = _Surroundings(
+            (*scope.modules, name), (*scope.folders, folder), scope.conditions, plain
+        )
         _read_items(body, inside, facts, depth + 1)
         return
     for path, when in paths:
-        facts.links.append(Link(name, path, scope.modules, scope.folders, scope.conditions + when))
+        facts.links.append(
+            ModuleLink(name, path, scope.modules, scope.folders, scope.conditions + when)
+        )
     if all(when for _, when in paths):
         otherwise = scope.conditions + tuple(f"not({when[0]})" for _, when in paths)
-        facts.links.append(Link(name, None, scope.modules, scope.folders, otherwise))
+        facts.links.append(ModuleLink(name, None, scope.modules, scope.folders, otherwise))
 
 
-def _read_macro(item: Node, scope: _Scope, facts: FileFacts) -> None:
+def _read_macro(item: Node, scope: _Surroundings, facts: Declarations) -> None:
     """A macro's tokens mean what the macro makes of them, so what is found here is a guess."""
     macro, text = _text(item.child_by_field_name("macro")), _text(item)
     where = (scope.modules, scope.folders, scope.conditions)
     if macro.split("::")[-1] == "include" or macro == "automod::dir":
         if (path := _STRING.search(text)) and "concat!" not in text:
-            facts.links.append(Link("*" if macro == "automod::dir" else None, path[1], *where))
+            facts.links.append(
+                ModuleLink("*" if macro == "automod::dir" else None, path[1], *where)
+            )
         return
     if item.type == "macro_definition":
         for path, name in _MOD_IN_MACRO.findall(text):
-            facts.links.append(Link(name, path or None, *where, in_macro=True))
+            facts.links.append(ModuleLink(name, path or None, *where, in_macro=True))
         if _WRITES_TESTS.search(text):
             facts.test_macros.append(_text(item.child_by_field_name("name")))
         return
@@ -197,9 +174,9 @@ def _read_macro(item: Node, scope: _Scope, facts: FileFacts) -> None:
         facts.invocations.append((macro.split("::")[-1], test))
 
 
-def _read_tokens(tokens: Node, scope: _Scope, facts: FileFacts, depth: int = 0) -> None:
+def _read_tokens(tokens: Node, scope: _Surroundings, facts: Declarations, depth: int = 0) -> None:
     """Items as macros mostly take them, and the `if #[cfg(…)] {…} else {…}` of `cfg_if!`."""
-    if depth > DEEPEST or not _WORTH_READING.search(tokens.text or b""):
+    if depth > MAX_NESTING or not _WORTH_READING.search(tokens.text or b""):
         return
     children = [child for child in tokens.children if child.type not in _COMMENTS]
     attributes: list[str] = []
@@ -210,19 +187,19 @@ def _read_tokens(tokens: Node, scope: _Scope, facts: FileFacts, depth: int = 0) 
             attributes.append(_attribute(child))
         elif before.type in ("fn", "mod"):
             keyword, name, line = before.type, _text(child), child.start_point.row + 1
-            if keyword == "fn" and any(map(_TEST_ATTRIBUTE.match, attributes)):
-                conditions = scope.conditions + passed_over + _conditions(attributes)
+            if keyword == "fn" and any(map(TEST_ATTRIBUTE.match, attributes)):
+                conditions = scope.conditions + passed_over + conditions_of(attributes)
                 qualified = "::".join((*scope.modules, name))
                 facts.tests.append(TestItem(qualified, line, conditions, False))
         elif child.type == ";" or (child.type == "token_tree" and before.type == "!"):
-            here = scope._replace(conditions=scope.conditions + _conditions(attributes))
+            here = scope._replace(conditions=scope.conditions + conditions_of(attributes))
             if keyword == "mod":
-                path = next((path for path, _ in _paths(attributes)), None)
-                facts.links.append(Link(name, path, *here[:3], in_macro=True))
+                path = next((path for path, _ in module_paths(attributes)), None)
+                facts.links.append(ModuleLink(name, path, *here[:3], in_macro=True))
             _read_tokens(child, here, facts, depth + 1)
             attributes, keyword = [], ""
         elif child.type == "token_tree" and child.children[0].type == "{":
-            own = _conditions(attributes)
+            own = conditions_of(attributes)
             here = scope._replace(conditions=scope.conditions + passed_over + own)
             if keyword == "mod":
                 here = here._replace(modules=(*here.modules, name), folders=(*here.folders, name))

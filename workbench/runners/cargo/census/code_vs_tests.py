@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from workbench.runners.cargo.census.scan import parse_rust, scan
+from workbench.languages.rust.scan import parse_rust, scan
 
 
 class Halves(NamedTuple):

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
+from workbench.languages.rust.crate_files import CrateFile
+from workbench.languages.rust.declarations import Declarations, TestItem
 from workbench.runners.cargo.census.cfg import Setting, feature_atom, obstacle
-from workbench.runners.cargo.census.facts import FileFacts, Sources, TestItem
-from workbench.runners.cargo.census.modules import Module, modules_of, target_modules
+from workbench.runners.cargo.census.facts import Sources
+from workbench.runners.cargo.census.modules import modules_of, target_modules
 from workbench.runners.cargo.census.orphans import orphans
 from workbench.runners.cargo.results import GapReason, NotRun
 from workbench.runners.cargo.workspace.manifest import has_harness, read_text
@@ -37,7 +39,7 @@ class Build(NamedTuple):
 class Entry(NamedTuple):
     name: str
     test: TestItem
-    module: Module
+    module: CrateFile
     target: Target
 
 
@@ -104,7 +106,7 @@ class RollCall:
     def _execution(self, target: Target) -> Execution:
         return self.build.executions.get(target.key, Execution(None, False, frozenset()))
 
-    def _modules(self, target: Target) -> list[Module]:
+    def _modules(self, target: Target) -> list[CrateFile]:
         modules = target_modules(self._sources, self._package, target)
         reached = {module.path for module in modules}
         for path in sorted(self._execution(target).compiled.intersection(self._own_files)):
@@ -120,7 +122,7 @@ class RollCall:
         modules = (module for each in self.modules.values() for module in each)
         return {name for module in modules for name in module.facts.test_macros}
 
-    def _tests(self, facts: FileFacts) -> list[TestItem]:
+    def _tests(self, facts: Declarations) -> list[TestItem]:
         macros = self._test_macros.union(facts.test_macros)
         return facts.tests + [test for macro, test in facts.invocations if macro in macros]
 

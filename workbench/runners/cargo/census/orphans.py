@@ -4,8 +4,9 @@ import os
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping
 
+from workbench.languages.rust.crate_files import CrateFile
 from workbench.runners.cargo.census.facts import Sources
-from workbench.runners.cargo.census.modules import Module, target_modules
+from workbench.runners.cargo.census.modules import target_modules
 from workbench.runners.cargo.evidence.content import Snapshot
 from workbench.runners.cargo.results import NotRun
 from workbench.runners.cargo.workspace.discovery import TEST_DATA_FOLDERS
@@ -23,7 +24,7 @@ _CODE_FOLDER = re.compile(r"src|examples|benches|(\w+[-_])?tests?")
 def orphans(
     files: Snapshot,
     folder: str,
-    modules: Mapping[Target, list[Module]],
+    modules: Mapping[Target, list[CrateFile]],
     own_files: Iterable[str],
     compiled: Container[str],
 ) -> Iterator[str]:
@@ -76,6 +77,8 @@ def _is_test_data(files: Snapshot, path: str, folders: list[str]) -> bool:
     return path.endswith(".expanded.rs") or any(each in files.files for each in expected)
 
 
-def _handed_to_trybuild(files: Snapshot, modules: Mapping[Target, list[Module]]) -> tuple[str, ...]:
+def _handed_to_trybuild(
+    files: Snapshot, modules: Mapping[Target, list[CrateFile]]
+) -> tuple[str, ...]:
     paths = {module.path for each in modules.values() for module in each if module.facts.tests}
     return tuple(p for path in paths for p in _RUNS_CASES.findall(read_text(files.root / path)))
