@@ -7,6 +7,7 @@ from workbench.core.cancel import CancelToken
 from workbench.core.diagnostics import ToolError
 from workbench.core.git import Git
 from workbench.core.roots import Roots
+from workbench.files.changes import changed_paths
 from workbench.files.walk import walk
 
 
@@ -82,7 +83,7 @@ def test_a_repositorys_own_config_starts_no_program(project):
     project.git("config", "core.fsmonitor", f"touch {marker}; false")
     project.git("config", "filter.planted.clean", f"touch {marker}; cat")
     path.write_text("two\n")
-    assert Git(project.root, CancelToken()).changed_paths() == [path]
+    assert changed_paths(Git(project.root, CancelToken())) == [path]
     assert not marker.exists()
     project.git("status")
     assert marker.exists()

@@ -1,8 +1,7 @@
 """Running git so that a repository's own config starts no program."""
 
-import io
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from workbench.core import process
@@ -11,7 +10,7 @@ from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.roots import git_work_tree
 
 TIMEOUT_SECONDS = 60
-OUTPUT_LIMIT = 128 * 1024 * 1024
+MAX_OUTPUT_BYTES = 128 * 1024 * 1024
 
 
 class Git:
@@ -45,7 +44,7 @@ class Git:
             stdin=stdin,
             timeout=TIMEOUT_SECONDS,
             cancel=self._cancel,
-            capture_limit=OUTPUT_LIMIT,
+            capture_limit=MAX_OUTPUT_BYTES,
         )
         if finished.timed_out:
             message = f"git {arguments[0]} took over {TIMEOUT_SECONDS} s. Check the repository."
@@ -66,38 +65,6 @@ class Git:
             "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}"
         )
         return None if found.exit_code else found.stdout.decode().strip()
-
-    def changed_paths(self) -> list[Path]:
-        """Every file that differs from HEAD: staged or not, untracked, or deleted."""
-        listing = self.output(
-            "status",
-            "--porcelain",
-            "-z",
-            "--untracked-files=all",
-            "--no-renames",
-            "--ignore-submodules=dirty",
-        )
-        return self.paths([entry[3:] for entry in listing.split(b"\0")])
-
-    def contents_at(
-        self, commit: str, files: Sequence[Path], limit: int
-    ) -> Iterator[tuple[Path, bytes | None]]:
-        """Each file that the commit has. None for one over `limit` bytes, or that is no blob."""
-        for batch in process.argument_batches([str(file.relative_to(self.top)) for file in files]):
-            blobs = {}
-            for entry in self.output("ls-tree", "-z", "-l", commit, "--", *batch).split(b"\0")[:-1]:
-                facts, _, name = entry.partition(b"\t")
-                _, kind, blob, size = facts.split()
-                path = self.top / os.fsdecode(name)
-                if kind == b"blob" and size.isdigit() and int(size) <= limit:
-                    blobs[path] = blob
-                else:
-                    yield path, None
-            if blobs:
-                request = b"\n".join(blobs.values())
-                stream = io.BytesIO(self.output("cat-file", "--batch=%(objectsize)", stdin=request))
-                for path in blobs:
-                    yield path, stream.read(int(stream.readline()) + 1)[:-1]
 
     def paths(self, names: Sequence[bytes]) -> list[Path]:
         return sorted({self.top / os.fsdecode(name) for name in names if name})

@@ -1,6 +1,5 @@
-"""Small per-workspace caches. Losing one costs only time."""
+"""Small per-project caches. Losing one costs only time."""
 
-import hashlib
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +10,7 @@ import msgspec
 from workbench import __version__
 from workbench.core.file_io import write_atomically
 from workbench.core.folders import cache_folder, make_private
+from workbench.files.digests import digest_of
 
 T = TypeVar("T")
 
@@ -25,10 +25,10 @@ def load(root: Path, name: str, value: type[T]) -> dict[str, T]:
 
 def save(root: Path, name: str, entries: dict[str, T]) -> None:
     with suppress(OSError, UnicodeEncodeError):
-        make_private(make_private(cache_folder()) / "cargo")
+        make_private(make_private(cache_folder()) / "projects")
         write_atomically(_path(root, name), msgspec.msgpack.encode(entries))
 
 
 def _path(root: Path, name: str) -> Path:
-    key = hashlib.sha256(os.fsencode(f"{__version__} {root}")).hexdigest()[:24]
-    return cache_folder() / "cargo" / f"{key}.{name}"
+    key = digest_of(os.fsencode(f"{__version__} {root}"))
+    return cache_folder() / "projects" / f"{key}.{name}"

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.core.file_io import read_regular
+from workbench.files.digests import TURN_DIGITS, digest_of
 from workbench.files.stamps import signature_of
 
-MOST_FILE_BYTES = 1024 * 1024
+MAX_FILE_BYTES = 1024 * 1024
 
 
 class FileState(NamedTuple):
@@ -21,14 +22,12 @@ UNKNOWN = FileState("unknown")
 
 
 def state_of(content: bytes) -> FileState:
-    from hashlib import sha256
-
-    return FileState(sha256(content).hexdigest()[:32], content)
+    return FileState(digest_of(content, TURN_DIGITS), content)
 
 
 def read_state(path: str | Path) -> FileState:
     try:
-        return state_of(read_regular(path, MOST_FILE_BYTES))
+        return state_of(read_regular(path, MAX_FILE_BYTES))
     except OSError:
         try:
             return unread_state(os.stat(path))

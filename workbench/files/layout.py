@@ -3,30 +3,36 @@
 import os
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+import msgspec
+
 from workbench.core.cancel import CancelToken
 from workbench.core.text import printable
+from workbench.files.manifests import is_manifest
 from workbench.files.stamps import ABSENT, lasting_signature
 from workbench.files.walk import IGNORE_FILES, walk
-from workbench.index.freshness.snapshot import Layout
-from workbench.languages.table import language_of
 
-MANIFESTS = frozenset(
-    {"Cargo.toml", "go.mod", "go.work", "package.json", "pyproject.toml", "setup.cfg"}
-    | {"tsconfig.json", "jsconfig.json"}
-)
 _GIT_EXCLUDE = ".git/info/exclude"
 
 
-def is_manifest(path: str) -> bool:
-    return path.rpartition("/")[2] in MANIFESTS
+class TreeLayout(msgspec.Struct):
+    """While these signatures hold, a walk would list the same files."""
+
+    folders: dict[str, int] = {}
+    ignore_files: dict[str, int] = {}
+    outer_rules: dict[str, int] = {}
+    """Files that bear on what is ignored, in places that are not watched."""
+    manifests: set[str] = set()
+    unreadable: dict[str, str] = {}
 
 
-def survey(root: str, cancel: CancelToken) -> tuple[Layout, dict[str, os.stat_result]]:
-    """The layout and the source files."""
+def scan_tree(
+    root: str, is_wanted: Callable[[str], object], cancel: CancelToken
+) -> tuple[TreeLayout, dict[str, os.stat_result]]:
+    """The layout, and the files that are wanted."""
     started = time.time_ns()
     listing = walk(Path(root), cancel=cancel)
 
@@ -36,14 +42,14 @@ def survey(root: str, cancel: CancelToken) -> tuple[Layout, dict[str, os.stat_re
         except OSError:
             return ABSENT
 
-    layout = Layout(
+    layout = TreeLayout(
         folders={path: lasting_signature(s, started) for path, s in listing.folders.items()},
         outer_rules={path: signature(path) for path in _outer_rules(Path(root))},
         manifests=set(filter(is_manifest, listing.files)),
         unreadable={
             printable(path): reason
             for path, reason in listing.unreadable.items()
-            if language_of(path) or os.path.isdir(path) or not os.path.lexists(path)
+            if is_wanted(path) or os.path.isdir(path) or not os.path.lexists(path)
         },
     )
     for folder in listing.folders:
@@ -54,7 +60,7 @@ def survey(root: str, cancel: CancelToken) -> tuple[Layout, dict[str, os.stat_re
         if os.access(f"{folder}/.git", os.F_OK):
             path = _git_exclude_file(Path(folder))
             layout.outer_rules[path] = signature(path)
-    return layout, {path: status for path, status in listing.files.items() if language_of(path)}
+    return layout, {path: status for path, status in listing.files.items() if is_wanted(path)}
 
 
 def _outer_rules(root: Path) -> Iterator[str]:

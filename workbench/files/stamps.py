@@ -1,13 +1,28 @@
-"""A file's `stat` in one number, to tell a change without reading it."""
+"""Telling from `stat` alone that a file has not changed."""
 
 import os
+from typing import NamedTuple
 
 NEVER_EQUAL = 0
 ABSENT = 1
 
+FINE_CLOCK_TICK_SECONDS = 0.05
+COARSE_CLOCK_TICK_SECONDS = 2.5
+
+
+class Stamp(NamedTuple):
+    size: int
+    modified_ns: int
+    changed_ns: int
+    """ctime, which no program can set back."""
+
+
+def stamp_of(status: os.stat_result) -> Stamp:
+    return Stamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
 
 def signature_of(status: os.stat_result) -> int:
-    """ctime is in it because no program can set that back."""
+    """The stamp and the inode in one number."""
     return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
 
 
@@ -18,10 +33,16 @@ def current_signature(path: str) -> int:
         return ABSENT
 
 
-def lasting_signature(status: os.stat_result, read_at_ns: int) -> int:
-    """A second write within one tick of the file system's clock would leave the same signature.
+def is_settled(status: os.stat_result, read_at_ns: int) -> bool:
+    """Whether any write after the read will show in `stat`.
 
-    So a file that changed just before it was read gets one that makes the next sweep look again.
+    A second write within one tick of the file system's clock leaves the same times.
     """
-    tick_ns = 50_000_000 if status.st_ctime_ns % 1_000_000_000 else 2_500_000_000
-    return signature_of(status) if read_at_ns - status.st_ctime_ns > tick_ns else NEVER_EQUAL
+    has_fractions = status.st_ctime_ns % 1_000_000_000
+    tick = FINE_CLOCK_TICK_SECONDS if has_fractions else COARSE_CLOCK_TICK_SECONDS
+    return read_at_ns - status.st_ctime_ns > tick * 1e9
+
+
+def lasting_signature(status: os.stat_result, read_at_ns: int) -> int:
+    """A file that had not settled gets a signature that makes the next sweep look again."""
+    return signature_of(status) if is_settled(status, read_at_ns) else NEVER_EQUAL

@@ -6,8 +6,7 @@ from pathlib import Path
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.roots import Roots, Scope
 from workbench.core.text import is_utf8
-
-_PROJECT_MARKS = (".git", "Cargo.toml", "go.mod", "package.json", "pyproject.toml")
+from workbench.files.manifests import PROJECT_MARKS
 
 
 def index_root(roots: Roots, scope: Scope) -> Path:
@@ -26,4 +25,4 @@ def index_root(roots: Roots, scope: Scope) -> Path:
 
 
 def _is_project(folder: Path) -> bool:
-    return any(os.path.exists(folder / mark) for mark in _PROJECT_MARKS)
+    return any(os.path.exists(folder / mark) for mark in PROJECT_MARKS)

@@ -2,7 +2,8 @@
 
 import threading
 
-from workbench.index.freshness.snapshot import Entry, Layout, Snapshot
+from workbench.files.layout import TreeLayout
+from workbench.index.freshness.snapshot import Entry, Snapshot
 
 
 class Tree:
@@ -34,7 +35,7 @@ class Tree:
     def snapshot(self) -> Snapshot:
         return Snapshot(self.layout, self.files)
 
-    def set_layout(self, layout: Layout) -> None:
+    def set_layout(self, layout: TreeLayout) -> None:
         known = self.layout
         if layout.folders.keys() != known.folders.keys() or layout.manifests != known.manifests:
             self._changed(layout=True)

@@ -12,10 +12,10 @@ from msgspec import Meta
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.text import printable
 from workbench.core.tool import Context, Params
+from workbench.files.file_state import ABSENT, UNKNOWN, FileState
 from workbench.journal import sessions, turns
 from workbench.journal.database import Journal, MemoryJournal
 from workbench.journal.sessions import Baseline
-from workbench.turns.file_state import ABSENT, UNKNOWN, FileState
 
 
 class SessionParams(Params, kw_only=True):

@@ -12,9 +12,9 @@ from workbench.core.file_io import read_config_text
 from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context
+from workbench.files.file_state import ABSENT, state_of
 from workbench.files.walk import walk
 from workbench.journal.records import HookName
-from workbench.turns.file_state import ABSENT, state_of
 from workbench.turns.hook_config import parse_config
 from workbench.turns.lookup import PROJECT_HOOKS, project_of
 from workbench.turns.patches import describe

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.core.diagnostics import Diagnostic
+from workbench.files.file_state import ABSENT, UNKNOWN, FileState, read_state
 from workbench.journal import sessions, turns
 from workbench.journal.records import Origin
 from workbench.turns.agent_turn import AgentTurn
-from workbench.turns.file_state import ABSENT, UNKNOWN, FileState, read_state
 from workbench.turns.patches import describe
 from workbench.turns.tree_snapshot import MOST_ENTRIES, Survey, take_survey
 

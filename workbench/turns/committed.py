@@ -1,6 +1,5 @@
 """What files held in the commits that a baseline names."""
 
-import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
@@ -9,7 +8,8 @@ from workbench.core.cancel import CancelToken
 from workbench.core.diagnostics import ToolError
 from workbench.core.git import Git
 from workbench.core.tool import Context
-from workbench.turns.file_state import ABSENT, MOST_FILE_BYTES, UNKNOWN, FileState, state_of
+from workbench.files.changes import contents_at
+from workbench.files.file_state import ABSENT, MAX_FILE_BYTES, UNKNOWN, FileState, state_of
 
 
 class _WorkTrees:
@@ -43,24 +43,5 @@ def committed_states(
 
 
 def _read(git: Git, commit: str, files: list[Path]) -> Iterator[tuple[Path, FileState]]:
-    if len(files) == 1 and (state := _read_one(git, commit, files[0])):
-        yield files[0], state
-        return
-    for path, content in git.contents_at(commit, files, MOST_FILE_BYTES):
+    for path, content in contents_at(git, commit, files, MAX_FILE_BYTES):
         yield path, UNKNOWN if content is None else state_of(content)
-
-
-def _read_one(git: Git, commit: str, file: Path) -> FileState | None:
-    """One process in place of two, for an edit that waits on it. None where that will not do."""
-    name = f"{commit}:{file.relative_to(git.top)}"
-    try:
-        # The blob comes whatever its size, and the file's is the best guess at that.
-        if not name.isprintable() or os.stat(file).st_size > MOST_FILE_BYTES:
-            return None
-    except OSError:
-        return None
-    header, _, rest = git.output("cat-file", "--batch", stdin=name.encode()).partition(b"\n")
-    if header.endswith(b" missing"):
-        return ABSENT
-    _, kind, size = header.split()
-    return state_of(rest[:-1]) if kind == b"blob" and int(size) <= MOST_FILE_BYTES else UNKNOWN

@@ -5,16 +5,10 @@ from collections.abc import Iterable, Iterator, Set
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.files.manifests import PROJECT_MANIFESTS, PROJECT_MARKS
 from workbench.journal.records import HookName
 from workbench.turns.hook_config import Commands, first_match
 from workbench.turns.lookup import Lookup, Rule
-
-MANIFESTS = {
-    "pyproject.toml": (".py", ".pyi"),
-    "package.json": (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts"),
-    "Cargo.toml": (".rs",),
-    "go.mod": (".go",),
-}
 
 
 class Job(NamedTuple):
@@ -44,8 +38,8 @@ def _group_folder(file: Path, rule: Rule, deleted: Set[Path]) -> Path | None:
     chosen = first_match(rule.workspace, file.name)
     if chosen is False:
         return rule.project
-    own = [chosen] if chosen else [name for name, ends in MANIFESTS.items() if file.suffix in ends]
-    for names in (own, [*MANIFESTS, ".git"]):
+    usual = [name for name, suffixes in PROJECT_MANIFESTS.items() if file.suffix in suffixes]
+    for names in ([chosen] if chosen else usual, PROJECT_MARKS):
         for folder in _up_to_git_root(file):
             if any(os.path.exists(folder / name) for name in names):
                 return folder

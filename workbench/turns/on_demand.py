@@ -7,6 +7,7 @@ from pathlib import Path
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.response import Response
 from workbench.core.tool import Context
+from workbench.files.file_state import UNKNOWN, read_state
 from workbench.journal import turns
 from workbench.journal.database import Journal
 from workbench.journal.records import Turn, TurnFile, TurnKind
@@ -14,7 +15,6 @@ from workbench.turns import wording
 from workbench.turns.agent_turn import root_key
 from workbench.turns.changes import MOST_PATCHES
 from workbench.turns.committed import committed_states
-from workbench.turns.file_state import UNKNOWN, read_state
 from workbench.turns.grouping import plan
 from workbench.turns.lookup import Lookup
 from workbench.turns.patches import describe

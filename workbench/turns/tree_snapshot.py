@@ -16,10 +16,11 @@ from workbench.core.diagnostics import ToolError
 from workbench.core.folders import state_prefixes
 from workbench.core.git import Git
 from workbench.core.tool import Context
+from workbench.files.changes import changed_paths, submodules
+from workbench.files.file_state import ABSENT, MAX_FILE_BYTES, read_state, unread_state
 from workbench.files.stamps import NEVER_EQUAL, lasting_signature, signature_of
 from workbench.files.walk import walk
 from workbench.journal.sessions import Baseline, Mark
-from workbench.turns.file_state import ABSENT, MOST_FILE_BYTES, read_state, unread_state
 
 MOST_ENTRIES = 100_000
 MOST_READ_BYTES = 16 * 1024 * 1024
@@ -60,7 +61,7 @@ def take_survey(context: Context, earlier: Mapping[str, Mark]) -> Survey:
         signature = signature_of(status)
         if (mark := earlier.get(path)) and mark.signature == signature:
             marks[path] = mark
-        elif status.st_size > MOST_FILE_BYTES or (room <= 0 and not _unsettled(mark)):
+        elif status.st_size > MAX_FILE_BYTES or (room <= 0 and not _unsettled(mark)):
             marks[path] = Mark(signature, unread_state(status).digest)
         else:
             context.cancel.check()
@@ -114,9 +115,9 @@ class _Lister:
         return self._add_all(folder)
 
     def _add_dirty(self, git: Git, folder: Path) -> None:
-        dirty = git.changed_paths()
+        dirty = changed_paths(git)
         self.heads[str(git.top)] = git.commit()
-        for path in {*dirty, *_submodules(git)}:
+        for path in {*dirty, *submodules(git)}:
             if not path.is_relative_to(folder):
                 continue
             self._entry.check()
@@ -143,10 +144,3 @@ class _Lister:
         for each in inner:
             if not each.startswith(within):
                 self.add(Path(each))
-
-
-def _submodules(git: Git) -> list[Path]:
-    if not os.path.isfile(git.top / ".gitmodules"):
-        return []
-    entries = git.output("ls-files", "-z", "--stage").split(b"\0")
-    return git.paths([e.partition(b"\t")[2] for e in entries if e.startswith(b"160000")])

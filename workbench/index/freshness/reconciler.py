@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 from workbench.core import suspension
 from workbench.core.cancel import CancelToken
 from workbench.core.diagnostics import Diagnostic
+from workbench.files.layout import scan_tree
+from workbench.files.manifests import is_manifest
 from workbench.files.stamps import current_signature, signature_of
 from workbench.files.walk import IGNORE_FILES, walk
 from workbench.index.freshness.snapshot import Entry
-from workbench.index.freshness.tree_scan import is_manifest, survey
 from workbench.index.tree import Tree
 from workbench.languages.table import language_of
 
@@ -104,7 +105,7 @@ class Reconciler:
             for path in list(tree.files):
                 self._restat(path)
             return
-        layout, sources = survey(tree.root, cancel)
+        layout, sources = scan_tree(tree.root, language_of, cancel)
         tree.set_layout(layout)
         for path in tree.files.keys() - sources.keys():
             tree.remove(path)

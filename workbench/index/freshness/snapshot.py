@@ -2,6 +2,8 @@
 
 import msgspec
 
+from workbench.files.layout import TreeLayout
+
 
 class Entry(msgspec.Struct, array_like=True, frozen=True, gc=False):
     """A source file. It is pending until it has a `content` or is `skipped`."""
@@ -13,17 +15,6 @@ class Entry(msgspec.Struct, array_like=True, frozen=True, gc=False):
     skipped: str | None = None
 
 
-class Layout(msgspec.Struct):
-    """While these signatures hold, a walk would list the same files."""
-
-    folders: dict[str, int] = {}
-    ignore_files: dict[str, int] = {}
-    outer_rules: dict[str, int] = {}
-    """Files that bear on what is ignored, in places that are not watched."""
-    manifests: set[str] = set()
-    unreadable: dict[str, str] = {}
-
-
 class Snapshot(msgspec.Struct):
-    layout: Layout = msgspec.field(default_factory=Layout)
+    layout: TreeLayout = msgspec.field(default_factory=TreeLayout)
     files: dict[str, Entry] = {}

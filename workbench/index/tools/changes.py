@@ -8,13 +8,14 @@ from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.git import Git
 from workbench.core.roots import canonical
 from workbench.core.text import source_lines
+from workbench.files.changes import changed_paths, contents_at
 from workbench.index.indexing.reading import MAX_SOURCE_BYTES
 from workbench.index.storage.rows import GROUPING_KINDS
 from workbench.index.view import View
 from workbench.languages.facts import Definition
 from workbench.languages.table import language_of
 
-FILES_PER_GIT_CALL = 25
+MAX_FILES_PER_READ = 25
 
 
 class Change(NamedTuple):
@@ -68,14 +69,11 @@ def _changed_sources(view: View, base: str | None) -> Iterator[tuple[str, bytes]
     commit = git.commit(base or "HEAD")
     if base and commit is None:
         raise ToolError(Fault.INVALID_ARGUMENT, f"`base` {base!r} names no commit. Check it.")
-    changed = set(git.changed_paths())
-    if base and commit:
-        names = git.output("diff-tree", "-r", "-z", "--name-only", "--no-renames", commit, "HEAD")
-        changed.update(git.paths(names.split(b"\0")))
-    paths = [path for path in sorted(changed) if language_of(str(path)) and view.holds(str(path))]
-    for start in range(0, len(paths), FILES_PER_GIT_CALL):
-        batch = paths[start : start + FILES_PER_GIT_CALL]
-        contents = dict(git.contents_at(commit, batch, MAX_SOURCE_BYTES)) if commit else {}
+    changed = changed_paths(git, commit if base else None)
+    paths = [path for path in changed if language_of(str(path)) and view.holds(str(path))]
+    for start in range(0, len(paths), MAX_FILES_PER_READ):
+        batch = paths[start : start + MAX_FILES_PER_READ]
+        contents = dict(contents_at(git, commit, batch, MAX_SOURCE_BYTES)) if commit else {}
         yield from ((str(path), contents.get(path) or b"") for path in batch)
 
 

@@ -9,11 +9,11 @@ from msgspec import Meta
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.response import Record, Response
 from workbench.core.tool import Context, Tool
+from workbench.files.file_state import ABSENT, FileState, read_state
 from workbench.journal import sessions, turns
 from workbench.journal.records import HookRun
 from workbench.turns import wording
 from workbench.turns.agent_turn import AgentTurn, SessionParams, open_turn
-from workbench.turns.file_state import ABSENT, FileState, read_state
 from workbench.turns.grouping import plan
 from workbench.turns.lookup import Lookup
 from workbench.turns.patches import describe

@@ -10,13 +10,13 @@ from workbench.core.diagnostics import Diagnostic
 from workbench.core.rendering import Line, Span
 from workbench.core.response import Record, Response
 from workbench.core.tool import Context, Tool
+from workbench.files.file_state import ABSENT
 from workbench.journal import sessions, turns
 from workbench.journal.records import HookRun
 from workbench.turns import wording
 from workbench.turns.agent_turn import AgentTurn, SessionParams, open_turn
 from workbench.turns.changes import Changes, find_changes, record_files
 from workbench.turns.completion_gate import consult_gate
-from workbench.turns.file_state import ABSENT
 from workbench.turns.grouping import plan
 from workbench.turns.lookup import Lookup
 from workbench.turns.retries import Decision, decide, status_of

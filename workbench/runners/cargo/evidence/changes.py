@@ -7,6 +7,7 @@ from pathlib import Path
 from workbench.core.git import Git
 from workbench.core.roots import canonical
 from workbench.core.tool import Context
+from workbench.files.changes import changed_paths, contents_at
 
 
 def named_paths(context: Context, root: Path, names: Sequence[str]) -> list[Path]:
@@ -33,11 +34,9 @@ def uncommitted(context: Context, root: Path) -> set[str] | None:
     git = Git.enclosing(root, context.cancel)
     if git is None or git.commit() is None:
         return None
-    changed = relative_paths(root, git.changed_paths())
-    if "Cargo.lock" in changed:
-        name = os.path.relpath(root / "Cargo.lock", git.top)
-        if git.attempt("cat-file", "-e", f"HEAD:{name}").exit_code:
-            changed.remove("Cargo.lock")  # cargo's own doing, in a project that commits none
+    changed = relative_paths(root, changed_paths(git))
+    if "Cargo.lock" in changed and not any(contents_at(git, "HEAD", [root / "Cargo.lock"], 0)):
+        changed.remove("Cargo.lock")  # cargo's own doing, in a project that commits none
     caches = tuple(
         os.path.join(os.path.dirname(p), "") for p in changed if p.endswith("/.rustc_info.json")
     )

@@ -1,0 +1,17 @@
+"""Names for content. The journal stores both lengths, so neither may change."""
+
+import os
+from collections.abc import Iterable
+
+EVIDENCE_DIGITS = 20
+TURN_DIGITS = 32
+
+
+def digest_of(content: bytes, digits: int = EVIDENCE_DIGITS) -> str:
+    from hashlib import sha256
+
+    return sha256(content).hexdigest()[:digits]
+
+
+def combined(parts: Iterable[str]) -> str:
+    return digest_of(os.fsencode("\0".join(parts)))

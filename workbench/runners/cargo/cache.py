@@ -1,0 +1,3 @@
+from workbench.files.cache import load, save
+
+__all__ = ["load", "save"]
