@@ -9,8 +9,8 @@ from pygments.token import Token, _TokenType
 from rich.text import Span
 
 CHUNK_LINES = 64
-REACH_LINES = 300
-LONGEST_COLOURED_LINE = 600
+MAX_LOOKAROUND_LINES = 300
+MAX_COLOURED_LINE_LENGTH = 600
 
 # A lexer may start here without knowing what came before.
 _SAFE_START = re.compile(
@@ -57,9 +57,9 @@ class Highlighter:
         if self._lexer is None:
             return spans
         line, column = self._start_before(first), 0
-        nearby = self._lines[line : first + REACH_LINES]
+        nearby = self._lines[line : first + MAX_LOOKAROUND_LINES]
         code = "".join(
-            f"{each}\n" if len(each) <= LONGEST_COLOURED_LINE else "\n" for each in nearby
+            f"{each}\n" if len(each) <= MAX_COLOURED_LINE_LENGTH else "\n" for each in nearby
         )
         for _, token, words in self._lexer.get_tokens_unprocessed(code):
             style = _style_of(token)
@@ -74,9 +74,9 @@ class Highlighter:
         return spans
 
     def _start_before(self, first: int) -> int:
-        earlier = range(min(first, len(self._lines) - 1), max(0, first - REACH_LINES), -1)
+        earlier = range(min(first, len(self._lines) - 1), max(0, first - MAX_LOOKAROUND_LINES), -1)
         safe = (index for index in earlier if _SAFE_START.match(self._lines[index][:200]))
-        return next(safe, 0 if first <= REACH_LINES else first)
+        return next(safe, 0 if first <= MAX_LOOKAROUND_LINES else first)
 
 
 def _style_of(token: _TokenType | None) -> str | None:

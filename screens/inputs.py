@@ -20,8 +20,8 @@ class Field(Input):
         Binding("pagedown", "steer('page_down')", show=False),
     ]
 
-    def __init__(self, placeholder: str, steers: Lines, *, id: str, most: int = 0) -> None:
-        super().__init__(placeholder=placeholder, id=id, max_length=most, compact=True)
+    def __init__(self, placeholder: str, steers: Lines, *, id: str, max_length: int = 0) -> None:
+        super().__init__(placeholder=placeholder, id=id, max_length=max_length, compact=True)
         # A blinking cursor would wake an idle app twice a second.
         self.cursor_blink = False
         self._steered = steers

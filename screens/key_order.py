@@ -15,7 +15,7 @@ from textual.message_pump import MessagePump
 from textual.widget import Widget
 
 # A widget that the key closed never answers.
-PATIENCE_SECONDS = 1
+KEY_TIMEOUT_SECONDS = 1
 # These move no focus, so repeats of one take the same way and need not wait for each other.
 _OFTEN_HELD = ("j", "k", "up", "down", "left", "right", "pageup", "pagedown", "backspace")
 
@@ -54,5 +54,5 @@ class KeyOrder:
             reached = asyncio.Event()
             if node.call_later(reached.set):
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(reached.wait(), PATIENCE_SECONDS)
+                    await asyncio.wait_for(reached.wait(), KEY_TIMEOUT_SECONDS)
         self._app.call_later(self._deliver_waiting)

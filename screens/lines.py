@@ -56,7 +56,8 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
             parts = [part for line in fitting for part in line[:4000].wrap(console, width)]
             self._wrapped_notice = width, parts
         lines = self._wrapped_notice[1]
-        y -= len(lines) + 1 < self.size.height
+        if len(lines) + 1 < self.size.height:
+            y -= 1  # there is room for an empty line above it
         return self.strip(label(" ", lines[y]) if 0 <= y < len(lines) else label())
 
     def strip(self, text: Text, style: str = "none", start: int = 0, width: int = 0) -> Strip:
@@ -68,8 +69,9 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
 
     def distance(self, direction: str) -> int:
         page, everything = max(1, self.size.height - 1), self.virtual_size.height
-        steps = {"down": 1, "page_down": page, "bottom": everything}
-        return (steps | {"up": -1, "page_up": -page, "top": -everything}).get(direction, 0)
+        down = {"down": 1, "page_down": page, "bottom": everything}
+        up = {"up": -1, "page_up": -page, "top": -everything}
+        return (down | up).get(direction, 0)
 
     def action_zoom(self) -> None:
         if self.is_maximized:

@@ -3,19 +3,19 @@
 import threading
 import time
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from textual.message_pump import MessagePump
 
 from workbench.core.cancel import CancelToken
 from workbench.core.response import Response
-from workbench.core.tool import Context, P, Progress, Tool
+from workbench.core.tool import Progress
 from workbench.service.workbench import Call, Workbench, internal_error
 
 R = TypeVar("R")
 Work = Callable[[Call], Response[R]]
 
-CLOSING_PATIENCE_SECONDS = 5.0
+CLOSING_TIMEOUT_SECONDS = 5.0
 
 
 class Requests:
@@ -39,7 +39,7 @@ class Requests:
         """Waits, because a thread ends its child processes only when it sees the cancellation."""
         for channel in self.channels:
             channel.cancel()
-        deadline = time.monotonic() + CLOSING_PATIENCE_SECONDS
+        deadline = time.monotonic() + CLOSING_TIMEOUT_SECONDS
         for thread in self._threads:
             thread.join(deadline - time.monotonic())
 
@@ -57,19 +57,6 @@ class Channel:
     @property
     def busy(self) -> bool:
         return self._token is not None
-
-    def run(
-        self, tool: Tool[P, R], params: P, then: Callable[[Response[R]], object], **options: Any
-    ) -> None:
-        self.start(lambda call: self._requests.workbench.run(tool, params, call), then, **options)
-
-    def perform(
-        self,
-        action: Callable[[Context], Response[R]],
-        then: Callable[[Response[R]], object],
-        **options: Any,
-    ) -> None:
-        self.start(lambda call: self._requests.workbench.perform(action, call), then, **options)
 
     def start(
         self,

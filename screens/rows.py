@@ -17,9 +17,9 @@ from workbench.screens.lines import Lines
 
 T = TypeVar("T")
 
-DEEPEST_INDENT = 12
-SHORT_ASIDE = 9
-NARROW = 44
+MAX_INDENT_DEPTH = 12
+MAX_UNCUT_ASIDE_WIDTH = 9
+MAX_NARROW_WIDTH = 44
 
 
 @dataclass(slots=True)
@@ -47,20 +47,20 @@ class RowList(Lines, Generic[T]):
     ]
 
     @dataclass
-    class Event(Message):
+    class ListEvent(Message):
         rows: Lines
 
         @property
         def control(self) -> Lines:
             return self.rows
 
-    class Moved(Event):
+    class Moved(ListEvent):
         """The user moved the cursor."""
 
-    class Chosen(Event):
+    class Chosen(ListEvent):
         pass
 
-    class Unfolded(Event):
+    class Unfolded(ListEvent):
         pass
 
     def __init__(self, title: str, *, id: str) -> None:
@@ -126,11 +126,8 @@ class RowList(Lines, Generic[T]):
             return
         if direction == "right" and not row.fold:
             return
-        if (
-            direction in ("left", "right")
-            and row.fold
-            and self.is_open(row) == (direction == "left")
-        ):
+        toggling = "left" if self.is_open(row) else "right"
+        if row.fold and direction == toggling:
             self.action_toggle_fold()
         elif direction == "left":
             above = (n for n in range(self.cursor, -1, -1) if self.shown[n].depth < row.depth)
@@ -157,7 +154,7 @@ class RowList(Lines, Generic[T]):
             return
         self._move_to(position)
         row = self.shown[position]
-        if row.fold and (row.value is None or spot.x <= 2 + 2 * min(row.depth, DEEPEST_INDENT)):
+        if row.fold and (row.value is None or spot.x <= 2 + 2 * min(row.depth, MAX_INDENT_DEPTH)):
             self.action_toggle_fold()
         elif event.chain == 2:
             self.action_choose()
@@ -176,7 +173,7 @@ class RowList(Lines, Generic[T]):
         arrow = ("▾ " if self.is_open(row) else "▸ ") if row.fold else "  " * self._has_folds
         line = label(
             ("▌", "path" if self.has_focus else "muted") if at_cursor else " ",
-            "  " * min(row.depth, DEEPEST_INDENT),
+            "  " * min(row.depth, MAX_INDENT_DEPTH),
             (arrow, "muted"),
             row.text if isinstance(row.text, Text) else row.text(),
         )
@@ -204,9 +201,8 @@ class RowList(Lines, Generic[T]):
         self.cursor = max(0, min(position, len(self.shown) - 1))
         height = self.size.height
         margin = min(2, max(0, height - 1) // 2)
-        top = min(
-            max(self.scroll_offset.y, self.cursor + margin + 1 - height), self.cursor - margin
-        )
+        least_top, most_top = self.cursor + margin + 1 - height, self.cursor - margin
+        top = min(max(self.scroll_offset.y, least_top), most_top)
         self._scroll_to_line(top if height else 0)
         self.refresh()
 
@@ -217,9 +213,9 @@ class RowList(Lines, Generic[T]):
 def _justified(line: Text, aside: Text, width: int) -> Text:
     """The aside goes to the right edge. A long one gives way to the line, from its start."""
     line.expand_tabs(4)
-    room = max(width - line.cell_len - 2, width // 4 if width > NARROW else 0)
-    if len(aside) > max(room, SHORT_ASIDE):
+    room = max(width - line.cell_len - 2, width // 4 if width > MAX_NARROW_WIDTH else 0)
+    if len(aside) > max(room, MAX_UNCUT_ASIDE_WIDTH):
         tail = aside[len(aside) - room + 1 :]
-        aside = label(("…", "muted"), tail) if room >= SHORT_ASIDE else label()
+        aside = label(("…", "muted"), tail) if room >= MAX_UNCUT_ASIDE_WIDTH else label()
     line.truncate(max(1, width - aside.cell_len - bool(aside)), overflow="ellipsis", pad=True)
     return label(line, " ", aside) if aside else line

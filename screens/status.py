@@ -11,7 +11,7 @@ from workbench.screens.bars import Bar
 from workbench.screens.labels import label, sign
 
 if TYPE_CHECKING:
-    from workbench.index.tools.browsing import Pulse
+    from workbench.service.changes import Pulse
 
 
 class StatusLine(Bar):

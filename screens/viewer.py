@@ -11,20 +11,20 @@ from textual.strip import Strip
 
 from workbench.core.rendering import relative
 from workbench.core.response import Response
-from workbench.core.tool import Context
 from workbench.screens.labels import Piece, Place, label, paragraphs, problems
 from workbench.screens.lines import Lines
 from workbench.screens.requests import Channel, Requests
 from workbench.service.preview import read_lines
+from workbench.service.workbench import Call
 
 if TYPE_CHECKING:
     from workbench.screens.highlighting import Highlighter
 
-WIDEST_LINE = 1000
+MAX_LINE_WIDTH = 1000
 SIDEWAYS_STEP = 8
 
 
-class Mark(NamedTuple):
+class MarkedRange(NamedTuple):
     """From 1, and up to but not including the end column."""
 
     line: int
@@ -37,7 +37,7 @@ class Mark(NamedTuple):
 @dataclass(frozen=True)
 class Excerpt:
     place: Place
-    marks: Sequence[Mark] = ()
+    marks: Sequence[MarkedRange] = ()
     span: tuple[int, int] | None = None
     """The lines of the whole item, which get a bar beside them."""
     note: Piece = ""
@@ -57,7 +57,7 @@ class Viewer(Lines):
     def __init__(self, title: str, requests: Requests, *, id: str) -> None:
         super().__init__(title, id=id)
         self._title = title
-        self._cwd = requests.workbench.roots.cwd
+        self._workbench = requests.workbench
         self._reading = Channel(requests, self)
         self._source: _Source | None = None
         self._text: Sequence[Text] = ()
@@ -85,16 +85,18 @@ class Viewer(Lines):
     def show_file(self, excerpt: Excerpt) -> None:
         """The file is read anew each time, so it is never older than the marks."""
 
-        def read(context: Context) -> Response[_Source]:
+        def read(call: Call) -> Response[_Source]:
             from workbench.screens.highlighting import Highlighter
 
-            lines = read_lines(context, excerpt.place.path)
+            response = read_lines(self._workbench, excerpt.place.path, call)
+            if (lines := response.data) is None:
+                return Response(None, response.summary, response.diagnostics, response.suggestions)
             highlighter = Highlighter(excerpt.place.path, lines)
             highlighter.spans(excerpt.place.line - 1)
             return Response(_Source(excerpt, lines, highlighter), "")
 
         self._place = excerpt.place
-        self._reading.perform(read, partial(self._show_source, excerpt))
+        self._reading.start(read, partial(self._show_source, excerpt))
 
     def action_move(self, direction: str) -> None:
         sideways = {"left": -SIDEWAYS_STEP, "right": SIDEWAYS_STEP}.get(direction, 0)
@@ -117,7 +119,8 @@ class Viewer(Lines):
             return self.strip(
                 label(("   │ ", "muted"), self._wrapped[row - above]), "resting-cursor"
             )
-        return self._source_line(self._source, row + 1 - (row >= above) * len(self._wrapped), x)
+        remark_above = len(self._wrapped) if row >= above else 0
+        return self._source_line(self._source, row + 1 - remark_above, x)
 
     def _wrap(self) -> None:
         code = self._source.lines if self._source else []
@@ -126,7 +129,7 @@ class Viewer(Lines):
         for line in self._text:
             fits = line.cell_len <= width and "\t" not in line.plain
             self._wrapped += [line] if fits else line.wrap(self.app.console, width, tab_size=4)
-        widest = min(WIDEST_LINE, max(map(len, code))) + 16 if code else 0
+        widest = min(MAX_LINE_WIDTH, max(map(len, code))) + 16 if code else 0
         self.virtual_size = Size(widest, len(code) + len(self._wrapped))
         self.refresh()
 
@@ -135,7 +138,7 @@ class Viewer(Lines):
             self.say([*excerpt.remark, *problems(response)])
             return
         before, self._source, self._text = self._source, source, excerpt.remark
-        path = relative(excerpt.place.path, self._cwd)
+        path = relative(excerpt.place.path, self._workbench.roots.cwd)
         room = max(20, self.size.width - 12)
         path = path if len(path) <= room else f"…{path[-room:]}"
         self.set_title(f"{path}:{excerpt.place.line}", below=excerpt.note)
@@ -147,11 +150,9 @@ class Viewer(Lines):
     def _scroll_to_excerpt(self, source: _Source) -> None:
         place, height = source.excerpt.place, self.size.height
         first, last = source.excerpt.span or (place.line, place.line)
-        top = (
-            first
-            - 1
-            - max(min(1, height // 4), (height - (last - first + 1) - len(self._wrapped)) // 3)
-        )
+        spare_lines = height - (last - first + 1) - len(self._wrapped)
+        lines_above = max(min(1, height // 4), spare_lines // 3)
+        top = first - 1 - lines_above
         if place.line > top + height - 1:
             top = place.line - 1 - height // 3
         column = place.column - self._cut_at(source, place.line)
@@ -174,7 +175,9 @@ class Viewer(Lines):
 
     def _coloured(self, source: _Source, number: int) -> Text:
         whole, cut = source.lines[number - 1], self._cut_at(source, number)
-        text = label(whole[cut : cut + WIDEST_LINE], "…" if len(whole) > cut + WIDEST_LINE else "")
+        text = label(
+            whole[cut : cut + MAX_LINE_WIDTH], "…" if len(whole) > cut + MAX_LINE_WIDTH else ""
+        )
         text.spans = list(source.highlighter.spans(number - 1))
         for mark in source.excerpt.marks:
             if mark.line <= number <= mark.end_line:
@@ -187,5 +190,5 @@ class Viewer(Lines):
     def _cut_at(self, source: _Source, number: int) -> int:
         """Where a minified line starts being shown, so that the place is in it."""
         place = source.excerpt.place
-        far_along = number == place.line and place.column > WIDEST_LINE * 3 // 4
-        return place.column - WIDEST_LINE // 2 if far_along else 0
+        far_along = number == place.line and place.column > MAX_LINE_WIDTH * 3 // 4
+        return place.column - MAX_LINE_WIDTH // 2 if far_along else 0

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import rich.theme
 from textual import events, on
@@ -17,19 +17,23 @@ from textual.widgets import Footer
 
 from workbench.core import suspension
 from workbench.core.diagnostics import Diagnostic, unknown_name
+from workbench.core.response import Response
 from workbench.core.text import printable
 from workbench.screens.bars import Choices
 from workbench.screens.catalog import PANES
 from workbench.screens.key_order import KeyOrder
 from workbench.screens.keys import declared, key
 from workbench.screens.labels import label
-from workbench.screens.monitor import JournalChanged, Monitor, TreeChanged
 from workbench.screens.pane import Pane
 from workbench.screens.requests import Requests
 from workbench.screens.status import StatusLine
 from workbench.screens.themes import THEMES, styles_of
 from workbench.service import preferences
+from workbench.service.changes import ChangeFeed
 from workbench.service.workbench import Workbench
+
+if TYPE_CHECKING:
+    from workbench.service.changes import Pulse
 
 STYLES = Path(__file__).parent / "styles"
 
@@ -57,7 +61,7 @@ class WorkbenchApp(App[None], inherit_bindings=False):
         self.panes: dict[str, Pane] = {}
         self._front = next(iter(PANES))
         self._config = workbench.config().ui
-        self._monitor = Monitor(workbench, self)
+        self._feed = ChangeFeed(workbench)
         self._status = StatusLine(workbench.roots.project, id="status")
         self._key_order = KeyOrder(self, super().on_event)
         self._tree_version: int | None = None
@@ -97,8 +101,10 @@ class WorkbenchApp(App[None], inherit_bindings=False):
     def on_ready(self) -> None:
         self.theme_changed_signal.subscribe(self, self._on_new_theme)
         self.app_resume_signal.subscribe(self, lambda app: suspension.note_resumption())
-        self.requests.spawn(self._monitor.follow_tree)
-        self.requests.spawn(self._monitor.follow_journal)
+        on_tree = partial(self.call_later, self._tree_changed)
+        on_journal = partial(self.call_later, self._journal_changed)
+        self.requests.spawn(partial(self._feed.follow_tree, on_tree))
+        self.requests.spawn(partial(self._feed.follow_journal, on_journal))
         for problem in self._config_problems():
             self.notify(printable(problem), severity="warning", markup=False, timeout=15)
 
@@ -106,22 +112,20 @@ class WorkbenchApp(App[None], inherit_bindings=False):
         self.stop_working()
 
     def stop_working(self) -> None:
-        self._monitor.stop()
+        self._feed.stop()
         self.requests.close()
 
-    @on(JournalChanged)
     def _journal_changed(self) -> None:
         self.pane.journal_changed()
 
-    @on(TreeChanged)
-    def _tree_changed(self, change: TreeChanged) -> None:
-        self._status.show_pulse(change.response)
-        for note in change.response.diagnostics:
+    def _tree_changed(self, response: "Response[Pulse]") -> None:
+        self._status.show_pulse(response)
+        for note in response.diagnostics:
             if note.severity != "info" and note not in self._told:
                 self._told.add(note)
                 self.notify(printable(note.message), severity=note.severity, markup=False)
         self.pane.tree_stirred = True
-        version = change.response.data.version if change.response.data else None
+        version = response.data.version if response.data else None
         if version != self._tree_version:
             self._tree_version = version
             self.pane.files_changed()

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from workbench.runners.cargo.results import Counts, MemberTests
 from workbench.screens.labels import label
 from workbench.screens.rows import Row, RowList
+from workbench.service.testing import Counts, MemberTests
 
-SHORTEST_NAME, LONGEST_NAME = 8, 24
+MIN_NAME_WIDTH = 8
+MAX_NAME_WIDTH = 24
 _GAP = "  "
 
 
@@ -38,11 +39,13 @@ class MemberTable(RowList[None]):
         for wording in (_FULL, _TERSE):
             table = [[label((title, "muted")) for title in ("member", *wording.titles)]]
             table += [[label(each.name), *_cells(each, wording)] for each in self._members]
-            names, *counts = (max(c.cell_len for c in cells) for cells in zip(*table, strict=True))
-            names, left = min(names, LONGEST_NAME), room - sum(len(_GAP) + w for w in counts)
-            if names <= left:
+            columns = zip(*table, strict=True)
+            name_width, *count_widths = (max(cell.cell_len for cell in each) for each in columns)
+            name_width = min(name_width, MAX_NAME_WIDTH)
+            name_room = room - sum(len(_GAP) + width for width in count_widths)
+            if name_width <= name_room:
                 break
-        widths = [min(names, max(left, SHORTEST_NAME)), *counts]
+        widths = [min(name_width, max(name_room, MIN_NAME_WIDTH)), *count_widths]
         self.set_subtitle(wording.legend if members else "")
         self.show([_row(line, widths) for line in table] if members else [], keep=keep)
 

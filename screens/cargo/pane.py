@@ -1,8 +1,9 @@
 """The Cargo pane. Only a key press starts cargo."""
 
 import os
+from collections.abc import Callable
 from functools import partial
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 from textual import on
 from textual.app import ComposeResult
@@ -12,9 +13,7 @@ from textual.widget import Widget
 
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.response import Response
-from workbench.core.tool import Context, Progress
-from workbench.runners.cargo import pane as cargo
-from workbench.runners.cargo.results import RunSummary, StepName, Verdict
+from workbench.core.tool import Progress
 from workbench.screens.cargo import tables
 from workbench.screens.cargo.members import MemberTable
 from workbench.screens.dialogs import Page, Picker
@@ -24,18 +23,19 @@ from workbench.screens.pane import Pane
 from workbench.screens.requests import Requests
 from workbench.screens.rows import Row, RowList
 from workbench.screens.viewer import Excerpt, Viewer
+from workbench.service.testing import (
+    CargoDashboard,
+    CargoTester,
+    RunSummary,
+    StepName,
+    WorkspaceInfo,
+    step_of,
+)
+from workbench.service.workbench import Call
 
 POLL_SECONDS = 1.0
 NO_WORKSPACE = "No Cargo.toml below this root. Open a Rust project with: workbench ui DIR"
 BUILD_QUESTION = "Build {}?\n\nCargo runs its build scripts and macros, and writes to target/."
-
-
-class _State(NamedTuple):
-    workspaces: list[cargo.WorkspaceInfo]
-    workspace: cargo.WorkspaceInfo
-    verdict: Verdict
-    blockers: list[Diagnostic]
-    runs: list[RunSummary]
 
 
 class CargoPane(Pane):
@@ -56,8 +56,9 @@ class CargoPane(Pane):
         self.runs: RowList[RunSummary] = RowList("Runs", id="runs")
         self.findings: RowList[Diagnostic] = RowList("Findings", id="findings")
         self.source = Viewer("Source", requests, id="finding-source")
+        self._tester = CargoTester(requests.workbench)
         self._reading, self._cargo = self.channel(), self.channel()
-        self._state: _State | None = None
+        self._state: CargoDashboard | None = None
         self._wanted: str | None = None
         self._refusal: list[Diagnostic] = []
 
@@ -91,10 +92,10 @@ class CargoPane(Pane):
         if self._state and self.display:
             self._reading.when_free(partial(self._read, self._state))
 
-    def _read(self, known: _State | None) -> None:
-        self._reading.perform(partial(_look, wanted=self._wanted, known=known), self._show)
+    def _read(self, known: CargoDashboard | None) -> None:
+        self._reading.start(partial(self._tester.dashboard, self._wanted, known), self._show)
 
-    def _show(self, response: Response[_State]) -> None:
+    def _show(self, response: Response[CargoDashboard]) -> None:
         before, self._state = self._state, response.data
         self.set_class(self._state is None, "-nothing")
         if self._state is None:
@@ -131,7 +132,7 @@ class CargoPane(Pane):
         self.findings.show(tables.finding_rows(found), keep=keep)
         self._show_finding()
 
-    def _show_verdict(self, state: _State, run: RunSummary | None) -> None:
+    def _show_verdict(self, state: CargoDashboard, run: RunSummary | None) -> None:
         workspace = state.workspace
         lines = [tables.verdict_line(state.verdict)]
         if workspace.problem:
@@ -144,7 +145,7 @@ class CargoPane(Pane):
             )
         else:
             lines += paragraphs("Press v to validate. Cargo starts only when you ask.", "muted")
-        for line in lines[: 1 + (not workspace.problem)]:
+        for line in lines[:1] if workspace.problem else lines:
             line.truncate(max(40, self.size.width - 5), overflow="ellipsis")
         others = " (w: other workspaces)" if state.workspaces[1:] else ""
         self.verdict.show_text(f"{self._name_of(workspace)}{others}", lines)
@@ -169,18 +170,18 @@ class CargoPane(Pane):
             self._show_verdict(self._state, self.runs.value)
 
     def action_validate(self) -> None:
-        self._start("rust_validation_bundle")
+        self._start(self._tester.validate)
 
     def action_validate_affected(self) -> None:
-        self._start("rust_validation_bundle", affected=True)
+        self._start(partial(self._tester.validate, affected=True))
 
     def action_rerun_failures(self) -> None:
-        self._start("rust_test", ["test"], failedOnly=True)
+        self._start(self._tester.rerun_failures, ["test"])
 
     def action_build(self) -> None:
         def answered(yes: bool | None) -> None:
             if yes:
-                self._start("rust_build", ["build"], confirm=True)
+                self._start(self._tester.build, ["build"])
 
         if self._state:
             question = paragraphs(BUILD_QUESTION.format(self._name_of(self._state.workspace)))
@@ -201,18 +202,19 @@ class CargoPane(Pane):
             rows = [Row(w.path, label(self._name_of(w)), w.path) for w in self._state.workspaces]
             self.app.push_screen(Picker("Workspaces", rows), chosen)
 
-    def _start(self, tool: str, steps: list[StepName] | None = None, **arguments: object) -> None:
+    def _start(
+        self, run: Callable[[str, Call], Response[Any]], steps: list[StepName] | None = None
+    ) -> None:
         if self._state is None or self._cargo.busy:
             self.tell("Cargo is running. Press x to cancel it." if self._state else NO_WORKSPACE)
             return
         planned = steps or self._state.workspace.steps
-        arguments |= {"path": self._state.workspace.path, "execute": True}
 
         def show_progress(progress: Progress) -> None:
-            step, doing = cargo.step_of(progress)
+            step, doing = step_of(progress)
             self.steps.show(tables.live_step_rows(planned, step or planned[0], doing), keep=True)
 
-        work = partial(self.requests.workbench.call, tool, arguments)
+        work = partial(run, self._state.workspace.path)
         self._cargo.start(work, self._finished, progress=show_progress)
         self.steps.set_title("Steps", below="running, x cancels")
         self.add_class("-running")
@@ -228,21 +230,6 @@ class CargoPane(Pane):
         self._show_run(keep=False)
         self._read(None)
 
-    def _name_of(self, workspace: cargo.WorkspaceInfo) -> str:
+    def _name_of(self, workspace: WorkspaceInfo) -> str:
         short = self.shorten(workspace.path)
         return os.path.basename(workspace.path) if short == "." else short
-
-
-def _look(context: Context, wanted: str | None, known: _State | None) -> Response[_State]:
-    workspaces = known.workspaces if known else cargo.workspaces(context).data
-    if not workspaces:
-        return Response(None, "")
-    here = [w for w in workspaces if context.roots.cwd.is_relative_to(w.path)]
-    workspace = next((w for w in workspaces if w.path == wanted), (here or workspaces[:1])[-1])
-    judged = cargo.verdict(context, workspace.path)
-    assert judged.data
-    if known and known.verdict.latest_run == judged.data.latest_run:
-        runs = known.runs
-    else:
-        runs = cargo.recorded_runs(context, workspace.path).data or []
-    return Response(_State(workspaces, workspace, judged.data, judged.diagnostics, runs), "")

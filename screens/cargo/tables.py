@@ -2,30 +2,29 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from typing import get_args
 
 from rich.text import Text
 
-from workbench.core.diagnostics import Diagnostic
-from workbench.runners.cargo.findings import GRAVITY, Code, Finding
-from workbench.runners.cargo.pane import WorkspaceInfo
-from workbench.runners.cargo.results import (
-    RunSummary,
-    State,
-    Step,
-    StepName,
-    StepStatus,
-    Verdict,
-)
+from workbench.core.diagnostics import Diagnostic, Severity
 from workbench.screens.labels import Piece, Place, clock, duration, label, sign
 from workbench.screens.rows import Row
+from workbench.service.testing import (
+    RunSummary,
+    Step,
+    StepName,
+    Verdict,
+    WorkspaceInfo,
+    failed_test_of,
+)
 
-_STATES: dict[State, tuple[str, str]] = {
+_STATES: dict[str, tuple[str, str]] = {
     "proven": ("✓ PROVEN", "good-badge"),
     "failed": ("✗ FAILED", "error-badge"),
     "stale": ("! STALE", "warning-badge"),
     "not run": ("○ NOT RUN", "muted-badge"),
 }
-_STEPS: dict[StepStatus, Piece] = {
+_STEPS: dict[str, Piece] = {
     "passed": ("✓ ", "good"),
     "failed": ("✗ ", "error"),
     "skipped": ("– ", "muted"),
@@ -77,17 +76,21 @@ def live_step_rows(
     return rows
 
 
-def finding_rows(diagnostics: Iterable[Diagnostic]) -> list[Row[Diagnostic]]:
+def _urgency(found: Diagnostic) -> tuple[int, bool]:
     """Errors first, and of those the ones that point at a line."""
+    return get_args(Severity).index(found.severity), not found.line
+
+
+def finding_rows(diagnostics: Iterable[Diagnostic]) -> list[Row[Diagnostic]]:
     distinct = {(each.code, each.message): each for each in diagnostics}
-    ordered = sorted(distinct.items(), key=lambda d: (GRAVITY[d[1].severity], not d[1].line))
+    ordered = sorted(distinct.values(), key=_urgency)
     rows = []
-    for identity, found in ordered:
+    for found in ordered:
         place = Place(found.path, found.line or 1, found.column or 1) if found.path else None
         where = f"{os.path.basename(place.path)}:{place.line}" if place and found.line else ""
         words = found.message.partition("\n")[0]
-        if isinstance(found, Finding) and found.test and found.code == Code.TESTS_FAILED:
-            words = f"{found.test} failed"
+        if test := failed_test_of(found):
+            words = f"{test} failed"
         text = label(sign(found.severity), words)
-        rows.append(Row(identity, text, found, place, (where, "muted")))
+        rows.append(Row((found.code, found.message), text, found, place, (where, "muted")))
     return rows

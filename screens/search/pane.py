@@ -25,8 +25,9 @@ from workbench.service.preferences import PastSearch
 from workbench.service.workbench import Call
 
 if TYPE_CHECKING:
-    from workbench.screens.search.results import Found, Match
+    from workbench.screens.search.results import SearchRows
     from workbench.screens.search.rule_editor import RuleEditor
+    from workbench.service.searching import Match
 
 HINTS = {
     "structural": "Type code with holes. $A stands for one node and $$$A for any number:\n\n"
@@ -104,7 +105,7 @@ class SearchPane(Pane):
             self.preview.say(paragraphs(FILTER_HINT, "muted"))
             return
 
-        def work(call: Call) -> "Response[Found]":
+        def work(call: Call) -> "Response[SearchRows]":
             from workbench.screens.search.results import search
 
             return search(self.requests.workbench, typed, call)
@@ -112,7 +113,7 @@ class SearchPane(Pane):
         self.results.set_subtitle("searching…")
         self._searching.start(work, partial(self._show, typed), delay=TYPING_PAUSE_SECONDS)
 
-    def _show(self, typed: PastSearch, response: "Response[Found]") -> None:
+    def _show(self, typed: PastSearch, response: "Response[SearchRows]") -> None:
         again, self._shown = typed == self._shown, typed
         found, notes = response.data, problems(response)
         took = duration(response.duration_ms) if found else ""

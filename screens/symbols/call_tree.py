@@ -9,16 +9,13 @@ from rich.text import Text
 
 from workbench.core.response import Response
 from workbench.core.text import count
-from workbench.core.tool import Context
-from workbench.index.tools.browsing import SymbolId, callers_of, calls_made_by
-from workbench.index.tools.callers import Calls, FoundCall
-from workbench.languages.catalog import Confidence
 from workbench.screens.labels import Piece, Place, label, paragraphs, problems
 from workbench.screens.pane import TYPING_PAUSE_SECONDS
 from workbench.screens.requests import Channel, Requests
 from workbench.screens.rows import Row, RowList
+from workbench.service.browsing import Browser, Calls, FoundCall, SymbolId
 
-_CONFIDENCE: dict[Confidence, Piece] = {
+_CONFIDENCE: dict[str, Piece] = {
     "resolved": ("● resolved ", "good"),
     "name": ("◐ name     ", "warning"),
     "external": ("○ external ", "muted"),
@@ -28,12 +25,13 @@ Loaded = dict[SymbolId, Calls]
 
 
 class CallTree(RowList[FoundCall]):
-    class Filled(RowList.Event):
+    class Filled(RowList.ListEvent):
         pass
 
     def __init__(self, requests: Requests, *, id: str) -> None:
         super().__init__("Callers", id=id)
         self.outgoing = False
+        self._browser = Browser(requests.workbench)
         self._asking = Channel(requests, self)
         self._root: SymbolId | None = None
         self._loaded: Loaded = {}
@@ -65,13 +63,8 @@ class CallTree(RowList[FoundCall]):
         self.show(list(self._rows(self._root, (), 0)), keep=True)
 
     def _load(self, symbols: list[SymbolId], *, keep: bool) -> None:
-        question = calls_made_by if self.outgoing else callers_of
-
-        def ask(context: Context) -> Response[Loaded]:
-            answers = {symbol: question(context, symbol).data for symbol in dict.fromkeys(symbols)}
-            return Response({symbol: calls for symbol, calls in answers.items() if calls}, "")
-
-        self._asking.perform(ask, partial(self._show_loaded, keep), delay=TYPING_PAUSE_SECONDS)
+        ask = partial(self._browser.calls, symbols, outgoing=self.outgoing)
+        self._asking.start(ask, partial(self._show_loaded, keep), delay=TYPING_PAUSE_SECONDS)
 
     def _show_loaded(self, keep: bool, response: Response[Loaded]) -> None:
         if response.data is None or self._root is None:

@@ -4,15 +4,14 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from operator import itemgetter
 from typing import NamedTuple
 
-from workbench.index.tools.impact import Impact
-from workbench.index.tools.outline import OutlineSymbol
-from workbench.index.tools.symbols import FoundSymbol
 from workbench.screens.labels import Piece, Place, label
 from workbench.screens.rows import Row
+from workbench.service.browsing import FoundSymbol, Impact, OutlineSymbol
 
-SMALL_TREE_FILES = 30
+MAX_UNFOLDED_FILES = 30
 
 _CALLABLE = {"function": "fn", "method": "fn", "macro": "macro", "constructor": "fn"}
 _VALUES = {"constant": "const", "variable": "var", "field": "var", "property": "var"}
@@ -36,20 +35,25 @@ def file_rows(paths: Sequence[str], root: str) -> list[Row[Spot]]:
     """Folders first. A small project starts unfolded, and so does a lone top folder."""
     prefix = os.path.join(root, "")
     steps = [path.removeprefix(prefix).split("/") for path in paths]
-    steps.sort(key=lambda parts: [*((0, s.lower(), s) for s in parts[:-1]), (1, parts[-1].lower())])
+    steps.sort(key=_folders_first)
     lone_top = len({parts[0] for parts in steps if len(parts) > 1}) == 1
     rows: list[Row[Spot]] = []
     open_folders: list[str] = []
     for *folders, name in steps:
         for depth, folder in enumerate(folders):
             if open_folders[: depth + 1] != folders[: depth + 1]:
-                unfolded = len(paths) <= SMALL_TREE_FILES or (lone_top and not depth)
+                unfolded = len(paths) <= MAX_UNFOLDED_FILES or (lone_top and not depth)
                 text, key = partial(label, (f"{folder}/", "path")), tuple(folders[: depth + 1])
                 rows.append(Row(key, text, depth=depth, fold="open" if unfolded else "closed"))
         open_folders = folders
         place = Place(prefix + "/".join((*folders, name)))
         rows.append(Row(place.path, partial(label, name), Spot(place), place, depth=len(folders)))
     return rows
+
+
+def _folders_first(parts: Sequence[str]) -> list[tuple[bool, str, str]]:
+    *folders, name = parts
+    return [*((False, folder.lower(), folder) for folder in folders), (True, name.lower(), "")]
 
 
 def match_rows(symbols: Sequence[FoundSymbol], shorten: Callable[[str], str]) -> list[Row[Spot]]:
@@ -106,7 +110,13 @@ def row_at(rows: Sequence[Row[OutlineSymbol]], spot: Spot) -> Row[OutlineSymbol]
     """The symbol of that name nearest the line; without a name, the innermost around the line."""
     line = spot.place.line
     symbols = [(row, row.value) for row in rows if row.value]
-    if named := [each for each in symbols if each[1].qualified_name == spot.qualified_name]:
-        return min(named, key=lambda n: max(n[1].start_line - line, line - n[1].end_line))[0]
+    named = [
+        (max(symbol.start_line - line, line - symbol.end_line), row)
+        for row, symbol in symbols
+        if symbol.qualified_name == spot.qualified_name
+    ]
+    if named:
+        _, nearest = min(named, key=itemgetter(0))
+        return nearest
     around = [row for row, symbol in symbols if symbol.start_line <= line <= symbol.end_line]
     return around[-1] if around else None

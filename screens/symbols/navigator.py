@@ -3,32 +3,28 @@
 from collections.abc import Callable
 from functools import partial
 
-from workbench.core.paging import MOST_RESULTS
 from workbench.core.response import Response
 from workbench.core.text import count
-from workbench.core.tool import Context, Progress
-from workbench.index.tools.browsing import source_files
-from workbench.index.tools.impact import IMPACT, Impact, ImpactParams
-from workbench.index.tools.symbols import SYMBOLS, Symbols, SymbolsParams
+from workbench.core.tool import Progress
 from workbench.screens.labels import label, paragraphs, problems, sign
 from workbench.screens.pane import TYPING_PAUSE_SECONDS
 from workbench.screens.requests import Channel, Requests
 from workbench.screens.rows import Row, RowList
 from workbench.screens.symbols.listings import Spot, file_rows, impact_rows, match_rows
-
-MOST_MATCHES = 500
+from workbench.service.browsing import Browser, Impact, Symbols
+from workbench.service.workbench import Call
 
 
 class Navigator(RowList[Spot]):
-    class Filled(RowList.Event):
-        """The file tree has come up."""
+    class FilesListed(RowList.ListEvent):
+        pass
 
     def __init__(self, requests: Requests, shorten: Callable[[str], str], *, id: str) -> None:
         super().__init__("Files", id=id)
         self.showing_impact = False
         self._query = ""
         self._shorten = shorten
-        self._root = str(requests.workbench.roots.project)
+        self._browser = Browser(requests.workbench)
         self._asking = Channel(requests, self)
         self._filled = False
 
@@ -52,18 +48,23 @@ class Navigator(RowList[Spot]):
 
     def _load(self) -> None:
         if self.showing_impact:
-            impact = ImpactParams(path=self._root, max_results=MOST_RESULTS)
-            self._asking.run(IMPACT, impact, self._show_impact, progress=self._show_progress)
+            self._asking.start(
+                self._browser.impact, self._show_impact, progress=self._show_progress
+            )
         elif self._query:
-            self._asking.run(
-                SYMBOLS,
-                SymbolsParams(query=self._query, path=self._root, max_results=MOST_MATCHES),
+            self._asking.start(
+                partial(self._browser.find_symbols, self._query),
                 self._show_matches,
                 delay=TYPING_PAUSE_SECONDS,
                 progress=self._show_progress,
             )
         else:
-            self._asking.perform(partial(_file_tree, root=self._root), self._show_files)
+            self._asking.start(self._file_tree, self._show_files)
+
+    def _file_tree(self, call: Call) -> Response[list[Row[Spot]]]:
+        found = self._browser.source_files(call)
+        rows = file_rows(found.data or [], self._browser.root)
+        return Response(rows, found.summary, found.diagnostics, found.suggestions)
 
     def _show_progress(self, progress: Progress) -> None:
         self.set_subtitle(f"{progress.message} {progress.done or 0:,}/{progress.total or 0:,}")
@@ -100,8 +101,4 @@ class Navigator(RowList[Spot]):
         if not keep and (self._query or self.showing_impact):
             self.post_message(self.Moved(self))
         elif not keep:
-            self.post_message(self.Filled(self))
-
-
-def _file_tree(context: Context, root: str) -> Response[list[Row[Spot]]]:
-    return Response(file_rows(source_files(context).data or [], root), "")
+            self.post_message(self.FilesListed(self))

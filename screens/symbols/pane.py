@@ -12,9 +12,6 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from workbench.core.response import Response
-from workbench.index.tools.browsing import SymbolId
-from workbench.index.tools.common import ScopedParams
-from workbench.index.tools.outline import OUTLINE, Outline, OutlineSymbol
 from workbench.screens.inputs import Field
 from workbench.screens.keys import key
 from workbench.screens.labels import Place, paragraphs, problems
@@ -24,7 +21,8 @@ from workbench.screens.rows import RowList
 from workbench.screens.symbols.call_tree import CallTree
 from workbench.screens.symbols.listings import Spot, outline_rows, row_at
 from workbench.screens.symbols.navigator import Navigator
-from workbench.screens.viewer import Excerpt, Mark, Viewer
+from workbench.screens.viewer import Excerpt, MarkedRange, Viewer
+from workbench.service.browsing import Browser, Outline, OutlineSymbol, SymbolId
 
 START = "Type part of a name to find a symbol, or pick a file.\n\nF6 shows what your changes reach."
 
@@ -42,11 +40,12 @@ class SymbolsPane(Pane):
     def __init__(self, requests: Requests, *, id: str) -> None:
         super().__init__(requests, id=id)
         self.navigator = Navigator(requests, self.shorten, id="navigator")
-        self.finder = Field("Find a symbol", self.navigator, id="finder", most=200)
+        self.finder = Field("Find a symbol", self.navigator, id="finder", max_length=200)
         self.outline: RowList[OutlineSymbol] = RowList("Outline", id="outline")
         self.definition = Viewer("Definition", requests, id="definition")
         self.calls = CallTree(requests, id="calls")
         self.call_site = Viewer("Call site", requests, id="call-site")
+        self._browser = Browser(requests.workbench)
         self._outlining = self.channel()
         self._here: Spot | None = None
         self._behind: list[Spot] = []
@@ -87,7 +86,7 @@ class SymbolsPane(Pane):
         self.remove_class("-impact")
         self.navigator.find(self.finder.value)
 
-    @on(Navigator.Filled)
+    @on(Navigator.FilesListed)
     def _reveal(self) -> None:
         if self._here:
             self.navigator.reveal(self._here.place.path)
@@ -178,8 +177,8 @@ class SymbolsPane(Pane):
 
     def _visit(self, spot: Spot, *, again: bool = False) -> None:
         self._here = spot
-        params = ScopedParams(path=spot.place.path)
-        self._outlining.run(OUTLINE, params, partial(self._arrive, again))
+        outline = partial(self._browser.outline, spot.place.path)
+        self._outlining.start(outline, partial(self._arrive, again))
 
     def _arrive(self, again: bool, response: Response[Outline]) -> None:
         assert self._here
@@ -212,5 +211,5 @@ class SymbolsPane(Pane):
         self.calls.show_symbol(SymbolId(spot.place.path, symbol.qualified_name) if symbol else None)
 
 
-def _mark(place: Place, name: str) -> Mark:
-    return Mark(place.line, place.column, place.line, place.column + len(name))
+def _mark(place: Place, name: str) -> MarkedRange:
+    return MarkedRange(place.line, place.column, place.line, place.column + len(name))

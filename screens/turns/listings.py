@@ -8,31 +8,22 @@ from typing import NamedTuple
 from rich.text import Text
 
 from workbench.core.text import count
-from workbench.journal.records import (
-    Change,
-    HookRun,
-    LoggedCall,
-    LooseCalls,
-    Turn,
-    TurnFile,
-    TurnHeader,
-    TurnStatus,
-)
 from workbench.screens.labels import Piece, Place, clock, duration, explained, label, sign
 from workbench.screens.rows import Row
 from workbench.screens.turns import pages
+from workbench.service.reviewing import HookRun, LoggedCall, LooseCalls, Turn, TurnFile, TurnHeader
 
 Entry = TurnHeader | LooseCalls
 Shorten = Callable[[str], str]
 
-_STATUS: dict[TurnStatus, Piece] = {
+_STATUS: dict[str, Piece] = {
     "open": ("▶ working", "info"),
     "passed": ("✓ passed", "good"),
     "failed": ("✗ failed", "error"),
     "unchecked": ("! unchecked", "warning"),
     "interrupted": ("– interrupted", "muted"),
 }
-_CHANGES: dict[Change, Piece] = {
+_CHANGES: dict[str, Piece] = {
     "added": ("A ", "good"),
     "modified": ("M ", "warning"),
     "deleted": ("D ", "error"),
@@ -40,7 +31,7 @@ _CHANGES: dict[Change, Piece] = {
 _KINDS = {"rerun": "rerun", "changes": "your changes"}
 
 
-class Part(NamedTuple):
+class TurnPart(NamedTuple):
     title: str
     page: Callable[[], Sequence[Text]]
     urgency: int
@@ -69,24 +60,26 @@ def _summary(entry: Entry) -> Text:
     )
 
 
-def part_rows(turn: Turn, shorten: Shorten) -> Iterator[Row[Part]]:
+def part_rows(turn: Turn, shorten: Shorten) -> Iterator[Row[TurnPart]]:
     notes = [note for note in turn.diagnostics if note.code not in pages.SHOWN_AS_RUNS]
     for number, note in enumerate(notes):
         urgency = 3 if note.severity == "error" else 0
         text = label(sign(note.severity), note.message.partition("\n")[0])
         place = Place(note.path, note.line or 1) if note.path else None
-        yield Row(("note", number), text, Part(note.code, partial(explained, note), urgency), place)
+        yield Row(
+            ("note", number), text, TurnPart(note.code, partial(explained, note), urgency), place
+        )
     yield from _section("Hooks", _run_rows(turn, shorten))
     yield from _section("Files", [_file_row(file, shorten) for file in turn.files])
     yield from call_rows(turn.calls)
 
 
-def call_rows(calls: Sequence[LoggedCall]) -> Iterator[Row[Part]]:
+def call_rows(calls: Sequence[LoggedCall]) -> Iterator[Row[TurnPart]]:
     rows = [
         Row(
             ("call", call.started, call.name),
             partial(label, _outcome(call), (call.name, "name"), " ", call.summary),
-            Part(call.name, partial(pages.call_page, call), 0),
+            TurnPart(call.name, partial(pages.call_page, call), 0),
             aside=(duration(call.duration_ms) if call.duration_ms else "", "muted"),
             depth=1,
         )
@@ -99,18 +92,20 @@ def _outcome(call: LoggedCall) -> Piece:
     return ("✓ ", "good") if call.ok else sign("error")
 
 
-def _section(title: str, rows: Sequence[Row[Part]]) -> Iterator[Row[Part]]:
+def _section(title: str, rows: Sequence[Row[TurnPart]]) -> Iterator[Row[TurnPart]]:
     if rows:
         yield Row(title, label((title, "heading"), (f" {len(rows):,}", "muted")), fold="open")
         yield from rows
 
 
-def _run_rows(turn: Turn, shorten: Shorten) -> list[Row[Part]]:
+def _run_rows(turn: Turn, shorten: Shorten) -> list[Row[TurnPart]]:
     rows = []
     seen: Counter[str] = Counter()
     for run in turn.runs:
         seen[run.hook] += 1
-        part = Part(f"{run.hook} hook", partial(pages.run_page, run, shorten), _urgency(run, turn))
+        part = TurnPart(
+            f"{run.hook} hook", partial(pages.run_page, run, shorten), _urgency(run, turn)
+        )
         text = label(
             pages.RUN_STATUS[run.status], (f" {run.hook} ", "muted"), pages.short_command(run)
         )
@@ -127,13 +122,13 @@ def _urgency(run: HookRun, turn: Turn) -> int:
     return 4 if run.hook == "onStop" else 2
 
 
-def _file_row(file: TurnFile, shorten: Shorten) -> Row[Part]:
+def _file_row(file: TurnFile, shorten: Shorten) -> Row[TurnPart]:
     marks = Counter(line[:1] for line in (file.patch or "").split("\n"))
     size = label((f"+{marks['+']}", "good"), " ", (f"-{marks['-']}", "error")) if file.patch else ""
     return Row(
         ("file", file.path),
         label(_CHANGES[file.change], shorten(file.path)),
-        Part(shorten(file.path), partial(pages.patch_page, file), 1),
+        TurnPart(shorten(file.path), partial(pages.patch_page, file), 1),
         Place(file.path, pages.first_changed_line(file.patch or "")),
         size,
         depth=1,

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from rich.text import Text
 
-from workbench.journal.records import HookRun, LoggedCall, TurnFile
 from workbench.screens.labels import Piece, clock, duration, label, paragraphs
+from workbench.service.reviewing import HookRun, LoggedCall, TurnFile
 
 SHOWN_AS_RUNS = ("HOOK_FAILED", "HOOK_TIMEOUT")
 RUN_STATUS: dict[str, Piece] = {

@@ -1,6 +1,6 @@
 """The Turns pane."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from functools import partial
 from typing import ClassVar
 
@@ -11,22 +11,24 @@ from textual.containers import Container
 from textual.widget import Widget
 
 from workbench.core.response import Response
-from workbench.core.tool import Context
-from workbench.journal.records import LooseCalls, Turn, TurnHeader
 from workbench.screens.dialogs import Page
 from workbench.screens.keys import key
 from workbench.screens.labels import Place, paragraphs, problems
 from workbench.screens.pane import Pane
-from workbench.screens.requests import Requests
+from workbench.screens.requests import Requests, Work
 from workbench.screens.rows import Row, RowList
-from workbench.screens.turns.listings import Entry, Part, call_rows, part_rows, timeline_rows
+from workbench.screens.turns.listings import Entry, TurnPart, call_rows, part_rows, timeline_rows
 from workbench.screens.turns.trust_page import review_lines
 from workbench.screens.viewer import Viewer
-from workbench.turns.approval import TrustReview, review_trust, trust_reviewed
-from workbench.turns.on_demand import rerun_turn, run_on_changes
-from workbench.turns.timeline import Timeline, load_timeline, load_turn
+from workbench.service.reviewing import (
+    LooseCalls,
+    Reviewer,
+    Timeline,
+    TrustReview,
+    Turn,
+    TurnHeader,
+)
 
-MOST_TURNS = 1000
 NO_TURNS = "No agent has worked here yet. Its turns appear as they happen."
 GETTING_STARTED = """\
 Connect an agent:   workbench setup claude
@@ -49,9 +51,10 @@ class TurnsPane(Pane):
     def __init__(self, requests: Requests, *, id: str) -> None:
         super().__init__(requests, id=id)
         self.timeline: RowList[Entry] = RowList("Turns", id="timeline")
-        self.parts: RowList[Part] = RowList("Turn", id="turn-parts")
+        self.parts: RowList[TurnPart] = RowList("Turn", id="turn-parts")
         self.detail = Viewer("Output", requests, id="turn-detail")
         self._listing, self._loading, self._acting = (self.channel() for _ in range(3))
+        self._reviewer = Reviewer(requests.workbench)
         self._following = True
         self._part_is_users_choice = False
         self._shown: Hashable = None
@@ -68,8 +71,8 @@ class TurnsPane(Pane):
         return self.parts.place
 
     def journal_changed(self) -> None:
-        listing = partial(load_timeline, limit=MOST_TURNS)
-        self._listing.when_free(lambda: self._listing.perform(listing, self._show_timeline))
+        listing = self._reviewer.timeline
+        self._listing.when_free(lambda: self._listing.start(listing, self._show_timeline))
 
     def _show_timeline(self, response: Response[Timeline]) -> None:
         rows = timeline_rows(response.data.entries if response.data else [])
@@ -99,8 +102,8 @@ class TurnsPane(Pane):
             self.parts.set_title("Outside any turn")
             self._show_parts(row.key, list(call_rows(row.value.calls)))
         elif row and row.value:
-            loading = partial(load_turn, turn_id=row.value.id)
-            self._loading.perform(loading, partial(self._show_turn, row.key))
+            loading = partial(self._reviewer.turn, row.value.id)
+            self._loading.start(loading, partial(self._show_turn, row.key))
 
     def _show_turn(self, identity: Hashable, response: Response[Turn]) -> None:
         if (turn := response.data) is None:
@@ -112,7 +115,7 @@ class TurnsPane(Pane):
         self.parts.set_notice(paragraphs(idle, "muted"))
         self._show_parts(identity, list(part_rows(turn, self.shorten)))
 
-    def _show_parts(self, identity: Hashable, rows: list[Row[Part]]) -> None:
+    def _show_parts(self, identity: Hashable, rows: list[Row[TurnPart]]) -> None:
         same, self._shown = identity == self._shown, identity
         self._part_is_users_choice &= same
         self.parts.show(rows, keep=same)
@@ -144,30 +147,30 @@ class TurnsPane(Pane):
 
     def action_rerun_hooks(self) -> None:
         if isinstance(entry := self.timeline.value, TurnHeader):
-            self._run_hooks(partial(rerun_turn, turn_id=entry.id))
+            self._run_hooks(partial(self._reviewer.rerun_hooks, entry.id))
         else:
             self.tell("Select a turn first, or press c to check the uncommitted changes.")
 
     def action_check_changes(self) -> None:
-        self._run_hooks(run_on_changes)
+        self._run_hooks(self._reviewer.check_changes)
 
     def action_cancel_hooks(self) -> None:
         self._acting.cancel()
         self._title_timeline()
 
-    def _run_hooks(self, action: Callable[[Context], Response[Turn]]) -> None:
+    def _run_hooks(self, action: Work[Turn]) -> None:
         def finished(response: Response[Turn]) -> None:
             if response.data is None:
                 self.tell_outcome(response)
             self.action_follow_newest()
 
         if not self._acting.busy:
-            self._acting.perform(action, finished)
+            self._acting.start(action, finished)
             self._title_timeline()
 
     def action_trust(self) -> None:
         if not self._acting.busy:
-            self._acting.perform(review_trust, self._review)
+            self._acting.start(self._reviewer.review_trust, self._review)
 
     def _review(self, response: Response[TrustReview]) -> None:
         if (review := response.data) is None:
@@ -176,7 +179,7 @@ class TurnsPane(Pane):
 
         def answered(yes: bool | None) -> None:
             if yes and review.needs_trust:
-                self._acting.perform(partial(trust_reviewed, review=review), self.tell_outcome)
+                self._acting.start(partial(self._reviewer.trust, review), self.tell_outcome)
 
         lines = list(review_lines(review, self.shorten))
         accept = "Trust these files" if review.needs_trust else None

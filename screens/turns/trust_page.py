@@ -6,9 +6,9 @@ from rich.text import Text
 
 from workbench.screens.labels import Piece, explained, label, paragraphs
 from workbench.screens.turns.pages import patch_lines
-from workbench.turns.approval import TrustReview, TrustState
+from workbench.service.reviewing import TrustReview
 
-_STATES: dict[TrustState, Piece] = {
+_STATES: dict[str, Piece] = {
     "trusted": ("✓ trusted", "good"),
     "untrusted": ("! not trusted", "warning"),
     "changed": ("! changed since it was trusted", "warning"),

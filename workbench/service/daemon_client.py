@@ -15,7 +15,7 @@ from workbench.core.folders import cache_folder
 from workbench.core.response import Response
 from workbench.core.tool import AnyTool, Context, Progress
 
-GREETING_PATIENCE_SECONDS = 2.0
+GREETING_TIMEOUT_SECONDS = 2.0
 POLL_SECONDS = 0.05
 MAX_ADDRESS_BYTES = 100
 MAX_REPLY_BYTES = 1 << 30
@@ -97,7 +97,7 @@ def _exchange(context: Context, path: Path, request: bytes) -> _Reply:
     import socket
 
     with socket.socket(socket.AF_UNIX) as connection, short_address(path) as address:
-        connection.settimeout(GREETING_PATIENCE_SECONDS)
+        connection.settimeout(GREETING_TIMEOUT_SECONDS)
         connection.connect(address)
         # A cancel is answered at once, which tells a stopped daemon from a long query.
         connection.sendall(_cancel("nothing") + request)

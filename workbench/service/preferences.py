@@ -8,8 +8,8 @@ import msgspec
 from workbench.core.file_io import MAX_CONFIG_BYTES, read_regular, write_atomically
 from workbench.core.folders import data_folder, make_private
 
-MOST_SEARCHES = 100
-LONGEST_SEARCH = 4000
+MAX_SEARCHES = 100
+MAX_SEARCH_BYTES = 4000
 
 
 class PastSearch(msgspec.Struct, frozen=True):
@@ -45,8 +45,8 @@ def remember_theme(theme: str, in_config: str | None) -> None:
 
 def remember_search(search: PastSearch) -> None:
     kept = load()
-    if len(msgspec.json.encode(search)) <= LONGEST_SEARCH:
-        kept.searches = [search, *(s for s in kept.searches if s != search)][:MOST_SEARCHES]
+    if len(msgspec.json.encode(search)) <= MAX_SEARCH_BYTES:
+        kept.searches = [search, *(s for s in kept.searches if s != search)][:MAX_SEARCHES]
         _save(kept)
 
 

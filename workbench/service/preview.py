@@ -2,13 +2,19 @@
 
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.file_io import read_regular
+from workbench.core.response import Response
 from workbench.core.text import source_lines
 from workbench.core.tool import Context
+from workbench.service.workbench import Call, Workbench
 
 MAX_PREVIEW_BYTES = 32 * 1024 * 1024
 
 
-def read_lines(context: Context, path: str) -> list[str]:
+def read_lines(workbench: Workbench, path: str, call: Call) -> Response[list[str]]:
+    return workbench.perform(lambda context: Response(_lines(context, path), ""), call)
+
+
+def _lines(context: Context, path: str) -> list[str]:
     scope = context.roots.resolve(path)
     try:
         content = read_regular(scope.path, MAX_PREVIEW_BYTES)

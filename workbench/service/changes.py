@@ -1,12 +1,9 @@
-"""Following the tree and the journal on threads that wake the UI only on a change."""
+"""Following the tree and the journal, so that the UI wakes only on a change."""
 
 import threading
 import time
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import TYPE_CHECKING
-
-from textual.message import Message
-from textual.message_pump import MessagePump
 
 from workbench.core.response import Response
 from workbench.service.workbench import Call, Workbench
@@ -14,25 +11,19 @@ from workbench.service.workbench import Call, Workbench
 if TYPE_CHECKING:
     from workbench.index.tools.browsing import Pulse
 
-JOURNAL_SECONDS = 0.15
-TREE_SECONDS = 0.5
+__all__ = ["ChangeFeed", "Pulse"]
+
+JOURNAL_POLL_SECONDS = 0.15
+TREE_POLL_SECONDS = 0.5
 # Where a look at the tree is a sweep, it takes at most this share of the time.
-SWEEP_SHARE = 0.01
+MAX_SWEEP_SHARE = 0.01
 
 
-class JournalChanged(Message):
-    pass
+class ChangeFeed:
+    """Each `follow_` method takes a thread until `stop`, and does its slow imports there."""
 
-
-@dataclass
-class TreeChanged(Message):
-    response: "Response[Pulse]"
-
-
-class Monitor:
-    def __init__(self, workbench: Workbench, listener: MessagePump) -> None:
+    def __init__(self, workbench: Workbench) -> None:
         self._workbench = workbench
-        self._listener = listener
         self._call = Call()
         self._stopped = threading.Event()
 
@@ -40,16 +31,16 @@ class Monitor:
         self._call.cancel.cancel()
         self._stopped.set()
 
-    def follow_journal(self) -> None:
+    def follow_journal(self, changed: Callable[[], object]) -> None:
         from workbench.journal.probe import JournalProbe
 
         probe = JournalProbe()
-        while not self._stopped.wait(JOURNAL_SECONDS):
+        while not self._stopped.wait(JOURNAL_POLL_SECONDS):
             if probe.changed():
-                self._listener.post_message(JournalChanged())
+                changed()
         probe.close()
 
-    def follow_tree(self) -> None:
+    def follow_tree(self, changed: Callable[["Response[Pulse]"], object]) -> None:
         from workbench.index.tools.browsing import pulse
 
         seen: object = None
@@ -59,6 +50,8 @@ class Monitor:
             response = self._workbench.perform(pulse, self._call)
             # The lesser of two, so that one slow look, such as the first, slows no later one.
             last_cost, cost = cost, time.thread_time() - started
-            pause = max(TREE_SECONDS, min(last_cost, cost) / SWEEP_SHARE)
-            if seen != (seen := (response.data, response.diagnostics)):
-                self._listener.post_message(TreeChanged(response))
+            pause = max(TREE_POLL_SECONDS, min(last_cost, cost) / MAX_SWEEP_SHARE)
+            state = (response.data, response.diagnostics)
+            if state != seen:
+                seen = state
+                changed(response)
