@@ -11,18 +11,20 @@ from typing import TYPE_CHECKING
 from workbench.core.response import R, Response
 from workbench.core.tool import Context
 from workbench.index.indexing.indexer import Indexer
+from workbench.index.preparation import IndexFirst, Preparation
 from workbench.index.root_choice import index_root
-from workbench.index.storage.database import StartOver
+from workbench.index.root_index import RootIndex
+from workbench.index.storage.database import IndexReplaced
 from workbench.index.storage.pruning import prune_if_due
 from workbench.index.storage.store import Store
 from workbench.index.tree import Tree
-from workbench.index.view import RootIndex, View
+from workbench.index.view import View
 
 if TYPE_CHECKING:
     from workbench.index.indexing.workers import Pool
 
-MOST_OPEN_ROOTS = 32
-MOST_ATTEMPTS = 1000
+MAX_OPEN_ROOTS = 32
+MAX_ATTEMPTS = 1000
 SAVE_EVERY_SECONDS = 30
 
 
@@ -45,12 +47,13 @@ class Engine:
         self, context: Context, root: Path, scope: Path, question: Callable[[View], Response[R]]
     ) -> Response[R]:
         index = self._open(root, context)
-        view = View(index, str(scope), context)
+        preparation = Preparation(index, context)
+        view = View(index, str(scope), context, preparation)
         with index.tree.lock:
             try:
-                response = self._answer(view, question)
+                response = self._answer(view, preparation, question)
             finally:
-                view.release()
+                preparation.release()
             for notices in (self._store.notices, index.reconciler.notices):
                 response.diagnostics += notices
                 notices.clear()
@@ -66,30 +69,44 @@ class Engine:
             self._pool.close()
         for index in self._roots.values():
             self._put_away(index)
-        with suppress(StartOver):
+        with suppress(IndexReplaced):
             prune_if_due(self._store)
         self._store.close()
 
-    def _answer(self, view: View, question: Callable[[View], Response[R]]) -> Response[R]:
-        tree, store = view.tree, self._store
-        reconciled = False
-        for _ in range(MOST_ATTEMPTS):
-            with suppress(StartOver):
-                store.follow()
-                if tree.epoch != store.epoch or not store.epoch:
-                    epoch = store.epoch
-                    tree.load(store.load_snapshot(tree.root), epoch)
-                    reconciled = False
-                if not reconciled:
+    def _answer(
+        self, view: View, preparation: Preparation, question: Callable[[View], Response[R]]
+    ) -> Response[R]:
+        """Index, then answer. A question that finds it needs more is asked again after that."""
+        is_reconciled = False
+        step: Callable[[Preparation], None] | None = None
+        for _ in range(MAX_ATTEMPTS):
+            view.context.cancel.check()
+            try:
+                if self._follow_store(view.tree) or not is_reconciled:
+                    step = None
                     view.index.reconciler.reconcile(view.context.cancel)
                     view.catalog.check_manifests()
-                    reconciled = True
+                    is_reconciled = True
+                if step:
+                    step(preparation)
                 view.check_scope()
                 response = question(view)
                 view.check_epoch()
                 return response
-            view.context.cancel.check()
+            except IndexFirst as lack:
+                step = lack.step
+            except IndexReplaced:
+                step = None
         raise RuntimeError("the index kept changing under the query")
+
+    def _follow_store(self, tree: Tree) -> bool:
+        """Whether the tree had to be loaded anew, as after a rebuild by another process."""
+        self._store.follow()
+        epoch = self._store.epoch
+        if epoch and tree.epoch == epoch:
+            return False
+        tree.load(self._store.load_snapshot(tree.root), epoch)
+        return True
 
     def _open(self, root: Path, context: Context) -> RootIndex:
         with self._lock:
@@ -99,7 +116,7 @@ class Engine:
                 indexer = Indexer(tree, self._store, self._workers)
                 index = RootIndex(tree, self._store, indexer, watch=context.long_lived)
             self._roots[root] = index
-            crowded = len(self._roots) > MOST_OPEN_ROOTS
+            crowded = len(self._roots) > MAX_OPEN_ROOTS
             least_used = self._roots.pop(next(iter(self._roots))) if crowded else None
         if least_used:
             self._put_away(least_used)
@@ -120,7 +137,7 @@ class Engine:
     def _save(self, index: RootIndex) -> None:
         """A lost snapshot costs the next process a read of the files, but no parsing."""
         tree = index.tree
-        with tree.lock, suppress(StartOver):
+        with tree.lock, suppress(IndexReplaced):
             if tree.unsaved:
                 self._store.save_snapshot(tree.root, tree.epoch, tree.snapshot())
                 tree.unsaved = False

@@ -1,8 +1,7 @@
-"""What a query sees of the index: one scope, reconciled, and indexed as far as it needs."""
+"""The answering step of a request: one scope of the index, to read and never to change."""
 
 import os
-import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import groupby
 from typing import Any, TypeVar
 
@@ -10,63 +9,54 @@ from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.text import count
 from workbench.core.tool import Context
 from workbench.files.stamps import NEVER_EQUAL
-from workbench.index.freshness.reconciler import Reconciler
-from workbench.index.freshness.snapshot import Entry
-from workbench.index.indexing.indexer import Indexer, perform_in_place
-from workbench.index.indexing.reading import GONE, Source, read_source
-from workbench.index.storage.database import StartOver
+from workbench.index.indexing.reading import GONE, Source
+from workbench.index.preparation import IndexFirst, Need, Preparation, lies_in
+from workbench.index.root_index import RootIndex
+from workbench.index.selections import Selection, mentioning
+from workbench.index.storage.database import IndexReplaced
 from workbench.index.storage.rows import FactKind
-from workbench.index.storage.store import Store
-from workbench.index.tree import Tree
-from workbench.index.tree_catalog import TreeCatalog
 from workbench.languages.facts import Definition
 from workbench.languages.table import LANGUAGES, language_of
 
 T = TypeVar("T")
-Wanted = Callable[[Source], bool]
-
-
-class RootIndex:
-    """Everything that is kept for one root."""
-
-    def __init__(self, tree: Tree, store: Store, indexer: Indexer, *, watch: bool) -> None:
-        self.tree = tree
-        self.store = store
-        self.indexer = indexer
-        self.reconciler = Reconciler(tree, watch=watch)
-        self.catalog = TreeCatalog(tree, store, indexer)
-
-
-def mentions(word: str) -> Wanted:
-    needle = word.encode()
-    # The boundary before the word is left out: starting with a literal keeps the search fast.
-    whole = re.compile(re.escape(needle) + (rb"(?!\w)" if word[-1:].isalnum() else b""))
-    return lambda source: bool(whole.search(source.text))
 
 
 class View:
-    """Used with the tree's lock held. A query that meets StartOver is simply asked again."""
+    """The tree's lock is held throughout, so all that a question reads is of one moment.
 
-    def __init__(self, index: RootIndex, scope: str, context: Context) -> None:
+    Where the index lacks something, a method raises IndexFirst. The engine then runs that step,
+    and asks the question anew.
+    """
+
+    def __init__(
+        self, index: RootIndex, scope: str, context: Context, preparation: Preparation
+    ) -> None:
         self.index = index
         self.tree = index.tree
         self.catalog = index.catalog
         self.context = context
         self.scope = scope
-        self._prefix = os.path.join(scope, "")
-        self._held: dict[str, Source] = {}
+        self._preparation = preparation
+        self._remembered: dict[Hashable, Any] = {}
 
     def widened(self) -> "View":
         """The same moment, with the whole root as its scope."""
-        view = View(self.index, self.tree.root, self.context)
-        view._held = self._held
+        view = View(self.index, self.tree.root, self.context, self._preparation)
+        view._remembered = self._remembered
         return view
 
     def holds(self, path: str) -> bool:
-        return path.startswith(self._prefix) or path == self.scope
+        return lies_in(self.scope, path)
 
     def paths(self) -> list[str]:
         return sorted(filter(self.holds, self.tree.files))
+
+    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """For costly work that does not rest on the index, since a question may be asked anew."""
+        if key not in self._remembered:
+            self._remembered[key] = compute()
+        result: T = self._remembered[key]
+        return result
 
     def check_scope(self) -> None:
         if self.scope in self.tree.files:
@@ -83,30 +73,17 @@ class View:
             problem = f"is not in a supported language ({known}). Use ripgrep or ast_grep for it."
         raise ToolError(Fault.NOT_INDEXED, f"{self.scope} {problem}", path=self.scope)
 
-    def require(self, wanted: Wanted | None = None, *, everywhere: bool = False) -> None:
-        """Index the scope's pending files; if they are many, only the wanted ones."""
-        tree, indexer = self.tree, self.index.indexer
-        passed_over: dict[str, object] = {}
-        while paths := [
-            path
-            for path in tree.pending
-            if (everywhere or self.holds(path)) and passed_over.get(path) is not tree.files[path]
-        ]:
-            self.context.cancel.check()
-            if wanted and not indexer.is_small(paths):
-                passed_over |= {path: tree.files[path] for path in paths}
-                paths = indexer.screen(paths, wanted)
-                for path in paths:
-                    del passed_over[path]
-            indexer.index(paths, self.context)
+    def require(self, selection: Selection | None = None) -> None:
+        """Go on only if these files of the scope are indexed. None is all of them."""
+        need = Need(self.scope, selection)
+        if not self._preparation.has_met(need):
+            raise IndexFirst(lambda preparation: preparation.meet(need))
 
-    def definitions(self, name: str, *, everywhere: bool = False) -> list[tuple[str, Definition]]:
-        self.require(mentions(name), everywhere=everywhere)
-        return list(self.stored("definitions", name, everywhere=everywhere))
+    def definitions(self, name: str) -> list[tuple[str, Definition]]:
+        self.require(mentioning(name))
+        return list(self.stored("definitions", name))
 
-    def stored(
-        self, kind: FactKind, name: str, *, everywhere: bool = False
-    ) -> Iterator[tuple[str, Any]]:
+    def stored(self, kind: FactKind, name: str) -> Iterator[tuple[str, Any]]:
         """Facts of the files that are indexed already, by path and then in source order."""
         store, holders = self.index.store, self.tree.holders
         found = store.facts(kind, name, holders)
@@ -115,55 +92,42 @@ class View:
         return (
             (path, fact)
             for path, content in files
-            if everywhere or self.holds(path)
+            if self.holds(path)
             for fact in store.decoded(kind, found[content])
         )
 
     def contents(self, paths: Iterable[str]) -> set[int]:
         return {self.tree.files[path].content for path in paths} - {0}
 
+    def read(self, path: str) -> Source:
+        return self._preparation.read(path)
+
     def text(self, path: str) -> bytes:
         """The very bytes that the file's facts came from."""
-        entry = self.tree.files.get(path)
-        if entry is None:
-            raise StartOver
-        source = self.read(path)
-        if entry.content and NEVER_EQUAL != entry.signature == source.entry.signature:
-            return source.text
-        self.index.indexer.adopt([source], perform_in_place)
-        if self.tree.files[path].content != entry.content:
-            self.tree.put(path, self.tree.files[path])
-            self.hold(source)
-            raise StartOver
-        return source.text
+        ((_, text),) = self.with_texts([path], str)
+        return text
 
     def with_texts(
         self, items: Iterable[T], path_of: Callable[[T], str]
     ) -> Iterator[tuple[T, bytes]]:
-        """Each item with its file's `text`. However many files changed, it starts over once."""
-        changed = False
+        """Each item with its file's `text`. All the files that changed are indexed in one step."""
+        changed = []
         for path, group in groupby(items, path_of):
-            try:
-                text = self.text(path)
-            except StartOver:
-                changed = True
+            source = self.read(path)
+            if self._is_indexed(source):
+                yield from ((item, source.text) for item in group)
             else:
-                yield from ((item, text) for item in group)
+                changed.append(source)
         if changed:
-            raise StartOver
+            raise IndexFirst(lambda preparation: preparation.hold(changed))
 
-    def read(self, path: str) -> Source:
-        return self._held.get(path) or read_source(path)
-
-    def hold(self, source: Source) -> None:
-        """A file changed under the query. Holding on to its bytes keeps it from doing so again."""
-        self._held[source.path] = source
-
-    def release(self) -> None:
-        """Held bytes may be older than an event that another query has used up."""
-        for path, source in self._held.items():
-            if path in self.tree.files:
-                self.tree.put(path, Entry(NEVER_EQUAL, source.entry.size, source.entry.hard_linked))
+    def _is_indexed(self, source: Source) -> bool:
+        entry = self.tree.files[source.path]
+        if source.entry.skipped or entry.skipped:
+            return bool(entry.skipped)
+        if entry.content and NEVER_EQUAL != entry.signature == source.entry.signature:
+            return True
+        return entry.content in self.index.store.find([source.digest()]).values()
 
     def skipped(self) -> dict[str, str]:
         everything = self.tree.layout.unreadable | self.tree.skipped
@@ -181,4 +145,4 @@ class View:
 
     def check_epoch(self) -> None:
         if self.tree.epoch != self.index.store.epoch:
-            raise StartOver
+            raise IndexReplaced

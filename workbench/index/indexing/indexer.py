@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
+from workbench.core.log import log
 from workbench.core.tool import Context, Progress
 from workbench.index.freshness.snapshot import Entry
 from workbench.index.indexing import jobs
-from workbench.index.indexing.jobs import Job
+from workbench.index.indexing.jobs import ParseJob
 from workbench.index.indexing.reading import MAX_SOURCE_BYTES, Source, read_source
-from workbench.index.storage.database import StartOver
+from workbench.index.storage.database import IndexReplaced
 from workbench.index.storage.store import Store
 from workbench.index.tree import Tree
 
@@ -20,17 +21,17 @@ if TYPE_CHECKING:
     from workbench.index.indexing.workers import Pool, Task, Worker
 
 # Below this much source, starting workers takes longer than parsing it here.
-IN_PLACE_BYTES = 512 * 1024
-BATCH_BYTES = 384 * 1024
+MAX_IN_PLACE_BYTES = 512 * 1024
+MAX_BATCH_BYTES = 384 * 1024
 BYTES_PER_FILE = 1024
 QUIET_SECONDS = 0.3
 PROGRESS_EVERY_SECONDS = 0.1
 
-Perform = Callable[[Sequence[Job]], list[Any]]
+Perform = Callable[[Sequence[ParseJob]], list[Any]]
 Batch = list[tuple[str, Entry]]
 
 
-def perform_in_place(batch: Sequence[Job]) -> list[Any]:
+def perform_in_place(batch: Sequence[ParseJob]) -> list[Any]:
     return [jobs.perform(job) for job in batch]
 
 
@@ -45,9 +46,9 @@ class Indexer:
         self._background: list[Task] = []
 
     def is_small(self, paths: Collection[str]) -> bool:
-        if len(paths) * BYTES_PER_FILE > IN_PLACE_BYTES:
+        if len(paths) * BYTES_PER_FILE > MAX_IN_PLACE_BYTES:
             return False
-        return sum(_weight(self._tree.files[path]) for path in paths) <= IN_PLACE_BYTES
+        return sum(_weight(self._tree.files[path]) for path in paths) <= MAX_IN_PLACE_BYTES
 
     def index(self, paths: Collection[str], context: Context) -> None:
         """Other queries may run meanwhile and find further changes, so check what is pending."""
@@ -121,7 +122,7 @@ class Indexer:
         weight = 0
         for path in paths:
             batch.append((path, entry := self._tree.files[path]))
-            if (weight := weight + _weight(entry)) >= BATCH_BYTES:
+            if (weight := weight + _weight(entry)) >= MAX_BATCH_BYTES:
                 yield batch
                 batch, weight = [], 0
         if batch:
@@ -134,7 +135,7 @@ class Indexer:
         entries = self._entries_for([read_source(path) for path in waiting], perform)
         with tree.lock:
             if not tree.epoch == self._store.epoch == epoch:
-                raise StartOver
+                raise IndexReplaced
             for path, entry in entries.items():
                 if tree.files.get(path) is waiting[path]:
                     tree.settle(path, entry)
@@ -146,7 +147,7 @@ class Indexer:
         unknown = {digest: source for source, digest in readable if digest not in contents}
         failures = {}
         if unknown and perform:
-            batch = [Job(source.language.name, source.text) for source in unknown.values()]
+            batch = [ParseJob(source.language.name, source.text) for source in unknown.values()]
             results = dict(zip(unknown, perform(batch), strict=True))
             failures = {digest: why for digest, why in results.items() if isinstance(why, str)}
             contents |= self._store.add({d: r for d, r in results.items() if d not in failures})
@@ -157,11 +158,14 @@ class Indexer:
                 entries[source.path] = replace(source.entry, content=contents[digest])
             elif digest in failures:
                 entries[source.path] = replace(source.entry, skipped=failures[digest])
+        for path, entry in entries.items():
+            if entry.skipped:
+                log("skipped %s: %s", path, entry.skipped)
         return entries
 
     def _check_epoch(self) -> None:
         if self._tree.epoch != self._store.epoch:
-            raise StartOver
+            raise IndexReplaced
 
 
 def _weight(entry: Entry) -> int:

@@ -13,14 +13,14 @@ from workbench.languages.table import language_named
 _LENGTH = struct.Struct("<Q")
 
 
-class Job(msgspec.Struct, array_like=True):
+class ParseJob(msgspec.Struct, array_like=True):
     language: str
     source: bytes
     uses_of: str | None = None
     """Find this name's uses, instead of extracting the rows to store."""
 
 
-def perform(job: Job) -> object:
+def perform(job: ParseJob) -> object:
     """Rows or a list of uses; or, as a string, why the file defeated us."""
     from workbench.index.parsing.extract import extract, find_uses
 
@@ -58,7 +58,7 @@ def _serve() -> None:
     gc.set_threshold(200_000)
     send(sys.stdout.buffer, fingerprint())
     while True:
-        jobs = msgspec.msgpack.decode(receive(sys.stdin.buffer), type=list[Job])
+        jobs = msgspec.msgpack.decode(receive(sys.stdin.buffer), type=list[ParseJob])
         send(sys.stdout.buffer, [perform(job) for job in jobs])
 
 

@@ -13,13 +13,13 @@ from typing import Any
 import msgspec
 
 from workbench.index.indexing import jobs
-from workbench.index.indexing.jobs import Job
-from workbench.index.storage.database import StartOver
+from workbench.index.indexing.jobs import ParseJob
+from workbench.index.storage.database import IndexReplaced
 from workbench.index.storage.fingerprint import fingerprint
 from workbench.index.storage.rows import Rows
 from workbench.languages.facts import Use
 
-PATIENCE_SECONDS = 120
+PARSE_TIMEOUT_SECONDS = 120
 IDLE_SECONDS = 2
 
 
@@ -30,7 +30,7 @@ class Worker:
         self._process: subprocess.Popen[bytes] | None = None
         self._dismissed = False
 
-    def perform(self, batch: Sequence[Job]) -> list[Any]:
+    def perform(self, batch: Sequence[ParseJob]) -> list[Any]:
         if not self._start():
             return [jobs.perform(job) for job in batch]
         with suppress(OSError, EOFError):
@@ -74,10 +74,10 @@ class Worker:
                     return True
             self.stop()
         if self._dismissed:
-            raise StartOver
+            raise IndexReplaced
         return self._process is not None
 
-    def _exchange(self, batch: Sequence[Job]) -> list[Any]:
+    def _exchange(self, batch: Sequence[ParseJob]) -> list[Any]:
         assert self._process
         assert self._process.stdin
         shape = list[Rows | str] if batch[0].uses_of is None else list[list[Use] | str]
@@ -87,7 +87,7 @@ class Worker:
         except (OSError, EOFError):
             self.stop()
             if self._dismissed:
-                raise StartOver from None
+                raise IndexReplaced from None
             raise
 
     def _receive(self) -> bytes:
@@ -95,7 +95,7 @@ class Worker:
         assert self._process.stdout
         answer = select.poll()
         answer.register(self._process.stdout, select.POLLIN)
-        if not answer.poll(PATIENCE_SECONDS * 1000):
+        if not answer.poll(PARSE_TIMEOUT_SECONDS * 1000):
             raise TimeoutError
         return jobs.receive(self._process.stdout)
 

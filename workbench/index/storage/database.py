@@ -14,7 +14,7 @@ from workbench.core.file_io import exclusive_lock
 from workbench.core.folders import cache_folder, make_private
 from workbench.index.storage.fingerprint import fingerprint
 
-PATIENCE_SECONDS = 15
+LOCK_TIMEOUT_SECONDS = 15
 
 # `lookup` is the inverted index. FTS5 appends in segments, where a B-tree keyed by name would
 # rewrite a page for nearly every name in a commit.
@@ -45,8 +45,8 @@ _DAMAGE = {
 }
 
 
-class StartOver(Exception):
-    """What the query has read so far no longer holds. Ask it again."""
+class IndexReplaced(Exception):
+    """The store was rebuilt or pruned, so the content ids that were read no longer hold."""
 
 
 class DamagedError(Exception):
@@ -77,7 +77,7 @@ class Database:
         with self._lock:
             if not self.in_memory and self._inode != self._inode_on_disk():
                 self.close()
-            with suppress(StartOver), self.transaction():
+            with suppress(IndexReplaced), self.transaction():
                 pass
 
     @contextmanager
@@ -98,7 +98,7 @@ class Database:
                 if self.in_memory:
                     raise
                 self._mend(error)
-            raise StartOver from error
+            raise IndexReplaced from error
 
     def close(self) -> None:
         with self._lock:
@@ -112,7 +112,7 @@ class Database:
             raise DamagedError
         if row[0] != self.epoch:
             self.epoch = row[0]
-            raise StartOver
+            raise IndexReplaced
 
     def _mend(self, error: Exception) -> None:
         """Replace a damaged file. Where the disk is the trouble, carry on in memory."""
@@ -152,7 +152,7 @@ class Database:
 
     @contextmanager
     def _exclusively(self) -> Iterator[None]:
-        with exclusive_lock(Path(f"{self.path}.lock"), PATIENCE_SECONDS):
+        with exclusive_lock(Path(f"{self.path}.lock"), LOCK_TIMEOUT_SECONDS):
             yield
 
     def _remove(self) -> None:
@@ -174,7 +174,7 @@ def _is_damage(error: Exception) -> bool:
 
 def _connect(path: str | Path) -> sqlite3.Connection:
     connection = sqlite3.connect(
-        path, timeout=PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
+        path, timeout=LOCK_TIMEOUT_SECONDS, isolation_level=None, check_same_thread=False
     )
     try:
         if connection.execute("PRAGMA user_version").fetchone()[0] != fingerprint():

@@ -14,7 +14,7 @@ from workbench.index.storage.database import Database
 # Earlier versions of a file stay this long, so that switching branches back parses nothing.
 KEPT_SECONDS = 24 * 3600
 OTHER_RELEASE_KEPT_SECONDS = 7 * 24 * 3600
-CONTENTS_PER_TRANSACTION = 200
+MAX_CONTENTS_PER_TRANSACTION = 200
 
 
 def prune_if_due(database: Database) -> None:
@@ -63,7 +63,7 @@ def _delete_unlisted(database: Database) -> None:
         with database.transaction(write=True) as connection:
             doomed = connection.execute(
                 "SELECT id FROM modules WHERE id NOT IN (SELECT id FROM contents) LIMIT ?",
-                (CONTENTS_PER_TRANSACTION,),
+                (MAX_CONTENTS_PER_TRANSACTION,),
             ).fetchall()
             if not doomed:
                 connection.executescript("PRAGMA incremental_vacuum")

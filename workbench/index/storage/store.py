@@ -1,4 +1,4 @@
-"""Reading and writing facts. Any method may raise StartOver."""
+"""Reading and writing facts. Any method may raise IndexReplaced."""
 
 import os
 import time

@@ -5,8 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import msgspec
+
 from workbench.index.indexing.reading import Source
-from workbench.index.view import View, Wanted, mentions
+from workbench.index.selections import mentioning
+from workbench.index.view import View
 from workbench.languages.catalog import Resolution
 from workbench.languages.facts import CallSite, Definition, Module
 
@@ -22,11 +25,11 @@ class ResolvedCall(NamedTuple):
 
 def calls_of(view: View, name: str) -> Iterator[ResolvedCall]:
     """Calls by the name or by an import alias; by a re-exported alias, only certain ones."""
-    view.require(mentions(name))
-    aliases = _aliases(view, name)
+    view.require(mentioning(name))
+    aliases = _aliases(view.widened(), name)
     for alias in aliases:
         # A default import's line need not hold any word that we could look for.
-        view.require(_is_script if alias == DEFAULT_EXPORT else mentions(alias))
+        view.require(_Scripts() if alias == DEFAULT_EXPORT else mentioning(alias))
     resolve = view.catalog.resolver().resolve
     streams = [view.stored("calls", each) for each in (name, *aliases)]
     last = None
@@ -48,21 +51,25 @@ def called_as(module: Module | None, definition: Definition) -> list[Definition]
 def _aliases(view: View, name: str) -> list[str]:
     names = [name]
     for original in names:
-        if view.tree.pending:
-            view.require(_may_rename(original), everywhere=True)
-        for _, alias in view.stored("aliases", original, everywhere=True):
+        view.require(_Renaming(original))
+        for _, alias in view.stored("aliases", original):
             if alias not in names:
                 names.append(alias)
     return names[1:]
 
 
-def _may_rename(name: str) -> Wanted:
-    mentioned = mentions(name)
-    renamed = re.compile(re.escape(name.encode()) + rb"\s+as\s")
-    return lambda source: (
-        mentioned(source) and (_is_script(source) or bool(renamed.search(source.text)))
-    )
+class _Scripts(msgspec.Struct, frozen=True):
+    def wants(self, source: Source) -> bool:
+        return source.language.name in ("javascript", "typescript", "tsx")
 
 
-def _is_script(source: Source) -> bool:
-    return source.language.name in ("javascript", "typescript", "tsx")
+class _Renaming(msgspec.Struct, frozen=True):
+    """The files that may pass a name on under another."""
+
+    name: str
+
+    def wants(self, source: Source) -> bool:
+        if not mentioning(self.name).wants(source):
+            return False
+        renamed = re.escape(self.name.encode()) + rb"\s+as\s"
+        return _Scripts().wants(source) or bool(re.search(renamed, source.text))

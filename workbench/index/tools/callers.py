@@ -54,9 +54,7 @@ def _find(context: Context, params: NameParams) -> Response[Calls]:
 
 def _answer(view: View, params: NameParams) -> Response[Calls]:
     asked = AskedName.parse(params.name)
-    is_defined = cache(lambda: bool(named_definitions(view, asked, everywhere=True)))
-    if asked.qualifiers:
-        is_defined()  # it may index, which must not happen amid the calls
+    is_defined = cache(lambda: bool(named_definitions(view.widened(), asked)))
     for name in asked.spellings():
         calls = calls_of(view, name)
         if asked.qualifiers:

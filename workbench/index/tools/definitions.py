@@ -34,15 +34,13 @@ class Definitions(Answer):
     definitions: list[FoundDefinition]
 
 
-def named_definitions(
-    view: View, asked: AskedName, *, everywhere: bool = False
-) -> list[tuple[str, Definition]]:
+def named_definitions(view: View, asked: AskedName) -> list[tuple[str, Definition]]:
     names = asked.spellings()
     if asked.qualifiers:
         # A namespace may have a dot in its own name.
         names.append(".".join((*asked.qualifiers, asked.name)))
     for name in names:
-        found = view.definitions(name, everywhere=everywhere)
+        found = view.definitions(name)
         if found := [each for each in found if "." in name or asked.fits(*each)]:
             return found
     return []

@@ -17,7 +17,7 @@ from workbench.index.tools.common import Answer, Name, ScopedParams, paged
 from workbench.index.tools.definitions import named_definitions
 from workbench.index.tools.naming import AskedName
 from workbench.index.tools.near_names import near_names
-from workbench.index.tools.reach import MOST_SYMBOLS, Reach, Reached
+from workbench.index.tools.reach import MAX_SYMBOLS, Reach, Reached
 from workbench.index.view import View
 
 _UNCALLED = frozenset({"constant", "variable", "property", "type", "interface", "trait", "enum"})
@@ -95,7 +95,7 @@ def _answer(view: View, params: ImpactParams) -> Response[Impact]:
 
 def _caveats(view: View, reach: Reach, changes: Changes) -> Iterator[Diagnostic]:
     if reach.gave_up:
-        message = f"The search stopped at {MOST_SYMBOLS:,} symbols, so the totals are lower bounds."
+        message = f"The search stopped at {MAX_SYMBOLS:,} symbols, so the totals are lower bounds."
         yield Diagnostic("IMPACT_INCOMPLETE", "warning", message)
     if uncalled := [c.definition for c in changes.symbols if c.definition.kind in _UNCALLED]:
         named = ", ".join(each.name for each in uncalled[:5])

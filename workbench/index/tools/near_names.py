@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 
 from workbench.core.diagnostics import nearest
-from workbench.index.indexing.reading import Source
+from workbench.index.selections import Mentioning
 from workbench.index.tools.naming import AskedName
-from workbench.index.view import View, mentions
+from workbench.index.view import View
 
-MOST_SUGGESTIONS = 5
+MAX_SUGGESTIONS = 5
+MAX_WORDS_TRIED = 15
 _WORDS_ONLY = bytes(b if b > 127 or chr(b).isalnum() or b in b"_$" else 32 for b in range(256))
 
 
@@ -15,7 +16,7 @@ def near_names(view: View, asked: AskedName) -> list[str]:
     if asked.qualifiers and (others := view.definitions(asked.name)):
         names = {definition.qualified_name for _, definition in others}
         wanted = ".".join((*asked.qualifiers, asked.name))
-        return (nearest(wanted, names, MOST_SUGGESTIONS) or sorted(names))[:MOST_SUGGESTIONS]
+        return (nearest(wanted, names, MAX_SUGGESTIONS) or sorted(names))[:MAX_SUGGESTIONS]
     _index_likely_files(view, asked.name)
     listed = view.index.store.names("names", view.contents(view.paths()))
     return _closest(asked.name, {name for names in listed.values() for name in names.split("\n")})
@@ -23,19 +24,20 @@ def near_names(view: View, asked: AskedName) -> list[str]:
 
 def _index_likely_files(view: View, name: str) -> None:
     """In a tree that is still being indexed, parse just the files with a word like the name."""
+    view.require(Mentioning())
+    if view.tree.pending:
+        view.require(Mentioning(view.once(("words like", name), lambda: _words_like(view, name))))
+
+
+def _words_like(view: View, name: str) -> tuple[str, ...]:
     words: set[bytes] = set()
-
-    def collect_words(source: Source) -> bool:
-        words.update(source.text.translate(_WORDS_ONLY).split())
-        return False
-
-    view.require(collect_words)
-    alike = [mentions(w) for w in _closest(name, (w.decode(errors="replace") for w in words), 15)]
-    if alike:
-        view.require(lambda source: any(wanted(source) for wanted in alike))
+    for path in filter(view.holds, view.tree.pending):
+        view.context.cancel.check()
+        words.update(view.read(path).text.translate(_WORDS_ONLY).split())
+    return tuple(_closest(name, (word.decode(errors="replace") for word in words), MAX_WORDS_TRIED))
 
 
-def _closest(name: str, names: Iterable[str], most: int = MOST_SUGGESTIONS) -> list[str]:
+def _closest(name: str, names: Iterable[str], most: int = MAX_SUGGESTIONS) -> list[str]:
     folded = _fold(name)
     letters, slack = set(folded), 1 + len(folded) // 3
     spellings: dict[str, list[str]] = {}

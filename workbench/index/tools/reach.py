@@ -13,7 +13,7 @@ from workbench.index.tools.test_fixtures import prepared_by
 from workbench.index.view import View
 from workbench.languages.facts import Definition
 
-MOST_SYMBOLS = 10_000
+MAX_SYMBOLS = 10_000
 
 _FUNCTIONS = frozenset({"function", "method"})
 
@@ -52,7 +52,7 @@ class Reach:
                     self._seen.add(key)
                     self.callers.append(Reached(path, caller, via, self._is_test(path, caller)))
                     queue.append((self.callers[-1], False))
-            self.gave_up = len(self.callers) > MOST_SYMBOLS
+            self.gave_up = len(self.callers) > MAX_SYMBOLS
 
     def _callers_of(
         self, callee: Reached, removed: bool, counting: bool
@@ -68,7 +68,7 @@ class Reach:
         if module and not callee.is_test:
             yield from prepared_by(self._view, path, definition)
         for each in called_as(module, definition):
-            has_namesake = removed and bool(self._view.definitions(each.name, everywhere=True))
+            has_namesake = removed and bool(self._view.definitions(each.name))
             for call in self._calls_of(each.name):
                 confidence, target_path, target = call.resolution
                 same = target and target.qualified_name == each.qualified_name

@@ -10,15 +10,13 @@ from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
-from workbench.index.indexing.indexer import Batch, Perform
-from workbench.index.indexing.jobs import Job
-from workbench.index.storage.database import StartOver
+from workbench.index.preparation import IndexFirst, UsesByDigest
+from workbench.index.selections import Mentioning, mentioning
 from workbench.index.tools.common import Answer, NameParams, paged
 from workbench.index.tools.excerpts import line_at
 from workbench.index.tools.naming import AskedName
 from workbench.index.tools.near_names import near_names
-from workbench.index.view import View, mentions
-from workbench.languages.facts import Use
+from workbench.index.view import View
 
 
 class Reference(Record):
@@ -31,10 +29,6 @@ class Reference(Record):
 
 class References(Answer):
     references: list[Reference]
-
-
-UsesByDigest = dict[bytes, list[Use] | str]
-"""A string says why that content could not be parsed."""
 
 
 class _LastSearch:
@@ -63,19 +57,18 @@ def _answer(view: View, params: NameParams) -> Response[References]:
     digests, found = _search(view, name)
     by_file = {path: found[digest] for path, digest in digests.items()}
     uses = [(p, use) for p, each in by_file.items() if isinstance(each, list) for use in each]
-    shown, changed = [], False
+    shown, changed = [], []
     for path, group in groupby(page(uses, params.offset, params.max_results), lambda u: u[0]):
         source = view.read(path)
         if source.digest() != digests[path]:
-            view.hold(source)
-            changed = True
+            changed.append(source)
             continue
         shown += [
             Reference(path, use.line, use.column, line_at(source.text, use.offset, name), use.role)
             for _, use in group
         ]
     if changed:
-        raise StartOver
+        raise IndexFirst(lambda preparation: preparation.hold(changed))
     summary = f"{count(len(uses), 'use')} of {name}"
     near = []
     if uses:
@@ -94,24 +87,21 @@ def _answer(view: View, params: NameParams) -> Response[References]:
 
 def _search(view: View, name: str) -> tuple[dict[str, bytes], UsesByDigest]:
     """The digest of each file that holds the word, and the uses in each of those contents."""
-    wanted = mentions(name)
-    view.require(lambda source: False)  # finds the files to skip
-    found = view.context.resources.get(_LastSearch).of(name)
+    wanted = mentioning(name)
+    view.require(Mentioning())
+    found = view.once(("uses", name), lambda: view.context.resources.get(_LastSearch).of(name))
+
+    def holders() -> list[str]:
+        readable = (path for path in view.paths() if path not in view.tree.skipped)
+        return [path for path in readable if wanted.wants(view.read(path))]
+
     digests: dict[str, bytes] = {}
-    for path in view.paths():
+    for path in view.once(("holders", name), holders):
         view.context.cancel.check()
-        if path not in view.tree.skipped and wanted(source := view.read(path)):
-            digests[path] = source.digest()
-
-    def parse(batch: Batch, perform: Perform) -> None:
-        sources = [view.read(path) for path, _ in batch]
-        results = perform([Job(source.language.name, source.text, name) for source in sources])
-        for source, uses in zip(sources, results, strict=True):
-            digests[source.path] = source.digest()
-            found[digests[source.path]] = uses
-
-    unknown = [path for path, digest in digests.items() if digest not in found]
-    view.index.indexer.spread(unknown, parse, view.context, "Searching")
+        if path in view.tree.files:
+            digests[path] = view.read(path).digest()
+    if unknown := [path for path, digest in digests.items() if digest not in found]:
+        raise IndexFirst(lambda preparation: preparation.find_uses(name, unknown, found))
     return digests, found
 
 

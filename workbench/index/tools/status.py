@@ -8,6 +8,7 @@ from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
+from workbench.index.selections import Mentioning
 from workbench.index.tools.common import Answer, ScopedParams, paged
 from workbench.index.view import View
 
@@ -43,7 +44,7 @@ class Status(Answer):
 
 def _status(context: Context, params: ScopedParams) -> Response[Status]:
     def question(view: View) -> Response[Status]:
-        view.require(lambda source: False)  # finds the files to skip
+        view.require(Mentioning())  # finds the files to skip
         return _describe(view, params)
 
     return ask(context, params.path, question)
