@@ -169,3 +169,14 @@ def test_when_watches_run_out_it_sweeps_and_says_so_once(project, start_agent):
     project.write("d9/empty.py", source_with_f_on(1))
     response = agent.ask("def", {"name": "f"})
     assert (codes(response), response["data"]["total"]) == ([], 1)
+
+
+def test_a_manifest_that_is_no_source_changes_where_a_call_leads(project, watching):
+    for name in ("one", "two"):
+        project.write(f"{name}/pot.ts", "export function brew() {}\n")
+    project.write("use.ts", "import { brew } from 'pot';\nbrew();\n")
+    project.write("tsconfig.json", '{"extends": "./base.json"}')
+    for name in ("one", "two"):
+        project.write("base.json", f'{{"compilerOptions": {{"baseUrl": "{name}"}}}}')
+        (call,) = watching.call("callers", {"name": "brew"}).data.calls
+        assert call.target.path == str(project.root / name / "pot.ts")

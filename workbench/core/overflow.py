@@ -10,7 +10,7 @@ from workbench.core.folders import cache_folder, make_private
 MAX_LINES = 2000
 MAX_BYTES = 50 * 1024
 KEPT_SECONDS = 24 * 3600
-KEPT_BYTES = 256 * 1024 * 1024
+MAX_KEPT_BYTES = 256 * 1024 * 1024
 
 
 def fit(body: str, footer: str, max_bytes: int = MAX_BYTES) -> tuple[str, bool, str | None]:
@@ -64,5 +64,5 @@ def _remove_old(folder: Path) -> None:
     total = 0
     for status, path in sorted(files, key=lambda file: -file[0].st_mtime):
         total += status.st_size
-        if total > KEPT_BYTES or time.time() - status.st_mtime > KEPT_SECONDS:
+        if total > MAX_KEPT_BYTES or time.time() - status.st_mtime > KEPT_SECONDS:
             path.unlink(missing_ok=True)

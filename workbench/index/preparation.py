@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from workbench.core.tool import Context
 from workbench.files.stamps import NEVER_EQUAL
-from workbench.index.freshness.snapshot import Entry
 from workbench.index.indexing.indexer import Batch, Perform, perform_in_place
 from workbench.index.indexing.jobs import ParseJob
 from workbench.index.indexing.reading import Source, read_source
 from workbench.index.root_index import RootIndex
 from workbench.index.selections import Selection
+from workbench.index.stored_tree import SourceEntry
 from workbench.languages.facts import Use
 
 UsesByDigest = dict[bytes, list[Use] | str]
@@ -42,7 +42,7 @@ class Preparation:
         self._indexer = index.indexer
         self._context = context
         self._met_at_version: dict[Need, int] = {}
-        self._passed_over: dict[Need, dict[str, Entry]] = {}
+        self._passed_over: dict[Need, dict[str, SourceEntry]] = {}
         self._held: dict[str, Source] = {}
 
     def has_met(self, need: Need) -> bool:
@@ -83,7 +83,7 @@ class Preparation:
         for path, source in self._held.items():
             if path in self._tree.files:
                 self._tree.put(
-                    path, Entry(NEVER_EQUAL, source.entry.size, source.entry.hard_linked)
+                    path, SourceEntry(NEVER_EQUAL, source.entry.size, source.entry.hard_linked)
                 )
 
     def find_uses(self, name: str, paths: Collection[str], found: UsesByDigest) -> None:

@@ -5,7 +5,7 @@ import msgspec
 from workbench.files.layout import TreeLayout
 
 
-class Entry(msgspec.Struct, array_like=True, frozen=True, gc=False):
+class SourceEntry(msgspec.Struct, array_like=True, frozen=True, gc=False):
     """A source file. It is pending until it has a `content` or is `skipped`."""
 
     signature: int
@@ -15,6 +15,6 @@ class Entry(msgspec.Struct, array_like=True, frozen=True, gc=False):
     skipped: str | None = None
 
 
-class Snapshot(msgspec.Struct):
+class StoredTree(msgspec.Struct):
     layout: TreeLayout = msgspec.field(default_factory=TreeLayout)
-    files: dict[str, Entry] = {}
+    files: dict[str, SourceEntry] = {}

@@ -3,7 +3,7 @@
 import threading
 
 from workbench.files.layout import TreeLayout
-from workbench.index.freshness.snapshot import Entry, Snapshot
+from workbench.index.stored_tree import SourceEntry, StoredTree
 
 
 class Tree:
@@ -16,9 +16,9 @@ class Tree:
         """Rises whenever a file may have changed, come or gone."""
         self.layout_version = 0
         """Rises whenever a file or folder may have come or gone."""
-        self.load(Snapshot(), epoch=0)
+        self.load(StoredTree(), epoch=0)
 
-    def load(self, snapshot: Snapshot, epoch: int) -> None:
+    def load(self, snapshot: StoredTree, epoch: int) -> None:
         self.epoch = epoch
         self.layout = snapshot.layout
         self.files = snapshot.files
@@ -32,8 +32,8 @@ class Tree:
         self._changed(layout=True)
         self.unsaved = False
 
-    def snapshot(self) -> Snapshot:
-        return Snapshot(self.layout, self.files)
+    def snapshot(self) -> StoredTree:
+        return StoredTree(self.layout, self.files)
 
     def set_layout(self, layout: TreeLayout) -> None:
         known = self.layout
@@ -42,12 +42,12 @@ class Tree:
         self.layout = layout
         self.unsaved = True
 
-    def put(self, path: str, entry: Entry) -> None:
+    def put(self, path: str, entry: SourceEntry) -> None:
         """Record a file that is new or may have changed."""
         self._changed(layout=path not in self.files)
         self.settle(path, entry)
 
-    def settle(self, path: str, entry: Entry) -> None:
+    def settle(self, path: str, entry: SourceEntry) -> None:
         """Record what became of a pending file."""
         self._unfile(path)
         self.files[path] = entry
@@ -64,7 +64,7 @@ class Tree:
         self.layout_version += layout
         self.unsaved = True
 
-    def _file(self, path: str, entry: Entry) -> None:
+    def _file(self, path: str, entry: SourceEntry) -> None:
         if entry.content:
             self.holders.setdefault(entry.content, []).append(path)
         elif entry.skipped:

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 from workbench.core import suspension
 from workbench.core.cancel import CancelToken
 from workbench.core.diagnostics import Diagnostic
+from workbench.core.log import log
 from workbench.files.layout import scan_tree
 from workbench.files.manifests import is_manifest
 from workbench.files.stamps import current_signature, signature_of
 from workbench.files.walk import IGNORE_FILES, walk
-from workbench.index.freshness.snapshot import Entry
+from workbench.index.stored_tree import SourceEntry
 from workbench.index.tree import Tree
 from workbench.languages.table import language_of
 
@@ -21,8 +22,8 @@ if TYPE_CHECKING:
     from workbench.index.freshness.watcher import Watcher
 
 # A net under what no watcher reports, such as a write through mmap.
-LONGEST_WITHOUT_SWEEP_SECONDS = 60
-MOST_NEW_FILES_WITHOUT_SWEEP = 8
+SWEEP_EVERY_SECONDS = 60
+MAX_NEW_FILES_WITHOUT_SWEEP = 8
 _RULE_NAMES = (*IGNORE_FILES, ".git")
 
 
@@ -53,15 +54,21 @@ class Reconciler:
         if changes is None or circumstances != self._trusted_while or changes & self._watched:
             # A folder that was replaced has lost its watch, even if its name is back.
             self.close()
-        elif trusted and self._apply(changes):
+            reason = "no watcher vouches for it"
+        elif not trusted:
+            reason = "a sweep is due"
+        elif not self._apply(changes):
+            reason = "a folder, a manifest, an ignore rule or many files changed"
+        else:
             self._trusted_until = until
             return
+        log("sweeping %s: %s", self._tree.root, reason)
         self._sweep(cancel)
         for path in (changes or set()) & self._tree.files.keys():
             self._restat(path, force=True)
         if self._may_watch and self._watch(cancel):
             self._trusted_while = circumstances
-            self._trusted_until = time.monotonic() + LONGEST_WITHOUT_SWEEP_SECONDS
+            self._trusted_until = time.monotonic() + SWEEP_EVERY_SECONDS
 
     def close(self) -> None:
         if self._watcher:
@@ -88,7 +95,7 @@ class Reconciler:
                 return False
             elif language_of(path) and os.path.isfile(path):
                 new_files.append(path)
-        if len(new_files) > MOST_NEW_FILES_WITHOUT_SWEEP:
+        if len(new_files) > MAX_NEW_FILES_WITHOUT_SWEEP:
             return False
         for path in new_files:
             if status := walk(Path(tree.root), Path(path)).files.get(path):
@@ -158,6 +165,6 @@ def _unchanged(signatures: dict[str, int]) -> bool:
     return all(current_signature(path) == signature for path, signature in signatures.items())
 
 
-def _pending(status: os.stat_result) -> Entry:
+def _pending(status: os.stat_result) -> SourceEntry:
     """Its signature is only to tell a later change; reading the file gives the lasting one."""
-    return Entry(signature_of(status), status.st_size, status.st_nlink > 1)
+    return SourceEntry(signature_of(status), status.st_size, status.st_nlink > 1)

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from watchfiles._rust_notify import RustNotify, WatchfilesRustInternalError
 
-BARRIER_PATIENCE_MS = 1000
+BARRIER_TIMEOUT_MS = 1000
 # The kernel's queue overflows without a word to us, and only in a flood.
-MOST_TRUSTED_CHANGES = 1000
+MAX_TRUSTED_CHANGES = 1000
 # Other machines write to these behind the kernel's back.
 _SHARED_FILE_SYSTEMS = re.compile(r"nfs|cifs|smb|9p|fuse|virtiofs|vboxsf|ceph|lustre|afs|drvfs")
 
@@ -50,11 +50,11 @@ class Watcher:
         try:
             os.utime(self._barrier.fileno())
             while self._barrier_path not in paths:
-                events = self._notify.watch(1, 0, BARRIER_PATIENCE_MS, None)
+                events = self._notify.watch(1, 0, BARRIER_TIMEOUT_MS, None)
                 if isinstance(events, str):
                     return None
                 paths.update(path for _, path in events)
-                if len(paths) > MOST_TRUSTED_CHANGES:
+                if len(paths) > MAX_TRUSTED_CHANGES:
                     return None
         except (OSError, WatchfilesRustInternalError):
             return None

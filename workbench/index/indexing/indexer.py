@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from workbench.core.log import log
 from workbench.core.tool import Context, Progress
-from workbench.index.freshness.snapshot import Entry
 from workbench.index.indexing import jobs
 from workbench.index.indexing.jobs import ParseJob
 from workbench.index.indexing.reading import MAX_SOURCE_BYTES, Source, read_source
 from workbench.index.storage.database import IndexReplaced
 from workbench.index.storage.store import Store
+from workbench.index.stored_tree import SourceEntry
 from workbench.index.tree import Tree
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ QUIET_SECONDS = 0.3
 PROGRESS_EVERY_SECONDS = 0.1
 
 Perform = Callable[[Sequence[ParseJob]], list[Any]]
-Batch = list[tuple[str, Entry]]
+Batch = list[tuple[str, SourceEntry]]
 
 
 def perform_in_place(batch: Sequence[ParseJob]) -> list[Any]:
@@ -140,7 +140,9 @@ class Indexer:
                 if tree.files.get(path) is waiting[path]:
                     tree.settle(path, entry)
 
-    def _entries_for(self, sources: Sequence[Source], perform: Perform | None) -> dict[str, Entry]:
+    def _entries_for(
+        self, sources: Sequence[Source], perform: Perform | None
+    ) -> dict[str, SourceEntry]:
         entries = {source.path: source.entry for source in sources if source.entry.skipped}
         readable = [(source, source.digest()) for source in sources if not source.entry.skipped]
         contents = self._store.find(digest for _, digest in readable)
@@ -168,5 +170,5 @@ class Indexer:
             raise IndexReplaced
 
 
-def _weight(entry: Entry) -> int:
+def _weight(entry: SourceEntry) -> int:
     return BYTES_PER_FILE + (entry.size if entry.size <= MAX_SOURCE_BYTES else 0)

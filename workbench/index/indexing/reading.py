@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from workbench.files.stamps import NEVER_EQUAL, lasting_signature
 from workbench.files.walk import reason_of
-from workbench.index.freshness.snapshot import Entry
+from workbench.index.stored_tree import SourceEntry
 from workbench.languages.table import Language, language_of
 
 # A syntax tree takes some fifty times the memory of its source.
@@ -19,7 +19,7 @@ GONE = reason_of(OSError(errno.ENOENT, os.strerror(errno.ENOENT)))
 
 class Source(NamedTuple):
     path: str
-    entry: Entry
+    entry: SourceEntry
     text: bytes = b""
 
     @property
@@ -48,10 +48,10 @@ def read_source(path: str) -> Source:
         finally:
             os.close(descriptor)
     except OSError as error:
-        return Source(path, Entry(NEVER_EQUAL, 0, False, skipped=reason_of(error)))
+        return Source(path, SourceEntry(NEVER_EQUAL, 0, False, skipped=reason_of(error)))
     skipped = _reason_to_skip(status, text)
     signature = lasting_signature(status, started)
-    entry = Entry(signature, status.st_size, status.st_nlink > 1, skipped=skipped)
+    entry = SourceEntry(signature, status.st_size, status.st_nlink > 1, skipped=skipped)
     return Source(path, entry, b"" if skipped else text)
 
 

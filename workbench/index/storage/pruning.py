@@ -8,8 +8,8 @@ from contextlib import suppress
 import msgspec
 
 from workbench.core.folders import cache_folder
-from workbench.index.freshness.snapshot import Snapshot
 from workbench.index.storage.database import Database
+from workbench.index.stored_tree import StoredTree
 
 # Earlier versions of a file stay this long, so that switching branches back parses nothing.
 KEPT_SECONDS = 24 * 3600
@@ -43,7 +43,9 @@ def _unlist_unused(connection: sqlite3.Connection) -> None:
     in_use: set[int] = set()
     for (root,) in connection.execute("SELECT root FROM trees").fetchall():
         row = connection.execute("SELECT snapshot FROM trees WHERE root = ?", (root,)).fetchone()
-        contents = {e.content for e in msgspec.msgpack.decode(row[0], type=Snapshot).files.values()}
+        contents = {
+            e.content for e in msgspec.msgpack.decode(row[0], type=StoredTree).files.values()
+        }
         if os.path.isdir(root):
             in_use |= contents
         else:

@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 import msgspec
 
-from workbench.index.freshness.snapshot import Snapshot
 from workbench.index.storage.database import DamagedError, Database
 from workbench.index.storage.rows import FactKind, Rows, key_of, token_of
+from workbench.index.stored_tree import StoredTree
 from workbench.languages.facts import CallSite, Definition, Module
 
 _DECODERS: dict[FactKind, msgspec.msgpack.Decoder[Any]] = {
@@ -104,15 +104,15 @@ class Store(Database):
             query = f"SELECT id, definitions, calls FROM contents WHERE id {_AMONG}"
             return {row[0]: row[1:] for row in connection.execute(query, (_as_json(of),))}
 
-    def load_snapshot(self, root: str) -> Snapshot:
+    def load_snapshot(self, root: str) -> StoredTree:
         with self.transaction() as connection:
             row = connection.execute(
                 "SELECT snapshot FROM trees WHERE root = ? AND epoch = ?",
                 (os.fsencode(root), self.epoch),
             ).fetchone()
-            return msgspec.msgpack.decode(row[0], type=Snapshot) if row else Snapshot()
+            return msgspec.msgpack.decode(row[0], type=StoredTree) if row else StoredTree()
 
-    def save_snapshot(self, root: str, epoch: int, snapshot: Snapshot) -> None:
+    def save_snapshot(self, root: str, epoch: int, snapshot: StoredTree) -> None:
         with self.transaction(write=True) as connection:
             if epoch == self.epoch:
                 connection.execute(

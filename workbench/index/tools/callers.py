@@ -24,7 +24,7 @@ from workbench.languages.catalog import Confidence
 _ORDER: tuple[Confidence, ...] = ("resolved", "name", "external")
 
 
-class Target(msgspec.Struct, frozen=True, rename="camel"):
+class CallTarget(msgspec.Struct, frozen=True, rename="camel"):
     name: str
     qualified_name: str
     path: str
@@ -41,7 +41,7 @@ class FoundCall(Record, omit_defaults=True):
     caller: str | None
     caller_line: int | None
     confidence: Confidence
-    target: Target | None = None
+    target: CallTarget | None = None
 
 
 class Calls(Answer):
@@ -115,7 +115,7 @@ def _describe(call: ResolvedCall, text: bytes) -> FoundCall:
         caller=site.caller,
         caller_line=site.caller_line or None,
         confidence=confidence,
-        target=Target(found.name, found.qualified_name, path, found.line)
+        target=CallTarget(found.name, found.qualified_name, path, found.line)
         if path and found
         else None,
     )
@@ -125,7 +125,7 @@ _HEADINGS = {"name": "name: only the name matches", "external": "external: leads
 
 
 def _render(result: Calls) -> Iterator[Line]:
-    groups: dict[tuple[Confidence, Target | None], list[FoundCall]] = {}
+    groups: dict[tuple[Confidence, CallTarget | None], list[FoundCall]] = {}
     for call in result.calls:
         groups.setdefault((call.confidence, call.target), []).append(call)
     for (confidence, target), calls in groups.items():

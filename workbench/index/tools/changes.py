@@ -18,23 +18,23 @@ from workbench.languages.table import language_of
 MAX_FILES_PER_READ = 25
 
 
-class Change(NamedTuple):
+class SymbolChange(NamedTuple):
     path: str
     definition: Definition
     how: str
     """added, modified or removed. A removed definition keeps the line it had."""
 
 
-class Changes(NamedTuple):
-    symbols: list[Change]
+class SymbolChanges(NamedTuple):
+    symbols: list[SymbolChange]
     files_changed_outside_symbols: list[str]
 
 
-def working_tree_changes(view: View, base: str | None) -> Changes:
+def working_tree_changes(view: View, base: str | None) -> SymbolChanges:
     """Each definition's own text is compared, so a change belongs to the innermost symbol."""
     from workbench.index.parsing.extract import extract
 
-    changes = Changes([], [])
+    changes = SymbolChanges([], [])
     for path, before in _changed_sources(view, base):
         view.context.cancel.check()
         language, module = language_of(path), view.catalog.module(path)
@@ -49,10 +49,10 @@ def working_tree_changes(view: View, base: str | None) -> Changes:
         for key, (definition, text) in new.items():
             if definition and (key not in old or old[key][1] != text):
                 changes.symbols.append(
-                    Change(path, definition, "modified" if key in old else "added")
+                    SymbolChange(path, definition, "modified" if key in old else "added")
                 )
         changes.symbols.extend(
-            Change(path, definition, "removed")
+            SymbolChange(path, definition, "removed")
             for key, (definition, _) in old.items()
             if definition and key not in new
         )

@@ -30,7 +30,7 @@ class FoundDefinition(Record):
     body: str
 
 
-class Definitions(Answer):
+class DefinitionList(Answer):
     definitions: list[FoundDefinition]
 
 
@@ -46,11 +46,11 @@ def named_definitions(view: View, asked: AskedName) -> list[tuple[str, Definitio
     return []
 
 
-def _find(context: Context, params: NameParams) -> Response[Definitions]:
+def _find(context: Context, params: NameParams) -> Response[DefinitionList]:
     return ask(context, params.path, lambda view: _answer(view, params))
 
 
-def _answer(view: View, params: NameParams) -> Response[Definitions]:
+def _answer(view: View, params: NameParams) -> Response[DefinitionList]:
     asked = AskedName.parse(params.name)
     found = sorted(named_definitions(view, asked), key=lambda each: _is_declaration(each[1]))
     shown: list[FoundDefinition] = []
@@ -62,7 +62,9 @@ def _answer(view: View, params: NameParams) -> Response[Definitions]:
         shown.append(_describe(path, definition, body))
     summary = f"{count(len(found), 'definition')} of {params.name}"
     near = [] if found else near_names(view, asked)
-    response = paged(view, Definitions(shown, total=len(found)), summary, params.offset, len(shown))
+    response = paged(
+        view, DefinitionList(shown, total=len(found)), summary, params.offset, len(shown)
+    )
     unread = [(asked.name, *place) for place in view.stored("unread", asked.name)]
     response.diagnostics += unread_warnings(view, unread)
     response.suggestions += near
@@ -99,7 +101,7 @@ def _describe(path: str, definition: Definition, body: str) -> FoundDefinition:
     )
 
 
-def _render(result: Definitions) -> Iterator[Line]:
+def _render(result: DefinitionList) -> Iterator[Line]:
     for number, found in enumerate(result.definitions):
         if number:
             yield ""
@@ -117,7 +119,7 @@ DEF = Tool(
     description="Whole source of a function, class, method or type by name. "
     "Use instead of grep and read to see a definition.",
     params=NameParams,
-    result=Definitions,
+    result=DefinitionList,
     run=_find,
     render=_render,
     lane="index",

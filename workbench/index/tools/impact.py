@@ -12,7 +12,7 @@ from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
-from workbench.index.tools.changes import Change, Changes, working_tree_changes
+from workbench.index.tools.changes import SymbolChange, SymbolChanges, working_tree_changes
 from workbench.index.tools.common import Answer, Name, ScopedParams, paged
 from workbench.index.tools.definitions import named_definitions
 from workbench.index.tools.naming import AskedName
@@ -59,7 +59,9 @@ def _find(context: Context, params: ImpactParams) -> Response[Impact]:
 def _answer(view: View, params: ImpactParams) -> Response[Impact]:
     if params.name:
         found = named_definitions(view, AskedName.parse(params.name))
-        changes = Changes([Change(path, definition, "") for path, definition in found], [])
+        changes = SymbolChanges(
+            [SymbolChange(path, definition, "") for path, definition in found], []
+        )
     else:
         changes = working_tree_changes(view, params.base)
     # The scope says which changes count. Their callers and tests may be anywhere in the root.
@@ -93,7 +95,7 @@ def _answer(view: View, params: ImpactParams) -> Response[Impact]:
     return response
 
 
-def _caveats(view: View, reach: Reach, changes: Changes) -> Iterator[Diagnostic]:
+def _caveats(view: View, reach: Reach, changes: SymbolChanges) -> Iterator[Diagnostic]:
     if reach.gave_up:
         message = f"The search stopped at {MAX_SYMBOLS:,} symbols, so the totals are lower bounds."
         yield Diagnostic("IMPACT_INCOMPLETE", "warning", message)

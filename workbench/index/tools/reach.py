@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from workbench.index.tools.call_graph import ResolvedCall, called_as, calls_of
-from workbench.index.tools.changes import Change
+from workbench.index.tools.changes import SymbolChange
 from workbench.index.tools.naming import is_test_path
 from workbench.index.tools.test_fixtures import prepared_by
 from workbench.index.view import View
@@ -29,7 +29,7 @@ class Reached(NamedTuple):
 class Reach:
     """Breadth first, so each symbol comes with its shortest chain."""
 
-    def __init__(self, view: View, changes: Iterable[Change], depth: int) -> None:
+    def __init__(self, view: View, changes: Iterable[SymbolChange], depth: int) -> None:
         self.changed: list[Reached] = []
         self.callers: list[Reached] = []
         self.name_only_calls: set[tuple[str, int]] = set()
