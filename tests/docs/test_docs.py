@@ -2,17 +2,18 @@
 
 import json
 import re
-import shlex
 import tomllib
 
+import click
 import msgspec
 import pytest
 
-from tests.docs import tool_reference
+from tests.docs import tool_reference, transcripts
 from tests.installing import CHECKOUT
 from tests.screens.samples import write_crates, write_shop
 from workbench.core.config import Config
 from workbench.core.config_files import load_config
+from workbench.frontends.cli.main import group
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
@@ -24,15 +25,35 @@ def blocks(language):
     return [pytest.param(block, id=page.stem) for page, block in found]
 
 
-@pytest.mark.needs("git", "rg", "cargo")
-@pytest.mark.parametrize("block", blocks("console"))
-def test_commands_succeed(project, block):
-    (write_crates if "workbench rust" in block else write_shop)(project)
-    commands = re.findall(r"^\$ workbench (.*)", block, re.MULTILINE)
-    assert commands
-    for command in commands:
-        done = project.cli(*shlex.split(command, comments=True))
-        assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
+@pytest.mark.needs("git", "rg", "cargo", "bash")
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```console" in page.read_text()], ids=lambda page: page.stem
+)
+def test_commands_print_what_the_page_shows(project, page):
+    text = page.read_text()
+    if "<!-- an empty project -->" not in text:
+        (write_crates if "$ workbench rust" in text else write_shop)(project)
+    for step in transcripts.steps_of(text):
+        transcripts.replay(step, project.root)
+
+
+def test_output_that_differs_is_noticed():
+    assert transcripts.shows("2 passed in 1 s\n...", "2 passed in 0.31 s\nmore")
+    assert not transcripts.shows("2 passed in 1 s", "3 passed in 1 s")
+    assert not transcripts.shows("2 passed", "2 passed\nmore")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_every_command_that_is_named_exists_with_its_flags(page):
+    named = re.findall(r"(?:^|`|\$ )workbench ([a-z][^`#|\n]*)", page.read_text(), re.MULTILINE)
+    for words in map(str.split, named):
+        command, context = group, click.Context(group)
+        while words and isinstance(command, click.Group) and words[0].isalpha():
+            command = command.get_command(context, words.pop(0))
+            assert command, f"no such command before {words}"
+        known = {flag for each in command.params for flag in each.opts + each.secondary_opts}
+        flags = {word for word in words if re.fullmatch(r"--[a-z-]+", word)} - {"--help"}
+        assert flags <= known or command.name == "hook"
 
 
 @pytest.mark.needs("git")
