@@ -14,7 +14,7 @@ from workbench.index.indexing.indexer import Indexer, perform_in_place
 from workbench.index.indexing.reading import read_source
 from workbench.index.storage.store import Store
 from workbench.index.tree import Tree
-from workbench.languages.catalog import CACHED_MODULES
+from workbench.languages.catalog import MAX_CACHED_MODULES
 from workbench.languages.facts import Module
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class TreeCatalog:
         self.root = tree.root
         self._tree = tree
         self._indexer = indexer
-        self._stored_module = lru_cache(CACHED_MODULES)(lambda epoch, id_: store.module(id_))
+        self._stored_module = lru_cache(MAX_CACHED_MODULES)(lambda epoch, id_: store.module(id_))
         self._groups: dict[str, dict[str, list[str]]] = {}
         self._groups_version = -1
         self._resolver: Resolver | None = None

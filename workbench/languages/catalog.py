@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from workbench.languages.facts import Definition, Module
 
-CACHED_MODULES = 384
+MAX_CACHED_MODULES = 384
 
 Confidence = Literal["resolved", "external", "name"]
 

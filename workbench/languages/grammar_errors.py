@@ -1,6 +1,7 @@
 """The errors that tree-sitter finds, less those that were there before or are its own."""
 
 import codecs
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -8,12 +9,11 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from workbench.languages.language import Language
 from workbench.languages.parser import parse
-from workbench.languages.table import Language
-from workbench.turns.grammar_gaps import brackets_pair, is_doubtful, is_misread, respelt
 
-MOST_COMPARED = 500
-NEARBY_BYTES = 200
+MAX_COMPARED_ERRORS = 500
+MAX_NEARBY_BYTES = 200
 
 
 class GrammarError(NamedTuple):
@@ -57,22 +57,24 @@ def _errors(language: Language, source: bytes) -> tuple[list[GrammarError], bool
     if not root.has_error:
         return [], True
     readings = [_read(language, root, source)]
-    if (plainer := respelt(language.name, source)) != source:
+    if (plainer := language.syntax_rules().respelt(source)) != source:
         readings.insert(0, _read(language, parse(language.name, plainer).root_node, source))
     return min(readings, key=lambda reading: len(reading[0]))
 
 
 def _read(language: Language, root: Node, source: bytes) -> tuple[list[GrammarError], bool]:
     errors: list[GrammarError] = []
+    rules = language.syntax_rules()
     misread = False
     for number, statement in enumerate([root] if root.is_error else root.children):
-        if statement.has_error and len(errors) < MOST_COMPARED:
+        if statement.has_error and len(errors) < MAX_COMPARED_ERRORS:
             # A misread statement ends early, and its remains spoil those that follow.
-            misread |= is_misread(language.name, source[statement.start_byte : statement.end_byte])
-            for node in islice(_innermost(statement), MOST_COMPARED):
-                error = _describe(language, node, source, number)
+            text = source[statement.start_byte : statement.end_byte]
+            misread |= bool(rules.misread and re.search(rules.misread, text))
+            for node in islice(_innermost(statement), MAX_COMPARED_ERRORS):
+                error = _describe(rules.gaps, node, source, number)
                 errors.append(error._replace(doubtful=True) if misread else error)
-    return errors, brackets_pair(language.name, root, source)
+    return errors, rules.brackets_pair(root, source)
 
 
 def _innermost(top: Node) -> Iterator[Node]:
@@ -85,12 +87,12 @@ def _innermost(top: Node) -> Iterator[Node]:
             yield node
 
 
-def _describe(language: Language, node: Node, source: bytes, statement: int) -> GrammarError:
+def _describe(gaps: str | None, node: Node, source: bytes, statement: int) -> GrammarError:
     at = node.start_byte
     start = source.rfind(b"\n", 0, at) + 1
-    nearby = source[max(start, at - NEARBY_BYTES) : at + NEARBY_BYTES]
+    nearby = source[max(start, at - MAX_NEARBY_BYTES) : at + MAX_NEARBY_BYTES]
     line = nearby.decode(errors="replace").partition("\n")[0]
-    text = source[at : min(node.end_byte, at + NEARBY_BYTES)].decode(errors="replace").strip()
+    text = source[at : min(node.end_byte, at + MAX_NEARBY_BYTES)].decode(errors="replace").strip()
     if node.is_missing:
         message = f"missing `{node.type}`"
     else:
@@ -100,6 +102,6 @@ def _describe(language: Language, node: Node, source: bytes, statement: int) -> 
         line=node.start_point[0] + 1,
         column=len(source[start:at].decode(errors="replace")) + 1,
         source_line=line.strip(),
-        doubtful=is_doubtful(language.name, line),
+        doubtful=bool(gaps and re.search(gaps, line)),
         statement=statement,
     )

@@ -1,6 +1,7 @@
-"""The grammars, each loaded when first needed."""
+"""The grammars and queries, each loaded when first needed."""
 
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 import tree_sitter
@@ -13,6 +14,12 @@ if TYPE_CHECKING:
 @cache
 def grammar(name: str) -> tree_sitter.Language:
     return get_language(cast("SupportedLanguage", name))
+
+
+@cache
+def compiled_query(grammar_name: str, files: tuple[str, ...]) -> tree_sitter.Query:
+    patterns = (Path(__file__).parent.joinpath(file).read_text("utf-8") for file in files)
+    return tree_sitter.Query(grammar(grammar_name), "\n".join(patterns))
 
 
 def parse(grammar_name: str, source: bytes) -> tree_sitter.Tree:

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import msgspec
 
-from workbench.languages.catalog import CACHED_MODULES, Catalog
+from workbench.languages.catalog import MAX_CACHED_MODULES, Catalog
 from workbench.languages.facts import FILE, Definition, Link, Module, Route
 
-MAX_DEPTH = 60
-MAX_STEPS = 20_000
-MOST_REMEMBERED = 30_000
+MAX_SEARCH_DEPTH = 60
+MAX_SEARCH_STEPS = 20_000
+MAX_REMEMBERED = 30_000
 
 
 class Outcome(Enum):
@@ -39,17 +39,17 @@ class Namespace(msgspec.Struct, frozen=True, gc=False):
 Target = Found | Namespace | Outcome
 
 
-class Table(NamedTuple):
+class NameTable(NamedTuple):
     module: Module
     defined: dict[tuple[int, str], list[int]]
     """The positions of definitions, by parent and name. Locals are left out."""
     links: dict[tuple[int, str], list[Link]]
 
 
-def _table_of(catalog: Catalog, path: str) -> Table:
+def _table_of(catalog: Catalog, path: str) -> NameTable:
     # A file that was skipped may hold anything.
     module = catalog.module(path) or Module([], [Link(FILE, "*", None)])
-    table = Table(module, {}, {})
+    table = NameTable(module, {}, {})
     for position, each in enumerate(module.definitions):
         if not each.is_local:
             table.defined.setdefault((each.parent, each.name), []).append(position)
@@ -65,20 +65,20 @@ class _TooIntricateError(Exception):
 class Walker(ABC):
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
-        self.table = lru_cache(CACHED_MODULES)(partial(_table_of, catalog))
+        self.table = lru_cache(MAX_CACHED_MODULES)(partial(_table_of, catalog))
         self._memory: dict[Hashable, Target] = {}
         self._open: dict[Hashable, int] = {}
-        self._shallowest_cycle = MAX_DEPTH
+        self._shallowest_cycle = MAX_SEARCH_DEPTH
         self._steps = 0
 
     @abstractmethod
     def follow(self, path: str, route: Route | None) -> Target: ...
 
     def callee(self, path: str, route: Route) -> Target:
-        if len(self._memory) > MOST_REMEMBERED:
+        if len(self._memory) > MAX_REMEMBERED:
             self._memory.clear()
         self._open.clear()
-        self._steps, self._shallowest_cycle = 0, MAX_DEPTH
+        self._steps, self._shallowest_cycle = 0, MAX_SEARCH_DEPTH
         try:
             return self.called(self.follow(path, route))
         except _TooIntricateError:
@@ -97,9 +97,9 @@ class Walker(ABC):
             return Outcome.MISSING
         depth = self._open[key] = len(self._open)
         self._steps += 1
-        if depth >= MAX_DEPTH or self._steps > MAX_STEPS:
+        if depth >= MAX_SEARCH_DEPTH or self._steps > MAX_SEARCH_STEPS:
             raise _TooIntricateError
-        outer_cycle, self._shallowest_cycle = self._shallowest_cycle, MAX_DEPTH
+        outer_cycle, self._shallowest_cycle = self._shallowest_cycle, MAX_SEARCH_DEPTH
         target = find()
         del self._open[key]
         # An answer that was cut short by a search still under way holds only within that search.

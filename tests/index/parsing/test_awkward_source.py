@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from workbench.index.parsing.extract import extract, find_uses
-from workbench.index.parsing.source_text import SourceText
+from workbench.languages.reading.source_text import SourceText
 from workbench.languages.table import language_named, language_of
 
 PYTHON = language_named("python")

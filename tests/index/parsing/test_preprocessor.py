@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from workbench.index.parsing.extract import extract, find_uses
-from workbench.index.parsing.preprocessor import builds_of
+from workbench.languages.c.preprocessor import builds_of
 from workbench.languages.table import language_named
 
 C, CPP, CSHARP = map(language_named, ("c", "cpp", "csharp"))

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from workbench.files.stamps import NEVER_EQUAL, lasting_signature
 from workbench.files.walk import reason_of
 from workbench.index.stored_tree import SourceEntry
-from workbench.languages.table import Language, language_of
+from workbench.languages.language import Language
+from workbench.languages.table import language_of
 
 # A syntax tree takes some fifty times the memory of its source.
 MAX_SOURCE_BYTES = 4 * 1024 * 1024

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable
 
-from workbench.index.parsing.captures import Captures
-from workbench.languages.table import Language
+from workbench.languages.language import Language
+from workbench.languages.reading.captures import Captures
 
 _SPACE_AND_COMMENTS = re.compile(r"(?:\s+|//[^\n]*|#(?![\[!])[^\n]*|/\*.*?\*/)*+", re.S | re.A)
 _TO_NEXT_LINE = re.compile(r"[ \t\r]*\n?[ \t]*")
 _INDENT = " \t\xef\xbb\xbf"  # with the bytes of a BOM
-_LONGEST_INDENT = 200
+MAX_INDENT = 200
 
 
 class Attachments:
@@ -33,7 +33,7 @@ class Attachments:
             if start < reached or not raw.startswith(language.doc_comments, start):
                 continue
             row, column = node.start_point
-            trails_code = column > _LONGEST_INDENT or raw[start - column : start].strip(_INDENT)
+            trails_code = column > MAX_INDENT or raw[start - column : start].strip(_INDENT)
             if not trails_code and node.end_byte > start and (found := gap(raw, node.end_byte)):
                 reached = found.end()
                 self.before[reached] = (start, row, "")

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from workbench.index.parsing.definitions import Definitions
-from workbench.index.parsing.scopes import UNKNOWN, Binding, Scope
-from workbench.index.parsing.unit import Unit
 from workbench.languages.facts import Route
+from workbench.languages.reading.dialect import Dialect
+from workbench.languages.reading.scopes import UNKNOWN, Binding, LexicalScope
+from workbench.languages.reading.unit import Unit
 
 
-def bind_names(unit: Unit) -> None:
+def bind_names(unit: Unit, dialect: Dialect) -> None:
     definitions, scopes = unit.definitions, unit.scopes
     for scope in scopes.bodies:
         owner = definitions.nesting.at(scope.start - 1)  # a body may start with a definition
@@ -20,24 +20,28 @@ def bind_names(unit: Unit) -> None:
             scope.owner = owner
         elif scope.kind == "module":
             scope.kind = "block"
-    _bind_definitions(unit, definitions)
-    unit.dialect.bind(unit)
+    _bind_definitions(unit, dialect)
+    dialect.bind(unit)
     for role, matches in unit.captures.groups("local"):
         if "after" in matches[0]:
             for match in matches:
-                _bind_locals(unit, match[role], False, match["after"][0].end_byte)
+                _bind_locals(unit, dialect, match[role], False, match["after"][0].end_byte)
         else:
-            _bind_locals(unit, [match[role][0] for match in matches], role.endswith("hoisted"))
+            _bind_locals(
+                unit, dialect, [match[role][0] for match in matches], role.endswith("hoisted")
+            )
     for hoisted in (False, True):
         variables = definitions.local_variables
-        _bind_locals(unit, [n for r, n in variables if r.endswith("hoisted") == hoisted], hoisted)
+        _bind_locals(
+            unit, dialect, [n for r, n in variables if r.endswith("hoisted") == hoisted], hoisted
+        )
     for target in unit.captures.nodes("assigned"):
-        for node in unit.dialect.bound_names(target):
+        for node in dialect.bound_names(target):
             scopes.rebind(unit.text.of(node), node.start_byte)
 
 
-def _bind_definitions(unit: Unit, definitions: Definitions) -> None:
-    scopes, dialect = unit.scopes, unit.dialect
+def _bind_definitions(unit: Unit, dialect: Dialect) -> None:
+    scopes, definitions = unit.scopes, unit.definitions
     bounds, owners = scopes.nesting.bounds, scopes.nesting.owners
     for index, (start, end, _) in enumerate(definitions.spans):
         definition = definitions.found[index]
@@ -48,7 +52,11 @@ def _bind_definitions(unit: Unit, definitions: Definitions) -> None:
             definitions.found[index] = replace(definition, is_local=True)
         if definition.is_member or definition.kind in dialect.unbound_kinds:
             continue
-        name = definition.name + "!" if definition.kind == "macro" else definition.name
+        name = (
+            definition.name + dialect.macro_suffix
+            if definition.kind == "macro"
+            else definition.name
+        )
         if scope.kind == "module":
             scopes.bind(scope, name, Binding(Route("scope", scope.owner, (name,))))
         elif scope.kind != "class":
@@ -59,19 +67,21 @@ def _bind_definitions(unit: Unit, definitions: Definitions) -> None:
             _add_member(unit, scope, name)
 
 
-def _add_member(unit: Unit, scope: Scope, name: str) -> None:
+def _add_member(unit: Unit, scope: LexicalScope, name: str) -> None:
     if scope.members is None:
         scope.members = {}
     scope.members[name] = UNKNOWN
     unit.scopes.inner_names.add(name)
 
 
-def _bind_locals(unit: Unit, targets: Iterable[Node], hoisted: bool, visible_from: int = 0) -> None:
+def _bind_locals(
+    unit: Unit, dialect: Dialect, targets: Iterable[Node], hoisted: bool, visible_from: int = 0
+) -> None:
     scopes, raw, claimed = unit.scopes, unit.text.raw, unit.claimed
     bounds, owners, inner_names = scopes.nesting.bounds, scopes.nesting.owners, scopes.inner_names
     is_ascii = unit.text.is_ascii
     for target in targets:
-        for node in unit.dialect.bound_names(target) if target.child_count else (target,):
+        for node in dialect.bound_names(target) if target.child_count else (target,):
             start = node.start_byte
             if start in claimed:
                 continue

@@ -7,28 +7,30 @@ from tree_sitter import Node
 
 from workbench.index.parsing.definitions import VALUE_KINDS
 from workbench.index.parsing.named_calls import NamedCall, named_calls
-from workbench.index.parsing.scopes import MAX_DEPTH
-from workbench.index.parsing.unit import Unit, extend
 from workbench.index.parsing.unparsed_syntax import unread_names
 from workbench.languages.facts import CallSite, Route
+from workbench.languages.reading.dialect import Dialect
+from workbench.languages.reading.scopes import MAX_SCOPE_DEPTH
+from workbench.languages.reading.unit import Unit, extend
 
-_LONGEST_PLAIN_CALLEE = 120
+MAX_PLAIN_CALLEE = 120
 
 # name, its distance from the callee's start, qualifier, first name, the other names; and, where
 # the first name means the same in the whole file, None in its place, then original and route
 _Shape = tuple[str, int, str | None, str | None, tuple[str, ...], str | None, Route | None]
 
 
-class Calls:
-    def __init__(self, unit: Unit) -> None:
+class CallReader:
+    def __init__(self, unit: Unit, dialect: Dialect) -> None:
         self.found: list[CallSite] = []
         self._unit = unit
+        self._dialect = dialect
         self._callers = self._name_callers()
         self._add_expressions(unit.captures.nodes("call"))
-        if not unit.language.family:
-            for call in named_calls(unit):
+        if not dialect.binds_names:
+            for call in named_calls(unit, dialect):
                 self._add_named(call)
-        for name_node, path, is_whole in unit.dialect.calls(unit):
+        for name_node, path, is_whole in self._dialect.calls(unit):
             self._add(name_node, path, is_whole)
         self.unread_definitions: list[tuple[str, int]] = []
         if any(tree.root_node.has_error for tree in unit.trees):
@@ -68,7 +70,11 @@ class Calls:
     def _caller_in_variable(self, index: int, offset: int) -> tuple[str | None, int] | None:
         definitions = self._unit.definitions
         scope = self._unit.scopes.at(offset).enclosing("function")
-        if scope.parent and scope.start > definitions.spans[index][0] and scope.depth <= MAX_DEPTH:
+        if (
+            scope.parent
+            and scope.start > definitions.spans[index][0]
+            and scope.depth <= MAX_SCOPE_DEPTH
+        ):
             return definitions.found[index].qualified_name, definitions.found[index].line
         return None
 
@@ -81,13 +87,13 @@ class Calls:
         for node in callees:
             start = node.start_byte
             end = node.end_byte
-            written = raw[start:end] if end - start < _LONGEST_PLAIN_CALLEE else ""
+            written = raw[start:end] if end - start < MAX_PLAIN_CALLEE else ""
             if written in shapes:
                 shape = shapes[written]
             else:
                 shape = shapes[written] = self._shape(written)
             if shape is None:
-                self._add(*unit.dialect.path_of(node))
+                self._add(*self._dialect.path_of(node))
                 continue
             name, distance, qualifier, head, steps, original, route = shape
             if head:
@@ -108,7 +114,7 @@ class Calls:
     def _shape(self, written: str) -> _Shape | None:
         """What a callee's text alone tells, when it is a plain path such as `a.b.c`."""
         scopes = self._unit.scopes
-        split = self._unit.dialect.split(written)
+        split = self._dialect.split(written)
         if split is None:
             return None
         path, is_whole = split
@@ -139,16 +145,16 @@ class Calls:
         return (variable >= 0 and self._caller_in_variable(variable, offset)) or (caller, line)
 
     def _add(self, name_node: Node | None, path: tuple[str, ...], is_whole: bool) -> None:
-        """`path` ends with the name; a Rust macro's has its `!`."""
+        """`path` ends with the name; a macro's has its suffix."""
         if name_node is None or not path[-1]:
             return
         unit, offset = self._unit, name_node.start_byte
         original = route = None
         if is_whole:
-            binding = unit.dialect.look_up(unit.scopes, path, offset)
+            binding = self._dialect.look_up(unit.scopes, path, offset)
             original = binding.original if len(path) == 1 else None
             route = extend(binding, path[1:])
-        name = path[-1].removesuffix("!") if unit.language.family == "rust" else path[-1]
+        name = path[-1].removesuffix(self._dialect.macro_suffix)
         qualifier = path[-2].rstrip(".()") if len(path) > 1 else None
         caller, line = self._caller_at(offset)
         row, column = name_node.start_point

@@ -7,13 +7,13 @@ from operator import itemgetter
 from tree_sitter import Node
 
 from workbench.index.parsing.attachments import Attachments
-from workbench.index.parsing.captures import Captures, Match
-from workbench.index.parsing.nesting import Nesting
-from workbench.index.parsing.scopes import Scopes
-from workbench.index.parsing.source_text import SourceText, readable
-from workbench.languages.dialect import Dialect
-from workbench.languages.facts import FILE, Definition
-from workbench.languages.table import Language
+from workbench.languages.facts import Definition
+from workbench.languages.language import Language
+from workbench.languages.reading.captures import Captures, Match
+from workbench.languages.reading.dialect import Dialect
+from workbench.languages.reading.scopes import Scopes
+from workbench.languages.reading.source_text import readable
+from workbench.languages.reading.unit import Unit
 
 MAX_SIGNATURE = 240
 MAX_QUALIFIED_NAME = 1000
@@ -31,43 +31,36 @@ _TYPE_ARGUMENTS = re.compile(r"<.*>|\[.*\]|[\s*&()]", re.S)
 Draft = tuple[int, int, int, str, Node, Node, list[str], Match]
 
 
-class Definitions:
-    def __init__(
-        self,
-        language: Language,
-        dialect: Dialect,
-        text: SourceText,
-        captures: Captures,
-        scopes: Scopes,
-    ) -> None:
-        self.found: list[Definition] = []
-        self.spans: list[tuple[int, int, int]] = []
-        """For each: its start, its end, and the offset of its name."""
-        self.attributes: dict[int, str] = {}
-        self.nesting = Nesting(FILE)
-        self.local_variables: list[tuple[str, Node]] = []
-        """(role, name) of the variables that are not at the top level."""
+class DefinitionReader:
+    def __init__(self, language: Language, dialect: Dialect, unit: Unit) -> None:
         self._language = language
         self._dialect = dialect
-        self._text = text
+        self._unit = unit
+        self._text = unit.text
+        self._definitions = unit.definitions
         self._keywords = re.compile(rf"(?:\b(?:{'|'.join(language.keywords)})\s+)+\Z")
+        self._is_test_name = re.compile(language.test_name or "(?!)").match
+        self._is_test_attribute = re.compile(language.test_attribute or "(?!)").search
         self._drafts: dict[int, Draft] = {}
-        self.ignored: list[int] = []
-        """Offsets of the names that only look like a definition's, such as `TEST`."""
+
+    def read(self) -> None:
+        """Fill the unit's definitions."""
+        captures = self._unit.captures
         self._draft_definitions(captures)
-        self._draft_variables(captures, scopes)
-        for offset in self.ignored:
+        self._draft_variables(captures, self._unit.scopes)
+        for offset in self._definitions.ignored:
             self._drafts.pop(offset, None)
         if self._drafts:
-            self._build(Attachments(language, captures, text.raw, dialect.attributes()))
-        self.nesting.finish()
+            attributes = self._dialect.attributes()
+            attachments = Attachments(self._language, captures, self._text.raw, attributes)
+            for draft in sorted(self._drafts.values(), key=itemgetter(0, 1, 2)):
+                self._add(draft, attachments)
+        self._definitions.nesting.finish()
 
     def _draft(self, name_node: Node, node: Node, role: list[str], match: Match) -> None:
         """Of two patterns that find the same name, the first wins."""
         offset = name_node.start_byte
-        if offset not in self._drafts and (name := self._text.of(name_node).strip("`")):
-            if name_node.type == "simple_symbol":  # Ruby's `attr_reader :total`
-                name = name[1:]
+        if offset not in self._drafts and (name := self._dialect.name_of(name_node)):
             start, end = node.byte_range
             if "last" in match:
                 end = match["last"][0].end_byte
@@ -80,7 +73,7 @@ class Definitions:
                 node = match[role][0]
                 name_node = match["name"][0]
                 if "ignored" in match:
-                    self.ignored.append(match["ignored"][0].start_byte)
+                    self._definitions.ignored.append(match["ignored"][0].start_byte)
                 if name_node.child_count and role != "definition.test":
                     found = self._dialect.defined_name(name_node, match)
                     if found is None:
@@ -98,84 +91,91 @@ class Definitions:
                 if offset in self._drafts:
                     continue
                 if owners[bisect_right(bounds, offset)].kind != "module":
-                    self.local_variables.append((role, target))
+                    self._definitions.local_variables.append((role, target))
                 elif not self._dialect.is_import(match[role][0]):
                     for name_node in self._dialect.bound_names(target):
                         self._draft(name_node, match[role][0], parts, match)
 
-    def _build(self, attachments: Attachments) -> None:
-        language, text, nesting, found = self._language, self._text, self.nesting, self.found
-        separator, spans = language.separator, self.spans
-        is_test_name = re.compile(language.test_name or "(?!)").match
-        is_test_attribute = re.compile(language.test_attribute or "(?!)").search
-        before, after = attachments.before, attachments.after
-        drafts = sorted(self._drafts.values(), key=itemgetter(0, 1, 2))
-        for start, negated_end, offset, name, name_node, node, role, match in drafts:
-            end, kind = -negated_end, role[0]
-            parent = nesting.advance(start)
-            # `a, b = pair` and `a = b = 1` define siblings.
-            while parent >= 0 and spans[parent][1] == end and self._is_sibling(parent, start):
-                parent = found[parent].parent
-            if kind in _TAG_KINDS and parent >= 0 and found[parent].kind in _DECLARED_KINDS:
-                parent = found[parent].parent  # C's `typedef struct a {...} b`
-            if language.is_preprocessed and parent >= 0 and found[parent].kind in _FUNCTION_KINDS:
-                # Branches of an `#if` may give one body two heads.
-                parent = found[parent].parent if spans[parent][1] == end else parent
-            owner = found[parent] if parent >= 0 else None
-            is_member = "member" in role
-            if "expression" in role and owner and spans[parent][1] == end and owner.kind == kind:
-                continue  # `const a = function b() {}` is one definition
-            if kind == "test":
-                name = qualified = " ".join(name.strip("\"'`").split())[:MAX_SIGNATURE] or "test"
-            else:
-                qualified = name
-                if "owner" in match:
-                    qualified = separator.join([*map(self._owner_name, match["owner"]), name])
-                    is_member, kind = True, "method" if kind == "function" else kind
-                if owner and owner.kind != "test":
-                    qualified = (owner.qualified_name + separator + qualified)[-MAX_QUALIFIED_NAME:]
-                    if kind == "function" and owner.kind in _TYPE_KINDS:
-                        kind = "method"
-                elif kind == "variable" and name.isupper() and self._dialect.capitals_are_constant:
-                    kind = "constant"
-            row, column = name_node.start_point
-            first_row = row if offset - column <= start else node.start_point[0]
-            last_row, last_column = (match["last"][0] if "last" in match else node).end_point
-            head, attributes = start, ""
-            if language.keywords:
-                head = self._with_keywords(start)
-            if head in before or head in after:
-                first_row, head, attributes = attachments.around(head, first_row)
-                self.attributes[len(found)] = attributes
-            is_test = kind == "test" or (
-                kind in _FUNCTION_KINDS
-                and bool(is_test_name(name) or (attributes and is_test_attribute(attributes)))
-                and not (owner and owner.kind in _FUNCTION_KINDS and not attributes)
+    def _add(self, draft: Draft, attachments: Attachments) -> None:
+        start, negated_end, offset, name, name_node, node, role, match = draft
+        definitions, text = self._definitions, self._text
+        found, end, kind = definitions.found, -negated_end, role[0]
+        parent = self._parent(start, end, kind)
+        owner = found[parent] if parent >= 0 else None
+        ends_with_owner = owner and definitions.spans[parent][1] == end and owner.kind == kind
+        if "expression" in role and ends_with_owner:
+            return  # `const a = function b() {}` is one definition
+        if kind == "test":
+            name = qualified = " ".join(name.strip("\"'`").split())[:MAX_SIGNATURE] or "test"
+        else:
+            qualified, kind = self._qualified(name, kind, match, owner)
+        row, column = name_node.start_point
+        first_row = row if offset - column <= start else node.start_point[0]
+        last_row, last_column = (match["last"][0] if "last" in match else node).end_point
+        head = self._with_keywords(start) if self._language.keywords else start
+        attributes = ""
+        if head in attachments.before or head in attachments.after:
+            first_row, head, attributes = attachments.around(head, first_row)
+            definitions.attributes[len(found)] = attributes
+        overload = self._dialect.overload_attribute
+        definitions.nesting.open(start, end, len(found))
+        definitions.spans.append((start, end, offset))
+        found.append(
+            Definition(
+                name,
+                qualified,
+                kind,
+                row + 1,
+                column + 1 if text.is_ascii else text.column(offset, column),
+                first_row + 1,
+                last_row + 1 if last_column or last_row == row else last_row,
+                self._signature(node, match, head, offset),
+                parent,
+                kind == "test"
+                or (kind in _FUNCTION_KINDS and self._is_test(name, attributes, owner)),
+                "signature" in role or bool(overload and attributes.endswith(overload)),
+                "member" in role or "owner" in match or "expression" in role or kind == "test",
             )
-            nesting.open(start, end, len(found))
-            spans.append((start, end, offset))
-            found.append(
-                Definition(
-                    name,
-                    qualified,
-                    kind,
-                    row + 1,
-                    column + 1 if text.is_ascii else text.column(offset, column),
-                    first_row + 1,
-                    last_row + 1 if last_column or last_row == row else last_row,
-                    self._signature(node, match, head, offset),
-                    parent,
-                    is_test,
-                    "signature" in role or attributes.endswith("overload"),
-                    is_member or "expression" in role or kind == "test",
-                )
-            )
+        )
+
+    def _parent(self, start: int, end: int, kind: str) -> int:
+        found, spans = self._definitions.found, self._definitions.spans
+        parent = self._definitions.nesting.advance(start)
+        # `a, b = pair` and `a = b = 1` define siblings.
+        while parent >= 0 and spans[parent][1] == end and self._is_sibling(parent, start):
+            parent = found[parent].parent
+        if kind in _TAG_KINDS and parent >= 0 and found[parent].kind in _DECLARED_KINDS:
+            parent = found[parent].parent  # `typedef struct a {...} b`
+        shares_body = self._dialect.heads_share_bodies and parent >= 0 and spans[parent][1] == end
+        if shares_body and found[parent].kind in _FUNCTION_KINDS:
+            parent = found[parent].parent
+        return parent
 
     def _is_sibling(self, other: int, start: int) -> bool:
-        return self.spans[other][0] == start or (
-            self._dialect.chains_assignments
-            and self._drafts[self.spans[other][2]][5].type == "assignment"
-        )
+        other_start, _, offset = self._definitions.spans[other]
+        whole_node = self._drafts[offset][5]
+        return other_start == start or whole_node.type == self._dialect.chained_assignment
+
+    def _qualified(
+        self, name: str, kind: str, match: Match, owner: Definition | None
+    ) -> tuple[str, str]:
+        """The qualified name, and the kind that its owners make of `kind`."""
+        separator = self._language.separator
+        qualified, is_in_type = name, "owner" in match
+        if is_in_type:
+            qualified = separator.join([*map(self._owner_name, match["owner"]), name])
+        if owner and owner.kind != "test":
+            qualified = (owner.qualified_name + separator + qualified)[-MAX_QUALIFIED_NAME:]
+            is_in_type = is_in_type or owner.kind in _TYPE_KINDS
+        elif kind == "variable" and name.isupper() and self._dialect.capitals_are_constant:
+            kind = "constant"
+        return qualified, "method" if is_in_type and kind == "function" else kind
+
+    def _is_test(self, name: str, attributes: str, owner: Definition | None) -> bool:
+        if not attributes:
+            return bool(self._is_test_name(name)) and not (owner and owner.kind in _FUNCTION_KINDS)
+        is_marked = self._is_test_attribute(attributes) or self._dialect.marks_test(attributes)
+        return bool(is_marked or self._is_test_name(name))
 
     def _owner_name(self, node: Node) -> str:
         return _TYPE_ARGUMENTS.sub("", self._text.of(node)[:MAX_QUALIFIED_NAME])

@@ -1,20 +1,21 @@
 """What the index wants to know of one file."""
 
-from functools import cache
-from importlib import import_module
-
 from workbench.index.parsing.bindings import bind_names
-from workbench.index.parsing.calls import Calls
-from workbench.index.parsing.source_text import SourceText
-from workbench.index.parsing.unit import Unit
-from workbench.languages.dialect import Dialect
+from workbench.index.parsing.calls import CallReader
+from workbench.index.parsing.definitions import DefinitionReader
 from workbench.languages.facts import FileFacts, Module, Use
-from workbench.languages.table import Language
+from workbench.languages.language import Language
+from workbench.languages.parser import compiled_query, parse
+from workbench.languages.reading.captures import Captures
+from workbench.languages.reading.dialect import Dialect
+from workbench.languages.reading.scopes import Scopes
+from workbench.languages.reading.source_text import SourceText
+from workbench.languages.reading.unit import Unit
 
 
 def extract(language: Language, source: bytes) -> FileFacts:
-    unit = _read(language, source)
-    calls = Calls(unit)
+    unit, dialect = _read(language, source)
+    calls = CallReader(unit, dialect)
     module = Module(
         unit.definitions.found,
         list(dict.fromkeys(unit.scopes.links)),
@@ -31,21 +32,20 @@ def find_uses(language: Language, source: bytes, name: str) -> list[Use]:
     """Every occurrence of an identifier outside strings and comments, in order."""
     from workbench.index.parsing.uses import uses_in
 
-    return uses_in(_read(language, source), name)
+    return uses_in(*_read(language, source), name)
 
 
-def _read(language: Language, source: bytes) -> Unit:
+def _read(language: Language, source: bytes) -> tuple[Unit, Dialect]:
     text = SourceText(source)
-    unit = Unit(language, _dialect(language.family)(text), text)
-    if language.family:
-        bind_names(unit)
-        unit.dialect.finish(unit)
-    return unit
-
-
-@cache
-def _dialect(family: str | None) -> type[Dialect]:
-    if family is None:
-        return Dialect
-    dialect: type[Dialect] = import_module(f"workbench.languages.{family}.dialect").DIALECT
-    return dialect
+    dialect = language.dialect()(text)
+    builds = dialect.builds()
+    trees = [parse(language.name, each) for each in builds.sources]
+    captures = Captures(compiled_query(language.name, tuple(language.queries)), trees)
+    unit = Unit(
+        text, builds, trees, captures, Scopes(captures, len(source), dialect.modules_inherit)
+    )
+    DefinitionReader(language, dialect, unit).read()
+    if dialect.binds_names:
+        bind_names(unit, dialect)
+        dialect.finish(unit)
+    return unit, dialect

@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from workbench.index.parsing.source_text import readable
-from workbench.index.parsing.unit import Unit
+from workbench.languages.reading.dialect import Dialect
+from workbench.languages.reading.source_text import readable
+from workbench.languages.reading.unit import Unit
 
 # Matched backwards from a name: a separator, perhaps type arguments, and the name before them.
 _QUALIFIER = re.compile(
     r"(?:\.(?:[?&]|!!)?|::|>-\??|\\)(?:>[^<>\n]{0,80}<)?([\w$\x80-\xff]+)", re.A
 )
-# In a C directive: strings, comments and pasted tokens, then a name and perhaps a bracket.
+# In a directive: strings, comments and pasted tokens, then a name and perhaps a bracket.
 _WORD_IN_TEXT = re.compile(
     r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|//[^\n]*|/\*.*?(?:\*/|\Z)|\#\s*\w+|(\w++)(\s*+\()?""",
     re.S | re.A,
@@ -23,16 +24,6 @@ KEYWORDS = frozenset(
     """if for while switch return sizeof catch defined decltype typeof alignof noexcept void int
     char unsigned long else do __attribute__ __declspec""".split()  # noqa: SIM905
 )
-
-
-# Nodes without a field for their name, and its position among their children.
-_UNLABELLED = {"generic_name": 0, "navigation_suffix": -1} | {
-    f"{kind}_expression": -1
-    for kind in (
-        *("navigation", "additive", "multiplicative", "elvis", "range", "comparison", "equality"),
-        *("conjunction", "disjunction", "infix", "check", "prefix", "spread", "jump"),
-    )
-}
 
 
 class NamedCall(NamedTuple):
@@ -44,17 +35,18 @@ class NamedCall(NamedTuple):
     original: str | None
 
 
-def named_calls(unit: Unit) -> Iterator[NamedCall]:
+def named_calls(unit: Unit, dialect: Dialect) -> Iterator[NamedCall]:
     text = unit.text
     aliases = {
         text.of(match["alias"][0]): text.of(aliased)
         for match in unit.captures.matches("alias")
-        if (aliased := _last_name(match["name"][0]))
+        if (aliased := _last_name(match["name"][0], dialect))
     }
-    nodes = [*filter(None, map(_last_name, unit.captures.nodes("call.name"))), *_bare_calls(unit)]
+    named = (_last_name(callee, dialect) for callee in unit.captures.nodes("call.name"))
+    nodes = [*filter(None, named), *_bare_calls(unit)]
     backwards, size = text.raw[::-1], len(text.raw)
     for offset, node in {node.start_byte: node for node in nodes}.items():
-        if name := text.of(node).strip("`"):
+        if name := dialect.name_of(node):
             found = _QUALIFIER.match(backwards, size - offset)
             qualifier = readable(found.group(1)[::-1]).lstrip("$") if found else None
             original = None if found else aliases.get(name)
@@ -65,13 +57,13 @@ def named_calls(unit: Unit) -> Iterator[NamedCall]:
     yield from (word for word, is_called in words_in_text(unit) if is_called)
 
 
-def _last_name(node: Node) -> Node | None:
+def _last_name(node: Node, dialect: Dialect) -> Node | None:
     """`f` in `a::b->f<T>`."""
     while node.child_count and node.type not in ("identifier", "simple_identifier"):
         inner = node.child_by_field_name("name") or node.child_by_field_name("field")
-        if inner is None and node.type not in _UNLABELLED:
+        if inner is None and node.type not in dialect.unlabelled:
             return None
-        node = inner or node.children[_UNLABELLED[node.type]]
+        node = inner or node.children[dialect.unlabelled[node.type]]
     return node if node.type.endswith(("identifier", "name", "constant")) else None
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tree_sitter import Node, Tree
 
 from workbench.index.parsing.named_calls import KEYWORDS
-from workbench.index.parsing.source_text import readable
+from workbench.languages.reading.source_text import readable
 
 _WORD = r"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*+"
 _CANDIDATE = re.compile(
@@ -21,7 +21,7 @@ _TYPE_BEFORE = re.compile(
     r"(?![ \t]*(?:return|new|await|else|throw|yield|case|if|while|not)\b)"
     r"(?:[ \t]*\w[\w \t*&:<>,\[\]?]*[ \t*&:])?"
 )
-_LONGEST_TYPE = 160
+MAX_TYPE_LENGTH = 160
 
 
 class Unread(NamedTuple):
@@ -50,7 +50,7 @@ def unread_names(trees: list[Tree], raw: str, known: Container[int]) -> list[Unr
             is_name = node.type.endswith(("identifier", "name", "constant"))
             if is_name and node.end_byte == found.end() and name not in KEYWORDS:
                 is_applied = found.lastgroup == "applied"
-                is_typed = column < _LONGEST_TYPE and _TYPE_BEFORE.fullmatch(
+                is_typed = column < MAX_TYPE_LENGTH and _TYPE_BEFORE.fullmatch(
                     raw, offset - column, offset
                 )
                 defines = not is_applied or bool(is_typed)

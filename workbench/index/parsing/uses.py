@@ -6,11 +6,12 @@ from itertools import chain
 
 from tree_sitter import Node, Tree
 
-from workbench.index.parsing.calls import Calls
+from workbench.index.parsing.calls import CallReader
 from workbench.index.parsing.definitions import VALUE_KINDS
 from workbench.index.parsing.named_calls import words_in_text
-from workbench.index.parsing.unit import Unit
 from workbench.languages.facts import Use
+from workbench.languages.reading.dialect import Dialect
+from workbench.languages.reading.unit import Unit
 
 # Grammars name their nodes much alike, which spares each language a list of its own.
 _IDENTIFIER = re.compile(r"identifier|^(name|constant|primitive_type|\w+_variable|\w+_name)$")
@@ -30,14 +31,14 @@ _ACCESS = re.compile(
     r"|navigation_suffix|(scoped|qualified)_\w+|(pointer|array)_declarator)$"
 )
 _LIST = re.compile(r"^(expression|pattern|left_assignment)_list$|^(tuple|list|array)_pattern$")
-_LOOK_UP = 12
+MAX_ANCESTORS = 12
 
 _Ancestry = list[tuple[Node, str | None]]
 """From the root down: each node, and its field in its parent."""
 
 
-def uses_in(unit: Unit, name: str) -> list[Use]:
-    roles = _known_roles(unit, name)
+def uses_in(unit: Unit, dialect: Dialect, name: str) -> list[Use]:
+    roles = _known_roles(unit, dialect, name)
     uses: dict[int, Use] = {}
     in_each_build = (_occurrences(unit.text.source, tree, name) for tree in unit.trees)
     for offset, ancestry in chain.from_iterable(in_each_build):
@@ -46,7 +47,7 @@ def uses_in(unit: Unit, name: str) -> list[Use]:
         if role is None:
             if not (node.is_named and _IDENTIFIER.search(node.type)):
                 continue
-            role = _role(ancestry[-_LOOK_UP:])
+            role = _role(ancestry[-MAX_ANCESTORS:])
         row, column = node.start_point
         column = unit.text.column(offset, column + offset - node.start_byte)
         uses.setdefault(offset, Use(row + 1, column, offset, role))
@@ -58,17 +59,17 @@ def uses_in(unit: Unit, name: str) -> list[Use]:
     return [uses[offset] for offset in sorted(uses)]
 
 
-def _known_roles(unit: Unit, name: str) -> dict[int, str]:
+def _known_roles(unit: Unit, dialect: Dialect, name: str) -> dict[int, str]:
     roles = {}
     bound = unit.captures.groups("local")
     targets = [match[role][0] for role, matches in bound for match in matches]
     targets += [node for _, node in unit.definitions.local_variables]
     for target in targets:
-        for node in unit.dialect.bound_names(target):
+        for node in dialect.bound_names(target):
             if unit.text.of(node) == name:
                 roles[node.start_byte] = "write"
     roles |= dict.fromkeys(unit.required, "import")
-    roles |= {call.offset: "call" for call in Calls(unit).found if call.name == name}
+    roles |= {call.offset: "call" for call in CallReader(unit, dialect).found if call.name == name}
     assigned = set()
     for definition, (_, _, offset) in zip(
         unit.definitions.found, unit.definitions.spans, strict=True
@@ -103,7 +104,7 @@ def _occurrences(source: bytes, tree: Tree, name: str) -> Iterator[tuple[int, _A
             assert node
             ancestry.append((node, cursor.field_name))
         leaf = ancestry[-1][0]
-        # Ruby's `@total` and `:total`, JavaScript's `#total` and Kotlin's quoted names count too.
+        # `@total`, `:total`, `#total` and a name in backquotes count too.
         is_whole = leaf.start_byte <= start and end <= leaf.end_byte <= end + 1
         if is_whole and leaf.start_byte >= start - 2:
             margins = source[leaf.start_byte : start] + source[end : leaf.end_byte]

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from workbench.index.tools.call_graph import ResolvedCall, called_as, calls_of
 from workbench.index.tools.changes import SymbolChange
 from workbench.index.tools.naming import is_test_path
-from workbench.index.tools.test_fixtures import prepared_by
 from workbench.index.view import View
 from workbench.languages.facts import Definition
+from workbench.languages.table import language_of
 
 MAX_SYMBOLS = 10_000
 
@@ -66,7 +66,7 @@ class Reach:
             if owner.kind in _FUNCTIONS:
                 yield path, owner  # a closure may be handed on, never called by name
         if module and not callee.is_test:
-            yield from prepared_by(self._view, path, definition)
+            yield from self._prepared_by(path, definition)
         for each in called_as(module, definition):
             has_namesake = removed and bool(self._view.definitions(each.name))
             for call in self._calls_of(each.name):
@@ -80,6 +80,16 @@ class Reach:
                     yield call.path, self._enclosing(call)
                 elif confidence == "name" and counting:
                     self.name_only_calls.add((call.path, call.site.offset))
+
+    def _prepared_by(self, path: str, set_up: Definition) -> Iterable[tuple[str, Definition]]:
+        view, language = self._view, language_of(path)
+        if not (language and is_test_path(path, view.tree.root)):
+            return ()
+
+        def test_files() -> list[str]:
+            return [each for each in view.paths() if is_test_path(each, view.tree.root)]
+
+        return language.prepared_by(path, set_up, lambda: view.text(path), test_files, view.catalog)
 
     def _calls_of(self, name: str) -> list[ResolvedCall]:
         if name not in self._calls:

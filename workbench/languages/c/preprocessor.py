@@ -3,7 +3,9 @@
 import re
 from typing import NamedTuple
 
-MOST_BUILDS = 4
+from workbench.languages.reading.unit import Builds
+
+MAX_BUILDS = 4
 
 # Comments and strings are matched only to be passed over.
 _TOKEN = re.compile(
@@ -23,13 +25,6 @@ _ANNOTATION = re.compile(
 _BLANK = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
-class Builds(NamedTuple):
-    sources: list[bytes]
-    """Together they hold every branch. What one leaves out is blank, so offsets agree."""
-    blanked: list[tuple[int, int]]
-    """The directives and annotations, which no build holds."""
-
-
 class _Branch(NamedTuple):
     start: int
     end: int
@@ -43,7 +38,7 @@ def builds_of(source: bytes) -> Builds:
     unseen = set(branches)
     sources: list[bytes] = []
     while unseen or not sources:
-        left_out = _choose(branches, unseen, everything=len(sources) == MOST_BUILDS - 1)
+        left_out = _choose(branches, unseen, everything=len(sources) == MAX_BUILDS - 1)
         sources.append(_without(plain, left_out))
     return Builds(sources, blanked)
 

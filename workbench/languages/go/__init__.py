@@ -1,1 +1,35 @@
 """Go."""
+
+from typing import TYPE_CHECKING
+
+from workbench.languages.language import Language
+
+if TYPE_CHECKING:
+    from workbench.languages.catalog import Catalog
+    from workbench.languages.reading.dialect import Dialect
+    from workbench.languages.syntax_rules import SyntaxRules
+    from workbench.languages.walker import Walker
+
+
+class Go(Language):
+    name = "go"
+    extensions = (".go",)
+    queries = ("go/go.scm",)
+    doc_comments = ("/",)
+    keywords = ("type", "const", "var")
+    test_name = r"(Test|Benchmark|Fuzz|Example)(?![a-z])"
+
+    def dialect(self) -> "type[Dialect]":
+        from workbench.languages.go.dialect import GoDialect
+
+        return GoDialect
+
+    def walker(self, catalog: "Catalog") -> "Walker":
+        from workbench.languages.go.resolver import GoWalker
+
+        return GoWalker(catalog)
+
+    def syntax_rules(self) -> "SyntaxRules":
+        from workbench.languages.syntax_rules import SyntaxRules
+
+        return SyntaxRules(gaps=r"\bnew\(", checkers=(["gofmt"],))

@@ -4,17 +4,18 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import ClassVar
 
-from workbench.index.parsing.scopes import Binding
-from workbench.index.parsing.unit import Unit
-from workbench.languages.dialect import Dialect, Path
 from workbench.languages.facts import Route
+from workbench.languages.reading.dialect import Dialect, Path
+from workbench.languages.reading.scopes import Binding
+from workbench.languages.reading.unit import Unit
 
 # By custom, `yaml.v3`, `go-yaml` and `yaml/v3` all hold the package `yaml`.
 _PACKAGE_NAME = re.compile(r"(\w+)(?:[./]v\d+)?\Z")
 _TYPE_NAME = re.compile(r"\w+")
 
 
-class Go(Dialect):
+class GoDialect(Dialect):
+    binds_names = True
     names = frozenset({"identifier", "type_identifier", "package_identifier"})
     members: ClassVar[Mapping[str, tuple[str, str]]] = {
         "selector_expression": ("operand", "field"),
@@ -56,6 +57,3 @@ class Go(Dialect):
                 binding = Binding(Route("self", source=owner.group()))
                 scopes.bind(scopes.at(node.start_byte), self.text.of(node), binding)
                 unit.claimed.add(node.start_byte)
-
-
-DIALECT = Go

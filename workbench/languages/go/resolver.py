@@ -105,6 +105,3 @@ class GoWalker(Walker):
 
 def _is_test(path: str) -> bool:
     return path.endswith("_test.go")
-
-
-WALKER = GoWalker

@@ -6,11 +6,11 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from workbench.index.parsing.captures import Captures, Match
-from workbench.index.parsing.scopes import UNKNOWN, Binding
-from workbench.index.parsing.unit import Unit
-from workbench.languages.dialect import Dialect, Path
 from workbench.languages.facts import EXPORTS, WHOLE, Link, Route
+from workbench.languages.reading.captures import Captures, Match
+from workbench.languages.reading.dialect import Dialect, Path
+from workbench.languages.reading.scopes import UNKNOWN, Binding
+from workbench.languages.reading.unit import Unit
 
 DEFAULT = "default"
 
@@ -21,7 +21,8 @@ _FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
 _EXPORTS_MEMBER = re.compile(r"(?:module\.)?exports\.([\w$]+)")
 
 
-class Script(Dialect):
+class ScriptDialect(Dialect):
+    binds_names = True
     names = frozenset(
         {"identifier", "type_identifier", "this", "super", "shorthand_property_identifier"}
         | {"shorthand_property_identifier_pattern"}
@@ -161,7 +162,7 @@ class Script(Dialect):
             unit.required.append(node.start_byte)
 
     def finish(self, unit: Unit) -> None:
-        unit.add_bases()
+        super().finish(unit)
         for statement in unit.captures.nodes("export"):
             if unit.scopes.at(statement.start_byte) is unit.scopes.file:
                 self._add_export(unit, statement)
@@ -232,7 +233,7 @@ class Script(Dialect):
             _export(unit, exported, Route("definition", index), definitions.found[index].name)
         else:
             path = self.path_of(value)[1]
-            route = self._required(value) or unit.route_of(value)
+            route = self._required(value) or self.route_of(unit, value)
             _export(unit, exported, route, path[-1] if path else exported)
 
 
@@ -248,6 +249,3 @@ def _export(unit: Unit, exported: str, route: Route | None, name: str) -> None:
     for original in (name, binding.original if binding else None):
         if original and original not in (alias, WHOLE) and route:
             unit.renames.append((original, alias))
-
-
-DIALECT = Script

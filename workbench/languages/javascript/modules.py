@@ -26,7 +26,7 @@ _PACKAGE = re.compile(r"(@[\w.-]+/)?\w[\w.-]*")
 _DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 _COMMENT = re.compile(rb'("(?:[^"\\\n]|\\.)*+")|//[^\n]*|/\*.*?(?:\*/|\Z)|\A\xef\xbb\xbf', re.S)
 _TRAILING_COMMA = re.compile(rb",(?=\s*[}\]])")
-_MOST_EXTENDS = 10
+MAX_EXTENDS = 10
 
 
 class _Aliases(NamedTuple):
@@ -94,7 +94,7 @@ class ScriptModules:
             references = [table(each).get("path") for each in _list(settings.get("references"))]
             others = [*reversed(_list(settings.get("extends"))), *references]
             for other in others:
-                if isinstance(other, str) and other[:1] == "." and len(pending) < _MOST_EXTENDS:
+                if isinstance(other, str) and other[:1] == "." and len(pending) < MAX_EXTENDS:
                     file = os.path.normpath(os.path.join(home, other))
                     pending.append(file if file.endswith(".json") else f"{file}.json")
         return found

@@ -116,6 +116,3 @@ class ScriptWalker(ClassWalker):
             return Outcome.UNKNOWN if found is Outcome.MISSING and is_open else found
 
         return self.remembered(("export", path, name), find)
-
-
-WALKER = ScriptWalker

@@ -6,10 +6,10 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from workbench.index.parsing.scopes import UNKNOWN, Binding, Scope, Scopes
-from workbench.index.parsing.unit import Unit
-from workbench.languages.dialect import Dialect, Path
 from workbench.languages.facts import Route
+from workbench.languages.reading.dialect import Dialect, Path
+from workbench.languages.reading.scopes import UNKNOWN, Binding, LexicalScope, Scopes
+from workbench.languages.reading.unit import Unit
 
 _SUPER = "super()"
 _RECEIVERS = frozenset({"self", "cls", "mcs", "mcls", "klass"})
@@ -20,7 +20,8 @@ _CLASS_NAME = re.compile(r"_*[A-Z]\w*[a-z]\w*|list|dict|set|deque|defaultdict")
 _QUOTED = re.compile(r"""#[^\n]*|["'](\w+)["']""")
 
 
-class Python(Dialect):
+class PythonDialect(Dialect):
+    binds_names = True
     members: ClassVar[Mapping[str, tuple[str, str]]] = {"attribute": ("object", "attribute")}
     # The grammar sometimes reads `*a.b()` as `(*a).b()`.
     wrappers: ClassVar[Mapping[str, str | int]] = {"parenthesized_expression": 0, "list_splat": 0}
@@ -32,7 +33,8 @@ class Python(Dialect):
     )
     class_body_is_scope = True
     capitals_are_constant = True
-    chains_assignments = True
+    chained_assignment = "assignment"
+    overload_attribute = "overload"
 
     def special_head(self, node: Node) -> str | None:
         is_super = node.end_byte - node.start_byte == len(_SUPER) and self.text.of(node) == _SUPER
@@ -83,7 +85,7 @@ class Python(Dialect):
             if original and not scope.parent:
                 unit.renames.append((original, bound))
 
-    def _link(self, unit: Unit, scope: Scope, name: str, binding: Binding) -> None:
+    def _link(self, unit: Unit, scope: LexicalScope, name: str, binding: Binding) -> None:
         if scope.kind != "class":
             unit.scopes.link(scope, name, binding)
             return
@@ -110,7 +112,7 @@ class Python(Dialect):
         scopes.inner_names |= _RECEIVERS
 
     def finish(self, unit: Unit) -> None:
-        unit.add_bases()
+        super().finish(unit)
         scopes, raw = unit.scopes, self.text.raw
         for node in unit.captures.nodes("field"):
             start, end = node.byte_range
@@ -119,6 +121,3 @@ class Python(Dialect):
                 unit.add_field(scopes.at(start).enclosing("class").owner, name)
         if raw.count("__all__") == 1 and (listed := _PLAIN_ALL.match(raw, raw.find("__all__"))):
             unit.public = [name for name in _QUOTED.findall(listed.group()) if name]
-
-
-DIALECT = Python

@@ -164,6 +164,3 @@ class PythonWalker(ClassWalker):
             return self._at(packages[0]) or Outcome.UNKNOWN
         is_near = any(os.path.dirname(each) in above for each in folders)
         return Outcome.UNKNOWN if tops or loose or is_near else Outcome.EXTERNAL
-
-
-WALKER = PythonWalker

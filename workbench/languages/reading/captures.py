@@ -1,14 +1,9 @@
-"""Running a language's query. docs/languages.md explains the capture names."""
+"""Running a language's query. docs/architecture.md explains the capture names."""
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
-from pathlib import Path
 
 from tree_sitter import Node, Query, QueryCursor, Tree
-
-from workbench.languages.parser import grammar
-from workbench.languages.table import Language
 
 Match = dict[str, list[Node]]
 
@@ -17,36 +12,27 @@ _PARTS = frozenset({"name", "owner", "value", "after", "last", "ignored"})
 
 
 # A query counts depth in 16 bits, and past that it drops matches without a word.
-_LEVELS = 10_000
+MAX_QUERY_DEPTH = 10_000
 
 
 def _strata(root: Node) -> Iterator[Node]:
-    """The root, and each node whose depth is a multiple of _LEVELS."""
+    """The root, and each node whose depth is a multiple of MAX_QUERY_DEPTH."""
     pending = [(root, 0)]
     while pending:
         node, depth = pending.pop()
         if depth == 0:
             yield node
-        if depth + node.descendant_count > _LEVELS:
-            below = (depth + 1) % _LEVELS
-            least = _LEVELS - depth - 1
+        if depth + node.descendant_count > MAX_QUERY_DEPTH:
+            below = (depth + 1) % MAX_QUERY_DEPTH
+            least = MAX_QUERY_DEPTH - depth - 1
             pending += [(child, below) for child in node.children if child.descendant_count > least]
 
 
-@cache
-def _query(language: Language) -> Query:
-    folder = Path(__file__).parents[2] / "languages"
-    names = language.queries or [language.name]
-    files = [folder / (language.family or name) / f"{name}.scm" for name in names]
-    return Query(grammar(language.name), "\n".join(file.read_text("utf-8") for file in files))
-
-
 class Captures:
-    def __init__(self, language: Language, trees: list[Tree]) -> None:
-        query = _query(language)
+    def __init__(self, query: Query, trees: list[Tree]) -> None:
         by_pattern: list[list[Match]] = [[] for _ in range(query.pattern_count)]
         cursor = QueryCursor(query)
-        cursor.set_max_start_depth(_LEVELS - 1)
+        cursor.set_max_start_depth(MAX_QUERY_DEPTH - 1)
         for root in (root for tree in trees for root in _strata(tree.root_node)):
             for pattern, match in cursor.matches(root):
                 by_pattern[pattern].append(match)

@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from tree_sitter import Node
 
-from workbench.index.parsing.captures import Captures, Match
-from workbench.index.parsing.scopes import Binding, Scopes
-from workbench.index.parsing.source_text import SourceText
-
-if TYPE_CHECKING:
-    from workbench.index.parsing.unit import Unit
+from workbench.languages.facts import Route
+from workbench.languages.reading.captures import Captures, Match
+from workbench.languages.reading.scopes import Binding, Scopes
+from workbench.languages.reading.source_text import SourceText
+from workbench.languages.reading.unit import Builds, Unit, extend
 
 MAX_PATH = 16
 
@@ -35,14 +34,35 @@ class Dialect:
     """Node types that destructure, with the field that binds names; None for every child."""
     unbound_kinds: ClassVar[frozenset[str]] = frozenset()
     """Kinds of definition that no call can mean."""
+    unlabelled: ClassVar[Mapping[str, int]] = {}
+    """Callees without a field for their name, and its position among their children."""
+    binds_names = False
+    """Whether calls get routes, for a walker to follow."""
     modules_inherit = True
     """Whether a nested module sees the names of the one around it."""
     class_body_is_scope = False
     capitals_are_constant = False
-    chains_assignments = False
+    chained_assignment: str | None = None
+    """The node type of `a = b = 1`, whose targets are siblings."""
+    heads_share_bodies = False
+    """Whether branches of an `#if` may give one body two heads."""
+    macro_suffix = ""
+    """What keeps a macro's name apart from a function's."""
+    overload_attribute: str | None = None
 
     def __init__(self, text: SourceText) -> None:
         self.text = text
+
+    def builds(self) -> Builds:
+        return Builds([self.text.source], [])
+
+    def name_of(self, node: Node) -> str:
+        """A name without the marks that only quote it."""
+        return self.text.of(node)
+
+    def marks_test(self, attributes: str) -> bool:
+        """For marks that the language's `test_attribute` pattern cannot tell."""
+        return False
 
     def definitions(self, captures: Captures) -> Iterable[tuple[str, list[Match]]]:
         """Definitions that no pattern can find, in the form of `Captures.groups`."""
@@ -52,16 +72,29 @@ class Dialect:
         """(start, end, row) of the attributes of those definitions."""
         return ()
 
-    def calls(self, unit: "Unit") -> Iterable[Path]:
+    def calls(self, unit: Unit) -> Iterable[Path]:
         """Calls that no pattern can find."""
         return ()
 
-    def bind(self, unit: "Unit") -> None:
+    def bind(self, unit: Unit) -> None:
         """Bind imports and receivers. Definitions are bound by now, variables not yet."""
 
-    def finish(self, unit: "Unit") -> None:
+    def finish(self, unit: Unit) -> None:
         """Record what needs every name to be bound."""
-        unit.add_bases()
+        for node in sorted(unit.captures.nodes("base"), key=lambda node: node.start_byte):
+            owner = unit.definitions.nesting.at(node.start_byte)
+            # The bases of a class without a name must not pass for those of the class around it.
+            scope = unit.scopes.at(node.start_byte)
+            if owner >= 0 and scope.start <= unit.definitions.spans[owner][0]:
+                unit.bases.setdefault(owner, []).append(self.route_of(unit, node))
+
+    def route_of(self, unit: Unit, node: Node) -> Route | None:
+        """Where an expression such as `a.b.C` leads."""
+        _, path, is_whole = self.path_of(node)
+        if not is_whole:
+            return None
+        start = node.start_byte
+        return extend(unit.scopes.look_up(path[0], unit.scopes.at(start), start), path[1:])
 
     def is_import(self, variable: Node) -> bool:
         return False

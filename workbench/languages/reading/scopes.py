@@ -2,12 +2,12 @@
 
 import msgspec
 
-from workbench.index.parsing.captures import Captures
-from workbench.index.parsing.nesting import Nesting
 from workbench.languages.facts import FILE, Link, Route
+from workbench.languages.reading.captures import Captures
+from workbench.languages.reading.nesting import Nesting
 
 # Past this many enclosing scopes a name counts as unknown, which keeps deep nesting linear.
-MAX_DEPTH = 100
+MAX_SCOPE_DEPTH = 100
 
 
 class Binding(msgspec.Struct, frozen=True, gc=False):
@@ -19,12 +19,12 @@ class Binding(msgspec.Struct, frozen=True, gc=False):
 UNKNOWN = Binding(None)
 
 
-class Scope(msgspec.Struct, gc=False, eq=False):
+class LexicalScope(msgspec.Struct, gc=False, eq=False):
     kind: str
     """module, class, function or block."""
     start: int
     end: int
-    parent: "Scope | None"
+    parent: "LexicalScope | None"
     depth: int
     owner: int = FILE
     """The definition whose body a class or module scope is."""
@@ -35,23 +35,23 @@ class Scope(msgspec.Struct, gc=False, eq=False):
     """Names of a Python class body, which its methods do not see."""
     globs: tuple[Route, ...] = ()
 
-    def enclosing(self, *kinds: str) -> "Scope":
+    def enclosing(self, *kinds: str) -> "LexicalScope":
         scope = self
-        while scope.kind not in kinds and scope.parent and scope.depth <= MAX_DEPTH:
+        while scope.kind not in kinds and scope.parent and scope.depth <= MAX_SCOPE_DEPTH:
             scope = scope.parent
         return scope
 
 
 class Scopes:
     def __init__(self, captures: Captures, size: int, modules_inherit: bool) -> None:
-        self.file = Scope("module", 0, size, None, 0)
+        self.file = LexicalScope("module", 0, size, None, 0)
         self.nesting = nesting = Nesting(self.file)
         self.links: list[Link] = []
         self.inner_names: set[str] = set()
         """Every name bound below the file's scope. Any other means the same everywhere."""
         self.has_inner_modules = False
         """Or wildcard imports in blocks: either way no name means the same everywhere."""
-        self.bodies: list[Scope] = []
+        self.bodies: list[LexicalScope] = []
         """Of classes and modules."""
         self._modules_inherit = modules_inherit
         ranges: list[tuple[int, int, str]] = []
@@ -64,7 +64,7 @@ class Scopes:
             parent = nesting.advance(start)
             if kind == "block" and parent.start == start and parent.end == -negated_end:
                 continue  # the body of a namespace is also a block
-            scope = Scope(kind, start, -negated_end, parent, parent.depth + 1)
+            scope = LexicalScope(kind, start, -negated_end, parent, parent.depth + 1)
             if kind == "module" and parent.start == start and parent.kind == "block":
                 parent.kind = kind
                 scope = parent
@@ -75,7 +75,7 @@ class Scopes:
         nesting.finish()
         self.at = nesting.at
 
-    def bind(self, scope: Scope, name: str, binding: Binding) -> None:
+    def bind(self, scope: LexicalScope, name: str, binding: Binding) -> None:
         """A name that is bound in two ways is left to the resolver, or else unknown."""
         earlier = scope.names.setdefault(name, binding)
         if earlier is not binding and earlier != binding:
@@ -84,7 +84,9 @@ class Scopes:
         if scope.parent:
             self.inner_names.add(name)
 
-    def link(self, scope: Scope, name: str, binding: Binding, is_public: bool = True) -> None:
+    def link(
+        self, scope: LexicalScope, name: str, binding: Binding, is_public: bool = True
+    ) -> None:
         """Bind a name that is no definition, such as an import, and tell other files of it."""
         if scope.kind == "module":
             self.links.append(Link(scope.owner, name, binding.route, is_public))
@@ -96,17 +98,17 @@ class Scopes:
 
     def rebind(self, name: str, offset: int) -> None:
         """An assignment to a name that was declared elsewhere."""
-        scope: Scope | None = self.at(offset)
-        while scope and scope.depth <= MAX_DEPTH and name not in scope.locals:
+        scope: LexicalScope | None = self.at(offset)
+        while scope and scope.depth <= MAX_SCOPE_DEPTH and name not in scope.locals:
             if name in scope.names or not scope.parent:
                 self.link(scope, name, UNKNOWN)
                 return
             scope = scope.parent
 
-    def look_up(self, name: str, scope: Scope, offset: int) -> Binding:
+    def look_up(self, name: str, scope: LexicalScope, offset: int) -> Binding:
         if scope.members and name in scope.members:
             return scope.members[name]
-        if scope.depth > MAX_DEPTH:
+        if scope.depth > MAX_SCOPE_DEPTH:
             return UNKNOWN
         globs: tuple[Route, ...] = ()
         while True:

@@ -1,29 +1,55 @@
 """One file while it is being read."""
 
-from tree_sitter import Node
+from typing import NamedTuple
 
-from workbench.index.parsing.captures import Captures
-from workbench.index.parsing.definitions import Definitions
-from workbench.index.parsing.preprocessor import Builds, builds_of
-from workbench.index.parsing.scopes import Binding, Scopes
-from workbench.index.parsing.source_text import SourceText
-from workbench.languages.dialect import Dialect
-from workbench.languages.facts import Route
-from workbench.languages.parser import parse
-from workbench.languages.table import Language
+from tree_sitter import Node, Tree
+
+from workbench.languages.facts import FILE, Definition, Route
+from workbench.languages.reading.captures import Captures
+from workbench.languages.reading.nesting import Nesting
+from workbench.languages.reading.scopes import Binding, Scopes
+from workbench.languages.reading.source_text import SourceText
+
+
+class Builds(NamedTuple):
+    """The sources to parse, where one file holds several by `#if`."""
+
+    sources: list[bytes]
+    """Together they hold every branch. What one leaves out is blank, so offsets agree."""
+    blanked: list[tuple[int, int]]
+    """The directives and annotations, which no build holds."""
+
+
+class DefinitionList:
+    """A file's definitions, with what reading needs and the index does not store."""
+
+    def __init__(self) -> None:
+        self.found: list[Definition] = []
+        self.spans: list[tuple[int, int, int]] = []
+        """For each: its start, its end, and the offset of its name."""
+        self.attributes: dict[int, str] = {}
+        self.nesting = Nesting(FILE)
+        self.local_variables: list[tuple[str, Node]] = []
+        """(role, name) of the variables that are not at the top level."""
+        self.ignored: list[int] = []
+        """Offsets of the names that only look like a definition's, such as `TEST`."""
 
 
 class Unit:
-    def __init__(self, language: Language, dialect: Dialect, text: SourceText) -> None:
-        self.language = language
-        self.dialect = dialect
+    def __init__(
+        self,
+        text: SourceText,
+        builds: Builds,
+        trees: list[Tree],
+        captures: Captures,
+        scopes: Scopes,
+    ) -> None:
         self.text = text
-        builds = builds_of(text.source) if language.is_preprocessed else Builds([text.source], [])
         self.blanked = builds.blanked
-        self.trees = [parse(language.name, source) for source in builds.sources]
-        self.captures = Captures(language, self.trees)
-        self.scopes = Scopes(self.captures, len(text.raw), dialect.modules_inherit)
-        self.definitions = Definitions(language, dialect, text, self.captures, self.scopes)
+        self.trees = trees
+        self.captures = captures
+        self.scopes = scopes
+        self.definitions = DefinitionList()
         self.claimed: set[int] = set()
         """Offsets of the variables that the dialect has bound, such as `self`."""
         self.required: list[int] = []
@@ -37,22 +63,6 @@ class Unit:
     def add_field(self, owner: int, name: str) -> None:
         if owner >= 0:
             self.fields.setdefault(owner, []).append(name)
-
-    def add_bases(self) -> None:
-        for node in sorted(self.captures.nodes("base"), key=lambda node: node.start_byte):
-            owner = self.definitions.nesting.at(node.start_byte)
-            # The bases of a class without a name must not pass for those of the class around it.
-            scope = self.scopes.at(node.start_byte)
-            if owner >= 0 and scope.start <= self.definitions.spans[owner][0]:
-                self.bases.setdefault(owner, []).append(self.route_of(node))
-
-    def route_of(self, node: Node) -> Route | None:
-        """Where an expression such as `a.b.C` leads."""
-        _, path, is_whole = self.dialect.path_of(node)
-        if not is_whole:
-            return None
-        start = node.start_byte
-        return extend(self.scopes.look_up(path[0], self.scopes.at(start), start), path[1:])
 
 
 def extend(binding: Binding, steps: tuple[str, ...]) -> Route | None:

@@ -6,20 +6,21 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from workbench.index.parsing.captures import Captures, Match
-from workbench.index.parsing.scopes import UNKNOWN, Binding, Scope, Scopes
-from workbench.index.parsing.source_text import SourceText
-from workbench.index.parsing.unit import Unit
-from workbench.languages.dialect import MAX_PATH, Dialect, Path
 from workbench.languages.facts import Link, Route
-from workbench.languages.rust.attributes import attributes_in, module_paths
+from workbench.languages.reading.captures import Captures, Match
+from workbench.languages.reading.dialect import MAX_PATH, Dialect, Path
+from workbench.languages.reading.scopes import UNKNOWN, Binding, LexicalScope, Scopes
+from workbench.languages.reading.source_text import SourceText
+from workbench.languages.reading.unit import Unit
+from workbench.languages.rust.attributes import attributes_in, may_mark_test, module_paths
 from workbench.languages.rust.macros import SELF_VALUE, MacroTokens
 
 _PLAIN = re.compile(r"(?!\d)\w+(?:(?:::\w+)*|(?:\.(?!\d)\w+)+)", re.A)
 _MODULE_KEYWORDS = ("crate", "self", "super")
 
 
-class Rust(Dialect):
+class RustDialect(Dialect):
+    binds_names = True
     names = frozenset(
         {"identifier", "type_identifier", "shorthand_field_identifier", "primitive_type"}
         | {"self", "super", "crate"}
@@ -42,10 +43,14 @@ class Rust(Dialect):
     )
     unbound_kinds = frozenset({"impl"})
     modules_inherit = False
+    macro_suffix = "!"
 
     def __init__(self, text: SourceText) -> None:
         super().__init__(text)
         self._macros = MacroTokens(text)
+
+    def marks_test(self, attributes: str) -> bool:
+        return any(map(may_mark_test, attributes_in(attributes)))
 
     def bound_names(self, pattern: Node) -> list[Node]:
         """A capital starts a variant or a constant, which a pattern names without binding it."""
@@ -175,7 +180,7 @@ class Rust(Dialect):
         return tuple(segment.strip() for segment in self.text.of(node).split("::"))
 
     def _bind_import(
-        self, unit: Unit, scope: Scope, name: str, path: tuple[str, ...], is_public: bool
+        self, unit: Unit, scope: LexicalScope, name: str, path: tuple[str, ...], is_public: bool
     ) -> None:
         module = scope.enclosing("module")
         original = path[-1] if name not in (path[-1], "*", "_") else None
@@ -196,11 +201,8 @@ class Rust(Dialect):
             index = unit.definitions.nesting.at(block.start_byte)
             target, trait = block.child_by_field_name("type"), block.child_by_field_name("trait")
             if index >= 0 and target:
-                unit.bases[index] = [unit.route_of(target)]
+                unit.bases[index] = [self.route_of(unit, target)]
                 if trait:
                     # Which impl of `From<T>` a call means depends on the argument's type.
                     is_generic = trait.type == "generic_type"
-                    unit.bases[index].append(None if is_generic else unit.route_of(trait))
-
-
-DIALECT = Rust
+                    unit.bases[index].append(None if is_generic else self.route_of(unit, trait))

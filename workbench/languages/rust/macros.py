@@ -5,9 +5,9 @@ from collections import defaultdict
 
 from tree_sitter import Node
 
-from workbench.index.parsing.captures import Match
-from workbench.index.parsing.source_text import SourceText
-from workbench.languages.dialect import MAX_PATH, Path
+from workbench.languages.reading.captures import Match
+from workbench.languages.reading.dialect import MAX_PATH, Path
+from workbench.languages.reading.source_text import SourceText
 
 SELF_VALUE = "self."
 """Heads the path of `self.f()`, to tell it from `self::f()`."""
@@ -28,8 +28,8 @@ _FIELDS = re.compile(r"\{\s*(?://[^\n]*\s*)*(?:\w+\s*(?::(?!:)|[,}])|\.\.|\})")
 # Before these, `Name {` starts a block or a pattern.
 _NO_LITERAL = frozenset({"->", "impl", "for", "dyn", "if", "while", "match", "let", "mod", "|"})
 _STATIC = re.compile(r"\bstatic\s+(?:ref\s+|mut\s+)?\Z")
-_LONGEST_TURBOFISH = 64
-_LONGEST_HEADER = 400
+MAX_TURBOFISH_TOKENS = 64
+MAX_HEADER_TOKENS = 400
 
 
 class MacroTokens:
@@ -153,13 +153,13 @@ class MacroTokens:
     def _add_item(self, tokens: list[Node], kinds: list[str], index: int) -> None:
         """An item in a macro such as `proptest!` or `cfg_if!`, from its attributes to its body."""
         raw = self._text.raw
-        for last in range(index + 1, min(len(tokens), index + _LONGEST_HEADER)):
+        for last in range(index + 1, min(len(tokens), index + MAX_HEADER_TOKENS)):
             if kinds[last] == ";" or raw.startswith("{", tokens[last].start_byte):
                 break
         else:
             return
         first = index - 1
-        while first > max(1, index - _LONGEST_HEADER) and not (
+        while first > max(1, index - MAX_HEADER_TOKENS) and not (
             kinds[first - 1] == ";" or raw.startswith("{", tokens[first - 1].start_byte)
         ):
             first -= 1
@@ -176,7 +176,7 @@ class MacroTokens:
 
     def _add_static(self, tokens: list[Node], kinds: list[str], index: int) -> None:
         """One in `thread_local!` or `lazy_static!`, whose last `;` is optional."""
-        ends = range(index, min(len(kinds) - 1, index + _LONGEST_HEADER))
+        ends = range(index, min(len(kinds) - 1, index + MAX_HEADER_TOKENS))
         last = next((i for i in ends if kinds[i] == ";"), ends[-1])
         first = index - (1 if kinds[index - 1] == "static" else 2)
         role = "definition.variable.member"
@@ -191,7 +191,7 @@ def _holds_no_group(raw: str, start: int, end: int) -> bool:
 def _past_type_arguments(kinds: list[str], index: int, direction: int) -> int:
     """From one end of `<...>` to the token beyond its other end."""
     depth = 0
-    for _ in range(_LONGEST_TURBOFISH):
+    for _ in range(MAX_TURBOFISH_TOKENS):
         if not 0 <= index < len(kinds):
             break
         depth += {"<": 1, "<<": 2, ">": -1, ">>": -2}.get(kinds[index], 0) * direction

@@ -33,7 +33,7 @@ _PRELUDE = frozenset(
     include_bytes! include_str! line! matches! module_path! option_env! panic! print! println!
     stringify! thread_local! todo! unimplemented! unreachable! vec! write! writeln!""".split()  # noqa: SIM905
 )
-_MOST_NEIGHBOURS = 40
+MAX_NEIGHBOURS = 40
 
 
 class RustWalker(Walker):
@@ -217,7 +217,7 @@ class RustWalker(Walker):
             if not inherent:
                 folders = (os.path.dirname(owner.path), owner.path.removesuffix(".rs"))
                 near = {file for folder in folders for file in self.catalog.sources_in(folder)}
-                if len(near) <= _MOST_NEIGHBOURS:
+                if len(near) <= MAX_NEIGHBOURS:
                     inherent, of_traits = self._implemented(owner, name, files | near)
             return certain(agreed(inherent or of_traits))
 
@@ -251,6 +251,3 @@ def _is_public(item: Definition) -> bool:
 
 def _is_module(target: Target) -> bool:
     return isinstance(target, Namespace)
-
-
-WALKER = RustWalker

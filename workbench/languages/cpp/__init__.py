@@ -1,0 +1,40 @@
+"""C++. A header may be C or C++, and this grammar reads both."""
+
+from typing import TYPE_CHECKING
+
+from workbench.languages.language import Language
+
+if TYPE_CHECKING:
+    from workbench.languages.reading.dialect import Dialect
+    from workbench.languages.syntax_rules import SyntaxRules
+
+
+class Cpp(Language):
+    name = "cpp"
+    extensions = (
+        ".cpp",
+        ".cc",
+        ".cxx",
+        ".c++",
+        ".h",
+        ".hpp",
+        ".hh",
+        ".hxx",
+        ".h++",
+        ".ipp",
+        ".tpp",
+    )
+    queries = ("cpp/cpp.scm", "c/c.scm")
+    separator = "::"
+    doc_comments = ("/",)
+    test_name = "test_"
+
+    def dialect(self) -> "type[Dialect]":
+        from workbench.languages.c.dialect import PreprocessedDialect
+
+        return PreprocessedDialect
+
+    def syntax_rules(self) -> "SyntaxRules":
+        from workbench.languages.c.syntax import CSyntax
+
+        return CSyntax()

@@ -1,0 +1,27 @@
+"""C#."""
+
+from typing import TYPE_CHECKING
+
+from workbench.languages.language import Language
+
+if TYPE_CHECKING:
+    from workbench.languages.reading.dialect import Dialect
+    from workbench.languages.syntax_rules import SyntaxRules
+
+
+class CSharp(Language):
+    name = "csharp"
+    extensions = (".cs", ".csx")
+    queries = ("csharp/csharp.scm",)
+    doc_comments = ("///", "/**")
+    test_attribute = r"[\[,.]\s*(Fact|Theory|Test|TestCase|TestCaseSource|(Data)?TestMethod)\b"
+
+    def dialect(self) -> "type[Dialect]":
+        from workbench.languages.csharp.dialect import CSharpDialect
+
+        return CSharpDialect
+
+    def syntax_rules(self) -> "SyntaxRules":
+        from workbench.languages.syntax_rules import SyntaxRules
+
+        return SyntaxRules(gaps=SyntaxRules.EVERYWHERE)

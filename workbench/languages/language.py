@@ -1,0 +1,68 @@
+"""What the workbench asks of a language. Each folder's `__init__.py` answers for one."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    from workbench.languages.catalog import Catalog
+    from workbench.languages.facts import Definition
+    from workbench.languages.reading.dialect import Dialect
+    from workbench.languages.syntax_rules import SyntaxRules
+    from workbench.languages.walker import Walker
+
+
+class Language(Protocol):
+    """Every process imports these, so each method imports its own heavy parts when called."""
+
+    name: str
+    """Also the name of its grammar."""
+    extensions: Sequence[str]
+    queries: Sequence[str]
+    """Query files below `languages/`. Where two patterns find one name, the first wins."""
+    separator: str = "."
+    doc_comments: tuple[str, ...] = ("/**",)
+    """How the comments start that belong to the definition below them."""
+    keywords: Sequence[str] = ()
+    """Words that open a definition, though the grammar puts them outside its node."""
+    test_attribute: str | None = None
+    test_name: str | None = None
+    """A function is a test when one of its attributes, or its name, matches."""
+    tests_need_test_path: bool = False
+    """Whether production code may bear the marks of a test."""
+    constructor_names: Sequence[str] = ()
+    """The methods that run when their class is called."""
+    has_default_exports: bool = False
+    """Whether a file can import a definition without ever spelling its name."""
+    folder_modules: Sequence[str] = ()
+    """Stems of the files that stand for their folder, such as `__init__`."""
+
+    def dialect(self) -> "type[Dialect]":
+        """How to read what the query's patterns cannot say."""
+        from workbench.languages.reading.dialect import Dialect
+
+        return Dialect
+
+    def walker(self, catalog: "Catalog") -> "Walker | None":
+        """What follows a call to its definition. Without one, calls are known by name only."""
+        return None
+
+    def syntax_rules(self) -> "SyntaxRules":
+        """How to tell a real syntax error from a gap in the grammar."""
+        from workbench.languages.syntax_rules import SyntaxRules
+
+        return SyntaxRules()
+
+    def spellings(self, name: str) -> Sequence[str]:
+        """The other names under which the index may hold what a person calls `name`."""
+        return ()
+
+    def prepared_by(
+        self,
+        path: str,
+        set_up: "Definition",
+        read: Callable[[], bytes],
+        test_files: Callable[[], Iterable[str]],
+        catalog: "Catalog",
+    ) -> "Iterable[tuple[str, Definition]]":
+        """What a test runner prepares with a function of a test file, though nothing calls it."""
+        return ()

@@ -1,0 +1,27 @@
+"""Ruby."""
+
+from typing import TYPE_CHECKING
+
+from workbench.languages.language import Language
+
+if TYPE_CHECKING:
+    from workbench.languages.reading.dialect import Dialect
+    from workbench.languages.syntax_rules import SyntaxRules
+
+
+class Ruby(Language):
+    name = "ruby"
+    extensions = (".rb", ".rake", ".gemspec", ".ru")
+    queries = ("ruby/ruby.scm",)
+    doc_comments = ("#",)
+    test_name = "test_"
+
+    def dialect(self) -> "type[Dialect]":
+        from workbench.languages.ruby.dialect import RubyDialect
+
+        return RubyDialect
+
+    def syntax_rules(self) -> "SyntaxRules":
+        from workbench.languages.syntax_rules import SyntaxRules
+
+        return SyntaxRules(gaps=r"\bdef\s.*\s=\s", checkers=(["ruby", "-c"],))
