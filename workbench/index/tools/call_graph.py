@@ -12,9 +12,10 @@ from workbench.index.selections import mentioning
 from workbench.index.view import View
 from workbench.languages.catalog import Resolution
 from workbench.languages.facts import CallSite, Definition, Module
+from workbench.languages.table import LANGUAGES
 
 DEFAULT_EXPORT = "default"
-_CONSTRUCTORS = frozenset({"__init__", "__new__", "__post_init__", "constructor"})
+_CONSTRUCTORS = frozenset(name for each in LANGUAGES for name in each.constructor_names)
 
 
 class ResolvedCall(NamedTuple):
@@ -29,7 +30,7 @@ def calls_of(view: View, name: str) -> Iterator[ResolvedCall]:
     aliases = _aliases(view.widened(), name)
     for alias in aliases:
         # A default import's line need not hold any word that we could look for.
-        view.require(_Scripts() if alias == DEFAULT_EXPORT else mentioning(alias))
+        view.require(_WithDefaultImports() if alias == DEFAULT_EXPORT else mentioning(alias))
     resolve = view.catalog.resolver().resolve
     streams = [view.stored("calls", each) for each in (name, *aliases)]
     last = None
@@ -58,9 +59,9 @@ def _aliases(view: View, name: str) -> list[str]:
     return names[1:]
 
 
-class _Scripts(msgspec.Struct, frozen=True):
+class _WithDefaultImports(msgspec.Struct, frozen=True):
     def wants(self, source: Source) -> bool:
-        return source.language.name in ("javascript", "typescript", "tsx")
+        return source.language.has_default_exports
 
 
 class _Renaming(msgspec.Struct, frozen=True):
@@ -72,4 +73,4 @@ class _Renaming(msgspec.Struct, frozen=True):
         if not mentioning(self.name).wants(source):
             return False
         renamed = re.escape(self.name.encode()) + rb"\s+as\s"
-        return _Scripts().wants(source) or bool(re.search(renamed, source.text))
+        return _WithDefaultImports().wants(source) or bool(re.search(renamed, source.text))

@@ -5,20 +5,15 @@ import re
 from typing import NamedTuple
 
 from workbench.languages.facts import Definition
+from workbench.languages.table import LANGUAGES
 
 _SEPARATOR = re.compile(r"\.|::|->|\\")
 _TYPE_ARGUMENTS = re.compile(r"(?:::)?<[^<>]*>(?=\.|::)")
 _TEST_PATH = re.compile(
     r"/(tests?|testing|__tests__|specs?)/|/(tests?[_.]|conftest\.)|[._](tests?|spec)\."
 )
-# Rust spells a name that is a keyword with `r#`.
-_RAW = frozenset(
-    """as async await box break const continue do dyn else enum extern final fn for gen if impl in
-    let loop macro match mod move mut override priv pub ref return static struct trait try type
-    typeof unsafe use virtual where while yield""".split()  # noqa: SIM905
-)
 # Files and folders that stand for their parent, and prefixes that name no module.
-_TRANSPARENT = frozenset({"__init__", "mod", "index", "lib", "main", "src", "crate", "self"})
+_TRANSPARENT = {"src", "crate", "self"}.union(*(each.folder_modules for each in LANGUAGES))
 
 
 class AskedName(NamedTuple):
@@ -36,11 +31,8 @@ class AskedName(NamedTuple):
         return cls(name, tuple(q for q in qualifiers if q not in ("crate", "self", "this")))
 
     def spellings(self) -> list[str]:
-        """A Rust macro is indexed without its `!`; a Ruby method keeps it."""
-        if self.name in _RAW:
-            return [self.name, f"r#{self.name}"]
-        bare = self.name.removesuffix("!")
-        return [self.name, bare] if bare and bare != self.name else [self.name]
+        others = (other for each in LANGUAGES for other in each.spellings(self.name))
+        return list(dict.fromkeys([self.name, *others]))
 
     def fits(self, path: str, definition: Definition) -> bool:
         """Whether the qualifiers end the definition's owners, its module's path included."""

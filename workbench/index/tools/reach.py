@@ -110,8 +110,9 @@ class Reach:
         in_test_file = is_test_path(path, self._view.tree.root)
         if definition.kind == "file":
             return in_test_file  # such as an `it(...)` callback
-        # Python marks a test by its name alone, which production code may share.
-        return definition.is_test and (in_test_file or not path.endswith(".py"))
+        language = language_of(path)
+        needs_test_path = language is not None and language.tests_need_test_path
+        return definition.is_test and (in_test_file or not needs_test_path)
 
 
 def _may_mean(call: ResolvedCall, path: str, removed: Definition) -> bool:
