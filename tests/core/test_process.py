@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.core.clock import time_out_once
 from tests.support import is_running, wait_until
 from workbench.core import process
 from workbench.core.cancel import Cancelled, CancelToken
@@ -26,8 +27,9 @@ def test_arguments_reach_the_program_as_they_are(tmp_path):
 
 
 @pytest.mark.needs("ps")
-def test_a_timeout_kills_the_whole_group(tmp_path):
-    assert run(["sh", "-c", WITH_A_GRANDCHILD], tmp_path, timeout=2).timed_out
+def test_a_timeout_kills_the_whole_group(tmp_path, monkeypatch):
+    time_out_once(monkeypatch, (tmp_path / "pid").exists)
+    assert run(["sh", "-c", WITH_A_GRANDCHILD], tmp_path).timed_out
     wait_until(lambda: not is_running(int((tmp_path / "pid").read_text())))
 
 

@@ -87,3 +87,12 @@ def test_a_repositorys_own_config_starts_no_program(project):
     assert not marker.exists()
     project.git("status")
     assert marker.exists()
+
+
+def test_an_added_root_is_open_to_reading_tools_alone(project):
+    added = Project(f"{project.root}-added")
+    path = added.write("a.py", "")
+    roots = Roots((project.root,), project.root, (added.root,))
+    assert roots.resolve(path).root == added.root
+    with pytest.raises(ToolError, match="outside the roots"):
+        roots.resolve(path, own_only=True)

@@ -20,7 +20,7 @@ def turns(workbench, project):
 
 def sql(statement):
     journal_path().parent.mkdir(exist_ok=True)
-    with closing(sqlite3.connect(journal_path())) as connection:
+    with closing(sqlite3.connect(journal_path())) as connection, connection:
         return connection.execute(statement).fetchall()
 
 
@@ -130,3 +130,20 @@ def test_a_disk_that_fills_mid_turn_loses_no_verdict_and_no_entry(turns, project
     assert '"decision"' not in done.stdout
     assert sql("PRAGMA integrity_check") == [("ok",)]
     assert turns.ended_files() == ["a.py"]
+
+
+def test_a_journal_upgraded_under_an_open_connection_is_left_untouched(turns):
+    turns.begin()
+    sql(f"PRAGMA user_version = {FORMAT_VERSION + 1}")
+    assert "newer workbench" in turns.call("turn_log").summary
+    assert codes(turns.edit("a.py")) == ["STATE_UNAVAILABLE"]
+    assert sql("SELECT count(*) FROM turn_files") == [(0,)]
+
+
+@pytest.mark.parametrize(("silent_seconds", "checked"), [(60, ["a.py"]), (2 * 3600, [])])
+def test_only_a_recently_interrupted_turn_owns_later_edits(turns, project, silent_seconds, checked):
+    turns.begin()
+    sql(f"UPDATE turns SET active = active - {silent_seconds}")
+    project.write("a.py", "x = 1\n")
+    turns.begin()
+    assert turns.ended_files() == checked

@@ -19,7 +19,7 @@ def row_counts(workbench):
 
 
 def test_no_table_outgrows_the_limits(workbench, project, monkeypatch):
-    monkeypatch.setattr(pruning, "MOST_ROWS", dict.fromkeys(pruning.MOST_ROWS, 2))
+    monkeypatch.setattr(pruning, "MAX_ROWS", dict.fromkeys(pruning.MAX_ROWS, 2))
     use_hooks(project, {"onStop": {"*.py": "false"}})
     project.commit()
     for number in range(5):
@@ -33,7 +33,7 @@ def test_no_table_outgrows_the_limits(workbench, project, monkeypatch):
 
 
 def test_calls_alone_lead_to_pruning(workbench, monkeypatch):
-    monkeypatch.setitem(pruning.MOST_ROWS, "tool_calls", 3)
+    monkeypatch.setitem(pruning.MAX_ROWS, "tool_calls", 3)
     monkeypatch.setattr(calls, "CALLS_BETWEEN_PRUNINGS", 5)
     for _ in range(10):
         workbench.call("outline", {"path": "nowhere"})
@@ -41,7 +41,7 @@ def test_calls_alone_lead_to_pruning(workbench, monkeypatch):
 
 
 def test_the_size_limit_drops_the_oldest(workbench, project, monkeypatch):
-    monkeypatch.setattr(pruning, "MOST_BYTES", 600_000)
+    monkeypatch.setattr(pruning, "MAX_BYTES", 600_000)
     project.commit()
     turns = Turns(workbench, project)
     for number in range(60):

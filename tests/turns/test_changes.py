@@ -180,7 +180,7 @@ def test_a_repository_that_git_refuses_is_walked(turns, project):
 
 
 def test_a_tree_too_large_to_list_says_so(turns, tree, monkeypatch):
-    monkeypatch.setattr(survey, "MOST_ENTRIES", 1)
+    monkeypatch.setattr(survey, "MAX_ENTRIES", 1)
     turns.begin()
     turns.edit("a.py")
     tree.write("b.py", "two\n")

@@ -106,3 +106,8 @@ def test_any_text_gives_a_config_or_a_placed_fault(document, at, noise):
 )
 def test_a_command_that_can_never_run_draws_a_warning(tmp_path, text):
     assert [each.line for each in parse_config(tmp_path, text).warnings] == [2]
+
+
+def test_braces_may_hold_one_choice_or_an_empty_one():
+    config = {"onStop": {"*.{py}": "a", "*.ts{,x}": "b"}}
+    assert [commands(config, name) for name in ("a.py", "a.ts", "a.tsx")] == [("a",), *[("b",)] * 2]

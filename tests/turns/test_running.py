@@ -5,6 +5,7 @@ import threading
 
 import pytest
 
+from tests.core.clock import time_out_once
 from tests.support import codes, is_running, wait_until
 from tests.turns.support import python, use_global_hooks, use_hooks, use_settings
 from workbench.service.workbench import Call
@@ -41,13 +42,15 @@ def test_every_step_runs_and_a_silent_failure_fails(turns, project):
     assert "last" not in response.data.follow_up
 
 
-def test_a_timeout_fails_and_kills_the_group(turns, project):
+def test_a_timeout_fails_and_kills_the_group(turns, project, monkeypatch):
+    time_out_once(monkeypatch, (project.root / "started").exists)
     use_settings("[hooks]\non_stop_timeout_seconds = 1")
-    use_hooks(project, {"onStop": {"*.py": "sleep 600 & echo $!; wait"}})
+    use_hooks(project, {"onStop": {"*.py": "sleep 600 & echo $!; touch started; wait"}})
     turns.edit("a.py")
     response = turns.end()
     [run] = response.data.runs
     assert (run.status, run.exit_code, codes(response)) == ("timeout", None, ["HOOK_TIMEOUT"])
+    assert "Killed after 1 s" in run.output
     wait_until(lambda: not is_running(int(run.output.split()[0])))
 
 
@@ -181,3 +184,13 @@ def test_a_moved_package_is_checked_only_where_it_now_is(turns, project):
     (project.root / "web").rename(project.root / "app")
     (project.root / "lib/b.ts").unlink()
     assert placed(turns, turns.end()) == [("app/", ["app/src/a.ts"]), ("lib/", ["lib/b.ts"])]
+
+
+def test_the_log_says_why_each_file_was_sent_to_a_hook_or_skipped(turns, project, monkeypatch):
+    monkeypatch.setenv("WORKBENCH_LOG", str(log := project.root.parent / "log"))
+    use_hooks(project, {"onStop": {"*.py": "true"}})
+    turns.edit("a.py")
+    turns.edit("b.txt")
+    turns.end()
+    assert "a.py sent to onStop ('true',)" in log.read_text()
+    assert "b.txt skipped by onStop: no glob names it" in log.read_text()

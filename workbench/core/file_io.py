@@ -60,9 +60,9 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 @contextmanager
-def exclusive_lock(path: Path, patience: float = math.inf) -> Iterator[None]:
+def exclusive_lock(path: Path, wait_seconds: float = math.inf) -> Iterator[None]:
     """Hold a lock across processes. The kernel releases it if the holder is killed."""
-    deadline = time.monotonic() + patience
+    deadline = time.monotonic() + wait_seconds
     with open(path, "ab") as file:
         while True:
             try:

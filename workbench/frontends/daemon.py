@@ -125,7 +125,7 @@ def _listening(path: Path) -> Iterator[socket.socket]:
         listener = stack.enter_context(socket.socket(socket.AF_UNIX))
         try:
             make_private(path.parent)
-            stack.enter_context(exclusive_lock(Path(f"{path}.lock"), patience=0))
+            stack.enter_context(exclusive_lock(Path(f"{path}.lock"), wait_seconds=0))
             _remove_stale(path)
             with short_address(path) as address:
                 previous = os.umask(0o177)

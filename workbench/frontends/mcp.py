@@ -3,10 +3,9 @@
 import asyncio
 import json
 import threading
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import anyio
 import mcp_types as types
@@ -18,18 +17,16 @@ from mcp.shared.message import SessionMessage
 from workbench import __version__
 from workbench.core import wire
 from workbench.core.arguments import input_schema
-from workbench.core.cancel import InFlight
+from workbench.core.cancel import CancelToken
 from workbench.core.diagnostics import Fault, ToolError, unknown_name
 from workbench.core.response import Response
 from workbench.core.text import printable
-from workbench.core.tool import AnyTool, Lane, Progress
-from workbench.frontends.jsonlines.session import THREADS
+from workbench.core.tool import AnyTool, Progress
+from workbench.frontends.lanes import Lanes
 from workbench.frontends.signals import WAKE_SECONDS
 from workbench.service.meta import TOOLS, ToolInfo, ToolsParams
 from workbench.service.registry import all_tools
 from workbench.service.workbench import Call, Workbench
-
-T = TypeVar("T")
 
 INSTRUCTIONS = (
     "Code search and navigation that always reflects the files as they are now. "
@@ -61,7 +58,7 @@ def serve(workbench: Workbench, *, structured: bool) -> None:
     except* BrokenPipeError:
         pass
     finally:
-        adapter.stop_tools()
+        adapter.lanes.stop()
 
 
 class _Adapter:
@@ -69,8 +66,7 @@ class _Adapter:
         self._workbench = workbench
         self._structured = structured
         self._tools = {tool.name: tool for tool in all_tools() if tool.for_model}
-        self._lanes = {lane: ThreadPoolExecutor(count, lane) for lane, count in THREADS.items()}
-        self._in_flight = InFlight()
+        self.lanes = Lanes()
         self._unanswered: set[object] = set()
 
     async def converse(self) -> None:
@@ -88,13 +84,6 @@ class _Adapter:
             tasks.start_soon(self._pass_replies, from_server, write)
             with replies:
                 await server.run(requests, replies, server.create_initialization_options())
-
-    def stop_tools(self) -> None:
-        for lane in self._lanes.values():
-            lane.shutdown(wait=False, cancel_futures=True)
-        self._in_flight.cancel_all()
-        for lane in self._lanes.values():
-            lane.shutdown()
 
     async def _pass_requests(self, source: Any, sink: Any) -> None:
         """The SDK drops pending requests at the end of input, so that end is held back a little."""
@@ -117,12 +106,10 @@ class _Adapter:
                 if isinstance(item.message, types.JSONRPCResponse | types.JSONRPCError):
                     self._unanswered.discard(item.message.id)
 
-    def _start(self, lane: Lane, work: Callable[[], T]) -> asyncio.Future[T]:
-        return asyncio.wrap_future(self._lanes[lane].submit(work))
-
     async def _list_tools(self, context: object, params: object) -> types.ListToolsResult:
         ask = ToolsParams(for_model=True)
-        listing = (await self._start("index", lambda: self._workbench.run(TOOLS, ask))).data
+        asked = self.lanes.start("index", None, lambda cancel: self._workbench.run(TOOLS, ask))
+        listing = (await asyncio.wrap_future(asked)).data
         # Hosts list once. Under a broken config each call names the fault, and works once mended.
         infos = listing.tools if listing else [_info(tool) for tool in self._tools.values()]
         return types.ListToolsResult(tools=[_offer(info) for info in infos])
@@ -140,21 +127,20 @@ class _Adapter:
             with suppress(RuntimeError):  # the loop has closed
                 loop.call_soon_threadsafe(updates.put_nowait, progress)
 
-        call = Call(cancel=self._in_flight.add(context.request_id), progress=report)
-
-        def work() -> types.CallToolResult:
+        def work(cancel: CancelToken) -> types.CallToolResult:
+            call = Call(cancel=cancel, progress=report)
             response = self._workbench.call(params.name, params.arguments or {}, call)
             return self._result(params.name, response)
 
-        result = self._start(self._tools[params.name].lane, work)
+        lane = self._tools[params.name].lane
+        result = asyncio.wrap_future(self.lanes.start(lane, context.request_id, work))
         result.add_done_callback(lambda done: updates.put_nowait(None))
         try:
             await _relay_progress(updates, context)
             return result.result()
         finally:
-            call.cancel.cancel()
+            self.lanes.in_flight.cancel(context.request_id)
             result.cancel()
-            self._in_flight.remove(context.request_id, call.cancel)
 
     def _result(self, name: str, response: Response[Any]) -> types.CallToolResult:
         text = types.TextContent(type="text", text=self._workbench.text(name, response))

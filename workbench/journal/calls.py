@@ -10,9 +10,9 @@ from workbench.core.diagnostics import ToolError
 from workbench.journal.database import Journal
 from workbench.journal.pruning import prune
 
-BRIEF_PATIENCE_SECONDS = 0.02
-CLOSING_PATIENCE_SECONDS = 5.0
-MOST_WAITING = 20_000
+BRIEF_WAIT_SECONDS = 0.02
+CLOSING_WAIT_SECONDS = 5.0
+MAX_WAITING_CALLS = 20_000
 CALLS_BETWEEN_PRUNINGS = 500
 IDLE_SECONDS = 3600
 """An open turn that has been silent this long is taken to have lost its agent."""
@@ -34,22 +34,22 @@ class CallLog:
     def __init__(self) -> None:
         self._journal = Journal()
         self._lock = threading.Lock()
-        self._waiting: deque[ToolCall] = deque(maxlen=MOST_WAITING)
+        self._waiting: deque[ToolCall] = deque(maxlen=MAX_WAITING_CALLS)
 
     def record(self, call: ToolCall) -> None:
         with self._lock:
             self._waiting.append(call)
-            self._flush(BRIEF_PATIENCE_SECONDS)
+            self._flush(BRIEF_WAIT_SECONDS)
 
     def close(self) -> None:
         with self._lock:
             if self._waiting:
-                self._flush(CLOSING_PATIENCE_SECONDS)
+                self._flush(CLOSING_WAIT_SECONDS)
             self._journal.close()
 
-    def _flush(self, patience: float) -> None:
+    def _flush(self, wait_seconds: float) -> None:
         with suppress(ToolError):
-            with self._journal.writing(patience) as connection:
+            with self._journal.writing(wait_seconds) as connection:
                 for call in self._waiting:
                     insert_call(connection, call)
             self._waiting.clear()

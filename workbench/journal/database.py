@@ -13,8 +13,8 @@ from workbench.core.folders import data_folder, make_private
 from workbench.core.text import is_utf8
 from workbench.journal.schema import FORMAT_VERSION, MIGRATIONS
 
-PATIENCE_SECONDS = 30.0
-KEPT_LOG_BYTES = 8 * 1024 * 1024
+BUSY_TIMEOUT_SECONDS = 30.0
+MAX_WAL_BYTES = 8 * 1024 * 1024
 
 
 def journal_path() -> Path:
@@ -36,13 +36,13 @@ class Journal:
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
-        with self._transaction("BEGIN", PATIENCE_SECONDS) as connection:
+        with self._transaction("BEGIN", BUSY_TIMEOUT_SECONDS) as connection:
             yield connection
 
     @contextmanager
-    def writing(self, patience: float = PATIENCE_SECONDS) -> Iterator[sqlite3.Connection]:
-        """One transaction, which waits up to `patience` seconds for other writers."""
-        with self._transaction("BEGIN IMMEDIATE", patience) as connection:
+    def writing(self, wait_seconds: float = BUSY_TIMEOUT_SECONDS) -> Iterator[sqlite3.Connection]:
+        """One transaction, which waits up to `wait_seconds` seconds for other writers."""
+        with self._transaction("BEGIN IMMEDIATE", wait_seconds) as connection:
             yield connection
 
     def close(self) -> None:
@@ -51,12 +51,12 @@ class Journal:
                 self._idle.pop().close()
 
     @contextmanager
-    def _transaction(self, begin: str, patience: float) -> Iterator[sqlite3.Connection]:
+    def _transaction(self, begin: str, wait_seconds: float) -> Iterator[sqlite3.Connection]:
         with self._lock:
             connection = self._idle.pop() if self._idle else None
         try:
-            connection = connection or self._open(patience)
-            connection.execute(f"PRAGMA busy_timeout = {round(patience * 1000)}")
+            connection = connection or self._open(wait_seconds)
+            connection.execute(f"PRAGMA busy_timeout = {round(wait_seconds * 1000)}")
             with connection:
                 connection.execute(begin)
                 # Another process may have upgraded the file since it was opened.
@@ -74,16 +74,16 @@ class Journal:
         make_private(self.path.parent)
         return self.path
 
-    def _open(self, patience: float) -> sqlite3.Connection:
+    def _open(self, wait_seconds: float) -> sqlite3.Connection:
         connection = sqlite3.connect(
-            self._location(), timeout=patience, isolation_level=None, check_same_thread=False
+            self._location(), timeout=wait_seconds, isolation_level=None, check_same_thread=False
         )
         try:
             if self._version(connection) < FORMAT_VERSION:
-                self._migrate(connection, patience)
+                self._migrate(connection, wait_seconds)
             connection.execute("PRAGMA synchronous = NORMAL")
             connection.execute("PRAGMA foreign_keys = ON")
-            connection.execute(f"PRAGMA journal_size_limit = {KEPT_LOG_BYTES}")
+            connection.execute(f"PRAGMA journal_size_limit = {MAX_WAL_BYTES}")
         except BaseException:
             connection.close()
             raise
@@ -100,8 +100,8 @@ class Journal:
             )
         return version
 
-    def _migrate(self, connection: sqlite3.Connection, patience: float) -> None:
-        deadline = time.monotonic() + patience
+    def _migrate(self, connection: sqlite3.Connection, wait_seconds: float) -> None:
+        deadline = time.monotonic() + wait_seconds
         while True:
             try:
                 connection.execute("PRAGMA journal_mode = WAL")

@@ -10,7 +10,7 @@ import msgspec
 from workbench.core.diagnostics import Diagnostic
 from workbench.journal.records import HookRun, LoggedCall, LooseCalls, Turn, TurnFile, TurnHeader
 
-MOST_CALLS_SHOWN = 1000
+MAX_CALLS_SHOWN = 1000
 
 _HEADERS = """
     SELECT id, session, kind, status, started, ended, summary,
@@ -78,7 +78,7 @@ def _latest_calls(connection: sqlite3.Connection, root: str, turn: int | None) -
     rows = connection.execute(
         "SELECT name, summary, ok, started, duration_ms, session FROM tool_calls"
         " WHERE root = ? AND turn IS ? ORDER BY id DESC LIMIT ?",
-        (root, turn, MOST_CALLS_SHOWN),
+        (root, turn, MAX_CALLS_SHOWN),
     )
     calls = [LoggedCall(name, summary, bool(ok), *rest) for name, summary, ok, *rest in rows]
     calls.reverse()

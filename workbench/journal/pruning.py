@@ -2,26 +2,26 @@
 
 import sqlite3
 
-MOST_ROWS = {
+MAX_ROWS = {
     "turns": 1000,
     "hook_runs": 20_000,
     "tool_calls": 50_000,
     "cargo_runs": 2000,
     "sessions": 200,
 }
-MOST_BYTES = 256 * 1024 * 1024
+MAX_BYTES = 256 * 1024 * 1024
 _SPARED_ROWS = 16
 """The size limit leaves this many rows in each table, so that work in progress goes on."""
 
 
 def prune(connection: sqlite3.Connection) -> None:
-    for table, most in MOST_ROWS.items():
+    for table, most in MAX_ROWS.items():
         _keep_newest(connection, table, most)
     drop_unused_contents(connection)
     shrinking = True
-    while shrinking and _used_bytes(connection) > MOST_BYTES:
+    while shrinking and _used_bytes(connection) > MAX_BYTES:
         changes = connection.total_changes
-        for table in MOST_ROWS:
+        for table in MAX_ROWS:
             rows = connection.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
             _keep_newest(connection, table, max(_SPARED_ROWS, rows * 3 // 4))
         drop_unused_contents(connection)

@@ -34,14 +34,14 @@ class Baseline(msgspec.Struct, frozen=True):
     """Taken at the session's first event, so perhaps after its first edits."""
 
 
-class Session(NamedTuple):
+class StoredSession(NamedTuple):
     id: int
     active: float
     retries: int
     baseline: Baseline | None
 
 
-def enter(connection: sqlite3.Connection, root: str, name: str | None) -> Session:
+def enter(connection: sqlite3.Connection, root: str, name: str | None) -> StoredSession:
     """The session as it was, made if need be. It is then noted as active."""
     key, now = (root, name or ""), time.time()
     connection.execute(
@@ -51,7 +51,7 @@ def enter(connection: sqlite3.Connection, root: str, name: str | None) -> Sessio
         "SELECT id, active, retries, baseline FROM sessions WHERE root = ? AND name = ?", key
     ).fetchone()
     connection.execute("UPDATE sessions SET active = ? WHERE id = ?", (now, session))
-    return Session(session, active, retries, _decode(baseline))
+    return StoredSession(session, active, retries, _decode(baseline))
 
 
 def set_retries(connection: sqlite3.Connection, session: int, retries: int) -> None:

@@ -14,7 +14,7 @@ from workbench.journal.database import stored
 from workbench.journal.pruning import prune
 from workbench.journal.records import HookRun, TurnFile, TurnKind, TurnStatus
 
-MOST_DIAGNOSTICS = 100
+MAX_DIAGNOSTICS = 100
 
 
 class OpenTurn(NamedTuple):
@@ -29,6 +29,16 @@ def find_open(connection: sqlite3.Connection, root: str, session: str | None) ->
         (root, session),
     ).fetchone()
     return OpenTurn(*row) if row else None
+
+
+def latest_follow_up(connection: sqlite3.Connection, root: str, session: str | None) -> str | None:
+    """What the session's last stop sent the agent back with, if it did."""
+    row = connection.execute(
+        "SELECT follow_up FROM turns WHERE root = ? AND session IS ? AND ended IS NOT NULL"
+        " AND kind = 'agent' ORDER BY id DESC LIMIT 1",
+        (root, session),
+    ).fetchone()
+    return row[0] if row else None
 
 
 def start(
@@ -75,7 +85,7 @@ def finish(
     connection.execute(
         "UPDATE turns SET status = ?, ended = ?, active = ?, summary = ?, diagnostics = ?,"
         " follow_up = ? WHERE id = ?",
-        (status, now, now, summary, _json(diagnostics[:MOST_DIAGNOSTICS]), follow_up, turn),
+        (status, now, now, summary, _json(diagnostics[:MAX_DIAGNOSTICS]), follow_up, turn),
     )
     prune(connection)
 

@@ -25,6 +25,14 @@ class NoDaemonError(Exception):
     """Its message completes "The daemon ..."."""
 
 
+class DaemonNotRunningError(NoDaemonError):
+    pass
+
+
+class DaemonLacksRootError(NoDaemonError):
+    pass
+
+
 def socket_path() -> Path:
     return Path(os.environ.get("TRACE_SOCKET") or cache_folder() / "daemon.sock").absolute()
 
@@ -74,12 +82,12 @@ def ask_daemon(context: Context, tool: AnyTool, params: Any) -> Response[Any]:
         reply = _exchange(context, path, wire.encode_line(request))
         codes = {diagnostic.code for diagnostic in reply.diagnostics if diagnostic.is_fault}
         if Fault.PATH_OUTSIDE_ROOTS in codes:
-            raise NoDaemonError(f"has no root that covers {root}")
+            raise DaemonLacksRootError(f"has no root that covers {root}")
         if codes - {Fault.NOT_INDEXED}:
             raise NoDaemonError(f"refused: {reply.summary.rstrip('.')}")
         data = None if codes else msgspec.json.decode(reply.data, type=tool.result)
     except (FileNotFoundError, ConnectionRefusedError):
-        raise NoDaemonError(f"is not running on {path}") from None
+        raise DaemonNotRunningError(f"is not running on {path}") from None
     except (OSError, msgspec.DecodeError) as error:
         raise NoDaemonError(f"on {path} did not answer ({error})") from None
     return Response(

@@ -62,9 +62,9 @@ class AgentTurn:
         """Without `turn_begin`, changes count from the session's first event."""
         if self.session.baseline:
             return
-        from workbench.turns.tree_snapshot import take_survey
+        from workbench.turns.tree_snapshot import take_snapshot
 
-        baseline, marks, contents = take_survey(self.context, {})
+        baseline, marks, contents = take_snapshot(self.context, {})
         self.baseline = msgspec.structs.replace(baseline, late=True)
 
         def keep_first(connection: sqlite3.Connection) -> None:

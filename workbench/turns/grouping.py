@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator, Set
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.core.log import log
 from workbench.files.manifests import PROJECT_MANIFESTS, PROJECT_MARKS
 from workbench.journal.records import HookName
 from workbench.turns.hook_config import Commands, first_match
 from workbench.turns.lookup import Lookup, Rule
 
 
-class Job(NamedTuple):
+class HookJob(NamedTuple):
     hook: HookName
     folder: Path
     """Where the commands run, and their `{projectRoot}`."""
@@ -20,16 +21,23 @@ class Job(NamedTuple):
     project: Path
 
 
-def plan(lookup: Lookup, hook: HookName, files: Iterable[Path]) -> dict[Job, list[Path]]:
-    jobs: dict[Job, list[Path]] = {}
+def plan(lookup: Lookup, hook: HookName, files: Iterable[Path]) -> dict[HookJob, list[Path]]:
+    jobs: dict[HookJob, list[Path]] = {}
     listed = sorted(files)
     deleted = {file for file in listed if not os.path.lexists(file)}
     for file in listed:
-        if rule := lookup.rule(hook, file):
-            folder = rule.project if hook == "onEdit" else _group_folder(file, rule, deleted)
-            if folder:
-                job = Job(hook, folder, rule.commands, rule.config, rule.project)
-                jobs.setdefault(job, []).append(file)
+        rule = lookup.rule(hook, file)
+        if rule is None:
+            why = "its config cannot be used" if file in lookup.unchecked else "no glob names it"
+            log("%s skipped by %s: %s", file, hook, why)
+            continue
+        folder = rule.project if hook == "onEdit" else _group_folder(file, rule, deleted)
+        if folder is None:
+            log("%s skipped by %s: it was deleted with its manifest", file, hook)
+            continue
+        log("%s sent to %s %s in %s, by %s", file, hook, rule.commands, folder, rule.config)
+        job = HookJob(hook, folder, rule.commands, rule.config, rule.project)
+        jobs.setdefault(job, []).append(file)
     return jobs
 
 

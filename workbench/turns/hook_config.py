@@ -15,8 +15,8 @@ from workbench.core.text import is_utf8
 from workbench.journal.records import HookName
 
 HOOK_NAMES: tuple[HookName, ...] = ("onEdit", "onStop")
-MOST_ALTERNATIVES = 256
-MOST_WARNINGS = 10
+MAX_ALTERNATIVES = 256
+MAX_WARNINGS = 10
 
 T = TypeVar("T")
 Keys = tuple[str, ...]
@@ -145,23 +145,20 @@ class _Reader:
     def _globs(self, keys: Keys) -> list[str]:
         if "/" in keys[-1]:
             self._warn(keys, "Globs match a file's base name, so this never does. Use a path key.")
-        globs, unfinished = [], [keys[-1]]
-        for _ in range(2 * MOST_ALTERNATIVES):
-            if not 0 < len(unfinished) <= MOST_ALTERNATIVES:
-                break
-            glob = unfinished.pop()
-            if braces := re.search(r"\{([^{}]*)\}", glob):
-                start, end = glob[: braces.start()], glob[braces.end() :]
-                choices = braces[1].split(",", 2 * MOST_ALTERNATIVES)
-                unfinished += (start + choice + end for choice in choices)
-            else:
-                globs.append(glob)
-        if unfinished:
-            self._fail(keys, f"The braces give over {MOST_ALTERNATIVES} globs. Write fewer.")
-        return globs[::-1]
+        glob = keys[-1]
+        if "{" not in glob:
+            return [glob]
+        import bracex
+
+        try:
+            # A shell would keep the braces of `{py}`, which here is a list of one.
+            glob = re.sub(r"\{([^{},]*)\}", r"\1", glob)
+            return bracex.expand(glob, keep_escapes=True, limit=MAX_ALTERNATIVES)
+        except (bracex.ExpansionLimitException, RecursionError):
+            self._fail(keys, f"The braces give over {MAX_ALTERNATIVES} globs. Write fewer.")
 
     def _warn(self, keys: Keys, problem: str) -> None:
-        if len(self.warnings) < MOST_WARNINGS:
+        if len(self.warnings) < MAX_WARNINGS:
             message, line = self._placed(keys, problem)
             code = Fault.INVALID_CONFIG.value
             self.warnings.append(Diagnostic(code, "warning", message, str(self._path), line))

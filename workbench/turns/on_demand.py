@@ -13,7 +13,7 @@ from workbench.journal.database import Journal
 from workbench.journal.records import Turn, TurnFile, TurnKind
 from workbench.turns import wording
 from workbench.turns.agent_turn import root_key
-from workbench.turns.changes import MOST_PATCHES
+from workbench.turns.changes import MAX_PATCHES
 from workbench.turns.committed import committed_states
 from workbench.turns.grouping import plan
 from workbench.turns.lookup import Lookup
@@ -21,7 +21,7 @@ from workbench.turns.patches import describe
 from workbench.turns.retries import status_of
 from workbench.turns.running import run_jobs
 from workbench.turns.timeline import load_turn
-from workbench.turns.tree_snapshot import take_survey
+from workbench.turns.tree_snapshot import take_snapshot
 
 
 def rerun_turn(context: Context, turn_id: int) -> Response[Turn]:
@@ -36,16 +36,16 @@ def rerun_turn(context: Context, turn_id: int) -> Response[Turn]:
 
 def run_on_changes(context: Context) -> Response[Turn]:
     """Run the hooks on every file that differs from HEAD."""
-    survey = take_survey(context, {})
-    heads = survey.baseline.heads
-    if not (heads and survey.baseline.complete):
+    snapshot = take_snapshot(context, {})
+    heads = snapshot.baseline.heads
+    if not (heads and snapshot.baseline.complete):
         message = (
             f"{context.roots.project} has no list of uncommitted changes: it is no git work tree, "
             "or has too many. Rerun a turn instead."
         )
         raise ToolError(Fault.TOOL_UNAVAILABLE, message)
-    paths = sorted(p for p in map(Path, survey.marks) if any(str(f) in heads for f in p.parents))
-    before = committed_states(context, heads, paths[:MOST_PATCHES])
+    paths = sorted(p for p in map(Path, snapshot.marks) if any(str(f) in heads for f in p.parents))
+    before = committed_states(context, heads, paths[:MAX_PATCHES])
     files = {p: describe(p, "detected", before.get(p, UNKNOWN), read_state(p)) for p in paths}
     return _run(context, "changes", files)
 

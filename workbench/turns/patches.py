@@ -6,7 +6,7 @@ from workbench.files.file_state import ABSENT, FileState
 from workbench.files.patches import unified_hunks
 from workbench.journal.records import Change, Origin, TurnFile
 
-MOST_PATCH_CHARACTERS = 16_000
+MAX_PATCH_CHARACTERS = 16_000
 
 
 def describe(path: Path, origin: Origin, before: FileState, after: FileState) -> TurnFile:
@@ -15,9 +15,9 @@ def describe(path: Path, origin: Origin, before: FileState, after: FileState) ->
     if old is None or new is None or b"\0" in old or b"\0" in new:
         return TurnFile(str(path), change, origin, None)
     patch = "\n".join(unified_hunks(_lines(old), _lines(new)))
-    if len(patch) > MOST_PATCH_CHARACTERS:
-        left_out = patch.count("\n", MOST_PATCH_CHARACTERS)
-        patch = f"{patch[:MOST_PATCH_CHARACTERS]}\n[... patch cut, {left_out:,} lines left out]"
+    if len(patch) > MAX_PATCH_CHARACTERS:
+        left_out = patch.count("\n", MAX_PATCH_CHARACTERS)
+        patch = f"{patch[:MAX_PATCH_CHARACTERS]}\n[... patch cut, {left_out:,} lines left out]"
     return TurnFile(str(path), change, origin, patch)
 
 

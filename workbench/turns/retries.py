@@ -11,13 +11,6 @@ from workbench.journal.records import HookRun, TurnStatus
 from workbench.turns import wording
 from workbench.turns.completion_gate import GateVerdict
 
-_HEADING = "Checks failed on this turn's changes"
-
-
-def is_follow_up(prompt: str) -> bool:
-    """Some hosts hand a follow-up back as a prompt, which must not renew the budget."""
-    return f"{_HEADING} (retry " in prompt[:200]
-
 
 class Decision(NamedTuple):
     follow_up: str | None
@@ -52,7 +45,7 @@ def decide(
         notice = Diagnostic("RETRY_BUDGET_SPENT", "warning", message)
         return Decision(None, 0, pending | {path: digests[path] for path in failing}, [notice])
     follow_up = wording.report(
-        f"{_HEADING} (retry {retries + 1} of {budget}). "
+        f"Checks failed on this turn's changes (retry {retries + 1} of {budget}). "
         "Fix what they report; they run again when you stop.",
         [run for run in failed if not set(map(Path, run.files)) <= waived],
         [] if set(gate.failed) <= waived else gate.diagnostics,

@@ -12,11 +12,11 @@ from workbench.core.diagnostics import ToolError
 from workbench.core.tool import Context, Progress
 from workbench.journal.records import HookRun
 from workbench.turns import shell
-from workbench.turns.grouping import Job
+from workbench.turns.grouping import HookJob
 
-OUTPUT_BYTES = 16 * 1024
+MAX_OUTPUT_BYTES = 16 * 1024
 # The whole script is one argument to the shell, and Linux allows 128 KiB for that.
-BATCH_BYTES = 50_000
+MAX_BATCH_BYTES = 50_000
 
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
 
@@ -30,7 +30,7 @@ class _Step(NamedTuple):
 
 
 def run_jobs(
-    context: Context, jobs: Mapping[Job, Sequence[Path]], apart: Collection[Path] = ()
+    context: Context, jobs: Mapping[HookJob, Sequence[Path]], apart: Collection[Path] = ()
 ) -> Iterator[HookRun]:
     """Every step runs, whatever the others gave. Files in `apart` get a `{files}` of their own."""
     for job, files in jobs.items():
@@ -40,7 +40,7 @@ def run_jobs(
 
 
 def _steps(
-    job: Job, template: str, files: Sequence[Path], apart: Collection[Path]
+    job: HookJob, template: str, files: Sequence[Path], apart: Collection[Path]
 ) -> Iterator[_Step]:
     used = shell.placeholders(template)
     if "file" not in used and "files" not in used:
@@ -50,14 +50,16 @@ def _steps(
         return
     for set_apart in (False, True):
         present = [str(f) for f in files if (f in apart) == set_apart and os.path.isfile(f)]
-        for batch in process.argument_batches(present, BATCH_BYTES // (used.count("files") or 1)):
+        for batch in process.argument_batches(
+            present, MAX_BATCH_BYTES // (used.count("files") or 1)
+        ):
             if "file" in used:
                 yield from (_Step(template, [file], batch) for file in batch)
             else:
                 yield _Step(template, batch, batch)
 
 
-def _run(context: Context, job: Job, step: _Step) -> HookRun:
+def _run(context: Context, job: HookJob, step: _Step) -> HookRun:
     values = {"file": step.files[:1], "files": step.listed, "projectRoot": [str(job.folder)]}
     command = shell.fill(step.template, values, str(job.project))
     setting = "on_edit_timeout_seconds" if job.hook == "onEdit" else "on_stop_timeout_seconds"
@@ -75,7 +77,7 @@ def _run(context: Context, job: Job, step: _Step) -> HookRun:
             timeout=timeout,
             cancel=context.cancel,
             merge_stderr=True,
-            capture_limit=OUTPUT_BYTES,
+            capture_limit=MAX_OUTPUT_BYTES,
         )
     except ToolError as error:
         output = str(error)
@@ -100,7 +102,7 @@ def _run(context: Context, job: Job, step: _Step) -> HookRun:
     )
 
 
-def _search_path(job: Job) -> str:
+def _search_path(job: HookJob) -> str:
     """As in npm scripts, a package's own programs come first, then those hoisted above it."""
     above = [folder for folder in job.folder.parents if folder.is_relative_to(job.project)]
     folders = dict.fromkeys([job.folder, *above, job.project])

@@ -25,7 +25,7 @@ _TAKES_CODE: dict[Reader, tuple[str, ...]] = {
 }
 
 
-class Place(NamedTuple):
+class WordPlace(NamedTuple):
     quote: str
     """The quote that is open, if any."""
     reader: Reader | None
@@ -41,19 +41,19 @@ class _Level:
     word: int
 
 
-def place_after(text: str) -> Place:
+def place_after(text: str) -> WordPlace:
     levels = _open_levels(text)
     quote = levels.pop().opener if levels[-1].opener in ("'", '"') else ""
     level = levels[-1]
     command = text[level.command : level.word].replace("\\\n", " ")
     if start := _EVAL.match(text, level.command):
-        return Place(quote, "shell", _unquoted(text[start.end() :]))
+        return WordPlace(quote, "shell", _unquoted(text[start.end() :]))
     # Most commands have no such option, and need not pay for compiling the patterns.
     if re.search(r"\s(?:-\S+|eval)\s+\Z", command):
         for reader, forms in _TAKES_CODE.items():
             if re.search(rf"{_PROGRAM}(?:{'|'.join(forms)})\s+\Z", command[-300:]):
-                return Place(quote, reader, _unquoted(text[level.word :]))
-    return Place(quote, None, "")
+                return WordPlace(quote, reader, _unquoted(text[level.word :]))
+    return WordPlace(quote, None, "")
 
 
 def _unquoted(words: str) -> str:

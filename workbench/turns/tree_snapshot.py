@@ -22,11 +22,11 @@ from workbench.files.stamps import NEVER_EQUAL, lasting_signature, signature_of
 from workbench.files.walk import walk
 from workbench.journal.sessions import Baseline, Mark
 
-MOST_ENTRIES = 100_000
-MOST_READ_BYTES = 16 * 1024 * 1024
+MAX_ENTRIES = 100_000
+MAX_READ_BYTES = 16 * 1024 * 1024
 
 
-class Survey(NamedTuple):
+class DirtyFiles(NamedTuple):
     baseline: Baseline
     marks: dict[str, Mark]
     contents: dict[str, bytes]
@@ -40,7 +40,7 @@ class Survey(NamedTuple):
         return {Path(p) for p in changed.union(p for p in gone if not os.path.lexists(p))}
 
 
-def take_survey(context: Context, earlier: Mapping[str, Mark]) -> Survey:
+def take_snapshot(context: Context, earlier: Mapping[str, Mark]) -> DirtyFiles:
     """Only files whose `stat` differs from their earlier mark are read, the newest first."""
     started_ns = time.time_ns()
     started, roots = started_ns / 1e9, tuple(map(str, context.roots.own))
@@ -49,9 +49,9 @@ def take_survey(context: Context, earlier: Mapping[str, Mark]) -> Survey:
         for root in context.roots.own:
             lister.add(root)
     except _TooLargeError:
-        return Survey(Baseline(started, lister.heads, roots, complete=False), {}, {})
+        return DirtyFiles(Baseline(started, lister.heads, roots, complete=False), {}, {})
     marks = dict.fromkeys(lister.absent, Mark(NEVER_EQUAL, ABSENT.digest))
-    contents, room = {}, MOST_READ_BYTES
+    contents, room = {}, MAX_READ_BYTES
     skipped = tuple(
         folder for folder in state_prefixes() if not context.roots.cwd.is_relative_to(folder)
     )
@@ -70,7 +70,7 @@ def take_survey(context: Context, earlier: Mapping[str, Mark]) -> Survey:
             marks[path] = Mark(lasting_signature(status, started_ns), digest)
             if content is not None and room > 0:
                 contents[digest] = content
-    return Survey(Baseline(started, lister.heads, roots), marks, contents)
+    return DirtyFiles(Baseline(started, lister.heads, roots), marks, contents)
 
 
 def _unsettled(mark: Mark | None) -> bool:
@@ -92,7 +92,7 @@ class _CountingToken(CancelToken):
     def check(self) -> None:
         self._request.check()
         self._entries += 1
-        if self._entries > MOST_ENTRIES:
+        if self._entries > MAX_ENTRIES:
             raise _TooLargeError
 
 

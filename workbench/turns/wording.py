@@ -9,9 +9,9 @@ from workbench.core.text import count, printable
 from workbench.journal.records import HookRun
 
 # Claude Code takes 10,000 characters, and Codex about 2,500 tokens.
-MOST_CHARACTERS = 8000
-MOST_RUNS_TOLD = 10
-COMMAND_CHARACTERS = 300
+MAX_REPORT_CHARACTERS = 8000
+MAX_RUNS_TOLD = 10
+MAX_COMMAND_CHARACTERS = 300
 
 
 def outcome(run: HookRun) -> str:
@@ -25,7 +25,7 @@ def failures(runs: Iterable[HookRun], severity: Severity) -> list[Diagnostic]:
         Diagnostic(
             "HOOK_TIMEOUT" if run.status == "timeout" else "HOOK_FAILED",
             severity,
-            f"{run.hook} {outcome(run)}: {shorten(run.command, COMMAND_CHARACTERS)}",
+            f"{run.hook} {outcome(run)}: {shorten(run.command, MAX_COMMAND_CHARACTERS)}",
         )
         for run in runs
         if run.status != "passed"
@@ -53,14 +53,14 @@ def report(
 ) -> str:
     """Each run gets its share of the room, so that one long output cannot hide the others."""
     notes = "\n".join(print_lines(map(diagnostic_line, diagnostics), cwd))
-    told = runs[:MOST_RUNS_TOLD]
-    parts = [heading, shorten(notes, MOST_CHARACTERS // (2 if runs else 1) - 500)]
+    told = runs[:MAX_RUNS_TOLD]
+    parts = [heading, shorten(notes, MAX_REPORT_CHARACTERS // (2 if runs else 1) - 500)]
     titles = [
-        f"$ {shorten(run.command, COMMAND_CHARACTERS)}\n"
+        f"$ {shorten(run.command, MAX_COMMAND_CHARACTERS)}\n"
         f"{outcome(run)} in {relative(run.cwd, cwd)}, from {relative(run.config, cwd)}\n"
         for run in told
     ]
-    room = MOST_CHARACTERS - sum(map(len, parts + titles)) - 100
+    room = MAX_REPORT_CHARACTERS - sum(map(len, parts + titles)) - 100
     outputs = [run.output.replace("\r\n", "\n").strip("\n") or "(no output)" for run in told]
     for left, number in enumerate(sorted(range(len(told)), key=lambda n: len(outputs[n]))):
         outputs[number] = shorten(outputs[number], max(100, room // (len(told) - left)))
@@ -68,7 +68,7 @@ def report(
     parts += (title + output for title, output in zip(titles, outputs, strict=True))
     if len(runs) > len(told):
         parts.append(f"And {count(len(runs) - len(told), 'more run')}, not shown.")
-    return shorten(printable("\n\n".join(filter(None, parts))), MOST_CHARACTERS)
+    return shorten(printable("\n\n".join(filter(None, parts))), MAX_REPORT_CHARACTERS)
 
 
 def run_lines(runs: Iterable[HookRun]) -> Iterator[Line]:

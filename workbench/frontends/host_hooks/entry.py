@@ -41,7 +41,7 @@ def _serve(step: str, *, trust_all: bool) -> int:
     exit_on_signals()
     answer = {"begin": replies.begin, "accumulate": replies.accumulate, "check": replies.check}
     try:
-        event = events.parse_event(sys.stdin.buffer.read(events.MOST_EVENT_BYTES + 1))
+        event = events.parse_event(sys.stdin.buffer.read(events.MAX_EVENT_BYTES + 1))
         with replies.service_for(event, trust_all) as workbench:
             reply = answer[step](workbench, event)
         if reply:

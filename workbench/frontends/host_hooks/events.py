@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.text import printable
 
-MOST_EVENT_BYTES = 64 * 1024 * 1024
+MAX_EVENT_BYTES = 64 * 1024 * 1024
 
 _EDIT_TOOLS = ("edit", "write", "multiedit", "notebookedit", "write_file", "replace")
 _PATH_KEYS = ("file_path", "notebook_path", "path")
@@ -33,11 +33,11 @@ class HostEvent(NamedTuple):
 def parse_event(payload: bytes) -> HostEvent:
     try:
         # json, unlike msgspec, takes the half characters that a host's cut output may hold.
-        event = json.loads(payload) if len(payload) <= MOST_EVENT_BYTES else None
+        event = json.loads(payload) if len(payload) <= MAX_EVENT_BYTES else None
     except (ValueError, RecursionError):
         event = None
     if not isinstance(event, dict):
-        message = f"Expected the host's JSON object on stdin, within {MOST_EVENT_BYTES >> 20} MiB."
+        message = f"Expected the host's JSON object on stdin, within {MAX_EVENT_BYTES >> 20} MiB."
         raise ToolError(Fault.INVALID_REQUEST, message)
     name, tool = _text(event, "hook_event_name"), _text(event, "tool_name")
     cwd = Path(os.path.abspath(_text(event, "cwd")))

@@ -11,7 +11,7 @@ from workbench.frontends.host_hooks.events import HostEvent
 from workbench.journal.records import HookRun
 from workbench.service.workbench import Workbench
 from workbench.turns import wording
-from workbench.turns.host_calls import note_host_call
+from workbench.turns.host_calls import is_follow_up, note_host_call
 from workbench.turns.lookup import project_of
 
 Reply = dict[str, Any]
@@ -36,9 +36,7 @@ def service_for(event: HostEvent, trust_all: bool) -> Workbench:
 
 
 def begin(workbench: Workbench, event: HostEvent) -> Reply:
-    from workbench.turns.retries import is_follow_up
-
-    if is_follow_up(event.prompt):
+    if workbench.perform(lambda context: is_follow_up(context, event.session, event.prompt)).data:
         return {}
     return _tell_user(
         workbench, workbench.call("turn_begin", {"session": event.session}).diagnostics
@@ -59,11 +57,11 @@ def accumulate(workbench: Workbench, event: HostEvent) -> Reply:
     notes = [d for response in responses or [noted] for d in response.diagnostics]
     reply = _tell_user(workbench, (d for d in notes if d.code not in _FOR_THE_MODEL + _NOT_OURS))
     if feedback := [r.data.feedback for r in responses if r.data and r.data.feedback]:
-        share = max(200, wording.MOST_CHARACTERS // len(feedback) - 2)
+        share = max(200, wording.MAX_REPORT_CHARACTERS // len(feedback) - 2)
         text = "\n\n".join(wording.shorten(each, share) for each in feedback)
         reply["hookSpecificOutput"] = {
             "hookEventName": event.name or "PostToolUse",
-            "additionalContext": wording.shorten(text, wording.MOST_CHARACTERS),
+            "additionalContext": wording.shorten(text, wording.MAX_REPORT_CHARACTERS),
         }
     return reply
 

@@ -2,13 +2,12 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import msgspec
 
 from workbench.core import wire
-from workbench.core.cancel import CancelToken, InFlight
+from workbench.core.cancel import CancelToken
 from workbench.core.capture import LineSplitter
 from workbench.core.diagnostics import ToolError
 from workbench.core.response import Response
@@ -19,12 +18,12 @@ from workbench.frontends.jsonlines.requests import (
     Request,
     parse_request,
 )
+from workbench.frontends.lanes import Lanes
 from workbench.service.registry import find_tool
 from workbench.service.workbench import Call, Workbench, internal_error
 
-THREADS: dict[Lane, int] = {"index": 4, "search": 4, "build": 8, "ordered": 1}
 # Past this much unanswered input we stop reading, so a client that never reads cannot fill memory.
-MOST_PENDING_BYTES = 96 * 1024 * 1024
+MAX_PENDING_BYTES = 96 * 1024 * 1024
 BYTES_PER_REQUEST = 3000
 
 
@@ -39,8 +38,7 @@ class Session:
         self._workbench = workbench
         self._read = read
         self._write = write
-        self._in_flight = InFlight()
-        self._lanes = {lane: ThreadPoolExecutor(count, lane) for lane, count in THREADS.items()}
+        self._lanes = Lanes()
         self._writing = threading.Lock()
         self._room = threading.Condition()
         self._pending_bytes = 0
@@ -52,20 +50,16 @@ class Session:
             for line in self._lines():
                 if line.strip() or len(line) > MAX_LINE_BYTES:
                     self._accept(line)
-            self._finish()
+            self._lanes.finish()
         except BaseException:
             self.abandon()
-            self._finish()
+            self._lanes.finish()
             raise
 
     def abandon(self) -> None:
         """Nobody is listening any more: cancel what runs and write nothing further."""
         self.abandoned = True
-        self._in_flight.cancel_all()
-
-    def _finish(self) -> None:
-        for lane in self._lanes.values():
-            lane.shutdown()
+        self._lanes.in_flight.cancel_all()
 
     def _lines(self) -> Iterator[bytes]:
         splitter = LineSplitter(MAX_LINE_BYTES + 1)
@@ -85,9 +79,9 @@ class Session:
             return
         weight = len(line) + BYTES_PER_REQUEST
         with self._room:
-            self._room.wait_for(lambda: self._pending_bytes < MOST_PENDING_BYTES)
+            self._room.wait_for(lambda: self._pending_bytes < MAX_PENDING_BYTES)
             self._pending_bytes += weight
-        self._lanes[lane].submit(self._work, request, self._in_flight.add(request.id), weight)
+        self._lanes.start(lane, request.id, lambda cancel: self._work(request, cancel, weight))
 
     def _lane_of(self, name: str) -> Lane:
         try:
@@ -100,7 +94,6 @@ class Session:
             if not self.abandoned:
                 self._answer(request, cancel)
         finally:
-            self._in_flight.remove(request.id, cancel)
             with self._room:
                 self._pending_bytes -= weight
                 self._room.notify()
@@ -120,7 +113,7 @@ class Session:
 
         workbench = self._workbench.narrowed(request.root, request.cwd)
         call = Call(
-            cancel=cancel, progress=report, session=request.session, in_flight=self._in_flight
+            cancel=cancel, progress=report, session=request.session, in_flight=self._lanes.in_flight
         )
         response = workbench.call(request.tool, request.args or {}, call)
         text = workbench.text(request.tool, response) if request.format == "text" else None

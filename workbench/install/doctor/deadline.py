@@ -11,12 +11,12 @@ from workbench.core.tool import Context
 
 T = TypeVar("T")
 
-SECONDS = 10
+CHECK_TIMEOUT_SECONDS = 10
 
 
-def within_patience(context: Context, ask: Callable[[Context], T]) -> T | None:
+def within_deadline(context: Context, ask: Callable[[Context], T]) -> T | None:
     cancel = CancelToken()
-    timer = threading.Timer(SECONDS, cancel.cancel)
+    timer = threading.Timer(CHECK_TIMEOUT_SECONDS, cancel.cancel)
     timer.start()
     try:
         return ask(msgspec.structs.replace(context, cancel=cancel))

@@ -11,7 +11,7 @@ from workbench.core.config_files import PROJECT_CONFIG
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.text import count
 from workbench.core.tool import Context
-from workbench.install.doctor.deadline import SECONDS, within_patience
+from workbench.install.doctor.deadline import CHECK_TIMEOUT_SECONDS, within_deadline
 from workbench.turns.approval import ConfigFile, inspect_file, review_trust
 from workbench.turns.lookup import global_config_path, untrusted
 
@@ -20,9 +20,9 @@ _PRINT_MISSING = 'for name; do command -v "$name" >/dev/null || echo "$name"; do
 
 
 def hooks(context: Context) -> Iterator[str | Diagnostic]:
-    review = within_patience(context, review_trust)
+    review = within_deadline(context, review_trust)
     if not (review and review.data):
-        message = f"The hook configs were not found within {SECONDS} s. Run this in one project."
+        message = f"Finding hook configs took over {CHECK_TIMEOUT_SECONDS} s. Run this in one project."
         yield Diagnostic("TIMEOUT", "warning", message)
     files = review.data.files if review and review.data else []
     for file in files:
@@ -48,7 +48,9 @@ def _missing_programs(context: Context, file: ConfigFile) -> Iterator[Diagnostic
     if not (names := sorted({start[0] for start in starts if start})):
         return
     argv = ["/bin/sh", "-c", _PRINT_MISSING, "sh", *names]
-    missing = process.run(argv, cwd=os.sep, timeout=SECONDS, cancel=context.cancel).stdout
+    missing = process.run(
+        argv, cwd=os.sep, timeout=CHECK_TIMEOUT_SECONDS, cancel=context.cancel
+    ).stdout
     project = Path(file.path).parents[1]
     for name in missing.decode().split():
         local = (f"{depth}node_modules/.bin/{name}" for depth in ("", "*/", "*/*/"))

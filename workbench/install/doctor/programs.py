@@ -13,7 +13,7 @@ from workbench.core import process
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.roots import git_work_tree
 from workbench.core.tool import Context
-from workbench.install.doctor.deadline import SECONDS, within_patience
+from workbench.install.doctor.deadline import CHECK_TIMEOUT_SECONDS, within_deadline
 from workbench.runners.cargo.workspace.discovery import has_workspace
 from workbench.runners.cargo.workspace.programs import Programs, cargo_missing
 from workbench.search.structural.program import MISSING, find_binary
@@ -56,7 +56,7 @@ def git(context: Context) -> Iterator[str]:
 
 
 def cargo(context: Context) -> Iterator[str | Diagnostic]:
-    missing, needed = cargo_missing(context), within_patience(context, has_workspace)
+    missing, needed = cargo_missing(context), within_deadline(context, has_workspace)
     if missing and needed:
         raise _unavailable(missing)
     if missing:
@@ -73,7 +73,7 @@ def cargo(context: Context) -> Iterator[str | Diagnostic]:
 
 def _version(context: Context, program: str) -> str:
     argv = [program, "--version"]
-    finished = process.run(argv, cwd=os.sep, timeout=SECONDS, cancel=context.cancel)
+    finished = process.run(argv, cwd=os.sep, timeout=CHECK_TIMEOUT_SECONDS, cancel=context.cancel)
     return _first_line(finished, program)
 
 

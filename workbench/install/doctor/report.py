@@ -39,11 +39,11 @@ class Check(Record):
     facts: list[str]
 
 
-class Report(Record):
+class DoctorReport(Record):
     checks: list[Check]
 
 
-def examine(workbench: Workbench) -> Response[Report]:
+def examine(workbench: Workbench) -> Response[DoctorReport]:
     # Not through `perform`, which would stop at a broken config.
     context = Context(
         roots=workbench.roots,
@@ -62,7 +62,7 @@ def examine(workbench: Workbench) -> Response[Report]:
         faults += [fault for fault in own if fault not in faults]
     problems = sum(fault.severity != "info" for fault in faults)
     summary = count(problems, "problem") if problems else "No problems"
-    return Response(Report(checks), summary, faults)
+    return Response(DoctorReport(checks), summary, faults)
 
 
 def _status(faults: list[Diagnostic]) -> Status:
@@ -79,7 +79,7 @@ def _guarded(examiner: Examiner, context: Context) -> Iterator[str | Diagnostic]
         yield internal_error(error).diagnostic
 
 
-def render(report: Report) -> Iterator[Line]:
+def render(report: DoctorReport) -> Iterator[Line]:
     for check in report.checks:
         first, *rest = check.facts or ["see below"]
         yield [Span(f"{check.status:8}", _ROLES[check.status]), f"{check.name:11}", first]

@@ -16,9 +16,15 @@ from workbench.core.tool import Context
 from workbench.index.storage.database import index_path
 from workbench.index.tools.common import ScopedParams
 from workbench.index.tools.status import STATUS
-from workbench.install.doctor.deadline import SECONDS, within_patience
+from workbench.install.doctor.deadline import CHECK_TIMEOUT_SECONDS, within_deadline
 from workbench.journal.database import Journal
-from workbench.service.daemon_client import NoDaemonError, ask_daemon, socket_path
+from workbench.service.daemon_client import (
+    DaemonLacksRootError,
+    DaemonNotRunningError,
+    NoDaemonError,
+    ask_daemon,
+    socket_path,
+)
 
 
 def project(context: Context) -> Iterator[str]:
@@ -39,9 +45,9 @@ def config(context: Context) -> Iterator[str | Diagnostic]:
 
 
 def index(context: Context) -> Iterator[str | Diagnostic]:
-    response = within_patience(context, lambda own: STATUS.run(own, _whole_project(own)))
+    response = within_deadline(context, lambda own: STATUS.run(own, _whole_project(own)))
     if response is None or response.data is None:
-        yield f"{index_path()}; the project is too large to count in {SECONDS} s"
+        yield f"{index_path()}; the project is too large to count in {CHECK_TIMEOUT_SECONDS} s"
         return
     state = response.data.index
     yield f"{response.summary} in {state.path or 'memory'}"
@@ -60,7 +66,7 @@ def journal(context: Context) -> Iterator[str]:
     store = context.resources.get(Journal)
     yield str(store.path)
     try:
-        with store.writing(SECONDS) as connection:
+        with store.writing(CHECK_TIMEOUT_SECONDS) as connection:
             verdict = connection.execute("PRAGMA quick_check(1)").fetchone()[0]
             turns, calls = (
                 connection.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
@@ -78,18 +84,17 @@ def journal(context: Context) -> Iterator[str]:
 
 def daemon(context: Context) -> Iterator[str | Diagnostic]:
     try:
-        response = within_patience(
+        response = within_deadline(
             context, lambda own: ask_daemon(own, STATUS, _whole_project(own))
         )
         yield f"running on {socket_path()}: {response.summary if response else 'busy'}"
+    except DaemonNotRunningError:
+        yield "not running; it is optional, and `workbench daemon` starts it"
+    except DaemonLacksRootError as error:
+        yield f"running on {socket_path()}, but it {error}, so commands work alone"
     except NoDaemonError as error:
-        if str(error).startswith("is not running"):
-            yield "not running; it is optional, and `workbench daemon` starts it"
-        elif str(error).startswith("has no root"):
-            yield f"running on {socket_path()}, but it {error}, so commands work alone"
-        else:
-            message = f"The daemon {error}. Restart `workbench daemon`; commands work without it."
-            yield Diagnostic(Fault.STATE_UNAVAILABLE.value, "warning", message)
+        message = f"The daemon {error}. Restart `workbench daemon`; commands work without it."
+        yield Diagnostic(Fault.STATE_UNAVAILABLE.value, "warning", message)
 
 
 def _whole_project(context: Context) -> ScopedParams:

@@ -18,7 +18,7 @@ BOM = "\ufeff"
 _ROLES: dict[str, Role] = {"+": "good", "-": "error", "@": "dim"}
 
 
-class Change(NamedTuple):
+class SettingsChange(NamedTuple):
     """An absent file is ""."""
 
     path: Path
@@ -26,7 +26,7 @@ class Change(NamedTuple):
     after: str
 
 
-def plan(host: Host, project: Path, *, remove: bool = False) -> list[Change]:
+def plan(host: Host, project: Path, *, remove: bool = False) -> list[SettingsChange]:
     changes = []
     for name, parts in host.files.items():
         with _reading(path := project / name):
@@ -38,7 +38,9 @@ def plan(host: Host, project: Path, *, remove: bool = False) -> list[Change]:
                 text = "{}\n"
             text.encode()
         if text != before.removeprefix(BOM):
-            changes.append(Change(path, before, BOM + text if text and before[:1] == BOM else text))
+            changes.append(
+                SettingsChange(path, before, BOM + text if text and before[:1] == BOM else text)
+            )
     return changes
 
 
@@ -77,7 +79,7 @@ def _reading(path: Path) -> Iterator[None]:
     raise ToolError(Fault.INVALID_CONFIG, message, path=str(path))
 
 
-def describe(change: Change) -> Iterator[Line]:
+def describe(change: SettingsChange) -> Iterator[Line]:
     verb = "Change" if change.before and change.after else "Create" if change.after else "Delete"
     target = os.path.realpath(change.path)
     link = f" (a link to {target})" if target != str(change.path) else ""
@@ -89,7 +91,7 @@ def describe(change: Change) -> Iterator[Line]:
     yield ""
 
 
-def apply(changes: Sequence[Change], project: Path) -> None:
+def apply(changes: Sequence[SettingsChange], project: Path) -> None:
     """All of them or, as far as the disk allows, none."""
     for count, change in enumerate(changes):
         try:

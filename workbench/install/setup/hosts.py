@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from workbench.install.setup.parts import Event, Hooks, JsonServer, Part, PiExtension
+from workbench.install.setup.parts import HookEvent, Hooks, JsonServer, PiExtension, SettingsPart
 from workbench.install.setup.toml_server import TomlServer
 
 # A host that times a hook out lets the turn end unchecked, so our own timeouts must come first.
@@ -22,7 +22,7 @@ class Host(NamedTuple):
     name: str
     """Of its program too."""
     title: str
-    files: Mapping[str, tuple[Part, ...]]
+    files: Mapping[str, tuple[SettingsPart, ...]]
     approval: str
     """What the host itself asks of the user before it uses these files."""
 
@@ -30,9 +30,9 @@ class Host(NamedTuple):
 # With no matcher, so that the journal has the host's own tool calls too.
 _TURN_HOOKS = Hooks(
     (
-        Event("UserPromptSubmit", "begin", BEGIN_SECONDS),
-        Event("PostToolUse", "accumulate", EDIT_SECONDS),
-        Event("Stop", "check", LONG_SECONDS),
+        HookEvent("UserPromptSubmit", "begin", BEGIN_SECONDS),
+        HookEvent("PostToolUse", "accumulate", EDIT_SECONDS),
+        HookEvent("Stop", "check", LONG_SECONDS),
     )
 )
 
@@ -82,9 +82,9 @@ GEMINI = Host(
         ".gemini/settings.json": (
             Hooks(
                 (
-                    Event("BeforeAgent", "begin", BEGIN_SECONDS * 1000),
-                    Event("AfterTool", "accumulate", EDIT_SECONDS * 1000),
-                    Event("AfterAgent", "check", LONG_SECONDS * 1000),
+                    HookEvent("BeforeAgent", "begin", BEGIN_SECONDS * 1000),
+                    HookEvent("AfterTool", "accumulate", EDIT_SECONDS * 1000),
+                    HookEvent("AfterAgent", "check", LONG_SECONDS * 1000),
                 ),
                 comments=True,
             ),

@@ -4,9 +4,10 @@ import json
 import re
 from typing import Any, NamedTuple
 
+from workbench.core.json_comments import blank_comments
+
 Trail = tuple[str | int, ...]
 
-_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*+"?|//[^\r\n]*|/\*(?s:.*?)(?:\*/|(\Z))')
 _GAP = re.compile(r"[\s,:]*")
 _DECODER = json.JSONDecoder()
 
@@ -88,7 +89,7 @@ class JsonText:
 
     def _load(self, text: str) -> None:
         self.text = text
-        self._bare = _STRING_OR_COMMENT.sub(_blank, text) if self._comments else text
+        self._bare = blank_comments(text) if self._comments else text
         self.value = json.loads(self._bare, parse_constant=_refuse_constant)
 
     def _splice(self, start: int, end: int, replacement: str) -> None:
@@ -132,11 +133,6 @@ class JsonText:
 def _find(members: list[_Member], key: str | int) -> _Member | None:
     """Of two equal keys the later counts."""
     return next((member for member in reversed(members) if member.key == key), None)
-
-
-def _blank(token: re.Match[str]) -> str:
-    is_comment = token[0][0] == "/" and token[1] is None
-    return re.sub(r"[^\r\n]", " ", token[0]) if is_comment else token[0]
 
 
 def _refuse_constant(name: str) -> None:

@@ -15,7 +15,7 @@ NAME = "workbench"
 _COMPOUND = re.compile(r"&&|[;|\n]")
 
 
-class Part(Protocol):
+class SettingsPart(Protocol):
     """An absent file is "", both ways."""
 
     def add(self, text: str) -> str: ...
@@ -26,14 +26,14 @@ class Part(Protocol):
         """How each entry of ours that is there starts workbench."""
 
 
-class Event(NamedTuple):
+class HookEvent(NamedTuple):
     name: str
     verb: str
     timeout: int
 
 
 class Hooks(NamedTuple):
-    events: tuple[Event, ...]
+    events: tuple[HookEvent, ...]
     comments: bool = False
 
     def add(self, text: str) -> str:
@@ -63,7 +63,7 @@ class Hooks(NamedTuple):
         return [start for event in self.events for *_, start in _handlers(document, event)]
 
 
-def _handlers(document: JsonText, event: Event) -> Iterator[tuple[Trail, list[str], list[str]]]:
+def _handlers(document: JsonText, event: HookEvent) -> Iterator[tuple[Trail, list[str], list[str]]]:
     """Our handlers of an event: the place, the words, and those of them that start workbench."""
     _expect(document, ("hooks",), dict)
     for number, group in enumerate(_expect(document, ("hooks", event.name), list)):

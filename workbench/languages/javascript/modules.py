@@ -5,8 +5,7 @@ import re
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
-import msgspec
-
+from workbench.core.json_comments import parse_commented_json
 from workbench.core.untyped_data import table
 from workbench.languages.walker import Namespace, Outcome, Target, Walker
 
@@ -24,8 +23,6 @@ _NODE_MODULES = frozenset(
 )
 _PACKAGE = re.compile(r"(@[\w.-]+/)?\w[\w.-]*")
 _DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
-_COMMENT = re.compile(rb'("(?:[^"\\\n]|\\.)*+")|//[^\n]*|/\*.*?(?:\*/|\Z)|\A\xef\xbb\xbf', re.S)
-_TRAILING_COMMA = re.compile(rb",(?=\s*[}\]])")
 MAX_EXTENDS = 10
 
 
@@ -75,10 +72,9 @@ class ScriptModules:
 
     def _read_json(self, path: str) -> dict[str, Any]:
         """tsconfig.json may hold comments and trailing commas. A broken file steers nothing."""
-        text = _COMMENT.sub(rb"\1", self._catalog.read_manifest(path) or b"{}")
         try:
-            return table(msgspec.json.decode(_TRAILING_COMMA.sub(b"", text)))
-        except (ValueError, RecursionError):
+            return table(parse_commented_json(self._catalog.read_manifest(path) or b"{}"))
+        except ValueError:
             return {}
 
     def _aliases(self, config: str) -> _Aliases:

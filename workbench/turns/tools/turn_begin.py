@@ -1,4 +1,4 @@
-"""`turn_begin`: a new prompt. Changes count from here, and the retry budget is whole again."""
+"""`turn_begin`: a new prompt. TurnChanges count from here, and the retry budget is whole again."""
 
 import sqlite3
 import time
@@ -26,7 +26,7 @@ def _begin(context: Context, params: SessionParams) -> Response[Begun]:
 
     def restart(connection: sqlite3.Connection) -> None:
         sessions.set_retries(connection, turn.session.id, 0)
-        sessions.set_baseline(connection, turn.session.id, *changes.survey)
+        sessions.set_baseline(connection, turn.session.id, *changes.snapshot)
         if interrupted:
             unchecked = [*changes.files, *turns.reported_files(connection, turn.id)]
             pending = dict.fromkeys(unchecked) | changes.pending

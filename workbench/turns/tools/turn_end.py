@@ -15,13 +15,13 @@ from workbench.journal import sessions, turns
 from workbench.journal.records import HookRun
 from workbench.turns import wording
 from workbench.turns.agent_turn import AgentTurn, SessionParams, open_turn
-from workbench.turns.changes import Changes, find_changes, record_files
+from workbench.turns.changes import TurnChanges, find_changes, record_files
 from workbench.turns.completion_gate import consult_gate
 from workbench.turns.grouping import plan
 from workbench.turns.lookup import Lookup
 from workbench.turns.retries import Decision, decide, status_of
 from workbench.turns.running import run_jobs
-from workbench.turns.tree_snapshot import Survey, take_survey
+from workbench.turns.tree_snapshot import DirtyFiles, take_snapshot
 
 
 class Ended(Record):
@@ -46,12 +46,12 @@ def _end(context: Context, params: SessionParams) -> Response[Ended]:
         turn.record(lambda connection: turns.add_runs(connection, turn.id, runs[-1:]))
 
     # What the hooks left is the next baseline, so a formatter's rewrite starts no loop.
-    survey, rewritten = changes.survey, set[Path]()
+    snapshot, rewritten = changes.snapshot, set[Path]()
     if runs:
-        survey = take_survey(context, survey.marks)
-        survey.contents.update(changes.survey.contents)
+        snapshot = take_snapshot(context, snapshot.marks)
+        snapshot.contents.update(changes.snapshot.contents)
         before_hooks, digests = digests, record_files(turn, changes, digests)
-        rewritten = survey.changed_since(changes.survey.marks)
+        rewritten = snapshot.changed_since(changes.snapshot.marks)
         rewritten |= {path for path in digests if digests[path] != before_hooks[path]}
     gate = consult_gate(context, list(changes.files), sorted(rewritten))
 
@@ -72,7 +72,7 @@ def _end(context: Context, params: SessionParams) -> Response[Ended]:
         [*lookup.diagnostics, *failures, *changes.diagnostics],
         commands=[run.command for run in runs],
     )
-    if not _close(turn, changes, survey, decision, response, bool(gate.failed)):
+    if not _close(turn, changes, snapshot, decision, response, bool(gate.failed)):
         # A retry that cannot be counted could repeat for ever.
         ended.follow_up = None
     response.diagnostics += _journal_notes(turn)
@@ -81,8 +81,8 @@ def _end(context: Context, params: SessionParams) -> Response[Ended]:
 
 def _close(
     turn: AgentTurn,
-    changes: Changes,
-    survey: Survey,
+    changes: TurnChanges,
+    snapshot: DirtyFiles,
     decision: Decision,
     response: Response[Ended],
     gate_failed: bool,
@@ -96,7 +96,7 @@ def _close(
         late = [path for path, when in reported.items() if changes.reported.get(path) != when]
         sessions.set_pending(connection, turn.session.id, decision.pending | dict.fromkeys(late))
         sessions.set_retries(connection, turn.session.id, decision.retries)
-        sessions.set_baseline(connection, turn.session.id, *survey)
+        sessions.set_baseline(connection, turn.session.id, *snapshot)
         turns.finish(
             connection, turn.id, status, response.summary, response.diagnostics, decision.follow_up
         )

@@ -14,7 +14,7 @@ from workbench.journal.records import Turn
 from workbench.turns import wording
 from workbench.turns.agent_turn import SessionParams, root_key
 
-MOST_PAGE_CHARACTERS = 16_000_000
+MAX_PAGE_CHARACTERS = 16_000_000
 
 
 class LogParams(SessionParams, kw_only=True):
@@ -28,7 +28,7 @@ class TurnLog(Record):
 
 
 def _log(context: Context, params: LogParams) -> Response[TurnLog]:
-    root, turns, room = root_key(context), [], MOST_PAGE_CHARACTERS
+    root, turns, room = root_key(context), [], MAX_PAGE_CHARACTERS
     with context.resources.get(Journal).reading() as connection:
         total = history.count_turns(connection, root, params.session)
         page = history.headers(connection, root, params.session, params.max_results, params.offset)
@@ -55,7 +55,7 @@ def _render(result: TurnLog) -> Iterator[Line]:
         for file in turn.files:
             yield [f"  {file.change} ", Span(file.path, "path")]
         for run in turn.runs:
-            command = wording.shorten(run.command, wording.COMMAND_CHARACTERS)
+            command = wording.shorten(run.command, wording.MAX_COMMAND_CHARACTERS)
             yield f"  {run.hook} {wording.outcome(run)}: {command}"
 
 

@@ -1,4 +1,4 @@
-from workbench.install.setup.command import setup_command
+from workbench.frontends.cli.host_setup import setup_command
 from workbench.install.setup.hosts import CLAUDE
 
 command = setup_command(CLAUDE)
