@@ -22,7 +22,7 @@ _PRINT_MISSING = 'for name; do command -v "$name" >/dev/null || echo "$name"; do
 def hooks(context: Context) -> Iterator[str | Diagnostic]:
     review = within_deadline(context, review_trust)
     if not (review and review.data):
-        message = f"Finding hook configs took over {CHECK_TIMEOUT_SECONDS} s. Run this in one project."
+        message = f"No hook config was found in {CHECK_TIMEOUT_SECONDS} s. Run this in one project."
         yield Diagnostic("TIMEOUT", "warning", message)
     files = review.data.files if review and review.data else []
     for file in files:
