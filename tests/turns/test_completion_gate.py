@@ -28,7 +28,8 @@ def test_rust_changes_need_evidence_at_every_stop(turns, workbench):
     turns.edit("src/lib.rs", UNFORMATTED)
     for _ in range(2):
         response = turns.end()
-        assert codes(response)[0] in response.data.follow_up
+        assert codes(response) == ["NO_EVIDENCE"]
+        assert "NO_EVIDENCE" in response.data.follow_up
     assert turns.log()[0].status == "failed"
     assert workbench.call("rust_validation_bundle", {"execute": True}).ok
     assert turns.end().ok

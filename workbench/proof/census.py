@@ -1,44 +1,68 @@
-"""Tests that did not run, as a few diagnostics however large the workspace."""
+"""The census: tests in the sources that did not run, as a few diagnostics however many."""
 
 import os
-import re
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from workbench.core.diagnostics import Severity
+from workbench.core.response import Record
 from workbench.core.text import count
-from workbench.core.tool import Context
-from workbench.runners.cargo.findings import GRAVITY, Code, Finding, some
-from workbench.runners.cargo.results import NotRun
+from workbench.proof.findings import GRAVITY, Finding, ProofCode, some
 
-MOST_GROUPS = 15
-_ACKNOWLEDGED = "acknowledged in the config"
-_FEATURE_STATE = re.compile(r"`([^`]+)` is (on|off)")
+MAX_GROUPS = 15
 
 
-def is_acknowledged(context: Context, root: Path, path: str, *names: str) -> bool:
-    """An entry is a glob for a file or a folder, a package, or a test's name."""
-    files = {os.path.relpath(path, base) for base in (root, context.roots.project)}
-    return any(
-        fnmatchcase(word, pattern)
-        for entry in context.config.cargo.acknowledged_gaps
-        for pattern in (entry, f"{entry.rstrip('/')}/*")
-        for word in (*files, *names)
-    )
+class NotRun(Record):
+    """A test in the sources that did not run. The journal stores these: remove no field."""
+
+    name: str
+    package: str
+    path: str
+    line: int
+    reason: str
+    detail: str
+    severity: Severity
+    target: str | None = None
+    features: dict[str, bool] = {}
+    """The build options that keep it out, and whether each is on."""
+    excuse: str | None = None
+    """Why a gap that would be a warning is only info."""
+
+    def excused(self, excuse: str) -> "NotRun":
+        return replace(self, severity="info", excuse=excuse, detail=f"{excuse}; {self.detail}")
 
 
-def acknowledge(gaps: list[NotRun], context: Context, root: Path) -> list[NotRun]:
-    if not context.config.cargo.acknowledged_gaps:
-        return gaps
-    return [
-        replace(gap, severity="info", detail=f"{_ACKNOWLEDGED}; {gap.detail}")
-        if gap.severity != "info"
-        and is_acknowledged(
-            context, root, gap.path, gap.package, gap.name, gap.name.split("::")[-1]
+class GapPolicy(NamedTuple):
+    """The gaps that the user has accepted in one project, and what to advise about the others."""
+
+    root: Path
+    config_root: Path
+    acknowledged: tuple[str, ...]
+    remedy: str
+
+    def accepts(self, path: str, *names: str) -> bool:
+        """An entry is a glob for a file or a folder, a package, or a test's name."""
+        files = {os.path.relpath(path, base) for base in (self.root, self.config_root)}
+        return any(
+            fnmatchcase(word, pattern)
+            for entry in self.acknowledged
+            for pattern in (entry, f"{entry.rstrip('/')}/*")
+            for word in (*files, *names)
         )
+
+
+def acknowledge(gaps: Iterable[NotRun], policy: GapPolicy) -> list[NotRun]:
+    def is_accepted(gap: NotRun) -> bool:
+        return policy.accepts(gap.path, gap.package, gap.name, gap.name.split("::")[-1])
+
+    return [
+        gap.excused("acknowledged in the config")
+        if policy.acknowledged and gap.severity != "info" and is_accepted(gap)
         else gap
         for gap in gaps
     ]
@@ -52,59 +76,52 @@ def blocking(gaps: list[NotRun], changed: Container[str]) -> list[NotRun]:
     ]
 
 
-def gap_findings(gaps: list[NotRun], root: Path) -> Iterator[Finding]:
+def gap_findings(gaps: list[NotRun], policy: GapPolicy) -> Iterator[Finding]:
     """One for each package and cause. What is only info is grouped across packages."""
     groups: dict[tuple[str, ...], list[NotRun]] = {}
     for gap in sorted(gaps, key=lambda gap: GRAVITY[gap.severity]):
         if gap.severity == "info":
-            excuse = (
-                gap.reason if gap.reason in ("ignored", "platform") else gap.detail.split(";")[0]
-            )
-            groups.setdefault((excuse,), []).append(gap)
+            groups.setdefault((gap.excuse or gap.reason,), []).append(gap)
         else:
-            cause = "features" if gap.reason == "feature" else gap.detail
+            cause = "features" if gap.features else gap.detail
             groups.setdefault((gap.severity, gap.package, cause), []).append(gap)
     for severity in GRAVITY:
         alike = [group for group in groups.values() if group[0].severity == severity]
         alike.sort(key=len, reverse=True)
-        for group in alike[:MOST_GROUPS]:
-            yield _finding(group, root)
-        if rest := [gap for group in alike[MOST_GROUPS:] for gap in group]:
-            yield _finding(rest, root)
+        for group in alike[:MAX_GROUPS]:
+            yield _finding(group, policy)
+        if rest := [gap for group in alike[MAX_GROUPS:] for gap in group]:
+            yield _finding(rest, policy)
 
 
 def _cause(group: list[NotRun]) -> str:
     causes = list(dict.fromkeys(gap.detail for gap in group))
-    if causes[1:] and all(gap.reason == "feature" and gap.severity != "info" for gap in group):
-        states = Counter(state for gap in group for state in _FEATURE_STATE.findall(gap.detail))
-        parts = (
-            f"features {side}: {some(names, 12)}"
-            for side in ("off", "on")
-            if (
-                names := [f"`{name}`" for (name, state), _ in states.most_common() if state == side]
-            )
-        )
+    if causes[1:] and all(gap.features and gap.severity != "info" for gap in group):
+        states = Counter(state for gap in group for state in gap.features.items())
+        parts = []
+        for side, is_on in (("off", False), ("on", True)):
+            if names := [
+                f"`{name}`" for (name, state), _ in states.most_common() if state == is_on
+            ]:
+                parts.append(f"features {side}: {some(names, 12)}")
         return "; ".join(parts)
     more = f"; {count(len(causes) - 2, 'more cause')}" if causes[2:] else ""
     return "; ".join(causes[:2]) + more
 
 
-def _finding(group: list[NotRun], root: Path) -> Finding:
+def _finding(group: list[NotRun], policy: GapPolicy) -> Finding:
     first = group[0]
     packages = list(dict.fromkeys(gap.package for gap in group))
     files = list(dict.fromkeys(gap.path for gap in group))
-    where = some((os.path.relpath(path, root) for path in files), 3)
+    where = some((os.path.relpath(path, policy.root) for path in files), 3)
     message = (
         f"{count(len(group), 'test')} of {some(packages, 3)} did not run ({_cause(group)}): "
         f"{some((gap.name for gap in group), 3)} in {where}."
     )
     if first.severity == "error":
-        message += (
-            " That file is among the current changes. Make the tests run (runs with other features"
-            " add up), or ask the user to list it under cargo.acknowledged_gaps."
-        )
+        message += f" That file is among the current changes. {policy.remedy}"
     return Finding(
-        Code.TESTS_NOT_RUN,
+        ProofCode.TESTS_NOT_RUN,
         first.severity,
         message,
         first.path,

@@ -1,71 +1,104 @@
-"""Where each member stands: which recorded runs still speak for it, and what they add up to."""
+"""Which recorded runs still speak for a unit, and what they add up to.
 
-from collections.abc import Callable, Collection
+A unit is the part of a project that is proven as one, such as a crate. A check is one thing that
+a run shows of it: that its tests pass, or that a linter has no objection.
+"""
+
+from collections.abc import Callable, Mapping, Sequence, Set
 from typing import NamedTuple
 
-from workbench.runners.cargo.evidence.content import Snapshot
-from workbench.runners.cargo.evidence.record import Proof, Run, test_key
-from workbench.runners.cargo.results import NotRun
-from workbench.runners.cargo.workspace.layout import Layout
+import msgspec
+
+from workbench.proof.census import NotRun
+from workbench.proof.findings import Finding
+
+TESTS = "test"
+"""The check that every unit needs."""
 
 
-class Aged(NamedTuple):
+class Proof(msgspec.Struct, frozen=True, rename="camel"):
+    """What one run showed of one unit. The journal stores these: remove no field."""
+
+    passed: list[str] = []
+    """The checks that ran whole and passed."""
+    failed: list[str] = []
+    gaps: list[NotRun] | None = None
+    """The tests that a whole run missed, those that are only info aside."""
+    left_out: list[str] = []
+    """The tests that a whole run took for another platform's or build's."""
+    ran: list[str] = []
+    """The tests that a narrowed run reached, as `place_key` names them."""
+    reach: list[str] = []
+    """The flags that stand for tests which a plain run leaves out, and this one took in."""
+
+
+class AgedRun(NamedTuple):
     """A recorded run, held against the files as they are now."""
 
-    run: Run
-    edited: set[str]
-    voided: set[str]
-    """The members for which it no longer speaks."""
-    other_compiler: bool
+    id: int
+    proofs: Mapping[str, Proof]
+    variant: list[str]
+    """The flags that chose what was built."""
+    diagnostics: Sequence[Finding]
+    edited: Set[str]
+    """The files that changed during the run or since."""
+    edited_during: Set[str]
+    voided: Set[str]
+    """The units for which it no longer speaks."""
 
 
-def age(run: Run, now: Snapshot, compiler: str, excused: Collection[str] = ()) -> Aged:
-    record = run.record
-    layout = Layout(record.crates)
-    differing = record.files.items() - now.hashes.items()
-    edited = {path for path, digest in differing if now.digest(path) != digest}
-    edited.update(path for path in now.files.keys() - record.files.keys() if layout.matters(path))
-    edited = edited.difference(excused).union(record.edited_during)
-    other_compiler = record.compiler != compiler
-    voided = layout.members if other_compiler else layout.affected(edited)
-    return Aged(run, edited, voided, other_compiler)
+def place_key(path: str, line: int) -> str:
+    return f"{path}:{line}"
 
 
-class Standing:
-    def __init__(self, member: str, history: list[Aged]) -> None:
+class UnitStatus:
+    def __init__(self, unit: str, history: Sequence[AgedRun]) -> None:
         """`history` has the newest run first."""
-        about = [aged for aged in history if member in aged.run.record.proofs]
-        self.current = [aged.run for aged in about if member not in aged.voided]
-        self.passed: set[str] = set()
-        self.failures: list[tuple[Run, str]] = []
-        self._proofs: list[Proof] = [run.record.proofs[member] for run in self.current]
-        later: list[tuple[list[str], Proof]] = []
-        for run, proof in zip(self.current, self._proofs, strict=True):
-            variant = run.record.variant
-            # A pass that left out the test that failed does not answer for it.
-            alike = (p for v, p in later if v == variant and set(p.reach).issuperset(proof.reach))
-            mended = {check for each in alike for check in each.passed}
-            self.failures += [(run, check) for check in proof.failed if check not in mended]
-            later.append((variant, proof))
-            self.passed.update(proof.passed)
-        voided = ((aged, aged.run.record.proofs[member]) for aged in about if member in aged.voided)
-        self.outdated = next((aged for aged, p in voided if "test" in p.passed + p.failed), None)
-        self.stale = self.outdated is not None and not ("test" in self.passed or self.failures)
+        about = [run for run in history if unit in run.proofs]
+        self.current = [run for run in about if unit not in run.voided]
+        self._proofs = [run.proofs[unit] for run in self.current]
+        self.passed = {check for proof in self._proofs for check in proof.passed}
+        self.failures = [
+            (run, check)
+            for position, run in enumerate(self.current)
+            for check in run.proofs[unit].failed
+            if not any(_mends(later, run, unit, check) for later in self.current[:position])
+        ]
+        tested = (
+            run for run in about if TESTS in run.proofs[unit].passed + run.proofs[unit].failed
+        )
+        self.outdated = next((run for run in tested if unit in run.voided), None)
+        self.stale = self.outdated is not None and not (TESTS in self.passed or self.failures)
 
-    def missing(self, gates: list[str]) -> list[str]:
-        return [check for check in ("test", "doc", *gates) if check not in self.passed]
+    def missing(self, checks: Sequence[str]) -> list[str]:
+        return [check for check in checks if check not in self.passed]
 
-    def reached(self) -> Callable[[str], bool]:
-        """Whether a current run reached the test with a given key."""
+    def reached(self) -> Callable[[NotRun], bool]:
+        """Whether a current run reached a test."""
         missed = [
-            {test_key(gap.path, gap.line) for gap in proof.gaps}.union(proof.left_out)
+            {place_key(gap.path, gap.line) for gap in proof.gaps}.union(proof.left_out)
             for proof in self._proofs
             if proof.gaps is not None
         ]
         ran = {key for proof in self._proofs for key in proof.ran}
-        return lambda key: key in ran or any(key not in keys for keys in missed)
+
+        def was_reached(test: NotRun) -> bool:
+            key = place_key(test.path, test.line)
+            return key in ran or any(key not in keys for keys in missed)
+
+        return was_reached
 
     def gaps(self) -> list[NotRun]:
         newest = next((proof.gaps for proof in self._proofs if proof.gaps is not None), [])
         reached = self.reached()
-        return [gap for gap in newest if not reached(test_key(gap.path, gap.line))]
+        return [gap for gap in newest if not reached(gap)]
+
+
+def _mends(later: AgedRun, failed: AgedRun, unit: str, check: str) -> bool:
+    """A pass of another build, or one that left out the failing test, does not answer for it."""
+    proof = later.proofs[unit]
+    return (
+        check in proof.passed
+        and later.variant == failed.variant
+        and set(proof.reach).issuperset(failed.proofs[unit].reach)
+    )

@@ -1,185 +1,191 @@
-"""What the recorded runs prove about a workspace's files as they are now. It starts no cargo."""
+"""The verdict: what recorded runs prove about a project's files as they are now.
 
-from collections.abc import Collection, Iterator
-from functools import cached_property
+`judge` reads no file and starts no program. A runner gathers the `ProjectState` for it.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from pathlib import Path
+from typing import Literal, NamedTuple
 
-from workbench.core.response import Response
+from workbench.core.response import Record, Response
 from workbench.core.text import count
-from workbench.core.tool import Context
-from workbench.runners.cargo.census.non_members import Outsider, outsiders_of
-from workbench.runners.cargo.census.report import acknowledge, blocking, gap_findings
-from workbench.runners.cargo.evidence.changes import uncommitted
-from workbench.runners.cargo.evidence.content import Snapshot
-from workbench.runners.cargo.evidence.member_status import Standing, age
-from workbench.runners.cargo.evidence.record import Run, latest_runs
-from workbench.runners.cargo.findings import Code, Finding, has_error, some
-from workbench.runners.cargo.results import State, Verdict
-from workbench.runners.cargo.workspace import rustup
-from workbench.runners.cargo.workspace.discovery import workspace_of
-from workbench.runners.cargo.workspace.layout import Layout
+from workbench.proof.census import GapPolicy, acknowledge, blocking, gap_findings
+from workbench.proof.evidence import TESTS, AgedRun, UnitStatus
+from workbench.proof.findings import Finding, ProofCode, has_error, some
 
-MOST_FILES = 200
-MOST_FAILURES = 20
-REMEDY = "Run rust_validation_bundle with execute: true (`workbench rust validate`)."
-_CHECK_NAMES = {"test": "tests", "doc": "doctests", "clippy": "clippy", "fmt": "cargo fmt --check"}
+MAX_STALE_FILES = 200
+MAX_FAILURES = 20
+
+State = Literal["proven", "failed", "stale", "not run"]
 
 
-def judge_evidence(context: Context, root: Path, named: Collection[str] = ()) -> Response[Verdict]:
-    """`named` adds to git's changes."""
-    runs = latest_runs(context, root)
-    if not runs:
-        reason = "No run is recorded for this workspace."
-        finding = Finding(Code.NO_EVIDENCE, "error", f"{reason} {REMEDY}", str(root / "Cargo.toml"))
-        return Response(Verdict(str(root), "not run", reason), f"Not run: {reason}", [finding])
-    return Ledger(context, root, runs, named).verdict()
+class Verdict(Record):
+    workspace: str
+    state: State
+    reason: str
+    stale_files: list[str] = []
+    required: list[str] = []
+    """The units that need evidence. Empty before the first run, when all do."""
+    unproven: list[str] = []
+    runs: list[int] = []
+    """The recorded runs that still count."""
+    latest_run: int | None = None
+    """Changes whenever a run is recorded, by any process."""
 
 
-class Ledger:
-    def __init__(
-        self,
-        context: Context,
-        root: Path,
-        runs: list[Run],
-        named: Collection[str] = (),
-        excused: Collection[str] = (),
-    ) -> None:
-        """Edits to `excused` files are overlooked."""
-        self._context, self._root, self._named = context, root, named
-        self._now = Snapshot(context, root)
-        compiler = rustup.choose(root).identity()
-        self._history = [age(run, self._now, compiler, excused) for run in runs]
-        self._newest = self._history[0]
-        self._gates = runs[0].record.gates
-        self._layout = Layout(runs[0].record.crates)
-        self.standings = {m: Standing(m, self._history) for m in sorted(self._layout.members)}
+class Terms(NamedTuple):
+    """A runner's own words."""
 
-    @cached_property
-    def _changes(self) -> set[str]:
-        return (uncommitted(self._context, self._root) or set()).union(self._named)
-
-    @cached_property
-    def required(self) -> list[str]:
-        """What the changes affect, or everything when none are known, and what has lapsed."""
-        if not any(standing.missing(self._gates) for standing in self.standings.values()):
-            return list(self.standings)
-        needed = self._layout.affected(self._changes) or set(self._layout.members)
-        needed |= self._newest.voided
-        return [m for m, s in self.standings.items() if m in needed or s.stale or s.failures]
-
-    def verdict(self) -> Response[Verdict]:
-        lacking = {m: self.standings[m].missing(self._gates) for m in self.required}
-        lacking = {member: checks for member, checks in lacking.items() if checks}
-        failed = [member for member in self.required if self.standings[member].failures]
-        stale = [member for member in lacking if self.standings[member].stale]
-        partial = {m: checks for m, checks in lacking.items() if m not in stale + failed}
-        edited = self._edited(stale)
-        problems: list[tuple[State, str, Finding]] = []
-        if stale:
-            problems.append(("stale", *self._staleness(stale, edited)))
-        if failed:
-            flags = {
-                " ".join(run.record.variant + run.record.proofs[member].reach)
-                for member in failed
-                for run, _ in self.standings[member].failures
-            }
-            how = f" (with {some(sorted(flags - {''}))})" if any(flags) else ""
-            reason = f"A run on these files failed for {some(failed)}{how}."
-            message = f"{reason} Mend that, then validate again."
-            problems.append(("failed", reason, Finding(Code.NO_EVIDENCE, "error", message)))
-        if partial:
-            problems.append(self._partial(partial))
-        findings = [finding for _, _, finding in problems] + self._failures(failed)
-        findings += self._gaps()
-        members = {crate.folder for crate in self._layout.crates if crate.name}
-        if outsiders := outsiders_of(self._now, members):
-            findings += outsider_findings(self._context, outsiders, self._root, self._changes)
-        counted = sorted({run.id for each in self.standings.values() for run in each.current})
-        state: State = "proven"
-        reason = (
-            f"{count(len(self.required), 'member')} passed on these files: {some(self.required)}."
-        )
-        if problems:
-            state, reason, _ = problems[0]
-        elif has_error(findings):
-            state, reason = "not run", "Tests in the changed files did not run."
-        verdict = Verdict(
-            workspace=str(self._root),
-            state=state,
-            reason=reason,
-            stale_files=[self._now.absolute(path) for path in edited[:MOST_FILES]],
-            required=self.required,
-            unproven=sorted({*lacking, *failed}),
-            runs=counted,
-            latest_run=self._newest.run.id,
-        )
-        summary = f"{state.capitalize()}: {reason}"
-        return Response(verdict, summary, list(findings), truncated=len(edited) > MOST_FILES)
-
-    def is_sound_but_for_format(self) -> bool:
-        """A formatter's rewrite may be just what a failed `cargo fmt --check` lacked."""
-        standings = [self.standings[member] for member in self.required]
-        lacking = {check for each in standings for check in each.missing(self._gates)}
-        failed = {check for each in standings for _, check in each.failures}
-        return lacking | failed <= {"fmt"}
-
-    def _edited(self, stale: list[str]) -> list[str]:
-        lapsed = (self.standings[member].outdated for member in stale)
-        edited = {path for aged in lapsed if aged for path in aged.edited}
-        return sorted(p for p in edited if not self._layout.affected([p]).isdisjoint(stale))
-
-    def _staleness(self, stale: list[str], edited: list[str]) -> tuple[str, Finding]:
-        during = set(self._newest.run.record.edited_during).issuperset(edited)
-        cause = f"{some(edited, 10)} changed {'during' if during else 'since'} the run"
-        reason = f"{cause if edited else 'The toolchain changed since the run'}."
-        message = f"{reason} That voids the evidence for {some(stale)}. {REMEDY}"
-        if edited and during:
-            message += " If the tests write those files, list them in .gitignore."
-        files = tuple(self._now.absolute(path) for path in edited[:MOST_FILES])
-        path = files[0] if files else None
-        return reason, Finding(Code.EVIDENCE_STALE, "error", message, path, files=files)
-
-    def _partial(self, lacking: dict[str, list[str]]) -> tuple[State, str, Finding]:
-        groups: dict[str, list[str]] = {}
-        for member, checks in lacking.items():
-            what = (
-                "tests" if "test" in checks else ", ".join(_CHECK_NAMES.get(c, c) for c in checks)
-            )
-            groups.setdefault(what, []).append(member)
-        parts = (f"{what} for {some(members)}" for what, members in groups.items())
-        reason = (
-            f"The runs on these files are partial. No whole, passing run of {'; '.join(parts)}."
-        )
-        return "not run", reason, Finding(Code.NO_EVIDENCE, "error", f"{reason} {REMEDY}")
-
-    def _failures(self, failed: list[str]) -> list[Finding]:
-        runs = {run.id: run for m in failed for run, _ in self.standings[m].failures}
-        errors = (
-            finding
-            for run in runs.values()
-            for finding in run.record.diagnostics
-            if finding.severity == "error"
-            and finding.code not in (Code.TESTS_NOT_RUN, Code.DEFAULT_MEMBERS_ONLY)
-            and finding.package in (None, *failed)
-        )
-        return list(dict.fromkeys(errors))[:MOST_FAILURES]
-
-    def _gaps(self) -> Iterator[Finding]:
-        found = (gap for member in self.required for gap in self.standings[member].gaps())
-        distinct = {(gap.path, gap.line, gap.name): gap for gap in found}
-        if gaps := acknowledge(list(distinct.values()), self._context, self._root):
-            changed = {self._now.absolute(path) for path in self._changes}
-            yield from gap_findings(blocking(gaps, changed), self._root)
+    unit: str
+    remedy: str
+    """How to get evidence."""
+    check_names: Mapping[str, str] = {}
 
 
-def outsider_findings(
-    context: Context, outsiders: list[Outsider], root: Path, changes: Collection[str]
-) -> Iterator[Finding]:
-    """No run of this workspace tests a crate that is no member, so a changed one needs its own."""
-    for outsider in outsiders:
-        if outsider.is_among(changes) and (tests := outsider.tests(context)):
-            own = workspace_of(root / outsider.folder)
-            if own == root or not own.is_relative_to(root):
-                yield outsider.finding(tests, "Add it to `members`")
-            elif not judge_evidence(context, own).ok:
-                yield outsider.finding(tests, "Make it pass validation with its folder as `path`")
+class ProjectState(NamedTuple):
+    """Paths are relative to `root`."""
+
+    root: Path
+    history: Sequence[AgedRun]
+    """Newest first, and never empty."""
+    units: Set[str]
+    checks: Sequence[str]
+    """What each unit must pass."""
+    changes: Callable[[], Set[str]]
+    """The files being worked on. Most verdicts do not need them, and git is slow."""
+    affected: Callable[[Iterable[str]], Set[str]]
+    """The units that a change to these files can affect."""
+    policy: GapPolicy
+    terms: Terms
+    objections: Sequence[Finding] = ()
+    """Tests outside every unit that need a run."""
+
+    def statuses(self) -> dict[str, UnitStatus]:
+        return {unit: UnitStatus(unit, self.history) for unit in sorted(self.units)}
+
+    def absolute(self, path: str) -> str:
+        return os.path.normpath(self.root / path)
+
+
+class _Problem(NamedTuple):
+    state: State
+    reason: str
+    finding: Finding
+
+
+def judge(project: ProjectState) -> Response[Verdict]:
+    """The diagnostics hold the blockers, so `ok` means proven."""
+    every = project.statuses()
+    statuses = {unit: every[unit] for unit in _required(project, every)}
+    lacking = {
+        u: checks for u, each in statuses.items() if (checks := each.missing(project.checks))
+    }
+    failed = {unit: each for unit, each in statuses.items() if each.failures}
+    stale = {unit: statuses[unit] for unit in lacking if statuses[unit].stale}
+    partial = {u: checks for u, checks in lacking.items() if u not in stale and u not in failed}
+    edited = _voiding_edits(project, stale)
+
+    problems = []
+    if stale:
+        problems.append(_staleness(project, list(stale), edited))
+    if failed:
+        problems.append(_failure(failed))
+    if partial:
+        problems.append(_incompleteness(project.terms, partial))
+    findings = [problem.finding for problem in problems]
+    findings += [*_recorded_errors(failed), *_gaps(project, statuses), *project.objections]
+
+    state: State = "proven"
+    reason = f"{count(len(statuses), project.terms.unit)} passed on these files: {some(statuses)}."
+    if problems:
+        state, reason, _ = problems[0]
+    elif has_error(findings):
+        state, reason = "not run", "Tests in the changed files did not run."
+    verdict = Verdict(
+        workspace=str(project.root),
+        state=state,
+        reason=reason,
+        stale_files=[project.absolute(path) for path in edited[:MAX_STALE_FILES]],
+        required=list(statuses),
+        unproven=sorted({*lacking, *failed}),
+        runs=sorted({run.id for status in every.values() for run in status.current}),
+        latest_run=project.history[0].id,
+    )
+    summary = f"{state.capitalize()}: {reason}"
+    return Response(verdict, summary, list(findings), truncated=len(edited) > MAX_STALE_FILES)
+
+
+def never_run(root: Path, manifest: Path, reason: str, terms: Terms) -> Response[Verdict]:
+    finding = Finding(ProofCode.NO_EVIDENCE, "error", f"{reason} {terms.remedy}", str(manifest))
+    return Response(Verdict(str(root), "not run", reason), f"Not run: {reason}", [finding])
+
+
+def _required(project: ProjectState, statuses: Mapping[str, UnitStatus]) -> list[str]:
+    """What the changes affect, or everything when none are known, and what has lapsed."""
+    if not any(status.missing(project.checks) for status in statuses.values()):
+        return list(statuses)
+    needed = (project.affected(project.changes()) or project.units) | project.history[0].voided
+    return [u for u, status in statuses.items() if u in needed or status.stale or status.failures]
+
+
+def _voiding_edits(project: ProjectState, stale: Mapping[str, UnitStatus]) -> list[str]:
+    edited = {path for each in stale.values() if each.outdated for path in each.outdated.edited}
+    return sorted(path for path in edited if not project.affected([path]).isdisjoint(stale))
+
+
+def _staleness(project: ProjectState, units: list[str], edited: list[str]) -> _Problem:
+    during = project.history[0].edited_during >= set(edited)
+    cause = f"{some(edited, 10)} changed {'during' if during else 'since'} the run"
+    reason = f"{cause if edited else 'The toolchain changed since the run'}."
+    message = f"{reason} That voids the evidence for {some(units)}. {project.terms.remedy}"
+    if edited and during:
+        message += " If the tests write those files, list them in .gitignore."
+    files = tuple(project.absolute(path) for path in edited[:MAX_STALE_FILES])
+    path = files[0] if files else None
+    finding = Finding(ProofCode.EVIDENCE_STALE, "error", message, path, files=files)
+    return _Problem("stale", reason, finding)
+
+
+def _failure(failed: Mapping[str, UnitStatus]) -> _Problem:
+    flags = {
+        " ".join(run.variant + run.proofs[unit].reach)
+        for unit, status in failed.items()
+        for run, _ in status.failures
+    }
+    how = f" (with {some(sorted(flags - {''}))})" if any(flags) else ""
+    reason = f"A run on these files failed for {some(failed)}{how}."
+    message = f"{reason} Mend that, then validate again."
+    return _Problem("failed", reason, Finding(ProofCode.NO_EVIDENCE, "error", message))
+
+
+def _incompleteness(terms: Terms, lacking: Mapping[str, list[str]]) -> _Problem:
+    groups: dict[str, list[str]] = {}
+    for unit, checks in lacking.items():
+        names = ", ".join(terms.check_names.get(check, check) for check in checks)
+        groups.setdefault("tests" if TESTS in checks else names, []).append(unit)
+    parts = (f"{what} for {some(units)}" for what, units in groups.items())
+    reason = f"The runs on these files are partial. No whole, passing run of {'; '.join(parts)}."
+    finding = Finding(ProofCode.NO_EVIDENCE, "error", f"{reason} {terms.remedy}")
+    return _Problem("not run", reason, finding)
+
+
+def _recorded_errors(failed: Mapping[str, UnitStatus]) -> list[Finding]:
+    runs = {run.id: run for status in failed.values() for run, _ in status.failures}
+    errors = (
+        finding
+        for run in runs.values()
+        for finding in run.diagnostics
+        if finding.severity == "error"
+        and finding.code != ProofCode.TESTS_NOT_RUN
+        and finding.package in (None, *failed)
+    )
+    return list(dict.fromkeys(errors))[:MAX_FAILURES]
+
+
+def _gaps(project: ProjectState, statuses: Mapping[str, UnitStatus]) -> Iterator[Finding]:
+    found = (gap for status in statuses.values() for gap in status.gaps())
+    distinct = {(gap.path, gap.line, gap.name): gap for gap in found}
+    if gaps := acknowledge(distinct.values(), project.policy):
+        changed = {project.absolute(path) for path in project.changes()}
+        yield from gap_findings(blocking(gaps, changed), project.policy)

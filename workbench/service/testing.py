@@ -7,9 +7,16 @@ from workbench.core.diagnostics import Diagnostic
 from workbench.core.response import Response
 from workbench.core.tool import Context
 from workbench.runners.cargo import pane as cargo
-from workbench.runners.cargo.findings import Code, Finding
+from workbench.runners.cargo.findings import Code
+from workbench.proof.findings import Finding
+from workbench.proof.findings import ProofCode
 from workbench.runners.cargo.pane import WorkspaceInfo, step_of
-from workbench.runners.cargo.results import Counts, MemberTests, RunSummary, Step, StepName, Verdict
+from workbench.runners.cargo.results import Counts
+from workbench.runners.cargo.results import MemberTests
+from workbench.runners.cargo.results import RunSummary
+from workbench.runners.cargo.results import Step
+from workbench.runners.cargo.results import StepName
+from workbench.proof.verdict import Verdict
 from workbench.service.workbench import Call, Workbench
 
 __all__ = [
@@ -59,7 +66,7 @@ class CargoTester:
 
 
 def failed_test_of(diagnostic: Diagnostic) -> str | None:
-    is_failure = diagnostic.code == Code.TESTS_FAILED
+    is_failure = diagnostic.code == ProofCode.TESTS_FAILED
     return diagnostic.test if is_failure and isinstance(diagnostic, Finding) else None
 
 

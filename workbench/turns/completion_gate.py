@@ -9,8 +9,6 @@ from workbench.core.diagnostics import Diagnostic, ToolError
 from workbench.core.tool import Context
 from workbench.turns.lookup import untrusted
 
-_RUST_SETTINGS = ("Cargo", "rust-toolchain")
-
 
 class GateVerdict(NamedTuple):
     diagnostics: list[Diagnostic]
@@ -22,16 +20,17 @@ class GateVerdict(NamedTuple):
 def consult_gate(context: Context, changed: list[Path], rewritten: list[Path]) -> GateVerdict:
     if not (changed and context.config.cargo.completion_gate):
         return GateVerdict([], [], [])
-    rust = [path for path in changed if path.suffix == ".rs" or path.stem in _RUST_SETTINGS]
+    from workbench.proof.gate import blockers
+    from workbench.runners.cargo.runner import CARGO
+
+    rust = [path for path in changed if CARGO.is_code(path)]
     config = context.roots.project / PROJECT_CONFIG
     # The gate may build the project, so only the user or a trusted project can ask for it.
     trusted = trust.version_in_force(config, trust_all=context.trust_all).trusted
     if not (trusted or load_config(None)[0].cargo.completion_gate):
         return GateVerdict([untrusted(config, config.parent)] if rust else [], [], rust)
-    from workbench.runners.cargo.gate import judge
-
     try:
-        diagnostics = judge(context, changed, rewritten)
+        diagnostics = blockers(CARGO, context, changed, rewritten)
     except ToolError as error:
         diagnostics = [error.diagnostic]
     blocks = any(diagnostic.severity == "error" for diagnostic in diagnostics)

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 
 import pytest
@@ -19,8 +20,10 @@ from tests.support import codes
 from workbench.core.response import Response
 from workbench.journal.cargo_runs import add_run
 from workbench.journal.database import Journal
+from workbench.proof.gate import blockers
 from workbench.runners.cargo import pane
-from workbench.runners.cargo.gate import judge
+from workbench.runners.cargo.runner import CARGO
+from workbench.runners.cargo.workspace import rustup
 
 pytestmark = pytest.mark.needs("cargo", "git")
 
@@ -28,7 +31,9 @@ EDITED = PASSING + "pub fn more() {}\n"
 
 
 def gate(workbench, changed, rewritten=()):
-    return workbench.perform(lambda context: Response(None, "", judge(context, changed, rewritten)))
+    return workbench.perform(
+        lambda context: Response(None, "", blockers(CARGO, context, changed, rewritten))
+    )
 
 
 def recorded(workbench):
@@ -192,6 +197,7 @@ def test_the_gate_renews_evidence_that_only_a_formatter_voided(project, workbenc
 
 def test_the_pane_reads_runs_without_starting_cargo(project, workbench, monkeypatch):
     copy_case("required_features", project)
+    project.commit()
     run_tests(workbench)
     started = []
     real = subprocess.Popen.__init__
@@ -205,7 +211,7 @@ def test_the_pane_reads_runs_without_starting_cargo(project, workbench, monkeypa
     assert (verdict.state, verdict.latest_run) == ("proven", run.id)
     (member,) = run.report.members
     assert (member.unit.passed, member.integration.not_run) == (1, 1)
-    assert all(program.endswith("git") for program in started)
+    assert {os.path.basename(program) for program in started} == {"git"}
 
 
 def test_a_format_1_record_opens_whole(project, workbench):
@@ -302,3 +308,26 @@ def test_prose_counts_in_a_folder_that_a_test_lists(project, workbench):
     assert evidence(workbench).ok
     spec.write_text("new")
     assert evidence(workbench).data.stale_files == [str(spec)]
+
+
+def test_a_pass_with_other_features_does_not_clear_a_failure(project, workbench):
+    failing = '#[test] fn plain() { assert!(!cfg!(feature = "x")); }'
+    crate(project, source=failing, manifest="[features]\nx = []\n")
+    assert not run_tests(workbench, features=["x"]).ok
+    assert run_tests(workbench).ok
+    verdict = evidence(workbench).data
+    assert (verdict.state, "--features=x" in verdict.reason) == ("failed", True)
+
+
+def test_a_pass_that_the_first_release_recorded_still_counts(project, workbench):
+    sample = json.loads((FIXTURES / "proven-format-1.json").read_text())
+    for name, text in sample["files"].items():
+        project.write(name, text)
+    record = sample["record"] | {"compiler": rustup.choose(project.root).identity()}
+    text = json.dumps(record).replace("/project", str(project.root))
+    add_run(workbench.resources.get(Journal), str(project.root), None, 1.0, "rust_test", text)
+    response = evidence(workbench)
+    assert response.data.state == "proven"
+    assert "feature `x` is off" in only(response, "TESTS_NOT_RUN").message
+    project.write("src/lib.rs", EDITED)
+    assert evidence(workbench).data.state == "stale"

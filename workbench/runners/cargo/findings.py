@@ -1,22 +1,12 @@
-"""The cargo tools' diagnostic codes, and the diagnostic that carries their details."""
+"""The diagnostic codes that only the cargo tools use."""
 
-from collections.abc import Iterable
 from enum import StrEnum
-
-from workbench.core.diagnostics import Diagnostic, Severity
-
-GRAVITY: dict[Severity, int] = {"error": 0, "warning": 1, "info": 2}
 
 
 class Code(StrEnum):
-    ZERO_TESTS_RUN = "ZERO_TESTS_RUN"
     DEFAULT_MEMBERS_ONLY = "DEFAULT_MEMBERS_ONLY"
     SCOPE_INCOMPLETE = "SCOPE_INCOMPLETE"
     DOCTESTS_SKIPPED = "DOCTESTS_SKIPPED"
-    TESTS_NOT_RUN = "TESTS_NOT_RUN"
-    TESTS_FAILED = "TESTS_FAILED"
-    INCOMPLETE_TEST_OUTPUT = "INCOMPLETE_TEST_OUTPUT"
-    COMPILE_FAILED = "COMPILE_FAILED"
     COMPILER_WARNING = "COMPILER_WARNING"
     FEATURE_COMPILATION_FAILED = "FEATURE_COMPILATION_FAILED"
     CARGO_FAILED = "CARGO_FAILED"
@@ -38,30 +28,4 @@ class Code(StrEnum):
     TOOLCHAIN_NOT_PROBED = "TOOLCHAIN_NOT_PROBED"
     NO_FAILURE_FOUND = "NO_FAILURE_FOUND"
     NO_TEST_CHANGE = "NO_TEST_CHANGE"
-    NO_EVIDENCE = "NO_EVIDENCE"
-    EVIDENCE_STALE = "EVIDENCE_STALE"
-    PREVIEW_ONLY = "PREVIEW_ONLY"
     CONFIRMATION_REQUIRED = "CONFIRMATION_REQUIRED"
-
-
-class Finding(Diagnostic, frozen=True, omit_defaults=True):
-    """Its message holds these details too, for whoever reads only text."""
-
-    package: str | None = None
-    test: str | None = None
-    rerun: str | None = None
-    error_code: str | None = None
-    """rustc's, such as E0308, or the name of a lint."""
-    suggestion: str | None = None
-    files: tuple[str, ...] = ()
-
-
-def has_error(diagnostics: Iterable[Diagnostic]) -> bool:
-    return any(each.severity == "error" for each in diagnostics)
-
-
-def some(names: Iterable[str], shown: int = 5) -> str:
-    """A list for a sentence: "a, b and 12 more"."""
-    listed = list(names)
-    rest = f" and {len(listed) - shown:,} more" if len(listed) > shown else ""
-    return ", ".join(listed[:shown]) + rest

@@ -6,14 +6,14 @@ failures with `tools.test.TEST` and `failed_only=True`. `step_of` places their p
 """
 
 from pathlib import Path
-from typing import get_args
 
 from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context, Progress
+from workbench.proof.verdict import Verdict
 from workbench.runners.cargo.evidence.record import latest_runs
-from workbench.runners.cargo.evidence.verdict import judge_evidence
-from workbench.runners.cargo.results import RunSummary, StepName, Verdict
+from workbench.runners.cargo.results import RunSummary, StepName, StepProgress
+from workbench.runners.cargo.verdict import judge_evidence
 from workbench.runners.cargo.workspace import rustup
 from workbench.runners.cargo.workspace.discovery import locate, workspace_of, workspaces_below
 from workbench.runners.cargo.workspace.gates import declared_gates
@@ -74,6 +74,6 @@ def recorded_runs(context: Context, workspace: str, limit: int = 20) -> Response
 
 def step_of(progress: Progress) -> tuple[StepName | None, str]:
     """The step that is running and what it is doing. Steps run in `WorkspaceInfo.steps` order."""
-    name, _, detail = progress.message.partition(": ")
-    step: StepName | None = next((each for each in get_args(StepName) if each == name), None)
-    return step, detail if step else progress.message
+    if isinstance(progress, StepProgress):
+        return progress.step, progress.activity
+    return None, progress.message

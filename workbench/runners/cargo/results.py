@@ -1,10 +1,12 @@
 """What a run reports. The journal stores these too: add fields with defaults, and remove none."""
 
+from enum import StrEnum
 from typing import Literal
 
-from workbench.core.diagnostics import Severity
 from workbench.core.response import Record
-from workbench.runners.cargo.findings import Finding
+from workbench.core.tool import Progress
+from workbench.proof.census import NotRun
+from workbench.proof.findings import Finding
 
 Features = Literal["default", "all", "none"] | list[str]
 StepName = Literal["lockfile", "check", "test", "scope", "clippy", "fmt", "build"]
@@ -23,7 +25,24 @@ GapReason = Literal[
     "platform",
     "ignored",
 ]
-State = Literal["proven", "failed", "stale", "not run"]
+
+
+class Check(StrEnum):
+    """What a run can show of a member."""
+
+    LOCKFILE = "lockfile"
+    COMPILES = "check"
+    TESTS = "test"
+    DOCTESTS = "doc"
+    TESTS_WITHOUT_DEFAULTS = "test-without-defaults"
+    DOCTESTS_WITHOUT_DEFAULTS = "doc-without-defaults"
+    CLIPPY = "clippy"
+    FORMAT = "fmt"
+
+
+class StepProgress(Progress, frozen=True, kw_only=True):
+    step: StepName
+    activity: str
 
 
 class Step(Record):
@@ -46,19 +65,6 @@ class RanTarget(Record):
     filtered_out: int = 0
 
 
-class NotRun(Record):
-    """A test function in the sources that did not run."""
-
-    name: str
-    package: str
-    path: str
-    line: int
-    reason: GapReason
-    detail: str
-    severity: Severity
-    target: str | None = None
-
-
 class Counts(Record):
     passed: int = 0
     failed: int = 0
@@ -77,7 +83,7 @@ class MemberTests(Record):
     doc: Counts | None = None
 
 
-class Report(Record):
+class BuildReport(Record):
     """The data of `rust_check` and `rust_build`."""
 
     workspace: str = ""
@@ -89,7 +95,7 @@ class Report(Record):
     steps: list[Step] = []
 
 
-class TestReport(Report):
+class TestReport(BuildReport):
     """The data of `rust_test` and the bundle."""
 
     __test__ = False
@@ -119,19 +125,3 @@ class RunSummary(Record):
     summary: str
     report: TestReport
     diagnostics: list[Finding]
-
-
-class Verdict(Record):
-    """What the recorded runs prove about the files as they are now."""
-
-    workspace: str
-    state: State
-    reason: str
-    stale_files: list[str] = []
-    required: list[str] = []
-    """The members that need evidence. Empty before the first run, when all do."""
-    unproven: list[str] = []
-    runs: list[int] = []
-    """The recorded runs that still count."""
-    latest_run: int | None = None
-    """Changes whenever a run is recorded, by any process."""

@@ -141,11 +141,11 @@ def diagnose(file: Any, **options: Any) -> None:
     Example:
       cargo test 2>&1 | workbench rust diagnose
     """
-    from workbench.runners.cargo.tools.diagnose import LONGEST_OUTPUT
+    from workbench.runners.cargo.tools.diagnose import MAX_OUTPUT_CHARACTERS
 
     if file.isatty():
         raise click.UsageError("Name a file, or pipe cargo's output in.")
-    output = file.read(4 * LONGEST_OUTPUT + 4).decode("utf-8-sig", errors="replace")
+    output = file.read(4 * MAX_OUTPUT_CHARACTERS + 4).decode("utf-8-sig", errors="replace")
     _run("rust_failure_diagnose", output=output, **options)
 
 

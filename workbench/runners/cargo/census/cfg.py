@@ -1,7 +1,7 @@
 """`cfg` conditions: whether one holds, and if not, what stands in its way."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from functools import lru_cache
 from itertools import product
@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from workbench.runners.cargo.results import GapReason
 
-MOST_ATOMS = 10
-DEEPEST = 50
+MAX_ATOMS = 10
+MAX_DEPTH = 50
 
 _TOKEN = re.compile(r'//.*|(\w+)(?:\s*=\s*("[^"]*"))?|([()])')
 _OF_THE_MACHINE = re.compile(
@@ -50,13 +50,22 @@ class Setting(NamedTuple):
     """The manifest and the build script, where a project names the cfgs it expects."""
 
 
+class Obstacle(NamedTuple):
+    """Why a test did not run."""
+
+    reason: GapReason
+    detail: str
+    features: Mapping[str, bool] = {}
+    """Those that would have to change, and whether each is on now."""
+
+
 @lru_cache(maxsize=4096)
 def parse_condition(text: str) -> Condition:
     stack: list[list[Condition]] = [[]]
     for name, value, bracket in _TOKEN.findall(text):
         if name:
             stack[-1].append(Condition(f"{name}={value}" if value else name))
-        elif bracket == "(" and stack[-1] and len(stack) < DEEPEST:
+        elif bracket == "(" and stack[-1] and len(stack) < MAX_DEPTH:
             stack.append([])
         elif bracket == ")" and len(stack) > 1:
             operands = tuple(stack.pop())
@@ -68,14 +77,19 @@ def feature_atom(name: str) -> str:
     return f'feature="{name}"'
 
 
-def obstacle(conditions: Sequence[str], setting: Setting) -> tuple[GapReason, str] | None:
+def _feature_name(atom: str) -> str:
+    """Empty for an atom that is no feature."""
+    return atom.removeprefix('feature="')[:-1] if atom.startswith('feature="') else ""
+
+
+def obstacle(conditions: Sequence[str], setting: Setting) -> Obstacle | None:
     """None when every condition holds."""
     failing = [text for text in conditions if not parse_condition(text).holds(setting.active)]
     if not failing:
         return None
     whole = Condition("all", tuple(map(parse_condition, conditions)))
     atoms = list(dict.fromkeys(whole.atoms()))
-    features = [a for a in atoms if a.startswith('feature="') and a[9:-1] in setting.features]
+    features = [a for a in atoms if _feature_name(a) in setting.features]
     others = [atom for atom in atoms if not (atom.startswith("feature=") or _is_misspelt(atom))]
     expected = [
         atom
@@ -84,15 +98,18 @@ def obstacle(conditions: Sequence[str], setting: Setting) -> tuple[GapReason, st
     ]
     shown = " and ".join(f"cfg({' '.join(text.split())})" for text in dict.fromkeys(failing))
     if flipped := _flips(whole, features, setting.active):
-        states = (f"`{a[9:-1]}` is {'on' if a in setting.active else 'off'}" for a in flipped)
-        return "feature", f"feature {', '.join(states)}"
-    if _flips(whole, features + expected, setting.active) or len(features + expected) > MOST_ATOMS:
-        return "platform", f"{shown} is for another platform or build"
-    if unknown := [a[9:-1] for a in atoms if a.startswith("feature=") and a not in features]:
-        return "cfg", f"{shown} is never true: the package has no feature `{unknown[0]}`"
+        is_on = {_feature_name(atom): atom in setting.active for atom in flipped}
+        states = (f"`{name}` is {'on' if on else 'off'}" for name, on in is_on.items())
+        return Obstacle("feature", f"feature {', '.join(states)}", is_on)
+    if _flips(whole, features + expected, setting.active) or len(features + expected) > MAX_ATOMS:
+        return Obstacle("platform", f"{shown} is for another platform or build")
+    if unknown := [
+        _feature_name(a) for a in atoms if a.startswith("feature=") and a not in features
+    ]:
+        return Obstacle("cfg", f"{shown} is never true: the package has no feature `{unknown[0]}`")
     if _flips(whole, features + others, setting.active):
-        return "cfg", f"{shown} is not set, and the package does not declare it"
-    return "cfg", f"{shown} is never true"
+        return Obstacle("cfg", f"{shown} is not set, and the package does not declare it")
+    return Obstacle("cfg", f"{shown} is never true")
 
 
 def _is_declared(name: str, text: str) -> bool:
@@ -116,7 +133,7 @@ def _can_coexist(atoms: set[str]) -> bool:
 
 def _flips(condition: Condition, free: list[str], active: frozenset[str]) -> list[str] | None:
     """The fewest of the free atoms that would have to change for the condition to hold."""
-    if len(free) > MOST_ATOMS:
+    if len(free) > MAX_ATOMS:
         off = [atom for atom in free if atom not in active]
         return off if condition.holds(active.union(off)) else None
     for choice in sorted(product((False, True), repeat=len(free)), key=sum):

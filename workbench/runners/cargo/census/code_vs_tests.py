@@ -1,4 +1,4 @@
-"""A Rust file as two halves, so that a change can be laid at the door of one or both."""
+"""A Rust file as two parts, so that a change can be laid at the door of one or both."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from tree_sitter import Node
 from workbench.languages.rust.scan import parse_rust, scan
 
 
-class Halves(NamedTuple):
+class CodeAndTests(NamedTuple):
     """Tokens without comments, so that formatting changes neither."""
 
     production: list[bytes]
@@ -16,8 +16,8 @@ class Halves(NamedTuple):
     """Test functions, `#[cfg(test)]` items, and the code of doc examples."""
 
 
-def split(source: bytes) -> Halves:
-    halves = Halves([], [])
+def split(source: bytes) -> CodeAndTests:
+    parts = CodeAndTests([], [])
     spans = sorted(scan(source).test_spans, reverse=True)
     fenced = False
     for token in _tokens(parse_rust(source).root_node):
@@ -26,15 +26,15 @@ def split(source: bytes) -> Halves:
             if text[3:].lstrip().startswith(b"```"):
                 fenced = not fenced
             elif fenced:
-                halves.tests.extend(text[3:].split())
+                parts.tests.extend(text[3:].split())
         elif not token.type.endswith("comment"):
             while spans and spans[-1][1] <= token.start_byte:
                 spans.pop()
-            half = halves.tests if spans and spans[-1][0] <= token.start_byte else halves.production
-            if text in (b")", b"]", b"}") and half[-1:] == [b","]:
-                half.pop()
-            half.append(text)
-    return halves
+            part = parts.tests if spans and spans[-1][0] <= token.start_byte else parts.production
+            if text in (b")", b"]", b"}") and part[-1:] == [b","]:
+                part.pop()
+            part.append(text)
+    return parts
 
 
 def _tokens(root: Node) -> Iterator[Node]:

@@ -7,15 +7,20 @@ from typing import NamedTuple
 
 from workbench.languages.rust.crate_files import CrateFile
 from workbench.languages.rust.declarations import Declarations, TestItem
-from workbench.runners.cargo.census.cfg import Setting, feature_atom, obstacle
 from workbench.runners.cargo.census.facts import Sources
 from workbench.runners.cargo.census.modules import modules_of, target_modules
+from workbench.proof.census import NotRun
+from workbench.runners.cargo.census.cfg import Obstacle, Setting, feature_atom, obstacle
 from workbench.runners.cargo.census.orphans import orphans
-from workbench.runners.cargo.results import GapReason, NotRun
+from workbench.runners.cargo.results import GapReason
 from workbench.runners.cargo.workspace.manifest import has_harness, read_text
 from workbench.runners.cargo.workspace.metadata import Package, Target
 
 _BEST_REASON: tuple[GapReason, ...] = ("ignored", "feature", "required-features", "platform")
+_IGNORED = Obstacle("ignored", "marked #[ignore]")
+_NEVER_COMPILED = Obstacle(
+    "never-compiled", "never compiled: no target or `mod` declaration leads to the file"
+)
 
 
 class Execution(NamedTuple):
@@ -36,14 +41,14 @@ class Build(NamedTuple):
     executions: Mapping[tuple[str, str], Execution]
 
 
-class Entry(NamedTuple):
+class DeclaredTest(NamedTuple):
     name: str
     test: TestItem
     module: CrateFile
     target: Target
 
 
-class RollCall:
+class PackageCensus:
     """One package's tests. `own_files` are the Rust files in its folder, from the root."""
 
     def __init__(self, sources: Sources, package: Package, own_files: list[str], build: Build):
@@ -57,38 +62,36 @@ class RollCall:
 
     def take(self, compiled: set[str]) -> None:
         """`compiled` are the files that any target reaches. A test needs to run in only one."""
-        places: dict[tuple[str, int, str], list[Entry]] = {}
+        places: dict[tuple[str, int, str], list[DeclaredTest]] = {}
         for entry in self._entries():
-            places.setdefault((entry.module.path, entry.test.line, entry.test.name), []).append(
-                entry
-            )
+            place = entry.module.path, entry.test.line, entry.test.name
+            places.setdefault(place, []).append(entry)
         for (path, line, _), entries in sorted(places.items()):
             results = [self._result(entry) for entry in entries]
             if any(result not in (None, "ignored") for result in results):
                 self.ran.append((self._sources.snapshot.absolute(path), line))
                 continue
-            causes: list[tuple[GapReason, str] | None] = [
-                ("ignored", "marked #[ignore]") if result else self._why_not(entry)
+            causes = [
+                _IGNORED if result else self._why_not(entry)
                 for entry, result in zip(entries, results, strict=True)
             ]
             known = [(cause, e) for cause, e in zip(causes, entries, strict=True) if cause]
             if len(known) == len(entries):
-                (reason, detail), entry = min(known, key=lambda each: _rank(each[0][0]))
-                self._miss(entry.name, path, line, reason, detail, entry.target)
+                cause, entry = min(known, key=lambda each: _rank(each[0].reason))
+                self._miss(entry.name, path, line, cause, entry.target)
         for path in orphans(
             self._sources.snapshot, self._package.folder, self.modules, self._own_files, compiled
         ):
             facts = self._sources.facts(path)
             for test in self._tests(facts) if facts else ():
-                detail = "never compiled: no target or `mod` declaration leads to the file"
-                self._miss(test.name, path, test.line, "never-compiled", detail, None)
+                self._miss(test.name, path, test.line, _NEVER_COMPILED, None)
 
     def doc_example(self, target: Target) -> tuple[str, int] | None:
         found = ((m.path, m.facts.doc_example) for m in self.modules.get(target, ()))
         return next(((self._sources.snapshot.absolute(p), line) for p, line in found if line), None)
 
     def _miss(
-        self, name: str, path: str, line: int, reason: GapReason, detail: str, target: Target | None
+        self, name: str, path: str, line: int, cause: Obstacle, target: Target | None
     ) -> None:
         self.gaps.append(
             NotRun(
@@ -96,9 +99,10 @@ class RollCall:
                 package=self._package.name,
                 path=self._sources.snapshot.absolute(path),
                 line=line,
-                reason=reason,
-                detail=detail,
-                severity="info" if reason in ("platform", "ignored") else "warning",
+                reason=cause.reason,
+                detail=cause.detail,
+                features=dict(cause.features),
+                severity="info" if cause.reason in ("platform", "ignored") else "warning",
                 target=f"{target.kind} {target.name}" if target else None,
             )
         )
@@ -126,11 +130,11 @@ class RollCall:
         macros = self._test_macros.union(facts.test_macros)
         return facts.tests + [test for macro, test in facts.invocations if macro in macros]
 
-    def _entries(self) -> Iterator[Entry]:
+    def _entries(self) -> Iterator[DeclaredTest]:
         for target, modules in self.modules.items():
             for module in modules:
                 for test in self._tests(module.facts):
-                    yield Entry("::".join((*module.names, test.name)), test, module, target)
+                    yield DeclaredTest("::".join((*module.names, test.name)), test, module, target)
 
     @cached_property
     def _by_segment(self) -> dict[tuple[str, str], dict[str, list[str]]]:
@@ -141,7 +145,7 @@ class RollCall:
                     index.setdefault(key, {}).setdefault(segment, []).append(name)
         return index
 
-    def _result(self, entry: Entry) -> str | None:
+    def _result(self, entry: DeclaredTest) -> str | None:
         """A macro may put modules in front of a test's name, or cases behind it."""
         execution = self._execution(entry.target)
         results = execution.results or {}
@@ -157,7 +161,7 @@ class RollCall:
         found = (results[name] for name in near if wanted in f"::{name}::")
         return min(found, key=lambda result: result == "ignored", default=None)
 
-    def _is_shadowed(self, entry: Entry, execution: Execution) -> bool:
+    def _is_shadowed(self, entry: DeclaredTest, execution: Execution) -> bool:
         """Whether a result under this name would be that of a namesake behind another cfg."""
         if entry.module.guessed:
             return bool(execution.compiled) and entry.module.path not in execution.compiled
@@ -183,34 +187,35 @@ class RollCall:
         active = build.cfgs.union(map(feature_atom, build.features), ["test"])
         return Setting(active, package.features, "\n".join(texts))
 
-    def _why_not(self, entry: Entry) -> tuple[GapReason, str] | None:
+    def _why_not(self, entry: DeclaredTest) -> Obstacle | None:
         """None where the run's own report explains it: a filter, or a binary that broke off."""
         target, execution = entry.target, self._execution(entry.target)
         blocked = obstacle(entry.module.conditions + entry.test.conditions, self._setting)
-        if blocked and blocked[0] != "feature":
+        if blocked and blocked.reason != "feature":
             return blocked
         if entry.test.nested:
-            return "nested", "declared inside a function, where the harness cannot reach it"
+            return Obstacle(
+                "nested", "declared inside a function, where the harness cannot reach it"
+            )
         if not has_harness(self._package.manifest_path, target.kind, target.name):
             own = entry.test.plain and not entry.module.guessed
-            return (
-                ("no-harness", f"{target.kind} `{target.name}` has harness = false")
-                if own
-                else None
-            )
+            detail = f"{target.kind} `{target.name}` has harness = false"
+            return Obstacle("no-harness", detail) if own else None
         if execution.results is None:
             if not target.test:
-                return "test-false", _untested(target)
+                return Obstacle("test-false", _untested(target))
             off = [name for name in target.required_features if name not in self.build.features]
             if off:
                 names = ", ".join(f"`{name}`" for name in off)
-                return "required-features", f"its target has required-features {names}"
+                return Obstacle("required-features", f"its target has required-features {names}")
         if blocked or not execution.whole:
             return blocked
         if entry.module.guessed and entry.module.path not in execution.compiled:
-            return "platform", "a macro declares its module, and left it out of this build"
+            return Obstacle(
+                "platform", "a macro declares its module, and left it out of this build"
+            )
         if entry.test.plain and not entry.module.guessed:
-            return "unknown", "its binary did not list it"
+            return Obstacle("unknown", "its binary did not list it")
         return None
 
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from workbench.core.text import count
 from workbench.core.tool import Context
+from workbench.proof.findings import Finding, ProofCode, some
 from workbench.runners.cargo.census.facts import Sources
-from workbench.runners.cargo.census.report import is_acknowledged
+from workbench.runners.cargo.census.policy import gap_policy
 from workbench.runners.cargo.evidence.content import Snapshot
-from workbench.runners.cargo.findings import Code, Finding, some
 from workbench.runners.cargo.workspace.discovery import MANIFEST, TEST_DATA_FOLDERS
 
 _NOT_CODE = TEST_DATA_FOLDERS | {"tests", "template", "templates", "node_modules"}
@@ -20,7 +20,7 @@ class Written(NamedTuple):
     line: int
 
 
-class Outsider(NamedTuple):
+class NonMember(NamedTuple):
     files: Snapshot
     folder: str
     sources: list[str]
@@ -35,7 +35,7 @@ class Outsider(NamedTuple):
             for path in self.sources
             if (facts := sources.facts(path))
             for test in facts.tests
-            if not is_acknowledged(context, files.root, files.absolute(path), test.name)
+            if not gap_policy(context, files.root).accepts(files.absolute(path), test.name)
         ]
 
     def finding(self, tests: list[Written], remedy: str) -> Finding:
@@ -45,13 +45,13 @@ class Outsider(NamedTuple):
             f"{remedy}, or ask the user to list it under cargo.acknowledged_gaps."
         )
         name, path, line = tests[0]
-        return Finding(Code.TESTS_NOT_RUN, "error", message, path, line, test=name)
+        return Finding(ProofCode.TESTS_NOT_RUN, "error", message, path, line, test=name)
 
 
-def outsiders_of(files: Snapshot, member_folders: Container[str]) -> list[Outsider]:
+def non_members_of(files: Snapshot, member_folders: Container[str]) -> list[NonMember]:
     """Test data and vendored crates are left out."""
     return [
-        Outsider(files, folder, sources)
+        NonMember(files, folder, sources)
         for folder, sources in sorted(files.sources_by_package.items())
         if folder != "."
         and folder not in member_folders

@@ -5,10 +5,10 @@ import re
 from collections.abc import Container, Iterable, Iterator, Mapping
 
 from workbench.languages.rust.crate_files import CrateFile
+from workbench.proof.census import NotRun
 from workbench.runners.cargo.census.facts import Sources
 from workbench.runners.cargo.census.modules import target_modules
 from workbench.runners.cargo.evidence.content import Snapshot
-from workbench.runners.cargo.results import NotRun
 from workbench.runners.cargo.workspace.discovery import TEST_DATA_FOLDERS
 from workbench.runners.cargo.workspace.manifest import read_text
 from workbench.runners.cargo.workspace.metadata import Package, Target

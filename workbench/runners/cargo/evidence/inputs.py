@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator
 from workbench.core.tool import Context
 from workbench.runners.cargo.evidence.content import Snapshot
 from workbench.runners.cargo.evidence.record import newest_record
-from workbench.runners.cargo.workspace.layout import Crate, Layout, crates_of, is_inert
+from workbench.runners.cargo.workspace.layout import Crate, CrateGraph, crates_of, is_inert
 from workbench.runners.cargo.workspace.metadata import Metadata
 
 
-def current_layout(context: Context, metadata: Metadata, files: Snapshot) -> Layout:
+def current_layout(context: Context, metadata: Metadata, files: Snapshot) -> CrateGraph:
     """Today's crates, with what the last run saw them read."""
     crates = newest_record(context, files.root).crates
     compiled = ((crate.folder, path) for crate in crates for path in crate.inputs)
-    return Layout(crates_with_inputs(metadata, files, compiled))
+    return CrateGraph(crates_with_inputs(metadata, files, compiled))
 
 
 def crates_with_inputs(
@@ -22,7 +22,7 @@ def crates_with_inputs(
 ) -> list[Crate]:
     """`compiled` pairs a crate's folder with a file that a build read for it."""
     crates = crates_of(metadata)
-    layout = Layout(crates)
+    layout = CrateGraph(crates)
     inputs: dict[str, set[str]] = {crate.folder: set() for crate in crates}
     for folder, path in (*compiled, *_mentioned(layout, files)):
         if folder not in inputs:
@@ -40,7 +40,7 @@ def crates_with_inputs(
     return crates
 
 
-def _mentioned(layout: Layout, files: Snapshot) -> Iterator[tuple[str, str]]:
+def _mentioned(layout: CrateGraph, files: Snapshot) -> Iterator[tuple[str, str]]:
     """rustc does not know what a test opens at run time, but the sources mostly name it."""
     for source, seen in files.files.items():
         if seen.mentions and (owner := layout.owner(source)):

@@ -12,29 +12,14 @@ from workbench.core.tool import Context
 from workbench.core.wire import encode_line
 from workbench.journal import cargo_runs
 from workbench.journal.database import Journal
-from workbench.runners.cargo.findings import Finding
-from workbench.runners.cargo.results import NotRun, TestReport
+from workbench.proof.evidence import Proof
+from workbench.proof.findings import Finding
+from workbench.runners.cargo.results import TestReport
 from workbench.runners.cargo.workspace.layout import Crate
 
-RUNS_CONSIDERED = 100
-MOST_HASHES = 300_000
+MAX_RUNS = 100
+MAX_HASHES = 300_000
 FORMAT = 1
-
-
-class Proof(Record):
-    """What one run showed of one member. A check is "test", "doc", "check", "clippy" or "fmt"."""
-
-    passed: list[str] = []
-    """The checks that ran whole and passed."""
-    failed: list[str] = []
-    gaps: list[NotRun] | None = None
-    """The tests that a whole run missed, those that are only info aside."""
-    left_out: list[str] = []
-    """The tests that a whole run took for another platform's or build's."""
-    ran: list[str] = []
-    """The tests that a narrowed run reached, as `test_key` names them."""
-    reach: list[str] = []
-    """The flags that stand for tests which a plain run leaves out, and this one took in."""
 
 
 class RunRecord(Record):
@@ -67,11 +52,7 @@ class Run(NamedTuple):
     record: RunRecord
 
 
-def test_key(path: str, line: int) -> str:
-    return f"{path}:{line}"
-
-
-class History:
+class RunHistory:
     """Records never change, so each is decoded once."""
 
     def __init__(self) -> None:
@@ -81,13 +62,13 @@ class History:
     def latest(self, journal: Journal, root: Path) -> list[Run]:
         with self._lock:
             known, runs, hashes = self._runs.get(root, {}), {}, 0
-            for run_id in cargo_runs.latest_ids(journal, printable(str(root)), RUNS_CONSIDERED):
+            for run_id in cargo_runs.latest_ids(journal, printable(str(root)), MAX_RUNS):
                 run = known.get(run_id) or _decode(cargo_runs.read_run(journal, run_id))
                 if run is None:
                     # It may be a failure, so what lies before it proves nothing.
                     break
                 runs[run_id] = run
-                if (hashes := hashes + len(run.record.files)) > MOST_HASHES:
+                if (hashes := hashes + len(run.record.files)) > MAX_HASHES:
                     break
             self._runs[root] = runs
             return list(runs.values())
@@ -110,7 +91,7 @@ def _decode(stored: cargo_runs.StoredRun | None) -> Run | None:
 
 def latest_runs(context: Context, root: Path) -> list[Run]:
     """Newest first."""
-    return context.resources.get(History).latest(context.resources.get(Journal), root)
+    return context.resources.get(RunHistory).latest(context.resources.get(Journal), root)
 
 
 def newest_record(context: Context, root: Path) -> RunRecord:

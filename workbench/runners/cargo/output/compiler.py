@@ -7,15 +7,17 @@ from pathlib import Path
 
 import msgspec
 
-from workbench.runners.cargo.findings import Code, Finding
+from workbench.proof.findings import Finding, ProofCode
+from workbench.runners.cargo.findings import Code
+from workbench.proof.findings import ProofCode
 from workbench.runners.cargo.output.frames import project_path
 from workbench.runners.cargo.workspace.metadata import Target
 
-MOST_CHARACTERS = 1200
+MAX_MESSAGE_CHARACTERS = 1200
 _TALLY = re.compile(r"aborting due to|\d+ warnings? emitted")
 
 
-class Span(msgspec.Struct):
+class SourceSpan(msgspec.Struct):
     file_name: str
     line_start: int
     column_start: int
@@ -26,19 +28,19 @@ class Span(msgspec.Struct):
 
 
 class Expansion(msgspec.Struct):
-    span: Span
+    span: SourceSpan
 
 
 class ErrorCode(msgspec.Struct):
     code: str
 
 
-class Report(msgspec.Struct):
+class CompilerReport(msgspec.Struct):
     message: str
     level: str
     code: ErrorCode | None = None
-    spans: list[Span] = []
-    children: "list[Report]" = []
+    spans: list[SourceSpan] = []
+    children: "list[CompilerReport]" = []
 
 
 class Profile(msgspec.Struct):
@@ -52,7 +54,7 @@ class Message(msgspec.Struct):
     package_id: str = ""
     manifest_path: str = ""
     target: Target | None = None
-    message: Report | None = None
+    message: CompilerReport | None = None
     profile: Profile = msgspec.field(default_factory=Profile)
     features: list[str] = []
     filenames: list[str] = []
@@ -64,7 +66,7 @@ class Message(msgspec.Struct):
 
 
 _MESSAGE = msgspec.json.Decoder(Message)
-_BARE_REPORT = msgspec.json.Decoder(Report)
+_BARE_REPORT = msgspec.json.Decoder(CompilerReport)
 
 
 def decode_message(line: bytes) -> Message | None:
@@ -79,7 +81,7 @@ def decode_message(line: bytes) -> Message | None:
         return None
 
 
-def finding_of(report: Report, root: Path, package: str | None) -> Finding | None:
+def finding_of(report: CompilerReport, root: Path, package: str | None) -> Finding | None:
     """None for notes and for rustc's closing tallies."""
     is_error = report.level.startswith("error")
     if not (is_error or report.level == "warning") or _TALLY.match(report.message):
@@ -94,9 +96,9 @@ def finding_of(report: Report, root: Path, package: str | None) -> Finding | Non
         text += "".join(f"\n{child.message[-500:]}" for child in report.children[-3:])
     suggestion = next(_suggestions(report), None)
     return Finding(
-        Code.COMPILE_FAILED if is_error else Code.COMPILER_WARNING,
+        ProofCode.COMPILE_FAILED if is_error else Code.COMPILER_WARNING,
         "error" if is_error else "info",
-        text[:MOST_CHARACTERS] + (f"\nhelp: {suggestion}" if suggestion else ""),
+        text[:MAX_MESSAGE_CHARACTERS] + (f"\nhelp: {suggestion}" if suggestion else ""),
         path,
         line,
         column,
@@ -106,18 +108,18 @@ def finding_of(report: Report, root: Path, package: str | None) -> Finding | Non
     )
 
 
-def _places(report: Report, root: Path) -> Iterator[tuple[str, int, int]]:
+def _places(report: CompilerReport, root: Path) -> Iterator[tuple[str, int, int]]:
     """A primary span may lie in the standard library: the macro's caller is the place then."""
     own = sorted(report.spans, key=lambda span: not span.is_primary)
     for first in (*own, *(span for child in report.children for span in child.spans)):
-        span: Span | None = first
+        span: SourceSpan | None = first
         while span:
             if path := project_path(span.file_name, root):
                 yield os.path.normpath(path), span.line_start, span.column_start
             span = span.expansion.span if span.expansion else None
 
 
-def _suggestions(report: Report) -> Iterator[str]:
+def _suggestions(report: CompilerReport) -> Iterator[str]:
     helps = (c for c in report.children if c.level == "help" and "further info" not in c.message)
     for child in sorted(helps, key=lambda child: not child.spans):
         pieces = [
@@ -125,4 +127,4 @@ def _suggestions(report: Report) -> Iterator[str]:
         ]
         if "to override `-D" not in child.message:
             code = ", ".join(f"`{piece}`" for piece in pieces[:3])
-            yield (f"{child.message}: {code}" if code else child.message)[:MOST_CHARACTERS]
+            yield (f"{child.message}: {code}" if code else child.message)[:MAX_MESSAGE_CHARACTERS]

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from workbench.core.capture import HeadAndTail
 
-MOST_NAMES = 1_000_000
-MOST_EVENTS = 1000
-MOST_DETAILS = 200
-DETAIL_BYTES = 16 * 1024
+MAX_NAMES = 1_000_000
+MAX_EVENTS = 1000
+MAX_DETAILS = 200
+MAX_DETAIL_BYTES = 16 * 1024
 
 _ANNOUNCEMENT = re.compile(r"running (\d{1,9}) tests?")
 _SUMMARY = re.compile(
@@ -38,7 +38,7 @@ class Tally(NamedTuple):
         return sum(self[:4])
 
 
-class Outcome(NamedTuple):
+class BinaryOutcome(NamedTuple):
     tally: Tally
     announced: int | None
     """None when the binary printed no counts at all."""
@@ -46,7 +46,7 @@ class Outcome(NamedTuple):
     """Why the counts cannot be taken as complete."""
 
 
-class Section:
+class BinaryOutput:
     def __init__(self) -> None:
         self.results: dict[str, str] = {}
         """ok, FAILED or ignored by test name; empty where other output came between."""
@@ -62,11 +62,11 @@ class Section:
 
     def feed(self, line: str) -> None:
         if self._listing is not None:
-            if line.startswith("    ") and len(self._listing) < MOST_NAMES:
+            if line.startswith("    ") and len(self._listing) < MAX_NAMES:
                 self._listing.append(line[4:])
             elif line:
                 listing, self._listing = self._listing, None
-                if _SUMMARY.match(line) and len(self._listed) < MOST_EVENTS:
+                if _SUMMARY.match(line) and len(self._listed) < MAX_EVENTS:
                     self._listed.append(listing)
                     self._detail, self._replaying = None, False
         if not self._is_protocol(line) and line:
@@ -82,7 +82,7 @@ class Section:
             if match := _ANNOUNCEMENT.fullmatch(line):
                 self._note(int(match[1]))
                 return True
-            if " ..." in line and len(self.results) < MOST_NAMES:
+            if " ..." in line and len(self.results) < MAX_NAMES:
                 for match in _RESULT.finditer(line):
                     if not self.results.get(match[1]) or (match[2] and not self._replaying):
                         self.results[match[1]] = match[2] or ""
@@ -103,16 +103,16 @@ class Section:
         return False
 
     def _note(self, event: int | Tally) -> None:
-        if len(self._events) >= MOST_EVENTS:
+        if len(self._events) >= MAX_EVENTS:
             self._events.pop()
         self._events.append(event)
 
     def _collect(self, name: str) -> None:
         self._detail = None
-        if len(self._details) < MOST_DETAILS:
-            self._detail = self._details.setdefault(name, HeadAndTail(DETAIL_BYTES))
+        if len(self._details) < MAX_DETAILS:
+            self._detail = self._details.setdefault(name, HeadAndTail(MAX_DETAIL_BYTES))
 
-    def absorb(self, later: "Section") -> None:
+    def absorb(self, later: "BinaryOutput") -> None:
         """Take back what followed a header that turned out to be a test's own output."""
         self.results |= later.results
         self._events += later._events
@@ -127,7 +127,7 @@ class Section:
     def names_with_detail(self) -> list[str]:
         return list(self._details)
 
-    def failures(self, outcome: Outcome) -> list[str]:
+    def failures(self, outcome: BinaryOutcome) -> list[str]:
         """libtest's closing list where it fits the count, else the tests seen to fail."""
         if not (outcome.problem or outcome.tally.failed):
             return []
@@ -136,11 +136,11 @@ class Section:
                 return listed
         return [name for name, result in self.results.items() if result == "FAILED"]
 
-    def outcome(self, *, several_blocks: bool, names_expected: bool) -> Outcome:
+    def outcome(self, *, several_blocks: bool, names_expected: bool) -> BinaryOutcome:
         """A binary has one block: its first announcement and last summary. rustdoc has several."""
         blocks = self._blocks(several_blocks)
         if not blocks:
-            return Outcome(Tally(), None, None)
+            return BinaryOutcome(Tally(), None, None)
         announced = sum(number for number, _ in blocks)
         tallies = [tally for _, tally in blocks if tally]
         tally = Tally(*map(sum, zip(*tallies, strict=True)))
@@ -149,13 +149,13 @@ class Section:
             problem = "printed no summary"
         elif any(each and each.total != number for number, each in blocks):
             problem = f"ended with a summary of {tally.total:,}"
-        elif names_expected and 0 < len(self.results) < min(announced, MOST_NAMES):
+        elif names_expected and 0 < len(self.results) < min(announced, MAX_NAMES):
             problem = f"named only {len(self.results):,}"
         if problem:
             seen = list(self.results.values())
             passed, failed, ignored = map(seen.count, ("ok", "FAILED", "ignored"))
             tally = Tally(min(passed, announced), min(failed, announced), min(ignored, announced))
-        return Outcome(tally, announced, problem)
+        return BinaryOutcome(tally, announced, problem)
 
     def _blocks(self, several: bool) -> list[tuple[int, Tally | None]]:
         blocks: list[tuple[int, Tally | None]] = []

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from workbench.runners.cargo.output.frames import project_path
 
-MOST_LINES = 20
-MOST_CHARACTERS = 1500
+MAX_LINES = 20
+MAX_MESSAGE_CHARACTERS = 1500
 
 _PANIC = re.compile(
     r"^thread '.*?'(?: \(\d+\))? panicked at (?:'(.*)', )?(.+):(\d+):(\d+):?$", re.M
@@ -42,8 +42,8 @@ def read_failure(name: str, output: str, *bases: str | Path) -> Failure:
     else:
         text = output
     lines = [line for line in _BACKTRACE.sub("", text).split("\n") if line.strip()]
-    lines = lines[:MOST_LINES] if panics or "error[" in text else lines[-MOST_LINES:]
-    message = "\n".join(lines)[:MOST_CHARACTERS]
+    lines = lines[:MAX_LINES] if panics or "error[" in text else lines[-MAX_LINES:]
+    message = "\n".join(lines)[:MAX_MESSAGE_CHARACTERS]
     if doctest := DOCTEST_NAME.fullmatch(name):
         # A doctest's panic counts lines in the generated program.
         return Failure(message, project_path(doctest[1], *bases), int(doctest[3]))

@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from workbench.core.diagnostics import Fault
-from workbench.runners.cargo.findings import Code, Finding, has_error
-from workbench.runners.cargo.output.cargo_errors import explain
+from workbench.proof.findings import Finding, ProofCode, has_error
+from workbench.runners.cargo.findings import Code
+from workbench.proof.findings import ProofCode
 from workbench.runners.cargo.output.compiler import decode_message, finding_of
 from workbench.runners.cargo.output.frames import project_path
-from workbench.runners.cargo.output.libtest import Section
+from workbench.runners.cargo.output.libtest import BinaryOutput
 from workbench.runners.cargo.output.panics import read_failure
-from workbench.runners.cargo.output.transcript import ESCAPES, LONGEST_LINE
+from workbench.runners.cargo.output.transcript import ESCAPES, MAX_LINE_BYTES
+from workbench.runners.cargo.workspace.cargo_errors import explain
 
 _ERROR = re.compile(r"^error(?:\[(\w+)\])?: (.+)((?:\n(?!error|warning).+){0,200})", re.M)
 _PLACE = re.compile(r"^ *(?:-->|:::) (.+?):(\d{1,9}):(\d{1,9})$", re.M)
@@ -23,14 +25,14 @@ _HEADER = re.compile(r" +(Running|Doc-tests) ")
 
 def read_pasted(output: str, root: Path, check_cancelled: Callable[[], None]) -> list[Finding]:
     findings: list[Finding] = []
-    sections, plain = [Section()], []
+    sections, plain = [BinaryOutput()], []
     for line in ESCAPES.sub("", output).split("\n"):
         check_cancelled()
         message = decode_message(line.strip().encode(errors="replace"))
         if message is None:
-            line = line.rstrip("\r")[:LONGEST_LINE].encode(errors="replace").decode()
+            line = line.rstrip("\r")[:MAX_LINE_BYTES].encode(errors="replace").decode()
             if _HEADER.match(line):
-                sections.append(Section())
+                sections.append(BinaryOutput())
             sections[-1].feed(line)
             plain.append(line)
         elif message.message and (found := finding_of(message.message, root, None)):
@@ -44,17 +46,17 @@ def read_pasted(output: str, root: Path, check_cancelled: Callable[[], None]) ->
     return list(dict.fromkeys(findings))
 
 
-def _test_failures(section: Section, root: Path) -> Iterator[Finding]:
+def _test_failures(section: BinaryOutput, root: Path) -> Iterator[Finding]:
     outcome = section.outcome(several_blocks=True, names_expected=False)
     names = section.failures(outcome) if outcome.announced else section.names_with_detail()
     for name in names:
         failure = read_failure(name, section.detail(name), root)
         message = f"{name} failed: {failure.message or 'it printed nothing.'}"
-        yield Finding(Code.TESTS_FAILED, "error", message, *failure[1:], test=name)
+        yield Finding(ProofCode.TESTS_FAILED, "error", message, *failure[1:], test=name)
     if outcome.problem:
         ended = f" It ended with {section.exit}." if section.exit else ""
         message = f"A test binary announced {outcome.announced} and {outcome.problem}.{ended}"
-        yield Finding(Code.INCOMPLETE_TEST_OUTPUT, "error", message)
+        yield Finding(ProofCode.INCOMPLETE_TEST_OUTPUT, "error", message)
 
 
 def _compiler_errors(text: str, root: Path) -> Iterator[Finding]:
@@ -72,7 +74,7 @@ def _compiler_errors(text: str, root: Path) -> Iterator[Finding]:
         label, hint = _LABEL.search(body), _HELP.search(body)
         message = (f"[{code}] " if code else "") + title + (f": {label[1]}" if label else "")
         yield Finding(
-            Code.COMPILE_FAILED,
+            ProofCode.COMPILE_FAILED,
             "error",
             message + (f"\nhelp: {hint[1]}" if hint else ""),
             path,

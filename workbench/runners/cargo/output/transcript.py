@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.core.capture import HeadAndTail
-from workbench.runners.cargo.findings import Finding
+from workbench.proof.findings import Finding
 from workbench.runners.cargo.output.compiler import Message, decode_message, finding_of
-from workbench.runners.cargo.output.libtest import Section
+from workbench.runners.cargo.output.libtest import BinaryOutput
 from workbench.runners.cargo.workspace.metadata import Package, Target
 
-MOST_FINDINGS = 2000
-LONGEST_LINE = 4096
+MAX_FINDINGS = 2000
+MAX_LINE_BYTES = 4096
 ESCAPES = re.compile(r"\x1b(?:\[[0-9;]*[A-Za-z]|\(B)")
 
 # A binary that exits mid-line leaves its last words in front of the next header.
@@ -28,7 +28,7 @@ class Suite(NamedTuple):
     package: Package
     target: Target
     is_doc: bool
-    section: Section
+    section: BinaryOutput
 
     @property
     def kind(self) -> str:
@@ -73,8 +73,8 @@ class Transcript:
         if self.built is None and (message := decode_message(raw)):
             self._take(message)
             return
-        if len(raw) > LONGEST_LINE:
-            raw = raw[: LONGEST_LINE // 2] + raw[-LONGEST_LINE // 2 :]
+        if len(raw) > MAX_LINE_BYTES:
+            raw = raw[: MAX_LINE_BYTES // 2] + raw[-MAX_LINE_BYTES // 2 :]
         line = raw.decode(errors="replace").removesuffix("\r")
         if "\x1b" in line:
             line = ESCAPES.sub("", line)
@@ -93,7 +93,7 @@ class Transcript:
             self.built = message.success
         elif message.message:
             found = finding_of(message.message, self._root, member.name if member else None)
-            if found and (found.severity == "error" or len(self.findings) < MOST_FINDINGS):
+            if found and (found.severity == "error" or len(self.findings) < MAX_FINDINGS):
                 # --all-targets compiles a file twice, and so says everything twice.
                 key = (found.path, found.line, found.column, found.message)
                 self.findings.setdefault(key, found)
@@ -104,9 +104,9 @@ class Transcript:
 
     def _starts_suite(self, line: str) -> bool:
         if (match := _RUNNING.search(line)) and (found := self._binary(match[1])):
-            suite = Suite(*found, False, Section())
+            suite = Suite(*found, False, BinaryOutput())
         elif (match := _DOC_TESTS.search(line)) and (found := self._library(match[1])):
-            suite = Suite(*found, True, Section())
+            suite = Suite(*found, True, BinaryOutput())
         else:
             return False
         if self.suites:

@@ -3,17 +3,17 @@
 from collections.abc import Iterable
 
 from workbench.core.text import count
-from workbench.runners.cargo.findings import Finding, has_error
-from workbench.runners.cargo.results import StepName
-from workbench.runners.cargo.running.job import Invocation, Job
+from workbench.proof.findings import Finding, has_error
+from workbench.runners.cargo.results import Check, StepName
+from workbench.runners.cargo.running.job import CargoJob, Invocation
 
-MOST_SHOWN = {"error": 50, "info": 10}
+MAX_SHOWN = {"error": 50, "info": 10}
 
 
 def limited(findings: Iterable[Finding]) -> list[Finding]:
     """Errors first, and of each kind the first few and how many more there are."""
     found, kept = list(findings), []
-    for severity, limit in MOST_SHOWN.items():
+    for severity, limit in MAX_SHOWN.items():
         alike = [finding for finding in found if finding.severity == severity]
         kept += alike[:limit]
         if rest := alike[limit:]:
@@ -22,7 +22,7 @@ def limited(findings: Iterable[Finding]) -> list[Finding]:
     return kept
 
 
-def build_findings(job: Job, invocation: Invocation) -> list[Finding]:
+def build_findings(job: CargoJob, invocation: Invocation) -> list[Finding]:
     """What the compiler said, and cargo's own words if that does not explain a failure."""
     transcript = invocation.transcript
     findings = limited(transcript.findings.values())
@@ -40,9 +40,9 @@ def compile_summary(invocation: Invocation, findings: list[Finding]) -> str:
     return f"{count(errors, 'error')}, {count(severities.count('info'), 'warning')}"
 
 
-def compile_step(job: Job, step: StepName, argv: list[str]) -> bool:
+def compile_step(job: CargoJob, step: StepName, argv: list[str]) -> bool:
     job.begin(step)
     invocation = job.run(step, argv)
     findings = build_findings(job, invocation)
-    job.settle("check", findings)
+    job.settle(Check.COMPILES, findings)
     return job.end(step, findings, compile_summary(invocation, findings))

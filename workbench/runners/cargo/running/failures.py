@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 from workbench.core import process
 from workbench.core.text import count
+from workbench.proof.findings import Finding, ProofCode, some
 from workbench.runners.cargo.census.facts import Sources
 from workbench.runners.cargo.census.modules import target_modules
-from workbench.runners.cargo.findings import Code, Finding, some
-from workbench.runners.cargo.output.libtest import Outcome
+from workbench.runners.cargo.output.libtest import BinaryOutcome
 from workbench.runners.cargo.output.panics import DOCTEST_NAME, read_failure
 from workbench.runners.cargo.output.transcript import Suite
 from workbench.runners.cargo.results import TargetStatus
-from workbench.runners.cargo.running.job import Job
+from workbench.runners.cargo.running.job import CargoJob
 
 
-class Judged(NamedTuple):
+class JudgedSuite(NamedTuple):
     suite: Suite
-    outcome: Outcome
+    outcome: BinaryOutcome
     status: TargetStatus
     failures: list[str]
 
@@ -31,7 +31,7 @@ class WrittenTest(NamedTuple):
     """No cfg, macro or filter could have kept it out of the run."""
 
 
-def failure_findings(job: Job, judged: Judged, sources: Sources) -> Iterator[Finding]:
+def failure_findings(job: CargoJob, judged: JudgedSuite, sources: Sources) -> Iterator[Finding]:
     suite, _, status, failures = judged
     package, section = suite.package, suite.section
     for name in failures:
@@ -41,7 +41,7 @@ def failure_findings(job: Job, judged: Judged, sources: Sources) -> Iterator[Fin
         text = failure.message or "It printed nothing."
         message = f"{name} failed in {package.name}: {text}\nRerun: {rerun}"
         yield Finding(
-            Code.TESTS_FAILED,
+            ProofCode.TESTS_FAILED,
             "error",
             message,
             *place,
@@ -51,11 +51,11 @@ def failure_findings(job: Job, judged: Judged, sources: Sources) -> Iterator[Fin
         )
     if status == "unfinished":
         code, problem = (
-            Code.INCOMPLETE_TEST_OUTPUT,
+            ProofCode.INCOMPLETE_TEST_OUTPUT,
             _unfinished(judged, _written(job, suite, sources)),
         )
     elif status == "failed" and not failures:
-        code, problem = Code.TESTS_FAILED, f"failed ({section.exit or 'no test was named'})."
+        code, problem = ProofCode.TESTS_FAILED, f"failed ({section.exit or 'no test was named'})."
     else:
         return
     rerun = _rerun(job, suite, None)
@@ -64,7 +64,7 @@ def failure_findings(job: Job, judged: Judged, sources: Sources) -> Iterator[Fin
     yield Finding(code, "error", message, suite.target.src_path, package=package.name, rerun=rerun)
 
 
-def _unfinished(judged: Judged, written: Iterable[WrittenTest]) -> str:
+def _unfinished(judged: JudgedSuite, written: Iterable[WrittenTest]) -> str:
     outcome, section = judged.outcome, judged.suite.section
     if outcome.announced is None:
         return (
@@ -81,7 +81,7 @@ def _unfinished(judged: Judged, written: Iterable[WrittenTest]) -> str:
     )
 
 
-def _written(job: Job, suite: Suite, sources: Sources) -> Iterator[WrittenTest]:
+def _written(job: CargoJob, suite: Suite, sources: Sources) -> Iterator[WrittenTest]:
     for module in () if suite.is_doc else target_modules(sources, suite.package, suite.target):
         for test in module.facts.tests:
             always = test.plain and {*module.conditions, *test.conditions} <= {"test"}
@@ -90,7 +90,7 @@ def _written(job: Job, suite: Suite, sources: Sources) -> Iterator[WrittenTest]:
 
 
 def _definition(
-    job: Job, suite: Suite, name: str, sources: Sources
+    job: CargoJob, suite: Suite, name: str, sources: Sources
 ) -> tuple[str, int | None, None]:
     """Where a test that failed without a panic is written."""
     for test in _written(job, suite, sources):
@@ -105,7 +105,7 @@ def name_filter(name: str) -> str:
     return (doctest[2] or os.path.basename(doctest[1])).split(" ")[0] if doctest else name
 
 
-def _rerun(job: Job, suite: Suite, name: str | None) -> str:
+def _rerun(job: CargoJob, suite: Suite, name: str | None) -> str:
     """With the features that the package really had, which other members may have turned on."""
     package = suite.package
     built = [unit.message for unit in job.units if unit.message.package_id == package.id]

@@ -24,7 +24,7 @@ from workbench.runners.cargo.workspace.metadata import Metadata
 _RERUN = re.compile(r"^cargo::?rerun-if-(env-)?changed=(.*)$", re.M)
 
 
-class Unit(NamedTuple):
+class BuiltUnit(NamedTuple):
     """Something that cargo built or reused, and the files that went into it."""
 
     message: Message
@@ -40,7 +40,7 @@ class Unit(NamedTuple):
 
 def units_of(
     messages: list[Message], metadata: Metadata, now: Snapshot, started_ns: int
-) -> Iterator[Unit]:
+) -> Iterator[BuiltUnit]:
     folders = {m.package_id: os.path.dirname(m.manifest_path) for m in messages if m.manifest_path}
     generated = {message.out_dir for message in messages if message.out_dir}
     registries = (cargo_home() / "registry", cargo_home() / "git")
@@ -62,7 +62,9 @@ def units_of(
             made = os.stat(product).st_mtime_ns
             sources = {os.path.relpath(p, now.root) for p in paths if not p.startswith(foreign)}
             reused = made < started_ns if message.out_dir else message.fresh
-            yield Unit(message, folder, product, made, reused, frozenset(sources), whole_package)
+            yield BuiltUnit(
+                message, folder, product, made, reused, frozenset(sources), whole_package
+            )
 
 
 def _script_inputs(named: list[str], folder: str, now: Snapshot) -> Iterator[str]:
@@ -105,7 +107,7 @@ def _alike(one: str, other: str) -> bool:
     )
 
 
-def find_stale(units: list[Unit], now: Snapshot) -> list[Unit]:
+def find_stale(units: list[BuiltUnit], now: Snapshot) -> list[BuiltUnit]:
     """Also notes what each sound unit was built from, for the next run."""
     known = cache.load(now.root, "units", str)
     noted, stale = dict(known), []
@@ -133,7 +135,7 @@ def find_stale(units: list[Unit], now: Snapshot) -> list[Unit]:
     return stale
 
 
-def _arrived_later(unit: Unit, now: Snapshot) -> bool:
+def _arrived_later(unit: BuiltUnit, now: Snapshot) -> bool:
     if any((seen := now.seen(path)) and seen.stamp[2] > unit.made_ns for path in unit.sources):
         return True
     for name in {step for path in unit.sources for step in (Path(path), *Path(path).parents[:-1])}:
@@ -146,7 +148,7 @@ def _arrived_later(unit: Unit, now: Snapshot) -> bool:
     return False
 
 
-def _built_elsewhere(unit: Unit, root: Path) -> bool:
+def _built_elsewhere(unit: BuiltUnit, root: Path) -> bool:
     """Checkouts that share a target folder share binaries. Each names where it was built."""
     if unit.message.out_dir or Path(os.path.realpath(unit.product)).is_relative_to(root):
         return False

@@ -11,14 +11,15 @@ from msgspec.structs import replace
 
 from workbench.core import process
 from workbench.core.diagnostics import Fault, ToolError
-from workbench.core.tool import Context, Progress
+from workbench.core.tool import Context
+from workbench.proof.findings import Finding, ProofCode, has_error, some
 from workbench.runners.cargo.evidence.content import Snapshot
-from workbench.runners.cargo.evidence.record import Proof
-from workbench.runners.cargo.findings import Code, Finding, has_error, some
-from workbench.runners.cargo.output.cargo_errors import explain
+from workbench.runners.cargo.findings import Code
+from workbench.proof.findings import ProofCode
 from workbench.runners.cargo.output.transcript import Transcript
-from workbench.runners.cargo.results import Step, StepName, TestReport
-from workbench.runners.cargo.running.freshness import Unit, find_stale, units_of
+from workbench.runners.cargo.results import Check, Step, StepName, StepProgress, TestReport
+from workbench.runners.cargo.running.freshness import BuiltUnit, find_stale, units_of
+from workbench.runners.cargo.running.proofs import CheckResult, StepResult
 from workbench.runners.cargo.running.request import (
     OUTPUT_FLAGS,
     RunParams,
@@ -27,23 +28,24 @@ from workbench.runners.cargo.running.request import (
     package_flags,
     sort_arguments,
 )
+from workbench.runners.cargo.workspace.cargo_errors import explain
 from workbench.runners.cargo.workspace.discovery import locate, workspace_of
 from workbench.runners.cargo.workspace.metadata import Package, read_members
 from workbench.runners.cargo.workspace.programs import Programs
 
-MOST_OUTPUT_BYTES = 256 * 1024 * 1024
-MOST_OUTPUT_LINES = 3_000_000
+MAX_OUTPUT_BYTES = 256 * 1024 * 1024
+MAX_OUTPUT_LINES = 3_000_000
 
 
 class Invocation(NamedTuple):
     transcript: Transcript
     finished: process.Finished
-    units: list[Unit]
+    units: list[BuiltUnit]
     interruption: Finding | None
     """Why we ended it: the timeout, or endless output."""
 
 
-class Job:
+class CargoJob:
     def __init__(
         self,
         context: Context,
@@ -68,8 +70,8 @@ class Job:
         self.report = TestReport(str(self.root), params.execute, features=params.features)
         self.findings: list[Finding] = []
         self.commands: list[str] = []
-        self.proofs: dict[str, Proof] = {}
-        self.units: list[Unit] = []
+        self.results: list[StepResult] = []
+        self.units: list[BuiltUnit] = []
         self.plan: list[StepName] = []
         self.first_build_ns: int | None = None
         self._step_started = time.monotonic()
@@ -123,7 +125,9 @@ class Job:
 
     def tell(self, step: StepName, activity: str) -> None:
         done, total = (self.plan.index(step), len(self.plan)) if self.plan else (None, None)
-        self.context.progress(Progress(f"{step}: {activity}", done, total))
+        self.context.progress(
+            StepProgress(f"{step}: {activity}", done, total, step=step, activity=activity)
+        )
 
     def end(self, step: StepName, findings: Sequence[Finding], summary: str) -> bool:
         """Note a step's outcome, and say whether it passed."""
@@ -134,17 +138,9 @@ class Job:
         self.tell(step, "passed" if passed else "failed")
         return passed
 
-    def proof(self, package: str) -> Proof:
-        return self.proofs.setdefault(package, Proof())
-
-    def settle(self, check: str, findings: Sequence[Finding]) -> None:
-        """Note a check of the whole selection. A failure says nothing of the members it spares."""
-        blamed = {finding.package for finding in findings if finding.severity == "error"}
-        for name in self.report.packages:
-            if not blamed:
-                self.proof(name).passed.append(check)
-            elif name in blamed or not blamed.issubset(self.report.packages):
-                self.proof(name).failed.append(check)
+    def settle(self, check: Check, findings: Sequence[Finding]) -> None:
+        blamed = frozenset(each.package for each in findings if each.severity == "error")
+        self.results.append(CheckResult(check, blamed))
 
     def run_plain(self, argv: list[str]) -> process.Finished:
         self.commands.append(process.shown(argv))
@@ -167,11 +163,11 @@ class Job:
 
     def _attempt(
         self, argv: list[str], documented: Sequence[Package], tell: Callable[[str], None]
-    ) -> tuple[Invocation, list[Unit]]:
+    ) -> tuple[Invocation, list[BuiltUnit]]:
         transcript = Transcript(self.root, self.metadata.members, documented, tell)
         started_ns = time.time_ns()
-        units: list[Unit] = []
-        stale: list[Unit] = []
+        units: list[BuiltUnit] = []
+        stale: list[BuiltUnit] = []
         size = lines_read = 0
 
         def on_lines(lines: list[bytes]) -> bool:
@@ -184,7 +180,7 @@ class Job:
                     units.extend(units_of(transcript.units, self.metadata, self.before, started_ns))
                     stale.extend(find_stale(units, self.before))
             size, lines_read = size + sum(map(len, lines)), lines_read + len(lines)
-            return bool(stale) or size > MOST_OUTPUT_BYTES or lines_read > MOST_OUTPUT_LINES
+            return bool(stale) or size > MAX_OUTPUT_BYTES or lines_read > MAX_OUTPUT_LINES
 
         finished = self.programs.execute(argv, self.timeout, on_lines)
         where = f" in {transcript.suites[-1].label}" if transcript.suites else ""
@@ -196,7 +192,7 @@ class Job:
                 f"cargo {argv[1]} was stopped{where} after {lines_read:,} lines and "
                 f"{size >> 20} MiB of output. Look for a test that prints without end."
             )
-            interruption = Finding(Code.INCOMPLETE_TEST_OUTPUT, "error", message)
+            interruption = Finding(ProofCode.INCOMPLETE_TEST_OUTPUT, "error", message)
         if interruption and transcript.suites:
             interruption = replace(interruption, package=transcript.suites[-1].package.name)
         return Invocation(transcript, finished, units, interruption), stale
@@ -208,7 +204,7 @@ class Job:
         )
         return Finding(Fault.TIMEOUT.value, "error", message)
 
-    def _clean(self, ids: set[str], stale: list[Unit], *, again: bool) -> None:
+    def _clean(self, ids: set[str], stale: list[BuiltUnit], *, again: bool) -> None:
         names = {package.id: package.name for package in self.metadata.members}
         shown = some(sorted({names.get(u.message.package_id, u.folder) for u in stale}))
         packages = package_flags(sorted(ids))

@@ -6,11 +6,13 @@ import re
 from msgspec.structs import replace
 
 from workbench.core.text import count
-from workbench.runners.cargo.findings import Code, Finding, has_error
+from workbench.proof.findings import Finding, ProofCode, has_error
+from workbench.runners.cargo.findings import Code
+from workbench.proof.findings import ProofCode
 from workbench.runners.cargo.output.transcript import ESCAPES
-from workbench.runners.cargo.results import Step
+from workbench.runners.cargo.results import Check, Step
 from workbench.runners.cargo.running.compiling import build_findings, compile_summary, limited
-from workbench.runners.cargo.running.job import Job
+from workbench.runners.cargo.running.job import CargoJob
 from workbench.runners.cargo.running.request import package_flags
 from workbench.runners.cargo.workspace.gates import Gate
 
@@ -18,14 +20,14 @@ _ABSENT = re.compile(r"no such (sub)?command|is not installed for the toolchain"
 _DIFF = re.compile(r"^Diff in (.+?)(?::| at line )(\d+):$", re.M)
 
 
-def gate_command(job: Job, gate: Gate) -> list[str]:
+def gate_command(job: CargoJob, gate: Gate) -> list[str]:
     if gate == "clippy":
         return job.command("clippy", *job.all_but_benches())
     # `--all` would take in path dependencies that are no members.
     return ["cargo", "fmt", *package_flags(job.report.packages), "--check"]
 
 
-def gate_step(job: Job, gate: Gate) -> None:
+def gate_step(job: CargoJob, gate: Gate) -> None:
     job.begin(gate)
     outcome = _clippy(job) if gate == "clippy" else _format(job)
     if outcome is None:
@@ -38,11 +40,11 @@ def gate_step(job: Job, gate: Gate) -> None:
         job.report.steps.append(Step(gate, "skipped", f"{component} is not installed"))
         return
     findings, summary = outcome
-    job.settle(gate, findings)
+    job.settle(Check(gate), findings)
     job.end(gate, findings, summary)
 
 
-def _clippy(job: Job) -> tuple[list[Finding], str] | None:
+def _clippy(job: CargoJob) -> tuple[list[Finding], str] | None:
     """The project's own lint levels decide: what it only warns of does not fail the gate."""
     invocation = job.run("clippy", gate_command(job, "clippy"))
     if invocation.transcript.built is None and _ABSENT.search(invocation.transcript.text):
@@ -52,14 +54,14 @@ def _clippy(job: Job) -> tuple[list[Finding], str] | None:
 
 
 def _as_lint(finding: Finding) -> Finding:
-    if finding.code == Code.COMPILE_FAILED:
+    if finding.code == ProofCode.COMPILE_FAILED:
         return replace(finding, code=Code.QUALITY_GATE_FAILED)
     if (finding.error_code or "").startswith("clippy::"):
         return replace(finding, severity="warning")
     return finding
 
 
-def _format(job: Job) -> tuple[list[Finding], str] | None:
+def _format(job: CargoJob) -> tuple[list[Finding], str] | None:
     argv = gate_command(job, "fmt")
     finished = job.run_plain(argv)
     text = ESCAPES.sub("", finished.stdout.decode(errors="replace"))

@@ -10,26 +10,27 @@ import msgspec
 from workbench.core import process
 from workbench.core.diagnostics import ToolError
 from workbench.core.response import Response
+from workbench.proof.findings import GRAVITY, Finding, ProofCode, has_error, some
 from workbench.runners.cargo.evidence.content import Snapshot
 from workbench.runners.cargo.evidence.inputs import crates_with_inputs
 from workbench.runners.cargo.evidence.record import RunRecord, newest_record, store
-from workbench.runners.cargo.findings import GRAVITY, Code, Finding, has_error, some
-from workbench.runners.cargo.results import Report
-from workbench.runners.cargo.running.job import Job
+from workbench.runners.cargo.results import BuildReport
+from workbench.runners.cargo.running.job import CargoJob
+from workbench.runners.cargo.running.proofs import proofs_of
 from workbench.runners.cargo.workspace.gates import declared_gates
-from workbench.runners.cargo.workspace.layout import Layout, is_shared
+from workbench.runners.cargo.workspace.layout import CrateGraph, is_shared
 
-R = TypeVar("R", bound=Report)
+R = TypeVar("R", bound=BuildReport)
 
 
-def preview(job: Job, commands: list[list[str]], result: type[R]) -> Response[R]:
+def preview(job: CargoJob, commands: list[list[str]], result: type[R]) -> Response[R]:
     message = "Nothing was executed, so this is not evidence. Pass execute: true to run it."
     shown = [process.shown(argv) for argv in commands]
-    finding = Finding(Code.PREVIEW_ONLY, "error", message)
+    finding = Finding(ProofCode.PREVIEW_ONLY, "error", message)
     return Response(_data(job, result), f"Would run: {'; '.join(shown)}", [finding], commands=shown)
 
 
-def conclude(job: Job, tool: str, summary: str, result: type[R]) -> Response[R]:
+def conclude(job: CargoJob, tool: str, summary: str, result: type[R]) -> Response[R]:
     try:
         record = _record(job)
         if record.edited_during:
@@ -38,7 +39,7 @@ def conclude(job: Job, tool: str, summary: str, result: type[R]) -> Response[R]:
                 "it again, and if the tests write those files, list them in .gitignore."
             )
             files = tuple(map(job.before.absolute, record.edited_during[:50]))
-            job.findings.append(Finding(Code.EVIDENCE_STALE, "warning", message, files=files))
+            job.findings.append(Finding(ProofCode.EVIDENCE_STALE, "warning", message, files=files))
         job.findings.sort(key=lambda finding: GRAVITY[finding.severity])
         record.ok, record.summary = not has_error(job.findings), summary
         store(job.context, job.root, tool, job.started, record)
@@ -54,15 +55,15 @@ def conclude(job: Job, tool: str, summary: str, result: type[R]) -> Response[R]:
     )
 
 
-def _data(job: Job, result: type[R]) -> R:
+def _data(job: CargoJob, result: type[R]) -> R:
     return msgspec.convert(msgspec.to_builtins(job.report), result)
 
 
-def _record(job: Job) -> RunRecord:
+def _record(job: CargoJob) -> RunRecord:
     before, after = job.before, Snapshot(job.context, job.root)
     earlier = newest_record(job.context, job.root)
     crates = crates_with_inputs(job.metadata, before, _compiled(job, earlier))
-    layout = Layout(crates)
+    layout = CrateGraph(crates)
     paths = {p for p in (*before.files, *after.files) if layout.matters(p)}.union(layout.inputs())
     edited, rewritten = [], []
     for path in sorted(paths):
@@ -85,7 +86,7 @@ def _record(job: Job) -> RunRecord:
         variant=[*job.features, *job.extra.placing],
         crates=crates,
         gates=list(declared_gates(job.root, (p.folder for p in job.metadata.members))),
-        proofs=job.proofs,
+        proofs=proofs_of(job.report.packages, job.results),
         files={path: after.digest(path) for path in sorted(paths)},
         # An edit that was undone may have been compiled. What every run rewrites is the build's.
         edited_during=sorted({*edited, *set(rewritten).difference(earlier.rewritten)}),
@@ -93,7 +94,7 @@ def _record(job: Job) -> RunRecord:
     )
 
 
-def _compiled(job: Job, earlier: RunRecord) -> Iterator[tuple[str, str]]:
+def _compiled(job: CargoJob, earlier: RunRecord) -> Iterator[tuple[str, str]]:
     """What this run read, and for crates that it did not build, what the last one did."""
     built = set()
     for unit in job.units:

@@ -43,7 +43,7 @@ class BuildParams(RunParams, kw_only=True):
     workspace: bool = True
 
 
-class Extra(NamedTuple):
+class ExtraArguments(NamedTuple):
     """`extraArgs`, sorted by what they do."""
 
     packages: list[str]
@@ -61,8 +61,8 @@ class Extra(NamedTuple):
         return "--ignored" in self.harness or "--include-ignored" in self.harness
 
 
-def sort_arguments(arguments: Sequence[str]) -> Extra:
-    extra = Extra([], [], [], [], [], [], [])
+def sort_arguments(arguments: Sequence[str]) -> ExtraArguments:
+    extra = ExtraArguments([], [], [], [], [], [], [])
     rest = iter(arguments)
     for argument in rest:
         name, equals, value = argument.partition("=")

@@ -4,29 +4,34 @@ from collections.abc import Iterator
 
 from workbench.core.diagnostics import Severity
 from workbench.core.text import count
+from workbench.proof.census import NotRun, acknowledge
+from workbench.proof.findings import Finding, ProofCode, some
 from workbench.runners.cargo.census.facts import Sources
-from workbench.runners.cargo.census.match_results import Build, Execution, RollCall
+from workbench.runners.cargo.census.match_results import Build, Execution, PackageCensus
 from workbench.runners.cargo.census.orphans import ownerless_tests
-from workbench.runners.cargo.census.report import acknowledge
-from workbench.runners.cargo.evidence.record import test_key
-from workbench.runners.cargo.findings import Code, Finding, some
-from workbench.runners.cargo.results import NotRun
-from workbench.runners.cargo.running.failures import Judged
-from workbench.runners.cargo.running.job import Job
-from workbench.runners.cargo.running.testing import TestRun
+from workbench.runners.cargo.census.policy import gap_policy
+from workbench.runners.cargo.findings import Code
+from workbench.proof.findings import ProofCode
+from workbench.runners.cargo.results import Check
+from workbench.runners.cargo.running.failures import JudgedSuite
+from workbench.runners.cargo.running.job import CargoJob
+from workbench.runners.cargo.running.proofs import ScopeResult
+from workbench.runners.cargo.running.test_step import TestRun
 from workbench.runners.cargo.workspace.metadata import Package, Target
 
 
 class Coverage:
-    """Fills in the job's proofs, and collects the gaps and what else was left out."""
+    """How much of each member the run reached, with the gaps and what else was left out."""
 
-    def __init__(self, job: Job, run: TestRun, sources: Sources) -> None:
+    def __init__(self, job: CargoJob, run: TestRun, sources: Sources) -> None:
         self._job, self._run = job, run
         self._narrowed = bool(
             job.extra.selectors
             or "--no-run" in job.extra.other
             or (job.report.filtered_out and job.extra.harness)
         )
+        self._policy = gap_policy(job.context, job.root)
+        self.results: list[ScopeResult] = []
         self.gaps: list[NotRun] = []
         self.skipped_docs: list[str] = []
         self._without_binary: dict[Severity, list[str]] = {}
@@ -34,7 +39,7 @@ class Coverage:
         self._filtered: list[str] = []
         files = {job.before.absolute(f): own for f, own in job.before.sources_by_package.items()}
         calls = [
-            (each, RollCall(sources, each, files.get(each.folder, []), self._build(each)))
+            (each, PackageCensus(sources, each, files.get(each.folder, []), self._build(each)))
             for each in job.packages
         ]
         compiled = {path for unit in job.units if not unit.message.out_dir for path in unit.sources}
@@ -42,20 +47,17 @@ class Coverage:
         for _, call in calls:
             call.take(compiled)
         ran = {place for _, call in calls for place in call.ran}
-        for package, call in calls:
-            self._assess(package, call, [g for g in call.gaps if (g.path, g.line) not in ran])
+        # Tests that belong to no member are missing from the run of each.
+        ownerless = []
         if all(package.folder != str(job.root) for package in job.metadata.members):
             loose = files.get(str(job.root), [])
-            self._share(list(ownerless_tests(sources, job.metadata.members, loose, compiled)))
+            ownerless = list(ownerless_tests(sources, job.metadata.members, loose, compiled))
+        for package, call in calls:
+            gaps = [gap for gap in call.gaps if (gap.path, gap.line) not in ran]
+            self.results.append(self._assess(package, call, gaps, ownerless))
+        self.gaps += acknowledge(ownerless, self._policy)
 
-    def _share(self, gaps: list[NotRun]) -> None:
-        """Tests that belong to no member are missing from the run of each."""
-        self.gaps += acknowledge(gaps, self._job.context, self._job.root)
-        for proof in self._job.proofs.values():
-            if proof.gaps is not None:
-                proof.gaps += gaps
-
-    def _suites(self, package: Package) -> list[Judged]:
+    def _suites(self, package: Package) -> list[JudgedSuite]:
         return [judged for judged in self._run.suites if judged.suite.package is package]
 
     def _build(self, package: Package) -> Build:
@@ -79,8 +81,9 @@ class Coverage:
             cfgs -= {"debug_assertions"}
         return Build(features, cfgs, executions)
 
-    def _assess(self, package: Package, call: RollCall, gaps: list[NotRun]) -> None:
-        job, proof = self._job, self._job.proof(package.name)
+    def _assess(
+        self, package: Package, call: PackageCensus, gaps: list[NotRun], ownerless: list[NotRun]
+    ) -> ScopeResult:
         suites = self._suites(package)
         binaries = {judged.suite.target.key: judged for judged in suites if not judged.suite.is_doc}
         features = call.build.features
@@ -90,7 +93,7 @@ class Coverage:
         whole = all(
             target.key in binaries and _is_whole(binaries[target.key]) for target in expected
         )
-        shown = acknowledge(gaps, job.context, job.root)
+        shown = acknowledge(gaps, self._policy)
         self.gaps += shown
         missed = any(gap.severity != "info" for gap in shown)
         if not (binaries or self._narrowed):
@@ -98,20 +101,16 @@ class Coverage:
             whole = whole and not missed
         if any(judged.outcome.tally.filtered_out for judged in binaries.values()):
             self._filtered.append(package.name)
-        if whole:
-            proof.gaps = [gap for gap in gaps if gap.severity != "info"]
-            proof.left_out = [test_key(g.path, g.line) for g in gaps if g.reason == "platform"]
-        else:
-            proof.ran = [test_key(path, line) for path, line in call.ran]
         has_defaults = "default" in features or not package.features.get("default") or not expected
-        docs_whole = self._assess_docs(
-            package, call, [each for each in suites if each.suite.is_doc]
-        )
-        for check, covered in (("test", whole and job.report.passed), ("doc", docs_whole)):
-            if covered and check not in proof.failed:
-                proof.passed.append(check if has_defaults else f"{check}-without-defaults")
+        covered = [Check.TESTS] if whole and self._job.report.passed else []
+        if self._assess_docs(package, call, [each for each in suites if each.suite.is_doc]):
+            covered.append(Check.DOCTESTS)
+        all_gaps = (*gaps, *ownerless) if whole else None
+        return ScopeResult(package.name, tuple(covered), has_defaults, all_gaps, tuple(call.ran))
 
-    def _assess_docs(self, package: Package, call: RollCall, suites: list[Judged]) -> bool:
+    def _assess_docs(
+        self, package: Package, call: PackageCensus, suites: list[JudgedSuite]
+    ) -> bool:
         library = package.library
         if suites and all(map(_is_whole, suites)):
             return True
@@ -159,14 +158,14 @@ class Coverage:
         filtered = count(job.report.filtered_out, "test")
         if self._narrowed and job.report.passed + job.report.failed:
             message = f"The run was narrowed ({filtered} filtered out), so it is partial evidence."
-            yield Finding(Code.TESTS_NOT_RUN, "info", message)
+            yield Finding(ProofCode.TESTS_NOT_RUN, "info", message)
         elif self._filtered and not self._narrowed:
             message = (
                 f"{filtered} of {some(self._filtered)} were filtered out, though no filter was "
                 "passed. Check the `runner` in cargo's config."
             )
-            yield Finding(Code.TESTS_NOT_RUN, "warning", message)
+            yield Finding(ProofCode.TESTS_NOT_RUN, "warning", message)
 
 
-def _is_whole(judged: Judged) -> bool:
+def _is_whole(judged: JudgedSuite) -> bool:
     return judged.status != "unfinished" and not judged.outcome.tally.filtered_out

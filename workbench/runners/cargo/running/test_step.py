@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from workbench.core.text import count
+from workbench.proof.findings import Finding, ProofCode, has_error
 from workbench.runners.cargo.census.facts import Sources
-from workbench.runners.cargo.findings import Code, Finding, has_error
 from workbench.runners.cargo.output.transcript import Suite
-from workbench.runners.cargo.results import RanTarget, TargetStatus
+from workbench.runners.cargo.results import Check, RanTarget, TargetStatus
 from workbench.runners.cargo.running.compiling import build_findings, limited
-from workbench.runners.cargo.running.failures import Judged, failure_findings
-from workbench.runners.cargo.running.job import Invocation, Job
+from workbench.runners.cargo.running.failures import JudgedSuite, failure_findings
+from workbench.runners.cargo.running.job import CargoJob, Invocation
+from workbench.runners.cargo.running.proofs import SuiteResult
 from workbench.runners.cargo.workspace.manifest import has_harness
 from workbench.runners.cargo.workspace.metadata import Package
 
@@ -22,7 +23,7 @@ class TestCommand(NamedTuple):
 
 class TestRun(NamedTuple):
     invocations: list[Invocation]
-    suites: list[Judged]
+    suites: list[JudgedSuite]
     completed: bool
     """Everything was built, and every binary had its turn."""
 
@@ -31,7 +32,7 @@ def documented(packages: Sequence[Package]) -> list[Package]:
     return [package for package in packages if package.library and package.library.doctest]
 
 
-def test_commands(job: Job, *, all_targets: bool, doc_tests: bool) -> list[TestCommand]:
+def test_commands(job: CargoJob, *, all_targets: bool, doc_tests: bool) -> list[TestCommand]:
     """cargo drops the doctests as soon as targets are named, so they get a command of their own."""
     own = job.extra.selectors
     selectors = own or (["--all-targets"] if all_targets else [] if doc_tests else ["--tests"])
@@ -52,7 +53,7 @@ def test_commands(job: Job, *, all_targets: bool, doc_tests: bool) -> list[TestC
     return commands
 
 
-def test_step(job: Job, commands: list[TestCommand], sources: Sources) -> TestRun:
+def test_step(job: CargoJob, commands: list[TestCommand], sources: Sources) -> TestRun:
     job.begin("test")
     run = TestRun([], [], True)
     findings: list[Finding] = []
@@ -63,7 +64,7 @@ def test_step(job: Job, commands: list[TestCommand], sources: Sources) -> TestRu
         run.suites.extend(suites)
         found = build_findings(job, invocation)
         if has_error(found):
-            job.settle("test", found)
+            job.settle(Check.TESTS, found)
             run = run._replace(completed=False)
         found += limited(f for judged in suites for f in failure_findings(job, judged, sources))
         if invocation.finished.exit_code and not has_error(found):
@@ -71,8 +72,8 @@ def test_step(job: Job, commands: list[TestCommand], sources: Sources) -> TestRu
             message = f"cargo test failed after {last.label}:\n" + "\n".join(
                 last.section.last_lines
             )
-            found.append(Finding(Code.TESTS_FAILED, "error", message))
-            job.settle("test", found)
+            found.append(Finding(ProofCode.TESTS_FAILED, "error", message))
+            job.settle(Check.TESTS, found)
         findings += found
         if not run.completed:
             break
@@ -84,13 +85,13 @@ def test_step(job: Job, commands: list[TestCommand], sources: Sources) -> TestRu
     return run
 
 
-def count_summary(job: Job) -> str:
+def count_summary(job: CargoJob) -> str:
     report = job.report
     summary = f"{report.passed:,} passed, {report.failed:,} failed, {report.ignored:,} ignored"
     return summary + (f", {report.filtered_out:,} filtered out" if report.filtered_out else "")
 
 
-def _judge(job: Job, suite: Suite) -> Judged:
+def _judge(job: CargoJob, suite: Suite) -> JudgedSuite:
     target, section = suite.target, suite.section
     standard = suite.is_doc or has_harness(suite.package.manifest_path, target.kind, target.name)
     terse = any(word in ("-q", "--quiet") or word.endswith("terse") for word in job.extra.harness)
@@ -107,10 +108,10 @@ def _judge(job: Job, suite: Suite) -> Judged:
         status = "failed"
     elif outcome.announced is None or outcome.problem:
         status = "unfinished" if standard else "unverified"
-    return Judged(suite, outcome, status, section.failures(outcome))
+    return JudgedSuite(suite, outcome, status, section.failures(outcome))
 
 
-def _add_up(job: Job, run: TestRun) -> None:
+def _add_up(job: CargoJob, run: TestRun) -> None:
     report = job.report
     for suite, outcome, status, _ in run.suites:
         passed, failed, ignored, _, filtered_out = outcome.tally
@@ -125,18 +126,16 @@ def _add_up(job: Job, run: TestRun) -> None:
         report.failed += failed
         report.ignored += ignored
         report.filtered_out += filtered_out
-        check = "doc" if suite.is_doc else "test"
         # A binary that only listed its tests has not failed.
-        broke = status == "unfinished" and (outcome.announced or not job.extra.harness)
-        if (status == "failed" or broke) and check not in job.proof(name).failed:
-            job.proof(name).failed.append(check)
+        broke = status == "unfinished" and bool(outcome.announced or not job.extra.harness)
         reach = {"--all-targets"} if not (suite.is_doc or target.test) else set()
         if job.extra.takes_ignored:
             reach.add("--include-ignored")
-        job.proof(name).reach = sorted(reach.union(job.proof(name).reach))
+        check = Check.DOCTESTS if suite.is_doc else Check.TESTS
+        job.results.append(SuiteResult(name, check, status == "failed" or broke, frozenset(reach)))
 
 
-def _zero_tests(job: Job) -> Finding:
+def _zero_tests(job: CargoJob) -> Finding:
     report = job.report
     cause = "Write a test, or select packages that have some."
     if "--no-run" in job.extra.other:
@@ -148,4 +147,4 @@ def _zero_tests(job: Job) -> Finding:
     elif any(target.status == "unfinished" for target in report.ran_targets):
         cause = "The test binaries reported no result."
     message = f"cargo test executed no test, so the run proves nothing. {cause}"
-    return Finding(Code.ZERO_TESTS_RUN, "error", message)
+    return Finding(ProofCode.ZERO_TESTS_RUN, "error", message)

@@ -7,26 +7,27 @@ from functools import cache
 from msgspec.structs import replace
 
 from workbench.core.text import count
+from workbench.proof.census import NotRun, blocking, gap_findings
+from workbench.proof.evidence import UnitStatus
+from workbench.proof.findings import GRAVITY, Finding
 from workbench.runners.cargo.census.facts import Sources
-from workbench.runners.cargo.census.non_members import outsiders_of
-from workbench.runners.cargo.census.report import blocking, gap_findings
+from workbench.runners.cargo.census.non_members import non_members_of
+from workbench.runners.cargo.census.policy import gap_policy
 from workbench.runners.cargo.evidence.changes import uncommitted
-from workbench.runners.cargo.evidence.member_status import Standing, age
-from workbench.runners.cargo.evidence.record import latest_runs, test_key
-from workbench.runners.cargo.evidence.verdict import outsider_findings
-from workbench.runners.cargo.findings import GRAVITY, Finding
-from workbench.runners.cargo.results import Counts, MemberTests, NotRun
-from workbench.runners.cargo.running.job import Job
-from workbench.runners.cargo.running.scope import Coverage
-from workbench.runners.cargo.running.testing import TestCommand, test_step
+from workbench.runners.cargo.evidence.record import latest_runs
+from workbench.runners.cargo.results import Counts, MemberTests
+from workbench.runners.cargo.running.job import CargoJob
+from workbench.runners.cargo.running.scope_step import Coverage
+from workbench.runners.cargo.running.test_step import TestCommand, test_step
+from workbench.runners.cargo.verdict import age, non_member_findings
 
-MOST_NOT_RUN = 200
+MAX_NOT_RUN = 200
 
 Changes = Callable[[], set[str]]
 """The uncommitted files. Most runs never need them, so git is asked on demand."""
 
 
-def run_tests(job: Job, commands: list[TestCommand]) -> bool:
+def run_tests(job: CargoJob, commands: list[TestCommand]) -> bool:
     """The test and scope steps. False when the build failed or the run was cut short."""
     sources = Sources(job.before, job.context.cancel.check)
     run = test_step(job, commands, sources)
@@ -36,13 +37,18 @@ def run_tests(job: Job, commands: list[TestCommand]) -> bool:
     if run.completed:
         job.begin("scope")
         coverage = Coverage(job, run, sources)
+        job.results += coverage.results
         changes = cache(lambda: uncommitted(job.context, job.root) or set())
         gaps, skipped_docs = _weigh(job, coverage.gaps, changes), coverage.skipped_docs
         missed = sum(gap.severity != "info" for gap in gaps)
-        findings = [*coverage.findings(), *gap_findings(gaps, job.root), *_outsiders(job, changes)]
+        findings = [
+            *coverage.findings(),
+            *gap_findings(gaps, gap_policy(job.context, job.root)),
+            *_non_members(job, changes),
+        ]
         job.end("scope", findings, f"{count(missed, 'test')} not run")
     sources.remember()
-    report.not_run = sorted(gaps, key=lambda gap: GRAVITY[gap.severity])[:MOST_NOT_RUN]
+    report.not_run = sorted(gaps, key=lambda gap: GRAVITY[gap.severity])[:MAX_NOT_RUN]
     report.not_run_total = len(gaps)
     tested = {t.package for t in report.ran_targets if t.kind != "doc" or t.passed + t.failed}
     report.tested_packages = sorted(tested)
@@ -51,32 +57,31 @@ def run_tests(job: Job, commands: list[TestCommand]) -> bool:
     return run.completed
 
 
-def _weigh(job: Job, gaps: list[NotRun], changes: Changes) -> list[NotRun]:
+def _weigh(job: CargoJob, gaps: list[NotRun], changes: Changes) -> list[NotRun]:
     """A gap that an earlier run on these files closed is none. One in a changed file blocks."""
     if all(gap.severity == "info" for gap in gaps):
         return gaps
     compiler = job.programs.choice.identity()
     history = [age(run, job.before, compiler) for run in latest_runs(job.context, job.root)]
-    standings = {name: Standing(name, history) for name in {gap.package for gap in gaps}}
-    reached = {name: standing.reached() for name, standing in standings.items()}
+    reached = {name: UnitStatus(name, history).reached() for name in {g.package for g in gaps}}
     gaps = [
-        replace(gap, severity="info", detail=f"an earlier run on these files ran it; {gap.detail}")
-        if gap.severity != "info" and reached[gap.package](test_key(gap.path, gap.line))
+        gap.excused("an earlier run on these files ran it")
+        if gap.severity != "info" and reached[gap.package](gap)
         else gap
         for gap in gaps
     ]
     return blocking(gaps, {job.before.absolute(path) for path in changes()})
 
 
-def _outsiders(job: Job, changes: Changes) -> Iterator[Finding]:
+def _non_members(job: CargoJob, changes: Changes) -> Iterator[Finding]:
     """Only a warning here, since no run of this workspace could mend it."""
     members = {os.path.relpath(package.folder, job.root) for package in job.metadata.members}
-    if outsiders := outsiders_of(job.before, members):
-        for finding in outsider_findings(job.context, outsiders, job.root, changes()):
+    if non_members := non_members_of(job.before, members):
+        for finding in non_member_findings(job.context, non_members, job.root, changes()):
             yield replace(finding, severity="warning")
 
 
-def _table(job: Job, gaps: list[NotRun], skipped_docs: list[str]) -> list[MemberTests]:
+def _table(job: CargoJob, gaps: list[NotRun], skipped_docs: list[str]) -> list[MemberTests]:
     rows = {p.name: MemberTests(p.name, p in job.packages) for p in job.metadata.members}
 
     def cell(package: str, kind: str) -> Counts:

@@ -4,10 +4,11 @@ from msgspec.structs import replace
 
 from workbench.core.response import Response
 from workbench.core.tool import Context
-from workbench.runners.cargo.findings import Code, Finding, some
-from workbench.runners.cargo.results import Report, StepName
+from workbench.proof.findings import Finding, some
+from workbench.runners.cargo.findings import Code
+from workbench.runners.cargo.results import BuildReport, StepName
 from workbench.runners.cargo.running.compiling import compile_step
-from workbench.runners.cargo.running.job import Job
+from workbench.runners.cargo.running.job import CargoJob
 from workbench.runners.cargo.running.recording import conclude, preview
 from workbench.runners.cargo.running.request import BuildParams
 from workbench.runners.cargo.tools.shared import cargo_tool, render_steps
@@ -22,25 +23,25 @@ class ConfirmedParams(BuildParams, kw_only=True):
 
 def _compile(
     context: Context, params: BuildParams, verb: StepName, timeout: int
-) -> Response[Report]:
-    job = Job(context, params, timeout, whole_workspace=params.workspace)
+) -> Response[BuildReport]:
+    job = CargoJob(context, params, timeout, whole_workspace=params.workspace)
     argv = job.command(verb, *(["--all-targets"] if params.all_targets else []))
     if not params.execute:
-        return preview(job, [argv], Report)
+        return preview(job, [argv], BuildReport)
     compile_step(job, verb, argv)
     if job.by_default and not job.is_whole_workspace:
         left_out = some((p.name for p in job.metadata.members if p not in job.packages), 20)
         message = f"Not compiled, as by a bare cargo {verb}: {left_out}. Pass workspace: true."
         job.findings.append(Finding(Code.DEFAULT_MEMBERS_ONLY, "warning", message))
     summary = f"{job.report.steps[0].summary} in {some(job.report.packages)}"
-    return conclude(job, f"rust_{verb}", summary, Report)
+    return conclude(job, f"rust_{verb}", summary, BuildReport)
 
 
-def _check(context: Context, params: BuildParams) -> Response[Report]:
+def _check(context: Context, params: BuildParams) -> Response[BuildReport]:
     return _compile(context, params, "check", CHECK_TIMEOUT_SECONDS)
 
 
-def _build(context: Context, params: ConfirmedParams) -> Response[Report]:
+def _build(context: Context, params: ConfirmedParams) -> Response[BuildReport]:
     unconfirmed = params.execute and not params.confirm
     asked = replace(params, execute=params.execute and params.confirm)
     response = _compile(context, asked, "build", BUILD_TIMEOUT_SECONDS)
@@ -54,7 +55,7 @@ CHECK = cargo_tool(
     "rust_check",
     "`cargo check`, with each error's code, place and suggested fix.",
     BuildParams,
-    Report,
+    BuildReport,
     _check,
     render_steps,
     builds=True,
@@ -63,7 +64,7 @@ BUILD = cargo_tool(
     "rust_build",
     "`cargo build`, when artifacts are needed. Takes both execute and confirm.",
     ConfirmedParams,
-    Report,
+    BuildReport,
     _build,
     render_steps,
     builds=True,

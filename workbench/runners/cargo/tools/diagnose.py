@@ -8,7 +8,8 @@ from msgspec import Meta
 from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context
-from workbench.runners.cargo.findings import Code, Finding
+from workbench.proof.findings import Finding
+from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.output.pasted import read_pasted
 from workbench.runners.cargo.running.compiling import limited
 from workbench.runners.cargo.running.request import WorkspaceParams
@@ -19,11 +20,11 @@ from workbench.runners.cargo.workspace.discovery import (
     workspaces_below,
 )
 
-LONGEST_OUTPUT = 8_000_000
+MAX_OUTPUT_CHARACTERS = 8_000_000
 
 
 class DiagnoseParams(WorkspaceParams, kw_only=True):
-    output: Annotated[str, Meta(max_length=LONGEST_OUTPUT)]
+    output: Annotated[str, Meta(max_length=MAX_OUTPUT_CHARACTERS)]
 
 
 class Diagnosis(Record):

@@ -8,7 +8,8 @@ from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.rendering import Line, Span
 from workbench.core.response import Record, Response
 from workbench.core.tool import Context
-from workbench.runners.cargo.findings import Code, Finding, has_error, some
+from workbench.proof.findings import Finding, has_error, some
+from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.running.request import WorkspaceParams
 from workbench.runners.cargo.tools.shared import cargo_tool
 from workbench.runners.cargo.workspace import rustup
@@ -68,7 +69,7 @@ def _folder(context: Context, path: str | None) -> Path:
         return scope.path if scope.is_folder else scope.path.parent
 
 
-def _absent_parts(choice: rustup.Choice) -> Iterator[Finding]:
+def _absent_parts(choice: rustup.ToolchainChoice) -> Iterator[Finding]:
     """rustup fetches the components and targets of a toolchain file as well."""
     if not (choice.files and choice.folder and choice.source in ("file", "default")):
         return

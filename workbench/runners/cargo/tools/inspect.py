@@ -56,7 +56,7 @@ class Member(Record):
     dependencies: list[DependencyInfo]
 
 
-class Project(Record):
+class WorkspaceModel(Record):
     workspace: str
     members: list[Member]
     default_members: list[str]
@@ -65,7 +65,7 @@ class Project(Record):
     quality_gates: list[Gate]
 
 
-def _inspect(context: Context, params: InspectParams) -> Response[Project]:
+def _inspect(context: Context, params: InspectParams) -> Response[WorkspaceModel]:
     programs = Programs(context, workspace_of(locate(context, params.path)), trusted=False)
     metadata, findings = resolve_offline(programs, read_members(programs))
     root, members = programs.root, metadata.members
@@ -79,13 +79,13 @@ def _inspect(context: Context, params: InspectParams) -> Response[Project]:
         findings += health.msrv_problems(metadata, programs.compiler.get("release", "0"))
     findings += health.member_problems(metadata)
     findings += health.duplicate_finding(duplicates)
-    findings += health.outside_finding(root, _outsiders(context, metadata))
+    findings += health.outside_finding(root, _non_members(context, metadata))
     if params.scan_unused_dependencies:
         sources = Sources(Snapshot(context, root), context.cancel.check)
         findings += unused_dependencies(metadata, sources)
         sources.remember()
     others = [package for package in metadata.packages if package not in members]
-    project = Project(
+    project = WorkspaceModel(
         workspace=str(root),
         members=[_member(package, metadata) for package in members],
         default_members=[package.name for package in metadata.default_members],
@@ -99,7 +99,7 @@ def _inspect(context: Context, params: InspectParams) -> Response[Project]:
     return Response(project, summary, list(findings))
 
 
-def _outsiders(context: Context, metadata: Metadata) -> list[Path]:
+def _non_members(context: Context, metadata: Metadata) -> list[Path]:
     folders = {Path(package.folder) for package in metadata.members}
     below = packages_below(context, metadata.root, metadata.root)
     # A crate inside a member's tests is a case that those tests build.
@@ -135,7 +135,7 @@ def _member(package: Package, metadata: Metadata) -> Member:
     )
 
 
-def _render(project: Project) -> Iterator[Line]:
+def _render(project: WorkspaceModel) -> Iterator[Line]:
     for member in project.members:
         facts = [member.version, f"edition {member.edition}"]
         facts += [f"rust {member.rust_version}"] if member.rust_version else []
@@ -158,7 +158,7 @@ INSPECT = cargo_tool(
     "rust_project_inspect",
     "A cargo workspace's members, targets, features, MSRV and lockfile state. Builds nothing.",
     InspectParams,
-    Project,
+    WorkspaceModel,
     _inspect,
     _render,
 )

@@ -11,12 +11,14 @@ from workbench.core.rendering import Line, Span
 from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context
+from workbench.proof.findings import Finding, ProofCode, has_error, some
 from workbench.runners.cargo.evidence.changes import chosen_changes, named_paths, relative_paths
 from workbench.runners.cargo.evidence.inputs import current_layout
-from workbench.runners.cargo.findings import Code, Finding, has_error, some
+from workbench.runners.cargo.findings import Code
+from workbench.proof.findings import ProofCode
 from workbench.runners.cargo.results import Features
 from workbench.runners.cargo.running.compiling import build_findings
-from workbench.runners.cargo.running.job import Job
+from workbench.runners.cargo.running.job import CargoJob
 from workbench.runners.cargo.running.request import (
     RunParams,
     WorkspaceParams,
@@ -54,7 +56,7 @@ def _select(context: Context, params: SelectParams) -> Response[Selection]:
         execute=params.check_all_features,
         timeout_seconds=params.timeout_seconds,
     )
-    job = Job(
+    job = CargoJob(
         context, asked, TIMEOUT_SECONDS, start=locate(context, params.path, params.changed_paths)
     )
     layout = current_layout(context, job.metadata, job.before)
@@ -84,11 +86,11 @@ def _select(context: Context, params: SelectParams) -> Response[Selection]:
     return Response(selection, summary, list(job.findings), commands=job.commands)
 
 
-def _check_all_features(job: Job) -> list[Finding]:
+def _check_all_features(job: CargoJob) -> list[Finding]:
     usual = job.features
     job.features = ["--all-features"]
     findings = _errors(job)
-    if not any(finding.code == Code.COMPILE_FAILED for finding in findings):
+    if not any(finding.code == ProofCode.COMPILE_FAILED for finding in findings):
         return findings
     job.features = usual
     if has_error(plain := _errors(job)):
@@ -101,7 +103,7 @@ def _check_all_features(job: Job) -> list[Finding]:
     ]
 
 
-def _errors(job: Job) -> list[Finding]:
+def _errors(job: CargoJob) -> list[Finding]:
     invocation = job.run("check", job.command("check", *job.all_but_benches()))
     return [each for each in build_findings(job, invocation) if each.severity == "error"]
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 from workbench.core.rendering import Line, Role, Span
 from workbench.core.response import Response
 from workbench.core.tool import Context, P, Tool
-from workbench.runners.cargo.results import Counts, Report, TestReport
+from workbench.runners.cargo.results import BuildReport, Counts, TestReport
 from workbench.runners.cargo.workspace.discovery import has_workspace
 from workbench.runners.cargo.workspace.programs import cargo_missing
 
@@ -40,7 +40,7 @@ def cargo_tool(
     )
 
 
-def render_steps(report: Report) -> Iterator[Line]:
+def render_steps(report: BuildReport) -> Iterator[Line]:
     for step in report.steps:
         status = Span(f"{step.status:<8}", _ROLES[step.status])
         yield [status, Span(f"{step.name:<9}", "name"), step.summary]

@@ -12,15 +12,16 @@ from workbench.core.rendering import Line, Span
 from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context
+from workbench.proof.findings import Finding, some
 from workbench.runners.cargo.census.facts import LARGEST_SOURCE, Sources
 from workbench.runners.cargo.census.modules import target_modules
 from workbench.runners.cargo.evidence.changes import chosen_changes, named_paths, relative_paths
 from workbench.runners.cargo.evidence.content import Snapshot
-from workbench.runners.cargo.findings import Code, Finding, some
+from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.running.request import WorkspaceParams
 from workbench.runners.cargo.tools.shared import cargo_tool
 from workbench.runners.cargo.workspace.discovery import locate, workspace_of
-from workbench.runners.cargo.workspace.layout import Layout, crates_of, is_inert
+from workbench.runners.cargo.workspace.layout import CrateGraph, crates_of, is_inert
 from workbench.runners.cargo.workspace.metadata import Metadata, read_members
 from workbench.runners.cargo.workspace.programs import Programs
 
@@ -47,7 +48,7 @@ def _checkpoint(context: Context, params: TddParams) -> Response[Checkpoint]:
     if changes is None:
         message = "git cannot tell what changed here. Pass changedPaths, or commit once."
         raise ToolError(Fault.INVALID_ARGUMENT, message)
-    layout = Layout(crates_of(metadata))
+    layout = CrateGraph(crates_of(metadata))
     tests = relative_paths(root, named_paths(context, root, params.test_changed_paths))
     production = set()
     for path, in_production, in_tests in _classify(context, metadata, layout, changes):
@@ -84,7 +85,7 @@ def _checkpoint(context: Context, params: TddParams) -> Response[Checkpoint]:
 
 
 def _classify(
-    context: Context, metadata: Metadata, layout: Layout, changes: set[str]
+    context: Context, metadata: Metadata, layout: CrateGraph, changes: set[str]
 ) -> Iterator[tuple[str, bool, bool]]:
     """Each file, whether its production code changed, and whether its tests did."""
     from workbench.runners.cargo.census.code_vs_tests import split
@@ -139,8 +140,8 @@ def _current(path: Path) -> bytes:
 
 def _render(result: Checkpoint) -> Iterator[Line]:
     for path in sorted({*result.production_changes, *result.test_changes}):
-        halves = {"code": result.production_changes, "tests": result.test_changes}
-        what = " and ".join(name for name, paths in halves.items() if path in paths)
+        parts = {"code": result.production_changes, "tests": result.test_changes}
+        what = " and ".join(name for name, paths in parts.items() if path in paths)
         yield [Span(path, "path"), f": {what} changed"]
 
 

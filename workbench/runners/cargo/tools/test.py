@@ -9,15 +9,15 @@ from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.response import Response
 from workbench.core.text import count
 from workbench.core.tool import Context
+from workbench.proof.findings import ProofCode
 from workbench.runners.cargo.evidence.record import latest_runs
-from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.output.panics import DOCTEST_NAME
 from workbench.runners.cargo.results import TestReport
 from workbench.runners.cargo.running.failures import name_filter
-from workbench.runners.cargo.running.job import Job
+from workbench.runners.cargo.running.job import CargoJob
 from workbench.runners.cargo.running.recording import conclude, preview
 from workbench.runners.cargo.running.request import BuildParams
-from workbench.runners.cargo.running.testing import (
+from workbench.runners.cargo.running.test_step import (
     TestCommand,
     count_summary,
     test_commands,
@@ -39,7 +39,7 @@ def _test(context: Context, params: TestParams) -> Response[TestReport]:
     if params.failed_only:
         job, commands = _last_failures(context, params)
     else:
-        job = Job(
+        job = CargoJob(
             context,
             params,
             TIMEOUT_SECONDS,
@@ -57,11 +57,11 @@ def _test(context: Context, params: TestParams) -> Response[TestReport]:
     return conclude(job, "rust_test", summary, TestReport)
 
 
-def _last_failures(context: Context, params: TestParams) -> tuple[Job, list[TestCommand]]:
+def _last_failures(context: Context, params: TestParams) -> tuple[CargoJob, list[TestCommand]]:
     """The same packages and features as before, so that nothing is rebuilt needlessly."""
     runs = latest_runs(context, workspace_of(locate(context, params.path)))
     last = next((run.record for run in runs if run.record.report.ran_targets), None)
-    broken = (Code.TESTS_FAILED, Code.INCOMPLETE_TEST_OUTPUT)
+    broken = (ProofCode.TESTS_FAILED, ProofCode.INCOMPLETE_TEST_OUTPUT)
     failures = [each for each in last.diagnostics if each.code in broken] if last else []
     if not (last and failures):
         message = (
@@ -69,13 +69,13 @@ def _last_failures(context: Context, params: TestParams) -> tuple[Job, list[Test
         )
         raise ToolError(Fault.INVALID_ARGUMENT, message)
     same = replace(params, targets=last.report.packages, features="default")
-    job = Job(context, same, TIMEOUT_SECONDS, extra_arguments=last.variant)
+    job = CargoJob(context, same, TIMEOUT_SECONDS, extra_arguments=last.variant)
     job.report.features = last.report.features
     names = [failure.test for failure in failures if failure.test]
     if len(names) == len(failures):
         # Without a name, as when a binary crashed, everything runs again.
         exact = [] if any(map(DOCTEST_NAME.fullmatch, names)) else ["--exact"]
-        ignored = any("--include-ignored" in (failure.rerun or "") for failure in failures)
+        ignored = any("--include-ignored" in proof.reach for proof in last.proofs.values())
         job.extra.harness.extend([*exact, *dict.fromkeys(map(name_filter, names))])
         job.extra.harness.extend(["--include-ignored"] if ignored else [])
     others = any(t.kind in ("example", "bench") and t.failed for t in last.report.ran_targets)

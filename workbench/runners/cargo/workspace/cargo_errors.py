@@ -6,9 +6,11 @@ from itertools import groupby
 from pathlib import Path
 
 from workbench.core.diagnostics import Fault
-from workbench.runners.cargo.findings import Code, Finding
+from workbench.proof.findings import Finding, ProofCode
+from workbench.runners.cargo.findings import Code
+from workbench.proof.findings import ProofCode
 
-MOST_CHARACTERS = 1500
+MAX_MESSAGE_CHARACTERS = 1500
 
 _KINDS: tuple[tuple[str, str, str], ...] = (
     (
@@ -28,7 +30,7 @@ _KINDS: tuple[tuple[str, str, str], ...] = (
         "Update the toolchain, or lower `rust-version`.",
     ),
     (r"toolchain '.*' is not installed", Code.TOOLCHAIN_NOT_INSTALLED, "Install it with rustup."),
-    (r"failed to run custom build command", Code.COMPILE_FAILED, "Mend the build script."),
+    (r"failed to run custom build command", ProofCode.COMPILE_FAILED, "Mend the build script."),
     (
         r"(?s)failed to load manifest for workspace member(?!.*for dependency).*No such file",
         Code.WORKSPACE_MEMBER_MISSING,
@@ -55,7 +57,7 @@ _KINDS: tuple[tuple[str, str, str], ...] = (
         Code.DEPENDENCIES_UNRESOLVED,
         "Check the dependency, and that `cargo fetch` works here.",
     ),
-    (r"could not compile", Code.COMPILE_FAILED, ""),
+    (r"could not compile", ProofCode.COMPILE_FAILED, ""),
 )
 _PLACE = re.compile(r"--> (.+?):(\d+):(\d+)|manifest at `(.+?)`|failed to read `(.+?)`")
 
@@ -63,7 +65,7 @@ _PLACE = re.compile(r"--> (.+?):(\d+):(\d+)|manifest at `(.+?)`|failed to read `
 def explain(output: str, root: Path, cwd: Path) -> Finding:
     """The first error in cargo's text, or the end of the text if it names none."""
     start = re.search(r"^error\b:? ?", output, re.MULTILINE)
-    text = (output[start.end() :] if start else output[-MOST_CHARACTERS:]).strip()
+    text = (output[start.end() :] if start else output[-MAX_MESSAGE_CHARACTERS:]).strip()
     code, remedy = next(
         ((code, remedy) for pattern, code, remedy in _KINDS if re.search(pattern, text[:20_000])),
         (Code.CARGO_FAILED, ""),
@@ -81,7 +83,9 @@ def explain(output: str, root: Path, cwd: Path) -> Finding:
     )
     # cargo repeats a package's complaint for each of its targets.
     text = "\n".join(line for line, _ in groupby(text.split("\n")))
-    if len(text) > MOST_CHARACTERS:
-        text = f"{text[: MOST_CHARACTERS // 3]}\n…\n{text[-MOST_CHARACTERS * 2 // 3 :]}"
+    if len(text) > MAX_MESSAGE_CHARACTERS:
+        text = (
+            f"{text[: MAX_MESSAGE_CHARACTERS // 3]}\n…\n{text[-MAX_MESSAGE_CHARACTERS * 2 // 3 :]}"
+        )
     message = f"{text.strip() or 'cargo failed and printed nothing.'}\n{remedy}".strip()
     return Finding(str(code), "error", message, path, line, column)

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from workbench.core.text import count
 from workbench.core.untyped_data import table
-from workbench.runners.cargo.findings import Code, Finding, some
+from workbench.proof.findings import Finding, some
+from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.workspace.discovery import MANIFEST
 from workbench.runners.cargo.workspace.manifest import line_of, read_toml, strings
 from workbench.runners.cargo.workspace.metadata import Metadata

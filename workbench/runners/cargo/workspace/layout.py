@@ -79,7 +79,7 @@ def crates_of(metadata: Metadata) -> list[Crate]:
     return list(crates.values())
 
 
-class Layout:
+class CrateGraph:
     def __init__(self, crates: list[Crate]) -> None:
         self.crates = crates
         self.members = {crate.name for crate in crates if crate.name}

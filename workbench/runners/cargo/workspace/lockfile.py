@@ -3,8 +3,9 @@
 import os
 from pathlib import Path
 
-from workbench.runners.cargo.findings import Code, Finding, some
-from workbench.runners.cargo.output.cargo_errors import explain
+from workbench.proof.findings import Finding, some
+from workbench.runners.cargo.findings import Code
+from workbench.runners.cargo.workspace.cargo_errors import explain
 from workbench.runners.cargo.workspace.manifest import read_toml, strings, tables
 from workbench.runners.cargo.workspace.metadata import Metadata, decode_metadata
 from workbench.runners.cargo.workspace.programs import Programs

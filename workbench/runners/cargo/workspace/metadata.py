@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from workbench.core.diagnostics import ToolError
-from workbench.runners.cargo.output.cargo_errors import explain
+from workbench.runners.cargo.workspace.cargo_errors import explain
 from workbench.runners.cargo.workspace.programs import Programs
 
 _OWN_KINDS = ("bin", "test", "example", "bench", "custom-build")

@@ -12,7 +12,7 @@ from workbench.runners.cargo.workspace import rustup
 from workbench.runners.cargo.workspace.inert_config import cargo_home, inert_arguments
 
 READ_TIMEOUT_SECONDS = 120
-READ_LIMIT = 256 * 1024 * 1024
+MAX_READ_BYTES = 256 * 1024 * 1024
 NO_CARGO = "cargo is not on PATH. Install Rust, or add cargo's bin folder to PATH."
 
 
@@ -67,7 +67,7 @@ class Programs:
             env=self._environment | settings,
             timeout=READ_TIMEOUT_SECONDS,
             cancel=self._cancel,
-            capture_limit=READ_LIMIT,
+            capture_limit=MAX_READ_BYTES,
         )
         if finished.timed_out:
             message = (

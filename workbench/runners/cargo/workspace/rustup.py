@@ -9,7 +9,8 @@ import msgspec
 
 from workbench.core.process import find_program
 from workbench.core.untyped_data import table
-from workbench.runners.cargo.findings import Code, Finding
+from workbench.proof.findings import Finding
+from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.workspace.manifest import parse_toml, read_text, read_toml, strings
 
 TOOLCHAIN_FILES = ("rust-toolchain", "rust-toolchain.toml")
@@ -27,7 +28,7 @@ class ToolchainFile(msgspec.Struct, frozen=True):
     valid: bool = True
 
 
-class Choice(msgspec.Struct, frozen=True):
+class ToolchainChoice(msgspec.Struct, frozen=True):
     cargo: str | None
     source: Source
     name: str | None = None
@@ -68,12 +69,12 @@ def installed_toolchains() -> list[str]:
         return []
 
 
-def choose(folder: Path) -> Choice:
+def choose(folder: Path) -> ToolchainChoice:
     cargo = find_program("cargo")
     chain = (folder, *folder.parents)
     files = next(filter(None, map(_files_in, chain)), ())
     if not (cargo and _is_proxy(cargo)):
-        return Choice(cargo, "PATH", files=files)
+        return ToolchainChoice(cargo, "PATH", files=files)
     settings = read_toml(rustup_home() / "settings.toml")
     default = str(settings.get("default_toolchain", "")) or None
     source: Source = "environment"
@@ -87,7 +88,7 @@ def choose(folder: Path) -> Choice:
             if files and files[0].path.parent == each:
                 source, name = ("file", files[0].channel) if files[0].channel else (source, name)
                 break
-    return Choice(cargo, source, name, _installed(name), files, _installed(default))
+    return ToolchainChoice(cargo, source, name, _installed(name), files, _installed(default))
 
 
 def _is_proxy(cargo: str) -> bool:
@@ -136,7 +137,7 @@ def _installed(name: str | None) -> Path | None:
     return rustup_home() / "toolchains" / fitting[0] if fitting else None
 
 
-def problems(choice: Choice) -> list[Finding]:
+def problems(choice: ToolchainChoice) -> list[Finding]:
     """What keeps cargo from starting, or a toolchain file from having its effect."""
     found = []
     declared = choice.files[0] if choice.files else None
@@ -153,7 +154,7 @@ def problems(choice: Choice) -> list[Finding]:
     return found
 
 
-def _absence(choice: Choice) -> str:
+def _absence(choice: ToolchainChoice) -> str:
     if choice.name is None:
         return "rustup has no default toolchain. Run `rustup default stable`."
     if os.path.isabs(choice.name):
@@ -164,7 +165,7 @@ def _absence(choice: Choice) -> str:
     )
 
 
-def _why_ineffective(choice: Choice, file: ToolchainFile) -> str | None:
+def _why_ineffective(choice: ToolchainChoice, file: ToolchainFile) -> str | None:
     if not file.channel or file.channel == choice.name:
         return None
     if choice.source == "PATH":

@@ -1,0 +1,42 @@
+"""The diagnostic codes that all runners share, and the diagnostic that carries their details."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+
+from workbench.core.diagnostics import Diagnostic, Severity
+
+GRAVITY: dict[Severity, int] = {"error": 0, "warning": 1, "info": 2}
+
+
+class ProofCode(StrEnum):
+    ZERO_TESTS_RUN = "ZERO_TESTS_RUN"
+    TESTS_NOT_RUN = "TESTS_NOT_RUN"
+    TESTS_FAILED = "TESTS_FAILED"
+    INCOMPLETE_TEST_OUTPUT = "INCOMPLETE_TEST_OUTPUT"
+    COMPILE_FAILED = "COMPILE_FAILED"
+    NO_EVIDENCE = "NO_EVIDENCE"
+    EVIDENCE_STALE = "EVIDENCE_STALE"
+    PREVIEW_ONLY = "PREVIEW_ONLY"
+
+
+class Finding(Diagnostic, frozen=True, omit_defaults=True):
+    """Its message holds these details too, for whoever reads only text."""
+
+    package: str | None = None
+    test: str | None = None
+    rerun: str | None = None
+    error_code: str | None = None
+    """The compiler's, such as E0308, or the name of a lint."""
+    suggestion: str | None = None
+    files: tuple[str, ...] = ()
+
+
+def has_error(diagnostics: Iterable[Diagnostic]) -> bool:
+    return any(each.severity == "error" for each in diagnostics)
+
+
+def some(names: Iterable[str], shown: int = 5) -> str:
+    """A list for a sentence: "a, b and 12 more"."""
+    listed = list(names)
+    rest = f" and {len(listed) - shown:,} more" if len(listed) > shown else ""
+    return ", ".join(listed[:shown]) + rest

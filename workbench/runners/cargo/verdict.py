@@ -1,0 +1,94 @@
+"""A workspace's recorded runs, held against its files for the verdict. It starts no cargo."""
+
+from collections.abc import Collection, Iterator
+from functools import cache
+from pathlib import Path
+
+from workbench.core.response import Response
+from workbench.core.tool import Context
+from workbench.proof.evidence import AgedRun
+from workbench.proof.findings import Finding
+from workbench.proof.verdict import ProjectState, Terms, Verdict, judge, never_run
+from workbench.runners.cargo.census.non_members import NonMember, non_members_of
+from workbench.runners.cargo.census.policy import gap_policy
+from workbench.runners.cargo.evidence.changes import uncommitted
+from workbench.runners.cargo.evidence.content import Snapshot
+from workbench.runners.cargo.evidence.record import Run, latest_runs
+from workbench.runners.cargo.findings import Code
+from workbench.runners.cargo.results import Check
+from workbench.runners.cargo.workspace import rustup
+from workbench.runners.cargo.workspace.discovery import MANIFEST, workspace_of
+from workbench.runners.cargo.workspace.layout import CrateGraph
+
+_TERMS = Terms(
+    unit="member",
+    remedy="Run rust_validation_bundle with execute: true (`workbench rust validate`).",
+    check_names={Check.DOCTESTS: "doctests", Check.FORMAT: "cargo fmt --check"},
+)
+
+
+def judge_evidence(context: Context, root: Path, named: Collection[str] = ()) -> Response[Verdict]:
+    """`named` adds to git's changes."""
+    if runs := latest_runs(context, root):
+        return judge(workspace_state(context, root, runs, named))
+    return never_run(root, root / MANIFEST, "No run is recorded for this workspace.", _TERMS)
+
+
+def workspace_state(
+    context: Context,
+    root: Path,
+    runs: list[Run],
+    named: Collection[str] = (),
+    overlooked: Collection[str] = (),
+) -> ProjectState:
+    """Edits to `overlooked` files void nothing."""
+    now, newest = Snapshot(context, root), runs[0].record
+    compiler = rustup.choose(root).identity()
+    layout = CrateGraph(newest.crates)
+    changes = cache(lambda: (uncommitted(context, root) or set()).union(named))
+    non_members = non_members_of(now, {crate.folder for crate in layout.crates if crate.name})
+    return ProjectState(
+        root=root,
+        history=[age(run, now, compiler, overlooked) for run in runs],
+        units=layout.members,
+        checks=[Check.TESTS, Check.DOCTESTS, *newest.gates],
+        changes=changes,
+        affected=layout.affected,
+        policy=gap_policy(context, root),
+        terms=_TERMS,
+        objections=list(non_member_findings(context, non_members, root, changes()))
+        if non_members
+        else (),
+    )
+
+
+def age(run: Run, now: Snapshot, compiler: str, overlooked: Collection[str] = ()) -> AgedRun:
+    record = run.record
+    layout = CrateGraph(record.crates)
+    differing = record.files.items() - now.hashes.items()
+    edited = {path for path, digest in differing if now.digest(path) != digest}
+    edited.update(path for path in now.files.keys() - record.files.keys() if layout.matters(path))
+    edited = edited.difference(overlooked).union(record.edited_during)
+    return AgedRun(
+        id=run.id,
+        proofs=record.proofs,
+        variant=record.variant,
+        # That one is about the request, and no fault of the code.
+        diagnostics=[d for d in record.diagnostics if d.code != Code.DEFAULT_MEMBERS_ONLY],
+        edited=edited,
+        edited_during=set(record.edited_during),
+        voided=layout.affected(edited) if record.compiler == compiler else layout.members,
+    )
+
+
+def non_member_findings(
+    context: Context, non_members: list[NonMember], root: Path, changes: Collection[str]
+) -> Iterator[Finding]:
+    """No run of this workspace tests a crate that is no member, so a changed one needs its own."""
+    for non_member in non_members:
+        if non_member.is_among(changes) and (tests := non_member.tests(context)):
+            own = workspace_of(root / non_member.folder)
+            if own == root or not own.is_relative_to(root):
+                yield non_member.finding(tests, "Add it to `members`")
+            elif not judge_evidence(context, own).ok:
+                yield non_member.finding(tests, "Make it pass validation with its folder as `path`")
