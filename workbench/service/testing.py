@@ -6,17 +6,11 @@ from typing import Any, NamedTuple
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.response import Response
 from workbench.core.tool import Context
-from workbench.runners.cargo import pane as cargo
-from workbench.runners.cargo.findings import Code
-from workbench.proof.findings import Finding
-from workbench.proof.findings import ProofCode
-from workbench.runners.cargo.pane import WorkspaceInfo, step_of
-from workbench.runners.cargo.results import Counts
-from workbench.runners.cargo.results import MemberTests
-from workbench.runners.cargo.results import RunSummary
-from workbench.runners.cargo.results import Step
-from workbench.runners.cargo.results import StepName
+from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.verdict import Verdict
+from workbench.runners.cargo import pane as cargo
+from workbench.runners.cargo.pane import WorkspaceInfo, step_of
+from workbench.runners.cargo.results import Counts, MemberTests, RunSummary, Step, StepName
 from workbench.service.workbench import Call, Workbench
 
 __all__ = [

@@ -3,7 +3,9 @@
 import json
 import shutil
 import subprocess
+import time
 from pathlib import Path
+from types import SimpleNamespace
 
 FIXTURES = Path(__file__).parent / "fixtures"
 PASSING = "#[test]\nfn passes() {}\n"
@@ -53,3 +55,12 @@ def evidence(workbench, *changed):
 def only(response, code):
     (found,) = (each for each in response.diagnostics if each.code == code)
     return found
+
+
+def time_out_once_written(monkeypatch, path):
+    """Move the clock on by a day once a program has got that far, however slow the machine."""
+
+    def monotonic():
+        return time.monotonic() + (86_400 if path.exists() and path.read_text() else 0)
+
+    monkeypatch.setattr("workbench.core.process.time", SimpleNamespace(monotonic=monotonic))

@@ -12,6 +12,7 @@ from tests.runners.cargo.crates import (
     evidence,
     only,
     run_tests,
+    time_out_once_written,
     validate,
 )
 from tests.support import codes, is_running, wait_until
@@ -126,10 +127,10 @@ def test_a_crash_names_its_target_and_hides_no_later_crate(project, workbench):
     assert response.data.passed == 2
 
 
-def test_a_hung_test_is_named_and_ended(project, workbench):
+def test_a_hung_test_is_named_and_ended(project, workbench, monkeypatch):
     crate(project, source=HANGING)
-    cargo(project, "test", "--no-run")
-    response = run_tests(workbench, timeoutSeconds=3)
+    time_out_once_written(monkeypatch, project.root / "target/pid")
+    response = run_tests(workbench)
     assert "TIMEOUT" in codes(response)
     assert "No result came for hangs" in only(response, "INCOMPLETE_TEST_OUTPUT").message
     wait_until(lambda: not is_running((project.root / "target/pid").read_text()))
@@ -162,13 +163,18 @@ def test_the_bundle_streams_its_steps_and_can_be_cancelled(project, workbench):
 
 
 @pytest.mark.parametrize("ending", ["\\n", ""])
-def test_endless_output_is_stopped(project, workbench, ending):
-    flood = f'let s = "x".repeat(65536) + "{ending}"; loop {{ out.write(s.as_bytes()).unwrap(); }}'
-    crate(
-        project, source=f"use std::io::*; #[test] fn floods() {{ let mut out = stdout(); {flood} }}"
-    )
-    cargo(project, "test", "--no-run")
-    response = run_tests(workbench, timeoutSeconds=3 if not ending else 300)
+def test_endless_output_is_stopped(project, workbench, monkeypatch, ending):
+    source = f"""use std::io::*; #[test] fn floods() {{
+        let (mut out, text) = (stdout(), "x".repeat(65536) + "{ending}");
+        for round in 0.. {{
+            out.write_all(text.as_bytes()).unwrap();
+            if round == 1000 {{ std::fs::write("target/flooding", "yes").unwrap(); }}
+        }}
+    }}"""
+    crate(project, source=source)
+    if not ending:
+        time_out_once_written(monkeypatch, project.root / "target/flooding")
+    response = run_tests(workbench)
     assert "INCOMPLETE_TEST_OUTPUT" in codes(response)
     assert ("TIMEOUT" in codes(response)) == (not ending)
     assert len(workbench.text("rust_test", response)) < 10_000

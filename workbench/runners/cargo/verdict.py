@@ -11,14 +11,14 @@ from workbench.proof.findings import Finding
 from workbench.proof.verdict import ProjectState, Terms, Verdict, judge, never_run
 from workbench.runners.cargo.census.non_members import NonMember, non_members_of
 from workbench.runners.cargo.census.policy import gap_policy
-from workbench.runners.cargo.evidence.changes import uncommitted
-from workbench.runners.cargo.evidence.content import Snapshot
 from workbench.runners.cargo.evidence.record import Run, latest_runs
 from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.results import Check
 from workbench.runners.cargo.workspace import rustup
+from workbench.runners.cargo.workspace.changes import uncommitted
 from workbench.runners.cargo.workspace.discovery import MANIFEST, workspace_of
 from workbench.runners.cargo.workspace.layout import CrateGraph
+from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
 
 _TERMS = Terms(
     unit="member",
@@ -42,7 +42,7 @@ def workspace_state(
     overlooked: Collection[str] = (),
 ) -> ProjectState:
     """Edits to `overlooked` files void nothing."""
-    now, newest = Snapshot(context, root), runs[0].record
+    now, newest = CargoSnapshot(context, root), runs[0].record
     compiler = rustup.choose(root).identity()
     layout = CrateGraph(newest.crates)
     changes = cache(lambda: (uncommitted(context, root) or set()).union(named))
@@ -62,7 +62,7 @@ def workspace_state(
     )
 
 
-def age(run: Run, now: Snapshot, compiler: str, overlooked: Collection[str] = ()) -> AgedRun:
+def age(run: Run, now: CargoSnapshot, compiler: str, overlooked: Collection[str] = ()) -> AgedRun:
     record = run.record
     layout = CrateGraph(record.crates)
     differing = record.files.items() - now.hashes.items()

@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from workbench.languages.rust.crate_files import CrateFile
 from workbench.languages.rust.declarations import Declarations, TestItem
-from workbench.runners.cargo.census.facts import Sources
-from workbench.runners.cargo.census.modules import modules_of, target_modules
 from workbench.proof.census import NotRun
 from workbench.runners.cargo.census.cfg import Obstacle, Setting, feature_atom, obstacle
 from workbench.runners.cargo.census.orphans import orphans
+from workbench.runners.cargo.census.sources import Sources, modules_of, target_modules
 from workbench.runners.cargo.results import GapReason
 from workbench.runners.cargo.workspace.manifest import has_harness, read_text
 from workbench.runners.cargo.workspace.metadata import Package, Target

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from workbench.core.text import count
 from workbench.core.tool import Context
 from workbench.proof.findings import Finding, ProofCode, some
-from workbench.runners.cargo.census.facts import Sources
 from workbench.runners.cargo.census.policy import gap_policy
-from workbench.runners.cargo.evidence.content import Snapshot
+from workbench.runners.cargo.census.sources import Sources
 from workbench.runners.cargo.workspace.discovery import MANIFEST, TEST_DATA_FOLDERS
+from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
 
 _NOT_CODE = TEST_DATA_FOLDERS | {"tests", "template", "templates", "node_modules"}
 
@@ -21,7 +21,7 @@ class Written(NamedTuple):
 
 
 class NonMember(NamedTuple):
-    files: Snapshot
+    files: CargoSnapshot
     folder: str
     sources: list[str]
 
@@ -48,7 +48,7 @@ class NonMember(NamedTuple):
         return Finding(ProofCode.TESTS_NOT_RUN, "error", message, path, line, test=name)
 
 
-def non_members_of(files: Snapshot, member_folders: Container[str]) -> list[NonMember]:
+def non_members_of(files: CargoSnapshot, member_folders: Container[str]) -> list[NonMember]:
     """Test data and vendored crates are left out."""
     return [
         NonMember(files, folder, sources)

@@ -6,12 +6,11 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 
 from workbench.languages.rust.crate_files import CrateFile
 from workbench.proof.census import NotRun
-from workbench.runners.cargo.census.facts import Sources
-from workbench.runners.cargo.census.modules import target_modules
-from workbench.runners.cargo.evidence.content import Snapshot
+from workbench.runners.cargo.census.sources import Sources, target_modules
 from workbench.runners.cargo.workspace.discovery import TEST_DATA_FOLDERS
 from workbench.runners.cargo.workspace.manifest import read_text
 from workbench.runners.cargo.workspace.metadata import Package, Target
+from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
 
 NO_PACKAGE = "(workspace)"
 
@@ -22,7 +21,7 @@ _CODE_FOLDER = re.compile(r"src|examples|benches|(\w+[-_])?tests?")
 
 
 def orphans(
-    files: Snapshot,
+    files: CargoSnapshot,
     folder: str,
     modules: Mapping[Target, list[CrateFile]],
     own_files: Iterable[str],
@@ -66,7 +65,7 @@ def ownerless_tests(
             yield NotRun(test.name, NO_PACKAGE, *place, "never-compiled", detail, "warning")
 
 
-def _is_test_data(files: Snapshot, path: str, folders: list[str]) -> bool:
+def _is_test_data(files: CargoSnapshot, path: str, folders: list[str]) -> bool:
     if path.endswith("/mod.rs"):
         folders = folders[:-1]  # The name is a module's, whatever it sounds like.
     if folders[:1] == ["src"] and "tests" not in folders:
@@ -78,7 +77,7 @@ def _is_test_data(files: Snapshot, path: str, folders: list[str]) -> bool:
 
 
 def _handed_to_trybuild(
-    files: Snapshot, modules: Mapping[Target, list[CrateFile]]
+    files: CargoSnapshot, modules: Mapping[Target, list[CrateFile]]
 ) -> tuple[str, ...]:
     paths = {module.path for each in modules.values() for module in each if module.facts.tests}
     return tuple(p for path in paths for p in _RUNS_CASES.findall(read_text(files.root / path)))

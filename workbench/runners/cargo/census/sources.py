@@ -1,18 +1,21 @@
 """What the Rust files of a workspace declare, cached by content."""
 
+import os
 from collections.abc import Callable
 
 from workbench.core.file_io import read_regular
+from workbench.files import cache
+from workbench.languages.rust.crate_files import CrateFile, crate_files
 from workbench.languages.rust.declarations import Declarations
-from workbench.runners.cargo import cache
-from workbench.runners.cargo.evidence.content import Snapshot
+from workbench.runners.cargo.workspace.metadata import Package, Target
+from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
 
-LARGEST_SOURCE = 8 * 1024 * 1024
+MAX_SOURCE_BYTES = 8 * 1024 * 1024
 CACHE = "census-3"
 
 
 class Sources:
-    def __init__(self, snapshot: Snapshot, check_cancelled: Callable[[], None]) -> None:
+    def __init__(self, snapshot: CargoSnapshot, check_cancelled: Callable[[], None]) -> None:
         self.snapshot = snapshot
         self._check_cancelled = check_cancelled
         self._facts = cache.load(snapshot.root, CACHE, Declarations)
@@ -27,7 +30,7 @@ class Sources:
 
             self._check_cancelled()
             try:
-                source = read_regular(self.snapshot.root / path, LARGEST_SOURCE)
+                source = read_regular(self.snapshot.root / path, MAX_SOURCE_BYTES)
             except OSError:
                 return Declarations()
             if not self.snapshot.saw(path, source):
@@ -41,3 +44,16 @@ class Sources:
             present = self.snapshot.digests()
             kept = {digest: facts for digest, facts in self._facts.items() if digest in present}
             cache.save(self.snapshot.root, CACHE, kept)
+
+
+def target_modules(sources: Sources, package: Package, target: Target) -> list[CrateFile]:
+    root = sources.snapshot.root
+    start, folder = os.path.relpath(target.src_path, root), os.path.relpath(package.folder, root)
+    return modules_of(sources, start, folder)
+
+
+def modules_of(
+    sources: Sources, start: str, package: str, guessed: bool = False
+) -> list[CrateFile]:
+    """Paths are relative to the workspace root, and `package` is the package's folder."""
+    return crate_files(start, package, sources.snapshot.files, sources.facts, guessed)

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 
 from workbench.proof.findings import Finding
-from workbench.runners.cargo.census.facts import Sources
-from workbench.runners.cargo.census.modules import target_modules
+from workbench.runners.cargo.census.sources import Sources, target_modules
 from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.workspace.manifest import line_of, read_text
 from workbench.runners.cargo.workspace.metadata import Dependency, Metadata, Package

@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterable, Iterator
 
 from workbench.core.tool import Context
-from workbench.runners.cargo.evidence.content import Snapshot
 from workbench.runners.cargo.evidence.record import newest_record
 from workbench.runners.cargo.workspace.layout import Crate, CrateGraph, crates_of, is_inert
 from workbench.runners.cargo.workspace.metadata import Metadata
+from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
 
 
-def current_layout(context: Context, metadata: Metadata, files: Snapshot) -> CrateGraph:
+def current_layout(context: Context, metadata: Metadata, files: CargoSnapshot) -> CrateGraph:
     """Today's crates, with what the last run saw them read."""
     crates = newest_record(context, files.root).crates
     compiled = ((crate.folder, path) for crate in crates for path in crate.inputs)
@@ -18,7 +18,7 @@ def current_layout(context: Context, metadata: Metadata, files: Snapshot) -> Cra
 
 
 def crates_with_inputs(
-    metadata: Metadata, files: Snapshot, compiled: Iterable[tuple[str, str]]
+    metadata: Metadata, files: CargoSnapshot, compiled: Iterable[tuple[str, str]]
 ) -> list[Crate]:
     """`compiled` pairs a crate's folder with a file that a build read for it."""
     crates = crates_of(metadata)
@@ -40,7 +40,7 @@ def crates_with_inputs(
     return crates
 
 
-def _mentioned(layout: CrateGraph, files: Snapshot) -> Iterator[tuple[str, str]]:
+def _mentioned(layout: CrateGraph, files: CargoSnapshot) -> Iterator[tuple[str, str]]:
     """rustc does not know what a test opens at run time, but the sources mostly name it."""
     for source, seen in files.files.items():
         if seen.mentions and (owner := layout.owner(source)):

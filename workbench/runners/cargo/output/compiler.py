@@ -9,7 +9,6 @@ import msgspec
 
 from workbench.proof.findings import Finding, ProofCode
 from workbench.runners.cargo.findings import Code
-from workbench.proof.findings import ProofCode
 from workbench.runners.cargo.output.frames import project_path
 from workbench.runners.cargo.workspace.metadata import Target
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from workbench.core.diagnostics import Fault
 from workbench.proof.findings import Finding, ProofCode, has_error
 from workbench.runners.cargo.findings import Code
-from workbench.proof.findings import ProofCode
 from workbench.runners.cargo.output.compiler import decode_message, finding_of
 from workbench.runners.cargo.output.frames import project_path
 from workbench.runners.cargo.output.libtest import BinaryOutput

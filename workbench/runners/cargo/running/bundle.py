@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from workbench.core.response import Response
 from workbench.proof.findings import some
 from workbench.proof.verdict import judge
-from workbench.runners.cargo.evidence.changes import uncommitted
 from workbench.runners.cargo.evidence.inputs import current_layout
 from workbench.runners.cargo.evidence.record import latest_runs
 from workbench.runners.cargo.findings import Code
@@ -19,6 +18,7 @@ from workbench.runners.cargo.running.recording import conclude, preview
 from workbench.runners.cargo.running.test_step import count_summary, test_commands
 from workbench.runners.cargo.running.validation import run_tests
 from workbench.runners.cargo.verdict import workspace_state
+from workbench.runners.cargo.workspace.changes import uncommitted
 from workbench.runners.cargo.workspace.gates import declared_gates
 from workbench.runners.cargo.workspace.health import member_problems
 from workbench.runners.cargo.workspace.lockfile import missing_lockfile, resolve_arguments

@@ -7,8 +7,7 @@ from typing import NamedTuple
 from workbench.core import process
 from workbench.core.text import count
 from workbench.proof.findings import Finding, ProofCode, some
-from workbench.runners.cargo.census.facts import Sources
-from workbench.runners.cargo.census.modules import target_modules
+from workbench.runners.cargo.census.sources import Sources, target_modules
 from workbench.runners.cargo.output.libtest import BinaryOutcome
 from workbench.runners.cargo.output.panics import DOCTEST_NAME, read_failure
 from workbench.runners.cargo.output.transcript import Suite

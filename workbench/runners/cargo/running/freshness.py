@@ -13,13 +13,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.runners.cargo import cache
-from workbench.runners.cargo.evidence.content import Snapshot, combined
+from workbench.files import cache
 from workbench.runners.cargo.output.compiler import Message
 from workbench.runners.cargo.workspace.inert_config import cargo_home
 from workbench.runners.cargo.workspace.layout import is_inert
 from workbench.runners.cargo.workspace.manifest import read_text
 from workbench.runners.cargo.workspace.metadata import Metadata
+from workbench.runners.cargo.workspace.snapshot import CargoSnapshot, combined
 
 _RERUN = re.compile(r"^cargo::?rerun-if-(env-)?changed=(.*)$", re.M)
 
@@ -39,7 +39,7 @@ class BuiltUnit(NamedTuple):
 
 
 def units_of(
-    messages: list[Message], metadata: Metadata, now: Snapshot, started_ns: int
+    messages: list[Message], metadata: Metadata, now: CargoSnapshot, started_ns: int
 ) -> Iterator[BuiltUnit]:
     folders = {m.package_id: os.path.dirname(m.manifest_path) for m in messages if m.manifest_path}
     generated = {message.out_dir for message in messages if message.out_dir}
@@ -67,7 +67,7 @@ def units_of(
             )
 
 
-def _script_inputs(named: list[str], folder: str, now: Snapshot) -> Iterator[str]:
+def _script_inputs(named: list[str], folder: str, now: CargoSnapshot) -> Iterator[str]:
     for name in named:
         path = os.path.normpath(os.path.join(folder, name))
         if os.path.isdir(path):
@@ -107,7 +107,7 @@ def _alike(one: str, other: str) -> bool:
     )
 
 
-def find_stale(units: list[BuiltUnit], now: Snapshot) -> list[BuiltUnit]:
+def find_stale(units: list[BuiltUnit], now: CargoSnapshot) -> list[BuiltUnit]:
     """Also notes what each sound unit was built from, for the next run."""
     known = cache.load(now.root, "units", str)
     noted, stale = dict(known), []
@@ -135,7 +135,7 @@ def find_stale(units: list[BuiltUnit], now: Snapshot) -> list[BuiltUnit]:
     return stale
 
 
-def _arrived_later(unit: BuiltUnit, now: Snapshot) -> bool:
+def _arrived_later(unit: BuiltUnit, now: CargoSnapshot) -> bool:
     if any((seen := now.seen(path)) and seen.stamp[2] > unit.made_ns for path in unit.sources):
         return True
     for name in {step for path in unit.sources for step in (Path(path), *Path(path).parents[:-1])}:

@@ -13,9 +13,7 @@ from workbench.core import process
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.tool import Context
 from workbench.proof.findings import Finding, ProofCode, has_error, some
-from workbench.runners.cargo.evidence.content import Snapshot
 from workbench.runners.cargo.findings import Code
-from workbench.proof.findings import ProofCode
 from workbench.runners.cargo.output.transcript import Transcript
 from workbench.runners.cargo.results import Check, Step, StepName, StepProgress, TestReport
 from workbench.runners.cargo.running.freshness import BuiltUnit, find_stale, units_of
@@ -32,6 +30,7 @@ from workbench.runners.cargo.workspace.cargo_errors import explain
 from workbench.runners.cargo.workspace.discovery import locate, workspace_of
 from workbench.runners.cargo.workspace.metadata import Package, read_members
 from workbench.runners.cargo.workspace.programs import Programs
+from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
 
 MAX_OUTPUT_BYTES = 256 * 1024 * 1024
 MAX_OUTPUT_LINES = 3_000_000
@@ -98,9 +97,9 @@ class CargoJob:
         return len(self.packages) == len(self.metadata.members)
 
     @cached_property
-    def before(self) -> Snapshot:
+    def before(self) -> CargoSnapshot:
         """The files as they were before the first command."""
-        return Snapshot(self.context, self.root)
+        return CargoSnapshot(self.context, self.root)
 
     def command(
         self, verb: str, *flags: str, packages: Sequence[Package] = (), tail: Sequence[str] = ()

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from workbench.core.text import count
 from workbench.proof.findings import Finding, ProofCode, has_error
 from workbench.runners.cargo.findings import Code
-from workbench.proof.findings import ProofCode
 from workbench.runners.cargo.output.transcript import ESCAPES
 from workbench.runners.cargo.results import Check, Step
 from workbench.runners.cargo.running.compiling import build_findings, compile_summary, limited

@@ -11,7 +11,6 @@ from workbench.core import process
 from workbench.core.diagnostics import ToolError
 from workbench.core.response import Response
 from workbench.proof.findings import GRAVITY, Finding, ProofCode, has_error, some
-from workbench.runners.cargo.evidence.content import Snapshot
 from workbench.runners.cargo.evidence.inputs import crates_with_inputs
 from workbench.runners.cargo.evidence.record import RunRecord, newest_record, store
 from workbench.runners.cargo.results import BuildReport
@@ -19,6 +18,7 @@ from workbench.runners.cargo.running.job import CargoJob
 from workbench.runners.cargo.running.proofs import proofs_of
 from workbench.runners.cargo.workspace.gates import declared_gates
 from workbench.runners.cargo.workspace.layout import CrateGraph, is_shared
+from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
 
 R = TypeVar("R", bound=BuildReport)
 
@@ -60,7 +60,7 @@ def _data(job: CargoJob, result: type[R]) -> R:
 
 
 def _record(job: CargoJob) -> RunRecord:
-    before, after = job.before, Snapshot(job.context, job.root)
+    before, after = job.before, CargoSnapshot(job.context, job.root)
     earlier = newest_record(job.context, job.root)
     crates = crates_with_inputs(job.metadata, before, _compiled(job, earlier))
     layout = CrateGraph(crates)

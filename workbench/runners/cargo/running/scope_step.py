@@ -6,12 +6,11 @@ from workbench.core.diagnostics import Severity
 from workbench.core.text import count
 from workbench.proof.census import NotRun, acknowledge
 from workbench.proof.findings import Finding, ProofCode, some
-from workbench.runners.cargo.census.facts import Sources
 from workbench.runners.cargo.census.match_results import Build, Execution, PackageCensus
 from workbench.runners.cargo.census.orphans import ownerless_tests
 from workbench.runners.cargo.census.policy import gap_policy
+from workbench.runners.cargo.census.sources import Sources
 from workbench.runners.cargo.findings import Code
-from workbench.proof.findings import ProofCode
 from workbench.runners.cargo.results import Check
 from workbench.runners.cargo.running.failures import JudgedSuite
 from workbench.runners.cargo.running.job import CargoJob

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from workbench.core.text import count
 from workbench.proof.findings import Finding, ProofCode, has_error
-from workbench.runners.cargo.census.facts import Sources
+from workbench.runners.cargo.census.sources import Sources
 from workbench.runners.cargo.output.transcript import Suite
 from workbench.runners.cargo.results import Check, RanTarget, TargetStatus
 from workbench.runners.cargo.running.compiling import build_findings, limited

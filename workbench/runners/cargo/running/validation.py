@@ -10,16 +10,16 @@ from workbench.core.text import count
 from workbench.proof.census import NotRun, blocking, gap_findings
 from workbench.proof.evidence import UnitStatus
 from workbench.proof.findings import GRAVITY, Finding
-from workbench.runners.cargo.census.facts import Sources
 from workbench.runners.cargo.census.non_members import non_members_of
 from workbench.runners.cargo.census.policy import gap_policy
-from workbench.runners.cargo.evidence.changes import uncommitted
+from workbench.runners.cargo.census.sources import Sources
 from workbench.runners.cargo.evidence.record import latest_runs
 from workbench.runners.cargo.results import Counts, MemberTests
 from workbench.runners.cargo.running.job import CargoJob
 from workbench.runners.cargo.running.scope_step import Coverage
 from workbench.runners.cargo.running.test_step import TestCommand, test_step
 from workbench.runners.cargo.verdict import age, non_member_findings
+from workbench.runners.cargo.workspace.changes import uncommitted
 
 MAX_NOT_RUN = 200
 

@@ -6,10 +6,10 @@ from workbench.core.rendering import Line, Span
 from workbench.core.response import Response
 from workbench.core.tool import Context
 from workbench.proof.verdict import Verdict
-from workbench.runners.cargo.evidence.changes import named_paths, relative_paths
 from workbench.runners.cargo.running.request import WorkspaceParams
 from workbench.runners.cargo.tools.shared import cargo_tool
 from workbench.runners.cargo.verdict import judge_evidence
+from workbench.runners.cargo.workspace.changes import named_paths, relative_paths
 from workbench.runners.cargo.workspace.discovery import locate, workspace_of
 
 

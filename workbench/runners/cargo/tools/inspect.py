@@ -9,9 +9,8 @@ from workbench.core.rendering import Line, Span
 from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context
-from workbench.runners.cargo.census.facts import Sources
+from workbench.runners.cargo.census.sources import Sources
 from workbench.runners.cargo.census.unused import unused_dependencies
-from workbench.runners.cargo.evidence.content import Snapshot
 from workbench.runners.cargo.running.request import WorkspaceParams
 from workbench.runners.cargo.tools.shared import cargo_tool
 from workbench.runners.cargo.workspace import health, rustup
@@ -20,6 +19,7 @@ from workbench.runners.cargo.workspace.gates import Gate, declared_gates
 from workbench.runners.cargo.workspace.lockfile import locked_versions, resolve_offline
 from workbench.runners.cargo.workspace.metadata import Metadata, Package, read_members
 from workbench.runners.cargo.workspace.programs import Programs
+from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
 
 
 class InspectParams(WorkspaceParams, kw_only=True):
@@ -81,7 +81,7 @@ def _inspect(context: Context, params: InspectParams) -> Response[WorkspaceModel
     findings += health.duplicate_finding(duplicates)
     findings += health.outside_finding(root, _non_members(context, metadata))
     if params.scan_unused_dependencies:
-        sources = Sources(Snapshot(context, root), context.cancel.check)
+        sources = Sources(CargoSnapshot(context, root), context.cancel.check)
         findings += unused_dependencies(metadata, sources)
         sources.remember()
     others = [package for package in metadata.packages if package not in members]

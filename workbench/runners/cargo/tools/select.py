@@ -12,10 +12,8 @@ from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context
 from workbench.proof.findings import Finding, ProofCode, has_error, some
-from workbench.runners.cargo.evidence.changes import chosen_changes, named_paths, relative_paths
 from workbench.runners.cargo.evidence.inputs import current_layout
 from workbench.runners.cargo.findings import Code
-from workbench.proof.findings import ProofCode
 from workbench.runners.cargo.results import Features
 from workbench.runners.cargo.running.compiling import build_findings
 from workbench.runners.cargo.running.job import CargoJob
@@ -26,6 +24,7 @@ from workbench.runners.cargo.running.request import (
     package_flags,
 )
 from workbench.runners.cargo.tools.shared import cargo_tool
+from workbench.runners.cargo.workspace.changes import chosen_changes, named_paths, relative_paths
 from workbench.runners.cargo.workspace.discovery import locate
 
 TIMEOUT_SECONDS = 600

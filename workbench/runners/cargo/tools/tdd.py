@@ -12,18 +12,18 @@ from workbench.core.rendering import Line, Span
 from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context
+from workbench.files.changes import content_at
 from workbench.proof.findings import Finding, some
-from workbench.runners.cargo.census.facts import LARGEST_SOURCE, Sources
-from workbench.runners.cargo.census.modules import target_modules
-from workbench.runners.cargo.evidence.changes import chosen_changes, named_paths, relative_paths
-from workbench.runners.cargo.evidence.content import Snapshot
+from workbench.runners.cargo.census.sources import MAX_SOURCE_BYTES, Sources, target_modules
 from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.running.request import WorkspaceParams
 from workbench.runners.cargo.tools.shared import cargo_tool
+from workbench.runners.cargo.workspace.changes import chosen_changes, named_paths, relative_paths
 from workbench.runners.cargo.workspace.discovery import locate, workspace_of
 from workbench.runners.cargo.workspace.layout import CrateGraph, crates_of, is_inert
 from workbench.runners.cargo.workspace.metadata import Metadata, read_members
 from workbench.runners.cargo.workspace.programs import Programs
+from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
 
 _TEST_FILE = re.compile(r"(^|/)(tests|benches)/|(^|[/_])tests?\.rs$")
 _NOT_PRODUCTION = re.compile(r"examples/|build\.rs$")
@@ -113,7 +113,7 @@ def _classify(
 
 
 def _test_only_files(context: Context, metadata: Metadata) -> set[str]:
-    sources = Sources(Snapshot(context, metadata.root), context.cancel.check)
+    sources = Sources(CargoSnapshot(context, metadata.root), context.cancel.check)
     for_tests, others = set[str](), set[str]()
     for package in metadata.members:
         for target in package.targets:
@@ -125,15 +125,12 @@ def _test_only_files(context: Context, metadata: Metadata) -> set[str]:
 
 
 def _committed(git: Git | None, path: Path) -> bytes:
-    if git is None:
-        return b""
-    found = git.attempt("cat-file", "blob", f"HEAD:{os.path.relpath(path, git.top)}")
-    return b"" if found.exit_code or len(found.stdout) > LARGEST_SOURCE else found.stdout
+    return (git and content_at(git, "HEAD", path, MAX_SOURCE_BYTES)) or b""
 
 
 def _current(path: Path) -> bytes:
     try:
-        return read_regular(path, LARGEST_SOURCE)
+        return read_regular(path, MAX_SOURCE_BYTES)
     except OSError:
         return b""
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from workbench.core.diagnostics import Fault
 from workbench.proof.findings import Finding, ProofCode
 from workbench.runners.cargo.findings import Code
-from workbench.proof.findings import ProofCode
 
 MAX_MESSAGE_CHARACTERS = 1500
 

@@ -14,7 +14,7 @@ from workbench.runners.cargo.workspace.inert_config import config_files
 from workbench.runners.cargo.workspace.layout import PROSE_SUFFIXES
 from workbench.runners.cargo.workspace.rustup import TOOLCHAIN_FILES
 
-__all__ = ["Snapshot", "combined"]
+__all__ = ["CargoSnapshot", "combined"]
 
 _MENTION = re.compile(
     rb'["=](/?\.\./[\w./*-]{1,200}|[\w./*-]{1,200}\.(?:%b))"' % "|".join(PROSE_SUFFIXES).encode()
@@ -22,7 +22,7 @@ _MENTION = re.compile(
 _FOLDER_MENTION = re.compile(rb'(?:_dir!?|WalkDir::new|join)\(\s*"(?:\./)?(\w[\w./-]{0,200})"')
 
 
-class Snapshot(TreeSnapshot):
+class CargoSnapshot(TreeSnapshot):
     def build_folders(self, listing: Listing) -> Iterable[str]:
         return (os.path.join(self.root, "target", ""), *build_folders(listing))
 

@@ -1,3 +1,0 @@
-from workbench.files.cache import load, save
-
-__all__ = ["load", "save"]
