@@ -8,7 +8,7 @@ from typing import get_args
 import pytest
 
 from tests.search import bare
-from workbench.search.structural import languages, search
+from workbench.search.structural import execution, languages
 from workbench.search.structural.model import Strictness
 
 # Each has near misses: another name, another keyword, a comment more or less, other quotes.
@@ -178,7 +178,7 @@ def test_a_project_with_its_own_languages_and_rule_paths(project, workbench):
 
 def test_more_files_than_fit_on_one_command_line(project, workbench):
     folder = "/".join(["d" * 200] * 3)
-    number = 2 * search._argument_budget() // len(folder)
+    number = 2 * execution._argument_budget() // len(folder)
     for index in range(number):
         project.write(f"{folder}/{index}.py", "total(1)\n")
     assert compare(workbench, {"pattern": "total($A)"}, "run", "-p", "total($A)") == number

@@ -73,7 +73,7 @@ def test_a_100_mb_line(project, workbench, tool, arguments):
 def test_a_minified_file_is_searched_up_to_a_stated_limit(
     project, workbench, arguments, monkeypatch
 ):
-    monkeypatch.setattr(screening, "OUTPUT_BUDGET", 10_000_000)
+    monkeypatch.setattr(screening, "MAX_OUTPUT_BYTES", 10_000_000)
     project.write("app.min.js", "needle(1);" * 20_000)
     response = workbench.call("ast_grep", arguments)
     assert [match.column for match in response.data.matches[:3]] == [1, 11, 21]

@@ -101,7 +101,6 @@ def test_a_half_parsed_pattern_keeps_its_matches_with_a_warning(project, search)
         ({"command": "scan"}, "INVALID_ARGUMENT", "no sgconfig.yml"),
         ({"command": "scan", "inlineRules": "id: x"}, "INVALID_ARGUMENT", "language"),
         ({"command": "scan", "inlineRules": RULE.format("off")}, "INVALID_ARGUMENT", "no rule"),
-        ({"pattern": "a", "timeoutMs": 1}, "TIMEOUT", "timeoutMs"),
     ],
 )
 def test_refusals(project, search, arguments, code, words):
@@ -110,6 +109,18 @@ def test_refusals(project, search, arguments, code, words):
     response = search(**arguments)
     assert codes(response) == [code]
     assert words in response.diagnostics[0].message
+
+
+def test_a_search_that_outlasts_its_time_is_refused(project, home, search, monkeypatch):
+    """The real ast-grep waits behind a sleep, so the time runs out on any machine."""
+    project.write("a.py", "a\n")
+    slow = home / "ast-grep"
+    slow.write_text(f'#!/bin/sh\nsleep 600\nexec "{program.find_binary()}" "$@"\n')
+    slow.chmod(0o755)
+    monkeypatch.setattr(program, "find_binary", lambda: str(slow))
+    response = search(pattern="a", timeoutMs=50)
+    assert codes(response) == ["TIMEOUT"]
+    assert "timeoutMs" in response.diagnostics[0].message
 
 
 def test_a_leading_dash_is_text_and_a_leading_at_is_dropped(project, search):

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import codes
-from workbench.search.text.output import Blocks
+from workbench.search.text.output import FileBlocks
 
 pytestmark = pytest.mark.needs("rg")
 
@@ -62,7 +62,7 @@ def test_pages_hold_what_bare_rg_finds_in_path_order(project, grep, context):
 @given(st.lists(st.integers(0, 9), max_size=5))
 def test_output_reads_the_same_however_it_arrives(cuts):
     lines = b"b\n\nc\x001:1:0:x\n2:1:2:x\n\na\x001:1:0:x\0y\n2:1:2:\n3:1:4:x".split(b"\n")
-    blocks = Blocks(wanted=4, context=0)
+    blocks = FileBlocks(wanted=4, context=0)
     edges = [0, *sorted(cuts), len(lines)]
     for start, end in pairwise(edges):
         blocks.feed(lines[start:end])

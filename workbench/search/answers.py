@@ -14,36 +14,38 @@ from workbench.core.text import count
 MAX_OFFSET = 100_000
 MAX_CONTEXT_LINES = 100
 MAX_PATTERN_LENGTH = 30_000
-NAMED_FILES = 5
-LISTED_FILES = 200
+MAX_NAMED_FILES = 5
+MAX_LISTED_FILES = 200
 
 # Everything before the page is held in memory until the order is known.
 BoundedOffset = Annotated[int, Meta(ge=0, le=MAX_OFFSET)]
 ContextLines = Annotated[int, Meta(ge=0, le=MAX_CONTEXT_LINES)]
 
 
-class SkippedFile(Record):
+class UnsearchedFile(Record):
     path: str
     reason: str
 
 
-class Answer(Record, kw_only=True):
+class SearchAnswer(Record, kw_only=True):
     total: int
     total_is_lower_bound: bool = False
     skipped: int = 0
     """Files and folders that were not searched, or only in part."""
-    skipped_files: list[SkippedFile] = field(default_factory=list)
+    skipped_files: list[UnsearchedFile] = field(default_factory=list)
     """The first of those."""
 
 
-A = TypeVar("A", bound=Answer)
+A = TypeVar("A", bound=SearchAnswer)
 
 
 def respond(
     answer: A, summary: str, *, offset: int, shown: int, skipped: Mapping[str, str]
 ) -> Response[A]:
     answer.skipped = len(skipped)
-    answer.skipped_files = [SkippedFile(*each) for each in sorted(skipped.items())[:LISTED_FILES]]
+    answer.skipped_files = [
+        UnsearchedFile(*each) for each in sorted(skipped.items())[:MAX_LISTED_FILES]
+    ]
     if answer.total_is_lower_bound:
         summary = f"At least {summary} (the search stopped early, so this is a lower bound)"
     return Response(
@@ -64,12 +66,12 @@ def _next_step(offset: int, shown: int, total: int) -> list[str]:
     return rest_hint(offset, shown, total)
 
 
-def _skip_warnings(answer: Answer) -> Iterator[Diagnostic]:
-    for file in answer.skipped_files[:NAMED_FILES]:
+def _skip_warnings(answer: SearchAnswer) -> Iterator[Diagnostic]:
+    for file in answer.skipped_files[:MAX_NAMED_FILES]:
         yield Diagnostic(
             "FILE_SKIPPED", "warning", f"Not fully searched: {file.reason}.", file.path
         )
-    if (rest := answer.skipped - NAMED_FILES) > 0:
+    if (rest := answer.skipped - MAX_NAMED_FILES) > 0:
         message = f"{count(rest, 'more file')} not fully searched; the data lists `skippedFiles`."
         yield Diagnostic("FILE_SKIPPED", "warning", message)
 

@@ -13,21 +13,24 @@ from workbench.search.structural.model import StructuralMatch
 
 MAX_RAW_BYTES = 20_000
 """A longer line of JSON is not kept as it is."""
-MAX_UNREAD_BYTES = 2_000
+MAX_UNDECODED_BYTES = 2_000
+"""A line up to this long may wait as it is until it proves to be on the page."""
+MAX_SURPLUS_MATCHES = 5000
+"""Kept beyond the page before they are sorted and dropped."""
 
 
 class _File(msgspec.Struct):
     file: str
 
 
-class _Outline(_File, rename="camel"):
+class _Heading(_File, rename="camel"):
     range: NodeRange
     rule_id: str = ""
     severity: str = ""
 
 
 _file_of = msgspec.json.Decoder(_File).decode
-_outline_of = msgspec.json.Decoder(_Outline).decode
+_heading_of = msgspec.json.Decoder(_Heading).decode
 
 _Key = tuple[str, int, int, str]
 _Kept = tuple[_Key, bytes | None, StructuralMatch | None]
@@ -76,21 +79,21 @@ class Collector:
             start = end
 
     def _take(self, line: bytes) -> None:
-        outline = _outline_of(line)
-        self.per_file[outline.file] += 1
-        self.severities[outline.severity] += 1
-        path = self.paths.get(outline.file) or str(self._cwd / outline.file)
-        span = outline.range.byte_offset
-        key = (path, span.start, -span.end, outline.rule_id)
+        heading = _heading_of(line)
+        self.per_file[heading.file] += 1
+        self.severities[heading.severity] += 1
+        path = self.paths.get(heading.file) or str(self._cwd / heading.file)
+        span = heading.range.byte_offset
+        key = (path, span.start, -span.end, heading.rule_id)
         if self._last and key > self._last:
             return
         # Until the page is full, matches are read at once: ast-grep is still at work meanwhile.
-        if len(line) <= MAX_UNREAD_BYTES and (self._last or len(self._kept) >= self._wanted):
+        if len(line) <= MAX_UNDECODED_BYTES and (self._last or len(self._kept) >= self._wanted):
             self._kept.append((key, line, None))
         else:
             raw = line if self._keep_raw and len(line) <= MAX_RAW_BYTES else None
             self._kept.append((key, raw, to_match(line, path, from_rule=self._rules)))
-        if len(self._kept) >= self._wanted + min(self._wanted, 5000):
+        if len(self._kept) >= self._wanted + min(self._wanted, MAX_SURPLUS_MATCHES):
             self._trim()
             self._last = self._kept[-1][0]
 

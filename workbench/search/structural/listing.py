@@ -16,27 +16,27 @@ from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.process import argument_batches
 from workbench.search.structural import languages
 from workbench.search.structural.program import AstGrep, complaint, failed
-from workbench.search.structural.project import Project
+from workbench.search.structural.sgconfig import SgConfig
 
 _WALK = ("run", "--kind=no_such_kind", "--inspect=entity")
 FILE_TRACE = re.compile(r"^sg: entity\|file\|(.*?): (skipped|language)=([\w,=]+)$", re.M | re.S)
 _WALK_ERROR = re.compile(r"^ERROR: (.+?): (?:IO error .*: )?([^:]+) \(os error \d+\)$", re.M)
 
 
-class Held(NamedTuple):
+class FileLanguages(NamedTuple):
     languages: list[str]
     is_one_tree: bool
     """False for a file that can embed other code, as HTML does."""
 
 
-Files = dict[str, Held]
+Files = dict[str, FileLanguages]
 
 
-class Listing:
-    def __init__(self, ast_grep: AstGrep, project: Project, globs: Sequence[str]) -> None:
+class FileLister:
+    def __init__(self, ast_grep: AstGrep, sgconfig: SgConfig, globs: Sequence[str]) -> None:
         self.unreadable: dict[str, str] = {}
         self._ast_grep = ast_grep
-        self._project = project
+        self._sgconfig = sgconfig
         self._flags = [f"--globs={glob}" for glob in globs]
         self._chosen_by_glob = any(not glob.startswith("!") for glob in globs)
 
@@ -56,10 +56,10 @@ class Listing:
 
     def _walk_with_hidden_files(self, paths: Sequence[str], wanted: Collection[str]) -> set[str]:
         """Once it knows the language, ast-grep also takes hidden files, though no hidden folder."""
-        hosts = {*wanted, "html", *self._project.injected}
+        hosts = {*wanted, "html", *self._sgconfig.injected}
         extensions = [ext for ext, name in languages.BY_EXTENSION.items() if name in hosts]
         globs = [f".*.{extension}" for extension in extensions]
-        globs += [glob for each in self._project.language_globs.values() for glob in each]
+        globs += [glob for each in self._sgconfig.language_globs.values() for glob in each]
         with ThreadPoolExecutor(1) as beside:
             reached = beside.submit(self._walk, paths, *(f"--globs={glob}" for glob in globs))
             names = self._walk(paths)
@@ -71,24 +71,26 @@ class Listing:
     def _own_languages(self, name: str) -> tuple[str, ...]:
         return tuple(self._by_glob(name) or filter(None, [languages.language_of(name)]))
 
-    def _held(self, wanted: Collection[str] | None, own: tuple[str, ...], named: bool) -> Held:
-        held = [*own, *(inner for host in own for inner in self._project.injected.get(host, ()))]
+    def _held(
+        self, wanted: Collection[str] | None, own: tuple[str, ...], named: bool
+    ) -> FileLanguages:
+        held = [*own, *(inner for host in own for inner in self._sgconfig.injected.get(host, ()))]
         if "html" in own:
             held += languages.IN_HTML
             if wanted and (named or self._chosen_by_glob or not set(held).isdisjoint(wanted)):
                 held += wanted  # <script lang="...">
         searched = [each for each in dict.fromkeys(held) if wanted is None or each in wanted]
-        return Held(searched, is_one_tree=len(held) == 1)
+        return FileLanguages(searched, is_one_tree=len(held) == 1)
 
     def _by_glob(self, path: str) -> list[str]:
-        if not self._project.language_globs:
+        if not self._sgconfig.language_globs:
             return []
         from wcmatch.fnmatch import BRACE, DOTMATCH, fnmatch
 
         name = os.path.basename(path)
         return [
             language
-            for language, globs in self._project.language_globs.items()
+            for language, globs in self._sgconfig.language_globs.items()
             if fnmatch(name, [glob.removeprefix("**/") for glob in globs], flags=BRACE | DOTMATCH)
         ]
 
@@ -104,7 +106,7 @@ class Listing:
                 raise ToolError(
                     Fault.INVALID_ARGUMENT if about_globs else Fault.INVALID_CONFIG,
                     f"{complaint(finished.stdout)}. "
-                    f"Correct {'`globs`' if about_globs else self._project.config or 'it'}.",
+                    f"Correct {'`globs`' if about_globs else self._sgconfig.config or 'it'}.",
                 )
         trace = b"\n".join(lines).decode(errors="replace")
         if "--no-ignore=hidden" not in flags:

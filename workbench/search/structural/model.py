@@ -7,7 +7,7 @@ from msgspec import UNSET, Meta, UnsetType, field
 from workbench.core.paging import DEFAULT_RESULTS, MOST_RESULTS
 from workbench.core.response import Record
 from workbench.core.tool import Params
-from workbench.search.answers import MAX_PATTERN_LENGTH, Answer, BoundedOffset, ContextLines
+from workbench.search.answers import MAX_PATTERN_LENGTH, BoundedOffset, ContextLines, SearchAnswer
 
 Strictness = Literal["cst", "smart", "ast", "relaxed", "signature", "template"]
 
@@ -98,7 +98,7 @@ class Reading(Record, omit_defaults=True):
     problem: str | None = None
 
 
-class StructuralMatches(Answer, kw_only=True):
+class StructuralMatches(SearchAnswer, kw_only=True):
     matches: list[StructuralMatch]
     parsed_as: list[Reading] = field(default_factory=list)
     """Filled when nothing matched or the pattern has a problem; the commonest language first."""

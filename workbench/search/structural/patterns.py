@@ -29,23 +29,23 @@ class Pattern(msgspec.Struct, frozen=True):
         return [f"--{name}={value}" for name, value in given.items() if value]
 
 
-class Parsed(msgspec.Struct, frozen=True):
+class ParsedPattern(msgspec.Struct, frozen=True):
     reading: Reading
     usable: bool = True
     """False when ast-grep refuses it. It does search with a tree that holds an ERROR node."""
     words: frozenset[bytes] = frozenset()
 
 
-def parse_pattern(ast_grep: AstGrep, pattern: Pattern, language: str) -> Parsed:
+def parse_pattern(ast_grep: AstGrep, pattern: Pattern, language: str) -> ParsedPattern:
     flags = ["run", f"--lang={language}", *Pattern(pattern.text, pattern.selector).flags()]
     finished = ast_grep.call([*flags, "--debug-query=pattern"])
     if failed(finished):
-        return Parsed(_refused(ast_grep, pattern, language, finished.stderr), usable=False)
+        return ParsedPattern(_refused(ast_grep, pattern, language, finished.stderr), usable=False)
     tree = _dump(finished.stderr, "Debug Pattern:\n")
     broken = re.search(r"^ *ERROR( |$)", tree, re.MULTILINE)
     reading = Reading(language, _shortened(tree), "it holds an ERROR node" if broken else None)
     by_text = pattern.strictness != "signature"
-    return Parsed(reading, words=frozenset(_required_words(tree) if by_text else ()))
+    return ParsedPattern(reading, words=frozenset(_required_words(tree) if by_text else ()))
 
 
 def _refused(ast_grep: AstGrep, pattern: Pattern, language: str, stderr: bytes) -> Reading:
@@ -57,12 +57,12 @@ def _refused(ast_grep: AstGrep, pattern: Pattern, language: str, stderr: bytes) 
     return Reading(language, _shortened(syntax), _ECHO.sub("", problem))
 
 
-def parse_kind(ast_grep: AstGrep, kind: str, language: str) -> Parsed:
+def parse_kind(ast_grep: AstGrep, kind: str, language: str) -> ParsedPattern:
     finished = ast_grep.call(["run", f"--lang={language}", f"--kind={kind}"])
     if failed(finished):
         problem = complaint(finished.stderr).rpartition(": ")[2]
-        return Parsed(Reading(language, "", problem), usable=False)
-    return Parsed(Reading(language, kind))
+        return ParsedPattern(Reading(language, "", problem), usable=False)
+    return ParsedPattern(Reading(language, kind))
 
 
 def _dump(stderr: bytes, heading: str) -> str:
@@ -72,7 +72,9 @@ def _dump(stderr: bytes, heading: str) -> str:
 
 def _shortened(tree: str) -> str:
     lines = [line[:200] for line in tree.split("\n")]
-    return "\n".join(lines[:MAX_TREE_LINES] + ["…"] * (len(lines) > MAX_TREE_LINES))
+    if len(lines) > MAX_TREE_LINES:
+        lines[MAX_TREE_LINES:] = ["…"]
+    return "\n".join(lines)
 
 
 def _required_words(tree: str) -> Iterator[bytes]:

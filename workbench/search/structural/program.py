@@ -17,10 +17,10 @@ MISSING = (
     "The ast-grep program is missing. Reinstall workbench, or run: "
     f"{sys.executable} -m pip install --force-reinstall 'ast-grep-cli>=0.51,<0.52'"
 )
-CAPTURE_BYTES = 64 * 1024
+MAX_STDERR_BYTES = 64 * 1024
 TRACE_BYTES_PER_FILE = 150
-DUMP_BYTES = 4 * 1024 * 1024
-MATCH_BYTES = 128 * 1024 * 1024
+MAX_DUMP_BYTES = 4 * 1024 * 1024
+MAX_MATCH_BYTES = 128 * 1024 * 1024
 
 
 class OutOfTimeError(Exception):
@@ -91,8 +91,8 @@ class AstGrep:
             cancel=self._cancel,
             on_lines=on_lines,
             merge_stderr=merge_stderr,
-            capture_limit=CAPTURE_BYTES + trace if paths else DUMP_BYTES,
-            line_limit=MATCH_BYTES,
+            capture_limit=MAX_STDERR_BYTES + trace if paths else MAX_DUMP_BYTES,
+            line_limit=MAX_MATCH_BYTES,
         )
         if finished.timed_out:
             raise OutOfTimeError

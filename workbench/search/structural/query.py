@@ -8,10 +8,10 @@ import msgspec
 from workbench.core.diagnostics import Diagnostic, Fault
 from workbench.search.structural.languages import LENIENT, PROSE, language_named
 from workbench.search.structural.model import Reading, StructuralParams
-from workbench.search.structural.patterns import Parsed, Pattern, parse_kind, parse_pattern
+from workbench.search.structural.patterns import ParsedPattern, Pattern, parse_kind, parse_pattern
 from workbench.search.structural.program import AstGrep
 
-Needs = list[frozenset[bytes]]
+RequiredWords = list[frozenset[bytes]]
 """Alternatives: a file can match only if it holds every word of one of them."""
 
 
@@ -22,7 +22,7 @@ class Query(Protocol):
     words_are_in_matches: bool
     """False when one word, in a node around them, can stand for any number of matches."""
 
-    def needs(self, language: str) -> Needs: ...
+    def needs(self, language: str) -> RequiredWords: ...
 
     def as_scans(self, languages: Sequence[str]) -> list[list[str]]:
         """The same search as `scan` commands, since only those can stop at a number of matches."""
@@ -41,7 +41,7 @@ class PatternQuery:
         self._ast_grep = ast_grep
         self._kind = params.kind
         self._pattern = Pattern(params.pattern or "", params.selector, params.strictness)
-        self._parsed: dict[str, Parsed] = {}
+        self._parsed: dict[str, ParsedPattern] = {}
         self.languages = [language_named(params.language)] if params.language else None
         self.arguments = [
             "run",
@@ -49,7 +49,7 @@ class PatternQuery:
             *(f"--lang={language}" for language in self.languages or ()),
         ]
 
-    def needs(self, language: str) -> Needs:
+    def needs(self, language: str) -> RequiredWords:
         parsed = self._parse(language)
         return [parsed.words] if parsed.usable else []
 
@@ -94,7 +94,7 @@ class PatternQuery:
         message = f"{cause} {remedy}{tree}"
         return readings, [Diagnostic(Fault.INVALID_ARGUMENT.value, "error", message)]
 
-    def _parse(self, language: str) -> Parsed:
+    def _parse(self, language: str) -> ParsedPattern:
         if language not in self._parsed:
             self._parsed[language] = (
                 parse_kind(self._ast_grep, self._kind, language)

@@ -7,7 +7,7 @@ from workbench.core.text import LINE_WIDTH, around, count
 from workbench.search.context_lines import with_context
 from workbench.search.structural.model import StructuralMatch, StructuralMatches
 
-CAPTURE_WIDTH = 80
+MAX_CAPTURE_WIDTH = 80
 
 _ROLES: dict[str | None, Role] = {"error": "error", "warning": "warning"}
 
@@ -45,7 +45,7 @@ def _match_lines(match: StructuralMatch, *, whole: bool) -> Iterator[Line]:
         head += [around(first, 1), Span(f" … +{more}", "dim")]
     for name, text in match.captures.items():
         if text != match.text:
-            head += [Span(f"  ${name}=", "name"), _one_line(text, CAPTURE_WIDTH)]
+            head += [Span(f"  ${name}=", "name"), _one_line(text, MAX_CAPTURE_WIDTH)]
     if match.replacement is not None:
         head += [Span("  fix: ", "good"), _one_line(match.replacement, LINE_WIDTH)]
     yield head

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +14,15 @@ from workbench.search.structural.languages import BY_ALIAS, LANGUAGES
 from workbench.search.structural.model import Reading, StructuralParams
 from workbench.search.structural.patterns import Pattern, parse_pattern
 from workbench.search.structural.program import AstGrep, complaint, failed
-from workbench.search.structural.project import Project, load_yaml, resolve_file
-from workbench.search.structural.query import Needs
+from workbench.search.structural.query import RequiredWords
+from workbench.search.structural.sgconfig import SgConfig, load_yaml, resolve_file
 
 SUPPRESSION = b"ast-grep-ignore"
 MAX_CLAUSES = 200
 """Reading a pattern takes a process, so only this much of a rule set is looked into."""
 MAX_ALTERNATIVES = 32
 
-_ANY_FILE: Needs = [frozenset()]
+_ANY_FILE: RequiredWords = [frozenset()]
 _RULE_TRACE = re.compile(rb"^sg: entity\|rule\|.*: finalSeverity=(?!Off)", re.MULTILINE)
 
 
@@ -29,19 +30,19 @@ class RuleQuery:
     words_are_in_matches = False
 
     def __init__(
-        self, ast_grep: AstGrep, roots: Roots, project: Project, params: StructuralParams
+        self, ast_grep: AstGrep, roots: Roots, sgconfig: SgConfig, params: StructuralParams
     ) -> None:
         self._ast_grep = ast_grep
-        self._needs: dict[str, Needs] = {}
+        self._needs: dict[str, RequiredWords] = {}
         self._faulty: dict[str, Reading] = {}
         self._clauses = 0
-        self.arguments, texts = _rule_source(roots, project, params)
-        self._validate(project)
+        self.arguments, texts = _rule_source(roots, sgconfig, params)
+        self._validate(sgconfig)
         for text in texts:
             self._study(text)
         self.languages: list[str] | None = list(self._needs)
 
-    def needs(self, language: str) -> Needs:
+    def needs(self, language: str) -> RequiredWords:
         # A suppression comment that suppresses nothing is itself a finding.
         return [*self._needs[language], frozenset([SUPPRESSION])]
 
@@ -62,11 +63,11 @@ class RuleQuery:
         ]
         return list(self._faulty.values()), notes
 
-    def _validate(self, project: Project) -> None:
+    def _validate(self, sgconfig: SgConfig) -> None:
         finished = self._ast_grep.call([*self.arguments, "--inspect=entity"])
         if failed(finished):
             remedy = "Correct the rule."
-            if project.custom_languages and b"SgLang" in finished.stderr:
+            if sgconfig.custom_languages and b"SgLang" in finished.stderr:
                 remedy = "A rule needs a built-in language: custom ones are never loaded."
             code = Fault.INVALID_ARGUMENT if self.arguments[1:] else Fault.INVALID_CONFIG
             raise ToolError(code, f"{complaint(finished.stderr)}\n{remedy}")
@@ -90,7 +91,7 @@ class RuleQuery:
                 needs = self._of_clause(fields.get("rule"), language, str(fields.get("id", "")))
                 self._needs.setdefault(language, []).extend(needs)
 
-    def _of_clause(self, clause: Any, language: str, rule: str) -> Needs:
+    def _of_clause(self, clause: Any, language: str, rule: str) -> RequiredWords:
         """Only what must match somewhere in the file counts: never `not`, `regex` or `matches`."""
         self._clauses += 1
         if not isinstance(clause, dict) or self._clauses > MAX_CLAUSES:
@@ -102,9 +103,8 @@ class RuleQuery:
             required += clause["all"]
         parts = [self._of_clause(each, language, rule) for each in required]
         if isinstance(clause.get("any"), list):
-            parts.append(
-                [n for each in clause["any"] for n in self._of_clause(each, language, rule)]
-            )
+            alternatives = (self._of_clause(each, language, rule) for each in clause["any"])
+            parts.append(list(chain.from_iterable(alternatives)))
         if pattern := _pattern_of(clause):
             parsed = parse_pattern(self._ast_grep, pattern, language)
             if parsed.reading.problem:
@@ -126,7 +126,7 @@ def _pattern_of(clause: dict[str, Any]) -> Pattern | None:
 
 
 def _rule_source(
-    roots: Roots, project: Project, params: StructuralParams
+    roots: Roots, sgconfig: SgConfig, params: StructuralParams
 ) -> tuple[list[str], list[str]]:
     if params.inline_rules:
         return ["scan", f"--inline-rules={params.inline_rules}"], [params.inline_rules]
@@ -135,16 +135,16 @@ def _rule_source(
         # Relative, since a rule's `files` globs start at the folder that this names.
         argument = f"--rule={os.path.relpath(path, roots.cwd)}"
         return ["scan", argument], [read_config_text(path) or ""]
-    if project.config is None:
+    if sgconfig.config is None:
         raise ToolError(
             Fault.INVALID_ARGUMENT,
             f"There is no sgconfig.yml from {roots.cwd} up to the root. "
             "Give a `rule` file, `inlineRules` or a `config`.",
         )
-    for folder in project.util_folders:
+    for folder in sgconfig.util_folders:
         roots.resolve(folder)
     files = [
-        file for each in project.rule_folders for file in _rule_files(roots.resolve(each).path)
+        file for each in sgconfig.rule_folders for file in _rule_files(roots.resolve(each).path)
     ]
     return ["scan"], [read_config_text(file) or "" for file in files]
 

@@ -15,16 +15,16 @@ from workbench.core.text import is_utf8
 from workbench.files.walk import reason_of
 from workbench.search.structural.listing import Files
 from workbench.search.structural.program import AstGrep
-from workbench.search.structural.query import Needs, Query
+from workbench.search.structural.query import Query, RequiredWords
 from workbench.search.structural.rules import SUPPRESSION
 
 MAX_FILE_BYTES = 5_000_000
-OUTPUT_BUDGET = 128_000_000
+MAX_OUTPUT_BYTES = 128_000_000
 """Bytes of JSON that one file may make ast-grep hold."""
 BYTES_PER_MATCH = 600
 SOURCE_BYTES_PER_MATCH = 4
-LEAST_STRIDE = 500
-MOST_SCAN_RESULTS = 65_535
+MIN_LONG_LINE_BYTES = 500
+MAX_SCAN_RESULTS = 65_535
 CHUNK_BYTES = 1 << 20
 
 
@@ -53,7 +53,7 @@ def screen(ast_grep: AstGrep, files: Files, query: Query) -> Screening:
             continue
         path = name if name.startswith("/") else cwd + name
         try:
-            _place(screening, name, read_regular(path, MAX_FILE_BYTES), needs, query)
+            _classify(screening, name, read_regular(path, MAX_FILE_BYTES), needs, query)
         except FileNotFoundError:
             continue
         except UnicodeDecodeError:
@@ -64,7 +64,9 @@ def screen(ast_grep: AstGrep, files: Files, query: Query) -> Screening:
     return screening
 
 
-def _place(screening: Screening, name: str, content: bytes, needs: Needs, query: Query) -> None:
+def _classify(
+    screening: Screening, name: str, content: bytes, needs: RequiredWords, query: Query
+) -> None:
     if not content.isascii():
         content.decode()
     if not content or not any(all(word in content for word in words) for words in needs):
@@ -73,21 +75,21 @@ def _place(screening: Screening, name: str, content: bytes, needs: Needs, query:
         screening.skipped[name] = "name is not UTF-8"  # ast-grep takes no such argument
         return
     # With no line over this length, even a match at every few bytes stays within the budget.
-    harmless = OUTPUT_BUDGET * SOURCE_BYTES_PER_MATCH // len(content) - BYTES_PER_MATCH
-    long_lines = list(_long_line_lengths(content, max(LEAST_STRIDE, harmless)))
+    harmless = MAX_OUTPUT_BYTES * SOURCE_BYTES_PER_MATCH // len(content) - BYTES_PER_MATCH
+    long_lines = list(_long_line_lengths(content, max(MIN_LONG_LINE_BYTES, harmless)))
     match_size = BYTES_PER_MATCH + max(long_lines, default=0)
     at_worst = len(content) * BYTES_PER_MATCH + sum(length * length for length in long_lines)
-    if at_worst // SOURCE_BYTES_PER_MATCH <= OUTPUT_BUDGET or (
+    if at_worst // SOURCE_BYTES_PER_MATCH <= MAX_OUTPUT_BYTES or (
         query.words_are_in_matches
-        and _occurrences(content, needs) * match_size <= OUTPUT_BUDGET // 4
+        and _occurrences(content, needs) * match_size <= MAX_OUTPUT_BYTES // 4
     ):
         screening.plain[name] = len(content)
     else:
-        limit = min(OUTPUT_BUDGET // match_size, MOST_SCAN_RESULTS)
+        limit = min(MAX_OUTPUT_BYTES // match_size, MAX_SCAN_RESULTS)
         screening.dense.append(DenseFile(name, limit, SUPPRESSION in content))
 
 
-def _occurrences(content: bytes, needs: Needs) -> int:
+def _occurrences(content: bytes, needs: RequiredWords) -> int:
     return sum(min(map(content.count, words), default=len(content)) for words in needs)
 
 
@@ -102,7 +104,7 @@ def _long_line_lengths(content: bytes, stride: int) -> Iterator[int]:
         position = end + 1
 
 
-def _large_file_can_match(ast_grep: AstGrep, path: str, needs: Needs) -> bool:
+def _large_file_can_match(ast_grep: AstGrep, path: str, needs: RequiredWords) -> bool:
     absent = set[bytes]().union(*needs)
     overlap = max(map(len, absent), default=1)
     window = b""

@@ -28,7 +28,7 @@ class _Config(msgspec.Struct, rename="camel"):
     language_injections: list[_Injection] | str = []
 
 
-class Project(msgspec.Struct, frozen=True):
+class SgConfig(msgspec.Struct, frozen=True):
     config: Path | None = None
     rule_folders: list[Path] = []
     util_folders: list[Path] = []
@@ -51,10 +51,10 @@ def resolve_file(roots: Roots, path: str) -> Path:
     return scope.path
 
 
-def load_project(roots: Roots, given: str | None) -> Project:
+def load_sgconfig(roots: Roots, given: str | None) -> SgConfig:
     found = given or _discover(roots)
     if found is None:
-        return Project()
+        return SgConfig()
     path = resolve_file(roots, found)
     try:
         config = msgspec.convert(next(iter(load_yaml(read_config_text(path))), None) or {}, _Config)
@@ -73,7 +73,7 @@ def load_project(roots: Roots, given: str | None) -> Project:
     for name, patterns in globs.items():
         by_language.setdefault(_known(name), []).extend(patterns)
     by_language.pop("", None)
-    return Project(
+    return SgConfig(
         path,
         _beside(path, config.rule_dirs),
         _beside(path, config.util_dirs),

@@ -12,15 +12,15 @@ from workbench.core.tool import Context, Tool
 from workbench.search import answers
 from workbench.search.structural import program
 from workbench.search.structural.collector import MAX_RAW_BYTES, Collector
+from workbench.search.structural.execution import Execution, commonest_languages
 from workbench.search.structural.languages import PROSE
-from workbench.search.structural.listing import Files, Listing
+from workbench.search.structural.listing import FileLister, Files
+from workbench.search.structural.matches import add_surroundings
 from workbench.search.structural.model import Reading, StructuralMatches, StructuralParams
-from workbench.search.structural.project import load_project, without_at
 from workbench.search.structural.query import PatternQuery, Query
 from workbench.search.structural.rendering import render
 from workbench.search.structural.rules import RuleQuery
-from workbench.search.structural.search import Search, commonest_languages
-from workbench.search.structural.surroundings import add_surroundings
+from workbench.search.structural.sgconfig import load_sgconfig, without_at
 
 
 def _answer(context: Context, params: StructuralParams) -> Response[StructuralMatches]:
@@ -28,37 +28,38 @@ def _answer(context: Context, params: StructuralParams) -> Response[StructuralMa
         raise ToolError(Fault.INVALID_ARGUMENT, problem)
     roots, scanning = context.roots, params.command == "scan"
     scopes = _scopes(roots, params.paths)
-    project = load_project(roots, params.config)
+    sgconfig = load_sgconfig(roots, params.config)
     seconds = (params.timeout_ms or 0) / 1000 or context.config.ast_grep.timeout_seconds
-    ast_grep = program.AstGrep(context, project.config, seconds)
+    ast_grep = program.AstGrep(context, sgconfig.config, seconds)
     wanted = params.offset + params.max_results
     collector = Collector(roots.cwd, wanted, rules=scanning, keep_raw=params.include_raw)
-    listing, search = Listing(ast_grep, project, params.globs), Search(ast_grep, collector)
+    listing = FileLister(ast_grep, sgconfig, params.globs)
+    execution = Execution(ast_grep, collector)
     readings: list[Reading] = []
     commands = []
     try:
         query: Query = (
-            RuleQuery(ast_grep, roots, project, params)
+            RuleQuery(ast_grep, roots, sgconfig, params)
             if scanning
             else PatternQuery(ast_grep, params)
         )
         commands.append(_as_typed(query, params, list(scopes)))
-        files = _list(listing, scopes, query, search)
-        search.run(query, files)
+        files = _list(listing, scopes, query, execution)
+        execution.run(query, files)
         matched = {files[name].languages[0] for name in collector.per_file if name in files}
         readings, notes = query.review(commonest_languages(files), matched)
         if not files:
             notes.append(answers.no_files_warning("the language, the globs"))
     except program.OutOfTimeError:
-        search.stopped_early = True
+        execution.stopped_early = True
         notes = [answers.timeout_fault(seconds, "`timeoutMs`")]
-    if project.custom_languages and not params.language:
+    if sgconfig.custom_languages and not params.language:
         message = (
-            f"Files in {', '.join(project.custom_languages)} are not searched: "
+            f"Files in {', '.join(sgconfig.custom_languages)} are not searched: "
             "a custom language is native code, which workbench never loads."
         )
-        notes.append(Diagnostic("CUSTOM_LANGUAGE", "warning", message, str(project.config)))
-    response = _respond(params, collector, search, listing.unreadable, roots)
+        notes.append(Diagnostic("CUSTOM_LANGUAGE", "warning", message, str(sgconfig.config)))
+    response = _respond(params, collector, execution, listing.unreadable, roots)
     if response.data:
         response.data.parsed_as = readings
     response.diagnostics[:0] = notes
@@ -71,15 +72,16 @@ def _answer(context: Context, params: StructuralParams) -> Response[StructuralMa
 def _scopes(roots: Roots, paths: Sequence[str]) -> dict[str, Scope]:
     """By the name that ast-grep gets: relative where it can be, as globs and rules expect."""
     scopes = [roots.resolve(without_at(path, roots.cwd)) for path in paths or ["."]]
-    return {
-        os.path.relpath(scope.path, roots.cwd)
-        if scope.path.is_relative_to(roots.cwd)
-        else str(scope.path): scope
-        for scope in scopes
-    }
+    named = {}
+    for scope in scopes:
+        is_below = scope.path.is_relative_to(roots.cwd)
+        named[os.path.relpath(scope.path, roots.cwd) if is_below else str(scope.path)] = scope
+    return named
 
 
-def _list(listing: Listing, scopes: dict[str, Scope], query: Query, search: Search) -> Files:
+def _list(
+    listing: FileLister, scopes: dict[str, Scope], query: Query, execution: Execution
+) -> Files:
     paths = list(scopes)
     files = listing.files(paths, query.languages)
     if not files and any(map(answers.may_be_ignored_from_above, scopes.values())):
@@ -92,14 +94,14 @@ def _list(listing: Listing, scopes: dict[str, Scope], query: Query, search: Sear
         path = str(scopes[foreign[0]].path)
         message = f"{path} cannot be searched: {reason}. Use ripgrep, or another language."
         raise ToolError(Fault.NOT_INDEXED, message, path=path)
-    search.skipped |= dict.fromkeys(foreign, reason)
+    execution.skipped |= dict.fromkeys(foreign, reason)
     return files
 
 
 def _respond(
     params: StructuralParams,
     collector: Collector,
-    search: Search,
+    execution: Execution,
     unreadable: dict[str, str],
     roots: Roots,
 ) -> Response[StructuralMatches]:
@@ -107,14 +109,14 @@ def _respond(
     result = StructuralMatches(
         matches=[match for match, _ in page],
         total=collector.per_file.total(),
-        total_is_lower_bound=search.stopped_early,
+        total_is_lower_bound=execution.stopped_early,
     )
     before, after = params.context or params.before or 0, params.context or params.after or 0
     if before or after:
         add_surroundings(result.matches, before, after)
     nouns = ("finding", "findings") if params.command == "scan" else ("match", "matches")
     summary = answers.tally(result.total, len(collector.per_file), *nouns)
-    skipped = {str(roots.cwd / name): why for name, why in (unreadable | search.skipped).items()}
+    skipped = {str(roots.cwd / name): why for name, why in (unreadable | execution.skipped).items()}
     response = answers.respond(
         result, summary, offset=params.offset, shown=len(page), skipped=skipped
     )

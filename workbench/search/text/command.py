@@ -7,7 +7,7 @@ from workbench.core.roots import Scope
 from workbench.search.text.model import TextParams
 
 MAX_MATCHES_PER_FILE = 200_000
-PREVIEW_BYTES = 1024
+MAX_PREVIEW_BYTES = 1024
 """rg prints at least this much of a line, and cuts a longer one."""
 
 # Not --json: it is several times the work, and it prints a line of any length whole.
@@ -21,7 +21,7 @@ _OUTPUT_FLAGS = (
     "--column",
     "--byte-offset",
     "--no-context-separator",
-    f"--max-columns={PREVIEW_BYTES}",
+    f"--max-columns={MAX_PREVIEW_BYTES}",
     "--max-columns-preview",
 )
 

@@ -9,18 +9,18 @@ from workbench.core.tool import Context
 from workbench.search.text.command import pattern_arguments
 from workbench.search.text.model import TextMatch, TextParams
 
-Page = Sequence[tuple[TextMatch, int]]
+Hits = Sequence[tuple[TextMatch, int]]
 """Each match with the position of its hit in its `text`."""
 
 # What Python and rg read alike. No group is repeated, so Python cannot backtrack for long.
 _ATOM = r"""[\w ,:;=<>"'/@#!%.-]|\\[wsdWSD.()\[\]{}*+?|$^\\]|\[\^?\w(?:-?\w)*\]"""
 _COMMON_DIALECT = re.compile(rf"(?:(?:{_ATOM})[*+?]?|\\b|[|()^$])+")
-MAX_LENGTH = 100
+MAX_SIMPLE_PATTERN_LENGTH = 100
 MAX_REPEATS = 2
 MAX_ALTERNATIVES = 8
 
 
-def set_ends(context: Context, params: TextParams, page: Page) -> None:
+def set_ends(context: Context, params: TextParams, page: Hits) -> None:
     if not page:
         return
     pattern = re.escape(params.pattern) if params.literal else params.pattern
@@ -35,14 +35,14 @@ def set_ends(context: Context, params: TextParams, page: Page) -> None:
 
 def _is_simple(pattern: str) -> bool:
     return (
-        len(pattern) <= MAX_LENGTH
+        len(pattern) <= MAX_SIMPLE_PATTERN_LENGTH
         and sum(map(pattern.count, "*+?")) <= MAX_REPEATS
         and pattern.count("|") < MAX_ALTERNATIVES
         and _COMMON_DIALECT.fullmatch(pattern) is not None
     )
 
 
-def _ask_rg(context: Context, params: TextParams, page: Page) -> None:
+def _ask_rg(context: Context, params: TextParams, page: Hits) -> None:
     """Search the page's few lines once more, which costs a process."""
     lines = [f"{match.text}\n".encode() for match, _ in page]
     offsets = accumulate(map(len, lines), initial=0)

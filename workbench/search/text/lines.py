@@ -7,7 +7,7 @@ from functools import cache
 
 from workbench.core.cancel import CancelToken
 from workbench.core.text import LINE_WIDTH, around
-from workbench.search.text.command import PREVIEW_BYTES
+from workbench.search.text.command import MAX_PREVIEW_BYTES
 from workbench.search.text.model import TextMatch
 from workbench.search.text.output import CONTEXT_ROW, MATCH_ROW
 
@@ -23,7 +23,7 @@ def matches_at(
     for position in positions:
         line, byte_column, offset, text = rows[position].split(b":", 3)
         hit = int(byte_column) - 1
-        if len(text) < PREVIEW_BYTES:
+        if len(text) < MAX_PREVIEW_BYTES:
             column = len(text[:hit].decode(errors="replace")) + 1
             shown, start = _cut(text.removesuffix(b"\r").decode(errors="replace"), column - 1)
         else:

@@ -7,7 +7,7 @@ from msgspec import UNSET, Meta, UnsetType, field
 from workbench.core.paging import MOST_RESULTS
 from workbench.core.response import Record
 from workbench.core.tool import Params
-from workbench.search.answers import MAX_PATTERN_LENGTH, Answer, BoundedOffset, ContextLines
+from workbench.search.answers import MAX_PATTERN_LENGTH, BoundedOffset, ContextLines, SearchAnswer
 
 
 class TextParams(Params, kw_only=True, rename=None):
@@ -34,7 +34,7 @@ class TextMatch(Record, omit_defaults=True):
     after: list[str] = field(default_factory=list)
 
 
-class TextMatches(Answer, kw_only=True):
+class TextMatches(SearchAnswer, kw_only=True):
     matches: list[TextMatch] | UnsetType = UNSET
     files: list[str] | UnsetType = UNSET
     """In place of `matches` with `files_only`."""

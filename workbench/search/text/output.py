@@ -26,7 +26,7 @@ class FileBlock:
         self.rows: list[bytes] = []
 
 
-class Blocks:
+class FileBlocks:
     def __init__(self, wanted: int, context: int) -> None:
         self.total = 0
         self.files = 0

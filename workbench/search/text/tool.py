@@ -19,7 +19,7 @@ from workbench.search.text.command import output_flags, search_arguments
 from workbench.search.text.hit_ends import set_ends
 from workbench.search.text.lines import matches_at
 from workbench.search.text.model import TextMatch, TextMatches, TextParams
-from workbench.search.text.output import Blocks
+from workbench.search.text.output import FileBlocks
 
 _NO_FILES = "No files were searched"
 _UNREADABLE = re.compile(r"^(?:rg: )?(.+): ([^:]+) \(os error \d+\)$", re.MULTILINE)
@@ -73,8 +73,8 @@ def _search(context: Context, params: TextParams) -> Response[TextMatches]:
 
 def _run(
     context: Context, params: TextParams, arguments: list[str], folder: Path, wanted: int
-) -> tuple[Blocks, process.Finished]:
-    blocks = Blocks(wanted, 0 if params.files_only else params.context)
+) -> tuple[FileBlocks, process.Finished]:
+    blocks = FileBlocks(wanted, 0 if params.files_only else params.context)
     finished = process.run(
         ["rg", *output_flags(params), *arguments],
         cwd=folder,
@@ -87,7 +87,7 @@ def _run(
 
 
 def _notes(
-    context: Context, finished: process.Finished, complaint: str, blocks: Blocks
+    context: Context, finished: process.Finished, complaint: str, blocks: FileBlocks
 ) -> list[Diagnostic]:
     if finished.timed_out:
         seconds = context.config.ripgrep.timeout_seconds
@@ -121,7 +121,7 @@ def _refusal(complaint: str) -> ToolError:
 
 
 def _page(
-    context: Context, params: TextParams, blocks: Blocks, folder: Path, skipped: dict[str, str]
+    context: Context, params: TextParams, blocks: FileBlocks, folder: Path, skipped: dict[str, str]
 ) -> Iterator[tuple[TextMatch, int]]:
     prefix = os.path.join(folder, "")
     for block, positions in blocks.page(params.offset):
