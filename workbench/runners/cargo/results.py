@@ -27,7 +27,7 @@ GapReason = Literal[
 ]
 
 
-class Check(StrEnum):
+class CargoCheck(StrEnum):
     """What a run can show of a member."""
 
     LOCKFILE = "lockfile"

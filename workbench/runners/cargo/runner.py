@@ -9,7 +9,7 @@ from workbench.core.tool import Context
 from workbench.proof.runner import Runner
 from workbench.proof.verdict import Verdict, judge
 from workbench.runners.cargo.evidence.record import RunRecord, latest_runs, newest_record
-from workbench.runners.cargo.results import Check, TestReport
+from workbench.runners.cargo.results import CargoCheck, TestReport
 from workbench.runners.cargo.verdict import judge_evidence, workspace_state
 from workbench.runners.cargo.workspace.discovery import (
     TEST_DATA_FOLDERS,
@@ -51,7 +51,7 @@ class CargoRunner:
         for member in then.required:
             failed = (check for _, check in statuses[member].failures)
             # A formatter's rewrite may be just what a failed `cargo fmt --check` lacked.
-            if {*statuses[member].missing(before.checks), *failed} - {Check.FORMAT}:
+            if {*statuses[member].missing(before.checks), *failed} - {CargoCheck.FORMAT}:
                 return False
         voided = {run.id for member in now.unproven for run in statuses[member].current}
         _revalidate(

@@ -13,7 +13,7 @@ from workbench.runners.cargo.census.non_members import NonMember, non_members_of
 from workbench.runners.cargo.census.policy import gap_policy
 from workbench.runners.cargo.evidence.record import Run, latest_runs
 from workbench.runners.cargo.findings import Code
-from workbench.runners.cargo.results import Check
+from workbench.runners.cargo.results import CargoCheck
 from workbench.runners.cargo.workspace import rustup
 from workbench.runners.cargo.workspace.changes import uncommitted
 from workbench.runners.cargo.workspace.discovery import MANIFEST, workspace_of
@@ -23,7 +23,7 @@ from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
 _TERMS = Terms(
     unit="member",
     remedy="Run rust_validation_bundle with execute: true (`workbench rust validate`).",
-    check_names={Check.DOCTESTS: "doctests", Check.FORMAT: "cargo fmt --check"},
+    check_names={CargoCheck.DOCTESTS: "doctests", CargoCheck.FORMAT: "cargo fmt --check"},
 )
 
 
@@ -51,7 +51,7 @@ def workspace_state(
         root=root,
         history=[age(run, now, compiler, overlooked) for run in runs],
         units=layout.members,
-        checks=[Check.TESTS, Check.DOCTESTS, *newest.gates],
+        checks=[CargoCheck.TESTS, CargoCheck.DOCTESTS, *newest.gates],
         changes=changes,
         affected=layout.affected,
         policy=gap_policy(context, root),

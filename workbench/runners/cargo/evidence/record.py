@@ -19,11 +19,11 @@ from workbench.runners.cargo.workspace.layout import Crate
 
 MAX_RUNS = 100
 MAX_HASHES = 300_000
-FORMAT = 1
+FORMAT_VERSION = 1
 
 
 class RunRecord(Record):
-    format: int = FORMAT
+    format: int = FORMAT_VERSION
     ok: bool = False
     summary: str = ""
     duration_ms: int = 0
@@ -84,7 +84,7 @@ def _decode(stored: cargo_runs.StoredRun | None) -> Run | None:
         record = msgspec.json.decode(stored.record, type=RunRecord)
     except msgspec.DecodeError:
         return None
-    if record.format > FORMAT:
+    if record.format > FORMAT_VERSION:
         return None
     return Run(stored.id, stored.session, stored.started, stored.tool, record)
 

@@ -10,7 +10,7 @@ from workbench.proof.verdict import judge
 from workbench.runners.cargo.evidence.inputs import current_layout
 from workbench.runners.cargo.evidence.record import latest_runs
 from workbench.runners.cargo.findings import Code
-from workbench.runners.cargo.results import Check, Step, TestReport
+from workbench.runners.cargo.results import CargoCheck, Step, TestReport
 from workbench.runners.cargo.running.compiling import compile_step
 from workbench.runners.cargo.running.job import CargoJob
 from workbench.runners.cargo.running.quality import gate_command, gate_step
@@ -76,5 +76,5 @@ def _lockfile_step(job: CargoJob) -> bool:
         # metadata fetches optional packages that no build needs. The next step has --locked too.
         lenient = problem.code == Code.DEPENDENCIES_UNRESOLVED
         findings.append(replace(problem, severity="info") if lenient else problem)
-    job.settle(Check.LOCKFILE, findings)
+    job.settle(CargoCheck.LOCKFILE, findings)
     return job.end("lockfile", findings, "not resolved" if finished.exit_code else "up to date")

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from workbench.core.text import count
 from workbench.proof.findings import Finding, has_error
-from workbench.runners.cargo.results import Check, StepName
+from workbench.runners.cargo.results import CargoCheck, StepName
 from workbench.runners.cargo.running.job import CargoJob, Invocation
 
 MAX_SHOWN = {"error": 50, "info": 10}
@@ -44,5 +44,5 @@ def compile_step(job: CargoJob, step: StepName, argv: list[str]) -> bool:
     job.begin(step)
     invocation = job.run(step, argv)
     findings = build_findings(job, invocation)
-    job.settle(Check.COMPILES, findings)
+    job.settle(CargoCheck.COMPILES, findings)
     return job.end(step, findings, compile_summary(invocation, findings))

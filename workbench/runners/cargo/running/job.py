@@ -15,7 +15,7 @@ from workbench.core.tool import Context
 from workbench.proof.findings import Finding, ProofCode, has_error, some
 from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.output.transcript import Transcript
-from workbench.runners.cargo.results import Check, Step, StepName, StepProgress, TestReport
+from workbench.runners.cargo.results import CargoCheck, Step, StepName, StepProgress, TestReport
 from workbench.runners.cargo.running.freshness import BuiltUnit, find_stale, units_of
 from workbench.runners.cargo.running.proofs import CheckResult, StepResult
 from workbench.runners.cargo.running.request import (
@@ -137,7 +137,7 @@ class CargoJob:
         self.tell(step, "passed" if passed else "failed")
         return passed
 
-    def settle(self, check: Check, findings: Sequence[Finding]) -> None:
+    def settle(self, check: CargoCheck, findings: Sequence[Finding]) -> None:
         blamed = frozenset(each.package for each in findings if each.severity == "error")
         self.results.append(CheckResult(check, blamed))
 

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from workbench.proof.census import NotRun
 from workbench.proof.evidence import Proof, place_key
-from workbench.runners.cargo.results import Check
+from workbench.runners.cargo.results import CargoCheck
 
 
 class CheckResult(NamedTuple):
     """A check of the whole selection."""
 
-    check: Check
+    check: CargoCheck
     blamed: frozenset[str | None]
     """The packages of its errors, and None for an error that names none."""
 
@@ -20,7 +20,7 @@ class SuiteResult(NamedTuple):
     """One test binary, or a library's doctests."""
 
     member: str
-    check: Check
+    check: CargoCheck
     failed: bool
     reach: frozenset[str]
 
@@ -29,7 +29,7 @@ class ScopeResult(NamedTuple):
     """How much of one member the tests reached."""
 
     member: str
-    covered: tuple[Check, ...]
+    covered: tuple[CargoCheck, ...]
     has_default_features: bool
     gaps: tuple[NotRun, ...] | None
     """None unless every binary ran whole."""
@@ -39,8 +39,8 @@ class ScopeResult(NamedTuple):
 StepResult = CheckResult | SuiteResult | ScopeResult
 
 _WITHOUT_DEFAULTS = {
-    Check.TESTS: Check.TESTS_WITHOUT_DEFAULTS,
-    Check.DOCTESTS: Check.DOCTESTS_WITHOUT_DEFAULTS,
+    CargoCheck.TESTS: CargoCheck.TESTS_WITHOUT_DEFAULTS,
+    CargoCheck.DOCTESTS: CargoCheck.DOCTESTS_WITHOUT_DEFAULTS,
 }
 
 
@@ -73,5 +73,5 @@ def proofs_of(members: Sequence[str], results: Sequence[StepResult]) -> dict[str
     return proofs
 
 
-def _names(checks: Iterable[Check]) -> list[str]:
+def _names(checks: Iterable[CargoCheck]) -> list[str]:
     return [check.value for check in dict.fromkeys(checks)]

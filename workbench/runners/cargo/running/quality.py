@@ -9,7 +9,7 @@ from workbench.core.text import count
 from workbench.proof.findings import Finding, ProofCode, has_error
 from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.output.transcript import ESCAPES
-from workbench.runners.cargo.results import Check, Step
+from workbench.runners.cargo.results import CargoCheck, Step
 from workbench.runners.cargo.running.compiling import build_findings, compile_summary, limited
 from workbench.runners.cargo.running.job import CargoJob
 from workbench.runners.cargo.running.request import package_flags
@@ -39,7 +39,7 @@ def gate_step(job: CargoJob, gate: Gate) -> None:
         job.report.steps.append(Step(gate, "skipped", f"{component} is not installed"))
         return
     findings, summary = outcome
-    job.settle(Check(gate), findings)
+    job.settle(CargoCheck(gate), findings)
     job.end(gate, findings, summary)
 
 

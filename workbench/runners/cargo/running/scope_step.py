@@ -11,7 +11,7 @@ from workbench.runners.cargo.census.orphans import ownerless_tests
 from workbench.runners.cargo.census.policy import gap_policy
 from workbench.runners.cargo.census.sources import Sources
 from workbench.runners.cargo.findings import Code
-from workbench.runners.cargo.results import Check
+from workbench.runners.cargo.results import CargoCheck
 from workbench.runners.cargo.running.failures import JudgedSuite
 from workbench.runners.cargo.running.job import CargoJob
 from workbench.runners.cargo.running.proofs import ScopeResult
@@ -101,9 +101,9 @@ class Coverage:
         if any(judged.outcome.tally.filtered_out for judged in binaries.values()):
             self._filtered.append(package.name)
         has_defaults = "default" in features or not package.features.get("default") or not expected
-        covered = [Check.TESTS] if whole and self._job.report.passed else []
+        covered = [CargoCheck.TESTS] if whole and self._job.report.passed else []
         if self._assess_docs(package, call, [each for each in suites if each.suite.is_doc]):
-            covered.append(Check.DOCTESTS)
+            covered.append(CargoCheck.DOCTESTS)
         all_gaps = (*gaps, *ownerless) if whole else None
         return ScopeResult(package.name, tuple(covered), has_defaults, all_gaps, tuple(call.ran))
 

@@ -7,7 +7,7 @@ from workbench.core.text import count
 from workbench.proof.findings import Finding, ProofCode, has_error
 from workbench.runners.cargo.census.sources import Sources
 from workbench.runners.cargo.output.transcript import Suite
-from workbench.runners.cargo.results import Check, RanTarget, TargetStatus
+from workbench.runners.cargo.results import CargoCheck, RanTarget, TargetStatus
 from workbench.runners.cargo.running.compiling import build_findings, limited
 from workbench.runners.cargo.running.failures import JudgedSuite, failure_findings
 from workbench.runners.cargo.running.job import CargoJob, Invocation
@@ -64,7 +64,7 @@ def test_step(job: CargoJob, commands: list[TestCommand], sources: Sources) -> T
         run.suites.extend(suites)
         found = build_findings(job, invocation)
         if has_error(found):
-            job.settle(Check.TESTS, found)
+            job.settle(CargoCheck.TESTS, found)
             run = run._replace(completed=False)
         found += limited(f for judged in suites for f in failure_findings(job, judged, sources))
         if invocation.finished.exit_code and not has_error(found):
@@ -73,7 +73,7 @@ def test_step(job: CargoJob, commands: list[TestCommand], sources: Sources) -> T
                 last.section.last_lines
             )
             found.append(Finding(ProofCode.TESTS_FAILED, "error", message))
-            job.settle(Check.TESTS, found)
+            job.settle(CargoCheck.TESTS, found)
         findings += found
         if not run.completed:
             break
@@ -131,7 +131,7 @@ def _add_up(job: CargoJob, run: TestRun) -> None:
         reach = {"--all-targets"} if not (suite.is_doc or target.test) else set()
         if job.extra.takes_ignored:
             reach.add("--include-ignored")
-        check = Check.DOCTESTS if suite.is_doc else Check.TESTS
+        check = CargoCheck.DOCTESTS if suite.is_doc else CargoCheck.TESTS
         job.results.append(SuiteResult(name, check, status == "failed" or broke, frozenset(reach)))
 
 

@@ -38,7 +38,7 @@ class SelectParams(WorkspaceParams, kw_only=True):
     timeout_seconds: Seconds | None = None
 
 
-class Selection(Record):
+class MemberSelection(Record):
     workspace: str
     packages: list[str]
     """What to pass as `targets`."""
@@ -48,7 +48,7 @@ class Selection(Record):
     command: str | None
 
 
-def _select(context: Context, params: SelectParams) -> Response[Selection]:
+def _select(context: Context, params: SelectParams) -> Response[MemberSelection]:
     asked = RunParams(
         path=params.path,
         features=params.features,
@@ -72,7 +72,7 @@ def _select(context: Context, params: SelectParams) -> Response[Selection]:
     whole = names == layout.members
     scope = ["--workspace"] if whole else package_flags(sorted(names))
     command = process.shown(["cargo", "test", *scope, *feature_flags(params.features)])
-    selection = Selection(
+    selection = MemberSelection(
         str(job.root), sorted(names), sorted(direct), sorted(names - direct), whole,
         command if names else None,
     )  # fmt: skip
@@ -107,7 +107,7 @@ def _errors(job: CargoJob) -> list[Finding]:
     return [each for each in build_findings(job, invocation) if each.severity == "error"]
 
 
-def _render(selection: Selection) -> Iterator[Line]:
+def _render(selection: MemberSelection) -> Iterator[Line]:
     for name in selection.packages:
         yield [Span(name, "name"), " (depends on a change)" if name in selection.dependents else ""]
     if selection.command:
@@ -118,7 +118,7 @@ SELECT = cargo_tool(
     "rust_test_select",
     "The crates that changed files (default: git's) affect, to pass as `targets`.",
     SelectParams,
-    Selection,
+    MemberSelection,
     _select,
     _render,
     builds=True,

@@ -6,15 +6,12 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
-from workbench.files.digests import combined
 from workbench.files.snapshot import TreeSnapshot
 from workbench.files.walk import Listing
 from workbench.runners.cargo.workspace.discovery import build_folders
 from workbench.runners.cargo.workspace.inert_config import config_files
 from workbench.runners.cargo.workspace.layout import PROSE_SUFFIXES
 from workbench.runners.cargo.workspace.rustup import TOOLCHAIN_FILES
-
-__all__ = ["CargoSnapshot", "combined"]
 
 _MENTION = re.compile(
     rb'["=](/?\.\./[\w./*-]{1,200}|[\w./*-]{1,200}\.(?:%b))"' % "|".join(PROSE_SUFFIXES).encode()
