@@ -15,7 +15,6 @@ from textual.screen import Screen
 from textual.theme import Theme
 from textual.widgets import Footer
 
-from workbench.core import suspension
 from workbench.core.diagnostics import Diagnostic, unknown_name
 from workbench.core.response import Response
 from workbench.core.text import printable
@@ -100,7 +99,6 @@ class WorkbenchApp(App[None], inherit_bindings=False):
 
     def on_ready(self) -> None:
         self.theme_changed_signal.subscribe(self, self._on_new_theme)
-        self.app_resume_signal.subscribe(self, lambda app: suspension.note_resumption())
         on_tree = partial(self.call_later, self._tree_changed)
         on_journal = partial(self.call_later, self._journal_changed)
         self.requests.spawn(partial(self._feed.follow_tree, on_tree))

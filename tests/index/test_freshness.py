@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
@@ -84,11 +84,9 @@ class Churn(RuleBasedStateMachine):
     @invariant()
     def answers_are_fresh(self):
         expected = []
-        untracked = ["ls-files", "-z", "--others", "--exclude-standard"]
-        no_index = {**os.environ, "GIT_INDEX_FILE": str(self.root / ".git/none")}
-        listing = subprocess.check_output(["git", *untracked], cwd=self.root, env=no_index)
+        listing = self.project.git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
         for name in sorted(listing.decode().split("\0")):
-            if name.endswith(".py"):
+            if name.endswith(".py") and (self.root / name).is_file():
                 line = (self.root / name).read_text().index("def") + 1
                 expected.append(f"{name}:{line}")
         assert definitions(self.watching, "f") == expected
@@ -101,7 +99,7 @@ class Churn(RuleBasedStateMachine):
 
 @pytest.mark.needs("git")
 def test_every_query_sees_every_change_before_it(tmp_path):
-    quick = settings(max_examples=20, stateful_step_count=20)
+    quick = settings(max_examples=20, stateful_step_count=20, phases=[Phase.generate])
     run_state_machine_as_test(lambda: Churn(tmp_path), settings=quick)
 
 
@@ -180,3 +178,68 @@ def test_a_manifest_that_is_no_source_changes_where_a_call_leads(project, watchi
         project.write("base.json", f'{{"compilerOptions": {{"baseUrl": "{name}"}}}}')
         (call,) = watching.call("callers", {"name": "brew"}).data.calls
         assert call.target.path == str(project.root / name / "pot.ts")
+
+
+@linux_only
+def test_an_overflow_of_the_kernels_queue_loses_nothing(project, watching):
+    limit = int(Path("/proc/sys/fs/inotify/max_queued_events").read_text())
+    # The kernel merges a repeated event, so two files take turns.
+    with open(project.root / "a.log", "wb", 0) as one, open(project.root / "b.log", "wb", 0) as two:
+        for _ in range(limit // 2 + 10):
+            one.write(b".")
+            two.write(b".")
+    project.write("src/a.py", source_with_f_on(4))
+    assert definitions(watching, "f") == ["src/a.py:4"]
+
+
+@linux_only
+def test_a_new_folder_is_walked_alone_and_then_watched(project, watching, tmp_path, monkeypatch):
+    monkeypatch.setenv("WORKBENCH_LOG", str(tmp_path / "log"))
+    for line in (2, 3):
+        project.write("src/new/deep/b.py", source_with_f_on(line))
+        assert definitions(watching, "f") == ["src/a.py:1", f"src/new/deep/b.py:{line}"]
+    log = (tmp_path / "log").read_text()
+    assert f"walking ['{project.root}/src/new']" in log
+    assert "sweeping" not in log
+
+
+@pytest.mark.needs("git")
+def test_a_tracked_file_counts_though_a_rule_matches_it(project, watching):
+    project.write(".gitignore", "lib/\n")
+    project.commit()
+    project.write("lib/b.py", source_with_f_on(2))
+    assert definitions(watching, "f") == ["src/a.py:1"]
+    project.git("add", "-f", "lib/b.py")
+    for line in (2, 3):
+        project.write("lib/b.py", source_with_f_on(line))
+        assert definitions(watching, "f") == [f"lib/b.py:{line}", "src/a.py:1"]
+    project.git("rm", "-q", "-f", "--cached", "lib/b.py")
+    assert definitions(watching, "f") == ["src/a.py:1"]
+
+
+@pytest.mark.needs("git")
+def test_the_repositorys_own_excludes_file_applies(project, watching, tmp_path):
+    project.commit()
+    project.write("gen/b.py", source_with_f_on(1))
+    project.git("config", "core.excludesFile", str(tmp_path / "excludes"))
+    for rules, expected in (("/gen/", []), ("b.py", []), ("", ["gen/b.py:1"])):
+        (tmp_path / "excludes").write_text(rules)
+        assert definitions(watching, "f") == [*expected, "src/a.py:1"]
+
+
+@pytest.mark.needs("git")
+def test_a_nested_worktree_is_left_out_unless_it_is_named(project, watching):
+    project.commit()
+    project.git("worktree", "add", "-q", "trees/side")
+    assert definitions(watching, "f") == ["src/a.py:1"]
+    assert definitions(watching, "f", path="trees/side") == ["trees/side/src/a.py:1"]
+
+
+@pytest.mark.parametrize("name", [".gitignore", "src/.ignore", "src/deep/.gitignore"])
+@pytest.mark.parametrize("make", [os.mkfifo, lambda path: path.symlink_to("/dev/zero")])
+def test_an_ignore_file_without_an_end_is_refused(project, name, make):
+    project.write("src/.gitignore", "deep/")
+    project.write("src/deep/a.py", "")
+    make(project.root / name)
+    done = project.cli("def", "f")
+    assert (done.returncode, f"{name} should hold ignore rules" in done.stderr) == (2, True)

@@ -116,7 +116,7 @@ def test_ignored_folders_are_not_watched(project, start_agent):
     assert agent.ask("status")["data"]["index"]["watching"]
     descriptors = Path(f"/proc/{agent.process.pid}/fdinfo").iterdir()
     watches = sum(path.read_text().count("inotify wd:") for path in descriptors)
-    assert 2 <= watches <= 3
+    assert watches == 2
     assert agent.finish() == 0
 
 

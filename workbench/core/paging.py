@@ -8,9 +8,9 @@ from msgspec import Meta
 T = TypeVar("T")
 
 DEFAULT_RESULTS = 200
-MOST_RESULTS = 10_000
+MAX_RESULTS = 10_000
 
-MaxResults = Annotated[int, Meta(ge=1, le=MOST_RESULTS, description="Page size.")]
+MaxResults = Annotated[int, Meta(ge=1, le=MAX_RESULTS, description="Page size.")]
 Offset = Annotated[int, Meta(ge=0, description="Results to skip.")]
 
 

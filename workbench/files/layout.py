@@ -1,21 +1,19 @@
 """Walking a root, and recording what would have to change for the walk to come out differently."""
 
 import os
-import re
 import time
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
 
 from workbench.core.cancel import CancelToken
-from workbench.core.text import printable
+from workbench.core.roots import git_work_tree
+from workbench.core.text import is_utf8, printable
+from workbench.files import ignore_rules
 from workbench.files.manifests import is_manifest
-from workbench.files.stamps import ABSENT, lasting_signature
-from workbench.files.walk import IGNORE_FILES, walk
-
-_GIT_EXCLUDE = ".git/info/exclude"
+from workbench.files.stamps import ABSENT, current_signature, lasting_signature
+from workbench.files.walk import lies_in, walk
 
 
 class TreeLayout(msgspec.Struct):
@@ -26,61 +24,91 @@ class TreeLayout(msgspec.Struct):
     outer_rules: dict[str, int] = {}
     """Files that bear on what is ignored, in places that are not watched."""
     manifests: set[str] = set()
+    repositories: set[str] = set()
+    symlinks: dict[str, str] = {}
+    """With their canonical targets."""
     unreadable: dict[str, str] = {}
+    worktrees: set[str] = set()
+
+    def holds(self) -> bool:
+        signatures = (self.outer_rules, self.ignore_files, self.folders)
+        return bool(self.folders) and all(map(are_unchanged, signatures))
+
+    def drop(self, scope: str) -> None:
+        """Forget a file or a folder, with all that lies in it."""
+        is_folder = scope in self.folders
+
+        def inside(paths: Mapping[str, object] | set[str]) -> list[str]:
+            return [path for path in paths if lies_in(scope, path)] if is_folder else [scope]
+
+        for table in (self.folders, self.ignore_files, self.symlinks, self.unreadable):
+            for path in inside(table):
+                table.pop(path, None)
+        for paths in (self.manifests, self.repositories, self.worktrees):
+            paths.difference_update(inside(paths))
+
+    def add(self, part: "TreeLayout") -> None:
+        for field in self.__struct_fields__:
+            getattr(self, field).update(getattr(part, field))
+
+
+class TrackedIgnored(msgspec.Struct):
+    """Files that git tracks although one of its ignore rules matches them."""
+
+    files: set[str] = set()
+    git_indexes: dict[str, int] | None = None
+    """While these signatures hold, so does the list. None once an ignore rule may have changed."""
+
+
+def are_unchanged(signatures: Mapping[str, int]) -> bool:
+    return all(current_signature(path) == signature for path, signature in signatures.items())
 
 
 def scan_tree(
-    root: str, is_wanted: Callable[[str], object], cancel: CancelToken
+    root: str, scope: str, cancel: CancelToken
 ) -> tuple[TreeLayout, dict[str, os.stat_result]]:
-    """The layout, and the files that are wanted."""
+    """The layout of a part of a root, and its files."""
     started = time.time_ns()
-    listing = walk(Path(root), cancel=cancel)
-
-    def signature(path: str) -> int:
-        try:
-            return lasting_signature(os.stat(path), started)
-        except OSError:
-            return ABSENT
-
+    listing = walk(Path(root), Path(scope), cancel=cancel)
+    outer_rules = list(ignore_rules.rules_above(Path(root))) if scope == root else []
+    for top in listing.repositories:
+        outer_rules += ignore_rules.rules_of_repository(Path(top))
+    outer_rules += filter(os.path.islink, listing.ignore_files)
+    outer_rules += (f"{folder}/.git" for folder in listing.worktrees)
     layout = TreeLayout(
         folders={path: lasting_signature(s, started) for path, s in listing.folders.items()},
-        outer_rules={path: signature(path) for path in _outer_rules(Path(root))},
+        ignore_files=_signatures(listing.ignore_files, started),
+        outer_rules=_signatures(outer_rules, started),
         manifests=set(filter(is_manifest, listing.files)),
+        repositories=set(listing.repositories),
+        symlinks={path: printable(os.path.realpath(path)) for path in listing.symlinks},
         unreadable={
             printable(path): reason
             for path, reason in listing.unreadable.items()
-            if is_wanted(path) or os.path.isdir(path) or not os.path.lexists(path)
+            if os.path.isdir(path) or not os.path.lexists(path) or not is_utf8(path)
         },
+        worktrees=set(listing.worktrees),
     )
-    for folder in listing.folders:
-        for name in IGNORE_FILES:
-            if os.access(path := f"{folder}/{name}", os.F_OK):
-                rules = layout.outer_rules if os.path.islink(path) else layout.ignore_files
-                rules[path] = signature(path)
-        if os.access(f"{folder}/.git", os.F_OK):
-            path = _git_exclude_file(Path(folder))
-            layout.outer_rules[path] = signature(path)
-    return layout, {path: status for path, status in listing.files.items() if is_wanted(path)}
+    return layout, listing.files
 
 
-def _outer_rules(root: Path) -> Iterator[str]:
-    for folder in root.parents:
-        yield from (str(folder / name) for name in IGNORE_FILES)
-        yield _git_exclude_file(folder)
-    user_git = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config").expanduser() / "git"
-    yield str(user_git / "ignore")
-    for config in (Path.home() / ".gitconfig", user_git / "config"):
-        yield str(config)
-        with suppress(OSError):
-            named = re.findall(rb'(?im)^\s*excludesfile\s*=\s*"?([^"\r\n]+)', config.read_bytes())
-            yield from (os.path.expanduser(os.fsdecode(name.strip())) for name in named)
+def find_tracked_ignored(root: str, layout: TreeLayout, cancel: CancelToken) -> TrackedIgnored:
+    started = time.time_ns()
+    tops = {*map(Path, layout.repositories), *filter(None, [git_work_tree(Path(root))])}
+    indexes = {top: str(ignore_rules.git_folder(top) / "index") for top in tops}
+    found = TrackedIgnored(git_indexes=_signatures(list(indexes.values()), started))
+    for top, index in indexes.items():
+        if os.path.isfile(index):
+            paths = ignore_rules.tracked_though_ignored(top, cancel)
+            found.files.update(path for path in paths if lies_in(root, path) and is_utf8(path))
+    return found
 
 
-def _git_exclude_file(folder: Path) -> str:
-    """A linked work tree shares the file of its main repository."""
-    with suppress(OSError):
-        if (folder / ".git").is_file():
-            own = folder / os.fsdecode((folder / ".git").read_bytes()).partition(":")[2].strip()
-            shared = own.parent.parent if own.parent.name == "worktrees" else own
-            return printable(str(shared / "info/exclude"))
-    return str(folder / _GIT_EXCLUDE)
+def _signatures(paths: list[str], read_at_ns: int) -> dict[str, int]:
+    signatures = {}
+    for path in filter(is_utf8, paths):
+        try:
+            signatures[path] = lasting_signature(os.stat(path), read_at_ns)
+        except OSError:
+            signatures[path] = ABSENT
+    return signatures

@@ -1,9 +1,8 @@
 """The one file walk. It follows ignore files as git and ripgrep do, and no symlink."""
 
 import os
-import re
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
@@ -11,8 +10,9 @@ import msgspec
 from workbench.core.cancel import CancelToken
 from workbench.core.roots import git_work_tree
 from workbench.core.text import is_utf8
+from workbench.files import ignore_rules
+from workbench.files.ignore_rules import IGNORE_FILES
 
-IGNORE_FILES = (".gitignore", ".ignore")
 VERSION_CONTROL_FOLDERS = (".git", ".hg", ".svn", ".jj")
 
 
@@ -21,8 +21,14 @@ class Listing(msgspec.Struct):
 
     files: dict[str, os.stat_result] = {}
     folders: dict[str, os.stat_result] = {}
+    symlinks: list[str] = []
     unreadable: dict[str, str] = {}
     """What could not be listed, and why."""
+    ignore_files: list[str] = []
+    repositories: list[str] = []
+    """The listed folders that hold a `.git`."""
+    worktrees: list[str] = []
+    """Further checkouts of a repository that is being walked. They are left out."""
 
 
 def walk(root: Path, scope: Path | None = None, *, cancel: CancelToken | None = None) -> Listing:
@@ -31,87 +37,128 @@ def walk(root: Path, scope: Path | None = None, *, cancel: CancelToken | None = 
     Rules from above the root count only inside a git work tree, and not when they would ignore
     the root itself: whoever opens a package inside `.venv` means to see it.
     """
+    cancel = cancel or CancelToken()
+    ignore_rules.refuse_endless(ignore_rules.rules_above(root))
     top = git_work_tree(root)
-    inherits = top is not None and (top == root or _is_listed(top, root))
-    scope = scope or root
-    listing = Listing()
-    met_failure = False
-    for path in _entries(root, scope, inherits):
-        if cancel:
-            cancel.check()
-        try:
-            if path is None:
-                met_failure = True
-            elif stat.S_ISREG((status := os.lstat(path)).st_mode):
-                listing.files[path] = status
-            elif stat.S_ISDIR(status.st_mode):
-                listing.folders[path] = status
-        except FileNotFoundError:
-            continue
-        except OSError as error:
-            listing.unreadable[error.filename] = reason_of(error)
-    if met_failure:
-        _explain_failures(listing)
-    return listing
+    if top and top != root and str(root) not in _Walk(top, root, top, cancel).paths():
+        top = None
+    walking = _Walk(root, scope or root, top, cancel)
+    for _ in walking.paths():
+        cancel.check()
+    return walking.listing
+
+
+def lies_in(scope: str, path: str) -> bool:
+    return path.startswith(scope) and (scope == "/" or path[len(scope) : len(scope) + 1] in "/")
 
 
 def reason_of(error: OSError) -> str:
     return (error.strerror or str(error)).lower()
 
 
-def _is_listed(top: Path, folder: Path) -> bool:
-    return str(folder) in _entries(top, folder, inherits=True)
+class _Walk:
+    """The library applies the ignore rules. We look into each folder just before it does."""
 
+    def __init__(self, root: Path, scope: Path, top: Path | None, cancel: CancelToken) -> None:
+        self.listing = Listing()
+        self._root = root
+        self._scope = str(scope)
+        self._top = top
+        self._cancel = cancel
+        self._left_out: set[str] = set()
+        self._checked_out: set[Path] = set()
+        """The git folders of the repositories that the walk is in."""
 
-def _entries(root: Path, scope: Path, inherits: bool) -> Iterator[str | None]:
-    """Paths within the scope, and None for each entry that the walker could not give."""
-    import rignore
+    def paths(self) -> Iterator[str]:
+        """Each path within the scope, as it enters the listing."""
+        import rignore
 
-    excluded = [*VERSION_CONTROL_FOLDERS, *_siblings(root, scope.relative_to(root).parts)]
-    walker = rignore.walk(
-        root,
-        ignore_hidden=False,
-        read_parents_ignores=inherits,
-        require_git=inherits,
-        overrides=[f"!{pattern}" for pattern in excluded],
-    )
-    within = os.path.join(scope, "")
-    while True:
-        try:
-            path = str(next(walker))
-        except StopIteration:
-            return
-        except (OSError, ValueError):
-            yield None
-        else:
-            if path.startswith(within) or path == str(scope):
+        self._check_rules_in(str(self._root))
+        if self._top and self._top != self._root:
+            self._enter_repository(self._top)
+        walker = rignore.walk(
+            self._root,
+            ignore_hidden=False,
+            read_parents_ignores=self._top is not None,
+            require_git=self._top is not None,
+            read_global_git_ignore=not (self._top and ignore_rules.has_own_excludes(self._top)),
+            should_exclude_entry=self._is_left_out,
+        )
+        while True:
+            try:
+                path = str(next(walker))
+            except StopIteration:
+                return
+            except (OSError, ValueError):
+                continue  # its errors name no path, so `_look_into` finds the causes
+            if lies_in(self._scope, path):
+                self._add(path)
                 yield path
+            else:
+                self._look_into(path, Listing())
 
+    def _is_left_out(self, entry: Path) -> bool:
+        path = str(entry)
+        is_beside_scope = not (lies_in(self._scope, path) or lies_in(path, self._scope))
+        return is_beside_scope or path in self._left_out
 
-def _siblings(root: Path, steps: Sequence[str]) -> Iterator[str]:
-    """Globs for the folders beside the way down, so that a narrow scope costs little."""
-    for depth, step in enumerate(steps):
+    def _add(self, path: str) -> None:
+        listing = self.listing
         try:
-            with os.scandir(root.joinpath(*steps[:depth])) as entries:
-                names = [e.name for e in entries if e.is_dir(follow_symlinks=False)]
-        except OSError:
-            return
-        for name in names:
-            pattern = "/".join(("", *steps[:depth], name))
-            if name != step and re.fullmatch(r"[\w./@+-]+", pattern):
-                yield pattern
-
-
-def _explain_failures(listing: Listing) -> None:
-    """The walker's errors carry no path, so look for the causes."""
-    for folder in listing.folders:
-        try:
-            names = os.listdir(folder)
+            status = os.lstat(path)
         except FileNotFoundError:
-            continue
+            return
+        except OSError as error:
+            listing.unreadable[path] = reason_of(error)
+            return
+        if stat.S_ISREG(status.st_mode):
+            listing.files[path] = status
+        elif stat.S_ISLNK(status.st_mode):
+            listing.symlinks.append(path)
+        elif stat.S_ISDIR(status.st_mode):
+            listing.folders[path] = status
+            self._look_into(path, listing)
+
+    def _look_into(self, folder: str, listing: Listing) -> None:
+        try:
+            entries = {entry.name: entry for entry in os.scandir(folder)}
+        except (FileNotFoundError, NotADirectoryError):
+            return
         except OSError as error:
             listing.unreadable[folder] = reason_of(error)
-            continue
-        for name in names:
-            if not is_utf8(name):
-                listing.unreadable[os.path.join(folder, name)] = "name is not UTF-8"
+            return
+        if ".git" in entries:
+            listing.repositories.append(folder)
+            self._enter_repository(Path(folder))
+        for name, entry in entries.items():
+            if name in VERSION_CONTROL_FOLDERS:
+                self._left_out.add(entry.path)
+            elif name in IGNORE_FILES:
+                listing.ignore_files.append(entry.path)
+            elif not (name.isascii() or is_utf8(name)):
+                listing.unreadable[entry.path] = "name is not UTF-8"
+            if entry.is_dir(follow_symlinks=False) and self._check_rules_in(entry.path):
+                self._leave_out_if_worktree(entry.path)
+
+    def _check_rules_in(self, folder: str) -> bool:
+        """The library reads these even in a folder that it skips. True if there is a `.git`."""
+        for name in IGNORE_FILES:
+            if os.access(path := f"{folder}/{name}", os.F_OK):
+                ignore_rules.refuse_endless([path])
+        if has_git := os.access(f"{folder}/.git", os.F_OK):
+            ignore_rules.refuse_endless(ignore_rules.rules_of_repository(Path(folder)))
+        return has_git
+
+    def _enter_repository(self, top: Path) -> None:
+        # A bare repository has no index, and its worktrees are all that there is to see.
+        if (ignore_rules.git_folder(top) / "index").exists():
+            self._checked_out.add(ignore_rules.shared_git_folder(top))
+        # The library knows only the user's own `core.excludesFile`.
+        if ignore_rules.has_own_excludes(top):
+            self._left_out.update(ignore_rules.ignored_by_git(top, self._cancel))
+
+    def _leave_out_if_worktree(self, folder: str) -> None:
+        if ignore_rules.shared_git_folder(Path(folder)) in self._checked_out:
+            self._left_out.add(folder)
+            if lies_in(self._scope, folder):
+                self.listing.worktrees.append(folder)

@@ -25,7 +25,7 @@ from workbench.service.workbench import Call, Workbench
 
 SERVED_TOOLS = frozenset({"tools", "cancel", *index.TOOLS})
 # A client that takes none of its answer for this long is dropped.
-SEND_PATIENCE_SECONDS = 30
+SEND_TIMEOUT_SECONDS = 30
 
 
 def daemon_roots(flags: Sequence[str]) -> list[Path]:
@@ -95,7 +95,7 @@ class _Client(threading.Thread):
 
     def __init__(self, workbench: Workbench, connection: socket.socket) -> None:
         super().__init__()
-        connection.settimeout(SEND_PATIENCE_SECONDS)
+        connection.settimeout(SEND_TIMEOUT_SECONDS)
         self._connection = connection
         self._session = Session(workbench, self._read, connection.sendall)
 

@@ -4,8 +4,6 @@ import select
 import signal
 from types import FrameType
 
-from workbench.core import suspension
-
 # Python runs a handler only when the main thread wakes. A signal that comes just before a wait,
 # or goes to another thread, does not wake it.
 WAKE_SECONDS = 0.5
@@ -22,7 +20,6 @@ def exit_on_signals() -> None:
     def leave(number: int, frame: FrameType | None) -> None:
         raise SystemExit(128 + number)
 
-    signal.signal(signal.SIGCONT, lambda number, frame: suspension.note_resumption())
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, leave)

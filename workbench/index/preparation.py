@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from workbench.core.tool import Context
 from workbench.files.stamps import NEVER_EQUAL
+from workbench.files.walk import lies_in
 from workbench.index.indexing.indexer import Batch, Perform, perform_in_place
 from workbench.index.indexing.jobs import ParseJob
 from workbench.index.indexing.reading import Source, read_source
@@ -28,10 +29,6 @@ class IndexFirst(Exception):
 
     def __init__(self, step: Callable[["Preparation"], None]) -> None:
         self.step = step
-
-
-def lies_in(scope: str, path: str) -> bool:
-    return path.startswith(scope) and (scope == "/" or path[len(scope) : len(scope) + 1] in "/")
 
 
 class Preparation:

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from workbench.files.layout import TreeLayout
+from workbench.files.layout import TrackedIgnored, TreeLayout
 
 
 class SourceEntry(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -18,3 +18,6 @@ class SourceEntry(msgspec.Struct, array_like=True, frozen=True, gc=False):
 class StoredTree(msgspec.Struct):
     layout: TreeLayout = msgspec.field(default_factory=TreeLayout)
     files: dict[str, SourceEntry] = {}
+    unsupported: dict[str, int] = {}
+    """The signatures of files that may hold code, but in no language that we read."""
+    tracked_ignored: TrackedIgnored = msgspec.field(default_factory=TrackedIgnored)

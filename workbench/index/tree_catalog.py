@@ -2,16 +2,18 @@
 
 import os
 import time
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.core.file_io import MAX_CONFIG_BYTES, read_regular
+from workbench.files.manifests import is_manifest
 from workbench.files.stamps import ABSENT, current_signature, lasting_signature
+from workbench.files.walk import lies_in
 from workbench.index.indexing.indexer import Indexer, perform_in_place
 from workbench.index.indexing.reading import read_source
+from workbench.index.path_groups import name_of
 from workbench.index.storage.store import Store
 from workbench.index.tree import Tree
 from workbench.languages.catalog import MAX_CACHED_MODULES
@@ -29,8 +31,6 @@ class TreeCatalog:
         self._tree = tree
         self._indexer = indexer
         self._stored_module = lru_cache(MAX_CACHED_MODULES)(lambda epoch, id_: store.module(id_))
-        self._groups: dict[str, dict[str, list[str]]] = {}
-        self._groups_version = -1
         self._resolver: Resolver | None = None
         self._resolver_version = -1
         self._manifests_read: dict[str, int] = {}
@@ -53,14 +53,19 @@ class TreeCatalog:
         return path in self._tree.files
 
     def sources_in(self, folder: str) -> Sequence[str]:
-        return self._grouped("sources", 0, self._tree.files).get(folder, ())
+        return self._tree.files_by_folder.get(folder)
 
     def folders_named(self, name: str) -> Sequence[str]:
-        return self._grouped("folders", 2, self._tree.layout.folders).get(name, ())
+        return self._tree.folders_by_name.get(name)
 
     def files_named(self, name: str) -> Sequence[str]:
-        manifests = self._grouped("manifests", 2, self._tree.layout.manifests).get(name)
-        return manifests or self._grouped("files", 2, self._tree.files).get(name, ())
+        if is_manifest(name):
+            return sorted(path for path in self._tree.layout.manifests if name_of(path) == name)
+        return self._tree.files_by_name.get(name)
+
+    def real_path(self, path: str) -> str:
+        link = next((each for each in self._tree.layout.symlinks if lies_in(each, path)), None)
+        return self._tree.layout.symlinks[link] + path[len(link) :] if link else path
 
     def module(self, path: str) -> Module | None:
         if path in self._tree.pending:
@@ -81,13 +86,3 @@ class TreeCatalog:
             return read_regular(path, MAX_CONFIG_BYTES)
         except OSError:
             return None
-
-    def _grouped(self, label: str, part: int, paths: Iterable[str]) -> dict[str, list[str]]:
-        """Paths by their folder (part 0) or by their base name (part 2)."""
-        if self._groups_version != self._tree.layout_version:
-            self._groups, self._groups_version = {}, self._tree.layout_version
-        if label not in self._groups:
-            groups = self._groups[label] = defaultdict(list)
-            for path in sorted(paths):
-                groups[path.rpartition("/")[part]].append(path)
-        return self._groups[label]

@@ -9,8 +9,9 @@ from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.text import count
 from workbench.core.tool import Context
 from workbench.files.stamps import NEVER_EQUAL
+from workbench.files.walk import lies_in
 from workbench.index.indexing.reading import GONE, Source
-from workbench.index.preparation import IndexFirst, Need, Preparation, lies_in
+from workbench.index.preparation import IndexFirst, Need, Preparation
 from workbench.index.root_index import RootIndex
 from workbench.index.selections import Selection, mentioning
 from workbench.index.storage.database import IndexReplaced

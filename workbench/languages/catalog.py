@@ -34,6 +34,9 @@ class Catalog(Protocol):
     def files_named(self, name: str) -> Sequence[str]:
         """Every file with this base name: sources, and manifests such as Cargo.toml."""
 
+    def real_path(self, path: str) -> str:
+        """Where a path leads if it passes through one of the root's symlinks."""
+
     def module(self, path: str) -> Module | None:
         """Parsed now if need be. None for a file that is absent or skipped."""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from workbench.core.paging import MOST_RESULTS
+from workbench.core.paging import MAX_RESULTS
 from workbench.core.response import Response
 from workbench.core.tool import Context
 from workbench.index.tools.browsing import SymbolId, callers_of, calls_made_by, source_files
@@ -46,7 +46,7 @@ class Browser:
         return self._workbench.run(OUTLINE, ScopedParams(path=path), call)
 
     def impact(self, call: Call) -> Response[Impact]:
-        params = ImpactParams(path=self.root, max_results=MOST_RESULTS)
+        params = ImpactParams(path=self.root, max_results=MAX_RESULTS)
         return self._workbench.run(IMPACT, params, call)
 
     def calls(

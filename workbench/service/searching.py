@@ -1,7 +1,7 @@
 """What the Search pane may ask."""
 
 from workbench.core.diagnostics import Fault, ToolError
-from workbench.core.paging import MOST_RESULTS
+from workbench.core.paging import MAX_RESULTS
 from workbench.core.response import Response
 from workbench.search.structural import languages
 from workbench.search.structural.model import Reading, StructuralMatch, StructuralMatches
@@ -35,9 +35,9 @@ def _request(typed: PastSearch) -> tuple[str, dict[str, object]]:
             "case_sensitive": typed.query != typed.query.lower(),
             "search_dir": path,
             "file_types": _within_language(globs, typed.language) or None,
-            "max_results": MOST_RESULTS,
+            "max_results": MAX_RESULTS,
         }
-    asked: dict[str, object] = {"paths": [path] if path else [], "maxResults": MOST_RESULTS}
+    asked: dict[str, object] = {"paths": [path] if path else [], "maxResults": MAX_RESULTS}
     if typed.mode == "rule":
         globs = _within_language(globs, typed.language)
         return "ast_grep", asked | {"command": "scan", "inlineRules": typed.query, "globs": globs}

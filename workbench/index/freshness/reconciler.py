@@ -1,29 +1,29 @@
-"""Bringing a tree's entries in line with the disk: by its watcher's word, else by a sweep."""
+"""Deciding how much to look at before a query: what the watcher names, or else everything."""
 
 import os
-import stat
 import time
-from pathlib import Path
+from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
-from workbench.core import suspension
 from workbench.core.cancel import CancelToken
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.log import log
-from workbench.files.layout import scan_tree
+from workbench.core.text import is_utf8
+from workbench.files.ignore_rules import IGNORE_FILES
+from workbench.files.layout import are_unchanged
 from workbench.files.manifests import is_manifest
-from workbench.files.stamps import current_signature, signature_of
-from workbench.files.walk import IGNORE_FILES, walk
-from workbench.index.stored_tree import SourceEntry
+from workbench.files.walk import lies_in
+from workbench.index.freshness.disk_reader import DiskReader
 from workbench.index.tree import Tree
+from workbench.index.unsupported_files import may_hold_code
 from workbench.languages.table import language_of
 
 if TYPE_CHECKING:
     from workbench.index.freshness.watcher import Watcher
 
 # A net under what no watcher reports, such as a write through mmap.
-SWEEP_EVERY_SECONDS = 60
-MAX_NEW_FILES_WITHOUT_SWEEP = 8
+CHECK_FILES_EVERY_SECONDS = 60
+MAX_SEPARATE_WALKS = 16
 _RULE_NAMES = (*IGNORE_FILES, ".git")
 
 
@@ -37,134 +37,111 @@ class Reconciler:
         self._tree = tree
         self._may_watch = watch
         self._watcher: Watcher | None = None
-        self._watched: set[str] = set()
-        self._trusted_until = 0.0
-        self._trusted_while: object = None
+        self._watching_since: object = None
+        self._check_files_at = 0.0
 
     @property
     def watching(self) -> bool:
         return self._watcher is not None
 
     def reconcile(self, cancel: CancelToken) -> None:
-        trusted = time.monotonic() < self._trusted_until
-        until, self._trusted_until = self._trusted_until, 0.0  # unless this call completes
-        circumstances = self._circumstances()
-        changes = self._watcher.changes() if self._watcher else None
-        self.activity += changes != set() or not trusted
-        if changes is None or circumstances != self._trusted_while or changes & self._watched:
-            # A folder that was replaced has lost its watch, even if its name is back.
-            self.close()
-            reason = "no watcher vouches for it"
-        elif not trusted:
-            reason = "a sweep is due"
-        elif not self._apply(changes):
-            reason = "a folder, a manifest, an ignore rule or many files changed"
+        disk = DiskReader(self._tree, cancel)
+        # The watches follow the folder, so they are of no use once another stands in its place.
+        state = (self._tree.epoch, os.stat(self._tree.root).st_ino)
+        was_watching, self._watching_since = self._watching_since == state, None
+        changes = self._watcher.changes() if self._watcher and was_watching else None
+        if changes is None:
+            self._sweep(disk, "events were lost" if was_watching else "no watcher vouches for it")
+        elif not are_unchanged(self._tree.layout.outer_rules):
+            self._sweep(disk, "an ignore rule outside the watched folders changed")
         else:
-            self._trusted_until = until
-            return
-        log("sweeping %s: %s", self._tree.root, reason)
-        self._sweep(cancel)
-        for path in (changes or set()) & self._tree.files.keys():
-            self._restat(path, force=True)
-        if self._may_watch and self._watch(cancel):
-            self._trusted_while = circumstances
-            self._trusted_until = time.monotonic() + SWEEP_EVERY_SECONDS
+            self._apply(disk, changes)
+        disk.follow_git()
+        # Only now, since a request that is cancelled midway has used up its events.
+        self._watching_since = state if self._watcher else None
 
     def close(self) -> None:
         if self._watcher:
             self._watcher.close()
         self._watcher = None
-        self._watched = set()
 
-    def _circumstances(self) -> object:
-        """Events are lost while the process is stopped, and when a parent of the root moves."""
-        return (suspension.resumptions(), self._tree.epoch, os.stat(self._tree.root).st_ino)
+    def _sweep(self, disk: DiskReader, reason: str) -> None:
+        log("sweeping %s: %s", self._tree.root, reason)
+        self.activity += 1
+        self.close()
+        self._check_files_at = time.monotonic() + CHECK_FILES_EVERY_SECONDS
+        layout = self._tree.layout
+        if not layout.folders:
+            disk.walk(self._tree.root)
+            if not self._may_watch:
+                return
+        self._watch(self._tree.layout.folders)
+        disk.sweep()
+        self._walk(disk, self._watch(self._tree.layout.folders))
 
-    def _apply(self, changes: set[str]) -> bool:
-        """False when the changes call for a sweep."""
+    def _apply(self, disk: DiskReader, changes: set[str]) -> None:
         tree = self._tree
-        if not _unchanged(tree.layout.outer_rules):
-            return False
-        new_files = []
-        for path in changes:
-            if os.path.basename(path) in _RULE_NAMES or os.path.isdir(path):
-                return False
-            if path in tree.files:
-                self._restat(path, force=True)
-            elif is_manifest(path):
-                return False
-            elif language_of(path) and os.path.isfile(path):
-                new_files.append(path)
-        if len(new_files) > MAX_NEW_FILES_WITHOUT_SWEEP:
-            return False
-        for path in new_files:
-            if status := walk(Path(tree.root), Path(path)).files.get(path):
-                tree.put(path, _pending(status))
+        self.activity += bool(changes)
+        written = [path for path in changes if path in tree.files or path in tree.unsupported]
+        disk.look_at(written, were_written=True)
+        scopes = set(filter(None, map(self._scope_to_walk, changes)))
+        # A folder that was replaced has lost its watch, even if its name is back.
+        if self._watcher and (replaced := _outermost(scopes & tree.layout.folders.keys())):
+            folders = tree.layout.folders
+            self._watcher.remove([f for top in replaced for f in folders if lies_in(top, f)])
+        self._walk(disk, scopes)
         # A write through another name raises no event in this folder.
-        for path in list(tree.hard_linked):
-            self._restat(path)
-        return True
+        disk.look_at(list(tree.hard_linked))
+        if time.monotonic() > self._check_files_at:
+            log("checking the files of %s: a minute has passed", tree.root)
+            self._check_files_at = time.monotonic() + CHECK_FILES_EVERY_SECONDS
+            disk.check_files()
 
-    def _sweep(self, cancel: CancelToken) -> None:
+    def _scope_to_walk(self, path: str) -> str | None:
+        """What to list again for a changed path, if the change may have altered the list."""
         tree, layout = self._tree, self._tree.layout
-        signatures = (layout.folders, layout.ignore_files, layout.outer_rules)
-        if layout.folders and all(map(_unchanged, signatures)):
-            for path in list(tree.files):
-                self._restat(path)
-            return
-        layout, sources = scan_tree(tree.root, language_of, cancel)
-        tree.set_layout(layout)
-        for path in tree.files.keys() - sources.keys():
-            tree.remove(path)
-        for path, status in sources.items():
-            entry = tree.files.get(path)
-            if entry is None or entry.signature != signature_of(status):
-                tree.put(path, _pending(status))
+        folder, name = os.path.split(path)
+        if name in _RULE_NAMES or not is_utf8(name):
+            return folder
+        if path in tree.files or path in tree.unsupported:
+            return None
+        is_listed = path in layout.folders or path in layout.symlinks or path in layout.unreadable
+        if is_listed or is_manifest(path) or os.path.isdir(path) or os.path.islink(path):
+            return path
+        return path if os.path.isfile(path) and (language_of(path) or may_hold_code(path)) else None
 
-    def _restat(self, path: str, *, force: bool = False) -> None:
-        try:
-            status = os.lstat(path)
-        except OSError:
-            self._tree.remove(path)
-            return
-        if force or signature_of(status) != self._tree.files[path].signature:
-            if stat.S_ISREG(status.st_mode):
-                self._tree.put(path, _pending(status))
-            else:
-                self._tree.remove(path)
+    def _walk(self, disk: DiskReader, scopes: Collection[str]) -> None:
+        """A folder is walked once more after its watch is set, so that nothing slips between."""
+        while scopes := _outermost(scopes):
+            if len(scopes) > MAX_SEPARATE_WALKS:
+                scopes = [os.path.commonpath(list(scopes))]
+            log("walking %s: folders or files came or went", scopes)
+            self._watch(filter(self._tree.layout.folders.__contains__, scopes))
+            scopes = self._watch([folder for scope in scopes for folder in disk.walk(scope)])
 
-    def _watch(self, cancel: CancelToken) -> bool:
-        """Whether every folder was being watched before the last sweep began."""
+    def _watch(self, folders: Iterable[str]) -> list[str]:
+        """Returns the folders that were not watched until now."""
+        if not self._may_watch:
+            return []
         from workbench.index.freshness.watcher import CannotWatchError, Watcher
 
-        folders = self._readable_folders()
-        if folders == self._watched:
-            return True
-        self.close()
         try:
-            self._watcher = Watcher(self._tree.root, folders)
-        except (FileNotFoundError, PermissionError):
-            return False
+            self._watcher = self._watcher or Watcher(self._tree.root)
+            return self._watcher.add(folders)
         except CannotWatchError as error:
+            self.close()
             self._may_watch = False
             message = (
                 f"{self._tree.root} is not watched ({error}). Each query checks its files instead, "
                 "so answers stay fresh but take longer."
             )
             self.notices.append(Diagnostic("WATCH_UNAVAILABLE", "info", message))
-            return False
-        self._watched = folders
-        self._sweep(cancel)
-        return folders == self._readable_folders()
-
-    def _readable_folders(self) -> set[str]:
-        return self._tree.layout.folders.keys() - self._tree.layout.unreadable.keys()
+            return []
 
 
-def _unchanged(signatures: dict[str, int]) -> bool:
-    return all(current_signature(path) == signature for path, signature in signatures.items())
-
-
-def _pending(status: os.stat_result) -> SourceEntry:
-    """Its signature is only to tell a later change; reading the file gives the lasting one."""
-    return SourceEntry(signature_of(status), status.st_size, status.st_nlink > 1)
+def _outermost(paths: Collection[str]) -> list[str]:
+    kept: list[str] = []
+    for path in sorted(paths, key=lambda path: path + "/"):
+        if not (kept and lies_in(kept[-1], path)):
+            kept.append(path)
+    return kept

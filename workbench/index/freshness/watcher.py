@@ -1,17 +1,13 @@
 """Knowing, with no sweep, every path that changed before this moment."""
 
+import errno
 import os
 import re
 import sys
-import tempfile
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
-from watchfiles._rust_notify import RustNotify, WatchfilesRustInternalError
-
-BARRIER_TIMEOUT_MS = 1000
-# The kernel's queue overflows without a word to us, and only in a flood.
-MAX_TRUSTED_CHANGES = 1000
 # Other machines write to these behind the kernel's back.
 _SHARED_FILE_SYSTEMS = re.compile(r"nfs|cifs|smb|9p|fuse|virtiofs|vboxsf|ceph|lustre|afs|drvfs")
 
@@ -21,53 +17,68 @@ class CannotWatchError(Exception):
 
 
 class Watcher:
-    """Events pile up in watchfiles' own thread until a query asks, so idling costs nothing.
+    """The kernel queues an event before the write returns, and says so when its queue overflows.
 
-    One anonymous file is watched along with the folders. Events arrive in order, so once a touch of
-    that file has come through, so has every earlier change.
+    So one read gives every earlier change or says that it cannot, and idling costs nothing.
     """
 
-    def __init__(self, root: str, folders: Iterable[str]) -> None:
-        """FileNotFoundError and PermissionError mean that a folder changed meanwhile."""
-        _require_ordered_local_events(root)
+    def __init__(self, root: str) -> None:
+        _require_local_events(root)
+        from inotify_simple import INotify, flags
+
         try:
-            self._barrier = tempfile.TemporaryFile()  # noqa: SIM115
+            self._inotify = INotify()
         except OSError as error:
-            raise CannotWatchError(str(error)) from None
-        self._barrier_path = f"/proc/self/fd/{self._barrier.fileno()}"
-        try:
-            self._notify = RustNotify([*folders, self._barrier_path], False, False, 0, False, False)
-        except (OSError, WatchfilesRustInternalError) as error:
-            self._barrier.close()
-            if isinstance(error, FileNotFoundError | PermissionError):
-                raise
-            cause = re.split(r" about | \(Error", str(error))[0].rstrip(".")
-            raise CannotWatchError(f"{cause}; raise the fs.inotify limits") from None
+            raise CannotWatchError(f"{error.strerror}; raise the fs.inotify limits") from None
+        written = flags.MODIFY | flags.ATTRIB | flags.CLOSE_WRITE
+        renamed = flags.CREATE | flags.DELETE | flags.MOVED_FROM | flags.MOVED_TO | flags.MOVE_SELF
+        self._mask = written | renamed | flags.ONLYDIR | flags.DONT_FOLLOW
+        self._overflow = flags.Q_OVERFLOW
+        self._folders: dict[int, str] = {}
+        self._watches: dict[str, int] = {}
+
+    def add(self, folders: Iterable[str]) -> list[str]:
+        """Returns those that were not watched before. Anything in them may have changed unseen."""
+        added = []
+        for folder in folders:
+            if folder in self._watches:
+                continue
+            try:
+                watch = self._inotify.add_watch(folder, self._mask)
+            except OSError as error:
+                if error.errno in (errno.ENOSPC, errno.ENOMEM):
+                    raise CannotWatchError("out of watches; raise the fs.inotify limits") from None
+                continue  # gone or unreadable, and its parent's watch tells when that changes
+            # A folder that was moved keeps its watch.
+            self._watches.pop(self._folders.get(watch, ""), None)
+            self._folders[watch], self._watches[folder] = folder, watch
+            added.append(folder)
+        return added
+
+    def remove(self, folders: Iterable[str]) -> None:
+        for folder in folders:
+            if (watch := self._watches.pop(folder, None)) is not None:
+                del self._folders[watch]
+                with suppress(OSError):
+                    self._inotify.rm_watch(watch)
 
     def changes(self) -> set[str] | None:
-        """What changed since the last call. None when that is in doubt: drop this watcher."""
-        paths: set[str] = set()
-        try:
-            os.utime(self._barrier.fileno())
-            while self._barrier_path not in paths:
-                events = self._notify.watch(1, 0, BARRIER_TIMEOUT_MS, None)
-                if isinstance(events, str):
-                    return None
-                paths.update(path for _, path in events)
-                if len(paths) > MAX_TRUSTED_CHANGES:
-                    return None
-        except (OSError, WatchfilesRustInternalError):
-            return None
-        return paths - {self._barrier_path}
+        """What changed since the last call. None when events were lost: drop this watcher."""
+        paths = set()
+        for watch, mask, _, name in self._inotify.read(timeout=0):
+            if mask & self._overflow:
+                return None
+            if folder := self._folders.get(watch):
+                paths.add(os.path.join(folder, name) if name else folder)
+        return paths
 
     def close(self) -> None:
-        self._notify.close()
-        self._barrier.close()
+        self._inotify.close()
 
 
-def _require_ordered_local_events(root: str) -> None:
+def _require_local_events(root: str) -> None:
     if sys.platform != "linux" or not os.path.exists("/proc/self/mounts"):
-        raise CannotWatchError("only Linux reports changes in a guaranteed order")
+        raise CannotWatchError("only Linux reports each change as it happens")
     mounts = (line.split() for line in Path("/proc/self/mounts").read_bytes().splitlines())
     kinds = {Path(os.fsdecode(m[1].replace(b"\\040", b" "))): os.fsdecode(m[2]) for m in mounts}
     holder = next((each for each in (Path(root), *Path(root).parents) if each in kinds), None)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from workbench.core.paging import MOST_RESULTS
+from workbench.core.paging import MAX_RESULTS
 from workbench.core.response import Record, Response
 from workbench.core.tool import Context
 from workbench.index.engine import ask
@@ -58,7 +58,7 @@ def callers_of(context: Context, symbol: SymbolId) -> Response[Calls]:
             if (target := call.resolution.definition) is None
             or (call.resolution.path, target.qualified_name) == (symbol.path, meant.qualified_name)
         )
-        ranking = Ranking(calls, keep=MOST_RESULTS)
+        ranking = Ranking(calls, keep=MAX_RESULTS)
         return Response(Calls(described(view, ranking.first), total=ranking.levels.total()), "")
 
     return ask(context, str(context.roots.project), question)
@@ -83,4 +83,4 @@ def calls_made_by(context: Context, symbol: SymbolId) -> Response[Calls]:
 
 
 def _first_calls(view: View, calls: list[ResolvedCall]) -> Response[Calls]:
-    return Response(Calls(described(view, calls[:MOST_RESULTS]), total=len(calls)), "")
+    return Response(Calls(described(view, calls[:MAX_RESULTS]), total=len(calls)), "")

@@ -30,7 +30,7 @@ class FoundDefinition(Record):
     body: str
 
 
-class DefinitionList(Answer):
+class FoundDefinitions(Answer):
     definitions: list[FoundDefinition]
 
 
@@ -46,11 +46,11 @@ def named_definitions(view: View, asked: AskedName) -> list[tuple[str, Definitio
     return []
 
 
-def _find(context: Context, params: NameParams) -> Response[DefinitionList]:
+def _find(context: Context, params: NameParams) -> Response[FoundDefinitions]:
     return ask(context, params.path, lambda view: _answer(view, params))
 
 
-def _answer(view: View, params: NameParams) -> Response[DefinitionList]:
+def _answer(view: View, params: NameParams) -> Response[FoundDefinitions]:
     asked = AskedName.parse(params.name)
     found = sorted(named_definitions(view, asked), key=lambda each: _is_declaration(each[1]))
     shown: list[FoundDefinition] = []
@@ -63,7 +63,7 @@ def _answer(view: View, params: NameParams) -> Response[DefinitionList]:
     summary = f"{count(len(found), 'definition')} of {params.name}"
     near = [] if found else near_names(view, asked)
     response = paged(
-        view, DefinitionList(shown, total=len(found)), summary, params.offset, len(shown)
+        view, FoundDefinitions(shown, total=len(found)), summary, params.offset, len(shown)
     )
     unread = [(asked.name, *place) for place in view.stored("unread", asked.name)]
     response.diagnostics += unread_warnings(view, unread)
@@ -101,7 +101,7 @@ def _describe(path: str, definition: Definition, body: str) -> FoundDefinition:
     )
 
 
-def _render(result: DefinitionList) -> Iterator[Line]:
+def _render(result: FoundDefinitions) -> Iterator[Line]:
     for number, found in enumerate(result.definitions):
         if number:
             yield ""
@@ -119,7 +119,7 @@ DEF = Tool(
     description="Whole source of a function, class, method or type by name. "
     "Use instead of grep and read to see a definition.",
     params=NameParams,
-    result=DefinitionList,
+    result=FoundDefinitions,
     run=_find,
     render=_render,
     lane="index",

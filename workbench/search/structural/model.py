@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, UnsetType, field
 
-from workbench.core.paging import DEFAULT_RESULTS, MOST_RESULTS
+from workbench.core.paging import DEFAULT_RESULTS, MAX_RESULTS
 from workbench.core.response import Record
 from workbench.core.tool import Params
 from workbench.search.answers import MAX_PATTERN_LENGTH, BoundedOffset, ContextLines, SearchAnswer
@@ -29,7 +29,7 @@ class StructuralParams(Params, kw_only=True):
     after: ContextLines | None = None
     json: Literal["compact", "stream"] | None = None
     include_raw: bool = False
-    max_results: Annotated[int, Meta(ge=1, le=MOST_RESULTS)] = DEFAULT_RESULTS
+    max_results: Annotated[int, Meta(ge=1, le=MAX_RESULTS)] = DEFAULT_RESULTS
     offset: BoundedOffset = 0
     timeout_ms: Annotated[int, Meta(ge=1, le=86_400_000)] | None = None
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import UNSET, Meta, UnsetType, field
 
-from workbench.core.paging import MOST_RESULTS
+from workbench.core.paging import MAX_RESULTS
 from workbench.core.response import Record
 from workbench.core.tool import Params
 from workbench.search.answers import MAX_PATTERN_LENGTH, BoundedOffset, ContextLines, SearchAnswer
@@ -18,7 +18,7 @@ class TextParams(Params, kw_only=True, rename=None):
     case_sensitive: bool = True
     literal: bool = False
     context: ContextLines = 0
-    max_results: Annotated[int, Meta(ge=1, le=MOST_RESULTS)] | None = None
+    max_results: Annotated[int, Meta(ge=1, le=MAX_RESULTS)] | None = None
     offset: BoundedOffset = 0
 
 
