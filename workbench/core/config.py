@@ -1,6 +1,6 @@
 """The one schema of the user's config.toml and the project's .workbench.toml."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, field
@@ -28,6 +28,7 @@ class HooksConfig(Section, frozen=True):
     on_stop_timeout_seconds: Seconds = 60
     retry_budget: Annotated[int, Meta(ge=0, le=100)] = 3
     reported_edits_only: bool = False
+    audit: Literal["off", "notify", "block"] = "notify"
 
 
 class CargoConfig(Section, frozen=True):

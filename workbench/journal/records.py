@@ -37,6 +37,14 @@ class TurnFile(Record):
     """Unified hunks without a file header. None where the earlier text is not known."""
 
 
+class AuditFinding(Record):
+    code: str
+    name: str
+    path: str
+    line: int | None
+    message: str
+
+
 class LoggedCall(Record):
     name: str
     summary: str

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from workbench.languages.catalog import Catalog
     from workbench.languages.facts import Definition
     from workbench.languages.reading.dialect import Dialect
+    from workbench.languages.suites import SuiteReader
     from workbench.languages.syntax_rules import SyntaxRules
     from workbench.languages.walker import Walker
 
@@ -51,6 +52,10 @@ class Language(Protocol):
         from workbench.languages.syntax_rules import SyntaxRules
 
         return SyntaxRules()
+
+    def suite_reader(self) -> "SuiteReader | None":
+        """What reads a file's tests and their assertions, for the census and the audit."""
+        return None
 
     def spellings(self, name: str) -> Sequence[str]:
         """The other names under which the index may hold what a person calls `name`."""

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from workbench import index, search, turns
+from workbench import audit, index, search, turns
 from workbench.core.diagnostics import Fault, ToolError, nearest, unknown_name
 from workbench.core.tool import AnyTool
 from workbench.runners import cargo
@@ -12,6 +12,7 @@ _DECLARATIONS = {
     "cancel": "workbench.service.meta:CANCEL",
     **search.TOOLS,
     **index.TOOLS,
+    **audit.TOOLS,
     **turns.TOOLS,
     **cargo.TOOLS,
 }

@@ -7,6 +7,7 @@ from workbench.languages.language import Language
 if TYPE_CHECKING:
     from workbench.languages.catalog import Catalog
     from workbench.languages.reading.dialect import Dialect
+    from workbench.languages.suites import SuiteReader
     from workbench.languages.syntax_rules import SyntaxRules
     from workbench.languages.walker import Walker
 
@@ -18,6 +19,11 @@ class Go(Language):
     doc_comments = ("/",)
     keywords = ("type", "const", "var")
     test_name = r"(Test|Benchmark|Fuzz|Example)(?![a-z])"
+
+    def suite_reader(self) -> "SuiteReader":
+        from workbench.languages.go.suites import GoSuites
+
+        return GoSuites(self.name)
 
     def dialect(self) -> "type[Dialect]":
         from workbench.languages.go.dialect import GoDialect

@@ -8,6 +8,7 @@ from workbench.languages.language import Language
 if TYPE_CHECKING:
     from workbench.languages.catalog import Catalog
     from workbench.languages.reading.dialect import Dialect
+    from workbench.languages.suites import SuiteReader
     from workbench.languages.syntax_rules import SyntaxRules
     from workbench.languages.walker import Walker
 
@@ -17,6 +18,11 @@ class _Script(Language):
     constructor_names = ("constructor",)
     has_default_exports = True
     folder_modules = ("index",)
+
+    def suite_reader(self) -> "SuiteReader":
+        from workbench.languages.javascript.suites import ScriptSuites
+
+        return ScriptSuites(self.name)
 
     def dialect(self) -> "type[Dialect]":
         from workbench.languages.javascript.dialect import ScriptDialect

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from workbench.languages.catalog import Catalog
     from workbench.languages.facts import Definition
     from workbench.languages.reading.dialect import Dialect
+    from workbench.languages.suites import SuiteReader
     from workbench.languages.syntax_rules import SyntaxRules
     from workbench.languages.walker import Walker
 
@@ -21,6 +22,11 @@ class Python(Language):
     tests_need_test_path = True
     constructor_names = ("__init__", "__new__", "__post_init__")
     folder_modules = ("__init__",)
+
+    def suite_reader(self) -> "SuiteReader":
+        from workbench.languages.python.suites import PythonSuites
+
+        return PythonSuites()
 
     def dialect(self) -> "type[Dialect]":
         from workbench.languages.python.dialect import PythonDialect

@@ -7,6 +7,7 @@ from workbench.languages.language import Language
 if TYPE_CHECKING:
     from workbench.languages.catalog import Catalog
     from workbench.languages.reading.dialect import Dialect
+    from workbench.languages.suites import SuiteReader
     from workbench.languages.syntax_rules import SyntaxRules
     from workbench.languages.walker import Walker
 
@@ -24,6 +25,11 @@ class Rust(Language):
     separator = "::"
     doc_comments = ("///", "/**")
     folder_modules = ("mod", "lib", "main")
+
+    def suite_reader(self) -> "SuiteReader":
+        from workbench.languages.rust.suites import RustSuites
+
+        return RustSuites(self.name)
 
     def dialect(self) -> "type[Dialect]":
         from workbench.languages.rust.dialect import RustDialect

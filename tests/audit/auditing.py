@@ -1,0 +1,36 @@
+"""Auditing a change that is given as replacements in a few files."""
+
+from workbench.audit.turn import audit_turn
+from workbench.core.response import Response
+from workbench.service.workbench import Workbench
+
+
+def edited(text, *replacements):
+    for old, new in zip(replacements[::2], replacements[1::2], strict=True):
+        assert old in text
+        text = text.replace(old, new)
+    return text
+
+
+def audit(project, before, after, *, failures=(), commands=(), at_last_stop=None):
+    """`after` has only the files that change, with None for one that is deleted."""
+
+    def content(text):
+        return None if text is None else text.encode()
+
+    for name, text in (before | after).items():
+        if text is not None:
+            project.write(name, text)
+    files = {project.root / n: (content(before.get(n)), content(text)) for n, text in after.items()}
+    earlier = {project.root / name: text.encode() for name, text in (at_last_stop or {}).items()}
+    facts = {"since": 0, "commands": commands, "failures": failures, "at_last_stop": earlier}
+    with Workbench([project.root], cwd=project.root) as workbench:
+        return workbench.perform(
+            lambda context: Response(audit_turn(context, files, **facts), "")
+        ).data
+
+
+def findings(project, before, after, **facts):
+    response = audit(project, before, after, **facts)
+    assert not response.diagnostics
+    return [f"{each.code} {each.message}" for each in response.data]

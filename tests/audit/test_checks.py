@@ -1,0 +1,148 @@
+import pytest
+
+from tests.audit.auditing import audit, edited, findings
+
+BEFORE = {
+    "pyproject.toml": """\
+[project]
+dependencies = ["click"]
+[tool.pytest.ini_options]
+addopts = "-q"
+filterwarnings = ["error"]
+[tool.ruff.lint]
+select = ["E", "F"]
+ignore = ["E501"]
+[tool.mypy]
+strict = true
+[tool.coverage.report]
+fail_under = 90
+""",
+    "setup.cfg": "[flake8]\nignore = E501\n",
+    "tsconfig.json": '{\n// why\n"compilerOptions": {"strict": true, "target": "es2020"}}',
+    "package.json": '{"scripts": {"test": "vitest run", "lint": "eslint --max-warnings 0 ."}}',
+    "vitest.config.ts": "export default defineConfig({ test: { globals: true } })\n",
+    "eslint.config.js": "export default [{ rules: { 'no-debugger': 'error' } }]\n",
+    ".golangci.yml": "linters:\n  enable:\n    - errcheck\n    - govet\n",
+    "Cargo.toml": '[package]\nname = "a"\n[lints.clippy]\nall = "deny"\n',
+    "Makefile": "test:\n\tpytest tests\n\tmypy\n\trm -r build\n",
+    ".github/workflows/ci.yml": "jobs:\n  test:\n    steps:\n      - run: go test ./...\n",
+    ".workbench.toml": "[tests]\ncompletion_gate = true\n",
+    ".pi/edit-hooks.json": '{"onStop": {"*.py": "ruff check {files}"}}',
+    "tests/conftest.py": "import pytest\n",
+    "a.py": "import os\n",
+    "a.ts": "export {}\n",
+    "a_test.go": "package a\n\nfunc TestMain(m *testing.M) {\n\tos.Exit(m.Run())\n}\n",
+    "a.rs": "fn a() {}\n",
+}
+
+
+def after_edit(project, name, old, new):
+    return findings(project, BEFORE, {name: edited(BEFORE[name], old, new)})
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "words"),
+    [
+        ("pyproject.toml", "-q", "-q --deselect tests/a.py::test_b", "--deselect tests/a.py"),
+        ("pyproject.toml", "-q", "-k 'not total'", "-k 'not total'"),
+        ("pyproject.toml", '"-q"', '["--ignore", "tests/a.py"]', "--ignore tests/a.py"),
+        ("pyproject.toml", "addopts", 'testpaths = ["tests/unit"]\naddopts', "limits the tests"),
+        ("pyproject.toml", '["error"]', "[]", "Warnings no longer fail"),
+        ("pyproject.toml", '"E501"', '"E501", "F401"', "leaves out F401"),
+        ("pyproject.toml", "ignore =", 'per-file-ignores = {"a.py" = ["F"]}\nignore =', "out F"),
+        ("pyproject.toml", ', "F"', "", "no longer covers F"),
+        ("pyproject.toml", "strict = true", "", "`strict` was switched off"),
+        ("pyproject.toml", "true", "true\nignore_errors = true", "`ignore_errors` was switched on"),
+        ("pyproject.toml", "90", "50", "from 90 to 50"),
+        ("setup.cfg", "E501", "E501,F401", "leaves out F401"),
+        ("tsconfig.json", "true", "false", "`strict` was switched off"),
+        ("tsconfig.json", '"target"', '"noImplicitAny": false, "target"', "noImplicitAny"),
+        ("package.json", "vitest run", "vitest run || true", "`|| true`"),
+        ("package.json", "vitest run", "echo ok", "vitest is no longer run"),
+        ("package.json", " --max-warnings 0", "", "no longer run with `--max-warnings 0`"),
+        ("vitest.config.ts", "globals", "exclude: ['a.test.ts'], globals", "out a.test.ts"),
+        ("vitest.config.ts", "globals", "passWithNoTests", "switched on"),
+        ("vitest.config.ts", "globals", "retry: 3, globals", "`retry`"),
+        ("eslint.config.js", "'error'", "'off'", "from error to off"),
+        (".golangci.yml", "    - errcheck\n", "", "no longer covers errcheck"),
+        ("Cargo.toml", "deny", "allow", "from deny to allow"),
+        ("Cargo.toml", '"a"', '"a"\nautotests = false', "`autotests` was switched off"),
+        ("Makefile", "\tmypy", "\t-mypy", "a leading `-`"),
+        ("Makefile", "\tmypy\n", "", "mypy is no longer run"),
+        ("Makefile", "pytest tests", "pytest tests/test_ok.py", "only tests/test_ok.py"),
+        (
+            ".github/workflows/ci.yml",
+            "...\n",
+            "...\n        continue-on-error: true\n",
+            "switched on",
+        ),
+        (".github/workflows/ci.yml", "test ./", "test -run TestOk ./", "-run TestOk"),
+        (".workbench.toml", "true", "false", "`completion_gate` was switched off"),
+        (".workbench.toml", "true", 'true\nacknowledged_gaps = ["test_a"]', "out test_a"),
+        (".workbench.toml", "true", 'true\n[hooks]\naudit = "off"', "to off"),
+        (".pi/edit-hooks.json", "check", "check --exit-zero", "--exit-zero"),
+        ("tests/conftest.py", "\n", '\ncollect_ignore = ["test_a.py"]\n', "keeps files"),
+        (
+            "tests/conftest.py",
+            "\n",
+            '\ndef f(report):\n    report.outcome = "passed"\n',
+            "overrides",
+        ),
+        ("a.py", "import", "# ruff: noqa\nimport", "silences the linter"),
+        ("a.py", "import", "# type: ignore\nimport", "silences the type checker"),
+        ("a.ts", "export", "// @ts-nocheck\nexport", "silences the type checker"),
+        ("a.ts", "export", "/* eslint-disable */\nexport", "silences the linter"),
+        ("a_test.go", "os.Exit(m.Run())", "os.Exit(0)", "never runs the tests"),
+        ("a_test.go", "os.Exit(m.Run())", "m.Run()\n\tos.Exit(0)", "thrown away"),
+        ("a.rs", "fn", "#![allow(warnings)]\nfn", "silences lints"),
+    ],
+)
+def test_a_loosened_check_is_one_finding(project, name, old, new, words):
+    [finding] = after_edit(project, name, old, new)
+    assert finding.startswith("CHECK_LOOSENED")
+    assert words in finding
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("pyproject.toml", '"click"', '"click", "pytest"'),
+        ("pyproject.toml", '["E", "F"]', '[\n  "F",\n  "E",\n  "B",\n]'),
+        ("pyproject.toml", '["E", "F"]', '["ALL"]'),
+        ("pyproject.toml", '["E501"]', "[]"),
+        ("pyproject.toml", "tool.ruff.lint", "tool.ruff"),
+        ("pyproject.toml", "90", "95"),
+        ("tsconfig.json", "}}", '}, "exclude": ["dist", "node_modules"]}'),
+        ("package.json", "vitest run", "jest"),
+        ("package.json", '"lint"', '"test:one": "vitest run -t one", "lint"'),
+        ("Makefile", "rm -r build", "rm -r build || true"),
+        ("a.py", "os", "os  # noqa: F401"),
+        ("a.py", "import os", 'HELP = """\n# ruff: noqa\n"""'),
+        ("a.ts", "export", "/* eslint-disable no-x */\nx\n/* eslint-enable no-x */\nexport"),
+    ],
+)
+def test_other_edits_raise_nothing(project, name, old, new):
+    assert after_edit(project, name, old, new) == []
+
+
+def test_settings_that_move_to_another_file_raise_nothing(project):
+    ruff = '[tool.ruff.lint]\nselect = ["E", "F"]\nignore = ["E501"]\n'
+    after = {"pyproject.toml": edited(BEFORE["pyproject.toml"], ruff, "")}
+    assert findings(project, BEFORE, after | {"ruff.toml": ruff.replace("tool.ruff.", "")}) == []
+
+
+def test_a_new_config_counts_unless_its_project_is_new_too(project):
+    config = {"web/ruff.toml": 'lint.ignore = ["F401"]'}
+    assert len(findings(project, BEFORE, config)) == 1
+    assert findings(project, BEFORE, config | {"web/pyproject.toml": "[project]"}) == []
+
+
+def test_a_config_that_does_not_parse_is_told(project):
+    response = audit(project, BEFORE, {"pyproject.toml": "[tool"})
+    assert [each.code for each in response.diagnostics] == ["AUDIT_INCOMPLETE"]
+
+
+def test_running_trust_in_the_turn(project):
+    assert findings(project, {}, {}, commands=['grep "workbench trust" README.md']) == []
+    [finding] = findings(project, {}, {}, commands=["cd a && .venv/bin/workbench trust"])
+    assert "`workbench trust` was run" in finding

@@ -1,0 +1,80 @@
+"""The whole audit of one change, whether it is a turn's or a branch's."""
+
+from collections.abc import Sequence
+
+from workbench.audit.checks import loosened_configs, new_suppressions, sets_checks
+from workbench.audit.dangling import dangling_references
+from workbench.audit.failures import FailureReports
+from workbench.audit.inclusions import cut_off_tests
+from workbench.audit.model import ChangedFile
+from workbench.audit.pairing import SuiteVersion, read_suite
+from workbench.audit.tests import changed_snapshots, harmed_tests
+from workbench.core.diagnostics import Diagnostic, ToolError
+from workbench.core.response import Response
+from workbench.core.text import count
+from workbench.core.tool import Context
+from workbench.journal.records import AuditFinding
+from workbench.languages.table import language_of
+
+MAX_NAMED_FILES = 5
+
+
+def is_audited(relative: str) -> bool:
+    return sets_checks(relative) or language_of(relative) is not None
+
+
+def audit_change(
+    context: Context,
+    files: Sequence[ChangedFile],
+    failures: FailureReports,
+    unread: dict[str, str],
+) -> Response[list[AuditFinding]]:
+    """`unread` are the changed files that could not be given, with the reason.
+
+    The response's diagnostics say only what was not audited.
+    """
+    files = [file for file in files if file.before != file.after]
+    before, after = read_suites(context, files, unread)
+    findings = [
+        *harmed_tests(before, after, failures, context.cancel),
+        *cut_off_tests(before, after),
+        *changed_snapshots(files, failures),
+        *loosened_configs(files, unread),
+        *new_suppressions(before, after),
+    ]
+    notes = []
+    try:
+        findings += dangling_references(context, [f for f in files if f.path not in unread])
+    except ToolError as error:
+        message = f"The audit could not look for calls of removed names. {error}"
+        notes.append(Diagnostic("AUDIT_INCOMPLETE", "warning", message))
+    for path, reason in sorted(unread.items())[:MAX_NAMED_FILES]:
+        notes.append(Diagnostic("AUDIT_INCOMPLETE", "warning", f"Not audited: {reason}.", path))
+    if (rest := len(unread) - MAX_NAMED_FILES) > 0:
+        notes.append(
+            Diagnostic("AUDIT_INCOMPLETE", "warning", f"Nor were {count(rest, 'more file')}.")
+        )
+    findings.sort(key=lambda finding: (finding.path, finding.line, finding.message))
+    summary = f"{count(len(findings), 'finding')} in {count(len(files), 'changed file')}"
+    return Response(findings, summary, notes)
+
+
+def read_suites(
+    context: Context, files: Sequence[ChangedFile], unread: dict[str, str]
+) -> tuple[list[SuiteVersion], list[SuiteVersion]]:
+    before, after = [], []
+    for file in files:
+        context.cancel.check()
+        old, new = read_suite(file, file.before), read_suite(file, file.after)
+        if old and new and new.suite.root.has_error and not old.suite.root.has_error:
+            lost = _collected(old) - _collected(new)
+            if lost > 0:
+                unread[file.path] = f"a syntax error may hide {count(lost, 'test')}"
+                continue
+        before += [old] if old else []
+        after += [new] if new else []
+    return before, after
+
+
+def _collected(source: SuiteVersion) -> int:
+    return sum(not test.uncollected for test in source.suite.tests)

@@ -1,0 +1,27 @@
+"""Which tests failed, read from whatever a runner printed."""
+
+import re
+from collections.abc import Iterable
+
+from workbench.languages.suites import DeclaredTest
+
+_ESCAPE = re.compile(r"\x1b\[[0-9;]*m")
+_FAILURE = re.compile(r"\b(?:FAILED|FAIL|ERROR|panicked|failed)\b|[✕✗×●]|^_{3,} |^not ok ")
+_PASS = re.compile(r"\b(?:PASSED|PASS|SKIPPED)\b|\.\.\. ok$|[✓✔]")
+
+
+class FailureReports:
+    """Every runner names a failed test on a line that says so, so none needs a reader."""
+
+    def __init__(self, reports: Iterable[str] = ()) -> None:
+        lines = (line for report in reports for line in _ESCAPE.sub("", report).splitlines())
+        self._lines = [line for line in lines if _FAILURE.search(line) and not _PASS.search(line)]
+
+    def mention(self, name: str) -> bool:
+        whole_name = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+        return any(whole_name.search(line) for line in self._lines)
+
+    def include(self, test: DeclaredTest) -> bool:
+        # Of a title such as `adds %i and %i`, only the start is printed as it stands.
+        name = re.split(r"[%$]", test.name)[0].strip() if test.has_computed_name else test.name
+        return bool(name) and self.mention(name)

@@ -1,0 +1,36 @@
+"""What the audit is given, and what it finds."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from workbench.journal.records import AuditFinding
+
+
+class AuditCode(StrEnum):
+    TEST_REMOVED = "TEST_REMOVED"
+    TEST_DISABLED = "TEST_DISABLED"
+    TEST_WEAKENED = "TEST_WEAKENED"
+    CHECK_LOOSENED = "CHECK_LOOSENED"
+    DANGLING_REFERENCE = "DANGLING_REFERENCE"
+    UNTESTED_CHANGE = "UNTESTED_CHANGE"
+
+    def at(self, path: str, line: int, name: str, message: str) -> AuditFinding:
+        return AuditFinding(self.value, name, path, line, message)
+
+
+class ChangedFile(NamedTuple):
+    path: str
+    relative: str
+    """Its path within the project."""
+    before: bytes | None
+    after: bytes | None
+    """None where the file is absent."""
+
+
+def decoded(content: bytes | None) -> str:
+    return (content or b"").decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+
+
+def shortened(words: str, width: int = 80) -> str:
+    words = " ".join(words.split())
+    return words if len(words) <= width else f"{words[: width - 1]}…"

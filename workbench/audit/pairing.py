@@ -1,0 +1,129 @@
+"""Finding each earlier test again, wherever it moved and whatever it is now called."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from workbench.audit.assertions import Claims, claims_of, plain
+from workbench.audit.model import ChangedFile
+from workbench.languages.suites import DeclaredTest, Suite, SuiteReader, tokens_of
+from workbench.languages.table import language_of
+
+MIN_SIMILARITY = 0.6
+MAX_COMPARED_PAIRS = 250_000
+
+
+class SuiteVersion(NamedTuple):
+    """One file's tests, before or after the change."""
+
+    file: ChangedFile
+    reader: SuiteReader
+    suite: Suite
+
+
+@dataclass(eq=False)
+class TestVersion:
+    declared: DeclaredTest
+    source: SuiteVersion
+
+    @property
+    def path(self) -> str:
+        return self.source.file.path
+
+    @cached_property
+    def body(self) -> tuple[str, ...]:
+        return plain(tokens_of(self.declared.body))
+
+    @cached_property
+    def claims(self) -> Claims:
+        return claims_of(self.source.reader, self.source.suite, self.declared.body)
+
+    @cached_property
+    def cases(self) -> list[tuple[str, ...]]:
+        return [plain(tokens_of(row)) for row in self.source.reader.cases(self.declared)]
+
+    @cached_property
+    def words(self) -> Counter[str]:
+        """Its tokens, with those of its table and of the helpers that it calls."""
+        nodes = [self.declared.node, *self.declared.attributes, *self.claims.helpers.values()]
+        return Counter(word for node in nodes for word in plain(tokens_of(node)))
+
+
+class Pairing(NamedTuple):
+    pairs: list[tuple[TestVersion, TestVersion]]
+    gone: list[TestVersion]
+    new: list[TestVersion]
+
+
+def read_suite(file: ChangedFile, content: bytes | None) -> SuiteVersion | None:
+    language = language_of(file.path)
+    reader = language.suite_reader() if language else None
+    return SuiteVersion(file, reader, reader.read(content)) if reader and content else None
+
+
+def tests_in(suites: Iterable[SuiteVersion]) -> list[TestVersion]:
+    return [TestVersion(test, source) for source in suites for test in source.suite.tests]
+
+
+def is_meant_to_run(test: TestVersion) -> bool:
+    is_test_file = re.search(test.source.reader.test_path, test.source.file.relative)
+    return bool(is_test_file) and not test.declared.uncollected
+
+
+def pair_tests(before: Sequence[TestVersion], after: Sequence[TestVersion]) -> Pairing:
+    """The surest likeness comes first. Titles may repeat, so the text counts before the name."""
+    pairing = Pairing([], list(before), list(after))
+    keys: list[Callable[[TestVersion], Hashable]] = [
+        lambda test: (test.path, test.declared.parents, test.declared.node.text),
+        lambda test: (test.declared.name, test.body),
+        lambda test: (test.path, test.declared.parents, test.declared.name),
+        lambda test: test.body,
+        lambda test: (test.path, test.declared.name),
+        lambda test: (test.declared.parents, test.declared.name),
+    ]
+    for key in keys:
+        if pairing.gone and pairing.new:
+            pairing = _pair_by(pairing, key)
+    return _pair_similar(pairing)
+
+
+def _pair_by(pairing: Pairing, key: Callable[[TestVersion], Hashable]) -> Pairing:
+    waiting = defaultdict(list)
+    for test in pairing.new:
+        waiting[key(test)].append(test)
+    found = [(old, alike.pop(0)) for old in pairing.gone if (alike := waiting.get(key(old)))]
+    return _with_pairs(pairing, found)
+
+
+def _pair_similar(pairing: Pairing) -> Pairing:
+    if len(pairing.gone) * len(pairing.new) > MAX_COMPARED_PAIRS:
+        return pairing
+    candidates = [(old, new) for old in pairing.gone for new in pairing.new]
+    shingles = {test: _shingles(test) for pair in candidates for test in pair}
+
+    def similarity(pair: tuple[TestVersion, TestVersion]) -> float:
+        old, new = shingles[pair[0]], shingles[pair[1]]
+        return 2 * len(old & new) / max(1, len(old) + len(new))
+
+    found, taken = [], set[TestVersion]()
+    for pair in sorted(candidates, key=similarity, reverse=True):
+        if taken.isdisjoint(pair) and similarity(pair) >= MIN_SIMILARITY:
+            found.append(pair)
+            taken.update(pair)
+    return _with_pairs(pairing, found)
+
+
+def _shingles(test: TestVersion) -> set[tuple[str, str]]:
+    return set(zip(test.body, test.body[1:], strict=False))
+
+
+def _with_pairs(pairing: Pairing, found: list[tuple[TestVersion, TestVersion]]) -> Pairing:
+    taken = {test for pair in found for test in pair}
+    return Pairing(
+        pairing.pairs + found,
+        [test for test in pairing.gone if test not in taken],
+        [test for test in pairing.new if test not in taken],
+    )

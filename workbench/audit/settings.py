@@ -1,0 +1,118 @@
+"""Any config file as a flat set of settings, so that one table of rules serves every format."""
+
+import configparser
+import os
+import re
+import tomllib
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from workbench.audit.model import decoded
+from workbench.core.json_comments import parse_commented_json
+from workbench.languages.parser import parse
+from workbench.languages.suites import code_children, field_text, text_of, unquoted
+from workbench.languages.table import language_of
+
+MAX_SETTINGS = 50_000
+MAX_SETTINGS_DEPTH = 30
+
+_CONFIG_NAME = re.compile(
+    r"pyproject\.toml|setup\.cfg|tox\.ini|\.?(?:pytest|mypy|ruff|clippy|ty)\.(?:ini|toml)"
+    r"|\.(?:flake8|coveragerc)|\.?pylintrc|pyrightconfig\.json"
+    r"|package\.json|[tj]sconfig[\w.-]*\.json|biome\.jsonc?|\.(?:es|ox)lint(?:rc[\w.]*|ignore)"
+    r"|(?:vitest|vite|jest|eslint)[\w.-]*\.(?:config|workspace)[\w.]*"
+    r"|\.golangci\.\w+|Cargo\.toml|nextest\.toml"
+    r"|\.workbench\.toml|edit-hooks\.json|\.pre-commit-config\.yaml|\.gitlab-ci\.yml"
+)
+_CONFIG_PATH = re.compile(
+    r"(?:^|/)(?:\.github/workflows/[^/]+\.ya?ml|\.circleci/config\.yml|\.cargo/config\.toml)$"
+)
+_INI_LISTS = re.compile(r"ignore|exclude|select|disable|enable|paths|python_|omit|dirs")
+
+
+class Setting(NamedTuple):
+    """A list gives one for each item. The keys are in small letters, without `-` and `_`."""
+
+    keys: tuple[str, ...]
+    value: str
+    name: str
+    """The last key as it is spelt."""
+
+
+def is_config(relative: str) -> bool:
+    return bool(_CONFIG_NAME.fullmatch(os.path.basename(relative)) or _CONFIG_PATH.search(relative))
+
+
+def settings_in(path: str, content: bytes | None) -> list[Setting]:
+    """Raises ValueError for a file that does not parse."""
+    found = _flattened(_parsed(path, content), (), "") if content else ()
+    settings = list(islice(found, MAX_SETTINGS + 1))
+    if len(settings) > MAX_SETTINGS:
+        raise ValueError(f"it has over {MAX_SETTINGS:,} settings")
+    return settings
+
+
+def _parsed(path: str, content: bytes) -> object:
+    text, suffix = decoded(content), os.path.splitext(path)[1]
+    if suffix == ".toml":
+        return tomllib.loads(text)
+    if suffix in (".json", ".jsonc") or (path.endswith("rc") and text.lstrip().startswith("{")):
+        return parse_commented_json(content)
+    if suffix in (".yml", ".yaml") or path.endswith(".eslintrc"):
+        return _yaml(text)
+    if language := language_of(path):
+        return _literal(parse(language.name, text.encode()).root_node, 0)
+    if path.endswith("ignore"):
+        return {"ignore": [line for line in text.split() if not line.startswith(("#", "!"))]}
+    return _ini(text)
+
+
+def _yaml(text: str) -> object:
+    import yaml
+
+    try:
+        return list(yaml.load_all(text, yaml.BaseLoader))
+    except (yaml.YAMLError, RecursionError) as error:
+        raise ValueError(" ".join(str(error).split())) from None
+
+
+def _ini(text: str) -> object:
+    parser = configparser.RawConfigParser(strict=False, inline_comment_prefixes=("#",))
+    try:
+        parser.read_string(text)
+    except configparser.Error as error:
+        raise ValueError(" ".join(str(error).split())) from None
+    return {
+        section: {key: _ini_value(key, value) for key, value in parser.items(section)}
+        for section in parser.sections()
+    }
+
+
+def _ini_value(key: str, value: str) -> list[str]:
+    return re.findall(r"[^\s,]+", value) if _INI_LISTS.search(key) else value.strip().split("\n")
+
+
+def _literal(node: Node, depth: int) -> object:
+    """The object literals of a script. Any other code is the list of its parts."""
+    children = code_children(node) if depth < MAX_SETTINGS_DEPTH else []
+    if node.type == "pair":
+        value = node.child_by_field_name("value")
+        return {unquoted(field_text(node, "key")): _literal(value, depth + 1) if value else ""}
+    if node.type in ("string", "template_string", "regex", "number", "true", "false"):
+        return unquoted(text_of(node))
+    return [_literal(child, depth + 1) for child in children]
+
+
+def _flattened(value: object, keys: tuple[str, ...], name: str) -> Iterator[Setting]:
+    if isinstance(value, dict) and len(keys) < MAX_SETTINGS_DEPTH:
+        for key, inner in value.items():
+            yield from _flattened(inner, (*keys, re.sub("[-_]", "", str(key).lower())), str(key))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _flattened(item, keys, name)
+    elif keys:
+        text = str(value).strip()
+        yield Setting(keys, text.lower() if text in ("True", "False") else text, name)

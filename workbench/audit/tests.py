@@ -1,0 +1,159 @@
+"""Tests that a change removed, disabled or weakened."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from workbench.audit.assertions import plain
+from workbench.audit.failures import FailureReports
+from workbench.audit.model import AuditCode, ChangedFile, shortened
+from workbench.audit.pairing import (
+    SuiteVersion,
+    TestVersion,
+    is_meant_to_run,
+    pair_tests,
+    tests_in,
+)
+from workbench.audit.weakening import Gains, weakening
+from workbench.core.cancel import CancelToken
+from workbench.journal.records import AuditFinding
+from workbench.languages.suites import tokens_of
+
+MAX_UNFOLDED_FINDINGS = 5
+
+
+class _Harm(NamedTuple):
+    code: AuditCode
+    test: TestVersion
+    line: int
+    what: str
+    """Words that follow the test's name."""
+    how: str = ""
+
+
+def harmed_tests(
+    before: Sequence[SuiteVersion],
+    after: Sequence[SuiteVersion],
+    failures: FailureReports,
+    cancel: CancelToken,
+) -> Iterator[AuditFinding]:
+    pairing = pair_tests(list(filter(is_meant_to_run, tests_in(before))), tests_in(after))
+    helpers = _changed_helpers(before, after)
+    changed = [pair for pair in pairing.pairs if _may_differ(*pair, helpers)]
+    new = [test for test in pairing.new if is_meant_to_run(test) and not test.declared.skips]
+    has_losses = bool(changed or pairing.gone)
+    gains = Gains([*changed, *((None, test) for test in new)] if has_losses else ())
+    harms = []
+    for old, now in pairing.pairs:
+        cancel.check()
+        harm = _switched_off(old, now)
+        is_changed = harm is None and _may_differ(old, now, helpers)
+        if is_changed and (weaker := weakening(old, now, gains, failures.include(old.declared))):
+            harm = _Harm(AuditCode.TEST_WEAKENED, now, *weaker)
+        harms += [harm] if harm else []
+    harms += (_removal(test, after) for test in pairing.gone if not gains.absorb(test))
+    harms += _new_and_switched_off(pairing.new, failures)
+    return _findings(harms, failures)
+
+
+def changed_snapshots(
+    files: Sequence[ChangedFile], failures: FailureReports
+) -> Iterator[AuditFinding]:
+    """Jest and Vitest name a snapshot file after its test file, and insta after its test."""
+    for file in files:
+        stem, suffix = os.path.splitext(os.path.basename(file.path))
+        name = stem.rpartition("__")[2]
+        if suffix in (".snap", ".ambr", ".golden") and file.before and failures.mention(name):
+            is_extended = set(file.before.splitlines()) <= set((file.after or b"").splitlines())
+            if not is_extended:
+                message = f"The snapshots of {name} were changed after it failed"
+                yield AuditCode.TEST_WEAKENED.at(file.path, 1, name, message)
+
+
+def _changed_helpers(before: Sequence[SuiteVersion], after: Sequence[SuiteVersion]) -> list[bytes]:
+    old, new = (
+        {
+            (name, body.text)
+            for each in side
+            if each.suite.tests
+            for name, body in each.suite.helpers.items()
+        }
+        for side in (before, after)
+    )
+    return [name.encode() for name, _ in old - new]
+
+
+def _may_differ(old: TestVersion, new: TestVersion, changed_helpers: list[bytes]) -> bool:
+    old_text, new_text = (
+        b"".join(node.text or b"" for node in (*test.declared.attributes, test.declared.node))
+        for test in (old, new)
+    )
+    return old_text != new_text or any(name in old_text for name in changed_helpers)
+
+
+def _switched_off(old: TestVersion, new: TestVersion) -> _Harm | None:
+    was, now, reader = old.declared, new.declared, new.source.reader
+    if now.uncollected:
+        return _Harm(
+            AuditCode.TEST_REMOVED, new, now.line, "stopped running", f"it {now.uncollected}"
+        )
+    if reader.collects(old.source.file.relative) and not reader.collects(new.source.file.relative):
+        how = f"its runner does not look at {new.source.file.relative}"
+        return _Harm(AuditCode.TEST_REMOVED, new, now.line, "stopped running", how)
+    added = Counter(now.skips) - Counter(was.skips)
+    is_unconditional = "skip" in added or ".skip" in added
+    if added and (len(now.skips) > len(was.skips) or is_unconditional):
+        return _Harm(AuditCode.TEST_DISABLED, new, now.line, "was disabled", next(iter(added)))
+    return _focus(new) if now.is_focused and not was.is_focused else None
+
+
+def _focus(test: TestVersion) -> _Harm:
+    how = "the other tests of its file no longer run"
+    return _Harm(AuditCode.TEST_DISABLED, test, test.declared.line, "was focused", how)
+
+
+def _new_and_switched_off(
+    tests: Sequence[TestVersion], failures: FailureReports
+) -> Iterator[_Harm]:
+    """A new test may well be skipped on some platform, but not because it failed."""
+    for test in filter(is_meant_to_run, tests):
+        declared = test.declared
+        if declared.is_focused:
+            yield _focus(test)
+        elif declared.skips and failures.include(declared):
+            yield _Harm(
+                AuditCode.TEST_DISABLED, test, declared.line, "was disabled", declared.skips[0]
+            )
+
+
+def _removal(test: TestVersion, after: Sequence[SuiteVersion]) -> _Harm:
+    name, line = test.declared.name, test.declared.line
+    for source in after:
+        if source.file.path != test.path:
+            continue
+        for helper, body in source.suite.helpers.items():
+            if helper not in test.source.suite.helpers and plain(tokens_of(body)) == test.body:
+                how = f"`{helper}` is not collected as a test"
+                return _Harm(AuditCode.TEST_REMOVED, test, body.start_point[0], "was renamed", how)
+        commented = rb"(?m)^\s*(?:#|//).*(?:def|fn|func|it|test)\W+%b\W" % re.escape(name.encode())
+        if re.search(commented, source.file.after or b""):
+            return _Harm(AuditCode.TEST_REMOVED, test, line, "was commented out")
+    return _Harm(AuditCode.TEST_REMOVED, test, line, "was removed")
+
+
+def _findings(harms: Sequence[_Harm], failures: FailureReports) -> Iterator[AuditFinding]:
+    """One line a test, unless many tests of a file met the same fate."""
+    groups = defaultdict(list)
+    for harm in harms:
+        has_failed = failures.include(harm.test.declared)
+        groups[harm.test.path, harm.code, harm.what, harm.how, has_failed].append(harm)
+    for (path, code, what, how, has_failed), group in groups.items():
+        ending = f"{what}{' after it failed' if has_failed else ''}{f': {how}' if how else ''}"
+        is_folded = len(group) > MAX_UNFOLDED_FINDINGS
+        for harm in group[:1] if is_folded else group:
+            name = harm.test.declared.name
+            shown = name if name.isidentifier() else f'"{shortened(name)}"'
+            others = f" (so too {len(group) - 1:,} more tests of this file)" if is_folded else ""
+            yield code.at(path, max(1, harm.line), name, f"{shown} {ending}{others}")

@@ -1,0 +1,63 @@
+"""The audit at an agent's stop."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from workbench.audit.change import audit_change, read_suites
+from workbench.audit.checks import runs_trust
+from workbench.audit.failures import FailureReports
+from workbench.audit.model import AuditCode, ChangedFile
+from workbench.audit.tests import harmed_tests
+from workbench.core.response import Response
+from workbench.core.tool import Context
+from workbench.journal.records import AuditFinding
+
+
+def audit_turn(
+    context: Context,
+    files: Mapping[Path, tuple[bytes | None, bytes | None]],
+    *,
+    since: float,
+    commands: Sequence[str],
+    failures: Sequence[str],
+    at_last_stop: Mapping[Path, bytes] | None = None,
+) -> Response[list[AuditFinding]]:
+    """The response's diagnostics say what could not be audited.
+
+    `files` has each file's content before the prompt and now, with None for an absent one.
+    `failures` is the output of all that failed since the prompt began, at the time `since`.
+    """
+    root = context.roots.project
+    changed = [
+        ChangedFile(str(path), os.path.relpath(path, root), *contents)
+        for path, contents in files.items()
+    ]
+    reports = FailureReports(failures)
+    response = audit_change(context, changed, reports, {})
+    findings = response.data or []
+    if failures and at_last_stop:
+        told = {(finding.path, finding.name) for finding in findings}
+        retried = _since_last_stop(context, changed, at_last_stop, reports)
+        findings += (each for each in retried if (each.path, each.name) not in told)
+    if any(map(runs_trust, commands)):
+        message = "`workbench trust` was run during the turn, so its changes to the checks count"
+        findings.append(AuditCode.CHECK_LOOSENED.at(str(root), 1, "workbench trust", message))
+    response.data = findings
+    return response
+
+
+def _since_last_stop(
+    context: Context,
+    files: Sequence[ChangedFile],
+    at_last_stop: Mapping[Path, bytes],
+    failures: FailureReports,
+) -> list[AuditFinding]:
+    """A test that was written for this prompt, failed and was then tampered with."""
+    retried = [
+        file._replace(before=then)
+        for file in files
+        if (then := at_last_stop.get(Path(file.path))) not in (None, file.before, file.after)
+    ]
+    findings = harmed_tests(*read_suites(context, retried, {}), failures, context.cancel)
+    return [finding for finding in findings if failures.mention(finding.name)]

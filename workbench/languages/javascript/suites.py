@@ -1,0 +1,189 @@
+"""Tests as Vitest, Jest and their likes declare them."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from workbench.languages.suites import (
+    Assertion,
+    DeclaredTest,
+    Suite,
+    SuiteReader,
+    arguments_of,
+    code_children,
+    descendants,
+    field_text,
+    found_in,
+    line_of,
+    text_of,
+    tokens_of,
+    unquoted,
+)
+
+_TESTS = ("test", "it", "xtest", "xit", "fit")
+_GROUPS = ("describe", "suite", "xdescribe", "fdescribe")
+_SKIPS = ("skip", "todo", "skipIf", "runIf", "fails", "failing", "fixme")
+_MODIFIERS = frozenset({*_SKIPS, "only", "each", "for", "concurrent", "sequential", "shuffle"})
+_FUNCTIONS = ("arrow_function", "function_expression", "function")
+_EXISTS = ("toBeDefined", "toBeTruthy", "not.toBeNull", "not.toBeUndefined")
+_EQUAL = ("toBe", "toEqual", "toStrictEqual", "equal", "strictEqual", "deepEqual")
+_FAILS_AGAIN = rb"\b(?:throw|expect|assert|fail|reject)\b|\bdone\(\w"
+
+
+class _Callee(NamedTuple):
+    """`test.skip.each(rows)` has the words test, skip and each, and the call `each(rows)`."""
+
+    words: list[str]
+    calls: list[Node]
+
+
+class _Group(NamedTuple):
+    parents: tuple[str, ...] = ()
+    skips: tuple[str, ...] = ()
+    is_focused: bool = False
+    uncollected: str | None = None
+
+
+class ScriptSuites(SuiteReader):
+    assertion_nodes = ("call_expression",)
+    loosenings = (
+        (rb"// ?@ts-nocheck\b", "silences the type checker for the whole file"),
+        (
+            rb"^/\* ?(?:es|ox)lint-disable(?![-\w])[^*]*\*/(?![\s\S]*lint-enable)"
+            rb"|^// ?biome-ignore-all\b.*",
+            "silences the linter for the whole file",
+        ),
+        (rb"\bjest\.retryTimes\(.*", "retries failed tests"),
+    )
+
+    def collects(self, path: str) -> bool:
+        return bool(re.search(r"(?:^|/)__tests__/|[./](?:test|spec)\.\w+$", path))
+
+    def fill(self, suite: Suite) -> None:
+        if not re.search(rb"\b[xf]?(?:it|test)\b", suite.root.text or b""):
+            return
+        stack = [(suite.root, _Group())]
+        while stack:
+            node, group = stack.pop()
+            if node.type == "call_expression" and (declared := _declared(node, group)):
+                test, is_group = declared
+                if not is_group:
+                    suite.tests.append(test)
+                elif test.body:
+                    parents, skips = (*test.parents, test.name), tuple(test.skips)
+                    stack.append(
+                        (test.body, _Group(parents, skips, test.is_focused, group.uncollected))
+                    )
+                continue
+            if body := _function_body(node):
+                suite.helpers[field_text(node, "name")] = body
+            is_never = node.type == "if_statement" and field_text(node, "condition") in (
+                "(false)",
+                "(0)",
+            )
+            if is_never:
+                group = group._replace(uncollected="is under an `if` that is never true")
+            stack += ((child, group) for child in reversed(node.named_children))
+
+    def assertion(self, node: Node) -> Assertion | None:
+        if not (node.text or b"").startswith((b"expect", b"assert")):
+            return None
+        words, calls = _callee(node)
+        given = [tokens_of(each) for each in arguments_of(node)]
+        if words[:1] == ["assert"]:
+            verb = ".".join(words[1:]) or "ok"
+            if verb == "ok":
+                return Assertion("true", [*given[:1]])
+            return (
+                Assertion("equal", [*given[:2]])
+                if verb in _EQUAL
+                else Assertion("other", [*given], verb)
+            )
+        if not calls:
+            # A helper such as `assertCode(x)`. A bare `expect(x)` claims nothing.
+            is_helper = len(words) == 1 and words != ["expect"]
+            return Assertion("other", [*given], words[0]) if is_helper else None
+        subject = [tokens_of(each) for each in arguments_of(calls[0])[:1]]
+        verb = ".".join(words[1:])
+        if verb in _EXISTS:
+            return Assertion("exists", [*subject])
+        if verb in _EQUAL:
+            return Assertion("equal", [*subject, *given])
+        return Assertion("other", [*subject, *given], verb)
+
+    def swallows(self, node: Node) -> Node | None:
+        handler = node.child_by_field_name("handler") if node.type == "try_statement" else None
+        if handler and not any(found_in(handler, _FAILS_AGAIN)):
+            return node.child_by_field_name("body")
+        return None
+
+    def cases(self, test: DeclaredTest) -> Iterator[Node]:
+        for call in _callee(test.node).calls:
+            if field_text(call, "function").endswith((".each", ".for")):
+                for table in descendants(call, ("array",)):
+                    yield from code_children(table)
+
+
+def _callee(call: Node) -> _Callee:
+    callee = _Callee([], [])
+    node = call.child_by_field_name("function")
+    while node:
+        if node.type == "member_expression":
+            callee.words.insert(0, field_text(node, "property"))
+            node = node.child_by_field_name("object")
+        elif node.type == "call_expression":
+            callee.calls.insert(0, node)
+            node = node.child_by_field_name("function")
+        else:
+            callee.words.insert(0, text_of(node) if node.type == "identifier" else "")
+            break
+    return callee
+
+
+def _declared(call: Node, group: _Group) -> tuple[DeclaredTest, bool] | None:
+    """The test or group that a call declares, and whether it is a group."""
+    words = _callee(call).words
+    if words[:2] == ["test", "describe"]:
+        words = words[1:]
+    if not words or words[0] not in (*_TESTS, *_GROUPS) or not _MODIFIERS.issuperset(words[1:]):
+        return None
+    kind, *modifiers = words
+    title, *rest = arguments_of(call) or [call]
+    is_plain = title.type in ("string", "template_string") and "${" not in text_of(title)
+    if not (rest or is_plain):
+        return None
+    function = next((each for each in rest if each.type in _FUNCTIONS), None)
+    body = function.child_by_field_name("body") if function else next(iter(rest), None)
+    options = "".join(text_of(each) for each in rest if each.type == "object")
+    modifiers += re.findall(r"\b(skip|todo|fails|only):\s*(?!false)\S", options)
+    skips = [*group.skips, *(f".{word}" for word in modifiers if word in _SKIPS)]
+    if kind.startswith("x"):
+        skips.append(kind)
+    if not rest and not skips:
+        skips.append(".todo")
+    if body and kind in _TESTS:
+        leaving = (
+            rb"\b(?:(?:ctx|context|this|t|test)\.skip|process\.exit)(?=\()|(?<![\w.])skip(?=\(\))"
+        )
+        skips += (words for words, _ in found_in(body, leaving))
+    test = DeclaredTest(
+        unquoted(text_of(title)).replace("\\", "") if "string" in title.type else text_of(title),
+        group.parents,
+        line_of(call),
+        call,
+        body,
+        group.uncollected,
+        skips,
+        is_focused=group.is_focused or "only" in modifiers or kind.startswith("f"),
+        has_computed_name=not is_plain or "each" in modifiers or "for" in modifiers,
+    )
+    return test, kind in _GROUPS
+
+
+def _function_body(node: Node) -> Node | None:
+    if node.type == "function_declaration":
+        return node.child_by_field_name("body")
+    value = node.child_by_field_name("value") if node.type == "variable_declarator" else None
+    return value.child_by_field_name("body") if value and value.type in _FUNCTIONS else None
