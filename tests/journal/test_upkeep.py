@@ -3,7 +3,7 @@
 from contextlib import closing
 
 from tests.turns.support import Turns, use_hooks
-from workbench.journal import calls, cargo_runs, pruning
+from workbench.journal import calls, cargo_runs, pruning, test_runs
 from workbench.journal.database import Journal, journal_path
 from workbench.journal.probe import JournalProbe
 
@@ -27,8 +27,11 @@ def test_no_table_outgrows_the_limits(workbench, project, monkeypatch):
         turns.edit("a.py", f"x = {number}\n")
         workbench.call("outline", {"path": "nowhere"})
         cargo_runs.add_run(workbench.resources.get(Journal), "/w", None, 0, "rust_test", "{}")
+        test_runs.add_run(workbench.resources.get(Journal), "/w", "go", None, 0, "test", "{}")
         turns.end()
-    assert set(row_counts(workbench).values()) == {2}
+    counts = row_counts(workbench)
+    assert {counts[table] for table in pruning.MAX_ROWS} == {2}
+    assert max(counts.values()) <= 4
     assert [turn.session for turn in turns.other(None).log()] == ["session 4", "session 3"]
 
 

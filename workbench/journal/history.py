@@ -1,30 +1,60 @@
-"""Reading turns back."""
+"""Reading turns back. A main checkout's history includes the turns of its linked worktrees."""
 
 import os
 import sqlite3
 from bisect import bisect_right
-from typing import Any
+from collections.abc import Iterable
 
 import msgspec
 
 from workbench.core.diagnostics import Diagnostic
-from workbench.journal.records import HookRun, LoggedCall, LooseCalls, Turn, TurnFile, TurnHeader
+from workbench.journal.calls import IDLE_SECONDS
+from workbench.journal.records import (
+    AuditFinding,
+    HookRun,
+    LoggedCall,
+    LooseCalls,
+    Owner,
+    Turn,
+    TurnFile,
+    TurnHeader,
+)
 
 MAX_CALLS_SHOWN = 1000
 
-_HEADERS = """
+OF_PROJECT = ":root IN (turns.root, turns.main_checkout, turns.worktree)"
+_OF_SESSION = "(:session IS NULL OR session = :session)"
+_HEADERS = f"""
     SELECT id, session, kind, status, started, ended, summary,
-        (SELECT count(*) FROM turn_files WHERE turn = turns.id),
-        (SELECT count(*) FROM tool_calls WHERE root = turns.root AND turn = turns.id),
-        (SELECT count(*) FROM hook_runs WHERE turn = turns.id),
-        (SELECT count(*) FROM hook_runs WHERE turn = turns.id AND status != 'passed')
-    FROM turns WHERE root = :root
+        (SELECT count(*) FROM turn_files WHERE turn = turns.id) AS file_count,
+        (SELECT count(*) FROM tool_calls WHERE turn = turns.id) AS call_count,
+        (SELECT count(*) FROM hook_runs WHERE turn = turns.id) AS run_count,
+        (SELECT count(*) FROM hook_runs WHERE turn = turns.id AND status != 'passed'),
+        active, prompt, message, request, retry, host, worktree,
+        (SELECT coalesce(sum(added), 0) FROM turn_files WHERE turn = turns.id),
+        (SELECT coalesce(sum(removed), 0) FROM turn_files WHERE turn = turns.id),
+        json_array_length(findings) AS finding_count,
+        (SELECT min(reviewed) FROM turn_files WHERE turn = turns.id)
+    FROM turns WHERE {OF_PROJECT}
 """
-_OF_SESSION = " AND (:session IS NULL OR session = :session)"
+# A file is shared when another agent's tool event showed it in a turn that overlaps this one.
+_FILES = f"""
+    SELECT path, change, origin, patch, added, removed, shown, digest, not_kept, reviewed,
+        ours.kind = 'agent' AND EXISTS (
+            SELECT 1 FROM turn_files AS other JOIN turns AS theirs ON theirs.id = other.turn
+            WHERE other.path = file.path AND other.shown AND theirs.kind = 'agent'
+                AND (theirs.session IS NOT ours.session OR theirs.root != ours.root)
+                AND theirs.started < coalesce(ours.ended, ours.active + {IDLE_SECONDS})
+                AND ours.started < coalesce(theirs.ended, theirs.active + {IDLE_SECONDS})
+        )
+    FROM turn_files AS file JOIN turns AS ours ON ours.id = file.turn
+    WHERE file.turn = ? ORDER BY path
+"""
+_CALLS = "SELECT name, summary, ok, started, duration_ms, session, output FROM tool_calls"
 
 
 def count_turns(connection: sqlite3.Connection, root: str, session: str | None) -> int:
-    query = "SELECT count(*) FROM turns WHERE root = :root" + _OF_SESSION
+    query = f"SELECT count(*) FROM turns WHERE {OF_PROJECT} AND {_OF_SESSION}"
     return int(connection.execute(query, {"root": root, "session": session}).fetchone()[0])
 
 
@@ -33,32 +63,54 @@ def headers(
 ) -> list[TurnHeader]:
     """Newest first. A `session` of None stands for all of them."""
     rows = connection.execute(
-        _HEADERS + _OF_SESSION + " ORDER BY id DESC LIMIT :limit OFFSET :offset",
+        f"{_HEADERS} AND {_OF_SESSION} ORDER BY id DESC LIMIT :limit OFFSET :offset",
         {"root": root, "session": session, "limit": limit, "offset": min(offset, 2**62)},
     )
-    return [TurnHeader(*row) for row in rows]
+    return list(map(_header, rows))
+
+
+def header_of(connection: sqlite3.Connection, root: str, turn: int) -> TurnHeader | None:
+    row = connection.execute(f"{_HEADERS} AND id = :id", {"root": root, "id": turn}).fetchone()
+    return _header(row) if row else None
+
+
+def _header(row: sqlite3.Row) -> TurnHeader:
+    header = TurnHeader(*row)
+    header.reviewed = bool(header.reviewed)
+    return header
 
 
 def whole_turn(connection: sqlite3.Connection, root: str, turn: int) -> Turn | None:
-    header = connection.execute(_HEADERS + " AND id = :id", {"root": root, "id": turn}).fetchone()
+    header = header_of(connection, root, turn)
     if header is None:
         return None
-
-    def select(query: str) -> list[Any]:
-        return connection.execute(query, (turn,)).fetchall()
-
-    [(diagnostics, follow_up)] = select("SELECT diagnostics, follow_up FROM turns WHERE id = ?")
-    files = select("SELECT path, change, origin, patch FROM turn_files WHERE turn = ? ORDER BY 1")
-    runs = select("SELECT record FROM hook_runs WHERE turn = ? ORDER BY id")
-    fields: tuple[Any, ...] = (
-        *header,
-        [TurnFile(os.fsdecode(path), *rest) for path, *rest in files],
-        [msgspec.json.decode(record, type=HookRun) for (record,) in runs],
-        _latest_calls(connection, root, turn),
-        msgspec.json.decode(diagnostics, type=list[Diagnostic]),
-        follow_up,
+    diagnostics, follow_up, findings = connection.execute(
+        "SELECT diagnostics, follow_up, findings FROM turns WHERE id = ?", (turn,)
+    ).fetchone()
+    runs = connection.execute("SELECT record FROM hook_runs WHERE turn = ? ORDER BY id", (turn,))
+    calls = connection.execute(
+        f"{_CALLS} WHERE turn = ? ORDER BY id DESC LIMIT ?", (turn, MAX_CALLS_SHOWN)
     )
-    return Turn(*fields)
+    return Turn(
+        **msgspec.structs.asdict(header),
+        files=files_of(connection, turn),
+        runs=[msgspec.json.decode(record, type=HookRun) for (record,) in runs],
+        calls=_oldest_first(calls),
+        diagnostics=msgspec.json.decode(diagnostics, type=list[Diagnostic]),
+        follow_up=follow_up,
+        findings=msgspec.json.decode(findings, type=list[AuditFinding]),
+    )
+
+
+def files_of(connection: sqlite3.Connection, turn: int) -> list[TurnFile]:
+    files = []
+    for row in connection.execute(_FILES, (turn,)):
+        path, change, origin, patch, added, removed, shown, digest, not_kept, reviewed, shared = row
+        owner: Owner = "shared" if shared else "own" if shown else "unknown"
+        file = TurnFile(os.fsdecode(path), change, origin, patch, added, removed, owner, digest)
+        file.kept, file.not_kept, file.reviewed = not_kept is None, not_kept, bool(reviewed)
+        files.append(file)
+    return files
 
 
 def loose_calls(
@@ -67,19 +119,20 @@ def loose_calls(
     """The latest calls outside any turn, parted where one of `turns` (newest first) began."""
     oldest_first = turns[::-1]
     stretches: dict[int, LooseCalls] = {}
-    for call in _latest_calls(connection, root, None):
+    rows = connection.execute(
+        f"{_CALLS} WHERE root = ? AND turn IS NULL ORDER BY id DESC LIMIT ?",
+        (root, MAX_CALLS_SHOWN),
+    )
+    for call in _oldest_first(rows):
         begun = bisect_right(oldest_first, call.started, key=lambda turn: turn.started)
         key = oldest_first[begun - 1].id if begun else 0
         stretches.setdefault(key, LooseCalls(key, call.started, [])).calls.append(call)
     return list(stretches.values())
 
 
-def _latest_calls(connection: sqlite3.Connection, root: str, turn: int | None) -> list[LoggedCall]:
-    rows = connection.execute(
-        "SELECT name, summary, ok, started, duration_ms, session FROM tool_calls"
-        " WHERE root = ? AND turn IS ? ORDER BY id DESC LIMIT ?",
-        (root, turn, MAX_CALLS_SHOWN),
-    )
-    calls = [LoggedCall(name, summary, bool(ok), *rest) for name, summary, ok, *rest in rows]
+def _oldest_first(newest_first: Iterable[sqlite3.Row]) -> list[LoggedCall]:
+    calls = [
+        LoggedCall(name, summary, bool(ok), *rest) for name, summary, ok, *rest in newest_first
+    ]
     calls.reverse()
     return sorted(calls, key=lambda call: call.started)

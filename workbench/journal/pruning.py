@@ -7,6 +7,7 @@ MAX_ROWS = {
     "hook_runs": 20_000,
     "tool_calls": 50_000,
     "cargo_runs": 2000,
+    "test_runs": 2000,
     "sessions": 200,
 }
 MAX_BYTES = 256 * 1024 * 1024

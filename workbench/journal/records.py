@@ -9,8 +9,13 @@ HookName = Literal["onEdit", "onStop"]
 Change = Literal["added", "modified", "deleted"]
 Origin = Literal["reported", "detected", "carried"]
 """The agent named the file, the tree showed it, or an earlier turn left it to be checked."""
-TurnKind = Literal["agent", "rerun", "changes"]
-"""An agent's turn, or the user running the hooks on an earlier turn or the uncommitted changes."""
+Owner = Literal["own", "shared", "unknown"]
+"""A tool event of this agent showed the change, one of another agent did too, or none did."""
+NotKept = Literal["too large", "ignored", "unknown"]
+"""Why the journal lacks a file's exact bytes. "unknown": what it held before was never seen."""
+TurnKind = Literal["agent", "rerun", "changes", "edit"]
+"""An agent's turn, the user running the hooks on an earlier turn or on the uncommitted changes, or
+a rewrite, rename or undo that was applied outside any turn."""
 TurnStatus = Literal["open", "passed", "failed", "unchecked", "interrupted"]
 """"unchecked": the hooks could not run, as in an untrusted project."""
 
@@ -34,7 +39,23 @@ class TurnFile(Record):
     change: Change
     origin: Origin
     patch: str | None
-    """Unified hunks without a file header. None where the earlier text is not known."""
+    """Unified hunks without a file header, cut when long. None where a side is no known text."""
+    added: int = 0
+    removed: int = 0
+    owner: Owner = "unknown"
+    digest: str | None = None
+    kept: bool = False
+    """Whether the exact bytes before and after are in the journal."""
+    not_kept: NotKept | None = None
+    reviewed: bool = False
+
+
+class AuditFinding(Record):
+    code: str
+    name: str
+    path: str
+    line: int | None
+    message: str
 
 
 class AuditFinding(Record):
@@ -52,6 +73,8 @@ class LoggedCall(Record):
     started: float
     duration_ms: int
     session: str | None
+    output: str | None = None
+    """The end of what a failed command printed."""
 
 
 class TurnHeader(Record):
@@ -66,15 +89,31 @@ class TurnHeader(Record):
     call_count: int
     run_count: int
     failed_run_count: int
+    active: float = 0.0
+    """The time of its latest event."""
+    prompt: str | None = None
+    message: str | None = None
+    """The agent's last message."""
+    request: int = 0
+    """The first turn of the same prompt. Retries share it."""
+    retry: int = 0
+    host: str | None = None
+    worktree: str | None = None
+    added: int = 0
+    removed: int = 0
+    finding_count: int = 0
+    reviewed: bool = False
+    """It has files, and each is marked as reviewed."""
 
 
-class Turn(TurnHeader):
+class Turn(TurnHeader, kw_only=True):
     files: list[TurnFile]
     runs: list[HookRun]
     calls: list[LoggedCall]
     """The latest ones, oldest first."""
     diagnostics: list[Diagnostic]
     follow_up: str | None
+    findings: list[AuditFinding] = []
 
 
 class LooseCalls(Record):

@@ -81,6 +81,62 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             PRIMARY KEY (session, path)
         ) WITHOUT ROWID""",
     ),
+    (
+        "ALTER TABLE turns ADD COLUMN prompt TEXT",
+        "ALTER TABLE turns ADD COLUMN message TEXT",
+        "ALTER TABLE turns ADD COLUMN host TEXT",
+        # The first turn of the same prompt, and how many turns of that prompt came before.
+        "ALTER TABLE turns ADD COLUMN request INTEGER",
+        "ALTER TABLE turns ADD COLUMN retry INTEGER NOT NULL DEFAULT 0",
+        "UPDATE turns SET request = id",
+        # For a turn in a linked worktree: that folder, and the main checkout, which lists it too.
+        "ALTER TABLE turns ADD COLUMN worktree TEXT",
+        "ALTER TABLE turns ADD COLUMN main_checkout TEXT",
+        # JSON: the branch of each git work tree when the turn's files were recorded.
+        "ALTER TABLE turns ADD COLUMN branches TEXT NOT NULL DEFAULT '{}'",
+        "ALTER TABLE turns ADD COLUMN findings TEXT NOT NULL DEFAULT '[]'",
+        "CREATE INDEX turns_by_session ON turns (session, id)",
+        "ALTER TABLE tool_calls ADD COLUMN output TEXT",
+        "CREATE INDEX tool_calls_of_turn ON tool_calls (turn, id)",
+        # `digest` and `mode` are the file after the turn. Both digests lead into `contents`.
+        "ALTER TABLE turn_files ADD COLUMN mode INTEGER",
+        "ALTER TABLE turn_files ADD COLUMN before_digest TEXT",
+        "ALTER TABLE turn_files ADD COLUMN before_mode INTEGER",
+        "ALTER TABLE turn_files ADD COLUMN not_kept TEXT",
+        "ALTER TABLE turn_files ADD COLUMN added INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE turn_files ADD COLUMN removed INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE turn_files ADD COLUMN shown INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE turn_files ADD COLUMN reviewed INTEGER NOT NULL DEFAULT 0",
+        """UPDATE turn_files SET not_kept = 'unknown', shown = reported IS NOT NULL,
+            added = coalesce(length(patch) - length(replace(patch, char(10) || '+', '+')), 0),
+            removed = coalesce(length(patch) - length(replace(patch, char(10) || '-', '-')), 0)""",
+        "CREATE INDEX turn_files_by_digest ON turn_files (digest)",
+        "CREATE INDEX turn_files_by_before_digest ON turn_files (before_digest)",
+        "ALTER TABLE baseline_files ADD COLUMN mode INTEGER",
+        # For each file, the turn whose tool event first showed the content that it last had.
+        """CREATE TABLE sightings (
+            path TEXT PRIMARY KEY,
+            turn INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE,
+            digest TEXT NOT NULL,
+            mode INTEGER,
+            seen REAL NOT NULL
+        ) WITHOUT ROWID""",
+        "CREATE INDEX sightings_by_turn ON sightings (turn)",
+        """INSERT OR REPLACE INTO sightings SELECT path, turn, digest, NULL, reported
+            FROM turn_files WHERE reported IS NOT NULL AND digest IS NOT NULL ORDER BY reported""",
+        """CREATE TABLE test_runs (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            project TEXT NOT NULL,
+            runner TEXT NOT NULL,
+            session TEXT,
+            started REAL NOT NULL,
+            tool TEXT NOT NULL,
+            record TEXT NOT NULL
+        )""",
+        "CREATE INDEX test_runs_by_project ON test_runs (project, runner, id)",
+        # A row says that this journal began in place of one that was damaged, moved or deleted.
+        "CREATE TABLE losses (noticed REAL NOT NULL, set_aside TEXT)",
+    ),
 )
 
 FORMAT_VERSION = len(MIGRATIONS)

@@ -88,7 +88,7 @@ def set_baseline(
         ((session, stored(path)) for path in previous.keys() - files.keys()),
     )
     connection.executemany(
-        "INSERT OR REPLACE INTO baseline_files VALUES (?, ?, ?, ?)",
+        "INSERT OR REPLACE INTO baseline_files VALUES (?, ?, ?, ?, NULL)",
         ((session, stored(p), *mark) for p, mark in files.items() if previous.get(p) != mark),
     )
     connection.executemany("INSERT OR IGNORE INTO contents VALUES (?, ?)", contents.items())
@@ -113,7 +113,7 @@ def set_baseline_file(
     connection: sqlite3.Connection, session: int, path: Path, digest: str, content: bytes | None
 ) -> None:
     connection.execute(
-        "INSERT OR REPLACE INTO baseline_files VALUES (?, ?, ?, ?)",
+        "INSERT OR REPLACE INTO baseline_files VALUES (?, ?, ?, ?, NULL)",
         (session, stored(path), NEVER_EQUAL, digest),
     )
     if content is not None:

@@ -55,6 +55,7 @@ def start(
         (root, session, kind, started, started),
     )
     assert row.lastrowid
+    connection.execute("UPDATE turns SET request = id WHERE id = ?", (row.lastrowid,))
     return row.lastrowid
 
 

@@ -1,0 +1,46 @@
+"""Recorded test runs of every runner but cargo. The proof package gives a record its meaning."""
+
+from workbench.journal.cargo_runs import StoredRun
+from workbench.journal.database import Journal
+
+MAX_RUNS_OF_A_PROJECT = 100
+
+
+def add_run(
+    journal: Journal,
+    project: str,
+    runner: str,
+    session: str | None,
+    started: float,
+    tool: str,
+    record: str,
+) -> None:
+    with journal.writing() as connection:
+        connection.execute(
+            "INSERT INTO test_runs (project, runner, session, started, tool, record)"
+            " VALUES (?, ?, ?, ?, ?, ?)",
+            (project, runner, session, started, tool, record),
+        )
+        connection.execute(
+            "DELETE FROM test_runs WHERE id IN (SELECT id FROM test_runs"
+            " WHERE project = ? AND runner = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
+            (project, runner, MAX_RUNS_OF_A_PROJECT),
+        )
+
+
+def latest_ids(journal: Journal, project: str, runner: str, limit: int) -> list[int]:
+    """Newest first. It reads only the index, so it can be polled."""
+    with journal.reading() as connection:
+        rows = connection.execute(
+            "SELECT id FROM test_runs WHERE project = ? AND runner = ? ORDER BY id DESC LIMIT ?",
+            (project, runner, limit),
+        )
+        return [run_id for (run_id,) in rows]
+
+
+def read_run(journal: Journal, run_id: int) -> StoredRun | None:
+    with journal.reading() as connection:
+        row = connection.execute(
+            "SELECT id, session, started, tool, record FROM test_runs WHERE id = ?", (run_id,)
+        ).fetchone()
+    return StoredRun(*row) if row else None
