@@ -1,11 +1,14 @@
 import json
+import shutil
 import signal
 import socket
 import stat
 import subprocess
+from pathlib import Path
 
 import pytest
 
+import workbench
 from tests.support import WORKBENCH, Project, codes
 from workbench.service.daemon_client import short_address, socket_path
 
@@ -143,3 +146,14 @@ def test_setup_systemd_writes_and_removes_the_user_unit(project, home):
     assert "-m workbench daemon" in unit.read_text()
     project.cli("setup", "systemd", "--remove")
     assert not unit.exists()
+
+
+def test_a_daemon_of_another_build_is_not_used(project, tmp_path, start_daemon, monkeypatch):
+    release = shutil.copytree(Path(workbench.__file__).parent, tmp_path / "older/workbench")
+    with open(release / "index/tools/callers.py", "a") as file:
+        file.write("# another build\n")
+    with monkeypatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(release.parent))
+        start_daemon(project.root)
+    response = ask(project, "callers", "total")
+    assert (response["data"]["total"], codes(response)) == (1, ["DAEMON_OUTDATED"])

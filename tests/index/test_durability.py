@@ -151,3 +151,16 @@ def test_agents_share_one_index_while_files_churn(project, start_agent):
     finally:
         stop.set()
         writer.join()
+
+
+@pytest.mark.parametrize("kind", ["text", "database"])
+def test_a_file_that_something_else_made_is_never_replaced(project, database, kind):
+    write_many(project, 3)
+    if kind == "text":
+        database.write_text("my notes " * 999)
+    else:
+        sql(database, "CREATE TABLE orders (id)")
+    before = database.read_bytes()
+    response = json.loads(project.cli("callers", "shared", "--json").stdout)
+    assert (response["data"]["total"], codes(response)) == (3, ["INDEX_IN_MEMORY"])
+    assert database.read_bytes() == before

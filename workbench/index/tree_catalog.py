@@ -30,6 +30,7 @@ class TreeCatalog:
         self.root = tree.root
         self._tree = tree
         self._indexer = indexer
+        self._store = store
         self._stored_module = lru_cache(MAX_CACHED_MODULES)(lambda epoch, id_: store.module(id_))
         self._resolver: Resolver | None = None
         self._resolver_version = -1
@@ -62,6 +63,12 @@ class TreeCatalog:
         if is_manifest(name):
             return sorted(path for path in self._tree.layout.manifests if name_of(path) == name)
         return self._tree.files_by_name.get(name)
+
+    def files_mentioning(self, name: str) -> list[str]:
+        """The indexed files that may hold a name, be it in a comment or in another case."""
+        contents, holders = self._store.mentioning(name), self._tree.holders
+        contents = list(holders) if contents is None else contents
+        return sorted(path for content in contents for path in holders.get(content, ()))
 
     def real_path(self, path: str) -> str:
         link = next((each for each in self._tree.layout.symlinks if lies_in(each, path)), None)

@@ -10,7 +10,7 @@ import msgspec
 
 from workbench.core import wire
 from workbench.core.capture import LineSplitter
-from workbench.core.diagnostics import Diagnostic, Fault
+from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.folders import cache_folder
 from workbench.core.response import Response
 from workbench.core.tool import AnyTool, Context, Progress
@@ -31,6 +31,18 @@ class DaemonNotRunningError(NoDaemonError):
 
 class DaemonLacksRootError(NoDaemonError):
     pass
+
+
+class DaemonOutdatedError(NoDaemonError):
+    pass
+
+
+def require_same_build(build: int) -> None:
+    """A daemon from before this check refuses the `build` key, and with the same code."""
+    from workbench.index.storage.fingerprint import fingerprint
+
+    if build != fingerprint():
+        raise ToolError(Fault.INVALID_REQUEST, "This is another build of workbench. Restart it.")
 
 
 def socket_path() -> Path:
@@ -70,6 +82,7 @@ class _Reply(msgspec.Struct):
 def ask_daemon(context: Context, tool: AnyTool, params: Any) -> Response[Any]:
     """The daemon is told our root, so that it resolves calls and ignores files just as we would."""
     from workbench.index.root_choice import index_root
+    from workbench.index.storage.fingerprint import fingerprint
 
     path = socket_path()
     try:
@@ -79,8 +92,10 @@ def ask_daemon(context: Context, tool: AnyTool, params: Any) -> Response[Any]:
         root = index_root(context.roots, scope)
         arguments = msgspec.to_builtins(params) | {"path": str(scope.path)}
         request = {"id": "query", "tool": tool.name, "args": arguments, "root": str(root)}
-        reply = _exchange(context, path, wire.encode_line(request))
+        reply = _exchange(context, path, wire.encode_line(request | {"build": fingerprint()}))
         codes = {diagnostic.code for diagnostic in reply.diagnostics if diagnostic.is_fault}
+        if Fault.INVALID_REQUEST in codes:
+            raise DaemonOutdatedError("runs another version of workbench")
         if Fault.PATH_OUTSIDE_ROOTS in codes:
             raise DaemonLacksRootError(f"has no root that covers {root}")
         if codes - {Fault.NOT_INDEXED}:

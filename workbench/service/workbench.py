@@ -21,7 +21,7 @@ from workbench.core.roots import Roots, canonical
 from workbench.core.text import printable
 from workbench.core.tool import AnyTool, Context, P, Progress, R, Resources, Tool
 from workbench.journal.calls import CallLog, ToolCall
-from workbench.service.daemon_client import NoDaemonError, ask_daemon
+from workbench.service.daemon_client import DaemonOutdatedError, NoDaemonError, ask_daemon
 from workbench.service.registry import find_tool
 
 
@@ -183,22 +183,28 @@ class Workbench:
     def _run(self, tool: AnyTool, context: Context, params: object) -> Response[Any]:
         if reason := tool.why_unavailable(context):
             raise ToolError(Fault.TOOL_UNAVAILABLE, reason)
-        response = self._from_daemon(tool, context, params) or tool.run(context, params)
+        response = self._answer(tool, context, params)
         if tool.read_only:
             # A tool that changed something must still say what it did.
             context.cancel.check()
         return response
 
-    def _from_daemon(self, tool: AnyTool, context: Context, params: object) -> Response[Any] | None:
-        if self._daemon == "never" or tool.name not in index.TOOLS:
-            return None
-        try:
-            return ask_daemon(context, tool, params)
-        except NoDaemonError as error:
-            if self._daemon == "require":
-                message = f"The daemon {error}. Start `workbench daemon`, or drop --daemon."
-                raise ToolError(Fault.TOOL_UNAVAILABLE, message) from None
-            return None
+    def _answer(self, tool: AnyTool, context: Context, params: object) -> Response[Any]:
+        """The daemon's answer where it can give one, and else our own."""
+        notes = []
+        if self._daemon != "never" and tool.name in index.TOOLS:
+            try:
+                return ask_daemon(context, tool, params)
+            except NoDaemonError as error:
+                if self._daemon == "require":
+                    message = f"The daemon {error}. Start `workbench daemon`, or drop --daemon."
+                    raise ToolError(Fault.TOOL_UNAVAILABLE, message) from None
+                if isinstance(error, DaemonOutdatedError):
+                    message = f"The daemon {error}, so it was not used. Restart it."
+                    notes.append(Diagnostic("DAEMON_OUTDATED", "info", message))
+        response = tool.run(context, params)
+        response.diagnostics += notes
+        return response
 
 
 def _current_folder() -> Path:

@@ -25,6 +25,8 @@ class Request(msgspec.Struct, frozen=True):
     """What relative paths start from, in place of the process's current folder."""
     root: str | None = None
     """A folder within the roots to treat as the project, as the daemon's clients do."""
+    build: int | None = None
+    """Internal: the daemon's clients say which code they would answer with themselves."""
 
 
 class BadRequest(ToolError):

@@ -19,6 +19,7 @@ from workbench.frontends.jsonlines.requests import (
     parse_request,
 )
 from workbench.frontends.lanes import Lanes
+from workbench.service.daemon_client import require_same_build
 from workbench.service.registry import find_tool
 from workbench.service.workbench import Call, Workbench, internal_error
 
@@ -111,6 +112,8 @@ class Session:
         def report(progress: Progress) -> None:
             self._send({"id": request.id, "event": "progress", **msgspec.to_builtins(progress)})
 
+        if request.build is not None:
+            require_same_build(request.build)
         workbench = self._workbench.narrowed(request.root, request.cwd)
         call = Call(
             cancel=cancel, progress=report, session=request.session, in_flight=self._lanes.in_flight

@@ -152,7 +152,8 @@ class Indexer:
             batch = [ParseJob(source.language.name, source.text) for source in unknown.values()]
             results = dict(zip(unknown, perform(batch), strict=True))
             failures = {digest: why for digest, why in results.items() if isinstance(why, str)}
-            contents |= self._store.add({d: r for d, r in results.items() if d not in failures})
+            parsed = [digest for digest in results if digest not in failures]
+            contents |= self._store.add({d: (results[d], unknown[d].text) for d in parsed})
             with self._tree.lock:
                 self.parsed += len(batch)
         for source, digest in readable:

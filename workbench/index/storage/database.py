@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -17,7 +17,7 @@ from workbench.index.storage.fingerprint import fingerprint
 LOCK_TIMEOUT_SECONDS = 15
 
 # `lookup` is the inverted index. FTS5 appends in segments, where a B-tree keyed by name would
-# rewrite a page for nearly every name in a commit.
+# rewrite a page for nearly every name in a commit. `words` tells which contents hold a word at all.
 _SCHEMA = """
 CREATE TABLE meta (epoch INTEGER NOT NULL, pruned REAL NOT NULL);
 CREATE TABLE trees (root BLOB PRIMARY KEY, epoch INTEGER NOT NULL, snapshot BLOB NOT NULL);
@@ -34,6 +34,9 @@ CREATE TABLE modules (
 CREATE TABLE facts (content INTEGER, key TEXT, data BLOB NOT NULL, PRIMARY KEY (content, key))
     WITHOUT ROWID;
 CREATE VIRTUAL TABLE lookup USING fts5(tokens, detail=none, columnsize=0, tokenize=ascii);
+CREATE VIRTUAL TABLE words USING fts5(
+    text, content='', detail=none, columnsize=0, tokenize="ascii tokenchars '_'"
+);
 INSERT INTO meta VALUES (random(), strftime('%s', 'now'));
 """
 
@@ -53,6 +56,10 @@ class DamagedError(Exception):
     """The file opens, but does not hold what it should."""
 
 
+class ForeignFileError(OSError):
+    """TRACE_DB names a file that something else made."""
+
+
 def index_path() -> Path:
     if path := os.environ.get("TRACE_DB"):
         return Path(path).absolute()
@@ -65,6 +72,7 @@ class Database:
 
     def __init__(self) -> None:
         self.path = index_path()
+        self._lock_file = Path(f"{self.path}.lock")
         self.epoch = 0
         self.notices: list[Diagnostic] = []
         self.in_memory = False
@@ -145,15 +153,36 @@ class Database:
             except (sqlite3.Error, DamagedError) as error:
                 if not _is_damage(error):
                     raise
+                if not self._is_ours():
+                    raise ForeignFileError("it is not an index of ours, so it stays") from None
                 self._remove()
                 connection = _connect(self.path)
             self._inode = self._inode_on_disk()
+            if os.environ.get("TRACE_DB"):
+                self._lock_file.write_text(str(self._inode))
         return connection
+
+    def _is_ours(self) -> bool:
+        """By its tables; and for a file too damaged to tell, by the inode that we noted."""
+        if not os.environ.get("TRACE_DB"):
+            return True
+        try:
+            with closing(sqlite3.connect(self.path)) as connection:
+                tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+        except sqlite3.DatabaseError:
+            return self._lock_file.read_bytes() == str(self._inode_on_disk()).encode()
+        return {"meta", "trees", "contents", "modules"} <= tables
 
     @contextmanager
     def _exclusively(self) -> Iterator[None]:
-        with exclusive_lock(Path(f"{self.path}.lock"), LOCK_TIMEOUT_SECONDS):
+        with exclusive_lock(self._lock_file, LOCK_TIMEOUT_SECONDS):
             yield
+
+    def start_afresh(self) -> None:
+        """Other processes notice, and follow to the new file."""
+        with self._lock, self._exclusively():
+            self.close()
+            self._remove()
 
     def _remove(self) -> None:
         for suffix in ("-wal", "-shm", ""):

@@ -15,6 +15,8 @@ from workbench.index.stored_tree import StoredTree
 KEPT_SECONDS = 24 * 3600
 OTHER_RELEASE_KEPT_SECONDS = 7 * 24 * 3600
 MAX_CONTENTS_PER_TRANSACTION = 200
+# The word index keeps no text, and so cannot drop a content. Each leaves about 1.5 kB behind.
+MAX_FORGOTTEN_CONTENTS = 100_000
 
 
 def prune_if_due(database: Database) -> None:
@@ -26,6 +28,10 @@ def prune_if_due(database: Database) -> None:
         return
     with database.transaction(write=True) as connection:
         _unlist_unused(connection)
+        kept, ever = connection.execute("SELECT count(*), max(id) FROM contents").fetchone()
+    if (ever or 0) - kept > MAX_FORGOTTEN_CONTENTS and not database.in_memory:
+        database.start_afresh()
+        return
     database.follow()
     _delete_unlisted(database)
     for path in cache_folder().glob("index-*.sqlite*"):

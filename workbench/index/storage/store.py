@@ -1,6 +1,8 @@
 """Reading and writing facts. Any method may raise IndexReplaced."""
 
+import codecs
 import os
+import re
 import time
 from collections.abc import Container, Iterable, Mapping
 from typing import Any, Literal
@@ -18,6 +20,7 @@ _DECODERS: dict[FactKind, msgspec.msgpack.Decoder[Any]] = {
     "aliases": msgspec.msgpack.Decoder(list[str]),
     "unread": msgspec.msgpack.Decoder(list[int]),
 }
+_WORD = re.compile(r"[0-9A-Za-z_\x80-\U0010ffff]+")
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -36,10 +39,11 @@ class Store(Database):
                     found[digest] = row[0]
         return found
 
-    def add(self, contents: Mapping[bytes, Rows]) -> dict[bytes, int]:
+    def add(self, contents: Mapping[bytes, tuple[Rows, bytes]]) -> dict[bytes, int]:
+        """Each digest comes with its rows and its text."""
         ids = {}
         with self.transaction(write=True) as connection:
-            for digest, rows in contents.items():
+            for digest, (rows, text) in contents.items():
                 known = connection.execute("SELECT id FROM contents WHERE digest = ?", (digest,))
                 if row := known.fetchone():
                     ids[digest] = row[0]
@@ -57,7 +61,20 @@ class Store(Database):
                 connection.execute(
                     "INSERT INTO lookup (rowid, tokens) VALUES (?, ?)", (content, rows.tokens)
                 )
+                connection.execute(
+                    "INSERT INTO words (rowid, text) VALUES (?, ?)",
+                    (content, text.removeprefix(codecs.BOM_UTF8)),
+                )
         return ids
+
+    def mentioning(self, name: str) -> list[int] | None:
+        """The contents that hold a name's words, in any case. None for a name without a word."""
+        if not (words := _WORD.findall(name.encode(errors="replace").decode())):
+            return None
+        query = " ".join(f'"{word}"' for word in words)
+        with self.transaction() as connection:
+            rows = connection.execute("SELECT rowid FROM words WHERE words MATCH ?", (query,))
+            return [content for (content,) in rows]
 
     def facts(self, kind: FactKind, name: str, among: Container[int]) -> dict[int, bytes]:
         """For each of the given contents that has any, its facts of one kind about a name.
