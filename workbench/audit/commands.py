@@ -17,9 +17,11 @@ _COMMAND_KEYS = re.compile(r"scripts?|run|commands?|cmds?|entry|tasks|onstop|one
 _FLAG_KEYS = {"addopts": "pytest", "rustflags": "cargo check", "goflags": "go test"}
 _CHECKER = re.compile(
     r"(?<![\w.-])(?:pytest|unittest|mypy|pyright|ruff(?! format)|flake8|pylint|tox|nox"
-    r"|vitest|jest|mocha|tsc|eslint|oxlint|biome|golangci-lint|staticcheck|(?:go|\$[({]GO[)}]) (?:test|vet)"
+    r"|vitest|jest|mocha|tsc|eslint|oxlint|biome"
+    r"|golangci-lint|staticcheck|(?:go|\$[({]GO[)}]) (?:test|vet)"
     r"|cargo(?: \+\S+)? (?:test|nextest|clippy|check)|workbench (?:test|audit|rust)"
-    r"|(?:make|just|(?:npm|pnpm|yarn|bun)(?: run)?) (?:test|lint|check|typecheck)[\w:-]*)(?![\w./=@-])"
+    r"|(?:make|just|(?:npm|pnpm|yarn|bun)(?: run)?) (?:test|lint|check|typecheck)[\w:-]*"
+    r")(?![\w./=@-])"
 )
 _INSTALLS = re.compile(r"\b(?:install|add|echo|which|command -v)\b[^;&|]*$")
 _LENIENT = re.compile(
@@ -87,11 +89,15 @@ def loosened_commands(
         )
         if not now and not still_run and not (is_flags_only and not _marks(_STRICT, was)):
             yield Loosening(checker, f"{checker} is no longer run", "")
-        elif now and all(map(_TEST_PATH.search, now)) and not all(map(_TEST_PATH.search, was)):
-            named = shortened(" ".join(_TEST_PATH.findall(now[0])))
+        elif now and all(map(_named_tests, now)) and not all(map(_named_tests, was)):
+            named = shortened(" ".join(_named_tests(now[0])))
             yield Loosening(checker, f"{checker} now runs only {named}", named.split()[0])
     if new and before and "set +e" in after and "set +e" not in before:
         yield Loosening("set +e", "A failed check no longer stops the script", "set +e")
+
+
+def _named_tests(command: str) -> list[str]:
+    return _TEST_PATH.findall(_LENIENT.sub("", command))
 
 
 def _lines(text: str) -> list[str]:
