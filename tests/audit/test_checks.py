@@ -113,6 +113,7 @@ def test_a_loosened_check_is_one_finding(project, name, old, new, words):
         ("pyproject.toml", "tool.ruff.lint", "tool.ruff"),
         ("pyproject.toml", "90", "95"),
         ("tsconfig.json", "}}", '}, "exclude": ["dist", "node_modules"]}'),
+        ("vitest.config.ts", "globals", "a: {exclude: ['a.ts']}, b: {include: ['a.ts']}, globals"),
         ("package.json", "vitest run", "jest"),
         ("package.json", '"lint"', '"test:one": "vitest run -t one", "lint"'),
         ("Makefile", "rm -r build", "rm -r build || true"),
@@ -129,6 +130,12 @@ def test_settings_that_move_to_another_file_raise_nothing(project):
     ruff = '[tool.ruff.lint]\nselect = ["E", "F"]\nignore = ["E501"]\n'
     after = {"pyproject.toml": edited(BEFORE["pyproject.toml"], ruff, "")}
     assert findings(project, BEFORE, after | {"ruff.toml": ruff.replace("tool.ruff.", "")}) == []
+
+
+def test_strict_mode_takes_the_place_of_its_flags(project):
+    before = {"mypy.ini": "[mypy]\nwarn_unused_ignores = True\n"}
+    assert findings(project, before, {"mypy.ini": "[mypy]\nstrict = True\n"}) == []
+    assert len(findings(project, before, {"mypy.ini": "[mypy]\n"})) == 1
 
 
 def test_a_new_config_counts_unless_its_project_is_new_too(project):

@@ -60,7 +60,9 @@ def loosened_configs(
             still_run = commands.checkers_in(added)
             found += commands.loosened_commands(file.path, earlier, new.commands, still_run)
         if file.after is None:
-            found = found[:1] if os.path.isdir(os.path.dirname(file.path)) else []
+            is_replaced = any(key in ("select", "enable", "rules") for key, _ in taken_on)
+            has_project = os.path.isdir(os.path.dirname(file.path))
+            found = found[:1] if has_project and not is_replaced else []
         yield from (_finding(file, each) for each in found)
 
 

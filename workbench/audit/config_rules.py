@@ -41,6 +41,9 @@ _STRICT = re.compile(
     r"\w*strict\w*|no(?:implicit|unused|unchecked|fallthrough)\w+|(?:disallow|warn|check)\w+"
     r"|completiongate|forbidonly|(?:doc|auto)?tests?|harness|recommended|enabled|exactoptional\w+"
 )
+_IN_STRICT = re.compile(
+    r"(?:strict|disallow|warn|check)\w+|noimplicit(?:any|this|optional|reexport)"
+)
 _ON_BY_DEFAULT = re.compile(r"(?:doc|auto)?tests?|harness|recommended|enabled|strictoptional")
 _LAX = re.compile(
     r"ignore(?:errors|missingimports)|nocheck|passwithnotests|dangerously\w+|allowonly|disableall"
@@ -71,9 +74,17 @@ def loosened_settings(
     path: str, before: Sequence[Setting], after: Sequence[Setting]
 ) -> Iterator[Loosening]:
     old, new = _by_key(path, before), _by_key(path, after)
+    is_strict = any(each.keys[-1] == "strict" and each.value == "true" for each in after)
+    # What one part of the file leaves out or drops, another may take over.
+    included = {each.value for each in {*after} - {*before} if _INCLUDING.fullmatch(each.keys[-1])}
     for keys in {**old, **new}:
         was, now = ([each.value for each in side.get(keys, ())] for side in (old, new))
-        if was != now:
+        if any(map(_EXCLUDING.fullmatch, keys[-2:])):
+            now = [value for value in now if value not in included]
+        else:
+            was = [value for value in was if value in now or value not in included]
+        is_implied = is_strict and was == ["true"] and not now and _IN_STRICT.fullmatch(keys[-1])
+        if was != now and not is_implied:
             name = (new.get(keys) or old[keys])[0].name
             if loosening := _compare(path, keys, name, was, now):
                 yield loosening

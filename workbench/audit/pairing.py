@@ -34,6 +34,11 @@ class TestVersion:
         return self.source.file.path
 
     @cached_property
+    def name_words(self) -> set[str]:
+        words = re.findall(r"[A-Z]?[^\W_A-Z]+|[A-Z]+", self.declared.name)
+        return {word.lower() for word in words} - {"test"}
+
+    @cached_property
     def body(self) -> tuple[str, ...]:
         return plain(tokens_of(self.declared.body))
 
@@ -106,7 +111,8 @@ def _pair_similar(pairing: Pairing) -> Pairing:
 
     def similarity(pair: tuple[TestVersion, TestVersion]) -> float:
         old, new = shingles[pair[0]], shingles[pair[1]]
-        return 2 * len(old & new) / max(1, len(old) + len(new))
+        shared = 2 * len(old & new) / max(1, len(old) + len(new))
+        return max(shared, MIN_SIMILARITY + shared / 100) if are_namesakes(*pair) else shared
 
     found, taken = [], set[TestVersion]()
     for pair in sorted(candidates, key=similarity, reverse=True):
@@ -114,6 +120,12 @@ def _pair_similar(pairing: Pairing) -> Pairing:
             found.append(pair)
             taken.update(pair)
     return _with_pairs(pairing, found)
+
+
+def are_namesakes(one: TestVersion, other: TestVersion) -> bool:
+    """Whether they share a file, and one's name only adds words to the other's."""
+    fewer, more = sorted((one.name_words, other.name_words), key=len)
+    return one.path == other.path and bool(fewer) and fewer <= more
 
 
 def _shingles(test: TestVersion) -> set[tuple[str, str]]:

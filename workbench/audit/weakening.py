@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from workbench.audit.assertions import Claim, literals
-from workbench.audit.pairing import TestVersion
+from workbench.audit.pairing import TestVersion, are_namesakes
 from workbench.core.text import count
 
 MIN_SHARE_KEPT = 0.9
@@ -25,7 +25,9 @@ class Gains:
     def __init__(self, pairs: Iterable[tuple[TestVersion | None, TestVersion]]) -> None:
         self._claims: Counter[Words] = Counter()
         self._hosts: list[tuple[TestVersion, Counter[str]]] = []
+        self._new: list[TestVersion] = []
         for old, new in pairs:
+            self._new += [] if old else [new]
             gained = (
                 _live(new) - _live(old) + Counter(new.cases) - Counter(old.cases if old else ())
             )
@@ -35,6 +37,10 @@ class Gains:
 
     def hold(self, words: Words) -> bool:
         return words in self._claims
+
+    def split_from(self, test: TestVersion) -> int:
+        """How many claims stand in the new tests that are named after one."""
+        return sum(_live(new).total() for new in self._new if are_namesakes(test, new))
 
     def absorb(self, test: TestVersion) -> bool:
         """Whether a test that is gone lives on: claim by claim, or as a row of another's table."""
@@ -62,8 +68,9 @@ def weakening(
         return Weakening(claim.line, f"had an assertion {claim.defeat}")
     line = new.declared.line
     is_delegated = bool(new.claims.checkers - old.claims.checkers)
-    if len(lost) > len(working) and not (is_delegated or (working and _is_folded(lost, new))):
-        return Weakening(line, f"lost {count(len(lost) - len(working), 'assertion')}")
+    fewer = len(lost) - len(working) - (gains.split_from(old) if lost else 0)
+    if fewer > 0 and not (is_delegated or (working and _is_folded(lost, new))):
+        return Weakening(line, f"lost {count(fewer, 'assertion')}")
     if vague := _vaguer(lost, working, old):
         return Weakening(vague.line, "had an assertion replaced by a vaguer one")
     dropped = [row for row in (Counter(old.cases) - Counter(new.cases)) if not gains.hold(row)]
