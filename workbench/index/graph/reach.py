@@ -6,9 +6,9 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from workbench.index.tools.call_graph import ResolvedCall, called_as, calls_of
-from workbench.index.tools.changes import SymbolChange
-from workbench.index.tools.naming import is_test_path
+from workbench.index.graph.calls import ResolvedCall, called_as, calls_of
+from workbench.index.graph.changes import SymbolChange
+from workbench.index.graph.naming import is_test_path
 from workbench.index.view import View
 from workbench.languages.facts import Definition
 from workbench.languages.table import language_of

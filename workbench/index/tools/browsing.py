@@ -6,7 +6,7 @@ from workbench.core.paging import MAX_RESULTS
 from workbench.core.response import Record, Response
 from workbench.core.tool import Context
 from workbench.index.engine import ask
-from workbench.index.tools.call_graph import ResolvedCall, called_as, calls_of
+from workbench.index.graph.calls import ResolvedCall, called_as, calls_of
 from workbench.index.tools.callers import Calls, Ranking, described
 from workbench.index.view import View
 

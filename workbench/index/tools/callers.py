@@ -12,11 +12,11 @@ from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
-from workbench.index.tools.call_graph import ResolvedCall, calls_of
+from workbench.index.graph.calls import ResolvedCall, calls_of
+from workbench.index.graph.naming import AskedName
 from workbench.index.tools.common import Answer, NameParams, paged
 from workbench.index.tools.definitions import named_definitions
 from workbench.index.tools.excerpts import line_at
-from workbench.index.tools.naming import AskedName
 from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
 from workbench.languages.catalog import Confidence

@@ -8,8 +8,8 @@ from workbench.core.response import Record, Response
 from workbench.core.text import around, count, source_lines
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
+from workbench.index.graph.naming import AskedName
 from workbench.index.tools.common import Answer, NameParams, paged, unread_warnings
-from workbench.index.tools.naming import AskedName
 from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
 from workbench.languages.facts import Definition

@@ -12,12 +12,12 @@ from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
-from workbench.index.tools.changes import SymbolChange, SymbolChanges, working_tree_changes
+from workbench.index.graph.changes import SymbolChange, SymbolChanges, working_tree_changes
+from workbench.index.graph.naming import AskedName
+from workbench.index.graph.reach import MAX_SYMBOLS, Reach, Reached
 from workbench.index.tools.common import Answer, Name, ScopedParams, paged
 from workbench.index.tools.definitions import named_definitions
-from workbench.index.tools.naming import AskedName
 from workbench.index.tools.near_names import near_names
-from workbench.index.tools.reach import MAX_SYMBOLS, Reach, Reached
 from workbench.index.view import View
 
 _UNCALLED = frozenset({"constant", "variable", "property", "type", "interface", "trait", "enum"})

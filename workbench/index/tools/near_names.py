@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from workbench.core.diagnostics import nearest
+from workbench.index.graph.naming import AskedName
 from workbench.index.selections import Mentioning
-from workbench.index.tools.naming import AskedName
 from workbench.index.view import View
 
 MAX_SUGGESTIONS = 5

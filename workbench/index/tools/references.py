@@ -10,11 +10,11 @@ from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
+from workbench.index.graph.naming import AskedName
 from workbench.index.preparation import IndexFirst, UsesByDigest
 from workbench.index.selections import Mentioning, mentioning
 from workbench.index.tools.common import Answer, NameParams, paged
 from workbench.index.tools.excerpts import line_at
-from workbench.index.tools.naming import AskedName
 from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
 

@@ -11,9 +11,9 @@ from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
+from workbench.index.graph.naming import AskedName, is_test_path
 from workbench.index.tools.common import Answer, ScopedParams, paged
 from workbench.index.tools.fuzzy import FuzzyQuery
-from workbench.index.tools.naming import AskedName, is_test_path
 from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
 
