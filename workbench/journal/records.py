@@ -58,14 +58,6 @@ class AuditFinding(Record):
     message: str
 
 
-class AuditFinding(Record):
-    code: str
-    name: str
-    path: str
-    line: int | None
-    message: str
-
-
 class LoggedCall(Record):
     name: str
     summary: str
