@@ -147,11 +147,16 @@ def test_a_repository_inside_the_root_follows_its_own_head(turns, project, outer
         project.commit()
     elif outer == "untracked":
         project.git("init")
-    turns.begin()
+    inner.git("switch", "-c", "upstream")
     inner.write("pulled.py", "one\n")
     inner.commit()
+    inner.git("switch", "main")
+    turns.begin()
+    inner.git("pull", ".", "upstream")
+    inner.write("committed.py", "one\n")
+    inner.commit()
     inner.write("a.py", "two\n")
-    assert turns.ended_files() == ["inner/a.py"]
+    assert turns.ended_files() == ["inner/a.py", "inner/committed.py"]
 
 
 def test_what_git_brings_is_left_out_unless_it_was_reported(turns, project):

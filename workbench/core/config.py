@@ -38,6 +38,10 @@ class CargoConfig(Section, frozen=True):
     """Replaces each cargo tool's own default."""
 
 
+class JournalConfig(Section, frozen=True):
+    keep_prompts: bool = True
+
+
 class UiConfig(Section, frozen=True):
     theme: str | None = None
     keys: dict[str, str] = {}
@@ -49,4 +53,5 @@ class Config(Section, frozen=True):
     ast_grep: AstGrepConfig = field(default_factory=AstGrepConfig)
     hooks: HooksConfig = field(default_factory=HooksConfig)
     cargo: CargoConfig = field(default_factory=CargoConfig)
+    journal: JournalConfig = field(default_factory=JournalConfig)
     ui: UiConfig = field(default_factory=UiConfig)

@@ -13,6 +13,7 @@ from workbench.core.config import Config, Section
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError, unknown_name
 from workbench.core.file_io import read_config_text
 from workbench.core.folders import config_folder, pi_folder
+from workbench.core.untrusted_settings import without_weakening
 
 PROJECT_CONFIG = ".workbench.toml"
 
@@ -24,20 +25,52 @@ def user_config_path() -> Path:
 
 
 def load_config(
-    project: Path | None, *, trust_all: bool = False
+    project: Path | None, *, trust_all: bool = False, lenient: bool = False
 ) -> tuple[Config, list[Diagnostic]]:
-    """The config in force and what the user should hear about it. Read anew for each request."""
-    table, notes = parse_settings(user_config_path(), read_config_text(user_config_path()))
+    """The config in force and what the user should hear about it. Read anew for each request.
+
+    With `lenient`, a broken config of a project that was never trusted is only a warning.
+    """
+    table, user_notes = parse_settings(user_config_path(), read_config_text(user_config_path()))
+    notes = list(user_notes)
     if project:
-        path = project / PROJECT_CONFIG
+        try:
+            table = _merge(table, _project_settings(project, table, trust_all, notes))
+        except ToolError as error:
+            if not lenient or trust_all or trust.is_trusted(project):
+                raise
+            notes.append(msgspec.structs.replace(error.diagnostic, severity="warning"))
+    return msgspec.convert(table, Config), notes
+
+
+def _project_settings(
+    project: Path, user: Table, trust_all: bool, notes: list[Diagnostic]
+) -> Table:
+    path = project / PROJECT_CONFIG
+    try:
         version = trust.version_in_force(path, trust_all=trust_all)
-        overrides, project_notes = parse_settings(path, version.text)
-        notes += project_notes + ((version.change_notice(),) if version.changed else ())
-        if "roots" in overrides:
-            message = f"`roots` in {path} has no effect. Move it to {user_config_path()}."
-            notes += (Diagnostic(Fault.INVALID_CONFIG.value, "warning", message, str(path)),)
-        table = _merge(table, {key: value for key, value in overrides.items() if key != "roots"})
-    return msgspec.convert(table, Config), list(notes)
+    except ToolError as error:
+        if error.diagnostic.code != Fault.STATE_UNAVAILABLE:
+            raise
+        # Only what needs trust is refused for want of the trust list.
+        version = trust.Version(path, read_config_text(path), trusted=False)
+        if version.text is not None:
+            notes.append(msgspec.structs.replace(error.diagnostic, severity="warning"))
+    settings, own_notes = parse_settings(path, version.text)
+    notes += own_notes
+    if version.changed:
+        notes.append(version.change_notice())
+    if "roots" in settings:
+        message = f"`roots` in {path} has no effect. Move it to {user_config_path()}."
+        notes.append(Diagnostic(Fault.INVALID_CONFIG.value, "warning", message, str(path)))
+    settings = {key: value for key, value in settings.items() if key != "roots"}
+    if version.trusted:
+        return settings
+    harmless, withheld = without_weakening(settings, user)
+    if withheld:
+        message = f"{path} is not trusted, so {', '.join(withheld)} has no effect until it is."
+        notes.append(Diagnostic(Fault.UNTRUSTED.value, "info", message, str(path)))
+    return harmless
 
 
 def configured_roots(config: Config) -> list[str]:

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 from workbench.core import process
 from workbench.core.cancel import CancelToken
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.roots import git_work_tree
+from workbench.core.spelling import stored_spelling
 
 TIMEOUT_SECONDS = 60
 MAX_OUTPUT_BYTES = 128 * 1024 * 1024
@@ -66,8 +68,28 @@ class Git:
         )
         return None if found.exit_code else found.stdout.decode().strip()
 
+    def branch(self) -> str | None:
+        """None while HEAD is detached."""
+        name = self.attempt("symbolic-ref", "--quiet", "--short", "HEAD").stdout
+        return name.decode(errors="replace").strip() or None
+
+    def core_setting(self, name: str) -> str:
+        """A key of git's `core` section, in lower case. Empty where it is not set."""
+        return self._core_settings.get(f"core.{name}", "")
+
+    @cached_property
+    def _core_settings(self) -> dict[str, str]:
+        listing = self.attempt("config", "-z", "--get-regexp", r"^core\.").stdout
+        entries = (each.partition("\n") for each in os.fsdecode(listing).lower().split("\0"))
+        return {key: value for key, _, value in entries}
+
     def paths(self, names: Sequence[bytes]) -> list[Path]:
-        return sorted({self.top / os.fsdecode(name) for name in names if name})
+        return sorted({self.path(name) for name in names if name})
+
+    def path(self, name: bytes) -> Path:
+        """On macOS, git composes the accents of a name that the disk may keep apart."""
+        path = self.top / os.fsdecode(name)
+        return path if name.isascii() else stored_spelling(path)
 
     def _without_repository_filters(self) -> dict[str, str]:
         """`status` and `diff` run clean filters. The user's own, such as LFS, may stay."""

@@ -8,7 +8,7 @@ import signal
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import msgspec
@@ -77,17 +77,20 @@ def run(
     capture_limit: int = 1024 * 1024,
     on_lines: LineHandler | None = None,
     line_limit: int = 16 * 1024 * 1024,
+    dies_with_us: bool = False,
 ) -> Finished:
     """Run a program to its end. Nothing of its process group outlives the call.
 
     `env` is added to ours. Each stream keeps its first and last `capture_limit / 2` bytes, while
     `on_lines` sees every line of stdout, cut to `line_limit`. Cancellation raises Cancelled and a
     program that cannot start raises TOOL_UNAVAILABLE; a timeout is the caller's to word.
+    `dies_with_us` ends the group even after a `kill -9` of this process, at the cost of a shell.
     """
     cancel.check()
     started = time.monotonic()
     process = _start(argv, cwd, env, stdin is not None, merge_stderr)
-    with process, selectors.DefaultSelector() as selector:
+    guard = _guarding(process) if dies_with_us else nullcontext()
+    with process, guard, selectors.DefaultSelector() as selector:
         streams = _Streams(process, selector, stdin, capture_limit, on_lines, line_limit)
         timed_out = False
         try:
@@ -143,6 +146,28 @@ def _start(
             raise ToolError(Fault.INVALID_ARGUMENT, message) from None
         message = f"{argv[0]} could not start: {error}. Check that it is installed and runnable."
         raise ToolError(Fault.TOOL_UNAVAILABLE, message) from None
+
+
+@contextmanager
+def _guarding(process: subprocess.Popen[bytes]) -> Iterator[None]:
+    """A shell waits on a pipe from us, which the kernel closes however we end."""
+    try:
+        guard = subprocess.Popen(
+            ["/bin/sh", "-c", f"read line; kill -s KILL -- -{process.pid}"],
+            cwd="/",
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+    except OSError:
+        _end_group(process)
+        raise
+    with guard:
+        try:
+            yield
+        finally:
+            guard.kill()
 
 
 def _end_group(process: subprocess.Popen[bytes]) -> None:

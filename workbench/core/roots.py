@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 from workbench.core.diagnostics import Fault, ToolError
+from workbench.core.spelling import stored_spelling
 
 
 class Scope(msgspec.Struct, frozen=True):
@@ -23,6 +24,16 @@ def git_work_tree(folder: Path) -> Path | None:
     return next((each for each in (folder, *folder.parents) if _has_git(each)), None)
 
 
+def project_work_tree(folder: Path) -> Path | None:
+    """A repository of dotfiles at the home folder does not make one project of all below it."""
+    top = git_work_tree(folder)
+    return None if top is None or (is_home(top) and folder != top) else top
+
+
+def is_home(folder: Path) -> bool:
+    return str(folder) == os.path.realpath(os.path.expanduser("~"))
+
+
 def _has_git(folder: Path) -> bool:
     return os.path.exists(folder / ".git")
 
@@ -30,7 +41,7 @@ def _has_git(folder: Path) -> bool:
 def canonical(path: str | Path, base: Path) -> Path:
     """Resolve symlinks and `..`, whether or not the path exists."""
     try:
-        return Path(os.path.realpath(base / path))
+        return stored_spelling(Path(os.path.realpath(base / path)))
     except ValueError:
         message = (
             f"The path {str(path)[:200]!r} holds a character that no file name can. Remove it."
@@ -55,7 +66,7 @@ class Roots(msgspec.Struct, frozen=True):
             if not os.path.isdir(root):
                 message = f"The root {root} is not a folder. Name an existing folder."
                 raise ToolError(Fault.PATH_NOT_FOUND, message, path=str(root))
-        own = own or (git_work_tree(cwd) or cwd,)
+        own = own or (project_work_tree(cwd) or cwd,)
         return cls(own, cwd if any(cwd.is_relative_to(root) for root in own) else own[0])
 
     @property

@@ -88,6 +88,8 @@ class Tool(msgspec.Struct, Generic[P, R], frozen=True, kw_only=True):
     read_only: bool = True
     for_model: bool = True
     """False for what a host calls on the model's behalf, such as the turn tools."""
+    despite_config: bool = False
+    """It checks an agent's work, which a broken config of an untrusted project must not stop."""
     unavailable: Callable[[Context], str | None] | None = None
     """Why the tool cannot run here, with the remedy. It is then left out of `tools`."""
     applies: Callable[[Context], bool] | None = None

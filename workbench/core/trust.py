@@ -3,15 +3,20 @@
 The approved content stays in force after a file changes, so an edit cannot switch a check off.
 """
 
+import os
+import time
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.file_io import exclusive_lock, read_config_text, write_atomically
 from workbench.core.folders import data_folder, make_private
+from workbench.core.roots import is_home
 from workbench.core.text import is_utf8
+from workbench.core.worktrees import repository_of, sibling_work_trees
 
 FORMAT_VERSION = 1
 
@@ -23,6 +28,7 @@ class _Header(msgspec.Struct):
 class _TrustList(_Header):
     projects: dict[str, dict[str, str]]
     """Project folder, then the file's path within it, then its text."""
+    changed_at: dict[str, float] = {}
 
 
 class Version(msgspec.Struct, frozen=True):
@@ -46,33 +52,77 @@ class Version(msgspec.Struct, frozen=True):
 
 
 def version_in_force(path: Path, *, trust_all: bool = False) -> Version:
-    approved = None if trust_all else approved_files(path.parent)
-    if approved is None:
+    approval = None if trust_all else _approval_for(path)
+    if approval is None:
         return Version(path, read_config_text(path), trusted=trust_all)
-    text = approved.get(path)
+    text = approval.files.get(path)
     try:
-        changed = read_config_text(path) != text
+        on_disk = read_config_text(path)
+        # A worktree lacks the config files that were never committed.
+        changed = on_disk != text and not (approval.inherited and on_disk is None)
     except ToolError:
         changed = True
     return Version(path, text, trusted=True, changed=changed)
 
 
-def approved_files(folder: Path) -> dict[Path, str] | None:
-    """The files of the nearest trusted project at or above a folder; None if there is none."""
+class _Approval(NamedTuple):
+    files: dict[Path, str]
+    inherited: bool = False
+    """It was given for another work tree of the same repository."""
+
+
+def _approval_for(path: Path) -> _Approval | None:
+    """That of the nearest trusted project above a config file."""
     projects = _read().projects
-    for project in (folder, *folder.parents):
-        if (files := projects.get(str(project))) is not None:
-            return {project / name: text for name, text in files.items()}
+    for project in path.parents if projects else ():
+        approval = _approval_of(project, projects)
+        if approval is None:
+            continue
+        # Trust in the home folder is no trust in every project below it.
+        is_its_own = path in approval.files or path.parent in (project, project / ".pi")
+        return approval if is_its_own or not is_home(project) else None
     return None
+
+
+def _approval_of(project: Path, projects: Mapping[str, Mapping[str, str]]) -> _Approval | None:
+    trees = [project]
+    if str(project) not in projects and os.path.lexists(project / ".git"):
+        trees = sibling_work_trees(project)
+    trusted = next((tree for tree in trees if str(tree) in projects), None)
+    if trusted is None:
+        return None
+    files = {project / name: text for name, text in projects[str(trusted)].items()}
+    return _Approval(files, inherited=trusted != project)
+
+
+def is_trusted(folder: Path) -> bool:
+    """Whether a folder lies in a trusted project. Nothing does while the list cannot be read."""
+    try:
+        return _approval_for(folder / "any file") is not None
+    except ToolError:
+        return False
+
+
+def recorded_at(project: Path) -> float | None:
+    """When `workbench trust` last changed what is trusted here, or in a sibling work tree."""
+    times = _read().changed_at
+    folders = (project, *project.parents, *sibling_work_trees(project))
+    return max((times[str(folder)] for folder in folders if str(folder) in times), default=None)
 
 
 def approved_within(project: Path) -> dict[Path, str]:
     """Every file at or below a folder whose trusted content is in force."""
-    inner = (Path(key) for key in _read().projects if Path(key).is_relative_to(project))
-    files = {
-        path: text for f in (project, *inner) for path, text in (approved_files(f) or {}).items()
-    }
+    inner = [Path(key) for key in _read().projects if _replaces(project, Path(key))]
+    approvals = filter(None, (_approval_for(folder / "any file") for folder in (project, *inner)))
+    files = {path: text for approval in approvals for path, text in approval.files.items()}
     return {path: text for path, text in files.items() if path.is_relative_to(project)}
+
+
+def _replaces(project: Path, other: Path) -> bool:
+    """Whether trusting `project` speaks for a folder that was trusted by itself."""
+    if other == project:
+        return True
+    return other.is_relative_to(project) and not (is_home(project) or repository_of(other))
 
 
 def record(project: Path, files: Mapping[Path, str]) -> None:
@@ -80,13 +130,15 @@ def record(project: Path, files: Mapping[Path, str]) -> None:
     if odd := next((path for path in (project, *files) if not is_utf8(str(path))), None):
         message = f"The name of {odd} is not UTF-8, so it cannot be trusted. Rename it."
         raise ToolError(Fault.INVALID_ARGUMENT, message)
+    texts = {str(path.relative_to(project)): text for path, text in files.items()}
     try:
         with exclusive_lock(make_private(data_folder()) / "trust.lock"):
-            kept = {
-                k: v for k, v in _read().projects.items() if not Path(k).is_relative_to(project)
-            }
-            kept[str(project)] = {str(p.relative_to(project)): text for p, text in files.items()}
-            write_atomically(_path(), msgspec.json.encode(_TrustList(FORMAT_VERSION, kept)))
+            old = _read()
+            kept = {k: v for k, v in old.projects.items() if not _replaces(project, Path(k))}
+            new = _TrustList(FORMAT_VERSION, kept | {str(project): texts}, old.changed_at)
+            if texts != old.projects.get(str(project)):
+                new.changed_at[str(project)] = time.time()
+            write_atomically(_path(), msgspec.json.encode(new))
     except OSError as error:
         message = f"The trust list could not be written: {error}. Make {data_folder()} writable."
         raise ToolError(Fault.STATE_UNAVAILABLE, message) from None

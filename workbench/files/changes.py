@@ -5,6 +5,7 @@ import os
 from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from workbench.core import process
 from workbench.core.git import Git
@@ -27,26 +28,37 @@ def changed_paths(git: Git, base: str | None = None) -> list[Path]:
     return git.paths(names)
 
 
-def contents_at(
-    git: Git, commit: str, files: Sequence[Path], max_bytes: int
-) -> Iterator[tuple[Path, bytes | None]]:
-    """Each file that the commit has. None for one over `max_bytes`, or that is no blob."""
+class Blob(NamedTuple):
+    path: Path
+    mode: int
+    """git's: 0o100644, 0o100755, 0o120000 for a symlink, and others for what is no file."""
+    content: bytes | None
+
+
+def blobs_at(git: Git, commit: str, files: Sequence[Path], max_bytes: int) -> Iterator[Blob]:
+    """Each file that the commit has. One over `max_bytes`, or that is no blob, has no content."""
     for batch in process.argument_batches([str(file.relative_to(git.top)) for file in files]):
-        blobs: dict[Path, bytes] = {}
+        waiting: list[tuple[Blob, bytes]] = []
         waiting_bytes = 0
         for entry in git.output("ls-tree", "-z", "-l", commit, "--", *batch).split(b"\0")[:-1]:
             facts, _, name = entry.partition(b"\t")
-            _, kind, blob, size = facts.split()
-            path = git.top / os.fsdecode(name)
+            mode, kind, object_name, size = facts.split()
+            blob = Blob(git.path(name), int(mode, 8), None)
             if kind != b"blob" or not size.isdigit() or int(size) > max_bytes:
-                yield path, None
+                yield blob
                 continue
-            blobs[path] = blob
+            waiting.append((blob, object_name))
             waiting_bytes += int(size)
             if waiting_bytes > MAX_BYTES_PER_READ:
-                yield from _read_blobs(git, blobs)
-                blobs, waiting_bytes = {}, 0
-        yield from _read_blobs(git, blobs)
+                yield from _filled(git, waiting)
+                waiting, waiting_bytes = [], 0
+        yield from _filled(git, waiting)
+
+
+def contents_at(
+    git: Git, commit: str, files: Sequence[Path], max_bytes: int
+) -> Iterator[tuple[Path, bytes | None]]:
+    return ((blob.path, blob.content) for blob in blobs_at(git, commit, files, max_bytes))
 
 
 def content_at(git: Git, commit: str, file: Path, max_bytes: int) -> bytes | None:
@@ -54,13 +66,22 @@ def content_at(git: Git, commit: str, file: Path, max_bytes: int) -> bytes | Non
     return dict(contents_at(git, commit, [file], max_bytes)).get(file)
 
 
-def _read_blobs(git: Git, blobs: dict[Path, bytes]) -> Iterator[tuple[Path, bytes]]:
+def _filled(git: Git, blobs: list[tuple[Blob, bytes]]) -> Iterator[Blob]:
     if blobs:
-        request = b"\n".join(blobs.values())
+        request = b"\n".join(object_name for _, object_name in blobs)
         stream = io.BytesIO(git.output("cat-file", "--batch=%(objectsize)", stdin=request))
-        for path in blobs:
+        for blob, _ in blobs:
             size = int(stream.readline())
-            yield path, stream.read(size + 1)[:size]
+            yield blob._replace(content=stream.read(size + 1)[:size])
+
+
+def ignored_by_git(git: Git, files: Sequence[Path]) -> set[Path]:
+    """Those that an ignore rule matches and git does not track. They need not exist."""
+    names = b"".join(os.fsencode(f"./{file.relative_to(git.top)}\0") for file in files)
+    found = git.attempt("--no-literal-pathspecs", "check-ignore", "-z", "--stdin", stdin=names)
+    if found.exit_code > 1:
+        return set(files)
+    return {*git.paths(found.stdout.split(b"\0")), *(f for f in files if ".git" in f.parts)}
 
 
 def submodules(git: Git) -> list[Path]:

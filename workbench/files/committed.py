@@ -1,47 +1,90 @@
-"""What files held in the commits that a baseline names."""
+"""What files held while they were clean against a commit: the bytes of a checkout, not a blob's."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
+import os
+import stat
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from workbench.core.cancel import CancelToken
 from workbench.core.diagnostics import ToolError
 from workbench.core.git import Git
-from workbench.core.tool import Context
-from workbench.files.changes import contents_at
-from workbench.files.file_state import ABSENT, MAX_FILE_BYTES, UNKNOWN, FileState, state_of
+from workbench.files.changes import Blob, blobs_at
+from workbench.files.file_state import (
+    ABSENT,
+    MAX_FILE_BYTES,
+    UNKNOWN,
+    FileState,
+    read_state,
+    state_of,
+)
 
-
-class _WorkTrees:
-    """Making a `Git` starts a process, which an agent's every first edit of a file would pay."""
-
-    def __init__(self) -> None:
-        self.git = cache(lambda top: Git(top, CancelToken()))
-
-    def close(self) -> None:
-        self.git.cache_clear()
+_REWRITING_ATTRIBUTES = ("filter", "ident", "working-tree-encoding")
+_OFF = ("false", "no", "off", "0")
 
 
 def committed_states(
-    context: Context, heads: Mapping[str, str | None], paths: Iterable[Path]
-) -> dict[Path, FileState]:
-    """A path outside every work tree is left out."""
-    by_top: dict[Path, list[Path]] = {}
-    for path in paths:
-        if top := next((folder for folder in path.parents if str(folder) in heads), None):
-            by_top.setdefault(top, []).append(path)
-    states: dict[Path, FileState] = {}
-    for top, files in by_top.items():
-        states |= dict.fromkeys(files, ABSENT)
-        if commit := heads[str(top)]:
-            context.cancel.check()
-            try:
-                states.update(_read(context.resources.get(_WorkTrees).git(top), commit, files))
-            except ToolError:
-                states |= dict.fromkeys(files, UNKNOWN)
-    return states
+    git: Git, commit: str | None, files: Sequence[Path]
+) -> Iterator[tuple[Path, FileState]]:
+    """Every one of the files. None stands for the time before the first commit."""
+    missing, state = set(files), ABSENT
+    try:
+        attributes = None
+        for blob in blobs_at(git, commit, files, MAX_FILE_BYTES) if commit else ():
+            if blob.path in missing and not stat.S_ISDIR(blob.mode):
+                attributes = _attributes(git, files) if attributes is None else attributes
+                missing.remove(blob.path)
+                yield blob.path, _checked_out(git, blob, attributes.get(blob.path, {}))
+    except ToolError:
+        state = UNKNOWN
+    yield from ((path, state) for path in sorted(missing))
 
 
-def _read(git: Git, commit: str, files: list[Path]) -> Iterator[tuple[Path, FileState]]:
-    for path, content in contents_at(git, commit, files, MAX_FILE_BYTES):
-        yield path, UNKNOWN if content is None else state_of(content)
+def _attributes(git: Git, files: Sequence[Path]) -> dict[Path, dict[str, str]]:
+    names = b"".join(os.fsencode(f"{file.relative_to(git.top)}\0") for file in files)
+    fields = git.output("check-attr", "-z", "--stdin", "--all", stdin=names).split(b"\0")
+    attributes: dict[Path, dict[str, str]] = {}
+    for name, key, value in zip(fields[::3], fields[1::3], fields[2::3], strict=False):
+        attributes.setdefault(git.path(name), {})[os.fsdecode(key)] = os.fsdecode(value)
+    return attributes
+
+
+def _checked_out(git: Git, blob: Blob, attributes: Mapping[str, str]) -> FileState:
+    if blob.content is None:
+        return UNKNOWN
+    if stat.S_ISLNK(blob.mode):
+        return state_of(blob.content, stat.S_IFLNK)
+    content = blob.content
+    if b"\r" not in content and b"\0" not in content and _had_crlf(git, blob.path, attributes):
+        content = content.replace(b"\n", b"\r\n")
+    # A filter such as LFS's is a program, and reading history runs none.
+    rewritten = any(attributes.get(key, "unset") != "unset" for key in _REWRITING_ATTRIBUTES)
+    return state_of(content, _mode(git, blob))._replace(guessed=rewritten)
+
+
+def _had_crlf(git: Git, path: Path, attributes: Mapping[str, str]) -> bool:
+    """git stores LF for a file whose line ends it converts, whichever the file had."""
+    text, eol, autocrlf = (
+        attributes.get("text"),
+        attributes.get("eol"),
+        git.core_setting("autocrlf"),
+    )
+    if text == "unset" or not (text or eol or autocrlf not in ("", *_OFF)):
+        return False
+    if eol == "crlf":
+        return True
+    if eol is None and (autocrlf not in ("", "input", *_OFF) or git.core_setting("eol") == "crlf"):
+        return True
+    return b"\r\n" in (read_state(path).content or b"")
+
+
+def _mode(git: Git, blob: Blob) -> int:
+    """git knows only whether a file is executable, so the other bits are taken to be as now."""
+    try:
+        mode = os.lstat(blob.path).st_mode
+    except OSError:
+        return blob.mode
+    if not stat.S_ISREG(mode):
+        return blob.mode
+    if (mode ^ blob.mode) & stat.S_IXUSR == 0 or git.core_setting("filemode") in _OFF:
+        return mode
+    readers_may_run = (mode & 0o444) >> 2
+    return mode | readers_may_run if blob.mode & stat.S_IXUSR else mode & ~0o111

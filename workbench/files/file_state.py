@@ -1,6 +1,7 @@
-"""A file's content at one moment, and a name for it."""
+"""A file's content and mode at one moment, and a name for that content."""
 
 import os
+import stat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,32 +9,60 @@ from workbench.core.file_io import read_regular
 from workbench.files.digests import TURN_DIGITS, digest_of
 from workbench.files.stamps import signature_of
 
-MAX_FILE_BYTES = 1024 * 1024
+MAX_FILE_BYTES = 2 * 1024 * 1024
 
 
 class FileState(NamedTuple):
     digest: str
     content: bytes | None = None
     """None for a file that is absent, too large or unreadable, or whose content was not kept."""
+    mode: int | None = None
+    """As `stat` gives it. The content of a symlink is its target."""
+    guessed: bool = False
+    """The content is a commit's, standing in for a file that nobody saw at the time."""
+
+    @property
+    def is_absent(self) -> bool:
+        return self.digest == ABSENT.digest
+
+    @property
+    def is_symlink(self) -> bool:
+        return self.mode is not None and stat.S_ISLNK(self.mode)
+
+    @property
+    def is_unread(self) -> bool:
+        return self.digest.startswith(_UNREAD)
+
+    def same_as(self, other: "FileState") -> bool:
+        """A mode that is not known makes no difference."""
+        modes_agree = self.mode is None or other.mode is None or self.mode == other.mode
+        return self.digest == other.digest != UNKNOWN.digest and modes_agree
 
 
 ABSENT = FileState("absent")
 UNKNOWN = FileState("unknown")
+_UNREAD = "stat "
 
 
-def state_of(content: bytes) -> FileState:
-    return FileState(digest_of(content, TURN_DIGITS), content)
+def state_of(content: bytes, mode: int | None = None) -> FileState:
+    return FileState(digest_of(content, TURN_DIGITS), content, mode)
 
 
-def read_state(path: str | Path) -> FileState:
+def read_state(path: str | Path, max_bytes: int = MAX_FILE_BYTES) -> FileState:
+    """A folder counts as no file."""
     try:
-        return state_of(read_regular(path, MAX_FILE_BYTES))
+        status = os.lstat(path)
     except OSError:
-        try:
-            return unread_state(os.stat(path))
-        except OSError:
-            return ABSENT
+        return ABSENT
+    if stat.S_ISDIR(status.st_mode):
+        return ABSENT
+    try:
+        if stat.S_ISLNK(status.st_mode):
+            return state_of(os.fsencode(os.readlink(path)), stat.S_IFLNK)
+        return state_of(read_regular(path, max_bytes), status.st_mode)
+    except OSError:
+        return unread_state(status)
 
 
 def unread_state(status: os.stat_result) -> FileState:
-    return FileState(f"stat {signature_of(status)}")
+    return FileState(f"{_UNREAD}{signature_of(status)}", None, status.st_mode)

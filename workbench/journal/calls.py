@@ -26,6 +26,7 @@ class ToolCall(NamedTuple):
     summary: str
     ok: bool
     duration_ms: int
+    output: str | None = None
 
 
 class CallLog:
@@ -58,15 +59,15 @@ class CallLog:
 def insert_call(connection: sqlite3.Connection, call: ToolCall) -> None:
     """A call without a session, as from MCP, joins the newest turn that was open at its time."""
     turn = connection.execute(
-        "SELECT id FROM turns WHERE root = :root AND kind = 'agent' AND started <= :started"
-        " AND (ended IS NULL OR ended >= :started)"
+        "SELECT id FROM turns WHERE :root IN (root, worktree) AND kind = 'agent'"
+        " AND started <= :started AND (ended IS NULL OR ended >= :started)"
         " AND (session = :session OR (:session IS NULL AND active > :started - :idle))"
-        " ORDER BY id DESC LIMIT 1",
+        " ORDER BY worktree IS :root OR (worktree IS NULL AND root = :root) DESC, id DESC LIMIT 1",
         call._asdict() | {"idle": IDLE_SECONDS},
     ).fetchone()
     row = connection.execute(
         f"INSERT INTO tool_calls ({', '.join(ToolCall._fields)}, turn)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (*call, turn and turn[0]),
     )
     if turn and call.session:

@@ -5,13 +5,14 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.folders import data_folder, make_private
 from workbench.core.text import is_utf8
 from workbench.journal.schema import FORMAT_VERSION, MIGRATIONS
+from workbench.journal.upkeep import inode_of, prepare_file, set_aside
 
 BUSY_TIMEOUT_SECONDS = 30.0
 MAX_WAL_BYTES = 8 * 1024 * 1024
@@ -26,58 +27,107 @@ def stored(path: str | Path) -> str | bytes:
     return str(path) if is_utf8(str(path)) else os.fsencode(path)
 
 
+class DamagedJournalError(ToolError):
+    """The file has been set aside, so trying again works on a new one."""
+
+
+class _Connection(sqlite3.Connection):
+    inode: int | None = None
+
+
 class Journal:
     """Get it with `context.resources.get(Journal)`. Every failure is STATE_UNAVAILABLE."""
 
     def __init__(self) -> None:
         self.path = journal_path()
         self._lock = threading.Lock()
-        self._idle: list[sqlite3.Connection] = []
+        self._idle: list[_Connection] = []
 
-    @contextmanager
-    def reading(self) -> Iterator[sqlite3.Connection]:
-        with self._transaction("BEGIN", BUSY_TIMEOUT_SECONDS) as connection:
-            yield connection
+    def reading(self) -> AbstractContextManager[sqlite3.Connection]:
+        return self._transaction("BEGIN", BUSY_TIMEOUT_SECONDS)
 
-    @contextmanager
-    def writing(self, wait_seconds: float = BUSY_TIMEOUT_SECONDS) -> Iterator[sqlite3.Connection]:
-        """One transaction, which waits up to `wait_seconds` seconds for other writers."""
-        with self._transaction("BEGIN IMMEDIATE", wait_seconds) as connection:
-            yield connection
+    def writing(
+        self, wait_seconds: float = BUSY_TIMEOUT_SECONDS
+    ) -> AbstractContextManager[sqlite3.Connection]:
+        """One transaction, which waits up to `wait_seconds` for other writers."""
+        return self._transaction("BEGIN IMMEDIATE", wait_seconds)
+
+    def flush(self) -> None:
+        """Put what was written on the disk, so that it outlasts a power cut as well as a kill."""
+        self._outside_transaction("PRAGMA wal_checkpoint(FULL)")
+
+    def compact(self) -> None:
+        """Rewrite the file, so that nothing of deleted rows stays in it."""
+        self._outside_transaction("VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         with self._lock:
             while self._idle:
                 self._idle.pop().close()
 
+    def _outside_transaction(self, *statements: str) -> None:
+        with self._connection(BUSY_TIMEOUT_SECONDS) as connection:
+            for statement in statements:
+                connection.execute(statement).fetchall()
+
     @contextmanager
     def _transaction(self, begin: str, wait_seconds: float) -> Iterator[sqlite3.Connection]:
+        with self._connection(wait_seconds) as connection, connection:
+            connection.execute(begin)
+            # Another process may have upgraded the file since it was opened.
+            self._version(connection)
+            yield connection
+
+    @contextmanager
+    def _connection(self, wait_seconds: float) -> Iterator[sqlite3.Connection]:
+        inode = self._inode()
         with self._lock:
             connection = self._idle.pop() if self._idle else None
+        if connection and connection.inode != inode:
+            # The file was moved or deleted, and other processes no longer see it.
+            connection.close()
+            connection = None
         try:
             connection = connection or self._open(wait_seconds)
+            inode = connection.inode
             connection.execute(f"PRAGMA busy_timeout = {round(wait_seconds * 1000)}")
-            with connection:
-                connection.execute(begin)
-                # Another process may have upgraded the file since it was opened.
-                self._version(connection)
-                yield connection
+            yield connection
         except (sqlite3.Error, OSError) as error:
-            message = f"The journal {self.path} cannot be used: {error}. Check its disk and folder."
-            raise ToolError(Fault.STATE_UNAVAILABLE, message, path=str(self.path)) from error
+            raise self._failure(error, inode) from error
         finally:
             if connection:
                 with self._lock:
                     self._idle.append(connection)
 
+    def _failure(self, error: Exception, inode: int | None) -> ToolError:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            with suppress(OSError):
+                aside = set_aside(self.path, inode)
+                message = (
+                    f"The journal was damaged ({error}), and is now {aside}. A new one begins."
+                )
+                return DamagedJournalError(Fault.STATE_UNAVAILABLE, message, path=str(self.path))
+        message = f"The journal {self.path} cannot be used: {error}. Check its disk and folder."
+        return ToolError(Fault.STATE_UNAVAILABLE, message, path=str(self.path))
+
+    def _inode(self) -> int | None:
+        return inode_of(self.path)
+
     def _location(self) -> str | Path:
         make_private(self.path.parent)
+        prepare_file(self.path)
         return self.path
 
-    def _open(self, wait_seconds: float) -> sqlite3.Connection:
+    def _open(self, wait_seconds: float) -> _Connection:
         connection = sqlite3.connect(
-            self._location(), timeout=wait_seconds, isolation_level=None, check_same_thread=False
+            self._location(),
+            timeout=wait_seconds,
+            isolation_level=None,
+            check_same_thread=False,
+            factory=_Connection,
         )
+        connection.inode = self._inode()
         try:
             if self._version(connection) < FORMAT_VERSION:
                 self._migrate(connection, wait_seconds)
@@ -124,3 +174,6 @@ class MemoryJournal(Journal):
 
     def _location(self) -> str:
         return ":memory:"
+
+    def _inode(self) -> None:
+        return None

@@ -69,6 +69,17 @@ def headers(
     return list(map(_header, rows))
 
 
+def turns_with_changes(connection: sqlite3.Connection, root: str, session: str | None) -> list[int]:
+    """Newest first."""
+    rows = connection.execute(
+        f"SELECT id FROM turns WHERE {OF_PROJECT} AND {_OF_SESSION} AND kind IN ('agent', 'edit')"
+        " AND EXISTS (SELECT 1 FROM turn_files WHERE turn = turns.id"
+        "   AND (digest IS NOT before_digest OR mode != before_mode)) ORDER BY id DESC",
+        {"root": root, "session": session},
+    )
+    return [turn for (turn,) in rows]
+
+
 def header_of(connection: sqlite3.Connection, root: str, turn: int) -> TurnHeader | None:
     row = connection.execute(f"{_HEADERS} AND id = :id", {"root": root, "id": turn}).fetchone()
     return _header(row) if row else None

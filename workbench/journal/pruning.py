@@ -13,6 +13,12 @@ MAX_ROWS = {
 MAX_BYTES = 256 * 1024 * 1024
 _SPARED_ROWS = 16
 """The size limit leaves this many rows in each table, so that work in progress goes on."""
+_FOLDER_COLUMNS = {
+    "tool_calls": "root",
+    "sessions": "root",
+    "cargo_runs": "workspace",
+    "test_runs": "project",
+}
 
 
 def prune(connection: sqlite3.Connection) -> None:
@@ -31,9 +37,31 @@ def prune(connection: sqlite3.Connection) -> None:
 
 def drop_unused_contents(connection: sqlite3.Connection) -> None:
     connection.execute(
-        "DELETE FROM contents WHERE rowid IN (SELECT rowid FROM contents AS kept"
-        " WHERE NOT EXISTS (SELECT 1 FROM baseline_files WHERE digest = kept.digest))"
+        "DELETE FROM contents WHERE digest IN (SELECT digest FROM contents AS kept"
+        " WHERE NOT EXISTS (SELECT 1 FROM turn_files WHERE digest = kept.digest)"
+        " AND NOT EXISTS (SELECT 1 FROM turn_files WHERE before_digest = kept.digest)"
+        " AND NOT EXISTS (SELECT 1 FROM baseline_files WHERE digest = kept.digest))"
     )
+
+
+def forget_project(connection: sqlite3.Connection, root: str) -> int:
+    """Delete all that was recorded in a folder, below it or in its worktrees. Counts the turns."""
+
+    def within(column: str) -> str:
+        return f"instr({column} || '/', :root || '/') = 1"
+
+    of_project = " OR ".join(map(within, ("root", "main_checkout", "worktree")))
+    place = {"root": root.rstrip("/")}
+    rows = connection.execute(f"SELECT worktree FROM turns WHERE {of_project}", place).fetchall()
+    connection.execute(
+        f"DELETE FROM tool_calls WHERE turn IN (SELECT id FROM turns WHERE {of_project})", place
+    )
+    connection.execute(f"DELETE FROM turns WHERE {of_project}", place)
+    for folder in {place["root"], *(worktree for (worktree,) in rows if worktree)}:
+        for table, column in _FOLDER_COLUMNS.items():
+            connection.execute(f"DELETE FROM {table} WHERE {within(column)}", {"root": folder})
+    drop_unused_contents(connection)
+    return len(rows)
 
 
 def _keep_newest(connection: sqlite3.Connection, table: str, most: int) -> None:

@@ -134,8 +134,6 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             record TEXT NOT NULL
         )""",
         "CREATE INDEX test_runs_by_project ON test_runs (project, runner, id)",
-        # A row says that this journal began in place of one that was damaged, moved or deleted.
-        "CREATE TABLE losses (noticed REAL NOT NULL, set_aside TEXT)",
     ),
 )
 

@@ -10,15 +10,20 @@ from typing import NamedTuple
 import msgspec
 
 from workbench.core.wire import encode_line
-from workbench.files.stamps import NEVER_EQUAL
+from workbench.files.file_state import FileState
 from workbench.journal.database import stored
 
 
-class Mark(NamedTuple):
-    """A file's state: its `stat` in one number, and a name for its content."""
+class FileMark(NamedTuple):
+    """A file's state: its `stat` in one number, a name for its content, and its mode."""
 
     signature: int
     digest: str
+    mode: int | None = None
+
+    @property
+    def state(self) -> FileState:
+        return FileState(self.digest, None, self.mode)
 
 
 class Baseline(msgspec.Struct, frozen=True):
@@ -32,6 +37,14 @@ class Baseline(msgspec.Struct, frozen=True):
     """False where the tree was too large to list."""
     late: bool = False
     """Taken at the session's first event, so perhaps after its first edits."""
+    reflogs: dict[str, list[str]] = {}
+    """How far the reflog of each git work tree had got."""
+    joined: tuple[str, ...] = ()
+    """Roots that the agent entered afterwards, of which nothing was seen at the time."""
+    background: bool = False
+    """The agent left a command running, so this baseline holds for the next turn too."""
+    lost: bool = False
+    """The real one went with a lost journal, so every uncommitted file counts as changed."""
 
 
 class StoredSession(NamedTuple):
@@ -67,18 +80,47 @@ def _decode(baseline: str | None) -> Baseline | None:
     return msgspec.json.decode(baseline, type=Baseline) if baseline else None
 
 
-def marks(connection: sqlite3.Connection, session: int) -> dict[str, Mark]:
-    rows = connection.execute(
-        "SELECT path, signature, digest FROM baseline_files WHERE session = ?", (session,)
+def amend_baseline(connection: sqlite3.Connection, session: int, **changes: object) -> None:
+    if baseline := baseline_of(connection, session):
+        _store(connection, session, msgspec.structs.replace(baseline, **changes))
+
+
+def _store(connection: sqlite3.Connection, session: int, baseline: Baseline) -> None:
+    connection.execute(
+        "UPDATE sessions SET baseline = ? WHERE id = ?", (encode_line(baseline).decode(), session)
     )
-    return {os.fsdecode(path): Mark(signature, digest) for path, signature, digest in rows}
+
+
+def watched_by_others(connection: sqlite3.Connection, session: int, since: float) -> set[str]:
+    """The roots of the other sessions that have been active since a time."""
+    rows = connection.execute(
+        "SELECT baseline FROM sessions WHERE id != ? AND active > ?", (session, since)
+    )
+    baselines = filter(None, (_decode(text) for (text,) in rows))
+    return {root for baseline in baselines for root in (*baseline.roots, *baseline.joined)}
+
+
+def marks(connection: sqlite3.Connection, session: int) -> dict[str, FileMark]:
+    rows = connection.execute(
+        "SELECT path, signature, digest, mode FROM baseline_files WHERE session = ?", (session,)
+    )
+    return {os.fsdecode(path): FileMark(*mark) for path, *mark in rows}
+
+
+def mark_of(connection: sqlite3.Connection, session: int, path: Path) -> dict[str, FileMark]:
+    """`marks`, for one file."""
+    rows = connection.execute(
+        "SELECT signature, digest, mode FROM baseline_files WHERE session = ? AND path = ?",
+        (session, stored(path)),
+    )
+    return {str(path): FileMark(*mark) for mark in rows}
 
 
 def set_baseline(
     connection: sqlite3.Connection,
     session: int,
     baseline: Baseline,
-    files: Mapping[str, Mark],
+    files: Mapping[str, FileMark],
     contents: Mapping[str, bytes],
 ) -> None:
     """`contents`, by digest, need hold only what the previous baseline lacked."""
@@ -88,36 +130,11 @@ def set_baseline(
         ((session, stored(path)) for path in previous.keys() - files.keys()),
     )
     connection.executemany(
-        "INSERT OR REPLACE INTO baseline_files VALUES (?, ?, ?, ?, NULL)",
+        "INSERT OR REPLACE INTO baseline_files VALUES (?, ?, ?, ?, ?)",
         ((session, stored(p), *mark) for p, mark in files.items() if previous.get(p) != mark),
     )
     connection.executemany("INSERT OR IGNORE INTO contents VALUES (?, ?)", contents.items())
-    connection.execute(
-        "UPDATE sessions SET baseline = ? WHERE id = ?", (encode_line(baseline).decode(), session)
-    )
-
-
-def baseline_file(
-    connection: sqlite3.Connection, session: int, path: Path
-) -> tuple[str, bytes | None] | None:
-    """A marked file's digest, and its content if that was kept."""
-    row: tuple[str, bytes | None] | None = connection.execute(
-        "SELECT digest, content FROM baseline_files LEFT JOIN contents USING (digest)"
-        " WHERE session = ? AND path = ?",
-        (session, stored(path)),
-    ).fetchone()
-    return row
-
-
-def set_baseline_file(
-    connection: sqlite3.Connection, session: int, path: Path, digest: str, content: bytes | None
-) -> None:
-    connection.execute(
-        "INSERT OR REPLACE INTO baseline_files VALUES (?, ?, ?, ?, NULL)",
-        (session, stored(path), NEVER_EQUAL, digest),
-    )
-    if content is not None:
-        connection.execute("INSERT OR IGNORE INTO contents VALUES (?, ?)", (digest, content))
+    _store(connection, session, baseline)
 
 
 def pending(connection: sqlite3.Connection, session: int) -> dict[Path, str | None]:

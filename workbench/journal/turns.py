@@ -1,18 +1,17 @@
-"""Writing a turn: its row, its files and its hook runs."""
+"""A turn's own row, and its hook runs."""
 
-import os
 import sqlite3
 import time
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import NamedTuple
+
+import msgspec
 
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.wire import encode_line
 from workbench.journal.calls import IDLE_SECONDS
-from workbench.journal.database import stored
 from workbench.journal.pruning import prune
-from workbench.journal.records import HookRun, TurnFile, TurnKind, TurnStatus
+from workbench.journal.records import HookRun, TurnKind, TurnStatus
 
 MAX_DIAGNOSTICS = 100
 
@@ -41,6 +40,16 @@ def latest_follow_up(connection: sqlite3.Connection, root: str, session: str | N
     return row[0] if row else None
 
 
+def awake_sessions(connection: sqlite3.Connection, root: str) -> list[str | None]:
+    """The sessions that have a turn open in a project or worktree."""
+    rows = connection.execute(
+        "SELECT session FROM turns WHERE coalesce(worktree, root) = ? AND ended IS NULL"
+        " AND kind = 'agent' AND active > ?",
+        (root, time.time() - IDLE_SECONDS),
+    )
+    return [session for (session,) in rows]
+
+
 def start(
     connection: sqlite3.Connection,
     root: str,
@@ -48,15 +57,68 @@ def start(
     started: float | None = None,
     kind: TurnKind = "agent",
 ) -> int:
+    """After a stop that sent the agent back, its next turn is a retry of the same prompt."""
     started = started or time.time()
-    row = connection.execute(
-        "INSERT INTO turns (root, session, kind, status, started, active)"
-        " VALUES (?, ?, ?, 'open', ?, ?)",
-        (root, session, kind, started, started),
+    previous = connection.execute(
+        "SELECT follow_up, request, retry, prompt, host FROM turns"
+        " WHERE root = ? AND session IS ? AND kind = 'agent' AND kind = ? ORDER BY id DESC LIMIT 1",
+        (root, session, kind),
+    ).fetchone()
+    follow_up, request, retry, prompt, host = previous or (None, None, 0, None, None)
+    turn = connection.execute(
+        "INSERT INTO turns (root, session, kind, status, started, active, host)"
+        " VALUES (?, ?, ?, 'open', ?, ?, ?)",
+        (root, session, kind, started, started, host),
+    ).lastrowid
+    assert turn
+    if follow_up:
+        describe(connection, turn, request=request, retry=retry + 1, prompt=prompt)
+    else:
+        describe(connection, turn, request=turn)
+    return turn
+
+
+def describe(connection: sqlite3.Connection, turn: int, **columns: object) -> None:
+    """Set columns of a turn's row. Text is made valid UTF-8, and lists and tables become JSON."""
+    assignments = ", ".join(f"{name} = ?" for name in columns)
+    values = map(_column_value, columns.values())
+    connection.execute(f"UPDATE turns SET {assignments} WHERE id = ?", (*values, turn))
+
+
+def _column_value(value: object) -> object:
+    if isinstance(value, str):
+        return value.encode(errors="replace").decode()
+    return _json(value) if isinstance(value, list | dict) else value
+
+
+def of_request(connection: sqlite3.Connection, turn: int) -> list[int]:
+    """The turns of the same prompt up to this one, oldest first."""
+    rows = connection.execute(
+        "SELECT id FROM turns WHERE request = (SELECT request FROM turns WHERE id = :turn)"
+        " AND id <= :turn ORDER BY id",
+        {"turn": turn},
     )
-    assert row.lastrowid
-    connection.execute("UPDATE turns SET request = id WHERE id = ?", (row.lastrowid,))
-    return row.lastrowid
+    return [each for (each,) in rows]
+
+
+def branches_of(connection: sqlite3.Connection, turn: int) -> dict[str, str | None]:
+    [text] = connection.execute("SELECT branches FROM turns WHERE id = ?", (turn,)).fetchone()
+    return msgspec.json.decode(text, type=dict[str, str | None])
+
+
+def notes_of(connection: sqlite3.Connection, turn: int) -> list[Diagnostic]:
+    """What an open turn has put by for the user to hear at its stop."""
+    row = connection.execute("SELECT diagnostics FROM turns WHERE id = ?", (turn,)).fetchone()
+    return msgspec.json.decode(row[0], type=list[Diagnostic]) if row else []
+
+
+def add_note(connection: sqlite3.Connection, turn: int, note: Diagnostic) -> None:
+    notes = list(dict.fromkeys([*notes_of(connection, turn), note]))
+    describe(connection, turn, diagnostics=notes[:MAX_DIAGNOSTICS])
+
+
+def delete(connection: sqlite3.Connection, turn: int) -> None:
+    connection.execute("DELETE FROM turns WHERE id = ?", (turn,))
 
 
 def adopt_calls(
@@ -89,46 +151,6 @@ def finish(
         (status, now, now, summary, _json(diagnostics[:MAX_DIAGNOSTICS]), follow_up, turn),
     )
     prune(connection)
-
-
-def report_file(connection: sqlite3.Connection, turn: int, file: TurnFile, digest: str) -> None:
-    describe_file(connection, turn, file, digest)
-    connection.execute(
-        "UPDATE turn_files SET origin = 'reported', reported = ? WHERE turn = ? AND path = ?",
-        (time.time(), turn, stored(file.path)),
-    )
-
-
-def describe_file(connection: sqlite3.Connection, turn: int, file: TurnFile, digest: str) -> None:
-    connection.execute(
-        "INSERT INTO turn_files (turn, path, change, origin, digest, patch)"
-        " VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (turn, path)"
-        " DO UPDATE SET change = excluded.change, digest = excluded.digest, patch = excluded.patch",
-        (turn, stored(file.path), file.change, file.origin, digest, file.patch),
-    )
-
-
-def reported_files(connection: sqlite3.Connection, turn: int) -> dict[Path, float]:
-    """Each with the time of its latest report."""
-    rows = connection.execute(
-        "SELECT path, reported FROM turn_files WHERE turn = ? AND reported IS NOT NULL", (turn,)
-    )
-    return {Path(os.fsdecode(path)): reported for path, reported in rows}
-
-
-def claimed_elsewhere(connection: sqlite3.Connection, turn: int, path: Path, digest: str) -> bool:
-    """Whether another session reported this file in a turn that is open, or that left it so."""
-    claim = connection.execute(
-        "SELECT 1 FROM turn_files JOIN turns AS theirs ON theirs.id = turn, turns AS ours"
-        " WHERE ours.id = :turn AND path = :path AND reported IS NOT NULL"
-        " AND (theirs.session IS NOT ours.session OR theirs.root != ours.root)"
-        " AND CASE WHEN theirs.ended IS NULL THEN theirs.active > :awake"
-        "   ELSE digest = :digest AND theirs.ended > coalesce("
-        "     (SELECT json_extract(baseline, '$.taken') FROM sessions"
-        "      WHERE root = ours.root AND name = coalesce(ours.session, '')), ours.started) END",
-        {"turn": turn, "path": stored(path), "digest": digest, "awake": time.time() - IDLE_SECONDS},
-    )
-    return claim.fetchone() is not None
 
 
 def add_runs(connection: sqlite3.Connection, turn: int, runs: Iterable[HookRun]) -> None:

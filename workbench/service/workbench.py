@@ -20,6 +20,7 @@ from workbench.core.response import Response
 from workbench.core.roots import Roots, canonical
 from workbench.core.text import printable
 from workbench.core.tool import AnyTool, Context, P, Progress, R, Resources, Tool
+from workbench.core.worktrees import sibling_holding
 from workbench.journal.calls import CallLog, ToolCall
 from workbench.service.daemon_client import DaemonOutdatedError, NoDaemonError, ask_daemon
 from workbench.service.registry import find_tool
@@ -87,6 +88,16 @@ class Workbench:
         view.roots = Roots(view.roots.own, view._own_folder(cwd))
         return view
 
+    def following(self, folder: Path) -> "Workbench":
+        """This service, moved into the other work tree of its repository that holds a folder."""
+        tree = sibling_holding(self.roots.project, folder)
+        if tree is None:
+            return self
+        view = copy.copy(self)
+        others = (root for root in self.roots.own if root != self.roots.project)
+        view.roots = Roots((tree, *others), tree)
+        return view
+
     def _own_folder(self, path: str | None) -> Path:
         scope = self.roots.resolve(path, own_only=True)
         if not scope.is_folder:
@@ -107,7 +118,11 @@ class Workbench:
     def run(self, tool: Tool[P, R], params: P, call: Call | None = None) -> Response[R]:
         call = call or Call()
         started, clock = time.time(), time.perf_counter()
-        response = self.perform(lambda context: self._run(tool, context, params), call)
+        response = self.perform(
+            lambda context: self._run(tool, context, params),
+            call,
+            despite_config=tool.despite_config,
+        )
         response.duration_ms = round((time.perf_counter() - clock) * 1000)
         if self._journal_calls and tool.for_model:
             entry = ToolCall(
@@ -123,7 +138,11 @@ class Workbench:
         return response
 
     def perform(
-        self, action: Callable[[Context], Response[R]], call: Call | None = None
+        self,
+        action: Callable[[Context], Response[R]],
+        call: Call | None = None,
+        *,
+        despite_config: bool = False,
     ) -> Response[R]:
         """The boundary that sorts expected failures from bugs.
 
@@ -131,7 +150,7 @@ class Workbench:
         """
         notes: list[Diagnostic] = []
         try:
-            context, notes = self._context(call or Call())
+            context, notes = self._context(call or Call(), despite_config)
             context.cancel.check()
             response = action(context)
         except ToolError as error:
@@ -143,20 +162,22 @@ class Workbench:
         response.diagnostics += [note for note in notes if note not in response.diagnostics]
         return response
 
-    def text(self, name: str, response: Response[Any]) -> str:
+    def text(self, name: str, response: Response[Any], max_bytes: int = overflow.MAX_BYTES) -> str:
         """A response as bounded text for a model."""
         if response.data is None:
-            return wire.model_text(response, (), self.roots.cwd, overflow.MAX_BYTES)
+            return wire.model_text(response, (), self.roots.cwd, max_bytes)
         tool = find_tool(name)
-        limit = tool.text_limit(self.config()) if tool.text_limit else overflow.MAX_BYTES
+        limit = min(max_bytes, tool.text_limit(self.config())) if tool.text_limit else max_bytes
         return wire.model_text(response, tool.render(response.data), self.roots.cwd, limit)
 
     def config(self) -> Config:
         """The config in force, or the defaults while it is broken: calls report that fault."""
         return self.perform(lambda context: Response(context.config, "")).data or Config()
 
-    def _context(self, call: Call) -> tuple[Context, list[Diagnostic]]:
-        config, notes = load_config(self.roots.project, trust_all=self._trust_all)
+    def _context(self, call: Call, despite_config: bool) -> tuple[Context, list[Diagnostic]]:
+        config, notes = load_config(
+            self.roots.project, trust_all=self._trust_all, lenient=despite_config
+        )
         extra = []
         for entry in configured_roots(config):
             if os.path.isabs(entry) and os.path.isdir(entry):

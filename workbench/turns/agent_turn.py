@@ -1,21 +1,24 @@
 """An agent session's open turn. All of its state is in the journal, so any process can go on."""
 
+import os
 import sqlite3
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Annotated
 
-import msgspec
 from msgspec import Meta
+from msgspec.structs import replace
 
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.text import printable
 from workbench.core.tool import Context, Params
-from workbench.files.file_state import ABSENT, UNKNOWN, FileState
+from workbench.core.worktrees import main_checkout
 from workbench.journal import sessions, turns
-from workbench.journal.database import Journal, MemoryJournal
+from workbench.journal.calls import IDLE_SECONDS
+from workbench.journal.database import DamagedJournalError, Journal, MemoryJournal
 from workbench.journal.sessions import Baseline
+from workbench.journal.upkeep import latest_loss
 
 
 class SessionParams(Params, kw_only=True):
@@ -26,13 +29,26 @@ def root_key(context: Context) -> str:
     return printable(str(context.roots.project))
 
 
+def session_root_key(context: Context, name: str | None) -> str:
+    """A named session stays one session when its agent moves between worktrees."""
+    main = main_checkout(context.roots.project) if name else None
+    return printable(str(main)) if main else root_key(context)
+
+
+def note_worktree(connection: sqlite3.Connection, turn: int, folder: Path) -> None:
+    if main := main_checkout(folder):
+        worktree, main_key = printable(str(folder)), printable(str(main))
+        turns.describe(connection, turn, worktree=worktree, main_checkout=main_key)
+
+
 class AgentTurn:
     """The session's open turn, which is opened if there is none."""
 
     def __init__(self, context: Context, name: str | None, journal: Journal, prompt: bool) -> None:
         self.context = context
+        """Its own roots grow to all that the agent has worked in since the baseline."""
         self.journal = journal
-        self.root = root_key(context)
+        self.root = session_root_key(context, name)
         self.name = name
         self.notes: list[Diagnostic] = []
         """What went wrong with the journal."""
@@ -46,7 +62,16 @@ class AgentTurn:
                 self.id = turns.start(connection, self.root, name)
                 if not prompt and (name or self.session.retries):
                     turns.adopt_calls(connection, self.id, self.root, name, self.session.active)
+            if not (prompt and self.found):
+                note_worktree(connection, self.id, context.roots.project)
+        self.has_baseline = self.session.baseline is not None
         self.baseline = self.session.baseline or Baseline(time.time(), {}, complete=False)
+        self._widen_roots()
+        if not prompt:
+            self._notice_lost_journal()
+            self.join(context.roots.own)
+        elif not self.has_baseline and (cause := self._recent_loss()):
+            self.notes.append(_warning(f"{cause} Its earlier turns are gone.", str(journal.path)))
 
     def record(self, write: Callable[[sqlite3.Connection], object]) -> bool:
         """A write whose failure must not keep a hook from running or its verdict from the agent."""
@@ -54,18 +79,22 @@ class AgentTurn:
             with self.journal.writing() as connection:
                 write(connection)
         except ToolError as error:
-            self.notes[:] = [_warning(error.diagnostic, "This turn is not fully recorded.")]
+            message = f"{error} This turn is not fully recorded."
+            self.notes[:] = [_warning(message, error.diagnostic.path)]
             return False
         return True
 
-    def ensure_baseline(self) -> None:
+    def ensure_baseline(self, *, lost: bool = False) -> None:
         """Without `turn_begin`, changes count from the session's first event."""
-        if self.session.baseline:
+        if self.has_baseline:
             return
         from workbench.turns.tree_snapshot import take_snapshot
 
-        baseline, marks, contents = take_snapshot(self.context, {})
-        self.baseline = msgspec.structs.replace(baseline, late=True)
+        baseline, marks, contents = take_snapshot(self.context, self.context.roots.own, {})
+        self.baseline, self.has_baseline = replace(baseline, late=True, lost=lost), True
+        if lost:
+            in_git = tuple(os.path.join(top, "") for top in baseline.heads)
+            marks = {path: mark for path, mark in marks.items() if not path.startswith(in_git)}
 
         def keep_first(connection: sqlite3.Connection) -> None:
             if earlier := sessions.baseline_of(connection, self.session.id):
@@ -75,27 +104,51 @@ class AgentTurn:
 
         self.record(keep_first)
 
-    def earlier_states(
-        self, paths: Collection[Path], just_edited: FileState | None = None
-    ) -> dict[Path, FileState]:
-        """What files held at the baseline.
+    def join(self, roots: Iterable[Path]) -> None:
+        """Watch these too, for the rest of the turn."""
+        known = (*self.baseline.roots, *self.baseline.joined)
+        new = [str(root) for root in roots if str(root) not in known]
+        if not (new and self.has_baseline):
+            return
 
-        A late baseline may already show the edit that led to `just_edited`. HEAD then stands in.
-        """
-        from workbench.turns.committed import committed_states
+        def write(connection: sqlite3.Connection) -> None:
+            stored = sessions.baseline_of(connection, self.session.id) or self.baseline
+            joined = tuple(dict.fromkeys([*stored.joined, *new]))
+            sessions.amend_baseline(connection, self.session.id, joined=joined)
+            for root in new:
+                note_worktree(connection, self.id, Path(root))
 
-        with self.journal.reading() as connection:
-            rows = {p: sessions.baseline_file(connection, self.session.id, p) for p in paths}
-        states = {path: FileState(*row) for path, row in rows.items() if row}
-        if self.baseline.late and just_edited:
-            states = {p: state for p, state in states.items() if state.digest != just_edited.digest}
-        unmarked = [path for path in paths if path not in states]
-        states |= committed_states(self.context, self.baseline.heads, unmarked)
-        marked = {path for path, row in rows.items() if row}
-        for path in unmarked:
-            was_there = path in marked or not self.baseline.complete
-            states.setdefault(path, UNKNOWN if was_there else ABSENT)
-        return states
+        self.record(write)
+        self.baseline = replace(self.baseline, joined=(*self.baseline.joined, *new))
+        self._widen_roots()
+
+    def root_of(self, path: Path) -> Path | None:
+        """The innermost root that holds a file, even a root that has since been removed."""
+        roots = {*self.baseline.roots, *self.baseline.joined, *map(str, self.context.roots.own)}
+        holders = (root for root in roots if str(path).startswith(os.path.join(root, "")))
+        innermost = max(holders, key=len, default=None)
+        return Path(innermost) if innermost else None
+
+    def _widen_roots(self) -> None:
+        visited = filter(os.path.isdir, (*self.baseline.roots, *self.baseline.joined))
+        own = tuple(dict.fromkeys([*self.context.roots.own, *map(Path, visited)]))
+        self.context = replace(self.context, roots=replace(self.context.roots, own=own))
+
+    def _recent_loss(self) -> str | None:
+        loss = None if isinstance(self.journal, MemoryJournal) else latest_loss(self.journal.path)
+        is_recent = loss and time.time() - loss.noticed < IDLE_SECONDS
+        return f"The journal {self.journal.path} {loss.cause}." if loss and is_recent else None
+
+    def _notice_lost_journal(self) -> None:
+        if not (self.baseline.lost or not self.has_baseline) or not (cause := self._recent_loss()):
+            return
+        self.ensure_baseline(lost=True)
+        effect = (
+            "Where this turn began is not known, so every uncommitted file is checked."
+            if self.baseline.heads
+            else "Outside git, the edits that were made before that cannot be found or checked."
+        )
+        self.notes.append(_warning(f"{cause} {effect}", str(self.journal.path)))
 
 
 class _Fallback(MemoryJournal):
@@ -111,17 +164,24 @@ def open_turn(context: Context, name: str | None, *, prompt: bool = False) -> Ag
     fallback, key = context.resources.get(_Fallback), (root_key(context), name)
     if prompt or key not in fallback.causes:
         try:
-            turn = AgentTurn(context, name, context.resources.get(Journal), prompt)
+            turn = _open_in_file(context, name, prompt)
         except ToolError as error:
             fallback.causes[key] = error.diagnostic
         else:
             fallback.causes.pop(key, None)
             return turn
     turn = AgentTurn(context, name, fallback, prompt)
-    turn.notes.append(_warning(fallback.causes[key], "Only this process knows of the turn."))
+    cause = fallback.causes[key]
+    turn.notes.append(_warning(f"{cause.message} Only this process knows of the turn.", cause.path))
     return turn
 
 
-def _warning(cause: Diagnostic, effect: str) -> Diagnostic:
-    message = f"{cause.message} {effect}"
-    return Diagnostic(Fault.STATE_UNAVAILABLE.value, "warning", message, cause.path)
+def _open_in_file(context: Context, name: str | None, prompt: bool) -> AgentTurn:
+    try:
+        return AgentTurn(context, name, context.resources.get(Journal), prompt)
+    except DamagedJournalError:
+        return AgentTurn(context, name, context.resources.get(Journal), prompt)
+
+
+def _warning(message: str, path: str | None) -> Diagnostic:
+    return Diagnostic(Fault.STATE_UNAVAILABLE.value, "warning", message, path)

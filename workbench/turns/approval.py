@@ -10,14 +10,14 @@ from workbench.core.config_files import PROJECT_CONFIG, parse_settings
 from workbench.core.diagnostics import Diagnostic, ToolError
 from workbench.core.file_io import read_config_text
 from workbench.core.response import Record, Response
+from workbench.core.roots import is_home
 from workbench.core.text import count
 from workbench.core.tool import Context
-from workbench.files.file_state import ABSENT, state_of
+from workbench.files.patches import patch_between
 from workbench.files.walk import walk
 from workbench.journal.records import HookName
 from workbench.turns.hook_config import parse_config
 from workbench.turns.lookup import PROJECT_HOOKS, project_of
-from workbench.turns.patches import describe
 
 TrustState = Literal["trusted", "untrusted", "changed", "removed"]
 """While a file is "changed" or "removed", its trusted content stays in force."""
@@ -54,7 +54,10 @@ def review_trust(context: Context) -> Response[TrustReview]:
     """Every `.pi/edit-hooks.json` and `.workbench.toml` of the project. Nothing is run."""
     project = project_of(context.roots.project)
     approved = trust.approved_within(project)
-    folders = {*map(Path, walk(project, cancel=context.cancel).folders), project}
+    folders = {project}
+    # The projects below the home folder are trusted one by one.
+    if not is_home(project):
+        folders.update(map(Path, walk(project, cancel=context.cancel).folders))
     # An ignored folder's config counts once the user stands in it.
     here = context.roots.cwd
     folders |= {folder for folder in (here, *here.parents) if folder.is_relative_to(project)}
@@ -89,10 +92,8 @@ def inspect_file(path: Path, approved: str | None) -> ConfigFile:
             file.state = "trusted"
         elif approved is not None:
             file.state = "removed" if file.text is None else "changed"
-            old, new = (
-                ABSENT if t is None else state_of(t.encode()) for t in (approved, file.text)
-            )
-            file.patch = describe(path, "detected", old, new).patch
+            patch = patch_between(approved.encode(), (file.text or "").encode())
+            file.patch = patch.text if patch else None
         if file.text is not None and path.name == PROJECT_CONFIG:
             file.faults += parse_settings(path, file.text)[1]
         elif file.text is not None:

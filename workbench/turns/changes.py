@@ -1,103 +1,223 @@
-"""Which files belong to a turn."""
+"""Which files belong to a turn, and putting them in the journal as they are now."""
 
+import os
 import sqlite3
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.log import log
-from workbench.files.file_state import ABSENT, UNKNOWN, FileState, read_state
-from workbench.journal import sessions, turns
+from workbench.core.text import count
+from workbench.files.file_state import FileState, read_state
+from workbench.journal import sessions, turn_files, turns
 from workbench.journal.records import Origin
+from workbench.journal.turn_files import FileVersions
 from workbench.turns.agent_turn import AgentTurn
-from workbench.turns.patches import describe
+from workbench.turns.comparison import Comparison
+from workbench.turns.recording import Recorder, as_ignored
+from workbench.turns.reporting import knows_better
+from workbench.turns.repositories import branches_holding, ignored_among
 from workbench.turns.tree_snapshot import MAX_ENTRIES, DirtyFiles, take_snapshot
-
-MAX_PATCHES = 100
 
 
 class TurnChanges(NamedTuple):
-    files: dict[Path, Origin]
-    before: dict[Path, FileState]
-    """For the files that get a patch."""
+    files: dict[Path, FileState]
+    """What is to be checked, as it is now, without its bytes."""
     reported: dict[Path, float]
     pending: dict[Path, str | None]
     snapshot: DirtyFiles
-    diagnostics: list[Diagnostic]
+    unchecked: list[Diagnostic]
+    """Edits that may have been made, and cannot be checked."""
 
 
-def find_changes(turn: AgentTurn, *, detect: bool = True) -> TurnChanges:
+def find_changes(
+    turn: AgentTurn, *, detect: bool = True, previous: DirtyFiles | None = None
+) -> TurnChanges:
+    """All of the turn's files. `previous` is an earlier look, whose reads are not repeated."""
+    sweep = _Sweep(turn, turn.context.roots.own, previous, at_tool_event=False)
     with turn.journal.reading() as connection:
-        marks = sessions.marks(connection, turn.session.id)
-        reported = turns.reported_files(connection, turn.id)
         pending = sessions.pending(connection, turn.session.id)
-    snapshot = take_snapshot(turn.context, marks)
-    diagnostics = []
-    detected: list[Path] = []
-    if detect and turn.session.baseline and not turn.context.config.hooks.reported_edits_only:
-        if turn.baseline.complete and snapshot.baseline.complete:
-            changed = snapshot.changed_since(marks) - reported.keys()
-            # Nothing is known of how a root that was added since then looked before.
-            known = {p for p in changed if any(map(p.is_relative_to, turn.baseline.roots))}
-            detected = _unclaimed(turn, snapshot, known)
-        else:
+    unchecked = []
+    if detect and _detects(turn):
+        unchecked = sweep.detect()
+    sweep.include(sweep.reported, "reported")
+    sweep.include([*pending, *sweep.merged_from_removed_worktrees()], "carried")
+    if sweep.files:
+        branches = branches_holding(turn.context, sweep.files)
+        turn.record(lambda connection: turns.describe(connection, turn.id, branches=branches))
+    files = {path: state for path, state in sorted(sweep.files.items()) if not state.is_symlink}
+    return TurnChanges(files, sweep.reported, pending, sweep.snapshot, unchecked)
+
+
+def attribute_changes(turn: AgentTurn, roots: Sequence[Path]) -> None:
+    """After a tool that can write: what no tool event has shown yet is this agent's work."""
+    if _detects(turn):
+        _Sweep(turn, roots, None, at_tool_event=True).detect()
+
+
+def _detects(turn: AgentTurn) -> bool:
+    return turn.has_baseline and not turn.context.config.hooks.reported_edits_only
+
+
+class _Sweep:
+    """One look at the tree, which brings the turn's files in the journal up to date."""
+
+    def __init__(
+        self,
+        turn: AgentTurn,
+        roots: Sequence[Path],
+        previous: DirtyFiles | None,
+        *,
+        at_tool_event: bool,
+    ) -> None:
+        self._turn = turn
+        self._at_tool_event = at_tool_event
+        self._is_after_hooks = previous is not None
+        with turn.journal.reading() as connection:
+            marks = sessions.marks(connection, turn.session.id)
+            self._recorded = turn_files.versions(connection, [turn.id])
+            self._shown = turn_files.shown(connection, turn.id)
+            self.reported = turn_files.reported(connection, turn.id)
+        self.snapshot = take_snapshot(turn.context, roots, previous.marks if previous else marks)
+        self.snapshot.contents.update(previous.contents if previous else {})
+        self._comparison = Comparison(turn, marks, self.snapshot.baseline.heads)
+        self._recorder = Recorder()
+        self._detected = False
+        self.files: dict[Path, FileState] = {}
+
+    def detect(self) -> list[Diagnostic]:
+        if not (self._turn.baseline.complete and self.snapshot.baseline.complete):
             message = (
-                f"{turn.root} has over {MAX_ENTRIES:,} uncommitted files and folders, so only "
-                "reported edits were checked. Ignore some, or set hooks.reported_edits_only."
+                f"{self._turn.root} has over {MAX_ENTRIES:,} uncommitted files and folders, so "
+                "only reported edits were checked. Ignore some, or set hooks.reported_edits_only."
             )
-            diagnostics.append(Diagnostic("TREE_TOO_LARGE", "warning", message))
-    files: dict[Path, Origin] = dict.fromkeys(reported, "reported")
-    before = turn.earlier_states([*reported][:MAX_PATCHES])
-    for start in range(0, len(detected), MAX_PATCHES):
-        for path, state in turn.earlier_states(detected[start : start + MAX_PATCHES]).items():
-            # `git reset --soft` makes a file dirty without changing it.
-            if state.digest != _digest(snapshot, path):
-                files[path] = "detected"
-                if len(before) < MAX_PATCHES:
-                    before[path] = state
-    for path in pending:
-        files.setdefault(path, "carried")
-    for path, origin in files.items():
-        log("%s belongs to turn %s: %s", path, turn.id, origin)
-    return TurnChanges(
-        dict(sorted(files.items())), before, reported, pending, snapshot, diagnostics
+            return [Diagnostic("TREE_TOO_LARGE", "warning", message)]
+        self._detected = True
+        for batch in self._comparison.changed_files(self.snapshot):
+            self._take(self._unclaimed(batch), "detected")
+        self._let_go_of_reverted()
+        if self._at_tool_event:
+            return []
+        gone = [p for p in self._comparison.left_behind(self.snapshot) if p not in self.files]
+        return [_left_behind(gone)] if gone else []
+
+    def include(self, paths: Iterable[Path], origin: Origin) -> None:
+        """Files that belong to the turn whether or not the tree shows a change."""
+        new = [path for path in paths if path not in self.files and not self._went_with_root(path)]
+        if not new:
+            return
+        before, files = self._comparison.before(new), []
+        for path in new:
+            now = read_state(path)
+            is_gits_doing = self._detected and self._comparison.head_moved(path)
+            if origin == "carried" or (is_gits_doing and str(path) not in self.snapshot.marks):
+                self._recorded.pop(path, None)
+                before[path] = now
+            files.append(FileVersions(path, before[path], now))
+        self._take(files, origin)
+
+    def merged_from_removed_worktrees(self) -> list[Path]:
+        """An agent may edit in a worktree, merge that and remove it, all before it stops."""
+        merged = []
+        for path, file in self._recorded.items():
+            if self._went_with_root(path) and (root := self._turn.root_of(path)):
+                counterpart = self._turn.context.roots.project / path.relative_to(root)
+                if file.is_changed and read_state(counterpart).digest == file.after.digest:
+                    merged.append(counterpart)
+        return merged
+
+    def _went_with_root(self, path: Path) -> bool:
+        root = self._turn.root_of(path)
+        return root is not None and not os.path.isdir(root)
+
+    def _unclaimed(self, files: list[FileVersions]) -> list[FileVersions]:
+        unclaimed = []
+        with self._turn.journal.reading() as connection:
+            for file in files:
+                owner = self._owner(connection, file.path, file.after)
+                if owner in (None, self._turn.id) or file.path in self._shown:
+                    unclaimed.append(file)
+                else:
+                    log("%s skipped by turn %s: turn %s showed it", file.path, self._turn.id, owner)
+        return unclaimed
+
+    def _owner(self, connection: sqlite3.Connection, path: Path, now: FileState) -> int | None:
+        """The turn that showed this very content since our baseline."""
+        sighting = turn_files.sighting_of(connection, path)
+        if sighting and sighting.seen > self._turn.baseline.taken and sighting.state.same_as(now):
+            return sighting.turn
+        return None
+
+    def _take(self, files: list[FileVersions], origin: Origin) -> None:
+        unlisted = [file.path for file in files if str(file.path) not in self.snapshot.marks]
+        ignored = ignored_among(self._turn.context, unlisted)
+        for file in files:
+            log("%s belongs to turn %s: %s", file.path, self._turn.id, origin)
+            self.files[file.path] = file.after._replace(content=None)
+            file = (
+                as_ignored(file.path, file.after)
+                if file.path in ignored
+                else self._from_first_report(file)
+            )
+            recorded = self._recorded.get(file.path)
+            if not (recorded and _same_versions(recorded, file)):
+                self._recorder.add(file, "reported" if file.path in self.reported else origin)
+        is_first = not self._recorded and self._at_tool_event
+        branches = branches_holding(self._turn.context, self.files) if is_first else {}
+
+        def write(connection: sqlite3.Connection) -> None:
+            self._recorder.store(connection, self._turn.id)
+            if branches:
+                turns.describe(connection, self._turn.id, branches=branches)
+            for file in files:
+                self._claim(connection, file.path, file.after)
+
+        if files:
+            self._turn.record(write)
+
+    def _from_first_report(self, file: FileVersions) -> FileVersions:
+        """A report fixed what the file held before, which a late baseline would not know."""
+        recorded = self._recorded.get(file.path)
+        if not (recorded and file.path in self.reported and knows_better(self._turn, recorded)):
+            return file
+        with self._turn.journal.reading() as connection:
+            return file._replace(before=turn_files.with_content(connection, recorded.before))
+
+    def _claim(self, connection: sqlite3.Connection, path: Path, now: FileState) -> None:
+        """What the stop hooks make of this agent's files is its work too."""
+        is_ours = self._at_tool_event or (self._is_after_hooks and path in self._shown)
+        if is_ours and self._owner(connection, path, now) is None:
+            turn_files.sight(connection, self._turn.id, path, now)
+
+    def _let_go_of_reverted(self) -> None:
+        swept = self.snapshot.baseline.roots
+        reverted = [
+            path
+            for path in self._recorded
+            if path not in self.files and str(self._turn.root_of(path)) in swept
+        ]
+
+        def write(connection: sqlite3.Connection) -> None:
+            turn_files.drop(connection, self._turn.id, set(reverted) - self.reported.keys())
+            # To another agent that began in between, the way back is a change as well.
+            for path in self._shown.intersection(reverted):
+                self._claim(connection, path, read_state(path))
+
+        if reverted:
+            self._turn.record(write)
+            for path in set(reverted) - self.reported.keys():
+                del self._recorded[path]
+
+
+def _same_versions(recorded: FileVersions, file: FileVersions) -> bool:
+    return recorded.before.digest == file.before.digest and recorded.after.same_as(file.after)
+
+
+def _left_behind(paths: list[Path]) -> Diagnostic:
+    names = ", ".join(path.name for path in paths[:5])
+    message = (
+        f"The turn committed {count(len(paths), 'file')} ({names}) on a branch that is no longer "
+        "checked out, so the hooks did not see that work. Check it on its branch."
     )
-
-
-def _digest(snapshot: DirtyFiles, path: Path) -> str:
-    mark = snapshot.marks.get(str(path))
-    return mark.digest if mark else ABSENT.digest
-
-
-def _unclaimed(turn: AgentTurn, snapshot: DirtyFiles, paths: set[Path]) -> list[Path]:
-    unclaimed = []
-    with turn.journal.reading() as connection:
-        for path in sorted(paths):
-            if turns.claimed_elsewhere(connection, turn.id, path, _digest(snapshot, path)):
-                log("%s skipped by turn %s: another session reported it", path, turn.id)
-            else:
-                unclaimed.append(path)
-    return unclaimed
-
-
-def record_files(
-    turn: AgentTurn, changes: TurnChanges, known: dict[Path, str] | None = None
-) -> dict[Path, str]:
-    """Put the files in the journal as they are now, and give their digests.
-
-    Those that still have their `known` digest are there already.
-    """
-    digests, entries = {}, []
-    for path, origin in changes.files.items():
-        turn.context.cancel.check()
-        now = read_state(path)
-        digests[path] = now.digest
-        if known is None or known[path] != now.digest:
-            entries.append((describe(path, origin, changes.before.get(path, UNKNOWN), now), now[0]))
-
-    def write(connection: sqlite3.Connection) -> None:
-        for file, digest in entries:
-            turns.describe_file(connection, turn.id, file, digest)
-
-    turn.record(write)
-    return digests
+    return Diagnostic("EDIT_NOT_CHECKED", "warning", message)

@@ -10,8 +10,9 @@ from workbench.core import trust
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.file_io import read_config_text
 from workbench.core.folders import pi_folder
-from workbench.core.roots import git_work_tree
+from workbench.core.roots import is_home, project_work_tree
 from workbench.core.tool import Context
+from workbench.core.worktrees import repository_of
 from workbench.journal.records import HookName
 from workbench.turns.hook_config import (
     Commands,
@@ -32,7 +33,8 @@ def global_config_path() -> Path:
 def project_of(folder: Path) -> Path:
     """The git work tree, else the nearest folder with a hook config, else the folder itself."""
     with_hooks = (f for f in (folder, *folder.parents) if os.path.lexists(f / PROJECT_HOOKS))
-    return git_work_tree(folder) or next(with_hooks, folder)
+    below_home = (each for each in with_hooks if not is_home(each))
+    return project_work_tree(folder) or next(below_home, folder)
 
 
 class Rule(NamedTuple):
@@ -46,7 +48,9 @@ class Rule(NamedTuple):
 class _Nearest(NamedTuple):
     config: HookConfig | None = None
     fault: Diagnostic | None = None
-    """Why no hook may run here."""
+    """Why no hook of the project may run here."""
+    hides_global: bool = False
+    """The user trusted the config that is at fault, and it may have replaced their global one."""
     unapproved: Path | None = None
     """A config that was passed over because it is newer than the project's trust."""
 
@@ -62,13 +66,15 @@ class Lookup:
         """Files whose hooks could not run."""
 
     def rule(self, hook: HookName, file: Path) -> Rule | None:
-        own, fault, unapproved = self._nearest(file.parent)
+        own, fault, hides_global, unapproved = self._nearest(file.parent)
         if unapproved and not own:
             self._refuse(file, untrusted(unapproved, unapproved.parents[1]))
         if fault:
             self._refuse(file, fault)
+        if hides_global:
             return None
-        root = next((r for r in self._context.roots.own if file.is_relative_to(r)), file.parent)
+        holders = [root for root in self._context.roots.own if file.is_relative_to(root)]
+        root = max(holders, key=lambda holder: len(holder.parts), default=file.parent)
         project = own.path.parents[1] if own else root
         layers = [(own.path, _settings(own, file, project))] if own else []
         if self._global.config:
@@ -102,8 +108,25 @@ class Lookup:
             try:
                 self._nearest_to[folder] = self._search(folder)
             except ToolError as error:
-                self._nearest_to[folder] = _Nearest(fault=error.diagnostic)
+                self._nearest_to[folder] = self._at_fault(folder, error.diagnostic)
         return self._nearest_to[folder]
+
+    def _at_fault(self, folder: Path, fault: Diagnostic) -> _Nearest:
+        """Where the trust list cannot be read, only a folder that has a config needs it."""
+        if not os.path.lexists(folder / PROJECT_HOOKS):
+            return _Nearest() if self._is_top(folder) else self._nearest(folder.parent)
+        return _Nearest(
+            fault=fault, hides_global=self._context.trust_all or trust.is_trusted(folder)
+        )
+
+    def _is_top(self, folder: Path) -> bool:
+        """A nested repository without a config takes that of the project around it."""
+        if not os.path.exists(folder / ".git"):
+            return folder == folder.parent
+        if is_home(folder.parent):
+            return True
+        in_roots = any(folder.parent.is_relative_to(root) for root in self._context.roots.own)
+        return bool(repository_of(folder)) or not (in_roots or trust.is_trusted(folder.parent))
 
     def _search(self, folder: Path) -> _Nearest:
         path = folder / PROJECT_HOOKS
@@ -116,8 +139,7 @@ class Lookup:
             if version.changed:
                 self._note(version.change_notice())
             return _Nearest(self._parse(path, version.text))
-        at_top = folder == folder.parent or os.path.exists(folder / ".git")
-        above = _Nearest() if at_top else self._nearest(folder.parent)
+        above = _Nearest() if self._is_top(folder) else self._nearest(folder.parent)
         if version.changed and above.config:
             self._note(version.change_notice())
         return above._replace(unapproved=path) if version.changed else above

@@ -4,20 +4,24 @@ import time
 from collections.abc import Mapping
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.response import Response
 from workbench.core.tool import Context
+from workbench.core.worktrees import sibling_work_trees
+from workbench.files.committed import committed_states
 from workbench.files.file_state import UNKNOWN, read_state
-from workbench.journal import turns
+from workbench.journal import turn_files, turns
 from workbench.journal.database import Journal
 from workbench.journal.records import Turn, TurnFile, TurnKind
+from workbench.journal.turn_files import FileVersions
 from workbench.turns import wording
-from workbench.turns.agent_turn import root_key
-from workbench.turns.changes import MAX_PATCHES
-from workbench.turns.committed import committed_states
+from workbench.turns.agent_turn import note_worktree, root_key
 from workbench.turns.grouping import plan
 from workbench.turns.lookup import Lookup
-from workbench.turns.patches import describe
+from workbench.turns.recording import MAX_STORED_PATCHES, describe
+from workbench.turns.repositories import by_work_tree, git_of
 from workbench.turns.retries import status_of
 from workbench.turns.running import run_jobs
 from workbench.turns.timeline import load_turn
@@ -29,14 +33,15 @@ def rerun_turn(context: Context, turn_id: int) -> Response[Turn]:
     earlier = load_turn(context, turn_id).data
     assert earlier
     files = {Path(file.path): file for file in earlier.files}
-    own = context.roots.own
+    own = (*context.roots.own, *sibling_work_trees(context.roots.project))
+    context = replace(context, roots=replace(context.roots, own=own))
     reachable = {p: file for p, file in files.items() if any(map(p.is_relative_to, own))}
     return _run(context, "rerun", reachable)
 
 
 def run_on_changes(context: Context) -> Response[Turn]:
     """Run the hooks on every file that differs from HEAD."""
-    snapshot = take_snapshot(context, {})
+    snapshot = take_snapshot(context, context.roots.own, {})
     heads = snapshot.baseline.heads
     if not (heads and snapshot.baseline.complete):
         message = (
@@ -45,8 +50,12 @@ def run_on_changes(context: Context) -> Response[Turn]:
         )
         raise ToolError(Fault.TOOL_UNAVAILABLE, message)
     paths = sorted(p for p in map(Path, snapshot.marks) if any(str(f) in heads for f in p.parents))
-    before = committed_states(context, heads, paths[:MAX_PATCHES])
-    files = {p: describe(p, "detected", before.get(p, UNKNOWN), read_state(p)) for p in paths}
+    before = dict.fromkeys(paths, UNKNOWN)
+    for top, own in by_work_tree(paths[:MAX_STORED_PATCHES]).items():
+        if top and str(top) in heads:
+            before.update(committed_states(git_of(context, top), heads[str(top)], own))
+    versions = (FileVersions(path, before[path], read_state(path)) for path in paths)
+    files = {f.path: describe(f, "detected") for f in versions if not f.after.is_symlink}
     return _run(context, "changes", files)
 
 
@@ -58,8 +67,9 @@ def _run(context: Context, kind: TurnKind, files: Mapping[Path, TurnFile]) -> Re
     status = status_of(runs, not lookup.unchecked)
     with context.resources.get(Journal).writing() as connection:
         turn = turns.start(connection, root_key(context), None, started, kind)
-        for file in files.values():
-            turns.describe_file(connection, turn, file, UNKNOWN.digest)
+        note_worktree(connection, turn, context.roots.project)
+        for path, file in files.items():
+            turn_files.put(connection, turn, file, FileVersions(path, UNKNOWN, UNKNOWN, "unknown"))
         turns.add_runs(connection, turn, runs)
         turns.finish(connection, turn, status, wording.summarise(runs, len(files)), diagnostics)
     return load_turn(context, turn)

@@ -5,10 +5,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.core.diagnostics import Diagnostic
+from workbench.core.response import Response
 from workbench.core.text import count
 from workbench.core.tool import Context
+from workbench.journal import turns
+from workbench.journal.database import Journal
 from workbench.journal.records import HookRun, TurnStatus
 from workbench.turns import wording
+from workbench.turns.agent_turn import session_root_key
 from workbench.turns.completion_gate import GateVerdict
 
 
@@ -59,3 +63,11 @@ def status_of(runs: Sequence[HookRun], ok: bool) -> TurnStatus:
     if any(run.status != "passed" for run in runs):
         return "failed"
     return "passed" if ok else "unchecked"
+
+
+def is_follow_up(context: Context, session: str | None, prompt: str) -> Response[bool]:
+    """Some hosts hand a follow-up back as a prompt, which must not renew the budget."""
+    with context.resources.get(Journal).reading() as connection:
+        sent = turns.latest_follow_up(connection, session_root_key(context, session), session)
+    # A host may put words of its own first, and cut the end.
+    return Response(sent is not None and sent.partition("\n")[0] in prompt, "")

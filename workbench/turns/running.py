@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from workbench.core import process
+from workbench.core import process, trust
 from workbench.core.diagnostics import ToolError
 from workbench.core.tool import Context, Progress
 from workbench.journal.records import HookRun
@@ -73,11 +73,12 @@ def _run(context: Context, job: HookJob, step: _Step) -> HookRun:
         finished = process.run(
             ["/bin/sh", "-c", "--", command.script],
             cwd=job.folder,
-            env={"PATH": _search_path(job), "PWD": str(job.folder), **command.environment},
+            env={"PATH": _search_path(context, job), "PWD": str(job.folder), **command.environment},
             timeout=timeout,
             cancel=context.cancel,
             merge_stderr=True,
             capture_limit=MAX_OUTPUT_BYTES,
+            dies_with_us=True,
         )
     except ToolError as error:
         output = str(error)
@@ -102,10 +103,15 @@ def _run(context: Context, job: HookJob, step: _Step) -> HookRun:
     )
 
 
-def _search_path(job: HookJob) -> str:
-    """As in npm scripts, a package's own programs come first, then those hoisted above it."""
+def _search_path(context: Context, job: HookJob) -> str:
+    """As in npm scripts, a package's own programs come first, then those hoisted above it.
+
+    Those of a project that was never trusted come last, so that none replaces one of the user's.
+    """
     above = [folder for folder in job.folder.parents if folder.is_relative_to(job.project)]
     folders = dict.fromkeys([job.folder, *above, job.project])
     local = [str(folder / "node_modules/.bin") for folder in folders]
     usable = [each for each in local if os.pathsep not in each and os.path.isdir(each)]
+    if usable and not (context.trust_all or trust.is_trusted(job.folder)):
+        return os.pathsep.join([*os.get_exec_path(), *usable])
     return os.pathsep.join([*usable, *os.get_exec_path()])

@@ -6,7 +6,7 @@ In a git work tree only the files that differ from HEAD are looked at. Elsewhere
 import os
 import stat
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -15,42 +15,44 @@ from workbench.core.cancel import CancelToken
 from workbench.core.diagnostics import ToolError
 from workbench.core.folders import state_prefixes
 from workbench.core.git import Git
+from workbench.core.log import log
 from workbench.core.tool import Context
+from workbench.core.worktrees import repository_of
 from workbench.files.changes import changed_paths, submodules
 from workbench.files.file_state import ABSENT, MAX_FILE_BYTES, read_state, unread_state
+from workbench.files.head_moves import reflog_position
 from workbench.files.stamps import NEVER_EQUAL, lasting_signature, signature_of
 from workbench.files.walk import walk
-from workbench.journal.sessions import Baseline, Mark
+from workbench.journal.sessions import Baseline, FileMark
 
 MAX_ENTRIES = 100_000
-MAX_READ_BYTES = 16 * 1024 * 1024
+MAX_READ_BYTES = 32 * 1024 * 1024
 
 
 class DirtyFiles(NamedTuple):
     baseline: Baseline
-    marks: dict[str, Mark]
+    marks: dict[str, FileMark]
     contents: dict[str, bytes]
     """By digest, for the marks that are new."""
 
-    def changed_since(self, earlier: Mapping[str, Mark]) -> set[Path]:
-        """A file that lost its mark but still exists is clean against HEAD, and so left out."""
-        before = {path: mark.digest for path, mark in earlier.items()}
-        changed = {path for path, mark in self.marks.items() if before.get(path) != mark.digest}
-        gone = (path for path in before.keys() - self.marks.keys() if before[path] != ABSENT.digest)
-        return {Path(p) for p in changed.union(p for p in gone if not os.path.lexists(p))}
 
-
-def take_snapshot(context: Context, earlier: Mapping[str, Mark]) -> DirtyFiles:
+def take_snapshot(
+    context: Context, roots: Sequence[Path], earlier: Mapping[str, FileMark]
+) -> DirtyFiles:
     """Only files whose `stat` differs from their earlier mark are read, the newest first."""
     started_ns = time.time_ns()
-    started, roots = started_ns / 1e9, tuple(map(str, context.roots.own))
     lister = _Lister(context.cancel)
+    complete = True
     try:
-        for root in context.roots.own:
+        for root in roots:
             lister.add(root)
     except _TooLargeError:
-        return DirtyFiles(Baseline(started, lister.heads, roots, complete=False), {}, {})
-    marks = dict.fromkeys(lister.absent, Mark(NEVER_EQUAL, ABSENT.digest))
+        complete = False
+    names = tuple(map(str, roots))
+    baseline = Baseline(started_ns / 1e9, lister.heads, names, complete, reflogs=lister.reflogs)
+    if not complete:
+        return DirtyFiles(baseline, {}, {})
+    marks = dict.fromkeys(lister.absent, FileMark(NEVER_EQUAL, ABSENT.digest))
     contents, room = {}, MAX_READ_BYTES
     skipped = tuple(
         folder for folder in state_prefixes() if not context.roots.cwd.is_relative_to(folder)
@@ -60,20 +62,20 @@ def take_snapshot(context: Context, earlier: Mapping[str, Mark]) -> DirtyFiles:
             continue
         signature = signature_of(status)
         if (mark := earlier.get(path)) and mark.signature == signature:
-            marks[path] = mark
+            marks[path] = mark._replace(mode=mark.mode or status.st_mode)
         elif status.st_size > MAX_FILE_BYTES or (room <= 0 and not _unsettled(mark)):
-            marks[path] = Mark(signature, unread_state(status).digest)
+            marks[path] = FileMark(signature, unread_state(status).digest, status.st_mode)
         else:
             context.cancel.check()
             room -= status.st_size + 1024
-            digest, content = read_state(path)
-            marks[path] = Mark(lasting_signature(status, started_ns), digest)
-            if content is not None and room > 0:
-                contents[digest] = content
-    return DirtyFiles(Baseline(started, lister.heads, roots), marks, contents)
+            state = read_state(path)
+            marks[path] = FileMark(lasting_signature(status, started_ns), state.digest, state.mode)
+            if state.content is not None and room > 0:
+                contents[state.digest] = state.content
+    return DirtyFiles(baseline, marks, contents)
 
 
-def _unsettled(mark: Mark | None) -> bool:
+def _unsettled(mark: FileMark | None) -> bool:
     return mark is not None and mark.signature == NEVER_EQUAL
 
 
@@ -99,6 +101,7 @@ class _CountingToken(CancelToken):
 class _Lister:
     def __init__(self, cancel: CancelToken) -> None:
         self.heads: dict[str, str | None] = {}
+        self.reflogs: dict[str, list[str]] = {}
         self.files: dict[str, os.stat_result] = {}
         self.absent: list[str] = []
         self._cancel = cancel
@@ -115,8 +118,9 @@ class _Lister:
         return self._add_all(folder)
 
     def _add_dirty(self, git: Git, folder: Path) -> None:
+        reflog, head = reflog_position(git), git.commit()
         dirty = changed_paths(git)
-        self.heads[str(git.top)] = git.commit()
+        self.heads[str(git.top)], self.reflogs[str(git.top)] = head, reflog
         for path in {*dirty, *submodules(git)}:
             if not path.is_relative_to(folder):
                 continue
@@ -126,21 +130,32 @@ class _Lister:
             except OSError:
                 self.absent.append(str(path))
                 continue
-            if stat.S_ISREG(status.st_mode):
+            if _is_file_or_link(status):
                 self.files[str(path)] = status
             elif stat.S_ISDIR(status.st_mode) and os.path.exists(path / ".git"):
-                self.add(path)
+                self._add_repositories([path])
+            elif stat.S_ISDIR(status.st_mode):
+                self.absent.append(str(path))
 
     def _add_all(self, folder: Path) -> None:
         listing = walk(folder, cancel=self._entry)
-        inner = {f for f in listing.folders if f != str(folder) and os.path.exists(f"{f}/.git")}
+        inner = [each for each in listing.repositories if each != str(folder)]
         within = tuple(f"{each}/" for each in inner)
         self.files |= {p: s for p, s in listing.files.items() if not p.startswith(within)}
         # The walk cannot list a name that is not UTF-8, but says which it met.
-        for path in listing.unreadable:
+        for path in (*listing.unreadable, *listing.symlinks):
             with suppress(OSError):
-                if not path.startswith(within) and stat.S_ISREG((status := os.lstat(path)).st_mode):
+                if not path.startswith(within) and _is_file_or_link(status := os.lstat(path)):
                     self.files[path] = status
-        for each in inner:
-            if not each.startswith(within):
-                self.add(Path(each))
+        self._add_repositories(Path(each) for each in inner if not each.startswith(within))
+
+    def _add_repositories(self, tops: Iterable[Path]) -> None:
+        for top in tops:
+            if repository_of(top):
+                log("%s skipped: a worktree belongs to the agents that work in it", top)
+            else:
+                self.add(top)
+
+
+def _is_file_or_link(status: os.stat_result) -> bool:
+    return stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)

@@ -4,14 +4,23 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from workbench.core.diagnostics import Diagnostic, Severity
-from workbench.core.rendering import Line, Span, diagnostic_line, print_lines, relative
+from workbench.core.rendering import Line, Role, Span, diagnostic_line, print_lines, relative
 from workbench.core.text import count, printable
-from workbench.journal.records import HookRun
+from workbench.core.tool import Context
+from workbench.journal.records import HookRun, NotKept
 
 # Claude Code takes 10,000 characters, and Codex about 2,500 tokens.
 MAX_REPORT_CHARACTERS = 8000
+MAX_KEPT_CHARACTERS = 32_000
 MAX_RUNS_TOLD = 10
 MAX_COMMAND_CHARACTERS = 300
+
+NOT_KEPT_BECAUSE: dict[NotKept, str] = {
+    "too large": "it was too large to keep",
+    "ignored": "an ignore rule covers it",
+    "unknown": "what it held before the turn was never seen",
+}
+_PATCH_ROLES: dict[str, Role] = {"+": "good", "-": "error", "@": "dim"}
 
 
 def outcome(run: HookRun) -> str:
@@ -48,6 +57,21 @@ def shorten(text: str, limit: int) -> str:
     return f"{text[:half]} [... {len(text) - 2 * half:,} characters left out ...] {text[-half:]}"
 
 
+def joined(reports: Iterable[str | None]) -> str | None:
+    """Several reports within one host's limit. Each has its share."""
+    limit = MAX_REPORT_CHARACTERS
+    parts = [report for report in reports if report]
+    if sum(len(part) + 2 for part in parts) > limit:
+        parts = [shorten(part, max(200, limit // len(parts) - 2)) for part in parts]
+    return shorten("\n\n".join(parts), limit) or None
+
+
+def kept_words(context: Context, text: str | None) -> str | None:
+    """A prompt or an agent's message, as the journal may keep it."""
+    keeps = context.config.journal.keep_prompts
+    return shorten(text, MAX_KEPT_CHARACTERS) if text and keeps else None
+
+
 def report(
     heading: str, runs: Sequence[HookRun], diagnostics: Iterable[Diagnostic], cwd: Path
 ) -> str:
@@ -79,3 +103,9 @@ def run_lines(runs: Iterable[HookRun]) -> Iterator[Line]:
         yield ["  in ", folder, ", from ", config, f", {run.duration_ms:,} ms"]
         if run.output.strip():
             yield run.output.rstrip()
+
+
+def patch_lines(patch: str | None) -> Iterator[Line]:
+    for line in patch.split("\n") if patch else ():
+        role = _PATCH_ROLES.get(line[:1])
+        yield [Span(line, role)] if role else line

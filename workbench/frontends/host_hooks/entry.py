@@ -2,6 +2,8 @@
 
 import sys
 
+MAX_EVENT_BYTES = 64 * 1024 * 1024
+
 USAGE = """\
 Usage: workbench hook begin|accumulate|check [--trust]
 
@@ -9,7 +11,7 @@ Usage: workbench hook begin|accumulate|check [--trust]
   `workbench setup claude|codex|gemini` connects these.
 
   begin       a new prompt: start a turn (UserPromptSubmit, BeforeAgent)
-  accumulate  after a tool: note it, and run onEdit hooks (PostToolUse, AfterTool)
+  accumulate  after a tool: note it, and run onEdit hooks (PostToolUse[Failure], AfterTool)
   check       the agent stops: run onStop hooks, and send it back if they fail (Stop, AfterAgent)
 
   --trust     Run the project's hooks as they stand, untrusted.
@@ -29,10 +31,46 @@ def main(argv: list[str]) -> int:
     if words not in (["begin"], ["accumulate"], ["check"]) or not sys.stdin or sys.stdin.isatty():
         sys.stderr.write(USAGE)
         return 1
-    return _serve(words[0], trust_all="--trust" in argv)
+    try:
+        event = _read_json()
+    except (OSError, ValueError, RecursionError):
+        event = None
+    if not isinstance(event, dict):
+        expected = f"Expected the host's JSON object on stdin, within {MAX_EVENT_BYTES >> 20} MiB."
+        sys.stderr.write(f"workbench hook {words[0]}: {expected}\n")
+        return 1
+    if words == ["accumulate"] and _noted_quickly(event):
+        return 0
+    return _serve(words[0], event, trust_all="--trust" in argv)
 
 
-def _serve(step: str, *, trust_all: bool) -> int:
+def _read_json() -> object:
+    # json, unlike msgspec, takes the half characters that a host's cut output may hold.
+    import json
+
+    payload = sys.stdin.buffer.read(MAX_EVENT_BYTES + 1)
+    return json.loads(payload) if len(payload) <= MAX_EVENT_BYTES else None
+
+
+def _noted_quickly(event: dict[str, object]) -> bool:
+    """Most calls are reads, which need no config, no git and none of the slow imports."""
+    from workbench.frontends.host_hooks import tool_kinds
+    from workbench.journal.quick_call import note_in_open_turn
+
+    tool, response = tool_kinds.text_of(event, "tool_name"), event.get("tool_response")
+    failed = "error" in event or (isinstance(response, dict) and response.get("error"))
+    if failed or event.get("hook_event_name") == "PostToolUseFailure":
+        return False
+    return tool_kinds.cannot_write(tool) and note_in_open_turn(
+        tool_kinds.text_of(event, "session_id"),
+        tool_kinds.text_of(event, "cwd"),
+        tool_kinds.logged_name(tool),
+        tool_kinds.text_of(event.get("tool_input"), *tool_kinds.SUMMARY_KEYS),
+        tool_kinds.duration_of(event),
+    )
+
+
+def _serve(step: str, fields: dict[str, object], *, trust_all: bool) -> int:
     from workbench.core.diagnostics import ToolError
     from workbench.core.wire import encode_line
     from workbench.frontends.host_hooks import events, replies
@@ -41,7 +79,7 @@ def _serve(step: str, *, trust_all: bool) -> int:
     exit_on_signals()
     answer = {"begin": replies.begin, "accumulate": replies.accumulate, "check": replies.check}
     try:
-        event = events.parse_event(sys.stdin.buffer.read(events.MAX_EVENT_BYTES + 1))
+        event = events.read_event(fields)
         with replies.service_for(event, trust_all) as workbench:
             reply = answer[step](workbench, event)
         if reply:

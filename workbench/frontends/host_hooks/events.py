@@ -1,82 +1,85 @@
 """Reading a host's event. Keys that we do not know are ignored: hosts keep adding them."""
 
-import json
 import os
 import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.text import printable
+from workbench.core.untyped_data import table
+from workbench.frontends.host_hooks import tool_kinds
+from workbench.frontends.host_hooks.outcomes import ToolOutcome, outcome_of
+from workbench.frontends.host_hooks.tool_kinds import text_of
 
-MAX_EVENT_BYTES = 64 * 1024 * 1024
-
-_EDIT_TOOLS = ("edit", "write", "multiedit", "notebookedit", "write_file", "replace")
-_PATH_KEYS = ("file_path", "notebook_path", "path")
-_SUMMARY_KEYS = ("command", "pattern", "query", "url", "description")
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$", re.M)
+_PATCHED_FILE = re.compile(
+    r"^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)[ \t\r]*$", re.MULTILINE
+)
 
 
 class HostEvent(NamedTuple):
     name: str
+    host: str | None
     session: str | None
     cwd: Path
     prompt: str
+    message: str
+    """The agent's last, at a stop."""
+    background: bool
+    """A command goes on running, or the end of one is what prompts the agent."""
     tool: str
     """Empty unless the event follows a tool call."""
     summary: str
-    succeeded: bool
+    outcome: ToolOutcome
     duration_ms: int
     edited: list[Path]
 
 
-def parse_event(payload: bytes) -> HostEvent:
-    try:
-        # json, unlike msgspec, takes the half characters that a host's cut output may hold.
-        event = json.loads(payload) if len(payload) <= MAX_EVENT_BYTES else None
-    except (ValueError, RecursionError):
-        event = None
-    if not isinstance(event, dict):
-        message = f"Expected the host's JSON object on stdin, within {MAX_EVENT_BYTES >> 20} MiB."
-        raise ToolError(Fault.INVALID_REQUEST, message)
-    name, tool = _text(event, "hook_event_name"), _text(event, "tool_name")
-    cwd = Path(os.path.abspath(_text(event, "cwd")))
-    arguments, outcome = event.get("tool_input"), event.get("tool_response")
-    failed = name == "PostToolUseFailure" or (isinstance(outcome, dict) and outcome.get("error"))
-    paths = _edited_paths(tool, arguments)
-    duration = event.get("duration_ms")
+def read_event(event: dict[str, Any]) -> HostEvent:
+    tool, cwd = text_of(event, "tool_name"), Path(os.path.abspath(text_of(event, "cwd")))
+    outcome = outcome_of(event)
+    paths = _edited_paths(tool, event)
     return HostEvent(
-        name=name,
-        session=printable(_text(event, "session_id")[:1000]) or None,
+        name=text_of(event, "hook_event_name"),
+        host=_host(event),
+        session=printable(text_of(event, "session_id")[:1000]) or None,
         cwd=cwd,
-        prompt=_text(event, "prompt"),
+        prompt=text_of(event, "prompt"),
+        message=text_of(event, "last_assistant_message", "prompt_response"),
+        background=_concerns_background(event),
         tool=printable(tool[:200]),
-        summary=", ".join(paths) or _text(arguments, *_SUMMARY_KEYS, *_PATH_KEYS),
-        succeeded=not failed,
-        duration_ms=round(duration)
-        if isinstance(duration, int | float) and 0 < duration < 1e12
-        else 0,
-        edited=[] if failed else [cwd / path for path in paths],
+        summary=", ".join(paths) or text_of(event.get("tool_input"), *tool_kinds.SUMMARY_KEYS),
+        outcome=outcome,
+        duration_ms=tool_kinds.duration_of(event),
+        edited=[cwd / path for path in paths] if outcome.ok else [],
     )
 
 
-def _edited_paths(tool: str, arguments: object) -> list[str]:
-    if tool.lower() in _EDIT_TOOLS and (path := _text(arguments, *_PATH_KEYS)):
-        return [path]
+def _host(event: dict[str, Any]) -> str | None:
+    if event.get("hook_event_name") in ("BeforeAgent", "AfterTool", "AfterAgent"):
+        return "gemini"
+    if "turn_id" in event:
+        return "codex"
+    return "claude" if "prompt_id" in event or "CLAUDE_PROJECT_DIR" in os.environ else None
+
+
+def _concerns_background(event: dict[str, Any]) -> bool:
+    """Claude Code lists its running tasks at a stop, so its tool calls need not tell them."""
+    is_notification = text_of(event, "prompt").lstrip().startswith("<task-notification>")
+    is_not_typed = text_of(event, "source") not in ("", "user", "sdk")
+    started = table(event.get("tool_input")).get("is_background")
+    return bool(is_notification or is_not_typed or started or event.get("background_tasks"))
+
+
+def _edited_paths(tool: str, event: dict[str, Any]) -> list[str]:
+    arguments = event.get("tool_input")
+    if tool.lower() in tool_kinds.EDIT_TOOLS:
+        # Gemini CLI takes a bare file name, looks for the file, and says where it was.
+        found = text_of(table(event.get("tool_response"), "returnDisplay"), "filePath")
+        path = found or text_of(arguments, *tool_kinds.PATH_KEYS)
+        return [path] if path else []
     if tool != "apply_patch":
         return []
     patch = (
-        arguments if isinstance(arguments, str) else _text(arguments, "command", "input", "patch")
+        arguments if isinstance(arguments, str) else text_of(arguments, "command", "input", "patch")
     )
     return list(dict.fromkeys(_PATCHED_FILE.findall(patch)))
-
-
-def _text(table: Any, *keys: str) -> str:
-    """The first of these keys that holds text, or a command as a list of words."""
-    for key in keys if isinstance(table, dict) else ():
-        value = table.get(key)
-        if isinstance(value, list) and key == "command":
-            return "\n".join(map(str, value))
-        if isinstance(value, str) and value:
-            return value
-    return ""

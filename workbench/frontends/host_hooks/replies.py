@@ -2,33 +2,33 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from workbench.core.diagnostics import Diagnostic, Fault
-from workbench.core.roots import canonical
+from workbench.core.roots import canonical, project_work_tree
+from workbench.core.worktrees import sibling_holding
+from workbench.frontends.host_hooks import tool_kinds
 from workbench.frontends.host_hooks.events import HostEvent
 from workbench.journal.records import HookRun
 from workbench.service.workbench import Workbench
 from workbench.turns import wording
-from workbench.turns.host_calls import is_follow_up, note_host_call
 from workbench.turns.lookup import project_of
 
 Reply = dict[str, Any]
 
 _PROJECT_VARIABLES = ("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR")
-_OWN_TOOLS = ("mcp__workbench__", "mcp_workbench_", "workbench__")
-"""Our MCP server has put these in the journal already."""
 _FOR_THE_MODEL = ("SYNTAX_ERROR", "HOOK_FAILED", "HOOK_TIMEOUT")
-# An agent also writes plans and scratch files, which are no business of the project's.
-_NOT_OURS = (Fault.PATH_OUTSIDE_ROOTS, Fault.PATH_NOT_FOUND)
 
 
 def service_for(event: HostEvent, trust_all: bool) -> Workbench:
-    """`cwd` follows the agent's `cd`, but its turn has to stay with one project."""
+    """`cwd` follows the agent's `cd`, but its turn stays with the project or a worktree of it."""
     named = [os.environ.get(variable, "") for variable in _PROJECT_VARIABLES]
     folders = [canonical(each, Path()) for each in (*named, str(event.cwd)) if os.path.isdir(each)]
     roots = [project_of(folder) for folder in folders or [Path.cwd()]]
+    if folders and (tree := sibling_holding(roots[0], folders[-1])):
+        roots = [tree, *(root for root in roots if root != roots[0])]
     home = roots[0]
     others = [r for r in roots if not r.is_relative_to(home) or os.path.exists(r / ".git")]
     inside = folders and folders[-1].is_relative_to(home)
@@ -36,38 +36,53 @@ def service_for(event: HostEvent, trust_all: bool) -> Workbench:
 
 
 def begin(workbench: Workbench, event: HostEvent) -> Reply:
-    if workbench.perform(lambda context: is_follow_up(context, event.session, event.prompt)).data:
+    from workbench.turns.retries import is_follow_up
+
+    asking = partial(is_follow_up, session=event.session, prompt=event.prompt)
+    if workbench.perform(asking, despite_config=True).data:
         return {}
-    return _tell_user(
-        workbench, workbench.call("turn_begin", {"session": event.session}).diagnostics
-    )
+    arguments = {"session": event.session, "prompt": event.prompt, "host": event.host}
+    begun = workbench.call("turn_begin", arguments | {"background": event.background})
+    return _tell_user(workbench, begun.diagnostics)
 
 
 def accumulate(workbench: Workbench, event: HostEvent) -> Reply:
-    name = "" if event.tool.startswith(_OWN_TOOLS) else event.tool
-    noted = workbench.perform(
-        lambda context: note_host_call(
-            context, event.session, name, event.summary, event.succeeded, event.duration_ms
-        )
-    )
+    names_its_files = event.edited and all(map(os.path.lexists, event.edited))
+    use = {
+        "session": event.session,
+        "name": tool_kinds.logged_name(event.tool),
+        "summary": event.summary,
+        "ok": event.outcome.ok,
+        "output": event.outcome.output,
+        "durationMs": event.duration_ms,
+        "mayWrite": not (names_its_files or tool_kinds.cannot_write(event.tool)),
+        "background": event.background,
+    }
+    noted = workbench.call("tool_used", use)
     responses = [
         workbench.call("file_edited", {"path": str(path), "session": event.session})
         for path in event.edited
     ]
     notes = [d for response in responses or [noted] for d in response.diagnostics]
-    reply = _tell_user(workbench, (d for d in notes if d.code not in _FOR_THE_MODEL + _NOT_OURS))
-    if feedback := [r.data.feedback for r in responses if r.data and r.data.feedback]:
-        share = max(200, wording.MAX_REPORT_CHARACTERS // len(feedback) - 2)
-        text = "\n\n".join(wording.shorten(each, share) for each in feedback)
+    reply = _tell_user(workbench, filter(_is_news_for_user, notes))
+    if feedback := wording.joined(each.data.feedback for each in responses if each.data):
         reply["hookSpecificOutput"] = {
             "hookEventName": event.name or "PostToolUse",
-            "additionalContext": wording.shorten(text, wording.MAX_REPORT_CHARACTERS),
+            "additionalContext": feedback,
         }
     return reply
 
 
+def _is_news_for_user(note: Diagnostic) -> bool:
+    """A scratch file outside every project is not worth an interruption. The stop names it."""
+    if note.code == Fault.PATH_OUTSIDE_ROOTS:
+        return note.path is not None and project_work_tree(Path(note.path).parent) is not None
+    return note.code not in (*_FOR_THE_MODEL, Fault.PATH_NOT_FOUND)
+
+
 def check(workbench: Workbench, event: HostEvent) -> Reply:
-    response = workbench.call("turn_end", {"session": event.session})
+    arguments = {"session": event.session, "message": event.message, "background": event.background}
+    response = workbench.call("turn_end", arguments)
     if response.data and response.data.follow_up:
         notes = (d for d in response.diagnostics if d.is_fault or d.severity == "warning")
         decision = "deny" if event.name == "AfterAgent" else "block"

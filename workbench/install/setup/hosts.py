@@ -28,19 +28,18 @@ class Host(NamedTuple):
 
 
 # With no matcher, so that the journal has the host's own tool calls too.
-_TURN_HOOKS = Hooks(
-    (
-        HookEvent("UserPromptSubmit", "begin", BEGIN_SECONDS),
-        HookEvent("PostToolUse", "accumulate", EDIT_SECONDS),
-        HookEvent("Stop", "check", LONG_SECONDS),
-    )
+_TURN_EVENTS = (
+    HookEvent("UserPromptSubmit", "begin", BEGIN_SECONDS),
+    HookEvent("PostToolUse", "accumulate", EDIT_SECONDS),
+    HookEvent("Stop", "check", LONG_SECONDS),
 )
+_FAILED_TOOL = HookEvent("PostToolUseFailure", "accumulate", EDIT_SECONDS)
 
 CLAUDE = Host(
     "claude",
     "Claude Code",
     {
-        ".claude/settings.json": (_TURN_HOOKS,),
+        ".claude/settings.json": (Hooks((*_TURN_EVENTS, _FAILED_TOOL)),),
         ".mcp.json": (JsonServer({"type": "stdio", "alwaysLoad": True}),),
     },
     "trust the folder and approve the workbench server when it asks",
@@ -57,7 +56,7 @@ CODEX = Host(
     "codex",
     "Codex",
     {
-        ".codex/hooks.json": (_TURN_HOOKS,),
+        ".codex/hooks.json": (Hooks(_TURN_EVENTS),),
         ".codex/config.toml": (
             TomlServer(
                 {

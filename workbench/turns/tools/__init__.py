@@ -1,1 +1,1 @@
-"""The four tools that a host calls on its agent's behalf."""
+"""The tools that a host calls on its agent's behalf."""

@@ -1,22 +1,22 @@
 """`file_edited`: claim a file for the turn, check its syntax and run its onEdit hooks."""
 
-import sqlite3
-from pathlib import Path
 from typing import Annotated
 
 from msgspec import Meta
 
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.response import Record, Response
+from workbench.core.roots import canonical
 from workbench.core.tool import Context, Tool
-from workbench.files.file_state import ABSENT, FileState, read_state
-from workbench.journal import sessions, turns
+from workbench.files.file_state import read_state
+from workbench.journal import turns
 from workbench.journal.records import HookRun
 from workbench.turns import wording
-from workbench.turns.agent_turn import AgentTurn, SessionParams, open_turn
+from workbench.turns.agent_turn import SessionParams, open_turn
 from workbench.turns.grouping import plan
 from workbench.turns.lookup import Lookup
-from workbench.turns.patches import describe
+from workbench.turns.outside_edits import note_outside_edit
+from workbench.turns.reporting import follow_into_worktree, report, versions_in_turn
 from workbench.turns.running import run_jobs
 from workbench.turns.syntax import introduced_errors
 
@@ -33,18 +33,26 @@ class Edited(Record):
 
 
 def _edited(context: Context, params: EditParams) -> Response[Edited]:
-    scope = context.roots.resolve(params.path, own_only=True, must_exist=False)
-    path = scope.path
-    if scope.is_folder:
-        raise ToolError(Fault.INVALID_ARGUMENT, f"{path} is a folder. Name the edited file.")
+    path = canonical(params.path, context.roots.cwd)
     turn = open_turn(context, params.session)
+    follow_into_worktree(turn, path)
+    if turn.root_of(path) is None:
+        note_outside_edit(turn, path)
+    context = turn.context
+    if context.roots.resolve(path, own_only=True, must_exist=False).is_folder:
+        raise ToolError(Fault.INVALID_ARGUMENT, f"{path} is a folder. Name the edited file.")
     now = read_state(path)
-    before = _claim(turn, path, now)
-    syntax = introduced_errors(context, path, before.content, now.content)
+    file, was_in_turn = versions_in_turn(turn, path, now)
+    if now.is_absent and file.before.is_absent and not was_in_turn:
+        context.roots.resolve(path)
+    report(turn, [file])
+    syntax = introduced_errors(context, path, file.before.content, now.content)
     lookup = Lookup(context)
-    runs = list(run_jobs(context, plan(lookup, "onEdit", [] if now == ABSENT else [path])))
+    runs = list(run_jobs(context, plan(lookup, "onEdit", [] if now.is_absent else [path])))
     if runs:
         turn.record(lambda connection: turns.add_runs(connection, turn.id, runs))
+        if not (rewritten := read_state(path)).same_as(now):
+            report(turn, [versions_in_turn(turn, path, rewritten)[0]])
     spoken = [run for run in runs if run.status != "passed" or run.output.strip()]
     feedback = wording.report("", spoken, syntax, context.roots.cwd)
     return Response(
@@ -53,27 +61,6 @@ def _edited(context: Context, params: EditParams) -> Response[Edited]:
         [*lookup.diagnostics, *syntax, *wording.failures(runs, "warning"), *turn.notes],
         commands=[run.command for run in runs],
     )
-
-
-def _claim(turn: AgentTurn, path: Path, now: FileState) -> FileState:
-    """Add the file to the turn, and give what it held at the baseline."""
-    turn.ensure_baseline()
-    before = turn.earlier_states([path], just_edited=now)[path]
-    if before == now == ABSENT:
-        with turn.journal.reading() as connection:
-            if path not in turns.reported_files(connection, turn.id):
-                turn.context.roots.resolve(path)
-    file = describe(path, "reported", before, now)
-
-    def write(connection: sqlite3.Connection) -> None:
-        # Another process may have ended the turn meanwhile.
-        still_open = turns.find_open(connection, turn.root, turn.name)
-        turn.id = still_open.id if still_open else turns.start(connection, turn.root, turn.name)
-        turns.report_file(connection, turn.id, file, now.digest)
-        sessions.set_baseline_file(connection, turn.session.id, path, *before)
-
-    turn.record(write)
-    return before
 
 
 FILE_EDITED = Tool(
@@ -87,4 +74,5 @@ FILE_EDITED = Tool(
     lane="ordered",
     read_only=False,
     for_model=False,
+    despite_config=True,
 )

@@ -2,51 +2,91 @@
 
 import sqlite3
 import time
+from typing import Annotated
+
+from msgspec import Meta
 
 from workbench.core.response import Record, Response
 from workbench.core.tool import Context, Tool
-from workbench.journal import sessions, turns
+from workbench.journal import sessions, turn_files, turns
 from workbench.journal.calls import IDLE_SECONDS
-from workbench.turns.agent_turn import SessionParams, open_turn
-from workbench.turns.changes import find_changes, record_files
+from workbench.turns.agent_turn import AgentTurn, SessionParams, note_worktree, open_turn
+from workbench.turns.changes import find_changes
+from workbench.turns.tree_snapshot import DirtyFiles, take_snapshot
+from workbench.turns.wording import kept_words
+
+
+class BeginParams(SessionParams, kw_only=True):
+    prompt: Annotated[str, Meta(description="What the user asked.")] | None = None
+    host: Annotated[str, Meta(max_length=100, description="The agent's program.")] | None = None
+    background: Annotated[
+        bool, Meta(description="A background command prompted this: count from the last stop.")
+    ] = False
 
 
 class Begun(Record):
     turn: int
 
 
-def _begin(context: Context, params: SessionParams) -> Response[Begun]:
+def _begin(context: Context, params: BeginParams) -> Response[Begun]:
     turn = open_turn(context, params.session, prompt=True)
-    # Hosts send no stop when the user interrupts, so that turn's edits are checked with this one.
-    interrupted = turn.found
-    recent = interrupted is not None and time.time() - interrupted.active < IDLE_SECONDS
-    changes = find_changes(turn, detect=recent)
-    if interrupted:
-        record_files(turn, changes)
+    if turn.found:
+        snapshot: DirtyFiles | None = _close_interrupted(turn, context)
+    elif turn.has_baseline and (params.background or turn.baseline.background):
+        snapshot = None
+    else:
+        with turn.journal.reading() as connection:
+            marks = sessions.marks(connection, turn.session.id)
+        snapshot = take_snapshot(context, context.roots.own, marks)
 
     def restart(connection: sqlite3.Connection) -> None:
         sessions.set_retries(connection, turn.session.id, 0)
-        sessions.set_baseline(connection, turn.session.id, *changes.snapshot)
-        if interrupted:
-            unchecked = [*changes.files, *turns.reported_files(connection, turn.id)]
-            pending = dict.fromkeys(unchecked) | changes.pending
-            sessions.set_pending(connection, turn.session.id, pending)
-            turns.finish(connection, turn.id, "interrupted", "A new turn began before this ended")
-            turn.id = turns.start(connection, turn.root, turn.name)
+        if snapshot:
+            sessions.set_baseline(connection, turn.session.id, *snapshot)
+        else:
+            sessions.amend_baseline(connection, turn.session.id, background=False)
+        prompt = kept_words(context, params.prompt)
+        turns.describe(connection, turn.id, request=turn.id, retry=0, prompt=prompt)
+        if params.host:
+            turns.describe(connection, turn.id, host=params.host)
 
     turn.record(restart)
     return Response(Begun(turn.id), f"Turn {turn.id} began", turn.notes)
+
+
+def _close_interrupted(turn: AgentTurn, context: Context) -> DirtyFiles:
+    """Hosts send no stop when the user interrupts, so that turn's edits are checked with this."""
+    assert turn.found
+    changes = find_changes(turn, detect=time.time() - turn.found.active < IDLE_SECONDS)
+
+    def write(connection: sqlite3.Connection) -> None:
+        unchecked = [*changes.files, *turn_files.reported(connection, turn.id)]
+        sessions.set_pending(
+            connection, turn.session.id, dict.fromkeys(unchecked) | changes.pending
+        )
+        notes = [*turns.notes_of(connection, turn.id), *changes.unchecked]
+        turns.finish(
+            connection, turn.id, "interrupted", "A new turn began before this ended", notes
+        )
+        turn.id = turns.start(connection, turn.root, turn.name)
+        note_worktree(connection, turn.id, context.roots.project)
+        for note in notes:
+            turns.add_note(connection, turn.id, note)
+
+    turn.record(write)
+    return changes.snapshot
 
 
 TURN_BEGIN = Tool(
     name="turn_begin",
     description="Start a turn when the user sends a prompt, but not for a follow-up. Files that "
     "change from now on belong to it, and the retry budget is reset.",
-    params=SessionParams,
+    params=BeginParams,
     result=Begun,
     run=_begin,
     render=lambda result: (),
     lane="ordered",
     read_only=False,
     for_model=False,
+    despite_config=True,
 )

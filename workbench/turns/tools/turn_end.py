@@ -1,27 +1,34 @@
-"""`turn_end`: run the onStop hooks and the completion gate on the turn's files."""
+"""`turn_end`: run the onStop hooks, the completion gate and the audit on the turn's files."""
 
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Annotated
 
-import msgspec
+from msgspec import Meta
+from msgspec.structs import replace
 
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.rendering import Line, Span
 from workbench.core.response import Record, Response
 from workbench.core.tool import Context, Tool
-from workbench.files.file_state import ABSENT
-from workbench.journal import sessions, turns
-from workbench.journal.records import HookRun
+from workbench.journal import sessions, turn_files, turns
+from workbench.journal.database import DamagedJournalError
+from workbench.journal.records import AuditFinding, HookRun, TurnStatus
 from workbench.turns import wording
 from workbench.turns.agent_turn import AgentTurn, SessionParams, open_turn
-from workbench.turns.changes import TurnChanges, find_changes, record_files
-from workbench.turns.completion_gate import consult_gate
-from workbench.turns.grouping import plan
-from workbench.turns.lookup import Lookup
+from workbench.turns.changes import TurnChanges, find_changes
+from workbench.turns.outside_edits import is_in_a_project, unvisited_worktrees
 from workbench.turns.retries import Decision, decide, status_of
-from workbench.turns.running import run_jobs
-from workbench.turns.tree_snapshot import DirtyFiles, take_snapshot
+from workbench.turns.stop_checks import audit, judge_by_gate, turns_of_prompt
+from workbench.turns.stop_hooks import StopHooks
+
+
+class EndParams(SessionParams, kw_only=True):
+    message: Annotated[str, Meta(description="The agent's last message.")] | None = None
+    background: Annotated[
+        bool, Meta(description="Commands are still running: their writes count for the next turn.")
+    ] = False
 
 
 class Ended(Record):
@@ -31,84 +38,109 @@ class Ended(Record):
     runs: list[HookRun]
     follow_up: str | None
     """What to send the agent back with. None also for a failure whose retries are spent."""
+    findings: list[AuditFinding]
 
 
-def _end(context: Context, params: SessionParams) -> Response[Ended]:
-    turn = open_turn(context, params.session)
-    changes = find_changes(turn)
-    digests = record_files(turn, changes)
-    waived = {path for path, digest in changes.pending.items() if digest == digests[path]}
+def _end(context: Context, params: EndParams) -> Response[Ended]:
+    try:
+        turn = open_turn(context, params.session)
+        changes = find_changes(turn)
+    except DamagedJournalError:
+        turn = open_turn(context, params.session)
+        changes = find_changes(turn)
+    hooks = StopHooks(turn, changes)
+    hooks.run()
+    prompt_turns = turns_of_prompt(turn)
+    since = prompt_turns[0].started if prompt_turns else turn.baseline.taken
+    gate = judge_by_gate(turn, hooks.files, hooks.rewritten, since)
+    audited = audit(turn, prompt_turns)
 
-    lookup = Lookup(context)
-    runs = []
-    for run in run_jobs(context, plan(lookup, "onStop", changes.files), apart=waived):
-        runs.append(run)
-        turn.record(lambda connection: turns.add_runs(connection, turn.id, runs[-1:]))
-
-    # What the hooks left is the next baseline, so a formatter's rewrite starts no loop.
-    snapshot, rewritten = changes.snapshot, set[Path]()
-    if runs:
-        snapshot = take_snapshot(context, snapshot.marks)
-        snapshot.contents.update(changes.snapshot.contents)
-        before_hooks, digests = digests, record_files(turn, changes, digests)
-        rewritten = snapshot.changed_since(changes.snapshot.marks)
-        rewritten |= {path for path in digests if digests[path] != before_hooks[path]}
-    gate = consult_gate(context, list(changes.files), sorted(rewritten))
-
-    decision = decide(context, turn.session.retries, runs, gate, digests, waived)
-    decision.pending.update(dict.fromkeys(lookup.unchecked - decision.pending.keys()))
+    states = changes.files | hooks.now.files
+    digests = {path: states[path].digest for path in hooks.files}
+    decision = decide(turn.context, turn.session.retries, hooks.runs, gate, digests, hooks.waived)
+    for path in (*hooks.lookup.unchecked, *hooks.unchecked):
+        decision.pending.setdefault(path)
     ended = Ended(
         turn.id,
-        [str(path) for path, digest in digests.items() if digest != ABSENT.digest],
-        [str(path) for path, digest in digests.items() if digest == ABSENT.digest],
-        runs,
-        decision.follow_up,
+        [str(path) for path in hooks.files if not states[path].is_absent],
+        [str(path) for path in hooks.files if states[path].is_absent],
+        hooks.runs,
+        wording.joined([decision.follow_up, audited.follow_up]),
+        audited.findings,
     )
-    failures = [*wording.failures(runs, "error"), *gate.diagnostics, *decision.diagnostics]
-    summary = wording.summarise(runs, len(digests))
+    unchecked, remarks = _unchecked_edits(turn, changes)
+    failures = [*wording.failures(hooks.runs, "error"), *gate.diagnostics, *decision.diagnostics]
+    # A config whose trusted content stays in force has loosened nothing, even if it is unreadable.
+    told = {note.path for note in hooks.lookup.diagnostics}
+    audit_notes = [*audited.warnings, *(note for note in audited.gaps if note.path not in told)]
+    summary = wording.summarise(hooks.runs, len(hooks.files))
     response = Response(
         ended,
         f"{summary}; the completion gate failed" if gate.failed else summary,
-        [*lookup.diagnostics, *failures, *changes.diagnostics],
-        commands=[run.command for run in runs],
+        [*hooks.lookup.diagnostics, *failures, *audit_notes, *unchecked, *remarks],
+        commands=[run.command for run in hooks.runs],
     )
-    if not _close(turn, changes, snapshot, decision, response, bool(gate.failed)):
+    is_whole = response.ok and not (unchecked or gate.unchecked or hooks.lookup.unchecked)
+    status = status_of(hooks.runs, is_whole and _saw_start(turn))
+    if gate.failed or audited.follow_up:
+        status = "failed"
+    if not _close(turn, params, changes, hooks.now, decision, response, status):
         # A retry that cannot be counted could repeat for ever.
         ended.follow_up = None
     response.diagnostics += _journal_notes(turn)
     return response
 
 
+def _unchecked_edits(
+    turn: AgentTurn, changes: TurnChanges
+) -> tuple[list[Diagnostic], list[Diagnostic]]:
+    """The agent's work that was not checked, and what may be none of that, as a scratch file."""
+    with turn.journal.reading() as connection:
+        notes = turns.notes_of(connection, turn.id)
+    scratch = [note for note in notes if note.path and not is_in_a_project(Path(note.path))]
+    unchecked = [note for note in (*notes, *changes.unchecked) if note not in scratch]
+    return unchecked, [*scratch, *unvisited_worktrees(turn)]
+
+
+def _saw_start(turn: AgentTurn) -> bool:
+    """After a lost journal, git still knows what is uncommitted. Without git, nothing does."""
+    return not turn.baseline.lost or bool(turn.baseline.heads)
+
+
 def _close(
     turn: AgentTurn,
-    changes: TurnChanges,
-    snapshot: DirtyFiles,
+    params: EndParams,
+    first: TurnChanges,
+    last: TurnChanges,
     decision: Decision,
     response: Response[Ended],
-    gate_failed: bool,
+    status: TurnStatus,
 ) -> bool:
-    assert response.data
-    status = "failed" if gate_failed else status_of(response.data.runs, response.ok)
+    ended = response.data
+    assert ended
+    background = params.background or turn.baseline.background
+    baseline = replace(last.snapshot.baseline, background=background)
 
     def write(connection: sqlite3.Connection) -> None:
         # An edit that another process reported while the hooks ran has not been checked.
-        reported = turns.reported_files(connection, turn.id)
-        late = [path for path, when in reported.items() if changes.reported.get(path) != when]
-        sessions.set_pending(connection, turn.session.id, decision.pending | dict.fromkeys(late))
-        sessions.set_retries(connection, turn.session.id, decision.retries)
-        sessions.set_baseline(connection, turn.session.id, *snapshot)
-        turns.finish(
-            connection, turn.id, status, response.summary, response.diagnostics, decision.follow_up
-        )
+        reported = turn_files.reported(connection, turn.id)
+        late = [path for path, when in reported.items() if first.reported.get(path) != when]
+        session, diagnostics = turn.session.id, [*response.diagnostics, *turn.notes]
+        sessions.set_pending(connection, session, decision.pending | dict.fromkeys(late))
+        sessions.set_retries(connection, session, decision.retries)
+        sessions.set_baseline(connection, session, baseline, *last.snapshot[1:])
+        message = wording.kept_words(turn.context, params.message)
+        turns.describe(connection, turn.id, message=message, findings=ended.findings)
+        turns.finish(connection, turn.id, status, response.summary, diagnostics, ended.follow_up)
 
     return turn.record(write)
 
 
 def _journal_notes(turn: AgentTurn) -> list[Diagnostic]:
     """With no journal and no memory of the turn, "nothing changed" would be a guess."""
-    if turn.session.baseline:
+    if turn.has_baseline:
         return turn.notes
-    return [msgspec.structs.replace(note, severity="error") for note in turn.notes]
+    return [replace(note, severity="error") for note in turn.notes]
 
 
 def _render(result: Ended) -> Iterator[Line]:
@@ -122,11 +154,12 @@ TURN_END = Tool(
     name="turn_end",
     description="End the turn: run the onStop hooks on every file that it changed. Send a "
     "`followUp` to the agent, and call this again when it stops.",
-    params=SessionParams,
+    params=EndParams,
     result=Ended,
     run=_end,
     render=_render,
     lane="ordered",
     read_only=False,
     for_model=False,
+    despite_config=True,
 )

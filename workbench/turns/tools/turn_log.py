@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from workbench.core.paging import DEFAULT_RESULTS, MaxResults, Offset, rest_hint
 from workbench.core.rendering import Line, Span
 from workbench.core.response import Record, Response
-from workbench.core.text import count
+from workbench.core.text import around, count
 from workbench.core.tool import Context, Tool
 from workbench.journal import history
 from workbench.journal.database import Journal
@@ -50,19 +50,30 @@ def _log(context: Context, params: LogParams) -> Response[TurnLog]:
 def _render(result: TurnLog) -> Iterator[Line]:
     for turn in result.turns:
         when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(turn.started))
-        facts = filter(None, (turn.status, when, turn.session, count(turn.call_count, "tool call")))
+        calls = count(turn.call_count, "tool call")
+        facts = filter(None, (turn.status, when, turn.host, turn.session, turn.worktree, calls))
         yield [Span(f"Turn {turn.id}", "name"), ": ", ", ".join(facts)]
+        if turn.prompt and not turn.retry:
+            yield f"  asked: {_first_line(turn.prompt)}"
         for file in turn.files:
             yield [f"  {file.change} ", Span(file.path, "path")]
         for run in turn.runs:
             command = wording.shorten(run.command, wording.MAX_COMMAND_CHARACTERS)
             yield f"  {run.hook} {wording.outcome(run)}: {command}"
+        for finding in turn.findings:
+            yield f"  {finding.code}: {finding.message}"
+        if turn.message:
+            yield f"  said: {_first_line(turn.message)}"
+
+
+def _first_line(text: str) -> str:
+    return around(text.strip().partition("\n")[0], 1)
 
 
 TURN_LOG = Tool(
     name="turn_log",
-    description="This project's turns, newest first, with their tool calls, files, patches and "
-    "hook runs. Without `session`, those of every session.",
+    description="This project's turns, newest first, with their prompts, tool calls, files, "
+    "patches, hook runs and audit findings. Without `session`, those of every session.",
     params=LogParams,
     result=TurnLog,
     run=_log,

@@ -1,0 +1,48 @@
+"""What the hosts' own tools do. This module imports nothing, for the sake of start-up."""
+
+EDIT_TOOLS = ("edit", "write", "multiedit", "notebookedit", "write_file", "replace")
+PATH_KEYS = ("file_path", "notebook_path", "path")
+SUMMARY_KEYS = ("command", "pattern", "query", "url", "description", *PATH_KEYS)
+
+_OWN_PREFIXES = ("mcp__workbench__", "mcp_workbench_", "workbench__")
+_OWN_READING_TOOLS = (
+    *("def", "callers", "callees", "references", "implementations", "outline", "symbols", "map"),
+    *("impact", "status", "ast_grep", "ripgrep", "evidence", "audit"),
+)
+_READING_TOOLS = (
+    *("read", "grep", "glob", "ls", "notebookread", "webfetch", "websearch", "toolsearch"),
+    *("todowrite", "askuserquestion", "taskcreate", "taskupdate", "tasklist", "taskget"),
+    *("read_file", "read_many_files", "list_directory", "search_file_content", "grep_search"),
+    *("web_fetch", "google_web_search", "write_todos", "view_image", "update_plan"),
+)
+
+
+def logged_name(tool: str) -> str:
+    """Empty for one of our own tools, which the MCP server has put in the journal already."""
+    return "" if tool.startswith(_OWN_PREFIXES) else tool
+
+
+def cannot_write(tool: str) -> bool:
+    """A tool that we do not know may write."""
+    for prefix in _OWN_PREFIXES:
+        if tool.startswith(prefix):
+            return tool.removeprefix(prefix) in _OWN_READING_TOOLS
+    return tool.lower() in _READING_TOOLS
+
+
+def text_of(table: object, *keys: str) -> str:
+    """The first of these keys that holds text, or a command as a list of words."""
+    if not isinstance(table, dict):
+        return ""
+    for key in keys:
+        value = table.get(key)
+        if isinstance(value, list) and key == "command":
+            return "\n".join(map(str, value))
+        if isinstance(value, str) and value:
+            return value
+    return ""
+
+
+def duration_of(event: dict[str, object]) -> int:
+    duration = event.get("duration_ms")
+    return round(duration) if isinstance(duration, int | float) and 0 < duration < 1e12 else 0

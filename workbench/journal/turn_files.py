@@ -1,0 +1,161 @@
+"""A turn's files: what each held before and after, and whose tool event showed it."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from workbench.files.file_state import UNKNOWN, FileState
+from workbench.journal.database import stored
+from workbench.journal.records import NotKept, TurnFile
+
+
+class FileVersions(NamedTuple):
+    path: Path
+    before: FileState
+    after: FileState
+    not_kept: NotKept | None = None
+
+    @property
+    def is_changed(self) -> bool:
+        return not self.before.same_as(self.after)
+
+
+class Sighting(NamedTuple):
+    turn: int
+    state: FileState
+    seen: float
+
+
+def put(connection: sqlite3.Connection, turn: int, file: TurnFile, versions: FileVersions) -> None:
+    """A mark of review lasts until the file changes."""
+    path, before, after, not_kept = versions
+    connection.execute(
+        "INSERT INTO turn_files (turn, path, origin, change) VALUES (?, ?, ?, ?)"
+        " ON CONFLICT DO NOTHING",
+        (turn, stored(path), file.origin, file.change),
+    )
+    connection.execute(
+        "UPDATE turn_files SET reviewed = reviewed AND digest IS ?, change = ?, patch = ?,"
+        " added = ?, removed = ?, before_digest = ?, before_mode = ?, digest = ?, mode = ?,"
+        " not_kept = ? WHERE turn = ? AND path = ?",
+        (
+            *(after.digest, file.change, file.patch, file.added, file.removed),
+            *(before.digest, before.mode, after.digest, after.mode, not_kept, turn, stored(path)),
+        ),
+    )
+    connection.executemany(
+        "INSERT OR IGNORE INTO contents VALUES (?, ?)",
+        [(state.digest, state.content) for state in (before, after) if state.content is not None],
+    )
+
+
+def drop(connection: sqlite3.Connection, turn: int, paths: Iterable[Path]) -> None:
+    connection.executemany(
+        "DELETE FROM turn_files WHERE turn = ? AND path = ?", ((turn, stored(p)) for p in paths)
+    )
+
+
+def mark_reported(connection: sqlite3.Connection, turn: int, path: Path) -> None:
+    connection.execute(
+        "UPDATE turn_files SET origin = 'reported', reported = ? WHERE turn = ? AND path = ?",
+        (time.time(), turn, stored(path)),
+    )
+
+
+def mark_reviewed(
+    connection: sqlite3.Connection, turn: int, paths: Iterable[Path], reviewed: bool
+) -> None:
+    connection.executemany(
+        "UPDATE turn_files SET reviewed = ? WHERE turn = ? AND path = ?",
+        ((reviewed, turn, stored(path)) for path in paths),
+    )
+
+
+def reported(connection: sqlite3.Connection, turn: int) -> dict[Path, float]:
+    """Each with the time of its latest report."""
+    rows = connection.execute(
+        "SELECT path, reported FROM turn_files WHERE turn = ? AND reported IS NOT NULL", (turn,)
+    )
+    return {Path(os.fsdecode(path)): when for path, when in rows}
+
+
+def shown(connection: sqlite3.Connection, turn: int) -> set[Path]:
+    rows = connection.execute("SELECT path FROM turn_files WHERE turn = ? AND shown", (turn,))
+    return {Path(os.fsdecode(path)) for (path,) in rows}
+
+
+def sight(connection: sqlite3.Connection, turn: int, path: Path, state: FileState) -> None:
+    """Note that this content of the file is the turn's doing."""
+    connection.execute(
+        "INSERT OR REPLACE INTO sightings VALUES (?, ?, ?, ?, ?)",
+        (stored(path), turn, state.digest, state.mode, time.time()),
+    )
+    connection.execute(
+        "UPDATE turn_files SET shown = 1 WHERE turn = ? AND path = ?", (turn, stored(path))
+    )
+
+
+def sighting_of(connection: sqlite3.Connection, path: Path) -> Sighting | None:
+    row = connection.execute(
+        "SELECT turn, digest, mode, seen FROM sightings WHERE path = ?", (stored(path),)
+    ).fetchone()
+    return Sighting(row[0], FileState(row[1], None, row[2]), row[3]) if row else None
+
+
+def versions(
+    connection: sqlite3.Connection,
+    turns: Sequence[int],
+    path: Path | None = None,
+    *,
+    unreviewed_only: bool = False,
+) -> dict[Path, FileVersions]:
+    """Each file before the first of these turns that changed it, and after the last.
+
+    The states come without their bytes; `with_content` adds them.
+    """
+    files: dict[Path, FileVersions] = {}
+    for turn in sorted(turns):
+        for file in _versions(connection, turn, path, unreviewed_only):
+            first = files.get(file.path)
+            if first and first.is_changed and file.is_changed:
+                file = FileVersions(
+                    file.path, first.before, file.after, first.not_kept or file.not_kept
+                )
+            if file.is_changed or not first:
+                files[file.path] = file
+    return dict(sorted(files.items()))
+
+
+def _versions(
+    connection: sqlite3.Connection, turn: int, path: Path | None, unreviewed_only: bool
+) -> Iterator[FileVersions]:
+    query = (
+        "SELECT path, before_digest, before_mode, digest, mode, not_kept FROM turn_files"
+        " WHERE turn = ? AND NOT (? AND reviewed)"
+    )
+    if path is None:
+        rows = connection.execute(query, (turn, unreviewed_only))
+    else:
+        rows = connection.execute(f"{query} AND path = ?", (turn, unreviewed_only, stored(path)))
+    for name, before_digest, before_mode, digest, mode, not_kept in rows:
+        before = FileState(
+            before_digest or UNKNOWN.digest, None, before_mode, not_kept == "unknown"
+        )
+        after = FileState(digest or UNKNOWN.digest, None, mode)
+        yield FileVersions(Path(os.fsdecode(name)), before, after, not_kept)
+
+
+def with_content(connection: sqlite3.Connection, state: FileState) -> FileState:
+    if state.content is not None:
+        return state
+    found = connection.execute("SELECT content FROM contents WHERE digest = ?", (state.digest,))
+    row = found.fetchone()
+    return state._replace(content=row[0]) if row else state
+
+
+def whole(connection: sqlite3.Connection, file: FileVersions) -> FileVersions:
+    before, after = (with_content(connection, state) for state in (file.before, file.after))
+    return file._replace(before=before, after=after)

@@ -1,0 +1,196 @@
+"""What changed since a baseline, wherever HEAD went, and what each file held before."""
+
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from pathlib import Path
+
+from workbench.core.diagnostics import ToolError
+from workbench.core.log import log
+from workbench.files.committed import committed_states
+from workbench.files.file_state import ABSENT, UNKNOWN, FileState, read_state
+from workbench.files.head_moves import HeadHistory, history_since, stashes
+from workbench.files.ignore_rules import IGNORE_FILES
+from workbench.files.stamps import current_signature, is_settled
+from workbench.journal import turn_files
+from workbench.journal.sessions import FileMark
+from workbench.journal.turn_files import FileVersions
+from workbench.turns.agent_turn import AgentTurn
+from workbench.turns.repositories import git_of
+from workbench.turns.tree_snapshot import DirtyFiles
+
+MAX_FILES_PER_BATCH = 100
+
+
+class Comparison:
+    """`marks` are the baseline's. `tops` are the git work trees that there are now."""
+
+    def __init__(self, turn: AgentTurn, marks: Mapping[str, FileMark], tops: Iterable[str]) -> None:
+        self._turn = turn
+        self._baseline = turn.baseline
+        self._marks = marks
+        self._tops = {*tops, *filter(os.path.isdir, turn.baseline.heads)}
+        self._histories: dict[Path, HeadHistory] = {}
+
+    def changed_files(self, now: DirtyFiles) -> Iterator[list[FileVersions]]:
+        """In batches, since each file comes with its bytes."""
+        suspects = sorted(self._suspects(now))
+        rules_changed = any(path.name in IGNORE_FILES for path in suspects)
+        for start in range(0, len(suspects), MAX_FILES_PER_BATCH):
+            self._turn.context.cancel.check()
+            batch = list(self._changed_among(suspects[start : start + MAX_FILES_PER_BATCH], now))
+            yield list(map(self._unless_merely_unignored, batch)) if rules_changed else batch
+
+    def before(self, paths: Collection[Path]) -> dict[Path, FileState]:
+        """What the agent started from. After a switch or a pull, that is what git brought."""
+        marked = {path: self._marked_state(path) for path in paths if str(path) in self._marks}
+        unmarked = [path for path in paths if path not in marked]
+        return marked | self.committed({path: self._starting_commit(path) for path in unmarked})
+
+    def committed(self, commits: Mapping[Path, str | None]) -> dict[Path, FileState]:
+        """Each file as its commit has it."""
+        groups: dict[tuple[Path | None, str | None], list[Path]] = {}
+        for path, commit in commits.items():
+            groups.setdefault((self.top_of(path), commit), []).append(path)
+        states = dict.fromkeys(commits, ABSENT)
+        for (top, commit), files in groups.items():
+            if top:
+                states.update(committed_states(git_of(self._turn.context, top), commit, files))
+        return {path: self._as_sure_as_we_are(path, state) for path, state in states.items()}
+
+    def left_behind(self, now: DirtyFiles) -> list[Path]:
+        """Files whose edits went into a commit that is no longer checked out."""
+        commits: dict[Path, str] = {}
+        for top in now.baseline.heads:
+            commits |= self._history(Path(top)).left_behind
+        return [
+            path
+            for path, state in self.committed(commits).items()
+            if state.digest not in (read_state(path).digest, self._marked_state(path).digest)
+        ]
+
+    def head_moved(self, path: Path) -> bool:
+        return self._history_of(path).brought is not None
+
+    def _suspects(self, now: DirtyFiles) -> set[Path]:
+        names = {
+            name
+            for name, mark in now.marks.items()
+            if name not in self._marks or not mark.state.same_as(self._marks[name].state)
+        }
+        for name in self._marks.keys() - now.marks.keys():
+            if current_signature(name) != self._marks[name].signature:
+                names.add(name)
+        paths = set(map(Path, names))
+        for top in now.baseline.heads:
+            paths.update(self._history(Path(top)).committed)
+        return {path for path in paths if self._is_watched(path, now)}
+
+    def _is_watched(self, path: Path, now: DirtyFiles) -> bool:
+        if str(self._turn.root_of(path)) not in now.baseline.roots:
+            return False
+        # Of a root that the agent entered later, only the file system's times tell what is new.
+        return not self._was_unseen(path) or self._touched_since_baseline(path)
+
+    def _changed_among(self, paths: list[Path], now: DirtyFiles) -> Iterator[FileVersions]:
+        before = self.before(paths)
+        moved = [p for p in paths if str(p) not in self._marks and self.head_moved(p)]
+        at_baseline = before | self.committed({path: self._first_commit(path) for path in moved})
+        after = {path: read_state(path) for path in paths}
+        differing = [
+            path
+            for path in paths
+            if not (after[path].same_as(before[path]) or after[path].same_as(at_baseline[path]))
+        ]
+        clean = [path for path in differing if str(path) not in now.marks]
+        put_away = self._put_away([path for path in clean if str(path) in self._marks])
+        for path in differing:
+            if path in put_away:
+                log("%s skipped: git keeps what it held, and brought what it holds now", path)
+            else:
+                yield FileVersions(path, before[path], after[path])
+
+    def _put_away(self, paths: list[Path]) -> set[Path]:
+        """Of the files that were dirty and are clean now, those merely stashed or committed.
+
+        The others have been edited, or their earlier edits have been thrown away.
+        """
+        own: dict[Path, str] = {}
+        others: dict[Path, list[Path]] = {}
+        for path in paths:
+            history, top = self._history_of(path), self.top_of(path)
+            if path in history.committed:
+                own[path] = history.committed[path].last
+            elif path in history.left_behind:
+                own[path] = history.left_behind[path]
+            elif top:
+                others.setdefault(top, []).append(path)
+        kept = self._held_unchanged(own)
+        for top, files in others.items():
+            for stash in stashes(git_of(self._turn.context, top)):
+                kept |= self._held_unchanged(dict.fromkeys(files, stash))
+        return kept
+
+    def _held_unchanged(self, commits: Mapping[Path, str]) -> set[Path]:
+        states = self.committed(commits)
+        return {path for path in commits if states[path].digest == self._marks[str(path)].digest}
+
+    def _unless_merely_unignored(self, file: FileVersions) -> FileVersions:
+        """An old file that an ignore rule hid until now is not new, and undo must not delete it."""
+        if file.before.is_absent and not self._touched_since_baseline(file.path):
+            return file._replace(before=UNKNOWN)
+        return file
+
+    def _marked_state(self, path: Path) -> FileState:
+        if str(path) not in self._marks:
+            return UNKNOWN
+        with self._turn.journal.reading() as connection:
+            return turn_files.with_content(connection, self._marks[str(path)].state)
+
+    def _first_commit(self, path: Path) -> str | None:
+        top = str(self.top_of(path))
+        heads = self._baseline.heads
+        return heads[top] if top in heads else self._history_of(path).first
+
+    def _starting_commit(self, path: Path) -> str | None:
+        history = self._history_of(path)
+        own = history.committed.get(path)
+        return (own.start if own else history.brought) or self._first_commit(path)
+
+    def _as_sure_as_we_are(self, path: Path, state: FileState) -> FileState:
+        if self._baseline.complete and not (self._baseline.lost or self._was_unseen(path)):
+            return state
+        return state._replace(guessed=True) if self.top_of(path) else UNKNOWN
+
+    def _was_unseen(self, path: Path) -> bool:
+        """Whether the file lies where the baseline did not look, and might have been there."""
+        root = self._turn.root_of(path)
+        if root is None or str(root) in self._baseline.roots or str(root) in self._baseline.heads:
+            return root is None
+        is_new_worktree = (root / ".git").is_file() and self._touched_since_baseline(root / ".git")
+        return not is_new_worktree
+
+    def _touched_since_baseline(self, path: Path) -> bool:
+        """For a deleted file, its folder tells."""
+        existing = next(each for each in (path, *path.parents) if os.path.lexists(each))
+        try:
+            return not is_settled(os.lstat(existing), int(self._baseline.taken * 1e9))
+        except OSError:
+            return True
+
+    def top_of(self, path: Path) -> Path | None:
+        return next((folder for folder in path.parents if str(folder) in self._tops), None)
+
+    def _history_of(self, path: Path) -> HeadHistory:
+        top = self.top_of(path)
+        return self._history(top) if top else HeadHistory()
+
+    def _history(self, top: Path) -> HeadHistory:
+        if top not in self._histories:
+            baseline = self._baseline
+            position, then = baseline.reflogs.get(str(top), ()), baseline.heads.get(str(top))
+            try:
+                git = git_of(self._turn.context, top)
+                self._histories[top] = history_since(git, position, baseline.taken, then)
+            except ToolError:
+                self._histories[top] = HeadHistory()
+        return self._histories[top]

@@ -1,0 +1,45 @@
+"""Whole changes of past turns, from the bytes that the journal keeps, and marking them reviewed."""
+
+import sqlite3
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from workbench.core.diagnostics import Fault, ToolError
+from workbench.core.response import Response
+from workbench.core.tool import Context
+from workbench.journal import history, turn_files
+from workbench.journal.database import Journal
+from workbench.journal.records import TurnHeader
+from workbench.journal.turn_files import FileVersions
+from workbench.turns.agent_turn import root_key
+
+
+def versions(
+    context: Context, turn_ids: Sequence[int], *, unreviewed_only: bool = False
+) -> list[FileVersions]:
+    """Each file that these turns changed, before the first and after the last, with its bytes."""
+    with context.resources.get(Journal).reading() as connection:
+        files = turn_files.versions(connection, turn_ids, unreviewed_only=unreviewed_only)
+        return [turn_files.whole(connection, file) for file in files.values() if file.is_changed]
+
+
+def set_reviewed(
+    context: Context, turn_id: int, paths: Collection[Path] | None, reviewed: bool
+) -> Response[TurnHeader]:
+    """None stands for all of the turn's files."""
+    with context.resources.get(Journal).writing() as connection:
+        known_turn(connection, context, turn_id)
+        chosen = turn_files.versions(connection, [turn_id]) if paths is None else paths
+        turn_files.mark_reviewed(connection, turn_id, chosen, reviewed)
+        header = known_turn(connection, context, turn_id)
+    return Response(header, f"Marked as {'reviewed' if reviewed else 'not reviewed'}")
+
+
+def known_turn(connection: sqlite3.Connection, context: Context, turn_id: int) -> TurnHeader:
+    header = history.header_of(connection, root_key(context), turn_id)
+    if header is None:
+        message = (
+            f"Turn {turn_id} is not in this project's journal. `turn_log` lists those that are."
+        )
+        raise ToolError(Fault.INVALID_ARGUMENT, message)
+    return header

@@ -1,0 +1,63 @@
+"""Asking git about files that may lie in several work trees."""
+
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from workbench.core.cancel import CancelToken
+from workbench.core.diagnostics import ToolError
+from workbench.core.git import Git
+from workbench.core.roots import git_work_tree
+from workbench.core.tool import Context
+from workbench.files.changes import ignored_by_git
+from workbench.files.walk import walk
+
+
+class _Repositories:
+    """Making a `Git` starts a process, which an agent's every first edit of a file would pay."""
+
+    def __init__(self) -> None:
+        self.git = cache(lambda top: Git(top, CancelToken()))
+
+    def close(self) -> None:
+        self.git.cache_clear()
+
+
+def git_of(context: Context, top: Path) -> Git:
+    """For reading history. `git status` needs a new `Git`, which knows today's filters."""
+    context.cancel.check()
+    return context.resources.get(_Repositories).git(top)
+
+
+def by_work_tree(paths: Iterable[Path]) -> dict[Path | None, list[Path]]:
+    top_of = cache(git_work_tree)
+    groups: dict[Path | None, list[Path]] = {}
+    for path in paths:
+        groups.setdefault(top_of(path.parent), []).append(path)
+    return groups
+
+
+def branches_holding(context: Context, paths: Iterable[Path]) -> dict[str, str | None]:
+    try:
+        return {str(top): git_of(context, top).branch() for top in by_work_tree(paths) if top}
+    except ToolError:
+        return {}
+
+
+def ignored_among(context: Context, paths: Iterable[Path]) -> set[Path]:
+    """Where the rules cannot be read, a file counts as ignored."""
+    ignored: set[Path] = set()
+    for top, files in by_work_tree(paths).items():
+        try:
+            if top:
+                ignored |= ignored_by_git(git_of(context, top), files)
+            else:
+                ignored |= {file for file in files if _is_hidden_from_walk(context, file)}
+        except ToolError:
+            ignored.update(files)
+    return ignored
+
+
+def _is_hidden_from_walk(context: Context, file: Path) -> bool:
+    root = next((root for root in context.roots.own if file.is_relative_to(root)), file.parent)
+    return file.is_file() and str(file) not in walk(root, file, cancel=context.cancel).files

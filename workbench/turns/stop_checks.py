@@ -1,0 +1,130 @@
+"""The checks at a stop that are no hook commands. Each work tree is judged by itself."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from workbench.core import trust
+from workbench.core.diagnostics import Diagnostic, ToolError
+from workbench.core.tool import Context
+from workbench.core.worktrees import sibling_holding
+from workbench.journal import history, turn_files, turns
+from workbench.journal.records import AuditFinding, Turn
+from workbench.turns import wording
+from workbench.turns.agent_turn import AgentTurn
+from workbench.turns.completion_gate import GateVerdict, consult_gate
+
+_NEVER_BLOCKS = "UNTESTED_CHANGE"
+_AUDIT_HEADING = (
+    "The audit found changes that make the checks prove less. "
+    "Undo each one, or tell the user why it is right. You are asked only once."
+)
+
+
+def judge_by_gate(
+    turn: AgentTurn, changed: list[Path], rewritten: list[Path], since: float
+) -> GateVerdict:
+    """`since` is when the prompt began."""
+    verdict = GateVerdict([], [], [])
+    for context, files in _by_checkout(turn, changed):
+        own = consult_gate(context, files, rewritten)
+        verdict.diagnostics.extend(own.diagnostics)
+        verdict.failed.extend(own.failed)
+        verdict.unchecked.extend(own.unchecked)
+    return verdict
+
+
+def _by_checkout(turn: AgentTurn, paths: Iterable[Path]) -> Iterator[tuple[Context, list[Path]]]:
+    roots = turn.context.roots
+    siblings = {root for root in roots.own if sibling_holding(roots.project, root)}
+    groups: dict[Path | None, list[Path]] = {}
+    for path in paths:
+        root = turn.root_of(path)
+        groups.setdefault(root if root in siblings else None, []).append(path)
+    for tree, files in groups.items():
+        own = (tree,) if tree else tuple(root for root in roots.own if root not in siblings)
+        yield replace(turn.context, roots=replace(roots, own=own, cwd=tree or roots.cwd)), files
+
+
+class AuditVerdict(NamedTuple):
+    findings: list[AuditFinding]
+    warnings: list[Diagnostic]
+    """The findings, for the user."""
+    gaps: list[Diagnostic]
+    """What could not be audited."""
+    follow_up: str | None
+
+
+def audit(turn: AgentTurn, earlier: list[Turn]) -> AuditVerdict:
+    """Audit all that the prompt has changed. `earlier` are its turns so far, this one last."""
+    setting = turn.context.config.hooks.audit
+    if setting == "off" or not earlier:
+        return AuditVerdict([], [], [], None)
+    files = _auditable(turn, [each.id for each in earlier])
+    commands = [call.summary for each in earlier for call in each.calls]
+    with suppress(ToolError):
+        if (trust.recorded_at(turn.context.roots.project) or 0) > earlier[0].started:
+            commands.append("workbench trust")
+    if not (files or commands):
+        return AuditVerdict([], [], [], None)
+    from workbench.audit.turn import audit_turn
+
+    before_retry = _auditable(turn, [each.id for each in earlier[:-1]])
+    findings: list[AuditFinding] = []
+    remarks: list[Diagnostic] = []
+    checkouts = list(_by_checkout(turn, files)) or [(turn.context, [])]
+    for number, (context, paths) in enumerate(checkouts):
+        response = audit_turn(
+            context,
+            {path: files[path] for path in paths},
+            since=earlier[0].started,
+            commands=[] if number else commands,
+            failures=list(_failures_of(earlier)),
+            at_last_stop={path: after for path, (_, after) in before_retry.items() if after},
+        )
+        findings += response.data or []
+        remarks += response.diagnostics
+    told = [Diagnostic(f.code, "warning", f.message, f.path, f.line) for f in findings]
+    blocking = [each for each in told if each.code != _NEVER_BLOCKS]
+    was_sent_back = any(f.code != _NEVER_BLOCKS for each in earlier for f in each.findings)
+    follow_up = None
+    if setting == "block" and blocking and not was_sent_back:
+        follow_up = wording.report(_AUDIT_HEADING, [], blocking, turn.context.roots.cwd)
+    return AuditVerdict(findings, told, list(dict.fromkeys(remarks)), follow_up)
+
+
+def turns_of_prompt(turn: AgentTurn) -> list[Turn]:
+    """Oldest first. Empty where the journal cannot tell."""
+    try:
+        with turn.journal.reading() as connection:
+            ids = turns.of_request(connection, turn.id)
+            return [
+                *filter(None, (history.whole_turn(connection, turn.root, each) for each in ids))
+            ]
+    except ToolError:
+        return []
+
+
+def _auditable(turn: AgentTurn, ids: list[int]) -> dict[Path, tuple[bytes | None, bytes | None]]:
+    """The changed files whose text is known on both sides. None stands for no file."""
+    with turn.journal.reading() as connection:
+        changed = [
+            file for file in turn_files.versions(connection, ids).values() if file.is_changed
+        ]
+        files = [turn_files.whole(connection, file) for file in changed]
+    return {
+        file.path: (file.before.content, file.after.content)
+        for file in files
+        if all(side.is_absent or side.content is not None for side in (file.before, file.after))
+        and not file.after.is_symlink
+    }
+
+
+def _failures_of(earlier: list[Turn]) -> Iterator[str]:
+    for each in earlier:
+        yield from (run.output for run in each.runs if run.status != "passed")
+        yield from (call.output for call in each.calls if call.output)
+        yield from (note.message for note in each.diagnostics if note.severity == "error")

@@ -1,0 +1,117 @@
+"""`tool_used`: a call of one of the host's own tools, such as a read or a shell command."""
+
+import os
+import shlex
+import sqlite3
+import time
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta
+
+from workbench.core.diagnostics import ToolError
+from workbench.core.response import Record, Response
+from workbench.core.roots import canonical
+from workbench.core.text import printable
+from workbench.core.tool import Context, Tool
+from workbench.core.worktrees import sibling_holding, sibling_work_trees
+from workbench.journal import sessions
+from workbench.journal.calls import IDLE_SECONDS, ToolCall, insert_call
+from workbench.journal.quick_call import one_line
+from workbench.turns.agent_turn import AgentTurn, SessionParams, open_turn
+
+MAX_OUTPUT_CHARACTERS = 4000
+MAX_COMMAND_CHARACTERS = 20_000
+
+
+class UseParams(SessionParams, kw_only=True):
+    name: Annotated[str, Meta(max_length=200, description="Empty to leave it out of the log.")]
+    summary: Annotated[str, Meta(description="Its command, path or query.")] = ""
+    ok: bool = True
+    output: Annotated[str, Meta(description="What it printed. Kept if it failed.")] | None = None
+    duration_ms: Annotated[int, Meta(ge=0, le=10**12)] = 0
+    may_write: Annotated[
+        bool, Meta(description="False for a read, and for an edit that `file_edited` reports.")
+    ] = True
+    background: Annotated[bool, Meta(description="It goes on running.")] = False
+
+
+class Noted(Record):
+    turn: int
+
+
+def _used(context: Context, params: UseParams) -> Response[Noted]:
+    """Any event opens the turn and fixes its baseline."""
+    turn = open_turn(context, params.session)
+    turn.ensure_baseline()
+    words = _shell_words(params.summary) if params.may_write else []
+
+    def write(connection: sqlite3.Connection) -> None:
+        if params.name:
+            insert_call(connection, _logged_call(turn, params))
+        if params.background or "&" in words:
+            sessions.amend_baseline(connection, turn.session.id, background=True)
+
+    turn.record(write)
+    if params.may_write:
+        from workbench.turns.changes import attribute_changes
+
+        named = _work_trees_named(turn, words)
+        turn.join(named)
+        attribute_changes(turn, [*context.roots.own, *named])
+    return Response(Noted(turn.id), f"Noted in turn {turn.id}", turn.notes)
+
+
+def _logged_call(turn: AgentTurn, params: UseParams) -> ToolCall:
+    summary = printable(one_line(params.summary, str(turn.context.roots.project)))
+    output = None
+    if params.output and not params.ok and turn.context.config.journal.keep_prompts:
+        output = printable(params.output.replace("\r\n", "\n").rstrip()[-MAX_OUTPUT_CHARACTERS:])
+    name, duration = printable(params.name), params.duration_ms
+    return ToolCall(turn.root, turn.name, time.time(), name, summary, params.ok, duration, output)
+
+
+def _shell_words(command: str) -> list[str]:
+    """As far as they can be read. Operators such as `&` and `&&` are words of their own."""
+    lexer = shlex.shlex(command[:MAX_COMMAND_CHARACTERS], posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
+    words = []
+    try:
+        for word in lexer:
+            words.append("&" if word in ("&)", ")&") else word)
+    except ValueError:
+        pass
+    return words
+
+
+def _work_trees_named(turn: AgentTurn, words: list[str]) -> list[Path]:
+    """Other work trees that a command reaches into, unless another agent works there."""
+    roots = turn.context.roots
+    if not sibling_work_trees(roots.project):
+        return []
+    trees = set()
+    for word in set(words):
+        try:
+            trees.add(
+                sibling_holding(roots.project, canonical(os.path.expanduser(word), roots.cwd))
+            )
+        except (ToolError, ValueError):
+            continue
+    with turn.journal.reading() as connection:
+        taken = sessions.watched_by_others(connection, turn.session.id, time.time() - IDLE_SECONDS)
+    return sorted(tree for tree in trees if tree and (tree in roots.own or str(tree) not in taken))
+
+
+TOOL_USED = Tool(
+    name="tool_used",
+    description="Report a call of one of the host's own tools. The journal lists it, and the "
+    "changes that it brings to light count as this agent's.",
+    params=UseParams,
+    result=Noted,
+    run=_used,
+    render=lambda result: (),
+    lane="ordered",
+    read_only=False,
+    for_model=False,
+    despite_config=True,
+)
