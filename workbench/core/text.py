@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Iterable
 
 LINE_WIDTH = 240
 
@@ -41,3 +42,10 @@ def source_lines(source: bytes) -> list[str]:
 
 def count(number: int, singular: str, plural: str | None = None) -> str:
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+def some(names: Iterable[str], shown: int = 5) -> str:
+    """A list for a sentence: "a, b and 12 more"."""
+    listed = list(names)
+    rest = f" and {len(listed) - shown:,} more" if len(listed) > shown else ""
+    return ", ".join(listed[:shown]) + rest

@@ -65,10 +65,10 @@ def are_unchanged(signatures: Mapping[str, int]) -> bool:
 
 
 def scan_tree(
-    root: str, scope: str, cancel: CancelToken
+    root: str, scope: str, cancel: CancelToken, as_of_ns: int | None = None
 ) -> tuple[TreeLayout, dict[str, os.stat_result]]:
-    """The layout of a part of a root, and its files."""
-    started = time.time_ns()
+    """The layout of a part of a root, and its files. What changed after `as_of_ns` never holds."""
+    started = as_of_ns or time.time_ns()
     listing = walk(Path(root), Path(scope), cancel=cancel)
     outer_rules = list(ignore_rules.rules_above(Path(root))) if scope == root else []
     for top in listing.repositories:

@@ -2,7 +2,8 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache
 
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.process import Finished, argument_batches
@@ -34,8 +35,8 @@ class Execution:
         self._collector.in_one_piece = {name for name in names if files[name].is_one_tree}
         # Starting with the largest keeps every core busy to the end.
         by_size = sorted(screening.plain, key=screening.plain.__getitem__, reverse=True)
-        for batch in argument_batches(by_size, _argument_budget()):
-            finished = self._call(query.arguments, batch)
+        for arguments, batch in _batches(query, files, by_size):
+            finished = self._call(arguments, batch)
             if failed(finished):
                 raise ToolError(
                     Fault.TOOL_UNAVAILABLE,
@@ -71,6 +72,18 @@ class Execution:
             if outcome == "skipped" and why != "emptyFile" and not refused:
                 too_large = "over ast-grep's limit of 3 MB and 200,000 lines"
                 self.skipped[name] = too_large if "large" in why.lower() else _REASONS.get(why, why)
+
+
+def _batches(
+    query: Query, files: Files, names: list[str]
+) -> Iterator[tuple[Sequence[str], list[str]]]:
+    arguments_for = cache(lambda language: tuple(query.arguments_for(language)))
+    groups: dict[Sequence[str], list[str]] = {}
+    for name in names:
+        groups.setdefault(arguments_for(files[name].languages[0]), []).append(name)
+    for arguments, group in groups.items():
+        for batch in argument_batches(group, _argument_budget()):
+            yield arguments, batch
 
 
 def commonest_languages(files: Files) -> list[str]:

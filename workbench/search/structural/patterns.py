@@ -17,6 +17,13 @@ _COMPARED_BY_TEXT = re.compile(
 _SIGILS = re.compile(r"\$\$\$|\$+(?=[A-Z_])")
 # ast-grep quotes the pattern with its own stand-in for `$`.
 _ECHO = re.compile(r"\. Please check the pattern source .*|(?<=meta variable) `[^`]*`", re.DOTALL)
+_PLAIN_CALL = re.compile(r"\s*[\w$.:]+\(.*\)\s*", re.DOTALL)
+_CALL_KIND = "call_expression"
+_AROUND_A_CALL = {
+    "go": "func f() { _ = %s }",
+    "c": "int f() { return %s; }",
+    "cpp": "int f() { return %s; }",
+}
 
 
 class Pattern(msgspec.Struct, frozen=True):
@@ -34,6 +41,21 @@ class ParsedPattern(msgspec.Struct, frozen=True):
     usable: bool = True
     """False when ast-grep refuses it. It does search with a tree that holds an ERROR node."""
     words: frozenset[bytes] = frozenset()
+    instead: Pattern | None = None
+    """What to search for in place of the pattern as it was given."""
+
+
+def parse_as_meant(ast_grep: AstGrep, pattern: Pattern, language: str) -> ParsedPattern:
+    """On its own, `f($A)` is a type in C and `a.f($A)` a conversion in Go. People mean a call."""
+    parsed = parse_pattern(ast_grep, pattern, language)
+    around = _AROUND_A_CALL.get(language)
+    is_misread = parsed.reading.problem or not parsed.reading.tree.startswith(_CALL_KIND)
+    if around and is_misread and not pattern.selector and _PLAIN_CALL.fullmatch(pattern.text):
+        as_call = Pattern(around % pattern.text.strip(), _CALL_KIND, pattern.strictness)
+        reparsed = parse_pattern(ast_grep, as_call, language)
+        if not reparsed.reading.problem:
+            return msgspec.structs.replace(reparsed, instead=as_call)
+    return parsed
 
 
 def parse_pattern(ast_grep: AstGrep, pattern: Pattern, language: str) -> ParsedPattern:

@@ -4,11 +4,12 @@ from collections.abc import Collection, Sequence
 from typing import Protocol
 
 import msgspec
+from msgspec.structs import astuple
 
 from workbench.core.diagnostics import Diagnostic, Fault
 from workbench.search.structural.languages import LENIENT, PROSE, language_named
 from workbench.search.structural.model import Reading, StructuralParams
-from workbench.search.structural.patterns import ParsedPattern, Pattern, parse_kind, parse_pattern
+from workbench.search.structural.patterns import ParsedPattern, Pattern, parse_as_meant, parse_kind
 from workbench.search.structural.program import AstGrep
 
 RequiredWords = list[frozenset[bytes]]
@@ -21,6 +22,9 @@ class Query(Protocol):
     """None leaves it to each file's name."""
     words_are_in_matches: bool
     """False when one word, in a node around them, can stand for any number of matches."""
+
+    def arguments_for(self, language: str) -> list[str]:
+        """`arguments`, unless a language needs the query put another way."""
 
     def needs(self, language: str) -> RequiredWords: ...
 
@@ -43,29 +47,28 @@ class PatternQuery:
         self._pattern = Pattern(params.pattern or "", params.selector, params.strictness)
         self._parsed: dict[str, ParsedPattern] = {}
         self.languages = [language_named(params.language)] if params.language else None
-        self.arguments = [
-            "run",
-            *([f"--kind={self._kind}"] if self._kind else self._pattern.flags()),
-            *(f"--lang={language}" for language in self.languages or ()),
-        ]
+        self.arguments = self._arguments(self._pattern)
+
+    def arguments_for(self, language: str) -> list[str]:
+        return self._arguments(self._parse(language).instead or self._pattern)
+
+    def _arguments(self, pattern: Pattern) -> list[str]:
+        sought = [f"--kind={self._kind}"] if self._kind else pattern.flags()
+        return ["run", *sought, *(f"--lang={language}" for language in self.languages or ())]
 
     def needs(self, language: str) -> RequiredWords:
         parsed = self._parse(language)
         return [parsed.words] if parsed.usable else []
 
     def as_scans(self, languages: Sequence[str]) -> list[list[str]]:
-        pattern = {
-            "context": self._pattern.text,
-            "selector": self._pattern.selector,
-            "strictness": self._pattern.strictness,
-        }
+        usable = (language for language in languages if self._parse(language).usable)
+        return [["scan", f"--inline-rules={self._as_rule(language)}"] for language in usable]
+
+    def _as_rule(self, language: str) -> str:
+        text, selector, strictness = astuple(self._parse(language).instead or self._pattern)
+        pattern = {"context": text, "selector": selector, "strictness": strictness}
         rule = {"kind": self._kind} if self._kind else {"pattern": pattern}
-        documents = (
-            msgspec.json.encode({"id": "search", "language": language, "rule": rule}).decode()
-            for language in languages
-            if self._parse(language).usable
-        )
-        return [["scan", f"--inline-rules={document}"] for document in documents]
+        return msgspec.json.encode({"id": "search", "language": language, "rule": rule}).decode()
 
     def review(
         self, present: Sequence[str], matched: Collection[str]
@@ -99,6 +102,6 @@ class PatternQuery:
             self._parsed[language] = (
                 parse_kind(self._ast_grep, self._kind, language)
                 if self._kind
-                else parse_pattern(self._ast_grep, self._pattern, language)
+                else parse_as_meant(self._ast_grep, self._pattern, language)
             )
         return self._parsed[language]

@@ -42,6 +42,9 @@ class RuleQuery:
             self._study(text)
         self.languages: list[str] | None = list(self._needs)
 
+    def arguments_for(self, language: str) -> list[str]:
+        return self.arguments
+
     def needs(self, language: str) -> RequiredWords:
         # A suppression comment that suppresses nothing is itself a finding.
         return [*self._needs[language], frozenset([SUPPRESSION])]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import partial
 
 from workbench.core import process
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
@@ -10,11 +11,13 @@ from workbench.core.roots import Roots, Scope
 from workbench.core.text import count
 from workbench.core.tool import Context, Tool
 from workbench.search import answers
+from workbench.search.ignore_guard import guarded
 from workbench.search.structural import program
 from workbench.search.structural.collector import MAX_RAW_BYTES, Collector
 from workbench.search.structural.execution import Execution, commonest_languages
 from workbench.search.structural.languages import PROSE
 from workbench.search.structural.listing import FileLister, Files
+from workbench.search.structural.listing_cache import ListingCache
 from workbench.search.structural.matches import add_surroundings
 from workbench.search.structural.model import Reading, StructuralMatches, StructuralParams
 from workbench.search.structural.query import PatternQuery, Query
@@ -22,12 +25,21 @@ from workbench.search.structural.rendering import render
 from workbench.search.structural.rules import RuleQuery
 from workbench.search.structural.sgconfig import load_sgconfig, without_at
 
+_ListedFiles = ListingCache[tuple[Files, dict[str, str]]]
+
 
 def _answer(context: Context, params: StructuralParams) -> Response[StructuralMatches]:
     if problem := params.problem():
         raise ToolError(Fault.INVALID_ARGUMENT, problem)
+    scopes = _scopes(context.roots, params.paths)
+    with guarded(context, scopes.values()) as guarded_context:
+        return _search(guarded_context, params, scopes)
+
+
+def _search(
+    context: Context, params: StructuralParams, scopes: dict[str, Scope]
+) -> Response[StructuralMatches]:
     roots, scanning = context.roots, params.command == "scan"
-    scopes = _scopes(roots, params.paths)
     sgconfig = load_sgconfig(roots, params.config)
     seconds = (params.timeout_ms or 0) / 1000 or context.config.ast_grep.timeout_seconds
     ast_grep = program.AstGrep(context, sgconfig.config, seconds)
@@ -44,7 +56,19 @@ def _answer(context: Context, params: StructuralParams) -> Response[StructuralMa
             else PatternQuery(ast_grep, params)
         )
         commands.append(_as_typed(query, params, list(scopes)))
-        files = _list(listing, scopes, query, execution)
+        list_files = partial(_list, listing, scopes, query, execution)
+        if (
+            context.long_lived
+            and _is_whole_project(roots, scopes)
+            and not (params.globs or sgconfig.config)
+        ):
+            cache = context.resources.get(_ListedFiles)
+            key = (roots.cwd, tuple(query.languages or ()))
+            files, listing.unreadable = cache.get(
+                key, roots.cwd, lambda: (list_files(), listing.unreadable)
+            )
+        else:
+            files = list_files()
         execution.run(query, files)
         matched = {files[name].languages[0] for name in collector.per_file if name in files}
         readings, notes = query.review(commonest_languages(files), matched)
@@ -67,6 +91,10 @@ def _answer(context: Context, params: StructuralParams) -> Response[StructuralMa
     if refusal := next((note for note in notes if note.code == Fault.INVALID_ARGUMENT), None):
         response.summary = refusal.message
     return response
+
+
+def _is_whole_project(roots: Roots, scopes: dict[str, Scope]) -> bool:
+    return list(scopes) == ["."] and roots.cwd == roots.project
 
 
 def _scopes(roots: Roots, paths: Sequence[str]) -> dict[str, Scope]:
@@ -144,15 +172,16 @@ def _respond(
 
 def _as_typed(query: Query, params: StructuralParams, paths: list[str]) -> str:
     """The bare command that finds the same matches."""
+    arguments = query.arguments_for(query.languages[0]) if query.languages else query.arguments
     config = [f"--config={params.config}"] if params.config else []
     globs = [f"--globs={glob}" for glob in params.globs]
-    return process.shown([program.NAME, *query.arguments, *config, *globs, "--", *paths])
+    return process.shown([program.NAME, *arguments, *config, *globs, "--", *paths])
 
 
 AST_GREP = Tool(
     name="ast_grep",
-    description="Search code by syntax. A pattern is code where $A is one node and $$$A any "
-    "number: `fetch($URL, $$$)`. Command scan applies ast-grep rules. Read-only.",
+    description="Search by syntax: a pattern is code where $A is one node and $$$A any number, "
+    "as in `fetch($URL, $$$)`. Prefer to grep for a shape of code. Command scan applies rules.",
     params=StructuralParams,
     result=StructuralMatches,
     run=_answer,

@@ -10,11 +10,13 @@ from workbench.core import process
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.rendering import Line, Span, place
 from workbench.core.response import Response
+from workbench.core.roots import Scope
 from workbench.core.text import LINE_WIDTH, count
 from workbench.core.tool import Context, Tool
 from workbench.files.walk import reason_of
 from workbench.search import answers
 from workbench.search.context_lines import with_context
+from workbench.search.ignore_guard import guarded
 from workbench.search.text.command import output_flags, search_arguments
 from workbench.search.text.hit_ends import set_ends
 from workbench.search.text.lines import matches_at
@@ -43,6 +45,11 @@ def _install_command() -> str:
 
 def _search(context: Context, params: TextParams) -> Response[TextMatches]:
     scope = context.roots.resolve(params.search_dir)
+    with guarded(context, [scope]) as guarded_context:
+        return _search_in(guarded_context, params, scope)
+
+
+def _search_in(context: Context, params: TextParams, scope: Scope) -> Response[TextMatches]:
     folder = scope.path if scope.is_folder else scope.path.parent
     wanted = params.offset + (params.max_results or context.config.ripgrep.max_results)
     arguments = search_arguments(params, scope)
@@ -153,7 +160,7 @@ def _marked(match: TextMatch) -> Line:
 RIPGREP = Tool(
     name="ripgrep",
     description="Regex search of lines, for strings, comments, config and any language. "
-    "Skips ignored, hidden and binary files.",
+    "Prefer to grep in a shell: it skips ignored and binary files, and pages.",
     params=TextParams,
     result=TextMatches,
     run=_search,
