@@ -65,6 +65,10 @@ def mark_reported(connection: sqlite3.Connection, turn: int, path: Path) -> None
     )
 
 
+def mark_all_shown(connection: sqlite3.Connection, turn: int) -> None:
+    connection.execute("UPDATE turn_files SET shown = 1 WHERE turn = ?", (turn,))
+
+
 def mark_reviewed(
     connection: sqlite3.Connection, turn: int, paths: Iterable[Path], reviewed: bool
 ) -> None:

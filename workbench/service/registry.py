@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from workbench import audit, index, search, turns
+from workbench import audit, edits, index, search, turns
 from workbench.core.diagnostics import Fault, ToolError, nearest, unknown_name
 from workbench.core.tool import AnyTool
 from workbench.runners import cargo
@@ -13,6 +13,7 @@ _DECLARATIONS = {
     **search.TOOLS,
     **index.TOOLS,
     **audit.TOOLS,
+    **edits.TOOLS,
     **turns.TOOLS,
     **cargo.TOOLS,
 }

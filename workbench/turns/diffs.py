@@ -3,15 +3,20 @@
 import sqlite3
 from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta
 
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.response import Response
 from workbench.core.tool import Context
 from workbench.journal import history, turn_files
 from workbench.journal.database import Journal
-from workbench.journal.records import TurnHeader
+from workbench.journal.records import Owner, TurnHeader
 from workbench.journal.turn_files import FileVersions
 from workbench.turns.agent_turn import root_key
+
+TurnId = Annotated[int, Meta(ge=1, le=2**62, description="A turn's number, from `turn_log`.")]
 
 
 def versions(
@@ -43,3 +48,17 @@ def known_turn(connection: sqlite3.Connection, context: Context, turn_id: int) -
         )
         raise ToolError(Fault.INVALID_ARGUMENT, message)
     return header
+
+
+def owners_in(connection: sqlite3.Connection, turn_ids: Sequence[int]) -> dict[Path, Owner]:
+    """Over several turns, the least certain answer for each file."""
+    seen: dict[Path, set[Owner]] = {}
+    for turn in turn_ids:
+        for row in history.files_of(connection, turn):
+            owners = seen.setdefault(Path(row.path), set())
+            if row.origin != "carried":
+                owners.add(row.owner)
+    return {
+        path: "shared" if "shared" in owners else "own" if owners == {"own"} else "unknown"
+        for path, owners in seen.items()
+    }

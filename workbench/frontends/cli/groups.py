@@ -23,7 +23,7 @@ class ModuleGroup(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         module = f"{self._package}.{cmd_name}{'_' if iskeyword(cmd_name) else ''}"
-        if not (cmd_name.isalpha() and find_spec(module)):
+        if not (cmd_name[:1].isalpha() and cmd_name.isidentifier() and find_spec(module)):
             return None
         command: click.Command = import_module(module).command
         return command

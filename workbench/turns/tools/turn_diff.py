@@ -19,11 +19,9 @@ from workbench.journal.database import Journal
 from workbench.journal.records import Change, NotKept, Owner, TurnFile
 from workbench.journal.turn_files import FileVersions
 from workbench.turns.agent_turn import SessionParams, root_key
-from workbench.turns.diffs import known_turn
+from workbench.turns.diffs import TurnId, known_turn, owners_in
 from workbench.turns.recording import change_of, patch_of
 from workbench.turns.wording import NOT_KEPT_BECAUSE, patch_lines
-
-TurnId = Annotated[int, Meta(ge=1, le=2**62, description="A turn's number, from `turn_log`.")]
 
 
 class DiffParams(SessionParams, kw_only=True):
@@ -65,12 +63,10 @@ def _diff(context: Context, params: DiffParams) -> Response[TurnDiff]:
             for file in turn_files.versions(connection, turns).values()
             if file.is_changed and (within is None or file.path.is_relative_to(within))
         ]
-        rows: dict[str, list[TurnFile]] = {}
-        for turn in turns:
-            for row in history.files_of(connection, turn):
-                rows.setdefault(row.path, []).append(row)
+        owners = owners_in(connection, turns)
+        rows = {row.path: row for turn in turns for row in history.files_of(connection, turn)}
         files = [
-            _describe(turn_files.whole(connection, file), rows[str(file.path)])
+            _describe(turn_files.whole(connection, file), owners[file.path], rows[str(file.path)])
             for file in changed[params.offset : params.offset + params.max_results]
         ]
     rest = rest_hint(params.offset, len(files), len(changed))
@@ -86,15 +82,12 @@ def _diff(context: Context, params: DiffParams) -> Response[TurnDiff]:
     )
 
 
-def _describe(file: FileVersions, rows: list[TurnFile]) -> FileDiff:
-    """`rows` are the file's, one for each turn that has it."""
-    owners = {row.owner for row in rows if row.origin != "carried"}
-    owner: Owner = "shared" if "shared" in owners else "own" if owners == {"own"} else "unknown"
+def _describe(file: FileVersions, owner: Owner, last: TurnFile) -> FileDiff:
     change, modes = change_of(file), (_mode(file.before), _mode(file.after))
     text, added, removed = patch_of(file) or (None, 0, 0)
-    if text is None and len(rows) == 1:
+    if text is None and last.patch and not file.after.mode:
         # The journal's first format kept a patch, and no bytes.
-        change, text, added, removed = rows[0].change, rows[0].patch, rows[0].added, rows[0].removed
+        change, text, added, removed = last.change, last.patch, last.added, last.removed
     return FileDiff(str(file.path), change, added, removed, text, owner, file.not_kept, *modes)
 
 

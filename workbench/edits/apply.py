@@ -1,0 +1,208 @@
+"""Showing a plan as patches, and applying it: checked, journalled, then written."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from workbench.core.diagnostics import Diagnostic, Fault, ToolError
+from workbench.core.file_io import exclusive_lock
+from workbench.core.rendering import Line, Span
+from workbench.core.response import Record, Response
+from workbench.core.text import count
+from workbench.core.tool import Context
+from workbench.core.worktrees import sibling_work_trees
+from workbench.edits.plan import Plan
+from workbench.edits.writing import HalfWrittenError, changed_since_plan, write_all
+from workbench.files.file_state import MAX_FILE_BYTES, read_state
+from workbench.files.walk import VERSION_CONTROL_FOLDERS
+from workbench.journal import turn_files, turns
+from workbench.journal.database import Journal
+from workbench.journal.records import Change
+from workbench.journal.turn_files import FileVersions
+from workbench.turns.agent_turn import (
+    AgentTurn,
+    note_worktree,
+    open_turn,
+    root_key,
+    session_root_key,
+)
+from workbench.turns.recording import MAX_TURN_BYTES, Recorder, change_of, patch_of
+from workbench.turns.reporting import report, versions_in_turn
+from workbench.turns.repositories import branches_holding, ignored_among
+from workbench.turns.syntax import introduced_errors
+from workbench.turns.wording import patch_lines
+
+Apply = Annotated[bool, Meta(description="Write. Without it, only the patch is returned.")]
+
+
+class FilePatch(Record):
+    path: str
+    change: Change
+    added: int
+    removed: int
+    patch: str | None
+    """None for a binary file."""
+    remark: str | None = None
+
+
+class EditResult(Record):
+    files: list[FilePatch]
+    applied: bool
+    turn: int | None
+    """Once it is applied, the turn whose `undo` takes it back."""
+
+
+def carry_out(
+    context: Context, plan: Plan, *, apply: bool, by_person: bool = False
+) -> Response[EditResult]:
+    """A preview warns of whatever would make the apply refuse.
+
+    Inside an agent's turn, the files count as that agent's edits, unless it is `by_person`.
+    """
+    plan = plan._replace(files=sorted(file for file in plan.files if file.is_changed))
+    result = EditResult(list(map(_patch, plan.files)), False, None)
+    obstacles = list(_obstacles(context, plan))
+    if not apply:
+        obstacles = [replace(each, severity="warning") for each in obstacles]
+    added, removed = (sum(getattr(f, key) for f in result.files) for key in ("added", "removed"))
+    extent = f"{count(len(plan.files), 'file')}, +{added} -{removed}"
+    response = Response(result, f"{plan.title}: would change {extent}", [*plan.notes, *obstacles])
+    if not response.ok:
+        response.summary = f"{plan.title}: refused, and nothing was changed"
+    elif not plan.files:
+        response.summary, response.found_nothing = f"{plan.title}: nothing to change", True
+    elif apply:
+        result.turn, result.applied = _apply(context, plan, by_person), True
+        response.summary = f"{plan.title}: changed {extent}"
+    return response
+
+
+def render(result: EditResult) -> Iterator[Line]:
+    for file in result.files:
+        facts = [
+            *([] if file.change == "modified" else [file.change]),
+            *(["binary"] if file.patch is None else []),
+            *([file.remark] if file.remark else []),
+        ]
+        yield [Span(file.path, "path"), Span(f" ({', '.join(facts)})" if facts else "", "dim")]
+        yield from patch_lines(file.patch)
+
+
+def _patch(file: FileVersions) -> FilePatch:
+    text, added, removed = patch_of(file) or (None, 0, 0)
+    modes = (file.before.mode, file.after.mode)
+    remark = None
+    if modes[0] and modes[1] and modes[0] != modes[1]:
+        remark = f"mode {modes[0] & 0o7777:o} to {modes[1] & 0o7777:o}"
+    return FilePatch(str(file.path), change_of(file), added, removed, text, remark)
+
+
+def _writable_roots(context: Context) -> list[Path]:
+    return [*context.roots.own, *sibling_work_trees(context.roots.project)]
+
+
+def _obstacles(context: Context, plan: Plan) -> Iterator[Diagnostic]:
+    roots = _writable_roots(context)
+    ignored = ignored_among(context, (file.path for file in plan.files))
+    for file in plan.files:
+        context.cancel.check()
+        if not _is_inside(file.path, roots):
+            message = f"{file.path} lies outside the project's own files, and an edit stays inside."
+            yield Diagnostic(Fault.PATH_OUTSIDE_ROOTS.value, "error", message, str(file.path))
+        elif not read_state(file.path).same_as(file.before):
+            yield changed_since_plan(file.path).diagnostic
+        elif not plan.restores:
+            yield from _obstacles_to_new_content(context, file, file.path in ignored)
+    sides = (side for file in plan.files for side in (file.before, file.after))
+    if sum(len(side.content or b"") for side in sides) > MAX_TURN_BYTES:
+        message = f"The journal keeps {MAX_TURN_BYTES >> 20} MiB of an edit. Take fewer files."
+        yield Diagnostic(Fault.INVALID_ARGUMENT.value, "error", message)
+
+
+def _is_inside(path: Path, roots: list[Path]) -> bool:
+    if Path(os.path.realpath(path.parent)) != path.parent:
+        return False
+    inside = (path.relative_to(root).parts for root in roots if path.is_relative_to(root))
+    return any(set(parts).isdisjoint(VERSION_CONTROL_FOLDERS) for parts in inside)
+
+
+def _obstacles_to_new_content(
+    context: Context, file: FileVersions, is_ignored: bool
+) -> Iterator[Diagnostic]:
+    problem = None
+    if is_ignored:
+        problem = "is ignored, so the journal cannot keep it for an undo"
+    elif len(file.after.content or b"") > MAX_FILE_BYTES:
+        problem = f"would grow past the {MAX_FILE_BYTES >> 20} MiB that the journal keeps of a file"
+    elif not (file.before.is_absent or os.access(file.path, os.W_OK)):
+        problem = "is read-only"
+    if problem:
+        message = f"{file.path} {problem}. Leave it out."
+        yield Diagnostic(Fault.INVALID_ARGUMENT.value, "error", message, str(file.path))
+    for mistake in introduced_errors(context, file.path, file.before.content, file.after.content):
+        yield replace(mistake, severity="error", message=f"After the edit: {mistake.message}")
+
+
+def _apply(context: Context, plan: Plan, by_person: bool) -> int:
+    """Until it is complete, the edit is a turn of its own, which `undo` finds after a kill."""
+    journal = context.resources.get(Journal)
+    agents_turn = None if by_person else _turn_to_join(context)
+    edit = _journal_first(context, journal, plan, by_person)
+    try:
+        with exclusive_lock(journal.path.with_name("edits.lock")):
+            write_all(plan.files, edit, [*_writable_roots(context), context.roots.cwd])
+    except HalfWrittenError:
+        raise
+    except ToolError:
+        with suppress(ToolError), journal.writing() as connection:
+            turns.delete(connection, edit)
+        raise
+    # The files are written, which no trouble with the journal may now deny.
+    with suppress(ToolError):
+        if agents_turn and _hand_over(agents_turn, plan):
+            with journal.writing() as connection:
+                turns.delete(connection, edit)
+            return agents_turn.id
+        with journal.writing() as connection:
+            turns.finish(connection, edit, "unchecked", plan.title)
+    return edit
+
+
+def _journal_first(context: Context, journal: Journal, plan: Plan, by_person: bool) -> int:
+    recorder = Recorder()
+    for file in plan.files:
+        recorder.add(file, "reported")
+    branches = branches_holding(context, (file.path for file in plan.files))
+    with journal.writing() as connection:
+        edit = turns.start(connection, root_key(context), None, kind="edit")
+        turns.describe(connection, edit, summary=plan.title, branches=branches)
+        note_worktree(connection, edit, context.roots.project)
+        recorder.store(connection, edit)
+        turn_files.mark_all_shown(connection, edit)
+        # An agent that is at work meanwhile is not to be blamed for the person's edit.
+        for file in plan.files if by_person else ():
+            turn_files.sight(connection, edit, file.path, file.after)
+    journal.flush()
+    return edit
+
+
+def _turn_to_join(context: Context) -> AgentTurn | None:
+    """MCP and the command line name no session. With several agents, their tool events tell."""
+    with context.resources.get(Journal).reading() as connection:
+        awake = turns.awake_sessions(connection, root_key(context))
+        name = context.session or (awake[0] if len(awake) == 1 else None)
+        is_open = turns.find_open(connection, session_root_key(context, name), name)
+    if not (is_open and (context.session or name in awake)):
+        return None
+    turn = open_turn(context, name)
+    turn.ensure_baseline()
+    return turn
+
+
+def _hand_over(turn: AgentTurn, plan: Plan) -> bool:
+    return report(turn, [versions_in_turn(turn, file.path, file.after)[0] for file in plan.files])

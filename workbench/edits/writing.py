@@ -1,0 +1,114 @@
+"""Putting files into given states: all of them or, as far as the disk allows, none."""
+
+import os
+import stat
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from workbench.core.diagnostics import Fault, ToolError
+from workbench.files.digests import digest_of
+from workbench.files.file_state import FileState, read_state
+from workbench.journal.turn_files import FileVersions
+
+FILE_CHANGED = "FILE_CHANGED"
+
+
+class HalfWrittenError(ToolError):
+    """Some files could not be put back. The journal has what they held."""
+
+
+def write_all(files: Sequence[FileVersions], edit: int, roots: Sequence[Path]) -> None:
+    """Every new content is on the disk before the first file is replaced by it.
+
+    `edit` is the journal's number for this, which names the drafts.
+    """
+    replaced: list[FileVersions] = []
+    current = files[0]
+    try:
+        drafts = {}
+        for current in files:
+            drafts[current.path] = _draft(current.path, current.after, edit)
+        # A file has to go before a folder can take its name, and the other way round.
+        for current in sorted(files, key=lambda file: not file.after.is_absent):
+            if not read_state(current.path).same_as(current.before):
+                raise changed_since_plan(current.path)
+            replaced.append(current)
+            _replace(current.path, drafts[current.path], roots)
+    except BaseException as error:
+        _roll_back(replaced, edit, roots)
+        if not isinstance(error, OSError):
+            raise
+        message = f"{current.path} cannot be written: {error.strerror}. Nothing was changed."
+        raise ToolError(Fault.STATE_UNAVAILABLE, message, path=str(current.path)) from None
+    finally:
+        remove_drafts([file.path for file in files], edit)
+
+
+def changed_since_plan(path: Path) -> ToolError:
+    message = f"{path} changed since the edit was planned. Nothing was changed. Plan it again."
+    return ToolError(FILE_CHANGED, message, path=str(path))
+
+
+def remove_drafts(paths: Sequence[Path], edit: int) -> None:
+    for path in paths:
+        for folder in path.parents:
+            with suppress(OSError):
+                os.unlink(folder / _draft_name(path, edit))
+                break
+
+
+def _draft_name(path: Path, edit: int) -> str:
+    return f".workbench-edit-{edit}-{digest_of(os.fsencode(path))}"
+
+
+def _draft(path: Path, state: FileState, edit: int) -> Path | None:
+    """In the nearest folder that exists, so that a plan which fails has made no folder."""
+    if state.is_absent:
+        return None
+    assert state.content is not None
+    draft = next(filter(os.path.isdir, path.parents)) / _draft_name(path, edit)
+    draft.unlink(missing_ok=True)
+    if state.is_symlink:
+        os.symlink(os.fsdecode(state.content), draft)
+        return draft
+    descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    with open(descriptor, "wb") as file:
+        file.write(state.content)
+        file.flush()
+        with suppress(OSError):
+            owner = os.stat(path)
+            os.fchown(descriptor, owner.st_uid, owner.st_gid)
+        os.fchmod(descriptor, stat.S_IMODE(state.mode or read_state(path).mode or 0o644))
+        os.fsync(descriptor)
+    return draft
+
+
+def _replace(path: Path, draft: Path | None, roots: Sequence[Path]) -> None:
+    if draft:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        os.replace(draft, path)
+        return
+    path.unlink()
+    # As with git, a folder goes with its last file.
+    with suppress(OSError):
+        for folder in path.parents:
+            if any(root.is_relative_to(folder) for root in roots):
+                break
+            folder.rmdir()
+
+
+def _roll_back(replaced: Sequence[FileVersions], edit: int, roots: Sequence[Path]) -> None:
+    stuck = []
+    for file in reversed(replaced):
+        try:
+            if not read_state(file.path).same_as(file.before):
+                _replace(file.path, _draft(file.path, file.before, edit), roots)
+        except OSError:
+            stuck.append(file.path)
+    if stuck:
+        message = (
+            f"The edit failed, and {stuck[0]} could not be put back. "
+            f"Mend the disk, then run `workbench undo {edit} --apply`."
+        )
+        raise HalfWrittenError(Fault.STATE_UNAVAILABLE, message, path=str(stuck[0]))
