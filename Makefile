@@ -4,14 +4,14 @@ unexport DIR
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test lint test-install test-hosts bench docs screenshot setup ripgrep
+.PHONY: run test lint test-install test-hosts bench docs screenshot setup ripgrep runners
 
 # zsh and sh leave the tilde in DIR=~/project as it is.
 run: setup
 	@case "$$FOLDER" in "~/"*) FOLDER="$$HOME/$${FOLDER#??}";; esac; $(BIN)/workbench ui "$$FOLDER"
 run: export FOLDER := $(value DIR)
 
-test: setup
+test: setup runners
 	$(BIN)/pytest -n auto
 
 lint: $(READY)
@@ -27,7 +27,7 @@ test-hosts: setup
 	sh tests/hosts/install.sh
 	$(BIN)/pytest -m hosts
 
-bench: setup
+bench: setup runners
 	$(BIN)/python -m tests.benchmarks $(CORPORA)
 
 docs: setup
@@ -44,6 +44,9 @@ $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	@touch $@
+
+runners: $(READY)
+	sh tests/runners/tools/install.sh $(BIN)/python
 
 ripgrep:
 	@sh .ci/system-package rg ripgrep || true

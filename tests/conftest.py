@@ -18,6 +18,9 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 REAL_HOME = os.path.expanduser("~")
+# `make runners` puts Go there when the system has none.
+_CACHE = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), ".cache")
+os.environ["PATH"] += os.pathsep + os.path.join(_CACHE, "runners", "go", "bin")
 
 
 def pytest_runtest_setup(item):

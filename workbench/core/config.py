@@ -38,6 +38,24 @@ class CargoConfig(Section, frozen=True):
     """Replaces each cargo tool's own default."""
 
 
+class SuiteConfig(Section, frozen=True, forbid_unknown_fields=True):
+    """Takes the place of the projects that would be found in its folder."""
+
+    path: str = "."
+    runner: Literal["pytest", "vitest", "jest", "go", "junit"] = "junit"
+    command: str = ""
+    report: str = ""
+    env: dict[str, str] = {}
+    name: str = ""
+
+
+class TestsConfig(Section, frozen=True):
+    completion_gate: bool = False
+    acknowledged_gaps: tuple[str, ...] = ()
+    timeout_seconds: Seconds = 900
+    suites: tuple[SuiteConfig, ...] = ()
+
+
 class JournalConfig(Section, frozen=True):
     keep_prompts: bool = True
 
@@ -53,5 +71,6 @@ class Config(Section, frozen=True):
     ast_grep: AstGrepConfig = field(default_factory=AstGrepConfig)
     hooks: HooksConfig = field(default_factory=HooksConfig)
     cargo: CargoConfig = field(default_factory=CargoConfig)
+    tests: TestsConfig = field(default_factory=TestsConfig)
     journal: JournalConfig = field(default_factory=JournalConfig)
     ui: UiConfig = field(default_factory=UiConfig)

@@ -17,6 +17,14 @@ class ProofCode(StrEnum):
     NO_EVIDENCE = "NO_EVIDENCE"
     EVIDENCE_STALE = "EVIDENCE_STALE"
     PREVIEW_ONLY = "PREVIEW_ONLY"
+    RUNNER_FAILED = "RUNNER_FAILED"
+    INSTALLED_COPY_TESTED = "INSTALLED_COPY_TESTED"
+    SNAPSHOT_WRITTEN = "SNAPSHOT_WRITTEN"
+    PROJECT_NOT_RUN = "PROJECT_NOT_RUN"
+    SCRIPT_STEP_SKIPPED = "SCRIPT_STEP_SKIPPED"
+    RUN_WIDENED = "RUN_WIDENED"
+    UNTESTED_CHANGE = "UNTESTED_CHANGE"
+    OLDER_FAILURE = "OLDER_FAILURE"
 
 
 class Finding(Diagnostic, frozen=True, omit_defaults=True):
@@ -29,6 +37,10 @@ class Finding(Diagnostic, frozen=True, omit_defaults=True):
     """The compiler's, such as E0308, or the name of a lint."""
     suggestion: str | None = None
     files: tuple[str, ...] = ()
+    cause: str | None = None
+    """A failed test's own message."""
+    output: str | None = None
+    """The end of what a failed test printed."""
 
 
 def has_error(diagnostics: Iterable[Diagnostic]) -> bool:

@@ -1,27 +1,81 @@
-"""The completion gate: a turn that changed code needs current evidence."""
+"""The completion gate: a turn that changed code must leave it proven.
+
+Errors send the agent back. What it cannot mend is a warning, which tells the user.
+"""
 
 import os
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence, Set
 
-from workbench.core.diagnostics import Diagnostic, ToolError
-from workbench.core.tool import Context
-from workbench.proof.runner import Runner
+from msgspec.structs import replace
+
+from workbench.core.diagnostics import Diagnostic
+from workbench.core.text import count
+from workbench.proof.assessment import failure_findings
+from workbench.proof.findings import Finding, ProofCode, has_error, some
+from workbench.proof.report import distinct, run_project
+from workbench.proof.results import ProjectRun, RunRequest
+from workbench.proof.runner import Project
+from workbench.proof.source_tree import SOURCE_SUFFIXES
 
 
-def blockers(
-    runner: Runner, context: Context, changed: Sequence[Path], rewritten: Sequence[Path]
+def consult(
+    projects: Sequence[Project], changed: Set[str], since: float, *, may_run: bool
+) -> Iterator[tuple[set[str], list[Diagnostic]]]:
+    """For each project that the changes concern: those changes, and what stands in their way."""
+    for project in distinct(projects):
+        if own := set(filter(project.depends_on, changed)):
+            yield own, _objections(project, own, since, may_run)
+
+
+def no_project(changed: Set[str]) -> Iterator[Finding]:
+    """For the changes that no project depends on."""
+    if code := sorted(path for path in changed if path.endswith(SOURCE_SUFFIXES)):
+        names = some(map(os.path.basename, code))
+        message = f"No project with tests covers {names}, so nothing proves the change."
+        yield Finding(ProofCode.NO_EVIDENCE, "warning", message, code[0])
+
+
+def _objections(
+    project: Project, changed: Set[str], since: float, may_run: bool
 ) -> list[Diagnostic]:
-    """Evidence that only the `rewritten` files voided is renewed here."""
-    found: list[Diagnostic] = []
-    for project in runner.projects_of(context, changed):
-        edits = {os.path.relpath(path, project) for path in changed}
-        rewrites = {os.path.relpath(path, project) for path in rewritten}
-        try:
-            response = runner.evidence(context, project, edits)
-            if not response.ok and rewrites and runner.renew(context, project, edits, rewrites):
-                response = runner.evidence(context, project, edits)
-            found += response.diagnostics
-        except ToolError as error:
-            found.append(error.diagnostic)
-    return [each for each in found if each.severity == "error"]
+    evidence = project.evidence(changed)
+    if evidence.ok:
+        return []
+    if not may_run:
+        return _errors(evidence.diagnostics)
+    run = run_project(project, RunRequest(affected=True), changed)
+    if run.cannot_run:
+        return [_unchecked(project, run.cannot_run)]
+    if not (run.failures or has_error(run.findings)):
+        return [*_errors(project.evidence(changed).diagnostics), *_other_platforms(run, changed)]
+    old = project.faults_before(since)
+    found: list[Diagnostic] = [*failure_findings([f for f in run.failures if f.id not in old])]
+    if older := [failure for failure in run.failures if failure.id in old]:
+        message = (
+            f"{count(len(older), 'test')} failed before this turn too, so {project.root.name} is "
+            f"not proven: {some(failure.name for failure in older)}. Rerun: {older[0].rerun}"
+        )
+        found.append(
+            Finding(ProofCode.OLDER_FAILURE, "warning", message, older[0].path, older[0].line)
+        )
+    for error in _errors(run.findings):
+        is_old = error.code in old and error.code != ProofCode.TESTS_NOT_RUN
+        message = f"This was so before the turn too. {error.message}"
+        found.append(replace(error, severity="warning", message=message) if is_old else error)
+    return found
+
+
+def _errors(diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:
+    return [each for each in diagnostics if each.severity == "error"]
+
+
+def _unchecked(project: Project, lack: str) -> Finding:
+    message = f"The changes to {project.root.name} were not tested. {lack}"
+    return Finding(ProofCode.PROJECT_NOT_RUN, "warning", message, str(project.root))
+
+
+def _other_platforms(run: ProjectRun, changed: Set[str]) -> Iterator[Finding]:
+    if gaps := [gap for gap in run.not_run if gap.reason == "platform" and gap.path in changed]:
+        names = some(gap.name for gap in gaps)
+        message = f"This changed code is for another platform, and did not run: {names}."
+        yield Finding(ProofCode.TESTS_NOT_RUN, "warning", message, gaps[0].path, gaps[0].line)

@@ -1,4 +1,4 @@
-"""What `proof` needs from a test runner."""
+"""What `proof` needs from a test runner. `runners/table.py` lists the runners."""
 
 from collections.abc import Sequence, Set
 from pathlib import Path
@@ -6,22 +6,48 @@ from typing import Protocol
 
 from workbench.core.response import Response
 from workbench.core.tool import Context
+from workbench.proof.results import ProjectRun, RunRequest, TestFailure, TestResult
+from workbench.proof.source_tree import SourceTree
 from workbench.proof.verdict import Verdict
 
 
+class Project(Protocol):
+    """One folder's tests under one runner. Paths are absolute. Only `run` runs its code."""
+
+    @property
+    def root(self) -> Path: ...
+
+    @property
+    def runner(self) -> str: ...
+
+    def depends_on(self, path: str) -> bool:
+        """Whether a change to this file calls for new evidence."""
+
+    def runs_tests_in(self, folder: Path) -> bool:
+        """Whether it is known to run the tests of a project nested in it."""
+
+    def evidence(self, changed: Set[str]) -> Response[Verdict]:
+        """`changed` adds to git's changes."""
+
+    def why_it_cannot_run(self) -> str | None:
+        """What this environment is known to lack, with the remedy."""
+
+    def commands(self, request: RunRequest) -> list[str]:
+        """What `run` would start."""
+
+    def run(self, request: RunRequest, changed: Set[str]) -> ProjectRun:
+        """Run the tests and record the evidence."""
+
+    def faults_before(self, time: float) -> Set[str]:
+        """The failed tests' ids, and other errors' codes, that have stood since before a time."""
+
+    def latest_results(self) -> Sequence[TestResult]:
+        """The newest known result of each test, those that did not run included."""
+
+    def latest_failures(self) -> Sequence[TestFailure]:
+        """Of the tests whose newest result is a failure."""
+
+
 class Runner(Protocol):
-    """A project is named by its folder, and the files in a set are relative to that."""
-
-    def is_code(self, path: Path) -> bool:
-        """Whether a turn that changes this file needs evidence."""
-
-    def projects_of(self, context: Context, changed: Sequence[Path]) -> list[Path]:
-        """The projects that must be proven after these changes. It runs nothing."""
-
-    def evidence(self, context: Context, project: Path, changed: Set[str]) -> Response[Verdict]:
-        """`changed` adds to git's changes. It runs nothing from the project."""
-
-    def renew(
-        self, context: Context, project: Path, changed: Set[str], rewritten: Set[str]
-    ) -> bool:
-        """Repeat the runs that only a hook's rewriting voided, and say whether there were any."""
+    def __call__(self, context: Context, tree: SourceTree) -> Sequence[Project]:
+        """Find this runner's projects. It runs nothing from the tree."""

@@ -13,6 +13,7 @@ from workbench.core.text import count
 from workbench.proof.census import GapPolicy, acknowledge, blocking, gap_findings
 from workbench.proof.evidence import TESTS, AgedRun, UnitStatus
 from workbench.proof.findings import Finding, ProofCode, has_error, some
+from workbench.proof.results import Basis
 
 MAX_STALE_FILES = 200
 MAX_FAILURES = 20
@@ -32,6 +33,8 @@ class Verdict(Record):
     """The recorded runs that still count."""
     latest_run: int | None = None
     """Changes whenever a run is recorded, by any process."""
+    basis: Basis = "whole"
+    """With `affected`, an earlier run speaks for the tests that the changes cannot reach."""
 
 
 class Terms(NamedTuple):

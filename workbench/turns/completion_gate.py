@@ -1,4 +1,4 @@
-"""Asking cargo's evidence whether a turn may end."""
+"""Asking the evidence whether a turn may end."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -17,21 +17,44 @@ class GateVerdict(NamedTuple):
     unchecked: list[Path]
 
 
-def consult_gate(context: Context, changed: list[Path], rewritten: list[Path]) -> GateVerdict:
-    if not (changed and context.config.cargo.completion_gate):
+def consult_gate(
+    context: Context, changed: list[Path], rewritten: list[Path], since: float = 0.0
+) -> GateVerdict:
+    """A failure that was recorded before `since` is not this turn's doing."""
+    settings = context.config
+    if not (changed and (settings.tests.completion_gate or settings.cargo.completion_gate)):
         return GateVerdict([], [], [])
-    from workbench.proof.gate import blockers
-    from workbench.runners.cargo.runner import CARGO
-
-    rust = [path for path in changed if CARGO.is_code(path)]
     config = context.roots.project / PROJECT_CONFIG
-    # The gate may build the project, so only the user or a trusted project can ask for it.
+    # The gate may run the project's code, so only the user or a trusted project can ask for it.
     trusted = trust.version_in_force(config, trust_all=context.trust_all).trusted
-    if not (trusted or load_config(None)[0].cargo.completion_gate):
-        return GateVerdict([untrusted(config, config.parent)] if rust else [], [], rust)
+    allowed = settings if trusted else load_config(None)[0]
     try:
-        diagnostics = blockers(CARGO, context, changed, rewritten)
+        if allowed.tests.completion_gate:
+            return _tests_gate(context, changed, since, may_run=trusted)
+        from workbench.runners.cargo.gate import blockers, is_rust_file
+
+        rust = list(filter(is_rust_file, changed))
+        if not allowed.cargo.completion_gate:
+            held = changed if settings.tests.completion_gate else rust
+            return GateVerdict([untrusted(config, config.parent)] if held else [], [], held)
+        found = blockers(context, changed, rewritten)
+        return GateVerdict(found, (rust or changed) if found else [], [])
     except ToolError as error:
-        diagnostics = [error.diagnostic]
-    blocks = any(diagnostic.severity == "error" for diagnostic in diagnostics)
-    return GateVerdict(diagnostics, (rust or changed) if blocks else [], [])
+        return GateVerdict([error.diagnostic], changed, [])
+
+
+def _tests_gate(
+    context: Context, changed: list[Path], since: float, *, may_run: bool
+) -> GateVerdict:
+    from workbench.proof.gate import consult, no_project
+    from workbench.runners.table import projects_at
+
+    found = projects_at(context, context.roots.project)
+    verdict, unclaimed = GateVerdict([], [], []), set(map(str, changed))
+    for own, diagnostics in consult(found.projects, set(unclaimed), since, may_run=may_run):
+        unclaimed -= own
+        verdict.diagnostics.extend(diagnostics)
+        if any(each.severity == "error" for each in diagnostics):
+            verdict.failed.extend(sorted(map(Path, own)))
+    verdict.diagnostics.extend(no_project(unclaimed))
+    return verdict

@@ -20,9 +20,8 @@ from tests.support import codes
 from workbench.core.response import Response
 from workbench.journal.cargo_runs import add_run
 from workbench.journal.database import Journal
-from workbench.proof.gate import blockers
 from workbench.runners.cargo import pane
-from workbench.runners.cargo.runner import CARGO
+from workbench.runners.cargo.gate import blockers
 from workbench.runners.cargo.workspace import rustup
 
 pytestmark = pytest.mark.needs("cargo", "git")
@@ -32,7 +31,7 @@ EDITED = PASSING + "pub fn more() {}\n"
 
 def gate(workbench, changed, rewritten=()):
     return workbench.perform(
-        lambda context: Response(None, "", blockers(CARGO, context, changed, rewritten))
+        lambda context: Response(None, "", blockers(context, changed, rewritten))
     )
 
 

@@ -1,103 +1,172 @@
-"""cargo as a `Runner`."""
+"""cargo as a `Runner`: a project is a workspace."""
 
 import os
 from collections.abc import Sequence, Set
+from functools import cached_property
 from pathlib import Path
 
 from workbench.core.response import Response
 from workbench.core.tool import Context
-from workbench.proof.runner import Runner
-from workbench.proof.verdict import Verdict, judge
-from workbench.runners.cargo.evidence.record import RunRecord, latest_runs, newest_record
-from workbench.runners.cargo.results import CargoCheck, TestReport
-from workbench.runners.cargo.verdict import judge_evidence, workspace_state
-from workbench.runners.cargo.workspace.discovery import (
-    TEST_DATA_FOLDERS,
-    nearest_package,
-    workspace_of,
-)
+from workbench.proof.findings import Finding, ProofCode
+from workbench.proof.latest import load_latest
+from workbench.proof.results import ProjectRun, RunRequest, TestFailure, TestResult
+from workbench.proof.source_tree import SOURCE_SUFFIXES, SourceTree
+from workbench.proof.verdict import Verdict
+from workbench.runners.cargo.evidence.record import latest_runs, newest_record
+from workbench.runners.cargo.gate import is_rust_file, workspaces_of
+from workbench.runners.cargo.results import TestReport
+from workbench.runners.cargo.verdict import judge_evidence
+from workbench.runners.cargo.workspace.discovery import MANIFEST, workspace_of
+from workbench.runners.cargo.workspace.gates import declared_gates
 from workbench.runners.cargo.workspace.layout import CrateGraph
-
-_RUST_FILES = (
-    *(".rs", "/Cargo.toml", "/Cargo.lock", "/rust-toolchain", "/rust-toolchain.toml"),
-    *("/.cargo/config", "/.cargo/config.toml"),
-)
+from workbench.runners.cargo.workspace.programs import cargo_missing
 
 
-class CargoRunner:
-    def is_code(self, path: Path) -> bool:
-        return str(path).endswith(_RUST_FILES)
+def cargo_projects(context: Context, tree: SourceTree) -> list["CargoProject"]:
+    """A crate inside `tests` is a case that those tests build."""
+    packages = (
+        f for f in tree.folders_with(MANIFEST) if "tests" not in f.relative_to(tree.root).parts
+    )
+    roots = {workspace_of(package) for package in packages}
+    # Where the root is one member of a larger workspace, the tools accept only its own path.
+    folders = sorted({root if root.is_relative_to(tree.root) else tree.root for root in roots})
+    return [CargoProject(context, tree, folder) for folder in folders]
 
-    def projects_of(self, context: Context, changed: Sequence[Path]) -> list[Path]:
-        roots = set()
-        for path in filter(self.is_code, changed):
-            if top := next((root for root in context.roots.own if path.is_relative_to(root)), None):
-                roots |= _workspaces_of(context, path, top)
-        return sorted(roots)
 
-    def evidence(self, context: Context, project: Path, changed: Set[str]) -> Response[Verdict]:
-        return judge_evidence(context, project, changed)
+class CargoProject:
+    runner = "cargo"
 
-    def renew(
-        self, context: Context, project: Path, changed: Set[str], rewritten: Set[str]
-    ) -> bool:
-        if not (runs := latest_runs(context, project)):
-            return False
-        before = workspace_state(context, project, runs, changed, overlooked=rewritten)
-        then, now = judge(before).data, judge_evidence(context, project, changed).data
-        assert then
-        assert now
-        statuses = before.statuses()
-        for member in then.required:
-            failed = (check for _, check in statuses[member].failures)
-            # A formatter's rewrite may be just what a failed `cargo fmt --check` lacked.
-            if {*statuses[member].missing(before.checks), *failed} - {CargoCheck.FORMAT}:
-                return False
-        voided = {run.id for member in now.unproven for run in statuses[member].current}
-        _revalidate(
-            context, project, [run.record for run in runs if run.id in voided], now.unproven
+    def __init__(self, context: Context, tree: SourceTree, root: Path) -> None:
+        self._context, self._tree, self.root = context, tree, root
+        self._workspace = workspace_of(root)
+
+    @cached_property
+    def _crates(self) -> CrateGraph:
+        return CrateGraph(newest_record(self._context, self._workspace).crates)
+
+    def depends_on(self, path: str) -> bool:
+        if is_rust_file(path):
+            return self._workspace in workspaces_of(self._context, [Path(path)])
+        return not path.endswith(SOURCE_SUFFIXES) and self._crates.matters(
+            os.path.relpath(path, self._workspace)
         )
+
+    def runs_tests_in(self, folder: Path) -> bool:
+        return False
+
+    def evidence(self, changed: Set[str]) -> Response[Verdict]:
+        return judge_evidence(self._context, self._workspace, self._relative(changed))
+
+    def _relative(self, paths: Set[str]) -> set[str]:
+        return {os.path.relpath(path, self._workspace) for path in paths}
+
+    def why_it_cannot_run(self) -> str | None:
+        return cargo_missing(self._context)
+
+    def commands(self, request: RunRequest) -> list[str]:
+        return (
+            [] if self.why_it_cannot_run() else self._call(request, set(), execute=False).commands
+        )
+
+    def run(self, request: RunRequest, changed: Set[str]) -> ProjectRun:
+        if request.failed and not self.latest_failures():
+            return ProjectRun()
+        if request.affected and not request.is_narrowed and self.evidence(changed).ok:
+            return ProjectRun()
+        response = self._call(request, changed, execute=True)
+        report = response.data
+        assert report
+        findings = [each for each in response.diagnostics if isinstance(each, Finding)]
+        return ProjectRun(
+            commands=response.commands,
+            passed=report.passed,
+            failed=report.failed,
+            skipped=report.ignored,
+            failures=self._failures(findings),
+            not_run=report.not_run,
+            findings=[each for each in findings if not _is_failed_test(each)],
+        )
+
+    def _call(
+        self, request: RunRequest, changed: Set[str], *, execute: bool
+    ) -> Response[TestReport]:
+        from workbench.runners.cargo.running.bundle import affected_members, run_bundle
+        from workbench.runners.cargo.running.failures import name_filter
+        from workbench.runners.cargo.running.job import CargoJob
+        from workbench.runners.cargo.running.testing import TestParams, run_test_request
+
+        timeout = (
+            request.timeout_seconds
+            or self._context.config.cargo.timeout_seconds
+            or self._context.config.tests.timeout_seconds
+        )
+        params = TestParams(
+            path=str(self.root),
+            execute=execute,
+            timeout_seconds=timeout,
+            failed_only=request.failed,
+        )
+        params.features = list(request.features) or "default"
+        if request.is_narrowed:
+            names = [name_filter(each.partition("::")[2]) for each in request.ids]
+            params.extra_args = ["--", *names, *([request.filter] if request.filter else [])]
+            return run_test_request(self._context, params)
+        job = CargoJob(self._context, params, timeout)
+        if request.affected:
+            members = affected_members(job, self._relative(changed))
+        else:
+            members = [
+                p.name for p in job.metadata.members if _lies_at(p.folder, request.path, job.root)
+            ]
+        job.select(
+            [package for package in job.metadata.members if package.name in members] or job.packages
+        )
+        if request.affected or declared_gates(job.root, (p.folder for p in job.metadata.members)):
+            return run_bundle(job)
+        params.targets = [] if job.is_whole_workspace else job.report.packages
+        return run_test_request(self._context, params)
+
+    def _failures(self, findings: Sequence[Finding]) -> list[TestFailure]:
+        return [
+            TestFailure(
+                f"{f.package}::{f.test}",
+                f.test or "",
+                f.path or str(self.root),
+                f.line,
+                f.cause or f.message,
+                f.output or "",
+                f.rerun or "",
+            )
+            for f in findings
+            if _is_failed_test(f)
+        ]
+
+    def faults_before(self, time: float) -> Set[str]:
+        faults: set[str] = set()
+        for run in reversed(latest_runs(self._context, self._workspace)):
+            record = run.record
+            errors = [each for each in record.diagnostics if each.severity == "error"]
+            found = {f"{e.package}::{e.test}" if _is_failed_test(e) else e.code for e in errors}
+            if run.started < time:
+                faults = found
+            elif record.report.ran_targets and not record.report.filtered_out:
+                faults &= found
+        return faults
+
+    def latest_results(self) -> list[TestResult]:
+        return load_latest(self._workspace, self.runner).results
+
+    def latest_failures(self) -> list[TestFailure]:
+        runs = (run.record for run in latest_runs(self._context, self._workspace))
+        return self._failures(next((r.diagnostics for r in runs if r.report.ran_targets), []))
+
+
+def _is_failed_test(finding: Finding) -> bool:
+    return finding.code == ProofCode.TESTS_FAILED and finding.test is not None
+
+
+def _lies_at(member: str, path: str | None, root: Path) -> bool:
+    """A path inside a member stands for it, and any other for the members below it."""
+    if path is None or Path(member).is_relative_to(path):
         return True
-
-
-CARGO: Runner = CargoRunner()
-
-
-def _workspaces_of(context: Context, path: Path, top: Path) -> set[Path]:
-    """The file's own workspace, and those around it that are known to build its crate."""
-    found: set[Path] = set()
-    package = nearest_package(path, top)
-    while package:
-        root = workspace_of(package)
-        is_case = not (TEST_DATA_FOLDERS | {"tests"}).isdisjoint(
-            Path(os.path.relpath(root, top)).parts
-        )
-        if not is_case and (not found or _builds(context, root, path)):
-            found.add(root)
-        package = nearest_package(package.parent, top) if package != top else None
-    return found
-
-
-def _builds(context: Context, root: Path, path: Path) -> bool:
-    owner = CrateGraph(newest_record(context, root).crates).owner(os.path.relpath(path, root))
-    return owner is not None and owner.name is None
-
-
-def _revalidate(context: Context, root: Path, records: list[RunRecord], members: list[str]) -> None:
-    """Repeat each feature set that the voided evidence was made of."""
-    from workbench.runners.cargo.running.bundle import TIMEOUT_SECONDS, run_bundle
-    from workbench.runners.cargo.running.job import CargoJob
-    from workbench.runners.cargo.running.request import RunParams
-
-    reports: dict[tuple[str, ...], list[TestReport]] = {}
-    for record in records:
-        if record.report.ran_targets:
-            reports.setdefault(tuple(record.variant), []).append(record.report)
-    for variant, alike in reports.items():
-        covered = {name for report in alike for name in report.packages}
-        ran = [t for report in alike for t in report.ran_targets if t.package in members]
-        # Members without tests are proven only in the company of some that have them.
-        names = covered.intersection(members) if any(t.passed for t in ran) else covered
-        params = RunParams(targets=sorted(names), execute=True)
-        job = CargoJob(context, params, TIMEOUT_SECONDS, extra_arguments=variant, start=root)
-        run_bundle(job, all_targets=any(t.kind in ("example", "bench") and t.passed for t in ran))
+    return member != str(root) and Path(path).is_relative_to(member)

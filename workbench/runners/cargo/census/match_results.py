@@ -40,7 +40,7 @@ class Build(NamedTuple):
     executions: Mapping[tuple[str, str], Execution]
 
 
-class DeclaredTest(NamedTuple):
+class CensusEntry(NamedTuple):
     name: str
     test: TestItem
     module: CrateFile
@@ -61,7 +61,7 @@ class PackageCensus:
 
     def take(self, compiled: set[str]) -> None:
         """`compiled` are the files that any target reaches. A test needs to run in only one."""
-        places: dict[tuple[str, int, str], list[DeclaredTest]] = {}
+        places: dict[tuple[str, int, str], list[CensusEntry]] = {}
         for entry in self._entries():
             place = entry.module.path, entry.test.line, entry.test.name
             places.setdefault(place, []).append(entry)
@@ -129,11 +129,11 @@ class PackageCensus:
         macros = self._test_macros.union(facts.test_macros)
         return facts.tests + [test for macro, test in facts.invocations if macro in macros]
 
-    def _entries(self) -> Iterator[DeclaredTest]:
+    def _entries(self) -> Iterator[CensusEntry]:
         for target, modules in self.modules.items():
             for module in modules:
                 for test in self._tests(module.facts):
-                    yield DeclaredTest("::".join((*module.names, test.name)), test, module, target)
+                    yield CensusEntry("::".join((*module.names, test.name)), test, module, target)
 
     @cached_property
     def _by_segment(self) -> dict[tuple[str, str], dict[str, list[str]]]:
@@ -144,7 +144,7 @@ class PackageCensus:
                     index.setdefault(key, {}).setdefault(segment, []).append(name)
         return index
 
-    def _result(self, entry: DeclaredTest) -> str | None:
+    def _result(self, entry: CensusEntry) -> str | None:
         """A macro may put modules in front of a test's name, or cases behind it."""
         execution = self._execution(entry.target)
         results = execution.results or {}
@@ -160,7 +160,7 @@ class PackageCensus:
         found = (results[name] for name in near if wanted in f"::{name}::")
         return min(found, key=lambda result: result == "ignored", default=None)
 
-    def _is_shadowed(self, entry: DeclaredTest, execution: Execution) -> bool:
+    def _is_shadowed(self, entry: CensusEntry, execution: Execution) -> bool:
         """Whether a result under this name would be that of a namesake behind another cfg."""
         if entry.module.guessed:
             return bool(execution.compiled) and entry.module.path not in execution.compiled
@@ -186,7 +186,7 @@ class PackageCensus:
         active = build.cfgs.union(map(feature_atom, build.features), ["test"])
         return Setting(active, package.features, "\n".join(texts))
 
-    def _why_not(self, entry: DeclaredTest) -> Obstacle | None:
+    def _why_not(self, entry: CensusEntry) -> Obstacle | None:
         """None where the run's own report explains it: a filter, or a binary that broke off."""
         target, execution = entry.target, self._execution(entry.target)
         blocked = obstacle(entry.module.conditions + entry.test.conditions, self._setting)

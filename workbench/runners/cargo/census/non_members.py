@@ -6,9 +6,10 @@ from typing import NamedTuple
 from workbench.core.text import count
 from workbench.core.tool import Context
 from workbench.proof.findings import Finding, ProofCode, some
+from workbench.proof.inert import TEST_DATA_FOLDERS
 from workbench.runners.cargo.census.policy import gap_policy
 from workbench.runners.cargo.census.sources import Sources
-from workbench.runners.cargo.workspace.discovery import MANIFEST, TEST_DATA_FOLDERS
+from workbench.runners.cargo.workspace.discovery import MANIFEST
 from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
 
 _NOT_CODE = TEST_DATA_FOLDERS | {"tests", "template", "templates", "node_modules"}

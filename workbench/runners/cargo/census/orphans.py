@@ -6,8 +6,8 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 
 from workbench.languages.rust.crate_files import CrateFile
 from workbench.proof.census import NotRun
+from workbench.proof.inert import TEST_DATA_FOLDERS
 from workbench.runners.cargo.census.sources import Sources, target_modules
-from workbench.runners.cargo.workspace.discovery import TEST_DATA_FOLDERS
 from workbench.runners.cargo.workspace.manifest import read_text
 from workbench.runners.cargo.workspace.metadata import Package, Target
 from workbench.runners.cargo.workspace.snapshot import CargoSnapshot

@@ -12,4 +12,5 @@ _REMEDY = (
 
 
 def gap_policy(context: Context, root: Path) -> GapPolicy:
-    return GapPolicy(root, context.roots.project, context.config.cargo.acknowledged_gaps, _REMEDY)
+    accepted = context.config.cargo.acknowledged_gaps + context.config.tests.acknowledged_gaps
+    return GapPolicy(root, context.roots.project, accepted, _REMEDY)

@@ -4,8 +4,9 @@ import os
 from collections.abc import Iterable, Iterator
 
 from workbench.core.tool import Context
+from workbench.proof.inert import is_inert
 from workbench.runners.cargo.evidence.record import newest_record
-from workbench.runners.cargo.workspace.layout import Crate, CrateGraph, crates_of, is_inert
+from workbench.runners.cargo.workspace.layout import Crate, CrateGraph, crates_of
 from workbench.runners.cargo.workspace.metadata import Metadata
 from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
 

@@ -22,7 +22,7 @@ _DOC_TESTS = re.compile(r" {3}Doc-tests (\S+)$")
 _STATUS = re.compile(r" *(Compiling|Checking|Downloading|Downloaded|Updating|Blocking) (.*)")
 
 
-class Suite(NamedTuple):
+class TestBinary(NamedTuple):
     """A test binary or a library's doctests, with what it printed."""
 
     package: Package
@@ -57,7 +57,7 @@ class Transcript:
         self.units: list[Message] = []
         """The artifacts and build script runs of packages that are not a registry's."""
         self.findings: dict[tuple[object, ...], Finding] = {}
-        self.suites: list[Suite] = []
+        self.suites: list[TestBinary] = []
         self.unstarted: dict[str, tuple[Package, Target]] = {}
         self._root, self._tell = root, tell
         self._members = {package.id: package for package in members}
@@ -104,9 +104,9 @@ class Transcript:
 
     def _starts_suite(self, line: str) -> bool:
         if (match := _RUNNING.search(line)) and (found := self._binary(match[1])):
-            suite = Suite(*found, False, BinaryOutput())
+            suite = TestBinary(*found, False, BinaryOutput())
         elif (match := _DOC_TESTS.search(line)) and (found := self._library(match[1])):
-            suite = Suite(*found, True, BinaryOutput())
+            suite = TestBinary(*found, True, BinaryOutput())
         else:
             return False
         if self.suites:

@@ -50,16 +50,16 @@ def run_bundle(
     return conclude(job, "rust_validation_bundle", summary, TestReport)
 
 
-def affected_members(job: CargoJob) -> Collection[str]:
+def affected_members(job: CargoJob, named: Collection[str] = ()) -> Collection[str]:
     """What `rust_completion_evidence` would ask for."""
     if runs := latest_runs(job.context, job.root):
-        state = workspace_state(job.context, job.root, runs)
+        state = workspace_state(job.context, job.root, runs, named)
         verdict = judge(state).data
         assert verdict
         new = {package.name for package in job.metadata.members} - state.units
         return new.union(verdict.unproven or verdict.required)
     layout = current_layout(job.context, job.metadata, job.before)
-    return layout.affected(uncommitted(job.context, job.root) or ())
+    return layout.affected({*(uncommitted(job.context, job.root) or ()), *named})
 
 
 def _lockfile_step(job: CargoJob) -> bool:

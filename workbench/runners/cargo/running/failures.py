@@ -10,13 +10,13 @@ from workbench.proof.findings import Finding, ProofCode, some
 from workbench.runners.cargo.census.sources import Sources, target_modules
 from workbench.runners.cargo.output.libtest import BinaryOutcome
 from workbench.runners.cargo.output.panics import DOCTEST_NAME, read_failure
-from workbench.runners.cargo.output.transcript import Suite
+from workbench.runners.cargo.output.transcript import TestBinary
 from workbench.runners.cargo.results import TargetStatus
 from workbench.runners.cargo.running.job import CargoJob
 
 
 class JudgedSuite(NamedTuple):
-    suite: Suite
+    suite: TestBinary
     outcome: BinaryOutcome
     status: TargetStatus
     failures: list[str]
@@ -47,6 +47,7 @@ def failure_findings(job: CargoJob, judged: JudgedSuite, sources: Sources) -> It
             package=package.name,
             test=name,
             rerun=rerun,
+            cause=text,
         )
     if status == "unfinished":
         code, problem = (
@@ -80,7 +81,7 @@ def _unfinished(judged: JudgedSuite, written: Iterable[WrittenTest]) -> str:
     )
 
 
-def _written(job: CargoJob, suite: Suite, sources: Sources) -> Iterator[WrittenTest]:
+def _written(job: CargoJob, suite: TestBinary, sources: Sources) -> Iterator[WrittenTest]:
     for module in () if suite.is_doc else target_modules(sources, suite.package, suite.target):
         for test in module.facts.tests:
             always = test.plain and {*module.conditions, *test.conditions} <= {"test"}
@@ -89,7 +90,7 @@ def _written(job: CargoJob, suite: Suite, sources: Sources) -> Iterator[WrittenT
 
 
 def _definition(
-    job: CargoJob, suite: Suite, name: str, sources: Sources
+    job: CargoJob, suite: TestBinary, name: str, sources: Sources
 ) -> tuple[str, int | None, None]:
     """Where a test that failed without a panic is written."""
     for test in _written(job, suite, sources):
@@ -104,7 +105,7 @@ def name_filter(name: str) -> str:
     return (doctest[2] or os.path.basename(doctest[1])).split(" ")[0] if doctest else name
 
 
-def _rerun(job: CargoJob, suite: Suite, name: str | None) -> str:
+def _rerun(job: CargoJob, suite: TestBinary, name: str | None) -> str:
     """With the features that the package really had, which other members may have turned on."""
     package = suite.package
     built = [unit.message for unit in job.units if unit.message.package_id == package.id]

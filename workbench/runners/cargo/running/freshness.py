@@ -15,9 +15,9 @@ from typing import NamedTuple
 
 from workbench.files import cache
 from workbench.files.digests import combined
+from workbench.proof.inert import is_inert
 from workbench.runners.cargo.output.compiler import Message
 from workbench.runners.cargo.workspace.inert_config import cargo_home
-from workbench.runners.cargo.workspace.layout import is_inert
 from workbench.runners.cargo.workspace.manifest import read_text
 from workbench.runners.cargo.workspace.metadata import Metadata
 from workbench.runners.cargo.workspace.snapshot import CargoSnapshot

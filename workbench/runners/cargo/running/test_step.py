@@ -6,7 +6,7 @@ from typing import NamedTuple
 from workbench.core.text import count
 from workbench.proof.findings import Finding, ProofCode, has_error
 from workbench.runners.cargo.census.sources import Sources
-from workbench.runners.cargo.output.transcript import Suite
+from workbench.runners.cargo.output.transcript import TestBinary
 from workbench.runners.cargo.results import CargoCheck, RanTarget, TargetStatus
 from workbench.runners.cargo.running.compiling import build_findings, limited
 from workbench.runners.cargo.running.failures import JudgedSuite, failure_findings
@@ -91,7 +91,7 @@ def count_summary(job: CargoJob) -> str:
     return summary + (f", {report.filtered_out:,} filtered out" if report.filtered_out else "")
 
 
-def _judge(job: CargoJob, suite: Suite) -> JudgedSuite:
+def _judge(job: CargoJob, suite: TestBinary) -> JudgedSuite:
     target, section = suite.target, suite.section
     standard = suite.is_doc or has_harness(suite.package.manifest_path, target.kind, target.name)
     terse = any(word in ("-q", "--quiet") or word.endswith("terse") for word in job.extra.harness)

@@ -14,13 +14,14 @@ from workbench.core.text import count
 from workbench.core.tool import Context
 from workbench.files.changes import content_at
 from workbench.proof.findings import Finding, some
+from workbench.proof.inert import is_inert
 from workbench.runners.cargo.census.sources import MAX_SOURCE_BYTES, Sources, target_modules
 from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.running.request import WorkspaceParams
 from workbench.runners.cargo.tools.shared import cargo_tool
 from workbench.runners.cargo.workspace.changes import chosen_changes, named_paths, relative_paths
 from workbench.runners.cargo.workspace.discovery import locate, workspace_of
-from workbench.runners.cargo.workspace.layout import CrateGraph, crates_of, is_inert
+from workbench.runners.cargo.workspace.layout import CrateGraph, crates_of
 from workbench.runners.cargo.workspace.metadata import Metadata, read_members
 from workbench.runners.cargo.workspace.programs import Programs
 from workbench.runners.cargo.workspace.snapshot import CargoSnapshot

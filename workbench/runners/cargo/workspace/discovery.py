@@ -9,13 +9,10 @@ from workbench.core.roots import canonical
 from workbench.core.tool import Context
 from workbench.core.untyped_data import table
 from workbench.files.walk import Listing, walk
+from workbench.proof.inert import TEST_DATA_FOLDERS
 from workbench.runners.cargo.workspace.manifest import parse_toml, read_text, strings
 
 MANIFEST = "Cargo.toml"
-TEST_DATA_FOLDERS = frozenset(
-    {"fixtures", "fixture", "__fixtures__", "test-fixtures", "test_fixtures", "snapshots"}
-    | {"testdata", "test-data", "test_data"}
-)
 _FOREIGN_MARKS = ("CACHEDIR.TAG", ".rustc_info.json")
 
 

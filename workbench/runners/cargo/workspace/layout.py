@@ -7,24 +7,14 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from workbench.core.response import Record
-from workbench.runners.cargo.workspace.discovery import MANIFEST, TEST_DATA_FOLDERS
+from workbench.proof.inert import is_inert
+from workbench.runners.cargo.workspace.discovery import MANIFEST
 from workbench.runners.cargo.workspace.manifest import dependency_paths
 from workbench.runners.cargo.workspace.metadata import Metadata
 
-PROSE_SUFFIXES = ("md", "markdown", "mdx", "rst", "adoc")
 _SHARED = re.compile(
     r"Cargo\.(toml|lock)|(\.\./)*(rust-toolchain(\.toml)?|\.cargo/config(\.toml)?)"
 )
-_PROSE = re.compile(
-    rf"(?is).*\.({'|'.join(PROSE_SUFFIXES)})"
-    r"|(licen[cs]e|unlicense|copying|notice|authors|readme|changelog)([-_]\w+)*(\.txt)?"
-)
-_TOOLING = re.compile(
-    r"(?s)(^|/)(\.(github|gitlab|circleci|idea|vscode|claude|codex|gemini|pi)/|"
-    r"(\.(gitignore|gitattributes|ignore|editorconfig|DS_Store|mailmap|workbench\.toml|mcp\.json)"
-    r"|\.gitlab-ci\.yml|\.[^/]*\.sw[a-p]|[^/]*~)$)"
-)
-_DATA_FOLDERS = TEST_DATA_FOLDERS | {"tests", "examples", "benches"}
 _SOURCE_FOLDERS = ("src/", "tests/", "examples/", "benches/")
 
 
@@ -37,18 +27,6 @@ class Crate(Record):
     """The folders of its path dependencies of every kind."""
     inputs: list[str] = []
     """Files or globs that it reads, which are not its own or would count as inert."""
-
-
-def is_inert(path: str) -> bool:
-    """Prose and editors' or CI's settings, unless they lie where tests keep their data."""
-    *folders, name = path.split("/")
-    if _TOOLING.search(path):
-        return True
-    if not _PROSE.fullmatch(name):
-        return False
-    return _DATA_FOLDERS.isdisjoint(folders) or (
-        name.lower().startswith("readme") and folders[-1] in _DATA_FOLDERS
-    )
 
 
 def is_shared(path: str) -> bool:

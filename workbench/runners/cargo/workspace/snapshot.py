@@ -8,9 +8,9 @@ from pathlib import Path
 
 from workbench.files.snapshot import TreeSnapshot
 from workbench.files.walk import Listing
+from workbench.proof.inert import PROSE_SUFFIXES
 from workbench.runners.cargo.workspace.discovery import build_folders
 from workbench.runners.cargo.workspace.inert_config import config_files
-from workbench.runners.cargo.workspace.layout import PROSE_SUFFIXES
 from workbench.runners.cargo.workspace.rustup import TOOLCHAIN_FILES
 
 _MENTION = re.compile(

@@ -1,0 +1,22 @@
+import os
+
+import pytest
+
+from tests.runners.projects import RUNNERS
+
+
+@pytest.fixture(autouse=True)
+def plain_runners(monkeypatch):
+    """As on a developer's machine. CI would make Vitest and Jest stricter by themselves."""
+    for name in list(os.environ):
+        if name.startswith(("PYTEST_", "PYTHON", "UV_", "POETRY_", "COV_")) or name in (
+            "VIRTUAL_ENV",
+            "CONDA_PREFIX",
+            "GOFLAGS",
+            "CI",
+            "GITHUB_ACTIONS",
+        ):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("GOCACHE", str(RUNNERS / "go-build"))
+    monkeypatch.setenv("GOPROXY", "off")
+    monkeypatch.setenv("CGO_ENABLED", "0")

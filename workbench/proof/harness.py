@@ -1,0 +1,143 @@
+"""A harness drives a runner that reports test by test. `HarnessProject` does all the rest."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence, Set
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from workbench.core.config import SuiteConfig
+from workbench.core.diagnostics import Severity
+from workbench.core.process import Finished
+from workbench.core.tool import Context
+from workbench.proof.census import NotRun
+from workbench.proof.findings import Finding
+from workbench.proof.results import TestFailure, TestResult
+from workbench.proof.source_tree import SourceTree
+
+Extent = Literal["whole", "affected", "partial"]
+ResultsHandler = Callable[[Sequence[TestResult], int | None], None]
+"""Takes new results, and how many there will be if that is known."""
+
+UNREACHED = "unreached"
+"""The reason of a test that a failed or broken run did not get to."""
+_ORDINARY_REASONS = ("skipped", "expected-failure", "platform", "other-runner", UNREACHED)
+
+
+class Toolchain(NamedTuple):
+    program: str
+    watched: Sequence[str] = ()
+    """Files and folders that change when the program or the installed packages do."""
+    missing: str | None = None
+    """Why the runner cannot start, with the command that installs it."""
+
+
+class TestSelection(NamedTuple):
+    extent: Extent = "whole"
+    files: Set[str] | None = None
+    """The test files to run. None is all that the runner finds."""
+    path: str | None = None
+    """The file or folder that the caller named, which holds those files."""
+    ids: Sequence[str] = ()
+    filter: str | None = None
+    spared: Set[str] = frozenset()
+    """The ids of tests to leave out, since their last pass still holds."""
+    widened: Sequence[str] = ()
+
+
+def everything(*because: str) -> TestSelection:
+    return TestSelection(widened=because)
+
+
+class Baseline(NamedTuple):
+    """The last run that accounted for every test."""
+
+    started: float
+    changed: Sequence[str]
+    """The files that differ since."""
+    added: Set[str]
+    """Those of them that are new."""
+    failed: Mapping[str, str]
+    """The file of each test that failed then or since, by id."""
+    test_files: Set[str]
+    """Those that it ran, which may include some that the census does not read."""
+
+
+class HarnessRun(NamedTuple):
+    command: str
+    finished: Finished
+    ended: bool
+    """The runner reported the end of its run."""
+    results: Sequence[TestResult] = ()
+    failures: Sequence[TestFailure] = ()
+    gaps: Sequence[NotRun] = ()
+    problems: Sequence[Finding] = ()
+    running: Sequence[str] = ()
+    """The tests that began and gave no result."""
+    spared: Sequence[TestResult] = ()
+    """The tests that were left out, as `TestSelection.spared` allowed."""
+    widened: Sequence[str] = ()
+    """Why it ran everything after all."""
+    inputs: Set[str] = frozenset()
+    """Files that the run read, wherever they lie."""
+    reads_unseen: bool = False
+    """It may have read any file of the project."""
+    products: Set[str] = frozenset()
+    """Files that the runner is known to write."""
+    watched: Sequence[str] = ()
+    """Adds to `Toolchain.watched`."""
+    cannot_run: str | None = None
+    """The runner itself is missing."""
+    lacks: str | None = None
+    """No test ran because a dependency is missing. That may be the code's fault."""
+    output: str | None = None
+    """What the runner said, where that is not all that it printed."""
+
+
+class Harness(ABC):
+    """Paths are absolute. Only `execute` runs the project's code."""
+
+    runner: str
+    suffixes: tuple[str, ...]
+    """Those of its language's sources."""
+    shared_files: tuple[str, ...] = ()
+    """The names of lockfiles and settings that count in the folders around the project too."""
+
+    def __init__(
+        self, context: Context, tree: SourceTree, root: Path, suite: SuiteConfig | None = None
+    ) -> None:
+        self.context, self.tree, self.root = context, tree, root
+        self.suite = suite or SuiteConfig()
+        """What the config says in place of the project's own test script."""
+        self.runner = self.suite.name or self.runner
+
+    @abstractmethod
+    def toolchain(self) -> Toolchain: ...
+
+    @abstractmethod
+    def test_files(self) -> Set[str]:
+        """The files that declare tests."""
+
+    @abstractmethod
+    def command(self, selection: TestSelection) -> str:
+        """As a person would type it."""
+
+    @abstractmethod
+    def execute(
+        self, selection: TestSelection, timeout: float, on_results: ResultsHandler
+    ) -> HarnessRun: ...
+
+    def affected(self, baseline: Baseline) -> TestSelection:
+        return everything(f"{self.runner} cannot select tests")
+
+    def keep(self, started: float) -> list[Finding]:
+        """Called once a run that can be a baseline is recorded. Gives remarks on it."""
+        return []
+
+    def relative(self, path: str) -> str:
+        inside = f"{self.root}/"
+        return path[len(inside) :] if path.startswith(inside) else os.path.relpath(path, self.root)
+
+    def gap(self, name: str, path: str, line: int | None, reason: str, detail: str) -> NotRun:
+        severity: Severity = "info" if reason in _ORDINARY_REASONS else "warning"
+        return NotRun(name, self.root.name, path, line or 1, reason, detail, severity)

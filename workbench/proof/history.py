@@ -1,0 +1,144 @@
+"""A harness's recorded runs, held against the files as they are now."""
+
+import os
+from collections.abc import Iterable, Set
+from functools import cached_property
+
+from workbench.core.response import Response
+from workbench.proof.binding import Binding, signatures
+from workbench.proof.census import GapPolicy
+from workbench.proof.evidence import TESTS, AgedRun
+from workbench.proof.harness import Baseline, Harness
+from workbench.proof.records import HarnessRecord, RecordedRun, recorded_runs
+from workbench.proof.verdict import ProjectState, Terms, Verdict, judge, never_run
+
+TERMS = Terms("project", "Run the `test` tool with execute: true (`workbench test --affected`).")
+_GAP_REMEDY = "Make the tests run, or ask the user to list it under tests.acknowledged_gaps."
+
+
+class ProjectHistory:
+    def __init__(self, harness: Harness) -> None:
+        self._harness = harness
+        self.runs = recorded_runs(harness.context, harness.root, harness.runner)
+        self._bound: dict[tuple[object, ...], set[str]] = {}
+        self._signatures: dict[str, str] = {}
+
+    @cached_property
+    def policy(self) -> GapPolicy:
+        context, root = self._harness.context, self._harness.root
+        accepted = context.config.tests.acknowledged_gaps
+        return GapPolicy(root, context.roots.project, accepted, _GAP_REMEDY)
+
+    @cached_property
+    def newest_baseline(self) -> HarnessRecord:
+        """An empty record where there is none."""
+        return next((run.record for run in self.runs if run.record.is_baseline), HarnessRecord())
+
+    def absolute(self, path: str) -> str:
+        joined = f"{self._harness.root}/{path}"
+        return os.path.normpath(joined) if path.startswith("..") else joined
+
+    def binding(self, record: HarnessRecord) -> Binding:
+        inputs = set(map(self.absolute, record.inputs))
+        return Binding(self._harness, self._harness.tree, inputs, record.reads_unseen)
+
+    def edited_since(self, record: HarnessRecord) -> set[str]:
+        key = record.reads_unseen, *record.inputs
+        if key not in self._bound:
+            self._bound[key] = set(map(self._harness.relative, self.binding(record).files()))
+        digest_at, files = self._harness.tree.digest_at, record.files
+        edited = {path for path in files if digest_at(self.absolute(path)) != files[path]}
+        return edited.union(self._bound[key] - files.keys(), record.edited_during)
+
+    def has_same_toolchain(self, record: HarnessRecord) -> bool:
+        self._signatures |= signatures(record.toolchain.keys() - self._signatures.keys())
+        same_program = record.program == self._harness.toolchain().program
+        return same_program and record.toolchain.items() <= self._signatures.items()
+
+    def is_current(self, record: HarnessRecord) -> bool:
+        return self.has_same_toolchain(record) and not self.edited_since(record)
+
+    def verdict(self, changed: Set[str]) -> Response[Verdict]:
+        harness, unit = self._harness, self._harness.root.name
+        if not self.runs:
+            reason = f"No run of {harness.runner} is recorded for {unit}."
+            return never_run(harness.root, harness.root, reason, TERMS)
+        state = ProjectState(
+            root=harness.root,
+            history=[self._aged(run, unit) for run in self.runs],
+            units={unit},
+            checks=[TESTS],
+            changes=lambda: set(map(harness.relative, harness.tree.uncommitted | changed)),
+            affected=lambda paths: {unit},
+            policy=self.policy,
+            terms=TERMS,
+        )
+        response = judge(state)
+        if response.data and response.ok:
+            counted = (run.record for run in self.runs if run.id in response.data.runs)
+            is_whole = any(each.extent == "whole" and each.proof.passed for each in counted)
+            response.data.basis = "whole" if is_whole else "affected"
+        return response
+
+    def _aged(self, run: RecordedRun, unit: str) -> AgedRun:
+        record = run.record
+        edited = self.edited_since(record)
+        return AgedRun(
+            id=run.id,
+            proofs={unit: record.proof},
+            variant=[],
+            diagnostics=record.diagnostics,
+            edited=edited,
+            edited_during=set(record.edited_during),
+            voided={unit} if edited or not self.has_same_toolchain(record) else set(),
+        )
+
+    def baseline(self) -> tuple[HarnessRecord, Baseline] | str:
+        """What an affected run starts from, or why there is nothing."""
+        usable = [run for run in self.runs if run.record.is_baseline]
+        if not usable:
+            return "no complete run is recorded"
+        usable = [run for run in usable if self.has_same_toolchain(run.record)]
+        if not usable:
+            return "the toolchain or the installed packages changed"
+        passes = (run for run in usable if run.record.proof.passed)
+        run = next((each for each in passes if not self.edited_since(each.record)), usable[0])
+        later = [each.record for each in self.runs if each.id > run.id]
+        if not (changed := self.edited_since(run.record)):
+            # What failed on other files says nothing of these.
+            later = [record for record in later if self.is_current(record)]
+        if any(record.proof.failed and not record.failed for record in later if not changed):
+            return "the last run broke off"
+        failed = {i: self.absolute(p) for r in (run.record, *later) for i, p in r.failed.items()}
+        added = self._absolutes(changed - run.record.files.keys())
+        return run.record, Baseline(
+            run.started,
+            self._absolutes(changed),
+            set(added),
+            failed,
+            set(self._absolutes(run.record.passed_by_file)),
+        )
+
+    def _absolutes(self, paths: Iterable[str]) -> list[str]:
+        return sorted(map(self.absolute, paths))
+
+    def last_failures(self) -> dict[str, str]:
+        """The file of each test that failed, by id. A narrowed run may have left some out."""
+        failed: dict[str, str] = {}
+        for run in self.runs:
+            failed |= {test: self.absolute(path) for test, path in run.record.failed.items()}
+            if run.record.extent != "partial":
+                break
+        return failed
+
+    def faults_before(self, time: float) -> set[str]:
+        faults: set[str] = set()
+        for run in reversed(self.runs):
+            record = run.record
+            errors = (each for each in record.diagnostics if each.severity == "error")
+            found = {*record.failed, *(each.code for each in errors)}
+            if run.started < time:
+                faults = faults | found if record.extent == "partial" else found
+            elif record.is_baseline:
+                faults &= found
+        return faults

@@ -1,0 +1,77 @@
+"""Turning a harness's run into a record that is bound to the files it saw."""
+
+import os
+
+from workbench.proof.assessment import failure_findings
+from workbench.proof.binding import Binding, signatures
+from workbench.proof.evidence import TESTS, Proof
+from workbench.proof.findings import Finding, ProofCode
+from workbench.proof.harness import Harness, HarnessRun
+from workbench.proof.history import ProjectHistory
+from workbench.proof.records import HarnessRecord
+
+
+def bind(
+    harness: Harness,
+    history: ProjectHistory,
+    run: HarnessRun,
+    earlier: HarnessRecord | None,
+    started: float,
+) -> HarnessRecord:
+    """A record of the files and the toolchain that the run saw."""
+    before, after = harness.tree, harness.tree.again()
+    inputs = {*run.inputs, *map(history.absolute, earlier.inputs if earlier else ())}
+    reads_unseen = run.reads_unseen or bool(earlier and earlier.reads_unseen)
+    binding = Binding(harness, after, inputs, reads_unseen)
+    files = binding.files()
+    products = {path for each in history.runs[:1] for path in each.record.products}
+    products.update(map(harness.relative, run.products))
+    edited = []
+    for path in sorted({*files, *filter(binding.matters, before.below(harness.root))}):
+        old, new = before.files.get(before.key(path)), after.seen(after.key(path))
+        relative, is_source = harness.relative(path), path.endswith(harness.suffixes)
+        if old is None:
+            if new is None or (new.stamp.changed_ns < started * 1e9 and not after.lists(path)):
+                continue
+            if not (is_source and after.lists(path)):
+                products.add(relative)
+                continue
+        # An edit to a source that was undone may still have been tested.
+        elif new and (old.stamp == new.stamp if is_source else old.digest == new.digest):
+            continue
+        if relative not in products:
+            edited.append(relative)
+    after.remember()
+    harness.tree = after
+    toolchain = harness.toolchain()
+    watched = (*toolchain.watched, *run.watched, *(earlier.toolchain if earlier else ()))
+    return HarnessRecord(
+        program=toolchain.program,
+        toolchain=signatures(watched),
+        files={harness.relative(path): after.digest_at(path) for path in files},
+        inputs=sorted(harness.relative(path) for path in inputs if after.digest_at(path)),
+        reads_unseen=reads_unseen,
+        edited_during=edited,
+        products=sorted(path for path in products if os.path.exists(harness.root / path)),
+    )
+
+
+def conclude(
+    harness: Harness, record: HarnessRecord, run: HarnessRun, problems: list[Finding]
+) -> None:
+    files = {result.id: result.path for result in run.results}
+    record.failed = {f.id: harness.relative(files.get(f.id, f.path)) for f in run.failures}
+    record.diagnostics = [*problems, *failure_findings(run.failures)]
+    record.cannot_run = run.lacks
+    errors = {each.code for each in problems if each.severity == "error"}
+    is_partial = record.extent == "partial"
+    record.is_baseline = not (is_partial or errors or record.edited_during)
+    if is_partial:
+        # A filter that matches nothing says nothing about the code.
+        errors.discard(ProofCode.ZERO_TESTS_RUN)
+    is_red = bool(errors or run.failures)
+    record.proof = Proof(
+        passed=[] if is_red or is_partial else [TESTS],
+        failed=[TESTS] if is_red else [],
+        gaps=None if is_partial else [g for g in record.not_run if g.severity != "info"],
+    )

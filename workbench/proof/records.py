@@ -1,0 +1,98 @@
+"""A harness's run as the journal keeps it: add fields with defaults, and remove none."""
+
+import threading
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from workbench.core.response import Record
+from workbench.core.text import printable
+from workbench.core.tool import Context
+from workbench.core.wire import encode_line
+from workbench.journal import test_runs
+from workbench.journal.database import Journal
+from workbench.proof.census import NotRun
+from workbench.proof.evidence import Proof
+from workbench.proof.findings import Finding
+from workbench.proof.harness import Extent
+
+FORMAT_VERSION = 1
+MAX_RUNS = 100
+MAX_DIGESTS = 100_000
+
+
+class HarnessRecord(Record):
+    """Files are named from the project's root."""
+
+    format: int = FORMAT_VERSION
+    extent: Extent = "partial"
+    is_baseline: bool = False
+    """It accounted for every test, though some may have failed."""
+    proof: Proof = msgspec.field(default_factory=Proof)
+    diagnostics: list[Finding] = []
+    failed: dict[str, str] = {}
+    """The file of each failed test, by id."""
+    passed_by_file: dict[str, int] = {}
+    """Includes the tests that were spared, and has 0 for a file in which none passed."""
+    not_run: list[NotRun] = []
+    cannot_run: str | None = None
+    program: str = ""
+    toolchain: dict[str, str] = {}
+    files: dict[str, str] = {}
+    inputs: list[str] = []
+    reads_unseen: bool = False
+    edited_during: list[str] = []
+    products: list[str] = []
+    """Files that the tests write."""
+
+
+class RecordedRun(NamedTuple):
+    id: int
+    started: float
+    record: HarnessRecord
+
+
+class _DecodedRuns:
+    """Records never change, so each is decoded once."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.by_project: dict[tuple[str, str], dict[tuple[int, float], RecordedRun]] = {}
+
+    def close(self) -> None:
+        self.by_project.clear()
+
+
+def recorded_runs(context: Context, root: Path, runner: str) -> list[RecordedRun]:
+    """Newest first."""
+    journal, decoded = context.resources.get(Journal), context.resources.get(_DecodedRuns)
+    project = printable(str(root)), runner
+    with decoded.lock:
+        known, runs, digests = decoded.by_project.get(project, {}), {}, 0
+        for run_id in test_runs.latest_ids(journal, *project, MAX_RUNS):
+            if (stored := test_runs.read_run(journal, run_id)) is None:
+                break
+            key = run_id, stored.started
+            record = known[key].record if key in known else _decode(stored.record)
+            if record is None:
+                # It may be a failure, so what lies before it proves nothing.
+                break
+            runs[key] = RecordedRun(*key, record)
+            if (digests := digests + len(record.files)) > MAX_DIGESTS and record.is_baseline:
+                break
+        decoded.by_project[project] = runs
+    return list(runs.values())
+
+
+def _decode(text: str) -> HarnessRecord | None:
+    try:
+        record = msgspec.json.decode(text, type=HarnessRecord)
+    except msgspec.DecodeError:
+        return None
+    return record if record.format <= FORMAT_VERSION else None
+
+
+def store(context: Context, root: Path, runner: str, started: float, record: HarnessRecord) -> None:
+    journal, text = context.resources.get(Journal), encode_line(record).decode().rstrip()
+    test_runs.add_run(journal, printable(str(root)), runner, context.session, started, "test", text)

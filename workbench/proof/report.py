@@ -1,0 +1,207 @@
+"""The answers of `test` and `evidence`, for all the projects of a request."""
+
+from collections.abc import Iterator, Sequence, Set
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from workbench.core.diagnostics import Diagnostic, Fault, ToolError
+from workbench.core.response import Record, Response
+from workbench.core.text import count
+from workbench.proof.assessment import failure_findings, folded
+from workbench.proof.census import NotRun
+from workbench.proof.findings import GRAVITY, Finding, ProofCode, has_error
+from workbench.proof.results import Basis, ProjectRun, RunRequest, TestFailure
+from workbench.proof.runner import Project
+from workbench.proof.source_tree import SourceTree
+from workbench.proof.verdict import State
+
+MAX_LISTED = 200
+_WORST_FIRST: tuple[State, ...] = ("failed", "stale", "not run", "proven")
+
+
+class ProjectSummary(Record):
+    path: str
+    runner: str
+    verdict: State
+    basis: Basis
+    reason: str
+    stale_files: list[str] = []
+    excused: bool = False
+    """It is nested, unchanged and cannot run here, so the verdict of the whole leaves it out."""
+    latest_run: int | None = None
+    passed: int = 0
+    failed: int = 0
+    skipped: int = 0
+    spared: int = 0
+    widened: list[str] = []
+
+
+class EvidenceReport(Record):
+    verdict: State = "not run"
+    basis: Basis = "whole"
+    projects: list[ProjectSummary] = []
+
+
+class RunReport(EvidenceReport):
+    executed: bool = False
+    passed: int = 0
+    failed: int = 0
+    skipped: int = 0
+    spared: int = 0
+    """Tests that an affected run left out, since their last pass still holds."""
+    failures: list[TestFailure] = []
+    not_run: list[NotRun] = []
+    """The gravest first, cut to a limit."""
+    not_run_total: int = 0
+
+
+def distinct(projects: Sequence[Project]) -> Iterator[Project]:
+    """Leaves out a project whose tests an outer one runs. A run made meanwhile counts."""
+    for project in projects:
+        outer = (each for each in projects if each.root in project.root.parents)
+        if not any(o.runner == project.runner and o.runs_tests_in(project.root) for o in outer):
+            yield project
+
+
+def evidence_of(
+    tree: SourceTree, projects: Sequence[Project], scope: Path
+) -> Response[EvidenceReport]:
+    report, diagnostics = EvidenceReport(), _none_found(projects, scope, ProofCode.NO_EVIDENCE)
+    for project in distinct(projects):
+        summary, found = _summarise(tree, project, projects)
+        report.projects.append(summary)
+        diagnostics += found
+    _add_up(report)
+    reasons = (each.reason for each in report.projects if each.verdict == report.verdict)
+    reason = next(reasons, "No project with tests was found.")
+    if report.verdict == "proven":
+        counted = count(sum(not each.excused for each in report.projects), "project")
+        how = "The affected tests" if report.basis == "affected" else "The tests"
+        reason = f"{how} of {counted} passed on these files."
+    return Response(report, f"{report.verdict.capitalize()}: {reason}", diagnostics)
+
+
+def preview(projects: Sequence[Project], request: RunRequest, scope: Path) -> Response[RunReport]:
+    commands, diagnostics = [], _none_found(projects, scope, ProofCode.ZERO_TESTS_RUN)
+    report = RunReport()
+    for project in distinct(projects):
+        reason = project.why_it_cannot_run()
+        report.projects.append(
+            ProjectSummary(str(project.root), project.runner, "not run", "whole", reason or "")
+        )
+        commands += project.commands(request)
+        if reason:
+            diagnostics.append(
+                Finding(ProofCode.PROJECT_NOT_RUN, "warning", reason, str(project.root))
+            )
+    message = "Nothing was executed, so this is not evidence. Pass execute: true to run it."
+    diagnostics.append(Finding(ProofCode.PREVIEW_ONLY, "error", message))
+    summary = f"Would run: {'; '.join(commands) or 'nothing'}"
+    return Response(report, summary, diagnostics, commands=commands)
+
+
+def run_all(
+    tree: SourceTree, projects: Sequence[Project], request: RunRequest, scope: Path
+) -> Response[RunReport]:
+    report, commands = RunReport(executed=True), list[str]()
+    diagnostics = _none_found(projects, scope, ProofCode.ZERO_TESTS_RUN)
+    failures: list[TestFailure] = []
+    for project in distinct(projects):
+        run = run_project(project, request, set())
+        commands += run.commands
+        summary, found = _summarise(tree, project, projects, run.cannot_run)
+        report.projects.append(summary)
+        if summary.excused:
+            diagnostics += found
+            report.not_run += (replace(gap, severity="info") for gap in run.not_run)
+            continue
+        diagnostics += run.findings
+        if run.cannot_run:
+            code = Fault.TOOL_UNAVAILABLE.value
+            diagnostics.append(Finding(code, "error", run.cannot_run, str(project.root)))
+        if run.widened:
+            message = f"More tests of {project.root.name} ran: {'; '.join(run.widened)}."
+            diagnostics.append(Finding(ProofCode.RUN_WIDENED, "info", message))
+        failures += run.failures
+        report.not_run += run.not_run
+        summary.widened = list(run.widened)
+        for name in ("passed", "failed", "skipped", "spared"):
+            setattr(summary, name, getattr(run, name))
+            setattr(report, name, getattr(report, name) + getattr(run, name))
+    if request.failed and projects and not (commands or has_error(diagnostics)):
+        message = "The last run had no failing test to rerun. Run the tests without `failed`."
+        raise ToolError(Fault.INVALID_ARGUMENT, message)
+    if request.is_narrowed and report.passed + report.failed:
+        # A filter need not match in every project.
+        diagnostics = [each for each in diagnostics if each.code != ProofCode.ZERO_TESTS_RUN]
+    _add_up(report)
+    groups = folded(failures)
+    report.failures, report.not_run_total = groups[:MAX_LISTED], len(report.not_run)
+    report.not_run = sorted(report.not_run, key=lambda gap: GRAVITY[gap.severity])[:MAX_LISTED]
+    diagnostics = [*failure_findings(failures), *diagnostics]
+    diagnostics.sort(key=lambda each: GRAVITY[each.severity])
+    truncated = max(len(groups), report.not_run_total) > MAX_LISTED
+    return Response(
+        report, _run_summary(report), diagnostics, commands=commands, truncated=truncated
+    )
+
+
+def run_project(project: Project, request: RunRequest, changed: Set[str]) -> ProjectRun:
+    """One project that cannot start does not keep the others from running."""
+    try:
+        return project.run(request, changed)
+    except ToolError as error:
+        fault = error.diagnostic
+        if fault.code == Fault.TOOL_UNAVAILABLE:
+            return ProjectRun(cannot_run=fault.message)
+        return ProjectRun(
+            findings=[Finding(fault.code, "error", fault.message, fault.path, fault.line)]
+        )
+
+
+def _run_summary(report: RunReport) -> str:
+    counts = f"{report.passed:,} passed, {report.failed:,} failed, {report.skipped:,} skipped"
+    spared = f", {report.spared:,} not affected" if report.spared else ""
+    verdict = (
+        "partial evidence" if report.verdict == "not run" and report.passed else report.verdict
+    )
+    return f"{counts}{spared}: {verdict}"
+
+
+def _summarise(
+    tree: SourceTree, project: Project, projects: Sequence[Project], lack: str | None = None
+) -> tuple[ProjectSummary, list[Diagnostic]]:
+    response = project.evidence(set())
+    verdict, root = response.data, str(project.root)
+    assert verdict
+    summary = ProjectSummary(
+        root, project.runner, verdict.state, verdict.basis, verdict.reason, verdict.stale_files
+    )
+    summary.latest_run = verdict.latest_run
+    if response.ok or not (lack := lack or project.why_it_cannot_run()):
+        return summary, response.diagnostics
+    is_nested = any(each.root in project.root.parents for each in projects)
+    if is_nested and not any(path.startswith(f"{root}/") for path in tree.uncommitted):
+        summary.verdict, summary.reason, summary.excused = "not run", lack, True
+        message = f"This nested project is unchanged and cannot run here. {lack}"
+        return summary, [Finding(ProofCode.PROJECT_NOT_RUN, "info", message, root)]
+    return summary, [
+        *response.diagnostics,
+        Finding(ProofCode.PROJECT_NOT_RUN, "warning", lack, root),
+    ]
+
+
+def _add_up(report: EvidenceReport) -> None:
+    counted = [each for each in report.projects if not each.excused]
+    states = (each.verdict for each in counted)
+    report.verdict = min(states, key=_WORST_FIRST.index, default="not run")
+    report.basis = "affected" if any(each.basis == "affected" for each in counted) else "whole"
+
+
+def _none_found(projects: Sequence[Project], scope: Path, code: ProofCode) -> list[Diagnostic]:
+    message = (
+        "No project with tests was found here. Write a test, or describe the project's runner "
+        "under [[tests.suites]] in .workbench.toml."
+    )
+    return [] if projects else [Finding(code, "error", message, str(scope))]

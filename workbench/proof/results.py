@@ -1,0 +1,92 @@
+"""What a run reports, whatever the runner. The journal stores some: remove no field."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from workbench.core.response import Record
+from workbench.core.tool import Progress
+from workbench.proof.census import NotRun
+from workbench.proof.findings import Finding
+
+TestOutcome = Literal["passed", "failed", "skipped", "not run"]
+Basis = Literal["whole", "affected"]
+
+
+class TestResult(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):
+    """One test, or one row of a parametrised test."""
+
+    __test__ = False
+
+    id: str
+    """Names it within its project from run to run, as the `test` tool's `ids` take it."""
+    name: str
+    path: str
+    line: int | None
+    outcome: TestOutcome
+    detail: str = ""
+    """Why it was skipped."""
+
+
+class TestFailure(Record):
+    """`path` and `line` are where it failed, which need not be in the test."""
+
+    __test__ = False
+
+    id: str
+    name: str
+    path: str
+    line: int | None
+    message: str
+    output: str
+    """The end of what it printed, with its traceback."""
+    rerun: str
+    repeats: int = 0
+    """How many more tests failed at this place with this message."""
+    also: list[str] = []
+    """The first of those."""
+
+
+class TestProgress(Progress, frozen=True, kw_only=True):
+    __test__ = False
+
+    project: str
+    runner: str
+    results: Sequence[TestResult] = ()
+    """Those that came since the last report."""
+
+
+class RunRequest(NamedTuple):
+    affected: bool = False
+    failed: bool = False
+    filter: str | None = None
+    ids: Sequence[str] = ()
+    path: str | None = None
+    """A file or folder inside the project."""
+    timeout_seconds: float | None = None
+    features: Sequence[str] = ()
+    """Build options to turn on, where the runner has them."""
+
+    @property
+    def is_narrowed(self) -> bool:
+        return bool(self.failed or self.filter or self.ids)
+
+
+class ProjectRun(NamedTuple):
+    """One project's part of a request. Without commands, nothing had to run."""
+
+    commands: Sequence[str] = ()
+    passed: int = 0
+    failed: int = 0
+    skipped: int = 0
+    spared: int = 0
+    """Tests that passed before, and that the changes cannot affect."""
+    failures: Sequence[TestFailure] = ()
+    not_run: Sequence[NotRun] = ()
+    findings: Sequence[Finding] = ()
+    """All but those for `failures`."""
+    widened: Sequence[str] = ()
+    """Why more ran than the tests that reach the changes."""
+    cannot_run: str | None = None
+    """Why the runner could not start, with the remedy."""

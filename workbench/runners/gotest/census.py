@@ -1,0 +1,86 @@
+"""The tests in a Go module's sources, held against those that ran."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence, Set
+
+from workbench.proof.census import NotRun
+from workbench.proof.declared import SourceTest
+from workbench.proof.harness import UNREACHED, Harness
+from workbench.proof.results import TestResult
+from workbench.runners.gotest.events import GoTranscript
+from workbench.runners.gotest.sources import GoFile, GoModule, is_for_another_platform
+
+
+def gaps_in(
+    harness: Harness,
+    module: GoModule,
+    transcript: GoTranscript,
+    results: Sequence[TestResult],
+    scope: Set[str] | None,
+) -> Iterator[NotRun]:
+    for each in results:
+        if each.outcome == "skipped":
+            yield harness.gap(
+                each.name, each.path, each.line, "skipped", f"skipped: {each.detail}".rstrip(": ")
+            )
+    ran = {(module.folder_of(package), name) for package, name in transcript.cases}
+    packages = {
+        module.folder_of(case.package): case.outcome
+        for case in transcript.cases.values()
+        if not case.name
+    }
+    for path in sorted(module.files.keys() if scope is None else module.files.keys() & scope):
+        file, folder = module.files[path], os.path.dirname(path)
+        is_broken = packages.get(folder, "passed" if packages else None) in (None, "failed")
+        for test in file.tests:
+            # A method runs through its suite, and an example without output is only compiled.
+            is_plain = not (
+                test.parents
+                or (
+                    test.name.startswith("Example")
+                    and (test.uncollected or not path.endswith("_test.go"))
+                )
+            )
+            if (
+                is_plain
+                and (folder, test.name) not in ran
+                and (cause := _why_not(harness, module, path, file, test, is_broken))
+            ):
+                yield harness.gap(test.name, path, test.line, *cause)
+        for name, line in file.lower_case.items():
+            if path.endswith("_test.go") and not _is_used(harness, module, path, name):
+                yield harness.gap(
+                    name,
+                    path,
+                    line,
+                    "uncollected",
+                    "its name starts with a small letter, and nothing calls it",
+                )
+
+
+def _why_not(
+    harness: Harness, module: GoModule, path: str, file: GoFile, test: SourceTest, is_broken: bool
+) -> tuple[str, str] | None:
+    if not path.endswith("_test.go"):
+        return (
+            None
+            if _is_used(harness, module, path, test.name)
+            else ("file-not-collected", "its file's name does not end in _test.go")
+        )
+    if re.search(r"(^|/)[_.]", harness.relative(path)):
+        return "file-not-collected", "go ignores names that start with `_` or `.`"
+    if is_for_another_platform(path, file.constraint):
+        return "platform", f"{file.constraint or 'its file'} is for another platform or build"
+    if is_broken:
+        return UNREACHED, "its package did not build, or ended before it"
+    if file.constraint:
+        return "build-tag", f"its file needs the build tags `{file.constraint}`"
+    if test.uncollected:
+        return "uncollected", f"it {test.uncollected}"
+    return "deselected", "its package ran without it, as with -run, or a TestMain that skips m.Run"
+
+
+def _is_used(harness: Harness, module: GoModule, path: str, name: str) -> bool:
+    word = re.compile(rb"\b%b\b" % name.encode())
+    return any(word.search(harness.tree.read(other)) for other in module.files if other != path)

@@ -1,0 +1,154 @@
+"""What a Go module's sources say: their tests, their build constraints and their imports."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+
+from workbench.languages.go.suites import GoSuites
+from workbench.proof.declared import SourceTest, source_tests
+from workbench.proof.source_tree import SourceTree
+
+_PLATFORMS = frozenset(
+    """aix android darwin dragonfly freebsd hurd illumos ios js linux netbsd openbsd plan9 solaris
+    wasip1 windows zos 386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64
+    s390x wasm""".split()  # noqa: SIM905
+)
+_OF_THE_MACHINE = re.compile(r"unix|cgo|gc|gccgo|race|msan|asan|go1\.\d+|goexperiment\.\w+")
+_IMPORTS = re.compile(r"^import\s*(\((?:[^)/]|//.*|/)*\)|.*)", re.M)
+_READS_SOURCES = ("os/exec", "go/parser", "go/build", "golang.org/x/tools/go/packages")
+_LOWER_CASE_TEST = re.compile(r"^func (test[A-Z_]\w*)\(\w+ \*testing\.T\)", re.M)
+
+
+class GoFile(msgspec.Struct, array_like=True):
+    imports: list[str]
+    constraint: str
+    embeds: list[str]
+    tests: list[SourceTest]
+    lower_case: dict[str, int]
+    """The line of each function that would be a test with a capital T, and is not used here."""
+
+
+def _read(path: str, source: bytes) -> GoFile:
+    text = source.decode("utf-8-sig", errors="replace")
+    imports = [
+        name for block in _IMPORTS.findall(text) for name in re.findall(r'["`]([^"`]+)["`]', block)
+    ]
+    constraint = re.search(r"^//(?:go:build| \+build) (.*)", text.partition("\npackage ")[0], re.M)
+    embeds = [
+        word.strip('"`').removeprefix("all:")
+        for line in re.findall(r"(?m)^\s*//go:embed (.*)", text)
+        for word in line.split()
+    ]
+    has_tests = "testing" in imports or "func Example" in text
+    unused = (
+        m
+        for m in _LOWER_CASE_TEST.finditer(text)
+        if len(re.findall(rf"\b{m[1]}\b", re.sub("//.*", "", text))) == 1
+    )
+    return GoFile(
+        imports,
+        constraint[1].strip() if constraint else "",
+        embeds,
+        source_tests(GoSuites("go"), source) if has_tests else [],
+        {match[1]: text.count("\n", 0, match.start()) + 1 for match in unused},
+    )
+
+
+def is_for_another_platform(path: str, constraint: str) -> bool:
+    """Whether what keeps a file out of a build is the machine, and not a tag of the project's."""
+    tags = re.findall(r"[\w.]+", constraint)
+    suffix = os.path.basename(path).removesuffix(".go").removesuffix("_test").split("_")[1:][-1:]
+    if tags:
+        return all(tag in _PLATFORMS or _OF_THE_MACHINE.fullmatch(tag) for tag in tags)
+    return not _PLATFORMS.isdisjoint(suffix)
+
+
+class GoModule:
+    """A package is named by its folder."""
+
+    def __init__(self, tree: SourceTree, root: Path) -> None:
+        self._tree, self.root = tree, root
+        self._modules: dict[str, Path] = {}
+        for folder in {root, *tree.folders_with("go.mod")}:
+            if name := re.search(
+                r'^module\s+\(?\s*"?([^\s"]+)', tree.text(folder / "go.mod"), re.M
+            ):
+                self._modules[name[1]] = root if self._modules.get(name[1]) == root else folder
+        inner = (path for path in tree.below(root) if path.endswith("/go.mod"))
+        nested = tuple(path.removesuffix("go.mod") for path in inner if path != f"{root}/go.mod")
+        start = len(str(root))
+        own = (p for p in tree.below(root) if p.endswith(".go") and not p.startswith(nested))
+        paths = (path for path in own if not re.search("/(testdata|vendor)/", path[start:]))
+        self.files = tree.facts(root, "go-files-1", GoFile, paths, _read)
+
+    def folder_of(self, package: str) -> str | None:
+        """Of an import path that lies in the work tree."""
+        names = [name for name in self._modules if f"{package}/".startswith(f"{name}/")]
+        name = max(names, key=len, default=None)
+        return f"{self._modules[name]}{package[len(name) :]}" if name else None
+
+    @cached_property
+    def sources(self) -> dict[str, GoFile]:
+        """Its files, and those of the packages in other modules here that it builds."""
+        files, waiting = dict(self.files), list(self.files.values())
+        seen = set(map(os.path.dirname, files))
+        while waiting:
+            for folder in {
+                f for name in waiting.pop().imports if (f := self.folder_of(name))
+            } - seen:
+                seen.add(folder)
+                for path in self._tree.below(folder):
+                    if (
+                        os.path.dirname(path) == folder
+                        and path.endswith(".go")
+                        and not path.endswith("_test.go")
+                    ):
+                        files[path] = _read(path, self._tree.read(path))
+                        waiting.append(files[path])
+        return files
+
+    def inputs(self) -> Iterator[str]:
+        for path, file in self.sources.items():
+            folder = os.path.dirname(path)
+            if path not in self.files:
+                yield from (path, *(f"{each}/go.mod" for each in self._tree.upwards(Path(folder))))
+            for pattern in file.embeds:
+                top = re.sub(r"/[^/]*[*?\[].*", "", f"{folder}/{pattern}")
+                found = (
+                    top,
+                    *(os.path.join(at, name) for at, _, names in os.walk(top) for name in names),
+                )
+                yield from (
+                    p
+                    for p in found
+                    if any(fnmatchcase(p, f"{folder}/{pattern}{end}") for end in ("", "/*"))
+                )
+
+    def opaque_packages(self) -> set[str]:
+        """Those whose tests may start a program that is built from the sources, or read them."""
+        tests = (path for path in self.files if path.endswith("_test.go"))
+        starters = {
+            path
+            for path, file in self.sources.items()
+            if not set(file.imports).isdisjoint(_READS_SOURCES)
+        }
+        return self.packages_reaching(starters) & set(map(os.path.dirname, tests))
+
+    def packages_reaching(self, changed: Iterable[str]) -> set[str]:
+        """The packages whose build or tests take in one of these files."""
+        users: dict[str | None, list[str]] = {}
+        for path, file in self.sources.items():
+            for name in file.imports:
+                users.setdefault(self.folder_of(name), []).append(path)
+        reached, waiting = set(), list(changed)
+        while waiting:
+            if (path := waiting.pop()) not in reached:
+                reached.add(path)
+                if not path.endswith("_test.go"):
+                    waiting += users.pop(os.path.dirname(path), ())
+        return set(map(os.path.dirname, reached)).intersection(map(os.path.dirname, self.files))

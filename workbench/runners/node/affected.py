@@ -1,0 +1,94 @@
+"""Selecting test files by their imports."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Sequence, Set
+
+from workbench.proof.harness import Baseline, Harness, TestSelection, everything
+from workbench.runners.node.imports import MODULE_SUFFIXES, ImportGraph, looks_like_test
+from workbench.runners.node.script import read_manifest
+
+MAX_FILES_NAMED = 500
+
+_CONFIG = re.compile(
+    r".*/((vite|vitest|jest|babel)[\w.-]*\.(config|workspace|shared)[\w.-]*|\.babelrc[^/]*)"
+)
+_SETUP = re.compile(r".*/(__mocks__/.*|[^/]*(setup|teardown)[^/]*)", re.I)
+_NOT_LOADED = re.compile(
+    r"""\b(coverage|build|collectCoverageFrom|include|exclude)["']?\s*:\s*[\[{]"""
+)
+
+
+def settings_files(
+    harness: Harness, graph: ImportGraph, script: Sequence[str]
+) -> tuple[set[str], set[str]]:
+    """The configs, and the files that they or their names may load before every test."""
+    tree, root = harness.tree, harness.root
+    own = tree.own_files(root)
+    named = {
+        f
+        for word in script
+        for f in graph.files_for(f"{root}/{word.rpartition('=')[2]}", may_be_folder=False)
+    }
+    configs = named.union(filter(_CONFIG.fullmatch, own))
+    texts = [(os.path.dirname(path), tree.text(path)) for path in graph.reached_from(configs)]
+    texts.append((str(root), json.dumps(read_manifest(tree, root).get("jest"))))
+    setups = {
+        p
+        for p in own
+        if _SETUP.fullmatch(f"/{harness.relative(p)}") and not re.search(r"\.(test|spec)\.", p)
+    }
+    for folder, text in texts:
+        for literal in _literals(text):
+            for base in {folder, str(root)}:
+                setups.update(graph.files_for(f"{base}/{literal}", may_be_folder=False))
+    return configs, {path for path in setups - configs if path.endswith(MODULE_SUFFIXES)}
+
+
+def _literals(config: str) -> Iterator[str]:
+    """The strings of a config, but for those under keys whose files are never loaded."""
+    while start := _NOT_LOADED.search(config):
+        depth, end = 1, len(config)
+        for bracket in re.finditer(r"[\[\]{}]", config[start.end() :]):
+            depth += 1 if bracket[0] in "[{" else -1
+            if depth == 0:
+                end = start.end() + bracket.end()
+                break
+        config = config[: start.start()] + config[end:]
+    return (
+        each.removeprefix("<rootDir>") for each in re.findall(r"""["'`]([^"'`\s]+)["'`]""", config)
+    )
+
+
+def affected_files(
+    harness: Harness, graph: ImportGraph, tests: Set[str], script: Sequence[str], baseline: Baseline
+) -> TestSelection:
+    configs, setups = settings_files(harness, graph, script)
+    before_every_test = graph.reached_from(setups)
+    steering = graph.reached_from(configs) | before_every_test
+    reasons = []
+    for path in baseline.changed:
+        shown = harness.relative(path)
+        if not path.endswith(MODULE_SUFFIXES):
+            reasons.append(f"{shown} changed, which may configure the run or be read by any test")
+        elif path in steering or re.search(r"\.config\.\w+$", path):
+            reasons.append(f"{shown} changed, which a config or a setup file loads")
+        elif not os.path.exists(path) and not looks_like_test(shown):
+            reasons.append(f"{shown} was removed")
+    if baseline.changed and (blind := sorted(before_every_test & graph.opaque)):
+        reasons.append(f"the setup code in {harness.relative(blind[0])} may load any file")
+    if reasons:
+        return everything(*reasons[:5])
+    graph.reached_from(tests)
+    by_import = graph.leading_to(baseline.changed) & tests
+    in_doubt = (graph.leading_to(graph.opaque) & tests) - by_import if baseline.changed else set()
+    files = {
+        path for path in (*by_import, *in_doubt, *baseline.failed.values()) if os.path.exists(path)
+    }
+    if len(files) > MAX_FILES_NAMED:
+        return everything(f"the changes reach {len(files):,} test files")
+    widened = [
+        f"{len(in_doubt):,} of the test files compute an import, read files or start programs"
+    ]
+    return TestSelection("affected", files, widened=widened if in_doubt else ())

@@ -1,0 +1,90 @@
+"""The tests in a package's sources, held against those in the runner's report."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import msgspec
+
+from workbench.languages.table import language_of
+from workbench.proof.census import NotRun
+from workbench.proof.declared import SourceTest, source_tests
+from workbench.proof.harness import UNREACHED, Harness
+from workbench.runners.node.report import TITLE_SEPARATOR, ReadResult
+
+_FRAMEWORK = re.compile(
+    rb"""(?:from|require\()\s*["'](vitest|@jest/globals|@playwright/test|(?:node|bun):test|ava|tape?|uvu|mocha)["']"""
+    rb"|\b(cy)\.\w+\(|\b(Deno)\.test"
+)
+_FRAMEWORK_NAMES = {"@jest/globals": "jest", "cy": "Cypress"}
+
+
+class ScriptTests(msgspec.Struct, array_like=True):
+    tests: list[SourceTest]
+    framework: str | None
+    """The one that the file imports."""
+
+
+def read_tests(path: str, source: bytes) -> ScriptTests:
+    language = language_of(path)
+    reader = language.suite_reader() if language else None
+    found = _FRAMEWORK.search(source)
+    name = b"".join(found.groups(b"")).decode() if found else ""
+    tests = source_tests(reader, source) if reader else []
+    return ScriptTests(tests, _FRAMEWORK_NAMES.get(name, name) or None)
+
+
+def gaps_in_run_file(
+    harness: Harness, path: str, tests: Sequence[SourceTest], read: Sequence[ReadResult]
+) -> Iterator[NotRun]:
+    """Titles may be computed and rows share a line, so a test is known by its place first."""
+    owners = [_declaration_of(each, tests) for each in read]
+    is_broken = any(not each.title and each.result.outcome == "failed" for each in read)
+    has_failure = any(each.result.outcome == "failed" for each in read)
+    focused = next((test for test in tests if test.is_focused), None)
+    for each, test in zip(read, owners, strict=True):
+        if each.result.outcome == "skipped":
+            if test and test.skips:
+                cause = "skipped", f"marked {test.skips[0]}"
+            elif focused and not (test and test.is_focused):
+                cause = "focused", f"`.only` at line {focused.line} leaves it out"
+            elif has_failure:
+                cause = UNREACHED, "a failure kept it from running"
+            elif test and not any(o is None for o in owners) and not _may_skip(harness, path):
+                cause = "deselected", "a name filter in the config or the script leaves it out"
+            else:
+                cause = "skipped", "skipped"
+            yield harness.gap(each.result.name, path, each.result.line, *cause)
+    has_strangers = any(
+        test is None and each.title for each, test in zip(read, owners, strict=True)
+    )
+    matched = set(owners)
+    for test in tests:
+        if test in matched or (test.has_computed_name and has_strangers):
+            continue
+        if is_broken:
+            cause = UNREACHED, "its file failed to load"
+        elif test.skips:
+            cause = "skipped", f"marked {test.skips[0]}"
+        else:
+            cause = "conditional", "its declaration is never reached, as under a false `if`"
+        yield harness.gap(name_of(test), path, test.line, *cause)
+
+
+def _may_skip(harness: Harness, path: str) -> bool:
+    """As with `const maybe = ready ? describe : describe.skip`."""
+    return bool(re.search(r"\.skip\b(?![.(])|\b\w+\.skip\(\)", harness.tree.text(path)))
+
+
+def _declaration_of(read: ReadResult, tests: Sequence[SourceTest]) -> SourceTest | None:
+    line = read.result.line or 0
+    around = [test for test in tests if test.start_line <= line <= test.end_line]
+    named = [test for test in around if test.name == read.title]
+    by_title = (
+        test for test in tests if name_of(test) == read.result.name or test.name == read.title
+    )
+    computed = (test for test in around if test.has_computed_name)
+    return next((test for group in (named, computed, by_title, around) for test in group), None)
+
+
+def name_of(test: SourceTest) -> str:
+    return TITLE_SEPARATOR.join((*test.parents, test.name))

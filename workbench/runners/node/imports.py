@@ -1,0 +1,196 @@
+"""Which files a script may load, read from the sources. In doubt it may load any."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+
+from workbench.files.manifests import PROJECT_MANIFESTS
+from workbench.proof.source_tree import SourceTree
+from workbench.runners.node.script import node_modules_above, read_manifest
+
+SCRIPT_SUFFIXES = PROJECT_MANIFESTS["package.json"]
+MODULE_SUFFIXES = (*SCRIPT_SUFFIXES, ".vue", ".svelte", ".astro")
+
+_TEST_FILE = re.compile(r"(^|/)(__tests__|tests?|specs?)/|(^|[/._-])(tests?|specs?)\.\w+$")
+_SPECIFIER = re.compile(
+    r"""(?:\b(?:from|import)\s*|\b(?:import|require|\w+Actual|\w*[mM]ock\w*)\s*(?:<[^()]*>)?\(\s*)"""
+    r"""(["'`])([\w@~#$.][^"'`\s{]*)\1"""
+)
+_RELATIVE_LITERAL = re.compile(r"""["'`](\.\.?/[^"'`\s]+)["'`]""")
+_COMPUTED_LOAD = re.compile(
+    r"""(?<![\w.])(?:import|require)\((?!\s*(["'`])[^"'`$]*\1\s*[,)])"""
+    r"|\bimport\.meta\.glob|\brequire\.context|\bcreateRequire\b|\bnew Worker\b"
+)
+_READS_FILES = re.compile(
+    r"(node:)?(fs|fs/promises|child_process|worker_threads)"
+    r"|fs-extra|graceful-fs|execa|tinyexec|cross-spawn|zx|shelljs|(tiny|fast-)?glob(by)?"
+    r"|esbuild|vite|rollup|webpack|ts-morph|typescript|puppeteer|playwright"
+)
+_BUILT_IN = re.compile(
+    r"node:.*|(assert|async_hooks|buffer|console|crypto|dgram|dns|events|http[s2]?|module|net|os|path"
+    r"|perf_hooks|process|punycode|querystring|readline|stream|string_decoder|timers|tls|tty|url"
+    r"|util|v8|vm|zlib|vitest|@jest/globals)(/.*)?"
+)
+
+
+def looks_like_test(relative: str) -> bool:
+    return bool(_TEST_FILE.search(relative))
+
+
+class ScriptLoads(msgspec.Struct, array_like=True):
+    specifiers: list[str]
+    named: list[str]
+    """Other strings that look like a relative path."""
+    is_opaque: bool
+    """It computes an import, reads files or starts programs."""
+
+
+def _read_loads(path: str, source: bytes) -> ScriptLoads:
+    text = source.decode(errors="replace")
+    specifiers = sorted({match[2].partition("?")[0] for match in _SPECIFIER.finditer(text)})
+    is_opaque = (
+        not source or _COMPUTED_LOAD.search(text) or any(map(_READS_FILES.fullmatch, specifiers))
+    )
+    named = set(_RELATIVE_LITERAL.findall(text)).difference(specifiers)
+    return ScriptLoads(specifiers, sorted(named), bool(is_opaque))
+
+
+class ImportGraph:
+    def __init__(self, tree: SourceTree, root: Path) -> None:
+        self._tree = tree
+        self._installed = node_modules_above(root)
+        modules = [path for path in tree.below(root) if path.endswith(MODULE_SUFFIXES)]
+        self._loads = tree.facts(root, "script-loads-1", ScriptLoads, modules, _read_loads)
+        self._edges: dict[str, set[str]] = {}
+        self._bare: dict[str, list[str] | None] = {}
+        self.opaque: set[str] = set()
+        """Of the files visited so far, those that may load or read anything."""
+
+    def reached_from(self, starts: Iterable[str]) -> set[str]:
+        reached = set(starts)
+        waiting = list(reached)
+        while waiting:
+            found = self._targets(waiting.pop()) - reached
+            reached |= found
+            waiting += found
+        return reached
+
+    def leading_to(self, ends: Iterable[str]) -> set[str]:
+        """Of the files visited so far, those that reach one of these."""
+        users: dict[str, list[str]] = {}
+        for path, targets in self._edges.items():
+            for target in targets:
+                users.setdefault(target, []).append(path)
+        reached = set(ends)
+        waiting = list(reached)
+        while waiting:
+            found = set(users.get(waiting.pop(), ())) - reached
+            reached |= found
+            waiting += found
+        return reached
+
+    def imported_by_others(self, files: Iterable[str]) -> set[str]:
+        """A file that a test file imports declares its tests there."""
+        return {target for path in files for target in self._targets(path) if target != path}
+
+    def _targets(self, path: str) -> set[str]:
+        if path not in self._edges:
+            self._edges[path] = set(self._resolve_all(path))
+        return self._edges[path]
+
+    def _resolve_all(self, path: str) -> Iterator[str]:
+        if path.endswith("/"):
+            # A workspace package, whose exports may lead to any of its sources.
+            files = self._tree.own_files(Path(path))
+            yield from (
+                p
+                for p in files
+                if not looks_like_test(p[len(path) :]) and p.endswith((*MODULE_SUFFIXES, ".json"))
+            )
+        if not path.endswith(MODULE_SUFFIXES):
+            return
+        loads = self._loads.get(path) or _read_loads(path, self._tree.read(path))
+        folder = os.path.dirname(path)
+        if loads.is_opaque:
+            self.opaque.add(path)
+        for name in loads.named:
+            yield from self.files_for(os.path.join(folder, name), may_be_folder=False)
+        for specifier in loads.specifiers:
+            if specifier.startswith("."):
+                found = self.files_for(os.path.join(folder, specifier)) or None
+            else:
+                found = self._resolve_bare(specifier, folder)
+            if found is None:
+                self.opaque.add(path)
+            yield from found or ()
+
+    def files_for(self, target: str, *, may_be_folder: bool = True) -> list[str]:
+        """Every file that a path may stand for, an ignored one only if no other does."""
+        target = os.path.normpath(target)
+        found = [
+            *self._by_stem.get(target, ()),
+            *self._by_stem.get(os.path.splitext(target)[0], ()),
+        ]
+        found += self._by_stem.get(f"{target}/index", ()) if may_be_folder else ()
+        if found or not may_be_folder or "/node_modules/" in target:
+            return found
+        stems = (target, f"{target}/index")
+        return [
+            p
+            for stem in stems
+            for end in ("", *SCRIPT_SUFFIXES, ".json")
+            if os.path.isfile(p := stem + end)
+        ]
+
+    def _resolve_bare(self, specifier: str, folder: str) -> list[str] | None:
+        """None where nothing is known to bear that name."""
+        package = "/".join(specifier.split("/")[: 2 if specifier.startswith("@") else 1])
+        if package in self._packages:
+            return self._packages[package]
+        if specifier not in self._bare:
+            self._bare[specifier] = self._aliased(specifier, package)
+        is_installed = any(
+            os.path.exists(f"{each}/node_modules/{package}") for each in Path(folder, "_").parents
+        )
+        found = self._bare[specifier]
+        return found or ([] if is_installed or _BUILT_IN.fullmatch(specifier) else None)
+
+    def _aliased(self, specifier: str, package: str) -> list[str]:
+        """An alias such as `@/lib/a` may stand for any file whose path ends like it."""
+        is_installed = package != "@/" and any(
+            (each / package).exists() for each in self._installed
+        )
+        if is_installed or specifier.startswith("node:"):
+            return []
+        tail = specifier.partition("/")[2] or specifier.lstrip("@~#$")
+        tail = (
+            os.path.splitext(tail)[0]
+            if tail.endswith((*MODULE_SUFFIXES, ".json", ".css"))
+            else tail
+        )
+        endings = (f"/{tail}", f"/{tail}/index")
+        return [
+            path
+            for stem, paths in self._by_stem.items()
+            if stem.endswith(endings)
+            for path in paths
+        ]
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        stems: dict[str, list[str]] = {}
+        for path in self._tree.paths:
+            stems.setdefault(os.path.splitext(path)[0], []).append(path)
+        return stems
+
+    @cached_property
+    def _packages(self) -> dict[str, list[str]]:
+        packages: dict[str, list[str]] = {}
+        for folder in self._tree.folders_with("package.json"):
+            if isinstance(name := read_manifest(self._tree, folder).get("name"), str):
+                packages.setdefault(name, []).append(f"{folder}/")
+        return packages

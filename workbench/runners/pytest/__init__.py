@@ -1,0 +1,1 @@
+"""pytest, driven through a plugin that the project's own interpreter loads."""

@@ -1,0 +1,140 @@
+"""Which tests a change can reach. Whatever the record cannot vouch for widens the run."""
+
+import builtins
+import os
+import re
+from collections.abc import Iterator, Mapping
+
+from workbench.languages.python.fingerprint import ModulePrint, StatementPrint
+from workbench.proof.harness import Baseline, Harness, TestSelection, everything
+from workbench.runners.pytest.reach import Function, ReachRecord
+from workbench.runners.pytest.settings import SETTINGS_FILES
+
+MAX_REASONS = 5
+
+_DEPENDENCIES = re.compile(
+    r".*\.lock|.*requirements.*\.(txt|in)|constraints\.txt|Pipfile|\.python-version"
+)
+_FOUND_BY_NAME = re.compile(r"__\w+__|pytest_\w+|(setup|teardown|setUp|tearDown)\w*")
+_NO_MODULE = ModulePrint([], [], frozenset(), frozenset(), False, False, False)
+
+
+class ReachOfChanges:
+    def __init__(
+        self,
+        harness: Harness,
+        record: ReachRecord,
+        prints: Mapping[str, ModulePrint],
+        baseline: Baseline,
+    ) -> None:
+        self._harness, self._record, self._prints, self._baseline = (
+            harness,
+            record,
+            prints,
+            baseline,
+        )
+        self._test_files = {test.result.path for test in record.tests.values()}
+        self.functions: set[Function] = set()
+        """Those that are new, or whose body changed."""
+        self._whole_files: set[str] = set()
+        self._reasons = [reason for path in baseline.changed for reason in self._examine(path)]
+        for number, cause in record.shared.items():
+            if record.functions[number] in self.functions:
+                self._reasons.append(f"{record.functions[number][1]} changed, which {cause}")
+        if record.blind and baseline.changed:
+            self._reasons.append(f"code that {record.blind} starts a child process")
+
+    def selection(self) -> TestSelection:
+        if self._reasons:
+            return everything(*self._reasons[:MAX_REASONS])
+        record, changed = self._record, set(self._baseline.changed)
+        in_files = {each for each in record.functions if each[0] in self._whole_files}
+        reached = {test.result.id for test in record.tests_running(self.functions | in_files)}
+        spared, blind = set(), 0
+        for test_id, test in record.tests.items():
+            is_touched = test.result.path in self._whole_files or not changed.isdisjoint(
+                test.opened
+            )
+            if test_id in reached or test_id in self._baseline.failed or is_touched:
+                continue
+            if test.is_blind and changed:
+                blind += 1
+            elif test.result.outcome == "passed":
+                spared.add(test_id)
+        widened = (
+            [f"{blind:,} of the tests may run the changes in a child process"] if blind else []
+        )
+        return TestSelection("affected", spared=spared, widened=widened)
+
+    def _examine(self, path: str) -> Iterator[str]:
+        """Notes what changed in a file, and gives the reasons to run everything."""
+        record, shown, name = self._record, self._harness.relative(path), os.path.basename(path)
+        if not path.endswith(".py"):
+            role = "configures the run" if name in SETTINGS_FILES else "any test may read"
+            role = "lists the dependencies" if _DEPENDENCIES.fullmatch(name) else role
+            yield f"{shown} changed, which {role}"
+            return
+        old, new = record.modules.get(path, _NO_MODULE), self._prints.get(path, _NO_MODULE)
+        before = old.bodies()
+        self.functions.update(
+            (path, n) for n, digests in new.bodies().items() if before.get(n) != digests
+        )
+        is_new = path in self._baseline.added
+        is_test_file = path in self._test_files or (
+            is_new and bool(re.match(r"test_|.*_test\.py", name))
+        )
+        is_private = is_test_file and not self._importers(path, by_name=False)
+        if is_new and not is_private:
+            yield f"{shown} is new, and may replace or extend what the tests import"
+        elif path not in record.imported and path not in record.unseen and not is_new:
+            if path in record.opened or any(path in test.opened for test in record.tests.values()):
+                yield f"{shown} changed, which is read as data"
+            elif path not in self._prints:
+                yield f"{shown} was removed"
+        elif path in record.unseen or old.has_syntax_error or new.has_syntax_error:
+            yield f"{shown} changed, whose functions could not be followed"
+        elif old.statements != new.statements:
+            yield from self._examine_top_level(path, old, new, is_private)
+
+    def _examine_top_level(
+        self, path: str, old: ModulePrint, new: ModulePrint, is_private: bool
+    ) -> Iterator[str]:
+        added = [each for each in new.statements if each not in old.statements]
+        removed = [each for each in old.statements if each not in new.statements]
+        is_reordered = [s for s in new.statements if s not in added] != [
+            s for s in old.statements if s not in removed
+        ]
+        differing = [*removed, *(each for each in added if not self._is_harmless(path, old, each))]
+        if is_private and all(each.kind != "effect" for each in differing) and not is_reordered:
+            if all("function" in each.kind and each.name.startswith("test") for each in differing):
+                self.functions.update((path, each.name) for each in differing)
+            else:
+                self._whole_files.add(path)
+        elif differing or is_reordered:
+            methods = sorted(
+                name for name in new.bodies().keys() - old.bodies().keys() if "." in name
+            )
+            shown = self._harness.relative(path)
+            if methods and old is not _NO_MODULE:
+                yield f"{methods[0]} in {shown} is new, and may override or be found by its name"
+            else:
+                yield f"{shown} changed outside its functions' bodies, in code that runs on import"
+
+    def _is_harmless(self, path: str, old: ModulePrint, added: StatementPrint) -> bool:
+        """A new function does nothing until changed code calls it, unless names are looked up."""
+        name = added.name
+        if added.kind != "plain function" or name in old.top_words or old.reflects_on_itself:
+            return False
+        if hasattr(builtins, name) or _FOUND_BY_NAME.fullmatch(name):
+            return False
+        return not any(module.reflects for module in self._importers(path, by_name=True))
+
+    def _importers(self, path: str, *, by_name: bool) -> list[ModulePrint]:
+        """`by_name` takes in the modules that import whatever a string names."""
+        stem = os.path.basename(path.removesuffix("/__init__.py")).removesuffix(".py")
+        words = {stem, "*"} if by_name else {stem}
+        return [
+            m
+            for other, m in self._prints.items()
+            if other != path and not words.isdisjoint(m.imports)
+        ]

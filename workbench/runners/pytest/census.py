@@ -1,0 +1,215 @@
+"""The tests in a Python project's sources, held against those that pytest collected and ran."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence, Set
+from fnmatch import fnmatch
+from functools import cached_property
+
+import msgspec
+
+from workbench.languages.python.fingerprint import ModulePrint
+from workbench.languages.python.suites import PythonSuites
+from workbench.languages.suites import DeclaredTest, descendants, field_text, line_of, text_of
+from workbench.proof.census import NotRun
+from workbench.proof.declared import SourceTest, source_test
+from workbench.proof.harness import UNREACHED, Harness
+from workbench.runners.pytest.events import CollectedTest, PytestSession
+
+_MANIFESTS = re.compile(
+    r".*/(pyproject\.toml|setup\.(py|cfg)|tox\.ini|Pipfile|.*requirements.*\.(txt|in))"
+)
+_PLATFORM = re.compile(r"platform|version|os\.name|PY\d|PYPY|WIN|TYPE_CHECKING", re.I)
+
+
+class PythonTests(msgspec.Struct, array_like=True):
+    tests: list[SourceTest] = []
+    conditions: dict[int, str] = {}
+    """The `if` around a test, by its line."""
+    always_true: dict[int, int] = {}
+    """The line of an assertion of a tuple, by its test's line."""
+    bases: frozenset[str] = frozenset()
+
+
+def read_tests(source: bytes, functions: Sequence[str] = ("test",)) -> PythonTests:
+    found = PythonTests()
+    bases = b" ".join(re.findall(rb"\bclass \w+\(([^)]*)", source))
+    found.bases = frozenset(re.findall(r"\w+", bases.decode(errors="replace")))
+    if functions == ("test",) and b"def test" not in source:
+        return found
+    for test in PythonSuites(functions).read(source).tests:
+        found.tests.append(source_test(test))
+        if condition := _condition_around(test):
+            found.conditions[test.line] = condition
+        if test.body and re.search(r"\bassert ?\(", text_of(test.body)):
+            for claim in descendants(test.body, ("assert_statement",)):
+                if (
+                    claim.named_children[0].type == "tuple"
+                    and claim.named_children[0].named_child_count
+                ):
+                    found.always_true[test.line] = line_of(claim)
+    return found
+
+
+def _condition_around(test: DeclaredTest) -> str | None:
+    node = test.node.parent
+    while node and node.type != "if_statement":
+        node = node.parent
+    return " ".join(field_text(node, "condition").split()) if node else None
+
+
+class PytestCensus:
+    def __init__(
+        self,
+        harness: Harness,
+        session: PytestSession,
+        declared: Mapping[str, PythonTests],
+        prints: Mapping[str, ModulePrint],
+    ) -> None:
+        self._harness, self._session = harness, session
+        self._declared, self._prints = declared, prints
+        tests = session.tests.values()
+        self._places = {test.code for test in tests if test.code}
+        self._places.update(
+            (path, line)
+            for r in session.reaches
+            for path, line, name in r.codes
+            if name != "<module>"
+        )
+        self._names = {(test.path, test.name.partition("[")[0]) for test in tests}
+        self._files = {test.path for test in tests}
+
+    def of_collected(self, *, is_filtered: bool) -> Iterator[NotRun]:
+        """`is_filtered` means that the caller asked for some to be left out."""
+        session = self._session
+        broke = not session.is_finished or any(
+            r.outcome == "failed"
+            for r in (*session.results.values(), *session.uncollected.values())
+        )
+        returning = {w.id for w in session.warnings if "ReturnNotNone" in w.category}
+        for test in session.tests.values():
+            result = session.results.get(test.id)
+            if test.fate == "deselected" and not is_filtered:
+                by = session.filters or "a hook or a plugin"
+                yield self._gap(test, "deselected", f"deselected by {by}")
+            elif result is None:
+                if test.fate == "chosen" and broke:
+                    yield self._gap(test, UNREACHED, "the run ended before it")
+                elif test.fate == "chosen":
+                    yield self._gap(
+                        test, "not-started", "collected but not run, as with --collect-only"
+                    )
+            elif result.outcome == "unstarted":
+                yield self._gap(
+                    test, "not-started", "reported as passed, but its body never started"
+                )
+            elif result.outcome == "xfailed":
+                yield self._gap(
+                    test, "expected-failure", f"expected to fail: {result.message}".rstrip(": ")
+                )
+            elif result.outcome == "skipped":
+                reason = result.message.removeprefix("Skipped: ")
+                is_ordinary = not re.match("async def function|got empty parameter set", reason)
+                yield self._gap(
+                    test, "skipped" if is_ordinary else "not-started", f"skipped: {reason}"
+                )
+            elif test.id in returning:
+                yield self._gap(
+                    test, "cannot-fail", "it returns a value, which pytest does not check"
+                )
+
+    def _gap(self, test: CollectedTest, reason: str, detail: str) -> NotRun:
+        return self._harness.gap(test.name, *self._session.place_of(test), reason, detail)
+
+    def of_sources(self, files: Set[str]) -> Iterator[NotRun]:
+        for path in sorted(files):
+            declared = self._declared[path]
+            for test in declared.tests:
+                name = "::".join((*test.parents, test.name))
+                # A decorator may hide the function, so its name counts too.
+                is_named = (path, name) in self._names and not test.uncollected
+                if not (is_named or (path, test.start_line) in self._places):
+                    if cause := self._why_not(path, test):
+                        yield self._harness.gap(name, path, test.line, *cause)
+                elif line := declared.always_true.get(test.line):
+                    yield self._harness.gap(
+                        name, path, line, "cannot-fail", "it asserts a tuple, which is always true"
+                    )
+
+    def _why_not(self, path: str, test: SourceTest) -> tuple[str, str] | None:
+        """None for a function that only looks like a test."""
+        session, relative = self._session, self._harness.relative(path)
+        is_test_file = path in self._files or any(
+            fnmatch(path, f"*/{pattern}")
+            for pattern in (*session.file_patterns, "test_*.py", "*_test.py")
+        )
+        is_inherited = bool(test.parents) and test.parents[-1] in self._bases
+        is_doubtful = not is_test_file or (
+            test.uncollected and not test.uncollected.startswith("is replaced")
+        )
+        if is_doubtful and not (test.asserts and re.match(r"[a-z]+[_A-Z]|test$", test.name)):
+            return None
+        if not is_test_file and (is_inherited or self._is_imported(path)):
+            return None
+        file = next(
+            (r for p, r in session.uncollected.items() if f"{path}/".startswith(f"{p}/")), None
+        )
+        if file and file.outcome == "skipped":
+            return self._skipped_file(file.message.removeprefix("Skipped: "))
+        if file or not session.is_collected:
+            return UNREACHED, "its file was not collected, since the run broke"
+        if test.uncollected:
+            return "uncollected", f"it {test.uncollected}"
+        if path in self._files or (is_test_file and self._was_imported(path)):
+            condition = self._declared[path].conditions.get(test.line)
+            if condition:
+                return "platform" if _PLATFORM.search(
+                    condition
+                ) else "conditional", f"it is under `if {condition}`"
+            # A base class may have all its tests overridden.
+            return (
+                None if is_inherited else ("uncollected", "pytest did not collect it from its file")
+            )
+        if not any(fnmatch(path, f"*/{pattern}") for pattern in session.file_patterns):
+            return (
+                "file-not-collected",
+                f"its file's name does not match {' or '.join(session.file_patterns)}",
+            )
+        folder = os.path.dirname(relative) or "its file"
+        return (
+            "file-not-collected",
+            f"testpaths, --ignore, norecursedirs or collect_ignore leaves out {folder}",
+        )
+
+    def _skipped_file(self, reason: str) -> tuple[str, str]:
+        """A module that the project does not even declare as optional is never there."""
+        absent = re.match(r"could not import '(\w+)", reason)
+        tree = self._harness.tree
+        manifests = filter(_MANIFESTS.fullmatch, tree.paths)
+        if absent and not any(
+            absent[1].lower() in tree.text(p).lower().replace("-", "_") for p in manifests
+        ):
+            return (
+                "file-skipped",
+                f"its whole file is skipped for `{absent[1]}`, which the project does not declare",
+            )
+        return "skipped", f"its whole file is skipped: {reason}"
+
+    def _is_imported(self, path: str) -> bool:
+        stem = os.path.basename(path.removesuffix("/__init__.py")).removesuffix(".py")
+        return stem == "conftest" or self._was_imported(path) or stem in self._imported_words
+
+    def _was_imported(self, path: str) -> bool:
+        return path in self._ran_files
+
+    @cached_property
+    def _ran_files(self) -> set[str]:
+        return {path for reach in self._session.reaches for path, _, _ in reach.codes}
+
+    @cached_property
+    def _imported_words(self) -> set[str]:
+        return {word for each in self._prints.values() for word in each.imports}
+
+    @cached_property
+    def _bases(self) -> set[str]:
+        return {name for each in self._declared.values() for name in each.bases}

@@ -1,0 +1,150 @@
+"""What the plugin reports. Under xdist each worker reports its own collection and tests."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+import msgspec
+
+from workbench.languages.python.fingerprint import ModulePrint
+from workbench.proof.results import TestOutcome, TestResult
+from workbench.runners.launch import Event
+
+
+class CollectedTest(msgspec.Struct):
+    id: str
+    name: str
+    path: str
+    code: tuple[str, int] | None
+    """Where its function begins, which is another file for an inherited test."""
+    fate: Literal["chosen", "deselected", "spared", "unwanted"]
+
+
+class ReportedResult(msgspec.Struct):
+    """Of a test, or with `path` of a file that was not collected."""
+
+    id: str = ""
+    path: str = ""
+    outcome: Literal["passed", "failed", "skipped", "xfailed", "unstarted"] = "failed"
+    message: str = ""
+    output: str = ""
+    places: list[tuple[str, int]] = []
+
+
+class ReportedWarning(msgspec.Struct, frozen=True):
+    category: str
+    text: str
+    id: str
+
+
+class ReportedReach(msgspec.Struct):
+    codes: list[tuple[str, int, str]]
+    """Each function or module that ran: its file, first line and name."""
+    tests: dict[str, tuple[list[int], list[str], bool]]
+    """By id: the positions in `codes`, the files it opened, and whether code ran unseen."""
+    shared: list[tuple[int, str]]
+    opened: list[str]
+    written: list[str]
+    blind: str | None
+    unseen: list[str]
+    installed: dict[str, str]
+    """The file of each imported module that bears the name of one of the project's."""
+
+
+_OUTCOMES: dict[str, TestOutcome] = {
+    "passed": "passed",
+    "failed": "failed",
+    "skipped": "skipped",
+    "xfailed": "skipped",
+    "unstarted": "not run",
+}
+
+
+class PytestSession:
+    def __init__(self, prints: Mapping[str, ModulePrint]) -> None:
+        self.is_loaded = self.is_collected = self.is_finished = False
+        self.file_patterns: Sequence[str] = ("test_*.py", "*_test.py")
+        self.function_patterns: Sequence[str] = ("test",)
+        self.filters = ""
+        self.new_modules: list[str] = []
+        self.package_folders: list[str] = []
+        self.tests: dict[str, CollectedTest] = {}
+        self.began: set[str] = set()
+        self.results: dict[str, ReportedResult] = {}
+        self.uncollected: dict[str, ReportedResult] = {}
+        self.warnings: set[ReportedWarning] = set()
+        self.reaches: list[ReportedReach] = []
+        self._lines = {
+            (p, f.first_line): f.line for p, each in prints.items() for f in each.functions
+        }
+
+    def take(self, event: Event) -> list[TestResult]:
+        """Gives the result that the event holds, if any."""
+        match event["event"]:
+            case "loaded":
+                self.is_loaded = True
+            case "session":
+                self.file_patterns, self.function_patterns = event["files"], event["functions"]
+            case "collected":
+                self.tests |= {
+                    t.id: t for t in msgspec.convert(event["tests"], list[CollectedTest])
+                }
+                self.is_collected, self.filters = True, event["filters"]
+                self.new_modules = event["new_modules"]
+            case "uncollected":
+                outcome = "failed" if event["failed"] else "skipped"
+                self.uncollected[event["path"]] = msgspec.convert(
+                    event | {"outcome": outcome}, ReportedResult
+                )
+            case "began":
+                self.began.add(event["id"])
+            case "result":
+                return self._add(msgspec.convert(event, ReportedResult))
+            case "crashed":
+                for test in self.running():
+                    if test.name == event["name"]:
+                        return self._add(ReportedResult(test.id, message=event["message"]))
+            case "warning":
+                return self._warn(msgspec.convert(event, ReportedWarning))
+            case "reach":
+                self.reaches.append(msgspec.convert(event, ReportedReach))
+            case "finished":
+                self.is_finished, self.package_folders = True, event["packages"]
+        return []
+
+    def _add(self, result: ReportedResult) -> list[TestResult]:
+        earlier = self.results.get(result.id)
+        if result.id not in self.tests or (earlier and earlier.outcome == "failed"):
+            return []
+        self.results[result.id] = result
+        return [self.result_of(result.id)]
+
+    def _warn(self, warning: ReportedWarning) -> list[TestResult]:
+        """pytest only warns of an assertion that failed in a thread."""
+        self.warnings.add(warning)
+        failed = re.search(r"^AssertionError.*", warning.text, re.M)
+        if "Thread" not in warning.category or not failed:
+            return []
+        message = f"In a thread: {failed[0]}"
+        return self._add(ReportedResult(warning.id, message=message, output=warning.text))
+
+    def running(self) -> list[CollectedTest]:
+        return [self.tests[i] for i in sorted(self.began - self.results.keys()) if i in self.tests]
+
+    def place_of(self, test: CollectedTest) -> tuple[str, int | None]:
+        """Of its function's name."""
+        return (
+            (test.code[0], self._lines.get(test.code, test.code[1]))
+            if test.code
+            else (test.path, None)
+        )
+
+    def result_of(self, test_id: str) -> TestResult:
+        """A test without a result of its own was spared."""
+        test, result = self.tests[test_id], self.results.get(test_id)
+        path, line = self.place_of(test)
+        outcome = _OUTCOMES[result.outcome] if result else "passed"
+        detail = result.message if result and outcome == "skipped" else ""
+        return TestResult(
+            test.id, test.name, test.path, line if path == test.path else None, outcome, detail
+        )

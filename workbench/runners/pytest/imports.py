@@ -1,0 +1,68 @@
+"""Making sure that the tests import these sources: no installed copy, and no stale bytecode."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from workbench.proof.findings import Finding, ProofCode
+from workbench.proof.source_tree import SourceTree
+
+_SOURCE_FOLDERS = ("src/", "lib/", "python/")
+_NOT_PACKAGES = ("test", "tests", "docs", "examples", "scripts", "tools", "setup", "conftest")
+
+
+def own_modules(tree: SourceTree, root: Path, sources: Iterable[str]) -> dict[str, str]:
+    """The file of each module that the project would install, by its dotted name."""
+    manifests = "".join(
+        tree.text(root / name) for name in ("pyproject.toml", "setup.py", "setup.cfg")
+    )
+    modules = {}
+    for path in sources:
+        relative = path.removeprefix(f"{root}/").removesuffix(".py")
+        is_in_source_folder = relative.startswith(_SOURCE_FOLDERS)
+        parts = relative.split("/")[is_in_source_folder:]
+        is_package = tree.lists(root / parts[0] / "__init__.py")
+        is_declared = f'"{parts[0]}"' in manifests.replace("-", "_").replace("'", '"')
+        if parts[0] not in _NOT_PACKAGES and (is_in_source_folder or is_package or is_declared):
+            modules[".".join(parts).removesuffix(".__init__")] = path
+    return modules
+
+
+def installed_copies(
+    tree: SourceTree, own: Mapping[str, str], imported: Mapping[str, str]
+) -> Iterator[Finding]:
+    for name, file in sorted(imported.items()):
+        real = os.path.realpath(file)
+        is_standard = "/lib/python" in real and "-packages/" not in real
+        is_in_tree = tree.lists(real) and "-packages/" not in real
+        if (
+            name in own
+            and real.endswith(".py")
+            and not (is_standard or is_in_tree or real == os.path.realpath(own[name]))
+        ):
+            message = (
+                f"The tests imported `{name}` from {real}, so the run says nothing about this "
+                "file. Install the project as editable: `pip install -e .`"
+            )
+            yield Finding(ProofCode.INSTALLED_COPY_TESTED, "error", message, own[name])
+            return
+
+
+def remove_stale_bytecode(sources: Iterable[str], prefix: str | None) -> None:
+    """Python trusts a compiled file if the source has the same size and second of modification."""
+    by_folder: dict[str, set[str]] = {}
+    for path in sources:
+        folder, name = os.path.split(path)
+        by_folder.setdefault(folder, set()).add(name.removesuffix(".py"))
+    for folder, stems in by_folder.items():
+        with (
+            suppress(OSError),
+            os.scandir(prefix + folder if prefix else f"{folder}/__pycache__") as entries,
+        ):
+            for entry in entries:
+                stem = entry.name.partition(".")[0]
+                if stem not in stems or not entry.name.endswith(".pyc"):
+                    continue
+                if entry.stat().st_mtime_ns <= os.stat(f"{folder}/{stem}.py").st_ctime_ns:
+                    os.unlink(entry.path)

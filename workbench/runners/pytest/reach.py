@@ -1,0 +1,108 @@
+"""The record of which functions each test ran. It is a cache: without it, every test runs."""
+
+from collections.abc import Iterator, Mapping, Set
+from pathlib import Path
+
+import msgspec
+
+from workbench.files import cache
+from workbench.languages.python.fingerprint import FunctionPrint, ModulePrint
+from workbench.proof.results import TestResult
+from workbench.runners.pytest.events import PytestSession
+
+Function = tuple[str, str]
+"""A file, and a qualified name in it."""
+
+
+class TestReach(msgspec.Struct, array_like=True):
+    result: TestResult
+    functions: list[int]
+    """Positions in `ReachRecord.functions`."""
+    opened: list[str]
+    is_blind: bool
+    """It may have run code unseen, as in a child process."""
+
+
+class ReachRecord(msgspec.Struct):
+    started: float = 0
+    """That of the recorded run which it belongs to."""
+    modules: dict[str, ModulePrint] = {}
+    functions: list[Function] = []
+    tests: dict[str, TestReach] = {}
+    shared: dict[int, str] = {}
+    """The functions that any test may depend on without calling them, and why."""
+    imported: set[str] = set()
+    opened: set[str] = set()
+    unseen: set[str] = set()
+    """Files whose calls were not all seen."""
+    blind: str | None = None
+    """Where code that every test may depend on started a process."""
+
+    def tests_running(self, functions: Set[Function]) -> list[TestReach]:
+        wanted = {number for number, each in enumerate(self.functions) if each in functions}
+        return [test for test in self.tests.values() if not wanted.isdisjoint(test.functions)]
+
+    def never_run(self, functions: Set[Function]) -> Iterator[tuple[str, FunctionPrint]]:
+        """Those that are no tests and that nothing ran. Where code ran unseen, it cannot tell."""
+        if self.blind or any(test.is_blind for test in self.tests.values()):
+            return
+        numbers = {n for test in self.tests.values() for n in test.functions}.union(self.shared)
+        idle = functions - {self.functions[number] for number in numbers}
+        test_files = {test.result.path for test in self.tests.values()}
+        for path in sorted({path for path, _ in idle} - test_files - self.unseen):
+            own = self.modules[path].functions if path in self.modules else ()
+            for function in {each.name: each for each in own}.values():
+                is_inner = (path, function.name.rpartition(".")[0]) in idle
+                if (path, function.name) in idle and not (
+                    is_inner or function.name.startswith(("test_", "Test"))
+                ):
+                    yield path, function
+
+
+def load_reach(root: Path, runner: str) -> ReachRecord:
+    return cache.load(root, "reach-1", ReachRecord).get(runner) or ReachRecord()
+
+
+def save_reach(root: Path, runner: str, record: ReachRecord) -> None:
+    cache.save(root, "reach-1", cache.load(root, "reach-1", ReachRecord) | {runner: record})
+
+
+def updated(
+    earlier: ReachRecord, session: PytestSession, prints: Mapping[str, ModulePrint]
+) -> ReachRecord:
+    """What a run showed, with the earlier reach of the tests that it spared."""
+    spared = (test.id for test in session.tests.values() if test.fate == "spared")
+    record = ReachRecord(
+        modules=dict(prints),
+        tests={test: earlier.tests[test] for test in spared},
+        shared=dict(earlier.shared),
+        imported=set(earlier.imported),
+        opened=set(earlier.opened),
+        unseen=set(earlier.unseen),
+        blind=earlier.blind,
+    )
+    for test_id, test in record.tests.items():
+        test.result = session.result_of(test_id)
+    numbers = {function: number for number, function in enumerate(earlier.functions)}
+    names = {(path, f.first_line): f.name for path, each in prints.items() for f in each.functions}
+    for reach in session.reaches:
+        known: dict[int, int] = {}
+        for position, (path, line, name) in enumerate(reach.codes):
+            record.imported.add(path)
+            qualified = names.get((path, line), "")
+            if qualified.rpartition(".")[2] == name:
+                known[position] = numbers.setdefault((path, qualified), len(numbers))
+            elif name not in ("<module>", "__annotate__"):
+                record.unseen.add(path)
+        for test_id, (positions, opened, is_blind) in reach.tests.items():
+            if test_id in session.results:
+                functions = [known[each] for each in positions if each in known]
+                record.tests[test_id] = TestReach(
+                    session.result_of(test_id), functions, opened, is_blind
+                )
+        record.shared |= {known[each]: cause for each, cause in reach.shared if each in known}
+        record.opened.update(reach.opened)
+        record.unseen.update(reach.unseen)
+        record.blind = record.blind or reach.blind
+    record.functions = list(numbers)
+    return record

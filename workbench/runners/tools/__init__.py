@@ -1,0 +1,1 @@
+"""The tools that cover every runner."""
