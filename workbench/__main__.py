@@ -15,6 +15,10 @@ def main() -> None:
         arguments.remove("hook")
         sys.exit(run_hook(arguments))
 
+    from workbench.frontends.cli.shortcut import run_if_plain
+
+    run_if_plain(arguments)
+
     from workbench.frontends.cli.main import main as run_command
 
     run_command()

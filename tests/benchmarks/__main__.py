@@ -7,11 +7,12 @@ import tempfile
 from pathlib import Path
 
 from tests.benchmarks.corpora import CORPORA
+from tests.benchmarks.crowds import many_agents, many_files
 from tests.benchmarks.measuring import Bench
 from tests.benchmarks.rows import all_rows, scaling
 from tests.installing import build_wheel, install
 
-MOST_MEGABYTES = 300
+MAX_MEGABYTES = 300
 
 
 def duration(seconds):
@@ -36,24 +37,42 @@ def print_table(title, rows):
     return kept
 
 
+def measure_corpora(scripts, folder, chosen):
+    benches, tables = {}, {}
+    for name in chosen:
+        root = CORPORA[name](folder / name)
+        sizes = [path.stat().st_size for path in root.rglob("*.py")]
+        title = f"{name}: {len(sizes):,} Python files, {sum(sizes) / 1e6:.0f} MB"
+        bench = benches[name] = Bench(scripts, root, folder / f"state-{name}")
+        tables[name] = print_table(title, all_rows(bench, 1 if name == "tenfold" else 5))
+        print(f"The largest process took {bench.peak_megabytes:.0f} MB of {MAX_MEGABYTES}.")
+    if {"stdlib", "tenfold"} <= tables.keys():
+        print_table("tenfold against stdlib", scaling(benches, tables))
+
+
+def measure_agents(scripts, folder):
+    return many_agents(Bench(scripts, CORPORA["django"](folder / "tree"), folder / "state"))
+
+
+SCENARIOS = {"files": many_files, "agents": measure_agents}
+"""Each takes the installed scripts and an empty folder, and yields rows."""
+
+
 def main():
+    known = [*CORPORA, *SCENARIOS]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", nargs="*", help=f"any of {', '.join(CORPORA)}; default: all")
-    chosen = parser.parse_args().corpora or list(CORPORA)
+    parser.add_argument("names", nargs="*", help=f"any of {', '.join(known)}; default: all")
+    parser.add_argument("--scripts", type=Path, help="an installation's scripts, to measure it")
+    options = parser.parse_args()
+    chosen = options.names or known
     print(f"Python {platform.python_version()}, {platform.platform()}, {os.cpu_count()} cores")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch).resolve()
-        scripts = install(build_wheel(folder), folder / "environment")
-        benches, tables = {}, {}
-        for name in chosen:
-            root = CORPORA[name](folder / name)
-            sizes = [path.stat().st_size for path in root.rglob("*.py")]
-            title = f"{name}: {len(sizes):,} Python files, {sum(sizes) / 1e6:.0f} MB"
-            bench = benches[name] = Bench(scripts, root, folder / f"state-{name}")
-            tables[name] = print_table(title, all_rows(bench, 1 if name == "tenfold" else 7))
-            print(f"The largest process took {bench.peak_megabytes:.0f} MB of {MOST_MEGABYTES}.")
-        if {"stdlib", "tenfold"} <= tables.keys():
-            print_table("tenfold against stdlib", scaling(benches, tables))
+        scripts = options.scripts or install(build_wheel(folder), folder / "environment")
+        measure_corpora(scripts, folder, [name for name in chosen if name not in SCENARIOS])
+        for name in filter(SCENARIOS.__contains__, chosen):
+            (folder / name).mkdir()
+            print_table(name, SCENARIOS[name](scripts, folder / name))
 
 
 main()

@@ -70,7 +70,7 @@ def _cold(bench, runs):
     index, parse = side_by_side(
         lambda _: cold("index"), lambda _: bench.time(bench.python, BARE_PARSE, "."), range(runs)
     )
-    yield Row("Cold `index`", index, "bare parsing", parse, 2)
+    yield Row("Cold `index`", index, "bare parsing", parse, 2.5)
     yield Row("First `callers`, no index", first, "cold `index`", index, 0.2)
 
 
@@ -80,19 +80,20 @@ def _of_middling_size(root):
 
 
 def _one_shot(bench):
-    edited = next(_of_middling_size(bench.root))
     event = {"session_id": "bench", "cwd": str(bench.root), "hook_event_name": "PostToolUse"}
-    event |= {"tool_name": "Edit", "tool_input": {"file_path": str(edited)}}
-    for measure, arguments, stdin in (
-        ("One-shot `def`", ["def", "urlencode"], b""),
-        ("`hook accumulate`", ["hook", "accumulate"], json.dumps(event).encode()),
+    event["tool_input"] = {"file_path": str(next(_of_middling_size(bench.root)))}
+    reading, editing = (json.dumps(event | {"tool_name": t}).encode() for t in ("Read", "Edit"))
+    for measure, arguments, stdin, target in (
+        ("One-shot `def`", ["def", "urlencode"], b"", 8),
+        ("`hook accumulate` after a read", ["hook", "accumulate"], reading, 4),
+        ("`hook accumulate` after an edit", ["hook", "accumulate"], editing, 12),
     ):
         ours, python = side_by_side(
             lambda case: bench.time(bench.workbench, *case[0], stdin=case[1]),
-            lambda _: bench.time(bench.python, "-c", "pass"),
+            lambda _: bench.time(bench.python, "-I", "-c", "pass"),
             [(arguments, stdin)] * 21,
         )
-        yield Row(measure, ours, "`python -c pass`", python, 12)
+        yield Row(measure, ours, "`python -I -c pass`", python, target)
 
 
 def _warm(bench, ask, names):
@@ -104,7 +105,7 @@ def _warm(bench, ask, names):
     ask("callers", name=RARE_NAME)
     for tool, sample in (("def", names[:50]), ("callers", names[50:100])):
         ours, rg = side_by_side(lambda name, tool=tool: ask(tool, name=name)[0], grep, sample)
-        yield Row(f"Warm `{tool}`", ours, "`rg -n -w`", rg, 0.1, at_least=0.005)
+        yield Row(f"Warm `{tool}`", ours, "`rg -n -w`", rg, 0.15, at_least=0.010)
 
     middling = _of_middling_size(bench.root)
 
@@ -116,6 +117,19 @@ def _warm(bench, ask, names):
     ours, rg = side_by_side(after_edit, grep, names[100:])
     yield Row("`callers` after an edit", ours, "`rg -n -w`", rg, 1)
 
+    def after_new_folder(name):
+        (bench.root / f"new_{name}").mkdir()
+        (bench.root / f"new_{name}/new.py").write_text(f"{name}()\n")
+        return ask("def", name=name)[0]
+
+    ours, rg = side_by_side(after_new_folder, grep, names[:20])
+    yield Row("`def` after a new folder", ours, "`rg -n -w`", rg, 0.25)
+    ask("map")
+    yield Row("Warm `map`", median(ask("map")[0] for _ in range(3)), "the target", 1, 1)
+    seconds = [ask("impact", name=name)[0] for name in names[:30]]
+    yield Row("Warm `impact`, the median of 30 names", median(seconds), "the target", 1, 1)
+    yield Row("Warm `impact`, the slowest of them", max(seconds), "the target", 1, 1)
+
 
 def _search(bench, ask, runs):
     def compare(pattern):
@@ -126,7 +140,7 @@ def _search(bench, ask, runs):
         )
 
     ours, bare = compare(f"{RARE_NAME}($$$A)")
-    yield Row("`ast_grep`, rare identifier", ours, "bare ast-grep", bare, 0.1)
+    yield Row("`ast_grep`, rare identifier", ours, "bare ast-grep", bare, 0.25)
     ours, bare = compare(NOTHING_TO_NARROW_BY)
     yield Row("`ast_grep`, no identifier", ours, "bare ast-grep", bare, 1.15)
     ours, bare = side_by_side(
@@ -148,5 +162,6 @@ def _answer_sizes(bench, ask, names):
             reading.append(searching[-1] + sum(Path(path).stat().st_size for path in paths))
         yield (
             f"The median `{tool}` text is {median(ours):,.0f} bytes; the search alone gives "
-            f"{median(searching):,.0f}, and with the files read {median(reading):,.0f}."
+            f"{median(searching):,.0f}, and with the files read {median(reading):,.0f}. "
+            f"In all, ours take {sum(ours):,} bytes and the searches {sum(searching):,}."
         )

@@ -10,7 +10,6 @@ from pathlib import Path
 from workbench.core.cancel import CancelToken
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.file_io import MAX_CONFIG_BYTES, read_regular
-from workbench.core.git import Git
 
 IGNORE_FILES = (".gitignore", ".ignore")
 MAX_IGNORE_FILE_BYTES = 16 * MAX_CONFIG_BYTES
@@ -94,5 +93,7 @@ def tracked_though_ignored(top: Path, cancel: CancelToken) -> list[str]:
 
 def _ask_git(top: Path, cancel: CancelToken, *arguments: str) -> list[str]:
     """Nothing where git is missing or refuses the repository: it then tracks nothing for us."""
+    from workbench.core.git import Git
+
     git = Git.enclosing(top, cancel)
     return os.fsdecode(git.attempt(*arguments).stdout).split("\0")[:-1] if git else []

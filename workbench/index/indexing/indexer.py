@@ -1,7 +1,9 @@
 """Getting a tree's pending files into the store. Only content that it lacks is parsed."""
 
+import os
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 MAX_IN_PLACE_BYTES = 512 * 1024
 MAX_BATCH_BYTES = 384 * 1024
 BYTES_PER_FILE = 1024
+LARGEST_BATCHES_FIRST = 2
 QUIET_SECONDS = 0.3
 PROGRESS_EVERY_SECONDS = 0.1
 
@@ -55,10 +58,19 @@ class Indexer:
         self.spread(paths, self._index_batch, context, "Indexing")
 
     def index_in_background(self, paths: Collection[str]) -> None:
-        if all(task.done for task in self._background):
-            # In set order, which differs between processes, so that they share the work.
-            self._background = self._tasks(self._batches(paths), self._index_batch)
-            self._pool().submit(self._background, urgent=False)
+        """One process does it for all that work in the root. The others find its results."""
+        from workbench.index.indexing.workers import Task
+
+        if not all(task.done for task in self._background):
+            return
+        turn = ExitStack()
+        try:
+            turn.enter_context(self._store.background_turn(self._tree.root))
+        except TimeoutError:
+            return
+        self._background = self._tasks(self._batches(paths), self._index_batch)
+        self._background.append(Task(lambda worker: turn.close()))
+        self._pool().submit(self._background, urgent=False)
 
     def screen(self, paths: Iterable[str], wanted: Callable[[Source], bool]) -> list[str]:
         """The wanted files that need parsing. Known content is settled on the way."""
@@ -90,6 +102,10 @@ class Indexer:
             work([(path, files[path]) for path in paths], perform_in_place)
             return
         batches = list(self._batches(sorted(paths, key=lambda path: -files[path].size)))
+        # Processes that need the same files start at different places, and so share the work.
+        start = min(len(batches), LARGEST_BATCHES_FIRST)
+        turn = start + os.getpid() * 7919 % max(1, len(batches) - start)
+        batches[start:] = batches[turn:] + batches[start:turn]
         tasks = self._tasks(batches, work)
         self._pool().submit(tasks, urgent=True)
         report_at = time.monotonic() + QUIET_SECONDS

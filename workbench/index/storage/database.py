@@ -3,8 +3,9 @@
 import os
 import sqlite3
 import threading
+import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -15,6 +16,8 @@ from workbench.core.folders import cache_folder, make_private
 from workbench.index.storage.fingerprint import fingerprint
 
 LOCK_TIMEOUT_SECONDS = 15
+# Roots share this many lock files, so that none ever has to be removed.
+BACKGROUND_LOCKS = 64
 
 # `lookup` is the inverted index. FTS5 appends in segments, where a B-tree keyed by name would
 # rewrite a page for nearly every name in a commit. `words` tells which contents hold a word at all.
@@ -176,6 +179,19 @@ class Database:
     @contextmanager
     def _exclusively(self) -> Iterator[None]:
         with exclusive_lock(self._lock_file, LOCK_TIMEOUT_SECONDS):
+            yield
+
+    @contextmanager
+    def background_turn(self, root: str) -> Iterator[None]:
+        """Raises TimeoutError at once while another process has the turn for this root."""
+        with ExitStack() as held:
+            name = f"background-{zlib.crc32(os.fsencode(root)) % BACKGROUND_LOCKS}.lock"
+            try:
+                held.enter_context(exclusive_lock(make_private(cache_folder()) / name, 0))
+            except TimeoutError:
+                raise
+            except OSError:
+                pass  # without a lock, the work may merely be done twice
             yield
 
     def start_afresh(self) -> None:

@@ -1,0 +1,46 @@
+"""Running one tool, from its arguments to an exit code."""
+
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from workbench.core import wire
+from workbench.core.diagnostics import ToolError
+from workbench.core.rendering import Line
+from workbench.core.response import Response
+from workbench.frontends.cli.output import write_bytes, write_lines
+from workbench.frontends.cli.progress import ProgressBar
+from workbench.service.registry import find_tool
+from workbench.service.workbench import Call, Workbench
+
+
+def run_tool(
+    name: str,
+    arguments: Mapping[str, object],
+    *,
+    roots: Sequence[str],
+    as_json: bool,
+    **service_options: Any,
+) -> NoReturn:
+    """Arguments have their wire names, and None leaves one out."""
+    try:
+        workbench = Workbench(roots, **service_options)
+    except ToolError as error:
+        finish(Response.refusal(error), lambda data: (), Path("/"), as_json=as_json)
+    with workbench, ProgressBar() as bar:
+        response = workbench.call(name, arguments, Call(progress=bar.update))
+    finish(response, find_tool(name).render, workbench.roots.cwd, as_json=as_json)
+
+
+def finish(
+    response: Response[Any], render: Callable[[Any], Iterable[Line]], cwd: Path, *, as_json: bool
+) -> NoReturn:
+    """Results go to stdout, where a pipe wants only them; the rest goes to stderr."""
+    if as_json:
+        write_bytes(wire.encode_line(wire.envelope(None, response)), sys.stdout)
+    else:
+        if response.data is not None:
+            write_lines(render(response.data), cwd, sys.stdout)
+        write_lines(wire.footer_lines(response), cwd, sys.stderr)
+    sys.exit(response.exit_code)
