@@ -33,7 +33,7 @@ def source_of(path: Path) -> bytes:
     state = read_state(path)
     if state.content is None or state.is_symlink:
         message = (
-            f"{path} cannot be edited: it is unreadable, or larger than {MAX_FILE_BYTES >> 20} MiB. "
+            f"{path} cannot be edited: it is unreadable, or over {MAX_FILE_BYTES >> 20} MiB. "
             "Leave it out, or edit it by hand."
         )
         raise ToolError(Fault.INVALID_ARGUMENT, message, path=str(path))

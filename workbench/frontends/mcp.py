@@ -23,6 +23,7 @@ from workbench.core.response import Response
 from workbench.core.text import printable
 from workbench.core.tool import AnyTool, Progress
 from workbench.frontends.lanes import Lanes
+from workbench.frontends.mcp_roots import as_client_sees_it, where_arguments_point
 from workbench.frontends.signals import WAKE_SECONDS
 from workbench.service.meta import TOOLS, ToolInfo, ToolsParams
 from workbench.service.registry import all_tools
@@ -34,6 +35,10 @@ INSTRUCTIONS = (
 )
 # A script that pipes its requests in wants their answers; a host that has died wants no long build.
 PARTING_SECONDS = 5
+# Hosts cut what is longer, and the verdict at its end with it: Gemini CLI at 40,000 characters, and
+# Claude Code at about 10,000 when the result is an error.
+MAX_TEXT_BYTES = 39_000
+MAX_ERROR_BYTES = 9_500
 
 
 def serve(workbench: Workbench, *, structured: bool) -> None:
@@ -119,7 +124,9 @@ class _Adapter:
     ) -> types.CallToolResult:
         if params.name not in self._tools:
             message = unknown_name("tool", params.name, list(self._tools))
-            return self._result("", Response.refusal(ToolError(Fault.UNKNOWN_TOOL, message)))
+            return self._result(
+                self._workbench, "", Response.refusal(ToolError(Fault.UNKNOWN_TOOL, message))
+            )
         loop = asyncio.get_running_loop()
         updates: asyncio.Queue[Progress | None] = asyncio.Queue()
 
@@ -127,10 +134,16 @@ class _Adapter:
             with suppress(RuntimeError):  # the loop has closed
                 loop.call_soon_threadsafe(updates.put_nowait, progress)
 
+        arguments = params.arguments or {}
+        workbench, notes = await as_client_sees_it(self._workbench, context)
+
         def work(cancel: CancelToken) -> types.CallToolResult:
             call = Call(cancel=cancel, progress=report)
-            response = self._workbench.call(params.name, params.arguments or {}, call)
-            return self._result(params.name, response)
+            response = where_arguments_point(workbench, arguments).call(
+                params.name, arguments, call
+            )
+            response.diagnostics += notes
+            return self._result(workbench, params.name, response)
 
         lane = self._tools[params.name].lane
         result = asyncio.wrap_future(self.lanes.start(lane, context.request_id, work))
@@ -142,8 +155,11 @@ class _Adapter:
             self.lanes.in_flight.cancel(context.request_id)
             result.cancel()
 
-    def _result(self, name: str, response: Response[Any]) -> types.CallToolResult:
-        text = types.TextContent(type="text", text=self._workbench.text(name, response))
+    def _result(
+        self, workbench: Workbench, name: str, response: Response[Any]
+    ) -> types.CallToolResult:
+        limit = MAX_TEXT_BYTES if response.ok else MAX_ERROR_BYTES
+        text = types.TextContent(type="text", text=workbench.text(name, response, limit))
         result = types.CallToolResult(content=[text], is_error=not response.ok)
         if self._structured:
             result.structured_content = json.loads(wire.encode_line(wire.envelope(None, response)))
@@ -168,7 +184,10 @@ def _offer(tool: ToolInfo) -> types.Tool:
         description=tool.description,
         input_schema=tool.input_schema,
         annotations=types.ToolAnnotations(
-            read_only_hint=tool.read_only, destructive_hint=False, open_world_hint=False
+            read_only_hint=tool.read_only,
+            # Codex asks the user only about a tool that has one of these.
+            destructive_hint=not tool.read_only,
+            open_world_hint=not tool.read_only,
         ),
     )
 

@@ -38,8 +38,9 @@ class _Connection(sqlite3.Connection):
 class Journal:
     """Get it with `context.resources.get(Journal)`. Every failure is STATE_UNAVAILABLE."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, replaces_damaged: bool = True) -> None:
         self.path = journal_path()
+        self._replaces_damaged = replaces_damaged
         self._lock = threading.Lock()
         self._idle: list[_Connection] = []
 
@@ -101,7 +102,7 @@ class Journal:
 
     def _failure(self, error: Exception, inode: int | None) -> ToolError:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        if self._replaces_damaged and code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             with suppress(OSError):
                 aside = set_aside(self.path, inode)
                 message = (

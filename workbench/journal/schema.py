@@ -113,13 +113,14 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "CREATE INDEX turn_files_by_digest ON turn_files (digest)",
         "CREATE INDEX turn_files_by_before_digest ON turn_files (before_digest)",
         "ALTER TABLE baseline_files ADD COLUMN mode INTEGER",
-        # For each file, the turn whose tool event first showed the content that it last had.
+        # For each content that a file has had, the turn whose tool event first showed it.
         """CREATE TABLE sightings (
-            path TEXT PRIMARY KEY,
+            path TEXT NOT NULL,
             turn INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE,
             digest TEXT NOT NULL,
             mode INTEGER,
-            seen REAL NOT NULL
+            seen REAL NOT NULL,
+            PRIMARY KEY (path, digest)
         ) WITHOUT ROWID""",
         "CREATE INDEX sightings_by_turn ON sightings (turn)",
         """INSERT OR REPLACE INTO sightings SELECT path, turn, digest, NULL, reported

@@ -23,12 +23,6 @@ class FileVersions(NamedTuple):
         return not self.before.same_as(self.after)
 
 
-class Sighting(NamedTuple):
-    turn: int
-    state: FileState
-    seen: float
-
-
 def put(connection: sqlite3.Connection, turn: int, file: TurnFile, versions: FileVersions) -> None:
     """A mark of review lasts until the file changes."""
     path, before, after, not_kept = versions
@@ -102,11 +96,16 @@ def sight(connection: sqlite3.Connection, turn: int, path: Path, state: FileStat
     )
 
 
-def sighting_of(connection: sqlite3.Connection, path: Path) -> Sighting | None:
+def first_shown_by(
+    connection: sqlite3.Connection, path: Path, state: FileState, since: float
+) -> int | None:
+    """The turn that showed this very content of the file, if one did after a time."""
     row = connection.execute(
-        "SELECT turn, digest, mode, seen FROM sightings WHERE path = ?", (stored(path),)
+        "SELECT turn FROM sightings WHERE path = ? AND digest = ? AND seen > ?"
+        " AND coalesce(mode = ?, 1)",
+        (stored(path), state.digest, since, state.mode),
     ).fetchone()
-    return Sighting(row[0], FileState(row[1], None, row[2]), row[3]) if row else None
+    return int(row[0]) if row else None
 
 
 def versions(

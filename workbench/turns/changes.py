@@ -107,15 +107,21 @@ class _Sweep:
         new = [path for path in paths if path not in self.files and not self._went_with_root(path)]
         if not new:
             return
-        before, files = self._comparison.before(new), []
-        for path in new:
-            now = read_state(path)
-            is_gits_doing = self._detected and self._comparison.head_moved(path)
-            if origin == "carried" or (is_gits_doing and str(path) not in self.snapshot.marks):
-                self._recorded.pop(path, None)
-                before[path] = now
-            files.append(FileVersions(path, before[path], now))
-        self._take(files, origin)
+        if origin == "carried":
+            states = {path: read_state(path) for path in new}
+            self._take([FileVersions(path, now, now) for path, now in states.items()], origin)
+            return
+        brought = self._replaced_by_git(new)
+        if brought:
+            self._turn.record(lambda connection: turn_files.drop(connection, self._turn.id, brought))
+        before = self._comparison.before([path for path in new if path not in brought])
+        self._take([FileVersions(p, state, read_state(p)) for p, state in before.items()], origin)
+
+    def _replaced_by_git(self, paths: list[Path]) -> set[Path]:
+        """Reported files whose edit is gone, since a switch or a pull brought another version."""
+        clean = [path for path in paths if str(path) not in self.snapshot.marks]
+        moved = [path for path in clean if self._detected and self._comparison.head_moved(path)]
+        return set(moved) - ignored_among(self._turn.context, moved)
 
     def merged_from_removed_worktrees(self) -> list[Path]:
         """An agent may edit in a worktree, merge that and remove it, all before it stops."""
@@ -143,11 +149,7 @@ class _Sweep:
         return unclaimed
 
     def _owner(self, connection: sqlite3.Connection, path: Path, now: FileState) -> int | None:
-        """The turn that showed this very content since our baseline."""
-        sighting = turn_files.sighting_of(connection, path)
-        if sighting and sighting.seen > self._turn.baseline.taken and sighting.state.same_as(now):
-            return sighting.turn
-        return None
+        return turn_files.first_shown_by(connection, path, now, self._turn.baseline.taken)
 
     def _take(self, files: list[FileVersions], origin: Origin) -> None:
         unlisted = [file.path for file in files if str(file.path) not in self.snapshot.marks]

@@ -11,17 +11,30 @@ from workbench.files.walk import walk
 
 Section = dict[str, list[str]]
 
+STARTER_SETTINGS = """\
+[tests]
+# A turn that changed code is sent back until the tests pass on it.
+completion_gate = true
+
+[hooks]
+# An agent that removes, skips or weakens a test is sent back once, to undo or explain that.
+audit = "block"
+"""
+
 _NOT_OWN = {"node_modules", "vendor", "fixtures", "testdata", ".venv", "venv", "target"}
 _TYPESCRIPT, _JAVASCRIPT = "*.{ts,tsx,mts,cts}", "*.{js,jsx,mjs,cjs}"
+
+
+def has_known_project(root: Path) -> bool:
+    return bool(_manifests(root))
 
 
 def starter_config(root: Path) -> dict[str, object]:
     """Flat where all projects agree on their tools, else with a key for each that differs."""
     sections: dict[Path, Section] = {}
-    for path in map(Path, sorted(walk(root).files)):
-        if path.name in _RECIPES and _NOT_OWN.isdisjoint(path.relative_to(root).parts):
-            found = _RECIPES[path.name](_Project(root, path.parent))
-            sections.setdefault(path.parent, {}).update(found)
+    for path in _manifests(root):
+        found = _RECIPES[path.name](_Project(root, path.parent))
+        sections.setdefault(path.parent, {}).update(found)
     common: Section = {}
     for folder in sorted(sections):
         common |= {g: steps for g, steps in sections[folder].items() if steps and g not in common}
@@ -36,6 +49,11 @@ def starter_config(root: Path) -> dict[str, object]:
         "." if folder == root else f"{folder.relative_to(root)}/": {"onStop": _in_use(section)}
         for folder, section in keyed.items()
     }
+
+
+def _manifests(root: Path) -> list[Path]:
+    known = (path for path in map(Path, sorted(walk(root).files)) if path.name in _RECIPES)
+    return [path for path in known if _NOT_OWN.isdisjoint(path.relative_to(root).parts)]
 
 
 def _in_use(section: Section) -> Section:
@@ -114,6 +132,8 @@ _RECIPES: dict[str, Callable[[_Project], Section]] = {
     ".ruff.toml": _python,
     ".flake8": _python,
     "mypy.ini": _python,
+    "pytest.ini": _python,
+    "conftest.py": _python,
     "package.json": _scripts,
     "Cargo.toml": lambda project: {"*.rs": ["cargo fmt"]},
     "go.mod": lambda project: {"*.go": ["gofmt -w {files}", "go vet ./..."]},

@@ -8,8 +8,9 @@ from pathlib import Path
 import click
 
 from workbench.core import trust
-from workbench.core.diagnostics import ToolError
+from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.rendering import Line, Span
+from workbench.core.roots import is_home
 from workbench.frontends.cli.output import write_lines
 from workbench.install.setup import changes
 from workbench.install.setup.hosts import Host
@@ -29,9 +30,16 @@ def setup_command(host: Host) -> click.Command:
     @click.command(host.name, help=summary)
     @click.option("--dry-run", is_flag=True, help="Show the change and write nothing.")
     @click.option("--remove", is_flag=True, help="Take workbench out again.")
-    def command(dry_run: bool, remove: bool) -> None:
+    @click.option("--user-wide", is_flag=True, help="Allow it in your home folder.")
+    def command(dry_run: bool, remove: bool, user_wide: bool) -> None:
         with Workbench() as workbench:
             project, cwd = workbench.roots.project, workbench.roots.cwd
+        if is_home(project) and not (user_wide or remove):
+            message = (
+                f"{project} is your home folder, where {host.title} keeps its settings for every "
+                "project. Run this inside one project, or pass --user-wide."
+            )
+            raise ToolError(Fault.INVALID_ARGUMENT, message)
         planned = changes.plan(host, project, remove=remove)
         write_lines((line for each in planned for line in changes.describe(each)), cwd, sys.stdout)
         if not dry_run:

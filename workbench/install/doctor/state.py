@@ -2,7 +2,9 @@
 
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
+from contextlib import closing
 
 from workbench.core.config_files import (
     PROJECT_CONFIG,
@@ -18,6 +20,7 @@ from workbench.index.tools.common import ScopedParams
 from workbench.index.tools.status import STATUS
 from workbench.install.doctor.deadline import CHECK_TIMEOUT_SECONDS, within_deadline
 from workbench.journal.database import Journal
+from workbench.journal.upkeep import latest_loss
 from workbench.service.daemon_client import (
     DaemonLacksRootError,
     DaemonNotRunningError,
@@ -63,10 +66,10 @@ def index(context: Context) -> Iterator[str | Diagnostic]:
 
 
 def journal(context: Context) -> Iterator[str]:
-    store = context.resources.get(Journal)
+    store = Journal(replaces_damaged=False)
     yield str(store.path)
     try:
-        with store.writing(CHECK_TIMEOUT_SECONDS) as connection:
+        with closing(store), store.writing(CHECK_TIMEOUT_SECONDS) as connection:
             verdict = connection.execute("PRAGMA quick_check(1)").fetchone()[0]
             turns, calls = (
                 connection.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
@@ -80,6 +83,9 @@ def journal(context: Context) -> Iterator[str]:
         message = f"{store.path} is damaged ({verdict}). Move it away, and a new one begins."
         raise ToolError(Fault.STATE_UNAVAILABLE, message, path=str(store.path))
     yield f"{count(turns, 'turn')} and {count(calls, 'tool call')} of all projects"
+    if loss := latest_loss(store.path):
+        day = time.strftime("%Y-%m-%d", time.localtime(loss.noticed))
+        yield f"an earlier one {loss.cause} ({day})"
 
 
 def daemon(context: Context) -> Iterator[str | Diagnostic]:

@@ -10,11 +10,20 @@ from workbench.install.setup.toml_server import TomlServer
 BEGIN_SECONDS, EDIT_SECONDS, LONG_SECONDS = 60, 300, 3600
 
 # Codex starts a server with little of the user's environment, which would split the journal
-# from the hooks' and could pick another toolchain.
+# from the hooks' and could pick another toolchain or build other code.
 _PASSED_BY_CODEX = [
     *("WORKBENCH_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"),
     *("PI_CODING_AGENT_DIR", "TRACE_PATH", "TRACE_SOCKET", "TRACE_DB"),
     *("CARGO_HOME", "CARGO_TARGET_DIR", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "RUSTFLAGS"),
+    *("CARGO_BUILD_RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "RUSTDOCFLAGS", "RUSTC_WRAPPER"),
+    *("CARGO_BUILD_TARGET", "CARGO_BUILD_TARGET_DIR", "CARGO_BUILD_JOBS", "CARGO_NET_OFFLINE"),
+    *("RUST_BACKTRACE", "RUST_MIN_STACK", "RUST_TEST_THREADS", "SQLX_OFFLINE"),
+    *("VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "PYENV_VERSION", "PYTEST_ADDOPTS"),
+    *("UV_PROJECT_ENVIRONMENT", "POETRY_VIRTUALENVS_PATH", "DJANGO_SETTINGS_MODULE"),
+    *("NODE_ENV", "NODE_OPTIONS", "NODE_PATH", "JAVA_HOME"),
+    *("GOROOT", "GOPATH", "GOFLAGS", "GOCACHE", "GOMODCACHE", "GOTOOLCHAIN", "GOWORK"),
+    *("GOPROXY", "GOPRIVATE", "CGO_ENABLED", "CC", "CXX", "CFLAGS", "LDFLAGS"),
+    *("PKG_CONFIG_PATH", "LD_LIBRARY_PATH", "DATABASE_URL", "WORKBENCH_LOG"),
 ]
 
 

@@ -14,7 +14,8 @@ _BODY = r"[^\n]*\n?(?:(?:[ \t]*(?:#[^\n]*)?\r?\n)*+[ \t]*[^\s\[#][^\n]*\n?)*"
 _OWN_TABLE = re.compile(rf"{_HEADER}\]{_BODY}", re.MULTILINE)
 _WITH_SUBTABLES = re.compile(rf"(?:^\r?\n)?{_HEADER}[\].]{_BODY}", re.MULTILINE)
 _STRING = r"""(?:"(?:[^"\\]|\\.)*"|'[^']*')"""
-_VALUES = {"command": _STRING, "args": rf"""\[(?:{_STRING}|[^\]"'])*\]"""}
+_ARRAY = rf"""\[(?:{_STRING}|[^\]"'])*\]"""
+_VALUES = {"command": _STRING, "args": _ARRAY, "env_vars": _ARRAY}
 
 
 class TomlServer(NamedTuple):
@@ -28,10 +29,19 @@ class TomlServer(NamedTuple):
             gap = "" if not text else newline if text.endswith("\n") else newline * 2
             lines = [f"[mcp_servers.{NAME}]", *(f"{k} = {_spell(v)}" for k, v in entry.items())]
             return _proved(text, text + gap + newline.join([*lines, ""]), entry)
-        argv = relaunched_server(entry)
-        if argv is None:
+        changes: dict[str, object] = {}
+        if argv := relaunched_server(entry):
+            changes = {"command": argv[0], "args": argv[1:]}
+        # A list from an earlier release gains this one's variables, and keeps the user's.
+        passed, wanted = entry.get("env_vars"), self.settings.get("env_vars")
+        if (
+            isinstance(passed, list)
+            and isinstance(wanted, list)
+            and _is_earlier_list(passed, wanted)
+        ):
+            changes["env_vars"] = [*passed, *(name for name in wanted if name not in passed)]
+        if not changes:
             return text
-        changes = {"command": argv[0], "args": argv[1:]}
         edited = _OWN_TABLE.sub(lambda table: _assign(table[0], changes), text)
         return _proved(text, edited, entry | changes)
 
@@ -41,6 +51,11 @@ class TomlServer(NamedTuple):
     def launchers(self, text: str) -> list[list[str]]:
         start = server_launcher(_split(text)[0])
         return [start] if start else []
+
+
+def _is_earlier_list(passed: list[object], wanted: list[str]) -> bool:
+    """A list that has our newest name was written by this release, and then edited on purpose."""
+    return all(isinstance(name, str) for name in passed) and wanted[-1] not in passed
 
 
 def _split(text: str) -> tuple[Any, object]:

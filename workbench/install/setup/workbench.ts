@@ -3,6 +3,8 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 
 const WORKBENCH = ["workbench"];
 const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f]/g;
+const READING_TOOLS = ["read", "grep", "find", "ls"];
+const MAX_TEXT = 100_000;
 
 type Reply = {
   ok: boolean;
@@ -84,6 +86,14 @@ function wellFormed(_key: string, value: unknown): unknown {
   return typeof value === "string" ? value.toWellFormed() : value;
 }
 
+function textOf(content: any): string {
+  return Array.isArray(content) ? content.flatMap((block) => block.text ?? []).join("\n") : String(content ?? "");
+}
+
+function clipped(text: unknown): string {
+  return String(text ?? "").slice(0, MAX_TEXT);
+}
+
 export default function (pi: any) {
   let agent: Agent | undefined;
 
@@ -130,12 +140,21 @@ export default function (pi: any) {
   pi.on("before_agent_start", async (event: any, ctx: any) => {
     if (event.messageType === "custom") return; // only a prompt resets the retry budget
     await offerTools(ctx); // the last turn may have made a Cargo.toml, or mended the config
-    const reply = await ask(ctx, "turn_begin", {});
-    if (!reply.ok) tellUser(ctx, reply);
+    const reply = await ask(ctx, "turn_begin", { prompt: clipped(event.prompt), host: "pi" });
+    if (reply.attention) tellUser(ctx, reply);
   });
 
   pi.on("tool_result", async (event: any, ctx: any) => {
-    if (event.isError || !["write", "edit"].includes(event.toolName)) return;
+    if (offered.has(event.toolName)) return; // workbench has journalled its own calls
+    const isEdit = ["write", "edit"].includes(event.toolName);
+    await ask(ctx, "tool_used", {
+      name: event.toolName.slice(0, 200),
+      summary: clipped(event.input?.command ?? event.input?.pattern ?? event.input?.path),
+      ok: !event.isError,
+      output: event.isError ? textOf(event.content).slice(-MAX_TEXT) : undefined,
+      mayWrite: !isEdit && !READING_TOOLS.includes(event.toolName),
+    });
+    if (event.isError || !isEdit) return;
     // Pi's own tools read a leading @ and ~ this way.
     const path = String(event.input.path).replace(/^@/, "").replace(/^~(?=\/)/, () => process.env.HOME!);
     const reply = await ask(ctx, "file_edited", { path }, { signal: ctx.signal });
@@ -146,7 +165,8 @@ export default function (pi: any) {
 
   pi.on("agent_end", async (event: any, ctx: any) => {
     if (["aborted", "error"].includes(event.messages.at(-1)?.stopReason)) return;
-    const reply = await ask(ctx, "turn_end", {}, { signal: ctx.signal });
+    const said = clipped(textOf(event.messages.findLast((each: any) => each.role === "assistant")?.content));
+    const reply = await ask(ctx, "turn_end", { message: said }, { signal: ctx.signal });
     if (reply.data?.followUp) {
       const message = { customType: "workbench", content: reply.data.followUp, display: true };
       pi.sendMessage(message, { deliverAs: "followUp", triggerTurn: true });
