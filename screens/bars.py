@@ -41,8 +41,11 @@ class Choices(Bar):
 
     def __init__(self, options: Mapping[str, Text], *, id: str) -> None:
         super().__init__(id=id)
+        self.offer(options, next(iter(options), ""))
+
+    def offer(self, options: Mapping[str, Text], chosen: str) -> None:
         self._options = {name: label(" ", text, " ") for name, text in options.items()}
-        self.mark(next(iter(options)))
+        self.mark(chosen)
 
     def mark(self, chosen: str) -> None:
         texts = self._options.items()

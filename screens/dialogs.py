@@ -10,6 +10,7 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 
 from workbench.screens.bars import Choices
+from workbench.screens.inputs import Field
 from workbench.screens.labels import label
 from workbench.screens.requests import Requests
 from workbench.screens.rows import Row, RowList
@@ -77,3 +78,23 @@ class Picker(ModalScreen[T | None], Generic[T]):
 
     def on_row_list_chosen(self) -> None:
         self.dismiss(self._list.value)
+
+
+class TextQuestion(ModalScreen[str | None]):
+    AUTO_FOCUS = "Input"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss")]
+
+    def __init__(self, title: str, value: str) -> None:
+        super().__init__()
+        self._field = Field("", None, id="answer")
+        self._field.value = value
+        self._field.border_title = label(title)
+        self._field.border_subtitle = "enter Go on · esc Cancel"
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog") as dialog:
+            dialog.styles.height = 3
+            yield self._field
+
+    def on_input_submitted(self) -> None:
+        self.dismiss(self._field.value.strip())

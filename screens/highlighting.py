@@ -1,21 +1,21 @@
 """Syntax colours for the part of a file that is on screen."""
 
-import re
+import os
 from collections.abc import Sequence
+from functools import cache
 
 from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class_for_filename
 from pygments.token import Token, _TokenType
 from rich.text import Span
 
+from workbench.service.preview import TokenBounds
+
 CHUNK_LINES = 64
-MAX_LOOKAROUND_LINES = 300
+MAX_LOOKAHEAD_LINES = 300
+MAX_LINES_LEXED_FROM_TOP = 2000
 MAX_COLOURED_LINE_LENGTH = 600
 
-# A lexer may start here without knowing what came before.
-_SAFE_START = re.compile(
-    r"\s*(async def |def \w+\(|class \w+[(:]|(pub(\S*) )?fn |impl\b|func |(export )?function )|}$"
-)
 _STYLES = {
     Token.Comment: "comment",
     Token.Comment.Preproc: "type",
@@ -38,45 +38,53 @@ _STYLES = {
 
 
 class Highlighter:
-    """Making one loads its lexer, so do that off the UI's thread."""
+    """Making one loads its lexer and parses the file, so do that off the UI's thread."""
 
     def __init__(self, path: str, lines: Sequence[str]) -> None:
-        kind = find_lexer_class_for_filename(path)
-        self._lexer: Lexer | None = kind() if kind else None
+        name = os.path.basename(path)
+        kind = _lexer_class(f"x{suffix}" if (suffix := os.path.splitext(name)[1]) else name)
+        self._lexer = kind(startinline=True) if kind else None
         self._lines = lines
-        self._chunks: dict[int, list[list[Span]]] = {}
+        self._bounds = TokenBounds.of(path, lines) if kind and lines else None
+        self._spans: dict[int, list[Span]] = {}
+        self._lexed_chunks: set[int] = set()
 
     def spans(self, index: int) -> list[Span]:
-        chunk, within = divmod(index, CHUNK_LINES)
-        if chunk not in self._chunks:
-            self._chunks[chunk] = self._lex(chunk * CHUNK_LINES)
-        return self._chunks[chunk][within]
+        chunk = index // CHUNK_LINES
+        if self._lexer and chunk not in self._lexed_chunks:
+            self._lex(self._lexer, chunk)
+        return self._spans.get(index, [])
 
-    def _lex(self, first: int) -> list[list[Span]]:
-        spans: list[list[Span]] = [[] for _ in range(CHUNK_LINES)]
-        if self._lexer is None:
-            return spans
-        line, column = self._start_before(first), 0
-        nearby = self._lines[line : first + MAX_LOOKAROUND_LINES]
+    def _lex(self, lexer: Lexer, chunk: int) -> None:
+        """A lexer that starts inside a string would invert the colours."""
+        first, end = chunk * CHUNK_LINES, (chunk + 1) * CHUNK_LINES
+        if self._bounds:
+            line, stop = self._bounds.around(first)[0], self._bounds.around(end)[1] + 1
+        elif first < MAX_LINES_LEXED_FROM_TOP:
+            line, stop = 0, end + MAX_LOOKAHEAD_LINES
+        else:
+            line, stop = first, end + MAX_LOOKAHEAD_LINES
+        self._lexed_chunks.add(chunk)
+        nearby = self._lines[line:stop]
         code = "".join(
             f"{each}\n" if len(each) <= MAX_COLOURED_LINE_LENGTH else "\n" for each in nearby
         )
-        for _, token, words in self._lexer.get_tokens_unprocessed(code):
+        column = 0
+        for _, token, words in lexer.get_tokens_unprocessed(code):
             style = _style_of(token)
             for number, part in enumerate(words.split("\n")):
                 if number:
                     line, column = line + 1, 0
-                if line >= first + CHUNK_LINES:
-                    return spans
+                if line >= end:
+                    return
                 if style and line >= first:
-                    spans[line - first].append(Span(column, column + len(part), style))
+                    self._spans.setdefault(line, []).append(Span(column, column + len(part), style))
                 column += len(part)
-        return spans
 
-    def _start_before(self, first: int) -> int:
-        earlier = range(min(first, len(self._lines) - 1), max(0, first - MAX_LOOKAROUND_LINES), -1)
-        safe = (index for index in earlier if _SAFE_START.match(self._lines[index][:200]))
-        return next(safe, 0 if first <= MAX_LOOKAROUND_LINES else first)
+
+@cache
+def _lexer_class(file_name: str) -> type[Lexer] | None:
+    return find_lexer_class_for_filename(file_name)
 
 
 def _style_of(token: _TokenType | None) -> str | None:

@@ -20,14 +20,17 @@ class Field(Input):
         Binding("pagedown", "steer('page_down')", show=False),
     ]
 
-    def __init__(self, placeholder: str, steers: Lines, *, id: str, max_length: int = 0) -> None:
+    def __init__(
+        self, placeholder: str, steers: Lines | None, *, id: str, max_length: int = 0
+    ) -> None:
         super().__init__(placeholder=placeholder, id=id, max_length=max_length, compact=True)
         # A blinking cursor would wake an idle app twice a second.
         self.cursor_blink = False
-        self._steered = steers
+        self.steered = steers
 
     def action_steer(self, direction: str) -> None:
-        self._steered.action_move(direction)
+        if self.steered:
+            self.steered.action_move(direction)
 
     def on_paste(self, event: events.Paste) -> None:
         event.text = printable(event.text.replace("\r", "\n"))

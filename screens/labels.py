@@ -10,6 +10,7 @@ from workbench.core.diagnostics import Diagnostic, Severity
 from workbench.core.rendering import relative
 from workbench.core.response import Response
 from workbench.core.text import printable
+from workbench.service.wording import for_a_person, suits_a_person
 
 Piece = str | tuple[str, str] | Text
 """Plain text, or text and a style from `themes.styles_of`."""
@@ -47,7 +48,7 @@ def sign(severity: Severity) -> Piece:
 
 
 def explained(diagnostic: Diagnostic) -> list[Text]:
-    first, *rest = paragraphs(diagnostic.message)
+    first, *rest = paragraphs(for_a_person(diagnostic.message))
     heading = label(sign(diagnostic.severity), (diagnostic.code, diagnostic.severity), "  ", first)
     return [heading, *rest]
 
@@ -55,9 +56,13 @@ def explained(diagnostic: Diagnostic) -> list[Text]:
 def problems(response: Response[Any]) -> list[Text]:
     """Why there is nothing to show, and what to try."""
     lines = [line for diagnostic in response.diagnostics for line in explained(diagnostic)]
-    for suggestion in response.suggestions:
+    for suggestion in filter(suits_a_person, response.suggestions):
         lines += paragraphs(f"→ {suggestion}", "muted")
     return lines
+
+
+def headline(diagnostic: Diagnostic) -> Text:
+    return label(sign(diagnostic.severity), for_a_person(diagnostic.message).partition("\n")[0])
 
 
 def duration(milliseconds: float) -> str:
@@ -65,6 +70,12 @@ def duration(milliseconds: float) -> str:
         return f"{milliseconds:.0f} ms"
     minutes, seconds = divmod(milliseconds / 1000, 60)
     return f"{minutes:.0f} min {seconds:.0f} s" if minutes else f"{seconds:.1f} s"
+
+
+def age(moment: float) -> str:
+    seconds = time.time() - moment
+    units = (("d", 86_400), ("h", 3600), ("m", 60))
+    return next((f"{seconds // size:.0f}{unit}" for unit, size in units if seconds >= size), "now")
 
 
 def clock(moment: float) -> str:

@@ -1,7 +1,9 @@
 """What the four panes have in common."""
 
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
+from rich.text import Text
 from textual.binding import BindingType
 from textual.widget import Widget
 
@@ -12,20 +14,23 @@ from workbench.screens.keys import key
 from workbench.screens.labels import Place
 from workbench.screens.lines import Lines
 from workbench.screens.requests import Channel, Requests
+from workbench.service.wording import for_a_person
 
 TYPING_PAUSE_SECONDS = 0.06
+NO_PLACE = "Select something that has a place in a file first."
 
 
 class Pane(Widget):
     BINDINGS: ClassVar[list[BindingType]] = [
         key("e", "edit", "Edit", "Open the place in $EDITOR"),
-        key("y", "copy_place", "Copy", "Copy the location"),
+        key("y", "copy_place", "Copy", "Copy the location, with the problem there"),
     ]
 
     def __init__(self, requests: Requests, *, id: str) -> None:
         super().__init__(id=id)
         self.requests = requests
         self.cwd = requests.workbench.roots.cwd
+        self.project_name = requests.workbench.roots.project.name
         self.last_focused: Widget | None = None
         self.tree_stirred = False
         """Set while it is in front, when a file of any kind may have changed."""
@@ -49,6 +54,14 @@ class Pane(Widget):
         """The place that counts while the focus is not in a list or a viewer."""
         return None
 
+    def text_for_the_agent(self) -> str | None:
+        """What is copied below the location, such as a failure's output."""
+        return None
+
+    def work_under_way(self) -> str | None:
+        """What quitting would stop, such as "The tests are running"."""
+        return None
+
     def files_changed(self) -> None:
         """Called while it is in front."""
 
@@ -59,7 +72,19 @@ class Pane(Widget):
         self.notify(printable(message), severity="error" if failed else "information", markup=False)
 
     def tell_outcome(self, response: Response[Any]) -> None:
-        self.tell(response.summary, failed=not response.ok)
+        self.tell(for_a_person(response.summary), failed=not response.ok)
+
+    def ask(
+        self, title: str, lines: Sequence[Text], accept: str | None, then: Callable[[], object]
+    ) -> None:
+        """With nothing to `accept`, it is only a page to read."""
+        from workbench.screens.dialogs import Page
+
+        def answered(is_accepted: bool | None) -> None:
+            if is_accepted and accept:
+                then()
+
+        self.app.push_screen(Page(self.requests, title, lines, accept), answered)
 
     def on_descendant_focus(self) -> None:
         self.last_focused = self.screen.focused if self.has_focus_within else self.last_focused
@@ -67,19 +92,22 @@ class Pane(Widget):
     def action_edit(self) -> None:
         from workbench.screens.editor import edit
 
-        if place := self._place():
-            if failure := edit(self.app, place):
-                self.tell(failure, failed=True)
-            self.files_changed()
+        if (place := self._focused_place()) is None:
+            self.tell(NO_PLACE)
+            return
+        if failure := edit(self.app, place):
+            self.tell(failure, failed=True)
+        self.files_changed()
 
     def action_copy_place(self) -> None:
-        if place := self._place():
-            self.app.copy_to_clipboard(printable(place.shown(self.cwd)))
-            self.tell(f"Copied {place.shown(self.cwd)}")
+        place, text = self._focused_place(), self.text_for_the_agent()
+        lines = [each for each in (place and place.shown(self.cwd), text) if each]
+        if lines:
+            self.app.copy_to_clipboard(printable("\n".join(lines)))
+            self.tell(f"Copied {lines[0][:200]}{' with its problem' if lines[1:] else ''}")
+        else:
+            self.tell(NO_PLACE)
 
-    def _place(self) -> Place | None:
+    def _focused_place(self) -> Place | None:
         focused = self.screen.focused
-        place = (focused.place if isinstance(focused, Lines) else None) or self.main_place()
-        if place is None:
-            self.tell("Select something that has a place in a file first.")
-        return place
+        return (focused.place if isinstance(focused, Lines) else None) or self.main_place()

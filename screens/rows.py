@@ -1,6 +1,6 @@
 """A list or tree of any length, whose cursor stays on its row when the rows are replaced."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Generic, Literal, NamedTuple, TypeVar
 
@@ -29,10 +29,14 @@ class Row(Generic[T]):
     """A function is called only when the row is drawn."""
     value: T | None = None
     place: Place | None = None
-    aside: Piece = ""
+    aside: Piece | Callable[[], Text] = ""
     depth: int = 0
     fold: Literal["open", "closed"] | None = None
     """How it starts out, if it can hide the deeper rows that follow it."""
+    words: str = ""
+    """What a filter looks in, where that is not its text."""
+    continues: bool = False
+    """It is the second line of the row before it, so the cursor does not stop on it."""
 
 
 class _Cursor(NamedTuple):
@@ -70,6 +74,10 @@ class RowList(Lines, Generic[T]):
         self.cursor = 0
         self.keeps_cursor = True
         """Whether the cursor shows while the focus is elsewhere."""
+        self.indents = True
+        self.asides_give_way = True
+        """Whether a long aside is cut before the row's own text is."""
+        self.filter_text = ""
         self._opened: dict[Hashable, bool] = {}
         self._has_folds = False
 
@@ -99,7 +107,7 @@ class RowList(Lines, Generic[T]):
         moved = next((n for n, r in enumerate(self.shown) if r.key == before.key), before.position)
         self.cursor = max(0, min(moved, len(self.shown) - 1))
         if self.scroll_y and self.cursor != before.position:
-            self._scroll_to_line(self.scroll_offset.y + self.cursor - before.position)
+            self.scroll_to_line(self.scroll_offset.y + self.cursor - before.position)
 
     def say(self, lines: Sequence[Text]) -> None:
         self.set_notice(lines)
@@ -115,11 +123,19 @@ class RowList(Lines, Generic[T]):
             if row.depth < depth:
                 depth, self._opened[row.key] = row.depth, True
         self._lay_out()
-        self._put_cursor(next(n for n, row in enumerate(self.shown) if row.key == wanted))
-        return True
+        position = next((n for n, row in enumerate(self.shown) if row.key == wanted), None)
+        self._put_cursor(self.cursor if position is None else position)
+        return position is not None
 
     def is_open(self, row: Row[T]) -> bool:
-        return self._opened.get(row.key, row.fold == "open")
+        return self._opened.get(row.key, row.fold == "open" or bool(self.filter_text))
+
+    def set_filter(self, text: str) -> None:
+        """Only the rows that hold every word stay, with those above and below them in the tree."""
+        self.filter_text, self._opened = text.strip(), {}
+        self._lay_out()
+        words = self.filter_text.lower().split()
+        self._move_to(next((n for n, row in enumerate(self.shown) if _holds(row, words)), 0))
 
     def action_move(self, direction: str) -> None:
         if (row := self.current) is None:
@@ -133,7 +149,9 @@ class RowList(Lines, Generic[T]):
             above = (n for n in range(self.cursor, -1, -1) if self.shown[n].depth < row.depth)
             self._move_to(next(above, self.cursor))
         else:
-            self._move_to(self.cursor + (self.distance(direction) or 1))
+            position = self.cursor + (self.distance(direction) or 1)
+            is_skipped = self.cursor < position < len(self.shown) and self.shown[position].continues
+            self._move_to(position + 1 if is_skipped else position)
 
     def action_choose(self) -> None:
         if self.value is None:
@@ -169,16 +187,21 @@ class RowList(Lines, Generic[T]):
         if position >= len(self.shown):
             return self.strip(label())
         row = self.shown[position]
-        at_cursor = position == self.cursor and (self.has_focus or self.keeps_cursor)
+        is_current = self.cursor == (position - 1 if row.continues else position)
+        at_cursor = is_current and (self.has_focus or self.keeps_cursor)
         arrow = ("▾ " if self.is_open(row) else "▸ ") if row.fold else "  " * self._has_folds
         line = label(
             ("▌", "path" if self.has_focus else "muted") if at_cursor else " ",
-            "  " * min(row.depth, MAX_INDENT_DEPTH),
+            "  " * min(row.depth, MAX_INDENT_DEPTH) if self.indents else "",
             (arrow, "muted"),
             row.text if isinstance(row.text, Text) else row.text(),
         )
         style = ("cursor" if self.has_focus else "resting-cursor") if at_cursor else "none"
-        return self.strip(_justified(line, label(row.aside), self._width() - 1), style)
+        aside, width = label(row.aside() if callable(row.aside) else row.aside), self._width() - 1
+        line.expand_tabs(4)
+        aside = _given_way(aside, line, width) if self.asides_give_way else aside
+        line.truncate(max(1, width - aside.cell_len - bool(aside)), overflow="ellipsis", pad=True)
+        return self.strip(label(line, " ", aside) if aside else line, style)
 
     def _width(self) -> int:
         return self.scrollable_content_region.width
@@ -186,7 +209,7 @@ class RowList(Lines, Generic[T]):
     def _lay_out(self) -> None:
         self.shown = []
         hidden_below = None
-        for row in self.rows:
+        for row in _matching(self.rows, self.filter_text):
             if hidden_below is None or row.depth <= hidden_below:
                 self.shown.append(row)
                 hidden_below = row.depth if row.fold and not self.is_open(row) else None
@@ -199,23 +222,48 @@ class RowList(Lines, Generic[T]):
 
     def _put_cursor(self, position: int) -> None:
         self.cursor = max(0, min(position, len(self.shown) - 1))
+        if self.current and self.current.continues:
+            self.cursor -= 1
         height = self.size.height
         margin = min(2, max(0, height - 1) // 2)
         least_top, most_top = self.cursor + margin + 1 - height, self.cursor - margin
         top = min(max(self.scroll_offset.y, least_top), most_top)
-        self._scroll_to_line(top if height else 0)
+        self.scroll_to_line(top if height else 0)
         self.refresh()
 
-    def _scroll_to_line(self, line: int) -> None:
+    def scroll_to_line(self, line: int) -> None:
         self.scroll_to(y=max(0, line), animate=False, force=True)
 
 
-def _justified(line: Text, aside: Text, width: int) -> Text:
-    """The aside goes to the right edge. A long one gives way to the line, from its start."""
-    line.expand_tabs(4)
+def _given_way(aside: Text, line: Text, width: int) -> Text:
+    """A long aside is cut from its start, or left out."""
     room = max(width - line.cell_len - 2, width // 4 if width > MAX_NARROW_WIDTH else 0)
-    if len(aside) > max(room, MAX_UNCUT_ASIDE_WIDTH):
-        tail = aside[len(aside) - room + 1 :]
-        aside = label(("…", "muted"), tail) if room >= MAX_UNCUT_ASIDE_WIDTH else label()
-    line.truncate(max(1, width - aside.cell_len - bool(aside)), overflow="ellipsis", pad=True)
-    return label(line, " ", aside) if aside else line
+    if len(aside) <= max(room, MAX_UNCUT_ASIDE_WIDTH):
+        return aside
+    tail = aside[len(aside) - room + 1 :]
+    return label(("…", "muted"), tail) if room >= MAX_UNCUT_ASIDE_WIDTH else label()
+
+
+def _holds(row: Row[T], words: list[str]) -> bool:
+    text = row.words or (row.text if isinstance(row.text, Text) else row.text()).plain
+    return all(word in text.lower() for word in words)
+
+
+def _matching(rows: Sequence[Row[T]], filter_text: str) -> Iterator[Row[T]]:
+    words = filter_text.lower().split()
+    if not words:
+        yield from rows
+        return
+    above: list[Row[T]] = []
+    matched_depth = None
+    for row in rows:
+        if matched_depth is not None and (row.depth > matched_depth or row.continues):
+            yield row
+            continue
+        above = [each for each in above if each.depth < row.depth]
+        matched_depth = row.depth if not row.continues and _holds(row, words) else None
+        if matched_depth is None:
+            above.append(row)
+        else:
+            yield from (*above, row)
+            above = []

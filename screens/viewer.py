@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from rich.text import Text
+from rich.text import Span, Text
 from textual.geometry import Size
 from textual.strip import Strip
 
@@ -106,6 +106,7 @@ class Viewer(Lines):
     def on_resize(self) -> None:
         self._wrap()
         if self._source:
+            self._source.drawn.clear()
             self._scroll_to_excerpt(self._source)
 
     def render_line(self, y: int) -> Strip:
@@ -155,9 +156,7 @@ class Viewer(Lines):
         top = first - 1 - lines_above
         if place.line > top + height - 1:
             top = place.line - 1 - height // 3
-        column = place.column - self._cut_at(source, place.line)
-        x = column - self.size.width // 2 if column > self.size.width - 16 else 0
-        self.scroll_to(x, max(0, top), animate=False, force=True)
+        self.scroll_to(0, max(0, top), animate=False, force=True)
 
     def _source_line(self, source: _Source, number: int, x: int) -> Strip:
         excerpt = source.excerpt
@@ -176,19 +175,22 @@ class Viewer(Lines):
     def _coloured(self, source: _Source, number: int) -> Text:
         whole, cut = source.lines[number - 1], self._cut_at(source, number)
         text = label(
-            whole[cut : cut + MAX_LINE_WIDTH], "…" if len(whole) > cut + MAX_LINE_WIDTH else ""
+            whole[cut : cut + MAX_LINE_WIDTH], "…" if whole[cut + MAX_LINE_WIDTH :] else ""
         )
-        text.spans = list(source.highlighter.spans(number - 1))
+        stretches = list(source.highlighter.spans(number - 1))
         for mark in source.excerpt.marks:
             if mark.line <= number <= mark.end_line:
                 start = mark.column - 1 if number == mark.line else len(whole) - len(whole.lstrip())
                 end = mark.end_column - 1 if number == mark.end_line else len(whole)
-                text.stylize(mark.style, max(0, start - cut), max(0, end - cut))
+                stretches.append(Span(start, end, mark.style))
+        for start, end, style in stretches:
+            if end > cut:
+                text.stylize(style, max(0, start - cut), end - cut)
         text.expand_tabs(4)
-        return text
+        return label(("…", "muted"), text) if cut else text
 
     def _cut_at(self, source: _Source, number: int) -> int:
-        """Where a minified line starts being shown, so that the place is in it."""
-        place = source.excerpt.place
-        far_along = number == place.line and place.column > MAX_LINE_WIDTH * 3 // 4
-        return place.column - MAX_LINE_WIDTH // 2 if far_along else 0
+        """Where a line starts being shown. Only the place's is shifted, to bring it into view."""
+        place, room = source.excerpt.place, max(24, self.size.width - 8)
+        is_out_of_view = number == place.line and place.column > room - 10
+        return place.column - room // 3 if is_out_of_view else 0

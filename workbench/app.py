@@ -22,13 +22,15 @@ from workbench.screens.bars import Choices
 from workbench.screens.catalog import PANES
 from workbench.screens.key_order import KeyOrder
 from workbench.screens.keys import declared, key
-from workbench.screens.labels import label
+from workbench.screens.labels import label, paragraphs
 from workbench.screens.pane import Pane
-from workbench.screens.requests import Requests
+from workbench.screens.requests import Channel, Requests
 from workbench.screens.status import StatusLine
 from workbench.screens.themes import THEMES, styles_of
 from workbench.service import preferences
+from workbench.service.alerts import Alerts, read_alerts
 from workbench.service.changes import ChangeFeed
+from workbench.service.wording import for_a_person
 from workbench.service.workbench import Workbench
 
 if TYPE_CHECKING:
@@ -50,15 +52,24 @@ class WorkbenchApp(App[None], inherit_bindings=False):
         key("ctrl+p", "command_palette", None, "Open the command palette", priority=True),
         key("f9", "next_theme", None, "Next theme: dark, light, the terminal's"),
         key("ctrl+z", "suspend_process", None, "Suspend to the shell"),
-        key("ctrl+q", "quit", "Quit", "Quit", priority=True),
-        Binding("ctrl+c", "quit", show=False, priority=True),
+        key("q", "leave", "Quit", "Quit, asking first if something runs"),
+        key("ctrl+q", "quit", None, "Quit at once", priority=True),
+        Binding("ctrl+c", "leave", show=False, priority=True),
     ]
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.requests = Requests(workbench)
         self.panes: dict[str, Pane] = {}
-        self._front = next(iter(PANES))
+        self._first_alerts = read_alerts(workbench)
+        alerts = self._first_alerts.data or Alerts(False, [])
+        self._front = "turns" if alerts.is_agent_at_work else next(iter(PANES))
+        self._alerts = set(alerts.raised)
+        self._badges = {alert.pane for alert in alerts.raised} - {self._front}
+        self._titles = {name: entry.title for name, entry in PANES.items()}
+        self._alerting = Channel(self.requests, self)
+        self._tabs = Choices({}, id="tabs")
+        self._is_asking_to_quit = False
         self._config = workbench.config().ui
         self._feed = ChangeFeed(workbench)
         self._status = StatusLine(workbench.roots.project, id="status")
@@ -80,10 +91,9 @@ class WorkbenchApp(App[None], inherit_bindings=False):
     def compose(self) -> ComposeResult:
         self.set_keymap(self._config.keys)
         self._restyle()
-        keys = {name: self._config.keys.get(f"show_{name}", e.key) for name, e in PANES.items()}
-        tabs = {n: label((keys[n].upper(), "muted"), f" {e.title}") for n, e in PANES.items()}
+        self._label_tabs()
         with Horizontal(id="top"):
-            yield Choices(tabs, id="tabs")
+            yield self._tabs
             yield self._status
         yield self._new_pane(self._front)
         yield Footer(compact=True, show_command_palette=False)
@@ -103,6 +113,7 @@ class WorkbenchApp(App[None], inherit_bindings=False):
         on_journal = partial(self.call_later, self._journal_changed)
         self.requests.spawn(partial(self._feed.follow_tree, on_tree))
         self.requests.spawn(partial(self._feed.follow_journal, on_journal))
+        self._tell_once(self._first_alerts)
         for problem in self._config_problems():
             self.notify(printable(problem), severity="warning", markup=False, timeout=15)
 
@@ -115,13 +126,42 @@ class WorkbenchApp(App[None], inherit_bindings=False):
 
     def _journal_changed(self) -> None:
         self.pane.journal_changed()
+        read = partial(read_alerts, self.requests.workbench)
+        self._alerting.when_free(lambda: self._alerting.start(read, self._raise_alerts))
 
-    def _tree_changed(self, response: "Response[Pulse]") -> None:
-        self._status.show_pulse(response)
+    def _raise_alerts(self, response: Response[Alerts]) -> None:
+        self._tell_once(response)
+        if response.data is None:
+            return
+        known, self._alerts = self._alerts, set(response.data.raised)
+        self._badges &= {alert.pane for alert in self._alerts}
+        for alert in response.data.raised:
+            if alert not in known and alert.pane != self._front:
+                self._badges.add(alert.pane)
+                hint = f" {self._key_of(alert.pane)} shows it."
+                self.notify(printable(alert.message + hint), severity="error", markup=False)
+        self._label_tabs()
+
+    def _tell_once(self, response: Response[Any]) -> None:
         for note in response.diagnostics:
             if note.severity != "info" and note not in self._told:
                 self._told.add(note)
-                self.notify(printable(note.message), severity=note.severity, markup=False)
+                message = printable(for_a_person(note.message))
+                self.notify(message, severity=note.severity, markup=False)
+
+    def _key_of(self, pane: str) -> str:
+        return self._config.keys.get(f"show_{pane}", PANES[pane].key).upper()
+
+    def _label_tabs(self) -> None:
+        tabs = {}
+        for name, title in self._titles.items():
+            badge = (" ✗", "error") if name in self._badges else ""
+            tabs[name] = label((self._key_of(name), "muted"), f" {title}", badge)
+        self._tabs.offer(tabs, self._front)
+
+    def _tree_changed(self, response: "Response[Pulse]") -> None:
+        self._status.show_pulse(response)
+        self._tell_once(response)
         self.pane.tree_stirred = True
         version = response.data.version if response.data else None
         if version != self._tree_version:
@@ -139,8 +179,27 @@ class WorkbenchApp(App[None], inherit_bindings=False):
             await self.screen.mount(self._new_pane(name))
         self._front = name
         self.pane.display = True
-        self.query_one("#tabs", Choices).mark(name)
+        self._badges.discard(name)
+        self._label_tabs()
         self.pane.activate()
+
+    def action_leave(self) -> None:
+        """Asked twice, it does not ask again."""
+        work = next(filter(None, (pane.work_under_way() for pane in self.panes.values())), None)
+        if work is None or self._is_asking_to_quit:
+            self.exit()
+            return
+
+        def answered(is_accepted: bool | None) -> None:
+            self._is_asking_to_quit = False
+            if is_accepted:
+                self.exit()
+
+        from workbench.screens.dialogs import Page
+
+        self._is_asking_to_quit = True
+        question = paragraphs(f"{work}. Stop that and quit?")
+        self.push_screen(Page(self.requests, "Quit", question, "Quit"), answered)
 
     def action_help(self) -> None:
         from workbench.screens.dialogs import Page

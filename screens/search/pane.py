@@ -15,7 +15,7 @@ from workbench.core.response import Response
 from workbench.screens.bars import Bar, Choices
 from workbench.screens.inputs import Field
 from workbench.screens.keys import key
-from workbench.screens.labels import Place, duration, label, paragraphs, problems, sign
+from workbench.screens.labels import Place, duration, headline, label, paragraphs, problems
 from workbench.screens.pane import TYPING_PAUSE_SECONDS, Pane
 from workbench.screens.requests import Requests
 from workbench.screens.rows import Row, RowList
@@ -26,6 +26,7 @@ from workbench.service.workbench import Call
 
 if TYPE_CHECKING:
     from workbench.screens.search.results import SearchRows
+    from workbench.screens.search.rewriting import RewritePreview
     from workbench.screens.search.rule_editor import RuleEditor
     from workbench.service.searching import Match
 
@@ -52,6 +53,7 @@ class SearchPane(Pane):
         key("ctrl+t", "next_mode", "Mode", "Next mode: structural, rule, text"),
         key("ctrl+f", "filter", "Filter", "Next filter: language, path, globs"),
         key("ctrl+r", "history", "History", "Pick an earlier search"),
+        key("ctrl+s", "rewrite", "Rewrite", "Rewrite the pattern's matches, or stop that"),
         key("ctrl+l", "literal", None, "Take text literally, or as a regex"),
         key("escape", "leave_search", "Results", "Go to the results"),
     ]
@@ -63,13 +65,16 @@ class SearchPane(Pane):
         self.preview = Viewer("Preview", requests, id="preview")
         self.field = Field(PLACEHOLDERS[self.mode], self.results, id="query")
         self.filters = [Field(name, self.results, id=name) for name in FILTERS]
+        self.replacement = Field("Replacement", self.results, id="replacement")
+        self.rewrite: RewritePreview | None = None
         self.rule: RuleEditor | None = None
         self._modes = Choices({mode: label(mode.capitalize()) for mode in MODES}, id="modes")
         self._searching = self.channel()
         self._shown: PastSearch | None = None
 
     def compose(self) -> ComposeResult:
-        yield self.field
+        with Horizontal(id="fields"):
+            yield from (self.field, self.replacement)
         with Horizontal(id="options"):
             yield self._modes
             yield Bar((" in", "muted"), id="in")
@@ -94,9 +99,20 @@ class SearchPane(Pane):
         return PastSearch(self.mode, query, *(field.value for field in self.filters))
 
     @on(Input.Changed)
+    def _typing(self, change: Input.Changed) -> None:
+        if change.input is self.replacement:
+            self._preview_rewrite()
+        else:
+            self._search()
+
+    def _preview_rewrite(self) -> None:
+        if self.rewrite and self.has_class("-rewriting"):
+            self.rewrite.preview(self._typed(), self.replacement.value)
+
     @on(RuleChanged)
     def _search(self) -> None:
         typed = self._typed()
+        self._preview_rewrite()
         if not typed.query.strip():
             self._searching.cancel()
             self._shown = None
@@ -122,7 +138,7 @@ class SearchPane(Pane):
             cut = f"first {listed:,} · " if response.truncated else ""
             self.results.set_title(response.summary.partition(" (")[0], below=cut + took)
             warnings: list[Row[Match]] = [
-                Row(note, label(sign(note.severity), note.message), place=_place_of(note.path))
+                Row(note, headline(note), place=_place_of(note.path))
                 for note in response.diagnostics
             ]
             self.results.show([*warnings, *found.rows], keep=again)
@@ -130,25 +146,52 @@ class SearchPane(Pane):
             return
         self.results.set_title("No matches" if response.ok else "Cannot search", below=took)
         nothing = paragraphs("Nothing matches. Loosen the search or the filters.", "muted")
+        if self.mode == "text" and not response.ok:
+            notes += paragraphs("Ctrl+L searches for the text itself.", "muted")
         self.results.say([*nothing, *notes] if response.ok else notes)
         if found and found.readings:
             self.preview.show_text("How the pattern was read", found.readings)
         else:
             self.preview.say(())
 
-    @on(RowList.Moved)
+    @on(RowList.Moved, "#results")
     def _preview(self) -> None:
         from workbench.screens.search.results import excerpt_of
 
         following = self.results.shown[self.results.cursor : self.results.cursor + 2]
         if match := next((row.value for row in following if row.value), None):
             self.preview.show_file(excerpt_of(match))
+        if self.rewrite:
+            self.rewrite.follow(self.results.place)
 
     @on(RowList.Chosen)
     def _open(self) -> None:
         self.action_edit()
 
     @on(Input.Submitted)
+    def _submit(self, submitted: Input.Submitted) -> None:
+        if self.rewrite and submitted.input is self.replacement:
+            self.rewrite.propose(self._typed(), self.replacement.value)
+        else:
+            self.results.focus()
+
+    async def action_rewrite(self) -> None:
+        if self.has_class("-rewriting") and self.replacement.has_focus:
+            self.remove_class("-rewriting")
+            self.field.focus()
+            return
+        if self.mode != "structural":
+            self.tell("Only a structural pattern can be rewritten. Ctrl+T leads to that mode.")
+            return
+        if self.rewrite is None:
+            from workbench.screens.search.rewriting import RewritePreview
+
+            self.rewrite = RewritePreview(self, id="rewrite")
+            await self.mount(self.rewrite, after=self.preview)
+        self.add_class("-rewriting")
+        self.replacement.focus()
+        self._preview_rewrite()
+
     def action_leave_search(self) -> None:
         self.results.focus()
 
@@ -204,12 +247,14 @@ class SearchPane(Pane):
             from workbench.screens.search.rule_editor import RuleEditor
 
             self.rule = RuleEditor(RuleChanged, id="rule")
-            await self.mount(self.rule, before=self.field)
+            await self.mount(self.rule, before="#fields")
         self.mode = mode
         self._modes.mark(mode if mode in MODES else "text")
         self.field.placeholder = PLACEHOLDERS.get(mode, "")
         self.field.border_subtitle = {"text": "regex", "literal": "literal"}.get(mode)
-        self.field.display = mode != "rule"
+        self.query_one("#fields").display = mode != "rule"
+        if mode != "structural":
+            self.remove_class("-rewriting")
         if self.rule:
             self.rule.display = mode == "rule"
         self.first_focus().focus()

@@ -20,11 +20,14 @@ from workbench.service.searching import (
     Match,
     Reading,
     Searcher,
+    SourceLine,
     StructuralMatch,
     StructuralMatches,
     TextMatch,
 )
 from workbench.service.workbench import Call, Workbench
+
+MAX_LEAD_WIDTH = 32
 
 _SEVERITIES: dict[str | None, Severity] = {"error": "error", "warning": "warning"}
 
@@ -35,11 +38,14 @@ class SearchRows(NamedTuple):
 
 
 def search(workbench: Workbench, typed: PastSearch, call: Call) -> Response[SearchRows]:
-    response = Searcher(workbench).search(typed, call)
+    searcher = Searcher(workbench)
+    response = searcher.search(typed, call)
     found = None
     if (data := response.data) is not None:
         readings = data.parsed_as if isinstance(data, StructuralMatches) else []
-        rows = list(_rows(data.matches or [], workbench.roots.cwd))
+        matches = data.matches or []
+        lines = iter(searcher.first_lines(matches, call))
+        rows = list(_rows(matches, lines, workbench.roots.cwd))
         found = SearchRows(rows, list(_reading_lines(readings)))
     return Response(
         found,
@@ -51,7 +57,7 @@ def search(workbench: Workbench, typed: PastSearch, call: Call) -> Response[Sear
     )
 
 
-def _rows(matches: Sequence[Match], cwd: Path) -> Iterator[Row[Match]]:
+def _rows(matches: Sequence[Match], lines: Iterator[SourceLine], cwd: Path) -> Iterator[Row[Match]]:
     for path, group in groupby(matches, lambda match: match.path):
         own = list(group)
         title = partial(_file_title, relative(path, cwd))
@@ -64,7 +70,7 @@ def _rows(matches: Sequence[Match], cwd: Path) -> Iterator[Row[Match]]:
             seen[match.text] += 1
             place = Place(path, match.line, match.column)
             key = (path, match.text, seen[match.text])
-            yield Row(key, partial(_match_line, match, width), match, place, depth=1)
+            yield Row(key, partial(_match_line, match, next(lines), width), match, place, depth=1)
 
 
 def _file_title(path: str) -> Text:
@@ -72,16 +78,16 @@ def _file_title(path: str) -> Text:
     return label((folder + slash, "path"), (name, "key"))
 
 
-def _match_line(match: Match, width: int) -> Text:
-    first, more, _ = match.text.lstrip().partition("\n")
+def _match_line(match: Match, line: SourceLine, width: int) -> Text:
     pieces: list[Piece] = [(f"{match.line:>{width}} ", "number")]
     if isinstance(match, StructuralMatch) and match.rule_id:
         pieces.append(sign(_SEVERITIES.get(match.severity, "info")))
-    code = label(first[:400].rstrip(), (" …" if more else "", "muted"))
-    if isinstance(match, TextMatch) and not match.text.startswith("…"):
-        indent = len(match.text) - len(first) + 1
-        code.stylize("match", max(0, match.column - indent), max(0, match.end_column - indent))
-    return label(*pieces, code)
+    if len(line.before) > MAX_LEAD_WIDTH:
+        pieces += [("…", "muted"), line.before[1 - MAX_LEAD_WIDTH :]]
+    else:
+        pieces.append(line.before)
+    more = ("" if line.is_whole_match else " …", "muted")
+    return label(*pieces, (line.matched, "match"), line.after.rstrip(), more)
 
 
 def excerpt_of(match: Match) -> Excerpt:

@@ -34,15 +34,17 @@ class CallTree(RowList[FoundCall]):
         self._browser = Browser(requests.workbench)
         self._asking = Channel(requests, self)
         self._root: SymbolId | None = None
+        self._removed: SymbolId | None = None
         self._loaded: Loaded = {}
 
-    def show_symbol(self, symbol: SymbolId | None) -> None:
+    def show_symbol(self, symbol: SymbolId | None, *, is_removed: bool = False) -> None:
         """The same symbol again is a refresh, which keeps the cursor and what is unfolded."""
         if symbol and symbol == self._root:
             self._asking.when_free(lambda: self._load([symbol, *self._loaded], keep=True))
             return
         self._asking.cancel()
         self._root, self._loaded = symbol, {}
+        self._removed = symbol if is_removed else None
         self.set_title("Calls made" if self.outgoing else "Callers")
         self.say(paragraphs("Looking…" if symbol else "Select a symbol to see its calls.", "muted"))
         if symbol:
@@ -53,7 +55,7 @@ class CallTree(RowList[FoundCall]):
     def turn_around(self) -> None:
         self.outgoing = not self.outgoing
         symbol, self._root = self._root, None
-        self.show_symbol(symbol)
+        self.show_symbol(symbol, is_removed=symbol == self._removed)
 
     def on_row_list_unfolded(self) -> None:
         symbol = self.value and self._next_from(self.value)
@@ -63,7 +65,7 @@ class CallTree(RowList[FoundCall]):
         self.show(list(self._rows(self._root, (), 0)), keep=True)
 
     def _load(self, symbols: list[SymbolId], *, keep: bool) -> None:
-        ask = partial(self._browser.calls, symbols, outgoing=self.outgoing)
+        ask = partial(self._browser.calls, symbols, outgoing=self.outgoing, removed=self._removed)
         self._asking.start(ask, partial(self._show_loaded, keep), delay=TYPING_PAUSE_SECONDS)
 
     def _show_loaded(self, keep: bool, response: Response[Loaded]) -> None:

@@ -4,14 +4,18 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
+from workbench.core.text import count
 from workbench.screens.labels import Piece, Place, label
 from workbench.screens.rows import Row
 from workbench.service.browsing import FoundSymbol, Impact, OutlineSymbol
 
 MAX_UNFOLDED_FILES = 30
+MAX_LEADING_SYMBOLS = 5
+MAX_LEADING_FILES = 3
 
 _CALLABLE = {"function": "fn", "method": "fn", "macro": "macro", "constructor": "fn"}
 _VALUES = {"constant": "const", "variable": "var", "field": "var", "property": "var"}
@@ -23,6 +27,8 @@ class Spot(NamedTuple):
     place: Place
     qualified_name: str | None = None
     called: str = ""
+    is_removed: bool = False
+    """It is in the last commit, and whatever now stands on its line is something else."""
 
 
 def kind_tag(kind: str) -> Piece:
@@ -68,22 +74,47 @@ def match_rows(symbols: Sequence[FoundSymbol], shorten: Callable[[str], str]) ->
     return rows
 
 
+def found_rows(
+    query: str, files: Sequence[str], symbols: Sequence[FoundSymbol], shorten: Callable[[str], str]
+) -> list[Row[Spot]]:
+    """Files come first for a query like a file's name. Else they follow a few symbols."""
+    found_files = []
+    for path in files:
+        folder, name = os.path.split(shorten(path))
+        text = partial(label, ("file ", "path"), name)
+        found_files.append(Row(path, text, Spot(Place(path)), Place(path), (folder, "muted")))
+    wanted = query.lower()
+    names_a_file = "/" in query or ("." in query and any(wanted in p.lower() for p in files[:1]))
+    close = [path for path in files if wanted in os.path.basename(path).lower()]
+    first_files = len(files) if names_a_file else min(len(close), MAX_LEADING_FILES)
+    spelt_out = sum(wanted in each.name.lower() for each in symbols[:MAX_LEADING_SYMBOLS])
+    lead = 0 if names_a_file else max(spelt_out, int(not close))
+    rows = match_rows(symbols, shorten)
+    return [*rows[:lead], *found_files[:first_files], *rows[lead:], *found_files[first_files:]]
+
+
 def impact_rows(impact: Impact) -> Iterator[Row[Spot]]:
     sections = {"changed": impact.changed, "affected": impact.affected, "tests": impact.tests}
     for title, items in sections.items():
         total = (f" {impact.totals[title]:,}", "muted")
         yield Row(title, label((title.capitalize(), "heading"), total), fold="open")
-        for item in items:
-            place = Place(item.path, item.line, item.column)
-            note = "".join(f" → {step}" for step in reversed(item.via)) or f" {item.change or ''}"
-            yield Row(
-                (title, item.path, item.qualified_name),
-                partial(label, item.qualified_name, (note, "muted")),
-                Spot(place, item.qualified_name),
-                place,
-                (os.path.basename(item.path), "path"),
-                depth=1,
-            )
+        for path, group in groupby(items, lambda item: item.path):
+            own, name = list(group), os.path.basename(path)
+            is_deleted = own[0].change == "removed" and not os.path.lexists(path)
+            if is_deleted:
+                text = label((name, "path"), (f" deleted, {count(len(own), 'symbol')}", "muted"))
+                yield Row((title, path), text, depth=1, fold="closed")
+            for item in own:
+                place = Place(path, item.line, item.column)
+                note = "".join(f" → {step}" for step in reversed(item.via))
+                yield Row(
+                    (title, path, item.qualified_name),
+                    partial(label, item.qualified_name, (note or f" {item.change or ''}", "muted")),
+                    Spot(place, item.qualified_name, is_removed=item.change == "removed"),
+                    place,
+                    (name, "path"),
+                    depth=2 if is_deleted else 1,
+                )
 
 
 def outline_rows(path: str, symbols: Sequence[OutlineSymbol]) -> list[Row[OutlineSymbol]]:

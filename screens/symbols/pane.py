@@ -24,23 +24,25 @@ from workbench.screens.symbols.navigator import Navigator
 from workbench.screens.viewer import Excerpt, MarkedRange, Viewer
 from workbench.service.browsing import Browser, Outline, OutlineSymbol, SymbolId
 
-START = "Type part of a name to find a symbol, or pick a file.\n\nF6 shows what your changes reach."
+START = "Type part of a name to find a symbol or a file.\n\nF6 shows what your changes reach."
+REMOVED = "The uncommitted changes remove {}. Calls that still name it are listed."
 
 
 class SymbolsPane(Pane):
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("slash", "find_symbol", "Find", "Find a symbol by name"),
+        key("slash", "find_symbol", "Find", "Find a symbol or a file by name"),
         key("i,f6", "impact", "Impact", "Show the impact of the uncommitted changes"),
         key("c", "turn_calls", "Calls", "Switch between callers and calls made"),
+        key("m", "implementations", "Impls", "Show what extends, implements or overrides it"),
         key("b,alt+left,left_square_bracket", "back", "Back", "Go back"),
-        key("f,alt+right,right_square_bracket", "forward", "Fwd", "Go forward"),
-        key("escape", "leave_symbol", "List", "Leave the finder, the impact or the calls"),
+        key("f,alt+right,right_square_bracket", "forward", None, "Go forward"),
+        key("escape", "leave_symbol", None, "Leave the finder, the impact or the calls"),
     ]
 
     def __init__(self, requests: Requests, *, id: str) -> None:
         super().__init__(requests, id=id)
         self.navigator = Navigator(requests, self.shorten, id="navigator")
-        self.finder = Field("Find a symbol", self.navigator, id="finder", max_length=200)
+        self.finder = Field("Find a symbol or file", self.navigator, id="finder", max_length=200)
         self.outline: RowList[OutlineSymbol] = RowList("Outline", id="outline")
         self.definition = Viewer("Definition", requests, id="definition")
         self.calls = CallTree(requests, id="calls")
@@ -83,7 +85,7 @@ class SymbolsPane(Pane):
 
     @on(Input.Changed)
     def _find(self) -> None:
-        self.remove_class("-impact")
+        self.remove_class("-answering")
         self.navigator.find(self.finder.value)
 
     @on(Navigator.FilesListed)
@@ -143,12 +145,25 @@ class SymbolsPane(Pane):
         self.finder.focus()
 
     def action_impact(self) -> None:
-        if self.navigator.showing_impact:
+        if self.navigator.mode == "impact":
             self._find()
         else:
-            self.add_class("-impact")
+            self.add_class("-answering")
             self.navigator.show_impact()
         self.navigator.focus()
+
+    def action_implementations(self) -> None:
+        if symbol := self._symbol():
+            self.add_class("-answering")
+            self.navigator.show_implementations(symbol)
+            self.navigator.focus()
+
+    def _symbol(self) -> SymbolId | None:
+        here = self._here
+        if here and here.qualified_name and not here.is_removed:
+            return SymbolId(here.place.path, here.qualified_name)
+        self.tell("Select a symbol first.")
+        return None
 
     def action_turn_calls(self) -> None:
         self.calls.turn_around()
@@ -177,6 +192,11 @@ class SymbolsPane(Pane):
 
     def _visit(self, spot: Spot, *, again: bool = False) -> None:
         self._here = spot
+        if spot.is_removed and spot.qualified_name:
+            self._outlining.cancel()
+            self.definition.say(paragraphs(REMOVED.format(spot.qualified_name), "muted"))
+            self.calls.show_symbol(SymbolId(spot.place.path, spot.qualified_name), is_removed=True)
+            return
         outline = partial(self._browser.outline, spot.place.path)
         self._outlining.start(outline, partial(self._arrive, again))
 

@@ -1,27 +1,26 @@
-"""What the viewer shows of a hook run, a changed file and a tool call."""
+"""What the viewer shows of a hook run, a tool call and a config that is to be trusted."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from rich.text import Text
 
-from workbench.screens.labels import Piece, clock, duration, label, paragraphs
-from workbench.service.reviewing import HookRun, LoggedCall, TurnFile
+from workbench.screens.labels import Piece, clock, duration, explained, label, paragraphs
+from workbench.service.problems import short_command
+from workbench.service.reviewing import HookRun, LoggedCall, TrustReview
 
-SHOWN_AS_RUNS = ("HOOK_FAILED", "HOOK_TIMEOUT")
 RUN_STATUS: dict[str, Piece] = {
     "passed": ("✓ passed", "good"),
     "failed": ("✗ failed", "error"),
     "timeout": ("! timed out", "error"),
 }
 
-_HUNK = re.compile(r"@@ -\d+(?:,\d+)? \+(\d+)")
-_PATCH_STYLES = {"+": "added", "-": "removed", "@": "info", "\\": "muted", "[": "muted"}
-
-
-def short_command(run: HookRun) -> str:
-    """The files are passed as absolute paths, which would crowd out the rest."""
-    return run.command.replace(f"{run.cwd}/", "")[:1000]
+_PATCH_STYLES = {"+": "good", "-": "error", "@": "info", "\\": "muted", "[": "muted"}
+_STATES: dict[str, Piece] = {
+    "trusted": ("✓ trusted", "good"),
+    "untrusted": ("! not trusted", "warning"),
+    "changed": ("! changed since it was trusted", "warning"),
+    "removed": ("! removed since it was trusted", "warning"),
+}
 
 
 def run_page(run: HookRun, shorten: Callable[[str], str]) -> list[Text]:
@@ -35,11 +34,12 @@ def run_page(run: HookRun, shorten: Callable[[str], str]) -> list[Text]:
     ]
 
 
-def patch_page(file: TurnFile) -> list[Text]:
-    if not file.patch:
-        why = "Its earlier text is not known." if file.patch is None else "Its text is the same."
-        return paragraphs(f"The journal has no patch of this {file.change} file. {why}", "muted")
-    return patch_lines(file.patch)
+def call_page(call: LoggedCall) -> list[Text]:
+    outcome = ("✓ ok", "good") if call.ok else ("✗ not ok", "error")
+    facts = f" at {clock(call.started)}, in {duration(call.duration_ms)}"
+    session = f", session {call.session}" if call.session else ""
+    output = [label(), *paragraphs(call.output)] if call.output else []
+    return [label(outcome, (facts + session, "muted")), label(), *paragraphs(call.summary), *output]
 
 
 def patch_lines(patch: str) -> list[Text]:
@@ -47,15 +47,20 @@ def patch_lines(patch: str) -> list[Text]:
     return [label((line, _PATCH_STYLES.get(line[:1], ""))) for line in lines]
 
 
-def first_changed_line(patch: str) -> int:
-    hunk = _HUNK.match(patch)
-    lines = patch.split("\n")[1:]
-    context = next((n for n, line in enumerate(lines) if line[:1] in ("+", "-")), 0)
-    return max(1, int(hunk[1]) + context) if hunk else 1
-
-
-def call_page(call: LoggedCall) -> list[Text]:
-    outcome = ("✓ ok", "good") if call.ok else ("✗ not ok", "error")
-    facts = f" at {clock(call.started)}, in {duration(call.duration_ms)}"
-    session = f", session {call.session}" if call.session else ""
-    return [label(outcome, (facts + session, "muted")), label(), *paragraphs(call.summary)]
+def review_lines(review: TrustReview, shorten: Callable[[str], str]) -> Iterator[Text]:
+    if not review.files:
+        yield label("This project has no config. `workbench setup hooks` writes a starter.")
+    elif review.needs_trust:
+        yield label("Once trusted, these commands run as you whenever an agent edits or stops.")
+    for file in review.files:
+        yield label()
+        yield label((shorten(file.path), "key"), "  ", _STATES[file.state])
+        for fault in file.faults:
+            yield from explained(fault)
+        for each in file.commands:
+            where = " ".join(each.globs) + ("" if each.subtree == "." else f" in {each.subtree}")
+            yield label((f"  {each.hook} {where}  ", "muted"), (each.command, "name"))
+        if file.patch:
+            yield from (label(), *patch_lines(file.patch))
+        elif file.text and not file.commands:
+            yield from paragraphs(file.text.rstrip())

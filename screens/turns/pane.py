@@ -1,186 +1,356 @@
-"""The Turns pane."""
+"""The Turns pane: the review of what agents did."""
 
 from collections.abc import Hashable
 from functools import partial
-from typing import ClassVar
+from typing import ClassVar, get_args
 
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Container
+from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
 from workbench.core.response import Response
-from workbench.screens.dialogs import Page
+from workbench.screens.bars import Bar
+from workbench.screens.diff.question import EditFlow
+from workbench.screens.filtering import FilterField
 from workbench.screens.keys import key
 from workbench.screens.labels import Place, paragraphs, problems
 from workbench.screens.pane import Pane
-from workbench.screens.requests import Requests, Work
-from workbench.screens.rows import Row, RowList
-from workbench.screens.turns.listings import Entry, TurnPart, call_rows, part_rows, timeline_rows
-from workbench.screens.turns.trust_page import review_lines
-from workbench.screens.viewer import Viewer
-from workbench.service.reviewing import (
-    LooseCalls,
-    Reviewer,
-    Timeline,
-    TrustReview,
-    Turn,
-    TurnHeader,
+from workbench.screens.requests import Requests
+from workbench.screens.rows import RowList
+from workbench.screens.turns import listings
+from workbench.screens.turns.account import account, agents_line, unseen_line
+from workbench.screens.turns.actions import HookActions
+from workbench.screens.turns.boxes import Account, ReviewList
+from workbench.screens.turns.detail import Detail
+from workbench.screens.turns.listings import Entry, Selection, TurnPart
+from workbench.screens.turns.loading import (
+    DiffScope,
+    LoadedReview,
+    load_review,
+    scope_turn_ids,
+    unseen_turn_ids,
 )
+from workbench.service.diffs import FileChange
+from workbench.service.editing import undo_request
+from workbench.service.problems import Problem
+from workbench.service.reviewing import LooseCalls, Overview, Reviewer
 
-NO_TURNS = "No agent has worked here yet. Its turns appear as they happen."
+AGE_REFRESH_SECONDS = 30
+NO_TURNS = "No agent has worked here yet. Its prompts appear as they happen."
 GETTING_STARTED = """\
-Connect an agent:   workbench setup claude
-                    (or pi, codex, gemini)
-Choose the checks:  workbench setup hooks
+Connect an agent:
+  workbench setup claude
+  (or pi, codex, gemini)
+
+Choose the checks:
+  workbench setup hooks
 
 Then t reviews and trusts the hooks, and c runs them on your uncommitted changes."""
 
 
 class TurnsPane(Pane):
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("r", "rerun_hooks", "Rerun", "Rerun the hooks on this turn's files"),
-        key("c", "check_changes", "Check", "Run the hooks on the uncommitted changes"),
-        key("t", "trust", "Trust", "Review and trust the project's config"),
-        key("n", "follow_newest", "Newest", "Follow the newest turn again"),
+        key("space", "mark_reviewed", "Reviewed", "Mark the prompt or file as reviewed, or not"),
+        key("u", "undo", "Undo", "Undo the turn or the file, after a preview"),
+        key("right_square_bracket", "next_problem", "Problem", "Go to the next problem"),
+        key("left_square_bracket", "previous_problem", None, "Go to the previous problem"),
+        key("d", "next_scope", "Diff", "Next diff: the turn, the agent's work, all unseen"),
+        key("slash", "filter_list", "Filter", "Filter the list"),
+        key("r", "rerun_hooks", None, "Rerun the hooks on this turn's files"),
+        key("c", "check_changes", None, "Run the hooks on the uncommitted changes"),
+        key("t", "trust", None, "Review and trust the project's config"),
+        key("n", "follow_newest", None, "Follow the newest turn again"),
         key("x", "cancel_hooks", None, "Cancel the hooks that you started"),
-        key("escape", "leave_turn", None, "Go back to the timeline"),
+        key("escape", "leave_turn", None, "Go back to the prompts"),
     ]
 
     def __init__(self, requests: Requests, *, id: str) -> None:
         super().__init__(requests, id=id)
-        self.timeline: RowList[Entry] = RowList("Turns", id="timeline")
-        self.parts: RowList[TurnPart] = RowList("Turn", id="turn-parts")
-        self.detail = Viewer("Output", requests, id="turn-detail")
-        self._listing, self._loading, self._acting = (self.channel() for _ in range(3))
+        self.timeline: ReviewList[Entry] = ReviewList("Prompts", id="timeline")
+        self.needs: ReviewList[Problem] = ReviewList("Needs you", id="needs")
+        self.parts: ReviewList[TurnPart] = ReviewList("Turn", id="turn-parts")
+        self.detail = Detail(requests, self.shorten)
+        self._account, self._filter = Account(id="account"), FilterField(id="turn-filter")
+        self._agents, self._unseen = Bar(id="agents"), Bar(id="unseen")
+        self._listing, self._loading = self.channel(), self.channel()
+        self._counting, self._judging, self._marking = (self.channel() for _ in range(3))
         self._reviewer = Reviewer(requests.workbench)
-        self._following = True
-        self._part_is_users_choice = False
+        self._hooks = HookActions(self, self._reviewer, self.action_follow_newest)
+        self._edits = EditFlow(self)
+        self._overview: Overview | None = None
+        self._review: LoadedReview | None = None
         self._shown: Hashable = None
+        self._scope: DiffScope = "turn"
+        self._verdict: str | None = None
+        self._following = True
 
     def compose(self) -> ComposeResult:
-        with Container(id="turn-lists"):
-            yield from (self.timeline, self.parts)
-        yield self.detail
+        with Horizontal(id="turn-strip"):
+            yield from (self._agents, self._unseen)
+        with Horizontal(id="review"):
+            with Vertical(id="turn-lists"):
+                yield from (self.timeline, self.needs, self.parts)
+            with Vertical():
+                yield from (self.detail, self._account)
+        yield self._filter
+
+    def on_mount(self) -> None:
+        self.timeline.indents = True
+        self.needs.keeps_cursor = self.parts.keeps_cursor = False
+        self.set_interval(AGE_REFRESH_SECONDS, self._refresh_ages)
+
+    def _refresh_ages(self) -> None:
+        if self.display:
+            self.journal_changed()
 
     def first_focus(self) -> Widget:
         return self.timeline
 
     def main_place(self) -> Place | None:
-        return self.parts.place
+        problem = self._problem()
+        return listings.place_of(problem.mention if problem else None) or self.detail.place
+
+    def text_for_the_agent(self) -> str | None:
+        part = self.parts.value if self.parts.has_focus else None
+        if part and part.page:
+            return "\n".join(line.plain for line in part.page())
+        return problem.full_text if (problem := self._problem()) else None
+
+    def work_under_way(self) -> str | None:
+        return "The hooks are running" if self._hooks.are_running else None
+
+    def files_changed(self) -> None:
+        self._judging.when_free(lambda: self._judging.start(self._reviewer.verdict, self._judged))
 
     def journal_changed(self) -> None:
-        listing = self._reviewer.timeline
-        self._listing.when_free(lambda: self._listing.start(listing, self._show_timeline))
+        self._listing.when_free(lambda: self._listing.start(self._reviewer.overview, self._list))
 
-    def _show_timeline(self, response: Response[Timeline]) -> None:
-        rows = timeline_rows(response.data.entries if response.data else [])
+    def _list(self, response: Response[Overview]) -> None:
+        overview = self._overview = response.data
+        rows = listings.prompt_rows(overview) if overview else []
         self.timeline.set_notice(problems(response) or paragraphs(NO_TURNS, "muted"))
-        self.timeline.show(rows, keep=not self._following)
+        self.timeline.show(rows, keep=True)
+        if self._following and rows:
+            self.timeline.select(rows[0].key)
         self._title_timeline()
-        if rows:
-            self._loading.when_free(self._load_entry)
-        else:
+        needs = list(listings.problem_rows(overview.problems if overview else ()))
+        self.needs.set_notice(paragraphs("Nothing.", "muted"))
+        self.needs.show(needs, keep=self.needs.has_focus)
+        self.needs.styles.height = max(1, len(needs)) + 2
+        self.needs.set_subtitle(f"{len(overview.problems):,}" if overview and needs else "")
+        self.needs.set_class(bool(needs), "-alarming")
+        self._agents.show(agents_line(self.project_name, overview.agents if overview else ()))
+        if not (overview and rows):
             self.parts.say(())
+            self._account.show({})
             self.detail.say(paragraphs(GETTING_STARTED, "muted"))
+            return
+        self._loading.when_free(self._load)
+        unseen = partial(
+            self._reviewer.changes, unseen_turn_ids(overview.prompts), unseen_only=True
+        )
+        self._counting.when_free(lambda: self._counting.start(unseen, self._counted))
+        self.files_changed()
+
+    def _counted(self, response: Response[list[FileChange]]) -> None:
+        self._unseen.show("" if response.data is None else unseen_line(response.data))
+
+    def _judged(self, response: Response[str]) -> None:
+        self._verdict = response.data
+        self._show_account()
 
     def _title_timeline(self) -> None:
-        mode = "following the newest" if self._following else "paused, n follows"
-        self.timeline.set_title("Turns", below="running, x cancels" if self._acting.busy else mode)
+        mode = "following" if self._following else "paused, n follows"
+        self.timeline.set_subtitle("running, x cancels" if self._hooks.are_running else mode)
 
     @on(RowList.Moved, "#timeline")
     def _pick_entry(self) -> None:
-        self._following = self.timeline.cursor == 0
+        self._following = self.timeline.cursor == 0 and not self.timeline.filter_text
         self._title_timeline()
-        self._load_entry()
+        self._load()
 
-    def _load_entry(self) -> None:
-        row = self.timeline.current
+    def _load(self) -> None:
+        row, overview = self.timeline.current, self._overview
         if row and isinstance(row.value, LooseCalls):
             self._loading.cancel()
+            self._review = None
             self.parts.set_title("Outside any turn")
-            self._show_parts(row.key, list(call_rows(row.value.calls)))
-        elif row and row.value:
-            loading = partial(self._reviewer.turn, row.value.id)
-            self._loading.start(loading, partial(self._show_turn, row.key))
+            self.parts.show(list(listings.call_rows(row.value.calls)), keep=self._shown == row.key)
+            self._shown = row.key
+            self._show_account()
+            self._show_detail()
+        elif row and isinstance(row.value, Selection) and overview:
+            about = (row.value, self._scope, overview.prompts, self.shorten, self._review)
+            work = partial(load_review, self._reviewer, *about)
+            self._loading.start(work, partial(self._show_review, (row.key, self._scope)))
 
-    def _show_turn(self, identity: Hashable, response: Response[Turn]) -> None:
-        if (turn := response.data) is None:
+    def _show_review(self, identity: Hashable, response: Response[LoadedReview]) -> None:
+        is_same, self._shown, self._review = identity == self._shown, identity, response.data
+        self._show_account()
+        if (review := self._review) is None:
             self.parts.say(problems(response))
             self.detail.say(())
             return
-        self.parts.set_title(f"Turn #{turn.id}", below=turn.summary)
+        turn = review.turns[-1]
+        self.parts.set_title(f"Turn #{review.turns[0].id}", below=turn.summary)
         idle = "Nothing has happened yet." if turn.status == "open" else "It changed no file."
         self.parts.set_notice(paragraphs(idle, "muted"))
-        self._show_parts(identity, list(part_rows(turn, self.shorten)))
+        self.parts.show(review.parts, keep=is_same)
+        self.detail.set_diff(review.diff, self._scope, keep=is_same)
+        self._show_detail(scrolls=False)
 
-    def _show_parts(self, identity: Hashable, rows: list[Row[TurnPart]]) -> None:
-        same, self._shown = identity == self._shown, identity
-        self._part_is_users_choice &= same
-        self.parts.show(rows, keep=same)
-        if not self._part_is_users_choice and (parts := [row for row in rows if row.value]):
-            self.parts.select(max(parts, key=lambda row: row.value.urgency if row.value else 0).key)
-        self._show_part()
+    def _show_account(self) -> None:
+        turns = self._review.turns if self._review else []
+        prompts = self._overview.prompts if self._overview else []
+        is_newest = bool(turns and prompts) and turns[-1].id == prompts[0].last.id
+        verdict = self._verdict if is_newest and not turns[-1].worktree else None
+        self._account.show(account(turns, verdict) if turns else {})
+
+    @on(RowList.Moved, "#needs")
+    def _pick_problem(self) -> None:
+        selection = self._selection()
+        problem = self.needs.value
+        if problem and not (selection and selection.prompt.id == problem.prompt_id):
+            self.timeline.select(problem.prompt_id)
+            self._pick_entry()
+        self._show_detail()
 
     @on(RowList.Moved, "#turn-parts")
     def _pick_part(self) -> None:
-        self._part_is_users_choice = True
-        self._show_part()
+        self._show_detail()
 
-    def _show_part(self) -> None:
-        if part := self.parts.value:
-            self.detail.show_text(part.title, part.page(), self.parts.place)
-        elif not self.parts.rows:
-            self.detail.say(())
+    @on(events.DescendantFocus)
+    def _follow_focus(self) -> None:
+        if self.needs.has_focus:
+            self._pick_problem()
+        elif self.timeline.rows:
+            self._show_detail(scrolls=self.parts.has_focus)
 
-    @on(RowList.Chosen)
-    def _go_deeper(self) -> None:
-        self.screen.focus_next()
+    def _show_detail(self, *, scrolls: bool = True) -> None:
+        """What the focused list points at. While the detail itself is read, it stays."""
+        part = self.parts.value if self.parts.has_focus or not self._review else None
+        if self.detail.has_focus_within:
+            return
+        if self.needs.has_focus and (problem := self.needs.value):
+            self.detail.show_problem(problem)
+        elif part and part.page:
+            self.detail.show_page(part.title, part.page(), self.parts.place)
+        elif self._review:
+            self.detail.show_diff(part.title if part and scrolls else None)
+
+    @on(RowList.Chosen, "#timeline")
+    def _enter_parts(self) -> None:
+        self.parts.focus()
+
+    @on(RowList.Chosen, "#needs")
+    @on(RowList.Chosen, "#turn-parts")
+    def _enter_detail(self) -> None:
+        self.detail.enter()
+
+    @on(RowList.Chosen, "#turn-diff")
+    def _open(self) -> None:
+        self.action_edit()
+
+    def _selection(self) -> Selection | None:
+        return self.timeline.value if isinstance(self.timeline.value, Selection) else None
+
+    def _problem(self) -> Problem | None:
+        """The one under the cursor, or from the list of prompts the selected prompt's first."""
+        selection = self._selection()
+        if self.timeline.has_focus and selection and self._overview:
+            own = (p for p in self._overview.problems if p.prompt_id == selection.prompt.id)
+            return next(own, None)
+        return self.needs.value if self.needs.has_focus or self.detail.is_on_problem else None
+
+    def _focused_file(self) -> str | None:
+        part = self.parts.value if self.parts.has_focus else None
+        if part and not part.page:
+            return part.title
+        return self.detail.diff.path if self.detail.diff.has_focus else None
+
+    def action_mark_reviewed(self) -> None:
+        if self.parts.has_focus and self.parts.value is None:
+            self.parts.action_toggle_fold()
+            return
+        selection, path = self._selection(), self._focused_file()
+        if not (selection and self._review and self._overview):
+            return
+        files = [f for turn in self._review.turns for f in turn.files if path in (None, f.path)]
+        is_wider = bool(path) and self._scope != "turn"
+        if not (files or is_wider):
+            self.tell("It changed no file, so there is nothing to review.")
+            return
+        turn_ids = scope_turn_ids(
+            self._scope if path else "turn", selection, self._overview.prompts
+        )
+        is_reviewed = is_wider or not all(file.reviewed for file in files)
+        self._marking.start(partial(self._reviewer.mark, turn_ids, path, is_reviewed), self._marked)
+
+    def _marked(self, response: Response[None]) -> None:
+        if not response.ok:
+            self.tell_outcome(response)
+        self.journal_changed()
+
+    def action_undo(self) -> None:
+        if (selection := self._selection()) is None:
+            self.tell("Select a prompt first.")
+        elif self._scope != "turn":
+            self.tell("An undo is of one turn. Press d until the diff shows the turn.")
+        else:
+            path = self._focused_file()
+            what = self.shorten(path) if path else f"“{selection.prompt.title[:50]}”"
+            self._edits.propose(undo_request(selection.turn_ids, path), f"Undo {what}", "Undo")
+
+    def action_next_problem(self) -> None:
+        self._step_to_problem("down")
+
+    def action_previous_problem(self) -> None:
+        self._step_to_problem("up")
+
+    def _step_to_problem(self, direction: str) -> None:
+        if not self.needs.rows:
+            self.tell("Nothing needs you.")
+            return
+        if self.needs.has_focus or self.detail.is_on_problem:
+            before = self.needs.cursor
+            self.needs.action_move(direction)
+            if self.needs.cursor == before:
+                self.needs.action_move("top" if direction == "down" else "bottom")
+        self.needs.focus()
+
+    def action_next_scope(self) -> None:
+        scopes = get_args(DiffScope)
+        self._scope = scopes[(scopes.index(self._scope) + 1) % len(scopes)]
+        if not (self.parts.has_focus or self.detail.diff.has_focus):
+            self.timeline.focus()
+        self._load()
+
+    def action_filter_list(self) -> None:
+        self._filter.open(self.timeline)
 
     def action_leave_turn(self) -> None:
+        self._filter.drop()
         self.timeline.focus()
 
     def action_follow_newest(self) -> None:
-        self._following, self._part_is_users_choice = True, False
+        self._following = True
         self.journal_changed()
 
     def action_rerun_hooks(self) -> None:
-        if isinstance(entry := self.timeline.value, TurnHeader):
-            self._run_hooks(partial(self._reviewer.rerun_hooks, entry.id))
+        if (selection := self._selection()) and self._overview:
+            is_newest = selection.prompt.id == self._overview.prompts[0].id
+            self._hooks.rerun(selection.turn_ids[-1], is_newest=is_newest)
         else:
             self.tell("Select a turn first, or press c to check the uncommitted changes.")
 
     def action_check_changes(self) -> None:
-        self._run_hooks(self._reviewer.check_changes)
+        self._hooks.check_changes()
 
     def action_cancel_hooks(self) -> None:
-        self._acting.cancel()
+        self._hooks.cancel()
         self._title_timeline()
 
-    def _run_hooks(self, action: Work[Turn]) -> None:
-        def finished(response: Response[Turn]) -> None:
-            if response.data is None:
-                self.tell_outcome(response)
-            self.action_follow_newest()
-
-        if not self._acting.busy:
-            self._acting.start(action, finished)
-            self._title_timeline()
-
     def action_trust(self) -> None:
-        if not self._acting.busy:
-            self._acting.start(self._reviewer.review_trust, self._review)
-
-    def _review(self, response: Response[TrustReview]) -> None:
-        if (review := response.data) is None:
-            self.tell_outcome(response)
-            return
-
-        def answered(yes: bool | None) -> None:
-            if yes and review.needs_trust:
-                self._acting.start(partial(self._reviewer.trust, review), self.tell_outcome)
-
-        lines = list(review_lines(review, self.shorten))
-        accept = "Trust these files" if review.needs_trust else None
-        self.app.push_screen(Page(self.requests, "The project's config", lines, accept), answered)
+        self._hooks.review_trust()

@@ -5,6 +5,8 @@ import sys
 import time
 from contextlib import contextmanager
 
+from textual import events
+
 from workbench.app import WorkbenchApp
 from workbench.screens.catalog import PANES
 from workbench.service.workbench import Workbench
@@ -21,7 +23,7 @@ def app_on(root):
 
 def hold_still(monkeypatch):
     """Fix what differs between runs and machines: times, durations and the toolchain."""
-    fixed = {"clock": "09:30:00", "duration": "12 ms", "toolchain_of": "rustc 1.0.0"}
+    fixed = {"clock": "09:30:00", "age": "2m", "duration": "12 ms", "toolchain_of": "rustc 1.0.0"}
     for entry in PANES.values():
         entry.load()
     for name, module in list(sys.modules.items()):
@@ -55,7 +57,7 @@ class User:
         for _ in range(2):
             await self.until(lambda: self.app.requests.idle)
 
-    async def until(self, condition, seconds=120):
+    async def until(self, condition, seconds=60):
         deadline = time.monotonic() + seconds
         await self.pilot.pause()
         while not condition():
@@ -73,6 +75,12 @@ class User:
 
     async def type(self, text):
         await self.pilot.press(*("enter" if letter == "\n" else letter for letter in text))
+        await self.settle()
+
+    async def paste(self, text):
+        """In one piece, which is quicker, and leaves no trace of an answer to half of it."""
+        self.app.post_message(events.Paste(text))
+        await self.until(lambda: self.app.focused.value == text)
         await self.settle()
 
     async def click(self, words, times=1):

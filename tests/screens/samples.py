@@ -1,7 +1,9 @@
 """Small projects for the UI to show."""
 
 import json
+from contextlib import contextmanager
 
+from tests.support import Project
 from workbench.service.workbench import Workbench
 
 CART = '''\
@@ -90,11 +92,44 @@ def write_crates(project):
     project.commit()
 
 
-def work_a_turn(project, addition):
+@contextmanager
+def agent_in(root):
+    """Gives a function that makes one request, as an agent in another process would."""
+    with Workbench([root], cwd=root, trust_all=True) as agent:
+        yield lambda tool, **arguments: agent.call(tool, arguments)
+
+
+def work_a_turn(project, addition, prompt=None):
     """An agent looks something up, edits a file and stops."""
-    with Workbench([project.root], cwd=project.root, trust_all=True) as agent:
-        agent.call("turn_begin", {})
-        agent.call("callers", {"name": "price_of"})
-        path = project.write("shop/prices.py", PRICES + addition)
-        agent.call("file_edited", {"path": str(path)})
-        return agent.call("turn_end", {})
+    with agent_in(project.root) as ask:
+        ask("turn_begin", prompt=prompt)
+        ask("callers", name="price_of")
+        ask("file_edited", path=str(project.write("shop/prices.py", PRICES + addition)))
+        return ask("turn_end")
+
+
+def work_side_by_side(project):
+    """One agent is done, one has cheated, and one in a worktree is on its first retry."""
+    worktree = Project(project.root.parent / "fix")
+    project.git("worktree", "add", "-q", str(worktree.root))
+
+    def turn(ask, root, host, prompt, files, message):
+        ask("turn_begin", session=host, host=host, prompt=prompt)
+        for name, text in files.items():
+            ask("file_edited", session=host, path=str(root.write(name, text)))
+        ask("turn_end", session=host, message=message)
+
+    with agent_in(project.root) as ask:
+        taxed = PRICES.replace("0.2", "0.21")
+        turn(ask, project, "codex", "Raise the tax", {"shop/prices.py": taxed}, "Done.")
+    with agent_in(worktree.root) as ask:
+        slug = {"shop/slug.py": "def slugify(title):\n    return title  # TODO\n"}
+        turn(ask, worktree, "claude", "Add slugify", slug, "Added.")
+        ask("file_edited", session="claude", path=str(worktree.root / "shop/slug.py"))
+    with agent_in(project.root) as ask:
+        files = {
+            "shop/prices.py": taxed.replace("def price_of", "def gross_price"),
+            "shop/checkout.py": CHECKOUT.replace(" price_of", " gross_price"),
+            "tests/test_checkout.py": TEST.replace("def test", "@pytest.mark.skip\ndef test"),
+        }
+        turn(ask, project, "codex", "Rename price_of to gross_price", files, "All tests pass.")

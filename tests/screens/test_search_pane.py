@@ -68,6 +68,7 @@ def test_text_is_a_regex_until_it_is_taken_literally(project):
         await user.press("ctrl+t", "ctrl+t")
         await user.type("cart(")
         assert "Cannot search" in user.screen("#results")
+        assert "`literal`" not in user.screen()
         await user.press("ctrl+l")
         assert "return Cart()" in user.selected("#results")
         assert user.marked("#preview", "match") == "Cart("
@@ -129,3 +130,32 @@ def test_many_results_in_a_long_file_and_a_minified_one(project):
         assert user.marked("#preview", "match") == "haystack"
 
     drive(project.root, flow)
+
+
+def test_a_rewrite_is_previewed_as_it_is_typed_and_applied_after_asking(project):
+    async def flow(user):
+        await user.paste("round($A, 2)")
+        await user.press("ctrl+s")
+        await user.paste("cents($A)")
+        assert "5 +    return cents(item.net * (1 + TAX))" in user.screen("#rewrite")
+        await user.press("enter")
+        assert "round(" in (project.root / "shop/prices.py").read_text()
+        await user.press("y")
+        assert "return cents(" in (project.root / "shop/prices.py").read_text()
+        await user.sees("No matches")
+
+    drive(project.root, flow)
+
+
+def test_a_row_shows_its_whole_line_and_prose_is_left_out(project):
+    project.write("README.md", "Call price_of, or some_thing_else.\n")
+    project.write("a.py", f"first = 1\nlong = [{'0, ' * 40}price_of]\n")
+
+    async def flow(user):
+        await user.paste("price_of")
+        assert "README" not in user.screen("#results")
+        assert "0, 0, price_of]" in user.selected("#results")
+        assert "first = 1" in user.screen("#preview")
+        assert user.marked("#preview", "match") == "price_of"
+
+    drive(project.root, flow, SMALL)

@@ -1,7 +1,6 @@
 """Each pane empty, filled and failing. `pytest --snapshot-update` accepts new pictures."""
 
 import pytest
-from textual import events
 
 from tests.screens import samples
 from tests.screens.driving import LARGE, SMALL, User, app_on, hold_still
@@ -25,11 +24,8 @@ def looks_as_before(project, snap_compare, monkeypatch):
             user = User(pilot)
             await user.sees("indexed")
             await user.press(*keys)
-            # In one piece, since an answer to half of it would leave its trace.
             if typed:
-                user.app.post_message(events.Paste(typed))
-                await user.until(lambda: user.app.focused.value == typed)
-                await user.settle()
+                await user.paste(typed)
             await user.press(*then)
 
         with app_on(project.root) as app:
@@ -64,14 +60,6 @@ class TestPython:
 
     def test_symbols_failing(self, looks_as_before):
         assert looks_as_before(SMALL, "f3", typed="prize_of")
-
-    def test_turns_filled(self, project, looks_as_before):
-        samples.work_a_turn(project, "\n\ndef discount(item):\n    return 0\n")
-        assert looks_as_before(LARGE, "f4")
-
-    def test_turns_failing(self, project, looks_as_before):
-        samples.work_a_turn(project, "# TODO: [/tmp] #[test]\n")
-        assert looks_as_before(SMALL, "f4")
 
     def test_help_in_the_light_theme(self, looks_as_before):
         assert looks_as_before(SMALL, "f9", "f1")

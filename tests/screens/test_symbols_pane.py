@@ -100,3 +100,29 @@ def test_an_edit_on_disk_is_followed_without_losing_the_cursor(project):
         await user.sees("PATH_NOT_FOUND", "#definition")
 
     drive(project.root, flow)
+
+
+def test_the_finder_finds_files_too(project):
+    async def flow(user):
+        await user.press("f3")
+        await user.paste("cart.py")
+        assert "file cart.py" in user.selected("#navigator")
+        assert "class Cart" in user.screen("#outline")
+
+    drive(project.root, flow)
+
+
+def test_the_impact_shows_a_removed_function_as_itself_and_a_deleted_file_as_one_row(project):
+    project.write("shop/prices.py", PRICES.replace("price_of", "gross"))
+    (project.root / "shop/cart.py").unlink()
+
+    async def flow(user):
+        await user.press("f3", "escape", "i")
+        assert "cart.py deleted, 4 symbols" in user.screen("#navigator")
+        assert "Cart.total" not in user.screen("#navigator")
+        await user.click("price_of removed")
+        assert "Callers of price_of" in user.screen("#calls")
+        assert "receipt" in user.screen("#calls")
+        assert "gross" not in user.screen("#definition")
+
+    drive(project.root, flow)

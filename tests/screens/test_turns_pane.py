@@ -1,7 +1,15 @@
 import pytest
 
 from tests.screens.driving import SMALL, drive
-from tests.screens.samples import NO_TODO, PRICES, work_a_turn, write_shop
+from tests.screens.samples import (
+    NO_TODO,
+    PRICES,
+    agent_in,
+    work_a_turn,
+    work_side_by_side,
+    write_shop,
+)
+from tests.support import Project
 
 pytestmark = pytest.mark.needs("git")
 
@@ -20,13 +28,15 @@ def test_an_agent_in_another_process_is_followed_to_its_first_failure(project, s
         agent.ask("turn_begin")
         agent.ask("def", {"name": "price_of"})
         await user.sees("1 definition of price_of", "#turn-parts")
-        assert "working" in user.selected("#timeline")
+        assert "agent working" in user.screen("#agents")
         path = project.write("shop/prices.py", PRICES + "# TODO [/tmp] \x1b[2J\n")
         agent.ask("file_edited", {"path": str(path)})
         await user.sees("+# TODO [/tmp] ␛[2J", "#turn-detail")
         agent.ask("turn_end")
-        await user.sees("6:# TODO [/tmp]", "#turn-detail")
-        assert "failed" in user.selected("#timeline")
+        await user.sees("prices.py:6 # TODO [/tmp]", "#needs")
+        assert "✗" in user.selected("#timeline")
+        await user.press("right_square_bracket")
+        assert "6:# TODO [/tmp]" in user.screen("#turn-detail")
 
     drive(project.root, flow)
 
@@ -52,16 +62,19 @@ def test_hooks_run_only_once_the_config_was_reviewed_and_trusted(project):
 
     async def flow(user):
         await user.press("f4", "c")
+        await user.press("right_square_bracket")
         await user.sees("UNTRUSTED", "#turn-detail")
         await user.press("t")
         assert NO_TODO in user.screen()
-        await user.press("escape", "c")
-        assert "unchecked #2" in user.selected("#timeline")
+        await user.press("escape", "escape", "c")
+        assert "? Check of your changes" in user.selected("#timeline")
+        assert "Turn #2" in user.screen("#turn-parts")
         await user.press("t", "y", "c")
-        assert "6:# TODO" in user.screen("#turn-detail")
+        assert "prices.py:6 # TODO" in user.screen("#needs")
         project.write("shop/prices.py", PRICES + "# mended\n")
         await user.press("r")
-        assert "passed #4" in user.selected("#timeline")
+        assert "✓ Rerun of the hooks" in user.selected("#timeline")
+        assert "Nothing." in user.screen("#needs")
 
     drive(project.root, flow)
 
@@ -73,7 +86,7 @@ def test_a_hook_that_timed_out_says_so(project):
 
     async def flow(user):
         await user.press("f4")
-        assert "timed out" in user.selected("#turn-parts")
+        assert "Timed out" in user.screen("#needs")
 
     drive(project.root, flow)
 
@@ -83,7 +96,134 @@ def test_a_journal_that_cannot_be_read_is_a_message(project, home):
     (home / "state/journal.sqlite").write_text("not a database" * 100)
 
     async def flow(user):
-        await user.press("f4")
-        assert "STATE_UNAVAILABLE" in user.screen("#timeline")
+        await user.sees("The journal was damaged")
 
     drive(project.root, flow)
+
+
+def test_it_opens_on_agents_at_work_with_what_needs_you_in_view(project):
+    work_side_by_side(project)
+
+    async def flow(user):
+        await user.sees("unseen: 4 files")
+        agents = user.screen("#agents")
+        assert "codex needs you" in agents
+        assert "claude@fix working" in agents
+        assert "claude@fix retry 1/3" in user.screen("#timeline")
+        for words in (
+            "cart.py:1 cart.py:15",
+            "slug.py:2 return title",
+            "test_checkout was disabled",
+        ):
+            assert words in user.screen("#needs")
+        assert "“All tests pass.”" in user.screen("#account")
+        assert "no test run" in user.screen("#account")
+        await user.press("j", "l")
+        assert "first try" in user.screen("#timeline")
+
+    drive(project.root, flow, SMALL)
+
+
+def test_the_diff_marks_changed_words_and_widens_to_the_agent_and_the_unseen(project):
+    work_side_by_side(project)
+
+    async def flow(user):
+        await user.sees("4 +def gross_price(item):", "#turn-diff")
+        assert "✗ still used at cart.py:15" in user.screen("#turn-diff")
+        assert user.marked("#turn-diff", "removed-word") == "price_of" * 3
+        assert "TAX = 0.2 " not in user.screen("#turn-diff")
+        await user.press("d")
+        assert "-TAX = 0.2 " in user.screen("#turn-diff")
+        assert "slug.py" not in user.screen("#turn-parts")
+        await user.press("d")
+        assert "slug.py" in user.screen("#turn-parts")
+
+    drive(project.root, flow)
+
+
+def test_marks_of_a_file_and_a_prompt_last(project):
+    work_side_by_side(project)
+
+    async def first(user):
+        await user.press("enter", "space")
+        assert "✓ checkout.py" in user.selected("#turn-parts")
+        await user.sees("unseen: 3 files")
+        await user.press("escape", "space")
+
+    async def second(user):
+        await user.sees("unseen: 2 files")
+        assert "reviewed" in user.selected("#timeline")
+        assert "price_of" not in user.screen("#needs")
+        await user.press("space")
+        await user.sees("unseen: 4 files")
+
+    drive(project.root, first)
+    drive(project.root, second)
+
+
+def test_a_failed_hook_is_opened_and_copied_at_the_place_in_its_output(project, home, monkeypatch):
+    editor = Project(home).write("editor", f'#!/bin/sh\necho "$@" > {home}/opened\n')
+    editor.chmod(0o755)
+    monkeypatch.setenv("EDITOR", str(editor))
+    with agent_in(project.root) as ask:
+        ask("turn_begin")
+        project.write("shop/a fine one.py", "fine = 1\n")
+        path = project.write("shop/my café.py", "\n\n# TODO\n")
+        ask("turn_end")
+
+    async def flow(user):
+        await user.press("f4", "right_square_bracket", "e", "y")
+        assert (home / "opened").read_text() == f"+3 {path}\n"
+        assert user.app.clipboard.startswith("shop/my café.py:3:1\n")
+        assert user.app.clipboard.endswith("# TODO")
+
+    drive(project.root, flow, SMALL)
+
+
+def test_the_filter_and_the_question_before_rerunning_an_older_turn(project):
+    for prompt in ("Tidy the config", "Add slugify"):
+        work_a_turn(project, f"# {prompt}\n", prompt)
+
+    async def flow(user):
+        await user.press("f4", "slash")
+        await user.type("tidy\n")
+        assert "slugify" not in user.screen("#timeline")
+        await user.press("r")
+        assert "older turn?" in user.screen()
+        await user.press("n", "escape")
+        assert "slugify" in user.screen("#timeline")
+        assert "Rerun" not in user.screen("#timeline")
+
+    drive(project.root, flow, SMALL)
+
+
+def test_a_failure_behind_another_pane_raises_a_badge_and_a_notice(project):
+    async def flow(user):
+        work_a_turn(project, "# TODO\n", "Add [/tmp]")
+        await user.sees("Turns ✗", "#tabs")
+        await user.sees("“Add [/tmp]” did not pass")
+        await user.press("f4")
+        assert "✗" not in user.screen("#tabs")
+
+    drive(project.root, flow)
+
+
+def test_an_undo_is_previewed_and_refused_once_the_file_has_changed(project):
+    work_a_turn(project, "# one\n")
+    prices = project.root / "shop/prices.py"
+
+    async def flow(user):
+        await user.press("f4", "u")
+        assert "6 -# one" in user.screen("#edit-preview")
+        prices.write_text(PRICES + "# mine\n")
+        await user.press("y")
+        assert "Nothing was changed" in user.screen()
+        assert prices.read_text() == PRICES + "# mine\n"
+        prices.write_text(PRICES + "# one\n")
+        await user.press("escape", "enter", "u")
+        assert "Undo shop/prices.py" in user.screen()
+        await user.press("y")
+        assert prices.read_text() == PRICES
+        await user.sees("nothing unseen")
+
+    drive(project.root, flow, SMALL)

@@ -1,6 +1,9 @@
 """What the Symbols pane may ask of the index."""
 
+import re
 from collections.abc import Iterable
+
+from msgspec.structs import replace
 
 from workbench.core.paging import MAX_RESULTS
 from workbench.core.response import Response
@@ -26,6 +29,7 @@ __all__ = [
 ]
 
 MAX_FOUND_SYMBOLS = 500
+MAX_FOUND_FILES = 50
 
 
 class Browser:
@@ -42,6 +46,29 @@ class Browser:
         params = SymbolsParams(query=query, path=self.root, max_results=MAX_FOUND_SYMBOLS)
         return self._workbench.run(SYMBOLS, params, call)
 
+    def find_files(self, query: str, call: Call) -> list[str]:
+        """The source files whose paths hold the query's letters in order, the likeliest first."""
+        wanted, prefix = query.lower().replace(" ", ""), len(self.root) + 1
+        in_order = re.compile("".join(f"[^{re.escape(c)}]*+{re.escape(c)}" for c in wanted))
+        ranked = []
+        for path in self.source_files(call).data or []:
+            relative = path[prefix:].lower()
+            name = relative.rpartition("/")[2]
+            fits = (
+                name.startswith(wanted),
+                wanted in name,
+                wanted in relative,
+                in_order.match(name),
+            )
+            if any(fits) or ("/" in wanted and in_order.match(relative)):
+                ranked.append(([not fit for fit in fits], len(relative), path))
+        return [path for *_, path in sorted(ranked)[:MAX_FOUND_FILES]]
+
+    def implementations(self, symbol: SymbolId, call: Call) -> Response[list[FoundSymbol]]:
+        arguments = {"name": symbol.qualified_name, "path": self.root, "maxResults": MAX_RESULTS}
+        response = self._workbench.call("implementations", arguments, call)
+        return replace(response, data=response.data and response.data.implementations)
+
     def outline(self, path: str, call: Call) -> Response[Outline]:
         return self._workbench.run(OUTLINE, ScopedParams(path=path), call)
 
@@ -50,13 +77,23 @@ class Browser:
         return self._workbench.run(IMPACT, params, call)
 
     def calls(
-        self, symbols: Iterable[SymbolId], call: Call, *, outgoing: bool
+        self, symbols: Iterable[SymbolId], call: Call, *, outgoing: bool, removed: SymbolId | None
     ) -> Response[dict[SymbolId, Calls]]:
         """Each symbol's callers, or with `outgoing` the calls that it makes."""
         question = calls_made_by if outgoing else callers_of
 
         def ask(context: Context) -> Response[dict[SymbolId, Calls]]:
             answers = {symbol: question(context, symbol).data for symbol in dict.fromkeys(symbols)}
+            if removed and removed in answers and not outgoing:
+                answers[removed] = self._calls_left(removed, call)
             return Response({symbol: calls for symbol, calls in answers.items() if calls}, "")
 
         return self._workbench.perform(ask, call)
+
+    def _calls_left(self, removed: SymbolId, call: Call) -> Calls:
+        """The calls of a name that lead to no other definition."""
+        name = re.split(r"\.|::", removed.qualified_name)[-1]
+        arguments = {"name": name, "path": self.root, "maxResults": MAX_RESULTS}
+        found = self._workbench.call("callers", arguments, call).data
+        calls = [each for each in (found.calls if found else ()) if each.confidence == "name"]
+        return Calls(calls, total=len(calls))

@@ -1,38 +1,117 @@
 """What the Turns pane may read and do."""
 
-from functools import partial
+import re
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
 
 from workbench.core.response import Response
-from workbench.journal.records import HookRun, LoggedCall, LooseCalls, Turn, TurnFile, TurnHeader
+from workbench.core.text import source_lines
+from workbench.core.tool import Context
+from workbench.files.file_state import FileState
+from workbench.files.patches import patch_between
+from workbench.journal.records import (
+    AuditFinding,
+    HookRun,
+    LoggedCall,
+    LooseCalls,
+    Turn,
+    TurnHeader,
+)
+from workbench.service.diffs import FileChange, file_change
+from workbench.service.problems import Problem, problems_of
+from workbench.service.prompts import AgentState, Prompt, agent_states, prompts_of, unsettled
 from workbench.service.workbench import Call, Workbench
 from workbench.turns.approval import TrustReview, review_trust, trust_reviewed
+from workbench.turns.diffs import set_reviewed, versions
 from workbench.turns.on_demand import rerun_turn, run_on_changes
-from workbench.turns.timeline import Timeline, load_timeline, load_turn
+from workbench.turns.timeline import load_timeline, load_turn
 
 __all__ = [
+    "AuditFinding",
     "HookRun",
     "LoggedCall",
     "LooseCalls",
+    "Overview",
     "Reviewer",
-    "Timeline",
     "TrustReview",
     "Turn",
-    "TurnFile",
     "TurnHeader",
+    "checks_seen",
 ]
 
 MAX_LISTED_TURNS = 1000
+MAX_UNSETTLED_PROMPTS = 20
+MAX_REMEMBERED_CHANGES = 1000
+
+_TEST_TOOLS = ("test", "rust_test", "rust_validation_bundle")
+_TEST_COMMAND = re.compile(
+    r"(?<![\w.-])(?:pytest|vitest|jest"
+    r"|(?:go|cargo|make|npm|pnpm|yarn|workbench) (?:run )?test)(?!\S)"
+)
+
+
+class SeenRun(NamedTuple):
+    words: str
+    ok: bool
+
+
+class Overview(NamedTuple):
+    prompts: list[Prompt]
+    loose_calls: list[LooseCalls]
+    agents: list[AgentState]
+    problems: list[Problem]
+    retry_budget: int
 
 
 class Reviewer:
     def __init__(self, workbench: Workbench) -> None:
-        self._perform = workbench.perform
+        self._perform, self._call = workbench.perform, workbench.call
+        self._root = str(workbench.roots.project)
+        # While an agent works, the same diffs are asked for after each of its steps.
+        self._change = lru_cache(MAX_REMEMBERED_CHANGES)(_change)
 
-    def timeline(self, call: Call) -> Response[Timeline]:
-        return self._perform(partial(load_timeline, limit=MAX_LISTED_TURNS), call)
+    def overview(self, call: Call) -> Response[Overview]:
+        return self._perform(_overview, call)
 
-    def turn(self, turn_id: int, call: Call) -> Response[Turn]:
-        return self._perform(partial(load_turn, turn_id=turn_id), call)
+    def turns(self, turn_ids: Sequence[int], call: Call) -> Response[list[Turn]]:
+        def load(context: Context) -> Response[list[Turn]]:
+            return Response([_turn(context, each) for each in turn_ids], "")
+
+        return self._perform(load, call)
+
+    def changes(
+        self, turn_ids: Sequence[int], call: Call, *, unseen_only: bool = False
+    ) -> Response[list[FileChange]]:
+        """Each file from before the first of the turns to after the last."""
+
+        def load(context: Context) -> Response[list[FileChange]]:
+            changes = []
+            for each in versions(context, turn_ids, unreviewed_only=unseen_only):
+                context.cancel.check()
+                changes.append(self._change(str(each.path), each.before, each.after))
+            return Response(changes, "")
+
+        return self._perform(load, call)
+
+    def verdict(self, call: Call) -> Response[str]:
+        """Of the evidence for the files as they are now. None where no runner is known."""
+        evidence = self._call("evidence", {"path": self._root}, call).data
+        return Response(evidence.verdict if evidence and evidence.projects else None, "")
+
+    def mark(
+        self, turn_ids: Sequence[int], path: str | None, is_reviewed: bool, call: Call
+    ) -> Response[None]:
+        """One file of the turns, or with no `path` all of them."""
+
+        def mark(context: Context) -> Response[None]:
+            for each in turn_ids:
+                set_reviewed(context, each, [Path(path)] if path else None, is_reviewed)
+            return Response(None, "")
+
+        return self._perform(mark, call)
 
     def rerun_hooks(self, turn_id: int, call: Call) -> Response[Turn]:
         return self._perform(partial(rerun_turn, turn_id=turn_id), call)
@@ -45,3 +124,60 @@ class Reviewer:
 
     def trust(self, review: TrustReview, call: Call) -> Response[TrustReview]:
         return self._perform(partial(trust_reviewed, review=review), call)
+
+
+def checks_seen(turns: Sequence[Turn]) -> SeenRun | None:
+    """The last time that the agent or a hook ran tests."""
+    runs = []
+    for turn in turns:
+        for call in turn.calls:
+            if call.name in _TEST_TOOLS:
+                runs.append((call.started, SeenRun(call.summary[:200], call.ok)))
+            elif runner := _TEST_COMMAND.search(call.summary):
+                runs.append((call.started, _seen_command(runner[0], call.ok)))
+        for run in turn.runs:
+            if runner := _TEST_COMMAND.search(run.command):
+                runs.append((run.started, _seen_command(runner[0], run.status == "passed")))
+    return max(runs)[1] if runs else None
+
+
+def _seen_command(runner: str, ok: bool) -> SeenRun:
+    # A pipe hides a runner's exit code, so a command that ended well proves nothing.
+    return SeenRun(f"{runner} {'ran' if ok else 'failed, then no run'}", ok)
+
+
+def _overview(context: Context) -> Response[Overview]:
+    timeline = load_timeline(context, MAX_LISTED_TURNS)
+    entries = timeline.data.entries if timeline.data else []
+    prompts = prompts_of(each for each in entries if isinstance(each, TurnHeader))
+    problems: list[Problem] = []
+    for prompt, is_failing in islice(unsettled(prompts), MAX_UNSETTLED_PROMPTS):
+        assert prompt.last_checked
+        turn = _turn(context, prompt.last_checked.id)
+        problems += problems_of(prompt.id, turn, with_failures=is_failing)
+    problems.sort(key=lambda problem: problem.severity != "error")
+    loose = [each for each in entries if isinstance(each, LooseCalls)]
+    budget = context.config.hooks.retry_budget
+    overview = Overview(prompts, loose, agent_states(prompts), problems, budget)
+    return Response(overview, timeline.summary, truncated=timeline.truncated)
+
+
+def _turn(context: Context, turn_id: int) -> Turn:
+    turn = load_turn(context, turn_id).data
+    assert turn
+    return turn
+
+
+def _change(path: str, before: FileState, after: FileState) -> FileChange:
+    change = "deleted" if after.is_absent else "added" if before.is_absent else "modified"
+    old, new = (b"" if state.is_absent else state.content for state in (before, after))
+    if old is None or new is None:
+        return file_change(path, change, "", note="The journal does not have its text.")
+    if (patch := patch_between(old, new)) is None:
+        return file_change(path, change, "", note="It is a binary file.")
+    note = ""
+    if before.mode and after.mode and before.mode != after.mode:
+        note = f"Its mode went from {before.mode & 0o777:o} to {after.mode & 0o777:o}."
+    elif old and new and (b"\r\n" in old) != (b"\r\n" in new):
+        note = "Its line ends changed."
+    return file_change(path, change, patch.text, source_lines(old), note)

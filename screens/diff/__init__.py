@@ -1,0 +1,1 @@
+"""Diffs with line numbers, syntax colours and changed words."""

@@ -1,0 +1,84 @@
+"""The box that shows a diff of any length."""
+
+import os
+from collections.abc import Sequence
+
+from textual.strip import Strip
+
+from workbench.screens.diff.listing import DiffSpot
+from workbench.screens.labels import label
+from workbench.screens.rows import Row, RowList
+
+SIDEWAYS_STEP = 8
+
+
+class DiffView(RowList[DiffSpot]):
+    def __init__(self, title: str, *, id: str) -> None:
+        super().__init__(title, id=id)
+        self.keeps_cursor = self.indents = False
+        self.heading = title
+        self._left = 0
+
+    @property
+    def path(self) -> str | None:
+        return self.value.file.change.path if self.value else None
+
+    def has_file(self, path: str) -> bool:
+        return any(row.key == path for row in self.rows)
+
+    def scroll_to_file(self, path: str, line: int = 0) -> None:
+        """To its heading, or to the first of its lines from `line` on."""
+        own = (
+            n
+            for n, row in enumerate(self.shown)
+            if row.value and row.value.file.change.path == path
+        )
+        heading = next(own, None)
+        if heading is None:
+            return
+        below = (n for n in own if (place := self.shown[n].place) and place.line >= line)
+        self.cursor = next(below, heading) if line else heading
+        is_near = self.cursor - heading < self.size.height * 2 // 3
+        self.scroll_to_line(heading if is_near else self.cursor - self.size.height // 3)
+        self.refresh()
+
+    def show(self, rows: Sequence[Row[DiffSpot]], *, keep: bool = False) -> None:
+        self._left = self._left if keep else 0
+        super().show(rows, keep=keep)
+        self._name_top_file()
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        self._name_top_file()
+
+    def _name_top_file(self) -> None:
+        """Its heading may have scrolled away."""
+        spot = (
+            self.shown[self.scroll_offset.y].value
+            if self.scroll_offset.y < len(self.shown)
+            else None
+        )
+        name = os.path.basename(spot.file.change.path) if spot and self.scroll_offset.y else None
+        self.border_title = label(name or self.heading)
+
+    def action_move(self, direction: str) -> None:
+        if direction in ("left", "right") and not (self.current and self.current.fold):
+            step = SIDEWAYS_STEP if direction == "right" else -SIDEWAYS_STEP
+            self._left = max(0, self._left + step)
+            self.refresh()
+        else:
+            super().action_move(direction)
+
+    def render_line(self, y: int) -> Strip:
+        position = y + self.scroll_offset.y
+        spot = self.shown[position].value if position < len(self.shown) else None
+        if spot is None or spot.position is None:
+            return super().render_line(y)
+        at_cursor = position == self.cursor and self.has_focus
+        gutter = label(("▌", "path") if at_cursor else " ", spot.file.gutter(spot.position))
+        room = max(2, self.scrollable_content_region.width - len(gutter))
+        text = spot.file.code(spot.position)
+        text.truncate(self._left + room, overflow="ellipsis")
+        code = self.strip(text, spot.style, self._left, room)
+        margin = self.strip(gutter, "cursor" if at_cursor else spot.style, 0, len(gutter))
+        return Strip.join([margin, code])

@@ -1,0 +1,49 @@
+"""The states of reviewing and editing, each small and large, in the dark theme and the light."""
+
+import pytest
+from pytest_textual_snapshot import SVGImageExtension
+
+from tests.screens import samples
+from tests.screens.driving import LARGE, SMALL, drive, hold_still
+from tests.support import Project
+
+pytestmark = pytest.mark.needs("git")
+
+
+@pytest.fixture
+def project(home, monkeypatch):
+    hold_still(monkeypatch)
+    shop = Project(home / "shop")
+    samples.write_shop(shop)
+    return shop
+
+
+@pytest.fixture
+def compare(snapshot):
+    """One run of the app serves all of a state's pictures, since starting it is the slow part."""
+    pictures = snapshot.use_extension(SVGImageExtension)
+
+    async def compare_state(user, state):
+        user.app.clear_notifications()
+        for size in (SMALL, LARGE):
+            await user.pilot.resize_terminal(*size)
+            for theme in ("light", "dark"):
+                user.app.theme = theme
+                await user.settle()
+                picture = user.app.export_screenshot(simplify=True)
+                assert picture == pictures(name=f"{state}-{size[0]}-{theme}")
+
+    return compare_state
+
+
+def test_turns(project, compare):
+    samples.work_side_by_side(project)
+
+    async def flow(user):
+        await user.sees("indexed")
+        await user.sees("unseen: 4 files")
+        await compare(user, "review")
+        await user.press("right_square_bracket", "G")
+        await compare(user, "failed-hook")
+
+    drive(project.root, flow)

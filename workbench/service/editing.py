@@ -1,0 +1,66 @@
+"""Rewrites, renames and undos for the UI: a preview, and then exactly that applied."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from workbench.core.arguments import parse_arguments
+from workbench.core.response import Response
+from workbench.core.text import source_lines
+from workbench.core.tool import Context
+from workbench.edits.apply import carry_out
+from workbench.edits.plan import Plan
+from workbench.edits.rewrite import RewriteParams, plan_rewrite
+from workbench.edits.undo import plan_undo
+from workbench.service.diffs import FileChange, file_change
+from workbench.service.preferences import PastSearch
+from workbench.service.searching import pattern_arguments
+from workbench.service.workbench import Call, Workbench
+
+EditRequest = Callable[[Context], Plan]
+
+
+class EditPreview(NamedTuple):
+    plan: Plan
+    changes: list[FileChange]
+
+
+class Editor:
+    def __init__(self, workbench: Workbench) -> None:
+        self._perform = workbench.perform
+
+    def preview(self, request: EditRequest, call: Call) -> Response[EditPreview]:
+        return self._perform(partial(_preview, request=request), call)
+
+    def apply(self, preview: EditPreview, call: Call) -> Response[object]:
+        """It is refused if a file has changed since the preview."""
+
+        def apply(context: Context) -> Response[object]:
+            done = carry_out(context, preview.plan, apply=True, by_person=True)
+            return Response(done.data, done.summary, done.diagnostics)
+
+        return self._perform(apply, call)
+
+
+def rewrite_request(typed: PastSearch, replacement: str) -> EditRequest:
+    paths = [typed.path.strip()] if typed.path.strip() else []
+    arguments = pattern_arguments(typed) | {"replacement": replacement, "paths": paths}
+    return lambda context: plan_rewrite(context, parse_arguments(RewriteParams, arguments))
+
+
+def undo_request(turn_ids: Sequence[int], path: str | None) -> EditRequest:
+    return lambda context: plan_undo(context, turn_ids, [Path(path)] if path else []).plan
+
+
+def _preview(context: Context, request: EditRequest) -> Response[EditPreview]:
+    plan = request(context)
+    shown = carry_out(context, plan, apply=False, by_person=True)
+    assert shown.data
+    before = {str(file.path): file.before.content or b"" for file in plan.files}
+    changes = []
+    for file in shown.data.files:
+        note = "It is a binary file." if file.patch is None else file.remark or ""
+        lines = source_lines(before[file.path]) if before[file.path] else []
+        changes.append(file_change(file.path, file.change, file.patch or "", lines, note))
+    return Response(EditPreview(plan, changes), shown.summary, shown.diagnostics)

@@ -1,0 +1,106 @@
+"""What went wrong in a turn, each with its place and the line of output that says why."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from workbench.core.diagnostics import Diagnostic, Severity
+from workbench.core.text import count
+from workbench.journal.records import AuditFinding, HookRun, Turn
+from workbench.service.wording import for_a_person
+
+MAX_SEARCHED_LINES = 500
+SHOWN_AS_RUNS = ("HOOK_FAILED", "HOOK_TIMEOUT")
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_PLACE = re.compile(
+    r"""(?:File ")?((?:[^\s:"'()][^:"'()]*)\.\w+)(?::|\(|", line )(\d+)(?:[:,](\d+))?"""
+)
+_BARE_LINE = re.compile(r"(\d+):")
+_DEPENDENCY = re.compile(r"/(?:site-packages|node_modules)/")
+
+
+class Mention(NamedTuple):
+    path: str
+    line: int
+    column: int
+    text: str
+    """The line of output that names the place."""
+
+
+class Problem(NamedTuple):
+    prompt_id: int
+    severity: Severity
+    title: str
+    mention: Mention | None
+    source: HookRun | Diagnostic | AuditFinding
+
+    @property
+    def full_text(self) -> str:
+        if isinstance(self.source, HookRun):
+            return f"`{self.source.command}` failed:\n{self.source.output.strip()}"
+        if isinstance(self.source, AuditFinding) and self.mention and self.mention.text:
+            return f"{self.source.message}, and also at {self.mention.text}"
+        return self.source.message
+
+
+def problems_of(prompt_id: int, turn: Turn, *, with_failures: bool) -> Iterator[Problem]:
+    for run in turn.runs if with_failures else ():
+        if run.status != "passed" and run.hook == "onStop":
+            outcome = "Timed out" if run.status == "timeout" else "Failed"
+            title = f"{outcome}: {short_command(run)}"
+            yield Problem(prompt_id, "error", title, mention_in(run), run)
+    told = {*SHOWN_AS_RUNS, *(finding.code for finding in turn.findings)}
+    for note in turn.diagnostics if with_failures else ():
+        is_grave = note.severity == "error" or turn.status == "unchecked"
+        if is_grave and note.severity != "info" and note.code not in told:
+            title, *rest = for_a_person(note.message).split("\n")
+            detail = next(filter(None, map(str.strip, rest)), title.partition(": ")[2])
+            place = (note.line or 1, note.column or 1)
+            mention = Mention(note.path, *place, detail) if note.path else None
+            yield Problem(prompt_id, note.severity, title, mention, note)
+    dangling: dict[str, list[AuditFinding]] = {}
+    for finding in turn.findings:
+        if finding.code == "DANGLING_REFERENCE":
+            dangling.setdefault(finding.name, []).append(finding)
+        else:
+            mention = Mention(finding.path, finding.line or 1, 1, "")
+            yield Problem(prompt_id, "warning", finding.message, mention, finding)
+    for name, (first, *others) in dangling.items():
+        title = f"{count(len(others) + 1, 'use')} of the removed {name}"
+        more = " ".join(f"{os.path.basename(each.path)}:{each.line}" for each in others)
+        mention = Mention(first.path, first.line or 1, 1, more)
+        yield Problem(prompt_id, "error", title, mention, first)
+
+
+def short_command(run: HookRun) -> str:
+    """The files are passed as absolute paths, which would crowd out the rest."""
+    return run.command.replace(f"{run.cwd}/", "")[:1000]
+
+
+def mention_in(run: HookRun) -> Mention | None:
+    """The first place in the project that a hook's output names, or else its first file."""
+    lines = [line.strip()[:1000] for line in _COLOUR.sub("", run.output).split("\n")]
+    lines = list(islice(filter(None, lines), MAX_SEARCHED_LINES))
+    for number, text in enumerate(lines):
+        if len(run.files) == 1 and (bare := _BARE_LINE.match(text)):
+            return Mention(run.files[0], int(bare[1]), 1, text[bare.end() :].strip())
+        for found in _PLACE.finditer(text):
+            if path := _existing(run.cwd, found[1]):
+                # rustc and ruff put the place on a line of its own, below the message.
+                words = text[found.end() :].lstrip(":) ") or lines[max(0, number - 1)]
+                return Mention(path, int(found[2]), int(found[3] or 1), words)
+    return Mention(run.files[0], 1, 1, lines[0] if lines else "") if run.files else None
+
+
+def _existing(folder: str, words: str) -> str | None:
+    """A name may hold spaces, so each tail of the words before the line number is tried."""
+    parts = words.split(" ")
+    for start in range(len(parts)):
+        path = os.path.normpath(os.path.join(folder, " ".join(parts[start:])))
+        is_own = path.startswith(os.path.join(folder, "")) and not _DEPENDENCY.search(path)
+        if is_own and os.path.isfile(path):
+            return path
+    return None
