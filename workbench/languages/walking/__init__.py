@@ -1,0 +1,1 @@
+"""What a walker works with while it follows a route from file to file."""
