@@ -1,13 +1,18 @@
 """What resolving a call may ask of the index, and what it answers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, Protocol
 
-from workbench.languages.facts import Definition, Module
+from workbench.languages.facts import Definition, Module, Topic
 
 MAX_CACHED_MODULES = 384
 
 Confidence = Literal["resolved", "external", "name"]
+
+
+class Located(NamedTuple):
+    path: str
+    definition: Definition
 
 
 class Resolution(NamedTuple):
@@ -15,6 +20,10 @@ class Resolution(NamedTuple):
     path: str | None = None
     definition: Definition | None = None
     """Set, with `path`, only when resolved."""
+    via: Located | None = None
+    """The variable or the field that was named, when it only holds the definition."""
+    outside_type: str | None = None
+    """The type whose member is external. A class of the project may still derive from it."""
 
 
 class Catalog(Protocol):
@@ -36,6 +45,14 @@ class Catalog(Protocol):
 
     def real_path(self, path: str) -> str:
         """Where a path leads if it passes through one of the root's symlinks."""
+
+    def files_with(self, topic: Topic, name: str) -> Sequence[str]:
+        """The source files on a topic, and rarely some others."""
+
+    def aliases_of(self, name: str) -> Sequence[str]:
+        """The other names under which some file hands this one on."""
+
+    def sources(self) -> Iterable[str]: ...
 
     def module(self, path: str) -> Module | None:
         """Parsed now if need be. None for a file that is absent or skipped."""

@@ -4,15 +4,25 @@ from typing import Literal
 
 import msgspec
 
+from workbench.languages.routes import Route
+
 FILE = -1
 """Stands for the file itself, where the position of a definition is expected."""
 EXPORTS = -2
 """Likewise, for what a JavaScript or TypeScript module exports."""
+Topic = Literal["definitions", "fields", "subtypes", "extensions", "includes"]
+"""What files can be looked up by: they define the name, have a field of it, derive from or
+implement the type of that name, offer such a method to types from elsewhere, or take a file of
+that name for a module."""
+FIXTURE = "(fixture) "
+"""Starts the name of a link to a fixture that is not called as its function is."""
+UNDERLYING = "(underlying)"
+"""The field for what a type is made of or acts as: a slice, a function, an index signature."""
 WHOLE = "="
 """The export that `module.exports = x` and `export = x` make."""
 
 
-class Definition(msgspec.Struct, array_like=True, frozen=True, gc=False):
+class Definition(msgspec.Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
     name: str
     qualified_name: str
     """With the enclosing definitions and the type that a method belongs to."""
@@ -34,22 +44,18 @@ class Definition(msgspec.Struct, array_like=True, frozen=True, gc=False):
     """Reached only through an object or a type, never by its bare name."""
     is_local: bool = False
     """Declared in a block or a function, so that no path from outside leads to it."""
+    role: str = ""
+    """What a function is besides: `property`, `constructor` or `fixture`."""
 
 
-class Route(msgspec.Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
-    """As much of the way to a definition as one file can tell.
+class Field(msgspec.Struct, array_like=True, frozen=True, gc=False):
+    """A field, or a type that has no name. Their positions go on from those of the definitions."""
 
-    It starts, by `kind`, at: the names of the module `anchor` (scope), the definition `anchor`
-    (definition), an instance of the class `anchor` or its bases (self, super), or the module
-    that is spelt `source` (import). From there it follows `steps`, one name each.
-    """
-
-    kind: Literal["scope", "definition", "self", "super", "import"]
-    anchor: int = FILE
-    steps: tuple[str, ...] = ()
-    source: str = ""
-    globs: "tuple[Route, ...]" = ()
-    """Wildcard imports of the enclosing blocks, which hide the module's own names."""
+    name: str
+    """Empty for a type, and in brackets for what only a walker asks for, such as `(call)`."""
+    owner: int
+    line: int
+    column: int
 
 
 class Link(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -62,7 +68,7 @@ class Link(msgspec.Struct, array_like=True, frozen=True, gc=False):
     is_public: bool = True
 
 
-class CallSite(msgspec.Struct, array_like=True, frozen=True, gc=False):
+class CallSite(msgspec.Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
     name: str
     """The called name as written, without its qualifier."""
     line: int
@@ -78,7 +84,9 @@ class CallSite(msgspec.Struct, array_like=True, frozen=True, gc=False):
     original: str | None = None
     """The imported name, when `name` is this file's alias for it."""
     route: Route | None = None
-    """None when the callee is a local, or a member of a value whose type is unknown."""
+    """None when the file does not tell what the callee is."""
+    is_local: bool = False
+    """The name is that of a variable or a parameter."""
 
 
 class Module(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -89,12 +97,22 @@ class Module(msgspec.Struct, array_like=True, frozen=True, gc=False):
     links: list[Link] = []
     bases: dict[int, list[Route | None]] = {}
     """By definition: the bases of a class; the type of an impl block, then its trait."""
-    fields: dict[int, list[str]] = {}
-    """By class: the attributes that it assigns, which may hide a method."""
+    fields: list[Field] = []
+    owners: dict[int, int] = {}
+    """By method: the type without a name that it belongs to."""
+    values: dict[int, Route] = {}
+    """What a variable or a field holds, a function returns, or a type alias stands for."""
+    parameters: dict[int, tuple[Route | None, ...]] = {}
+    generics: dict[int, tuple[str, ...]] = {}
+    """The names of type parameters."""
+    imports: list[Route] = []
+    """From every scope, with those that bind no name."""
+    exports: list[tuple[str, int, str]] = []
+    """(name, line, statement) of what the file hands on from other files."""
     public: list[str] | None = None
     """Python's `__all__`, where it is a plain list."""
     package: str = ""
-    """Go's package clause."""
+    """The package or namespace that the file declares."""
     unread: list[tuple[str, int]] = []
     """(name, line) of what looks like a definition, in syntax that the grammar could not read."""
 
@@ -104,6 +122,7 @@ class FileFacts(msgspec.Struct, frozen=True, gc=False):
     calls: list[CallSite]
     renames: list[tuple[str, str]]
     """(original, alias) for each name that other files can import from here under another."""
+    topics: list[tuple[Topic, str]] = []
 
 
 class Use(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -113,3 +132,8 @@ class Use(msgspec.Struct, array_like=True, frozen=True, gc=False):
     column: int
     offset: int
     role: str
+    route: Route | None = None
+    is_local: bool = False
+    """The name is that of a variable or a parameter."""
+    caller: str | None = None
+    caller_line: int = 0

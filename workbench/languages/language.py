@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from workbench.languages.reading.dialect import Dialect
     from workbench.languages.suites import SuiteReader
     from workbench.languages.syntax_rules import SyntaxRules
-    from workbench.languages.walker import Walker
+    from workbench.languages.walking.walker import Walker
 
 
 class Language(Protocol):
@@ -20,6 +20,12 @@ class Language(Protocol):
     extensions: Sequence[str]
     queries: Sequence[str]
     """Query files below `languages/`. Where two patterns find one name, the first wins."""
+    family: str | None = None
+    """The name that it shares with the languages whose files it can import."""
+    kin_extensions: Sequence[str] = ()
+    """The extensions of the whole family."""
+    shares_packages: bool = False
+    """Whether the files of one package see each other without an import."""
     separator: str = "."
     doc_comments: tuple[str, ...] = ("/**",)
     """How the comments start that belong to the definition below them."""
@@ -43,9 +49,13 @@ class Language(Protocol):
 
         return Dialect
 
-    def walker(self, catalog: "Catalog") -> "Walker | None":
-        """What follows a call to its definition. Without one, calls are known by name only."""
-        return None
+    def walker(self, catalog: "Catalog") -> "Walker":
+        """What follows routes. This one knows bases and imports by their looks, and no calls."""
+        from workbench.languages.walking.by_name import NameWalker
+
+        return NameWalker(
+            catalog, self.kin_extensions or self.extensions, shares_packages=self.shares_packages
+        )
 
     def syntax_rules(self) -> "SyntaxRules":
         """How to tell a real syntax error from a gap in the grammar."""

@@ -6,10 +6,12 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from workbench.languages.facts import Route
+from workbench.index.parsing.definitions import VALUE_KINDS
+from workbench.languages.facts import Link
 from workbench.languages.reading.dialect import Dialect
 from workbench.languages.reading.scopes import UNKNOWN, Binding, LexicalScope
 from workbench.languages.reading.unit import Unit
+from workbench.languages.routes import Route, either
 
 
 def bind_names(unit: Unit, dialect: Dialect) -> None:
@@ -37,7 +39,7 @@ def bind_names(unit: Unit, dialect: Dialect) -> None:
         )
     for target in unit.captures.nodes("assigned"):
         for node in dialect.bound_names(target):
-            scopes.rebind(unit.text.of(node), node.start_byte)
+            scopes.rebind(unit.text.of(node), node)
 
 
 def _bind_definitions(unit: Unit, dialect: Dialect) -> None:
@@ -59,6 +61,8 @@ def _bind_definitions(unit: Unit, dialect: Dialect) -> None:
         )
         if scope.kind == "module":
             scopes.bind(scope, name, Binding(Route("scope", scope.owner, (name,))))
+            if definition.kind in VALUE_KINDS and scope is scopes.file:
+                scopes.reassigned[name] = []
         elif scope.kind != "class":
             if not definition.is_signature:
                 scopes.bind(scope, name, Binding(Route("definition", index)))
@@ -90,11 +94,36 @@ def _bind_locals(
             if hoisted:
                 scope = scope.enclosing("function", "module", "class")
             if scope.kind == "module":
-                scopes.link(scope, name, UNKNOWN)
+                scopes.bind(scope, name, Binding(Route("scope", scope.owner, (name,))))
+                unit.outer_variables.append((scope, node))
             elif scope.kind == "class":
                 _add_member(unit, scope, name)
-                unit.add_field(scope.owner, name)
-            else:
-                if scope.locals.setdefault(name, visible_from) > visible_from:
-                    scope.locals[name] = visible_from
+                unit.outer_variables.append((scope, node))
+            elif (writes := scope.locals.get(name)) is None:
+                scope.locals[name] = [(visible_from, node)]
                 inner_names.add(name)
+            else:
+                writes.insert(
+                    0 if visible_from < writes[0][0] else len(writes), (visible_from, node)
+                )
+
+
+def record_variables(unit: Unit, dialect: Dialect) -> None:
+    """What the variables of modules and classes hold, once every name is bound."""
+    values, text, definitions = dialect.values, unit.text, unit.definitions
+    for scope, node in unit.outer_variables:
+        if scope.kind == "class":
+            is_declared = values.is_annotated(node)
+            dialect.record.field(scope.owner, node, values.bound(node), is_declared=is_declared)
+        else:
+            unit.scopes.links.append(Link(scope.owner, text.of(node), values.bound(node)))
+    for position, definition in enumerate(definitions.found):
+        if definition.kind in VALUE_KINDS:
+            name = definitions.nodes[position][1]
+            route = values.bound(name)
+            again = unit.scopes.reassigned.get(definition.name)
+            if again and not values.is_annotated(name):
+                route = either([route, *map(values.bound, again)])
+            dialect.record.value(position, route)
+            if route and route.steps and not route.then and route.steps[-1] != definition.name:
+                unit.renames.append((route.steps[-1], definition.name))

@@ -8,10 +8,11 @@ from tree_sitter import Node
 from workbench.index.parsing.definitions import VALUE_KINDS
 from workbench.index.parsing.named_calls import NamedCall, named_calls
 from workbench.index.parsing.unparsed_syntax import unread_names
-from workbench.languages.facts import CallSite, Route
+from workbench.languages.facts import CallSite
 from workbench.languages.reading.dialect import Dialect
 from workbench.languages.reading.scopes import MAX_SCOPE_DEPTH
-from workbench.languages.reading.unit import Unit, extend
+from workbench.languages.reading.unit import Unit
+from workbench.languages.routes import Route, then
 
 MAX_PLAIN_CALLEE = 120
 
@@ -27,11 +28,12 @@ class CallReader:
         self._dialect = dialect
         self._callers = self._name_callers()
         self._add_expressions(unit.captures.nodes("call"))
-        if not dialect.binds_names:
+        if unit.captures.nodes("call.name") or not dialect.binds_names:
             for call in named_calls(unit, dialect):
                 self._add_named(call)
         for name_node, path, is_whole in self._dialect.calls(unit):
-            self._add(name_node, path, is_whole)
+            if name_node:
+                self._add(name_node, path, is_whole, dialect.call_route(name_node, path, is_whole))
         self.unread_definitions: list[tuple[str, int]] = []
         if any(tree.root_node.has_error for tree in unit.trees):
             self._add_unread()
@@ -81,7 +83,7 @@ class CallReader:
     def _add_expressions(self, callees: list[Node]) -> None:
         unit, callers, append = self._unit, self._callers, self.found.append
         raw, is_ascii, look_up = unit.text.raw, unit.text.is_ascii, unit.scopes.look_up
-        caller_bounds = unit.definitions.nesting.bounds
+        caller_bounds, values = unit.definitions.nesting.bounds, self._dialect.values
         scope_bounds, scopes = unit.scopes.nesting.bounds, unit.scopes.nesting.owners
         shapes: dict[str, _Shape | None] = {"": None}
         for node in callees:
@@ -93,15 +95,21 @@ class CallReader:
             else:
                 shape = shapes[written] = self._shape(written)
             if shape is None:
-                self._add(*self._dialect.path_of(node))
+                name_node, path, is_whole = self._dialect.path_of(node)
+                if name_node:
+                    self._add(name_node, path, is_whole, values.callee(node))
                 continue
             name, distance, qualifier, head, steps, original, route = shape
+            is_local = False
             if head:
                 binding = look_up(head, scopes[bisect_right(scope_bounds, start)], start)
-                if not steps:
-                    original, route = binding.original, binding.route
-                elif binding.route:
-                    route = extend(binding, steps)
+                route = values.variable(binding.writes, start) if binding.writes else binding.route
+                if steps:
+                    route = route and route.to(*steps)
+                elif binding.writes:
+                    original, is_local = _last_name(route), True
+                else:
+                    original = binding.original
             caller, line, variable = callers[bisect_right(caller_bounds, start)]
             if variable >= 0:
                 caller, line = self._caller_in_variable(variable, start) or (caller, line)
@@ -109,56 +117,67 @@ class CallReader:
             start += distance
             column += distance
             column = column + 1 if is_ascii else unit.text.column(start, column)
-            append(CallSite(name, row + 1, column, start, caller, line, qualifier, original, route))
+            append(
+                CallSite(
+                    name, row + 1, column, start, caller, line, qualifier, original, route, is_local
+                )
+            )
 
     def _shape(self, written: str) -> _Shape | None:
         """What a callee's text alone tells, when it is a plain path such as `a.b.c`."""
         scopes = self._unit.scopes
-        split = self._dialect.split(written)
-        if split is None:
+        path = self._dialect.split(written)
+        if path is None:
             return None
-        path, is_whole = split
         name, head, steps = path[-1], path[0], path[1:]
         distance = len(written) - len(name)
         qualifier = path[-2].rstrip(".") if steps else None
-        if not is_whole:
-            return name, distance, qualifier, None, steps, None, None
         if scopes.has_inner_modules or head in scopes.inner_names:
             return name, distance, qualifier, head, steps, None, None
         if binding := scopes.file.names.get(head):
             original = None if steps else binding.original
-            return name, distance, qualifier, None, steps, original, extend(binding, steps)
+            return name, distance, qualifier, None, steps, original, then(binding.route, *steps)
         return name, distance, qualifier, None, steps, None, Route("scope", steps=path)
 
     def _add_named(self, call: NamedCall) -> None:
-        name, offset, row, column, qualifier, original = call
+        name, offset, row, column, qualifier, original, route = call
         text = self._unit.text
         column = column + 1 if text.is_ascii else text.column(offset, column)
-        caller, line = self._caller_at(offset)
+        caller, line = self.caller_at(offset)
         self.found.append(
-            CallSite(name, row + 1, column, offset, caller, line, qualifier, original)
+            CallSite(name, row + 1, column, offset, caller, line, qualifier, original, route)
         )
 
-    def _caller_at(self, offset: int) -> tuple[str | None, int]:
+    def caller_at(self, offset: int) -> tuple[str | None, int]:
         bounds = self._unit.definitions.nesting.bounds
         caller, line, variable = self._callers[bisect_right(bounds, offset)]
         return (variable >= 0 and self._caller_in_variable(variable, offset)) or (caller, line)
 
-    def _add(self, name_node: Node | None, path: tuple[str, ...], is_whole: bool) -> None:
+    def _add(
+        self, name_node: Node, path: tuple[str, ...], is_whole: bool, route: Route | None
+    ) -> None:
         """`path` ends with the name; a macro's has its suffix."""
-        if name_node is None or not path[-1]:
+        if not path[-1]:
             return
         unit, offset = self._unit, name_node.start_byte
-        original = route = None
-        if is_whole:
-            binding = self._dialect.look_up(unit.scopes, path, offset)
-            original = binding.original if len(path) == 1 else None
-            route = extend(binding, path[1:])
+        original, is_local = None, False
+        if is_whole and len(path) == 1:
+            binding = self._dialect.values.look_up(path[0], offset)
+            is_local = bool(binding.writes)
+            original = _last_name(route) if is_local else binding.original
         name = path[-1].removesuffix(self._dialect.macro_suffix)
         qualifier = path[-2].rstrip(".()") if len(path) > 1 else None
-        caller, line = self._caller_at(offset)
+        caller, line = self.caller_at(offset)
         row, column = name_node.start_point
         column = column + 1 if unit.text.is_ascii else unit.text.column(offset, column)
         self.found.append(
-            CallSite(name, row + 1, column, offset, caller, line, qualifier, original, route)
+            CallSite(
+                name, row + 1, column, offset, caller, line, qualifier, original, route, is_local
+            )
         )
+
+
+def _last_name(route: Route | None) -> str | None:
+    """Of what a variable was assigned: `total` after `add_up = cart.total`."""
+    steps = (route.then or route.steps) if route else ()
+    return steps[-1] if steps and isinstance(steps[-1], str) else None

@@ -120,6 +120,7 @@ class DefinitionReader:
         overload = self._dialect.overload_attribute
         definitions.nesting.open(start, end, len(found))
         definitions.spans.append((start, end, offset))
+        definitions.nodes.append((node, name_node, match))
         found.append(
             Definition(
                 name,
@@ -135,6 +136,13 @@ class DefinitionReader:
                 or (kind in _FUNCTION_KINDS and self._is_test(name, attributes, owner)),
                 "signature" in role or bool(overload and attributes.endswith(overload)),
                 "member" in role or "owner" in match or "expression" in role or kind == "test",
+                False,
+                "constructor"
+                if kind == "constructor"
+                or (kind == "method" and name in self._language.constructor_names)
+                else "property"
+                if kind == "property"
+                else "",
             )
         )
 

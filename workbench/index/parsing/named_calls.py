@@ -10,6 +10,7 @@ from tree_sitter import Node
 from workbench.languages.reading.dialect import Dialect
 from workbench.languages.reading.source_text import readable
 from workbench.languages.reading.unit import Unit
+from workbench.languages.routes import Route
 
 # Matched backwards from a name: a separator, perhaps type arguments, and the name before them.
 _QUALIFIER = re.compile(
@@ -33,6 +34,7 @@ class NamedCall(NamedTuple):
     byte_column: int
     qualifier: str | None
     original: str | None
+    route: Route | None = None
 
 
 def named_calls(unit: Unit, dialect: Dialect) -> Iterator[NamedCall]:
@@ -42,15 +44,18 @@ def named_calls(unit: Unit, dialect: Dialect) -> Iterator[NamedCall]:
         for match in unit.captures.matches("alias")
         if (aliased := _last_name(match["name"][0], dialect))
     }
-    named = (_last_name(callee, dialect) for callee in unit.captures.nodes("call.name"))
-    nodes = [*filter(None, named), *_bare_calls(unit)]
+    callees = [*unit.captures.nodes("call.name"), *_bare_calls(unit)]
+    named = {
+        node.start_byte: (node, each) for each in callees if (node := _last_name(each, dialect))
+    }
     backwards, size = text.raw[::-1], len(text.raw)
-    for offset, node in {node.start_byte: node for node in nodes}.items():
+    for offset, (node, callee) in named.items():
         if name := dialect.name_of(node):
             found = _QUALIFIER.match(backwards, size - offset)
             qualifier = readable(found.group(1)[::-1]).lstrip("$") if found else None
             original = None if found else aliases.get(name)
-            yield NamedCall(name, offset, *node.start_point, qualifier, original)
+            route = dialect.values.callee(callee) if dialect.binds_names else None
+            yield NamedCall(name, offset, *node.start_point, qualifier, original, route)
     for symbol in unit.captures.nodes("call.symbol"):
         row, column = symbol.start_point
         yield NamedCall(text.of(symbol)[1:], symbol.start_byte + 1, row, column + 1, None, None)

@@ -1,17 +1,19 @@
 """Every occurrence of one identifier, and what it does there."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import chain
+from typing import NamedTuple
 
 from tree_sitter import Node, Tree
 
-from workbench.index.parsing.calls import CallReader
 from workbench.index.parsing.definitions import VALUE_KINDS
-from workbench.index.parsing.named_calls import words_in_text
+from workbench.index.parsing.named_calls import NamedCall, words_in_text
+from workbench.index.parsing.reader import FileReader
 from workbench.languages.facts import Use
-from workbench.languages.reading.dialect import Dialect
-from workbench.languages.reading.unit import Unit
+from workbench.languages.routes import Route
 
 # Grammars name their nodes much alike, which spares each language a list of its own.
 _IDENTIFIER = re.compile(r"identifier|^(name|constant|primitive_type|\w+_variable|\w+_name)$")
@@ -37,49 +39,96 @@ _Ancestry = list[tuple[Node, str | None]]
 """From the root down: each node, and its field in its parent."""
 
 
-def uses_in(unit: Unit, dialect: Dialect, name: str) -> list[Use]:
-    roles = _known_roles(unit, dialect, name)
-    uses: dict[int, Use] = {}
-    in_each_build = (_occurrences(unit.text.source, tree, name) for tree in unit.trees)
-    for offset, ancestry in chain.from_iterable(in_each_build):
+class _Meaning(NamedTuple):
+    role: str
+    route: Route | None = None
+    is_local: bool = False
+
+
+class UseFinder(FileReader):
+    """One parse serves any number of names."""
+
+    def uses(self, name: str) -> list[Use]:
+        unit = self.unit
+        known = self._known.get(name, {})
+        uses: dict[int, Use] = {}
+        in_each_build = (_occurrences(unit.text.source, tree, name) for tree in unit.trees)
+        for offset, ancestry in chain.from_iterable(in_each_build):
+            node = ancestry[-1][0]
+            meaning = known.get(node.start_byte) or known.get(offset)
+            if meaning is None and node.start_byte in unit.imported_at:
+                meaning = _Meaning("import", unit.imported_at[node.start_byte])
+            elif meaning is None:
+                if not (node.is_named and _IDENTIFIER.search(node.type)):
+                    continue
+                meaning = self._meaning(name, ancestry[-MAX_ANCESTORS:])
+            row, column = node.start_point
+            column = unit.text.column(offset, column + offset - node.start_byte)
+            uses.setdefault(
+                offset, Use(row + 1, column, offset, *meaning, *self.calls.caller_at(offset))
+            )
+        for word, is_called in self._words:
+            if word.name == name:
+                column = unit.text.column(word.offset, word.byte_column)
+                meaning = _Meaning("call" if is_called else "read")
+                caller = self.calls.caller_at(word.offset)
+                uses[word.offset] = Use(word.row + 1, column, word.offset, *meaning, *caller)
+        return [uses[offset] for offset in sorted(uses)]
+
+    def _meaning(self, name: str, ancestry: _Ancestry) -> _Meaning:
+        role, dialect = _role(ancestry), self.dialect
         node = ancestry[-1][0]
-        role = roles.get(node.start_byte) or roles.get(offset)
-        if role is None:
-            if not (node.is_named and _IDENTIFIER.search(node.type)):
-                continue
-            role = _role(ancestry[-MAX_ANCESTORS:])
-        row, column = node.start_point
-        column = unit.text.column(offset, column + offset - node.start_byte)
-        uses.setdefault(offset, Use(row + 1, column, offset, role))
-    for word, is_called in words_in_text(unit):
-        if word.name == name:
-            column = unit.text.column(word.offset, word.byte_column)
-            role = "call" if is_called else "read"
-            uses[word.offset] = Use(word.row + 1, column, word.offset, role)
-    return [uses[offset] for offset in sorted(uses)]
+        if (field := self.unit.declared_at.get(node.start_byte)) is not None:
+            return _Meaning(role, Route("definition", field))
+        if not dialect.binds_names or role == "import" or len(ancestry) < 2:
+            return _Meaning(role)
+        parent = ancestry[-2][0]
+        if role != "type" and dialect.is_bare(node, parent):
+            if dialect.values.look_up(name, node.start_byte).writes:
+                return _Meaning(role, None, True)
+        return _Meaning(role, dialect.use_route(node, parent))
 
+    @cached_property
+    def _words(self) -> list[tuple[NamedCall, bool]]:
+        return list(words_in_text(self.unit))
 
-def _known_roles(unit: Unit, dialect: Dialect, name: str) -> dict[int, str]:
-    roles = {}
-    bound = unit.captures.groups("local")
-    targets = [match[role][0] for role, matches in bound for match in matches]
-    targets += [node for _, node in unit.definitions.local_variables]
-    for target in targets:
-        for node in dialect.bound_names(target):
-            if unit.text.of(node) == name:
-                roles[node.start_byte] = "write"
-    roles |= dict.fromkeys(unit.required, "import")
-    roles |= {call.offset: "call" for call in CallReader(unit, dialect).found if call.name == name}
-    assigned = set()
-    for definition, (_, _, offset) in zip(
-        unit.definitions.found, unit.definitions.spans, strict=True
-    ):
-        if definition.name == name and definition.kind not in ("impl", "test"):
-            key = (definition.parent, definition.kind)
-            again = definition.kind in VALUE_KINDS and key in assigned
-            roles[offset] = "write" if again else "definition"
-            assigned.add(key)
-    return roles
+    @cached_property
+    def _known(self) -> dict[str, dict[int, _Meaning]]:
+        """By name and offset: the variables, calls and definitions."""
+        unit = self.unit
+        known: defaultdict[str, dict[int, _Meaning]] = defaultdict(dict)
+        bound = unit.captures.groups("local")
+        targets = [match[role][0] for role, matches in bound for match in matches]
+        targets += [node for _, node in unit.definitions.local_variables]
+        for node in chain.from_iterable(map(self.dialect.bound_names, targets)):
+            offset = node.start_byte
+            if offset in unit.declared_at:
+                known[unit.text.of(node)][offset] = _Meaning(
+                    "write", Route("definition", unit.declared_at[offset])
+                )
+            elif offset not in unit.imported_at:
+                is_local = unit.scopes.at(offset).kind not in ("module", "class")
+                route = (
+                    None
+                    if is_local or not self.dialect.binds_names
+                    else self.dialect.values.value(node)
+                )
+                known[unit.text.of(node)][offset] = _Meaning("write", route, is_local)
+        for call in self.calls.found:
+            known[call.name][call.offset] = _Meaning(
+                "call", None if call.is_local else call.route, call.is_local
+            )
+        assigned = set()
+        for position, definition in enumerate(unit.definitions.found):
+            if definition.kind not in ("impl", "test"):
+                key = (definition.name, definition.parent, definition.kind)
+                role = (
+                    "write" if definition.kind in VALUE_KINDS and key in assigned else "definition"
+                )
+                offset = unit.definitions.spans[position][2]
+                known[definition.name][offset] = _Meaning(role, Route("definition", position))
+                assigned.add(key)
+        return known
 
 
 def _occurrences(source: bytes, tree: Tree, name: str) -> Iterator[tuple[int, _Ancestry]]:

@@ -1,9 +1,16 @@
-"""Where a call leads. One Resolver serves one state of the tree, so it may remember."""
+"""Where a name leads. One Resolver serves one state of the tree, so it may remember."""
 
-from workbench.languages.catalog import Catalog, Resolution
-from workbench.languages.facts import CallSite, Route
+from collections.abc import Callable, Iterable
+
+from workbench.index.resolution.hierarchy import Hierarchy
+from workbench.languages.catalog import Catalog, Located, Resolution
+from workbench.languages.facts import CallSite, Use
+from workbench.languages.routes import CALL, INSTANCE, Route
 from workbench.languages.table import language_of
-from workbench.languages.walker import MAX_REMEMBERED, Found, Outcome, Walker
+from workbench.languages.walking.explorer import MAX_REMEMBERED
+from workbench.languages.walking.members import HOLDER_KINDS
+from workbench.languages.walking.targets import Found, Outcome, OutsideMember, Overloads, Target
+from workbench.languages.walking.walker import Walker
 
 _NAME_ONLY = Resolution("name")
 _EXTERNAL = Resolution("external")
@@ -12,26 +19,129 @@ _EXTERNAL = Resolution("external")
 class Resolver:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self._walkers: dict[str, Walker | None] = {}
+        self._hierarchies: dict[str, Hierarchy] = {}
         self._known: dict[tuple[str, Route], Resolution] = {}
 
     def resolve(self, path: str, call: CallSite) -> Resolution:
+        """A call of a variable that only holds a function is a call of that function."""
         if call.route is None:
             return _NAME_ONLY
         key = (path, call.route)
         if (resolution := self._known.get(key)) is None:
             if len(self._known) > MAX_REMEMBERED:
                 self._known.clear()
-            resolution = self._known[key] = self._follow(path, call.route)
+            resolution = self._known[key] = self._called(path, call.route)
         return resolution
 
-    def _follow(self, path: str, route: Route) -> Resolution:
-        language = language_of(path)
-        if language and language.name not in self._walkers:
-            self._walkers[language.name] = language.walker(self._catalog)
-        if not (language and (walker := self._walkers[language.name])):
+    def resolve_use(self, path: str, use: Use) -> Resolution:
+        """The definition that is named, which may be a variable or a field."""
+        if (route := use.route) is None:
             return _NAME_ONLY
-        target = walker.callee(path, route)
-        if isinstance(target, Found):
-            return Resolution("resolved", target.path, walker.definition(target))
-        return _EXTERNAL if target is Outcome.EXTERNAL else _NAME_ONLY
+        walker = self._walker(path)
+        find = walker.callee if use.role == "call" else walker.referent
+        target = walker.bounded(lambda: find(path, route))
+        if use.role == "import" and target in (Outcome.UNKNOWN, Outcome.MISSING):
+            target = walker.bounded(lambda: walker.referent(path, route, INSTANCE))
+        return _resolution(walker, target)
+
+    def bound_in(self, path: str, name: str) -> Resolution:
+        """What a name means at the top of a file, where it may be an import's alias."""
+        return self.resolve_use(path, Use(0, 0, 0, "import", Route("scope", steps=(name,))))
+
+    def imported_files(self, path: str) -> list[str]:
+        """With the files of its own package, in a language that needs no import for those."""
+        return sorted(set(self._walker(path).imported_files(path)) - {path})
+
+    def broken_manifests(self) -> list[str]:
+        """Among those that the answers so far rest on."""
+        walkers = (each.walker for each in self._hierarchies.values())
+        return sorted({path for walker in walkers for path in walker.broken_manifests()})
+
+    def fields(self, name: str) -> list[Located]:
+        """Fields are not among a module's definitions."""
+        return [
+            Located(path, table.definition(position))
+            for path in self._catalog.files_with("fields", name)
+            for table in [self._walker(path).table(path)]
+            for position, field in enumerate(table.module.fields, len(table.module.definitions))
+            if field.name == name
+        ]
+
+    def member(self, owner: Located, name: str) -> list[Located]:
+        """Its own or inherited, with every overload."""
+        return self._related(owner, lambda hierarchy, found: hierarchy.members(found, name))
+
+    def owner(self, member: Located) -> Located | None:
+        return next(iter(self._related(member, Hierarchy.owners)), None)
+
+    def supertypes(self, owner: Located) -> list[Located]:
+        """The direct ones: declared, or fitted by having their methods."""
+        return self._related(owner, Hierarchy.supertypes)
+
+    def subtypes(self, owner: Located) -> list[Located]:
+        return self._related(owner, Hierarchy.subtypes)
+
+    def overridden(self, method: Located) -> list[Located]:
+        """The methods of all supertypes through which a call may reach this one."""
+        return self._related(method, Hierarchy.overridden)
+
+    def overrides(self, method: Located) -> list[Located]:
+        return self._related(method, Hierarchy.overrides)
+
+    def outside_supertypes(self, owner: Located) -> set[str]:
+        """The names of all its supertypes that are not in the index."""
+        found = self._found(owner)
+        return self._hierarchy(owner.path).outside_supertypes(found) if found else set()
+
+    def _called(self, path: str, route: Route) -> Resolution:
+        walker = self._walker(path)
+        named = walker.bounded(lambda: walker.callee(path, route))
+        if not isinstance(named, Found) or walker.definition(named).kind not in HOLDER_KINDS:
+            return _resolution(walker, named)
+        held = walker.bounded(lambda: walker.value(named))
+        if isinstance(held, Overloads):
+            held = walker.choose(held, CALL, ())
+        holder = Located(named.path, walker.definition(named))
+        if isinstance(held, Found):
+            return Resolution("resolved", held.path, walker.definition(held), holder)
+        # A field may be given any function.
+        return (
+            Resolution("name", via=holder)
+            if holder.definition.kind == "field"
+            else _resolution(walker, named)
+        )
+
+    def _related(
+        self, start: Located, relate: Callable[[Hierarchy, Found], Iterable[Found]]
+    ) -> list[Located]:
+        hierarchy, found = self._hierarchy(start.path), self._found(start)
+        related = dict.fromkeys(each.bare() for each in relate(hierarchy, found)) if found else {}
+        return [Located(each.path, hierarchy.walker.definition(each)) for each in related]
+
+    def _found(self, located: Located) -> Found | None:
+        position = self._walker(located.path).table(located.path).position_of(located.definition)
+        return None if position is None else Found(located.path, position)
+
+    def _walker(self, path: str) -> Walker:
+        return self._hierarchy(path).walker
+
+    def _hierarchy(self, path: str) -> Hierarchy:
+        language = language_of(path)
+        assert language
+        family = language.family or language.name
+        if family not in self._hierarchies:
+
+            def is_kin(other: str) -> bool:
+                kin = language_of(other)
+                return bool(kin and (kin.family or kin.name) == family)
+
+            self._hierarchies[family] = Hierarchy(language.walker(self._catalog), is_kin)
+        return self._hierarchies[family]
+
+
+def _resolution(walker: Walker, target: Target) -> Resolution:
+    if isinstance(target, Found):
+        return Resolution("resolved", target.path, walker.definition(target))
+    if isinstance(target, OutsideMember):
+        return Resolution("external", outside_type=target.owner)
+    return _EXTERNAL if target is Outcome.EXTERNAL else _NAME_ONLY

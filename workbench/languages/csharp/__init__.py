@@ -14,6 +14,7 @@ class CSharp(Language):
     extensions = (".cs", ".csx")
     queries = ("csharp/csharp.scm",)
     doc_comments = ("///", "/**")
+    shares_packages = True
     test_attribute = r"[\[,.]\s*(Fact|Theory|Test|TestCase|TestCaseSource|(Data)?TestMethod)\b"
 
     def dialect(self) -> "type[Dialect]":

@@ -1,21 +1,23 @@
-"""Go: imports, the package clause and method receivers."""
+"""Go: imports, the package clause, and the members of types."""
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from typing import ClassVar
 
-from workbench.languages.facts import Route
+from tree_sitter import Node
+
+from workbench.languages.facts import UNDERLYING
+from workbench.languages.go.values import GoValues
 from workbench.languages.reading.dialect import Dialect, Path
 from workbench.languages.reading.scopes import Binding
 from workbench.languages.reading.unit import Unit
-
-# By custom, `yaml.v3`, `go-yaml` and `yaml/v3` all hold the package `yaml`.
-_PACKAGE_NAME = re.compile(r"(\w+)(?:[./]v\d+)?\Z")
-_TYPE_NAME = re.compile(r"\w+")
+from workbench.languages.reading.values import operands
+from workbench.languages.routes import Route, generic, then
 
 
 class GoDialect(Dialect):
     binds_names = True
+    value_reader = GoValues
     names = frozenset({"identifier", "type_identifier", "package_identifier"})
     members: ClassVar[Mapping[str, tuple[str, str]]] = {
         "selector_expression": ("operand", "field"),
@@ -34,26 +36,72 @@ class GoDialect(Dialect):
             path = self.path_of(index)[1] if index else ()
             # A type parameter is a local too, but by custom has a capital.
             is_lower = bool(path) and path[0][:1].islower()
-            if not (is_lower and self._is_local(unit, path, node.start_byte)):
+            if not (is_lower and self.values.look_up(path[0], node.start_byte).writes):
                 yield self.path_of(node.children[0])
 
-    def _is_local(self, unit: Unit, path: tuple[str, ...], offset: int) -> bool:
-        route = self.look_up(unit.scopes, path, offset).route
-        return route is None or route.kind == "self"
-
     def bind(self, unit: Unit) -> None:
-        scopes = unit.scopes
+        """Only the package itself tells what an import without an alias is called."""
         for node in unit.captures.nodes("package"):
             unit.package = self.text.of(node)
         for spec in unit.captures.nodes("import"):
-            alias, source = spec.child_by_field_name("name"), self.text.of(spec.children[-1])[1:-1]
-            usual = _PACKAGE_NAME.search(source[-100:])
-            name = self.text.of(alias) if alias else usual.group(1) if usual else "_"
-            binding = Binding(Route("import", source=source))
-            scopes.link(scopes.file, "*" if name == "." else name, binding)
-        for match in unit.captures.matches("receiver"):
-            node = match["receiver"][0]
-            if owner := _TYPE_NAME.search(self.text.of(match["owner"][0])):
-                binding = Binding(Route("self", source=owner.group()))
-                scopes.bind(scopes.at(node.start_byte), self.text.of(node), binding)
-                unit.claimed.add(node.start_byte)
+            alias = spec.child_by_field_name("name")
+            route = Route("import", source=self.text.of(spec.children[-1])[1:-1])
+            name = self.text.of(alias) if alias else ""
+            unit.scopes.link(unit.scopes.file, "*" if name == "." else name, Binding(route))
+            unit.module.imports.append(route)
+        self.values.declare_types(self._type_parameters(unit))
+
+    def _type_parameters(
+        self, unit: Unit
+    ) -> Iterator[tuple[str, Node, Callable[[], Route | None]]]:
+        values = self.values
+        for listed in unit.captures.nodes("generics"):
+            for declared in operands(listed):
+                bound = partial(values.type, declared.child_by_field_name("type"))
+                for name in declared.children_by_field_name("name"):
+                    yield values.type_parameter(name, listed.parent or listed, bound)
+        for receiver in unit.captures.nodes("generics.receiver"):
+            position = unit.definitions.nesting.at(receiver.start_byte)
+            for name in map(self.text.of, operands(receiver.children[-1]) if position >= 0 else ()):
+                yield name, unit.definitions.nodes[position][0], partial(generic, name)
+
+    def finish(self, unit: Unit) -> None:
+        values, record = self.values, self.record
+        assert isinstance(values, GoValues)
+        for position, (node, name, match) in enumerate(unit.definitions.nodes):
+            kind, declared = unit.definitions.found[position].kind, node.child_by_field_name("type")
+            if kind in ("function", "method"):
+                function = match["value"][0] if "value" in match else node
+                record.value(position, values.type(function.child_by_field_name("result")))
+                if kind == "method":
+                    record.parameters(
+                        position, values.listed(node.child_by_field_name("parameters"))
+                    )
+            elif declared and kind in ("struct", "interface"):
+                values.record_members(position, declared)
+            elif node.type == "type_alias":
+                record.value(position, values.type(declared))
+            elif kind == "type":
+                record.field(position, name, values.type(declared), UNDERLYING, is_named_here=False)
+
+    def is_bare(self, name: Node, parent: Node) -> bool:
+        return super().is_bare(name, parent) and self._keyed_literal(parent) is None
+
+    def use_route(self, name: Node, parent: Node) -> Route | None:
+        if literal := self._keyed_literal(parent):
+            return then(self.values.value(literal), self.text.of(name))
+        if name.type == "type_identifier" and parent.type != "qualified_type":
+            return self.values.type(name)
+        return super().use_route(name, parent)
+
+    def _keyed_literal(self, parent: Node) -> Node | None:
+        """The literal of a struct, if a name with this parent is one of its keys."""
+        entry = parent.parent if parent.type == "literal_element" else None
+        if entry is None or entry.type != "keyed_element" or entry.start_byte != parent.start_byte:
+            return None
+        literal = entry.parent.parent if entry.parent else None
+        return (
+            None
+            if literal and self.text.raw.startswith(("map[", "["), literal.start_byte)
+            else literal
+        )

@@ -34,8 +34,10 @@
 
 (package_clause (package_identifier) @package)
 (import_spec) @import
+(type_parameter_list) @generics
 (method_declaration
-  receiver: (parameter_list (parameter_declaration name: (_) @receiver type: (_) @owner)))
+  receiver: (parameter_list
+    (parameter_declaration type: [(generic_type) @generics.receiver (pointer_type (generic_type) @generics.receiver)])))
 
 (parameter_declaration (identifier) @local)
 (variadic_parameter_declaration (identifier) @local)

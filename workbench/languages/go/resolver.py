@@ -1,106 +1,247 @@
-"""Go: a package is a folder, and go.mod says which folder an import path means."""
+"""Go: a package is a folder, and a type has the methods that any file of its package gives it."""
 
 import os
 import re
-from functools import cache, cached_property
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
+from typing import ClassVar
 
 from workbench.languages.catalog import Catalog
-from workbench.languages.facts import FILE, Route
-from workbench.languages.walker import (
+from workbench.languages.facts import FILE, UNDERLYING
+from workbench.languages.go.modules import GoModules
+from workbench.languages.routes import CALL, ELEMENT, FUNCTION, INDEX, KEY, LIST, MAP, Route, Step
+from workbench.languages.walking.library import FIRST, SECOND, Library, returns
+from workbench.languages.walking.members import Next, with_given
+from workbench.languages.walking.targets import (
     Found,
+    Instance,
     Namespace,
     Outcome,
+    Outside,
+    OutsideMember,
     Target,
-    Walker,
     agreed,
     certain,
+    first_known,
 )
+from workbench.languages.walking.walker import Walker
 
-_MODULE_LINE = re.compile(rb'^(?:\xef\xbb\xbf)?\s*module\s+"?([^\s"]+)', re.M)
 _BUILTINS = frozenset(
     """any append bool byte cap clear close complex complex64 complex128 copy delete error float32
     float64 imag int int8 int16 int32 int64 len make max min new panic print println real recover
     rune string uint uint8 uint16 uint32 uint64 uintptr""".split()  # noqa: SIM905
 )
+# By custom, `yaml.v3`, `go-yaml` and `yaml/v3` all hold the package `yaml`.
+_USUAL_NAME = re.compile(r"(\w+?)(?:[.-]go)?(?:[./]v\d+)?\Z")
+# The standard packages whose functions hand back the types that they are given.
+_GENERIC_PACKAGES = frozenset(
+    {"slices", "maps", "cmp", "sync", "iter", "unique", "weak", "errors", "reflect"}
+)
+_FOREIGN = Outside("")
+"""A value that came out of another module, which cannot name this one's types."""
+
+_LIBRARY = Library(
+    {
+        LIST: {"(element) (index)": FIRST},
+        f"{MAP} Seq2": {"(key)": FIRST, "(element) (index)": SECOND},
+        "chan Seq": {"(key) (element)": FIRST},
+        "Pointer": {"Load Swap Value": returns(FIRST)},
+    }
+)
 
 
 class GoWalker(Walker):
+    library = _LIBRARY
+    has_structural_types = True
+    special_methods: ClassVar[Mapping[str, Sequence[str | Step]]] = {
+        step.operation: (UNDERLYING, step) for step in (CALL, ELEMENT, KEY, INDEX)
+    }
+
     def __init__(self, catalog: Catalog) -> None:
         super().__init__(catalog)
+        self._modules = GoModules(self)
         self._members = cache(self._list_members)
 
-    def follow(self, path: str, route: Route | None) -> Target:
-        if route is None or (route.kind == "self" and not route.steps):
-            return Outcome.UNKNOWN
-        if route.kind == "definition":
-            return Outcome.UNKNOWN if route.steps else Found(path, route.anchor)
+    def named(self, path: str, route: Route, end: Next) -> Target:
         if route.kind == "import":
-            return self._imported(path, route.source, ".".join(route.steps))
-        # A method's qualified name is `Type.Method`, and a receiver's `source` is its type.
-        name = ".".join(filter(None, (route.source, *route.steps)))
-        table = self.table(path)
-        members = self._members(os.path.dirname(path), table.module.package, _is_test(path))
-        candidates = members.get(name, [])
-        # Files for different platforms define the same names; a file's own is the one it means.
-        target = agreed([each for each in candidates if each.path == path] or candidates)
-        if target is not Outcome.MISSING:
+            return self.along(self._package(path, route.source), route.steps, end)
+        name, *rest = route.steps
+        return self.along(
+            self.remembered(("name", path, name), lambda: self._global(path, name)), rest, end
+        )
+
+    def _global(self, path: str, name: str) -> Target:
+        if (target := self._beside(path, name)) is not Outcome.MISSING:
             return target
-        return Outcome.EXTERNAL if name in _BUILTINS else self._dot_imported(path, name)
+        if source := self._imported_as(path, name):
+            return self._package(path, source)
+        if name in _BUILTINS:
+            return Outcome.EXTERNAL
+        dotted = (
+            self.follow(path, link.route) for link in self.table(path).links.get((FILE, "*"), ())
+        )
+        return certain(
+            agreed(
+                self.in_namespace(each, name, None)
+                for each in dotted
+                if isinstance(each, Namespace)
+            )
+        )
 
-    def _dot_imported(self, path: str, name: str) -> Target:
-        links = self.table(path).links.get((FILE, "*"), ())
-        targets = [self._imported(path, link.route.source, name) for link in links if link.route]
-        return certain(agreed(target for target in targets if isinstance(target, Found)))
+    def _beside(self, path: str, qualified_name: str) -> Target:
+        """In the file's own package."""
+        package = self.table(path).module.package
+        candidates = self._members(os.path.dirname(path), package, _is_test(path)).get(
+            qualified_name, []
+        )
+        # Files for different platforms define the same names; a file's own is the one it means.
+        return agreed([each for each in candidates if each.path == path] or candidates)
 
-    def _imported(self, path: str, source: str, name: str) -> Target:
-        folder = os.path.dirname(path)
-        package = self.remembered((folder, source), lambda: self._package(path, source))
-        if not isinstance(package, Namespace):
-            return package
-        return certain(agreed(self._members(package.path, None, False).get(name, ())))
+    def _imported_as(self, path: str, name: str) -> str | None:
+        links = self.table(path).links.get((FILE, ""), ())
+        sources = [link.route.source for link in links if link.route]
+        if name in _BUILTINS and not any(name in source for source in sources):
+            return None
+        for source in sorted(sources, key=lambda source: name not in source):
+            package = self._package(path, source)
+            if isinstance(package, Namespace):
+                files = self._files(package.path, with_tests=False)
+                names = next(
+                    (
+                        [each]
+                        for file in files
+                        if (each := self.table(file).module.package) != "main"
+                    ),
+                    [],
+                )
+            else:
+                names = [source.rpartition("/")[2], *_USUAL_NAME.findall(source[-100:])]
+            if name in names:
+                return source
+        return None
+
+    def _package(self, path: str, source: str) -> Target:
+        return self.remembered(
+            (os.path.dirname(path), source), lambda: self._modules.find(path, source)
+        )
+
+    def in_namespace(self, namespace: Namespace, name: str, following: Next) -> Target:
+        return agreed(self._members(namespace.path, None, False).get(name, ()))
+
+    def _files(self, folder: str, *, with_tests: bool) -> list[str]:
+        files = self.catalog.sources_in(folder)
+        return [
+            path for path in files if path.endswith(".go") and (with_tests or not _is_test(path))
+        ]
 
     def _list_members(
         self, folder: str, package: str | None, with_tests: bool
     ) -> dict[str, list[Found]]:
+        """By qualified name, which for a method is `Type.Method`."""
         members: dict[str, list[Found]] = {}
-        for path in self.catalog.sources_in(folder):
-            if path.endswith(".go") and (with_tests or not _is_test(path)):
-                module = self.table(path).module
-                if module.package == package or (package is None and module.package != "main"):
-                    for position, each in enumerate(module.definitions):
-                        if not each.is_local:
-                            members.setdefault(each.qualified_name, []).append(
-                                Found(path, position)
-                            )
+        for path in self._files(folder, with_tests=with_tests):
+            module = self.table(path).module
+            if module.package == package or (package is None and module.package != "main"):
+                for position, each in enumerate(module.definitions):
+                    if not each.is_local and each.parent == FILE:
+                        members.setdefault(each.qualified_name, []).append(Found(path, position))
         return members
 
-    @cached_property
-    def _modules(self) -> list[tuple[str, str]]:
-        """(module path, folder), longest path first."""
-        modules = [
-            (line.group(1).decode(errors="replace"), os.path.dirname(manifest))
-            for manifest in self.catalog.files_named("go.mod")
-            if (line := _MODULE_LINE.search(self.catalog.read_manifest(manifest) or b""))
-        ]
-        return sorted(modules, key=lambda module: -len(module[0]))
+    def imported_files(self, path: str) -> Iterator[str]:
+        yield from self._files(os.path.dirname(path), with_tests=_is_test(path))
+        for route in self.table(path).module.imports:
+            package = self.bounded(partial(self._package, path, route.source))
+            if isinstance(package, Namespace):
+                yield from self._files(package.path, with_tests=False)
 
-    def _package(self, path: str, source: str) -> Target:
-        if source.startswith("."):
-            return Namespace(os.path.normpath(os.path.join(os.path.dirname(path), source)))
-        fitting = [each for each in self._modules if f"{source}/".startswith(f"{each[0]}/")]
-        if fitting:
-            prefix = fitting[0][0]
-            homes = [home for name, home in fitting if name == prefix]
-            homes = [home for home in homes if path.startswith(f"{home}/")] or homes
-            return (
-                Namespace(homes[0] + source[len(prefix) :]) if len(homes) == 1 else Outcome.UNKNOWN
-            )
-        namesakes = self.catalog.folders_named(source.rpartition("/")[2])
-        for above in self.folders_above(path):
-            if (vendored := os.path.join(above, "vendor", source)) in namesakes:
-                return Namespace(vendored)
-        in_module = any(path.startswith(f"{home}/") for _, home in self._modules)
-        return Outcome.UNKNOWN if namesakes and not in_module else Outcome.EXTERNAL
+    def own_member(self, owner: Found, name: str, following: Next) -> Target:
+        declared, definition = super().own_member(owner, name, following), self.definition(owner)
+        if declared is not Outcome.MISSING:
+            return declared
+        if not definition.is_local and definition.kind != "interface":
+            qualified = f"{definition.name}.{name}"
+            method = self._beside(owner.path, qualified)
+            if method is Outcome.MISSING:  # a test file may add one
+                package = self.table(owner.path).module.package
+                method = agreed(
+                    self._members(os.path.dirname(owner.path), package, True).get(qualified, ())
+                )
+            if method is not Outcome.MISSING:
+                return with_given(method, owner.given)
+        return (
+            self._underlying_member(owner, name, following)
+            if definition.kind == "type"
+            else declared
+        )
+
+    def _underlying_member(self, owner: Found, name: str, following: Next) -> Target:
+        """`type B A` has A's fields, and of its methods only those of an interface."""
+        underlying = self.value(super().own_member(owner, UNDERLYING, None))
+        if not isinstance(underlying, Instance):
+            return Outcome.MISSING
+        member = self.type_member(underlying.type, name, following)
+        is_own = isinstance(member, Found) and self.owner(member) == underlying.type.bare()
+        is_dropped = is_own and isinstance(member, Found) and self.definition(member).parent == FILE
+        return Outcome.MISSING if is_dropped else member
+
+    def inherited(self, owner: Found, name: str, following: Next) -> Target:
+        """Of embedded types, one that has the member itself beats one that embeds it in turn."""
+        bases = [base.type for base in self.bases(owner) if isinstance(base, Instance)]
+        own = first_known(self.own_member(base, name, following) for base in bases)
+        return super().inherited(owner, name, following) if own is Outcome.MISSING else own
+
+    def owner(self, member: Found) -> Found | None:
+        definition = self.definition(member)
+        if definition.kind != "method" or definition.parent != FILE:
+            return super().owner(member)
+        receiver = self._beside(member.path, definition.qualified_name.partition(".")[0])
+        return receiver if isinstance(receiver, Found) else None
+
+    def is_structural(self, owner: Found) -> bool:
+        return self.definition(owner).kind == "interface"
+
+    def may_override(self, method: Found, base: Found) -> bool:
+        """The same parameters, as far as the names of their types tell."""
+        mine, theirs = (
+            self.table(each.path).module.parameters.get(each.position, ())
+            for each in (method, base)
+        )
+        names = (
+            [
+                (route.steps or (route.source,))[-1] if route and route.kind != "generic" else ""
+                for route in each
+            ]
+            for each in (mine, theirs)
+        )
+        return len(mine) == len(theirs) and all(
+            a == b or not (a and b) or "any" in (a, b) for a, b in zip(*names, strict=True)
+        )
+
+    def outside_member(self, owner: Outside, name: str, following: Next) -> Target:
+        return (
+            super().outside_member(owner, name, following)
+            if owner.arguments
+            else OutsideMember(owner.name, _FOREIGN)
+        )
+
+    def outside_result(self, name: str, step: Step, route: Route) -> Target:
+        """A generic function may return one of the project's types, and its name does not tell."""
+        package = route.source.rpartition("/")[2] or route.steps[0]
+        is_plain = package not in _GENERIC_PACKAGES and name.startswith(
+            ("New", "Open", "Parse", "Dial", "Create", "Must", "Now", "With")
+        )
+        return _FOREIGN if is_plain and name != "Must" else Outcome.UNKNOWN
+
+    def on_outside(self, value: Outside, step: Step) -> Target:
+        is_closed = (
+            not value.arguments and not self.library.knows(value.name) and value.name != FUNCTION
+        )
+        return _FOREIGN if is_closed else super().on_outside(value, step)
+
+    def apply(self, target: Target, step: Step, arguments: Sequence[Target]) -> Target:
+        if step.operation == "index" and isinstance(function := self.value(target), Found):
+            return function  # `Map[int]`, whose brackets hold a type
+        return super().apply(target, step, arguments)
 
 
 def _is_test(path: str) -> bool:

@@ -5,7 +5,10 @@ from typing import TYPE_CHECKING
 from workbench.languages.language import Language
 
 if TYPE_CHECKING:
+    from workbench.languages.catalog import Catalog
+    from workbench.languages.reading.dialect import Dialect
     from workbench.languages.syntax_rules import SyntaxRules
+    from workbench.languages.walking.walker import Walker
 
 
 JUNIT_TEST = r"@(\w+\.)*(Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate)\b"
@@ -16,6 +19,16 @@ class Java(Language):
     extensions = (".java",)
     queries = ("java/java.scm",)
     test_attribute = JUNIT_TEST
+
+    def dialect(self) -> "type[Dialect]":
+        from workbench.languages.java.dialect import JavaDialect
+
+        return JavaDialect
+
+    def walker(self, catalog: "Catalog") -> "Walker":
+        from workbench.languages.java.resolver import JavaWalker
+
+        return JavaWalker(catalog)
 
     def syntax_rules(self) -> "SyntaxRules":
         from workbench.languages.syntax_rules import SyntaxRules

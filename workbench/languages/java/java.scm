@@ -32,3 +32,26 @@
     (generic_type (type_identifier) @call.name)
   ]
   "new")
+
+[(method_declaration) (constructor_declaration) (compact_constructor_declaration) (lambda_expression)] @scope.function
+[(class_body) (interface_body) (enum_body) (annotation_type_body)] @scope.class
+[(block) (for_statement) (enhanced_for_statement) (catch_clause) (try_with_resources_statement) (switch_block)] @scope
+
+(package_declaration [(identifier) (scoped_identifier)] @package)
+(import_declaration) @import
+(type_parameters) @generics
+(field_declaration) @field
+(object_creation_expression (class_body) @anonymous)
+(enum_constant body: (_) @anonymous)
+
+(formal_parameter name: (_) @local)
+(spread_parameter (variable_declarator name: (_) @local))
+(local_variable_declaration declarator: (variable_declarator name: (_) @local @after))
+(enhanced_for_statement name: (_) @local value: (_) @after)
+(catch_formal_parameter name: (_) @local)
+(resource name: (_) @local)
+(lambda_expression parameters: (identifier) @local)
+(inferred_parameters (identifier) @local)
+(instanceof_expression name: (_) @local @after)
+(type_pattern (identifier) @local @after)
+(record_pattern_component (identifier) @local @after .)

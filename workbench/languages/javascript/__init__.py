@@ -10,10 +10,11 @@ if TYPE_CHECKING:
     from workbench.languages.reading.dialect import Dialect
     from workbench.languages.suites import SuiteReader
     from workbench.languages.syntax_rules import SyntaxRules
-    from workbench.languages.walker import Walker
+    from workbench.languages.walking.walker import Walker
 
 
 class _Script(Language):
+    family = "javascript"
     keywords = ("export", "default", "declare", "const", "let", "var")
     constructor_names = ("constructor",)
     has_default_exports = True

@@ -10,10 +10,21 @@
 (variable_declarator
   name: (identifier) @name
   value: (parenthesized_expression . [(arrow_function) (function_expression)] @value .)) @definition.function
+; Wrappers that give back a function for the one that they are given.
+(variable_declarator
+  name: (identifier) @name
+  value: (call_expression
+    function: (_) @ignored
+    arguments: (arguments . [(arrow_function) (function_expression)] @value))
+  (#match? @ignored "^(\\w+\\.)?(use\\w*Callback|useEffectEvent|memo|forwardRef|observer|debounce|throttle|once|memoize)$")) @definition.function
 (variable_declarator name: (identifier) @name value: (class) @value) @definition.class
 (pair
   key: [(property_identifier) (string)] @name
   value: [(arrow_function) (function_expression) (generator_function)] @value) @definition.function.member
+(assignment_expression
+  left: (member_expression property: (_) @ignored)
+  right: [(function_expression name: (_) @name) (generator_function name: (_) @name)] @value
+  (#eq? @ignored "exports")) @definition.function.member
 (assignment_expression
   left: (member_expression property: (_) @name)
   right: [(arrow_function) (function_expression) (generator_function)] @value) @definition.function.member
@@ -47,6 +58,8 @@
 (variable_declarator
   name: (_) @name
   value: [(call_expression) (member_expression) (await_expression)] @require)
+(class_heritage) @bases
+(return_statement . (_) @returned)
 (assignment_expression left: (member_expression) @assignment right: (_) @value)
 (assignment_expression left: [(identifier) (object_pattern) (array_pattern)] @assigned)
 

@@ -1,28 +1,31 @@
-"""JavaScript and TypeScript: ES and CommonJS modules, `this`, JSX and test callbacks."""
+"""JavaScript and TypeScript: classes and interfaces, `this`, JSX and test callbacks."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from typing import ClassVar
 
 from tree_sitter import Node
 
-from workbench.languages.facts import EXPORTS, WHOLE, Link, Route
+from workbench.languages.facts import FILE
+from workbench.languages.javascript.module_syntax import ModuleSyntax, required
+from workbench.languages.javascript.values import FUNCTIONS, MISREAD, ScriptValues
 from workbench.languages.reading.captures import Captures, Match
-from workbench.languages.reading.dialect import Dialect, Path
+from workbench.languages.reading.dialect import MAX_BASE_TEXT, Dialect, Path
 from workbench.languages.reading.scopes import UNKNOWN, Binding
 from workbench.languages.reading.unit import Unit
-
-DEFAULT = "default"
+from workbench.languages.reading.values import operands
+from workbench.languages.routes import CALL, VALUE, Route, instance, then
 
 _TEST = re.compile(r"(?:Deno\.)?[xf]?(?:test|it)(?:\.(?!describe|step|before|after)\w+)*(?![\w$.])")
+_PROTOTYPE = re.compile(r"([\w$]+)\.prototype\.[\w$]+\s*=")
+_ACCESSOR = re.compile(r"(?:\w+ )*[gs]et [\w$#\[]")
 _NOT_CALLEES = ("super", "import", "this")
-_MISREAD = ("await_expression", "unary_expression", "binary_expression", "non_null_expression")
-_FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
-_EXPORTS_MEMBER = re.compile(r"(?:module\.)?exports\.([\w$]+)")
 
 
 class ScriptDialect(Dialect):
     binds_names = True
+    value_reader = ScriptValues
     names = frozenset(
         {"identifier", "type_identifier", "this", "super", "shorthand_property_identifier"}
         | {"shorthand_property_identifier_pattern"}
@@ -47,12 +50,11 @@ class ScriptDialect(Dialect):
     }
     unbound_kinds = frozenset({"interface", "type"})
 
-    def split(self, written: str) -> tuple[tuple[str, ...], bool] | None:
+    def split(self, written: str) -> tuple[str, ...] | None:
         return None if written in _NOT_CALLEES else super().split(written)
 
     def path_of(self, start: Node) -> Path:
-        # The grammar reads `await f<T>()` as `(await f)<T>()`, and likewise after an operator.
-        while start.type in _MISREAD:
+        while start.type in MISREAD:
             start = start.children[0 if start.type == "non_null_expression" else -1]
         found = super().path_of(start)
         return (None, (), False) if len(found[1]) == 1 and found[1][0] in _NOT_CALLEES else found
@@ -71,7 +73,7 @@ class ScriptDialect(Dialect):
             call = match["test"][0]
             if _TEST.match(self.text.raw, call.start_byte):
                 arguments = call.children[-1].named_children
-                callback = next((node for node in arguments if node.type in _FUNCTIONS), None)
+                callback = next((node for node in arguments if node.type in FUNCTIONS), None)
                 if callback and arguments[0].type in ("string", "template_string"):
                     title = arguments[:1]
                     tests.append({"definition.test": [call], "name": title, "value": [callback]})
@@ -84,37 +86,12 @@ class ScriptDialect(Dialect):
 
     def is_import(self, variable: Node) -> bool:
         value = variable.child_by_field_name("value")
-        return bool(value and self._required(value))
-
-    def _required(self, value: Node) -> Route | None:
-        """Where `require("x")`, `require("x").y` or `await import("x")` leads."""
-        if not self.text.raw.startswith(("require(", "await import("), value.start_byte):
-            return None
-        steps: tuple[str, ...] = ()
-        if value.type == "member_expression":
-            steps, value = (self.text.of(value.children[-1]),), value.children[0]
-        if value.type == "await_expression":
-            value = value.children[-1]
-        if value.type != "call_expression" or value.children[0].type not in (
-            "identifier",
-            "import",
-        ):
-            return None
-        arguments = value.children[-1].named_children
-        if len(arguments) != 1 or arguments[0].type != "string":
-            return None
-        return Route("import", steps=steps, source=self._unquoted(arguments[0]))
-
-    def _unquoted(self, node: Node) -> str:
-        return self.text.of(node).strip("\"'")
+        return bool(value and required(self.text, value))
 
     def bind(self, unit: Unit) -> None:
         scopes = unit.scopes
-        for statement in unit.captures.nodes("import"):
-            self._bind_import(unit, statement)
-        for match in unit.captures.matches("require"):
-            if route := self._required(match["require"][0]):
-                self._bind_required(unit, match["name"][0], route)
+        self._module = ModuleSyntax(unit, self._values, self.bound_names)
+        self._module.bind_imports()
         for scope in scopes.bodies:
             if scope.kind == "class":
                 known = scope.owner >= 0
@@ -126,126 +103,158 @@ class ScriptDialect(Dialect):
                 scope.names["this"] = scope.names["super"] = UNKNOWN
         scopes.file.names["this"] = scopes.file.names["super"] = UNKNOWN
         scopes.inner_names |= {"this", "super"}
+        self.values.declare_types([*self._type_parameters(unit), *self._local_types(unit)])
+        self._bind_prototypes(unit)
+        self._bind_declared_receivers(unit)
 
-    def _bind_import(self, unit: Unit, statement: Node) -> None:
-        scope = unit.scopes.at(statement.start_byte)
-        origin = statement.child_by_field_name("source")
-        pending = statement.named_children[:]
-        while pending:
-            node = pending.pop()
-            steps: tuple[str, ...] = ()
-            if node.type in ("import_clause", "named_imports"):
-                pending += node.named_children
-                continue
-            if node.type == "identifier":
-                steps = (DEFAULT,)
-            elif node.type == "import_specifier" and (name := node.child_by_field_name("name")):
-                steps, node = (self._unquoted(name),), node.child_by_field_name("alias") or name
-            elif node.type in ("namespace_import", "import_require_clause") and node.named_children:
-                origin, node = origin or node.child_by_field_name("source"), node.named_children[0]
-            else:
-                continue
-            if origin:
-                route = Route("import", steps=steps, source=self._unquoted(origin))
-                unit.scopes.link(scope, self.text.of(node), _imported(route, self.text.of(node)))
+    @property
+    def _values(self) -> ScriptValues:
+        assert isinstance(self.values, ScriptValues)
+        return self.values
 
-    def _bind_required(self, unit: Unit, target: Node, module: Route) -> None:
-        bound = [(target, module.steps)] if target.type == "identifier" else []
-        for part in target.named_children if target.type == "object_pattern" else ():
-            key, value = (part.children[0], part.children[-1]) if part.child_count else (part, part)
-            if value.type in self.names and (value is part or part.type == "pair_pattern"):
-                bound.append((value, (*module.steps, self._unquoted(key))))
-        for node, steps in bound:
-            name, route = self.text.of(node), Route("import", steps=steps, source=module.source)
-            unit.scopes.link(unit.scopes.at(node.start_byte), name, _imported(route, name))
-            unit.claimed.add(node.start_byte)
-            unit.required.append(node.start_byte)
+    def _type_parameters(
+        self, unit: Unit
+    ) -> Iterator[tuple[str, Node, Callable[[], Route | None]]]:
+        for listed in unit.captures.nodes("generics"):
+            for parameter in operands(listed):
+                bound = parameter.child_by_field_name("constraint")
+                if name := parameter.child_by_field_name("name"):
+                    yield self.values.type_parameter(
+                        name, listed.parent or listed, partial(self.values.type, bound)
+                    )
+
+    def _local_types(self, unit: Unit) -> Iterator[tuple[str, Node, Callable[[], Route | None]]]:
+        """Interfaces and aliases in a block or a namespace."""
+        for position, each in enumerate(unit.definitions.found):
+            if each.kind in self.unbound_kinds and (each.is_local or each.parent >= 0):
+                block = unit.definitions.nodes[position][0].parent
+                if block and block.type == "export_statement":
+                    block = block.parent
+                if block:
+                    yield each.name, block, partial(Route, "definition", position)
+
+    def _bind_prototypes(self, unit: Unit) -> None:
+        """`Cart.prototype.total = function () {}` makes a class of the function `Cart`."""
+        if ".prototype." not in self.text.raw:
+            return
+        definitions = unit.definitions
+        makers = {
+            (each.parent, each.name): n
+            for n, each in enumerate(definitions.found)
+            if not each.is_member
+        }
+        for position, each in enumerate(definitions.found):
+            assigned = _PROTOTYPE.match(self.text.raw, definitions.spans[position][0])
+            owner = makers.get((each.parent, assigned[1])) if assigned else None
+            if owner is not None and each.kind == "function":
+                unit.module.owners[position] = owner
+                for function in map(self._values.function_of, (position, owner)):
+                    scope = unit.scopes.at(function.end_byte - 1).enclosing("function")
+                    if "this" in scope.names and scope.start == function.start_byte:
+                        scope.names["this"] = Binding(Route("self", owner))
+
+    def _bind_declared_receivers(self, unit: Unit) -> None:
+        """`function (this: Cart) {}`"""
+        for node in unit.captures.nodes("local") if "this:" in self.text.raw else ():
+            if node.type == "this":
+                unit.scopes.at(node.start_byte).names["this"] = Binding(self.values.bound(node))
+                unit.claimed.add(node.start_byte)
 
     def finish(self, unit: Unit) -> None:
-        super().finish(unit)
-        for statement in unit.captures.nodes("export"):
-            if unit.scopes.at(statement.start_byte) is unit.scopes.file:
-                self._add_export(unit, statement)
-        for match in unit.captures.matches("assignment"):
-            self._add_assignment(unit, match["assignment"][0], match["value"][0])
+        values = self._values
+        for heritage in unit.captures.nodes("bases"):
+            self._record_heritage(unit, heritage)
+        for position in range(len(unit.definitions.found)):
+            self._record_definition(unit, position)
+        defined = {offset for _, _, offset in unit.definitions.spans}
         for node in unit.captures.nodes("field"):
-            owner = unit.scopes.at(node.start_byte).enclosing("class").owner
-            unit.add_field(owner, self.text.of(node))
+            if node.start_byte not in defined:
+                owner = unit.scopes.at(node.start_byte).enclosing("class").owner
+                is_declared = values.is_annotated(node) or bool(values.documented(node, "type"))
+                self.record.field(owner, node, values.bound(node), is_declared=is_declared)
+        for match in unit.captures.matches("assignment"):
+            target, value = match["assignment"][0], match["value"][0]
+            if self.text.raw.startswith("this.", target.start_byte):
+                self._record_assigned_field(target, value)
+            elif self.text.raw.startswith(("module.exports", "exports."), target.start_byte):
+                self._module.add_assigned_export(target, value)
+        self._module.add_exports()
 
-    def _add_export(self, unit: Unit, statement: Node) -> None:
-        origin = statement.child_by_field_name("source")
-        source = self._unquoted(origin) if origin else None
-        tokens = {child.type: child for child in statement.children}
-        if declaration := statement.child_by_field_name("declaration"):
-            for name in self._declared_names(declaration):
-                exported = DEFAULT if DEFAULT in tokens else self.text.of(name)
-                route = Route("scope", steps=(self.text.of(name),))
-                _export(unit, exported, route, self.text.of(name))
-        elif clause := tokens.get("export_clause"):
-            for specifier in clause.named_children:
-                if local := specifier.child_by_field_name("name"):
-                    exported = self._unquoted(specifier.child_by_field_name("alias") or local)
-                    steps = (self._unquoted(local),)
-                    route = Route("import" if source else "scope", steps=steps, source=source or "")
-                    _export(unit, exported, route, steps[0])
-        elif source:
-            alias = tokens.get("namespace_export")
-            exported = self._unquoted(alias.children[-1]) if alias else "*"
-            _export(unit, exported, Route("import", source=source), exported)
-        elif DEFAULT in tokens or "=" in tokens:
-            value = statement.child_by_field_name("value") or statement.named_children[-1]
-            self._export_value(unit, DEFAULT if DEFAULT in tokens else WHOLE, value)
+    def _record_assigned_field(self, target: Node, value: Node) -> None:
+        written, receiver = self.text.of(target), self.values.value(target.child(0))
+        # `this.f = this.f.bind(this)` changes nothing that matters here.
+        is_rebound = self.text.raw.startswith(f"{written}.bind(", value.start_byte)
+        if (
+            receiver
+            and receiver.kind == "self"
+            and not receiver.steps
+            and not receiver.then
+            and not is_rebound
+        ):
+            is_declared = bool(self._values.documented(target, "type"))
+            self.record.field(
+                receiver.anchor,
+                target.children[-1],
+                self.values.bound(target),
+                is_declared=is_declared,
+            )
 
-    def _declared_names(self, declaration: Node) -> list[Node]:
-        if declaration.type == "ambient_declaration" and declaration.named_children:
-            declaration = declaration.named_children[0]
-        if declaration.type in ("lexical_declaration", "variable_declaration"):
-            targets = [each.child_by_field_name("name") for each in declaration.named_children]
-            return [name for target in targets if target for name in self.bound_names(target)]
-        name = declaration.child_by_field_name("name")
-        return [name] if name else []
+    def _record_heritage(self, unit: Unit, heritage: Node) -> None:
+        body = heritage.next_named_sibling
+        owner = unit.scopes.at(body.start_byte).owner if body else FILE
+        for clause in operands(heritage) if owner >= 0 else ():
+            if clause.type == "implements_clause":
+                for node in operands(clause):
+                    self.record.base(
+                        owner, self.values.type(node), self.text.of(node).partition("<")[0]
+                    )
+            else:
+                base = clause.child_by_field_name("value") or clause
+                arguments = map(
+                    self.values.type, operands(clause.child_by_field_name("type_arguments"))
+                )
+                route = instance(then(self.values.value(base), VALUE), arguments)
+                self.record.base(owner, route, self.text.of(base)[:MAX_BASE_TEXT])
 
-    def _add_assignment(self, unit: Unit, target: Node, value: Node) -> None:
-        start = target.start_byte
-        if not self.text.raw.startswith(("this.", "module.exports", "exports."), start):
-            return
-        written = self.text.of(target)
-        if written.startswith("this."):
-            name = written.removeprefix("this.")
-            # `this.f = this.f.bind(this)` changes nothing that matters here.
-            if not self.text.raw.startswith(f"{written}.bind(", value.start_byte):
-                unit.add_field(unit.scopes.at(start).enclosing("class").owner, name)
-        elif member := _EXPORTS_MEMBER.fullmatch(written):
-            self._export_value(unit, member.group(1), value)
-        elif written == "module.exports" and value.type != "object":
-            self._export_value(unit, WHOLE, value)
-        elif written == "module.exports":
-            for part in value.named_children:
-                key = part.child_by_field_name("key") or part.child_by_field_name("name")
-                if key or part.type == "shorthand_property_identifier":
-                    exported = self._unquoted(key or part)
-                    self._export_value(unit, exported, part.child_by_field_name("value") or part)
+    def _record_definition(self, unit: Unit, position: int) -> None:
+        values, definition = self._values, unit.definitions.found[position]
+        node = unit.definitions.nodes[position][0]
+        if definition.kind in ("function", "method"):
+            self._record_function(unit, position)
+        elif definition.kind == "interface":
+            values.record_members(position, node.child_by_field_name("body"))
+            clause = next(
+                (each for each in node.children if each.type == "extends_type_clause"), None
+            )
+            for base in operands(clause):
+                self.record.base(position, values.type(base), self.text.of(base).partition("<")[0])
+        elif definition.kind == "type":
+            aliased = node.child_by_field_name("value")
+            if aliased and aliased.type == "object_type":
+                values.record_members(position, aliased)
+            else:
+                self.record.value(position, values.type(aliased))
 
-    def _export_value(self, unit: Unit, exported: str, value: Node) -> None:
-        definitions = unit.definitions
-        index = definitions.nesting.at(value.start_byte)
-        if index >= 0 and definitions.spans[index][1] == value.end_byte:
-            _export(unit, exported, Route("definition", index), definitions.found[index].name)
-        else:
-            path = self.path_of(value)[1]
-            route = self._required(value) or self.route_of(unit, value)
-            _export(unit, exported, route, path[-1] if path else exported)
+    def _record_function(self, unit: Unit, position: int) -> None:
+        values, definition = self._values, unit.definitions.found[position]
+        node, function = unit.definitions.nodes[position][0], values.function_of(position)
+        declared = values.type(node.child_by_field_name("type")) if node != function else None
+        result = None if function.child_by_field_name("return_type") else then(declared, CALL)
+        self.record.value(position, result or values.result(function))
+        parameters = values.parameter_types(function)
+        if definition.is_signature or any(parameters):
+            self.record.parameters(position, parameters)
+        if _ACCESSOR.match(definition.signature):
+            self.record.role(position, "property")
+        holder = node.parent if definition.is_local and definition.is_member else None
+        if holder and holder.type == "object":
+            values.value(holder)  # its methods may implement an interface
 
-
-def _imported(route: Route, bound: str) -> Binding:
-    original = route.steps[-1] if route.steps else DEFAULT
-    return Binding(route, original if original != bound else None)
-
-
-def _export(unit: Unit, exported: str, route: Route | None, name: str) -> None:
-    unit.scopes.links.append(Link(EXPORTS, exported, route))
-    alias = DEFAULT if exported == WHOLE else exported
-    binding = unit.scopes.file.names.get(name)
-    for original in (name, binding.original if binding else None):
-        if original and original not in (alias, WHOLE) and route:
-            unit.renames.append((original, alias))
+    def use_route(self, name: Node, parent: Node) -> Route | None:
+        if name.type == "type_identifier":
+            return self.values.type(parent if parent.type == "nested_type_identifier" else name)
+        if name.type == "property_identifier" and parent.type == "pair_pattern":
+            return self.values.bound(parent)
+        if name.type == "property_identifier" and parent.type == "pair":
+            return then(self._values.expected(parent), self.text.of(name))
+        return super().use_route(name, parent)

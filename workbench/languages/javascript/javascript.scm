@@ -2,5 +2,4 @@
   property: (_) @name
   value: [(arrow_function) (function_expression) (generator_function)] @value) @definition.method.member
 (field_definition property: (_) @field)
-(class_heritage (_) @base)
 (formal_parameters (_) @local)

@@ -1,108 +1,293 @@
-"""JavaScript and TypeScript: exports, re-exports, namespaces and globals."""
+"""JavaScript and TypeScript: exports, namespaces, overloads, and the two kinds of name."""
 
 import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import ClassVar
 
 from workbench.languages.catalog import Catalog
-from workbench.languages.facts import EXPORTS, FILE, WHOLE, Route
+from workbench.languages.facts import EXPORTS, FILE, UNDERLYING, WHOLE
+from workbench.languages.javascript.library import (
+    GLOBAL_TYPE,
+    GLOBALS,
+    LIBRARY,
+    PRIMITIVE_MEMBERS,
+    PRIMITIVES,
+)
 from workbench.languages.javascript.modules import ScriptModules
-from workbench.languages.walker import (
-    ClassWalker,
+from workbench.languages.routes import CALL, INDEX, INSTANCE, NEW, Route, Step
+from workbench.languages.walking.explorer import ANONYMOUS
+from workbench.languages.walking.members import (
+    Next,
+    is_operation,
+    looked_up_on,
+    with_given,
+)
+from workbench.languages.walking.targets import (
+    Both,
     Found,
+    Given,
+    Instance,
     Namespace,
     Outcome,
+    Outside,
+    OutsideMember,
+    Overloads,
     Target,
     agreed,
     certain,
 )
+from workbench.languages.walking.walker import Walker
 
-_TYPE_KINDS = ("interface", "type")
-# Not `window` or `globalThis`, whose members may be anybody's.
-_GLOBALS = frozenset(
-    """AbortController AbortSignal AggregateError Array ArrayBuffer Atomics BigInt Blob Boolean
-    Buffer CustomEvent DataView Date Error Event EventTarget Float32Array Float64Array FormData
-    Function Headers Int8Array Int16Array Int32Array Intl JSON Map Math Number Object Promise Proxy
-    RangeError ReadableStream ReferenceError Reflect RegExp Request Response Set String Symbol
-    SyntaxError TextDecoder TextEncoder TypeError URL URLSearchParams Uint8Array Uint16Array
-    Uint32Array WeakMap WeakRef WeakSet WebSocket Worker XMLHttpRequest atob btoa clearImmediate
-    clearInterval clearTimeout console crypto decodeURI decodeURIComponent document encodeURI
-    encodeURIComponent eval fetch isFinite isNaN localStorage navigator parseFloat parseInt
-    performance process queueMicrotask requestAnimationFrame require sessionStorage setImmediate
-    setInterval setTimeout structuredClone""".split()  # noqa: SIM905
-)
+_ONLY_TYPES = ("interface", "type")
+_TYPES = (*_ONLY_TYPES, "class", "enum")
+_STATIC = re.compile(r"(?:\w+ )?static ")
+_PATH = "."
+"""As what follows a name: another name."""
 
 
-class ScriptWalker(ClassWalker):
+class ScriptWalker(Walker):
+    library = LIBRARY
+    has_structural_types = True
+    special_methods: ClassVar[Mapping[str, Sequence[str | Step]]] = {
+        step.operation: (UNDERLYING, step) for step in (CALL, NEW, INDEX, Step("parameter"))
+    }
+
     def __init__(self, catalog: Catalog) -> None:
         super().__init__(catalog)
         self._modules = ScriptModules(self)
 
-    def follow(self, path: str, route: Route | None) -> Target:
-        if route is None:
-            return Outcome.UNKNOWN
-        steps = route.steps
-        target: Target
+    def named(self, path: str, route: Route, end: Next) -> Target:
         if route.kind == "import":
-            folder = os.path.dirname(path)
-            key = ("module", folder, route.source)
-            target = self.remembered(key, lambda: self._modules.find(folder, route.source))
-        elif route.kind == "scope":
-            target = self._bound_in(path, route.anchor, steps[0])
-            if target is Outcome.MISSING and steps[0] in _GLOBALS:
-                return Outcome.EXTERNAL
-            steps = steps[1:]
-        elif route.kind == "definition":
-            target = Found(path, route.anchor)
-        else:
-            return self.receiver_member(path, route)
-        for step in steps:
-            target = self._member(target, step)
-        return certain(target)
+            return self.along(self._module(path, route.source), route.steps, end)
+        name, *rest = route.steps
+        following = _wanted(rest[0] if rest else end)
+        target = self._bound_in(path, route.anchor, name, following)
+        if target is Outcome.MISSING:
+            is_type = following is INSTANCE and (LIBRARY.knows(name) or GLOBAL_TYPE.fullmatch(name))
+            return Outcome.EXTERNAL if is_type or name in GLOBALS else Outcome.UNKNOWN
+        return self.along(target, rest, end)
 
-    def called(self, target: Target) -> Target:
-        return self._export(target.path, WHOLE) if isinstance(target, Namespace) else target
+    def _module(self, path: str, source: str) -> Target:
+        folder = os.path.dirname(path)
+        return self.remembered(
+            ("module", folder, source), lambda: self._modules.find(folder, source)
+        )
 
-    def _bound_in(self, path: str, owner: int, name: str) -> Target:
+    def imported_files(self, path: str) -> Iterator[str]:
+        for route in self.table(path).module.imports:
+            module = self.bounded(partial(self._module, path, route.source))
+            if isinstance(module, Namespace):
+                yield module.path
+
+    def broken_manifests(self) -> Iterable[str]:
+        return self._modules.broken
+
+    def callee(self, path: str, route: Route) -> Target:
+        target = self._whole(super().callee(path, route))
+        return self.choose(target, CALL, ()) if isinstance(target, Overloads) else target
+
+    def _whole(self, target: Target, following: Next = None) -> Target:
+        """A CommonJS module is the value that it exports."""
+        return (
+            certain(self._export(target.path, WHOLE, following))
+            if isinstance(target, Namespace)
+            else target
+        )
+
+    def apply(self, target: Target, step: Step, arguments: Sequence[Target]) -> Target:
+        target = self.value(target)
+        if step.operation == "await" and isinstance(target, Namespace | Found):
+            return target
+        if step.operation in ("call", "new"):
+            target = self.value(self._whole(target))
+        if (
+            step.operation == "new"
+            and isinstance(target, Found)
+            and self.definition(target).kind == "function"
+        ):
+            return Instance(target.bare())
+        if (
+            step.operation == "parameter"
+            and isinstance(target, Found)
+            and self.definition(target).kind == "class"
+        ):
+            target = self.type_member(target, "constructor", CALL)
+        return super().apply(target, step, arguments)
+
+    def instance(
+        self, target: Target, arguments: Sequence[Target], given: Given, name: str
+    ) -> Target:
+        return super().instance(self._whole(target), arguments, given, name)
+
+    def _bound_in(self, path: str, owner: int, name: str, following: Next) -> Target:
         def find() -> Target:
             table = self.table(path)
-            definitions = table.module.definitions
-            positions = [
-                position
-                for position in table.defined.get((owner, name), ())
-                if not (
-                    definitions[position].is_member or definitions[position].kind in _TYPE_KINDS
-                )
-            ]
+            own = self._defined(path, table.defined.get((owner, name), ()), following)
+            if following is INSTANCE and own is not Outcome.MISSING:
+                return own
             links = table.links.get((owner, name), ())
             return agreed(
-                [self.pick(path, positions), *(self.follow(path, k.route) for k in links)]
+                [own, *(certain(self.follow(path, k.route, (), following)) for k in links)]
             )
 
-        return self.remembered(("name", path, owner, name), find)
+        return self.remembered(("name", path, owner, name, following), find)
 
-    def _member(self, target: Target, name: str) -> Target:
-        if isinstance(target, Outcome):
-            return certain(target)
-        if isinstance(target, Namespace):
-            exported = self._export(target.path, name)
-            if exported is not Outcome.MISSING:
-                return exported
-            whole = self._export(target.path, WHOLE)
-            if name == "default":  # of a CommonJS module
-                return target if whole is Outcome.MISSING else whole
-            key = ("whole", target.path, name)
-            return self.remembered(key, lambda: self._member(whole, name))
-        kind = self.definition(target).kind
-        if kind == "class":
-            return self.class_member(target, name)
-        if kind == "module":
-            return self._bound_in(target.path, target.position, name)
-        return Outcome.UNKNOWN
+    def _defined(self, path: str, positions: Sequence[int], following: Next) -> Target:
+        """Interfaces, classes, functions and namespaces of one name are merged."""
+        definition = self.table(path).definition
+        kinds = {p: definition(p).kind for p in positions if not definition(p).is_member}
+        if following is INSTANCE and (types := [p for p, kind in kinds.items() if kind in _TYPES]):
+            return Found(path, min(types, key=lambda p: kinds[p] != "class"))
+        spaces = [Found(path, p) for p, kind in kinds.items() if kind == "module"]
+        value = self.among(
+            path, [p for p, kind in kinds.items() if kind not in (*_ONLY_TYPES, "module")]
+        )
+        if spaces and following == _PATH:
+            return Both((*spaces, value))
+        return spaces[0] if spaces and value is Outcome.MISSING else value
 
-    def _export(self, path: str, name: str) -> Target:
+    def static_member(self, owner: Found, name: str, following: Next) -> Target:
+        if self.definition(owner).kind == "module":
+            return self._bound_in(owner.path, owner.position, name, _wanted(following))
+        if name == "prototype":
+            return Instance(owner)
+        statics = self._members_of(owner, name, is_static=True)
+        if statics:
+            return looked_up_on(owner, self.among(owner.path, statics))
+        return super().static_member(owner, name, following)
+
+    def _members_of(self, owner: Found, name: str, *, is_static: bool) -> list[int]:
+        table = self.table(owner.path)
+        positions = table.defined.get((owner.position, name), ())
+        return [
+            p for p in positions if bool(_STATIC.match(table.definition(p).signature)) == is_static
+        ]
+
+    def own_member(self, owner: Found, name: str, following: Next) -> Target:
+        table = self.table(owner.path)
+        for part in self._declarations(owner):
+            positions = self._members_of(part, name, is_static=False) or table.defined.get(
+                (part.position, name), []
+            )
+            if self.definition(part).kind == "function":  # only those of its prototype, and fields
+                positions = [
+                    p
+                    for p in positions
+                    if p in table.module.owners or p >= len(table.module.definitions)
+                ]
+            if positions:
+                return with_given(self.among(owner.path, positions), owner.given)
+        return Outcome.MISSING
+
+    def _declarations(self, owner: Found) -> list[Found]:
+        table, definition = self.table(owner.path), self.definition(owner)
+        namesakes = (
+            ()
+            if definition.is_local
+            else table.defined.get((definition.parent, definition.name), ())
+        )
+        others = [
+            p for p in namesakes if p != owner.position and table.definition(p).kind == "interface"
+        ]
+        return [owner, *(Found(owner.path, p, owner.given) for p in others)]
+
+    def bases(self, owner: Found) -> Iterator[Target]:
+        for part in self._declarations(owner):
+            yield from map(self.value, super().bases(part))
+
+    def supertypes(self, owner: Found) -> Iterable[Target]:
+        return () if self.definition(owner).name == ANONYMOUS else self.bases(owner)
+
+    def inherited(self, owner: Found, name: str, following: Next) -> Target:
+        """A subclass may supply what an outside base lacks."""
+        member = super().inherited(owner, name, following)
+        return self.value(member) if isinstance(member, OutsideMember) else member
+
+    def owner(self, member: Found) -> Found | None:
+        owners = self.table(member.path).module.owners
+        return (
+            Found(member.path, owners[member.position])
+            if member.position in owners
+            else super().owner(member)
+        )
+
+    def is_structural(self, owner: Found) -> bool:
+        return self.definition(owner).kind in _ONLY_TYPES
+
+    def fits_by_methods(self, candidate: Found) -> bool:
+        return not self.is_structural(candidate)
+
+    def may_have(self, outside_type: str, name: str) -> bool:
+        return name in PRIMITIVE_MEMBERS if outside_type in PRIMITIVES else True
+
+    def outside_member(self, owner: Outside, name: str, following: Next) -> Target:
+        if owner.name == "Record":
+            return owner.argument(1)
+        if owner.name in ("Object", "Function", "Proxy"):
+            return Outcome.UNKNOWN
+        return super().outside_member(owner, name, following)
+
+    def outside_result(self, name: str, step: Step, route: Route) -> Target:
+        return Outside(name) if step.operation == "new" else Outcome.UNKNOWN
+
+    def outside_type(self, name: str, arguments: Sequence[Target]) -> Target:
+        """A library's generic type, such as `Mocked<Cart>`, may have its argument's members."""
+        is_wrapper = not LIBRARY.knows(name) and any(
+            not isinstance(each, Outside) for each in arguments
+        )
+        return Outcome.UNKNOWN if is_wrapper else super().outside_type(name, arguments)
+
+    def on_overloads(self, overloads: Overloads, step: Step, arguments: Sequence[Target]) -> Target:
+        """The checker takes the first signature that fits, and we know only how many arguments."""
+        signatures = [each for each in overloads.candidates if self.definition(each).is_signature]
+        if step.operation != "call":
+            return super().on_overloads(Overloads(tuple(signatures)), step, arguments)
+        results = [self.result(each, ()) for each in signatures if self._takes(each, step.number)]
+        kinds = [each.type.bare() if isinstance(each, Instance) else each for each in results]
+        general = (
+            self.result(found, ())
+            if isinstance(found := self.choose(overloads, step, ()), Found)
+            and found not in signatures
+            else None
+        )
+        is_general = isinstance(general, Instance) and kinds[:1] == [general.type.bare()]
+        return (
+            results[0]
+            if len(set(kinds)) == 1 or is_general or (results and step.number == 0)
+            else Outcome.UNKNOWN
+        )
+
+    def _takes(self, signature: Found, count: int) -> bool:
+        most = len(self.table(signature.path).module.parameters.get(signature.position, ()))
+        text = self.definition(signature).signature
+        least = most - text.count("?:") - text.count("...")
+        return count < 0 or (least <= count and (count <= most or "..." in text))
+
+    def in_namespace(self, namespace: Namespace, name: str, following: Next) -> Target:
+        following = _wanted(following)
+        exported = self._export(namespace.path, name, following)
+        if exported is not Outcome.MISSING:
+            return exported
+        whole = self._export(namespace.path, WHOLE, _PATH)
+        if name == "default":  # of a CommonJS module
+            return (
+                namespace
+                if whole is Outcome.MISSING
+                else self._export(namespace.path, WHOLE, following)
+            )
+        return self.remembered(
+            ("whole", namespace, name, following), lambda: self.member(whole, name, following)
+        )
+
+    def _export(self, path: str, name: str, following: Next) -> Target:
         def find() -> Target:
             table = self.table(path)
             if links := table.links.get((EXPORTS, name)):
-                return agreed(self.follow(path, link.route) for link in links)
+                return certain(
+                    agreed(self.follow(path, link.route, (), following) for link in links)
+                )
             if (FILE, "*") in table.links:  # the file was skipped
                 return Outcome.UNKNOWN
             if name in ("default", WHOLE):
@@ -110,9 +295,22 @@ class ScriptWalker(ClassWalker):
             modules = [
                 self.follow(path, link.route) for link in table.links.get((EXPORTS, "*"), ())
             ]
-            found = agreed(self._export(m.path, name) for m in modules if isinstance(m, Namespace))
+            found = agreed(
+                self._export(m.path, name, following) for m in modules if isinstance(m, Namespace)
+            )
             # Two wildcards cannot both supply a name, so one that is known to settles it.
             is_open = not all(isinstance(module, Namespace) for module in modules)
             return Outcome.UNKNOWN if found is Outcome.MISSING and is_open else found
 
-        return self.remembered(("export", path, name), find)
+        return self.remembered(("export", path, name, following), find)
+
+
+def _wanted(following: Next) -> Next:
+    """All that matters of what follows a name: it is a type, a namespace or a value."""
+    return (
+        _PATH
+        if isinstance(following, str)
+        else INSTANCE
+        if is_operation(following, "instance")
+        else None
+    )

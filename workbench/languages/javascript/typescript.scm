@@ -28,13 +28,13 @@
 ; These hold parameters, which must not pass for the variables of the scope around them.
 [
   (function_signature) (method_signature) (abstract_method_signature) (call_signature)
-  (construct_signature) (function_type) (constructor_type)
+  (construct_signature) (function_type) (constructor_type) (object_type)
 ] @scope
 
 (public_field_definition name: (_) @field)
 (required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @field)
 (optional_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @field)
-(extends_clause value: (_) @base)
+(type_parameters) @generics
 (required_parameter pattern: (_) @local)
 (optional_parameter pattern: (_) @local)
 (import_alias . (identifier) @local)

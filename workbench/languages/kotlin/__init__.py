@@ -14,6 +14,7 @@ class Kotlin(Language):
     name = "kotlin"
     extensions = (".kt", ".kts")
     queries = ("kotlin/kotlin.scm",)
+    shares_packages = True
     test_attribute = JUNIT_TEST
 
     def dialect(self) -> "type[Dialect]":

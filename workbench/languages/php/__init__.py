@@ -12,6 +12,8 @@ class Php(Language):
     name = "php"
     extensions = (".php", ".phtml")
     queries = ("php/php.scm",)
+    shares_packages = True
+    constructor_names = ("__construct",)
     test_attribute = r"[\[,\\]\s*Test\b"
     test_name = "test[A-Z_]"
 

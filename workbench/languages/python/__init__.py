@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from workbench.languages.reading.dialect import Dialect
     from workbench.languages.suites import SuiteReader
     from workbench.languages.syntax_rules import SyntaxRules
-    from workbench.languages.walker import Walker
+    from workbench.languages.walking.walker import Walker
 
 
 class Python(Language):

@@ -1,27 +1,37 @@
 """Python: imports, `self` and `super()`, and `__all__`."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from typing import ClassVar
 
 from tree_sitter import Node
 
-from workbench.languages.facts import Route
+from workbench.languages.facts import FIXTURE, Link
+from workbench.languages.python.values import PythonValues
 from workbench.languages.reading.dialect import Dialect, Path
-from workbench.languages.reading.scopes import UNKNOWN, Binding, LexicalScope, Scopes
+from workbench.languages.reading.scopes import UNKNOWN, Binding, LexicalScope
 from workbench.languages.reading.unit import Unit
+from workbench.languages.reading.values import child, operands
+from workbench.languages.routes import CLASS, Route, builtin, either, instance, then
 
 _SUPER = "super()"
 _RECEIVERS = frozenset({"self", "cls", "mcs", "mcls", "klass"})
 _PLAIN_ALL = re.compile(
     r"""__all__\b[^=\n]*=\s*[\[(](?:[\s,]|#[^\n]*|"\w*"|'\w*')*+[\])](?! *\+)"""
 )
+_ALL = re.compile(r"^__all__\b[^\[(\n]*(?:\[str\][^\[(\n]*)?[\[(][^\])]*", re.M)
+_FIXTURE = re.compile(r"@(?:\w+\.)*(?:yield_)?fixture\b")
+_FIXTURE_NAME = re.compile(r"""\bname\s*=\s*["'](\w+)""")
+_PROPERTY = re.compile(r"@(?:\w+\.)*(?:\w*property|reify)\b|@\w+\.(?:setter|getter|deleter)\b")
+_TYPED_RECEIVER = re.compile(r"""\((?:self: |cls: (?:\w+\.)?[tT]ype\[)["']?(\w+)""")
 _CLASS_NAME = re.compile(r"_*[A-Z]\w*[a-z]\w*|list|dict|set|deque|defaultdict")
 _QUOTED = re.compile(r"""#[^\n]*|["'](\w+)["']""")
 
 
 class PythonDialect(Dialect):
     binds_names = True
+    value_reader = PythonValues
     members: ClassVar[Mapping[str, tuple[str, str]]] = {"attribute": ("object", "attribute")}
     # The grammar sometimes reads `*a.b()` as `(*a).b()`.
     wrappers: ClassVar[Mapping[str, str | int]] = {"parenthesized_expression": 0, "list_splat": 0}
@@ -39,12 +49,6 @@ class PythonDialect(Dialect):
     def special_head(self, node: Node) -> str | None:
         is_super = node.end_byte - node.start_byte == len(_SUPER) and self.text.of(node) == _SUPER
         return _SUPER if is_super else None
-
-    def look_up(self, scopes: Scopes, path: tuple[str, ...], offset: int) -> Binding:
-        if path[0] != _SUPER:
-            return scopes.look_up(path[0], scopes.at(offset), offset)
-        owner = scopes.at(offset).enclosing("class")
-        return Binding(Route("super", owner.owner)) if owner.kind == "class" else UNKNOWN
 
     def calls(self, unit: Unit) -> Iterable[Path]:
         # `Box[int]()` calls Box, while `handlers[kind]()` calls something else.
@@ -64,14 +68,18 @@ class PythonDialect(Dialect):
         for node in unit.captures.nodes("global"):
             unit.scopes.link(unit.scopes.file, self.text.of(node), UNKNOWN)
         self._bind_receivers(unit)
+        self._mark_roles(unit)
+        self.values.declare_types(self._type_parameters(unit))
 
     def _bind_import(self, unit: Unit, statement: Node) -> None:
         scope = unit.scopes.at(statement.start_byte)
         origin = statement.child_by_field_name("module_name")
         source = self.text.of(origin).replace(" ", "") if origin else ""
+        is_barrel = all(each.name.startswith("__") for each in unit.definitions.found)
         imported = statement.children_by_field_name("name")
         if origin and not imported:
             unit.scopes.link(scope, "*", Binding(Route("import", source=source)))
+            unit.module.imports.append(Route("import", source=source))
         for node in imported:
             alias = node.child_by_field_name("alias")
             name = self.text.of(node.child_by_field_name("name") or node)
@@ -80,18 +88,26 @@ class PythonDialect(Dialect):
                 route = Route("import", steps=(name,), source=source)
             else:
                 route = Route("import", source=name if alias else bound)
+            unit.module.imports.append(route if origin else Route("import", source=name))
+            unit.imported_at[node.start_byte + name.rfind(".") + 1] = unit.module.imports[-1]
+            if alias:
+                unit.imported_at[alias.start_byte] = route
+            if origin and not scope.parent and is_barrel:
+                unit.add_export(bound, node, statement)
             original = name if origin and name != bound else None
-            self._link(unit, scope, bound, Binding(route, original))
+            self._link(unit, scope, alias or node, bound, Binding(route, original))
             if original and not scope.parent:
                 unit.renames.append((original, bound))
 
-    def _link(self, unit: Unit, scope: LexicalScope, name: str, binding: Binding) -> None:
+    def _link(
+        self, unit: Unit, scope: LexicalScope, node: Node, name: str, binding: Binding
+    ) -> None:
         if scope.kind != "class":
             unit.scopes.link(scope, name, binding)
             return
         scope.members = (scope.members or {}) | {name: binding}
         unit.scopes.inner_names.add(name)
-        unit.add_field(scope.owner, name)
+        self.record.field(scope.owner, node, binding.route, name, is_declared=False)
 
     def _bind_receivers(self, unit: Unit) -> None:
         scopes, definitions, raw = unit.scopes, unit.definitions, self.text.raw
@@ -106,18 +122,131 @@ class PythonDialect(Dialect):
             name = raw[start : node.end_byte]
             if name in _RECEIVERS:
                 scope = scopes.at(start)
-                if scope.parent in bindings and scope.start not in static:
-                    scope.names[name] = bindings[scope.parent]
+                if scope.parent and scope.parent in bindings and scope.start not in static:
+                    binding = bindings[scope.parent]
+                    if name == "cls" or name == "klass":
+                        owner = definitions.found[scope.parent.owner]
+                        binding = Binding(then(binding.route, CLASS), owner.name)
+                    scope.names[name] = binding
                     unit.claimed.add(start)
         scopes.inner_names |= _RECEIVERS
 
+    def _mark_roles(self, unit: Unit) -> None:
+        for position, attributes in unit.definitions.attributes.items():
+            if unit.definitions.found[position].kind == "class":
+                continue
+            if fixture := _FIXTURE.search(attributes):
+                self.record.role(position, "fixture")
+                if renamed := _FIXTURE_NAME.search(attributes, fixture.end()):
+                    owner = unit.definitions.found[position].parent
+                    unit.scopes.links.append(
+                        Link(owner, FIXTURE + renamed[1], Route("definition", position))
+                    )
+            elif _PROPERTY.search(attributes):
+                self.record.role(position, "property")
+
+    def _type_parameters(
+        self, unit: Unit
+    ) -> Iterator[tuple[str, Node, Callable[[], Route | None]]]:
+        for listed in unit.captures.nodes("generics"):
+            for parameter in operands(listed):
+                inner = child(parameter, 0)
+                is_bounded = inner and inner.type == "constrained_type"
+                name, bound = (
+                    (inner.children[0], inner.children[-1])
+                    if inner and is_bounded
+                    else (parameter, None)
+                )
+                yield self.values.type_parameter(
+                    name, listed.parent or listed, partial(self.values.type, bound)
+                )
+
     def finish(self, unit: Unit) -> None:
-        super().finish(unit)
-        scopes, raw = unit.scopes, self.text.raw
+        scopes, raw, values = unit.scopes, self.text.raw, self.values
+        for listed in unit.captures.nodes("bases"):
+            self._record_bases(unit, listed)
         for node in unit.captures.nodes("field"):
             start, end = node.byte_range
             receiver, _, name = raw[start:end].partition(".")
             if receiver in _RECEIVERS and "." not in name:
-                unit.add_field(scopes.at(start).enclosing("class").owner, name)
+                owner = scopes.at(start).enclosing("class").owner
+                is_declared = raw.startswith(":", end)
+                self.record.field(
+                    owner, node.children[-1], values.bound(node), is_declared=is_declared
+                )
+        self._record_results(unit)
+        if "__all__" in raw:
+            self._record_public(unit)
+
+    def _record_bases(self, unit: Unit, listed: Node) -> None:
+        owner = unit.definitions.nesting.at(listed.start_byte)
+        for node in operands(listed):
+            if node.type == "keyword_argument":
+                continue
+            is_plain = node.type in ("identifier", "attribute")
+            is_generic = node.type == "subscript"
+            route = (
+                instance(self.values.value(node))
+                if is_plain
+                else self.values.type(node)
+                if is_generic
+                else None
+            )
+            self.record.base(owner, route)
+            if is_generic and route and route.steps[-1:] in (("Generic",), ("Protocol",)):
+                names = node.children_by_field_name("subscript")
+                unit.module.generics[owner] = tuple(map(self.text.of, names))
+
+    def _record_results(self, unit: Unit) -> None:
+        definitions, values = unit.definitions, self.values
+        returned: dict[int, list[Node]] = {}
+        yielded: dict[int, list[Node | None]] = {}
+        for node in unit.captures.nodes("returned"):
+            returned.setdefault(definitions.nesting.at(node.start_byte), []).append(node)
+        for node in unit.captures.nodes("yielded"):
+            plain = child(node, 0) if node.child_count == 2 else None
+            yielded.setdefault(definitions.nesting.at(node.start_byte), []).append(plain)
+        for position, (node, _, _) in enumerate(definitions.nodes):
+            if annotation := node.child_by_field_name("return_type"):
+                route = self._own_type(unit, position, annotation) or values.type(annotation)
+            elif position in yielded:
+                route = builtin("Iterator", either(map(values.value, yielded[position])))
+            elif position in returned:
+                route = either(map(values.value, returned[position]))
+            elif definitions.found[position].kind == "type":
+                route = values.type(node.child_by_field_name("right"))
+            else:
+                continue
+            self.record.value(position, route)
+
+    def _own_type(self, unit: Unit, position: int, annotation: Node) -> Route | None:
+        """`def copy(self: T) -> T` returns what it is called on."""
+        definition = unit.definitions.found[position]
+        typed = (
+            _TYPED_RECEIVER.search(definition.signature) if definition.kind == "method" else None
+        )
+        is_own = typed and typed[1] == self.text.of(annotation).strip("\"'")
+        return Route("self", definition.parent) if is_own else None
+
+    def _record_public(self, unit: Unit) -> None:
+        raw = self.text.raw
+        for statement in _ALL.finditer(raw):
+            for quoted in _QUOTED.finditer(raw, *statement.span()):
+                if quoted[1]:
+                    unit.imported_at[quoted.start(1)] = Route("scope", steps=(quoted[1],))
         if raw.count("__all__") == 1 and (listed := _PLAIN_ALL.match(raw, raw.find("__all__"))):
             unit.public = [name for name in _QUOTED.findall(listed.group()) if name]
+
+    def is_bare(self, name: Node, parent: Node) -> bool:
+        return super().is_bare(name, parent) and not _is_keyword(name, parent)
+
+    def use_route(self, name: Node, parent: Node) -> Route | None:
+        if not _is_keyword(name, parent):
+            return super().use_route(name, parent)
+        call = parent.parent.parent if parent.parent else None
+        # It may name a field of a data class.
+        return then(self.values.value(call.child(0)), self.text.of(name)) if call else None
+
+
+def _is_keyword(name: Node, parent: Node) -> bool:
+    return parent.type == "keyword_argument" and parent.start_byte == name.start_byte

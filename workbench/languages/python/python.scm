@@ -22,10 +22,14 @@
 [(list_comprehension) (set_comprehension) (dictionary_comprehension) (generator_expression)] @scope
 
 [(import_statement) (import_from_statement)] @import
-(class_definition superclasses: (argument_list [(identifier) (attribute) (call)] @base))
-(class_definition superclasses: (argument_list (subscript value: (_) @base)))
+(class_definition superclasses: (_) @bases)
+(class_definition type_parameters: (_) @generics)
+(function_definition type_parameters: (_) @generics)
+(return_statement . (_) @returned)
+(yield) @yielded
 (parameters . [(identifier) @receiver (typed_parameter . (identifier) @receiver)])
 (assignment left: (attribute) @field)
+(pattern_list (attribute) @field)
 (global_statement (identifier) @global)
 (nonlocal_statement (identifier) @assigned)
 

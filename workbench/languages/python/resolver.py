@@ -1,45 +1,200 @@
-"""Python: packages, search paths, star imports and builtins."""
+"""Python: names in modules, star imports, builtins and pytest's fixtures."""
 
 import builtins
+import collections.abc
 import os
-import sys
+import re
+import typing
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import chain
+from typing import ClassVar
 
-from workbench.languages.facts import FILE, Route
-from workbench.languages.walker import (
-    ClassWalker,
+from workbench.languages.catalog import Catalog
+from workbench.languages.facts import FILE, FIXTURE
+from workbench.languages.python.modules import PythonModules
+from workbench.languages.routes import CALL, ELEMENT, FUNCTION, NOTHING, Route, Step, builtin
+from workbench.languages.walking.library import FIRST, ITSELF, SECOND, Library, pair, returns
+from workbench.languages.walking.members import Next
+from workbench.languages.walking.targets import (
     Found,
     Namespace,
     Outcome,
+    Outside,
     Target,
     agreed,
     certain,
 )
+from workbench.languages.walking.walker import Walker
 
 _BUILTINS = frozenset(name for name in dir(builtins) if name != "_")
 _EMPTY_BASES = frozenset({"object", "Generic", "Protocol", "ABC"})
-_MODULE_FILES = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
+# Any class may stand in for these, so their members may be the project's.
+_PROTOCOLS = frozenset({*typing.__all__, *collections.abc.__all__, "PathLike", "Buffer"}) - {
+    "List",
+    "Dict",
+    "Set",
+    "FrozenSet",
+    "Tuple",
+    "Pattern",
+    "Match",
+}
+_GENERATORS = "Iterator Generator AsyncIterator AsyncGenerator"
+_CLASS_NAME = re.compile(r"[A-Z]\w*[a-z]\w*")
+
+_LIBRARY = Library(
+    {
+        f"{_GENERATORS} Iterable AsyncIterable Collection Reversible ValuesView KeysView": {
+            "(element)": FIRST
+        },
+        # As `contextmanager` makes of a generator.
+        f"{_GENERATORS} ContextManager AsyncContextManager AbstractContextManager AbstractAsyncContextManager": {
+            "(enter) (async-enter)": FIRST
+        },
+        "list List Sequence MutableSequence tuple Tuple set Set frozenset FrozenSet AbstractSet MutableSet deque Deque": {
+            "(element) (index)": FIRST,
+            "pop popleft": returns(FIRST),
+            "copy": returns(ITSELF),
+        },
+        "dict Dict Mapping MutableMapping defaultdict DefaultDict OrderedDict WeakValueDictionary WeakKeyDictionary": {
+            "(element)": FIRST,
+            "(index)": SECOND,
+            "get pop setdefault": returns(SECOND),
+            "keys": returns(builtin("Iterable", FIRST)),
+            "values": returns(builtin("Iterable", SECOND)),
+            "items": returns(builtin("Iterable", pair(FIRST, SECOND))),
+            "copy": returns(ITSELF),
+        },
+        "Awaitable Task Future": {"(await)": FIRST, "result": returns(FIRST)},
+        "Queue SimpleQueue ContextVar": {"get get_nowait": returns(FIRST)},
+        "ref ReferenceType": {"(call)": FIRST},
+        "str": {
+            "strip lstrip rstrip lower upper format join replace removeprefix removesuffix": returns(
+                ITSELF
+            ),
+            "split rsplit splitlines": returns(builtin("list", ITSELF)),
+        },
+    }
+)
 
 
-class PythonWalker(ClassWalker):
-    def follow(self, path: str, route: Route | None) -> Target:
-        if route is None:
-            return Outcome.UNKNOWN
-        steps = route.steps
-        target: Target
-        if route.kind == "import":
-            target = self._module(os.path.dirname(path), route.source)
-        elif route.kind == "scope":
-            target, steps = self._global(path, steps[0]), steps[1:]
-        elif route.kind == "definition":
-            target = Found(path, route.anchor)
-        else:
-            return self.receiver_member(path, route)
-        for step in steps:
-            target = self._member(target, step)
-        return target
+class PythonWalker(Walker):
+    library = _LIBRARY
+    bases_are_ordered = True
+    has_structural_types = True
+    special_methods: ClassVar[Mapping[str, Sequence[str | Step]]] = {
+        "call": ("__call__", CALL),
+        "index": ("__getitem__", CALL),
+        "element": ("__iter__", CALL, ELEMENT),
+        "item": ("__iter__", CALL, ELEMENT),
+        "enter": ("__enter__", CALL),
+        "async-enter": ("__aenter__", CALL),
+    }
 
-    def is_empty_base(self, route: Route | None) -> bool:
-        return bool(route and route.steps and route.steps[-1] in _EMPTY_BASES)
+    def __init__(self, catalog: Catalog) -> None:
+        super().__init__(catalog)
+        self._modules = PythonModules(self)
+
+    def named(self, path: str, route: Route, end: Next) -> Target:
+        if route.kind == "scope":
+            return self.along(self._global(path, route.steps[0]), route.steps[1:], end)
+        if route.kind == "fixture":
+            return self.along(self._fixture_value(path, route), route.steps, end)
+        return self.along(self._modules.find(os.path.dirname(path), route.source), route.steps, end)
+
+    def imported_files(self, path: str) -> Iterator[str]:
+        """Importing a module also runs the `__init__.py` of each package above it."""
+        folder = os.path.dirname(path)
+        for route in self.table(path).module.imports:
+            dots = "." * (len(route.source) - len(route.source.lstrip(".")))
+            names = [*filter(None, route.source.split(".")), *route.steps]
+            for length in range(0 if dots else 1, len(names) + 1):
+                source = dots + ".".join(names[:length])
+                module = self.bounded(partial(self._modules.find, folder, source))
+                if isinstance(module, Namespace) and self.catalog.has_source(module.path):
+                    yield module.path
+
+    def broken_manifests(self) -> Iterable[str]:
+        return self._modules.broken
+
+    def is_empty_base(self, route: Route) -> bool:
+        return bool(route.steps and route.steps[-1] in _EMPTY_BASES)
+
+    def is_structural(self, owner: Found) -> bool:
+        bases = self.table(owner.path).module.bases.get(owner.position, ())
+        return any(route and route.steps[-1:] == ("Protocol",) for route in bases)
+
+    def may_have(self, outside_type: str, name: str) -> bool:
+        known = getattr(builtins, outside_type.lower(), None) or getattr(
+            collections.abc, outside_type, None
+        )
+        return not isinstance(known, type) or hasattr(known, name)
+
+    def outside_member(self, owner: Outside, name: str, following: Next) -> Target:
+        member = super().outside_member(owner, name, following)
+        is_open = owner.name in _PROTOCOLS and self.may_have(owner.name, name)
+        return self.value(member) if is_open or owner.name == FUNCTION else member
+
+    def outside_result(self, name: str, step: Step, route: Route) -> Target:
+        is_builtin = name != "object" and isinstance(getattr(builtins, name, None), type)
+        is_class = is_builtin or self.library.knows(name) or _CLASS_NAME.fullmatch(name)
+        # A proxy or a mock stands for something else.
+        return (
+            Outside(name)
+            if is_class and not name.endswith(("Proxy", "Mock", "Type", "Namespace"))
+            else Outcome.UNKNOWN
+        )
+
+    def on_outside(self, value: Outside, step: Step) -> Target:
+        if value.name == "Coroutine" and step.operation == "await":
+            return value.argument(2)
+        return super().on_outside(value, step)
+
+    def own_member(self, owner: Found, name: str, following: Next) -> Target:
+        """A field that a subclass only assigns again is still its base's field or property."""
+        own = super().own_member(owner, name, following)
+        if isinstance(own, Found) and self.definition(own).kind == "field":
+            route = self.table(own.path).module.values.get(own.position)
+            if route is None or route == NOTHING:
+                base = self.inherited(owner, name, following)
+                if isinstance(base, Found) and (
+                    self.definition(base).kind == "field"
+                    or self.definition(base).role == "property"
+                ):
+                    return base
+        return own
+
+    def _fixture_value(self, path: str, route: Route) -> Target:
+        def find() -> Target:
+            fixture = self._fixture(Found(path, route.anchor), route.source)
+            if not isinstance(fixture, Found):
+                return Outcome.UNKNOWN
+            value = self.result(fixture, ())
+            is_yielded = isinstance(value, Outside) and value.name in _GENERATORS.split()
+            return self.apply(value, ELEMENT, ()) if is_yielded else value
+
+        return self.remembered(("fixture", path, route.anchor, route.source), find)
+
+    def _fixture(self, user: Found, name: str) -> Target:
+        """The nearest: in the class, the module, or a conftest.py. One may extend its namesake."""
+        owner = self.owner(user)
+        conftests = (
+            os.path.join(folder, "conftest.py") for folder in self.folders_above(user.path)
+        )
+        files = (each for each in (user.path, *conftests) if self.catalog.has_source(each))
+        in_class = [self.type_member(owner, name, None)] if owner else []
+        for found in chain(in_class, (self._fixture_in(file, name) for file in files)):
+            if (
+                isinstance(found, Found)
+                and found.bare() != user
+                and self.definition(found).role == "fixture"
+            ):
+                return found
+        return Outcome.UNKNOWN
+
+    def _fixture_in(self, path: str, name: str) -> Target:
+        renamed = self.table(path).links.get((FILE, FIXTURE + name))
+        return self.follow(path, renamed[0].route) if renamed else self._bound_in(path, name)
 
     def _global(self, path: str, name: str) -> Target:
         target = self._bound_in(path, name)
@@ -51,19 +206,15 @@ class PythonWalker(ClassWalker):
                 return Outcome.UNKNOWN
         return certain(target)
 
-    def _member(self, target: Target, name: str) -> Target:
-        if isinstance(target, Outcome):
-            return certain(target)
-        if isinstance(target, Found):
-            is_class = self.definition(target).kind == "class"
-            return certain(self.class_member(target, name)) if is_class else Outcome.UNKNOWN
-        is_file = self.catalog.has_source(target.path)
-        bound = self._bound_in(target.path, name) if is_file else Outcome.MISSING
-        if bound is Outcome.MISSING or (
-            bound is Outcome.UNKNOWN and not self._binds_by_name(target.path, name)
-        ):
-            return certain(self._submodule(target, name))
-        return bound
+    def in_namespace(self, namespace: Namespace, name: str, following: Next) -> Target:
+        is_file = self.catalog.has_source(namespace.path)
+        bound = self._bound_in(namespace.path, name) if is_file else Outcome.MISSING
+        is_open = bound is Outcome.UNKNOWN and not self._binds_by_name(namespace.path, name)
+        return (
+            self._modules.submodule(namespace, name)
+            if is_open or bound is Outcome.MISSING
+            else bound
+        )
 
     def _binds_by_name(self, path: str, name: str) -> bool:
         table = self.table(path)
@@ -73,9 +224,9 @@ class PythonWalker(ClassWalker):
         def find() -> Target:
             table = self.table(path)
             if self._binds_by_name(path, name):
-                own = self.pick(path, table.defined.get((FILE, name), ()))
+                own = self.among(path, table.defined.get((FILE, name), ()))
                 links = table.links.get((FILE, name), ())
-                return agreed([own, *(self.follow(path, link.route) for link in links)])
+                return agreed([own, *(certain(self.follow(path, link.route)) for link in links)])
             stars = table.links.get((FILE, "*"), ())
             return agreed(self._starred(self.follow(path, link.route), name) for link in stars)
 
@@ -90,77 +241,7 @@ class PythonWalker(ClassWalker):
             return Outcome.MISSING
         public = self.table(module.path).module.public
         if public is not None:
-            return self._member(module, name) if name in public else Outcome.MISSING
+            return self.member(module, name, None) if name in public else Outcome.MISSING
         target = self._bound_in(module.path, name)
         is_private = name.startswith("_") and target is not Outcome.MISSING
         return Outcome.UNKNOWN if is_private else target
-
-    def _module(self, folder: str, source: str) -> Target:
-        def find() -> Target:
-            names = source.lstrip(".").split(".")
-            target: Target
-            if level := len(source) - len(source.lstrip(".")):
-                package = os.path.normpath(os.path.join(folder, *[".."] * (level - 1)))
-                target = self._at(package, ("/__init__.py", "/__init__.pyi")) or Namespace(package)
-            else:
-                target = self._top_level(folder, names.pop(0))
-            for name in filter(None, names):
-                if isinstance(target, Namespace):
-                    target = certain(self._submodule(target, name))
-            return target
-
-        return self.remembered(("module", folder, source), find)
-
-    def _at(self, stem: str, endings: tuple[str, ...] = _MODULE_FILES) -> Namespace | None:
-        files = (stem + ending for ending in endings)
-        return next((Namespace(file) for file in files if self.catalog.has_source(file)), None)
-
-    def _is_package(self, folder: str) -> bool:
-        return bool(self._at(folder, ("/__init__.py", "/__init__.pyi")))
-
-    def _submodule(self, package: Namespace, name: str) -> Target:
-        folder = package.path
-        if self.catalog.has_source(folder):
-            folder, file = os.path.split(folder)
-            if not file.startswith("__init__."):
-                return Outcome.MISSING
-        stem = os.path.join(folder, name)
-        is_folder = stem in self.catalog.folders_named(name)
-        return self._at(stem) or (Namespace(stem) if is_folder else Outcome.MISSING)
-
-    def _top_level(self, folder: str, name: str) -> Target:
-        """Search where Python would for a script or a test here, then in the whole tree."""
-        above = [*self.folders_above(os.path.join(folder, name))]
-        if self._is_package(self.catalog.root):
-            above.append(os.path.dirname(self.catalog.root))
-        is_standard = name in sys.stdlib_module_names
-        search_path = [each for each in above if not self._is_package(each)]
-        reachable = [
-            (each, found)
-            for each in search_path
-            if (found := self._at(os.path.join(each, name)) or self._at(f"{each}/src/{name}"))
-        ]
-        if reachable:
-            home, found = reachable[0]
-            # Beside `utils/json.py`, a plain `import json` most likely means the standard one.
-            is_doubtful = is_standard and home != self.catalog.root
-            return Outcome.UNKNOWN if is_doubtful else found
-        if is_standard:
-            return Outcome.EXTERNAL
-        folders = self.catalog.folders_named(name)
-        for each in search_path:
-            for stem in (os.path.join(each, name), f"{each}/src/{name}"):
-                if stem in folders:
-                    return Namespace(stem)
-        files = [*self.catalog.files_named(f"{name}.py"), *self.catalog.files_named(f"{name}.pyi")]
-        tops = [each for each in folders if not self._is_package(os.path.dirname(each))]
-        packages = [each for each in tops if self._is_package(each)]
-        loose = [
-            file
-            for file in files
-            if (home := os.path.dirname(file)) in above or not self._is_package(home)
-        ]
-        if len(packages) == 1 and not loose:
-            return self._at(packages[0]) or Outcome.UNKNOWN
-        is_near = any(os.path.dirname(each) in above for each in folders)
-        return Outcome.UNKNOWN if tops or loose or is_near else Outcome.EXTERNAL

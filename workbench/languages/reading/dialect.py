@@ -6,13 +6,15 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from workbench.languages.facts import Route
 from workbench.languages.reading.captures import Captures, Match
-from workbench.languages.reading.scopes import Binding, Scopes
+from workbench.languages.reading.recorder import Recorder
 from workbench.languages.reading.source_text import SourceText
-from workbench.languages.reading.unit import Builds, Unit, extend
+from workbench.languages.reading.unit import Builds, Unit
+from workbench.languages.reading.values import ValueReader, child
+from workbench.languages.routes import Route, instance, then
 
 MAX_PATH = 16
+MAX_BASE_TEXT = 400
 
 Path = tuple[Node | None, tuple[str, ...], bool]
 """The last name's node, the names that end an expression, and whether they are all of it."""
@@ -20,10 +22,13 @@ Path = tuple[Node | None, tuple[str, ...], bool]
 _DOTTED = re.compile(r"(?!\d)[\w$]+(?:\.[\w$#]+)*", re.A)
 _LINE_COMMENT = re.compile(r"(?:^|\s)(?://|# )[^\n\"']*$", re.M)
 _INSIDE_BRACKETS = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
+_NAME = re.compile(r"\w+")
+_TYPE_ARGUMENTS = re.compile(r"[<(].*", re.S)
 _DECLARATORS = ("declarator", "name")
 
 
 class Dialect:
+    value_reader: ClassVar[type[ValueReader]] = ValueReader
     names: ClassVar[frozenset[str]] = frozenset({"identifier"})
     """Node types that are one name of a path."""
     members: ClassVar[Mapping[str, tuple[str, str]]] = {}
@@ -53,6 +58,11 @@ class Dialect:
     def __init__(self, text: SourceText) -> None:
         self.text = text
 
+    def begin(self, unit: Unit) -> None:
+        """Once the definitions are known."""
+        self.record = Recorder(unit)
+        self.values = self.value_reader(unit, self.record)
+
     def builds(self) -> Builds:
         return Builds([self.text.source], [])
 
@@ -80,27 +90,34 @@ class Dialect:
         """Bind imports and receivers. Definitions are bound by now, variables not yet."""
 
     def finish(self, unit: Unit) -> None:
-        """Record what needs every name to be bound."""
-        for node in sorted(unit.captures.nodes("base"), key=lambda node: node.start_byte):
+        """Record what needs every name to be bound. Here: bases and imports, by their names."""
+        for node in unit.captures.nodes("base"):
             owner = unit.definitions.nesting.at(node.start_byte)
-            # The bases of a class without a name must not pass for those of the class around it.
-            scope = unit.scopes.at(node.start_byte)
-            if owner >= 0 and scope.start <= unit.definitions.spans[owner][0]:
-                unit.bases.setdefault(owner, []).append(self.route_of(unit, node))
+            names = _NAME.findall(_TYPE_ARGUMENTS.sub("", self.text.of(node)[:MAX_BASE_TEXT]))
+            if owner >= 0 and names:
+                self.record.base(owner, instance(Route("scope", steps=(names[-1],))))
+        for node in unit.captures.nodes("import"):
+            unit.module.imports.append(Route("import", source=self.text.of(node).strip("\"'<>")))
+        for node in unit.captures.nodes("package")[:1]:
+            unit.package = self.text.of(node)
 
-    def route_of(self, unit: Unit, node: Node) -> Route | None:
-        """Where an expression such as `a.b.C` leads."""
-        _, path, is_whole = self.path_of(node)
-        if not is_whole:
-            return None
-        start = node.start_byte
-        return extend(unit.scopes.look_up(path[0], unit.scopes.at(start), start), path[1:])
+    def call_route(self, name: Node, path: tuple[str, ...], is_whole: bool) -> Route | None:
+        """For one of `calls`."""
+        return then(self.values.name(path[0], name.start_byte), *path[1:]) if is_whole else None
+
+    def is_bare(self, name: Node, parent: Node) -> bool:
+        """Whether a name is looked up in the scopes, unlike a member's or a label."""
+        is_member = parent.type in self.members and parent.end_byte == name.end_byte
+        return name.type in self.values.names and not is_member
+
+    def use_route(self, name: Node, parent: Node) -> Route | None:
+        """For a name that is no call, no definition, no import and no variable."""
+        if parent.type in self.members and parent.end_byte == name.end_byte:
+            return self.values.value(parent)
+        return self.values.value(name)
 
     def is_import(self, variable: Node) -> bool:
         return False
-
-    def look_up(self, scopes: Scopes, path: tuple[str, ...], offset: int) -> Binding:
-        return scopes.look_up(path[0], scopes.at(offset), offset)
 
     def defined_name(self, node: Node, match: Match) -> Node | None:
         """The name inside a `@name` capture that is more than a name, such as `*a::f(int)`."""
@@ -132,9 +149,9 @@ class Dialect:
                 found.append(node)
         return found
 
-    def split(self, written: str) -> tuple[tuple[str, ...], bool] | None:
+    def split(self, written: str) -> tuple[str, ...] | None:
         """The names of a callee whose text is a plain path: a shortcut past `path_of`."""
-        return (tuple(written.split(".")), True) if _DOTTED.fullmatch(written) else None
+        return tuple(written.split(".")) if _DOTTED.fullmatch(written) else None
 
     def path_of(self, start: Node) -> Path:
         last: Node | None = None
@@ -152,7 +169,7 @@ class Dialect:
             elif kind in self.names:
                 return last or node, (self.text.of(node), *path), True
             elif kind in self.wrappers:
-                node = _child(node, self.wrappers[kind])
+                node = child(node, self.wrappers[kind])
             else:
                 if path and (head := self.special_head(node)):
                     return last, (head, *path), True
@@ -166,10 +183,3 @@ class Dialect:
     def on_one_line(self, signature: str) -> str:
         words = _LINE_COMMENT.sub("", signature).encode("latin-1").split()
         return _INSIDE_BRACKETS.sub("", b" ".join(words).decode("latin-1")).rstrip(" :;{")
-
-
-def _child(node: Node, which: str | int) -> Node | None:
-    if isinstance(which, str):
-        return node.child_by_field_name(which)
-    children = [child for child in node.named_children if not child.is_extra]
-    return children[which] if children else None

@@ -1,10 +1,12 @@
 """Lexical scopes, and what each name is bound to in them."""
 
 import msgspec
+from tree_sitter import Node
 
-from workbench.languages.facts import FILE, Link, Route
+from workbench.languages.facts import FILE, Link
 from workbench.languages.reading.captures import Captures
 from workbench.languages.reading.nesting import Nesting
+from workbench.languages.routes import Route
 
 # Past this many enclosing scopes a name counts as unknown, which keeps deep nesting linear.
 MAX_SCOPE_DEPTH = 100
@@ -14,6 +16,8 @@ class Binding(msgspec.Struct, frozen=True, gc=False):
     route: Route | None
     original: str | None = None
     """The imported name, if this is an alias."""
+    writes: list[tuple[int, Node]] | None = None
+    """For a variable or a parameter: each name that binds it, and the offset from which it does."""
 
 
 UNKNOWN = Binding(None)
@@ -29,8 +33,8 @@ class LexicalScope(msgspec.Struct, gc=False, eq=False):
     owner: int = FILE
     """The definition whose body a class or module scope is."""
     names: dict[str, Binding] = {}
-    locals: dict[str, int] = {}
-    """Parameters and variables, each with the offset from which it hides outer names."""
+    locals: dict[str, list[tuple[int, Node]]] = {}
+    """Parameters and variables, as `Binding.writes`. The first tells when outer names are hidden."""
     members: dict[str, Binding] | None = None
     """Names of a Python class body, which its methods do not see."""
     globs: tuple[Route, ...] = ()
@@ -47,6 +51,8 @@ class Scopes:
         self.file = LexicalScope("module", 0, size, None, 0)
         self.nesting = nesting = Nesting(self.file)
         self.links: list[Link] = []
+        self.reassigned: dict[str, list[Node]] = {}
+        """For each variable that the file defines: the names that assign it again."""
         self.inner_names: set[str] = set()
         """Every name bound below the file's scope. Any other means the same everywhere."""
         self.has_inner_modules = False
@@ -96,10 +102,16 @@ class Scopes:
             scope.globs += (binding.route,)
             self.has_inner_modules = True
 
-    def rebind(self, name: str, offset: int) -> None:
+    def rebind(self, name: str, node: Node) -> None:
         """An assignment to a name that was declared elsewhere."""
-        scope: LexicalScope | None = self.at(offset)
-        while scope and scope.depth <= MAX_SCOPE_DEPTH and name not in scope.locals:
+        scope: LexicalScope | None = self.at(node.start_byte)
+        while scope and scope.depth <= MAX_SCOPE_DEPTH:
+            if name in scope.locals:
+                scope.locals[name].append((node.start_byte, node))
+                return
+            if scope is self.file and name in self.reassigned:
+                self.reassigned[name].append(node)
+                return
             if name in scope.names or not scope.parent:
                 self.link(scope, name, UNKNOWN)
                 return
@@ -112,13 +124,13 @@ class Scopes:
             return UNKNOWN
         globs: tuple[Route, ...] = ()
         while True:
-            if name in scope.locals and scope.locals[name] <= offset:
-                return UNKNOWN
+            if (writes := scope.locals.get(name)) and writes[0][0] <= offset:
+                return Binding(None, None, writes)
             binding = scope.names.get(name)
             if binding and not globs:
                 return binding
             if not scope.parent or (scope.kind == "module" and not self._modules_inherit):
-                route = Route("scope", scope.owner, (name,), "", globs)
+                route = Route("scope", scope.owner, (name,), parts=globs)
                 return Binding(route, binding.original if binding else None)
             if binding:
                 is_receiver = binding.route and binding.route.kind == "self"

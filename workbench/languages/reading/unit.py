@@ -4,11 +4,14 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Tree
 
-from workbench.languages.facts import FILE, Definition, Route
-from workbench.languages.reading.captures import Captures
+from workbench.languages.facts import FILE, Definition, Module, Topic
+from workbench.languages.reading.captures import Captures, Match
 from workbench.languages.reading.nesting import Nesting
-from workbench.languages.reading.scopes import Binding, Scopes
+from workbench.languages.reading.scopes import LexicalScope, Scopes
 from workbench.languages.reading.source_text import SourceText
+from workbench.languages.routes import Route
+
+MAX_EXPORT_TEXT = 120
 
 
 class Builds(NamedTuple):
@@ -27,6 +30,8 @@ class DefinitionList:
         self.found: list[Definition] = []
         self.spans: list[tuple[int, int, int]] = []
         """For each: its start, its end, and the offset of its name."""
+        self.nodes: list[tuple[Node, Node, Match]] = []
+        """For each: its node, its name's node, and the match that found it."""
         self.attributes: dict[int, str] = {}
         self.nesting = Nesting(FILE)
         self.local_variables: list[tuple[str, Node]] = []
@@ -50,23 +55,21 @@ class Unit:
         self.captures = captures
         self.scopes = scopes
         self.definitions = DefinitionList()
+        self.module = Module(self.definitions.found)
+        """Filled while the file is read."""
+        self.package = ""
+        self.public: list[str] | None = None
+        self.renames: list[tuple[str, str]] = []
+        self.topics: set[tuple[Topic, str]] = set()
         self.claimed: set[int] = set()
         """Offsets of the variables that the dialect has bound, such as `self`."""
-        self.required: list[int] = []
-        """Offsets of the variables that are imports in all but syntax."""
-        self.renames: list[tuple[str, str]] = []
-        self.bases: dict[int, list[Route | None]] = {}
-        self.fields: dict[int, list[str]] = {}
-        self.public: list[str] | None = None
-        self.package = ""
+        self.imported_at: dict[int, Route | None] = {}
+        """By its offset: where a name in an import or an export leads."""
+        self.declared_at: dict[int, int] = {}
+        """By the offset of its name: the position of a field."""
+        self.outer_variables: list[tuple[LexicalScope, Node]] = []
+        """The names that a class's body binds, or a module's other than by defining them."""
 
-    def add_field(self, owner: int, name: str) -> None:
-        if owner >= 0:
-            self.fields.setdefault(owner, []).append(name)
-
-
-def extend(binding: Binding, steps: tuple[str, ...]) -> Route | None:
-    route = binding.route
-    if route is None or not steps:
-        return route
-    return Route(route.kind, route.anchor, route.steps + steps, route.source, route.globs)
+    def add_export(self, name: str, node: Node, statement: Node) -> None:
+        text = " ".join(self.text.of(statement)[:MAX_EXPORT_TEXT].split())
+        self.module.exports.append((name, node.start_point[0] + 1, text))

@@ -14,6 +14,7 @@ class Ruby(Language):
     extensions = (".rb", ".rake", ".gemspec", ".ru")
     queries = ("ruby/ruby.scm",)
     doc_comments = ("#",)
+    constructor_names = ("initialize",)
     test_name = "test_"
 
     def dialect(self) -> "type[Dialect]":

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from workbench.languages.reading.dialect import Dialect
     from workbench.languages.suites import SuiteReader
     from workbench.languages.syntax_rules import SyntaxRules
-    from workbench.languages.walker import Walker
+    from workbench.languages.walking.walker import Walker
 
 
 # A name that is a keyword is spelt with `r#`.

@@ -5,17 +5,19 @@ from functools import cache
 from typing import Any
 
 from workbench.core.untyped_data import table
-from workbench.languages.walker import Namespace, Outcome, Target, Walker
+from workbench.languages.walking.explorer import Explorer
+from workbench.languages.walking.targets import Namespace, Outcome, Target
 
 STANDARD = frozenset({"std", "core", "alloc", "proc_macro"})
 _TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
 
 
 class Crates:
-    def __init__(self, walker: Walker) -> None:
-        self._walker = walker
-        self._catalog = walker.catalog
+    def __init__(self, explorer: Explorer) -> None:
+        self._explorer = explorer
+        self._catalog = explorer.catalog
         self._manifests = set(self._catalog.files_named("Cargo.toml"))
+        self.broken: set[str] = set()
         self._settings = cache(self._read)
         self._dependencies = cache(self._list_dependencies)
         self.manifests_above = cache(self._find_manifests)
@@ -41,7 +43,7 @@ class Crates:
                 return Outcome.UNKNOWN
         if isinstance(entry.get("path"), str):
             folder = os.path.normpath(os.path.join(os.path.dirname(manifest), entry["path"]))
-            if not self._walker.holds(folder):
+            if not self._explorer.holds(folder):
                 return Outcome.EXTERNAL
             return self._library(os.path.join(folder, "Cargo.toml"))
         # A patch or a vendored copy may put a registry's crate inside the tree.
@@ -52,8 +54,14 @@ class Crates:
         is_inside = is_patched or not self._manifests.isdisjoint(homes)
         return Outcome.UNKNOWN if is_inside else Outcome.EXTERNAL
 
+    def own_library(self, path: str) -> Target:
+        manifests = self.manifests_above(path)
+        return self._library(manifests[0]) if manifests else Outcome.MISSING
+
     def _find_manifests(self, path: str) -> list[str]:
-        above = (os.path.join(folder, "Cargo.toml") for folder in self._walker.folders_above(path))
+        above = (
+            os.path.join(folder, "Cargo.toml") for folder in self._explorer.folders_above(path)
+        )
         return [manifest for manifest in above if manifest in self._manifests]
 
     def _read(self, manifest: str) -> dict[str, Any]:
@@ -62,6 +70,7 @@ class Crates:
         try:
             return tomllib.loads((self._catalog.read_manifest(manifest) or b"").decode("utf-8-sig"))
         except (ValueError, RecursionError):
+            self.broken.add(manifest)
             return {}
 
     def _list_dependencies(self, manifest: str) -> dict[str, tuple[str, dict[str, Any]]]:

@@ -1,26 +1,31 @@
 """Rust: `use` trees, impl blocks, and paths with their two separators."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping
 from typing import ClassVar
 
 from tree_sitter import Node
 
-from workbench.languages.facts import Link, Route
+from workbench.languages.facts import Link
 from workbench.languages.reading.captures import Captures, Match
 from workbench.languages.reading.dialect import MAX_PATH, Dialect, Path
-from workbench.languages.reading.scopes import UNKNOWN, Binding, LexicalScope, Scopes
+from workbench.languages.reading.scopes import UNKNOWN, Binding, LexicalScope
 from workbench.languages.reading.source_text import SourceText
 from workbench.languages.reading.unit import Unit
+from workbench.languages.reading.values import operands
+from workbench.languages.routes import Route, both, generic, instance, then
 from workbench.languages.rust.attributes import attributes_in, may_mark_test, module_paths
-from workbench.languages.rust.macros import SELF_VALUE, MacroTokens
+from workbench.languages.rust.macros import SELF_VALUE, MacroTokens, dotted
+from workbench.languages.rust.values import RustValues
 
-_PLAIN = re.compile(r"(?!\d)\w+(?:(?:::\w+)*|(?:\.(?!\d)\w+)+)", re.A)
+_PLAIN = re.compile(r"(?!\d)\w+(?:::\w+)*", re.A)
 _MODULE_KEYWORDS = ("crate", "self", "super")
 
 
 class RustDialect(Dialect):
     binds_names = True
+    value_reader = RustValues
     names = frozenset(
         {"identifier", "type_identifier", "shorthand_field_identifier", "primitive_type"}
         | {"self", "super", "crate"}
@@ -69,13 +74,16 @@ class RustDialect(Dialect):
             node = inner
         return node
 
-    def split(self, written: str) -> tuple[tuple[str, ...], bool] | None:
-        if not _PLAIN.fullmatch(written):
-            return None
-        if "." not in written:
-            return tuple(written.split("::")), True
-        path = tuple(written.split("."))
-        return ((SELF_VALUE, path[1]), True) if path[:-1] == ("self",) else (path, False)
+    def split(self, written: str) -> tuple[str, ...] | None:
+        if written.startswith("self.") and written[5:].isidentifier() and written.isascii():
+            return SELF_VALUE, written[5:]
+        return tuple(written.split("::")) if _PLAIN.fullmatch(written) else None
+
+    def call_route(self, name: Node, path: tuple[str, ...], is_whole: bool) -> Route | None:
+        if is_whole or name.start_byte not in self._macros.chains:
+            return super().call_route(name, path, is_whole)
+        (first, *rest), steps = self._macros.chains[name.start_byte]
+        return dotted(then(self.values.name(first, name.start_byte), *rest), *steps)
 
     def path_of(self, start: Node) -> Path:
         if start.type == "parenthesized_expression" and start.named_child_count == 1:
@@ -95,19 +103,6 @@ class RustDialect(Dialect):
         if kind == "identifier":
             return name, (self.text.of(value), self.text.of(name)), False
         return name, (self.text.of(name),), False
-
-    def look_up(self, scopes: Scopes, path: tuple[str, ...], offset: int) -> Binding:
-        scope = scopes.at(offset)
-        binding = scopes.look_up(path[0], scope, offset)
-        if path[0].endswith("!"):
-            # A `use` binds a macro under its bare name.
-            imported = scopes.look_up(path[0][:-1], scope, offset)
-            if imported.route and imported.route.kind == "import":
-                *modules, name = imported.route.steps
-                route = Route("import", imported.route.anchor, (*modules, name + "!"))
-                return Binding(route, imported.original)
-            return Binding(binding.route, imported.original)
-        return binding
 
     def definitions(self, captures: Captures) -> Iterable[tuple[str, list[Match]]]:
         for tokens in captures.nodes("tokens"):
@@ -132,8 +127,19 @@ class RustDialect(Dialect):
             scope = scopes.at(statement.start_byte)
             is_public = self.text.raw.startswith("pub", statement.start_byte)
             if tree := statement.child_by_field_name("argument"):
-                for name, path in self._leaves(tree):
+                for name, path, leaf in self._leaves(tree):
                     self._bind_import(unit, scope, name, path, is_public)
+                    route = Route("import", scope.enclosing("module").owner, path)
+                    unit.module.imports.append(route)
+                    for named in (
+                        (leaf, leaf.child_by_field_name("path"))
+                        if leaf.type == "use_as_clause"
+                        else (leaf,)
+                    ):
+                        last = named.children[-1] if named and named.child_count else named
+                        unit.imported_at[(last or leaf).start_byte] = route
+                    if is_public and scope.parent is None:
+                        unit.add_export(name, leaf, statement)
             elif crate := statement.child_by_field_name("name"):
                 alias = self.text.of(statement.child_by_field_name("alias") or crate)
                 self._bind_import(unit, scope, alias, ("", self.text.of(crate)), is_public)
@@ -145,23 +151,41 @@ class RustDialect(Dialect):
         # With `self: Pin<&mut Self>`, a method of the wrapper comes first.
         for node in unit.captures.nodes("receiver"):
             scopes.at(node.start_byte).names[SELF_VALUE] = UNKNOWN
-        for node in unit.captures.nodes("generic"):
-            scopes.bind(scopes.at(node.start_byte), self.text.of(node), UNKNOWN)
+        for listed in unit.captures.nodes("generics"):
+            self._bind_type_parameters(unit, listed)
         for index, attributes in definitions.attributes.items():
             if definitions.found[index].kind == "module" and "path" in attributes:
-                paths = module_paths(attributes_in(attributes))
-                is_plain = len(paths) == 1 and not paths[0][1]
-                unit.bases[index] = [Route("import", source=paths[0][0]) if is_plain else None]
+                files = [path for path, _ in module_paths(attributes_in(attributes))]
+                self.record.parameters(index, (Route("import", source=file) for file in files))
+                unit.topics |= {("includes", os.path.basename(file)) for file in files}
 
-    def _leaves(self, tree: Node) -> Iterable[tuple[str, tuple[str, ...]]]:
-        """(bound name, path) for each leaf of a `use` tree. A path from `::` starts with ""."""
+    def _bind_type_parameters(self, unit: Unit, listed: Node) -> None:
+        item, scope = listed.parent or listed, unit.scopes.at(listed.start_byte)
+        clause = next((each for each in item.children if each.type == "where_clause"), None)
+        parameters = [each for each in operands(listed) if each.type == "type_parameter"]
+        names = [self.text.of(each.children[0]) for each in parameters]
+        unit.scopes.inner_names.update(names)
+        scope.names |= {name: Binding(generic(name)) for name in names}
+        for name, parameter in zip(names, parameters, strict=True):
+            stated = [
+                parameter,
+                *(each for each in operands(clause) if self.text.of(each.children[0]) == name),
+            ]
+            bounds = (self.values.type(each.child_by_field_name("bounds")) for each in stated)
+            scope.names[name] = Binding(generic(name, both(filter(None, bounds))))
+        position = unit.definitions.nesting.at(listed.start_byte)
+        if position >= 0:
+            unit.module.generics[position] = tuple(names)
+
+    def _leaves(self, tree: Node) -> Iterable[tuple[str, tuple[str, ...], Node]]:
+        """(bound name, path, node) for each leaf of a `use` tree. A path from `::` starts with ""."""
         pending: list[tuple[tuple[str, ...], Node]] = [((), tree)]
         while pending:
             prefix, node = pending.pop()
             if node.is_extra or len(prefix) > MAX_PATH:
                 continue
             if node.type == "use_list":
-                pending += [(prefix, child) for child in node.named_children]
+                pending += [(prefix, each) for each in node.named_children]
                 continue
             written = node.child_by_field_name("path") if "use_" in node.type else node
             if node.type == "use_wildcard" and node.named_children:
@@ -174,7 +198,7 @@ class RustDialect(Dialect):
             elif path:
                 alias = node.child_by_field_name("alias")
                 name = self.text.of(alias) if alias else path[-1]
-                yield "*" if node.type == "use_wildcard" else name, path
+                yield "*" if node.type == "use_wildcard" else name, path, node
 
     def _segments(self, node: Node) -> tuple[str, ...]:
         return tuple(segment.strip() for segment in self.text.of(node).split("::"))
@@ -197,12 +221,68 @@ class RustDialect(Dialect):
         unit.scopes.link(scope, name, Binding(route, original), is_public)
 
     def finish(self, unit: Unit) -> None:
-        for block in unit.captures.nodes("impl"):
-            index = unit.definitions.nesting.at(block.start_byte)
-            target, trait = block.child_by_field_name("type"), block.child_by_field_name("trait")
-            if index >= 0 and target:
-                unit.bases[index] = [self.route_of(unit, target)]
-                if trait:
-                    # Which impl of `From<T>` a call means depends on the argument's type.
-                    is_generic = trait.type == "generic_type"
-                    unit.bases[index].append(None if is_generic else self.route_of(unit, trait))
+        values, record, found = self.values, self.record, unit.definitions.found
+        for position, (node, name, match) in enumerate(unit.definitions.nodes):
+            kind, field = found[position].kind, node.child_by_field_name
+            if kind in ("function", "method"):
+                self._record_function(position, match["value"][0] if "value" in match else node)
+                if kind == "method" and found[found[position].parent].kind == "trait":
+                    unit.topics.add(("extensions", self.text.of(name)))
+            elif kind in ("struct", "union", "variant"):
+                self._record_fields(position, field("body"))
+            elif kind == "impl":
+                record.base(position, values.type(field("type")), found[position].name)
+                if trait := field("trait"):
+                    record.base(position, values.type(trait))
+            elif node.type == "type_item":
+                record.value(position, values.type(field("type")))
+            elif kind in ("trait", "type"):
+                for bound in operands(field("bounds")):
+                    if route := values.type(bound):
+                        record.base(position, route)
+
+    def _record_function(self, position: int, function: Node) -> None:
+        values = self.values
+        self.record.value(position, values.type(function.child_by_field_name("return_type")))
+        listed = function.child_by_field_name("parameters")
+        if (
+            listed
+            and self.text.raw.find("Fn", function.start_byte, function.children[-1].start_byte) >= 0
+        ):
+            parameters = (each for each in operands(listed) if each.type == "parameter")
+            self.record.parameters(
+                position, (values.type(each.child_by_field_name("type")) for each in parameters)
+            )
+
+    def _record_fields(self, owner: int, body: Node | None) -> None:
+        for number, declared in enumerate(body.children_by_field_name("type") if body else ()):
+            self.record.field(
+                owner, declared, self.values.type(declared), str(number), is_named_here=False
+            )
+        for member in operands(body):
+            if member.type == "field_declaration" and (name := member.child_by_field_name("name")):
+                self.record.field(owner, name, self.values.type(member.child_by_field_name("type")))
+
+    def use_route(self, name: Node, parent: Node) -> Route | None:
+        values, text = self.values, self.text.of(name)
+        if parent.type == "token_tree":
+            is_continued = self.text.raw[name.start_byte - 1] in ".:"
+            return None if is_continued else values.value(name)
+        if name.type == "field_identifier" and parent.type in (
+            "field_initializer",
+            "field_pattern",
+        ):
+            whole = (
+                parent.parent
+                if parent.type == "field_pattern"
+                else parent.parent and parent.parent.parent
+            )
+            return then(instance(values.value(whole.child(0))), text) if whole else None
+        is_last = parent.end_byte == name.end_byte
+        if is_last and (parent.type in self.members or parent.type == "field_expression"):
+            name = parent
+        is_type = "type" in name.type or self.text.raw.startswith("::", name.end_byte)
+        return instance(values.value(name)) if is_type else values.value(name)
+
+    def is_bare(self, name: Node, parent: Node) -> bool:
+        return super().is_bare(name, parent) and self.text.raw[name.start_byte - 1] != "."

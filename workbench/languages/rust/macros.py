@@ -8,6 +8,7 @@ from tree_sitter import Node
 from workbench.languages.reading.captures import Match
 from workbench.languages.reading.dialect import MAX_PATH, Path
 from workbench.languages.reading.source_text import SourceText
+from workbench.languages.routes import AWAIT, CALL, UNWRAP, VALUE, Route, Step, then
 
 SELF_VALUE = "self."
 """Heads the path of `self.f()`, to tell it from `self::f()`."""
@@ -37,6 +38,8 @@ class MacroTokens:
         self.calls: list[Path] = []
         self.definitions: defaultdict[str, list[Match]] = defaultdict(list)
         self.attributes: list[tuple[int, int, int]] = []
+        self.chains: dict[int, tuple[tuple[str, ...], list[str | Step]]] = {}
+        """By the offset of a method's name: the path that its receiver starts at, and the steps."""
         self._text = text
 
     def scan(self, arguments: Node, is_template: bool) -> None:
@@ -46,6 +49,7 @@ class MacroTokens:
             return
         is_template = is_template or self._follows(_QUOTING, start)
         calls: list[Path] = []
+        chains: dict[int, tuple[tuple[str, ...], list[str | Step]] | None] = {}
         bound: set[str] = set()
         pending = [arguments]
         while pending:
@@ -71,8 +75,13 @@ class MacroTokens:
                         call := self._call(tokens, kinds, index)
                     ):
                         calls.append(call)
+                        if before == "." and not is_template:
+                            chains[name.start_byte] = self._chain(tokens, kinds, index)
                     elif before in _BINDERS or _MAY_BIND.match(raw, name.end_byte):
                         bound.add(self._text.of(name))
+        self.chains |= {
+            offset: each for offset, each in chains.items() if each and each[0][0] not in bound
+        }
         for name_node, path, is_whole in calls:
             if path[0] == "$crate":
                 path = ("crate", *path[1:])
@@ -150,6 +159,31 @@ class MacroTokens:
         is_spliced = self._text.raw[tokens[index].start_byte - 1] in "#$"
         return path, not is_spliced
 
+    def _chain(
+        self, tokens: list[Node], kinds: list[str], index: int
+    ) -> tuple[tuple[str, ...], list[str | Step]] | None:
+        """`a::b(1)?.c.d`, read backwards from its last name."""
+        steps: list[str | Step] = []
+        while index > 0 and len(steps) < MAX_PATH:
+            kind, text = kinds[index], self._text.raw[tokens[index].start_byte]
+            is_dotted = kinds[index - 1] == "."
+            if kind == "?":
+                steps.append(UNWRAP)
+            elif kind == "token_tree" and text == "(":
+                steps.append(CALL)
+            elif is_dotted and (kind in _NAMES or kind in ("await", "integer_literal")):
+                steps.append(AWAIT if kind == "await" else self._text.of(tokens[index]))
+                index -= 1
+            elif kind == "self":
+                return (SELF_VALUE,), steps[::-1]
+            elif kind in _NAMES:
+                path, is_whole = self._path(tokens, kinds, index, self._text.of(tokens[index]))
+                return (path, steps[::-1]) if is_whole else None
+            else:
+                break
+            index -= 1
+        return None
+
     def _add_item(self, tokens: list[Node], kinds: list[str], index: int) -> None:
         """An item in a macro such as `proptest!` or `cfg_if!`, from its attributes to its body."""
         raw = self._text.raw
@@ -182,6 +216,14 @@ class MacroTokens:
         role = "definition.variable.member"
         match = {role: [tokens[first]], "name": [tokens[index]], "last": [tokens[last]]}
         self.definitions[role].append(match)
+
+
+def dotted(route: Route | None, *steps: str | Step) -> Route | None:
+    """`a.b`, in which `a` is a value, unlike in `a::b`."""
+    is_path = (
+        route and not route.then and route.kind in ("scope", "import") and isinstance(steps[0], str)
+    )
+    return then(route, VALUE, *steps) if is_path else then(route, *steps)
 
 
 def _holds_no_group(raw: str, start: int, end: int) -> bool:

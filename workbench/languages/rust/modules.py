@@ -6,7 +6,8 @@ from functools import cache
 
 from workbench.languages.facts import FILE
 from workbench.languages.rust.crate_files import module_files
-from workbench.languages.walker import Found, Namespace, Outcome, Target, Walker
+from workbench.languages.walking.explorer import Explorer
+from workbench.languages.walking.targets import Found, Namespace, Outcome, Target, agreed, certain
 
 _FOLDER_OWNERS = ("mod.rs", "lib.rs", "main.rs")
 _TARGET_FOLDERS = ("tests", "examples", "benches", "bin")
@@ -14,37 +15,51 @@ MAX_MODULE_DEPTH = 64
 
 
 class ModuleTree:
-    def __init__(self, walker: Walker) -> None:
-        self._walker = walker
-        self._catalog = walker.catalog
+    def __init__(self, explorer: Explorer) -> None:
+        self._explorer = explorer
+        self._catalog = explorer.catalog
+        self._placing = cache(self._find_placing)
         self._file_parent = cache(self._find_file_parent)
 
     def enter(self, item: Found) -> Target:
         """The module that a `mod` item stands for."""
-        definition = self._walker.definition(item)
+        definition = self._explorer.definition(item)
         if not definition.is_signature:
             return Namespace(item.path, item.position)
         parent = self.parent(Namespace(item.path, item.position))
-        if placed := self._walker.table(item.path).module.bases.get(item.position):
-            if placed[0] is None or definition.parent != FILE:
-                return Outcome.UNKNOWN
-            file = os.path.normpath(os.path.join(os.path.dirname(item.path), placed[0].source))
-            return Namespace(file) if self._catalog.has_source(file) else Outcome.UNKNOWN
-        return (parent and self.child_file(parent, definition.name)) or Outcome.UNKNOWN
+        usual = parent and self.child_file(parent, definition.name)
+        if not (placed := self._explorer.table(item.path).module.parameters.get(item.position)):
+            return usual or Outcome.UNKNOWN
+        # Under `cfg_attr` there may be several, of which only those in the tree count.
+        folder = (
+            self._children_folder(parent)
+            if parent and parent.anchor != FILE
+            else os.path.dirname(item.path)
+        )
+        files = [os.path.normpath(os.path.join(folder, each.source)) for each in placed if each]
+        modules = [Namespace(file) for file in files if self._catalog.has_source(file)]
+        return certain(agreed([*modules, usual or Outcome.MISSING]))
 
     def child_file(self, module: Namespace, name: str) -> Namespace | None:
-        definitions = self._walker.table(module.path).module.definitions
+        files = module_files(self._children_folder(module), name)
+        return next((Namespace(path) for path in files if self._catalog.has_source(path)), None)
+
+    def _children_folder(self, module: Namespace) -> str:
+        definitions = self._explorer.table(module.path).module.definitions
         inline = definitions[module.anchor].qualified_name.split("::") if module.anchor >= 0 else []
         folder, file = os.path.split(module.path)
-        if file not in _FOLDER_OWNERS and self._file_parent(module.path):
+        if (
+            file not in _FOLDER_OWNERS
+            and self._file_parent(module.path)
+            and not self._placing(module.path)
+        ):
             folder = module.path.removesuffix(".rs")
-        files = module_files(os.path.join(folder, *inline), name)
-        return next((Namespace(path) for path in files if self._catalog.has_source(path)), None)
+        return os.path.join(folder, *inline)
 
     def parent(self, module: Namespace) -> Namespace | None:
         if module.anchor == FILE:
             return self._file_parent(module.path)
-        definitions = self._walker.table(module.path).module.definitions
+        definitions = self._explorer.table(module.path).module.definitions
         anchor = definitions[module.anchor].parent
         while anchor != FILE and definitions[anchor].kind != "module":
             anchor = definitions[anchor].parent
@@ -74,11 +89,27 @@ class ModuleTree:
             siblings = [each for each in self._catalog.sources_in(folder) if each.endswith(".rs")]
             declaring = [each for each in siblings if each != path and self._declares(each, name)]
             present = declaring = declaring if len(declaring) == 1 else []
+        if not declaring and (placing := self._placing(path)):
+            return placing
         # Without a `mod` item in sight, a macro such as `cfg_if!` most likely holds it.
         candidates = declaring or ([] if is_target else present)
         return Namespace(candidates[0]) if candidates else None
 
+    def _find_placing(self, path: str) -> Namespace | None:
+        """The module that takes this file as its child by `#[path]`."""
+        for file in self._catalog.files_with("includes", os.path.basename(path)):
+            module = self._explorer.table(file).module
+            for position, routes in module.parameters.items():
+                places = (
+                    os.path.join(os.path.dirname(file), each.source) for each in routes if each
+                )
+                if module.definitions[position].kind == "module" and path in map(
+                    os.path.normpath, places
+                ):
+                    return Namespace(file, module.definitions[position].parent)
+        return None
+
     def _declares(self, path: str, name: str) -> bool:
-        table = self._walker.table(path)
+        table = self._explorer.table(path)
         positions = table.defined.get((FILE, name), ())
         return any(table.module.definitions[position].kind == "module" for position in positions)

@@ -1,253 +1,232 @@
-"""Rust: paths through modules, `use` items and impl blocks.
+"""Rust: the members that impl blocks and traits give to types."""
 
-Types, values and macros have separate names. A macro's name ends with `!`; otherwise `is_last`
-says whether a name ends its path, and so may be a value, or leads on and must hold items.
-"""
-
-import os
-
-import msgspec
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from typing import ClassVar
 
 from workbench.languages.catalog import Catalog
-from workbench.languages.facts import Definition, Route
-from workbench.languages.rust.crates import Crates
-from workbench.languages.rust.modules import ModuleTree
-from workbench.languages.walker import (
+from workbench.languages.facts import FILE
+from workbench.languages.routes import CALL, FUNCTION, INSTANCE, TUPLE, UNWRAP, Route, Step
+from workbench.languages.rust.library import LIBRARY, POINTERS
+from workbench.languages.rust.paths import RustPaths
+from workbench.languages.walking.members import (
+    Next,
+    is_operation,
+    with_given,
+)
+from workbench.languages.walking.targets import (
     Found,
-    Namespace,
+    Given,
+    Instance,
     Outcome,
+    Outside,
+    OutsideMember,
+    Overloads,
     Target,
-    Walker,
     agreed,
     certain,
 )
 
-_CALLABLE = frozenset({"function", "struct", "union", "constant", "variable", "type"})
-_HOLDERS = frozenset({"module", "struct", "enum", "union", "trait", "type"})
-_PRELUDE = frozenset(
-    """AsMut AsRef Box Clone Default Drop Err Extend From FromIterator Into IntoIterator Iterator
-    None Ok Option Ord PartialEq PartialOrd Result Some String ToOwned ToString TryFrom TryInto Vec
-    drop size_of size_of_val align_of bool char f32 f64 i8 i16 i32 i64 i128 isize str u8 u16 u32 u64
-    u128 usize assert! assert_eq! assert_ne! cfg! column! compile_error! concat! dbg! debug_assert!
-    debug_assert_eq! debug_assert_ne! env! eprint! eprintln! file! format! format_args! include!
-    include_bytes! include_str! line! matches! module_path! option_env! panic! print! println!
-    stringify! thread_local! todo! unimplemented! unreachable! vec! write! writeln!""".split()  # noqa: SIM905
-)
-MAX_NEIGHBOURS = 40
+_DERIVED = ("clone", "default")
 
 
-class RustWalker(Walker):
+class RustWalker(RustPaths):
+    library = LIBRARY
+    special_methods: ClassVar[Mapping[str, Sequence[str | Step]]] = {
+        "element": ("next", CALL, UNWRAP),
+        "index": ("index", CALL),
+    }
+
     def __init__(self, catalog: Catalog) -> None:
         super().__init__(catalog)
-        self._crates = Crates(self)
-        self._tree = ModuleTree(self)
+        self._named_blocks = cache(self._find_named_blocks)
 
-    def follow(self, path: str, route: Route | None, is_last: bool = True) -> Target:
-        if route is None:
-            return Outcome.UNKNOWN
-        steps = route.steps
-        target: Target
-        if route.kind == "self":
-            target = self._self_type(path, route.anchor) if steps else Outcome.UNKNOWN
-        elif route.kind == "definition":
-            target = self._entered(Found(path, route.anchor))
-        elif steps[0] == "" and len(steps) > 1:
-            target, steps = certain(self._crate(path, steps[1])), steps[2:]
-        else:
-            target = self._first(path, route, is_last and len(steps) == 1)
-            steps = steps[1:]
-        for count, step in enumerate(steps, 1):
-            if isinstance(target, Found):
-                target = self._associated(target, step, path)
-            elif isinstance(target, Namespace):
-                target = self._in_module(target, step, is_last and count == len(steps))
-            else:
-                return self._beyond(path, route) if target is Outcome.EXTERNAL else Outcome.UNKNOWN
-        return target
-
-    def _beyond(self, path: str, route: Route) -> Target:
-        """`String::from(x)` is outside, unless this file implements such a thing for `String`."""
-        owner, name = ("", *route.steps)[-2:]
-        table = self.table(path)
-        blocks = [p for (_, key), each in table.defined.items() if key == owner for p in each]
-        is_extended = any((block, name) in table.defined for block in blocks)
-        return Outcome.UNKNOWN if is_extended else Outcome.EXTERNAL
-
-    def _entered(self, found: Target) -> Target:
-        if isinstance(found, Found) and self.definition(found).kind == "module":
-            return self._tree.enter(found)
-        return found
-
-    def _self_type(self, path: str, block: int) -> Target:
+    def receiver(self, path: str, anchor: int) -> Target:
         module = self.table(path).module
-        if module.definitions[block].kind == "trait":
-            return Found(path, block)
-        target = self.follow(path, module.bases.get(block, [None])[0], is_last=False)
-        return target if isinstance(target, Found) else Outcome.UNKNOWN
+        if module.definitions[anchor].kind == "trait":
+            return Instance(Found(path, anchor))
+        route = module.bases.get(anchor, [None])[0]
+        return self.remembered(("receiver", path, anchor), lambda: self.follow(path, route))
 
-    def _crate(self, path: str, name: str) -> Target:
-        target = self._crates.find(path, name)
-        if target is Outcome.MISSING and not self._crates.manifests_above(path):
-            is_ours = self.catalog.folders_named(name) or self.catalog.files_named(f"{name}.rs")
-            return Outcome.EXTERNAL if name.islower() and not is_ours else target
+    def _enum_of(self, target: Target) -> Target:
+        """A variant is a value of its enum."""
+        if isinstance(target, Found) and (variant := self.definition(target)).kind == "variant":
+            return Instance(Found(target.path, variant.parent))
         return target
 
-    def _first(self, path: str, route: Route, is_last: bool) -> Target:
-        name, module = route.steps[0], Namespace(path, route.anchor)
-        if name == "crate":
-            return [*self._tree.lineage(module)][-1]
-        if name in ("self", "super"):
-            return self._in_module(module, name, is_last)
-        if name.endswith("!"):
-            return self._macro(module, name)
-        crate = Outcome.MISSING if is_last else self._crates.find(path, name)
-        if crate is not Outcome.MISSING:
-            own = self._named(module, name, is_last)
-            return crate if own is Outcome.MISSING else own
-        sources = [self.follow(path, glob, is_last=False) for glob in route.globs]
-        target = self._from_globs(module, sources, name, is_last)
-        if target is Outcome.MISSING:
-            target = self._in_module(module, name, is_last)
-        if target is not Outcome.MISSING:
-            return target
-        if name in _PRELUDE:
-            return Outcome.EXTERNAL
-        return target if is_last else self._crate(path, name)
-
-    def _macro(self, module: Namespace, name: str) -> Target:
-        """`macro_rules!` reaches down the module tree as well as through `use`."""
-        for ancestor in self._tree.lineage(module):
-            if (own := self._defined(ancestor, name, True)) is not Outcome.MISSING:
-                return own
-        target = self._in_module(module, name, True)
-        return Outcome.EXTERNAL if target is Outcome.MISSING and name in _PRELUDE else target
-
-    def _in_module(
-        self, module: Namespace, name: str, is_last: bool, public_only: bool = False
+    def instance(
+        self, target: Target, arguments: Sequence[Target], given: Given, name: str
     ) -> Target:
-        def find() -> Target:
-            target = self._named(module, name, is_last, public_only)
-            if target is not Outcome.MISSING:
-                return target
-            if not is_last and (file := self._tree.child_file(module, name)):
-                return file  # declared inside a macro
-            globs = self.table(module.path).links.get((module.anchor, "*"), ())
-            routes = [glob.route for glob in globs if glob.is_public or not public_only]
-            sources = [self.follow(module.path, route, is_last=False) for route in routes]
-            return self._from_globs(module, sources, name, is_last)
+        is_variant = isinstance(target, Found) and self.definition(target).kind == "variant"
+        return (
+            Instance(target)
+            if is_variant and isinstance(target, Found)
+            else super().instance(target, arguments, given, name)
+        )
 
-        if name == "self":
-            return module
-        if name == "super":
-            return self._tree.parent(module) or Outcome.UNKNOWN
-        return self.remembered(("item", module, name, is_last, public_only), find)
+    def apply(self, target: Target, step: Step, arguments: Sequence[Target]) -> Target:
+        target = self._enum_of(target) if step.operation in ("call", "value") else target
+        if isinstance(target, Instance) and step.operation == "call":
+            return target  # `Self { .. }`, or a variant
+        if isinstance(target, Outside) and target.name in POINTERS and step.operation != "value":
+            target = target.argument(0)
+        return super().apply(target, step, arguments)
 
-    def _named(
-        self, module: Namespace, name: str, is_last: bool, public_only: bool = False
-    ) -> Target:
-        """An item of the module, or one that it imports by name."""
+    def static_member(self, owner: Found, name: str, following: Next) -> Target:
+        kind = self.definition(owner).kind
+        if kind == "module":
+            return self.member(self._entered(owner), name, following)
+        if kind in ("variant", "type"):
+            value = (
+                self._enum_of(owner) if kind == "variant" else self.instance(owner, (), (), name)
+            )
+            return certain(self.member(value, name, following))
+        return super().static_member(owner, name, following)
 
-        def find() -> Target:
-            targets = [self._defined(module, name, is_last, public_only)]
-            for link in self.table(module.path).links.get((module.anchor, name.rstrip("!")), ()):
-                route = link.route
-                if (
-                    route
-                    and not is_last
-                    and name in route.steps[:-1]
-                    and targets[0] is not Outcome.MISSING
-                ):
-                    continue  # beside `mod parse`, `use parse::parse` can only bring a value
-                if route and name.endswith("!"):
-                    steps = (*route.steps[:-1], route.steps[-1] + "!")
-                    route = msgspec.structs.replace(route, steps=steps)
-                if link.is_public or not public_only:
-                    target = self.follow(module.path, route, is_last)
-                    targets.append(Outcome.MISSING if is_last and _is_module(target) else target)
-            return agreed(targets)
+    def outside_member(self, owner: Outside, name: str, following: Next) -> Target:
+        is_known = self.library.member(owner.name, name)
+        if owner.name == TUPLE and name.isdigit():
+            return owner.argument(int(name))
+        if not is_known and (owner.name in POINTERS or owner.name == "LockResult"):
+            return certain(self.member(owner.argument(0), name, following))
+        if not LIBRARY.knows(owner.name) and not all(
+            isinstance(each, Outside) for each in owner.arguments
+        ):
+            return Outcome.UNKNOWN  # a library's wrapper may hand its argument's members on
+        member = super().outside_member(owner, name, following)
+        # One of the project's traits may add the method to a type from elsewhere.
+        return (
+            self.value(member)
+            if self.catalog.files_with("extensions", name) and not is_known
+            else member
+        )
 
-        return self.remembered(("named", module, name, is_last, public_only), find)
+    def outside_result(self, name: str, step: Step, route: Route) -> Target:
+        owner = route.steps[-2] if len(route.steps) > 1 else ""
+        is_made = name in ("new", "with_capacity") and (
+            LIBRARY.knows(owner) or owner in ("String", "PathBuf")
+        )
+        return Outside(owner) if is_made and route.steps[-1] == name else Outcome.UNKNOWN
 
-    def _defined(
-        self, module: Namespace, name: str, is_last: bool, public_only: bool = False
-    ) -> Target:
-        table = self.table(module.path)
-        kinds = {"macro"} if name.endswith("!") else _CALLABLE if is_last else _HOLDERS
-        items = {
-            position: item
-            for position in table.defined.get((module.anchor, name.rstrip("!")), ())
-            if (item := table.module.definitions[position]).kind in kinds
-            and (not public_only or _is_public(item))
-        }
-        # Several are alternatives under `cfg`; a member here is an item inside a macro.
-        if len(items) > 1 or any(item.is_member for item in items.values()):
-            return Outcome.UNKNOWN
-        return self._entered(self.pick(module.path, list(items)))
+    def own_member(self, owner: Found, name: str, following: Next) -> Target:
+        """A field and a method may share a name."""
+        table = self.table(owner.path)
+        is_called = is_operation(following, "call")
+        positions = table.defined.get((owner.position, name), ())
+        positions = [p for p in positions if not (is_called and p >= len(table.module.definitions))]
+        if positions or self.definition(owner).kind not in ("struct", "enum", "union"):
+            return with_given(self.pick(owner.path, positions), owner.given)
+        for files in ([owner.path], None):
+            blocks = [
+                block for block in self._blocks(owner, files, name) if len(self._heads(block)) == 1
+            ]
+            if blocks:
+                return with_given(
+                    agreed(self._in_block(block, name) for block in blocks), owner.given
+                )
+        members = [self._in_trait_block(block, name) for block in self._blocks(owner, None, name)]
+        return with_given(agreed(members), owner.given)
 
-    def _from_globs(
-        self, module: Namespace, sources: list[Target], name: str, is_last: bool
-    ) -> Target:
-        targets: list[Target] = []
-        is_open = False
-        for source in sources:
-            if isinstance(source, Namespace):
-                is_ancestor = source in self._tree.lineage(module)
-                targets.append(self._in_module(source, name, is_last, not is_ancestor))
-            elif isinstance(source, Found):
-                variants = self.table(source.path).defined.get((source.position, name), ())
-                targets.append(self.pick(source.path, variants))
-            elif source is not Outcome.MISSING:
-                is_open |= source is Outcome.UNKNOWN or name not in _PRELUDE
-        target = agreed(targets)
-        return Outcome.UNKNOWN if is_open and target is Outcome.MISSING else target
+    def _in_block(self, block: Found, name: str) -> Target:
+        return self.pick(block.path, self.table(block.path).defined.get((block.position, name), ()))
 
-    def _associated(self, owner: Found, name: str, caller: str) -> Target:
-        """`Type::name`. Impl blocks are sought in the caller's file, the type's and its folder."""
+    def _in_trait_block(self, block: Found, name: str) -> Target:
+        """Which impl of `From<T>` a call means depends on the argument, and some are elsewhere."""
+        trait = self.follow(block.path, self._heads(block)[-1])
+        is_open = (
+            isinstance(trait, Outside)
+            and trait.arguments
+            and trait.name in ("From", "Into", "TryFrom", "AsRef", "Borrow")
+        )
+        return Outcome.UNKNOWN if is_open else self._in_block(block, name)
 
-        def find() -> Target:
-            kind = self.definition(owner).kind
-            if kind in ("enum", "trait"):
-                children = self.table(owner.path).defined.get((owner.position, name), ())
-                if children or kind == "trait":
-                    return certain(self.pick(owner.path, children))
-            if kind not in ("struct", "enum", "union"):
-                return Outcome.UNKNOWN
-            files = {caller, owner.path}
-            inherent, of_traits = self._implemented(owner, name, files)
-            if not inherent:
-                folders = (os.path.dirname(owner.path), owner.path.removesuffix(".rs"))
-                near = {file for folder in folders for file in self.catalog.sources_in(folder)}
-                if len(near) <= MAX_NEIGHBOURS:
-                    inherent, of_traits = self._implemented(owner, name, files | near)
-            return certain(agreed(inherent or of_traits))
+    def _heads(self, block: Found) -> Sequence[Route | None]:
+        """Of an impl block: its type, and then its trait."""
+        return self.table(block.path).module.bases[block.position]
 
-        return self.remembered(("associated", owner, name, caller), find)
+    def _find_named_blocks(self, name: str) -> list[str]:
+        return [path for path in self.catalog.files_with("subtypes", name) if path.endswith(".rs")]
 
-    def _implemented(
-        self, owner: Found, name: str, files: set[str]
-    ) -> tuple[list[Target], list[Target]]:
-        inherent: list[Target] = []
-        of_traits: list[Target] = []
-        type_name = self.definition(owner).name
-        for path in sorted(file for file in files if file.endswith(".rs")):
+    def _blocks(
+        self, owner: Found, files: Sequence[str] | None, having: str | None = None
+    ) -> Iterator[Found]:
+        """The impl blocks of a type: in these files, or else in all."""
+        name = self.definition(owner).name
+        for path in self._named_blocks(name) if files is None else files:
             table = self.table(path)
-            for block, (implemented, *trait) in table.module.bases.items():
-                members = table.defined.get((block, name))
-                if not members or table.module.definitions[block].name != type_name:
-                    continue
-                if self.follow(path, implemented, is_last=False) != owner:
-                    continue
-                member = self.pick(path, members)
-                if not trait:
-                    inherent.append(member)
-                else:
-                    of_traits.append(member if trait[0] else Outcome.UNKNOWN)
-        return inherent, of_traits
+            for position in table.module.bases:
+                if table.module.definitions[position].kind == "impl" and (
+                    having is None or (position, having) in table.defined
+                ):
+                    implemented = self.receiver(path, position)
+                    if (
+                        isinstance(implemented, Instance)
+                        and implemented.type.bare() == owner.bare()
+                    ):
+                        yield Found(path, position)
 
+    def bases(self, owner: Found) -> Iterator[Target]:
+        if self.definition(owner).kind not in ("struct", "enum", "union"):
+            yield from super().bases(owner)
+            return
+        for block in self._blocks(owner, None):
+            for trait in self._heads(block)[1:]:
+                yield certain(self.follow(block.path, trait, owner.given))
 
-def _is_public(item: Definition) -> bool:
-    return item.signature.startswith("pub") or item.kind == "macro"
+    def inherited(self, owner: Found, name: str, following: Next) -> Target:
+        """A trait's own method, or else a member of what `Deref` leads to."""
+        traits = [*self.bases(owner)]
+        member = agreed(
+            self.type_member(each.type, name, following)
+            for each in traits
+            if isinstance(each, Instance)
+        )
+        if member is not Outcome.MISSING:
+            return member
+        if name in _DERIVED and is_operation(following, "call"):
+            return OutsideMember(name.title(), Outside(FUNCTION, (Instance(owner),)))
+        if any(isinstance(each, Outside) and each.name == "Deref" for each in traits):
+            target = self.instance(self.own_member(owner, "Target", INSTANCE), (), (), "")
+            return certain(self.member(target, name, following))
+        return Outcome.MISSING
 
+    def declared_members(self, owner: Found, name: str) -> Target:
+        """An inherent method implements no trait's."""
+        if self.definition(owner).kind == "trait":
+            return self.own_member(owner, name, CALL)
+        blocks = [block for block in self._blocks(owner, None, name) if len(self._heads(block)) > 1]
+        members = [
+            self._in_block(block, name)
+            for block in blocks or ([owner] if self.definition(owner).kind == "impl" else [])
+        ]
+        return Overloads(tuple(each for each in members if isinstance(each, Found)))
 
-def _is_module(target: Target) -> bool:
-    return isinstance(target, Namespace)
+    def may_override(self, method: Found, base: Found) -> bool:
+        block = Found(method.path, self.definition(method).parent)
+        if self.definition(block).kind != "impl":
+            return False
+        traits = (self.follow(block.path, route) for route in self._heads(block)[1:])
+        return any(
+            isinstance(each, Instance) and each.type.bare() == self.owner(base) for each in traits
+        )
+
+    def owner(self, member: Found) -> Found | None:
+        """For a type from elsewhere, as in `impl Priced for u8`, the impl block stands in."""
+        parent = self.table(member.path).owner(member.position)
+        if parent == FILE or self.definition(Found(member.path, parent)).kind != "impl":
+            return super().owner(member)
+        return self._implementer(Found(member.path, parent))
+
+    def _implementer(self, block: Found) -> Found:
+        implemented = self.receiver(block.path, block.position)
+        route = self._heads(block)[0]
+        is_ours = isinstance(implemented, Instance) and route and route.kind != "generic"
+        return implemented.type.bare() if is_ours and isinstance(implemented, Instance) else block
+
+    def supertypes(self, owner: Found) -> Iterable[Target]:
+        bases = list(self.bases(owner))
+        return bases[1:] if self.definition(owner).kind == "impl" else bases
+
+    def deriving(self, path: str) -> Iterator[Found]:
+        for each in super().deriving(path):
+            yield self._implementer(each) if self.definition(each).kind == "impl" else each

@@ -29,12 +29,11 @@
 (mod_item body: (_) @scope.module)
 [
   (block) (match_arm) (if_expression) (while_expression) (for_expression) (function_type)
-  (impl_item) (trait_item) (struct_item) (union_item) (type_item)
+  (impl_item) (trait_item) (struct_item) (enum_item) (union_item) (type_item)
 ] @scope
 
 [(use_declaration) (extern_crate_declaration)] @import
-(impl_item) @impl
-(type_parameter name: (_) @generic)
+(type_parameters) @generics
 
 (parameter pattern: (self) @receiver)
 (parameter

@@ -1,187 +1,307 @@
-"""What following a route takes in any language: tables of names, memory, and class members."""
+"""Following a route to its end. A language says where names start, and what is special in it."""
 
-import os
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from enum import Enum, auto
-from functools import lru_cache, partial
-from typing import NamedTuple
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import ClassVar
 
-import msgspec
-
-from workbench.languages.catalog import MAX_CACHED_MODULES, Catalog
-from workbench.languages.facts import FILE, Definition, Link, Module, Route
-
-MAX_SEARCH_DEPTH = 60
-MAX_SEARCH_STEPS = 20_000
-MAX_REMEMBERED = 30_000
-
-
-class Outcome(Enum):
-    EXTERNAL = auto()
-    UNKNOWN = auto()
-    MISSING = auto()
-    """Certainly not here, so the search may go on elsewhere."""
-
-
-class Found(msgspec.Struct, frozen=True, gc=False):
-    path: str
-    position: int
-
-
-class Namespace(msgspec.Struct, frozen=True, gc=False):
-    """A file, a folder, or a module within a file."""
-
-    path: str
-    anchor: int = FILE
-
-
-Target = Found | Namespace | Outcome
+from workbench.languages.facts import FILE
+from workbench.languages.routes import CALL, FUNCTION, TUPLE, Route, Step
+from workbench.languages.walking.members import (
+    HOLDER_KINDS,
+    TYPE_KINDS,
+    Members,
+    Next,
+    is_operation,
+    looked_up_on,
+)
+from workbench.languages.walking.targets import (
+    SELF,
+    Both,
+    Either,
+    Found,
+    Given,
+    Instance,
+    Namespace,
+    Outcome,
+    Outside,
+    OutsideMember,
+    Overloads,
+    Target,
+    agreed,
+    certain,
+    first_known,
+    given_for,
+    one_of,
+)
 
 
-class NameTable(NamedTuple):
-    module: Module
-    defined: dict[tuple[int, str], list[int]]
-    """The positions of definitions, by parent and name. Locals are left out."""
-    links: dict[tuple[int, str], list[Link]]
-
-
-def _table_of(catalog: Catalog, path: str) -> NameTable:
-    # A file that was skipped may hold anything.
-    module = catalog.module(path) or Module([], [Link(FILE, "*", None)])
-    table = NameTable(module, {}, {})
-    for position, each in enumerate(module.definitions):
-        if not each.is_local:
-            table.defined.setdefault((each.parent, each.name), []).append(position)
-    for link in module.links:
-        table.links.setdefault((link.owner, link.name), []).append(link)
-    return table
-
-
-class _TooIntricateError(Exception):
-    pass
-
-
-class Walker(ABC):
-    def __init__(self, catalog: Catalog) -> None:
-        self.catalog = catalog
-        self.table = lru_cache(MAX_CACHED_MODULES)(partial(_table_of, catalog))
-        self._memory: dict[Hashable, Target] = {}
-        self._open: dict[Hashable, int] = {}
-        self._shallowest_cycle = MAX_SEARCH_DEPTH
-        self._steps = 0
+class Walker(Members):
+    special_methods: ClassVar[Mapping[str, Sequence[str | Step]]] = {}
+    """By operation: the steps that carry it out on an instance of one of the project's types."""
+    has_structural_types = False
 
     @abstractmethod
-    def follow(self, path: str, route: Route | None) -> Target: ...
+    def named(self, path: str, route: Route, end: Next) -> Target:
+        """Where the plain names of a `scope`, `import` or `fixture` route lead."""
 
-    def callee(self, path: str, route: Route) -> Target:
-        if len(self._memory) > MAX_REMEMBERED:
-            self._memory.clear()
-        self._open.clear()
-        self._steps, self._shallowest_cycle = 0, MAX_SEARCH_DEPTH
-        try:
-            return self.called(self.follow(path, route))
-        except _TooIntricateError:
-            return Outcome.UNKNOWN
+    @abstractmethod
+    def imported_files(self, path: str) -> Iterable[str]: ...
 
-    def called(self, target: Target) -> Target:
-        """What calling a target means."""
-        return target
+    def broken_manifests(self) -> Iterable[str]:
+        """Those that were read and could not be parsed."""
+        return ()
 
-    def remembered(self, key: Hashable, find: Callable[[], Target]) -> Target:
-        """A search that comes back to itself finds nothing there."""
-        if key in self._memory:
-            return self._memory[key]
-        if key in self._open:
-            self._shallowest_cycle = min(self._shallowest_cycle, self._open[key])
-            return Outcome.MISSING
-        depth = self._open[key] = len(self._open)
-        self._steps += 1
-        if depth >= MAX_SEARCH_DEPTH or self._steps > MAX_SEARCH_STEPS:
-            raise _TooIntricateError
-        outer_cycle, self._shallowest_cycle = self._shallowest_cycle, MAX_SEARCH_DEPTH
-        target = find()
-        del self._open[key]
-        # An answer that was cut short by a search still under way holds only within that search.
-        if self._shallowest_cycle >= depth:
-            self._memory[key] = target
-        self._shallowest_cycle = min(outer_cycle, self._shallowest_cycle)
-        return target
+    def owner(self, member: Found) -> Found | None:
+        """The type that a member belongs to."""
+        table = self.table(member.path)
+        position = table.owner(member.position)
+        if position == FILE or table.definition(position).kind not in TYPE_KINDS:
+            return None
+        is_local = (
+            table.definition(member.position).is_local
+            and member.position not in table.module.owners
+        )
+        return None if is_local else Found(member.path, position)
 
-    def definition(self, found: Found) -> Definition:
-        return self.table(found.path).module.definitions[found.position]
+    def supertypes(self, owner: Found) -> Iterable[Target]:
+        return self.bases(owner)
 
-    def pick(self, path: str, positions: Sequence[int]) -> Target:
-        """The one definition that a name means: among overloads, the implementation."""
-        if len(positions) > 1:
-            definitions = self.table(path).module.definitions
-            positions = [p for p in positions if not definitions[p].is_signature] or positions
-        if len(positions) == 1:
-            return Found(path, positions[0])
-        return Outcome.UNKNOWN if positions else Outcome.MISSING
+    def deriving(self, path: str) -> Iterator[Found]:
+        """The types to which a file gives supertypes."""
+        return (Found(path, position) for position in self.table(path).module.bases)
 
-    def folders_above(self, path: str) -> Iterator[str]:
-        """From the folder that holds a path up to the root."""
-        while len(path) > len(self.catalog.root):
-            path = os.path.dirname(path)
-            yield path
-
-    def holds(self, path: str) -> bool:
-        return os.path.join(path, "").startswith(os.path.join(self.catalog.root, ""))
-
-
-class ClassWalker(Walker):
-    """For languages whose classes hold their methods and inherit others."""
-
-    def class_member(self, owner: Found, name: str) -> Target:
-        def find() -> Target:
-            table = self.table(owner.path)
-            if name in table.module.fields.get(owner.position, ()):
-                return Outcome.UNKNOWN
-            own = self.pick(owner.path, table.defined.get((owner.position, name), ()))
-            return self.inherited(owner, name) if own is Outcome.MISSING else own
-
-        return self.remembered(("member", owner, name), find)
-
-    def inherited(self, owner: Found, name: str) -> Target:
-        """A base outside the index makes it unknown, since a subclass may supply the name."""
-        results: list[Target] = []
-        for route in self.table(owner.path).module.bases.get(owner.position, ()):
-            if self.is_empty_base(route):
-                continue
-            base = self.follow(owner.path, route)
-            if not (isinstance(base, Found) and self.definition(base).kind == "class"):
-                results.append(Outcome.UNKNOWN)
-                continue
-            member = self.class_member(base, name)
-            is_first = all(result is Outcome.MISSING for result in results)
-            if is_first and isinstance(member, Found) and self._is_child(member, base):
-                return member
-            results.append(member)
-        return agreed(results)
-
-    def is_empty_base(self, route: Route | None) -> bool:
+    def is_structural(self, owner: Found) -> bool:
+        """Whether other types fit this one by having its methods, without saying so."""
         return False
 
-    def _is_child(self, member: Found, owner: Found) -> bool:
-        return member.path == owner.path and self.definition(member).parent == owner.position
+    def required_methods(self, owner: Found) -> Sequence[str]:
+        table = self.table(owner.path)
+        return [
+            name
+            for (position, name), members in table.defined.items()
+            if position == owner.position
+            and (member := table.definition(members[0])).kind == "method"
+            and f"{name}?" not in member.signature
+        ]
 
-    def receiver_member(self, path: str, route: Route) -> Target:
-        """`self.name` or `super().name`. Anything longer depends on a value."""
-        if len(route.steps) != 1 or route.anchor == FILE:
-            return Outcome.UNKNOWN
-        find = self.class_member if route.kind == "self" else self.inherited
-        return certain(find(Found(path, route.anchor), route.steps[0]))
+    def fits_by_methods(self, candidate: Found) -> bool:
+        """Whether a type is taken for a subtype of those whose required methods it has."""
+        return True
 
+    def may_override(self, method: Found, base: Found) -> bool:
+        return True
 
-def agreed(targets: Iterable[Target]) -> Target:
-    """The one answer of several sources, leaving aside those that have none."""
-    distinct = set(targets) - {Outcome.MISSING}
-    if len(distinct) > 1:
+    def declared_members(self, owner: Found, name: str) -> Target:
+        """Those of a type itself, for comparing it with its supertypes."""
+        return self.own_member(owner, name, CALL)
+
+    def outside_type(self, name: str, arguments: Sequence[Target]) -> Target:
+        return Outside(name, tuple(arguments))
+
+    def outside_result(self, name: str, step: Step, route: Route) -> Target:
+        """Of calling something that is not in the index."""
         return Outcome.UNKNOWN
-    return distinct.pop() if distinct else Outcome.MISSING
 
+    def choose(self, overloads: Overloads, call: Step, arguments: Sequence[Target]) -> Target:
+        """The overload that a call means: the implementation, where they share one."""
+        bodies = (each for each in overloads.candidates if not self.definition(each).is_signature)
+        return next(bodies, overloads.candidates[0])
 
-def certain(target: Target) -> Target:
-    """For a name that ought to be there: its absence tells nothing."""
-    return Outcome.UNKNOWN if target is Outcome.MISSING else target
+    def callee(self, path: str, route: Route) -> Target:
+        """What a call site names. A route may end with the call, to tell its arguments."""
+        return self.referent(path, route, CALL)
+
+    def referent(self, path: str, route: Route, end: Next = None) -> Target:
+        """What the last name of a route means."""
+        if route.then and is_operation(route.then[-1], "call", "instance"):
+            end = route.then[-1]
+            route = Route(
+                route.kind, route.anchor, route.steps, route.source, route.then[:-1], route.parts
+            )
+        target = self.follow(path, route, (), end)
+        parts = target.parts if isinstance(target, Either) else (target,)
+        if all(isinstance(part, OutsideMember) for part in parts):
+            return parts[0]
+        call = end if isinstance(end, Step) and end.operation == "call" else CALL
+        return agreed(
+            self.choose(part, call, self._parts(path, call, ()))
+            if isinstance(part, Overloads)
+            else part
+            for part in parts
+        )
+
+    def follow(self, path: str, route: Route | None, given: Given = (), end: Next = None) -> Target:
+        if route is None:
+            return Outcome.UNKNOWN
+        steps = route.then
+        target = self._start(path, route, given, steps[0] if steps else end)
+        name = route.steps[-1] if route.steps else route.source
+        for number, step in enumerate(steps, 1):
+            if target is Outcome.UNKNOWN:
+                break
+            if isinstance(step, str):
+                name = step
+                target = self.member(target, step, steps[number] if number < len(steps) else end)
+            elif step.operation == "instance":
+                target = self.instance(target, self._parts(path, step, given), given, name)
+            elif step.operation in ("call", "new") and self.value(target) is Outcome.EXTERNAL:
+                target = self.outside_result(name, step, route)
+            else:
+                target = self.apply(target, step, self._parts(path, step, given))
+        return target
+
+    def _parts(self, path: str, holder: Route | Step, given: Given) -> list[Target]:
+        return [self.value(self.follow(path, part, given)) for part in holder.parts]
+
+    def _start(self, path: str, route: Route, given: Given, end: Next) -> Target:
+        names = route.steps
+        target: Target = Outcome.UNKNOWN
+        match route.kind:
+            case "scope" | "import" | "fixture":
+                return self.named(path, route, end)
+            case "definition":
+                target = Found(path, route.anchor, given)
+            case "self":
+                target = given_for(SELF, given) or self.receiver(path, route.anchor)
+            case "super" if names:
+                receiver = given_for(SELF, given) or self.receiver(path, route.anchor)
+                following = names[1] if len(names) > 1 else end
+                member = self.inherited(Found(path, route.anchor), names[0], following)
+                target, names = certain(looked_up_on(receiver, member)), names[1:]
+            case "builtin":
+                target = Outside(route.source, tuple(self._parts(path, route, given)))
+            case "generic":
+                target = given_for(route.source, given) or Outcome.UNKNOWN
+                if target is Outcome.UNKNOWN and route.parts:
+                    target = self.follow(path, route.parts[0], given)
+            case "either":
+                target = one_of(self._parts(path, route, given))
+            case "both":
+                parts = self._parts(path, route, given)
+                flat = (each.parts if isinstance(each, Both) else (each,) for each in parts)
+                target = Both(tuple(part for each in flat for part in each))
+        return self.along(target, names, end)
+
+    def receiver(self, path: str, anchor: int) -> Target:
+        return Instance(Found(path, anchor))
+
+    def instance(
+        self, target: Target, arguments: Sequence[Target], given: Given, name: str
+    ) -> Target:
+        """A value of the type that a name means."""
+        if target is Outcome.EXTERNAL:
+            return self.outside_type(name, arguments)
+        if not isinstance(target, Found):
+            return (
+                Outcome.UNKNOWN
+                if isinstance(target, Namespace | Overloads | OutsideMember)
+                else certain(target)
+            )
+        kind = self.definition(target).kind
+        typed = self._given_types(target, arguments)
+        route = self.table(target.path).module.values.get(target.position)
+        if kind in HOLDER_KINDS:
+            # A variable stands for a type here, which may be a type parameter.
+            def held() -> Target:
+                return self.instance(self.follow(target.path, route, given), arguments, given, name)
+
+            return self.remembered(("held", target, tuple(arguments), given), held)
+        if kind == "type" and route:
+            return self.remembered(
+                ("alias", typed), lambda: self.follow(typed.path, route, typed.given)
+            )
+        return Instance(typed) if kind in TYPE_KINDS else Outcome.UNKNOWN
+
+    def _given_types(self, found: Found, arguments: Sequence[Target]) -> Found:
+        names = self.table(found.path).module.generics.get(found.position, ())
+        if not names:
+            return Found(found.path, found.position, tuple(g for g in found.given if g[0] != SELF))
+        known = tuple(g for g in zip(names, arguments, strict=False) if g[1] is not Outcome.UNKNOWN)
+        return Found(found.path, found.position, known)
+
+    def apply(self, target: Target, step: Step, arguments: Sequence[Target]) -> Target:
+        operation = step.operation
+        match target := self.value(target):
+            case _ if operation == "value":
+                return target
+            case Either():
+                return one_of(self.apply(part, step, arguments) for part in target.parts)
+            case Both():
+                return first_known(self.apply(part, step, arguments) for part in target.parts)
+            case Overloads():
+                return self.on_overloads(target, step, arguments)
+            case Found():
+                return self._on_definition(target, step, arguments)
+            case Outside():
+                return self.on_outside(target, step)
+            case Instance():
+                return self.on_instance(target, step, arguments)
+        return target if target is Outcome.MISSING or operation == "given" else Outcome.UNKNOWN
+
+    def on_overloads(self, overloads: Overloads, step: Step, arguments: Sequence[Target]) -> Target:
+        if step.operation == "call":
+            return self.apply(self.choose(overloads, step, arguments), step, arguments)
+        each = [self._on_definition(found, step, arguments) for found in overloads.candidates]
+        if step.operation == "given":
+            return Overloads(tuple(found for found in each if isinstance(found, Found)))
+        return certain(one_of(target for target in each if target is not Outcome.UNKNOWN))
+
+    def _on_definition(self, found: Found, step: Step, arguments: Sequence[Target]) -> Target:
+        module = self.table(found.path).module
+        generics = module.generics.get(found.position, ())
+        is_type = self.definition(found).kind in TYPE_KINDS
+        match step.operation:
+            case "given":
+                return found.with_given(tuple(zip(generics, arguments, strict=False)))
+            case "call" | "new" if is_type:
+                types = [given_for(name, found.given) or Outcome.UNKNOWN for name in generics]
+                return self.instance(found, types, (), "")
+            case "call":
+                return self.result(found, arguments)
+            case "parameter" if step.number < len(module.parameters.get(found.position, ())):
+                route = module.parameters[found.position][step.number]
+                return self.follow(found.path, route, found.given)
+        return Outcome.UNKNOWN
+
+    def result(self, function: Found, arguments: Sequence[Target]) -> Target:
+        route = self.table(function.path).module.values.get(function.position)
+        return self.remembered(
+            ("result", function), lambda: self.follow(function.path, route, function.given)
+        )
+
+    def on_outside(self, value: Outside, step: Step) -> Target:
+        operation = step.operation
+        if value.name == FUNCTION and operation in ("call", "new", "parameter"):
+            return value.argument(step.number + 1 if operation == "parameter" else 0)
+        if value.name == TUPLE and operation in ("item", "index") and step.number >= 0:
+            return value.argument(step.number)
+        if value.name == TUPLE and operation in ("element", "index"):
+            return certain(one_of(value.arguments))
+        if self.library.member(value.name, f"({operation})"):
+            applied = self.from_library(value, f"({operation})")
+            return self.apply(applied, step, ()) if operation == "parameter" else applied
+        if operation == "item":
+            return self.from_library(value, "(element)")
+        return value if operation in ("await", "given") else Outcome.UNKNOWN
+
+    def on_instance(self, value: Instance, step: Step, arguments: Sequence[Target]) -> Target:
+        if step.operation == "class":
+            return value.type
+        if step.operation in ("await", "given"):
+            return value
+        steps = self.special_methods.get(step.operation)
+        if steps is None:
+            return Outcome.UNKNOWN
+
+        def carry_out() -> Target:
+            target: Target = value
+            for each, following in zip(steps, (*steps[1:], None), strict=True):
+                if isinstance(each, str):
+                    target = certain(self.member(target, each, following))
+                else:
+                    target = self.apply(
+                        target, step if each.operation == step.operation else each, arguments
+                    )
+            return target
+
+        return self.remembered(("special", value, step.operation, step.number), carry_out)

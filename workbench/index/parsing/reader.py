@@ -1,0 +1,30 @@
+"""Reading one file, from its bytes to its calls."""
+
+from workbench.index.parsing.bindings import bind_names, record_variables
+from workbench.index.parsing.calls import CallReader
+from workbench.index.parsing.definitions import DefinitionReader
+from workbench.languages.language import Language
+from workbench.languages.parser import compiled_query, parse
+from workbench.languages.reading.captures import Captures
+from workbench.languages.reading.scopes import Scopes
+from workbench.languages.reading.source_text import SourceText
+from workbench.languages.reading.unit import Unit
+
+
+class FileReader:
+    def __init__(self, language: Language, source: bytes) -> None:
+        text = SourceText(source)
+        self.dialect = dialect = language.dialect()(text)
+        builds = dialect.builds()
+        trees = [parse(language.name, each) for each in builds.sources]
+        captures = Captures(compiled_query(language.name, tuple(language.queries)), trees)
+        scopes = Scopes(captures, len(source), dialect.modules_inherit)
+        self.unit = unit = Unit(text, builds, trees, captures, scopes)
+        DefinitionReader(language, dialect, unit).read()
+        dialect.begin(unit)
+        if dialect.binds_names:
+            bind_names(unit, dialect)
+            record_variables(unit, dialect)
+        dialect.finish(unit)
+        self.calls = CallReader(unit, dialect)
+        dialect.record.close()

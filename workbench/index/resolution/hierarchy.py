@@ -1,0 +1,186 @@
+"""Supertypes, subtypes and overrides, worked out when asked so that none can be stale."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+
+from workbench.languages.facts import Topic
+from workbench.languages.routes import CALL
+from workbench.languages.walking.targets import Both, Found, Instance, Outside, Overloads, Target
+from workbench.languages.walking.walker import Walker
+
+MAX_RELATED_TYPES = 20_000
+
+
+class Hierarchy:
+    """Of one family of languages, whose files `is_kin` tells."""
+
+    def __init__(self, walker: Walker, is_kin: Callable[[str], bool]) -> None:
+        self.walker = walker
+        self._is_kin = is_kin
+        self._bases = cache(self._find_bases)
+        self._subtypes = cache(self._find_subtypes)
+        self._defining = cache(self._find_defining)
+        self._required = cache(self._find_required)
+
+    def owners(self, member: Found) -> list[Found]:
+        return _definitions(self.walker.bounded(lambda: self.walker.owner(member) or Both(())))
+
+    def members(self, owner: Found, name: str) -> list[Found]:
+        walker = self.walker
+        methods = walker.bounded(lambda: walker.type_member(owner, name, CALL))
+        return _definitions(methods) or _definitions(
+            walker.bounded(lambda: walker.type_member(owner, name, None))
+        )
+
+    def supertypes(self, owner: Found) -> list[Found]:
+        names = {
+            name
+            for (position, name) in self.walker.table(owner.path).defined
+            if position == owner.position
+        }
+        fitted = (each for name in sorted(names) for each in self._fitted(owner, name))
+        return [*self._declared_supertypes(owner), *fitted]
+
+    def subtypes(self, owner: Found) -> list[Found]:
+        return self._subtypes(owner)
+
+    def outside_supertypes(self, owner: Found) -> set[str]:
+        lineage = [owner, *_closure(owner, self._declared_supertypes)]
+        return {
+            base.name for each in lineage for base in self._bases(each) if isinstance(base, Outside)
+        }
+
+    def overridden(self, method: Found) -> Iterator[Found]:
+        name = self.walker.definition(method).name
+        for owner in self.owners(method):
+            # A subtype may inherit the method, and with it implement an interface of its own.
+            heirs = [
+                each
+                for each in _closure(owner, self._subtypes)
+                if method in self.members(each, name)
+            ]
+            above = [
+                each
+                for heir in (owner, *heirs)
+                for each in _closure(heir, self._declared_supertypes)
+            ]
+            for base in dict.fromkeys([*above, *self._fitted(owner, name)]):
+                for each in self._declared(base, name):
+                    if each != method and self._overrides(method, each):
+                        yield each
+
+    def overrides(self, method: Found) -> Iterator[Found]:
+        name = self.walker.definition(method).name
+        for owner in self.owners(method):
+            for subtype in _closure(owner, self._subtypes):
+                for each in self._declared(subtype, name) or self.members(subtype, name):
+                    if (
+                        each != method
+                        and owner not in self.owners(each)
+                        and self._overrides(each, method)
+                    ):
+                        yield each
+
+    def _overrides(self, method: Found, base: Found) -> bool:
+        walker = self.walker
+        return (
+            walker.bounded(lambda: base if walker.may_override(method, base) else method) != method
+        )
+
+    def _declared(self, owner: Found, name: str) -> list[Found]:
+        return _definitions(self.walker.bounded(lambda: self.walker.declared_members(owner, name)))
+
+    def _find_bases(self, owner: Found) -> tuple[Target, ...]:
+        bases = self.walker.bounded(lambda: Both(tuple(self.walker.supertypes(owner))))
+        return bases.parts if isinstance(bases, Both) else ()
+
+    def _declared_supertypes(self, owner: Found) -> list[Found]:
+        return [base.type.bare() for base in self._bases(owner) if isinstance(base, Instance)]
+
+    def _files_with(self, topic: Topic, name: str) -> list[str]:
+        return [*filter(self._is_kin, self.walker.catalog.files_with(topic, name))]
+
+    def _find_subtypes(self, owner: Found) -> list[Found]:
+        walker = self.walker
+        names = [walker.definition(owner).name]
+        for name in names:
+            names += [alias for alias in walker.catalog.aliases_of(name) if alias not in names]
+        subtypes = []
+        for path in sorted({path for name in names for path in self._files_with("subtypes", name)}):
+            deriving = walker.bounded(lambda: Both(tuple(walker.deriving(path))))  # noqa: B023
+            subtypes += [
+                each for each in _definitions(deriving) if owner in self._declared_supertypes(each)
+            ]
+        if required := self._required(owner):
+            rarest = min(required, key=lambda name: len(self._files_with("definitions", name)))
+            holders = self._defining(rarest)
+            heirs = [
+                heir
+                for each in holders
+                if not self._required(each)
+                for heir in _closure(each, self._subtypes)
+            ]
+            subtypes += [
+                each for each in dict.fromkeys([*holders, *heirs]) if self._fits(each, owner)
+            ]
+        return list(dict.fromkeys(subtypes))
+
+    def _find_defining(self, name: str) -> list[Found]:
+        """The types that have a method of this name."""
+        return [
+            owner
+            for path in self._files_with("definitions", name)
+            for position, each in enumerate(self.walker.table(path).module.definitions)
+            if each.name == name
+            for owner in self.owners(Found(path, position))
+        ]
+
+    def _find_required(self, owner: Found) -> list[str]:
+        """With those of its supertypes, if it is fitted by methods at all."""
+        if not self.walker.is_structural(owner):
+            return []
+        lineage = [owner, *_closure(owner, self._declared_supertypes)]
+        return [name for each in lineage for name in self.walker.required_methods(each)]
+
+    def _fitted(self, owner: Found, name: str) -> list[Found]:
+        """The types with a method of this name that `owner` fits without saying so."""
+        if not self.walker.has_structural_types:
+            return []
+        return [each for each in self._defining(name) if self._fits(owner, each)]
+
+    def _fits(self, candidate: Found, interface: Found) -> bool:
+        if candidate == interface or not self.walker.is_structural(interface):
+            return False
+        if not self.walker.fits_by_methods(candidate):
+            return False
+        return all(self._has_like(candidate, interface, name) for name in self._required(interface))
+
+    def _has_like(self, candidate: Found, interface: Found, name: str) -> bool:
+        wanted = self.members(interface, name)
+        return any(
+            self._overrides(each, base) or each == base
+            for each in self.members(candidate, name)
+            for base in wanted
+        )
+
+
+def _definitions(target: Target) -> list[Found]:
+    parts = (
+        target.candidates
+        if isinstance(target, Overloads)
+        else target.parts
+        if isinstance(target, Both)
+        else [target]
+    )
+    return [each.bare() for each in parts if isinstance(each, Found)]
+
+
+def _closure(start: Found, related: Callable[[Found], Iterable[Found]]) -> list[Found]:
+    """All that can be reached from a type, nearest first, without itself."""
+    reached, seen = [start], {start}
+    for each in reached:
+        for other in related(each):
+            if other not in seen and len(seen) < MAX_RELATED_TYPES:
+                seen.add(other)
+                reached.append(other)
+    return reached[1:]

@@ -1,0 +1,212 @@
+"""What Go expressions and declarations tell of types."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+from tree_sitter import Node
+
+from workbench.languages.reading.values import ValueReader, child, operands
+from workbench.languages.routes import (
+    CALL,
+    ELEMENT,
+    FUNCTION,
+    INDEX,
+    KEY,
+    LIST,
+    MAP,
+    NOTHING,
+    TUPLE,
+    Route,
+    Step,
+    builtin,
+    instance,
+    then,
+)
+
+MAX_REPEATED_CONSTANTS = 64
+
+
+class GoValues(ValueReader):
+    names = frozenset({"identifier", "type_identifier", "package_identifier"})
+    literals: ClassVar[Mapping[str, Route | None]] = {"nil": NOTHING}
+    transparent: ClassVar[Mapping[str, str | int]] = {
+        "parenthesized_expression": 0,
+        "parenthesized_type": 0,
+        "pointer_type": 0,
+        "type_elem": 0,
+        "type_constraint": 0,
+        "slice_expression": "operand",
+        "generic_type": "type",
+    }
+
+    def variable(self, writes: list[tuple[int, Node]], offset: int) -> Route | None:
+        """In each case of a type switch, its variable has that case's type."""
+        start, name = writes[0]
+        is_switched = self.text.raw.startswith(".(type)", start)
+        switch = name.parent.parent if is_switched and name.parent else None
+        if switch is None or len(writes) > 1:
+            return super().variable(writes, offset)
+        case = switch.first_named_child_for_byte(offset)
+        types = case.children_by_field_name("type") if case else []
+        types = [each for each in types if each.is_named]
+        return (
+            self.type(types[0])
+            if len(types) == 1
+            else self.value(switch.child_by_field_name("value"))
+        )
+
+    def value_of_selector_expression(self, node: Node) -> Route | None:
+        return then(self.value(node.child(0)), self.text.of(node.children[-1]))
+
+    value_of_qualified_type = value_of_selector_expression
+
+    def value_of_call_expression(self, node: Node) -> Route | None:
+        callee = node.children[0]
+        name = self.text.of(callee) if callee.type == "identifier" else ""
+        if name in ("new", "make", "append"):
+            first = child(node.children[-1], 0)
+            return self.value(first) if name == "append" else self.type(first)
+        return then(self.value(callee), CALL)
+
+    def value_of_unary_expression(self, node: Node) -> Route | None:
+        operand = self.value(node.child_by_field_name("operand"))
+        return then(operand, ELEMENT) if node.children[0].type == "<-" else operand
+
+    def value_of_index_expression(self, node: Node) -> Route | None:
+        return then(self.value(node.child(0)), INDEX)
+
+    def value_of_composite_literal(self, node: Node) -> Route | None:
+        return self.type(node.child_by_field_name("type"))
+
+    value_of_type_assertion_expression = value_of_type_conversion_expression = (
+        value_of_composite_literal
+    )
+
+    def value_of_func_literal(self, node: Node) -> Route | None:
+        return self.defined_by(node) or self.type_of_function_type(node)
+
+    def type_of_type_identifier(self, node: Node) -> Route | None:
+        name = self.text.of(node)
+        return self.declared_type(name, node.start_byte) or instance(self._type_name(node))
+
+    type_of_identifier = type_of_type_identifier
+
+    def type_of_qualified_type(self, node: Node) -> Route | None:
+        return instance(self._type_name(node))
+
+    type_of_selector_expression = type_of_qualified_type
+
+    def _type_name(self, node: Node | None) -> Route | None:
+        """In `func(render render.Render)`, the parameter does not hide the package yet."""
+        if node is None:
+            return None
+        first, *rest = self.text.of(node).split(".")
+        return (self.look_up(first, node.start_byte).route or Route("scope", steps=(first,))).to(
+            *rest
+        )
+
+    def type_of_generic_type(self, node: Node) -> Route | None:
+        arguments = map(self.type, operands(node.child_by_field_name("type_arguments")))
+        return instance(self._type_name(node.child_by_field_name("type")), arguments)
+
+    def type_of_slice_type(self, node: Node) -> Route:
+        return builtin(LIST, self.type(node.child_by_field_name("element")))
+
+    type_of_array_type = type_of_implicit_length_array_type = type_of_slice_type
+
+    def type_of_map_type(self, node: Node) -> Route:
+        return builtin(
+            MAP, *(self.type(node.child_by_field_name(side)) for side in ("key", "value"))
+        )
+
+    def type_of_channel_type(self, node: Node) -> Route:
+        return builtin("chan", self.type(node.child_by_field_name("value")))
+
+    def type_of_function_type(self, node: Node) -> Route:
+        return builtin(
+            FUNCTION,
+            self.type(node.child_by_field_name("result")),
+            *self.listed(node.child_by_field_name("parameters")),
+        )
+
+    def type_of_parameter_list(self, node: Node) -> Route | None:
+        """The results of a function."""
+        results = self.listed(node)
+        return results[0] if len(results) == 1 else builtin(TUPLE, *results)
+
+    def listed(self, parameters: Node | None) -> list[Route | None]:
+        return [
+            self.type(each.child_by_field_name("type"))
+            for each in operands(parameters)
+            for _ in each.children_by_field_name("name") or [each]
+        ]
+
+    def type_of_struct_type(self, node: Node) -> Route | None:
+        position = self.record.anonymous_type(node)
+        if position is None:
+            return None
+        self.record_members(position, node)
+        return instance(Route("definition", position))
+
+    type_of_interface_type = type_of_struct_type
+
+    def record_members(self, owner: int, body: Node) -> None:
+        """Of a struct or an interface. What is embedded is a base, and in a struct a field too."""
+        is_struct = body.type == "struct_type"
+        for member in operands(child(body, 0) if is_struct else body):
+            if member.type == "method_elem":
+                position = self.unit.definitions.nesting.at(member.start_byte)
+                if owner >= len(self.unit.definitions.found):
+                    self.unit.module.owners[position] = owner
+                continue
+            declared = member.child_by_field_name("type") if is_struct else member
+            route, names = self.type(declared), member.children_by_field_name("name")
+            for name in names:
+                self.record.field(owner, name, route)
+            if declared and not names:
+                self.record.base(owner, route)
+                if is_struct:
+                    name_text = self.text.of(declared).partition("[")[0].rpartition(".")[2]
+                    self.record.field(owner, member, route, name_text, is_named_here=False)
+
+    def bound_in_parameter_declaration(self, parent: Node, name: Node) -> Route | None:
+        return self.type(parent.child_by_field_name("type"))
+
+    def bound_in_variadic_parameter_declaration(self, parent: Node, name: Node) -> Route:
+        return builtin(LIST, self.type(parent.child_by_field_name("type")))
+
+    def bound_in_var_spec(self, parent: Node, name: Node) -> Route | None:
+        if declared := parent.child_by_field_name("type"):
+            return self.type(declared)
+        names = [each for each in parent.children_by_field_name("name") if each.is_named]
+        return self._share(names, name, operands(parent.child_by_field_name("value")))
+
+    def bound_in_const_spec(self, parent: Node, name: Node) -> Route | None:
+        """One without a value repeats the last that has one."""
+        spec: Node | None = parent
+        for _ in range(MAX_REPEATED_CONSTANTS):
+            if spec is None or spec.child_by_field_name("value"):
+                break
+            spec = spec.prev_named_sibling
+        return self.bound_in_var_spec(spec, name) if spec else None
+
+    def bound_in_expression_list(self, parent: Node, name: Node) -> Route | None:
+        statement, names = parent.parent, operands(parent)
+        right = statement.child_by_field_name("right") if statement else None
+        if statement is None or right is None:
+            return None
+        if statement.type == "range_clause":
+            return then(self.value(right), KEY if name == names[0] else ELEMENT)
+        return self._share(
+            names, name, operands(right) if right.type == "expression_list" else [right]
+        )
+
+    def _share(self, names: list[Node], name: Node, values: list[Node]) -> Route | None:
+        if name not in names or not values:
+            return None
+        number = names.index(name)
+        if len(values) == len(names):
+            return self.value(values[number])
+        if values[0].type == "call_expression":
+            return then(self.value(values[0]), Step("item", number))
+        return self.value(values[0]) if number == 0 else None  # `value, ok := m[key]`

@@ -1,0 +1,317 @@
+"""Java: names through enclosing classes, imports and packages, and methods through overloads."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import ClassVar
+
+from workbench.languages.catalog import Catalog
+from workbench.languages.facts import FILE
+from workbench.languages.java.library import (
+    ANY_MEMBER,
+    JAVA_LANG,
+    LIBRARY,
+    OBJECT_METHODS,
+    SUPERTYPES,
+)
+from workbench.languages.java.overloads import OverloadChooser
+from workbench.languages.routes import CALL, FUNCTION, INSTANCE, LIST, Route, Step
+from workbench.languages.walking.library import returns
+from workbench.languages.walking.members import Next, is_operation
+from workbench.languages.walking.targets import (
+    Found,
+    Instance,
+    Outcome,
+    Outside,
+    OutsideMember,
+    Overloads,
+    Target,
+    first_known,
+    given_for,
+)
+from workbench.languages.walking.walker import Walker
+
+_ONLY_TYPES = frozenset({"class", "interface", "enum"})
+
+
+class JavaWalker(Walker):
+    library = LIBRARY
+    special_methods: ClassVar[Mapping[str, Sequence[str | Step]]] = {
+        "element": ("iterator", CALL, "next", CALL)
+    }
+
+    def __init__(self, catalog: Catalog) -> None:
+        super().__init__(catalog)
+        self._overloads = OverloadChooser(self)
+
+    def named(self, path: str, route: Route, end: Next) -> Target:
+        if route.kind == "import":
+            return self._qualified(path, [*route.source.split("."), *route.steps], end)
+        name, *rest = route.steps
+        following = (
+            INSTANCE
+            if is_operation(end, "instance")
+            else None
+            if rest or not is_operation(end, "call")
+            else CALL
+        )
+        key = ("name", path, route.anchor, name, following)
+        target = self.remembered(key, lambda: self._simple(path, route.anchor, name, following))
+        if target is not Outcome.MISSING:
+            return self.along(target, rest, end)
+        return (
+            self._qualified(path, route.steps, end) if rest and name.islower() else Outcome.UNKNOWN
+        )
+
+    def _simple(self, path: str, anchor: int, name: str, following: Next) -> Target:
+        table = self.table(path)
+        fallback: Target = Outcome.MISSING
+        while anchor != FILE:
+            if table.definition(anchor).kind in _ONLY_TYPES:
+                member = self.type_member(Found(path, anchor), name, following)
+                if following is CALL and name in OBJECT_METHODS and member is Outcome.MISSING:
+                    return self.outside_member(Outside("Object"), name, following)
+                if not isinstance(member, Outcome | OutsideMember):
+                    return member
+                # A base from elsewhere may have it, though more likely a class further out does.
+                if following is CALL and fallback is Outcome.MISSING:
+                    fallback = member
+            anchor = table.owner(anchor)
+        target = self._imported(path, name, following)
+        return fallback if target is Outcome.MISSING else target
+
+    def _imported(self, path: str, name: str, following: Next) -> Target:
+        """By the file's own types, its imports, its package and its wildcards, in that order."""
+        table = self.table(path)
+        if following is not CALL and (own := table.defined.get((FILE, name))):
+            return self.pick(path, own)
+        if links := table.links.get((FILE, name)):
+            return _merged([self.follow(path, link.route, (), following) for link in links])
+        is_type = following is INSTANCE or (following is None and name[:1].isupper())
+        if is_type and (beside := self._class(path, table.module.package, name)):
+            return beside
+        is_open = False
+        for link in table.links.get((FILE, "*"), ()):
+            source = link.route.source if link.route else ""
+            if is_type and (found := self._class(path, source, name)):
+                return found
+            holder = self._qualified(path, source.split("."), INSTANCE)
+            member = (
+                self.type_member(holder, name, following)
+                if isinstance(holder, Found)
+                else Outcome.MISSING
+            )
+            if not isinstance(member, Outcome | OutsideMember):
+                return member
+            is_open |= holder is Outcome.EXTERNAL
+        if not is_type:
+            return Outcome.EXTERNAL if is_open and following is CALL else Outcome.MISSING
+        if found := self._class(path, "java.lang", name):
+            return found
+        return (
+            Outcome.EXTERNAL
+            if name in JAVA_LANG or name in SUPERTYPES
+            else self._secondary(path, name)
+        )
+
+    def _class(self, path: str, package: str, name: str) -> Found | None:
+        """Where several modules have it, that whose folder is nearest."""
+        files = [
+            file
+            for file in self.catalog.files_named(f"{name}.java")
+            if self.table(file).module.package == package
+        ]
+        for file in sorted(files, key=lambda file: -len(os.path.commonpath([file, path]))):
+            if positions := self.table(file).defined.get((FILE, name)):
+                return Found(file, positions[0])
+        return None
+
+    def _secondary(self, path: str, name: str) -> Target:
+        """A class that is not public may share a file with another."""
+        package = self.table(path).module.package
+        files = [
+            file for file in self.catalog.files_with("definitions", name) if file.endswith(".java")
+        ]
+        for file in files:
+            table = self.table(file)
+            if table.module.package == package and (FILE, name) in table.defined:
+                return self.pick(file, table.defined[FILE, name])
+        return Outcome.UNKNOWN if files or name.isupper() else Outcome.EXTERNAL
+
+    def _qualified(self, path: str, names: Sequence[str], end: Next) -> Target:
+        for number, name in enumerate(names):
+            if found := self._class(path, ".".join(names[:number]), name):
+                return self.along(found, names[number + 1 :], end)
+        has_type = any(name[:1].isupper() and not name.isupper() for name in names[1:])
+        return Outcome.EXTERNAL if has_type or names[0] in ("java", "javax") else Outcome.UNKNOWN
+
+    def imported_files(self, path: str) -> Iterator[str]:
+        module = self.table(path).module
+        for source in (module.package, *(route.source for route in module.imports)):
+            names = source.split(".")
+            classes = (
+                self._class(path, ".".join(names[:number]), name)
+                for number, name in enumerate(names)
+            )
+            if found := next(filter(None, classes), None):
+                yield found.path
+                continue
+            folders = [
+                each
+                for each in self.catalog.folders_named(names[-1])
+                if each.endswith("/" + "/".join(names))
+            ]
+            for folder in {
+                *folders,
+                *([os.path.dirname(path)] if source == module.package else []),
+            }:
+                yield from (
+                    file for file in self.catalog.sources_in(folder) if file.endswith(".java")
+                )
+
+    def value(self, target: Target) -> Target:
+        if isinstance(target, Found) and (variant := self.definition(target)).kind == "variant":
+            return Instance(Found(target.path, variant.parent))
+        return super().value(target)
+
+    def own_member(self, owner: Found, name: str, following: Next) -> Target:
+        """Methods, types and fields each have names of their own."""
+        table = self.table(owner.path)
+        positions = table.defined.get((owner.position, name), ())
+        methods = [p for p in positions if p in table.module.parameters]
+        if following is CALL:
+            overloads = Overloads(tuple(Found(owner.path, p, owner.given) for p in methods))
+            return overloads if methods else self._implicit_method(owner, name)
+        types = [p for p in positions if table.definition(p).kind in _ONLY_TYPES]
+        fields = [
+            p for p in positions if table.definition(p).kind in ("field", "constant", "variant")
+        ]
+        chosen = types if following is INSTANCE else fields or types
+        return Found(owner.path, chosen[0], owner.given) if chosen else Outcome.MISSING
+
+    def _implicit_method(self, owner: Found, name: str) -> Target:
+        """A record's accessors, and what every enum has."""
+        definition = self.definition(owner)
+        if definition.kind == "enum" and name in ("values", "valueOf"):
+            result = Instance(owner) if name == "valueOf" else Outside(LIST, (Instance(owner),))
+            return Outside(FUNCTION, (result,))
+        if (
+            "record " in definition.signature
+            and (field := self.own_member(owner, name, None)) is not Outcome.MISSING
+        ):
+            return Outside(FUNCTION, (self.value(field),))
+        return Outcome.MISSING
+
+    def type_member(self, owner: Found, name: str, following: Next) -> Target:
+        """A class's methods are overloaded with those that it inherits."""
+        if not is_operation(following, "call"):
+            return super().type_member(owner, name, following)
+
+        def find() -> Target:
+            return _merged([self.own_member(owner, name, CALL), self.inherited(owner, name, CALL)])
+
+        return self.remembered(("methods", owner, name), find)
+
+    def inherited(self, owner: Found, name: str, following: Next) -> Target:
+        if not is_operation(following, "call"):
+            return super().inherited(owner, name, following)
+        bases = [*self.bases(owner)]
+        return _merged(
+            [
+                self.type_member(base.type, name, CALL)
+                if isinstance(base, Instance)
+                else self.member(base, name, CALL)
+                for base in bases
+            ]
+        )
+
+    def member(self, target: Target, name: str, following: Next) -> Target:
+        member = super().member(target, name, following)
+        if member is Outcome.MISSING and name in OBJECT_METHODS:
+            return self.outside_member(Outside("Object"), name, following)
+        return member
+
+    def outside_member(self, owner: Outside, name: str, following: Next) -> Target:
+        if owner.name == "Object" and name not in OBJECT_METHODS:
+            return Outcome.UNKNOWN
+        if name in ANY_MEMBER and is_operation(following, "call") and owner.name in SUPERTYPES:
+            return OutsideMember(owner.name, self.follow("", returns(ANY_MEMBER[name])))
+        return super().outside_member(owner, name, following)
+
+    def choose(self, overloads: Overloads, call: Step, arguments: Sequence[Target]) -> Target:
+        return self._overloads.choose(overloads.candidates, call.number, arguments)
+
+    def may_override(self, method: Found, base: Found) -> bool:
+        if any(
+            word in self.definition(base).signature.partition("(")[0].split()
+            for word in ("private", "static")
+        ):
+            return False
+        return self._overloads.overrides(
+            self._overloads.signature(method), self._overloads.signature(base)
+        )
+
+    def result(self, function: Found, arguments: Sequence[Target]) -> Target:
+        """A method's own type parameters are read off its arguments."""
+        module = self.table(function.path).module
+        inferred: dict[str, Target] = dict.fromkeys(
+            module.generics.get(function.position, ()), Outcome.UNKNOWN
+        )
+        for route, argument in zip(
+            module.parameters.get(function.position, ()) if inferred else (),
+            arguments,
+            strict=False,
+        ):
+            for part, value in self._matched(route, argument):
+                if (
+                    part
+                    and part.kind == "generic"
+                    and inferred.get(part.source) is Outcome.UNKNOWN
+                    and isinstance(value, Instance | Outside)
+                ):
+                    inferred[part.source] = Outcome.UNKNOWN if value == Outside("null") else value
+        return super().result(function.with_given(tuple(inferred.items())), arguments)
+
+    def _matched(
+        self, route: Route | None, argument: Target
+    ) -> Iterator[tuple[Route | None, Target]]:
+        """A parameter's type with the argument's, and likewise their type arguments."""
+        yield route, argument
+        if route is None or not route.then or not isinstance(last := route.then[-1], Step):
+            return
+        if isinstance(argument, Outside) and argument.name != FUNCTION:
+            yield from zip(last.parts, argument.arguments, strict=False)
+        elif (
+            isinstance(argument, Instance)
+            and self.definition(argument.type).name == route.steps[-1]
+        ):
+            names = self.table(argument.type.path).module.generics.get(argument.type.position, ())
+            values = (given_for(name, argument.type.given) or Outcome.UNKNOWN for name in names)
+            yield from zip(last.parts, values, strict=False)
+
+    def on_instance(self, value: Instance, step: Step, arguments: Sequence[Target]) -> Target:
+        if step.operation == "parameter":  # of a lambda, which implements the one abstract method
+            table = self.table(value.type.path)
+            methods = [p for p in table.module.parameters if table.owner(p) == value.type.position]
+            abstract = [
+                p
+                for p in methods
+                if not re.search(r"\b(?:default|static) ", table.definition(p).signature)
+            ]
+            return (
+                self.apply(Found(value.type.path, abstract[0], value.type.given), step, ())
+                if len(abstract) == 1
+                else Outcome.UNKNOWN
+            )
+        return super().on_instance(value, step, arguments)
+
+
+def _merged(members: list[Target]) -> Target:
+    methods = [
+        each for member in members if isinstance(member, Overloads) for each in member.candidates
+    ]
+    return (
+        Overloads(tuple({each.bare(): each for each in methods}.values()))
+        if methods
+        else first_known(members)
+    )

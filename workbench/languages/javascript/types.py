@@ -1,0 +1,190 @@
+"""What TypeScript's types tell."""
+
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from tree_sitter import Node
+
+from workbench.languages.facts import UNDERLYING
+from workbench.languages.reading.values import ValueReader, child, operands
+from workbench.languages.routes import (
+    AWAIT,
+    CALL,
+    FUNCTION,
+    INDEX,
+    LIST,
+    NEW,
+    NOTHING,
+    TUPLE,
+    VALUE,
+    Route,
+    Step,
+    both,
+    builtin,
+    either,
+    instance,
+    then,
+)
+
+_NULLS = ("null", "undefined", "void", "never")
+_OPEN = ("any", "unknown", "object")
+# For the members that it has, each of these is its first argument.
+_SAME_MEMBERS = frozenset(
+    {"Readonly", "Partial", "Required", "NonNullable", "Omit", "Pick", "Exclude", "NoInfer"}
+)
+_OPERATIONS = {"ReturnType": CALL, "InstanceType": NEW, "Awaited": AWAIT}
+
+
+class ScriptTypes(ValueReader):
+    transparent: ClassVar[Mapping[str, str | int]] = {
+        "type_annotation": 0,
+        "constraint": 0,
+        "default_type": 0,
+        "parenthesized_type": 0,
+        "readonly_type": 0,
+        "optional_type": 0,
+        "parenthesized_expression": -1,
+        "non_null_expression": 0,
+        "satisfies_expression": 0,
+        "instantiation_expression": 0,
+        "sequence_expression": -1,
+        "assignment_expression": "right",
+    }
+
+    def type_name(self, dotted: str, offset: int) -> Route | None:
+        """Types have names of their own, which no variable hides."""
+        first, *rest = dotted.split(".")
+        route = self.declared_type(first, offset) or self.look_up(first, offset).route
+        return (route or Route("scope", steps=(first,))).to(*rest)
+
+    def named_type(
+        self, dotted: str, offset: int, arguments: Sequence[Route | None] = ()
+    ) -> Route | None:
+        route = self.type_name(dotted, offset)
+        if route and route.kind == "generic":
+            return route
+        if (
+            arguments
+            and route == Route("scope", steps=(dotted,))
+            and dotted not in self.scopes.file.names
+        ):
+            if dotted in _SAME_MEMBERS:
+                return arguments[0]
+            if dotted in _OPERATIONS:
+                return then(arguments[0], _OPERATIONS[dotted])
+        return instance(route, arguments)
+
+    def type_of_type_identifier(self, node: Node) -> Route | None:
+        return self.named_type(self.text.of(node), node.start_byte)
+
+    type_of_nested_type_identifier = type_of_type_identifier
+
+    def type_of_generic_type(self, node: Node) -> Route | None:
+        arguments = [*map(self.type, operands(node.children[-1]))]
+        return self.named_type(self.text.of(node.children[0]), node.start_byte, arguments)
+
+    def type_of_member_expression(self, node: Node) -> Route | None:
+        return instance(self.value(node))  # `import("./cart").Cart`
+
+    def type_of_predefined_type(self, node: Node) -> Route | None:
+        name = self.text.of(node)
+        return NOTHING if name in _NULLS else None if name in _OPEN else builtin(name)
+
+    def type_of_literal_type(self, node: Node) -> Route | None:
+        return NOTHING if self.text.of(node) in _NULLS else builtin("string")
+
+    type_of_template_literal_type = type_of_literal_type
+
+    def type_of_union_type(self, node: Node) -> Route | None:
+        return either(map(self.type, _flattened(node)))
+
+    def type_of_intersection_type(self, node: Node) -> Route | None:
+        return both(map(self.type, _flattened(node)))
+
+    def type_of_conditional_type(self, node: Node) -> Route | None:
+        return either(
+            self.type(node.child_by_field_name(side)) for side in ("consequence", "alternative")
+        )
+
+    def type_of_array_type(self, node: Node) -> Route:
+        return builtin(LIST, self.type(node.child(0)))
+
+    def type_of_tuple_type(self, node: Node) -> Route:
+        items = (
+            each.child_by_field_name("type") if each.type.endswith("parameter") else each
+            for each in operands(node)
+        )
+        return builtin(TUPLE, *map(self.type, items))
+
+    def type_of_this_type(self, node: Node) -> Route | None:
+        definitions = self.unit.definitions
+        position = definitions.nesting.at(node.start_byte)
+        while position >= 0 and definitions.found[position].kind not in ("class", "interface"):
+            position = definitions.found[position].parent
+        return Route("self", position) if position >= 0 else None
+
+    def type_of_type_query(self, node: Node) -> Route | None:
+        return then(self.value(child(node, 0)), VALUE)
+
+    def type_of_lookup_type(self, node: Node) -> Route | None:
+        whole, key = self.type(node.child(0)), self.text.of(operands(node)[-1])
+        if key[:1] in "\"'":
+            return then(whole, key[1:-1], VALUE)
+        return then(whole, Step("index", int(key)) if key.isdigit() and len(key) < 3 else INDEX)
+
+    def type_of_function_type(self, node: Node) -> Route:
+        result = node.child_by_field_name("return_type") or node.child_by_field_name("type")
+        return builtin(FUNCTION, self.type(result), *self.parameter_types(node))
+
+    type_of_constructor_type = type_of_function_type
+
+    def parameter_types(self, function: Node) -> list[Route | None]:
+        return [self.type(each.child_by_field_name("type")) for each in self.parameters(function)]
+
+    def parameters(self, function: Node) -> list[Node]:
+        listed = operands(function.child_by_field_name("parameters"))
+        is_receiver = listed and self.text.raw.startswith("this:", listed[0].start_byte)
+        return listed[1:] if is_receiver else listed
+
+    def type_of_object_type(self, node: Node) -> Route | None:
+        position = self.record.anonymous_type(node)
+        if position is None:
+            return None
+        self.record_members(position, node)
+        return instance(Route("definition", position))
+
+    def record_members(self, owner: int, body: Node | None) -> None:
+        """Of an interface or an object type."""
+        definitions = self.unit.definitions
+        for member in operands(body):
+            kind, declared = member.type, member.child_by_field_name("type")
+            if kind == "property_signature" and (name := member.child_by_field_name("name")):
+                self.record.field(owner, name, self.type(declared), self.text.of(name).strip("\"'"))
+            elif kind in ("call_signature", "construct_signature"):
+                self.record.field(
+                    owner,
+                    member,
+                    self.type_of_function_type(member),
+                    UNDERLYING,
+                    is_declared=False,
+                    is_named_here=False,
+                )
+            elif kind == "index_signature":
+                indexed = builtin("Record", None, self.type(declared))
+                self.record.field(
+                    owner, member, indexed, UNDERLYING, is_declared=False, is_named_here=False
+                )
+            elif kind == "method_signature":
+                self.unit.module.owners[definitions.nesting.at(member.start_byte)] = owner
+
+
+def _flattened(node: Node) -> list[Node]:
+    """The grammar nests `A | B | C` to the left."""
+    parts, pending = [], [node]
+    while pending:
+        each = pending.pop()
+        if each.type == node.type:
+            pending += reversed(operands(each))
+        else:
+            parts.append(each)
+    return parts

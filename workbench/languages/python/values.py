@@ -1,0 +1,293 @@
+"""What Python expressions, annotations and assignments tell of types."""
+
+import re
+from collections.abc import Mapping
+from functools import partial
+from typing import ClassVar
+
+from tree_sitter import Node
+
+from workbench.languages.python.annotations import Annotation
+from workbench.languages.reading.flow import FlowNodes
+from workbench.languages.reading.recorder import Recorder
+from workbench.languages.reading.unit import Unit
+from workbench.languages.reading.values import ValueReader, child, operands
+from workbench.languages.routes import (
+    AWAIT,
+    CALL,
+    CLASS,
+    ELEMENT,
+    ENTER,
+    INDEX,
+    NOTHING,
+    TUPLE,
+    Route,
+    Step,
+    builtin,
+    either,
+    generic,
+    instance,
+    then,
+)
+
+MAX_LISTED_ELEMENTS = 6
+
+_STR, _ITERATOR = builtin("str"), "Iterator"
+_SAME_VALUE = frozenset({"copy", "deepcopy", "copy.copy", "copy.deepcopy", "dataclasses.replace"})
+_SAME_ELEMENTS = {
+    "list": "list",
+    "sorted": "list",
+    "set": "set",
+    "tuple": "tuple",
+    "reversed": _ITERATOR,
+    "iter": _ITERATOR,
+}
+_SPECIAL = _SAME_VALUE | {
+    *_SAME_ELEMENTS,
+    "super",
+    "type",
+    "next",
+    "enumerate",
+    "zip",
+    "min",
+    "max",
+}
+_TYPING = ("cast", "TypeVar")
+_ALIAS = re.compile(r"\s*(?:\w+\.)*(?:[A-Z]\w*[a-z]\w*|list|dict|tuple|set|type)\s*[\[|]")
+_TYPE_NAME = re.compile(r"_*[A-Z]\w*[a-z]\w*")
+
+
+class PythonValues(ValueReader):
+    literals: ClassVar[Mapping[str, Route | None]] = {
+        "none": NOTHING,
+        "string": _STR,
+        "concatenated_string": _STR,
+        "dictionary": builtin("dict"),
+        "dictionary_comprehension": builtin("dict"),
+        "set": builtin("set"),
+        "set_comprehension": builtin("set"),
+        "integer": builtin("int"),
+        "true": builtin("bool"),
+        "false": builtin("bool"),
+    }
+    transparent: ClassVar[Mapping[str, str | int]] = {
+        "parenthesized_expression": 0,
+        "list_splat": 0,  # the grammar sometimes reads `*a.b()` as `(*a).b()`
+        "assignment": "right",
+        "named_expression": "value",
+    }
+    transparent_patterns = frozenset({"as_pattern_target", "parenthesized_expression"})
+    flow = FlowNodes(
+        assignments=("assignment", "named_expression", "with_item"),
+        branches=(
+            "if_statement",
+            "try_statement",
+            "except_clause",
+            "elif_clause",
+            "else_clause",
+            "case_clause",
+            "block",
+        ),
+        loops=("for_statement", "while_statement"),
+        functions=("function_definition", "lambda"),
+    )
+
+    def __init__(self, unit: Unit, record: Recorder) -> None:
+        super().__init__(unit, record)
+        self._annotations: dict[str, Route | None] = {}
+        self._is_placeless = True
+
+    def type(self, node: Node | None) -> Route | None:
+        return self.annotation(self.text.of(node), node.start_byte) if node else None
+
+    def annotation(self, text: str, offset: int) -> Route | None:
+        if text in self._annotations:
+            return self._annotations[text]
+        self._is_placeless = True
+        route = Annotation(text, partial(self._type_named, offset)).route
+        if self._is_placeless:
+            self._annotations[text] = route
+        return route
+
+    def _type_named(self, offset: int, dotted: str) -> Route | None:
+        first, *rest = dotted.split(".")
+        if dotted.rpartition(".")[2] == "Self":
+            self._is_placeless = False
+            owner = self.scopes.at(offset).enclosing("class").owner
+            return Route("self", owner) if owner >= 0 else None
+        if first in self.scopes.inner_names or first in self._type_names:
+            route = self.declared_type(first, offset) or self.look_up(first, offset).route
+            self._is_placeless = False
+        else:
+            route = self.look_up(first, offset).route
+        # In `date: date`, the parameter or the field does not hide its own type.
+        return (route or Route("scope", steps=(first,))).to(*rest)
+
+    def value_of_attribute(self, node: Node) -> Route | None:
+        route = self.value(node.child(0))
+        return route and route.to(self.text.of(node.children[-1]))
+
+    def value_of_call(self, node: Node) -> Route | None:
+        callee = node.children[0]
+        start, end = callee.byte_range
+        written = self.text.raw[start:end] if end - start < 24 else ""
+        if written in _SPECIAL and written not in self.scopes.inner_names:
+            known = self.scopes.file.names.get(written)
+            if known is None or (known.route and known.route.source == "copy"):
+                return self._standard_call(written, node)
+        if written.endswith(_TYPING) and (name := written.rpartition(".")[2]) in _TYPING:
+            return self._typing_call(name, operands(node.children[-1]))
+        if callee.type == "subscript" and _ALIAS.match(self.text.raw, start):
+            return self.type(callee)
+        return then(self.value(callee), CALL)
+
+    def _standard_call(self, name: str, node: Node) -> Route | None:
+        if name == "super":
+            return self._super(node)
+        listed = node.children[-1]
+        arguments = operands(listed) if listed.type == "argument_list" else [listed]
+        first = self.value(arguments[0]) if arguments else None
+        element = then(first, ELEMENT)
+        if name in _SAME_ELEMENTS:
+            return builtin(_SAME_ELEMENTS[name], element)
+        if name == "enumerate":
+            return builtin(_ITERATOR, builtin(TUPLE, builtin("int"), element))
+        if name == "zip":
+            elements = (then(self.value(each), ELEMENT) for each in arguments[:MAX_LISTED_ELEMENTS])
+            return builtin(_ITERATOR, builtin(TUPLE, *elements))
+        if name == "type":
+            return then(first, CLASS) if len(arguments) == 1 else None
+        return first if name in _SAME_VALUE else element
+
+    def _super(self, node: Node) -> Route | None:
+        owner = self.scopes.at(node.start_byte).enclosing("class").owner
+        named = operands(node.children[-1])[:1]
+        if owner < 0 or (
+            named and self.text.of(named[0]) != self.unit.definitions.found[owner].name
+        ):
+            return None
+        return Route("super", owner)
+
+    def _typing_call(self, name: str, arguments: list[Node]) -> Route | None:
+        if not arguments:
+            return None
+        if name == "cast":
+            return self.type(arguments[0])
+        bounds = (each.children[-1] for each in arguments if self.text.of(each).startswith("bound"))
+        return generic(self.text.of(arguments[0]).strip("\"'"), self.type(next(bounds, None)))
+
+    def value_of_await(self, node: Node) -> Route | None:
+        return then(self.value(child(node, 0)), AWAIT)
+
+    def value_of_subscript(self, node: Node) -> Route | None:
+        route, index = self.value(node.child(0)), node.child_by_field_name("subscript")
+        if route is None or index is None or index.type == "slice":
+            return route
+        is_number = index.type == "integer" and self.text.of(index) in ("0", "1", "2", "3", "4")
+        return then(route, Step("index", int(self.text.of(index))) if is_number else INDEX)
+
+    def value_of_conditional_expression(self, node: Node) -> Route | None:
+        return either(map(self.value, operands(node)[::2]))
+
+    def value_of_boolean_operator(self, node: Node) -> Route | None:
+        is_or = node.children[1].type == "or"
+        return either(map(self.value, operands(node) if is_or else operands(node)[-1:]))
+
+    def value_of_list(self, node: Node) -> Route:
+        if not 0 < node.named_child_count <= MAX_LISTED_ELEMENTS:
+            return builtin("list")
+        elements = (
+            None if each.type == "list_splat" else self.value(each) for each in operands(node)
+        )
+        return builtin("list", either(elements))
+
+    def value_of_tuple(self, node: Node) -> Route:
+        items = operands(node) if node.named_child_count <= MAX_LISTED_ELEMENTS else []
+        if not items or any(each.type == "list_splat" for each in items):
+            return builtin("tuple")
+        return builtin(TUPLE, *map(self.value, items))
+
+    value_of_expression_list = value_of_tuple
+
+    def value_of_list_comprehension(self, node: Node) -> Route:
+        return builtin("list", self.value(node.child_by_field_name("body")))
+
+    def value_of_generator_expression(self, node: Node) -> Route:
+        return builtin(_ITERATOR, self.value(node.child_by_field_name("body")))
+
+    def value_of_lambda(self, node: Node) -> Route | None:
+        return self.defined_by(node)
+
+    def bound_in_assignment(self, parent: Node, name: Node) -> Route | None:
+        annotation, value = parent.child_by_field_name("type"), parent.child_by_field_name("right")
+        if annotation and not self.text.of(annotation).endswith(("TypeAlias", "Final", "ClassVar")):
+            return self.type(annotation)
+        if value and (annotation or value.type in ("subscript", "binary_operator")):
+            is_alias = _TYPE_NAME.fullmatch(self.text.of(name)) and _ALIAS.match(
+                self.text.raw, value.start_byte
+            )
+            if is_alias or (annotation and self.text.of(annotation).endswith("TypeAlias")):
+                return self.type(value)
+        return self.value(value)
+
+    def bound_in_named_expression(self, parent: Node, name: Node) -> Route | None:
+        return self.value(parent)
+
+    def bound_in_typed_parameter(self, parent: Node, name: Node) -> Route | None:
+        return self.type(parent.child_by_field_name("type")) or self.bound_in_parameters(
+            parent, name
+        )
+
+    bound_in_typed_default_parameter = bound_in_typed_parameter
+
+    def bound_in_parameters(self, parent: Node, name: Node) -> Route | None:
+        """pytest passes a test or a fixture the fixtures that its parameters name."""
+        definitions, text = self.unit.definitions, self.text.of(name)
+        position = definitions.nesting.at(name.start_byte)
+        if position < 0 or not (
+            definitions.found[position].is_test or definitions.found[position].role == "fixture"
+        ):
+            return None
+        marks = "".join(
+            definitions.attributes.get(each, "")
+            for each in (position, definitions.found[position].parent)
+        )
+        is_parametrised = "patch" in marks or (
+            "parametrize" in marks and re.search(rf"[\"', ]{re.escape(text)}[\"',]", marks)
+        )
+        return None if is_parametrised else Route("fixture", position, source=text)
+
+    def bound_in_list_splat_pattern(self, parent: Node, name: Node) -> Route | None:
+        return builtin("list", self.bound(parent) if self.is_annotated(parent) else None)
+
+    def bound_in_dictionary_splat_pattern(self, parent: Node, name: Node) -> Route | None:
+        return builtin("dict", _STR, self.bound(parent) if self.is_annotated(parent) else None)
+
+    def bound_in_for_statement(self, parent: Node, name: Node) -> Route | None:
+        return then(self.value(parent.child_by_field_name("right")), ELEMENT)
+
+    bound_in_for_in_clause = bound_in_for_statement
+
+    def bound_in_pattern_list(self, parent: Node, name: Node) -> Route | None:
+        whole = self.bound(parent)
+        items = operands(parent) if whole else []
+        before = items[: items.index(name)] if name in items else []
+        is_counted = not any("splat" in each.type for each in before)
+        return then(whole, Step("item", len(before))) if is_counted else None
+
+    bound_in_tuple_pattern = bound_in_list_pattern = bound_in_tuple = bound_in_pattern_list
+
+    def bound_in_as_pattern(self, parent: Node, name: Node) -> Route | None:
+        subject, holder = parent.children[0], parent.parent
+        if holder and holder.type == "except_clause":
+            caught = operands(subject) if subject.type == "tuple" else [subject]
+            return either(instance(self.value(each)) for each in caught)
+        if subject.type == "case_pattern":
+            matched = child(subject, 0)
+            return (
+                self.type(matched.child(0)) if matched and matched.type == "class_pattern" else None
+            )
+        clause = holder.parent if holder else None
+        statement = clause.parent if clause else None
+        is_async = statement and self.text.raw.startswith("async", statement.start_byte)
+        return then(self.value(subject), Step("async-enter") if is_async else ENTER)

@@ -1,0 +1,131 @@
+"""The walker of a language whose calls are known by name only: bases and imports by their looks."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from workbench.languages.catalog import Catalog
+from workbench.languages.routes import Route
+from workbench.languages.walking.members import TYPE_KINDS, Next
+from workbench.languages.walking.targets import Both, Found, Instance, Outcome, Overloads, Target
+from workbench.languages.walking.walker import Walker
+
+_SEPARATOR = re.compile(r"[./\\]+")
+
+
+class NameWalker(Walker):
+    def __init__(
+        self, catalog: Catalog, extensions: Sequence[str], *, shares_packages: bool
+    ) -> None:
+        """With `shares_packages`, the files of one package see each other without an import."""
+        super().__init__(catalog)
+        self._extensions = tuple(extensions)
+        self._shares_packages = shares_packages
+        self._packages: dict[str, list[str]] | None = None
+
+    def named(self, path: str, route: Route, end: Next) -> Target:
+        """Every type of that name, unless the file itself has one."""
+        name = route.steps[-1] if route.steps else ""
+        files = self.catalog.files_with("definitions", name)
+        types = [
+            Found(file, position)
+            for file in files
+            if file.endswith(self._extensions)
+            for position, each in enumerate(self.table(file).module.definitions)
+            if each.name == name and (each.kind in TYPE_KINDS or each.kind == "module")
+        ]
+        types = [each for each in types if each.path == path] or types
+        return Both(tuple(map(Instance, types))) if types else Outcome.EXTERNAL
+
+    def among(self, path: str, positions: Sequence[int]) -> Target:
+        return (
+            Overloads(tuple(Found(path, each) for each in positions))
+            if positions
+            else Outcome.MISSING
+        )
+
+    def own_member(self, owner: Found, name: str, following: Next) -> Target:
+        """With those that are defined apart from their type, as `Cart::total` may be."""
+        type_name = self.definition(owner).name
+        members = [
+            Found(file, position)
+            for file in self.catalog.files_with("definitions", name)
+            if file.endswith(self._extensions)
+            for position, each in enumerate(self.table(file).module.definitions)
+            if each.name == name
+            and (
+                (file, each.parent) == (owner.path, owner.position)
+                or self._written_owner(Found(file, position)) == type_name
+            )
+        ]
+        return Overloads(tuple(members)) if members else Outcome.MISSING
+
+    def _written_owner(self, member: Found) -> str | None:
+        definitions = self.table(member.path).module.definitions
+        definition = definitions[member.position]
+        around = definitions[definition.parent].qualified_name if definition.parent >= 0 else ""
+        names = re.findall(r"[^.:]+", definition.qualified_name.removeprefix(around))
+        return names[-2] if definition.is_member and len(names) > 1 else None
+
+    def owner(self, member: Found) -> Found | None:
+        if name := self._written_owner(member):
+            types = self.named(member.path, Route("scope", steps=(name,)), None)
+            first = types.parts[0] if isinstance(types, Both) else None
+            return first.type if isinstance(first, Instance) else None
+        parent = self.definition(member).parent
+        is_mixin = parent >= 0 and self.definition(Found(member.path, parent)).kind == "module"
+        return Found(member.path, parent) if is_mixin else super().owner(member)
+
+    def imported_files(self, path: str) -> Iterator[str]:
+        module = self.table(path).module
+        for route in module.imports:
+            yield from self._files(path, route.source) or self._package(route.source)
+        if self._shares_packages:
+            names = _SEPARATOR.split(module.package)
+            for length in range(len(names), 0, -1):
+                yield from self._package(".".join(names[:length]), is_own=True)
+
+    def _files(self, path: str, source: str) -> list[str]:
+        """Those whose path ends most like the import. A header comes with its implementation."""
+        stem = (
+            source.removesuffix(os.path.splitext(source)[1])
+            if source.endswith(self._extensions)
+            else source
+        )
+        names = [name for name in _SEPARATOR.split(stem) if name]
+        if not names:
+            return []
+        files = [
+            file
+            for ending in self._extensions
+            for file in self.catalog.files_named(names[-1] + ending)
+        ]
+
+        def likeness(file: str) -> int:
+            steps = os.path.splitext(file)[0].lower().split("/")
+            pairs = zip(reversed(steps), reversed(names), strict=False)
+            return sum(step == name.lower() for step, name in pairs)
+
+        best = max(map(likeness, files), default=0)
+        return [
+            file
+            for file in files
+            if likeness(file) == best or os.path.dirname(file) == os.path.dirname(path)
+        ]
+
+    def _package(self, source: str, *, is_own: bool = False) -> Iterable[str]:
+        """The files of the package that an import names, or names a member of."""
+        if not self._shares_packages:
+            return ()
+        if self._packages is None:
+            packages: dict[str, list[str]] = {}
+            for file in [
+                each for each in self.catalog.sources() if each.endswith(self._extensions)
+            ]:
+                name = ".".join(_SEPARATOR.split(self.table(file).module.package))
+                packages.setdefault(name, []).append(file)
+            self._packages = packages
+        name = ".".join(_SEPARATOR.split(source))
+        while name and name not in self._packages and not is_own:
+            name = name.rpartition(".")[0]
+        return self._packages.get(name, ()) if name or is_own else ()

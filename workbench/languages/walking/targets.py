@@ -1,0 +1,122 @@
+"""Where a route, or a part of one, leads."""
+
+from collections.abc import Iterable
+from enum import Enum, auto
+
+import msgspec
+
+from workbench.languages.facts import FILE
+from workbench.languages.routes import MAX_PARTS
+
+SELF = "(self)"
+"""Among what a member is given: the value that it was looked up on."""
+
+
+class Outcome(Enum):
+    EXTERNAL = auto()
+    UNKNOWN = auto()
+    MISSING = auto()
+    """Certainly not here, so the search may go on elsewhere."""
+
+
+class Found(msgspec.Struct, frozen=True, gc=False):
+    """A definition or a field."""
+
+    path: str
+    position: int
+    given: "Given" = ()
+
+    def bare(self) -> "Found":
+        return Found(self.path, self.position) if self.given else self
+
+    def with_given(self, more: "Given") -> "Found":
+        return Found(self.path, self.position, (*more, *self.given))
+
+
+class Overloads(msgspec.Struct, frozen=True, gc=False):
+    """Functions of one name, among which the arguments choose."""
+
+    candidates: tuple[Found, ...]
+
+
+class Namespace(msgspec.Struct, frozen=True, gc=False):
+    """A file, a folder, or a module within a file."""
+
+    path: str
+    anchor: int = FILE
+
+
+class Instance(msgspec.Struct, frozen=True, gc=False):
+    type: Found
+
+
+class Outside(msgspec.Struct, frozen=True, gc=False):
+    """An instance of a type that is not in the index."""
+
+    name: str
+    arguments: "tuple[Target, ...]" = ()
+
+    def argument(self, number: int) -> "Target":
+        return self.arguments[number] if number < len(self.arguments) else Outcome.UNKNOWN
+
+
+class OutsideMember(msgspec.Struct, frozen=True, gc=False):
+    owner: str
+    value: "Target" = Outcome.UNKNOWN
+
+
+class Either(msgspec.Struct, frozen=True, gc=False):
+    parts: "tuple[Target, ...]"
+
+
+class Both(msgspec.Struct, frozen=True, gc=False):
+    parts: "tuple[Target, ...]"
+
+
+Target = (
+    Found | Overloads | Namespace | Instance | Outside | OutsideMember | Either | Both | Outcome
+)
+Given = tuple[tuple[str, Target], ...]
+"""What type parameters stand for, by name. The first entry of a name counts."""
+
+
+def given_for(name: str, given: Given) -> Target | None:
+    return next((target for key, target in given if key == name), None)
+
+
+def agreed(targets: Iterable[Target]) -> Target:
+    """The one answer of several sources, leaving aside those that have none."""
+    distinct: dict[Target, Target] = {}
+    for target in targets:
+        if target is not Outcome.MISSING:
+            distinct.setdefault(target.bare() if isinstance(target, Found) else target, target)
+    if len(distinct) > 1:
+        return Outcome.UNKNOWN
+    return next(iter(distinct.values()), Outcome.MISSING)
+
+
+def one_of(targets: Iterable[Target]) -> Target:
+    """A value that may be any of these. One unknown alternative makes the whole unknown."""
+    distinct: dict[Target, None] = {}
+    for target in targets:
+        if target is Outcome.UNKNOWN or len(distinct) > MAX_PARTS:
+            return Outcome.UNKNOWN
+        if target is not Outcome.MISSING:
+            distinct |= dict.fromkeys(target.parts if isinstance(target, Either) else [target])
+    return Either(tuple(distinct)) if len(distinct) > 1 else next(iter(distinct), Outcome.MISSING)
+
+
+def first_known(targets: Iterable[Target]) -> Target:
+    """For a value that is all of these at once, so that any one of them may answer."""
+    best: Target = Outcome.MISSING
+    for target in targets:
+        if not isinstance(target, Outcome | OutsideMember):
+            return target
+        if best is Outcome.MISSING or target is Outcome.UNKNOWN:
+            best = target
+    return best
+
+
+def certain(target: Target) -> Target:
+    """For a name that ought to be there: its absence tells nothing."""
+    return Outcome.UNKNOWN if target is Outcome.MISSING else target
