@@ -6,6 +6,7 @@ One is dangling when it leads nowhere now, and somewhere once the removed names 
 import os
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple, cast
 
 from msgspec.structs import replace
@@ -20,9 +21,11 @@ from workbench.index.selections import Mentioning
 from workbench.index.view import View
 from workbench.journal.records import AuditFinding
 from workbench.languages.catalog import Catalog
-from workbench.languages.facts import Module, Route
+from workbench.languages.facts import Module
+from workbench.languages.routes import Route
 from workbench.languages.table import language_of
-from workbench.languages.walker import Found, Outcome, Walker
+from workbench.languages.walking.targets import Found, Instance, Namespace, Outcome, Target
+from workbench.languages.walking.walker import Walker
 
 MAX_FINDINGS_PER_NAME = 20
 
@@ -102,6 +105,7 @@ def _restored(old: Module, new: Module) -> _Removal:
     definitions, links, names = list(new.definitions), list(new.links), set[str]()
     present = {each.qualified_name: at for at, each in enumerate(definitions)}
     linked = {(link.owner, link.name) for link in new.links}
+    assigned = {(field.owner, field.name) for field in new.fields}
     positions: dict[int, int] = {}
     for position, each in enumerate(old.definitions):
         if each.qualified_name in present:
@@ -109,7 +113,7 @@ def _restored(old: Module, new: Module) -> _Removal:
             continue
         parent = positions.get(each.parent, each.parent)
         positions[position] = len(definitions)
-        is_rebound = (parent, each.name) in linked or each.name in new.fields.get(parent, ())
+        is_rebound = (parent, each.name) in linked or (parent, each.name) in assigned
         is_rebound |= any(name == each.name for name, _ in new.unread)
         # A local is found by no path, so one that is bound anew hides nothing.
         definitions.append(replace(each, parent=parent, is_local=each.is_local or is_rebound))
@@ -123,7 +127,14 @@ def _restored(old: Module, new: Module) -> _Removal:
             links.append(replace(link, owner=key[0], route=replace(link.route, anchor=anchor)))
             names.add(link.name)
     bases = {positions[at]: routes for at, routes in old.bases.items() if at in positions}
-    module = replace(new, definitions=definitions, links=links, bases=bases | new.bases)
+    parameters = {positions[at]: (None,) * len(types) for at, types in old.parameters.items()}
+    module = replace(
+        new,
+        definitions=definitions,
+        links=links,
+        bases=bases | new.bases,
+        parameters=parameters | new.parameters,
+    )
     return _Removal(module, names - {"*"}, False)
 
 
@@ -132,7 +143,7 @@ def _findings(view: View, removals: dict[str, _Removal]) -> list[AuditFinding]:
     wanted = Mentioning(tuple(sorted(names)))
     view.require(wanted)
     restored = cast(Catalog, _RestoredCatalog(view.catalog, removals))
-    walkers: dict[str, tuple[Walker | None, Walker | None]] = {}
+    walkers: dict[str, tuple[Walker, Walker]] = {}
     found: dict[str, list[tuple[str, _Use]]] = {}
     for path in view.paths():
         view.context.cancel.check()
@@ -142,7 +153,7 @@ def _findings(view: View, removals: dict[str, _Removal]) -> list[AuditFinding]:
         if language.name not in walkers:
             walkers[language.name] = language.walker(view.catalog), language.walker(restored)
         now, then = walkers[language.name]
-        if now and then and wanted.wants(view.read(path)):
+        if wanted.wants(view.read(path)):
             for use in _uses(view, path, names):
                 if _dangles(path, use.route, now, then, removals):
                     found.setdefault(use.name, []).append((path, use))
@@ -165,8 +176,10 @@ def _uses(view: View, path: str, names: set[str]) -> Iterator[_Use]:
 def _dangles(
     path: str, route: Route, now: Walker, then: Walker, removals: dict[str, _Removal]
 ) -> bool:
-    target = now.callee(path, route)
-    if not isinstance(target, Outcome) or isinstance(was := then.callee(path, route), Outcome):
+    target = _callee(now, path, route)
+    if not isinstance(target, Outcome) or not isinstance(
+        was := _callee(then, path, route), Found | Namespace
+    ):
         return False
     if target is Outcome.EXTERNAL:
         # A builtin may take over a name. A deleted module only looks like a library.
@@ -174,16 +187,20 @@ def _dangles(
     return not (isinstance(was, Found) and _may_be_inherited(then, was))
 
 
+def _callee(walker: Walker, path: str, route: Route) -> Target:
+    return walker.bounded(lambda: walker.callee(path, route))
+
+
 def _may_be_inherited(walker: Walker, member: Found) -> bool:
     """Whether its owner has a base outside the project, which may supply the name."""
     owners = [Found(member.path, walker.definition(member).parent)]
     for owner in owners:
         for route in walker.table(owner.path).module.bases.get(owner.position, ()):
-            base = walker.callee(owner.path, route) if route else Outcome.UNKNOWN
-            if not isinstance(base, Found):
+            base = walker.bounded(partial(walker.follow, owner.path, route))
+            if not isinstance(base, Instance):
                 return True
-            if base not in owners:
-                owners.append(base)
+            if base.type.bare() not in owners:
+                owners.append(base.type.bare())
     return False
 
 

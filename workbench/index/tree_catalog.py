@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,10 +17,14 @@ from workbench.index.path_groups import name_of
 from workbench.index.storage.store import Store
 from workbench.index.tree import Tree
 from workbench.languages.catalog import MAX_CACHED_MODULES
-from workbench.languages.facts import Module
+from workbench.languages.facts import Module, Topic
 
 if TYPE_CHECKING:
     from workbench.index.resolution.resolver import Resolver
+
+
+class FilesPending(Exception):
+    """A question about all files came while many are not indexed yet."""
 
 
 class TreeCatalog:
@@ -69,6 +73,30 @@ class TreeCatalog:
         contents, holders = self._store.mentioning(name), self._tree.holders
         contents = list(holders) if contents is None else contents
         return sorted(path for content in contents for path in holders.get(content, ()))
+
+    def files_with(self, topic: Topic, name: str) -> Sequence[str]:
+        self._index_pending()
+        holders = self._tree.holders
+        return sorted(
+            path
+            for content in self._store.on_topic(topic, name)
+            for path in holders.get(content, ())
+        )
+
+    def aliases_of(self, name: str) -> Sequence[str]:
+        self._index_pending()
+        found = self._store.facts("aliases", name, self._tree.holders).values()
+        return sorted({alias for data in found for alias in self._store.decoded("aliases", data)})
+
+    def sources(self) -> Iterable[str]:
+        self._index_pending()
+        return self._tree.files
+
+    def _index_pending(self) -> None:
+        if pending := list(self._tree.pending):
+            if not self._indexer.is_small(pending):
+                raise FilesPending
+            self._indexer.adopt([read_source(path) for path in pending], perform_in_place)
 
     def real_path(self, path: str) -> str:
         link = next((each for each in self._tree.layout.symlinks if lies_in(each, path)), None)

@@ -10,6 +10,8 @@ FILE = -1
 """Stands for the file itself, where the position of a definition is expected."""
 EXPORTS = -2
 """Likewise, for what a JavaScript or TypeScript module exports."""
+FIRST_FIELD = 1 << 22
+"""The position of a module's first field, which is past that of any definition."""
 Topic = Literal["definitions", "fields", "subtypes", "extensions", "includes"]
 """What files can be looked up by: they define the name, have a field of it, derive from or
 implement the type of that name, offer such a method to types from elsewhere, or take a file of
@@ -49,7 +51,7 @@ class Definition(msgspec.Struct, array_like=True, frozen=True, gc=False, omit_de
 
 
 class Field(msgspec.Struct, array_like=True, frozen=True, gc=False):
-    """A field, or a type that has no name. Their positions go on from those of the definitions."""
+    """A field, or a type that has no name. Their positions count from FIRST_FIELD."""
 
     name: str
     """Empty for a type, and in brackets for what only a walker asks for, such as `(call)`."""

@@ -70,7 +70,7 @@ class Reach:
         for each in called_as(module, definition):
             has_namesake = removed and bool(self._view.definitions(each.name))
             for call in self._calls_of(each.name):
-                confidence, target_path, target = call.resolution
+                confidence, target_path, target = call.resolution[:3]
                 same = target and target.qualified_name == each.qualified_name
                 # Nothing resolves to what is gone, yet its callers are the ones that break.
                 is_orphan = removed and _may_mean(call, path, each)

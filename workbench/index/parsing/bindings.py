@@ -50,7 +50,7 @@ def _bind_definitions(unit: Unit, dialect: Dialect) -> None:
         scope = owners[bisect_right(bounds, start)]
         if scope.start == start and scope.end == end and scope.parent and scope.kind != "class":
             scope = scope.parent
-        if scope.kind == "block" or scope.kind == "function":
+        if scope.kind in ("block", "function") and definition.kind != "variant":
             definitions.found[index] = replace(definition, is_local=True)
         if definition.is_member or definition.kind in dialect.unbound_kinds:
             continue

@@ -83,9 +83,9 @@ class UseFinder(FileReader):
         if not dialect.binds_names or role == "import" or len(ancestry) < 2:
             return _Meaning(role)
         parent = ancestry[-2][0]
-        if role != "type" and dialect.is_bare(node, parent):
-            if dialect.values.look_up(name, node.start_byte).writes:
-                return _Meaning(role, None, True)
+        is_bare = role != "type" and dialect.is_bare(node, parent)
+        if is_bare and dialect.values.look_up(name, node.start_byte).writes:
+            return _Meaning(role, None, True)
         return _Meaning(role, dialect.use_route(node, parent))
 
     @cached_property

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from workbench.index.resolution.hierarchy import Hierarchy
 from workbench.languages.catalog import Catalog, Located, Resolution
-from workbench.languages.facts import CallSite, Use
+from workbench.languages.facts import FIRST_FIELD, CallSite, Use
 from workbench.languages.routes import CALL, INSTANCE, Route
 from workbench.languages.table import language_of
 from workbench.languages.walking.explorer import MAX_REMEMBERED
@@ -63,7 +63,7 @@ class Resolver:
             Located(path, table.definition(position))
             for path in self._catalog.files_with("fields", name)
             for table in [self._walker(path).table(path)]
-            for position, field in enumerate(table.module.fields, len(table.module.definitions))
+            for position, field in enumerate(table.module.fields, FIRST_FIELD)
             if field.name == name
         ]
 

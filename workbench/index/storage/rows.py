@@ -6,7 +6,7 @@ from typing import Literal
 
 import msgspec
 
-from workbench.languages.facts import FileFacts
+from workbench.languages.facts import FileFacts, Topic
 
 FactKind = Literal["definitions", "calls", "aliases", "unread"]
 
@@ -25,7 +25,7 @@ class Rows(msgspec.Struct, array_like=True):
     tokens: str
 
 
-def key_of(kind: FactKind, name: str) -> str:
+def key_of(kind: FactKind | Topic, name: str) -> str:
     return kind[0] + name
 
 
@@ -61,5 +61,5 @@ def encode_rows(facts: FileFacts) -> Rows:
         qualified="\n".join(qualified),
         module=encode(facts.module),
         facts=[(key, encode(by_key[key])) for key in sorted(by_key)],
-        tokens=" ".join(map(token_of, by_key)),
+        tokens=" ".join(map(token_of, [*by_key, *(key_of(*topic) for topic in facts.topics)])),
     )

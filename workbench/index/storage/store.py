@@ -12,7 +12,7 @@ import msgspec
 from workbench.index.storage.database import DamagedError, Database
 from workbench.index.storage.rows import FactKind, Rows, key_of, token_of
 from workbench.index.stored_tree import StoredTree
-from workbench.languages.facts import CallSite, Definition, Module
+from workbench.languages.facts import CallSite, Definition, Module, Topic
 
 _DECODERS: dict[FactKind, msgspec.msgpack.Decoder[Any]] = {
     "definitions": msgspec.msgpack.Decoder(list[Definition]),
@@ -89,6 +89,11 @@ class Store(Database):
                 (key, token_of(key)),
             )
             return {content: data for content, data in rows if content in among}
+
+    def on_topic(self, topic: Topic, name: str) -> list[int]:
+        with self.transaction() as connection:
+            query = "SELECT rowid FROM lookup WHERE lookup MATCH ?"
+            return [row[0] for row in connection.execute(query, (token_of(key_of(topic, name)),))]
 
     def decoded(self, kind: FactKind, data: bytes) -> list[Any]:
         with self.mending():

@@ -96,7 +96,7 @@ def described(view: View, calls: list[ResolvedCall]) -> list[FoundCall]:
 
 def _may_mean(call: ResolvedCall, asked: AskedName, defined: bool) -> bool:
     """Only a call that is known to lead elsewhere is left out."""
-    confidence, path, definition = call.resolution
+    confidence, path, definition = call.resolution[:3]
     if call.site.qualifier == asked.qualifiers[-1] and not (definition and defined):
         return True
     if path and definition:
@@ -105,7 +105,7 @@ def _may_mean(call: ResolvedCall, asked: AskedName, defined: bool) -> bool:
 
 
 def _describe(call: ResolvedCall, text: bytes) -> FoundCall:
-    site, (confidence, path, found) = call.site, call.resolution
+    site, (confidence, path, found) = call.site, call.resolution[:3]
     return FoundCall(
         path=call.path,
         line=site.line,

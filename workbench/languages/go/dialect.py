@@ -62,8 +62,8 @@ class GoDialect(Dialect):
                     yield values.type_parameter(name, listed.parent or listed, bound)
         for receiver in unit.captures.nodes("generics.receiver"):
             position = unit.definitions.nesting.at(receiver.start_byte)
-            for name in map(self.text.of, operands(receiver.children[-1]) if position >= 0 else ()):
-                yield name, unit.definitions.nodes[position][0], partial(generic, name)
+            for text in map(self.text.of, operands(receiver.children[-1]) if position >= 0 else ()):
+                yield text, unit.definitions.nodes[position][0], partial(generic, text)
 
     def finish(self, unit: Unit) -> None:
         values, record = self.values, self.record

@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
+from workbench.languages.facts import FIRST_FIELD
 from workbench.languages.reading.values import ValueReader, child, operands
 from workbench.languages.routes import (
     CALL,
@@ -156,7 +157,7 @@ class GoValues(ValueReader):
         for member in operands(child(body, 0) if is_struct else body):
             if member.type == "method_elem":
                 position = self.unit.definitions.nesting.at(member.start_byte)
-                if owner >= len(self.unit.definitions.found):
+                if owner >= FIRST_FIELD:
                     self.unit.module.owners[position] = owner
                 continue
             declared = member.child_by_field_name("type") if is_struct else member

@@ -18,10 +18,11 @@ OBJECT_METHODS = frozenset(
 )
 
 _DERIVED_FROM = {
-    "": """Object Class Iterable Iterator Map Entry Optional Stream Throwable Number CharSequence Comparable
-        Serializable Cloneable Runnable Callable AutoCloseable Appendable Type Enum File Path URL URI UUID Date
-        Locale Charset Pattern Comparator Function BiFunction Supplier Consumer BiConsumer Predicate Boolean Character
-        Field Method Constructor Annotation Duration Instant ByteBuffer Readable Flushable""",
+    "": """Object Class Iterable Iterator Map Entry Optional Stream Throwable Number
+    CharSequence Comparable Serializable Cloneable Runnable Callable AutoCloseable Appendable
+    Type Enum File Path URL URI UUID Date Locale Charset Pattern Comparator Function
+    BiFunction Supplier Consumer BiConsumer Predicate Boolean Character Field Method
+    Constructor Annotation Duration Instant ByteBuffer Readable Flushable""",
     "Number Comparable": "Byte Short Integer Long Float Double BigInteger BigDecimal",
     "Number": "AtomicInteger AtomicLong",
     "CharSequence Comparable": "String",
@@ -63,10 +64,11 @@ FINAL = frozenset(
 )
 
 JAVA_LANG = frozenset(
-    """Math System Thread Void Record Runtime Override Deprecated SuppressWarnings ThreadLocal AssertionError
-    NullPointerException UnsupportedOperationException ClassLoader Object Class Iterable Throwable Number
-    CharSequence Comparable Runnable AutoCloseable Appendable Enum String StringBuilder Exception Error
-    RuntimeException IllegalArgumentException IllegalStateException""".split()  # noqa: SIM905
+    """Math System Thread Void Record Runtime Override Deprecated SuppressWarnings ThreadLocal
+    AssertionError NullPointerException UnsupportedOperationException ClassLoader Object Class
+    Iterable Throwable Number CharSequence Comparable Runnable AutoCloseable Appendable Enum
+    String StringBuilder Exception Error RuntimeException IllegalArgumentException
+    IllegalStateException""".split()  # noqa: SIM905
 ).union(BOXES.values())
 
 _STRING, _INT, _BOOLEAN = builtin("String"), builtin("int"), builtin("boolean")
@@ -84,13 +86,13 @@ ANY_MEMBER = {
 LIBRARY = Library(
     {
         LIST: {"(element) (index)": FIRST, "length": _INT, "clone": returns(ITSELF)},
-        """Iterable Collection List Set Queue Deque ArrayDeque ArrayList AbstractList LinkedList Vector Stack
-        CopyOnWriteArrayList HashSet AbstractSet SortedSet NavigableSet EnumSet LinkedHashSet TreeSet BlockingQueue
-        PriorityQueue ConcurrentLinkedQueue ConcurrentLinkedDeque ImmutableList ImmutableSet""": {
+        """Iterable Collection List Set Queue Deque ArrayDeque ArrayList AbstractList
+        LinkedList Vector Stack CopyOnWriteArrayList HashSet AbstractSet SortedSet
+        NavigableSet EnumSet LinkedHashSet TreeSet BlockingQueue PriorityQueue
+        ConcurrentLinkedQueue ConcurrentLinkedDeque ImmutableList ImmutableSet""": {
             "(element)": FIRST,
-            "get getFirst getLast peek peekFirst peekLast poll pollFirst pollLast pop take first last removeFirst removeLast": returns(
-                FIRST
-            ),
+            "get getFirst getLast peek peekFirst peekLast poll pollFirst "
+            "pollLast pop take first last removeFirst removeLast": returns(FIRST),
             "iterator listIterator": returns(builtin("Iterator", FIRST)),
             "stream parallelStream": returns(_STREAM),
             "forEach removeIf": calls_back(FIRST),
@@ -98,8 +100,8 @@ LIBRARY = Library(
             "subList": returns(ITSELF),
         },
         "Iterator ListIterator Enumeration": {"next previous nextElement": returns(FIRST)},
-        """Map HashMap AbstractMap SortedMap NavigableMap ConcurrentMap EnumMap LinkedHashMap TreeMap ConcurrentHashMap
-        IdentityHashMap WeakHashMap Hashtable ImmutableMap""": {
+        """Map HashMap AbstractMap SortedMap NavigableMap ConcurrentMap EnumMap LinkedHashMap
+        TreeMap ConcurrentHashMap IdentityHashMap WeakHashMap Hashtable ImmutableMap""": {
             "get getOrDefault remove put putIfAbsent computeIfAbsent": returns(SECOND),
             "keySet": returns(builtin("Set", FIRST)),
             "values": returns(builtin("Collection", SECOND)),
@@ -122,7 +124,8 @@ LIBRARY = Library(
             "findFirst findAny min max": returns(_OPTIONAL),
             "toList": returns(builtin("List", FIRST)),
         },
-        "Supplier Callable Future CompletableFuture AtomicReference ThreadLocal Reference WeakReference SoftReference": {
+        "Supplier Callable Future CompletableFuture AtomicReference "
+        "ThreadLocal Reference WeakReference SoftReference": {
             "get call join getAndSet": returns(FIRST)
         },
         "CompletableFuture CompletionStage": {

@@ -63,6 +63,10 @@ class JavaWalker(Walker):
             self._qualified(path, route.steps, end) if rest and name.islower() else Outcome.UNKNOWN
         )
 
+    def callee(self, path: str, route: Route) -> Target:
+        """The route ends with the call, whose arguments choose among overloads."""
+        return self.referent(path, route)
+
     def _simple(self, path: str, anchor: int, name: str, following: Next) -> Target:
         table = self.table(path)
         fallback: Target = Outcome.MISSING

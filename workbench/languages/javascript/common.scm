@@ -16,7 +16,7 @@
   value: (call_expression
     function: (_) @ignored
     arguments: (arguments . [(arrow_function) (function_expression)] @value))
-  (#match? @ignored "^(\\w+\\.)?(use\\w*Callback|useEffectEvent|memo|forwardRef|observer|debounce|throttle|once|memoize)$")) @definition.function
+  (#match? @ignored "^(\\w+\\.)?(use\\w*Callback|useEffectEvent|debounce|throttle|once|memoize)$")) @definition.function
 (variable_declarator name: (identifier) @name value: (class) @value) @definition.class
 (pair
   key: [(property_identifier) (string)] @name

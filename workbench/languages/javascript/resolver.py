@@ -7,7 +7,7 @@ from functools import partial
 from typing import ClassVar
 
 from workbench.languages.catalog import Catalog
-from workbench.languages.facts import EXPORTS, FILE, UNDERLYING, WHOLE
+from workbench.languages.facts import EXPORTS, FILE, FIRST_FIELD, UNDERLYING, WHOLE
 from workbench.languages.javascript.library import (
     GLOBAL_TYPE,
     GLOBALS,
@@ -172,11 +172,7 @@ class ScriptWalker(Walker):
                 (part.position, name), []
             )
             if self.definition(part).kind == "function":  # only those of its prototype, and fields
-                positions = [
-                    p
-                    for p in positions
-                    if p in table.module.owners or p >= len(table.module.definitions)
-                ]
+                positions = [p for p in positions if p in table.module.owners or p >= FIRST_FIELD]
             if positions:
                 return with_given(self.among(owner.path, positions), owner.given)
         return Outcome.MISSING

@@ -1,4 +1,4 @@
-"""From the name in an import to a file: packages, search paths and the layouts of pyproject.toml."""
+"""From the name in an import to a file: packages, search paths and declared layouts."""
 
 import os
 import sys

@@ -48,15 +48,16 @@ _LIBRARY = Library(
             "(element)": FIRST
         },
         # As `contextmanager` makes of a generator.
-        f"{_GENERATORS} ContextManager AsyncContextManager AbstractContextManager AbstractAsyncContextManager": {
-            "(enter) (async-enter)": FIRST
-        },
-        "list List Sequence MutableSequence tuple Tuple set Set frozenset FrozenSet AbstractSet MutableSet deque Deque": {
+        f"{_GENERATORS} ContextManager AsyncContextManager "
+        "AbstractContextManager AbstractAsyncContextManager": {"(enter) (async-enter)": FIRST},
+        "list List Sequence MutableSequence tuple Tuple set Set "
+        "frozenset FrozenSet AbstractSet MutableSet deque Deque": {
             "(element) (index)": FIRST,
             "pop popleft": returns(FIRST),
             "copy": returns(ITSELF),
         },
-        "dict Dict Mapping MutableMapping defaultdict DefaultDict OrderedDict WeakValueDictionary WeakKeyDictionary": {
+        "dict Dict Mapping MutableMapping defaultdict DefaultDict "
+        "OrderedDict WeakValueDictionary WeakKeyDictionary": {
             "(element)": FIRST,
             "(index)": SECOND,
             "get pop setdefault": returns(SECOND),
@@ -69,9 +70,8 @@ _LIBRARY = Library(
         "Queue SimpleQueue ContextVar": {"get get_nowait": returns(FIRST)},
         "ref ReferenceType": {"(call)": FIRST},
         "str": {
-            "strip lstrip rstrip lower upper format join replace removeprefix removesuffix": returns(
-                ITSELF
-            ),
+            "strip lstrip rstrip lower upper format join "
+            "replace removeprefix removesuffix": returns(ITSELF),
             "split rsplit splitlines": returns(builtin("list", ITSELF)),
         },
     }

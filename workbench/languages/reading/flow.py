@@ -30,7 +30,8 @@ class Write(NamedTuple):
 
 
 def write_at(root: Node, name: Node, kinds: FlowNodes) -> Write:
-    start, until, loops, function = name.end_byte, root.end_byte, [], (0, root.end_byte)
+    start, until, function = name.end_byte, root.end_byte, (0, root.end_byte)
+    loops: list[tuple[int, int]] = []
     node: Node | None = root
     for _ in range(MAX_ANCESTORS):
         if node is None or node == name:

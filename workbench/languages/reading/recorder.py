@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from workbench.languages.facts import Field
+from workbench.languages.facts import FIRST_FIELD, Field
 from workbench.languages.reading.unit import Unit
 from workbench.languages.routes import Route, either
 
@@ -38,7 +38,7 @@ class Recorder:
         if not is_supertype:
             return
         names = [*spellings, *(route.steps[-1:] if route else ())]
-        if route and route.kind == "definition" and route.anchor < len(self._module.definitions):
+        if route and route.kind == "definition" and route.anchor < FIRST_FIELD:
             names.append(self._module.definitions[route.anchor].name)
         for name in names:
             binding = self._unit.scopes.file.names.get(name)
@@ -85,7 +85,7 @@ class Recorder:
         text, (row, column) = self._unit.text, node.start_point
         column = column + 1 if text.is_ascii else text.column(node.start_byte, column)
         self._module.fields.append(Field(name, owner, row + 1, column))
-        return len(self._module.definitions) + len(self._module.fields) - 1
+        return FIRST_FIELD + len(self._module.fields) - 1
 
     def close(self) -> None:
         self._is_closed = True

@@ -34,7 +34,7 @@ class LexicalScope(msgspec.Struct, gc=False, eq=False):
     """The definition whose body a class or module scope is."""
     names: dict[str, Binding] = {}
     locals: dict[str, list[tuple[int, Node]]] = {}
-    """Parameters and variables, as `Binding.writes`. The first tells when outer names are hidden."""
+    """Parameters and variables, as `Binding.writes`. Outer names are hidden from the first on."""
     members: dict[str, Binding] | None = None
     """Names of a Python class body, which its methods do not see."""
     globs: tuple[Route, ...] = ()

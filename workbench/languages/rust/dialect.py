@@ -178,7 +178,7 @@ class RustDialect(Dialect):
             unit.module.generics[position] = tuple(names)
 
     def _leaves(self, tree: Node) -> Iterable[tuple[str, tuple[str, ...], Node]]:
-        """(bound name, path, node) for each leaf of a `use` tree. A path from `::` starts with ""."""
+        """(bound name, path, node) for each leaf of a `use`. A path from `::` starts with ""."""
         pending: list[tuple[tuple[str, ...], Node]] = [((), tree)]
         while pending:
             prefix, node = pending.pop()

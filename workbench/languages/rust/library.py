@@ -31,9 +31,8 @@ LIBRARY = Library(
             "unwrap expect unwrap_or unwrap_or_else unwrap_or_default get_or_insert_with": returns(
                 FIRST
             ),
-            "as_ref as_mut as_deref as_deref_mut take cloned copied clone or or_else map_err replace": returns(
-                ITSELF
-            ),
+            "as_ref as_mut as_deref as_deref_mut take cloned "
+            "copied clone or or_else map_err replace": returns(ITSELF),
             "ok": returns(_OPTION),
             "ok_or ok_or_else context with_context": returns(builtin("Result", FIRST)),
             "map and_then is_some_and is_ok_and is_none_or": calls_back(FIRST),
@@ -44,9 +43,8 @@ LIBRARY = Library(
         f"{LIST} Vec VecDeque HashSet BTreeSet BinaryHeap LinkedList IndexSet": {
             "(element) (index)": FIRST,
             "iter iter_mut into_iter drain": returns(_iterator(FIRST)),
-            "get get_mut first first_mut last last_mut pop pop_front pop_back front back peek": returns(
-                _OPTION
-            ),
+            "get get_mut first first_mut last last_mut pop "
+            "pop_front pop_back front back peek": returns(_OPTION),
             "swap_remove": returns(FIRST),
             "as_slice as_mut_slice to_vec clone": returns(ITSELF),
             "retain sort_by_key sort_unstable_by_key dedup_by_key": calls_back(FIRST),

@@ -5,7 +5,7 @@ from functools import cache
 from typing import ClassVar
 
 from workbench.languages.catalog import Catalog
-from workbench.languages.facts import FILE
+from workbench.languages.facts import FILE, FIRST_FIELD
 from workbench.languages.routes import CALL, FUNCTION, INSTANCE, TUPLE, UNWRAP, Route, Step
 from workbench.languages.rust.library import LIBRARY, POINTERS
 from workbench.languages.rust.paths import RustPaths
@@ -113,7 +113,7 @@ class RustWalker(RustPaths):
         table = self.table(owner.path)
         is_called = is_operation(following, "call")
         positions = table.defined.get((owner.position, name), ())
-        positions = [p for p in positions if not (is_called and p >= len(table.module.definitions))]
+        positions = [p for p in positions if not (is_called and p >= FIRST_FIELD)]
         if positions or self.definition(owner).kind not in ("struct", "enum", "union"):
             return with_given(self.pick(owner.path, positions), owner.given)
         for files in ([owner.path], None):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import lru_cache, partial
 
 from workbench.languages.catalog import MAX_CACHED_MODULES, Catalog
-from workbench.languages.facts import FILE, Definition, Link, Module
+from workbench.languages.facts import FILE, FIRST_FIELD, Definition, Link, Module
 from workbench.languages.walking.targets import Found, Outcome, Target
 
 MAX_SEARCH_DEPTH = 48
@@ -26,24 +26,24 @@ class NameTable:
             if not each.is_local or position in owners:
                 key = (owners.get(position, each.parent), each.name)
                 self.defined.setdefault(key, []).append(position)
-        for position, field in enumerate(module.fields, len(module.definitions)):
+        for position, field in enumerate(module.fields, FIRST_FIELD):
             self.defined.setdefault((field.owner, field.name), []).append(position)
         for link in module.links:
             self.links.setdefault((link.owner, link.name), []).append(link)
 
     def owner(self, position: int) -> int:
         definitions = self.module.definitions
-        if position < len(definitions):
+        if position < FIRST_FIELD:
             return self.module.owners.get(position, definitions[position].parent)
-        return self.module.fields[position - len(definitions)].owner
+        return self.module.fields[position - FIRST_FIELD].owner
 
     def definition(self, position: int) -> Definition:
         definitions = self.module.definitions
-        if position < len(definitions):
+        if position < FIRST_FIELD:
             return definitions[position]
-        field = self.module.fields[position - len(definitions)]
+        field = self.module.fields[position - FIRST_FIELD]
         name, line = field.name or ANONYMOUS, field.line
-        parent = field.owner if field.owner < len(definitions) else FILE
+        parent = field.owner if field.owner < FIRST_FIELD else FILE
         owner = definitions[parent].qualified_name if parent != FILE else ""
         qualified = f"{owner}.{name}" if owner else name
         kind = "field" if field.name else "class"
@@ -64,7 +64,7 @@ class NameTable:
         else:
             found = (
                 n
-                for n, each in enumerate(unlisted, len(listed))
+                for n, each in enumerate(unlisted, FIRST_FIELD)
                 if (each.line, each.column) == place and (each.name or ANONYMOUS) == definition.name
             )
         return next(found, None)

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 
+from workbench.languages.facts import FIRST_FIELD
 from workbench.languages.routes import CALL, INSTANCE, Route, Step
 from workbench.languages.walking.explorer import Explorer
 from workbench.languages.walking.library import Library
@@ -63,11 +64,11 @@ class Members(Explorer, ABC):
         if not isinstance(target, Found):
             return target
         table = self.table(target.path)
-        if target.position < len(table.module.definitions):
+        if target.position < FIRST_FIELD:
             definition = table.module.definitions[target.position]
             if definition.kind not in HOLDER_KINDS and definition.role != "property":
                 return target
-        elif not table.module.fields[target.position - len(table.module.definitions)].name:
+        elif not table.module.fields[target.position - FIRST_FIELD].name:
             return target
         route = table.module.values.get(target.position)
         return self.remembered(

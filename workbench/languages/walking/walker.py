@@ -108,16 +108,19 @@ class Walker(Members):
         return next(bodies, overloads.candidates[0])
 
     def callee(self, path: str, route: Route) -> Target:
-        """What a call site names. A route may end with the call, to tell its arguments."""
-        return self.referent(path, route, CALL)
+        """What a call site names."""
+        return self._last_named(path, route, CALL)
 
     def referent(self, path: str, route: Route, end: Next = None) -> Target:
-        """What the last name of a route means."""
+        """What a use names. Its route may end with a step that tells how the name is used."""
         if route.then and is_operation(route.then[-1], "call", "instance"):
             end = route.then[-1]
             route = Route(
                 route.kind, route.anchor, route.steps, route.source, route.then[:-1], route.parts
             )
+        return self._last_named(path, route, end)
+
+    def _last_named(self, path: str, route: Route, end: Next) -> Target:
         target = self.follow(path, route, (), end)
         parts = target.parts if isinstance(target, Either) else (target,)
         if all(isinstance(part, OutsideMember) for part in parts):
