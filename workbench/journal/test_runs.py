@@ -44,3 +44,10 @@ def read_run(journal: Journal, run_id: int) -> StoredRun | None:
             "SELECT id, session, started, tool, record FROM test_runs WHERE id = ?", (run_id,)
         ).fetchone()
     return StoredRun(*row) if row else None
+
+
+def newest_ids(journal: Journal) -> tuple[int | None, ...]:
+    """It changes whenever a run of any runner is recorded, in any project."""
+    query = "SELECT (SELECT max(id) FROM test_runs), (SELECT max(id) FROM cargo_runs)"
+    with journal.reading() as connection:
+        return tuple(connection.execute(query).fetchone())
