@@ -6,6 +6,7 @@ import platform
 import tempfile
 from pathlib import Path
 
+from tests.benchmarks.audit import audit_at_a_stop
 from tests.benchmarks.corpora import CORPORA
 from tests.benchmarks.crowds import many_agents, many_files
 from tests.benchmarks.measuring import Bench
@@ -54,7 +55,7 @@ def measure_agents(scripts, folder):
     return many_agents(Bench(scripts, CORPORA["django"](folder / "tree"), folder / "state"))
 
 
-SCENARIOS = {"files": many_files, "agents": measure_agents}
+SCENARIOS = {"audit": audit_at_a_stop, "files": many_files, "agents": measure_agents}
 """Each takes the installed scripts and an empty folder, and yields rows."""
 
 
