@@ -1,55 +1,18 @@
 """`workbench hook`, given payloads as the hosts document them."""
 
-import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.turns.support import FAILS_ON_BAD, Turns, use_hooks, use_settings, write_hooks
-
-HOOKS = {"onEdit": {"*.py": "echo saw {file}"}, "onStop": {"*.py": FAILS_ON_BAD}}
-
-
-class Host:
-    def __init__(self, project, session="abc-123"):
-        self.project = project
-        self.session = session
-
-    def send(self, step, name, cwd=".", env=None, **fields):
-        event = {
-            "session_id": self.session,
-            "transcript_path": "/nowhere.jsonl",
-            "cwd": str(self.project.root / cwd),
-            "hook_event_name": name,
-            **fields,
-        }
-        done = self.project.cli("hook", step, stdin=json.dumps(event), env=env)
-        assert (done.returncode, done.stderr) == (0, "")
-        return json.loads(done.stdout or "{}")
-
-    def prompt(self, text="go"):
-        return self.send("begin", "UserPromptSubmit", prompt=text)
-
-    def tool(self, tool, event="PostToolUse", **arguments):
-        return self.send("accumulate", event, tool_name=tool, tool_input=arguments)
-
-    def write(self, name, content):
-        return self.tool("Write", file_path=str(self.project.write(name, content)), content=content)
-
-    def stop(self, **fields):
-        return self.send("check", "Stop", stop_hook_active=True, **fields)
+from tests.hook.payloads import HOOKS, Host
+from tests.support import Project
+from tests.turns.support import use_hooks, use_settings, write_hooks
 
 
 @pytest.fixture
-def host(project):
-    use_hooks(project, HOOKS)
-    project.commit()
-    return Host(project)
-
-
-@pytest.fixture
-def log(workbench, project):
-    return Turns(workbench, project).log
+def host(host):
+    """Here each event goes to a real process."""
+    return Host(host.project)
 
 
 def test_an_edit_a_failing_stop_a_fix_and_a_clean_stop(host, project):
@@ -134,9 +97,18 @@ def test_parallel_first_events_lose_no_edit_and_a_session_is_no_path(host, proje
     assert not list(home.parent.glob("**/escape*"))
 
 
-def test_an_edit_outside_the_project_is_none_of_our_business(host, home):
-    (home / "plan.py").write_text("BAD = (")
-    assert host.tool("Write", file_path=str(home / "plan.py")) == {}
+def test_an_edit_outside_the_project_is_told_and_not_checked(host, home, log):
+    for name in ("scratch.py", ".claude/plans/plan.py"):
+        assert host.tool("Write", file_path=str(Project(home).write(name, "BAD = ("))) == {}
+    told = host.stop()["systemMessage"]
+    assert ("scratch.py" in told, "plan.py" in told, log()[0].status) == (True, False, "passed")
+
+    other = Project(home / "other")
+    path = other.write("a.py", "BAD\n")
+    other.commit()
+    assert "PATH_OUTSIDE_ROOTS" in host.tool("Write", file_path=str(path))["systemMessage"]
+    assert "EDIT_NOT_CHECKED" in host.stop()["systemMessage"]
+    assert log()[0].status == "unchecked"
 
 
 def test_the_turn_stays_with_the_project_when_the_agent_changes_folder(host, project):

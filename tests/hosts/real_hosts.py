@@ -29,6 +29,9 @@ class RealHost:
         }
         self.argv = [self.node, str(CACHE / self.script), *self.configure()]
 
+    def approve_tools(self):
+        """Stands for the user's yes to our tools that run or write. Only Codex needs more."""
+
     def write_home(self, name, content):
         path = self.home / name
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -73,6 +76,9 @@ class Pi(RealHost):
     def write(self, name, content):
         return Use("write", {"path": name, "content": content})
 
+    def shell(self, command):
+        return Use("bash", {"command": command})
+
 
 class Claude(RealHost):
     name = "claude"
@@ -89,13 +95,19 @@ class Claude(RealHost):
             "DISABLE_TELEMETRY": "1",
             "DISABLE_ERROR_REPORTING": "1",
         }
-        return ["--allowedTools=Write,mcp__workbench", "--permission-mode=default"]
+        return [
+            "--allowedTools=Write,Bash,EnterWorktree,mcp__workbench",
+            "--permission-mode=default",
+        ]
 
     def use(self, tool, **arguments):
         return Use(f"mcp__workbench__{tool}", arguments)
 
     def write(self, name, content):
         return Use("Write", {"file_path": str(self.project.root / name), "content": content})
+
+    def shell(self, command, **options):
+        return Use("Bash", {"command": command, **options})
 
 
 class Codex(RealHost):
@@ -129,6 +141,12 @@ class Codex(RealHost):
         added = "".join(f"+{line}\n" for line in content.splitlines())
         return Use("apply_patch", f"*** Begin Patch\n*** Add File: {name}\n{added}*** End Patch\n")
 
+    def shell(self, command):
+        return Use("exec_command", {"cmd": command})
+
+    def approve_tools(self):
+        self.argv += ["--config", 'mcp_servers.workbench.default_tools_approval_mode="approve"']
+
 
 class Gemini(RealHost):
     name = "gemini"
@@ -156,3 +174,6 @@ class Gemini(RealHost):
 
     def write(self, name, content):
         return Use("write_file", {"file_path": str(self.project.root / name), "content": content})
+
+    def shell(self, command):
+        return Use("run_shell_command", {"command": command})

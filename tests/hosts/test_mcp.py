@@ -9,6 +9,7 @@ import subprocess
 import sys
 from contextlib import closing
 
+import mcp_types
 import pytest
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
@@ -21,7 +22,7 @@ SHOP = "def total(items):\n    return sum(items)\n"
 CHARACTERS_PER_TOKEN = 3.5
 
 
-def converse(project, conversation, *flags):
+def converse(project, conversation, *flags, **options):
     async def main():
         server = StdioServerParameters(
             command=WORKBENCH[0],
@@ -29,7 +30,10 @@ def converse(project, conversation, *flags):
             cwd=project.root,
             env=dict(os.environ),
         )
-        async with stdio_client(server, sys.__stderr__) as pipes, ClientSession(*pipes) as client:
+        async with (
+            stdio_client(server, sys.__stderr__) as pipes,
+            ClientSession(*pipes, **options) as client,
+        ):
             await client.initialize()
             await conversation(client)
 
@@ -51,11 +55,15 @@ def test_what_a_model_is_offered(project):
         tools = await offered(client)
         assert {"def", "callers", "ast_grep", "ripgrep"} <= tools.keys()
         assert not {"turn_begin", "file_edited", "turn_end", "cancel", "rust_test"} & tools.keys()
-        assert all(tool.annotations.read_only_hint for tool in tools.values())
+        assert "undo" not in tools
+        for name, tool in tools.items():
+            hints = tool.annotations
+            asks = [not hints.read_only_hint, hints.destructive_hint, hints.open_world_hint]
+            assert asks == [name in ("rewrite", "rename", "test")] * 3
 
         project.write("Cargo.toml", MANIFEST)
         tools = await offered(client)
-        assert tools["rust_test"].annotations.read_only_hint is False
+        assert tools["rust_test"].annotations.destructive_hint
         whole = [[tool.name, tool.description, tool.input_schema] for tool in tools.values()]
         assert len(json.dumps(whole, separators=(",", ":"))) / CHARACTERS_PER_TOKEN < 4000
 
@@ -103,6 +111,45 @@ def test_odd_file_names_reach_the_client_in_text_and_in_json(project):
         assert len(result.structured_content["data"]["matches"]) == 3
 
     converse(project, conversation, "--json")
+
+
+def test_tools_follow_the_client_into_a_worktree_and_nowhere_else(project, home):
+    project.write("shop.py", SHOP)
+    project.commit()
+    project.git("worktree", "add", "-b", "side", "../my side")
+    side = project.root.parent / "my side"
+    (side / "shop.py").write_text(SHOP.replace("sum", "max"))
+    (home / "shop.py").write_text(SHOP.replace("sum", "min"))
+    roots = []
+
+    async def list_roots(context):
+        return mcp_types.ListRootsResult(roots=[mcp_types.Root(uri=r.as_uri()) for r in roots])
+
+    async def conversation(client):
+        for root, arguments, body in [
+            (project.root, {}, "sum"),
+            (side, {}, "max"),
+            (home, {}, "sum"),
+            (project.root, {"path": str(side)}, "max"),
+        ]:
+            roots[:] = [root]
+            found = await client.call_tool("def", {"name": "total", **arguments})
+            assert f"{body}(items)" in text_of(found)
+
+    converse(project, conversation, list_roots_callback=list_roots)
+
+
+def test_answers_fit_what_hosts_show(project):
+    project.write("a.py", f"old('{'x' * 100}')\n" * 1000)
+
+    async def conversation(client):
+        for replacement, limit in (("new($A)", 40_000), ("new($A", 10_000)):
+            asked = {"pattern": "old($A)", "replacement": replacement, "apply": limit == 10_000}
+            text = text_of(await client.call_tool("rewrite", asked))
+            assert limit / 2 < len(text) < limit
+            assert "Rewrite old($A)" in text
+
+    converse(project, conversation)
 
 
 def test_a_broken_config_is_named_by_each_call_until_it_is_mended(project):

@@ -50,6 +50,16 @@ def test_an_agent_that_never_mends_it_is_let_go_after_three_retries(connect, mod
     assert "unfinished it" in model.news(4)
 
 
+def test_the_journal_has_the_prompt_the_answer_and_a_failed_command(connect, project, kind):
+    host = connect(kind)
+    host.prompt(host.shell("echo x = 1 > made.py; echo oops; exit 3"), "All done.")
+    [turn] = json.loads(project.cli("turn_log", "--json").stdout)["data"]["turns"]
+    assert (turn["host"], turn["prompt"], turn["message"]) == (kind.name, "go", "All done.")
+    [call] = turn["calls"]
+    assert (call["ok"], "oops" in call["output"]) == (False, True)
+    assert [(file["owner"], file["kept"]) for file in turn["files"]] == [("own", True)]
+
+
 @pytest.mark.needs("cargo")
 def test_the_completion_gate_holds_a_turn_until_the_tests_have_run(connect, project, model, kind):
     project.write("Cargo.toml", MANIFEST)
@@ -58,6 +68,7 @@ def test_the_completion_gate_holds_a_turn_until_the_tests_have_run(connect, proj
     project.write(".workbench.toml", "cargo.completion_gate = true\n")
     subprocess.run(["cargo", "generate-lockfile", "--offline", "-q"], cwd=project.root, check=True)
     host = connect(kind)
+    host.approve_tools()
     host.prompt(
         host.write("tests/sum.rs", "#[test]\nfn sums() {\n    assert_eq!(1 + 1, 2);\n}\n"),
         "Done.",

@@ -73,7 +73,9 @@ def test_everything_else_is_kept_to_the_byte(project, host, bom, newline):
     before = tree(project)
     set_up(host, project)
 
-    assert len(changes.launchers_in_use(host, project.root)) == (1 if host is PI else 4)
+    assert len(changes.launchers_in_use(host, project.root)) == {"pi": 1, "claude": 5}.get(
+        host.name, 4
+    )
     assert changes.plan(host, project.root) == []
     for name in host.files.keys() & THEIR_FILES:
         text = (project.root / name).read_bytes().decode()
@@ -205,3 +207,13 @@ def test_the_packages_it_supersedes_are_named_and_kept(project, home):
 
     project.write(".pi/settings.json", '{"packages": ["npm:pi-ast-grep"]}')
     assert "pi remove -l npm:pi-ast-grep" in project.cli("setup", "pi").stdout
+
+
+def test_an_earlier_releases_codex_entry_gains_the_new_variables(project):
+    entry = f'command = "{SCRIPT}"\nargs = ["mcp"]\nenv_vars = ["RUSTFLAGS", "MINE"]\n'
+    path = project.write(".codex/config.toml", f"[mcp_servers.workbench]\n{entry}")
+    set_up(CODEX, project)
+    passed = tomllib.loads(path.read_text())["mcp_servers"]["workbench"]["env_vars"]
+    assert {"MINE", "CARGO_BUILD_RUSTFLAGS", "VIRTUAL_ENV"} <= set(passed)
+    path.write_text(path.read_text().replace('"DATABASE_URL", ', ""))
+    assert changes.plan(CODEX, project.root) == []

@@ -1,5 +1,6 @@
 import json
 
+from workbench.core.config_files import load_config
 from workbench.turns.hook_config import parse_config
 
 
@@ -39,3 +40,13 @@ def test_nothing_is_written_where_nothing_is_known(project):
 def test_a_linters_own_file_is_enough(project):
     project.write(".ruff.toml", "")
     assert "ruff check {files}" in project.cli("setup", "hooks").stdout
+
+
+def test_a_new_config_turns_the_gate_and_the_audit_on_and_says_so(project):
+    project.write("go.mod", "")
+    assert "completion gate" in project.cli("setup", "hooks").stderr
+    config, notes = load_config(project.root, trust_all=True)
+    assert (config.tests.completion_gate, config.hooks.audit, notes) == (True, "block", [])
+    path = project.write(".workbench.toml", "# mine")
+    assert "left as it is" in project.cli("setup", "hooks").stderr
+    assert path.read_text() == "# mine"

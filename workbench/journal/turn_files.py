@@ -123,12 +123,11 @@ def versions(
     for turn in sorted(turns):
         for file in _versions(connection, turn, path, unreviewed_only):
             first = files.get(file.path)
-            if first and first.is_changed and file.is_changed:
-                file = FileVersions(
-                    file.path, first.before, file.after, first.not_kept or file.not_kept
-                )
-            if file.is_changed or not first:
+            if not (first and first.is_changed):
                 files[file.path] = file
+            elif file.is_changed:
+                not_kept = first.not_kept or file.not_kept
+                files[file.path] = first._replace(after=file.after, not_kept=not_kept)
     return dict(sorted(files.items()))
 
 

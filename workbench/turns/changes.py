@@ -113,12 +113,14 @@ class _Sweep:
             return
         brought = self._replaced_by_git(new)
         if brought:
-            self._turn.record(lambda connection: turn_files.drop(connection, self._turn.id, brought))
+            self._turn.record(
+                lambda connection: turn_files.drop(connection, self._turn.id, brought)
+            )
         before = self._comparison.before([path for path in new if path not in brought])
         self._take([FileVersions(p, state, read_state(p)) for p, state in before.items()], origin)
 
     def _replaced_by_git(self, paths: list[Path]) -> set[Path]:
-        """Reported files whose edit is gone, since a switch or a pull brought another version."""
+        """Reported files whose edit is gone: a switch or a pull brought another version."""
         clean = [path for path in paths if str(path) not in self.snapshot.marks]
         moved = [path for path in clean if self._detected and self._comparison.head_moved(path)]
         return set(moved) - ignored_among(self._turn.context, moved)
