@@ -1,6 +1,7 @@
 """Boxes over a pane: a question, a list to pick from, a page to read."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import ClassVar, Generic, TypeVar
 
 from rich.text import Text
@@ -98,3 +99,35 @@ class TextQuestion(ModalScreen[str | None]):
 
     def on_input_submitted(self) -> None:
         self.dismiss(self._field.value.strip())
+
+
+class Checklist(ModalScreen[list[str] | None]):
+    AUTO_FOCUS = "Lines"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "tick", priority=True),
+        Binding("escape,q", "dismiss"),
+    ]
+
+    def __init__(self, title: str, names: Sequence[str], ticked: Sequence[str]) -> None:
+        super().__init__()
+        self._list: RowList[str] = RowList(title, id="checklist")
+        self._names, self._ticked = names, set(ticked)
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog") as dialog:
+            dialog.styles.height = len(self._names) + 2
+            yield self._list
+
+    def on_mount(self) -> None:
+        self._list.set_subtitle("space Tick · enter Done · esc Cancel")
+        self._list.show([Row(name, partial(self._text, name), name) for name in self._names])
+
+    def action_tick(self) -> None:
+        self._ticked ^= {self._list.value or ""}
+        self._list.refresh()
+
+    def on_row_list_chosen(self) -> None:
+        self.dismiss([name for name in self._names if name in self._ticked])
+
+    def _text(self, name: str) -> Text:
+        return label(("✓ ", "good") if name in self._ticked else ("○ ", "muted"), name)

@@ -22,13 +22,13 @@ from workbench.screens.bars import Choices
 from workbench.screens.catalog import PANES
 from workbench.screens.key_order import KeyOrder
 from workbench.screens.keys import declared, key
-from workbench.screens.labels import label, paragraphs
+from workbench.screens.labels import paragraphs
 from workbench.screens.pane import Pane
-from workbench.screens.requests import Channel, Requests
+from workbench.screens.requests import Requests
 from workbench.screens.status import StatusLine
+from workbench.screens.tabs import Tabs
 from workbench.screens.themes import THEMES, styles_of
 from workbench.service import preferences
-from workbench.service.alerts import Alerts, read_alerts
 from workbench.service.changes import ChangeFeed
 from workbench.service.wording import for_a_person
 from workbench.service.workbench import Workbench
@@ -61,16 +61,9 @@ class WorkbenchApp(App[None], inherit_bindings=False):
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.requests = Requests(workbench)
         self.panes: dict[str, Pane] = {}
-        self._first_alerts = read_alerts(workbench)
-        alerts = self._first_alerts.data or Alerts(False, [])
-        self._front = "turns" if alerts.is_agent_at_work else next(iter(PANES))
-        self._alerts = set(alerts.raised)
-        self._badges = {alert.pane for alert in alerts.raised} - {self._front}
-        self._titles = {name: entry.title for name, entry in PANES.items()}
-        self._alerting = Channel(self.requests, self)
-        self._tabs = Choices({}, id="tabs")
         self._is_asking_to_quit = False
         self._config = workbench.config().ui
+        self._tabs = Tabs(self.requests, self._config.keys)
         self._feed = ChangeFeed(workbench)
         self._status = StatusLine(workbench.roots.project, id="status")
         self._key_order = KeyOrder(self, super().on_event)
@@ -86,16 +79,15 @@ class WorkbenchApp(App[None], inherit_bindings=False):
 
     @property
     def pane(self) -> Pane:
-        return self.panes[self._front]
+        return self.panes[self._tabs.front]
 
     def compose(self) -> ComposeResult:
         self.set_keymap(self._config.keys)
         self._restyle()
-        self._label_tabs()
         with Horizontal(id="top"):
             yield self._tabs
             yield self._status
-        yield self._new_pane(self._front)
+        yield self._new_pane(self._tabs.front)
         yield Footer(compact=True, show_command_palette=False)
 
     async def on_event(self, event: events.Event) -> None:
@@ -106,6 +98,7 @@ class WorkbenchApp(App[None], inherit_bindings=False):
 
     def on_mount(self) -> None:
         self.pane.activate()
+        self._tabs.look_for_failures()
 
     def on_ready(self) -> None:
         self.theme_changed_signal.subscribe(self, self._on_new_theme)
@@ -113,7 +106,6 @@ class WorkbenchApp(App[None], inherit_bindings=False):
         on_journal = partial(self.call_later, self._journal_changed)
         self.requests.spawn(partial(self._feed.follow_tree, on_tree))
         self.requests.spawn(partial(self._feed.follow_journal, on_journal))
-        self._tell_once(self._first_alerts)
         for problem in self._config_problems():
             self.notify(printable(problem), severity="warning", markup=False, timeout=15)
 
@@ -126,21 +118,7 @@ class WorkbenchApp(App[None], inherit_bindings=False):
 
     def _journal_changed(self) -> None:
         self.pane.journal_changed()
-        read = partial(read_alerts, self.requests.workbench)
-        self._alerting.when_free(lambda: self._alerting.start(read, self._raise_alerts))
-
-    def _raise_alerts(self, response: Response[Alerts]) -> None:
-        self._tell_once(response)
-        if response.data is None:
-            return
-        known, self._alerts = self._alerts, set(response.data.raised)
-        self._badges &= {alert.pane for alert in self._alerts}
-        for alert in response.data.raised:
-            if alert not in known and alert.pane != self._front:
-                self._badges.add(alert.pane)
-                hint = f" {self._key_of(alert.pane)} shows it."
-                self.notify(printable(alert.message + hint), severity="error", markup=False)
-        self._label_tabs()
+        self._tabs.look_for_failures()
 
     def _tell_once(self, response: Response[Any]) -> None:
         for note in response.diagnostics:
@@ -148,16 +126,6 @@ class WorkbenchApp(App[None], inherit_bindings=False):
                 self._told.add(note)
                 message = printable(for_a_person(note.message))
                 self.notify(message, severity=note.severity, markup=False)
-
-    def _key_of(self, pane: str) -> str:
-        return self._config.keys.get(f"show_{pane}", PANES[pane].key).upper()
-
-    def _label_tabs(self) -> None:
-        tabs = {}
-        for name, title in self._titles.items():
-            badge = (" ✗", "error") if name in self._badges else ""
-            tabs[name] = label((self._key_of(name), "muted"), f" {title}", badge)
-        self._tabs.offer(tabs, self._front)
 
     def _tree_changed(self, response: "Response[Pulse]") -> None:
         self._status.show_pulse(response)
@@ -177,10 +145,8 @@ class WorkbenchApp(App[None], inherit_bindings=False):
         self.pane.display = False
         if name not in self.panes:
             await self.screen.mount(self._new_pane(name))
-        self._front = name
+        self._tabs.bring_to_front(name)
         self.pane.display = True
-        self._badges.discard(name)
-        self._label_tabs()
         self.pane.activate()
 
     def action_leave(self) -> None:
@@ -205,7 +171,7 @@ class WorkbenchApp(App[None], inherit_bindings=False):
         from workbench.screens.dialogs import Page
         from workbench.screens.help import help_lines
 
-        lines = list(help_lines(self, self._front, self._config.keys))
+        lines = list(help_lines(self, self._tabs.front, self._config.keys))
         self.push_screen(Page(self.requests, "Keys", lines))
 
     def action_next_theme(self) -> None:

@@ -1,1 +1,1 @@
-"""The Cargo pane: whether the tests ran on these bytes."""
+"""The fourth pane, Tests or Cargo: whether the tests ran on these bytes."""

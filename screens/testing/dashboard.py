@@ -1,29 +1,24 @@
-"""The verdict, and the rows of steps, runs and findings."""
+"""Cargo's dashboard: a run's steps, its members' tests, and the earlier runs."""
 
-import os
-from collections.abc import Iterable, Sequence
-from typing import get_args
+from collections.abc import Sequence
 
 from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Horizontal
 
-from workbench.core.diagnostics import Diagnostic, Severity
-from workbench.screens.labels import Piece, Place, clock, duration, label, sign
-from workbench.screens.rows import Row
+from workbench.core.tool import Progress
+from workbench.screens.labels import Piece, clock, duration, label, paragraphs, sign
+from workbench.screens.rows import Row, RowList
+from workbench.screens.testing.members import MemberTable
 from workbench.service.testing import (
+    CargoDashboard,
     RunSummary,
     Step,
     StepName,
-    Verdict,
     WorkspaceInfo,
-    failed_test_of,
+    step_of,
 )
 
-_STATES: dict[str, tuple[str, str]] = {
-    "proven": ("✓ PROVEN", "good-badge"),
-    "failed": ("✗ FAILED", "error-badge"),
-    "stale": ("! STALE", "warning-badge"),
-    "not run": ("○ NOT RUN", "muted-badge"),
-}
 _STEPS: dict[str, Piece] = {
     "passed": ("✓ ", "good"),
     "failed": ("✗ ", "error"),
@@ -31,9 +26,64 @@ _STEPS: dict[str, Piece] = {
 }
 
 
-def verdict_line(verdict: Verdict) -> Text:
-    words, style = _STATES[verdict.state]
-    return label((f" {words} ", style), " ", verdict.reason)
+class CargoTables(Horizontal):
+    def __init__(self) -> None:
+        super().__init__(id="cargo-tables")
+        self.steps: RowList[None] = RowList("Steps", id="steps")
+        self.members = MemberTable("Members", id="members")
+        self.runs: RowList[RunSummary] = RowList("Runs", id="runs")
+        self.steps.keeps_cursor = self.members.keeps_cursor = False
+        self._dashboard: CargoDashboard | None = None
+        self._live_steps: Sequence[StepName] = ()
+
+    def compose(self) -> ComposeResult:
+        yield from (self.steps, self.members, self.runs)
+
+    def show(self, dashboard: CargoDashboard) -> None:
+        before, self._dashboard = self._dashboard, dashboard
+        is_same = before is not None and before.runs[:1] == dashboard.runs[:1]
+        rows = [
+            Row(r.id, run_line(r), r, aside=(clock(r.started), "muted")) for r in dashboard.runs
+        ]
+        self.runs.set_notice(paragraphs("None yet. An agent's runs appear too.", "muted"))
+        self.runs.show(rows, keep=is_same)
+        self.show_run(keep=is_same)
+
+    def show_run(self, *, keep: bool) -> None:
+        if self._dashboard is None:
+            return
+        run, planned = self.runs.value, self._dashboard.workspace.steps
+        if not self._live_steps:
+            rows = (
+                [self._step_row(step) for step in run.report.steps] if run else _live_rows(planned)
+            )
+            self.steps.show(rows, keep=keep)
+        advice = "" if self._live_steps else " Press v to validate."
+        self.members.set_notice(paragraphs(f"No test has run.{advice}", "muted"))
+        self.members.show_members(run.report.members if run else [], keep=keep)
+        self.styles.height = max(len(self.steps.rows), len(self.members.rows), len(planned)) + 2
+
+    def set_running(self, steps: Sequence[StepName]) -> None:
+        """With no steps, the run is over."""
+        self._live_steps = steps
+        self.show_run(keep=bool(steps))
+        self.show_progress(Progress("starting"))
+
+    def show_progress(self, progress: Progress) -> None:
+        if self._live_steps:
+            step, doing = step_of(progress)
+            self.steps.show(
+                _live_rows(self._live_steps, step or self._live_steps[0], doing), keep=True
+            )
+
+    def on_resize(self) -> None:
+        self.show_run(keep=True)
+
+    def _step_row(self, step: Step) -> Row[None]:
+        """On a narrow screen the time gives way to the result."""
+        text = label(_STEPS[step.status], f"{step.name:<9}", (step.summary or step.status, "muted"))
+        is_timed = step.status != "skipped" and self.screen.has_class("-wide")
+        return Row(step.name, text, aside=(duration(step.duration_ms) if is_timed else "", "muted"))
 
 
 def toolchain_of(workspace: WorkspaceInfo, run: RunSummary | None) -> str:
@@ -46,22 +96,7 @@ def run_line(run: RunSummary) -> Text:
     return label(("✓ ", "good") if run.ok else sign("error"), what, (who, "muted"))
 
 
-def run_rows(runs: Sequence[RunSummary]) -> list[Row[RunSummary]]:
-    return [Row(run.id, run_line(run), run, aside=(clock(run.started), "muted")) for run in runs]
-
-
-def step_rows(steps: Sequence[Step]) -> list[Row[None]]:
-    return [
-        Row(
-            step.name,
-            label(_STEPS[step.status], f"{step.name:<9}", (step.summary or step.status, "muted")),
-            aside=(duration(step.duration_ms) if step.status != "skipped" else "", "muted"),
-        )
-        for step in steps
-    ]
-
-
-def live_step_rows(
+def _live_rows(
     planned: Sequence[StepName], running: StepName | None = None, doing: str = ""
 ) -> list[Row[None]]:
     """Whether a step that is over has passed is known only at the end."""
@@ -73,24 +108,4 @@ def live_step_rows(
         else:
             text = label((f"• {name:<9}done" if position < at else f"○ {name}", "muted"))
         rows.append(Row(name, text))
-    return rows
-
-
-def _urgency(found: Diagnostic) -> tuple[int, bool]:
-    """Errors first, and of those the ones that point at a line."""
-    return get_args(Severity).index(found.severity), not found.line
-
-
-def finding_rows(diagnostics: Iterable[Diagnostic]) -> list[Row[Diagnostic]]:
-    distinct = {(each.code, each.message): each for each in diagnostics}
-    ordered = sorted(distinct.values(), key=_urgency)
-    rows = []
-    for found in ordered:
-        place = Place(found.path, found.line or 1, found.column or 1) if found.path else None
-        where = f"{os.path.basename(place.path)}:{place.line}" if place and found.line else ""
-        words = found.message.partition("\n")[0]
-        if test := failed_test_of(found):
-            words = f"{test} failed"
-        text = label(sign(found.severity), words)
-        rows.append(Row((found.code, found.message), text, found, place, (where, "muted")))
     return rows

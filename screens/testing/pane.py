@@ -1,10 +1,12 @@
-"""The Cargo pane. Only a key press starts cargo."""
+"""The fourth pane. Only a key press starts a runner."""
 
 import os
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, ClassVar
 
+from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
@@ -14,63 +16,97 @@ from textual.widget import Widget
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.response import Response
 from workbench.core.tool import Progress
-from workbench.screens.cargo import tables
-from workbench.screens.cargo.members import MemberTable
-from workbench.screens.dialogs import Page, Picker
+from workbench.screens.dialogs import Checklist, Picker
+from workbench.screens.filtering import FilterField
 from workbench.screens.keys import key
-from workbench.screens.labels import Place, clock, explained, label, paragraphs, problems
+from workbench.screens.labels import Place, clock, label, paragraphs, problems
 from workbench.screens.pane import Pane
 from workbench.screens.requests import Requests
 from workbench.screens.rows import Row, RowList
-from workbench.screens.viewer import Excerpt, Viewer
+from workbench.screens.testing.dashboard import CargoTables, run_line, toolchain_of
+from workbench.screens.testing.detail import TestDetail
+from workbench.screens.testing.tree import (
+    TestPick,
+    finding_rows,
+    is_an_error,
+    order_of,
+    tally,
+    tree_rows,
+)
+from workbench.screens.viewer import Viewer
 from workbench.service.testing import (
-    CargoDashboard,
-    CargoTester,
-    RunSummary,
+    Board,
+    RunOrder,
     StepName,
-    WorkspaceInfo,
-    step_of,
+    Tester,
+    TestProgress,
+    TestResult,
+    failed_test_of,
 )
 from workbench.service.workbench import Call
 
 POLL_SECONDS = 1.0
-NO_WORKSPACE = "No Cargo.toml below this root. Open a Rust project with: workbench ui DIR"
+NO_PROJECT = """\
+No tests were found below this root.
+
+pytest, Vitest, Jest, go test and cargo need no set-up.
+For another runner, add a suite to .workbench.toml."""
 BUILD_QUESTION = "Build {}?\n\nCargo runs its build scripts and macros, and writes to target/."
 
+_VERDICTS = {
+    "proven": (" ✓ PROVEN ", "good-badge"),
+    "failed": (" ✗ FAILED ", "error-badge"),
+    "stale": (" ! STALE ", "warning-badge"),
+    "not run": (" ○ NOT RUN ", "muted-badge"),
+}
+_ADVICE = {
+    "failed": "r reruns the failures, and y copies one for the agent.",
+    "stale": "a runs the tests that the changes affect, and v all of them.",
+    "not run": "Press v to run the tests. Nothing starts until you ask.",
+}
 
-class CargoPane(Pane):
+Run = Callable[[RunOrder, Call], Response[Any]]
+
+
+class TestsPane(Pane):
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("v", "validate", "Validate", "Validate all the crates"),
-        key("a", "validate_affected", "Affected", "Validate the crates that the changes affect"),
-        key("r", "rerun_failures", "Rerun", "Rerun the tests that failed"),
-        key("x,escape", "cancel_cargo", "Cancel", "Cancel the run"),
-        key("b", "build", "Build", "Build, after asking"),
-        key("w", "choose_workspace", None, "Choose among the workspaces"),
+        key("v", "validate", "All", "Run all the tests; for cargo, validate"),
+        key("a", "validate_affected", "Affected", "Run what the changes affect"),
+        key("r", "rerun_failures", "Failed", "Rerun the tests that failed"),
+        key("s", "run_selected", "Selected", "Run the selected test, file or project"),
+        key("slash", "filter_tests", "Filter", "Filter the list"),
+        key("x", "cancel_cargo", None, "Cancel the run"),
+        key("f", "choose_features", None, "Choose cargo's features"),
+        key("b", "build", None, "Build with cargo, after asking"),
+        key("w", "choose_workspace", None, "Choose among cargo's workspaces"),
+        key("escape", "leave_test", None, "Go back to the list"),
     ]
 
     def __init__(self, requests: Requests, *, id: str) -> None:
         super().__init__(requests, id=id)
         self.verdict = Viewer("Verdict", requests, id="verdict")
-        self.steps: RowList[None] = RowList("Steps", id="steps")
-        self.members = MemberTable("Tests", id="members")
-        self.runs: RowList[RunSummary] = RowList("Runs", id="runs")
-        self.findings: RowList[Diagnostic] = RowList("Findings", id="findings")
-        self.source = Viewer("Source", requests, id="finding-source")
-        self._tester = CargoTester(requests.workbench)
-        self._reading, self._cargo = self.channel(), self.channel()
-        self._state: CargoDashboard | None = None
-        self._wanted: str | None = None
-        self._refusal: list[Diagnostic] = []
+        self.tables, self.detail = CargoTables(), TestDetail(requests)
+        self.findings: RowList[TestPick] = RowList("Tests", id="findings")
+        self._filter = FilterField(id="test-filter")
+        self._tester = Tester(requests.workbench)
+        self._reading, self._run, self._listing = (self.channel() for _ in range(3))
+        self._board: Board | None = None
+        self._workspace: str | None = None
+        self._features: list[str] = []
+        self._outcome: Response[Any] | None = None
+        """Of the user's last run, until the evidence changes."""
+        self._live: dict[tuple[str, str], dict[str, TestResult]] = defaultdict(dict)
+        self._keeps_results = self._has_just_run = False
+        self._is_at_first_problem = True
 
     def compose(self) -> ComposeResult:
-        yield self.verdict
-        with Horizontal(id="cargo-tables"):
-            yield from (self.steps, self.members, self.runs)
-        with Horizontal(id="cargo-findings"):
-            yield from (self.findings, self.source)
+        yield from (self.verdict, self.tables)
+        with Horizontal(id="tests"):
+            yield from (self.findings, self.detail)
+        yield self._filter
 
     def on_mount(self) -> None:
-        self.steps.keeps_cursor = self.members.keeps_cursor = False
+        self.findings.asides_give_way = False
         self.set_interval(POLL_SECONDS, self._judge_if_stirred)
 
     def _judge_if_stirred(self) -> None:
@@ -85,151 +121,237 @@ class CargoPane(Pane):
     def main_place(self) -> Place | None:
         return self.findings.place
 
+    def text_for_the_agent(self) -> str | None:
+        pick = self.findings.value
+        if pick and (failure := pick.failure):
+            return f"{failure.name} failed: {failure.message}\n{failure.output}\n$ {failure.rerun}"
+        return pick.finding.message if pick and pick.finding else None
+
+    def work_under_way(self) -> str | None:
+        return "The tests are running" if self._run.busy else None
+
     def files_changed(self) -> None:
-        self._reading.when_free(partial(self._read, None))
+        self.journal_changed()
 
     def journal_changed(self) -> None:
-        if self._state and self.display:
-            self._reading.when_free(partial(self._read, self._state))
+        if self.display and not self._run.busy:
+            self._reading.when_free(self._read)
 
-    def _read(self, known: CargoDashboard | None) -> None:
-        self._reading.start(partial(self._tester.dashboard, self._wanted, known), self._show)
+    def _read(self) -> None:
+        self._reading.start(partial(self._tester.board, self._workspace), self._show)
 
-    def _show(self, response: Response[CargoDashboard]) -> None:
-        before, self._state = self._state, response.data
-        self.set_class(self._state is None, "-nothing")
-        if self._state is None:
-            self.verdict.say(problems(response) or paragraphs(NO_WORKSPACE, "muted"))
-        elif self._state != before:
-            same = before is not None and before.runs[:1] == self._state.runs[:1]
-            self.runs.set_notice(paragraphs("None yet. An agent's runs appear too.", "muted"))
-            self.runs.show(tables.run_rows(self._state.runs), keep=same)
-            self._show_run(keep=same)
+    def _show(self, response: Response[Board]) -> None:
+        before, board = self._board, response.data
+        self._board = board
+        self.set_class(board is None, "-nothing")
+        self.set_class(bool(board and board.cargo), "-cargo")
+        if board is None:
+            self.verdict.say(problems(response) or paragraphs(NO_PROJECT, "muted"))
+            return
+        if before and before.latest_runs != board.latest_runs:
+            self._is_at_first_problem = True
+        if before and before != board and not self._has_just_run:
+            self._outcome = None
+        self._has_just_run = False
+        if board.cargo:
+            self.tables.show(board.cargo)
+        self._show_verdict()
+        self._list_tests()
 
     @on(RowList.Moved, "#runs")
     def _pick_run(self) -> None:
-        self._show_run(keep=False)
+        self.tables.show_run(keep=False)
+        self._is_at_first_problem = True
+        self._show_verdict()
+        self._list_tests()
 
-    def _show_run(self, *, keep: bool) -> None:
-        if (state := self._state) is None:
+    def _show_verdict(self) -> None:
+        if (board := self._board) is None:
             return
-        run = self.runs.value
-        self._show_verdict(state, run)
-        if not self._cargo.busy:
-            planned = tables.live_step_rows(state.workspace.steps)
-            self.steps.show(tables.step_rows(run.report.steps) if run else planned, keep=keep)
-        advice = "" if self._cargo.busy else " Press v to validate."
-        self.members.set_notice(paragraphs(f"No test has run.{advice}", "muted"))
-        self.members.show_members(run.report.members if run else [], keep=keep)
-        tallest = max(len(self.steps.rows), len(self.members.rows), len(state.workspace.steps))
-        self.query_one("#cargo-tables").styles.height = tallest + 2
-        # A failed run's own diagnostics say it all.
-        blocked = run and run is state.runs[0] and (run.ok or state.verdict.state != "failed")
-        blockers = state.blockers if blocked else []
-        found = [*self._refusal, *(run.diagnostics if run else []), *blockers]
-        calm = "Nothing needs attention." if run else "Failures and warnings will be listed here."
-        self.findings.set_notice(paragraphs(calm, "muted"))
-        self.findings.show(tables.finding_rows(found), keep=keep)
-        self._show_finding()
-
-    def _show_verdict(self, state: CargoDashboard, run: RunSummary | None) -> None:
-        workspace = state.workspace
-        lines = [tables.verdict_line(state.verdict)]
-        if workspace.problem:
-            lines += paragraphs(workspace.problem, "error")
-        elif self._cargo.busy:
-            lines += paragraphs("Cargo is running.", "info")
-        elif run:
-            lines.append(
-                label(tables.run_line(run), (f" at {clock(run.started)}: ", "muted"), run.summary)
-            )
-        else:
-            lines += paragraphs("Press v to validate. Cargo starts only when you ask.", "muted")
-        for line in lines[:1] if workspace.problem else lines:
+        cargo, run = board.cargo, self.tables.runs.value if board.cargo else None
+        lines = [label(_VERDICTS[board.verdict], " ", board.reason), self._status_line(board)]
+        for line in lines:
             line.truncate(max(40, self.size.width - 5), overflow="ellipsis")
-        others = " (w: other workspaces)" if state.workspaces[1:] else ""
-        self.verdict.show_text(f"{self._name_of(workspace)}{others}", lines)
-        self.verdict.set_subtitle(tables.toolchain_of(workspace, run))
+        if cargo and cargo.workspace.problem:
+            lines[1:] = paragraphs(cargo.workspace.problem, "error")
+        others = " (w: other workspaces)" if cargo and cargo.workspaces[1:] else ""
+        self.verdict.show_text(f"{self._name_of(self._path)}{others}", lines)
+        features = f"features: {', '.join(self._features)}" if self._features else ""
+        toolchain = toolchain_of(cargo.workspace, run) if cargo else ""
+        self.verdict.set_subtitle(" · ".join(filter(None, (features, toolchain))))
+
+    def _status_line(self, board: Board) -> Text:
+        if self._run.busy:
+            done = Counter[str](r.outcome for each in self._live.values() for r in each.values())
+            return label(("▶ Running ", "info"), tally(done), ("  x cancels", "muted"))
+        if board.cargo and (run := self.tables.runs.value):
+            return label(run_line(run), (f" at {clock(run.started)}: ", "muted"), run.summary)
+        return label((_ADVICE.get(board.verdict, "Any edit that can matter voids this."), "muted"))
+
+    def _list_tests(self) -> None:
+        if board := self._board:
+            live = {project: list(results.values()) for project, results in self._live.items()}
+            work = partial(
+                self._rows, board, self._diagnostics(board), live if self._run.busy else None
+            )
+            self._listing.start(work, self._show_rows)
+
+    def _diagnostics(self, board: Board) -> list[Diagnostic]:
+        """A failed test of the tree is not listed a second time."""
+        if self._run.busy:
+            return []
+        outcome, run = self._outcome, self.tables.runs.value if board.cargo else None
+        found = [*(outcome.diagnostics if outcome and not run else ()), *board.diagnostics]
+        if board.cargo and run:
+            refusal = outcome.diagnostics if outcome and outcome.data is None else []
+            is_newest = run == board.cargo.runs[0]
+            return [*refusal, *run.diagnostics, *(board.diagnostics if is_newest else ())]
+        return [each for each in found if not failed_test_of(each)]
+
+    def _rows(
+        self,
+        board: Board,
+        diagnostics: list[Diagnostic],
+        live: dict[tuple[str, str], list[TestResult]] | None,
+        call: Call,
+    ) -> Response[list[Row[TestPick]]]:
+        projects = []
+        for project in board.projects:
+            results = {r.id: r for r in project.results if live is None or self._keeps_results}
+            results |= {r.id: r for r in (live or {}).get((project.path, project.runner), ())}
+            projects.append(project._replace(results=list(results.values())))
+        rows = finding_rows(diagnostics, board.stale_files)
+        return Response([*rows, *tree_rows(projects, self.shorten)], "")
+
+    def _show_rows(self, response: Response[list[Row[TestPick]]]) -> None:
+        rows = response.data or []
+        self.findings.show(rows, keep=True)
+        if self._is_at_first_problem and not self._run.busy and rows:
+            self._is_at_first_problem = False
+            self.findings.select(next(filter(is_an_error, rows), rows[0]).key)
+        self._show_detail()
 
     @on(RowList.Moved, "#findings")
-    def _show_finding(self) -> None:
-        found, place = self.findings.value, self.findings.place
-        if found and place and found.line:
-            self.source.show_file(Excerpt(place, remark=explained(found)))
-        elif found:
-            self.source.show_text(found.code, explained(found), place)
-        else:
-            self.source.say(())
+    def _show_detail(self) -> None:
+        edited = self._board.stale_files if self._board else ()
+        self.detail.show(self.findings.value, self.findings.place, edited)
 
     @on(RowList.Chosen, "#findings")
-    def _read_finding(self) -> None:
-        self.source.focus()
+    def _read_detail(self) -> None:
+        if self.findings.current and self.findings.current.fold:
+            self.findings.action_toggle_fold()
+        else:
+            (self.detail.output if self.detail.output.display else self.detail.source).focus()
 
     def on_resize(self) -> None:
-        if self._state:
-            self._show_verdict(self._state, self.runs.value)
+        self._show_verdict()
+
+    @property
+    def _path(self) -> str:
+        return (
+            self._board.cargo.workspace.path
+            if self._board and self._board.cargo
+            else self._tester.root
+        )
+
+    @property
+    def _is_cargo(self) -> bool:
+        return bool(self._board and self._board.cargo)
 
     def action_validate(self) -> None:
-        self._start(self._tester.validate)
+        self._start(
+            self._tester.validate if self._is_cargo else self._tester.test, RunOrder(self._path)
+        )
 
     def action_validate_affected(self) -> None:
-        self._start(partial(self._tester.validate, affected=True))
+        run = self._tester.validate if self._is_cargo else self._tester.test
+        self._start(run, RunOrder(self._path, affected=True))
 
     def action_rerun_failures(self) -> None:
-        self._start(self._tester.rerun_failures, ["test"])
+        run = self._tester.rerun_cargo_failures if self._is_cargo else self._tester.test
+        self._start(run, RunOrder(self._path, failed=True), ["test"])
+
+    def action_run_selected(self) -> None:
+        if order := order_of(self.findings.value, self.findings.rows):
+            self._start(self._tester.test, order, ["test"])
+        else:
+            self.tell("Select a test, a file or a project first.")
 
     def action_build(self) -> None:
-        def answered(yes: bool | None) -> None:
-            if yes:
-                self._start(self._tester.build, ["build"])
-
-        if self._state:
-            question = paragraphs(BUILD_QUESTION.format(self._name_of(self._state.workspace)))
-            self.app.push_screen(Page(self.requests, "Build", question, "Build"), answered)
+        if not self._is_cargo:
+            self.tell("Only a cargo workspace is built here.")
+            return
+        build = partial(self._start, self._tester.build, RunOrder(self._path), ["build"])
+        question = paragraphs(BUILD_QUESTION.format(self._name_of(self._path)))
+        self.ask("Build", question, "Build", build)
 
     def action_cancel_cargo(self) -> None:
-        if self._cargo.busy:
-            self._cargo.cancel()
+        if self._run.busy:
+            self._run.cancel()
             self._finished(Response(None, "Cancelled."))
+
+    def action_choose_features(self) -> None:
+        def chosen(features: list[str] | None) -> None:
+            self._features = self._features if features is None else features
+            self._show_verdict()
+
+        def offer(response: Response[list[str]]) -> None:
+            if response.data:
+                self.app.push_screen(Checklist("Features", response.data, self._features), chosen)
+            else:
+                self.tell("No crate here has a feature to choose.")
+
+        self._reading.when_free(lambda: self._reading.start(self._tester.cargo_features, offer))
 
     def action_choose_workspace(self) -> None:
         def chosen(path: str | None) -> None:
             if path:
-                self._wanted, self._refusal = path, []
-                self._read(None)
+                self._workspace, self._outcome, self._features = path, None, []
+                self._read()
 
-        if self._state and not self._cargo.busy:
-            rows = [Row(w.path, label(self._name_of(w)), w.path) for w in self._state.workspaces]
+        if self._board and self._board.cargo and not self._run.busy:
+            paths = [workspace.path for workspace in self._board.cargo.workspaces]
+            rows = [Row(path, label(self._name_of(path)), path) for path in paths]
             self.app.push_screen(Picker("Workspaces", rows), chosen)
 
-    def _start(
-        self, run: Callable[[str, Call], Response[Any]], steps: list[StepName] | None = None
-    ) -> None:
-        if self._state is None or self._cargo.busy:
-            self.tell("Cargo is running. Press x to cancel it." if self._state else NO_WORKSPACE)
+    def action_filter_tests(self) -> None:
+        self._filter.open(self.findings)
+
+    def action_leave_test(self) -> None:
+        self._filter.drop()
+        self.first_focus().focus()
+
+    def _start(self, run: Run, order: RunOrder, steps: Sequence[StepName] = ()) -> None:
+        if self._board is None or self._run.busy:
+            busy = "The tests are running. Press x to cancel them."
+            self.tell(busy if self._board else "No tests were found below this root.")
             return
-        planned = steps or self._state.workspace.steps
-
-        def show_progress(progress: Progress) -> None:
-            step, doing = step_of(progress)
-            self.steps.show(tables.live_step_rows(planned, step or planned[0], doing), keep=True)
-
-        work = partial(run, self._state.workspace.path)
-        self._cargo.start(work, self._finished, progress=show_progress)
-        self.steps.set_title("Steps", below="running, x cancels")
+        self._live.clear()
+        self._keeps_results = bool(steps or order.affected)
+        work = partial(run, order._replace(features=self._features))
+        self._run.start(work, self._finished, progress=self._show_progress)
         self.add_class("-running")
-        self._show_run(keep=True)
-        show_progress(Progress("starting"))
+        if self._board.cargo:
+            self.tables.set_running(steps or self._board.cargo.workspace.steps)
+        self._show_verdict()
+        self._list_tests()
+
+    def _show_progress(self, progress: Progress) -> None:
+        self.tables.show_progress(progress)
+        if isinstance(progress, TestProgress) and progress.results:
+            self._live[progress.project, progress.runner] |= {r.id: r for r in progress.results}
+            self._listing.when_free(self._list_tests)
+            self._show_verdict()
 
     def _finished(self, response: Response[Any]) -> None:
-        self._refusal = response.diagnostics if response.data is None else []
-        self.steps.set_title("Steps")
+        self._outcome = response
+        self._has_just_run = self._is_at_first_problem = True
         self.remove_class("-running")
-        if response.data is None or not response.data.steps:
+        self.tables.set_running(())
+        if response.data is None or (response.ok and not self._is_cargo):
             self.tell_outcome(response)
-        self._show_run(keep=False)
-        self._read(None)
+        self._read()
 
-    def _name_of(self, workspace: WorkspaceInfo) -> str:
-        short = self.shorten(workspace.path)
-        return os.path.basename(workspace.path) if short == "." else short
+    def _name_of(self, path: str) -> str:
+        short = self.shorten(path)
+        return os.path.basename(path) if short in (".", "..") or short.endswith("/..") else short

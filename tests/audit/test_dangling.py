@@ -82,4 +82,7 @@ def test_a_method_counts_unless_a_base_elsewhere_may_have_it(project):
     ],
 )
 def test_each_language(project, files, expected):
-    assert after_edit(project, files, next(iter(files)), "price", "cost") == expected
+    name = next(iter(files))
+    assert after_edit(project, files, name, "price", "cost") == expected
+    (project.root / name).unlink()
+    assert places(project, files, {name: None}) == expected

@@ -46,6 +46,26 @@ def checkout(items):
     return Cart()
 """
 TEST = "from shop.checkout import checkout\n\n\ndef test_checkout():\n    assert checkout([])\n"
+PRICES_TEST = """\
+from types import SimpleNamespace as Item
+
+import pytest
+
+from shop.prices import price_of
+
+
+@pytest.mark.parametrize("net", [0, 10])
+def test_tax(net):
+    assert price_of(Item(net=net)) == net * 1.25
+
+
+@pytest.mark.skip(reason="no discounts yet")
+def test_discount(): ...
+
+
+class Rounding:
+    def test_cents(self): ...
+"""
 NO_TODO = "! grep -n TODO {files}"
 
 MATHS = """\
@@ -77,6 +97,14 @@ def write_shop(project):
         project.write(f"shop/{name}.py", source)
     project.write("tests/test_checkout.py", TEST)
     project.write(".pi/edit-hooks.json", json.dumps({"onStop": {"*.py": NO_TODO}}))
+    project.commit()
+
+
+def write_prices_tests(project):
+    """One fails, one is skipped, and one is never collected."""
+    project.write("pyproject.toml", '[tool.pytest.ini_options]\npythonpath = ["."]\n')
+    project.write("tests/test_prices.py", PRICES_TEST)
+    project.write("tests/test_checkout.py", TEST.replace("checkout([])", "callable(checkout)"))
     project.commit()
 
 

@@ -3,6 +3,7 @@
 import pytest
 from pytest_textual_snapshot import SVGImageExtension
 
+from tests.runners.projects import with_pytest
 from tests.screens import samples
 from tests.screens.driving import LARGE, SMALL, drive, hold_still
 from tests.support import Project
@@ -45,5 +46,32 @@ def test_turns(project, compare):
         await compare(user, "review")
         await user.press("right_square_bracket", "G")
         await compare(user, "failed-hook")
+
+    drive(project.root, flow)
+
+
+def test_edits(project, compare):
+    samples.work_a_turn(project, "\n\ndef discount(item):\n    return 0\n", "Add a discount")
+
+    async def flow(user):
+        await user.sees("indexed")
+        await user.paste("print($$$A)")
+        await user.press("ctrl+s")
+        await user.paste("log.info($$$A)")
+        await compare(user, "rewrite")
+        await user.press("f4", "u")
+        await compare(user, "undo")
+
+    drive(project.root, flow)
+
+
+def test_tests(project, compare):
+    samples.write_prices_tests(project)
+    with_pytest(project)
+
+    async def flow(user):
+        await user.sees("indexed")
+        await user.press("f5", "v")
+        await compare(user, "failed-test")
 
     drive(project.root, flow)

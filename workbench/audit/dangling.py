@@ -140,12 +140,11 @@ def _restored(old: Module, new: Module) -> _Removal:
 
 def _findings(view: View, removals: dict[str, _Removal]) -> list[AuditFinding]:
     names = {name for each in removals.values() for name in each.names}
-    wanted = Mentioning(tuple(sorted(names)))
-    view.require(wanted)
+    view.require(Mentioning(tuple(sorted(names))))
     restored = cast(Catalog, _RestoredCatalog(view.catalog, removals))
     walkers: dict[str, tuple[Walker, Walker]] = {}
     found: dict[str, list[tuple[str, _Use]]] = {}
-    for path in view.paths():
+    for path in sorted({path for name in names for path in view.catalog.files_mentioning(name)}):
         view.context.cancel.check()
         language = language_of(path)
         if language is None or path in view.tree.pending:
@@ -153,10 +152,9 @@ def _findings(view: View, removals: dict[str, _Removal]) -> list[AuditFinding]:
         if language.name not in walkers:
             walkers[language.name] = language.walker(view.catalog), language.walker(restored)
         now, then = walkers[language.name]
-        if wanted.wants(view.read(path)):
-            for use in _uses(view, path, names):
-                if _dangles(path, use.route, now, then, removals):
-                    found.setdefault(use.name, []).append((path, use))
+        for use in _uses(view, path, names):
+            if _dangles(path, use.route, now, then, removals):
+                found.setdefault(use.name, []).append((path, use))
     return [finding for name, uses in found.items() for finding in _worded(name, uses)]
 
 

@@ -1,11 +1,12 @@
-"""What the UI must know of agents while another pane is in front. It is read at start-up."""
+"""What the UI must know of agents and tests, whichever pane is in front."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from workbench.core.response import Response
 from workbench.core.text import printable
 from workbench.core.tool import Context
-from workbench.journal import history
+from workbench.journal import history, test_runs
 from workbench.journal.database import Journal, journal_path
 from workbench.service.prompts import prompts_of, unsettled
 from workbench.service.workbench import Call, Workbench
@@ -15,23 +16,69 @@ MAX_WATCHED_TURNS = 50
 
 class Alert(NamedTuple):
     pane: str
-    key: int
+    key: object
     """Tells one failure from the next."""
     message: str
 
 
 class Alerts(NamedTuple):
-    is_agent_at_work: bool
-    raised: list[Alert]
+    is_agent_at_work: bool = False
+    is_cargo_only: bool = False
+    raised: Sequence[Alert] = ()
 
 
-def read_alerts(workbench: Workbench, call: Call | None = None) -> Response[Alerts]:
-    return workbench.perform(_read, call)
+class Lookout:
+    def __init__(self, workbench: Workbench) -> None:
+        self._workbench = workbench
+        self._newest_runs: object = None
+        self._is_cargo_only: bool | None = None
+        self._test_alerts: list[Alert] = []
+
+    def first_look(self) -> Response[Alerts]:
+        """Quick enough for start-up, since it only guesses at the runners."""
+
+        def look(context: Context) -> Response[Alerts]:
+            self._newest_runs = _newest_runs(context)
+            has_manifest = (context.roots.project / "Cargo.toml").exists()
+            return Response(_of_turns(context)._replace(is_cargo_only=has_manifest), "")
+
+        return self._workbench.perform(look)
+
+    def look(self, call: Call) -> Response[Alerts]:
+        return self._workbench.perform(self._look, call)
+
+    def _look(self, context: Context) -> Response[Alerts]:
+        newest_runs = _newest_runs(context)
+        if self._is_cargo_only is None or newest_runs != self._newest_runs:
+            self._look_at_tests(context, has_run=newest_runs != self._newest_runs)
+            self._newest_runs = newest_runs
+        turns = _of_turns(context)
+        raised = [*turns.raised, *self._test_alerts]
+        return Response(Alerts(turns.is_agent_at_work, bool(self._is_cargo_only), raised), "")
+
+    def _look_at_tests(self, context: Context, *, has_run: bool) -> None:
+        from workbench.proof.report import evidence_of
+        from workbench.runners.table import projects_at
+
+        self._is_cargo_only = False
+        found = projects_at(context, context.roots.project)
+        self._is_cargo_only = {project.runner for project in found.projects} == {"cargo"}
+        report = evidence_of(found.tree, found.projects, found.scope).data if has_run else None
+        self._test_alerts = [
+            Alert("cargo", (each.path, each.latest_run), f"A run of {each.runner} failed.")
+            for each in (report.projects if report else ())
+            if each.verdict == "failed"
+        ]
 
 
-def _read(context: Context) -> Response[Alerts]:
+def _newest_runs(context: Context) -> object:
+    has_journal = journal_path().exists()
+    return test_runs.newest_ids(context.resources.get(Journal)) if has_journal else (None, None)
+
+
+def _of_turns(context: Context) -> Alerts:
     if not journal_path().exists():
-        return Response(Alerts(False, []), "")
+        return Alerts()
     root = printable(str(context.roots.project))
     with context.resources.get(Journal).reading() as connection:
         prompts = prompts_of(history.headers(connection, root, None, MAX_WATCHED_TURNS))
@@ -41,4 +88,4 @@ def _read(context: Context) -> Response[Alerts]:
         what = "did not pass its checks" if is_failing else "has audit findings"
         message = f"{prompt.agent}: “{prompt.title[:60]}” {what}."
         raised.append(Alert("turns", prompt.last_checked.id, message))
-    return Response(Alerts(any(prompt.is_working for prompt in prompts), raised), "")
+    return Alerts(any(prompt.is_working for prompt in prompts), raised=raised)

@@ -1,5 +1,6 @@
-"""What the Cargo pane may read and run. Reading starts no program."""
+"""What the Tests pane may read and run. Reading runs nothing from the project."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -7,56 +8,105 @@ from workbench.core.diagnostics import Diagnostic
 from workbench.core.response import Response
 from workbench.core.tool import Context
 from workbench.proof.findings import Finding, ProofCode
-from workbench.proof.verdict import Verdict
+from workbench.proof.report import distinct, evidence_of
+from workbench.proof.results import TestFailure, TestProgress, TestResult
 from workbench.runners.cargo import pane as cargo
 from workbench.runners.cargo.pane import WorkspaceInfo, step_of
 from workbench.runners.cargo.results import Counts, MemberTests, RunSummary, Step, StepName
+from workbench.runners.table import projects_at
 from workbench.service.workbench import Call, Workbench
 
 __all__ = [
+    "Board",
     "CargoDashboard",
-    "CargoTester",
     "Counts",
     "MemberTests",
+    "ProjectTests",
+    "RunOrder",
     "RunSummary",
     "Step",
     "StepName",
-    "Verdict",
+    "TestFailure",
+    "TestProgress",
+    "TestResult",
+    "Tester",
     "WorkspaceInfo",
     "failed_test_of",
     "step_of",
 ]
 
+_RESTATE_THE_VERDICT = (ProofCode.NO_EVIDENCE, ProofCode.EVIDENCE_STALE)
+
+
+class ProjectTests(NamedTuple):
+    path: str
+    runner: str
+    verdict: str
+    results: Sequence[TestResult]
+    """The newest known result of each test."""
+    failures: dict[str, TestFailure]
+
 
 class CargoDashboard(NamedTuple):
     workspaces: list[WorkspaceInfo]
     workspace: WorkspaceInfo
-    verdict: Verdict
-    blockers: list[Diagnostic]
     runs: list[RunSummary]
 
 
-class CargoTester:
+class Board(NamedTuple):
+    verdict: str
+    reason: str
+    stale_files: set[str]
+    latest_runs: list[int | None]
+    diagnostics: list[Diagnostic]
+    projects: list[ProjectTests]
+    cargo: CargoDashboard | None = None
+    """Where cargo is the only runner. The rest is then of its chosen workspace."""
+
+
+class RunOrder(NamedTuple):
+    path: str
+    runner: str | None = None
+    affected: bool = False
+    failed: bool = False
+    ids: Sequence[str] = ()
+    features: Sequence[str] = ()
+
+
+class Tester:
     def __init__(self, workbench: Workbench) -> None:
+        self.root = str(workbench.roots.project)
         self._workbench = workbench
 
-    def dashboard(
-        self, wanted: str | None, known: CargoDashboard | None, call: Call
-    ) -> Response[CargoDashboard]:
-        """Of the `wanted` workspace or the current one. What is `known` is not looked up again."""
-        return self._workbench.perform(partial(_dashboard, wanted=wanted, known=known), call)
+    def board(self, workspace: str | None, call: Call) -> Response[Board]:
+        """There is none without a project. `workspace` is the cargo workspace that is wanted."""
+        return self._workbench.perform(partial(_board, wanted=workspace), call)
 
-    def validate(self, workspace: str, call: Call, *, affected: bool = False) -> Response[Any]:
-        return self._execute("rust_validation_bundle", workspace, call, affected=affected)
+    def cargo_features(self, call: Call) -> Response[list[str]]:
+        def features(context: Context) -> Response[list[str]]:
+            workspaces = cargo.workspaces(context).data or []
+            return Response(
+                [name for each in workspaces for name in getattr(each, "features", ())], ""
+            )
 
-    def rerun_failures(self, workspace: str, call: Call) -> Response[Any]:
-        return self._execute("rust_test", workspace, call, failedOnly=True)
+        return self._workbench.perform(features, call)
 
-    def build(self, workspace: str, call: Call) -> Response[Any]:
-        return self._execute("rust_build", workspace, call, confirm=True)
+    def test(self, order: RunOrder, call: Call) -> Response[Any]:
+        arguments = order._asdict() | {"ids": list(order.ids), "features": list(order.features)}
+        return self._workbench.call("test", arguments | {"execute": True}, call)
 
-    def _execute(self, tool: str, workspace: str, call: Call, **arguments: bool) -> Response[Any]:
-        return self._workbench.call(tool, {**arguments, "path": workspace, "execute": True}, call)
+    def validate(self, order: RunOrder, call: Call) -> Response[Any]:
+        return self._cargo("rust_validation_bundle", order, call, affected=order.affected)
+
+    def rerun_cargo_failures(self, order: RunOrder, call: Call) -> Response[Any]:
+        return self._cargo("rust_test", order._replace(features=()), call, failedOnly=True)
+
+    def build(self, order: RunOrder, call: Call) -> Response[Any]:
+        return self._cargo("rust_build", order, call, confirm=True)
+
+    def _cargo(self, tool: str, order: RunOrder, call: Call, **flags: bool) -> Response[Any]:
+        arguments = {"path": order.path, "features": list(order.features) or None, "execute": True}
+        return self._workbench.call(tool, arguments | flags, call)
 
 
 def failed_test_of(diagnostic: Diagnostic) -> str | None:
@@ -64,20 +114,47 @@ def failed_test_of(diagnostic: Diagnostic) -> str | None:
     return diagnostic.test if is_failure and isinstance(diagnostic, Finding) else None
 
 
-def _dashboard(
-    context: Context, wanted: str | None, known: CargoDashboard | None
-) -> Response[CargoDashboard]:
-    workspaces = known.workspaces if known else cargo.workspaces(context).data
-    if not workspaces:
-        return Response(None, "")
+def _board(context: Context, wanted: str | None) -> Response[Board]:
+    found = projects_at(context, context.roots.project)
+    projects, dashboard = list(distinct(found.projects)), None
+    if not projects:
+        return Response(None, "", found.notes)
+    if all(project.runner == "cargo" for project in projects):
+        dashboard = _dashboard(context, wanted)
+    if dashboard:
+        projects = projects_at(context, dashboard.workspace.path).projects[:1]
+    evidence = evidence_of(found.tree, projects, found.scope)
+    assert evidence.data
+    summaries = evidence.data.projects
+    tests = [
+        ProjectTests(
+            summary.path,
+            summary.runner,
+            summary.verdict,
+            project.latest_results(),
+            {failure.id: failure for failure in project.latest_failures()},
+        )
+        for project, summary in zip(projects, summaries, strict=True)
+    ]
+    deciding = [each for each in summaries if each.verdict == evidence.data.verdict]
+    notes = [*found.notes, *evidence.diagnostics]
+    board = Board(
+        evidence.data.verdict,
+        " ".join(each.reason for each in deciding[:3]),
+        {path for each in summaries for path in each.stale_files},
+        [each.latest_run for each in summaries],
+        [note for note in notes if note.code not in _RESTATE_THE_VERDICT],
+        tests,
+        dashboard,
+    )
+    return Response(board, "")
+
+
+def _dashboard(context: Context, wanted: str | None) -> CargoDashboard | None:
+    if not (workspaces := cargo.workspaces(context).data):
+        return None
     around = [each for each in workspaces if context.roots.cwd.is_relative_to(each.path)]
     current = around[-1] if around else workspaces[0]
     workspace = next((each for each in workspaces if each.path == wanted), current)
-    judged = cargo.verdict(context, workspace.path)
-    assert judged.data
-    if known and known.verdict.latest_run == judged.data.latest_run:
-        runs = known.runs
-    else:
-        runs = cargo.recorded_runs(context, workspace.path).data or []
-    dashboard = CargoDashboard(workspaces, workspace, judged.data, judged.diagnostics, runs)
-    return Response(dashboard, "")
+    runs = cargo.recorded_runs(context, workspace.path).data or []
+    return CargoDashboard(workspaces, workspace, runs)

@@ -1,0 +1,66 @@
+import pytest
+
+from tests.runners.projects import with_pytest
+from tests.screens.driving import SMALL, drive
+from tests.screens.samples import PRICES, agent_in, write_prices_tests, write_shop
+from tests.support import is_running, wait_until
+
+pytestmark = pytest.mark.needs("git")
+
+
+@pytest.fixture(autouse=True)
+def _shop(project):
+    write_shop(project)
+    write_prices_tests(project)
+    with_pytest(project)
+
+
+def test_from_a_failure_beside_its_source_to_proven(project):
+    async def flow(user):
+        await user.press("f5", "v")
+        assert "F5 Tests" in user.screen("#tabs")
+        assert "FAILED" in user.screen("#verdict")
+        assert "✗ test_tax[10]" in user.selected("#findings")
+        assert "test_discount  no discounts yet" in user.screen("#findings")
+        assert "! Rounding::test_cents" in user.screen("#findings")
+        assert "10 ┃     assert price_of" in user.screen("#finding-source")
+        assert "assert 12.0 == " in user.screen("#test-output")
+        project.write("shop/prices.py", PRICES.replace("0.2", "0.25"))
+        await user.press("s")
+        assert "✓ test_tax[10]" in user.screen("#findings")
+        assert "PROVEN" not in user.screen("#verdict")
+        await user.press("a")
+        assert "PROVEN" in user.screen("#verdict")
+
+    drive(project.root, flow)
+
+
+def test_an_agents_failed_run_raises_a_badge(project):
+    async def flow(user):
+        with agent_in(project.root) as ask:
+            ask("test", execute=True)
+        await user.sees("Tests ✗", "#tabs")
+        await user.press("f5")
+        assert "test_tax[10]" in user.selected("#findings")
+
+    drive(project.root, flow, SMALL)
+
+
+@pytest.mark.needs("ps")
+def test_the_tree_fills_in_live_and_only_a_confirmed_quit_ends_the_run(project, home):
+    hangs = f"open({str(home / 'pid')!r}, 'w').write(str(os.getpid())); time.sleep(600)"
+    project.write("tests/test_zzz.py", f"import os, time\n\ndef test_hangs():\n    {hangs}\n")
+
+    async def flow(user):
+        await user.press("f5")
+        await user.pilot.press("v")
+        await user.until(lambda: (home / "pid").exists() and "✗ test_tax[10]" in user.screen())
+        await user.pilot.press("escape", "ctrl+c")
+        await user.until(lambda: "Stop that and quit?" in user.screen())
+        await user.pilot.press("n")
+        assert "Running" in user.screen("#verdict")
+        await user.pilot.press("q", "y")
+        await user.until(lambda: user.app.return_code is not None)
+
+    drive(project.root, flow)
+    wait_until(lambda: not is_running(int((home / "pid").read_text())))
