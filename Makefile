@@ -1,10 +1,12 @@
 PYTHON ?= python3
 DIR ?= .
 unexport DIR
-BIN := .venv/bin
-READY := .venv/.ready
+VENV ?= .venv
+PINS ?= constraints.txt
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
 
-.PHONY: run test lint test-install test-hosts bench docs screenshot setup ripgrep runners
+.PHONY: run test lint test-lowest test-newest test-install test-hosts bench docs screenshot setup ripgrep runners
 
 # zsh and sh leave the tilde in DIR=~/project as it is.
 run: setup
@@ -12,7 +14,18 @@ run: setup
 run: export FOLDER := $(value DIR)
 
 test: setup runners
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto $(TESTS)
+
+# Other versions of Textual and Pygments draw other pictures.
+test-lowest: .cache/lowest.txt
+	$(MAKE) test VENV=.cache/lowest PINS=$< TESTS='--ignore-glob=*snapshots.py $(TESTS)'
+
+.cache/lowest.txt: pyproject.toml .ci/lowest_versions.py
+	mkdir -p .cache
+	$(PYTHON) .ci/lowest_versions.py > $@
+
+test-newest:
+	python=$$(sh .ci/newest-python) && $(MAKE) test VENV=.cache/newest PYTHON="$$python"
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -38,11 +51,11 @@ screenshot: setup
 
 setup: $(READY) ripgrep
 
-$(READY): pyproject.toml constraints.txt
+$(READY): pyproject.toml $(PINS)
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
 		"workbench needs Python 3.11 or newer. Name one: make PYTHON=python3.12")'
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(PYTHON) -m venv $(VENV) || { echo "On Debian, first: sudo apt-get install python3-venv"; exit 1; }
+	$(BIN)/pip install --quiet --constraint $(PINS) --editable '.[dev]'
 	@touch $@
 
 runners: $(READY)
