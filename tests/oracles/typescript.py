@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 from tests.oracles.comparison import compare, source_files
@@ -15,14 +16,21 @@ from tests.oracles.comparison import compare, source_files
 SUFFIXES = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
 
 
-def expectations(files):
+@contextmanager
+def compiler_environment():
+    """One in which node finds the TypeScript compiler."""
     with tempfile.TemporaryDirectory() as folder:
         install = ["npm", "install", "--silent", "--ignore-scripts", "--prefix", folder]
         subprocess.run([*install, "typescript@5"], check=True)
+        yield {**os.environ, "NODE_PATH": f"{folder}/node_modules"}
+
+
+def expectations(files):
+    with compiler_environment() as environment:
         listing = subprocess.run(
             ["node", Path(__file__).with_name("typescript_parser.cjs")],
             input=json.dumps([str(file) for file in files]).encode(),
-            env={**os.environ, "NODE_PATH": f"{folder}/node_modules"},
+            env=environment,
             stdout=subprocess.PIPE,
             check=True,
         )

@@ -53,12 +53,12 @@ def _without(
 def _errors(language: Language, source: bytes) -> tuple[list[GrammarError], bool]:
     """With whether the brackets pair."""
     source = source.removeprefix(codecs.BOM_UTF8)
-    root = parse(language.name, source).root_node
+    root = parse(language.grammar, source).root_node
     if not root.has_error:
         return [], True
     readings = [_read(language, root, source)]
     if (plainer := language.syntax_rules().respelt(source)) != source:
-        readings.insert(0, _read(language, parse(language.name, plainer).root_node, source))
+        readings.insert(0, _read(language, parse(language.grammar, plainer).root_node, source))
     return min(readings, key=lambda reading: len(reading[0]))
 
 

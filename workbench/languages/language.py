@@ -16,8 +16,9 @@ class Language(Protocol):
     """Every process imports these, so each method imports its own heavy parts when called."""
 
     name: str
-    """Also the name of its grammar."""
     extensions: Sequence[str]
+    interpreters: Sequence[str] = ()
+    """What the `#!` line of a script without an extension may name, less any version."""
     queries: Sequence[str]
     """Query files below `languages/`. Where two patterns find one name, the first wins."""
     family: str | None = None
@@ -42,6 +43,10 @@ class Language(Protocol):
     """Whether a file can import a definition without ever spelling its name."""
     folder_modules: Sequence[str] = ()
     """Stems of the files that stand for their folder, such as `__init__`."""
+
+    @property
+    def grammar(self) -> str:
+        return self.name
 
     def dialect(self) -> "type[Dialect]":
         """How to read what the query's patterns cannot say."""

@@ -10,7 +10,7 @@ from workbench.files.stamps import NEVER_EQUAL, lasting_signature
 from workbench.files.walk import reason_of
 from workbench.index.stored_tree import SourceEntry
 from workbench.languages.language import Language
-from workbench.languages.table import language_of
+from workbench.languages.table import LANGUAGES, language_of
 
 # A syntax tree takes some fifty times the memory of its source.
 MAX_SOURCE_BYTES = 4 * 1024 * 1024
@@ -25,9 +25,8 @@ class Source(NamedTuple):
 
     @property
     def language(self) -> Language:
-        language = language_of(self.path)
-        assert language
-        return language
+        # Only a skipped script can have lost its `#!` line, and nothing of that is parsed.
+        return language_of(self.path, self.text or None) or LANGUAGES[0]
 
     def digest(self) -> bytes:
         import hashlib
@@ -51,6 +50,8 @@ def read_source(path: str) -> Source:
     except OSError as error:
         return Source(path, SourceEntry(NEVER_EQUAL, 0, False, skipped=reason_of(error)))
     skipped = _reason_to_skip(status, text)
+    if not (skipped or language_of(path, text)):
+        skipped = GONE  # a script that has just lost its `#!` line
     signature = lasting_signature(status, started)
     entry = SourceEntry(signature, status.st_size, status.st_nlink > 1, skipped=skipped)
     return Source(path, entry, b"" if skipped else text)

@@ -25,6 +25,7 @@ _TYPE_KINDS = frozenset(
 _TAG_KINDS = frozenset({"struct", "union", "enum"})
 _DECLARED_KINDS = VALUE_KINDS | {"type"}
 _FUNCTION_KINDS = frozenset({"function", "method"})
+_COMMENT_MARK = re.compile(r"#|/[/*]")
 _TYPE_ARGUMENTS = re.compile(r"<.*>|\[.*\]|[\s*&()]", re.S)
 
 # start, negated end, the name's offset, name, the name's node, whole node, role, match
@@ -206,12 +207,26 @@ class DefinitionReader:
             line_end = raw.find("\n", name_offset, min(end, limit))
             if line_end >= 0 and not (end < limit and raw.count("(", start, line_end) > 0):
                 end = line_end
-        signature = raw[start : end if end < limit else limit].rstrip(" \t\r\n:;{")
+        end = end if end < limit else limit
+        signature = raw[start:end]
+        if "#" in signature or "/" in signature:
+            signature = _without_comments(raw, node, start, end)
+        signature = signature.rstrip(" \t\r\n:;{")
         if "\n" in signature:
             signature = self._dialect.on_one_line(signature)
         if not self._text.is_ascii:
             signature = readable(signature)
         return signature if len(signature) <= MAX_SIGNATURE else signature[:MAX_SIGNATURE] + "…"
+
+
+def _without_comments(raw: str, node: Node, start: int, end: int) -> str:
+    pieces = []
+    for mark in _COMMENT_MARK.finditer(raw, start, end):
+        leaf = node.named_descendant_for_byte_range(*mark.span()) if mark.start() >= start else None
+        if leaf and leaf.type.endswith("comment") and leaf.start_byte == mark.start():
+            pieces.append(raw[start : leaf.start_byte].rstrip(" \t"))
+            start = leaf.end_byte
+    return "".join(pieces) + raw[start:end]
 
 
 def _body(node: Node, match: Match) -> Node | None:

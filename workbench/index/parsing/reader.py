@@ -16,8 +16,8 @@ class FileReader:
         text = SourceText(source)
         self.dialect = dialect = language.dialect()(text)
         builds = dialect.builds()
-        trees = [parse(language.name, each) for each in builds.sources]
-        captures = Captures(compiled_query(language.name, tuple(language.queries)), trees)
+        trees = [parse(language.grammar, each) for each in builds.sources]
+        captures = Captures(compiled_query(language.grammar, tuple(language.queries)), trees)
         scopes = Scopes(captures, len(source), dialect.modules_inherit)
         self.unit = unit = Unit(text, builds, trees, captures, scopes)
         DefinitionReader(language, dialect, unit).read()

@@ -6,7 +6,7 @@ from workbench.index.resolution.hierarchy import Hierarchy
 from workbench.languages.catalog import Catalog, Located, Resolution
 from workbench.languages.facts import FIRST_FIELD, CallSite, Use
 from workbench.languages.routes import CALL, INSTANCE, Route
-from workbench.languages.table import language_of
+from workbench.languages.table import LANGUAGES, language_of
 from workbench.languages.walking.explorer import MAX_REMEMBERED
 from workbench.languages.walking.members import HOLDER_KINDS
 from workbench.languages.walking.targets import Found, Outcome, OutsideMember, Overloads, Target
@@ -126,8 +126,8 @@ class Resolver:
         return self._hierarchy(path).walker
 
     def _hierarchy(self, path: str) -> Hierarchy:
-        language = language_of(path)
-        assert language
+        # A script may just have lost its `#!` line, and the next request will see that.
+        language = language_of(path) or LANGUAGES[0]
         family = language.family or language.name
         if family not in self._hierarchies:
 

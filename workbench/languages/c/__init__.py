@@ -8,10 +8,17 @@ if TYPE_CHECKING:
     from workbench.languages.reading.dialect import Dialect
     from workbench.languages.syntax_rules import SyntaxRules
 
+CPP_EXTENSIONS = (
+    *(".cpp", ".cc", ".cxx", ".c++", ".cu"),
+    *(".h", ".hpp", ".hh", ".hxx", ".h++", ".cuh", ".inl", ".ipp", ".tpp"),
+)
+
 
 class C(Language):
     name = "c"
     extensions = (".c",)
+    family = "c"
+    kin_extensions = (".c", *CPP_EXTENSIONS)
     queries = ("c/c.scm",)
     doc_comments = ("/",)
     test_name = "test_"

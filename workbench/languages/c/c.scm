@@ -26,3 +26,5 @@
 (call_expression function: (parenthesized_expression (_) @call.name))
 (call_expression function: (parenthesized_expression (pointer_expression argument: (_) @call.name)))
 (preproc_arg) @call.text
+
+(preproc_include path: (_) @import)

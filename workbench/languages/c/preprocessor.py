@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from workbench.languages.reading.respelling import without
 from workbench.languages.reading.unit import Builds
 
 MAX_BUILDS = 4
@@ -22,7 +23,20 @@ _ANNOTATION = re.compile(
     rb"|(?!(?:if|for|while|else|return|do|case|throw)\b)\w++\([^();{}#]{0,400}+\)"
     rb"(?:\s++(?:const|override|noexcept|final)\b)*+\s++" + _MACRO + rb"(?=\s*+[;{=]))"
 )
-_BLANK = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+# What CUDA and Qt add to the language, and the parameters of a function in K&R's style.
+_EXTENSION = re.compile(
+    rb"\b(__(?:global|device|host|shared|constant|managed|forceinline|noinline|restrict)__"
+    rb"|__launch_bounds__\([^()]*+\)|Q_(?:OBJECT|GADGET|INVOKABLE|SLOTS?|SIGNAL|EMIT)\b"
+    rb"|Q_(?:PROPERTY|ENUM|FLAG|INTERFACES|DECLARE_\w+|DISABLE_COPY\w*)\([^()]*+\))"
+    rb"|(<<<[^;{}]{0,400}?>>>)(?=\s*+\()"
+    rb"|\b(?:public|protected|private)[ \t]++(slots)\b"
+    rb"|^[ \t]*+((?:signals|Q_SIGNALS)[ \t]*+:(?!:)|emit(?=[ \t]++\w))"
+    rb"|\b(?:class|struct)[ \t]++(\w++)"
+    rb"(?=[ \t]++(?!final\b)\w++\s*+(?:final\b|:\s*+(?:public|protected|private)\b))"
+    rb"|\bclass[ \t]++(\w++)(?=[ \t]++(?!final\b)\w++\s*+\{)"
+    rb"|\((?:\s*+\w++\s*+[,)])++(?<=\))((?:\s++\w[\w \t*,\[\]]*+;)++)\s*?^\{",
+    re.M,
+)
 
 
 class _Branch(NamedTuple):
@@ -33,13 +47,14 @@ class _Branch(NamedTuple):
 
 def builds_of(source: bytes) -> Builds:
     blanked, branches, code = _scan(source)
-    blanked += [found.span(found.lastindex or 0) for found in _ANNOTATION.finditer(code)]
-    plain = _without(source, blanked)
+    for pattern in (_ANNOTATION, _EXTENSION):
+        blanked += [found.span(found.lastindex or 0) for found in pattern.finditer(code)]
+    plain = without(source, blanked)
     unseen = set(branches)
     sources: list[bytes] = []
     while unseen or not sources:
         left_out = _choose(branches, unseen, everything=len(sources) == MAX_BUILDS - 1)
-        sources.append(_without(plain, left_out))
+        sources.append(without(plain, left_out))
     return Builds(sources, blanked)
 
 
@@ -58,7 +73,7 @@ def _scan(source: bytes) -> tuple[list[tuple[int, int]], list[_Branch], bytes]:
             branches.append(_Branch(start, found.start(), conditional))
         if word != b"endif":
             opened.append((found.end(), conditional))
-    return directives, sorted(branches), _without(source, spans)
+    return directives, sorted(branches), without(source, spans)
 
 
 def _choose(
@@ -90,10 +105,3 @@ def _holding(branches: list[_Branch], unseen: set[_Branch]) -> set[_Branch]:
         if next_unseen is not None and next_unseen <= branch.end:
             holding.add(branch)
     return holding
-
-
-def _without(source: bytes, ranges: list[tuple[int, int]]) -> bytes:
-    text = bytearray(source)
-    for start, end in ranges:
-        text[start:end] = text[start:end].translate(_BLANK)
-    return bytes(text)

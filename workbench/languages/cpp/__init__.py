@@ -1,7 +1,8 @@
-"""C++. A header may be C or C++, and this grammar reads both."""
+"""C++ and CUDA. A header may be C or C++, and this grammar reads both."""
 
 from typing import TYPE_CHECKING
 
+from workbench.languages.c import CPP_EXTENSIONS
 from workbench.languages.language import Language
 
 if TYPE_CHECKING:
@@ -11,19 +12,9 @@ if TYPE_CHECKING:
 
 class Cpp(Language):
     name = "cpp"
-    extensions = (
-        ".cpp",
-        ".cc",
-        ".cxx",
-        ".c++",
-        ".h",
-        ".hpp",
-        ".hh",
-        ".hxx",
-        ".h++",
-        ".ipp",
-        ".tpp",
-    )
+    extensions = CPP_EXTENSIONS
+    family = "c"
+    kin_extensions = (".c", *CPP_EXTENSIONS)
     queries = ("cpp/cpp.scm", "c/c.scm")
     separator = "::"
     doc_comments = ("/",)

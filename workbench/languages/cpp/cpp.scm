@@ -5,6 +5,22 @@
     declarator: (identifier) @ignored
     parameters: (parameter_list (_) (parameter_declaration type: (_) @name)))
   (#any-of? @ignored "TEST" "TEST_F" "TEST_P" "TYPED_TEST" "TYPED_TEST_P")) @definition.test
+; Boost.Test: BOOST_AUTO_TEST_CASE(name) { ... }
+(function_definition
+  !type
+  declarator: (function_declarator
+    declarator: (identifier) @ignored
+    parameters: (parameter_list . (parameter_declaration type: (_) @name)))
+  (#any-of? @ignored "BOOST_AUTO_TEST_CASE" "BOOST_FIXTURE_TEST_CASE")) @definition.test
+; Catch2 and doctest: TEST_CASE("name") { ... }, which the grammar reads as a call and a block.
+(
+  (expression_statement
+    (call_expression
+      function: (identifier) @ignored
+      arguments: (argument_list . (identifier)? . (string_literal) @name))) @definition.test
+  .
+  (compound_statement) @last
+  (#any-of? @ignored "TEST_CASE" "SCENARIO" "TEST_CASE_METHOD" "TEST_CASE_FIXTURE"))
 ; The grammar reads `class EXPORT Name { ... }` as a function.
 (function_definition
   type: [(class_specifier !body) (struct_specifier !body)]
@@ -59,3 +75,5 @@
 ; Only its looks tell a base class from a member.
 (field_initializer [(qualified_identifier) (template_method)] @call.name)
 ((field_initializer (field_identifier) @call.name) (#match? @call.name "^[A-Z].*[^_]$"))
+
+(base_class_clause [(type_identifier) (template_type) (qualified_identifier)] @base)

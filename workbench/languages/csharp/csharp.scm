@@ -42,3 +42,8 @@
 (primary_constructor_base_type type: (_) @call.name)
 (base_list (_) @call.name . (argument_list))
 (using_directive name: (identifier) @alias [(qualified_name) (generic_name)] @name)
+
+(base_list [(identifier) (generic_name) (qualified_name) (primary_constructor_base_type)] @base)
+(using_directive [(identifier) (qualified_name)] @import .)
+(namespace_declaration name: (_) @package)
+(file_scoped_namespace_declaration name: (_) @package)

@@ -1,5 +1,6 @@
 """Go: imports, the package clause, and the members of types."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import ClassVar
@@ -9,10 +10,18 @@ from tree_sitter import Node
 from workbench.languages.facts import UNDERLYING
 from workbench.languages.go.values import GoValues
 from workbench.languages.reading.dialect import Dialect, Path
+from workbench.languages.reading.respelling import without
 from workbench.languages.reading.scopes import Binding
-from workbench.languages.reading.unit import Unit
+from workbench.languages.reading.unit import Builds, Unit
 from workbench.languages.reading.values import operands
 from workbench.languages.routes import Route, generic, then
+
+_GENERIC_METHOD = re.compile(
+    rb"^func ?\([^()\n]*+\) ?\w++(\[(?:[^\[\]]|\[[^\[\]]*+\])*+\])(?=\()", re.M
+)
+_NEW_OF_VALUE = re.compile(
+    rb"\bnew\((?![\w.*]+\)|[\[*]|map\[|chan\b|struct\b|interface\b|func\b|[\w.]+\[)"
+)
 
 
 class GoDialect(Dialect):
@@ -28,6 +37,13 @@ class GoDialect(Dialect):
         "generic_type": "type",
     }
     patterns: ClassVar[Mapping[str, str | None]] = {"expression_list": None}
+
+    def builds(self) -> Builds:
+        """The grammar knows neither a method's type parameters nor `new` of a value."""
+        source = self.text.source
+        brackets = [found.span(1) for found in _GENERIC_METHOD.finditer(source)]
+        plain = without(source, brackets) if brackets else source
+        return Builds([_NEW_OF_VALUE.sub(b"New(", plain)], brackets)
 
     def calls(self, unit: Unit) -> Iterable[Path]:
         """`f[T]()`, unless the brackets hold a variable, as in `handlers[i]()`."""

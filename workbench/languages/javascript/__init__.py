@@ -38,6 +38,7 @@ class _Script(Language):
 
 class JavaScript(_Script):
     name = "javascript"
+    interpreters = ("node", "nodejs", "zx")
     extensions = (".js", ".jsx", ".mjs", ".cjs")
     queries = ("javascript/javascript.scm", "javascript/jsx.scm", "javascript/common.scm")
 
@@ -49,6 +50,7 @@ class JavaScript(_Script):
 
 class TypeScript(_Script):
     name = "typescript"
+    interpreters: Sequence[str] = ("deno", "bun", "tsx", "ts-node")
     extensions: Sequence[str] = (".ts", ".mts", ".cts")
     queries: Sequence[str] = ("javascript/typescript.scm", "javascript/common.scm")
 
@@ -60,5 +62,41 @@ class TypeScript(_Script):
 
 class Tsx(TypeScript):
     name = "tsx"
+    interpreters = ()
     extensions = (".tsx",)
     queries = ("javascript/typescript.scm", "javascript/jsx.scm", "javascript/common.scm")
+
+
+class _Component(_Script):
+    """Its scripts, and the expressions in its markup, are read as TypeScript."""
+
+    queries = ("javascript/typescript.scm", "javascript/common.scm")
+
+    @property
+    def grammar(self) -> str:
+        return "typescript"
+
+    def syntax_rules(self) -> "SyntaxRules":
+        from workbench.languages.javascript.syntax import ComponentSyntax
+
+        return ComponentSyntax()
+
+
+class Vue(_Component):
+    name = "vue"
+    extensions = (".vue",)
+
+    def dialect(self) -> "type[Dialect]":
+        from workbench.languages.javascript.components import VueDialect
+
+        return VueDialect
+
+
+class Svelte(_Component):
+    name = "svelte"
+    extensions = (".svelte",)
+
+    def dialect(self) -> "type[Dialect]":
+        from workbench.languages.javascript.components import SvelteDialect
+
+        return SvelteDialect

@@ -38,7 +38,8 @@ PRIMITIVE_MEMBERS = frozenset(
     toString toUpperCase trim unshift valueOf values""".split()  # noqa: SIM905
 )
 
-_ITERABLES = "Iterable IterableIterator Iterator Generator AsyncIterable AsyncIterableIterator AsyncGenerator"
+_ITERABLES = """Iterable IterableIterator Iterator Generator AsyncIterable AsyncIterableIterator
+    AsyncGenerator"""
 
 LIBRARY = Library(
     {

@@ -33,6 +33,11 @@ class JavaScriptSyntax(SyntaxRules):
         return source.replace(b"&", b"|")
 
 
+class ComponentSyntax(SyntaxRules):
+    def settled(self, before: bytes | None, after: bytes) -> list[Mistake] | None:
+        return []  # the grammar sees only parts of the file
+
+
 class TypeScriptSyntax(SyntaxRules):
     def __init__(self) -> None:
         super().__init__(_TYPESCRIPT, _CALL_SIGNATURE)

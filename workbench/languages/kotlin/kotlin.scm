@@ -41,3 +41,7 @@
 (constructor_invocation (user_type (type_identifier) @call.name . (type_arguments) .))
 (infix_expression . (_) . (simple_identifier) @call.name . (_))
 (import_header (identifier (simple_identifier) @name .) (import_alias (_) @alias))
+
+(delegation_specifier [(user_type) @base (constructor_invocation (user_type) @base) (explicit_delegation (user_type) @base)])
+(import_header (identifier) @import)
+(package_header (identifier) @package)

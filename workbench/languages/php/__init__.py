@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 class Php(Language):
     name = "php"
     extensions = (".php", ".phtml")
+    interpreters = ("php",)
     queries = ("php/php.scm",)
     shares_packages = True
     constructor_names = ("__construct",)

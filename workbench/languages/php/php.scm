@@ -33,3 +33,13 @@
 (object_creation_expression
   [(name) @call.name (qualified_name (name) @call.name) (relative_name (name) @call.name)])
 (namespace_use_clause . [(name) @name (qualified_name (name) @name)] alias: (name) @alias)
+
+(base_clause (_) @base)
+(class_interface_clause (_) @base)
+(use_declaration [(name) (qualified_name)] @base)
+(namespace_definition name: (_) @package)
+(namespace_use_clause . [(name) (qualified_name)] @import)
+(require_expression (_) @import)
+(require_once_expression (_) @import)
+(include_expression (_) @import)
+(include_once_expression (_) @import)

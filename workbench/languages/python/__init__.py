@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 class Python(Language):
     name = "python"
     extensions = (".py", ".pyi", ".pyw")
+    interpreters = ("python", "pypy", "uv")
     queries = ("python/python.scm",)
     test_name = "test"
     tests_need_test_path = True

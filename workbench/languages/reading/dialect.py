@@ -20,7 +20,6 @@ Path = tuple[Node | None, tuple[str, ...], bool]
 """The last name's node, the names that end an expression, and whether they are all of it."""
 
 _DOTTED = re.compile(r"(?!\d)[\w$]+(?:\.[\w$#]+)*", re.A)
-_LINE_COMMENT = re.compile(r"(?:^|\s)(?://|# )[^\n\"']*$", re.M)
 _INSIDE_BRACKETS = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
 _NAME = re.compile(r"\w+")
 _TYPE_ARGUMENTS = re.compile(r"[<(].*", re.S)
@@ -97,7 +96,9 @@ class Dialect:
             if owner >= 0 and names:
                 self.record.base(owner, instance(Route("scope", steps=(names[-1],))))
         for node in unit.captures.nodes("import"):
-            unit.module.imports.append(Route("import", source=self.text.of(node).strip("\"'<>")))
+            # Of `__DIR__ . "/a.php"`, only the last string tells anything.
+            source = re.split(r"[\"']", self.text.of(node).strip("\"'<>()"))[-1]
+            unit.module.imports.append(Route("import", source=source))
         for node in unit.captures.nodes("package")[:1]:
             unit.package = self.text.of(node)
 
@@ -181,5 +182,5 @@ class Dialect:
         return None
 
     def on_one_line(self, signature: str) -> str:
-        words = _LINE_COMMENT.sub("", signature).encode("latin-1").split()
+        words = signature.encode("latin-1").split()
         return _INSIDE_BRACKETS.sub("", b" ".join(words).decode("latin-1")).rstrip(" :;{")

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 class Ruby(Language):
     name = "ruby"
     extensions = (".rb", ".rake", ".gemspec", ".ru")
+    interpreters = ("ruby",)
     queries = ("ruby/ruby.scm",)
     doc_comments = ("#",)
     constructor_names = ("initialize",)

@@ -56,3 +56,15 @@
 (splat_parameter name: (identifier) @local)
 (hash_splat_parameter name: (identifier) @local)
 (block_parameter name: (identifier) @local)
+
+(superclass (_) @base)
+(call
+  !receiver
+  method: (identifier) @ignored
+  arguments: (argument_list [(constant) (scope_resolution)] @base)
+  (#any-of? @ignored "include" "prepend" "extend"))
+(call
+  !receiver
+  method: (identifier) @ignored
+  arguments: (argument_list (string) @import)
+  (#any-of? @ignored "require" "require_relative" "load" "autoload"))

@@ -7,7 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from workbench.languages.catalog import Catalog
 from workbench.languages.routes import Route
 from workbench.languages.walking.members import TYPE_KINDS, Next
-from workbench.languages.walking.targets import Both, Found, Instance, Outcome, Overloads, Target
+from workbench.languages.walking.targets import (
+    Both,
+    Found,
+    Instance,
+    Outcome,
+    Overloads,
+    Target,
+)
 from workbench.languages.walking.walker import Walker
 
 _SEPARATOR = re.compile(r"[./\\]+")
