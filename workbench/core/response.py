@@ -29,6 +29,8 @@ class Response(msgspec.Struct, Generic[R]):
     """A scan is a search and so is ok, yet exits 1 when it finds an error."""
     full_output: str | None = None
     duration_ms: int = 0
+    params: object = None
+    """What was asked, since that decides how much the text for a model folds."""
 
     @property
     def ok(self) -> bool:

@@ -84,6 +84,8 @@ class Tool(msgspec.Struct, Generic[P, R], frozen=True, kw_only=True):
     run: Callable[[Context, P], Response[R]]
     render: Callable[[R], Iterable[Line]]
     """The data alone: printers add the summary, diagnostics and suggestions."""
+    condense: Callable[[R, P], Iterable[Line]] | None = None
+    """A leaner rendering for a model, which may fold what is long."""
     lane: Lane
     read_only: bool = True
     for_model: bool = True

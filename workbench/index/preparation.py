@@ -14,8 +14,8 @@ from workbench.index.selections import Selection
 from workbench.index.stored_tree import SourceEntry
 from workbench.languages.facts import Use
 
-UsesByDigest = dict[bytes, list[Use] | str]
-"""A string says why that content could not be parsed."""
+UsesByContent = dict[int, list[Use] | str]
+"""A string says why that content was not parsed."""
 
 
 class Need(NamedTuple):
@@ -37,6 +37,7 @@ class Preparation:
     def __init__(self, index: RootIndex, context: Context) -> None:
         self._tree = index.tree
         self._indexer = index.indexer
+        self._store = index.store
         self._context = context
         self._met_at_version: dict[Need, int] = {}
         self._passed_over: dict[Need, dict[str, SourceEntry]] = {}
@@ -83,18 +84,19 @@ class Preparation:
                     path, SourceEntry(NEVER_EQUAL, source.entry.size, source.entry.hard_linked)
                 )
 
-    def find_uses(self, name: str, paths: Collection[str], found: UsesByDigest) -> None:
-        """Uses are too many to store, so the files are parsed."""
+    def find_uses(self, name: str, paths: Iterable[str], found: UsesByContent) -> None:
         changed: list[Source] = []
 
         def parse(batch: Batch, perform: Perform) -> None:
             sources = [self.read(path) for path, _ in batch]
-            results = perform(
-                [ParseJob(source.language.name, source.text, name) for source in sources]
-            )
-            found.update(zip(map(Source.digest, sources), results, strict=True))
-            changed.extend(each for each in sources if each.entry.signature == NEVER_EQUAL)
+            contents = self._store.find(map(Source.digest, sources))
+            results = perform([ParseJob(each.language.name, each.text, name) for each in sources])
+            for (_, entry), source, uses in zip(batch, sources, results, strict=True):
+                if contents.get(source.digest()) == entry.content:
+                    found[entry.content] = uses
+                else:
+                    changed.append(source)
 
-        self._indexer.spread(paths, parse, self._context, "Searching")
-        # A file that is being written would otherwise be parsed again and again.
+        present = [path for path in paths if path in self._tree.files]
+        self._indexer.spread(present, parse, self._context, "Searching")
         self.hold(changed)

@@ -47,6 +47,9 @@ class UnsupportedWords:
             if all(word in self._words(path, signatures[path]) for word in wanted)
         ]
 
+    def close(self) -> None:
+        self._known.clear()
+
     def _words(self, path: str, signature: int) -> bytes:
         known, words = self._known.get(path, (NEVER_EQUAL, b""))
         if known == NEVER_EQUAL or known != signature:

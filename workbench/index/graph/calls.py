@@ -2,7 +2,7 @@
 
 import heapq
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 import msgspec
@@ -10,12 +10,14 @@ import msgspec
 from workbench.index.indexing.reading import Source
 from workbench.index.selections import mentioning
 from workbench.index.view import View
-from workbench.languages.catalog import Resolution
-from workbench.languages.facts import CallSite, Definition, Module
+from workbench.languages.catalog import Located, Resolution
+from workbench.index.graph.subject import Subject, is_constructor
+from workbench.index.graph.uses import uses_of
+from workbench.languages.facts import Use, CallSite, Definition, Module
 from workbench.languages.table import LANGUAGES
 
 DEFAULT_EXPORT = "default"
-_CONSTRUCTORS = frozenset(name for each in LANGUAGES for name in each.constructor_names)
+
 
 
 class ResolvedCall(NamedTuple):
@@ -37,16 +39,78 @@ def calls_of(view: View, name: str) -> Iterator[ResolvedCall]:
     for path, site in heapq.merge(*streams, key=lambda call: (call[0], call[1].offset)):
         if last != (last := (path, site.offset)):
             resolution = resolve(path, site)
-            target = resolution.definition
-            if name in (site.name, site.original, target and target.name):
+            target, holder = resolution.definition, resolution.via
+            if name in (site.name, site.original, target and target.name, holder and holder[1].name):
                 yield ResolvedCall(path, site, resolution)
 
 
-def called_as(module: Module | None, definition: Definition) -> list[Definition]:
-    """A constructor also runs when its class is called."""
-    if module and definition.parent >= 0 and definition.name in _CONSTRUCTORS:
-        return [definition, module.definitions[definition.parent]]
-    return [definition]
+def calls_meaning(
+    view: View, subject: Subject, written_after: Container[str] = ()
+) -> Iterator[ResolvedCall]:
+    """The calls that lead to the subject or may. `written_after` keeps others by their look."""
+    classes = (c for each in subject.definitions for c in classes_built_by(view, each))
+    if namesakes := [each for each in classes if each.definition.name in subject.names]:
+        subject = Subject(view, [*subject.definitions, *namesakes])
+    for name in subject.names:
+        for call in calls_of(view, name):
+            looks_so = call.site.qualifier in written_after and not call.resolution.definition
+            if looks_so or subject.may_be_meant_by(call.site, call.resolution):
+                yield call
+    yield from unwritten_calls(view, subject)
+
+
+def unwritten_calls(view: View, subject: Subject) -> Iterator[ResolvedCall]:
+    """What runs a constructor or a property without being a call of its name."""
+    classes = Subject(view, (c for each in subject.definitions for c in classes_built_by(view, each)))
+    # A constructor that bears the name of its class is called by that name.
+    for name in (each for each in classes.names if each not in subject.names):
+        for call in calls_of(view, name):
+            if classes.may_be_meant_by(call.site, call.resolution):
+                yield call
+    properties = Subject(view, (each for each in subject.definitions if _is_property(each)))
+    for name in properties.names:
+        for path, use in uses_of(view, name).each():
+            if use.role in ("read", "write"):
+                resolution = view.catalog.resolver().resolve_use(path, use)
+                if properties.may_be_meant_by(use, resolution):
+                    yield ResolvedCall(path, _as_call(name, use), resolution)
+
+
+def calls_within(view: View, located: Located) -> Iterator[ResolvedCall]:
+    """In source order, with those of its members."""
+    path, definition = located
+    for site in view.index.store.calls_in(view.tree.files[path].content):
+        if definition.start_line <= site.line <= definition.end_line:
+            yield ResolvedCall(path, site, view.catalog.resolver().resolve(path, site))
+
+
+def classes_built_by(view: View, method: Located) -> list[Located]:
+    """For a constructor: its class, and the subclasses that have none of their own."""
+    resolver, name = view.catalog.resolver(), method.definition.name
+    if not (is_constructor(method) and (owner := resolver.owner(method))):
+        return []
+    heirs = all_subtypes(view, owner) if name != owner.definition.name else []
+    return [owner, *(each for each in heirs if method in resolver.member(each, name))]
+
+
+def all_subtypes(view: View, base: Located) -> list[Located]:
+    found = {base: None}
+    pending = [base]
+    for each in pending:
+        view.context.cancel.check()
+        heirs = [heir for heir in view.catalog.resolver().subtypes(each) if heir not in found]
+        found |= dict.fromkeys(heirs)
+        pending += heirs
+    return pending[1:]
+
+
+def _is_property(located: Located) -> bool:
+    return "property" in (located.definition.role, located.definition.kind)
+
+
+def _as_call(name: str, use: Use) -> CallSite:
+    place = (use.line, use.column, use.offset)
+    return CallSite(name, *place, use.caller, use.caller_line, route=use.route)
 
 
 def _aliases(view: View, name: str) -> list[str]:

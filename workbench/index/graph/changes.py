@@ -11,11 +11,11 @@ from workbench.core.text import source_lines
 from workbench.files.changes import changed_paths, contents_at
 from workbench.index.indexing.reading import MAX_SOURCE_BYTES
 from workbench.index.storage.rows import GROUPING_KINDS
+from workbench.index.graph.changed_files import changed_files
 from workbench.index.view import View
 from workbench.languages.facts import Definition
 from workbench.languages.table import language_of
 
-MAX_FILES_PER_READ = 25
 
 
 class SymbolChange(NamedTuple):
@@ -28,23 +28,25 @@ class SymbolChange(NamedTuple):
 class SymbolChanges(NamedTuple):
     symbols: list[SymbolChange]
     files_changed_outside_symbols: list[str]
+    other_files: list[str]
+    """Changed, but not read: config, data, and sources that were skipped."""
 
 
 def working_tree_changes(view: View, base: str | None) -> SymbolChanges:
     """Each definition's own text is compared, so a change belongs to the innermost symbol."""
     from workbench.index.parsing.extract import extract
 
-    changes = SymbolChanges([], [])
-    for path, before in _changed_sources(view, base):
+    changes = SymbolChanges([], [], [])
+    for path, before in changed_files(view, base):
         view.context.cancel.check()
         language, module = language_of(path), view.catalog.module(path)
-        assert language
-        if module is None and os.path.lexists(path):
-            continue  # skipped or ignored
+        if before is None or language is None or (module is None and os.path.lexists(path)):
+            changes.other_files.append(path)
+            continue
         old = _own_texts(before, extract(language, before).module.definitions)
         new = _own_texts(view.text(path), module.definitions) if module else {}
         old_rest, new_rest = old.pop(None)[1], new.pop(None, (None, []))[1]
-        if before and module and old_rest != new_rest:
+        if module and old_rest != new_rest:
             changes.files_changed_outside_symbols.append(path)
         for key, (definition, text) in new.items():
             if definition and (key not in old or old[key][1] != text):
@@ -57,24 +59,6 @@ def working_tree_changes(view: View, base: str | None) -> SymbolChanges:
             if definition and key not in new
         )
     return changes
-
-
-def _changed_sources(view: View, base: str | None) -> Iterator[tuple[str, bytes]]:
-    """Each changed source file of the scope, with its content at the base."""
-    scope = canonical(view.scope, view.context.roots.cwd)
-    git = Git.enclosing(scope, view.context.cancel)
-    if git is None:
-        message = f"{scope} is in no git work tree, or git is missing. Pass `name` instead."
-        raise ToolError(Fault.INVALID_ARGUMENT, message)
-    commit = git.commit(base or "HEAD")
-    if base and commit is None:
-        raise ToolError(Fault.INVALID_ARGUMENT, f"`base` {base!r} names no commit. Check it.")
-    changed = changed_paths(git, commit if base else None)
-    paths = [path for path in changed if language_of(str(path)) and view.holds(str(path))]
-    for start in range(0, len(paths), MAX_FILES_PER_READ):
-        batch = paths[start : start + MAX_FILES_PER_READ]
-        contents = dict(contents_at(git, commit, batch, MAX_SOURCE_BYTES)) if commit else {}
-        yield from ((str(path), contents.get(path) or b"") for path in batch)
 
 
 _Key = tuple[str, str, int] | None

@@ -2,15 +2,17 @@
 
 import os
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from workbench.languages.facts import Definition
 from workbench.languages.table import LANGUAGES
 
 _SEPARATOR = re.compile(r"\.|::|->|\\")
+_PLACE = re.compile(r"(.*?[^:]):(\d{1,9})(?::\d+)?:?")
 _TYPE_ARGUMENTS = re.compile(r"(?:::)?<[^<>]*>(?=\.|::)")
 _TEST_PATH = re.compile(
-    r"/(tests?|testing|__tests__|specs?)/|/(tests?[_.]|conftest\.)|[._](tests?|spec)\."
+    r"/(tests?|testing|__tests__|specs?)/|/(tests?[_.]|conftest\.)|[._](tests?|spec)\.|Tests?\.\w+$"
 )
 # Files and folders that stand for their parent, and prefixes that name no module.
 _TRANSPARENT = {"src", "crate", "self"}.union(*(each.folder_modules for each in LANGUAGES))
@@ -19,10 +21,18 @@ _TRANSPARENT = {"src", "crate", "self"}.union(*(each.folder_modules for each in 
 class AskedName(NamedTuple):
     name: str
     qualifiers: tuple[str, ...] = ()
+    place: tuple[str, int] | None = None
+    """The path as written and the line, when `path:line` stands for a name."""
+
+    @property
+    def is_narrowed(self) -> bool:
+        return bool(self.qualifiers or self.place)
 
     @classmethod
     def parse(cls, text: str) -> "AskedName":
         text = text.strip()
+        if place := _PLACE.fullmatch(text):
+            return cls(text, place=(place[1], int(place[2])))
         if not text.endswith("operator()"):
             text = text.removesuffix("()") or text
         if operator := re.search(r"\boperator\W.*", text):
@@ -36,9 +46,11 @@ class AskedName(NamedTuple):
 
     def fits(self, path: str, definition: Definition) -> bool:
         """Whether the qualifiers end the definition's owners, its module's path included."""
+        return self.fits_module(path, segments(definition.qualified_name.removesuffix(definition.name)))
+
+    def fits_module(self, path: str, owners: Sequence[str] = ()) -> bool:
         if not self.qualifiers:
             return True
-        owners = segments(definition.qualified_name.removesuffix(definition.name))
         folder, _, file = path.rpartition("/")
         folders = folder.replace("-", "_").split("/")
         module = [*folders, os.path.splitext(file)[0]]

@@ -1,133 +1,140 @@
-"""Following resolved calls backwards from some symbols."""
+"""All that some changed symbols reach, the surest and nearest first."""
 
-import os
-import re
-from collections import deque
+import heapq
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from itertools import count
+from typing import NamedTuple, get_args
 
-from workbench.index.graph.calls import ResolvedCall, called_as, calls_of
 from workbench.index.graph.changes import SymbolChange
-from workbench.index.graph.naming import is_test_path
+from workbench.index.graph.users import Certainty, User, Users, whole_file
 from workbench.index.view import View
-from workbench.languages.facts import Definition
+from workbench.languages.catalog import Located
 from workbench.languages.table import language_of
 
-MAX_SYMBOLS = 10_000
+# Each keeps an answer about a large codebase within a second. `Users.work` counts the work.
+MAX_WORK = 20_000
+MAX_FILES_FOR_IMPORTS = 1500
 
-_FUNCTIONS = frozenset({"function", "method"})
+CERTAINTIES: tuple[Certainty, ...] = get_args(Certainty)
 
 
 class Reached(NamedTuple):
-    path: str
-    definition: Definition
+    located: Located
     via: tuple[str, ...]
-    """From the changed symbol to the one that this calls."""
-    is_test: bool
+    """From the changed symbol to the one that this uses."""
+    certainty: Certainty
+    """That of the chain's weakest step."""
+
+    @property
+    def order(self) -> tuple[int, int]:
+        return CERTAINTIES.index(self.certainty), len(self.via)
+
+    @property
+    def key(self) -> tuple[str, str, int]:
+        path, definition = self.located
+        return path, definition.qualified_name, 0 if definition.kind == "file" else definition.line
 
 
 class Reach:
-    """Breadth first, so each symbol comes with its shortest chain."""
-
-    def __init__(self, view: View, changes: Iterable[SymbolChange], depth: int) -> None:
-        self.changed: list[Reached] = []
-        self.callers: list[Reached] = []
-        self.name_only_calls: set[tuple[str, int]] = set()
-        """Of the symbols within `depth`."""
-        self.gave_up = False
+    def __init__(
+        self, view: View, changes: Iterable[SymbolChange], files: Iterable[str], depth: int
+    ) -> None:
+        """`files` changed outside any symbol. `depth` bounds `nearby` alone."""
+        self.users = Users(view)
+        self.is_whole = True
+        """False when the search gave up."""
         self._view = view
-        self._calls: dict[str, list[ResolvedCall]] = {}
-        self._seen: set[tuple[str, str, int]] = set()
-        queue: deque[tuple[Reached, bool]] = deque()
+        self._depth = depth
+        self._settled: dict[tuple[str, str, int], Reached] = {}
+        self._nearby: dict[tuple[str, str, int], Reached] = {}
+        self._queue: list[tuple[tuple[int, int], int, Reached]] = []
+        self._arrivals = count()
+        changed_files = dict.fromkeys(files, "")
+        for path in changed_files:
+            self._push(Reached(whole_file(path), (), "resolved"))
         for path, definition, how in changes:
-            self._seen.add((path, definition.qualified_name, definition.line))
-            self.changed.append(Reached(path, definition, (), self._is_test(path, definition)))
-            queue.append((self.changed[-1], how == "removed"))
-        while queue and not self.gave_up:
+            changed_files[path] = changed_files.get(path) or definition.qualified_name
+            start = Reached(Located(path, definition), (), "resolved")
+            if how == "removed":
+                self._spread(start, self.users.of_removed(start.located))
+            else:
+                self._push(start)
+        self._follow_uses()
+        self._follow_imports(changed_files)
+
+    def nearby(self) -> list[Reached]:
+        """The users within `depth` that are no tests."""
+        users = (each for each in self._nearby.values() if each.via and not self._is_test(each))
+        return sorted(users, key=lambda each: each.order)
+
+    def tests(self) -> list[Reached]:
+        return sorted(filter(self._is_test, self._settled.values()), key=lambda each: each.order)
+
+    def _is_test(self, reached: Reached) -> bool:
+        located = reached.located
+        if located.definition.kind != "file":
+            return self.users.is_test(located)
+        # A script that checks as it runs, or tests in a form that the index does not know.
+        language = language_of(located.path)
+        is_script = language is not None and not language.tests_need_test_path
+        return is_script and self.users.is_test_file(located.path) and not self.users.tests_within(located)
+
+    def _push(self, reached: Reached) -> None:
+        known = self._nearby.get(reached.key)
+        if len(reached.via) <= self._depth and (known is None or reached.order < known.order):
+            self._nearby[reached.key] = reached
+        if reached.key not in self._settled:
+            heapq.heappush(self._queue, (reached.order, next(self._arrivals), reached))
+
+    def _spread(self, source: Reached, users: Iterable[User]) -> None:
+        via = (*source.via, source.located.definition.qualified_name)
+        for located, certainty in users:
+            self._push(Reached(located, via, max(certainty, source.certainty, key=CERTAINTIES.index)))
+
+    def _follow_uses(self) -> None:
+        while self._queue:
+            self._view.context.cancel.check()
+            *_, reached = heapq.heappop(self._queue)
+            if reached.key in self._settled:
+                continue
+            self._settled[reached.key] = reached
+            if self.users.work <= MAX_WORK or not reached.via:
+                self._spread(reached, self.users.of(reached.located))
+            elif not self._is_test(reached):
+                self.is_whole = False
+
+    def _follow_imports(self, changed_files: dict[str, str]) -> None:
+        """Code outside any definition runs on import, and any code may be reached unseen."""
+        chains = {path: tuple(filter(None, [name])) for path, name in changed_files.items()}
+        for each in self._settled.values():
+            if each.located.definition.kind == "file":
+                chains.setdefault(each.located.path, each.via)
+        if chains and len(self._view.tree.files) > MAX_FILES_FOR_IMPORTS:
+            self.is_whole = False
+        elif chains:
+            for reached in self._importing_tests(chains):
+                self._settled.setdefault(reached.key, reached)
+
+    def _importing_tests(self, chains: dict[str, tuple[str, ...]]) -> Iterator[Reached]:
+        importers = self._importers()
+        queue = deque(chains)
+        while queue:
+            path = queue.popleft()
+            file = whole_file(path)
+            for located in self.users.tests_within(file) or [file]:
+                yield Reached(located, chains[path] or (file.definition.name,), "imports")
+            for importer in importers[path]:
+                if importer not in chains:
+                    chains[importer] = (*chains[path], file.definition.name)
+                    queue.append(importer)
+
+    def _importers(self) -> defaultdict[str, list[str]]:
+        view, importers = self._view, defaultdict[str, list[str]](list)
+        for path in view.paths():
             view.context.cancel.check()
-            callee, removed = queue.popleft()
-            via = (*callee.via, callee.definition.qualified_name)
-            for path, caller in self._callers_of(callee, removed, len(callee.via) < depth):
-                if (key := (path, caller.qualified_name, caller.line)) not in self._seen:
-                    self._seen.add(key)
-                    self.callers.append(Reached(path, caller, via, self._is_test(path, caller)))
-                    queue.append((self.callers[-1], False))
-            self.gave_up = len(self.callers) > MAX_SYMBOLS
-
-    def _callers_of(
-        self, callee: Reached, removed: bool, counting: bool
-    ) -> Iterator[tuple[str, Definition]]:
-        path, definition = callee.path, callee.definition
-        if definition.kind == "file":
-            return
-        module = None if removed else self._view.catalog.module(path)
-        if module and definition.parent >= 0:
-            owner = module.definitions[definition.parent]
-            if owner.kind in _FUNCTIONS:
-                yield path, owner  # a closure may be handed on, never called by name
-        if module and not callee.is_test:
-            yield from self._prepared_by(path, definition)
-        for each in called_as(module, definition):
-            has_namesake = removed and bool(self._view.definitions(each.name))
-            for call in self._calls_of(each.name):
-                confidence, target_path, target = call.resolution[:3]
-                same = target and target.qualified_name == each.qualified_name
-                # Nothing resolves to what is gone, yet its callers are the ones that break.
-                is_orphan = removed and _may_mean(call, path, each)
-                if is_orphan and has_namesake:
-                    is_orphan = _looks_in(call, path)
-                if is_orphan or (same and target_path == path):
-                    yield call.path, self._enclosing(call)
-                elif confidence == "name" and counting:
-                    self.name_only_calls.add((call.path, call.site.offset))
-
-    def _prepared_by(self, path: str, set_up: Definition) -> Iterable[tuple[str, Definition]]:
-        view, language = self._view, language_of(path)
-        if not (language and is_test_path(path, view.tree.root)):
-            return ()
-
-        def test_files() -> list[str]:
-            return [each for each in view.paths() if is_test_path(each, view.tree.root)]
-
-        return language.prepared_by(path, set_up, lambda: view.text(path), test_files, view.catalog)
-
-    def _calls_of(self, name: str) -> list[ResolvedCall]:
-        if name not in self._calls:
-            self._calls[name] = list(calls_of(self._view, name))
-        return self._calls[name]
-
-    def _enclosing(self, call: ResolvedCall) -> Definition:
-        """The definition that makes the call; at the top level, the file."""
-        site = call.site
-        if site.caller and (module := self._view.catalog.module(call.path)):
-            for each in module.definitions:
-                if each.line == site.caller_line and each.qualified_name == site.caller:
-                    return each
-        name = os.path.basename(call.path)
-        return Definition(name, name, "file", site.line, site.column, site.line, site.line, "", -1)
-
-    def _is_test(self, path: str, definition: Definition) -> bool:
-        in_test_file = is_test_path(path, self._view.tree.root)
-        if definition.kind == "file":
-            return in_test_file  # such as an `it(...)` callback
-        language = language_of(path)
-        needs_test_path = language is not None and language.tests_need_test_path
-        return definition.is_test and (in_test_file or not needs_test_path)
-
-
-def _may_mean(call: ResolvedCall, path: str, removed: Definition) -> bool:
-    homes = (None, "self", "this", "Self", *re.split(r"[/.:]+", f"{path}/{removed.qualified_name}"))
-    # An import of a file that is gone leads outside the index.
-    unknown = ("name",) if os.path.exists(path) else ("name", "external")
-    return call.resolution.confidence in unknown and call.site.qualifier in homes
-
-
-def _looks_in(call: ResolvedCall, path: str) -> bool:
-    """Whether the call still seeks its name in the file that it was moved from."""
-    route = call.site.route
-    if route is None:
-        return False
-    if route.kind != "import":
-        return route.kind == "scope" or call.path == path
-    homes = os.path.splitext(path)[0].split("/")[-2:]
-    return any(word in homes for word in (*re.split(r"[/.]", route.source), *route.steps))
+            language = language_of(path)
+            loaded = language.loaded_for_tests(path, view.catalog) if language else ()
+            for imported in (*view.catalog.resolver().imported_files(path), *loaded):
+                importers[imported].append(path)
+        return importers

@@ -6,16 +6,14 @@ from workbench.core.paging import MAX_RESULTS
 from workbench.core.response import Record, Response
 from workbench.core.tool import Context
 from workbench.index.engine import ask
-from workbench.index.graph.calls import ResolvedCall, called_as, calls_of
-from workbench.index.tools.callers import Calls, Ranking, described
+from workbench.index.graph.calls import calls_meaning, calls_within
+from workbench.index.graph.subject import Subject, SymbolId
+from workbench.index.tools.call_lists import Calls, described
+from workbench.index.tools.callers import Ranking
+from workbench.languages.catalog import Located
 from workbench.index.view import View
 
-
-class SymbolId(NamedTuple):
-    """It outlasts edits that move the definition within its file."""
-
-    path: str
-    qualified_name: str
+__all__ = ["Pulse", "SymbolId", "callers_of", "calls_made_by", "pulse", "source_files"]
 
 
 class Pulse(Record):
@@ -48,18 +46,10 @@ def callers_of(context: Context, symbol: SymbolId) -> Response[Calls]:
     """The calls anywhere in the project that lead to one definition, then those that might."""
 
     def question(view: View) -> Response[Calls]:
-        module = view.catalog.module(symbol.path)
-        definitions = module.definitions if module else []
-        found = next((d for d in definitions if d.qualified_name == symbol.qualified_name), None)
-        calls = (
-            call
-            for meant in (called_as(module, found) if found else ())
-            for call in calls_of(view, meant.name)
-            if (target := call.resolution.definition) is None
-            or (call.resolution.path, target.qualified_name) == (symbol.path, meant.qualified_name)
-        )
-        ranking = Ranking(calls, keep=MAX_RESULTS)
-        return Response(Calls(described(view, ranking.first), total=ranking.levels.total()), "")
+        subject = Subject(view, _located(view, symbol))
+        ranking = Ranking(view, calls_meaning(view, subject), keep=MAX_RESULTS)
+        shown = described(view, ranking.first, subject)
+        return Response(Calls(shown, total=ranking.levels.total()), "")
 
     return ask(context, str(context.roots.project), question)
 
@@ -68,19 +58,13 @@ def calls_made_by(context: Context, symbol: SymbolId) -> Response[Calls]:
     """The calls within a definition and its members, in source order."""
 
     def question(view: View) -> Response[Calls]:
-        if (module := view.catalog.module(symbol.path)) is None:
-            return _first_calls(view, [])
-        own = [d for d in module.definitions if d.qualified_name == symbol.qualified_name]
-        resolve = view.catalog.resolver().resolve
-        calls = [
-            ResolvedCall(symbol.path, site, resolve(symbol.path, site))
-            for site in view.index.store.calls_in(view.tree.files[symbol.path].content)
-            if any(each.start_line <= site.line <= each.end_line for each in own)
-        ]
-        return _first_calls(view, calls)
+        calls = [call for each in _located(view, symbol) for call in calls_within(view, each)]
+        return Response(Calls(described(view, calls[:MAX_RESULTS]), total=len(calls)), "")
 
     return ask(context, str(context.roots.project), question)
 
 
-def _first_calls(view: View, calls: list[ResolvedCall]) -> Response[Calls]:
-    return Response(Calls(described(view, calls[:MAX_RESULTS]), total=len(calls)), "")
+def _located(view: View, symbol: SymbolId) -> list[Located]:
+    module = view.catalog.module(symbol.path)
+    own = (d for d in module.definitions if d.qualified_name == symbol.qualified_name) if module else ()
+    return [Located(symbol.path, each) for each in own]

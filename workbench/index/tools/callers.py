@@ -1,51 +1,50 @@
-"""`callers`: every syntactic call site of a name, the certain ones first."""
+"""`callers`: every call of a name, the certain ones first."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cache
-
-import msgspec
 
 from workbench.core.paging import page
-from workbench.core.rendering import Line, Span, place
-from workbench.core.response import Record, Response
+from workbench.core.response import Response
 from workbench.core.text import count
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
-from workbench.index.graph.calls import ResolvedCall, calls_of
-from workbench.index.graph.naming import AskedName
-from workbench.index.tools.common import Answer, NameParams, paged
-from workbench.index.tools.definitions import named_definitions
-from workbench.index.tools.excerpts import line_at
+from workbench.index.graph.calls import ResolvedCall, calls_meaning, calls_of, unwritten_calls
+from workbench.index.graph.naming import AskedName, is_test_path
+from workbench.index.graph.subject import Subject, definitions_meant
+from workbench.index.tools import call_lists
+from workbench.index.tools.call_lists import CONFIDENCES, Calls, described
+from workbench.index.tools.common import NameParams, paged, unsupported_warnings
 from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
 from workbench.languages.catalog import Confidence
 
-_ORDER: tuple[Confidence, ...] = ("resolved", "name", "external")
 
+class Ranking:
+    """Counts all the calls and keeps the first, since one name may have a million.
 
-class CallTarget(msgspec.Struct, frozen=True, rename="camel"):
-    name: str
-    qualified_name: str
-    path: str
-    line: int
+    The surest come first, and among equals those outside the tests.
+    """
 
-
-class FoundCall(Record, omit_defaults=True):
-    path: str
-    line: int
-    column: int
-    name: str
-    """As written at the call, where it may be an alias."""
-    text: str
-    caller: str | None
-    caller_line: int | None
-    confidence: Confidence
-    target: CallTarget | None = None
-
-
-class Calls(Answer):
-    calls: list[FoundCall]
+    def __init__(self, view: View, calls: Iterable[ResolvedCall], keep: int) -> None:
+        self.levels: Counter[Confidence] = Counter()
+        self.outside_scope = 0
+        self._is_test: dict[str, bool] = {}
+        kept: dict[tuple[Confidence, bool], list[ResolvedCall]] = {
+            (level, in_test): [] for level in CONFIDENCES for in_test in (False, True)
+        }
+        for call in calls:
+            if call.path not in self._is_test:
+                view.context.cancel.check()
+                if not view.holds(call.path):
+                    self.outside_scope += 1
+                    continue
+                self._is_test[call.path] = is_test_path(call.path, view.tree.root)
+            level = call.resolution.confidence
+            self.levels[level] += 1
+            if len(group := kept[level, self._is_test[call.path]]) < keep:
+                group.append(call)
+        self.first = [call for group in kept.values() for call in group][:keep]
+        self.files = len(self._is_test)
 
 
 def _find(context: Context, params: NameParams) -> Response[Calls]:
@@ -53,99 +52,57 @@ def _find(context: Context, params: NameParams) -> Response[Calls]:
 
 
 def _answer(view: View, params: NameParams) -> Response[Calls]:
-    asked = AskedName.parse(params.name)
-    is_defined = cache(lambda: bool(named_definitions(view.widened(), asked)))
-    for name in asked.spellings():
-        calls = calls_of(view, name)
-        if asked.qualifiers:
-            calls = (call for call in calls if _may_mean(call, asked, is_defined()))
-        ranking = Ranking(calls, keep=params.offset + params.max_results)
-        if total := ranking.levels.total():
-            break
-    near = [] if total or is_defined() else near_names(view, asked)
-    shown = described(view, page(ranking.first, params.offset, params.max_results))
+    whole, asked = view.widened(), AskedName.parse(params.name)
+    subject = Subject(whole, definitions_meant(whole, params.name))
+    ranking = Ranking(view, _calls(whole, asked, subject), params.offset + params.max_results)
+    total = ranking.levels.total()
+    near = [] if total or subject.definitions else near_names(view, asked)
+    wanted = page(ranking.first, params.offset, params.max_results)
+    shown = described(view, wanted, subject if asked.is_narrowed else None)
     summary = f"{count(total, 'call')} of {params.name}"
     if total:
-        summary += f" in {count(len(ranking.files), 'file')}"
-    if len(levels := [f"{n:,} {each}" for each in _ORDER if (n := ranking.levels[each])]) > 1:
+        summary += f" in {count(ranking.files, 'file')}"
+    levels = [f"{n:,} {each}" for each in CONFIDENCES if (n := ranking.levels[each])]
+    if len(levels) > 1:
         summary += f" ({', '.join(levels)})"
-    response = paged(view, Calls(shown, total=total), summary, params.offset, len(shown))
+    if ranking.outside_scope:
+        summary += f"; {ranking.outside_scope:,} more outside this path"
+    answer = Calls(shown, outside_scope=ranking.outside_scope, total=total)
+    response = paged(view, answer, summary, params.offset, len(shown))
+    response.diagnostics += unsupported_warnings(view, [asked.name])
+    if subject.definitions and not (total or ranking.outside_scope):
+        near.append("It may be passed as a value or called implicitly: see references and impact.")
     response.suggestions += near
     return response
 
 
-class Ranking:
-    """Counts all the calls and keeps the most certain, since one name may have a million."""
-
-    def __init__(self, calls: Iterable[ResolvedCall], keep: int) -> None:
-        self.levels: Counter[Confidence] = Counter()
-        self.files: set[str] = set()
-        kept: dict[Confidence, list[ResolvedCall]] = {level: [] for level in _ORDER}
-        for call in calls:
-            level = call.resolution.confidence
-            self.levels[level] += 1
-            self.files.add(call.path)
-            if self.levels[level] <= keep:
-                kept[level].append(call)
-        self.first = [call for level in _ORDER for call in kept[level]][:keep]
+def _calls(view: View, asked: AskedName, subject: Subject) -> Iterator[ResolvedCall]:
+    if subject.definitions and asked.is_narrowed:
+        return calls_meaning(view, subject, written_after=asked.qualifiers[-1:])
+    return _calls_by_name(view, asked, subject)
 
 
-def described(view: View, calls: list[ResolvedCall]) -> list[FoundCall]:
-    return [_describe(call, text) for call, text in view.with_texts(calls, lambda call: call.path)]
-
-
-def _may_mean(call: ResolvedCall, asked: AskedName, defined: bool) -> bool:
-    """Only a call that is known to lead elsewhere is left out."""
-    confidence, path, definition = call.resolution[:3]
-    if call.site.qualifier == asked.qualifiers[-1] and not (definition and defined):
-        return True
-    if path and definition:
-        return asked.fits(path, definition)
-    return defined and confidence == "name"
-
-
-def _describe(call: ResolvedCall, text: bytes) -> FoundCall:
-    site, (confidence, path, found) = call.site, call.resolution[:3]
-    return FoundCall(
-        path=call.path,
-        line=site.line,
-        column=site.column,
-        name=site.name,
-        text=line_at(text, site.offset, site.name),
-        caller=site.caller,
-        caller_line=site.caller_line or None,
-        confidence=confidence,
-        target=CallTarget(found.name, found.qualified_name, path, found.line)
-        if path and found
-        else None,
-    )
-
-
-_HEADINGS = {"name": "name: only the name matches", "external": "external: leads outside the index"}
-
-
-def _render(result: Calls) -> Iterator[Line]:
-    groups: dict[tuple[Confidence, CallTarget | None], list[FoundCall]] = {}
-    for call in result.calls:
-        groups.setdefault((call.confidence, call.target), []).append(call)
-    for (confidence, target), calls in groups.items():
-        if target:
-            name = Span(target.qualified_name, "name")
-            yield [Span("resolved", "good"), " to ", name, " at ", *place(target.path, target.line)]
-        else:
-            yield [Span(_HEADINGS[confidence], "warning" if confidence == "name" else "dim")]
-        for call in calls:
-            within = [Span(f"[{call.caller}] ", "info")] if call.caller else []
-            yield [*place(call.path, call.line, call.column), ": ", *within, call.text.strip()]
+def _calls_by_name(view: View, asked: AskedName, subject: Subject) -> Iterator[ResolvedCall]:
+    for name in asked.spellings():
+        is_called = False
+        for call in calls_of(view, name):
+            # With no definition to hold it against, as for `json.loads`, the text decides.
+            if not asked.qualifiers or call.site.qualifier == asked.qualifiers[-1]:
+                is_called = True
+                yield call
+        if is_called:
+            break
+    yield from unwritten_calls(view, subject)
 
 
 CALLERS = Tool(
     name="callers",
-    description="Every call site of a name, with its enclosing function and a confidence "
-    "(resolved, name, external). Use before changing a function; skips strings and comments.",
+    description="Every call of a function or method, with its caller and how sure its target is. "
+    "Prefer to grep before changing one: it follows types, bases and aliases, and skips comments.",
     params=NameParams,
     result=Calls,
     run=_find,
-    render=_render,
+    render=call_lists.render,
+    condense=call_lists.condense,
     lane="index",
 )

@@ -1,7 +1,7 @@
 """What the index's tools share: their arguments, and the frame of a paged answer."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated, TypeVar
 
 from msgspec import Meta
@@ -9,7 +9,8 @@ from msgspec import Meta
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.paging import DEFAULT_RESULTS, MaxResults, Offset, rest_hint
 from workbench.core.response import Record, Response
-from workbench.core.text import count
+from workbench.core.text import count, some
+from workbench.index.unsupported_files import UnsupportedWords
 from workbench.core.tool import Params
 from workbench.index.view import View
 
@@ -17,14 +18,19 @@ MAX_NAME_LENGTH = 1000
 
 Name = Annotated[
     str,
-    Meta(min_length=1, max_length=MAX_NAME_LENGTH, description="name, Class.method, Type::method"),
+    Meta(min_length=1, max_length=MAX_NAME_LENGTH, description="name, Class.method or path:line"),
 ]
 
 
 class ScopedParams(Params, kw_only=True):
-    path: Annotated[str | None, Meta(description="File or folder. Default: current folder.")] = None
+    path: Annotated[str | None, Meta(description="File or folder.")] = None
     max_results: MaxResults = DEFAULT_RESULTS
     offset: Offset = 0
+
+    @property
+    def is_paged(self) -> bool:
+        """Whoever chooses a page gets all of it, with nothing folded."""
+        return (self.max_results, self.offset) != (DEFAULT_RESULTS, 0)
 
 
 class NameParams(ScopedParams, kw_only=True):
@@ -47,12 +53,30 @@ def unread_warnings(view: View, places: Sequence[tuple[str, str, int]]) -> list[
     """For each (name, path, line) that looks like a definition where the grammar gave up."""
     if not places:
         return []
-    shown = [f"{name} at {os.path.relpath(p, view.tree.root)}:{n}" for name, p, n in places[:5]]
+    shown = some([f"{name} at {os.path.relpath(p, view.tree.root)}:{n}" for name, p, n in places])
     message = (
         f"This answer may lack {count(len(places), 'definition')} in syntax that is broken or "
-        f"beyond the grammar. Read there: {', '.join(shown)}{', …' if places[5:] else '.'}"
+        f"beyond the grammar. Read there: {shown}."
     )
     return [Diagnostic("SYNTAX_UNREAD", "warning", message, *places[0][1:])]
+
+
+def unsupported_warnings(view: View, names: Iterable[str]) -> list[Diagnostic]:
+    words = view.context.resources.get(UnsupportedWords)
+    holding = {path for name in names for path in words.files_holding(name, view.tree.unsupported)}
+    if not (paths := sorted(filter(view.holds, holding))):
+        return []
+    message = (
+        f"The name also stands in {some([os.path.relpath(p, view.tree.root) for p in paths])}, "
+        "whose language the index cannot read. Search there with ripgrep."
+    )
+    return [Diagnostic("UNSUPPORTED_SOURCE", "warning", message)]
+
+
+def _manifest_warnings(view: View) -> list[Diagnostic]:
+    message = "This file does not parse, so calls that rest on it are matched by name. Correct it."
+    broken = view.catalog.resolver().broken_manifests() if view.catalog.has_resolver else []
+    return [Diagnostic("MANIFEST_UNREAD", "warning", message, path) for path in broken]
 
 
 def paged(view: View, answer: A, summary: str, offset: int, shown: int) -> Response[A]:
@@ -60,7 +84,7 @@ def paged(view: View, answer: A, summary: str, offset: int, shown: int) -> Respo
     return Response(
         answer,
         summary,
-        diagnostics=view.skip_warnings(),
+        diagnostics=view.skip_warnings() + _manifest_warnings(view),
         suggestions=rest_hint(offset, shown, answer.total),
         truncated=offset + shown < answer.total,
         found_nothing=answer.is_empty(),

@@ -8,7 +8,9 @@ from workbench.core.response import Record, Response
 from workbench.core.text import around, count, source_lines
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
-from workbench.index.graph.naming import AskedName
+from workbench.index.graph.naming import AskedName, is_test_path
+from workbench.index.graph.subject import definitions_meant
+from workbench.index.tools.common import unsupported_warnings
 from workbench.index.tools.common import Answer, NameParams, paged, unread_warnings
 from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
@@ -16,6 +18,16 @@ from workbench.languages.facts import Definition
 
 # A longer line is generated or minified code, and holds far more than the definition.
 MAX_BODY_LINE = 10_000
+MAX_UNFOLDED_LINES = 80
+MAX_LINES_ABOVE_MEMBERS = 20
+MAX_TEXT_LINES = 300
+
+
+class MemberLine(Record):
+    line: int
+    start_line: int
+    end_line: int
+    signature: str
 
 
 class FoundDefinition(Record):
@@ -28,22 +40,11 @@ class FoundDefinition(Record):
     start_line: int
     end_line: int
     body: str
+    members: list[MemberLine]
 
 
 class FoundDefinitions(Answer):
     definitions: list[FoundDefinition]
-
-
-def named_definitions(view: View, asked: AskedName) -> list[tuple[str, Definition]]:
-    names = asked.spellings()
-    if asked.qualifiers:
-        # A namespace may have a dot in its own name.
-        names.append(".".join((*asked.qualifiers, asked.name)))
-    for name in names:
-        found = view.definitions(name)
-        if found := [each for each in found if "." in name or asked.fits(*each)]:
-            return found
-    return []
 
 
 def _find(context: Context, params: NameParams) -> Response[FoundDefinitions]:
@@ -52,21 +53,22 @@ def _find(context: Context, params: NameParams) -> Response[FoundDefinitions]:
 
 def _answer(view: View, params: NameParams) -> Response[FoundDefinitions]:
     asked = AskedName.parse(params.name)
-    found = sorted(named_definitions(view, asked), key=lambda each: _is_declaration(each[1]))
+    found = definitions_meant(view, params.name)
+    found.sort(key=lambda each: (is_test_path(each.path, view.tree.root), _is_declaration(each[1])))
     shown: list[FoundDefinition] = []
     any_cut = False
     wanted = page(found, params.offset, params.max_results)
     for (path, definition), text in view.with_texts(wanted, lambda each: each[0]):
         body, cut = _body(text, definition)
         any_cut |= cut
-        shown.append(_describe(path, definition, body))
+        shown.append(_describe(path, definition, body, _members(view, path, definition)))
     summary = f"{count(len(found), 'definition')} of {params.name}"
     near = [] if found else near_names(view, asked)
     response = paged(
         view, FoundDefinitions(shown, total=len(found)), summary, params.offset, len(shown)
     )
     unread = [(asked.name, *place) for place in view.stored("unread", asked.name)]
-    response.diagnostics += unread_warnings(view, unread)
+    response.diagnostics += unread_warnings(view, unread) + unsupported_warnings(view, [asked.name])
     response.suggestions += near
     response.truncated |= any_cut
     return response
@@ -87,7 +89,18 @@ def _body(text: bytes, definition: Definition) -> tuple[str, bool]:
     return "\n".join(kept), kept != lines
 
 
-def _describe(path: str, definition: Definition, body: str) -> FoundDefinition:
+def _members(view: View, path: str, owner: Definition) -> list[MemberLine]:
+    module = view.catalog.module(path)
+    if module is None or owner.kind in ("function", "method"):
+        return []
+    return [
+        MemberLine(each.line, each.start_line, each.end_line, each.signature or each.name)
+        for each in module.definitions
+        if each.parent >= 0 and module.definitions[each.parent] == owner
+    ]
+
+
+def _describe(path: str, definition: Definition, body: str, members: list[MemberLine]) -> FoundDefinition:
     return FoundDefinition(
         name=definition.name,
         qualified_name=definition.qualified_name,
@@ -98,29 +111,61 @@ def _describe(path: str, definition: Definition, body: str) -> FoundDefinition:
         start_line=definition.start_line,
         end_line=definition.end_line,
         body=body,
+        members=members,
     )
+
+
+def _heading(found: FoundDefinition) -> Line:
+    return [
+        *place(found.path, found.line, found.column),
+        f": {found.kind} ",
+        Span(found.qualified_name, "name"),
+        Span(f" (lines {found.start_line}-{found.end_line})", "dim"),
+    ]
 
 
 def _render(result: FoundDefinitions) -> Iterator[Line]:
     for number, found in enumerate(result.definitions):
         if number:
             yield ""
-        yield [
-            *place(found.path, found.line, found.column),
-            f": {found.kind} ",
-            Span(found.qualified_name, "name"),
-            Span(f" (lines {found.start_line}-{found.end_line})", "dim"),
-        ]
+        yield _heading(found)
         yield found.body
+
+
+def _condense(result: FoundDefinitions, params: NameParams) -> Iterator[Line]:
+    if params.is_paged:
+        yield from _render(result)
+        return
+    lines_shown = 0
+    for number, found in enumerate(result.definitions):
+        if lines_shown > MAX_TEXT_LINES:
+            yield "These too, which `def` opens by their path:line:"
+            yield from map(_heading, result.definitions[number:])
+            return
+        lines = list(_folded(found))
+        lines_shown += len(lines)
+        yield from (_heading(found), *lines)
+
+
+def _folded(found: FoundDefinition) -> Iterator[str]:
+    lines = found.body.split("\n")
+    if len(lines) <= MAX_UNFOLDED_LINES or not found.members:
+        yield from lines
+        return
+    above = lines[: found.members[0].start_line - found.start_line]
+    yield from above[:MAX_LINES_ABOVE_MEMBERS]
+    yield f"[Folded. Ask for {found.name}.NAME, or pass `maxResults` for all of it.]"
+    yield from (f"  {each.line}-{each.end_line} {each.signature}" for each in found.members)
 
 
 DEF = Tool(
     name="def",
-    description="Whole source of a function, class, method or type by name. "
-    "Use instead of grep and read to see a definition.",
+    description="The source of a function, class, method or type. "
+    "Prefer to grep and read for seeing a definition.",
     params=NameParams,
     result=FoundDefinitions,
     run=_find,
     render=_render,
+    condense=_condense,
     lane="index",
 )

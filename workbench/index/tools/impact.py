@@ -1,31 +1,36 @@
 """`impact`: what a change reaches, and which tests would notice."""
 
-from collections.abc import Iterator
-from typing import Annotated
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Annotated, NamedTuple
 
 from msgspec import Meta
 
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.paging import page
-from workbench.core.rendering import Line, Span, place, relative
+from workbench.core.rendering import relative
 from workbench.core.response import Record, Response
-from workbench.core.text import count
-from workbench.core.tool import Context, Tool
+from workbench.core.text import count, some
+from workbench.core.tool import Context
 from workbench.index.engine import ask
 from workbench.index.graph.changes import SymbolChange, SymbolChanges, working_tree_changes
 from workbench.index.graph.naming import AskedName
-from workbench.index.graph.reach import MAX_SYMBOLS, Reach, Reached
-from workbench.index.tools.common import Answer, Name, ScopedParams, paged
-from workbench.index.tools.definitions import named_definitions
+from workbench.index.graph.reach import CERTAINTIES, Reach, Reached
+from workbench.index.graph.subject import definitions_meant, innermost
+from workbench.index.graph.users import Certainty
+from workbench.index.tools.common import Answer, Name, ScopedParams, paged, unsupported_warnings
 from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
+from workbench.languages.catalog import Located
 
-_UNCALLED = frozenset({"constant", "variable", "property", "type", "interface", "trait", "enum"})
+# No test is likely to read these.
+_PROSE = (".md", ".markdown", ".rst", ".adoc", "LICENSE", ".gitignore")
 
 
 class ImpactParams(ScopedParams, kw_only=True):
     name: Name | None = None
-    base: Annotated[str | None, Meta(description="Git revision to compare. Default: HEAD.")] = None
+    base: Annotated[str | None, Meta(description="Git revision. Default: HEAD.")] = None
     depth: Annotated[int, Meta(ge=0, le=100, description="Levels of callers.")] = 3
 
 
@@ -37,7 +42,15 @@ class Touched(Record, omit_defaults=True):
     line: int
     column: int
     via: list[str]
+    confidence: Certainty
     change: str | None = None
+
+
+class AffectedTestFile(Record):
+    path: str
+    tests: int
+    confidence: Certainty
+    """That of its surest test."""
 
 
 class Impact(Answer):
@@ -46,111 +59,160 @@ class Impact(Answer):
     changed: list[Touched]
     affected: list[Touched]
     tests: list[Touched]
+    test_files: list[AffectedTestFile]
     totals: dict[str, int]
     name_only_calls: int
+    run_everything: bool
+    """The lists may lack tests that the change reaches. A diagnostic says why."""
+    test_commands: list[str] = []
 
 
-def _find(context: Context, params: ImpactParams) -> Response[Impact]:
+class RunnerKnowledge(NamedTuple):
+    """What the layers above the index know of a project's tests."""
+
+    recorded_tests: Callable[[Sequence[Located]], Iterable[tuple[str, int]]]
+    """The file and line of each test that is known to have run one of some functions."""
+    commands: Callable[[Sequence[str] | None], list[str]]
+    """What runs some test files, or for None all tests."""
+
+
+def find_impact(context: Context, params: ImpactParams, runners: RunnerKnowledge) -> Response[Impact]:
     if params.name and params.base:
         raise ToolError(Fault.INVALID_ARGUMENT, "`name` and `base` exclude each other. Pass one.")
-    return ask(context, params.path, lambda view: _answer(view, params))
+    return ask(context, params.path, lambda view: _answer(view, params, runners))
 
 
-def _answer(view: View, params: ImpactParams) -> Response[Impact]:
+def _answer(view: View, params: ImpactParams, runners: RunnerKnowledge) -> Response[Impact]:
+    # The scope says which changes count. Their users and tests may be anywhere in the root.
+    whole = view.widened()
+    whole.require()
     if params.name:
-        found = named_definitions(view, AskedName.parse(params.name))
-        changes = SymbolChanges(
-            [SymbolChange(path, definition, "") for path, definition in found], []
-        )
+        symbols = [SymbolChange(*each, "") for each in definitions_meant(view, params.name)]
+        changes = SymbolChanges(_with_members(view, symbols), [], [])
     else:
         changes = working_tree_changes(view, params.base)
-    # The scope says which changes count. Their callers and tests may be anywhere in the root.
-    whole = view.widened()
-    if changes.symbols:
-        whole.require()
-    reach = Reach(whole, changes.symbols, params.depth)
-    changed = [_describe(r, c.how) for r, c in zip(reach.changed, changes.symbols, strict=True)]
-    near = [r for r in reach.callers if len(r.via) <= params.depth and not r.is_test]
-    present = [r for r, c in zip(reach.changed, changes.symbols, strict=True) if c.how != "removed"]
-    tests = [_describe(r) for r in (*present, *reach.callers) if r.is_test]
-    lists = {"changed": changed, "affected": [_describe(r) for r in near], "tests": tests}
+        symbols = changes.symbols
+    reach = Reach(whole, changes.symbols, changes.files_changed_outside_symbols, params.depth)
+    changed = [
+        _describe(Reached(Located(path, definition), (), "resolved"), how)
+        for path, definition, how in symbols
+    ]
+    tests = _with_measured(view, reach.tests(), changes.symbols, runners)
+    lists = {
+        "changed": changed,
+        "affected": list(map(_describe, reach.nearby())),
+        "tests": list(map(_describe, tests)),
+    }
     pages = {key: page(items, params.offset, params.max_results) for key, items in lists.items()}
+    doubts = list(_doubts(view, reach, changes, has_tests=bool(tests)))
+    files = _test_files(tests)
+    names = {each.definition.name for each in symbols}
     impact = Impact(
         pages["changed"],
         pages["affected"],
         pages["tests"],
-        totals={key: len(items) for key, items in lists.items()},
-        name_only_calls=len(reach.name_only_calls),
+        page(files, params.offset, params.max_results),
+        totals={key: len(items) for key, items in lists.items()} | {"testFiles": len(files)},
+        name_only_calls=sum(len(reach.users.name_only_calls(name)) for name in names),
+        run_everything=bool(doubts),
         total=max(map(len, lists.values())),
     )
-    subject = params.name or count(len(changed), "changed symbol")
-    summary = f"{subject}: {count(len(near), 'caller')} and {count(len(tests), 'test')} affected"
-    if impact.name_only_calls:
-        summary += f"; {count(impact.name_only_calls, 'name-only call')} not followed"
+    if doubts or files:
+        impact.test_commands = runners.commands(None if doubts else [each.path for each in files])
+    summary = _summary(params.name or count(len(changed), "changed symbol"), impact, tests)
     response = paged(whole, impact, summary, params.offset, max(map(len, pages.values())))
-    response.diagnostics += _caveats(view, reach, changes)
-    response.truncated |= reach.gave_up
+    response.diagnostics += [*doubts, *_notes(view, changes), *unsupported_warnings(whole, names)]
+    response.truncated |= not reach.is_whole
+    response.found_nothing &= not doubts
     if params.name and not changed:
         response.suggestions += near_names(view, AskedName.parse(params.name))
     return response
 
 
-def _caveats(view: View, reach: Reach, changes: SymbolChanges) -> Iterator[Diagnostic]:
-    if reach.gave_up:
-        message = f"The search stopped at {MAX_SYMBOLS:,} symbols, so the totals are lower bounds."
+def _with_members(view: View, symbols: list[SymbolChange]) -> list[SymbolChange]:
+    """Whoever names a class means its methods too."""
+    members = []
+    for path, outer, _ in symbols:
+        module = view.catalog.module(path)
+        for each in module.definitions if module else ():
+            prefix = each.qualified_name.removesuffix(each.name).rstrip(".:")
+            if each.kind == "method" and prefix == outer.qualified_name:
+                members.append(SymbolChange(path, each, ""))
+    return symbols + members
+
+
+def _with_measured(
+    view: View, tests: list[Reached], symbols: list[SymbolChange], runners: RunnerKnowledge
+) -> list[Reached]:
+    by_key = {each.key: each for each in tests}
+    for path, line in runners.recorded_tests([Located(*each[:2]) for each in symbols]):
+        if test := innermost(view, path, line):
+            measured = Reached(Located(path, test), (), "measured")
+            known = by_key.get(measured.key)
+            via = known.via if known and known.certainty != "imports" else ()
+            by_key[measured.key] = measured._replace(via=via)
+    return sorted(by_key.values(), key=lambda each: each.order)
+
+
+def _test_files(tests: list[Reached]) -> list[AffectedTestFile]:
+    files: dict[str, AffectedTestFile] = {}
+    for test in tests:
+        path = test.located.path
+        files.setdefault(path, AffectedTestFile(path, 0, test.certainty)).tests += 1
+    return list(files.values())
+
+
+def _summary(subject: str, impact: Impact, tests: list[Reached]) -> str:
+    callers = count(impact.totals["affected"], "caller")
+    if impact.run_everything and not tests:
+        return f"{subject}: {callers}; which tests are affected is unknown, so run them all"
+    levels = Counter(test.certainty for test in tests)
+    summary = f"{subject}: {callers} and {count(len(tests), 'test')} affected"
+    if levels.keys() - {"resolved"}:
+        summary += f" ({', '.join(f'{levels[c]:,} {c}' for c in CERTAINTIES if levels[c])})"
+    return summary + ("; there may be more, so run them all" if impact.run_everything else "")
+
+
+def _doubts(
+    view: View, reach: Reach, changes: SymbolChanges, *, has_tests: bool
+) -> Iterator[Diagnostic]:
+    if not reach.is_whole:
+        message = (
+            "The search was cut short, since the change reaches too far or the project is too "
+            "large to follow its imports. The totals are lower bounds, so run all the tests."
+        )
         yield Diagnostic("IMPACT_INCOMPLETE", "warning", message)
-    if uncalled := [c.definition for c in changes.symbols if c.definition.kind in _UNCALLED]:
-        named = ", ".join(each.name for each in uncalled[:5])
+    elif not has_tests and (changes.symbols or changes.files_changed_outside_symbols):
         message = (
-            f"Only calls are followed, so ask `references` for the other uses of: {named}"
-            f"{', ...' if uncalled[5:] else ''}"
+            "No test was found that uses or imports this. One may still reach it in a way that "
+            "syntax does not show, such as through a command, so run all the tests."
         )
-        yield Diagnostic("USES_NOT_FOLLOWED", "info", message)
+        yield Diagnostic("RUN_EVERYTHING", "warning", message)
+    if others := [path for path in changes.other_files if not path.endswith(_PROSE)]:
+        message = (
+            f"What depends on {some([relative(path, view.tree.root) for path in others])} cannot "
+            "be told from syntax, so run all the tests."
+        )
+        yield Diagnostic("RUN_EVERYTHING", "warning", message)
+
+
+def _notes(view: View, changes: SymbolChanges) -> Iterator[Diagnostic]:
     if files := changes.files_changed_outside_symbols:
-        named = ", ".join(relative(path, view.tree.root) for path in files[:5])
-        message = (
-            f"{count(len(files), 'file')} also changed outside any symbol, such as in an import, "
-            f"which is not followed: {named}{', ...' if files[5:] else ''}"
-        )
+        named = some([os.path.relpath(path, view.tree.root) for path in files])
+        message = f"{named} changed outside any symbol, so the tests that import it are listed."
         yield Diagnostic("CHANGED_OUTSIDE_SYMBOLS", "info", message)
 
 
 def _describe(reached: Reached, change: str = "") -> Touched:
-    found = reached.definition
+    path, found = reached.located
     return Touched(
         name=found.name,
         qualified_name=found.qualified_name,
         kind=found.kind,
-        path=reached.path,
+        path=path,
         line=found.line,
         column=found.column,
         via=list(reached.via),
+        confidence=reached.certainty,
         change=change or None,
     )
-
-
-def _render(result: Impact) -> Iterator[Line]:
-    for title, items in (
-        ("changed", result.changed),
-        ("affected", result.affected),
-        ("tests", result.tests),
-    ):
-        if items:
-            yield [Span(f"{title} ({result.totals[title]:,})", "info")]
-        for item in items:
-            note = f" -> {' -> '.join(reversed(item.via))}" if item.via else ""
-            note += f" ({item.change})" if item.change else ""
-            name = Span(item.qualified_name, "name")
-            yield [*place(item.path, item.line, item.column), ": ", name, Span(note, "dim")]
-
-
-IMPACT = Tool(
-    name="impact",
-    description="What a change reaches: the symbols changed in the git working tree (or `name`), "
-    "their callers, and the tests that reach them. Use to choose what to check and run.",
-    params=ImpactParams,
-    result=Impact,
-    run=_find,
-    render=_render,
-    lane="index",
-)

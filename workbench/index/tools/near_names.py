@@ -5,14 +5,17 @@ from collections.abc import Iterable
 from workbench.core.diagnostics import nearest
 from workbench.index.graph.naming import AskedName
 from workbench.index.selections import Mentioning
+from workbench.index.unsupported_files import words_of
 from workbench.index.view import View
 
 MAX_SUGGESTIONS = 5
 MAX_WORDS_TRIED = 15
-_WORDS_ONLY = bytes(b if b > 127 or chr(b).isalnum() or b in b"_$" else 32 for b in range(256))
+
 
 
 def near_names(view: View, asked: AskedName) -> list[str]:
+    if asked.place:
+        return ["That line lies in no definition."]
     if asked.qualifiers and (others := view.definitions(asked.name)):
         names = {definition.qualified_name for _, definition in others}
         wanted = ".".join((*asked.qualifiers, asked.name))
@@ -33,7 +36,7 @@ def _words_like(view: View, name: str) -> tuple[str, ...]:
     words: set[bytes] = set()
     for path in filter(view.holds, view.tree.pending):
         view.context.cancel.check()
-        words.update(view.read(path).text.translate(_WORDS_ONLY).split())
+        words.update(words_of(view.read(path).text))
     return tuple(_closest(name, (word.decode(errors="replace") for word in words), MAX_WORDS_TRIED))
 
 

@@ -9,11 +9,15 @@ from workbench.core.text import count
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
 from workbench.index.tools.common import Answer, ScopedParams, paged, unread_warnings
+import os
+from collections import Counter
+from workbench.index.graph.naming import is_test_path
 from workbench.index.view import View
 from workbench.languages.facts import Definition, Module
 
 # JSON readers give up on deep nesting, so deeper symbols are listed beside their parent.
 MAX_DEPTH = 40
+MAX_TEXT_CHARACTERS = 8000
 
 
 class OutlineSymbol(Record):
@@ -49,11 +53,12 @@ def _find(context: Context, params: ScopedParams) -> Response[Outline]:
 def _answer(view: View, params: ScopedParams) -> Response[Outline]:
     view.require()
     paths = [path for path in view.paths() if path not in view.tree.skipped]
+    paths.sort(key=lambda path: is_test_path(path, view.tree.root))
     files, unread, symbols = [], [], 0
     for path in page(paths, params.offset, params.max_results):
         module = view.catalog.module(path) or Module([])
-        symbols += len(module.definitions)
-        files.append(FileOutline(path, _nest(module.definitions)))
+        symbols += len(module.definitions) + len(module.exports)
+        files.append(FileOutline(path, _nest(module.definitions) + _exports(module)))
         unread += [(name, path, line) for name, line in module.unread]
     where = count(len(files), "file")
     if view.scope in view.tree.files:
@@ -62,6 +67,14 @@ def _answer(view: View, params: ScopedParams) -> Response[Outline]:
     response = paged(view, Outline(files, total=len(paths)), summary, params.offset, len(files))
     response.diagnostics += unread_warnings(view, unread)
     return response
+
+
+def _exports(module: Module) -> list[OutlineSymbol]:
+    """What the file hands on from others, which is all that a barrel file holds."""
+    return [
+        OutlineSymbol(name, name, "export", line, 1, line, line, statement, [])
+        for name, line, statement in module.exports
+    ]
 
 
 def _nest(definitions: Sequence[Definition]) -> list[OutlineSymbol]:
@@ -99,13 +112,38 @@ def _render_symbols(symbols: Sequence[OutlineSymbol], indent: str) -> Iterator[L
         yield from _render_symbols(symbol.children, indent + "  ")
 
 
+def _condense(result: Outline, params: ScopedParams) -> Iterator[Line]:
+    """The most detail that fits: all symbols, the top-level names, or counts by folder."""
+    whole = list(_render(result))
+    if params.is_paged or len(result.files) == 1 or _fits(whole):
+        yield from whole
+        return
+    named: list[Line] = [
+        [Span(file.path, "path"), ": " + " ".join(dict.fromkeys(s.name for s in file.symbols))]
+        for file in result.files
+        if file.symbols
+    ]
+    counted: list[Line] = [[Span(f.path, "path"), f" ({len(f.symbols)})"] for f in result.files]
+    folders = Counter(os.path.dirname(file.path) for file in result.files)
+    by_folder: list[Line] = [[Span(f, "path"), f"/ ({count(n, 'file')})"] for f, n in folders.items()]
+    yield from next(filter(_fits, (named, counted)), by_folder)
+    yield "[Folded. A file or folder as `path` opens it, and `map` ranks what matters.]"
+
+
+def _fits(lines: list[Line]) -> bool:
+    pieces = (piece for line in lines for piece in ([line] if isinstance(line, str) else line))
+    texts = (each if isinstance(each, str) else each.text[-40:] for each in pieces)
+    return sum(map(len, texts)) <= MAX_TEXT_CHARACTERS
+
+
 OUTLINE = Tool(
     name="outline",
-    description="Signatures and line ranges of the symbols in a file or folder, nested. "
-    "Use before reading a file. Pages count files.",
+    description="Signatures and line ranges of the symbols in a file or folder. "
+    "Prefer to grep or a whole read for seeing what a file holds. Pages count files.",
     params=ScopedParams,
     result=Outline,
     run=_find,
     render=_render,
+    condense=_condense,
     lane="index",
 )

@@ -1,49 +1,37 @@
-"""`references`: every use of an identifier. Uses are too many to store, so files are parsed."""
+"""`references`: every use of an identifier."""
 
 from collections.abc import Iterator
-from itertools import groupby
 
-from workbench.core.diagnostics import Diagnostic
 from workbench.core.paging import page
 from workbench.core.rendering import Line, Span, place
 from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
-from workbench.index.graph.naming import AskedName
-from workbench.index.preparation import IndexFirst, UsesByDigest
-from workbench.index.selections import Mentioning, mentioning
-from workbench.index.tools.common import Answer, NameParams, paged
+from workbench.index.graph.naming import AskedName, is_test_path
+from workbench.index.graph.subject import Subject, definitions_meant
+from workbench.index.graph.uses import uses_of
+from workbench.index.tools.common import Answer, NameParams, paged, unsupported_warnings
 from workbench.index.tools.excerpts import line_at
+from workbench.index.tools.folding import Row, by_file
 from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
+from workbench.languages.catalog import Confidence
+from workbench.languages.facts import Use
 
 
-class Reference(Record):
+class Reference(Record, omit_defaults=True):
     path: str
     line: int
     column: int
     text: str
     role: str
+    confidence: Confidence | None = None
+    """Given when the name has a qualifier."""
 
 
 class References(Answer):
     references: list[Reference]
-
-
-class _LastSearch:
-    """The uses of the name last asked for, so that paging parses nothing again."""
-
-    def __init__(self) -> None:
-        self._by_name: dict[str, UsesByDigest] = {}
-
-    def of(self, name: str) -> UsesByDigest:
-        uses = self._by_name.get(name, {})
-        self._by_name = {name: uses}
-        return uses
-
-    def close(self) -> None:
-        self._by_name = {}
 
 
 def _find(context: Context, params: NameParams) -> Response[References]:
@@ -51,73 +39,65 @@ def _find(context: Context, params: NameParams) -> Response[References]:
 
 
 def _answer(view: View, params: NameParams) -> Response[References]:
-    name = AskedName.parse(params.name).name
+    whole, asked = view.widened(), AskedName.parse(params.name)
+    subject = Subject(whole, definitions_meant(whole, params.name)) if asked.is_narrowed else None
+    name = subject.definitions[0].definition.name if subject and subject.definitions else asked.name
     if name.endswith("!") and not view.definitions(name):
         name = name[:-1] or name
-    digests, found = _search(view, name)
-    by_file = {path: found[digest] for path, digest in digests.items()}
-    uses = [(p, use) for p, each in by_file.items() if isinstance(each, list) for use in each]
-    shown, changed = [], []
-    for path, group in groupby(page(uses, params.offset, params.max_results), lambda u: u[0]):
-        source = view.read(path)
-        if source.digest() != digests[path]:
-            changed.append(source)
-            continue
-        shown += [
-            Reference(path, use.line, use.column, line_at(source.text, use.offset, name), use.role)
-            for _, use in group
-        ]
-    if changed:
-        raise IndexFirst(lambda preparation: preparation.hold(changed))
-    summary = f"{count(len(uses), 'use')} of {name}"
-    near = []
+    found = uses_of(view, name)
+    uses = [(p, use) for p, use in found.each() if not subject or _fits(view, p, use, subject, asked)]
+    uses.sort(key=lambda each: is_test_path(each[0], view.tree.root))
+    shown = []
+    wanted = page(uses, params.offset, params.max_results)
+    for (path, use), text in view.with_texts(wanted, lambda each: each[0]):
+        shown.append(Reference(path, use.line, use.column, line_at(text, use.offset, name), use.role))
+        if subject:
+            shown[-1].confidence = view.catalog.resolver().resolve_use(path, use).confidence
+    summary = f"{count(len(uses), 'use')} of {params.name if subject else name}"
     if uses:
         summary += f" in {count(len({path for path, _ in uses}), 'file')}"
-    else:
-        near = near_names(view, AskedName(name))
+    near = [] if uses else near_names(view, asked)
     response = paged(view, References(shown, total=len(uses)), summary, params.offset, len(shown))
     response.suggestions += near
-    response.diagnostics += [
-        Diagnostic("FILES_SKIPPED", "warning", f"This file {why}.", path)
-        for path, why in by_file.items()
-        if isinstance(why, str)
-    ]
+    response.diagnostics += found.warnings + unsupported_warnings(view, [name])
     return response
 
 
-def _search(view: View, name: str) -> tuple[dict[str, bytes], UsesByDigest]:
-    """The digest of each file that holds the word, and the uses in each of those contents."""
-    wanted = mentioning(name)
-    view.require(Mentioning())
-    found = view.once(("uses", name), lambda: view.context.resources.get(_LastSearch).of(name))
+def _fits(view: View, path: str, use: Use, subject: Subject, asked: AskedName) -> bool:
+    resolution = view.catalog.resolver().resolve_use(path, use)
+    if subject.definitions:
+        is_other_definition = use.role == "definition" and not subject.is_target_of(resolution)
+        return not is_other_definition and subject.may_be_meant_by(use, resolution)
+    # With no definition to hold it against, as for `os.sep`, what is written decides.
+    if use.route is None or resolution.confidence == "resolved":
+        return False
+    written = (*use.route.source.replace("/", ".").split("."), *use.route.steps, *use.route.then)
+    return bool(asked.qualifiers) and asked.qualifiers[-1] in written
 
-    def holders() -> list[str]:
-        readable = (path for path in view.paths() if path not in view.tree.skipped)
-        return [path for path in readable if wanted.wants(view.read(path))]
 
-    digests: dict[str, bytes] = {}
-    for path in view.once(("holders", name), holders):
-        view.context.cancel.check()
-        if path in view.tree.files:
-            digests[path] = view.read(path).digest()
-    if unknown := [path for path, digest in digests.items() if digest not in found]:
-        raise IndexFirst(lambda preparation: preparation.find_uses(name, unknown, found))
-    return digests, found
+def _role(use: Reference) -> str:
+    return f"{use.role}, by name" if use.confidence == "name" else use.role
 
 
 def _render(result: References) -> Iterator[Line]:
     for use in result.references:
-        role = Span(f"[{use.role}] ", "info")
+        role = Span(f"[{_role(use)}] ", "info")
         yield [*place(use.path, use.line, use.column), ": ", role, use.text.strip()]
+
+
+def _condense(result: References, params: NameParams) -> Iterator[Line]:
+    rows = [Row(use.path, use.line, _role(use), use.text.strip()) for use in result.references]
+    return by_file(list(dict.fromkeys(rows)), fold=not params.is_paged)
 
 
 REFERENCES = Tool(
     name="references",
     description="Every use of an identifier with its role (definition, call, import, type, read, "
-    "write). Use for renames, and for constants, fields and types.",
+    "write). Prefer to grep for constants, fields and types: `Class.name` narrows it.",
     params=NameParams,
     result=References,
     run=_find,
     render=_render,
+    condense=_condense,
     lane="index",
 )

@@ -16,6 +16,8 @@ from workbench.index.tools.common import Answer, ScopedParams, paged
 from workbench.index.tools.fuzzy import FuzzyQuery
 from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
+from workbench.languages.facts import Definition
+from workbench.index.tools.folding import Row, by_file
 
 
 class SymbolsParams(ScopedParams, kw_only=True):
@@ -56,8 +58,7 @@ def _answer(view: View, params: SymbolsParams) -> Response[Symbols]:
     for *_, path, position in page(ranked, params.offset, params.max_results):
         module = view.catalog.module(path)
         assert module
-        it = module.definitions[position]
-        shown.append(FoundSymbol(it.name, it.qualified_name, it.kind, path, it.line, it.column))
+        shown.append(describe_symbol(path, module.definitions[position]))
     summary = f"{count(len(ranked), 'symbol')} like {params.query}"
     response = paged(view, Symbols(shown, total=len(ranked)), summary, params.offset, len(shown))
     if not ranked:
@@ -65,18 +66,29 @@ def _answer(view: View, params: SymbolsParams) -> Response[Symbols]:
     return response
 
 
-def _render(result: Symbols) -> Iterator[Line]:
-    for symbol in result.symbols:
+def describe_symbol(path: str, found: Definition) -> FoundSymbol:
+    return FoundSymbol(found.name, found.qualified_name, found.kind, path, found.line, found.column)
+
+
+def render_symbols(symbols: list[FoundSymbol]) -> Iterator[Line]:
+    for symbol in symbols:
         name = Span(symbol.qualified_name, "name")
         yield [*place(symbol.path, symbol.line, symbol.column), f": {symbol.kind} ", name]
 
 
+def _condense(result: Symbols, params: SymbolsParams) -> Iterator[Line]:
+    rows = [Row(s.path, s.line, None, f"{s.kind} {s.qualified_name}") for s in result.symbols]
+    return by_file(rows, fold=not params.is_paged)
+
+
 SYMBOLS = Tool(
     name="symbols",
-    description="Fuzzy search of definition names, best first. Use when unsure of the exact name.",
+    description="Fuzzy search of definition names, best first. "
+    "Prefer to grep when unsure of the exact name.",
     params=SymbolsParams,
     result=Symbols,
     run=_find,
-    render=_render,
+    render=lambda result: render_symbols(result.symbols),
+    condense=_condense,
     lane="index",
 )

@@ -1,0 +1,60 @@
+"""An impact as text: every row for a terminal, and the gist for a model."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from workbench.core.rendering import Line, Span, place
+from workbench.core.text import count
+from workbench.index.tools.impact import Impact, ImpactParams, Touched
+
+MAX_SHOWN_SYMBOLS = 25
+MAX_SHOWN_TEST_FILES = 20
+MAX_NAMED_TESTS = 3
+
+
+def render(result: Impact) -> Iterator[Line]:
+    lists = {"changed": result.changed, "affected": result.affected, "tests": result.tests}
+    for title, items in lists.items():
+        yield from _heading(result, title)
+        for item in items:
+            chain = f" -> {' -> '.join(reversed(item.via))}" if item.via else ""
+            name = Span(item.qualified_name, "name")
+            yield [*place(item.path, item.line, item.column), ": ", name, Span(chain + _mark(item), "dim")]
+    yield from _test_files(result, len(result.test_files))
+
+
+def condense(result: Impact, params: ImpactParams) -> Iterator[Line]:
+    if params.is_paged:
+        yield from render(result)
+        return
+    for title, items in (("changed", result.changed), ("affected", result.affected)):
+        yield from _heading(result, title)
+        by_file = sorted(items[:MAX_SHOWN_SYMBOLS], key=lambda item: item.path)
+        for path, group in groupby(by_file, lambda item: item.path):
+            names = (f"{item.line} {item.qualified_name}{_mark(item)}" for item in group)
+            yield [Span(path, "path"), f": {', '.join(names)}"]
+        if (rest := result.totals[title] - len(by_file)) > 0:
+            yield f"and {rest:,} more; `maxResults` lists them with their chains"
+    yield from _test_files(result, MAX_SHOWN_TEST_FILES)
+
+
+def _heading(result: Impact, title: str) -> Iterator[Line]:
+    if result.totals[title]:
+        yield [Span(f"{title} ({result.totals[title]:,})", "info")]
+
+
+def _mark(item: Touched) -> str:
+    note = item.change or (item.confidence if item.confidence != "resolved" else "")
+    return f" ({note})" if note else ""
+
+
+def _test_files(result: Impact, most: int) -> Iterator[Line]:
+    if total := result.totals["testFiles"]:
+        yield [Span(f"test files ({total:,})", "info")]
+    for file in result.test_files[:most]:
+        surest = [t.name for t in result.tests if (t.path, t.confidence) == (file.path, file.confidence)]
+        named = f": {', '.join(surest)}" if 0 < len(surest) <= MAX_NAMED_TESTS else ""
+        yield [Span(file.path, "path"), f": {count(file.tests, 'test')}, {file.confidence}{named}"]
+    if (rest := total - len(result.test_files[:most])) > 0:
+        yield f"and {rest:,} more; `maxResults` lists them"
+    yield from ([Span("run: ", "info"), command] for command in result.test_commands)

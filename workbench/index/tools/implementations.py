@@ -1,0 +1,81 @@
+"""`implementations`: the subtypes of a type, or the overrides of a method."""
+
+from collections.abc import Iterator
+
+from workbench.core.paging import page
+from workbench.core.response import Response
+from workbench.core.text import count
+from workbench.core.tool import Context, Tool
+from workbench.index.engine import ask
+from workbench.index.graph.calls import all_subtypes
+from workbench.index.graph.naming import AskedName, is_test_path
+from workbench.index.graph.subject import definitions_meant, is_overridable
+from workbench.index.selections import mentioning
+from workbench.index.tools.common import Answer, NameParams, paged, unsupported_warnings
+from workbench.index.tools.near_names import near_names
+from workbench.index.tools.symbols import FoundSymbol, describe_symbol, render_symbols
+from workbench.index.view import View
+from workbench.languages.catalog import Located
+
+
+class Implementations(Answer):
+    implementations: list[FoundSymbol]
+    outside_scope: int = 0
+
+
+def _find(context: Context, params: NameParams) -> Response[Implementations]:
+    return ask(context, params.path, lambda view: _answer(view, params))
+
+
+def _answer(view: View, params: NameParams) -> Response[Implementations]:
+    whole, asked = view.widened(), AskedName.parse(params.name)
+    meant = definitions_meant(view, params.name) or definitions_meant(whole, params.name)
+    related = (each for base in meant for each in _implementing(whole, base))
+    everywhere = list(dict.fromkeys(related if meant else _of_outside_type(whole, asked)))
+    found = [each for each in everywhere if view.holds(each.path)]
+    found.sort(key=lambda each: (is_test_path(each.path, view.tree.root), each.path, each.definition.line))
+    shown = [describe_symbol(*each) for each in page(found, params.offset, params.max_results)]
+    answer = Implementations(shown, len(everywhere) - len(found), total=len(found))
+    summary = f"{count(len(found), 'implementation')} of {params.name}"
+    if answer.outside_scope:
+        summary += f"; {answer.outside_scope:,} more outside this path"
+    near = [] if meant or everywhere else near_names(view, asked)
+    response = paged(view, answer, summary, params.offset, len(shown))
+    response.diagnostics += unsupported_warnings(view, [asked.name])
+    response.suggestions += near
+    return response
+
+
+def _implementing(view: View, base: Located) -> list[Located]:
+    if base.definition.kind == "method" or is_overridable(base):
+        return view.catalog.resolver().overrides(base)
+    return all_subtypes(view, base)
+
+
+def _of_outside_type(view: View, asked: AskedName) -> Iterator[Located]:
+    """For a type that the project does not define, such as `Exception`, or a method of one."""
+    resolver = view.catalog.resolver()
+    view.require(mentioning(asked.name))
+    for path in view.catalog.files_with("subtypes", asked.name):
+        module = view.catalog.module(path)
+        for each in module.definitions if module else ():
+            if each.kind not in ("function", "method", "variable", "constant", "impl"):
+                candidate = Located(path, each)
+                if asked.name in resolver.outside_supertypes(candidate):
+                    yield from (candidate, *all_subtypes(view, candidate))
+    for method in map(Located._make, view.definitions(asked.name) if asked.qualifiers else ()):
+        owner = resolver.owner(method)
+        if owner and asked.qualifiers[-1] in resolver.outside_supertypes(owner):
+            yield method
+
+
+IMPLEMENTATIONS = Tool(
+    name="implementations",
+    description="The subtypes of a class, interface or trait, or the overrides of a method. "
+    "Prefer to grep: it finds indirect ones, and Go's implicit ones.",
+    params=NameParams,
+    result=Implementations,
+    run=_find,
+    render=lambda result: render_symbols(result.implementations),
+    lane="index",
+)
