@@ -8,6 +8,6 @@ TOOLS = {
     "references": "workbench.index.tools.references:REFERENCES",
     "outline": "workbench.index.tools.outline:OUTLINE",
     "symbols": "workbench.index.tools.symbols:SYMBOLS",
-    "impact": "workbench.index.tools.impact:IMPACT",
+    "map": "workbench.index.tools.code_map:MAP",
     "status": "workbench.index.tools.status:STATUS",
 }

@@ -69,6 +69,20 @@ def _answer(view: View, params: ScopedParams) -> Response[Outline]:
     return response
 
 
+def outline_symbol(found: Definition) -> OutlineSymbol:
+    return OutlineSymbol(
+        name=found.name,
+        qualified_name=found.qualified_name,
+        kind=found.kind,
+        line=found.line,
+        column=found.column,
+        start_line=found.start_line,
+        end_line=found.end_line,
+        signature=found.signature,
+        children=[],
+    )
+
+
 def _exports(module: Module) -> list[OutlineSymbol]:
     """What the file hands on from others, which is all that a barrel file holds."""
     return [
@@ -82,17 +96,7 @@ def _nest(definitions: Sequence[Definition]) -> list[OutlineSymbol]:
     homes: list[tuple[list[OutlineSymbol], int]] = []
     for found in definitions:
         siblings, depth = homes[found.parent] if found.parent >= 0 else (top, 0)
-        symbol = OutlineSymbol(
-            name=found.name,
-            qualified_name=found.qualified_name,
-            kind=found.kind,
-            line=found.line,
-            column=found.column,
-            start_line=found.start_line,
-            end_line=found.end_line,
-            signature=found.signature,
-            children=[],
-        )
+        symbol = outline_symbol(found)
         siblings.append(symbol)
         homes.append((symbol.children, depth + 1) if depth < MAX_DEPTH else (siblings, depth))
     return top
