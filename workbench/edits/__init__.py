@@ -2,5 +2,6 @@
 
 TOOLS = {
     "rewrite": "workbench.edits.rewrite:REWRITE",
+    "rename": "workbench.edits.rename:RENAME",
     "undo": "workbench.edits.undo:UNDO",
 }

@@ -158,7 +158,7 @@ class Users:
             if outside_type in subject.outside_bases:
                 yield from self._at(through_it, "name")
         for target, of_twin in sites.by_target.items():
-            if _are_twins(target, own):
+            if are_twins(target, own):
                 yield from self._at(of_twin, "name")
         # Every definition of one name has the same doubtful users, so once is enough.
         if (id(sites), family) not in self._followed_by_name:
@@ -212,7 +212,7 @@ class Users:
         return list(filter(self.is_test_file, self._view.paths()))
 
 
-def _are_twins(one: SymbolId, other: SymbolId) -> bool:
+def are_twins(one: SymbolId, other: SymbolId) -> bool:
     """One package may define a name once for each platform, in files of which one is built."""
     language = language_of(one.path)
     is_beside = one.path != other.path and os.path.dirname(one.path) == os.path.dirname(other.path)

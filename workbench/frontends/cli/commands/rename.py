@@ -1,0 +1,26 @@
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from workbench.frontends.cli.navigation import path_argument
+from workbench.frontends.cli.oneshot import camel_cased, common_options, run_tool
+
+
+@click.command("rename")
+@click.argument("name")
+@click.argument("new_name")
+@path_argument
+@click.option("--apply", is_flag=True, help="Write the files. Without it, only show the patch.")
+@common_options
+def command(roots: Sequence[str], as_json: bool, **arguments: Any) -> None:
+    """Rename a definition and every use that leads to it.
+
+    PATH picks the definition where several have that name.
+
+    \b
+    Examples:
+      workbench rename Cart.total sum_of
+      workbench rename parse parse_line src/reader.py --apply
+    """
+    run_tool("rename", camel_cased(arguments), roots=roots, as_json=as_json)

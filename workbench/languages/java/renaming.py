@@ -1,0 +1,16 @@
+"""Renaming in Java, where a class gives its name to its file."""
+
+import re
+
+from workbench.languages.renaming import RenameRules
+
+_RESERVED = """_ abstract assert boolean break byte case catch char class const continue default do
+    double else enum extends false final finally float for goto if implements import instanceof int
+    interface long native new null package private protected public return short static strictfp
+    super switch synchronized this throw throws transient true try void volatile while"""
+
+
+class JavaRenaming(RenameRules):
+    reserved = _RESERVED.split()
+    identifier = re.compile(r"(?!\d)[\w$]+")
+    names_files = True
