@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta
-from msgspec.structs import astuple
+from msgspec.structs import asdict
 
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.paging import MAX_RESULTS
@@ -59,7 +59,11 @@ def carry_out_rename(
 ) -> Response[RenameResult]:
     done = carry_out(context, rename.plan, apply=apply, by_person=by_person)
     assert done.data
-    result = RenameResult(*astuple(done.data), rename.doubtful[:MAX_RESULTS], len(rename.doubtful))
+    result = RenameResult(
+        **asdict(done.data),
+        doubtful=rename.doubtful[:MAX_RESULTS],
+        doubtful_total=len(rename.doubtful),
+    )
     is_cut = len(rename.doubtful) > MAX_RESULTS
     return Response(result, done.summary, done.diagnostics, truncated=is_cut)
 
@@ -77,7 +81,9 @@ def _plan(view: View, params: RenameParams) -> RenamePlan:
         text = whole.text(path)
         edited = spliced(Path(path), text, _splices(path, text, uses, rules, definition.name, new))
         names_file = rules.names_files and definition.parent < 0 and path == home
-        files += _moved(edited, new) if names_file and edited.path.stem == definition.name else [edited]
+        files += (
+            _moved(edited, new) if names_file and edited.path.stem == definition.name else [edited]
+        )
     doubtful = list({(d.path, d.line, d.why): d for d in sites.doubtful}.values())
     notes = [*sites.warnings, *whole.skip_warnings()]
     if doubtful:
@@ -108,8 +114,13 @@ def _moved(file: FileVersions, stem: str) -> list[FileVersions]:
     target = file.path.with_stem(stem)
     nothing = read_state(target)
     if not nothing.is_absent:
-        raise refusal(f"{target} exists, and the class would have to move there. Choose another name.")
-    return [FileVersions(file.path, file.before, nothing), FileVersions(target, nothing, file.after)]
+        raise refusal(
+            f"{target} exists, and the class would have to move there. Choose another name."
+        )
+    return [
+        FileVersions(file.path, file.before, nothing),
+        FileVersions(target, nothing, file.after),
+    ]
 
 
 def _rename(context: Context, params: RenameParams) -> Response[RenameResult]:

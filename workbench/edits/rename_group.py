@@ -5,6 +5,7 @@ import os
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.rendering import relative
 from workbench.core.text import some
+from workbench.index.graph.calls import all_subtypes
 from workbench.index.graph.naming import AskedName
 from workbench.index.graph.subject import (
     definitions_meant,
@@ -14,7 +15,6 @@ from workbench.index.graph.subject import (
     is_overridable,
 )
 from workbench.index.graph.users import are_twins
-from workbench.index.graph.calls import all_subtypes
 from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
 from workbench.languages.catalog import Located
@@ -36,7 +36,9 @@ def group_named(view: View, name: str) -> list[Located]:
     if any(each not in group for each in meant):
         places = {id_of(each): _place(view, each) for each in reversed(meant)}
         choices = some(sorted(places.values()), 10)
-        raise refusal(f"{name} is ambiguous: {choices}. Add its class, or give path:line or `path`.")
+        raise refusal(
+            f"{name} is ambiguous: {choices}. Add its class, or give path:line or `path`."
+        )
     return group
 
 

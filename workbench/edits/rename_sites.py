@@ -111,7 +111,9 @@ class Sites:
 
     def _in_text(self) -> Iterator[Doubtful]:
         view = self._view
-        word = re.compile(rb"(?<![\w\x80-\xff])%b(?![\w\x80-\xff])" % re.escape(self._name.encode()))
+        word = re.compile(
+            rb"(?<![\w\x80-\xff])%b(?![\w\x80-\xff])" % re.escape(self._name.encode())
+        )
         for path, text in self._texts_to_search():
             why = "in a string or a comment"
             if path not in view.tree.files or path in view.tree.skipped:
@@ -136,7 +138,9 @@ class Sites:
 
 
 def _doubt(path: str, text: bytes, offset: int, name: str, why: str) -> Doubtful:
-    return Doubtful(path, text.count(b"\n", 0, offset) + 1, line_at(text, offset, name).strip(), why)
+    return Doubtful(
+        path, text.count(b"\n", 0, offset) + 1, line_at(text, offset, name).strip(), why
+    )
 
 
 def _is_bare(text: bytes, use: Use) -> bool:

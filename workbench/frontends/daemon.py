@@ -11,7 +11,6 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import permutations
 from pathlib import Path
 
-from workbench import index
 from workbench.core.config_files import configured_roots, load_config, user_config_path
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.file_io import exclusive_lock
@@ -21,9 +20,10 @@ from workbench.frontends.jsonlines.session import Session
 from workbench.frontends.signals import wait_for_input
 from workbench.index.tools.browsing import pulse
 from workbench.service.daemon_client import short_address, socket_path
+from workbench.service.registry import INDEX_TOOLS
 from workbench.service.workbench import Call, Workbench
 
-SERVED_TOOLS = frozenset({"tools", "cancel", *index.TOOLS})
+SERVED_TOOLS = frozenset({"tools", "cancel", *INDEX_TOOLS})
 # A client that takes none of its answer for this long is dropped.
 SEND_TIMEOUT_SECONDS = 30
 

@@ -5,21 +5,19 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from operator import methodcaller
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.core.response import R, Response
 from workbench.core.tool import Context
 from workbench.index.indexing.indexer import Indexer
-from workbench.index.preparation import IndexFirst, Need, Preparation
+from workbench.index.preparation import IndexFirst, Preparation
 from workbench.index.root_choice import index_root
 from workbench.index.root_index import RootIndex
 from workbench.index.storage.database import IndexReplaced
 from workbench.index.storage.pruning import prune_if_due
 from workbench.index.storage.store import Store
 from workbench.index.tree import Tree
-from workbench.index.tree_catalog import FilesPending
 from workbench.index.view import View
 
 if TYPE_CHECKING:
@@ -91,14 +89,13 @@ class Engine:
                     is_reconciled = True
                 if step:
                     step(preparation)
+                view.catalog.require = view.widened().require
                 view.check_scope()
                 response = question(view)
                 view.check_epoch()
                 return response
             except IndexFirst as lack:
                 step = lack.step
-            except FilesPending:
-                step = methodcaller("meet", Need(view.tree.root, None))
             except IndexReplaced:
                 step = None
         raise RuntimeError("the index kept changing under the query")

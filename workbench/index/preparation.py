@@ -1,6 +1,6 @@
 """The indexing step of a request: all that changes the index on a question's behalf."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from workbench.core.tool import Context
@@ -13,6 +13,9 @@ from workbench.index.root_index import RootIndex
 from workbench.index.selections import Selection
 from workbench.index.stored_tree import SourceEntry
 from workbench.languages.facts import Use
+
+# Each selection reads every pending file, so after this many, parsing them all is quicker.
+MAX_SELECTIONS = 8
 
 UsesByContent = dict[int, list[Use] | str]
 """A string says why that content was not parsed."""
@@ -50,6 +53,8 @@ class Preparation:
     def meet(self, need: Need) -> None:
         """Index the scope's pending files; if they are many, only the selected ones."""
         tree, indexer = self._tree, self._indexer
+        if len(self._passed_over) >= MAX_SELECTIONS:
+            need = Need(need.scope, None)
         passed_over = self._passed_over.setdefault(need, {})
         while paths := [
             path

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +14,7 @@ from workbench.files.walk import lies_in
 from workbench.index.indexing.indexer import Indexer, perform_in_place
 from workbench.index.indexing.reading import read_source
 from workbench.index.path_groups import name_of
+from workbench.index.selections import Selection, mentioning
 from workbench.index.storage.store import Store
 from workbench.index.tree import Tree
 from workbench.languages.catalog import MAX_CACHED_MODULES
@@ -21,10 +22,6 @@ from workbench.languages.facts import Module, Topic
 
 if TYPE_CHECKING:
     from workbench.index.resolution.resolver import Resolver
-
-
-class FilesPending(Exception):
-    """A question about all files came while many are not indexed yet."""
 
 
 class TreeCatalog:
@@ -35,6 +32,8 @@ class TreeCatalog:
         self._tree = tree
         self._indexer = indexer
         self._store = store
+        self.require: Callable[[Selection | None], None] = lambda selection: None
+        """The `require` of the question in hand, for lookups that must see every file."""
         self._stored_module = lru_cache(MAX_CACHED_MODULES)(lambda epoch, id_: store.module(id_))
         self._resolver: Resolver | None = None
         self._resolver_version = -1
@@ -44,6 +43,10 @@ class TreeCatalog:
         if any(current_signature(path) != s for path, s in self._manifests_read.items()):
             self._resolver = None
             self._manifests_read = {}
+
+    @property
+    def has_resolver(self) -> bool:
+        return self._resolver is not None and self._resolver_version == self._tree.version
 
     def resolver(self) -> "Resolver":
         if self._resolver is None or self._resolver_version != self._tree.version:
@@ -75,7 +78,7 @@ class TreeCatalog:
         return sorted(path for content in contents for path in holders.get(content, ()))
 
     def files_with(self, topic: Topic, name: str) -> Sequence[str]:
-        self._index_pending()
+        self.require(mentioning(name))
         holders = self._tree.holders
         return sorted(
             path
@@ -84,19 +87,13 @@ class TreeCatalog:
         )
 
     def aliases_of(self, name: str) -> Sequence[str]:
-        self._index_pending()
+        self.require(mentioning(name))
         found = self._store.facts("aliases", name, self._tree.holders).values()
         return sorted({alias for data in found for alias in self._store.decoded("aliases", data)})
 
     def sources(self) -> Iterable[str]:
-        self._index_pending()
+        self.require(None)
         return self._tree.files
-
-    def _index_pending(self) -> None:
-        if pending := list(self._tree.pending):
-            if not self._indexer.is_small(pending):
-                raise FilesPending
-            self._indexer.adopt([read_source(path) for path in pending], perform_in_place)
 
     def real_path(self, path: str) -> str:
         link = next((each for each in self._tree.layout.symlinks if lies_in(each, path)), None)

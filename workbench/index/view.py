@@ -42,7 +42,10 @@ class View:
 
     def widened(self) -> "View":
         """The same moment, with the whole root as its scope."""
-        view = View(self.index, self.tree.root, self.context, self._preparation)
+        return self.narrowed(self.tree.root)
+
+    def narrowed(self, scope: str) -> "View":
+        view = View(self.index, scope, self.context, self._preparation)
         view._remembered = self._remembered
         return view
 

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from workbench.languages.catalog import Catalog
     from workbench.languages.facts import Definition
     from workbench.languages.reading.dialect import Dialect
+    from workbench.languages.renaming import RenameRules
     from workbench.languages.suites import SuiteReader
     from workbench.languages.syntax_rules import SyntaxRules
     from workbench.languages.walking.walker import Walker
@@ -71,6 +72,14 @@ class Language(Protocol):
     def suite_reader(self) -> "SuiteReader | None":
         """What reads a file's tests and their assertions, for the census and the audit."""
         return None
+
+    def rename_rules(self) -> "RenameRules | None":
+        """None where calls are known by name only, so that a rename would be a guess."""
+        return None
+
+    def loaded_for_tests(self, path: str, catalog: "Catalog") -> Sequence[str]:
+        """The files that a test runner loads with a test file, though it imports none of them."""
+        return ()
 
     def spellings(self, name: str) -> Sequence[str]:
         """The other names under which the index may hold what a person calls `name`."""

@@ -92,6 +92,8 @@ def ask_daemon(context: Context, tool: AnyTool, params: Any) -> Response[Any]:
         root = index_root(context.roots, scope)
         arguments = msgspec.to_builtins(params) | {"path": str(scope.path)}
         request = {"id": "query", "tool": tool.name, "args": arguments, "root": str(root)}
+        if context.roots.cwd.is_relative_to(root):
+            request["cwd"] = str(context.roots.cwd)
         reply = _exchange(context, path, wire.encode_line(request | {"build": fingerprint()}))
         codes = {diagnostic.code for diagnostic in reply.diagnostics if diagnostic.is_fault}
         if Fault.INVALID_REQUEST in codes:

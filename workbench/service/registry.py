@@ -7,11 +7,14 @@ from workbench.core.diagnostics import Fault, ToolError, nearest, unknown_name
 from workbench.core.tool import AnyTool
 from workbench.runners import cargo
 
+INDEX_TOOLS = {**index.TOOLS, "impact": "workbench.service.impact:IMPACT"}
+"""Those that a daemon serves."""
+
 _DECLARATIONS = {
     "tools": "workbench.service.meta:TOOLS",
     "cancel": "workbench.service.meta:CANCEL",
     **search.TOOLS,
-    **index.TOOLS,
+    **INDEX_TOOLS,
     **audit.TOOLS,
     **edits.TOOLS,
     **turns.TOOLS,

@@ -9,7 +9,6 @@ from typing import Any, Literal, Self
 
 import msgspec
 
-from workbench import index
 from workbench.core import overflow, wire
 from workbench.core.arguments import parse_arguments
 from workbench.core.cancel import Cancelled, CancelToken, InFlight
@@ -23,7 +22,7 @@ from workbench.core.tool import AnyTool, Context, P, Progress, R, Resources, Too
 from workbench.core.worktrees import sibling_holding
 from workbench.journal.calls import CallLog, ToolCall
 from workbench.service.daemon_client import DaemonOutdatedError, NoDaemonError, ask_daemon
-from workbench.service.registry import find_tool
+from workbench.service.registry import INDEX_TOOLS, find_tool
 
 
 def _ignore_progress(progress: Progress) -> None:
@@ -123,6 +122,7 @@ class Workbench:
             call,
             despite_config=tool.despite_config,
         )
+        response.params = params
         response.duration_ms = round((time.perf_counter() - clock) * 1000)
         if self._journal_calls and tool.for_model:
             entry = ToolCall(
@@ -168,7 +168,11 @@ class Workbench:
             return wire.model_text(response, (), self.roots.cwd, max_bytes)
         tool = find_tool(name)
         limit = min(max_bytes, tool.text_limit(self.config())) if tool.text_limit else max_bytes
-        return wire.model_text(response, tool.render(response.data), self.roots.cwd, limit)
+        if tool.condense and response.params:
+            lines = tool.condense(response.data, response.params)
+        else:
+            lines = tool.render(response.data)
+        return wire.model_text(response, lines, self.roots.cwd, limit)
 
     def config(self) -> Config:
         """The config in force, or the defaults while it is broken: calls report that fault."""
@@ -213,7 +217,7 @@ class Workbench:
     def _answer(self, tool: AnyTool, context: Context, params: object) -> Response[Any]:
         """The daemon's answer where it can give one, and else our own."""
         notes = []
-        if self._daemon != "never" and tool.name in index.TOOLS:
+        if self._daemon != "never" and tool.name in INDEX_TOOLS:
             try:
                 return ask_daemon(context, tool, params)
             except NoDaemonError as error:

@@ -7,17 +7,15 @@ from typing import NamedTuple
 
 import msgspec
 
+from workbench.index.graph.subject import Subject, is_constructor
+from workbench.index.graph.uses import uses_of
 from workbench.index.indexing.reading import Source
 from workbench.index.selections import mentioning
 from workbench.index.view import View
 from workbench.languages.catalog import Located, Resolution
-from workbench.index.graph.subject import Subject, is_constructor
-from workbench.index.graph.uses import uses_of
-from workbench.languages.facts import Use, CallSite, Definition, Module
-from workbench.languages.table import LANGUAGES
+from workbench.languages.facts import CallSite, Use
 
 DEFAULT_EXPORT = "default"
-
 
 
 class ResolvedCall(NamedTuple):
@@ -40,7 +38,12 @@ def calls_of(view: View, name: str) -> Iterator[ResolvedCall]:
         if last != (last := (path, site.offset)):
             resolution = resolve(path, site)
             target, holder = resolution.definition, resolution.via
-            if name in (site.name, site.original, target and target.name, holder and holder[1].name):
+            if name in (
+                site.name,
+                site.original,
+                target and target.name,
+                holder and holder[1].name,
+            ):
                 yield ResolvedCall(path, site, resolution)
 
 
@@ -61,7 +64,9 @@ def calls_meaning(
 
 def unwritten_calls(view: View, subject: Subject) -> Iterator[ResolvedCall]:
     """What runs a constructor or a property without being a call of its name."""
-    classes = Subject(view, (c for each in subject.definitions for c in classes_built_by(view, each)))
+    classes = Subject(
+        view, (c for each in subject.definitions for c in classes_built_by(view, each))
+    )
     # A constructor that bears the name of its class is called by that name.
     for name in (each for each in classes.names if each not in subject.names):
         for call in calls_of(view, name):

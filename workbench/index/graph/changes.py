@@ -1,21 +1,15 @@
 """The symbols that differ between a commit and the working tree."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from workbench.core.diagnostics import Fault, ToolError
-from workbench.core.git import Git
-from workbench.core.roots import canonical
 from workbench.core.text import source_lines
-from workbench.files.changes import changed_paths, contents_at
-from workbench.index.indexing.reading import MAX_SOURCE_BYTES
-from workbench.index.storage.rows import GROUPING_KINDS
 from workbench.index.graph.changed_files import changed_files
+from workbench.index.storage.rows import GROUPING_KINDS
 from workbench.index.view import View
 from workbench.languages.facts import Definition
 from workbench.languages.table import language_of
-
 
 
 class SymbolChange(NamedTuple):

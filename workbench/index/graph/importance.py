@@ -1,12 +1,12 @@
-"""How many files use each definition, judged from names alone so that a whole tree takes no time."""
+"""How many files use each definition, judged from names alone so that it is quick."""
 
 import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
-from workbench.index.storage.used_names import ANYWHERE, MEMBER, NEARBY
 from workbench.index.storage.store import NameColumn
+from workbench.index.storage.used_names import ANYWHERE, MEMBER, NEARBY
 from workbench.index.view import View
 
 
@@ -48,7 +48,12 @@ class Usage:
     def _words_of(self, path: str) -> set[str]:
         if path not in self._path_words:
             relative = path.removeprefix(self._above_root).replace("-", "_")
-            self._path_words[path] = {"crate", "super", *re.findall(r"\w+", relative), *re.findall(r"[^\W_]+", relative)}
+            self._path_words[path] = {
+                "crate",
+                "super",
+                *re.findall(r"\w+", relative),
+                *re.findall(r"[^\W_]+", relative),
+            }
         return self._path_words[path]
 
 

@@ -46,7 +46,9 @@ class AskedName(NamedTuple):
 
     def fits(self, path: str, definition: Definition) -> bool:
         """Whether the qualifiers end the definition's owners, its module's path included."""
-        return self.fits_module(path, segments(definition.qualified_name.removesuffix(definition.name)))
+        return self.fits_module(
+            path, segments(definition.qualified_name.removesuffix(definition.name))
+        )
 
     def fits_module(self, path: str, owners: Sequence[str] = ()) -> bool:
         if not self.qualifiers:

@@ -78,7 +78,11 @@ class Reach:
         # A script that checks as it runs, or tests in a form that the index does not know.
         language = language_of(located.path)
         is_script = language is not None and not language.tests_need_test_path
-        return is_script and self.users.is_test_file(located.path) and not self.users.tests_within(located)
+        return (
+            is_script
+            and self.users.is_test_file(located.path)
+            and not self.users.tests_within(located)
+        )
 
     def _push(self, reached: Reached) -> None:
         known = self._nearby.get(reached.key)
@@ -90,7 +94,9 @@ class Reach:
     def _spread(self, source: Reached, users: Iterable[User]) -> None:
         via = (*source.via, source.located.definition.qualified_name)
         for located, certainty in users:
-            self._push(Reached(located, via, max(certainty, source.certainty, key=CERTAINTIES.index)))
+            self._push(
+                Reached(located, via, max(certainty, source.certainty, key=CERTAINTIES.index))
+            )
 
     def _follow_uses(self) -> None:
         while self._queue:

@@ -1,7 +1,5 @@
 """The definitions that a question is about, and whether a call or a use can mean one of them."""
 
-import os
-import re
 from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
@@ -13,7 +11,6 @@ from workbench.index.view import View
 from workbench.languages.catalog import Located, Resolution
 from workbench.languages.facts import CallSite, Definition, Use
 from workbench.languages.table import language_of
-
 
 
 class SymbolId(NamedTuple):
@@ -89,7 +86,11 @@ def _imported_as(view: View, asked: AskedName) -> list[Located]:
     found = []
     for path in filter(view.holds, view.catalog.files_mentioning(asked.name)):
         module = view.catalog.module(path)
-        link = next((each for each in module.links if each.name == asked.name), None) if module else None
+        link = (
+            next((each for each in module.links if each.name == asked.name), None)
+            if module
+            else None
+        )
         if link and asked.fits_module(path):
             bound = view.catalog.resolver().resolve_use(path, Use(0, 0, 0, "import", link.route))
             if bound.path and bound.definition:

@@ -178,7 +178,9 @@ class Users:
         defining = {path for path, _ in self._view.stored("definitions", name)}
         for path in self._view.catalog.files_mentioning(name):
             if family_of(path) == family:
-                for use in self._mentions.of(name, path, after_dot=is_member and path not in defining):
+                for use in self._mentions.of(
+                    name, path, after_dot=is_member and path not in defining
+                ):
                     self._work += 1
                     sites.add((path, use), self._resolver.resolve_use(path, use))
         return sites

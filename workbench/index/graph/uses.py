@@ -44,7 +44,9 @@ def uses_of(view: View, name: str) -> FoundUses:
     """Every use in the scope, in order."""
     view.require(mentioning(name))
     epoch, files = view.tree.epoch, view.tree.files
-    known = view.once((epoch, name), lambda: view.context.resources.get(_RecentUses).of(epoch, name))
+    known = view.once(
+        (epoch, name), lambda: view.context.resources.get(_RecentUses).of(epoch, name)
+    )
     paths = list(filter(view.holds, view.catalog.files_mentioning(name)))
     to_parse = []
     for path, text in view.with_texts((p for p in paths if files[p].content not in known), str):

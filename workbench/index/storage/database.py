@@ -32,7 +32,11 @@ CREATE TABLE contents (
     calls INTEGER NOT NULL
 );
 CREATE TABLE modules (
-    id INTEGER PRIMARY KEY, names TEXT NOT NULL, qualified TEXT NOT NULL, module BLOB NOT NULL
+    id INTEGER PRIMARY KEY,
+    names TEXT NOT NULL,
+    qualified TEXT NOT NULL,
+    used TEXT NOT NULL,
+    module BLOB NOT NULL
 );
 CREATE TABLE facts (content INTEGER, key TEXT, data BLOB NOT NULL, PRIMARY KEY (content, key))
     WITHOUT ROWID;

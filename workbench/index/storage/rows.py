@@ -6,6 +6,7 @@ from typing import Literal
 
 import msgspec
 
+from workbench.index.storage.used_names import used_names
 from workbench.languages.facts import FileFacts, Topic
 
 FactKind = Literal["definitions", "calls", "aliases", "unread"]
@@ -20,6 +21,7 @@ class Rows(msgspec.Struct, array_like=True):
     names: str
     """A line for each definition, in the module's order. So is `qualified`."""
     qualified: str
+    used: str
     module: bytes
     facts: list[tuple[str, bytes]]
     tokens: str
@@ -59,6 +61,7 @@ def encode_rows(facts: FileFacts) -> Rows:
         calls=len(facts.calls),
         names="\n".join(names),
         qualified="\n".join(qualified),
+        used=used_names(facts),
         module=encode(facts.module),
         facts=[(key, encode(by_key[key])) for key in sorted(by_key)],
         tokens=" ".join(map(token_of, [*by_key, *(key_of(*topic) for topic in facts.topics)])),

@@ -14,6 +14,8 @@ from workbench.index.storage.rows import FactKind, Rows, key_of, token_of
 from workbench.index.stored_tree import StoredTree
 from workbench.languages.facts import CallSite, Definition, Module, Topic
 
+NameColumn = Literal["names", "qualified", "used"]
+
 _DECODERS: dict[FactKind, msgspec.msgpack.Decoder[Any]] = {
     "definitions": msgspec.msgpack.Decoder(list[Definition]),
     "calls": msgspec.msgpack.Decoder(list[CallSite]),
@@ -54,8 +56,8 @@ class Store(Database):
                 ).lastrowid
                 ids[digest] = content
                 connection.execute(
-                    "INSERT INTO modules VALUES (?, ?, ?, ?)",
-                    (content, rows.names, rows.qualified, rows.module),
+                    "INSERT INTO modules VALUES (?, ?, ?, ?, ?)",
+                    (content, rows.names, rows.qualified, rows.used, rows.module),
                 )
                 connection.executemany(f"INSERT INTO facts VALUES ({content}, ?, ?)", rows.facts)
                 connection.execute(
@@ -115,7 +117,7 @@ class Store(Database):
                 raise DamagedError
             return msgspec.msgpack.decode(found[0], type=Module)
 
-    def names(self, column: Literal["names", "qualified"], of: Iterable[int]) -> dict[int, str]:
+    def names(self, column: NameColumn, of: Iterable[int]) -> dict[int, str]:
         with self.transaction() as connection:
             query = f"SELECT id, {column} FROM modules WHERE id {_AMONG}"
             return dict(connection.execute(query, (_as_json(of),)))

@@ -1,7 +1,5 @@
 """Questions that only the UI asks. Run them through `Workbench.perform`."""
 
-from typing import NamedTuple
-
 from workbench.core.paging import MAX_RESULTS
 from workbench.core.response import Record, Response
 from workbench.core.tool import Context
@@ -10,8 +8,8 @@ from workbench.index.graph.calls import calls_meaning, calls_within
 from workbench.index.graph.subject import Subject, SymbolId
 from workbench.index.tools.call_lists import Calls, described
 from workbench.index.tools.callers import Ranking
-from workbench.languages.catalog import Located
 from workbench.index.view import View
+from workbench.languages.catalog import Located
 
 __all__ = ["Pulse", "SymbolId", "callers_of", "calls_made_by", "pulse", "source_files"]
 
@@ -66,5 +64,9 @@ def calls_made_by(context: Context, symbol: SymbolId) -> Response[Calls]:
 
 def _located(view: View, symbol: SymbolId) -> list[Located]:
     module = view.catalog.module(symbol.path)
-    own = (d for d in module.definitions if d.qualified_name == symbol.qualified_name) if module else ()
+    own = (
+        (d for d in module.definitions if d.qualified_name == symbol.qualified_name)
+        if module
+        else ()
+    )
     return [Located(symbol.path, each) for each in own]

@@ -46,7 +46,9 @@ class Calls(Answer):
     outside_scope: int = 0
 
 
-def described(view: View, calls: list[ResolvedCall], subject: Subject | None = None) -> list[FoundCall]:
+def described(
+    view: View, calls: list[ResolvedCall], subject: Subject | None = None
+) -> list[FoundCall]:
     found = []
     for (path, site, resolution), text in view.with_texts(calls, lambda call: call.path):
         base = subject.base_behind(site, resolution) if subject else None

@@ -72,7 +72,9 @@ def _condense(result: Calls, params: CalleesParams) -> Iterator[Line]:
         callee = f"{call.name} ({call.confidence})"
         if call.target:
             callee = f"{call.target.qualified_name} {call.target.path.rpartition('/')[2]}:{call.target.line}"
-        rows.setdefault((call.path, call.caller, callee), Row(call.path, call.line, call.caller, callee))
+        rows.setdefault(
+            (call.path, call.caller, callee), Row(call.path, call.line, call.caller, callee)
+        )
     return by_file(list(rows.values()), fold=not params.is_paged)
 
 

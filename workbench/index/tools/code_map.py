@@ -26,7 +26,9 @@ TOKENS_PER_CANDIDATE = 5
 
 class MapParams(Params, kw_only=True):
     path: Annotated[str | None, Meta(description="File or folder.")] = None
-    focus: Annotated[list[str] | str | None, Meta(description="Names or paths to rank around.")] = None
+    focus: Annotated[list[str] | str | None, Meta(description="Names or paths to rank around.")] = (
+        None
+    )
     budget: Annotated[int, Meta(ge=50, le=50_000, description="Tokens.")] = 1500
 
 
@@ -42,7 +44,9 @@ def _find(context: Context, params: MapParams) -> Response[CodeMap]:
 
 def _answer(view: View, params: MapParams) -> Response[CodeMap]:
     view.widened().require()
-    entries = params.focus.replace(",", " ").split() if isinstance(params.focus, str) else params.focus
+    entries = (
+        params.focus.replace(",", " ").split() if isinstance(params.focus, str) else params.focus
+    )
     if isinstance(params.focus, str) and (view.context.roots.cwd / params.focus).exists():
         entries = [params.focus]
     focus = Focus(view.widened(), entries or ())
@@ -64,7 +68,9 @@ def _within(view: View, ranked: list[Ranked], room: int) -> list[FileOutline]:
     owners: dict[tuple[str, Definition], OutlineSymbol] = {}
     for _, _, (path, definition), owner in ranked:
         symbol = outline_symbol(definition)
-        symbol.signature = around(symbol.signature or symbol.name, 1, width=MAX_SIGNATURE_CHARACTERS)
+        symbol.signature = around(
+            symbol.signature or symbol.name, 1, width=MAX_SIGNATURE_CHARACTERS
+        )
         room -= len(f"  {symbol.line} {symbol.signature}\n") - (0 if owner else 1)
         if path not in files:
             room -= len(relative(path, view.context.roots.cwd)) + 1
@@ -75,7 +81,10 @@ def _within(view: View, ranked: list[Ranked], room: int) -> list[FileOutline]:
         else:
             owners[path, definition] = symbol
             files.setdefault(path, FileOutline(path, [])).symbols.append(symbol)
-    for symbols in (*(file.symbols for file in files.values()), *(s.children for s in owners.values())):
+    for symbols in (
+        *(file.symbols for file in files.values()),
+        *(s.children for s in owners.values()),
+    ):
         symbols.sort(key=lambda symbol: symbol.line)
     return list(files.values())
 

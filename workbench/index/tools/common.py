@@ -10,8 +10,8 @@ from workbench.core.diagnostics import Diagnostic
 from workbench.core.paging import DEFAULT_RESULTS, MaxResults, Offset, rest_hint
 from workbench.core.response import Record, Response
 from workbench.core.text import count, some
-from workbench.index.unsupported_files import UnsupportedWords
 from workbench.core.tool import Params
+from workbench.index.unsupported_files import UnsupportedWords
 from workbench.index.view import View
 
 MAX_NAME_LENGTH = 1000

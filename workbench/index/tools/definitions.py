@@ -10,8 +10,13 @@ from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
 from workbench.index.graph.naming import AskedName, is_test_path
 from workbench.index.graph.subject import definitions_meant
-from workbench.index.tools.common import unsupported_warnings
-from workbench.index.tools.common import Answer, NameParams, paged, unread_warnings
+from workbench.index.tools.common import (
+    Answer,
+    NameParams,
+    paged,
+    unread_warnings,
+    unsupported_warnings,
+)
 from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
 from workbench.languages.facts import Definition
@@ -100,7 +105,9 @@ def _members(view: View, path: str, owner: Definition) -> list[MemberLine]:
     ]
 
 
-def _describe(path: str, definition: Definition, body: str, members: list[MemberLine]) -> FoundDefinition:
+def _describe(
+    path: str, definition: Definition, body: str, members: list[MemberLine]
+) -> FoundDefinition:
     return FoundDefinition(
         name=definition.name,
         qualified_name=definition.qualified_name,

@@ -30,7 +30,11 @@ def by_file(rows: Sequence[Row], *, fold: bool) -> Iterator[Line]:
         if is_new_file:
             yield [Span(row.path, "path")]
         is_new_label = is_new_file or row.label != above.label
-        label = f" [{row.label or 'top level'}]" if is_new_label and (row.label or not is_new_file) else ""
+        label = (
+            f" [{row.label or 'top level'}]"
+            if is_new_label and (row.label or not is_new_file)
+            else ""
+        )
         yield f"{row.line}{label} {row.text}"
         above = row
     if rest := Counter(row.path for row in rows[len(shown) :]):

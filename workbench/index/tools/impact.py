@@ -76,7 +76,9 @@ class RunnerKnowledge(NamedTuple):
     """What runs some test files, or for None all tests."""
 
 
-def find_impact(context: Context, params: ImpactParams, runners: RunnerKnowledge) -> Response[Impact]:
+def find_impact(
+    context: Context, params: ImpactParams, runners: RunnerKnowledge
+) -> Response[Impact]:
     if params.name and params.base:
         raise ToolError(Fault.INVALID_ARGUMENT, "`name` and `base` exclude each other. Pass one.")
     return ask(context, params.path, lambda view: _answer(view, params, runners))

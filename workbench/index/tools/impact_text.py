@@ -19,7 +19,12 @@ def render(result: Impact) -> Iterator[Line]:
         for item in items:
             chain = f" -> {' -> '.join(reversed(item.via))}" if item.via else ""
             name = Span(item.qualified_name, "name")
-            yield [*place(item.path, item.line, item.column), ": ", name, Span(chain + _mark(item), "dim")]
+            yield [
+                *place(item.path, item.line, item.column),
+                ": ",
+                name,
+                Span(chain + _mark(item), "dim"),
+            ]
     yield from _test_files(result, len(result.test_files))
 
 
@@ -52,9 +57,11 @@ def _test_files(result: Impact, most: int) -> Iterator[Line]:
     if total := result.totals["testFiles"]:
         yield [Span(f"test files ({total:,})", "info")]
     for file in result.test_files[:most]:
-        surest = [t.name for t in result.tests if (t.path, t.confidence) == (file.path, file.confidence)]
+        surest = [
+            t.name for t in result.tests if (t.path, t.confidence) == (file.path, file.confidence)
+        ]
         named = f": {', '.join(surest)}" if 0 < len(surest) <= MAX_NAMED_TESTS else ""
         yield [Span(file.path, "path"), f": {count(file.tests, 'test')}, {file.confidence}{named}"]
     if (rest := total - len(result.test_files[:most])) > 0:
         yield f"and {rest:,} more; `maxResults` lists them"
-    yield from ([Span("run: ", "info"), command] for command in result.test_commands)
+    yield from (f"run: {command}" for command in result.test_commands)

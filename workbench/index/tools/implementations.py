@@ -33,7 +33,9 @@ def _answer(view: View, params: NameParams) -> Response[Implementations]:
     related = (each for base in meant for each in _implementing(whole, base))
     everywhere = list(dict.fromkeys(related if meant else _of_outside_type(whole, asked)))
     found = [each for each in everywhere if view.holds(each.path)]
-    found.sort(key=lambda each: (is_test_path(each.path, view.tree.root), each.path, each.definition.line))
+    found.sort(
+        key=lambda each: (is_test_path(each.path, view.tree.root), each.path, each.definition.line)
+    )
     shown = [describe_symbol(*each) for each in page(found, params.offset, params.max_results)]
     answer = Implementations(shown, len(everywhere) - len(found), total=len(found))
     summary = f"{count(len(found), 'implementation')} of {params.name}"

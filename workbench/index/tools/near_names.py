@@ -12,7 +12,6 @@ MAX_SUGGESTIONS = 5
 MAX_WORDS_TRIED = 15
 
 
-
 def near_names(view: View, asked: AskedName) -> list[str]:
     if asked.place:
         return ["That line lies in no definition."]

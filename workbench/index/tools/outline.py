@@ -1,5 +1,7 @@
 """`outline`: the symbols of a file or folder, with their members."""
 
+import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from workbench.core.paging import page
@@ -8,10 +10,8 @@ from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
-from workbench.index.tools.common import Answer, ScopedParams, paged, unread_warnings
-import os
-from collections import Counter
 from workbench.index.graph.naming import is_test_path
+from workbench.index.tools.common import Answer, ScopedParams, paged, unread_warnings
 from workbench.index.view import View
 from workbench.languages.facts import Definition, Module
 
@@ -129,7 +129,9 @@ def _condense(result: Outline, params: ScopedParams) -> Iterator[Line]:
     ]
     counted: list[Line] = [[Span(f.path, "path"), f" ({len(f.symbols)})"] for f in result.files]
     folders = Counter(os.path.dirname(file.path) for file in result.files)
-    by_folder: list[Line] = [[Span(f, "path"), f"/ ({count(n, 'file')})"] for f, n in folders.items()]
+    by_folder: list[Line] = [
+        [Span(f, "path"), f"/ ({count(n, 'file')})"] for f, n in folders.items()
+    ]
     yield from next(filter(_fits, (named, counted)), by_folder)
     yield "[Folded. A file or folder as `path` opens it, and `map` ranks what matters.]"
 

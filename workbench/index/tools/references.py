@@ -45,12 +45,16 @@ def _answer(view: View, params: NameParams) -> Response[References]:
     if name.endswith("!") and not view.definitions(name):
         name = name[:-1] or name
     found = uses_of(view, name)
-    uses = [(p, use) for p, use in found.each() if not subject or _fits(view, p, use, subject, asked)]
+    uses = [
+        (p, use) for p, use in found.each() if not subject or _fits(view, p, use, subject, asked)
+    ]
     uses.sort(key=lambda each: is_test_path(each[0], view.tree.root))
     shown = []
     wanted = page(uses, params.offset, params.max_results)
     for (path, use), text in view.with_texts(wanted, lambda each: each[0]):
-        shown.append(Reference(path, use.line, use.column, line_at(text, use.offset, name), use.role))
+        shown.append(
+            Reference(path, use.line, use.column, line_at(text, use.offset, name), use.role)
+        )
         if subject:
             shown[-1].confidence = view.catalog.resolver().resolve_use(path, use).confidence
     summary = f"{count(len(uses), 'use')} of {params.name if subject else name}"

@@ -13,11 +13,11 @@ from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
 from workbench.index.graph.naming import AskedName, is_test_path
 from workbench.index.tools.common import Answer, ScopedParams, paged
+from workbench.index.tools.folding import Row, by_file
 from workbench.index.tools.fuzzy import FuzzyQuery
 from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
 from workbench.languages.facts import Definition
-from workbench.index.tools.folding import Row, by_file
 
 
 class SymbolsParams(ScopedParams, kw_only=True):

@@ -7,6 +7,7 @@ from workbench.languages.language import Language
 if TYPE_CHECKING:
     from workbench.languages.catalog import Catalog
     from workbench.languages.reading.dialect import Dialect
+    from workbench.languages.renaming import RenameRules
     from workbench.languages.suites import SuiteReader
     from workbench.languages.syntax_rules import SyntaxRules
     from workbench.languages.walking.walker import Walker
@@ -24,6 +25,11 @@ class Go(Language):
         from workbench.languages.go.suites import GoSuites
 
         return GoSuites(self.name)
+
+    def rename_rules(self) -> "RenameRules":
+        from workbench.languages.go.renaming import GoRenaming
+
+        return GoRenaming()
 
     def dialect(self) -> "type[Dialect]":
         from workbench.languages.go.dialect import GoDialect

@@ -7,6 +7,7 @@ from workbench.languages.language import Language
 if TYPE_CHECKING:
     from workbench.languages.catalog import Catalog
     from workbench.languages.reading.dialect import Dialect
+    from workbench.languages.renaming import RenameRules
     from workbench.languages.syntax_rules import SyntaxRules
     from workbench.languages.walking.walker import Walker
 
@@ -19,6 +20,11 @@ class Java(Language):
     extensions = (".java",)
     queries = ("java/java.scm",)
     test_attribute = JUNIT_TEST
+
+    def rename_rules(self) -> "RenameRules":
+        from workbench.languages.java.renaming import JavaRenaming
+
+        return JavaRenaming()
 
     def dialect(self) -> "type[Dialect]":
         from workbench.languages.java.dialect import JavaDialect

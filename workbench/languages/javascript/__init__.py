@@ -8,6 +8,7 @@ from workbench.languages.language import Language
 if TYPE_CHECKING:
     from workbench.languages.catalog import Catalog
     from workbench.languages.reading.dialect import Dialect
+    from workbench.languages.renaming import RenameRules
     from workbench.languages.suites import SuiteReader
     from workbench.languages.syntax_rules import SyntaxRules
     from workbench.languages.walking.walker import Walker
@@ -24,6 +25,11 @@ class _Script(Language):
         from workbench.languages.javascript.suites import ScriptSuites
 
         return ScriptSuites(self.name)
+
+    def rename_rules(self) -> "RenameRules":
+        from workbench.languages.javascript.renaming import JavaScriptRenaming
+
+        return JavaScriptRenaming()
 
     def dialect(self) -> "type[Dialect]":
         from workbench.languages.javascript.dialect import ScriptDialect

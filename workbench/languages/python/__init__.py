@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from workbench.languages.catalog import Catalog
     from workbench.languages.facts import Definition
     from workbench.languages.reading.dialect import Dialect
+    from workbench.languages.renaming import RenameRules
     from workbench.languages.suites import SuiteReader
     from workbench.languages.syntax_rules import SyntaxRules
     from workbench.languages.walking.walker import Walker
@@ -29,6 +30,11 @@ class Python(Language):
 
         return PythonSuites()
 
+    def rename_rules(self) -> "RenameRules":
+        from workbench.languages.python.renaming import PythonRenaming
+
+        return PythonRenaming()
+
     def dialect(self) -> "type[Dialect]":
         from workbench.languages.python.dialect import PythonDialect
 
@@ -43,6 +49,12 @@ class Python(Language):
         from workbench.languages.python.syntax import PythonSyntax
 
         return PythonSyntax()
+
+    def loaded_for_tests(self, path: str, catalog: "Catalog") -> list[str]:
+        if not path.rpartition("/")[2].startswith("test") and not path.endswith("_test.py"):
+            return []
+        set_ups = catalog.files_named("conftest.py")
+        return [each for each in set_ups if path.startswith(each.removesuffix("conftest.py"))]
 
     def prepared_by(
         self,

@@ -7,6 +7,7 @@ from workbench.languages.language import Language
 if TYPE_CHECKING:
     from workbench.languages.catalog import Catalog
     from workbench.languages.reading.dialect import Dialect
+    from workbench.languages.renaming import RenameRules
     from workbench.languages.suites import SuiteReader
     from workbench.languages.syntax_rules import SyntaxRules
     from workbench.languages.walking.walker import Walker
@@ -30,6 +31,11 @@ class Rust(Language):
         from workbench.languages.rust.suites import RustSuites
 
         return RustSuites(self.name)
+
+    def rename_rules(self) -> "RenameRules":
+        from workbench.languages.rust.renaming import RustRenaming
+
+        return RustRenaming()
 
     def dialect(self) -> "type[Dialect]":
         from workbench.languages.rust.dialect import RustDialect
