@@ -1,4 +1,4 @@
-"""What format 1 stored opens whole in every later release. Never regenerate these fixtures."""
+"""What each format stored opens whole in every later release. Never regenerate these fixtures."""
 
 import sqlite3
 from contextlib import closing
@@ -9,7 +9,7 @@ import pytest
 from tests.support import codes
 from tests.turns.support import Turns
 from workbench.core.folders import data_folder, make_private
-from workbench.journal import cargo_runs
+from workbench.journal import cargo_runs, test_runs
 from workbench.journal.database import Journal, journal_path
 from workbench.turns.timeline import load_timeline
 
@@ -62,3 +62,54 @@ def test_a_newer_trust_list_is_refused_and_left_untouched(project):
     done = project.cli("trust")
     assert (done.returncode, "newer workbench" in done.stderr) == (2, True)
     assert path.read_text() == '{"version": 999, "anything": []}'
+
+
+@pytest.fixture
+def in_repository(workbench, project, monkeypatch):
+    """Loads a sample whose first turn edited a.py, made c.bin and deleted test_a.py."""
+    for name in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):
+        monkeypatch.setenv(name, "2020-01-01T00:00:00Z")
+    for name in ("a.py", "b.py"):
+        project.write(name, "one\n")
+    project.commit()
+    project.write("a.py", "two\n")
+    project.write("c.bin", b"\0\xff").chmod(0o755)
+
+    def load(name):
+        make_private(data_folder())
+        script = (FIXTURES / name).read_text("utf-8").replace("/PROJECT", str(project.root))
+        with closing(sqlite3.connect(journal_path())) as connection:
+            connection.executescript(script)
+        return Turns(workbench, project, "s1")
+
+    return load
+
+
+@pytest.mark.parametrize("sample", ["journal-1-git.sql", "journal-2.sql"])
+def test_old_patches_show_and_the_open_turn_goes_on(in_repository, project, sample):
+    turns = in_repository(sample)
+    files = turns.call("turn_diff", turn=1).data.files
+    assert [(Path(f.path).name, f.change, f.added, f.removed) for f in files] == [
+        ("a.py", "modified", 1, 1),
+        ("c.bin", "added", 0, 0),
+        ("test_a.py", "deleted", 0, 2),
+    ]
+    assert files[0].patch == "@@ -1,1 +1,1 @@\n-one\n+two"
+    project.write("b.py", "two\n")
+    assert turns.ended_files() == ["b.py"]
+
+
+def test_format_1_kept_no_bytes_to_undo_with(in_repository, workbench):
+    in_repository("journal-1-git.sql")
+    assert set(codes(workbench.call("undo", {"turn": 1, "apply": True}))) == {"CONTENT_NOT_KEPT"}
+
+
+def test_format_2_is_all_there_and_can_be_undone(in_repository, workbench, project):
+    turn = in_repository("journal-2.sql").log()[1]
+    assert (turn.prompt, turn.message, turn.host) == ("Mend the café", "Done.", "claude")
+    assert (turn.calls[1].output, turn.reviewed) == ("Exit code 2", True)
+    assert [finding.code for finding in turn.findings] == ["TEST_REMOVED"]
+    assert test_runs.read_run(workbench.resources.get(Journal), 1).tool == "test"
+    assert workbench.call("undo", {"turn": 1, "apply": True}).ok
+    assert sorted(path.name for path in project.root.glob("[a-z]*")) == ["a.py", "b.py", "test_a.py"]
+    assert (project.root / "a.py").read_text() == "one\n"

@@ -13,7 +13,7 @@ from workbench.core.response import Record, Response
 from workbench.core.roots import canonical
 from workbench.core.text import count
 from workbench.core.tool import Context, Tool
-from workbench.files.file_state import FileState
+from workbench.files.file_state import UNKNOWN, FileState
 from workbench.journal import history, turn_files
 from workbench.journal.database import Journal
 from workbench.journal.records import Change, NotKept, Owner, TurnFile
@@ -85,7 +85,7 @@ def _diff(context: Context, params: DiffParams) -> Response[TurnDiff]:
 def _describe(file: FileVersions, owner: Owner, last: TurnFile) -> FileDiff:
     change, modes = change_of(file), (_mode(file.before), _mode(file.after))
     text, added, removed = patch_of(file) or (None, 0, 0)
-    if text is None and last.patch and not file.after.mode:
+    if file.before.digest == UNKNOWN.digest:
         # The journal's first format kept a patch, and no bytes.
         change, text, added, removed = last.change, last.patch, last.added, last.removed
     return FileDiff(str(file.path), change, added, removed, text, owner, file.not_kept, *modes)
