@@ -80,7 +80,8 @@ def _end(context: Context, params: EndParams) -> Response[Ended]:
         [*hooks.lookup.diagnostics, *failures, *audit_notes, *unchecked, *remarks],
         commands=[run.command for run in hooks.runs],
     )
-    is_whole = response.ok and not (unchecked or gate.unchecked or hooks.lookup.unchecked)
+    gate_gaps = gate.unchecked or any(note.severity == "warning" for note in gate.diagnostics)
+    is_whole = response.ok and not (unchecked or gate_gaps or hooks.lookup.unchecked)
     status = status_of(hooks.runs, is_whole and _saw_start(turn))
     if gate.failed or audited.follow_up:
         status = "failed"
