@@ -16,7 +16,7 @@ from workbench.screens.bars import Choices
 from workbench.screens.dialogs import Page
 from workbench.screens.diff.listing import DiffSpot, diff_rows, size_label
 from workbench.screens.diff.view import DiffView
-from workbench.screens.labels import Place, explained, headline, label
+from workbench.screens.labels import Place, explained, headline, label, sign
 from workbench.screens.pane import Pane
 from workbench.screens.rows import Row
 from workbench.service.editing import Editor, EditPreview, EditRequest
@@ -77,8 +77,10 @@ class EditFlow:
 
     def _note_row(self, note: Diagnostic) -> Row[DiffSpot]:
         place = Place(note.path, note.line or 1) if note.path else None
-        where = f"{self._pane.shorten(note.path)}:{note.line or 1}" if note.path else ""
-        return Row(note, label(headline(note), (f"  {where}", "path")), place=place)
+        where = f"{self._pane.shorten(note.path)}:{note.line or 1} " if note.path else ""
+        return Row(
+            note, label(sign(note.severity), (where, "path"), headline(note)[2:]), place=place
+        )
 
     def propose(self, request: EditRequest, title: str, accept: str) -> None:
         self._previewing.start(partial(self.preview, request), partial(self._ask, title, accept))

@@ -12,7 +12,7 @@ from workbench.screens.pane import TYPING_PAUSE_SECONDS
 from workbench.screens.requests import Channel, Requests
 from workbench.screens.rows import Row, RowList
 from workbench.screens.symbols.listings import Spot, file_rows, found_rows, impact_rows, match_rows
-from workbench.service.browsing import Browser, FoundSymbol, Impact, SymbolId, Symbols
+from workbench.service.browsing import Browser, FoundSymbol, Impact, Symbols
 from workbench.service.workbench import Call
 
 
@@ -43,11 +43,11 @@ class Navigator(RowList[Spot]):
             partial(self._asking.start, ask, self._show_impact, progress=self._show_progress)
         )
 
-    def show_implementations(self, symbol: SymbolId) -> None:
+    def show_implementations(self, symbol: Spot) -> None:
         self.mode = "implementations"
         self.set_title(f"Implementations of {symbol.qualified_name}")
         self.say(paragraphs("Looking…", "muted"))
-        ask = partial(self._browser.implementations, symbol)
+        ask = partial(self._browser.implementations, symbol.place.path, symbol.place.line)
         self._begin(partial(self._asking.start, ask, self._show_implementations))
 
     def reload(self) -> None:

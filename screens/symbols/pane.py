@@ -12,6 +12,8 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from workbench.core.response import Response
+from workbench.screens.dialogs import TextQuestion
+from workbench.screens.diff.question import EditFlow
 from workbench.screens.inputs import Field
 from workbench.screens.keys import key
 from workbench.screens.labels import Place, paragraphs, problems
@@ -23,6 +25,7 @@ from workbench.screens.symbols.listings import Spot, outline_rows, row_at
 from workbench.screens.symbols.navigator import Navigator
 from workbench.screens.viewer import Excerpt, MarkedRange, Viewer
 from workbench.service.browsing import Browser, Outline, OutlineSymbol, SymbolId
+from workbench.service.editing import rename_request
 
 START = "Type part of a name to find a symbol or a file.\n\nF6 shows what your changes reach."
 REMOVED = "The uncommitted changes remove {}. Calls that still name it are listed."
@@ -34,7 +37,8 @@ class SymbolsPane(Pane):
         key("i,f6", "impact", "Impact", "Show the impact of the uncommitted changes"),
         key("c", "turn_calls", "Calls", "Switch between callers and calls made"),
         key("m", "implementations", "Impls", "Show what extends, implements or overrides it"),
-        key("b,alt+left,left_square_bracket", "back", "Back", "Go back"),
+        key("r", "rename", "Rename", "Rename the symbol, after a preview"),
+        key("b,alt+left,left_square_bracket", "back", None, "Go back"),
         key("f,alt+right,right_square_bracket", "forward", None, "Go forward"),
         key("escape", "leave_symbol", None, "Leave the finder, the impact or the calls"),
     ]
@@ -48,6 +52,7 @@ class SymbolsPane(Pane):
         self.calls = CallTree(requests, id="calls")
         self.call_site = Viewer("Call site", requests, id="call-site")
         self._browser = Browser(requests.workbench)
+        self._edits = EditFlow(self)
         self._outlining = self.channel()
         self._here: Spot | None = None
         self._behind: list[Spot] = []
@@ -158,10 +163,21 @@ class SymbolsPane(Pane):
             self.navigator.show_implementations(symbol)
             self.navigator.focus()
 
-    def _symbol(self) -> SymbolId | None:
-        here = self._here
-        if here and here.qualified_name and not here.is_removed:
-            return SymbolId(here.place.path, here.qualified_name)
+    def action_rename(self) -> None:
+        if (symbol := self._symbol()) and (outlined := self.outline.value):
+            question = TextQuestion(f"Rename {symbol.qualified_name} to", outlined.name)
+            self.app.push_screen(question, partial(self._rename, symbol))
+
+    def _rename(self, symbol: Spot, new_name: str | None) -> None:
+        if new_name:
+            request = rename_request(symbol.place.path, symbol.place.line, new_name)
+            self._edits.propose(request, f"Rename {symbol.qualified_name} to {new_name}", "Rename")
+
+    def _symbol(self) -> Spot | None:
+        """The one whose definition is shown."""
+        outlined, place, here = self.outline.value, self.outline.place, self._here
+        if outlined and place and here and here.qualified_name and not here.is_removed:
+            return Spot(place, outlined.qualified_name)
         self.tell("Select a symbol first.")
         return None
 

@@ -81,8 +81,10 @@ class CargoTables(Horizontal):
 
     def _step_row(self, step: Step) -> Row[None]:
         """On a narrow screen the time gives way to the result."""
-        text = label(_STEPS[step.status], f"{step.name:<9}", (step.summary or step.status, "muted"))
-        is_timed = step.status != "skipped" and self.screen.has_class("-wide")
+        is_wide = self.screen.has_class("-wide")
+        name = f"{step.name:<8} " if is_wide else f"{step.name} "
+        text = label(_STEPS[step.status], name, (step.summary or step.status, "muted"))
+        is_timed = step.status != "skipped" and is_wide
         return Row(step.name, text, aside=(duration(step.duration_ms) if is_timed else "", "muted"))
 
 

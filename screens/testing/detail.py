@@ -2,6 +2,7 @@
 
 from collections.abc import Container as Holder
 
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Container
 
@@ -10,8 +11,7 @@ from workbench.screens.requests import Requests
 from workbench.screens.testing.tree import OUTCOMES, TestPick
 from workbench.screens.viewer import Excerpt, Viewer
 
-MAX_REMARK_LINES = 3
-EDITED = "The file was edited since this run, so this may be mended."
+EDITED = "Edited since, so it may be mended:"
 
 
 class TestDetail(Container):
@@ -26,32 +26,30 @@ class TestDetail(Container):
 
     def show(self, pick: TestPick | None, place: Place | None, edited: Holder[str]) -> None:
         """Nothing is pinned under a line of a file that was `edited`, where it may be untrue."""
-        is_edited = place is not None and place.path in edited
-        remark, output = [], []
-        if pick and (failure := pick.failure):
-            first, *rest = paragraphs(failure.message)
-            remark = [label(sign("error"), first), *rest]
-            output = [*paragraphs(failure.output.strip() or failure.message), label()]
-            output.append(label(("$ ", "muted"), failure.rerun))
-        elif pick and pick.finding:
-            remark = explained(pick.finding)
-            has_line = bool(place and pick.finding.line)
-            if not has_line:
-                self.output.display = False
-                self.source.show_text(pick.finding.code, remark, place)
-                return
-            output = remark if is_edited or remark[MAX_REMARK_LINES:] else []
-        elif pick and pick.result and pick.result.outcome != "passed":
-            mark, style = OUTCOMES[pick.result.outcome]
-            why = f": {pick.result.detail}" if pick.result.detail else ""
-            remark = [label((f"{mark} {pick.result.outcome}", style), why)]
-        if is_edited and output:
-            output = [label((EDITED, "warning")), *output]
+        remark, output = _described(pick or TestPick())
+        is_pinned = not (pick and pick.finding) or bool(pick.finding.line)
+        if place and is_pinned and place.path in edited and remark:
+            remark, output = [], [label((EDITED, "warning")), *(output or remark)]
         self.output.display = bool(output)
         self.output.show_text("Output", output, place)
-        if place:
-            self.source.show_file(
-                Excerpt(place, remark=[] if is_edited else remark[:MAX_REMARK_LINES])
-            )
+        if place and is_pinned:
+            self.source.show_file(Excerpt(place, remark=remark))
+        elif remark:
+            self.source.show_text("Details", remark, place)
         else:
-            self.source.say(remark)
+            self.source.say(paragraphs("Select a test to see its source.", "muted"))
+
+
+def _described(pick: TestPick) -> tuple[list[Text], list[Text]]:
+    """What stands under the line, and the output."""
+    if failure := pick.failure:
+        output = paragraphs(failure.output.strip() or failure.message)
+        rerun = [label(), label(("$ ", "muted"), failure.rerun)]
+        return [label(sign("error"), paragraphs(failure.message)[0])], [*output, *rerun]
+    if pick.finding:
+        return explained(pick.finding), []
+    if pick.result and pick.result.outcome != "passed":
+        mark, style = OUTCOMES[pick.result.outcome]
+        why = f": {pick.result.detail}" if pick.result.detail else ""
+        return [label((f"{mark} {pick.result.outcome}", style), why)], []
+    return [], []

@@ -41,7 +41,7 @@ from workbench.service.testing import (
     Tester,
     TestProgress,
     TestResult,
-    failed_test_of,
+    is_told_by_the_tree,
 )
 from workbench.service.workbench import Call
 
@@ -57,11 +57,13 @@ _VERDICTS = {
     "proven": (" ✓ PROVEN ", "good-badge"),
     "failed": (" ✗ FAILED ", "error-badge"),
     "stale": (" ! STALE ", "warning-badge"),
+    "partial": (" ◐ PARTIAL ", "warning-badge"),
     "not run": (" ○ NOT RUN ", "muted-badge"),
 }
 _ADVICE = {
     "failed": "r reruns the failures, and y copies one for the agent.",
     "stale": "a runs the tests that the changes affect, and v all of them.",
+    "partial": "a runs the rest of what the changes affect.",
     "not run": "Press v to run the tests. Nothing starts until you ask.",
 }
 
@@ -197,7 +199,6 @@ class TestsPane(Pane):
             self._listing.start(work, self._show_rows)
 
     def _diagnostics(self, board: Board) -> list[Diagnostic]:
-        """A failed test of the tree is not listed a second time."""
         if self._run.busy:
             return []
         outcome, run = self._outcome, self.tables.runs.value if board.cargo else None
@@ -206,7 +207,7 @@ class TestsPane(Pane):
             refusal = outcome.diagnostics if outcome and outcome.data is None else []
             is_newest = run == board.cargo.runs[0]
             return [*refusal, *run.diagnostics, *(board.diagnostics if is_newest else ())]
-        return [each for each in found if not failed_test_of(each)]
+        return [each for each in found if not is_told_by_the_tree(each)]
 
     def _rows(
         self,
@@ -220,7 +221,7 @@ class TestsPane(Pane):
             results = {r.id: r for r in project.results if live is None or self._keeps_results}
             results |= {r.id: r for r in (live or {}).get((project.path, project.runner), ())}
             projects.append(project._replace(results=list(results.values())))
-        rows = finding_rows(diagnostics, board.stale_files)
+        rows = finding_rows(diagnostics, board.edited)
         return Response([*rows, *tree_rows(projects, self.shorten)], "")
 
     def _show_rows(self, response: Response[list[Row[TestPick]]]) -> None:
@@ -233,7 +234,7 @@ class TestsPane(Pane):
 
     @on(RowList.Moved, "#findings")
     def _show_detail(self) -> None:
-        edited = self._board.stale_files if self._board else ()
+        edited = self._board.edited if self._board else ()
         self.detail.show(self.findings.value, self.findings.place, edited)
 
     @on(RowList.Chosen, "#findings")

@@ -20,6 +20,7 @@ from workbench.service.testing import (
 )
 
 MAX_UNFOLDED_TESTS = 30
+MAX_PLACE_WIDTH = 14
 
 OUTCOMES: dict[str, tuple[str, str]] = {
     "failed": ("✗", "error"),
@@ -47,6 +48,7 @@ def finding_rows(diagnostics: Iterable[Diagnostic], edited: Container[str]) -> l
     for found in sorted(distinct.values(), key=_urgency):
         place = Place(found.path, found.line or 1, found.column or 1) if found.path else None
         where = f"{os.path.basename(place.path)}:{place.line}" if place and found.line else ""
+        where = where if len(where) <= MAX_PLACE_WIDTH else f"…{where[1 - MAX_PLACE_WIDTH :]}"
         text = headline(found)
         if test := failed_test_of(found):
             text = label(sign(found.severity), f"{test} failed")
@@ -133,8 +135,8 @@ def _file_rows(
 
 
 def _file_title(name: str) -> Text:
-    folder, slash, file = name.rpartition("/")
-    return label((folder + slash, "muted"), (file, "path"))
+    folder, _, file = name.rpartition("/")
+    return label((file, "path"), (f" {folder}", "muted"))
 
 
 def _test_text(result: TestResult) -> Text:

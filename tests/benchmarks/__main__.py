@@ -9,6 +9,7 @@ from pathlib import Path
 from tests.benchmarks.audit import audit_at_a_stop
 from tests.benchmarks.corpora import CORPORA
 from tests.benchmarks.crowds import many_agents, many_files
+from tests.benchmarks.keys import key_answers
 from tests.benchmarks.measuring import Bench
 from tests.benchmarks.rows import all_rows, scaling
 from tests.installing import build_wheel, install
@@ -55,7 +56,12 @@ def measure_agents(scripts, folder):
     return many_agents(Bench(scripts, CORPORA["django"](folder / "tree"), folder / "state"))
 
 
-SCENARIOS = {"audit": audit_at_a_stop, "files": many_files, "agents": measure_agents}
+SCENARIOS = {
+    "keys": key_answers,
+    "audit": audit_at_a_stop,
+    "files": many_files,
+    "agents": measure_agents,
+}
 """Each takes the installed scripts and an empty folder, and yields rows."""
 
 

@@ -64,7 +64,8 @@ def test_discount(): ...
 
 
 class Rounding:
-    def test_cents(self): ...
+    def test_cents(self):
+        assert price_of(Item(net=0.001)) == 0
 """
 NO_TODO = "! grep -n TODO {files}"
 

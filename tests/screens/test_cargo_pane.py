@@ -43,7 +43,15 @@ def test_the_verdict_goes_from_proven_through_stale_and_failed(project):
         project.write("maths/src/lib.rs", MATHS.replace("n * 2", "n + n"))
         await user.press("r")
         assert "✓ test" in user.selected("#runs")
-        assert "PROVEN" not in user.screen("#verdict")
+        assert "PARTIAL" in user.screen("#verdict")
+        assert "✗" not in user.screen("#verdict") + user.screen("#findings")
+        project.write("maths/src/lib.rs", MATHS.replace("* 2", "* two"))
+        await user.press("a")
+        assert "FAILED" in user.screen("#verdict")
+        assert "cannot find value" in user.screen("#finding-source")
+        project.write("maths/src/lib.rs", MATHS)
+        await user.sees("edited", "#findings")
+        assert "cannot find value" not in user.screen("#finding-source")
 
     drive(project.root, flow)
 
@@ -69,6 +77,9 @@ def test_an_agents_run_appears_with_what_did_not_run(project, start_agent):
         start_agent().ask("rust_test", {"execute": True}, session="agent-7")
         await user.sees("test by agent-7", "#verdict")
         assert "1 not run" in user.screen("#members")
+        await user.press("f", "space", "enter", "v")
+        assert "features: report/slow" in user.screen("#verdict")
+        assert "✓ takes_long" in user.screen("#findings")
 
     drive(project.root, flow, SMALL)
 

@@ -126,3 +126,24 @@ def test_the_impact_shows_a_removed_function_as_itself_and_a_deleted_file_as_one
         assert "gross" not in user.screen("#definition")
 
     drive(project.root, flow)
+
+
+def test_implementations_and_a_rename_with_its_doubtful_uses(project):
+    project.write("shop/gift.py", "from shop.cart import Cart\n\n\nclass Gift(Cart): ...\n")
+
+    async def flow(user):
+        await user.press("f3")
+        await user.paste("Cart")
+        await user.press("enter", "m")
+        assert "class Gift" in user.selected("#navigator")
+        await user.press("escape", "slash")
+        await user.paste("price_of")
+        await user.press("enter", "r")
+        await user.paste("gross")
+        await user.press("enter")
+        assert "4 +def gross(item):" in user.screen("#edit-preview")
+        assert "! shop/checkout.py:8" in user.screen("#edit-preview")
+        await user.press("y")
+        assert "sum(gross(item)" in (project.root / "shop/cart.py").read_text()
+
+    drive(project.root, flow)

@@ -65,8 +65,9 @@ class Browser:
                 ranked.append(([not fit for fit in fits], len(relative), path))
         return [path for *_, path in sorted(ranked)[:MAX_FOUND_FILES]]
 
-    def implementations(self, symbol: SymbolId, call: Call) -> Response[list[FoundSymbol]]:
-        arguments = {"name": symbol.qualified_name, "path": self.root, "maxResults": MAX_RESULTS}
+    def implementations(self, path: str, line: int, call: Call) -> Response[list[FoundSymbol]]:
+        """Of the definition whose name stands on that line."""
+        arguments = {"name": f"{path}:{line}", "path": self.root, "maxResults": MAX_RESULTS}
         response = self._workbench.call("implementations", arguments, call)
         return replace(response, data=response.data and response.data.implementations)
 

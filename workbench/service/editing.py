@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.core.arguments import parse_arguments
+from workbench.core.diagnostics import Diagnostic
 from workbench.core.response import Response
 from workbench.core.text import source_lines
 from workbench.core.tool import Context
@@ -47,6 +48,29 @@ def rewrite_request(typed: PastSearch, replacement: str) -> EditRequest:
     paths = [typed.path.strip()] if typed.path.strip() else []
     arguments = pattern_arguments(typed) | {"replacement": replacement, "paths": paths}
     return lambda context: plan_rewrite(context, parse_arguments(RewriteParams, arguments))
+
+
+def rename_request(path: str, line: int, new_name: str) -> EditRequest:
+    """Of the definition whose name stands on that line."""
+
+    def plan(context: Context) -> Plan:
+        from workbench.edits.rename import RenameParams, plan_rename
+
+        arguments = {"name": f"{path}:{line}", "newName": new_name, "path": path}
+        rename = plan_rename(context, parse_arguments(RenameParams, arguments))
+        doubts = [
+            Diagnostic(
+                "RENAME_DOUBTFUL",
+                "warning",
+                f"{each.why}: {each.text.strip()}",
+                each.path,
+                each.line,
+            )
+            for each in rename.doubtful
+        ]
+        return rename.plan._replace(notes=(*rename.plan.notes, *doubts))
+
+    return plan
 
 
 def undo_request(turn_ids: Sequence[int], path: str | None) -> EditRequest:

@@ -42,7 +42,7 @@ class TokenBounds:
 
         language = language_of(path)
         is_small = sum(map(len, lines)) <= MAX_PARSED_CHARACTERS
-        return cls(language.name, lines) if language and is_small else None
+        return cls(language.grammar, lines) if language and is_small else None
 
     def around(self, index: int) -> tuple[int, int]:
         """The first and last line of the token that the line at `index` starts in, from 0."""

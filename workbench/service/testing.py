@@ -1,14 +1,17 @@
 """What the Tests pane may read and run. Reading runs nothing from the project."""
 
+import os
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.response import Response
 from workbench.core.tool import Context
 from workbench.proof.findings import Finding, ProofCode
-from workbench.proof.report import distinct, evidence_of
+from workbench.proof.records import recorded_runs
+from workbench.proof.report import ProjectSummary, distinct, evidence_of
 from workbench.proof.results import TestFailure, TestProgress, TestResult
 from workbench.runners.cargo import pane as cargo
 from workbench.runners.cargo.pane import WorkspaceInfo, step_of
@@ -32,9 +35,12 @@ __all__ = [
     "Tester",
     "WorkspaceInfo",
     "failed_test_of",
+    "is_told_by_the_tree",
     "step_of",
 ]
 
+_PARTIAL = ("partial", "The last run passed, but it covered only some of the tests.")
+_FAILED = ("failed", "The last run failed on these files.")
 _RESTATE_THE_VERDICT = (ProofCode.NO_EVIDENCE, ProofCode.EVIDENCE_STALE)
 
 
@@ -55,8 +61,10 @@ class CargoDashboard(NamedTuple):
 
 class Board(NamedTuple):
     verdict: str
+    """That of the evidence, or "partial" where the last run passed and covered too little."""
     reason: str
-    stale_files: set[str]
+    edited: set[str]
+    """The files that void the evidence, and changed after the last run began."""
     latest_runs: list[int | None]
     diagnostics: list[Diagnostic]
     projects: list[ProjectTests]
@@ -109,6 +117,11 @@ class Tester:
         return self._workbench.call(tool, arguments | flags, call)
 
 
+def is_told_by_the_tree(diagnostic: Diagnostic) -> bool:
+    is_skip = diagnostic.code == ProofCode.TESTS_NOT_RUN and diagnostic.severity == "info"
+    return bool(failed_test_of(diagnostic)) or (is_skip and diagnostic.line is not None)
+
+
 def failed_test_of(diagnostic: Diagnostic) -> str | None:
     is_failure = diagnostic.code == ProofCode.TESTS_FAILED
     return diagnostic.test if is_failure and isinstance(diagnostic, Finding) else None
@@ -136,18 +149,48 @@ def _board(context: Context, wanted: str | None) -> Response[Board]:
         )
         for project, summary in zip(projects, summaries, strict=True)
     ]
-    deciding = [each for each in summaries if each.verdict == evidence.data.verdict]
+    verdict: str = evidence.data.verdict
+    reason = " ".join([each.reason for each in summaries if each.verdict == verdict][:3])
+    last_runs = [_last_run(context, each, dashboard) for each in summaries]
+    edited = {
+        path
+        for each, (started, _) in zip(summaries, last_runs, strict=True)
+        for path in each.stale_files
+        if _is_newer(path, started)
+    }
+    stale = [each for each in summaries if each.verdict == "stale"]
+    if verdict == "stale" and not edited and all(each.stale_files for each in stale):
+        # Older evidence has lapsed, but the last run is of these very files.
+        verdict, reason = _PARTIAL if all(ok for _, ok in last_runs) else _FAILED
     notes = [*found.notes, *evidence.diagnostics]
     board = Board(
-        evidence.data.verdict,
-        " ".join(each.reason for each in deciding[:3]),
-        {path for each in summaries for path in each.stale_files},
+        verdict,
+        reason,
+        edited,
         [each.latest_run for each in summaries],
         [note for note in notes if note.code not in _RESTATE_THE_VERDICT],
         tests,
         dashboard,
     )
     return Response(board, "")
+
+
+def _last_run(
+    context: Context, project: ProjectSummary, dashboard: CargoDashboard | None
+) -> tuple[float, bool]:
+    """When it began, and whether it passed."""
+    if project.runner == "cargo":
+        runs = dashboard.runs if dashboard else cargo.recorded_runs(context, project.path, 1).data
+        return (runs[0].started, runs[0].ok) if runs else (0, True)
+    recorded = recorded_runs(context, Path(project.path), project.runner)
+    return (recorded[0].started, not recorded[0].record.proof.failed) if recorded else (0, True)
+
+
+def _is_newer(path: str, moment: float) -> bool:
+    try:
+        return os.stat(path).st_ctime >= moment
+    except OSError:
+        return True
 
 
 def _dashboard(context: Context, wanted: str | None) -> CargoDashboard | None:
