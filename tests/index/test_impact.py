@@ -2,6 +2,7 @@ import pytest
 
 from tests.index.asking import answer
 from tests.support import codes
+from workbench.index.graph import reach
 
 pytestmark = pytest.mark.needs("git")
 
@@ -18,8 +19,8 @@ def shop(project, workbench):
     return workbench
 
 
-def chains(items):
-    return {item.name: item.via for item in items}
+def chains(items, confidence="resolved"):
+    return {item.name: item.via for item in items if item.confidence == confidence}
 
 
 def test_a_change_leads_to_its_callers_and_tests(project, shop):
@@ -109,6 +110,92 @@ def test_tests_are_reached_through_fixtures_and_set_up_methods(project, workbenc
     }
 
 
-def test_it_says_that_the_readers_of_a_constant_are_not_followed(project, shop):
-    project.write("prices.py", PRICES + "TAX = 1\n")
-    assert codes(shop.call("impact", {})) == ["USES_NOT_FOLLOWED"]
+def test_the_readers_of_a_constant_are_followed(project, shop):
+    project.write("prices.py", "TAX = 1\n" + PRICES.replace("return 1", "return TAX"))
+    project.commit()
+    project.write("prices.py", "TAX = 2\n" + PRICES.replace("return 1", "return TAX"))
+    assert chains(answer(shop, "impact").tests) == {"test_pay": ["TAX", "rate", "total", "pay"]}
+
+
+def test_rows_come_surest_first(project, shop):
+    project.write("tests/test_a.py", "import cart\ndef test_imports(): ...\n")
+    project.write("tests/test_b.py", "def test_name(x):\n    x.rate()\n")
+    project.write("tests/test_c.py", "def test_unrelated(): ...\n")
+    impact = answer(shop, "impact", name="rate")
+    assert [(each.name, each.confidence) for each in impact.tests] == [
+        ("test_pay", "resolved"),
+        ("test_name", "name"),
+        ("test_imports", "imports"),
+    ]
+    assert not impact.run_everything
+
+
+def test_an_override_is_reached_through_its_base(project, workbench):
+    project.write(
+        "steps.py",
+        "class Base:\n    def run(self): self.step()\n    def step(self): ...\n"
+        "class Sub(Base):\n    def step(self): ...\n",
+    )
+    project.write("test_a.py", "from steps import Sub\ndef test_run():\n    Sub().run()\n")
+    assert chains(answer(workbench, "impact", name="Sub.step").tests) == {
+        "test_run": ["Sub.step", "Base.run"]
+    }
+
+
+def test_a_method_that_the_language_calls_is_reached_through_its_class(project, workbench):
+    project.write("bag.py", "class Bag:\n    def __len__(self): return 1\n")
+    project.write("test_a.py", "from bag import Bag\ndef test_len():\n    assert len(Bag())\n")
+    assert list(chains(answer(workbench, "impact", name="__len__").tests, "name")) == ["test_len"]
+
+
+def test_a_function_that_a_factory_hands_out_is_followed(project, workbench):
+    project.write(
+        "m.ts", "function make() { function go() {} return {go} }\nexport const {go} = make()"
+    )
+    project.write("m.test.ts", "import {go} from './m'\nit('goes', () => { go() })\n")
+    assert list(chains(answer(workbench, "impact", name="make.go").tests)) == ["goes"]
+
+
+def test_each_platforms_twin_is_reached(project, workbench):
+    project.write("go.mod", "module example.test/a\n")
+    for platform in ("linux", "windows"):
+        project.write(f"sep_{platform}.go", "package a\nfunc sep() int { return 1 }\n")
+    project.write("a_test.go", "package a\nfunc TestSep(t *T) { sep() }\nfunc TestOther(t *T) {}\n")
+    first = answer(workbench, "impact", name="sep", path="sep_windows.go").tests[0]
+    assert (first.name, first.confidence != "imports") == ("TestSep", True)
+
+
+@pytest.mark.parametrize(("name", "text"), [("rates.json", "{}"), ("alone.py", "def f(): ...")])
+def test_where_it_cannot_tell_it_says_to_run_everything(project, shop, name, text):
+    project.write(name, text)
+    response = shop.call("impact", {})
+    assert (codes(response), response.data.run_everything) == (["RUN_EVERYTHING"], True)
+    assert "0 tests" not in response.summary
+
+
+def test_a_search_that_is_cut_short_says_so(shop, monkeypatch):
+    monkeypatch.setattr(reach, "MAX_WORK", 1)
+    response = shop.call("impact", {"name": "rate"})
+    assert (codes(response), response.data.run_everything) == (["IMPACT_INCOMPLETE"], True)
+
+
+IMPORTS = {
+    "c": {"m.h": "int f(void) { return 1; }", "tests/t.c": '#include "../m.h"\nvoid test_a() {}'},
+    "ruby": {"m.rb": "def f; end", "test/t.rb": "require_relative '../m'\ndef test_a; end"},
+    "kotlin": {"m.kt": "package p\nfun f() {}", "T.kt": "package p\n@Test fun test_a() {}"},
+    "csharp": {
+        "M.cs": "namespace P { class M { void f() {} } }",
+        "T.cs": "using P;\nclass T { [Fact] void test_a() {} }",
+    },
+    "php": {
+        "M.php": "<?php namespace P; class M { function f() {} }",
+        "T.php": "<?php use P\\M; class T { function test_a() {} }",
+    },
+}
+
+
+@pytest.mark.parametrize("language", IMPORTS)
+def test_imports_are_followed_where_calls_are_known_by_name_only(project, workbench, language):
+    for name, source in IMPORTS[language].items():
+        project.write(name, source + "\n")
+    assert list(chains(answer(workbench, "impact", name="f").tests, "imports")) == ["test_a"]

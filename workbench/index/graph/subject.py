@@ -93,7 +93,7 @@ def _imported_as(view: View, asked: AskedName) -> list[Located]:
         )
         if link and asked.fits_module(path):
             bound = view.catalog.resolver().resolve_use(path, Use(0, 0, 0, "import", link.route))
-            if bound.path and bound.definition:
+            if bound.path and bound.definition and bound.definition.name != asked.name:
                 found.append(Located(bound.path, bound.definition))
     return found
 

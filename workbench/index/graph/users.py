@@ -126,10 +126,10 @@ class Users:
             yield from self._among(sites, subject)
         # The language, a library or a test runner may call it without ever naming it.
         owner = self._resolver.owner(symbol)
-        if not is_named and definition.kind in FUNCTION_KINDS:
+        is_special = definition.name.startswith("__") and definition.name.endswith("__")
+        is_implicit = is_special or (not is_named and definition.kind in FUNCTION_KINDS)
+        if is_implicit and not classes and (owner or self.is_test_file(symbol.path)):
             yield User(owner or parent, "name")
-        elif owner and definition.name.startswith("__") and definition.name.endswith("__"):
-            yield User(owner, "name")
 
     def of_removed(self, symbol: Located) -> Iterator[User]:
         """Nothing resolves to what is gone, yet its users are the ones that break."""

@@ -71,7 +71,8 @@ def _condense(result: Calls, params: CalleesParams) -> Iterator[Line]:
     for call in result.calls:
         callee = f"{call.name} ({call.confidence})"
         if call.target:
-            callee = f"{call.target.qualified_name} {call.target.path.rpartition('/')[2]}:{call.target.line}"
+            file = call.target.path.rpartition("/")[2]
+            callee = f"{call.target.qualified_name} {file}:{call.target.line}"
         rows.setdefault(
             (call.path, call.caller, callee), Row(call.path, call.line, call.caller, callee)
         )

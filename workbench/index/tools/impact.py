@@ -50,7 +50,8 @@ class AffectedTestFile(Record):
     path: str
     tests: int
     confidence: Certainty
-    """That of its surest test."""
+    """That of its surest tests."""
+    surest: int
 
 
 class Impact(Answer):
@@ -160,7 +161,9 @@ def _test_files(tests: list[Reached]) -> list[AffectedTestFile]:
     files: dict[str, AffectedTestFile] = {}
     for test in tests:
         path = test.located.path
-        files.setdefault(path, AffectedTestFile(path, 0, test.certainty)).tests += 1
+        file = files.setdefault(path, AffectedTestFile(path, 0, test.certainty, 0))
+        file.tests += 1
+        file.surest += test.certainty == file.confidence
     return list(files.values())
 
 

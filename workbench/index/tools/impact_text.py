@@ -60,8 +60,9 @@ def _test_files(result: Impact, most: int) -> Iterator[Line]:
         surest = [
             t.name for t in result.tests if (t.path, t.confidence) == (file.path, file.confidence)
         ]
-        named = f": {', '.join(surest)}" if 0 < len(surest) <= MAX_NAMED_TESTS else ""
-        yield [Span(file.path, "path"), f": {count(file.tests, 'test')}, {file.confidence}{named}"]
+        named = f" ({', '.join(surest)})" if len(surest) == file.surest <= MAX_NAMED_TESTS else ""
+        others = f", {file.tests - file.surest} less sure" if file.tests > file.surest else ""
+        yield [Span(file.path, "path"), f": {file.surest} {file.confidence}{named}{others}"]
     if (rest := total - len(result.test_files[:most])) > 0:
         yield f"and {rest:,} more; `maxResults` lists them"
     yield from (f"run: {command}" for command in result.test_commands)

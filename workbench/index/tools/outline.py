@@ -4,6 +4,8 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from workbench.core.paging import page
 from workbench.core.rendering import Line, Span
 from workbench.core.response import Record, Response
@@ -117,29 +119,37 @@ def _render_symbols(symbols: Sequence[OutlineSymbol], indent: str) -> Iterator[L
 
 
 def _condense(result: Outline, params: ScopedParams) -> Iterator[Line]:
-    """The most detail that fits: all symbols, the top-level names, or counts by folder."""
+    """The most detail that fits: all symbols, the top-level ones, their names, or counts by folder."""
     whole = list(_render(result))
-    if params.is_paged or len(result.files) == 1 or _fits(whole):
+    if params.is_paged or len(result.files) == 1 or _size(whole) <= MAX_TEXT_CHARACTERS:
         yield from whole
         return
-    named: list[Line] = [
-        [Span(file.path, "path"), ": " + " ".join(dict.fromkeys(s.name for s in file.symbols))]
+    outermost = [
+        FileOutline(file.path, [replace(symbol, children=[]) for symbol in file.symbols])
         for file in result.files
-        if file.symbols
     ]
+    signatures = list(_render(replace(result, files=outermost)))
     counted: list[Line] = [[Span(f.path, "path"), f" ({len(f.symbols)})"] for f in result.files]
+    named = list(counted)
+    room = MAX_TEXT_CHARACTERS - _size(counted)
+    for position, file in enumerate(result.files):
+        names = " ".join(dict.fromkeys(symbol.name for symbol in file.symbols))
+        if (room := room - len(names)) >= 0:
+            named[position] = [Span(file.path, "path"), f": {names}"]
     folders = Counter(os.path.dirname(file.path) for file in result.files)
     by_folder: list[Line] = [
         [Span(f, "path"), f"/ ({count(n, 'file')})"] for f, n in folders.items()
     ]
-    yield from next(filter(_fits, (named, counted)), by_folder)
+    yield from next(
+        (each for each in (signatures, named) if _size(each) <= MAX_TEXT_CHARACTERS), by_folder
+    )
     yield "[Folded. A file or folder as `path` opens it, and `map` ranks what matters.]"
 
 
-def _fits(lines: list[Line]) -> bool:
+def _size(lines: list[Line]) -> int:
     pieces = (piece for line in lines for piece in ([line] if isinstance(line, str) else line))
     texts = (each if isinstance(each, str) else each.text[-40:] for each in pieces)
-    return sum(map(len, texts)) <= MAX_TEXT_CHARACTERS
+    return sum(map(len, texts))
 
 
 OUTLINE = Tool(
