@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from workbench.core.rendering import Line, Span, place
-from workbench.core.text import count
 from workbench.index.tools.impact import Impact, ImpactParams, Touched
 
 MAX_SHOWN_SYMBOLS = 25

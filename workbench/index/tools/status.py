@@ -98,7 +98,8 @@ def render_status(status: Status) -> Iterator[Line]:
 
 STATUS = Tool(
     name="status",
-    description="Roots, index progress, and the files that were skipped and why.",
+    description="Roots, index progress, and the files that were skipped and why. "
+    "Prefer to guessing when an answer warns of skipped files.",
     params=ScopedParams,
     result=Status,
     run=_status,
