@@ -243,12 +243,9 @@ class ScriptValues(ScriptTypes):
         if kind == "arguments" and (call := parent.parent):
             callee = call.child_by_field_name("function") or call.child_by_field_name("constructor")
             step = Step("parameter", operands(parent).index(node))
-            if (
-                callee
-                and self.module_of(callee.child(0) or callee)
-                and self.text.raw.startswith("import(", callee.start_byte)
-            ):
-                return builtin(FUNCTION, None, self.module_of(callee.children[0]))
+            is_then = callee and self.text.raw.endswith(".then", 0, callee.end_byte)
+            if callee and is_then and (module := self.module_of(callee.children[0])):
+                return builtin(FUNCTION, None, module)
             return self._applied(self.callee(callee), call, step) if callee else None
         if kind == "assignment_expression" and parent.children[0].type == "member_expression":
             return self.value(parent.children[0])

@@ -132,8 +132,9 @@ class PythonWalker(Walker):
 
     def outside_member(self, owner: Outside, name: str, following: Next) -> Target:
         member = super().outside_member(owner, name, following)
-        is_open = owner.name in _PROTOCOLS and self.may_have(owner.name, name)
-        return self.value(member) if is_open or owner.name == FUNCTION else member
+        if not self.may_have(owner.name, name):
+            return Outcome.MISSING
+        return self.value(member) if owner.name in _PROTOCOLS or owner.name == FUNCTION else member
 
     def outside_result(self, name: str, step: Step, route: Route) -> Target:
         is_builtin = name != "object" and isinstance(getattr(builtins, name, None), type)

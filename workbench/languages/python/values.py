@@ -77,6 +77,7 @@ class PythonValues(ValueReader):
         "named_expression": "value",
     }
     transparent_patterns = frozenset({"as_pattern_target", "parenthesized_expression"})
+    assignments_narrow = True
     flow = FlowNodes(
         assignments=("assignment", "named_expression", "with_item"),
         branches=(

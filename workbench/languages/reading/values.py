@@ -7,6 +7,7 @@ is unknown. A variable is read only when a route starts at it.
 """
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from typing import ClassVar
 
 from tree_sitter import Node
@@ -16,7 +17,7 @@ from workbench.languages.reading.nesting import Nesting
 from workbench.languages.reading.recorder import Recorder
 from workbench.languages.reading.scopes import Binding
 from workbench.languages.reading.unit import Unit
-from workbench.languages.routes import Route, either, generic
+from workbench.languages.routes import NOTHING, Route, both, either, generic
 
 MAX_EXPRESSION_DEPTH = 80
 MAX_WRITES = 60
@@ -32,6 +33,8 @@ class ValueReader:
     """Patterns that hand their value on to their child."""
     flow: ClassVar[FlowNodes | None] = None
     """Where a variable takes its type from assignments. Else its last declaration says it."""
+    assignments_narrow = False
+    """Whether an assigned value says more than the variable's annotation."""
 
     def __init__(self, unit: Unit, record: Recorder) -> None:
         self.record = record
@@ -40,7 +43,8 @@ class ValueReader:
         self.scopes = unit.scopes
         self._known: dict[tuple[str, int], Route | None] = {}
         self._depth = 0
-        self._agreed: dict[int, list[Route | None]] = {}
+        self._agreed: dict[int, Route | None] = {}
+        self._declared: dict[int, Node | None] = {}
         self._writes: dict[int, list[Write]] = {}
         self._being_bound: set[int] = set()
         self._type_names: dict[str, Nesting[Callable[[], Route | None] | None]] = {}
@@ -71,7 +75,10 @@ class ValueReader:
             return self._known.get(key)
         self._known[key] = None  # for a node that is defined in terms of itself
         self._depth += 1
-        route: Route | None = read(node) if read else again(child(node, self.transparent[kind]))
+        try:
+            route: Route | None = read(node) if read else again(child(node, self.transparent[kind]))
+        except IndexError:  # in broken code, a node may lack any of its children
+            route = None
         self._depth -= 1
         self._known[key] = route
         return route
@@ -86,7 +93,8 @@ class ValueReader:
         self._being_bound.add(pattern.id)
         if parent := pattern.parent:
             if read := getattr(self, "bound_in_" + parent.type, None):
-                route = read(parent, pattern)
+                with suppress(IndexError, ValueError):
+                    route = read(parent, pattern)
             elif parent.type in self.transparent_patterns:
                 route = self.bound(parent)
         self._being_bound.discard(pattern.id)
@@ -114,26 +122,32 @@ class ValueReader:
     def _assigned(
         self, writes: list[tuple[int, Node]], offset: int, flow: FlowNodes
     ) -> Route | None:
-        key = id(writes)
-        if key not in self._agreed:
-            self._agreed[key] = []
-            names = [name for _, name in writes]
-            if declared := next(filter(self.is_annotated, names), None):
-                self._agreed[key] = [self.bound(declared)]
-            elif self._being_bound.isdisjoint(name.id for name in names):
-                # Most variables are given one kind of value, which spares tracing the flow.
+        key, names = id(writes), [name for _, name in writes]
+        if key not in self._declared:
+            self._declared[key] = next(filter(self.is_annotated, names), None)
+            # Most variables are given one kind of value, which spares tracing the flow.
+            if not self._declared[key] and self._being_bound.isdisjoint(name.id for name in names):
                 routes = set(map(self.bound, sorted(names, key=lambda name: name.start_byte)))
-                self._agreed[key] = [*routes] if len(routes) == 1 else []
-        if self._agreed[key]:
-            return self._agreed[key][0]
+                if len(routes) == 1:
+                    self._agreed[key] = routes.pop()
+        if key in self._agreed:
+            return self._agreed[key]
+        declared = self._declared[key]
+        if declared and not self.assignments_narrow:
+            return self.bound(declared)
         if key not in self._writes:
-            root = self.unit.trees[0].root_node
-            self._writes[key] = [write_at(root, name, flow) for _, name in writes]
+            self._writes[key] = [
+                write_at(self.unit.trees[0].root_node, name, flow) for name in names
+            ]
         function = self.scopes.at(offset).enclosing("function")
         names = reaching(self._writes[key], offset, function.start)
         # What a loop makes of a value is taken to be of that value's type.
         names = [name for name in names if name.id not in self._being_bound]
-        return either(map(self.bound, names)) if names else None
+        assigned = either(map(self.bound, names)) if names else None
+        if declared is None:
+            return assigned
+        is_narrowed = assigned and assigned is not NOTHING and declared not in names
+        return both([assigned, self.bound(declared)]) if is_narrowed else self.bound(declared)
 
     def is_annotated(self, name: Node) -> bool:
         parent = name.parent

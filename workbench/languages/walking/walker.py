@@ -138,7 +138,7 @@ class Walker(Members):
             return Outcome.UNKNOWN
         steps = route.then
         target = self._start(path, route, given, steps[0] if steps else end)
-        name = route.steps[-1] if route.steps else route.source
+        name = route.steps[-1] if route.steps else route.source.rpartition(".")[2]
         for number, step in enumerate(steps, 1):
             if target is Outcome.UNKNOWN:
                 break
