@@ -55,6 +55,18 @@ class HarnessProject:
     def faults_before(self, time: float) -> Set[str]:
         return self.history.faults_before(time)
 
+    def failed_since(self, time: float) -> Set[str]:
+        return {
+            test for run in self.history.runs if run.started >= time for test in run.record.failed
+        }
+
+    def has_tests_in(self, path: str) -> bool:
+        return path in self._test_files
+
+    @cached_property
+    def _test_files(self) -> Set[str]:
+        return self.harness.test_files()
+
     def latest_results(self) -> list[TestResult]:
         return self._latest().results
 
@@ -66,7 +78,7 @@ class HarnessProject:
 
     def commands(self, request: RunRequest) -> list[str]:
         selection, _ = self._select(request)
-        return [self.harness.command(selection)] if selection else []
+        return [self.harness.command(selection)] if selection and selection.files != set() else []
 
     def _select(self, request: RunRequest) -> tuple[TestSelection | None, HarnessRecord]:
         """What to run, if anything, and the record that speaks for the rest."""
@@ -90,7 +102,7 @@ class HarnessProject:
                 }
                 selection = selection._replace(files=selection.files | missed)
             return selection, record
-        files = self._files_at(request.path)
+        files = request.files or self._files_at(request.path)
         if files is None and not request.is_narrowed:
             return TestSelection(), nothing
         path = request.path if files else None
@@ -100,7 +112,7 @@ class HarnessProject:
         """A path that holds all of the tests, or none, stands for the whole project."""
         if path is None:
             return None
-        every = self.harness.test_files()
+        every = self._test_files
         inside = {file for file in every if file == path or file.startswith(f"{path}/")}
         return inside if inside and inside != every else None
 

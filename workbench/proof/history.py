@@ -63,12 +63,15 @@ class ProjectHistory:
         if not self.runs:
             reason = f"No run of {harness.runner} is recorded for {unit}."
             return never_run(harness.root, harness.root, reason, TERMS)
+        has_gaps = any(run.record.proof.gaps for run in self.runs)
         state = ProjectState(
             root=harness.root,
             history=[self._aged(run, unit) for run in self.runs],
             units={unit},
             checks=[TESTS],
-            changes=lambda: set(map(harness.relative, harness.tree.uncommitted | changed)),
+            changes=set(
+                map(harness.relative, changed | harness.tree.uncommitted if has_gaps else changed)
+            ),
             affected=lambda paths: {unit},
             policy=self.policy,
             terms=TERMS,

@@ -120,6 +120,12 @@ def run_all(
         if run.cannot_run:
             code = Fault.TOOL_UNAVAILABLE.value
             diagnostics.append(Finding(code, "error", run.cannot_run, str(project.root)))
+        is_whole = not request.is_narrowed and request.path == str(project.root)
+        if (is_whole or request.affected) and not (
+            run.failures or run.cannot_run or has_error(run.findings)
+        ):
+            # A green run can still leave the project unproven.
+            diagnostics += (each for each in found if each.severity == "error")
         if run.widened:
             message = f"More tests of {project.root.name} ran: {'; '.join(run.widened)}."
             diagnostics.append(Finding(ProofCode.RUN_WIDENED, "info", message))

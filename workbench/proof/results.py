@@ -67,6 +67,8 @@ class RunRequest(NamedTuple):
     timeout_seconds: float | None = None
     features: Sequence[str] = ()
     """Build options to turn on, where the runner has them."""
+    files: frozenset[str] = frozenset()
+    """Only these test files."""
 
     @property
     def is_narrowed(self) -> bool:

@@ -41,6 +41,11 @@ class Project(Protocol):
     def faults_before(self, time: float) -> Set[str]:
         """The failed tests' ids, and other errors' codes, that have stood since before a time."""
 
+    def failed_since(self, time: float) -> Set[str]:
+        """The ids of the tests that failed in any run since a time."""
+
+    def has_tests_in(self, path: str) -> bool: ...
+
     def latest_results(self) -> Sequence[TestResult]:
         """The newest known result of each test, those that did not run included."""
 

@@ -55,14 +55,14 @@ class ProjectState(NamedTuple):
     units: Set[str]
     checks: Sequence[str]
     """What each unit must pass."""
-    changes: Callable[[], Set[str]]
-    """The files being worked on. Most verdicts do not need them, and git is slow."""
+    changes: Set[str]
+    """The files being worked on."""
     affected: Callable[[Iterable[str]], Set[str]]
     """The units that a change to these files can affect."""
     policy: GapPolicy
     terms: Terms
     objections: Sequence[Finding] = ()
-    """Tests outside every unit that need a run."""
+    """What else stands in the way, such as tests outside every unit."""
 
     def statuses(self) -> dict[str, UnitStatus]:
         return {unit: UnitStatus(unit, self.history) for unit in sorted(self.units)}
@@ -104,7 +104,7 @@ def judge(project: ProjectState) -> Response[Verdict]:
     if problems:
         state, reason, _ = problems[0]
     elif has_error(findings):
-        state, reason = "not run", "Tests in the changed files did not run."
+        state, reason = "not run", "Some of the changed code or its tests did not run."
     verdict = Verdict(
         workspace=str(project.root),
         state=state,
@@ -128,7 +128,7 @@ def _required(project: ProjectState, statuses: Mapping[str, UnitStatus]) -> list
     """What the changes affect, or everything when none are known, and what has lapsed."""
     if not any(status.missing(project.checks) for status in statuses.values()):
         return list(statuses)
-    needed = (project.affected(project.changes()) or project.units) | project.history[0].voided
+    needed = (project.affected(project.changes) or project.units) | project.history[0].voided
     return [u for u, status in statuses.items() if u in needed or status.stale or status.failures]
 
 
@@ -190,5 +190,5 @@ def _gaps(project: ProjectState, statuses: Mapping[str, UnitStatus]) -> Iterator
     found = (gap for status in statuses.values() for gap in status.gaps())
     distinct = {(gap.path, gap.line, gap.name): gap for gap in found}
     if gaps := acknowledge(distinct.values(), project.policy):
-        changed = {project.absolute(path) for path in project.changes()}
+        changed = {project.absolute(path) for path in project.changes}
         yield from gap_findings(blocking(gaps, changed), project.policy)

@@ -10,13 +10,22 @@ from pathlib import Path
 from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context, Progress
+from workbench.core.untyped_data import table
+from workbench.proof.results import TestProgress
 from workbench.proof.verdict import Verdict
 from workbench.runners.cargo.evidence.record import latest_runs
 from workbench.runners.cargo.results import RunSummary, StepName, StepProgress
 from workbench.runners.cargo.verdict import judge_evidence
 from workbench.runners.cargo.workspace import rustup
-from workbench.runners.cargo.workspace.discovery import locate, workspace_of, workspaces_below
+from workbench.runners.cargo.workspace.discovery import (
+    MANIFEST,
+    locate,
+    packages_below,
+    workspace_of,
+    workspaces_below,
+)
 from workbench.runners.cargo.workspace.gates import declared_gates
+from workbench.runners.cargo.workspace.manifest import read_toml
 from workbench.runners.cargo.workspace.programs import NO_CARGO
 
 
@@ -28,12 +37,23 @@ class WorkspaceInfo(Record):
     """What the bundle would run, as far as the root's files tell."""
     problem: str | None
     """Why cargo cannot run here, with the remedy."""
+    features: list[str] = []
+    """As `member/feature`."""
 
 
 def workspaces(context: Context) -> Response[list[WorkspaceInfo]]:
     """The workspaces below the project's root, outermost first."""
     project = context.roots.project
     found = [_describe(root, project) for root in workspaces_below(context, project, project)]
+    for package in packages_below(context, project, project):
+        manifest, workspace = read_toml(package / MANIFEST), workspace_of(package)
+        member, names = table(manifest, "package").get("name"), table(manifest, "features")
+        for info in (
+            each
+            for each in found
+            if Path(each.path).is_relative_to(workspace) and package.is_relative_to(each.path)
+        ):
+            info.features += (f"{member}/{name}" for name in names if name != "default")
     return Response(found, count(len(found), "cargo workspace"))
 
 
@@ -76,4 +96,4 @@ def step_of(progress: Progress) -> tuple[StepName | None, str]:
     """The step that is running and what it is doing. Steps run in `WorkspaceInfo.steps` order."""
     if isinstance(progress, StepProgress):
         return progress.step, progress.activity
-    return None, progress.message
+    return "test" if isinstance(progress, TestProgress) else None, progress.message

@@ -113,6 +113,18 @@ class TestReport(BuildReport):
     members: list[MemberTests] = []
 
 
+class MemberBuild(Record):
+    """How one run built a member. The journal stores these: remove no field."""
+
+    active: list[str] = []
+    """The cfgs and features that were set."""
+    features: list[str] = []
+    declared: str = ""
+    """The lines of its manifest and build script that name cfgs."""
+    uncompiled: dict[str, tuple[str, str]] = {}
+    """The reason and its words for each file that was left out."""
+
+
 class RunSummary(Record):
     """A recorded run, as the UI shows it."""
 

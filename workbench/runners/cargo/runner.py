@@ -15,11 +15,13 @@ from workbench.proof.verdict import Verdict
 from workbench.runners.cargo.evidence.record import latest_runs, newest_record
 from workbench.runners.cargo.gate import is_rust_file, workspaces_of
 from workbench.runners.cargo.results import TestReport
+from workbench.runners.cargo.running.request import package_flags
 from workbench.runners.cargo.verdict import judge_evidence
 from workbench.runners.cargo.workspace.discovery import MANIFEST, workspace_of
 from workbench.runners.cargo.workspace.gates import declared_gates
 from workbench.runners.cargo.workspace.layout import CrateGraph
 from workbench.runners.cargo.workspace.programs import cargo_missing
+from workbench.runners.launch import ShellStep, typed
 
 
 def cargo_projects(context: Context, tree: SourceTree) -> list["CargoProject"]:
@@ -55,7 +57,16 @@ class CargoProject:
         return False
 
     def evidence(self, changed: Set[str]) -> Response[Verdict]:
-        return judge_evidence(self._context, self._workspace, self._relative(changed))
+        response = judge_evidence(self._context, self._workspace, self._relative(changed))
+        if (verdict := response.data) and verdict.runs:
+            newest = next(
+                r for r in latest_runs(self._context, self._workspace) if r.id == verdict.runs[-1]
+            )
+            is_part = len(newest.record.report.packages) < len(
+                CrateGraph(newest.record.crates).members
+            )
+            verdict.basis = "affected" if is_part and response.ok else "whole"
+        return response
 
     def _relative(self, paths: Set[str]) -> set[str]:
         return {os.path.relpath(path, self._workspace) for path in paths}
@@ -64,9 +75,14 @@ class CargoProject:
         return cargo_missing(self._context)
 
     def commands(self, request: RunRequest) -> list[str]:
-        return (
-            [] if self.why_it_cannot_run() else self._call(request, set(), execute=False).commands
-        )
+        if request.files:
+            owners = (self._crates.owner(path) for path in self._relative(request.files))
+            members = package_flags(sorted({each.name for each in owners if each and each.name}))
+            step = ShellStep(["cargo", "test", *(members or ["--workspace"])])
+            return [typed(self._context, self.root, step)]
+        if self.why_it_cannot_run():
+            return []
+        return self._call(request, set(), execute=False).commands
 
     def run(self, request: RunRequest, changed: Set[str]) -> ProjectRun:
         if request.failed and not self.latest_failures():
@@ -90,7 +106,7 @@ class CargoProject:
     def _call(
         self, request: RunRequest, changed: Set[str], *, execute: bool
     ) -> Response[TestReport]:
-        from workbench.runners.cargo.running.bundle import affected_members, run_bundle
+        from workbench.runners.cargo.running.bundle import run_bundle, select_affected
         from workbench.runners.cargo.running.failures import name_filter
         from workbench.runners.cargo.running.job import CargoJob
         from workbench.runners.cargo.running.testing import TestParams, run_test_request
@@ -112,16 +128,14 @@ class CargoProject:
             params.extra_args = ["--", *names, *([request.filter] if request.filter else [])]
             return run_test_request(self._context, params)
         job = CargoJob(self._context, params, timeout)
+        members = job.metadata.members
         if request.affected:
-            members = affected_members(job, self._relative(changed))
+            select_affected(job, named=self._relative(changed))
         else:
-            members = [
-                p.name for p in job.metadata.members if _lies_at(p.folder, request.path, job.root)
-            ]
-        job.select(
-            [package for package in job.metadata.members if package.name in members] or job.packages
-        )
-        if request.affected or declared_gates(job.root, (p.folder for p in job.metadata.members)):
+            job.select(
+                [p for p in members if _lies_at(p.folder, request.path, job.root)] or members
+            )
+        if request.affected or declared_gates(job.root, (package.folder for package in members)):
             return run_bundle(job)
         params.targets = [] if job.is_whole_workspace else job.report.packages
         return run_test_request(self._context, params)
@@ -152,6 +166,13 @@ class CargoProject:
             elif record.report.ran_targets and not record.report.filtered_out:
                 faults &= found
         return faults
+
+    def failed_since(self, time: float) -> Set[str]:
+        runs = (run for run in latest_runs(self._context, self._workspace) if run.started >= time)
+        return {failure.id for run in runs for failure in self._failures(run.record.diagnostics)}
+
+    def has_tests_in(self, path: str) -> bool:
+        return path.endswith(".rs")
 
     def latest_results(self) -> list[TestResult]:
         return load_latest(self._workspace, self.runner).results

@@ -1,7 +1,6 @@
 """A workspace's recorded runs, held against its files for the verdict. It starts no cargo."""
 
 from collections.abc import Collection, Iterator
-from functools import cache
 from pathlib import Path
 
 from workbench.core.response import Response
@@ -9,11 +8,13 @@ from workbench.core.tool import Context
 from workbench.proof.evidence import AgedRun
 from workbench.proof.findings import Finding
 from workbench.proof.verdict import ProjectState, Terms, Verdict, judge, never_run
+from workbench.runners.cargo.census.cut_off import changed_versions, with_cut_off
 from workbench.runners.cargo.census.non_members import NonMember, non_members_of
 from workbench.runners.cargo.census.policy import gap_policy
+from workbench.runners.cargo.census.uncompiled import uncompiled_findings
 from workbench.runners.cargo.evidence.record import Run, latest_runs
 from workbench.runners.cargo.findings import Code
-from workbench.runners.cargo.results import CargoCheck
+from workbench.runners.cargo.results import CargoCheck, MemberBuild
 from workbench.runners.cargo.workspace import rustup
 from workbench.runners.cargo.workspace.changes import uncommitted
 from workbench.runners.cargo.workspace.discovery import MANIFEST, workspace_of
@@ -45,21 +46,38 @@ def workspace_state(
     now, newest = CargoSnapshot(context, root), runs[0].record
     compiler = rustup.choose(root).identity()
     layout = CrateGraph(newest.crates)
-    changes = cache(lambda: (uncommitted(context, root) or set()).union(named))
+    history = [age(run, now, compiler, overlooked) for run in runs]
+    edits = (uncommitted(context, root) or set()).union(named)
+    versions, policy = changed_versions(context, now, edits), gap_policy(context, root)
+    builds: dict[str, list[MemberBuild]] = {}
+    for path in (each for each in versions if each.endswith(".rs")):
+        member = (owner.name if (owner := layout.owner(path)) else None) or ""
+        current = (
+            run for run, aged in zip(runs, history, strict=True) if member not in aged.voided
+        )
+        builds[path] = [run.record.builds[member] for run in current if member in run.record.builds]
+    built = {path: versions[path] for path in builds if builds[path]}
     non_members = non_members_of(now, {crate.folder for crate in layout.crates if crate.name})
     return ProjectState(
         root=root,
-        history=[age(run, now, compiler, overlooked) for run in runs],
+        history=history,
         units=layout.members,
         checks=[CargoCheck.TESTS, CargoCheck.DOCTESTS, *newest.gates],
-        changes=changes,
+        changes=with_cut_off(now, edits, versions),
         affected=layout.affected,
-        policy=gap_policy(context, root),
+        policy=policy,
         terms=_TERMS,
-        objections=list(non_member_findings(context, non_members, root, changes()))
-        if non_members
-        else (),
+        objections=[
+            *uncompiled_findings(built, builds, policy),
+            *non_member_findings(context, non_members, root, edits),
+        ],
     )
+
+
+def changed_code_findings(context: Context, root: Path) -> list[Finding]:
+    """For the changes that no current build compiled."""
+    objections = workspace_state(context, root, latest_runs(context, root)).objections
+    return [each for each in objections if each.code == Code.CODE_NOT_COMPILED]
 
 
 def age(run: Run, now: CargoSnapshot, compiler: str, overlooked: Collection[str] = ()) -> AgedRun:

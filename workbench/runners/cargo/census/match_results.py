@@ -214,7 +214,9 @@ class PackageCensus:
                 "platform", "a macro declares its module, and left it out of this build"
             )
         if entry.test.plain and not entry.module.guessed:
-            return Obstacle("unknown", "its binary did not list it")
+            return Obstacle(
+                "unknown", "its binary did not list it, or a default filter left it out"
+            )
         return None
 
 

@@ -14,7 +14,7 @@ from workbench.journal import cargo_runs
 from workbench.journal.database import Journal
 from workbench.proof.evidence import Proof
 from workbench.proof.findings import Finding
-from workbench.runners.cargo.results import TestReport
+from workbench.runners.cargo.results import MemberBuild, TestReport
 from workbench.runners.cargo.workspace.layout import Crate
 
 MAX_RUNS = 100
@@ -37,6 +37,7 @@ class RunRecord(Record):
     gates: list[str] = []
     """The quality gates that the workspace declared."""
     proofs: dict[str, Proof] = {}
+    builds: dict[str, MemberBuild] = {}
     files: dict[str, str] = {}
     """The hash of each file that matters, by its path from the workspace root."""
     edited_during: list[str] = []

@@ -8,6 +8,7 @@ from workbench.core.capture import HeadAndTail
 
 MAX_NAMES = 1_000_000
 MAX_EVENTS = 1000
+MAX_UNCAPTURED_LINES = 60
 MAX_DETAILS = 200
 MAX_DETAIL_BYTES = 16 * 1024
 
@@ -53,6 +54,8 @@ class BinaryOutput:
         self.ended_badly = False
         self.exit: str | None = None
         self.last_lines: deque[str] = deque(maxlen=12)
+        self.uncaptured: deque[str] = deque(maxlen=MAX_UNCAPTURED_LINES)
+        """What tests wrote past libtest's capture, as trybuild does."""
         self._events: list[int | Tally] = []
         self._details: dict[str, HeadAndTail] = {}
         self._detail: HeadAndTail | None = None
@@ -71,6 +74,9 @@ class BinaryOutput:
                     self._detail, self._replaying = None, False
         if not self._is_protocol(line) and line:
             self.last_lines.append(line[:500])
+            is_own = line == "failures:" or self._listing is not None or _RESULT.match(line)
+            if not (self._replaying or self.ended_badly or is_own):
+                self.uncaptured.append(line[:500])
         if self._detail:
             self._detail.add(line.encode() + b"\n")
 
@@ -111,6 +117,20 @@ class BinaryOutput:
         self._detail = None
         if len(self._details) < MAX_DETAILS:
             self._detail = self._details.setdefault(name, HeadAndTail(MAX_DETAIL_BYTES))
+
+    def take_report(
+        self, results: dict[str, str], printed: dict[str, str], filtered_out: int
+    ) -> None:
+        """In place of its text, the results that another program collected."""
+        self.results = results
+        self._events = [len(results)]
+        if all(outcomes := list(results.values())):
+            passed, failed, ignored = map(outcomes.count, ("ok", "FAILED", "ignored"))
+            self._events.append(Tally(passed, failed, ignored, 0, filtered_out))
+        for name, text in printed.items():
+            self._collect(name)
+            if self._detail:
+                self._detail.add(text.encode(errors="replace"))
 
     def absorb(self, later: "BinaryOutput") -> None:
         """Take back what followed a header that turned out to be a test's own output."""

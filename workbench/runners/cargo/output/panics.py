@@ -50,6 +50,13 @@ def read_failure(name: str, output: str, *bases: str | Path) -> Failure:
     return Failure(message, *next(_places(output, panics, bases), ()))
 
 
+def printed_before_panic(output: str) -> str:
+    """Where insta prints its diff."""
+    output = output.partition("\n")[2] if output.startswith("---- ") else output
+    panic = _PANIC.search(output)
+    return output[: panic.start()].strip() if panic else ""
+
+
 def _places(
     output: str, panics: list[re.Match[str]], bases: tuple[str | Path, ...]
 ) -> Iterator[tuple[str, int, int]]:

@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from workbench.core.diagnostics import Fault
+from workbench.proof.assessment import ending
 from workbench.proof.findings import Finding, ProofCode, has_error
 from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.output.compiler import decode_message, finding_of
 from workbench.runners.cargo.output.frames import project_path
 from workbench.runners.cargo.output.libtest import BinaryOutput
-from workbench.runners.cargo.output.panics import read_failure
+from workbench.runners.cargo.output.nextest import pasted_failures
+from workbench.runners.cargo.output.panics import printed_before_panic, read_failure
 from workbench.runners.cargo.output.transcript import ESCAPES, MAX_LINE_BYTES
 from workbench.runners.cargo.workspace.cargo_errors import explain
 
@@ -37,6 +39,12 @@ def read_pasted(output: str, root: Path, check_cancelled: Callable[[], None]) ->
         elif message.message and (found := finding_of(message.message, root, None)):
             findings.append(found)
     text = "\n".join(plain)
+    for name, printed in pasted_failures(plain):
+        failure = read_failure(name, printed, root)
+        said = f"{name} failed: {failure.message or 'it printed nothing.'}"
+        findings.append(Finding(ProofCode.TESTS_FAILED, "error", said, *failure[1:], test=name))
+    # nextest quotes a whole run of libtest for each failure.
+    sections = [] if any(each.test for each in findings) else sections
     findings += (each for section in sections for each in _test_failures(section, root))
     if not has_error(findings):
         findings += _compiler_errors(text, root)
@@ -51,6 +59,7 @@ def _test_failures(section: BinaryOutput, root: Path) -> Iterator[Finding]:
     for name in names:
         failure = read_failure(name, section.detail(name), root)
         message = f"{name} failed: {failure.message or 'it printed nothing.'}"
+        message = f"{message}\n{ending(printed_before_panic(section.detail(name)))}".rstrip()
         yield Finding(ProofCode.TESTS_FAILED, "error", message, *failure[1:], test=name)
     if outcome.problem:
         ended = f" It ended with {section.exit}." if section.exit else ""

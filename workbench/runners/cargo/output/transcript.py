@@ -50,6 +50,7 @@ class Transcript:
         members: Sequence[Package],
         documented: Sequence[Package] = (),
         tell: Callable[[str], None] = lambda activity: None,
+        on_ended: Callable[[Sequence[TestBinary]], None] | None = None,
     ) -> None:
         """`documented` are the packages whose doctests the command may run."""
         self.built: bool | None = None
@@ -59,7 +60,7 @@ class Transcript:
         self.findings: dict[tuple[object, ...], Finding] = {}
         self.suites: list[TestBinary] = []
         self.unstarted: dict[str, tuple[Package, Target]] = {}
-        self._root, self._tell = root, tell
+        self._root, self._tell, self._on_ended = root, tell, on_ended
         self._members = {package.id: package for package in members}
         self._documented = list(documented)
         self._text = HeadAndTail(64 * 1024)
@@ -111,9 +112,17 @@ class Transcript:
             return False
         if self.suites:
             self.suites[-1].section.feed(line[: match.start()])
+        if self._on_ended and not suite.is_doc:
+            self._on_ended(self.suites)
         self.suites.append(suite)
         self._tell(f"running {suite.label}")
         return True
+
+    def add_binary(self, name: str) -> BinaryOutput | None:
+        """For a binary that another program runs."""
+        if found := self._binary(name):
+            self.suites.append(TestBinary(*found, False, BinaryOutput()))
+        return self.suites[-1].section if found else None
 
     def _binary(self, name: str) -> tuple[Package, Target] | None:
         """Source paths collide between members, but the hashed name of the executable does not."""

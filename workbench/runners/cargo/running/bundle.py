@@ -50,7 +50,14 @@ def run_bundle(
     return conclude(job, "rust_validation_bundle", summary, TestReport)
 
 
-def affected_members(job: CargoJob, named: Collection[str] = ()) -> Collection[str]:
+def select_affected(job: CargoJob, also: Collection[str] = (), named: Collection[str] = ()) -> None:
+    """`also` are members, and `named` adds to git's changes."""
+    names, members = {*_affected(job, named), *also}, job.metadata.members
+    job.select([package for package in members if package.name in names] or job.packages)
+    job.is_affected_part = not job.is_whole_workspace
+
+
+def _affected(job: CargoJob, named: Collection[str] = ()) -> Collection[str]:
     """What `rust_completion_evidence` would ask for."""
     if runs := latest_runs(job.context, job.root):
         state = workspace_state(job.context, job.root, runs, named)

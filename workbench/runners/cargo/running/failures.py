@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 from workbench.core import process
 from workbench.core.text import count
+from workbench.proof.assessment import ending
 from workbench.proof.findings import Finding, ProofCode, some
 from workbench.runners.cargo.census.sources import Sources, target_modules
 from workbench.runners.cargo.output.libtest import BinaryOutcome
-from workbench.runners.cargo.output.panics import DOCTEST_NAME, read_failure
+from workbench.runners.cargo.output.panics import DOCTEST_NAME, printed_before_panic, read_failure
 from workbench.runners.cargo.output.transcript import TestBinary
 from workbench.runners.cargo.results import TargetStatus
 from workbench.runners.cargo.running.job import CargoJob
+from workbench.runners.cargo.running.nextest import uses_nextest
 
 
 class JudgedSuite(NamedTuple):
@@ -38,7 +40,10 @@ def failure_findings(job: CargoJob, judged: JudgedSuite, sources: Sources) -> It
         place = failure[1:] if failure.path else _definition(job, suite, name, sources)
         rerun = _rerun(job, suite, name)
         text = failure.message or "It printed nothing."
-        message = f"{name} failed in {package.name}: {text}\nRerun: {rerun}"
+        output = ending(printed_before_panic(section.detail(name)) or "\n".join(section.uncaptured))
+        message = "\n".join(
+            filter(None, (f"{name} failed in {package.name}: {text}", output, f"Rerun: {rerun}"))
+        )
         yield Finding(
             ProofCode.TESTS_FAILED,
             "error",
@@ -48,6 +53,7 @@ def failure_findings(job: CargoJob, judged: JudgedSuite, sources: Sources) -> It
             test=name,
             rerun=rerun,
             cause=text,
+            output=output or None,
         )
     if status == "unfinished":
         code, problem = (
@@ -59,8 +65,10 @@ def failure_findings(job: CargoJob, judged: JudgedSuite, sources: Sources) -> It
     else:
         return
     rerun = _rerun(job, suite, None)
-    ending = "".join(f"\n{line}" for line in section.last_lines if not line.startswith("Caused by"))
-    message = f"{suite.label} {problem}{ending}\nRerun: {rerun}"
+    last_words = "".join(
+        f"\n{line}" for line in section.last_lines if not line.startswith("Caused by")
+    )
+    message = f"{suite.label} {problem}{last_words}\nRerun: {rerun}"
     yield Finding(code, "error", message, suite.target.src_path, package=package.name, rerun=rerun)
 
 
@@ -123,4 +131,5 @@ def _rerun(job: CargoJob, suite: TestBinary, name: str | None) -> str:
     if tail and job.extra.takes_ignored:
         tail.append("--include-ignored")
     selection = ["-p", package.name, *suite.selector]
-    return process.shown(["cargo", "test", *selection, *flags, *job.extra.placing, *tail])
+    verb = ["nextest", "run"] if uses_nextest(job) and not suite.is_doc else ["test"]
+    return process.shown(["cargo", *verb, *selection, *flags, *job.extra.placing, *tail])

@@ -13,8 +13,9 @@ from workbench.core import process
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.tool import Context
 from workbench.proof.findings import Finding, ProofCode, has_error, some
+from workbench.proof.results import TestProgress, TestResult
 from workbench.runners.cargo.findings import Code
-from workbench.runners.cargo.output.transcript import Transcript
+from workbench.runners.cargo.output.transcript import TestBinary, Transcript
 from workbench.runners.cargo.results import CargoCheck, Step, StepName, StepProgress, TestReport
 from workbench.runners.cargo.running.freshness import BuiltUnit, find_stale, units_of
 from workbench.runners.cargo.running.proofs import CheckResult, StepResult
@@ -71,6 +72,9 @@ class CargoJob:
         self.commands: list[str] = []
         self.results: list[StepResult] = []
         self.units: list[BuiltUnit] = []
+        self.is_affected_part = False
+        """The selection stands for the workspace, whose other members the changes spare."""
+        self.tests: list[TestResult] = []
         self.plan: list[StepName] = []
         self.first_build_ns: int | None = None
         self._step_started = time.monotonic()
@@ -95,6 +99,13 @@ class CargoJob:
     @property
     def is_whole_workspace(self) -> bool:
         return len(self.packages) == len(self.metadata.members)
+
+    @property
+    def platform(self) -> frozenset[str]:
+        is_release = {"--release", "-r"}.intersection(self.extra.placing)
+        return (
+            self.programs.platform - {"debug_assertions"} if is_release else self.programs.platform
+        )
 
     @cached_property
     def before(self) -> CargoSnapshot:
@@ -128,6 +139,16 @@ class CargoJob:
             StepProgress(f"{step}: {activity}", done, total, step=step, activity=activity)
         )
 
+    def report_results(self, label: str, results: Sequence[TestResult]) -> None:
+        self.tests += results
+        done, total = (self.plan.index("test"), len(self.plan)) if self.plan else (None, None)
+        where = str(self.root)
+        self.context.progress(
+            TestProgress(
+                f"test: ran {label}", done, total, project=where, runner="cargo", results=results
+            )
+        )
+
     def end(self, step: StepName, findings: Sequence[Finding], summary: str) -> bool:
         """Note a step's outcome, and say whether it passed."""
         self.findings += [finding for finding in findings if finding not in self.findings]
@@ -146,13 +167,24 @@ class CargoJob:
         return self.programs.execute(argv, self.timeout)
 
     def run(
-        self, step: StepName, argv: list[str], documented: Sequence[Package] = ()
+        self,
+        step: StepName,
+        argv: list[str],
+        documented: Sequence[Package] = (),
+        on_ended: Callable[[Sequence[TestBinary]], None] | None = None,
     ) -> Invocation:
         """Run a command with JSON messages. If it reuses a stale binary, clean and start again."""
         cleaned: set[str] = set()
         while True:
             self.commands.append(process.shown(argv))
-            invocation, stale = self._attempt(argv, documented, lambda text: self.tell(step, text))
+            transcript = Transcript(
+                self.root,
+                self.metadata.members,
+                documented,
+                lambda text: self.tell(step, text),
+                on_ended,
+            )
+            invocation, stale = self._attempt(argv, transcript)
             if not stale:
                 self.units += invocation.units
                 return invocation
@@ -161,9 +193,8 @@ class CargoJob:
             cleaned |= ids
 
     def _attempt(
-        self, argv: list[str], documented: Sequence[Package], tell: Callable[[str], None]
+        self, argv: list[str], transcript: Transcript
     ) -> tuple[Invocation, list[BuiltUnit]]:
-        transcript = Transcript(self.root, self.metadata.members, documented, tell)
         started_ns = time.time_ns()
         units: list[BuiltUnit] = []
         stale: list[BuiltUnit] = []

@@ -1,6 +1,7 @@
 """Ending a job: its response, and its record in the journal, bound to the files it saw."""
 
 import os
+import re
 import time
 from collections.abc import Iterator
 from typing import TypeVar
@@ -11,14 +12,22 @@ from workbench.core import process
 from workbench.core.diagnostics import ToolError
 from workbench.core.response import Response
 from workbench.proof.findings import GRAVITY, Finding, ProofCode, has_error, some
+from workbench.proof.latest import keep_latest
+from workbench.runners.cargo.census.sources import Sources
+from workbench.runners.cargo.census.uncompiled import member_build
 from workbench.runners.cargo.evidence.inputs import crates_with_inputs
 from workbench.runners.cargo.evidence.record import RunRecord, newest_record, store
-from workbench.runners.cargo.results import BuildReport
+from workbench.runners.cargo.findings import Code
+from workbench.runners.cargo.results import BuildReport, MemberBuild
 from workbench.runners.cargo.running.job import CargoJob
 from workbench.runners.cargo.running.proofs import proofs_of
+from workbench.runners.cargo.running.test_step import count_summary
+from workbench.runners.cargo.verdict import changed_code_findings
 from workbench.runners.cargo.workspace.gates import declared_gates
 from workbench.runners.cargo.workspace.layout import CrateGraph, is_shared
 from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
+
+_LEFT_BY_FAILURE = re.compile(r"proptest-regressions|\.snap\.new$|\.pending-snap$|(^|/)wip/")
 
 R = TypeVar("R", bound=BuildReport)
 
@@ -43,9 +52,21 @@ def conclude(job: CargoJob, tool: str, summary: str, result: type[R]) -> Respons
         job.findings.sort(key=lambda finding: GRAVITY[finding.severity])
         record.ok, record.summary = not has_error(job.findings), summary
         store(job.context, job.root, tool, job.started, record)
+        if job.tests:
+            # Doctests and test binaries share files, so only a whole run replaces the old results.
+            is_whole = job.is_whole_workspace and not (job.extra.harness or job.extra.selectors)
+            keep_latest(
+                job.root, "cargo", job.tests, (), job.report.not_run, None if is_whole else set()
+            )
+        if "test" in job.plan and record.ok:
+            job.findings += changed_code_findings(job.context, job.root)
     except ToolError as error:
         message = f"The run was not recorded, so it is no evidence. {error}"
         job.findings.append(Finding(error.diagnostic.code, "warning", message))
+    if any(
+        each.code == Code.CODE_NOT_COMPILED and each.severity == "error" for each in job.findings
+    ):
+        summary = f"Changed code was not compiled: {count_summary(job)}"
     return Response(
         _data(job, result),
         summary,
@@ -77,6 +98,13 @@ def _record(job: CargoJob) -> RunRecord:
                 edited.append(path)
         elif old.stamp != new.stamp and (path.endswith(".rs") or is_shared(path)):
             rewritten.append(path)
+    if job.report.failed:
+        # What a failing test leaves behind, such as a new snapshot, must not hide the failure.
+        edited = [
+            p
+            for p in edited
+            if not _LEFT_BY_FAILURE.search(p) and (p in before.files or p.endswith(".rs"))
+        ]
     after.remember()
     return RunRecord(
         duration_ms=round((time.time() - job.started) * 1000),
@@ -87,11 +115,25 @@ def _record(job: CargoJob) -> RunRecord:
         crates=crates,
         gates=list(declared_gates(job.root, (p.folder for p in job.metadata.members))),
         proofs=proofs_of(job.report.packages, job.results),
+        builds=dict(_builds(job)),
         files={path: after.digest(path) for path in sorted(paths)},
         # An edit that was undone may have been compiled. What every run rewrites is the build's.
         edited_during=sorted({*edited, *set(rewritten).difference(earlier.rewritten)}),
         rewritten=rewritten,
     )
+
+
+def _builds(job: CargoJob) -> Iterator[tuple[str, MemberBuild]]:
+    if any(finding.code == ProofCode.COMPILE_FAILED for finding in job.findings):
+        return
+    sources = Sources(job.before, job.context.cancel.check)
+    compiled = {path for unit in job.units if not unit.message.out_dir for path in unit.sources}
+    for package in job.packages:
+        if messages := [u.message for u in job.units if u.message.package_id == package.id]:
+            cfgs = job.platform.union(cfg for message in messages for cfg in message.cfgs)
+            features = {name for message in messages for name in message.features}
+            yield package.name, member_build(sources, package, cfgs, features, compiled)
+    sources.remember()
 
 
 def _compiled(job: CargoJob, earlier: RunRecord) -> Iterator[tuple[str, str]]:

@@ -75,9 +75,7 @@ class Coverage:
         # A package that is also a build dependency is compiled a second time, with other features.
         tested = [unit for unit in units if unit.message.profile.test] or units
         features = frozenset(name for unit in tested for name in unit.message.features)
-        cfgs = self._job.programs.platform.union(cfg for unit in units for cfg in unit.message.cfgs)
-        if {"--release", "-r"}.intersection(self._job.extra.placing):
-            cfgs -= {"debug_assertions"}
+        cfgs = self._job.platform.union(cfg for unit in units for cfg in unit.message.cfgs)
         return Build(features, cfgs, executions)
 
     def _assess(
@@ -101,7 +99,7 @@ class Coverage:
         if any(judged.outcome.tally.filtered_out for judged in binaries.values()):
             self._filtered.append(package.name)
         has_defaults = "default" in features or not package.features.get("default") or not expected
-        covered = [CargoCheck.TESTS] if whole and self._job.report.passed else []
+        covered = [CargoCheck.TESTS] if whole and self._run.has_tests else []
         if self._assess_docs(package, call, [each for each in suites if each.suite.is_doc]):
             covered.append(CargoCheck.DOCTESTS)
         all_gaps = (*gaps, *ownerless) if whole else None

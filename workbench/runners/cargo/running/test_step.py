@@ -4,13 +4,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from workbench.core.text import count
-from workbench.proof.findings import Finding, ProofCode, has_error
-from workbench.runners.cargo.census.sources import Sources
+from workbench.proof.findings import Finding, ProofCode, has_error, some
+from workbench.runners.cargo.census.sources import Sources, target_modules
+from workbench.runners.cargo.findings import Code
+from workbench.runners.cargo.output.libtest import BinaryOutput
 from workbench.runners.cargo.output.transcript import TestBinary
 from workbench.runners.cargo.results import CargoCheck, RanTarget, TargetStatus
+from workbench.runners.cargo.running import nextest
 from workbench.runners.cargo.running.compiling import build_findings, limited
 from workbench.runners.cargo.running.failures import JudgedSuite, failure_findings
 from workbench.runners.cargo.running.job import CargoJob, Invocation
+from workbench.runners.cargo.running.live_results import results_of
 from workbench.runners.cargo.running.proofs import SuiteResult
 from workbench.runners.cargo.workspace.manifest import has_harness
 from workbench.runners.cargo.workspace.metadata import Package
@@ -19,6 +23,7 @@ from workbench.runners.cargo.workspace.metadata import Package
 class TestCommand(NamedTuple):
     argv: list[str]
     documented: Sequence[Package] = ()
+    nextest_selectors: Sequence[str] | None = None
 
 
 class TestRun(NamedTuple):
@@ -26,6 +31,8 @@ class TestRun(NamedTuple):
     suites: list[JudgedSuite]
     completed: bool
     """Everything was built, and every binary had its turn."""
+    has_tests: bool = True
+    """A test passed, or the members that have tests were spared."""
 
 
 def documented(packages: Sequence[Package]) -> list[Package]:
@@ -43,7 +50,11 @@ def test_commands(job: CargoJob, *, all_targets: bool, doc_tests: bool) -> list[
 
     expected = libraries if "--doc" in selectors else () if selectors else documented(libraries)
     commands = [TestCommand(command(*selectors), expected)]
-    if doc_tests and "--all-targets" in selectors and (wanted := documented(job.packages)):
+    is_by_nextest = nextest.uses_nextest(job)
+    if is_by_nextest:
+        commands = [TestCommand(nextest.nextest_command(job, "run", selectors), (), selectors)]
+    lacks_docs = "--all-targets" in selectors or (is_by_nextest and not selectors)
+    if doc_tests and lacks_docs and (wanted := documented(job.packages)):
         # `--doc` would also run libraries that say doctest = false.
         subset = wanted if len(wanted) < len(libraries) else ()
         argv = job.command(
@@ -57,8 +68,20 @@ def test_step(job: CargoJob, commands: list[TestCommand], sources: Sources) -> T
     job.begin("test")
     run = TestRun([], [], True)
     findings: list[Finding] = []
+    reported: set[BinaryOutput] = set()
+
+    def report_results(binaries: Sequence[TestBinary]) -> None:
+        for binary in binaries:
+            if binary.section not in reported:
+                reported.add(binary.section)
+                job.report_results(binary.label, list(results_of(binary, sources)))
+
     for command in commands:
-        invocation = job.run("test", command.argv, command.documented)
+        if command.nextest_selectors is None:
+            invocation = job.run("test", command.argv, command.documented, report_results)
+        else:
+            invocation = nextest.run_with_nextest(job, command.nextest_selectors)
+        report_results(invocation.transcript.suites)
         suites = [_judge(job, suite) for suite in invocation.transcript.suites]
         run.invocations.append(invocation)
         run.suites.extend(suites)
@@ -80,9 +103,10 @@ def test_step(job: CargoJob, commands: list[TestCommand], sources: Sources) -> T
     _add_up(job, run)
     report = job.report
     if run.completed and not report.passed + report.failed:
-        findings.insert(0, _zero_tests(job))
-    job.end("test", findings, count_summary(job))
-    return run
+        findings.insert(0, _spared_tests(job, sources) or _zero_tests(job))
+    job.end("test", [*findings, *nextest.absence(job)], count_summary(job))
+    is_spared = any(each.code == Code.SCOPE_INCOMPLETE for each in findings)
+    return run._replace(has_tests=bool(report.passed) or is_spared)
 
 
 def count_summary(job: CargoJob) -> str:
@@ -133,6 +157,19 @@ def _add_up(job: CargoJob, run: TestRun) -> None:
             reach.add("--include-ignored")
         check = CargoCheck.DOCTESTS if suite.is_doc else CargoCheck.TESTS
         job.results.append(SuiteResult(name, check, status == "failed" or broke, frozenset(reach)))
+
+
+def _spared_tests(job: CargoJob, sources: Sources) -> Finding | None:
+    """A whole run would pass on the other members' tests, so this one may too."""
+    others = (p for p in job.metadata.members if job.is_affected_part and p not in job.packages)
+    modules = (
+        m for p in others for target in p.targets for m in target_modules(sources, p, target)
+    )
+    if not any(module.facts.tests or module.facts.doc_example for module in modules):
+        return None
+    names = some(job.report.packages)
+    message = f"The changes affect only {names}, which compiled and has no tests to run."
+    return Finding(Code.SCOPE_INCOMPLETE, "info", message)
 
 
 def _zero_tests(job: CargoJob) -> Finding:

@@ -10,6 +10,7 @@ from workbench.core.text import count
 from workbench.proof.census import NotRun, blocking, gap_findings
 from workbench.proof.evidence import UnitStatus
 from workbench.proof.findings import GRAVITY, Finding
+from workbench.runners.cargo.census.cut_off import changed_versions, with_cut_off
 from workbench.runners.cargo.census.non_members import non_members_of
 from workbench.runners.cargo.census.policy import gap_policy
 from workbench.runners.cargo.census.sources import Sources
@@ -70,7 +71,10 @@ def _weigh(job: CargoJob, gaps: list[NotRun], changes: Changes) -> list[NotRun]:
         else gap
         for gap in gaps
     ]
-    return blocking(gaps, {job.before.absolute(path) for path in changes()})
+    changed = with_cut_off(
+        job.before, changes(), changed_versions(job.context, job.before, changes())
+    )
+    return blocking(gaps, set(map(job.before.absolute, changed)))
 
 
 def _non_members(job: CargoJob, changes: Changes) -> Iterator[Finding]:

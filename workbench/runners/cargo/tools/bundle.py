@@ -9,7 +9,7 @@ from workbench.core.rendering import Line
 from workbench.core.response import Response
 from workbench.core.tool import Context
 from workbench.runners.cargo.results import TestReport
-from workbench.runners.cargo.running.bundle import TIMEOUT_SECONDS, affected_members, run_bundle
+from workbench.runners.cargo.running.bundle import TIMEOUT_SECONDS, run_bundle, select_affected
 from workbench.runners.cargo.running.job import CargoJob
 from workbench.runners.cargo.running.request import RunParams
 from workbench.runners.cargo.tools.shared import cargo_tool, render_members, render_steps
@@ -23,8 +23,7 @@ class BundleParams(RunParams, kw_only=True):
 def _validate(context: Context, params: BundleParams) -> Response[TestReport]:
     job = CargoJob(context, params, TIMEOUT_SECONDS)
     if params.affected:
-        names = {*affected_members(job), *params.targets}
-        job.select([p for p in job.metadata.members if p.name in names] or job.packages)
+        select_affected(job, params.targets)
     return run_bundle(job, quality=params.quality)
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from workbench.core.response import Record
 from workbench.proof.inert import is_inert
 from workbench.runners.cargo.workspace.discovery import MANIFEST
-from workbench.runners.cargo.workspace.manifest import dependency_paths
+from workbench.runners.cargo.workspace.inert_config import patched_crates
+from workbench.runners.cargo.workspace.manifest import dependency_paths, read_toml, strings, tables
 from workbench.runners.cargo.workspace.metadata import Metadata
 
 _SHARED = re.compile(
@@ -38,16 +39,15 @@ def crates_of(metadata: Metadata) -> list[Crate]:
         return os.path.relpath(folder, metadata.root)
 
     crates = {}
-    patches = {relative(p) for p in dependency_paths(metadata.root / MANIFEST)}
+    patches = {name: relative(path) for name, path in patched_crates(metadata.root)}
+    needs = _locked_needs(metadata.root) if patches else {}
     for package in metadata.members:
+        folder = relative(package.folder)
         uses = {relative(each.path) for each in package.dependencies if each.path}
-        crates[relative(package.folder)] = Crate(
-            relative(package.folder), package.name, sorted(uses)
-        )
-    patches -= {folder for crate in crates.values() for folder in crate.uses}
-    for crate in crates.values():
-        # Any registry dependency may lead to a patched crate.
-        crate.uses += sorted(patches - {crate.folder})
+        # A dependency from a registry may be a patched crate, or lead to one.
+        reached = _reached({each.name for each in package.dependencies if not each.path}, needs)
+        uses.update(patches[name] for name in patches if reached is None or name in reached)
+        crates[folder] = Crate(folder, package.name, sorted(uses - {folder}))
     waiting = [folder for crate in crates.values() for folder in crate.uses]
     while waiting and len(crates) < 10_000:
         if (folder := waiting.pop()) not in crates:
@@ -55,6 +55,25 @@ def crates_of(metadata: Metadata) -> list[Crate]:
             crates[folder] = Crate(folder, uses=sorted(uses))
             waiting += uses
     return list(crates.values())
+
+
+def _locked_needs(root: Path) -> dict[str, set[str]]:
+    needs: dict[str, set[str]] = {}
+    for entry in tables(read_toml(root / "Cargo.lock"), "package"):
+        names = (each.split(" ")[0] for each in strings(entry, "dependencies"))
+        needs.setdefault(str(entry.get("name")), set()).update(names)
+    return needs
+
+
+def _reached(names: set[str], needs: dict[str, set[str]]) -> set[str] | None:
+    """None where the lockfile cannot tell."""
+    waiting = list(names)
+    while waiting:
+        if (name := waiting.pop()) not in needs:
+            return None
+        waiting += needs[name] - names
+        names |= needs[name]
+    return names
 
 
 class CrateGraph:

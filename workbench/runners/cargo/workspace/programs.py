@@ -13,6 +13,7 @@ from workbench.runners.cargo.workspace.inert_config import cargo_home, inert_arg
 
 READ_TIMEOUT_SECONDS = 120
 MAX_READ_BYTES = 256 * 1024 * 1024
+MAX_LINE_BYTES = 16 * 1024 * 1024
 NO_CARGO = "cargo is not on PATH. Install Rust, or add cargo's bin folder to PATH."
 
 
@@ -84,12 +85,14 @@ class Programs:
         return process.run(
             argv,
             cwd=self.root,
-            env=self._environment | {"CARGO_TERM_PROGRESS_WHEN": "never"},
+            env=self._environment
+            | {"CARGO_TERM_PROGRESS_WHEN": "never", "NEXTEST_EXPERIMENTAL_LIBTEST_JSON": "1"},
             timeout=timeout,
             cancel=self._cancel,
             merge_stderr=True,
             on_lines=on_lines,
-            line_limit=4 * 1024 * 1024,
+            line_limit=MAX_LINE_BYTES,
+            dies_with_us=True,
         )
 
     @cached_property

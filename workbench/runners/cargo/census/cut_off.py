@@ -1,0 +1,71 @@
+"""Unchanged files whose tests a change elsewhere took out of the build."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Set
+
+from workbench.core.file_io import read_regular
+from workbench.core.git import Git
+from workbench.core.tool import Context
+from workbench.files.changes import contents_at
+from workbench.languages.rust.crate_files import module_files, own_folder
+from workbench.runners.cargo.census.sources import MAX_SOURCE_BYTES
+from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
+
+_CHOOSES_TESTS = re.compile(rb"(?m)^\s*((?:auto)?tests?|harness|required-features|default)\s*=.*")
+
+Versions = Mapping[str, tuple[bytes, bytes]]
+"""Each changed source and manifest, at HEAD and now."""
+
+
+def changed_versions(context: Context, files: CargoSnapshot, changes: Set[str]) -> Versions:
+    """A file that HEAD lacks, or has as it is now, counts as wholly new."""
+    paths = {
+        files.root / p: p for p in changes if p.endswith((".rs", "Cargo.toml")) and p in files.files
+    }
+    git = Git.enclosing(files.root, context.cancel) if paths else None
+    old = {}
+    if git and git.commit():
+        inside = [path for path in paths if ".." not in path.parts]
+        old = dict(contents_at(git, "HEAD", inside, MAX_SOURCE_BYTES))
+    versions = {}
+    for path, relative in paths.items():
+        try:
+            new = read_regular(path, MAX_SOURCE_BYTES)
+        except OSError:
+            continue
+        versions[relative] = b"" if old.get(path) == new else old.get(path) or b"", new
+    return versions
+
+
+def with_cut_off(files: CargoSnapshot, changes: Set[str], versions: Versions) -> set[str]:
+    """The changes, and the files below a `mod` or a target that was removed or made conditional."""
+    starts = tuple(start for path, pair in versions.items() for start in _cut_starts(path, *pair))
+    return {
+        *changes,
+        *(p for p in files.files if p.endswith(".rs") and f"./{p}".startswith(starts)),
+    }
+
+
+def _cut_starts(path: str, old: bytes, new: bytes) -> Iterator[str]:
+    from workbench.languages.rust.scan import scan
+
+    folder = os.path.dirname(path)
+    if not old:
+        return
+    if path.endswith(".toml"):
+        before, after = ({m[0] for m in _CHOOSES_TESTS.finditer(text)} for text in (old, new))
+        if before != after:
+            yield os.path.join(".", folder, "")
+        return
+    for link in set(scan(old).links) - set(scan(new).links):
+        # Whether the file is a crate's root is not known here, so both places count.
+        for base in (folder, own_folder(path)):
+            base = os.path.join(base, *link.folders)
+            found = (
+                [os.path.join(base, link.path)]
+                if link.path
+                else module_files(base, link.name or "")
+            )
+            for file in map(os.path.normpath, found):
+                yield from (f"./{file}", f"./{own_folder(file)}/")

@@ -1,0 +1,137 @@
+"""Code that a build left out, and whether it is among the changes."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+
+from tree_sitter import Node
+
+from workbench.languages.parser import parse
+from workbench.languages.rust.attributes import attributes_in, conditions_of
+from workbench.proof.census import GapPolicy
+from workbench.proof.findings import Finding
+from workbench.runners.cargo.census.cfg import Obstacle, Setting, feature_atom, obstacle
+from workbench.runners.cargo.census.orphans import orphans
+from workbench.runners.cargo.census.sources import Sources, target_modules
+from workbench.runners.cargo.findings import Code
+from workbench.runners.cargo.results import MemberBuild
+from workbench.runners.cargo.workspace.manifest import read_text
+from workbench.runners.cargo.workspace.metadata import Package
+
+_PLATFORM_NAME = re.compile(
+    r"windows|win32|wasm|wasi|bsd|macos|darwin|apple|linux|unix|android|arch|stub"
+)
+
+
+def _obstacle_in(build: MemberBuild, conditions: Sequence[str]) -> Obstacle | None:
+    """A library is built both for its tests and without them."""
+    plain = Setting(frozenset(build.active), build.features, build.declared)
+    for_tests = plain._replace(active=plain.active | {"test"})
+    return obstacle(conditions, plain) and obstacle(conditions, for_tests)
+
+
+def member_build(
+    sources: Sources, package: Package, cfgs: Set[str], features: Set[str], compiled: Set[str]
+) -> MemberBuild:
+    files = sources.snapshot
+    scripts = (target.src_path for target in package.targets if target.kind == "custom-build")
+    texts = map(read_text, (package.manifest_path, f"{files.root}/Cargo.toml", *scripts))
+    declared = "\n".join(line for text in texts for line in text.split("\n") if "cfg" in line)
+    build = MemberBuild(
+        sorted({*cfgs, *map(feature_atom, features)}), sorted(package.features), declared
+    )
+    modules = {target: target_modules(sources, package, target) for target in package.targets}
+    for target, own in modules.items():
+        required = [f'feature = "{name}"' for name in target.required_features if "/" not in name]
+        for module in (each for each in own if each.path not in compiled):
+            if cause := _obstacle_in(build, [*required, *module.conditions]):
+                build.uncompiled[module.path] = cause.reason, cause.detail
+            elif module.guessed and target.kind != "bench":
+                reason = "platform" if _PLATFORM_NAME.search(module.path) else "cfg"
+                build.uncompiled[module.path] = (
+                    reason,
+                    "a macro declares its module, and left it out",
+                )
+    reached = {module.path for own in modules.values() for module in own}.union(compiled)
+    own_files = files.sources_by_package.get(os.path.relpath(package.folder, files.root), [])
+    for path in orphans(files, package.folder, modules, own_files, reached):
+        build.uncompiled[path] = "never-compiled", "no target or `mod` declaration leads to it"
+    return build
+
+
+def uncompiled_findings(
+    changes: Mapping[str, tuple[bytes, bytes]],
+    builds: Mapping[str, Sequence[MemberBuild]],
+    policy: GapPolicy,
+) -> Iterator[Finding]:
+    """`changes` has each file's old and new content, and `builds` its member's current builds."""
+    for path, (old, new) in sorted(changes.items()):
+        absolute = os.path.normpath(policy.root / path)
+        for line, reason, detail in _left_out(path, old, new, builds[path]):
+            if reason == "platform" or policy.accepts(absolute):
+                yield Finding(
+                    Code.CODE_NOT_COMPILED,
+                    "info",
+                    f"This changed code was not compiled: {detail}.",
+                    absolute,
+                    line,
+                )
+            else:
+                message = (
+                    f"No build compiled this changed code: {detail}. Run the tests in a build that "
+                    "takes it in (runs add up), or ask the user to list it under "
+                    "cargo.acknowledged_gaps."
+                )
+                yield Finding(Code.CODE_NOT_COMPILED, "error", message, absolute, line)
+
+
+def _left_out(
+    path: str, old: bytes, new: bytes, builds: Sequence[MemberBuild]
+) -> Iterable[tuple[int, str, str]]:
+    """The first place for each cause. The census speaks for code with tests."""
+    if all(path in build.uncompiled for build in builds):
+        is_only_tests = path.startswith("tests/") or "/tests/" in path
+        return [] if is_only_tests and b"test]" in new else [(1, *builds[0].uncompiled[path])]
+    found: dict[str, tuple[int, str, str]] = {}
+    if b"cfg" in new:
+        for item, conditions in _conditional_items(parse("rust", new).root_node):
+            text = item.text or b""
+            causes = [_obstacle_in(build, conditions) for build in builds]
+            if all(causes) and (cause := causes[0]) and text not in old and not _holds_tests(item):
+                found.setdefault(
+                    cause.detail, (item.start_point.row + 1, cause.reason, cause.detail)
+                )
+    return found.values()
+
+
+def _holds_tests(item: Node) -> bool:
+    texts, node = [item.text or b""], item.prev_named_sibling
+    while node and node.type == "attribute_item":
+        texts.append(node.text or b"")
+        node = node.prev_named_sibling
+    return bool(re.search(rb"#\[[\w:]*test\b", b" ".join(texts)))
+
+
+def _conditional_items(root: Node) -> Iterator[tuple[Node, tuple[str, ...]]]:
+    """Each item, field or statement with a `cfg`, and all the conditions that it stands under."""
+    waiting: list[tuple[Node, tuple[str, ...]]] = [(root, ())]
+    while waiting:
+        parent, around = waiting.pop()
+        own: tuple[str, ...] = ()
+        for child in parent.named_children:
+            text = child.text or b""
+            if child.type.endswith("attribute_item"):
+                conditions = conditions_of(
+                    attributes_in(text.decode(errors="replace").replace("#!", "#"))
+                )
+                if child.type == "attribute_item":
+                    own += conditions
+                elif conditions:
+                    around += conditions
+                    yield parent, around
+            elif not child.type.endswith("comment"):
+                if own:
+                    yield child, around + own
+                if b"cfg" in text and child.type != "token_tree":
+                    waiting.append((child, around + own))
+                own = ()

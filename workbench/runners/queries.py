@@ -1,0 +1,66 @@
+"""What the recorded runs can tell other tools. Nothing here runs a test."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from workbench.core.tool import Context
+from workbench.proof.harness_project import HarnessProject
+from workbench.proof.results import RunRequest, TestResult
+from workbench.proof.runner import Project
+from workbench.runners.pytest.harness import PytestHarness
+from workbench.runners.pytest.reach import Function, ReachRecord
+from workbench.runners.table import projects_at
+
+Place = tuple[str, int]
+"""A file, and the line of a function's name in it."""
+
+
+class RecordedTests:
+    """The projects below a root are looked up once, and only when a question needs them."""
+
+    def __init__(self, context: Context, root: Path | None = None) -> None:
+        self._context, self._root = context, root or context.roots.project
+
+    @cached_property
+    def _projects(self) -> list[Project]:
+        return projects_at(self._context, self._root).projects
+
+    def _records(self, *, current_only: bool) -> Iterator[ReachRecord]:
+        for project in self._projects:
+            if isinstance(project, HarnessProject) and isinstance(project.harness, PytestHarness):
+                reach = project.harness.reach
+                runs = (run.record for run in project.history.runs if run.started == reach.started)
+                if any(not current_only or project.history.is_current(record) for record in runs):
+                    yield reach
+
+    def running(self, functions: Iterable[Function]) -> list[TestResult]:
+        """The tests that ran these functions, each a file and a qualified name, when last run."""
+        wanted = {(path, name) for path, name in functions if path.endswith(".py")}
+        records = self._records(current_only=False) if wanted else ()
+        return [test.result for record in records for test in record.tests_running(wanted)]
+
+    def never_run(self, changed: Iterable[Function]) -> list[tuple[str, str, int]]:
+        """The file, name and line of those that no test ran. Only a current record can tell."""
+        wanted = {(path, name) for path, name in changed if path.endswith(".py")}
+        records = list(self._records(current_only=True)) if wanted else []
+        idle = {(p, f.name, f.line) for record in records for p, f in record.never_run(wanted)}
+        return sorted(
+            each for each in idle if not any(r.tests_running({each[:2]}) for r in records)
+        )
+
+    def failed_since(self, time: float) -> set[str]:
+        """The ids of the tests that failed in a run since then. An id ends with the test's name."""
+        return {test for project in self._projects for test in project.failed_since(time)}
+
+    def commands(self, test_files: Sequence[str] | None) -> list[str]:
+        """The runners' own commands for these files, or for every test."""
+        if test_files is None:
+            return [line for project in self._projects for line in project.commands(RunRequest())]
+        commands, left = [], set(test_files)
+        for project in reversed(self._projects):
+            inside = {path for path in left if Path(path).is_relative_to(project.root)}
+            if own := frozenset(filter(project.has_tests_in, inside)):
+                commands += project.commands(RunRequest(files=own))
+                left -= own
+        return commands[::-1]
