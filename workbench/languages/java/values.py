@@ -218,9 +218,9 @@ class JavaValues(ValueReader):
     def parameter(self, node: Node) -> Route | None:
         if node.type == "spread_parameter":
             return builtin(VARIADIC, self.type(operands(node)[-2]))
-        return self._declared(node, node)
+        return self._stated(node, node)
 
-    def _declared(self, declaration: Node, declarator: Node) -> Route | None:
+    def _stated(self, declaration: Node, declarator: Node) -> Route | None:
         declared = declaration.child_by_field_name("type")
         if declared and self.text.of(declared) == "var":
             value = self.value(declarator.child_by_field_name("value"))
@@ -233,10 +233,10 @@ class JavaValues(ValueReader):
         declaration = parent.parent
         if declaration and declaration.type == "spread_parameter":
             return builtin(LIST, self.type(operands(declaration)[-2]))
-        return self._declared(declaration, parent) if declaration else None
+        return self._stated(declaration, parent) if declaration else None
 
     def bound_in_formal_parameter(self, parent: Node, name: Node) -> Route | None:
-        return self._declared(parent, parent)
+        return self._stated(parent, parent)
 
     bound_in_enhanced_for_statement = bound_in_resource = bound_in_formal_parameter
 
@@ -265,7 +265,7 @@ class JavaValues(ValueReader):
         if holder is None or holder.parent is None:
             return None
         if holder.type == "variable_declarator":
-            return self._declared(holder.parent, holder)
+            return self._stated(holder.parent, holder)
         if holder.type == "cast_expression":
             return self.value(holder)
         call = self.value(holder.parent) if holder.parent.type == "method_invocation" else None
