@@ -222,3 +222,23 @@ def test_no_child_is_left(project, ending):
         assert server.wait(60) == (128 + signal.SIGTERM if ending == "SIGTERM" else 0)
         assert server.stderr.read() == ""
     wait_until(lambda: not is_running(pid))
+
+
+def test_a_client_of_the_newer_protocol_is_asked_for_its_roots_by_a_result(project):
+    project.write("shop.py", SHOP)
+    project.commit()
+    project.git("worktree", "add", "../side")
+    side = project.root.parent / "side"
+    (side / "shop.py").write_text(SHOP.replace("sum", "max"))
+    envelope = {"protocolVersion": "2026-07-28", "clientCapabilities": {"roots": {}}}
+    call = {"name": "def", "arguments": {"name": "total"}}
+    call["_meta"] = {f"io.modelcontextprotocol/{key}": value for key, value in envelope.items()}
+    answered = call | {"inputResponses": {"roots": {"roots": [{"uri": side.as_uri()}]}}}
+    requests = (
+        {"jsonrpc": "2.0", "id": number, "method": "tools/call", "params": params}
+        for number, params in enumerate((call, answered))
+    )
+    run = project.cli("mcp", stdin="".join(json.dumps(each) + "\n" for each in requests))
+    results = {reply["id"]: reply["result"] for reply in map(json.loads, run.stdout.splitlines())}
+    assert results[0]["inputRequests"]["roots"]["method"] == "roots/list"
+    assert "max(items)" in results[1]["content"][0]["text"]

@@ -23,7 +23,7 @@ from workbench.core.response import Response
 from workbench.core.text import printable
 from workbench.core.tool import AnyTool, Progress
 from workbench.frontends.lanes import Lanes
-from workbench.frontends.mcp_roots import as_client_sees_it, where_arguments_point
+from workbench.frontends.mcp_roots import as_client_sees_it, question_first, where_arguments_point
 from workbench.frontends.signals import WAKE_SECONDS
 from workbench.service.meta import TOOLS, ToolInfo, ToolsParams
 from workbench.service.registry import all_tools
@@ -121,12 +121,14 @@ class _Adapter:
 
     async def _call_tool(
         self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
-    ) -> types.CallToolResult:
+    ) -> types.CallToolResult | types.InputRequiredResult:
         if params.name not in self._tools:
             message = unknown_name("tool", params.name, list(self._tools))
             return self._result(
                 self._workbench, "", Response.refusal(ToolError(Fault.UNKNOWN_TOOL, message))
             )
+        if question := question_first(self._workbench, context, params):
+            return question
         loop = asyncio.get_running_loop()
         updates: asyncio.Queue[Progress | None] = asyncio.Queue()
 
@@ -135,7 +137,7 @@ class _Adapter:
                 loop.call_soon_threadsafe(updates.put_nowait, progress)
 
         arguments = params.arguments or {}
-        workbench, notes = await as_client_sees_it(self._workbench, context)
+        workbench, notes = await as_client_sees_it(self._workbench, context, params)
 
         def work(cancel: CancelToken) -> types.CallToolResult:
             call = Call(cancel=cancel, progress=report)

@@ -30,7 +30,10 @@ def judge_by_gate(
     """`since` is when the prompt began."""
     verdict = GateVerdict([], [], [])
     for context, files in _by_checkout(turn, changed):
-        own = consult_gate(context, files, rewritten, since)
+        try:
+            own = consult_gate(context, files, rewritten, since)
+        except ToolError as error:
+            own = GateVerdict([error.diagnostic], [], files)
         verdict.diagnostics.extend(own.diagnostics)
         verdict.failed.extend(own.failed)
         verdict.unchecked.extend(own.unchecked)
