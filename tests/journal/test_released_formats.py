@@ -111,5 +111,6 @@ def test_format_2_is_all_there_and_can_be_undone(in_repository, workbench, proje
     assert [finding.code for finding in turn.findings] == ["TEST_REMOVED"]
     assert test_runs.read_run(workbench.resources.get(Journal), 1).tool == "test"
     assert workbench.call("undo", {"turn": 1, "apply": True}).ok
-    assert sorted(path.name for path in project.root.glob("[a-z]*")) == ["a.py", "b.py", "test_a.py"]
+    names = sorted(path.name for path in project.root.glob("[a-z]*"))
+    assert names == ["a.py", "b.py", "test_a.py"]
     assert (project.root / "a.py").read_text() == "one\n"

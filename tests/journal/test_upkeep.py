@@ -65,3 +65,16 @@ def test_the_probe_sees_each_write_and_creates_nothing(workbench, project):
             assert [probe.changed(), probe.changed()] == [True, False]
         turns.log()
         assert not probe.changed()
+
+
+def test_large_turns_lose_their_bytes_before_any_turn_is_dropped(workbench, project, monkeypatch):
+    monkeypatch.setattr(pruning, "MAX_BYTES", 2_000_000)
+    project.commit()
+    turns = Turns(workbench, project)
+    for number in range(20):
+        turns.begin()
+        project.write("a.bin", bytes([0, number]) * 100_000)
+        turns.end()
+    kept = [turn.files[0].not_kept for turn in turns.log()]
+    assert (len(kept), kept[0], kept[-1]) == (20, None, "expired")
+    assert workbench.call("undo", {"apply": True}).ok

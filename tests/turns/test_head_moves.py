@@ -52,6 +52,8 @@ RESOLVE = "echo BAD > a.py; git add a.py; GIT_EDITOR=true git"
         ("git config core.logAllRefUpdates false; rm -r .git/logs", EDIT, ["a.py"]),
         (CONFLICT, f"git rebase upstream || true; {RESOLVE} rebase --continue", ["a.py"]),
         (CONFLICT, f"git merge upstream || true; {RESOLVE} commit", ["a.py"]),
+        ("git update-index --assume-unchanged a.py b.py", "echo BAD >> a.py", ["a.py"]),
+        ("", "git update-index --skip-worktree a.py b.py; echo BAD >> a.py", ["a.py"]),
         ("", "git switch upstream", []),
         ("", "git pull . upstream", []),
         ("", "git reset --hard upstream", []),

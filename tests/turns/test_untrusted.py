@@ -100,3 +100,17 @@ def test_trust_in_the_home_folder_reaches_no_project_below_it(dotfiles):
     assert (trust.is_trusted(stranger.root), trust.is_trusted(mine.root)) == (False, True)
     with Workbench(cwd=stranger.root) as workbench:
         assert codes(Turns(workbench, stranger).edit("a.py")) == ["UNTRUSTED"]
+
+
+def test_dotfiles_that_ignore_everything_do_not_hide_a_project(dotfiles):
+    dotfiles.write(".gitignore", "*\n")
+    shop = Project(dotfiles.root / "shop")
+    shop.write("a.py", "old(1)\n")
+    with Workbench(cwd=shop.root) as workbench:
+        turns = Turns(workbench, shop)
+        turns.begin()
+        turns.edit("b.py")
+        asked = {"pattern": "old($A)", "replacement": "new($A)", "apply": True}
+        assert workbench.call("rewrite", asked).ok
+        assert turns.ended_files() == ["a.py", "b.py"]
+        assert [file.kept for file in turns.log()[0].files] == [True, True]

@@ -34,7 +34,7 @@ from workbench.turns.agent_turn import (
 from workbench.turns.recording import MAX_TURN_BYTES, Recorder, change_of, patch_of
 from workbench.turns.reporting import report, versions_in_turn
 from workbench.turns.repositories import branches_holding, ignored_among
-from workbench.turns.syntax import introduced_errors
+from workbench.turns.syntax import can_check, introduced_errors
 from workbench.turns.wording import patch_lines
 
 Apply = Annotated[bool, Meta(description="Write. Without it, only the patch is returned.")]
@@ -68,7 +68,9 @@ def carry_out(
     result = EditResult(list(map(_patch, plan.files)), False, None)
     obstacles = list(_obstacles(context, plan))
     if not apply:
-        obstacles = [replace(each, severity="warning") for each in obstacles]
+        obstacles = [
+            replace(d, severity="warning") if d.severity == "error" else d for d in obstacles
+        ]
     added, removed = (sum(getattr(f, key) for f in result.files) for key in ("added", "removed"))
     extent = f"{count(len(plan.files), 'file')}, +{added} -{removed}"
     response = Response(result, f"{plan.title}: would change {extent}", [*plan.notes, *obstacles])
@@ -144,6 +146,9 @@ def _obstacles_to_new_content(
     if problem:
         message = f"{file.path} {problem}. Leave it out."
         yield Diagnostic(Fault.INVALID_ARGUMENT.value, "error", message, str(file.path))
+    if not can_check(file.path, file.after.content or b""):
+        message = "Its syntax was not checked: its language is not known here, or it is too large."
+        yield Diagnostic("SYNTAX_NOT_CHECKED", "info", message, str(file.path))
     for mistake in introduced_errors(context, file.path, file.before.content, file.after.content):
         yield replace(mistake, severity="error", message=f"After the edit: {mistake.message}")
 

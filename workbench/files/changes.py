@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -89,6 +90,14 @@ def submodules(git: Git) -> list[Path]:
         return []
     entries = git.output("ls-files", "-z", "--stage").split(b"\0")
     return git.paths([e.partition(b"\t")[2] for e in entries if e.startswith(b"160000")])
+
+
+def hidden_from_status(git: Git) -> list[Path]:
+    """Files marked assume-unchanged or skip-worktree, unless a sparse checkout left them out."""
+    listing = b"\0" + git.output("ls-files", "-z", "-v")
+    names = re.findall(rb"\0[a-zS] ([^\0]+)", listing)
+    top = os.fsencode(git.top) + b"/"
+    return git.paths([name for name in names if os.path.lexists(top + name)])
 
 
 def files_beside_walk(git: Git, root: Path, walked: Container[str]) -> dict[str, os.stat_result]:

@@ -13,6 +13,7 @@ MAX_ROWS = {
 MAX_BYTES = 256 * 1024 * 1024
 _SPARED_ROWS = 16
 """The size limit leaves this many rows in each table, so that work in progress goes on."""
+_HOLDS = "not_kept IS NOT 'expired'"
 _FOLDER_COLUMNS = {
     "tool_calls": "root",
     "sessions": "root",
@@ -25,6 +26,11 @@ def prune(connection: sqlite3.Connection) -> None:
     for table, most in MAX_ROWS.items():
         _keep_newest(connection, table, most)
     drop_unused_contents(connection)
+    if _used_bytes(connection) > MAX_BYTES:
+        _keep_newest(connection, "sessions", _SPARED_ROWS)
+        drop_unused_contents(connection)
+    while _used_bytes(connection) > MAX_BYTES and _expire_oldest_contents(connection):
+        drop_unused_contents(connection)
     shrinking = True
     while shrinking and _used_bytes(connection) > MAX_BYTES:
         changes = connection.total_changes
@@ -35,11 +41,23 @@ def prune(connection: sqlite3.Connection) -> None:
         shrinking = connection.total_changes > changes
 
 
+def _expire_oldest_contents(connection: sqlite3.Connection) -> bool:
+    """A few large turns lose their bytes before the rest of the history loses a row."""
+    rows = connection.execute(
+        f"SELECT id FROM turns WHERE ended IS NOT NULL AND EXISTS"
+        f" (SELECT 1 FROM turn_files WHERE turn = turns.id AND {_HOLDS}) ORDER BY ended"
+    ).fetchall()
+    older = rows[:-1]
+    oldest = older[: len(older) // 4 + 1]
+    connection.executemany("UPDATE turn_files SET not_kept = 'expired' WHERE turn = ?", oldest)
+    return bool(oldest)
+
+
 def drop_unused_contents(connection: sqlite3.Connection) -> None:
     connection.execute(
         "DELETE FROM contents WHERE digest IN (SELECT digest FROM contents AS kept"
-        " WHERE NOT EXISTS (SELECT 1 FROM turn_files WHERE digest = kept.digest)"
-        " AND NOT EXISTS (SELECT 1 FROM turn_files WHERE before_digest = kept.digest)"
+        f" WHERE NOT EXISTS (SELECT 1 FROM turn_files WHERE digest = kept.digest AND {_HOLDS})"
+        f" AND NOT EXISTS (SELECT 1 FROM turn_files WHERE before_digest = kept.digest AND {_HOLDS})"
         " AND NOT EXISTS (SELECT 1 FROM baseline_files WHERE digest = kept.digest))"
     )
 

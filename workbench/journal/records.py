@@ -11,7 +11,7 @@ Origin = Literal["reported", "detected", "carried"]
 """The agent named the file, the tree showed it, or an earlier turn left it to be checked."""
 Owner = Literal["own", "shared", "unknown"]
 """A tool event of this agent showed the change, one of another agent did too, or none did."""
-NotKept = Literal["too large", "ignored", "unknown"]
+NotKept = Literal["too large", "ignored", "unknown", "expired"]
 """Why the journal lacks a file's exact bytes. "unknown": what it held before was never seen."""
 TurnKind = Literal["agent", "rerun", "changes", "edit"]
 """An agent's turn, the user running the hooks on an earlier turn or on the uncommitted changes, or

@@ -52,7 +52,7 @@ def find_changes(
 
 def attribute_changes(turn: AgentTurn, roots: Sequence[Path]) -> None:
     """After a tool that can write: what no tool event has shown yet is this agent's work."""
-    if _detects(turn):
+    if _detects(turn) and turn.baseline.complete:
         _Sweep(turn, roots, None, at_tool_event=True).detect()
 
 
@@ -94,7 +94,8 @@ class _Sweep:
             )
             return [Diagnostic("TREE_TOO_LARGE", "warning", message)]
         self._detected = True
-        for batch in self._comparison.changed_files(self.snapshot):
+        self.files = self._still_as_recorded()
+        for batch in self._comparison.changed_files(self.snapshot, set(self.files)):
             self._take(self._unclaimed(batch), "detected")
         self._let_go_of_reverted()
         if self._at_tool_event:
@@ -134,6 +135,18 @@ class _Sweep:
                 if file.is_changed and read_state(counterpart).digest == file.after.digest:
                     merged.append(counterpart)
         return merged
+
+    def _still_as_recorded(self) -> dict[Path, FileState]:
+        """What spares each tool event the work of all the earlier ones. A stop looks at it all."""
+        if not (self._at_tool_event or self._is_after_hooks):
+            return {}
+        return {
+            path: file.after
+            for path, file in self._recorded.items()
+            if (self._is_after_hooks or path in self._shown)
+            and (mark := self.snapshot.marks.get(str(path)))
+            and mark.state.same_as(file.after)
+        }
 
     def _went_with_root(self, path: Path) -> bool:
         root = self._turn.root_of(path)

@@ -1,7 +1,7 @@
 """What changed since a baseline, wherever HEAD went, and what each file held before."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from pathlib import Path
 
 from workbench.core.diagnostics import ToolError
@@ -31,10 +31,10 @@ class Comparison:
         self._tops = {*tops, *filter(os.path.isdir, turn.baseline.heads)}
         self._histories: dict[Path, HeadHistory] = {}
 
-    def changed_files(self, now: DirtyFiles) -> Iterator[list[FileVersions]]:
-        """In batches, since each file comes with its bytes."""
-        suspects = sorted(self._suspects(now))
-        rules_changed = any(path.name in IGNORE_FILES for path in suspects)
+    def changed_files(self, now: DirtyFiles, known: Set[Path]) -> Iterator[list[FileVersions]]:
+        """All but the `known` ones. In batches, since each file comes with its bytes."""
+        suspects = sorted(self._suspects(now) - known)
+        rules_changed = any(path.name in IGNORE_FILES for path in (*suspects, *known))
         for start in range(0, len(suspects), MAX_FILES_PER_BATCH):
             self._turn.context.cancel.check()
             batch = list(self._changed_among(suspects[start : start + MAX_FILES_PER_BATCH], now))

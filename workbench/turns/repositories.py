@@ -1,5 +1,6 @@
 """Asking git about files that may lie in several work trees."""
 
+import os
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -49,15 +50,28 @@ def ignored_among(context: Context, paths: Iterable[Path]) -> set[Path]:
     ignored: set[Path] = set()
     for top, files in by_work_tree(paths).items():
         try:
-            if top:
+            if top and not _ignores_whole_project(context, top):
                 ignored |= ignored_by_git(git_of(context, top), files)
             else:
-                ignored |= {file for file in files if _is_hidden_from_walk(context, file)}
+                ignored |= _hidden_from_walk(context, files)
         except ToolError:
             ignored.update(files)
     return ignored
 
 
-def _is_hidden_from_walk(context: Context, file: Path) -> bool:
-    root = next((root for root in context.roots.own if file.is_relative_to(root)), file.parent)
-    return file.is_file() and str(file) not in walk(root, file, cancel=context.cancel).files
+def _ignores_whole_project(context: Context, top: Path) -> bool:
+    """As a repository of dotfiles does. Its rules then have no say in the project."""
+    project = context.roots.project
+    return top in project.parents and bool(ignored_by_git(git_of(context, top), [project]))
+
+
+def _hidden_from_walk(context: Context, files: list[Path]) -> set[Path]:
+    by_root: dict[Path, list[Path]] = {}
+    for file in filter(Path.is_file, files):
+        root = next((root for root in context.roots.own if file.is_relative_to(root)), file.parent)
+        by_root.setdefault(root, []).append(file)
+    hidden = set()
+    for root, own in by_root.items():
+        listing = walk(root, Path(os.path.commonpath(own)), cancel=context.cancel)
+        hidden |= {f for f in own if str(f) not in listing.files and not f.is_symlink()}
+    return hidden

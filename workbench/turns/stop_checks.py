@@ -13,6 +13,7 @@ from workbench.core.tool import Context
 from workbench.core.worktrees import sibling_holding
 from workbench.journal import history, turn_files, turns
 from workbench.journal.records import AuditFinding, Turn
+from workbench.languages.table import language_of
 from workbench.turns import wording
 from workbench.turns.agent_turn import AgentTurn
 from workbench.turns.completion_gate import GateVerdict, consult_gate
@@ -66,18 +67,19 @@ def audit(turn: AgentTurn, earlier: list[Turn]) -> AuditVerdict:
     setting = turn.context.config.hooks.audit
     if setting == "off" or not earlier:
         return AuditVerdict([], [], [], None)
-    files = _auditable(turn, [each.id for each in earlier])
+    files, unread = _auditable(turn, [each.id for each in earlier])
     commands = [call.summary for each in earlier for call in each.calls]
     with suppress(ToolError):
         if (trust.recorded_at(turn.context.roots.project) or 0) > earlier[0].started:
             commands.append("workbench trust")
-    if not (files or commands):
+    if not (files or unread or any("trust" in command for command in commands)):
         return AuditVerdict([], [], [], None)
     from workbench.audit.turn import audit_turn
 
-    before_retry = _auditable(turn, [each.id for each in earlier[:-1]])
+    before_retry, _ = _auditable(turn, [each.id for each in earlier[:-1]])
     findings: list[AuditFinding] = []
-    remarks: list[Diagnostic] = []
+    unkept = "It was not audited: the journal lacks what it held before or after the turn."
+    remarks = [Diagnostic("AUDIT_INCOMPLETE", "warning", unkept, str(path)) for path in unread]
     checkouts = list(_by_checkout(turn, files)) or [(turn.context, [])]
     for number, (context, paths) in enumerate(checkouts):
         response = audit_turn(
@@ -111,19 +113,21 @@ def turns_of_prompt(turn: AgentTurn) -> list[Turn]:
         return []
 
 
-def _auditable(turn: AgentTurn, ids: list[int]) -> dict[Path, tuple[bytes | None, bytes | None]]:
-    """The changed files whose text is known on both sides. None stands for no file."""
+def _auditable(
+    turn: AgentTurn, ids: list[int]
+) -> tuple[dict[Path, tuple[bytes | None, bytes | None]], list[Path]]:
+    """Each changed file before and after, with None for no file; and the sources not kept."""
+    texts, too_large = {}, []
     with turn.journal.reading() as connection:
-        changed = [
-            file for file in turn_files.versions(connection, ids).values() if file.is_changed
-        ]
-        files = [turn_files.whole(connection, file) for file in changed]
-    return {
-        file.path: (file.before.content, file.after.content)
-        for file in files
-        if all(side.is_absent or side.content is not None for side in (file.before, file.after))
-        and not file.after.is_symlink
-    }
+        for path, file in turn_files.versions(connection, ids).items():
+            if not file.is_changed or file.after.is_symlink:
+                continue
+            _, before, after, not_kept = turn_files.whole(connection, file)
+            if all(side.is_absent or side.content is not None for side in (before, after)):
+                texts[path] = (before.content, after.content)
+            elif not_kept == "too large" and language_of(str(path)):
+                too_large.append(path)
+    return texts, too_large
 
 
 def _failures_of(earlier: list[Turn]) -> Iterator[str]:

@@ -12,6 +12,11 @@ MAX_ERRORS = 5
 CHECKER_SECONDS = 3
 
 
+def can_check(path: Path, content: bytes) -> bool:
+    is_small_text = len(content) <= MAX_CHECKED_BYTES and b"\0" not in content
+    return is_small_text and language_of(str(path)) is not None
+
+
 def introduced_errors(
     context: Context, path: Path, before: bytes | None, after: bytes | None
 ) -> list[Diagnostic]:
@@ -19,7 +24,7 @@ def introduced_errors(
     language = language_of(str(path))
     if not (language and after and after != before):
         return []
-    if len(after) > MAX_CHECKED_BYTES or b"\0" in after:
+    if not can_check(path, after):
         return []
     rules = language.syntax_rules()
     if (settled := rules.settled(before, after)) is not None:

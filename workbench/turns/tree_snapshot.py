@@ -18,7 +18,7 @@ from workbench.core.git import Git
 from workbench.core.log import log
 from workbench.core.tool import Context
 from workbench.core.worktrees import repository_of
-from workbench.files.changes import changed_paths, submodules
+from workbench.files.changes import changed_paths, hidden_from_status, submodules
 from workbench.files.file_state import ABSENT, MAX_FILE_BYTES, read_state, unread_state
 from workbench.files.head_moves import reflog_position
 from workbench.files.stamps import NEVER_EQUAL, lasting_signature, signature_of
@@ -121,7 +121,7 @@ class _Lister:
         reflog, head = reflog_position(git), git.commit()
         dirty = changed_paths(git)
         self.heads[str(git.top)], self.reflogs[str(git.top)] = head, reflog
-        for path in {*dirty, *submodules(git)}:
+        for path in {*dirty, *hidden_from_status(git), *submodules(git)}:
             if not path.is_relative_to(folder):
                 continue
             self._entry.check()

@@ -19,6 +19,7 @@ NOT_KEPT_BECAUSE: dict[NotKept, str] = {
     "too large": "it was too large to keep",
     "ignored": "an ignore rule covers it",
     "unknown": "what it held before the turn was never seen",
+    "expired": "the journal dropped it to make room for newer turns",
 }
 _PATCH_ROLES: dict[str, Role] = {"+": "good", "-": "error", "@": "dim"}
 

@@ -85,8 +85,8 @@ def _diff(context: Context, params: DiffParams) -> Response[TurnDiff]:
 def _describe(file: FileVersions, owner: Owner, last: TurnFile) -> FileDiff:
     change, modes = change_of(file), (_mode(file.before), _mode(file.after))
     text, added, removed = patch_of(file) or (None, 0, 0)
-    if file.before.digest == UNKNOWN.digest:
-        # The journal's first format kept a patch, and no bytes.
+    if file.before.digest == UNKNOWN.digest or (text is None and file.not_kept == "expired"):
+        # The stored patch outlasts the bytes, and is all that the first format kept.
         change, text, added, removed = last.change, last.patch, last.added, last.removed
     return FileDiff(str(file.path), change, added, removed, text, owner, file.not_kept, *modes)
 
