@@ -23,7 +23,8 @@ PROJECTS = {
     "overrides": (
         "Sub.total",
         {
-            "a.py": "class Base:\n    def OLD(self): ...\nclass Sub(Base):\n    def OLD(self): ...\n"
+            "a.py": "class Base:\n    def OLD(self): ...\n"
+            "class Sub(Base):\n    def OLD(self): ...\n"
             "class Peer(Base):\n    def OLD(self): super().OLD()\n"
             "class Other:\n    def total(self): ...\n"
             "def f(b: Base, o: Other): b.OLD(); o.total()\n"
@@ -63,7 +64,7 @@ PROJECTS = {
     "java": (
         "total",
         {
-            "A.java": "class A {\n  int OLD() { return OLD(1); }\n  int OLD(int n) { return n; }\n}\n"
+            "A.java": "class A {\n  int OLD() { return OLD(1); }\n" "  int OLD(int n) { return n; }\n}\n"
         },
     ),
 }

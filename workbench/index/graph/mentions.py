@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from workbench.index.graph.uses import is_minified
 from workbench.index.view import View
 from workbench.languages.facts import Use
 from workbench.languages.table import language_of
@@ -17,9 +16,9 @@ from workbench.languages.table import language_of
 if TYPE_CHECKING:
     from workbench.index.parsing.uses import UseFinder
 
-MAX_PARSED_BYTES = 600 * 1024
+MAX_PARSED_BYTES = 256 * 1024
 
-_COMMENT_OR_IMPORT = re.compile(rb"\s*(#\s|//|/\*|\* |from \S+ import |import |use )")
+_COMMENT_OR_IMPORT = re.compile(rb"\s*(#\s|//|/\*|\* |from \S+ import |import |use |class $|def $)")
 _WORD_BYTE = re.compile(rb"[\w$\x80-\xff]")
 
 
@@ -31,24 +30,24 @@ class Mentions:
         self._parsed: dict[str, UseFinder] = {}
         self._parsed_bytes = 0
 
-    def of(self, name: str, path: str, *, after_dot: bool) -> Iterator[Use]:
+    def of(self, name: str, path: str, *, after_dot: bool, may_parse: bool) -> Iterator[Use]:
         """With `after_dot`, a bare name cannot mean what is sought."""
         self.files_read += 1
         text = self._text(path)
         renamed = re.findall(rb"%b\s+as\s+(\w+)" % re.escape(name.encode()), text)
         for spelling in dict.fromkeys([name, *map(bytes.decode, renamed)]):
             offsets = list(_uncalled(text, spelling.encode(), after_dot))
-            if offsets and (finder := self._finder(path, text)):
+            if offsets and (finder := self._finder(path, text, may_parse)):
                 uses = finder.uses(spelling)
                 yield from (use for use in uses if use.role not in ("call", "definition", "import"))
             elif offsets:
                 yield from _by_text(text, offsets)
 
-    def _finder(self, path: str, text: bytes) -> "UseFinder | None":
+    def _finder(self, path: str, text: bytes, may_parse: bool) -> "UseFinder | None":
         from workbench.index.parsing.uses import UseFinder
 
-        fits = self._parsed_bytes + len(text) <= MAX_PARSED_BYTES and not is_minified(text)
-        if path not in self._parsed and fits and (language := language_of(path)):
+        fits = self._parsed_bytes + len(text) <= MAX_PARSED_BYTES
+        if path not in self._parsed and may_parse and fits and (language := language_of(path)):
             self._parsed[path] = UseFinder(language, text)
             self._parsed_bytes += len(text)
         return self._parsed.get(path)

@@ -1,20 +1,21 @@
 """All that some changed symbols reach, the surest and nearest first."""
 
 import heapq
-from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Iterable
 from itertools import count
 from typing import NamedTuple, get_args
 
 from workbench.index.graph.changes import SymbolChange
-from workbench.index.graph.users import Certainty, User, Users, whole_file
+from workbench.index.graph.importers import MAX_FILES_ASKED, Importers
+from workbench.index.graph.users import Certainty, DirectUsers, Users, whole_file
 from workbench.index.view import View
 from workbench.languages.catalog import Located
 from workbench.languages.table import language_of
 
-# Each keeps an answer about a large codebase within a second. `Users.work` counts the work.
-MAX_WORK = 20_000
-MAX_FILES_FOR_IMPORTS = 1500
+# `Users.work` counts this. In a large tree the search seldom ends, so it gives up sooner there.
+MAX_WORK = 60_000
+MAX_WORK_IN_A_LARGE_TREE = 10_000
 
 CERTAINTIES: tuple[Certainty, ...] = get_args(Certainty)
 
@@ -46,9 +47,12 @@ class Reach:
         """False when the search gave up."""
         self._view = view
         self._depth = depth
+        is_small = len(view.tree.files) <= MAX_FILES_ASKED
+        self._max_work = MAX_WORK if is_small else MAX_WORK_IN_A_LARGE_TREE
         self._settled: dict[tuple[str, str, int], Reached] = {}
         self._nearby: dict[tuple[str, str, int], Reached] = {}
-        self._queue: list[tuple[tuple[int, int], int, Reached]] = []
+        self._queue: list[tuple[tuple[int, int], int, Reached, Iterable[Located] | None]] = []
+        """A symbol to settle, or a settled one with its doubtful users, which can wait."""
         self._arrivals = count()
         changed_files = dict.fromkeys(files, "")
         for path in changed_files:
@@ -57,11 +61,12 @@ class Reach:
             changed_files[path] = changed_files.get(path) or definition.qualified_name
             start = Reached(Located(path, definition), (), "resolved")
             if how == "removed":
-                self._spread(start, self.users.of_removed(start.located))
+                self._expand(start, self.users.of_removed(start.located))
             else:
                 self._push(start)
         self._follow_uses()
-        self._follow_imports(changed_files)
+        if self.is_whole or is_small:
+            self._follow_imports(changed_files)
 
     def nearby(self) -> list[Reached]:
         """The users within `depth` that are no tests."""
@@ -89,26 +94,38 @@ class Reach:
         if len(reached.via) <= self._depth and (known is None or reached.order < known.order):
             self._nearby[reached.key] = reached
         if reached.key not in self._settled:
-            heapq.heappush(self._queue, (reached.order, next(self._arrivals), reached))
+            heapq.heappush(self._queue, (reached.order, next(self._arrivals), reached, None))
 
-    def _spread(self, source: Reached, users: Iterable[User]) -> None:
+    def _spread(self, source: Reached, users: Iterable[Located], certainty: Certainty) -> None:
         via = (*source.via, source.located.definition.qualified_name)
-        for located, certainty in users:
-            self._push(
-                Reached(located, via, max(certainty, source.certainty, key=CERTAINTIES.index))
-            )
+        weakest = max(certainty, source.certainty, key=CERTAINTIES.index)
+        for located in users:
+            self._push(Reached(located, via, weakest))
+
+    def _expand(self, source: Reached, users: DirectUsers) -> None:
+        self._spread(source, users.sure, "resolved")
+        if source.via:
+            order = source._replace(certainty="name").order
+            heapq.heappush(self._queue, (order, next(self._arrivals), source, users.doubtful))
+        else:
+            self._spread(source, users.doubtful, "name")
 
     def _follow_uses(self) -> None:
         while self._queue:
             self._view.context.cancel.check()
-            *_, reached = heapq.heappop(self._queue)
-            if reached.key in self._settled:
+            *_, reached, doubtful = heapq.heappop(self._queue)
+            if doubtful is None and reached.key in self._settled:
                 continue
-            self._settled[reached.key] = reached
-            if self.users.work <= MAX_WORK or not reached.via:
-                self._spread(reached, self.users.of(reached.located))
-            elif not self._is_test(reached):
+            self._settled.setdefault(reached.key, reached)
+            if self.users.is_test(reached.located) and reached.located.definition.kind != "test":
+                continue
+            if reached.via and self.users.work > self._max_work:
                 self.is_whole = False
+            elif doubtful is not None:
+                self._spread(reached, doubtful, "name")
+            else:
+                is_sure = reached.certainty == "resolved"
+                self._expand(reached, self.users.of(reached.located, may_parse=is_sure))
 
     def _follow_imports(self, changed_files: dict[str, str]) -> None:
         """Code outside any definition runs on import, and any code may be reached unseen."""
@@ -116,31 +133,16 @@ class Reach:
         for each in self._settled.values():
             if each.located.definition.kind == "file":
                 chains.setdefault(each.located.path, each.via)
-        if chains and len(self._view.tree.files) > MAX_FILES_FOR_IMPORTS:
-            self.is_whole = False
-        elif chains:
-            for reached in self._importing_tests(chains):
-                self._settled.setdefault(reached.key, reached)
-
-    def _importing_tests(self, chains: dict[str, tuple[str, ...]]) -> Iterator[Reached]:
-        importers = self._importers()
-        queue = deque(chains)
+        importers, queue = Importers(self._view), deque(chains)
         while queue:
-            path = queue.popleft()
-            file = whole_file(path)
+            file = whole_file(queue.popleft())
+            chain = chains[file.path]
             for located in self.users.tests_within(file) or [file]:
-                yield Reached(located, chains[path] or (file.definition.name,), "imports")
-            for importer in importers[path]:
+                reached = Reached(located, chain or (file.definition.name,), "imports")
+                self._settled.setdefault(reached.key, reached)
+            found = importers.of(file.path)
+            self.is_whole &= found is not None
+            for importer in found or ():
                 if importer not in chains:
-                    chains[importer] = (*chains[path], file.definition.name)
+                    chains[importer] = (*chain, file.definition.name)
                     queue.append(importer)
-
-    def _importers(self) -> defaultdict[str, list[str]]:
-        view, importers = self._view, defaultdict[str, list[str]](list)
-        for path in view.paths():
-            view.context.cancel.check()
-            language = language_of(path)
-            loaded = language.loaded_for_tests(path, view.catalog) if language else ()
-            for imported in (*view.catalog.resolver().imported_files(path), *loaded):
-                importers[imported].append(path)
-        return importers

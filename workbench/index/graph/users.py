@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from workbench.index.graph.calls import calls_of, classes_built_by
@@ -25,17 +26,20 @@ from workbench.languages.facts import CallSite, Definition, Use
 from workbench.languages.table import language_of
 
 FUNCTION_KINDS = frozenset({"function", "method"})
-# What reading a file and asking for a name cost, where resolving one use costs 1.
-WORK_PER_FILE = 2
+# What each step costs, where resolving one use costs 1.
+WORK_PER_FILE_READ = 1
+WORK_PER_FILE_LOADED = 5
 WORK_PER_NAME = 10
 
 Certainty = Literal["measured", "resolved", "name", "imports"]
 Site = tuple[str, CallSite | Use]
 
 
-class User(NamedTuple):
-    located: Located
-    certainty: Certainty
+class DirectUsers(NamedTuple):
+    """Both are lazy, since finding where a use stands means loading its file."""
+
+    sure: Iterable[Located] = ()
+    doubtful: Iterable[Located] = ()
 
 
 class _Sites:
@@ -70,15 +74,16 @@ class Users:
         self._resolver = view.catalog.resolver()
         self._mentions = Mentions(view)
         self._calls = cache(self._find_calls)
-        self._other_uses = cache(self._find_other_uses)
-        self._enclosing = cache(self._find_enclosing)
+        self._other_uses: dict[tuple[str, str, bool], _Sites] = {}
+        self._definers = cache(self._find_definers)
+        self._definitions_by_line = cache(self._find_definitions_by_line)
         self._followed_by_name: set[tuple[int, str]] = set()
         self._work = 0
 
     @property
     def work(self) -> int:
         """A measure of the time taken that is the same on every machine."""
-        return self._work + WORK_PER_FILE * self._mentions.files_read
+        return self._work + WORK_PER_FILE_READ * self._mentions.files_read
 
     def is_test(self, located: Located) -> bool:
         language = language_of(located.path)
@@ -101,69 +106,59 @@ class Users:
     def name_only_calls(self, name: str) -> list[Site]:
         return self._calls(name).unresolved
 
-    def of(self, symbol: Located) -> Iterator[User]:
-        definition = symbol.definition
+    def of(self, symbol: Located, *, may_parse: bool) -> DirectUsers:
+        definition, sure = symbol.definition, []
         if definition.kind not in FUNCTION_KINDS and self.is_test_file(symbol.path):
-            yield from (User(test, "resolved") for test in self.tests_within(symbol))
+            sure += self.tests_within(symbol)
         if definition.kind == "file" or self.is_test(symbol):
-            return
+            return DirectUsers(sure)
         parent = self._parent(symbol)
         if parent.definition.kind in (*FUNCTION_KINDS, "test"):
-            yield User(parent, "resolved")  # a closure may be handed on, never called by name
+            sure.append(parent)  # a closure may be handed on, never called by name
         if definition.is_local and not definition.is_member:
-            yield from self._at(self._calls(definition.name).by_target[id_of(symbol)], "resolved")
-            return
-        subject = Subject(self._view, [symbol])
-        prepared = [User(Located(*each), "resolved") for each in self._prepared_by(symbol)]
-        yield from prepared
+            return DirectUsers(
+                [*sure, *self._at(self._calls(definition.name).by_target[id_of(symbol)])]
+            )
+        sure += map(Located._make, self._prepared_by(symbol))
         classes = classes_built_by(self._view, symbol)
-        yield from (User(each, "resolved") for each in classes)
         if definition.role == "fixture":
-            return
-        is_named = bool(prepared or classes)
-        for sites in self._sites(symbol):
-            is_named |= any(sites.by_target[each] for each in (id_of(symbol), *subject.bases))
-            yield from self._among(sites, subject)
+            return DirectUsers(sure)
+        subject, owner = Subject(self._view, [symbol]), self._resolver.owner(symbol)
+        all_sites = [self._calls(definition.name), self._uses(symbol, owner, may_parse)]
+        naming = [site for sites in all_sites for site in _leading_to(sites, subject)]
+        doubtful = [self._at(self._perhaps_meaning(sites, subject)) for sites in all_sites]
         # The language, a library or a test runner may call it without ever naming it.
-        owner = self._resolver.owner(symbol)
         is_special = definition.name.startswith("__") and definition.name.endswith("__")
-        is_implicit = is_special or (not is_named and definition.kind in FUNCTION_KINDS)
+        is_implicit = is_special or (not (sure or naming) and definition.kind in FUNCTION_KINDS)
         if is_implicit and not classes and (owner or self.is_test_file(symbol.path)):
-            yield User(owner or parent, "name")
+            doubtful.append(iter([owner or parent]))
+        return DirectUsers(chain(sure, classes, self._at(naming)), chain(*doubtful))
 
-    def of_removed(self, symbol: Located) -> Iterator[User]:
+    def of_removed(self, symbol: Located) -> DirectUsers:
         """Nothing resolves to what is gone, yet its users are the ones that break."""
-        for sites in self._sites(symbol):
-            for site in (*sites.unresolved, *sites.external):
-                if _still_seeks(site, symbol.path):
-                    yield from self._at([site], "resolved")
-            yield from self._at(sites.unresolved, "name")
-        owner = symbol.definition.qualified_name.removesuffix(symbol.definition.name).rstrip(".:")
-        module = self._view.catalog.module(symbol.path)
-        for each in module.definitions if module and owner else ():
-            if each.qualified_name == owner:
-                yield User(Located(symbol.path, each), "name")  # an inherited one may now run
+        path, definition = symbol
+        all_sites = [self._calls(definition.name), self._uses(symbol, None, may_parse=True)]
+        unresolved = [site for sites in all_sites for site in sites.unresolved]
+        external = [site for sites in all_sites for site in sites.external]
+        orphans = [site for site in unresolved + external if _still_seeks(site, path)]
+        # In place of a method, an inherited one may now run.
+        owner = definition.qualified_name.removesuffix(definition.name).rstrip(".:")
+        present = self._definitions_by_line(path).values()
+        owners = [Located(path, each) for each in present if each.qualified_name == owner]
+        return DirectUsers(self._at(orphans), chain(self._at(unresolved), owners))
 
-    def _sites(self, symbol: Located) -> list[_Sites]:
-        name, is_member = symbol.definition.name, symbol.definition.is_member
-        return [self._calls(name), self._other_uses(name, family_of(symbol.path), is_member)]
-
-    def _among(self, sites: _Sites, subject: Subject) -> Iterator[User]:
+    def _perhaps_meaning(self, sites: _Sites, subject: Subject) -> Iterator[Site]:
         (own,), (family,) = subject.ids, subject.families
-        yield from self._at(sites.by_target[own], "resolved")
-        for base in subject.bases:
-            dispatched = (site for site in sites.by_target[base] if not names_its_class(site[1]))
-            yield from self._at(dispatched, "resolved")
         for outside_type, through_it in sites.by_outside_type.items():
             if outside_type in subject.outside_bases:
-                yield from self._at(through_it, "name")
-        for target, of_twin in sites.by_target.items():
-            if are_twins(target, own):
-                yield from self._at(of_twin, "name")
+                yield from through_it
+        for target, of_target in list(sites.by_target.items()) if _may_have_twins(own) else ():
+            if target.qualified_name == own.qualified_name and are_twins(target, own):
+                yield from of_target
         # Every definition of one name has the same doubtful users, so once is enough.
         if (id(sites), family) not in self._followed_by_name:
             self._followed_by_name.add((id(sites), family))
-            yield from self._at(sites.unresolved, "name")
+            yield from sites.unresolved
 
     def _find_calls(self, name: str) -> _Sites:
         sites = _Sites()
@@ -173,27 +168,41 @@ class Users:
             sites.add((path, site), resolution)
         return sites
 
-    def _find_other_uses(self, name: str, family: str, is_member: bool) -> _Sites:
-        sites = _Sites()
-        defining = {path for path, _ in self._view.stored("definitions", name)}
-        for path in self._view.catalog.files_mentioning(name):
-            if family_of(path) == family:
-                for use in self._mentions.of(
-                    name, path, after_dot=is_member and path not in defining
-                ):
+    def _uses(self, symbol: Located, owner: Located | None, may_parse: bool) -> _Sites:
+        """The uses that are no calls. A plain method is sought only where its class is named."""
+        path, definition = symbol
+        name, is_member, family = definition.name, definition.is_member, family_of(path)
+        is_plain_method = definition.kind == "method" and definition.role != "property"
+        words = f"{name} {owner.definition.name}" if owner and is_plain_method else name
+        if (key := (words, family, is_member)) not in self._other_uses:
+            sites = self._other_uses[key] = _Sites()
+            self._work += WORK_PER_NAME
+            for file in self._view.catalog.files_mentioning(words):
+                if family_of(file) != family:
+                    continue
+                after_dot = is_member and file not in self._definers(name)
+                for use in self._mentions.of(name, file, after_dot=after_dot, may_parse=may_parse):
                     self._work += 1
-                    sites.add((path, use), self._resolver.resolve_use(path, use))
-        return sites
+                    sites.add((file, use), self._resolver.resolve_use(file, use))
+        return self._other_uses[key]
 
-    def _at(self, sites: Iterable[Site], certainty: Certainty) -> Iterator[User]:
+    def _find_definers(self, name: str) -> set[str]:
+        paths = set(self._view.catalog.files_with("definitions", name))
+        self._work += len(paths)
+        return paths
+
+    def _at(self, sites: Iterable[Site]) -> Iterator[Located]:
         for path, site in sites:
-            found = self._enclosing(path, site.caller_line or site.line)
-            yield User(found or whole_file(path, site.line, site.column), certainty)
+            self._work += 1
+            caller = self._definitions_by_line(path).get(site.caller_line)
+            is_caller = caller and caller.qualified_name == site.caller
+            found = caller if is_caller else innermost(self._view, path, site.line)
+            yield Located(path, found) if found else whole_file(path, site.line, site.column)
 
-    def _find_enclosing(self, path: str, line: int) -> Located | None:
-        self._work += 1
-        found = innermost(self._view, path, line)
-        return Located(path, found) if found else None
+    def _find_definitions_by_line(self, path: str) -> dict[int, Definition]:
+        self._work += WORK_PER_FILE_LOADED
+        module = self._view.catalog.module(path)
+        return {each.line: each for each in module.definitions} if module else {}
 
     def _parent(self, symbol: Located) -> Located:
         module, position = self._view.catalog.module(symbol.path), symbol.definition.parent
@@ -214,12 +223,24 @@ class Users:
         return list(filter(self.is_test_file, self._view.paths()))
 
 
+def _leading_to(sites: _Sites, subject: Subject) -> Iterator[Site]:
+    (own,) = subject.ids
+    yield from sites.by_target[own]
+    # Working out the bases is costly, and of no use unless another definition is named.
+    if any(found and target != own for target, found in sites.by_target.items()):
+        for base in subject.bases:
+            yield from (site for site in sites.by_target[base] if not names_its_class(site[1]))
+
+
 def are_twins(one: SymbolId, other: SymbolId) -> bool:
     """One package may define a name once for each platform, in files of which one is built."""
-    language = language_of(one.path)
     is_beside = one.path != other.path and os.path.dirname(one.path) == os.path.dirname(other.path)
-    same_name = one.qualified_name == other.qualified_name
-    return is_beside and same_name and language is not None and language.shares_packages
+    return is_beside and one.qualified_name == other.qualified_name and _may_have_twins(one)
+
+
+def _may_have_twins(symbol: SymbolId) -> bool:
+    language = language_of(symbol.path)
+    return language is not None and language.shares_packages
 
 
 def _still_seeks(site: Site, home: str) -> bool:

@@ -119,7 +119,7 @@ def _render_symbols(symbols: Sequence[OutlineSymbol], indent: str) -> Iterator[L
 
 
 def _condense(result: Outline, params: ScopedParams) -> Iterator[Line]:
-    """The most detail that fits: all symbols, the top-level ones, their names, or counts by folder."""
+    """The most detail that fits: all symbols, the top-level ones, their names, or counts."""
     whole = list(_render(result))
     if params.is_paged or len(result.files) == 1 or _size(whole) <= MAX_TEXT_CHARACTERS:
         yield from whole
