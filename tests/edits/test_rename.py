@@ -64,7 +64,8 @@ PROJECTS = {
     "java": (
         "total",
         {
-            "A.java": "class A {\n  int OLD() { return OLD(1); }\n" "  int OLD(int n) { return n; }\n}\n"
+            "A.java": "class A {\n  int OLD() { return OLD(1); }\n"
+            "  int OLD(int n) { return n; }\n}\n"
         },
     ),
 }

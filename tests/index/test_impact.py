@@ -1,6 +1,9 @@
+import subprocess
+
 import pytest
 
 from tests.index.asking import answer
+from tests.runners.projects import with_pytest
 from tests.support import codes
 from workbench.index.graph import reach
 
@@ -199,3 +202,20 @@ def test_imports_are_followed_where_calls_are_known_by_name_only(project, workbe
     for name, source in IMPORTS[language].items():
         project.write(name, source + "\n")
     assert list(chains(answer(workbench, "impact", name="f").tests, "imports")) == ["test_a"]
+
+
+def test_a_recorded_run_shows_what_syntax_cannot(project, workbench):
+    project.write("pyproject.toml", "[project]\nname = 'a'\n")
+    project.write("prices.py", PRICES)
+    project.write("test_a.py", "import prices\ndef test_a():\n    assert vars(prices)['rate']()\n")
+    project.write("test_b.py", "def test_b(): ...\n")
+    with_pytest(project)
+    project.commit()
+    impact = answer(workbench, "impact", name="rate")
+    assert [each.confidence for each in impact.tests] == ["imports"]
+    (command,) = impact.test_commands
+    assert "1 passed" in subprocess.getoutput(f"cd '{project.root}' && {command}")
+    assert answer(workbench, "test", execute=True).passed == 2
+    assert [each.confidence for each in answer(workbench, "impact", name="rate").tests] == [
+        "measured"
+    ]

@@ -1,13 +1,24 @@
 """`impact`, which joins what the index infers with what the test runners know."""
 
+from collections.abc import Sequence
+
 from workbench.core.response import Response
 from workbench.core.tool import Context, Tool
+from workbench.index.graph.subject import id_of
 from workbench.index.tools import impact_text
 from workbench.index.tools.impact import Impact, ImpactParams, RunnerKnowledge, find_impact
+from workbench.languages.catalog import Located
+from workbench.runners.queries import RecordedTests
 
 
 def _find(context: Context, params: ImpactParams) -> Response[Impact]:
-    return find_impact(context, params, RunnerKnowledge(lambda functions: (), lambda files: []))
+    recorded = RecordedTests(context)
+
+    def places_of_tests(functions: Sequence[Located]) -> list[tuple[str, int]]:
+        tests = recorded.running(map(id_of, functions))
+        return [(test.path, test.line) for test in tests if test.path and test.line]
+
+    return find_impact(context, params, RunnerKnowledge(places_of_tests, recorded.commands))
 
 
 IMPACT = Tool(
