@@ -30,10 +30,7 @@ class Pane(Widget):
         super().__init__(id=id)
         self.requests = requests
         self.cwd = requests.workbench.roots.cwd
-        self.project_name = requests.workbench.roots.project.name
         self.last_focused: Widget | None = None
-        self.tree_stirred = False
-        """Set while it is in front, when a file of any kind may have changed."""
 
     def channel(self) -> Channel:
         return Channel(self.requests, self)
@@ -64,6 +61,9 @@ class Pane(Widget):
 
     def files_changed(self) -> None:
         """Called while it is in front."""
+
+    def any_file_changed(self) -> None:
+        """Likewise for a file that is no source, such as a manifest or data."""
 
     def journal_changed(self) -> None:
         """Called while it is in front."""

@@ -130,11 +130,12 @@ class WorkbenchApp(App[None], inherit_bindings=False):
     def _tree_changed(self, response: "Response[Pulse]") -> None:
         self._status.show_pulse(response)
         self._tell_once(response)
-        self.pane.tree_stirred = True
         version = response.data.version if response.data else None
         if version != self._tree_version:
             self._tree_version = version
             self.pane.files_changed()
+        else:
+            self.pane.any_file_changed()
 
     @on(Choices.Picked, "#tabs")
     async def _pick_tab(self, picked: Choices.Picked) -> None:

@@ -1,71 +1,48 @@
 """The fourth pane. Only a key press starts a runner."""
 
 import os
-from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, ClassVar
 
-from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.widget import Widget
 
-from workbench.core.diagnostics import Diagnostic
 from workbench.core.response import Response
 from workbench.core.tool import Progress
 from workbench.screens.dialogs import Checklist, Picker
 from workbench.screens.filtering import FilterField
 from workbench.screens.keys import key
-from workbench.screens.labels import Place, clock, label, paragraphs, problems
+from workbench.screens.labels import Place, label, paragraphs, problems
 from workbench.screens.pane import Pane
 from workbench.screens.requests import Requests
 from workbench.screens.rows import Row, RowList
-from workbench.screens.testing.dashboard import CargoTables, run_line, toolchain_of
+from workbench.screens.testing.dashboard import CargoTables
 from workbench.screens.testing.detail import TestDetail
+from workbench.screens.testing.results import ResultList
 from workbench.screens.testing.tree import (
-    TestPick,
-    finding_rows,
-    is_an_error,
     order_of,
-    tally,
-    tree_rows,
 )
-from workbench.screens.viewer import Viewer
+from workbench.screens.testing.verdict import VerdictBox
 from workbench.service.testing import (
     Board,
     RunOrder,
     StepName,
     Tester,
     TestProgress,
-    TestResult,
     is_told_by_the_tree,
 )
 from workbench.service.workbench import Call
 
-POLL_SECONDS = 1.0
 NO_PROJECT = """\
 No tests were found below this root.
 
 pytest, Vitest, Jest, go test and cargo need no set-up.
 For another runner, add a suite to .workbench.toml."""
 BUILD_QUESTION = "Build {}?\n\nCargo runs its build scripts and macros, and writes to target/."
-
-_VERDICTS = {
-    "proven": (" ✓ PROVEN ", "good-badge"),
-    "failed": (" ✗ FAILED ", "error-badge"),
-    "stale": (" ! STALE ", "warning-badge"),
-    "partial": (" ◐ PARTIAL ", "warning-badge"),
-    "not run": (" ○ NOT RUN ", "muted-badge"),
-}
-_ADVICE = {
-    "failed": "r reruns the failures, and y copies one for the agent.",
-    "stale": "a runs the tests that the changes affect, and v all of them.",
-    "partial": "a runs the rest of what the changes affect.",
-    "not run": "Press v to run the tests. Nothing starts until you ask.",
-}
 
 Run = Callable[[RunOrder, Call], Response[Any]]
 
@@ -86,36 +63,24 @@ class TestsPane(Pane):
 
     def __init__(self, requests: Requests, *, id: str) -> None:
         super().__init__(requests, id=id)
-        self.verdict = Viewer("Verdict", requests, id="verdict")
+        self.verdict = VerdictBox("Verdict", requests, id="verdict")
         self.tables, self.detail = CargoTables(), TestDetail(requests)
-        self.findings: RowList[TestPick] = RowList("Tests", id="findings")
+        self.findings = ResultList(requests, self.shorten, id="findings")
         self._filter = FilterField(id="test-filter")
         self._tester = Tester(requests.workbench)
-        self._reading, self._run, self._listing = (self.channel() for _ in range(3))
+        self._reading, self._run = self.channel(), self.channel()
         self._board: Board | None = None
         self._workspace: str | None = None
         self._features: list[str] = []
         self._outcome: Response[Any] | None = None
         """Of the user's last run, until the evidence changes."""
-        self._live: dict[tuple[str, str], dict[str, TestResult]] = defaultdict(dict)
-        self._keeps_results = self._has_just_run = False
-        self._is_at_first_problem = True
+        self._has_just_run = False
 
     def compose(self) -> ComposeResult:
         yield from (self.verdict, self.tables)
         with Horizontal(id="tests"):
             yield from (self.findings, self.detail)
         yield self._filter
-
-    def on_mount(self) -> None:
-        self.findings.asides_give_way = False
-        self.set_interval(POLL_SECONDS, self._judge_if_stirred)
-
-    def _judge_if_stirred(self) -> None:
-        """A manifest or a data file voids evidence too, not only a source file."""
-        if self.tree_stirred:
-            self.tree_stirred = False
-            self.journal_changed()
 
     def first_focus(self) -> Widget:
         return self.verdict if self.has_class("-nothing") else self.findings
@@ -135,9 +100,11 @@ class TestsPane(Pane):
     def files_changed(self) -> None:
         self.journal_changed()
 
+    def any_file_changed(self) -> None:
+        self.journal_changed()
+
     def journal_changed(self) -> None:
-        if self.display and not self._run.busy:
-            self._reading.when_free(self._read)
+        self._reading.when_free(self._read)
 
     def _read(self) -> None:
         self._reading.start(partial(self._tester.board, self._workspace), self._show)
@@ -151,7 +118,7 @@ class TestsPane(Pane):
             self.verdict.say(problems(response) or paragraphs(NO_PROJECT, "muted"))
             return
         if before and before.latest_runs != board.latest_runs:
-            self._is_at_first_problem = True
+            self.findings.goes_to_first_error = True
         if before and before != board and not self._has_just_run:
             self._outcome = None
         self._has_just_run = False
@@ -163,74 +130,27 @@ class TestsPane(Pane):
     @on(RowList.Moved, "#runs")
     def _pick_run(self) -> None:
         self.tables.show_run(keep=False)
-        self._is_at_first_problem = True
+        self.findings.goes_to_first_error = True
         self._show_verdict()
         self._list_tests()
 
     def _show_verdict(self) -> None:
-        if (board := self._board) is None:
-            return
-        cargo, run = board.cargo, self.tables.runs.value if board.cargo else None
-        lines = [label(_VERDICTS[board.verdict], " ", board.reason), self._status_line(board)]
-        for line in lines:
-            line.truncate(max(40, self.size.width - 5), overflow="ellipsis")
-        if cargo and cargo.workspace.problem:
-            lines[1:] = paragraphs(cargo.workspace.problem, "error")
-        others = " (w: other workspaces)" if cargo and cargo.workspaces[1:] else ""
-        self.verdict.show_text(f"{self._name_of(self._path)}{others}", lines)
-        features = f"features: {', '.join(self._features)}" if self._features else ""
-        toolchain = toolchain_of(cargo.workspace, run) if cargo else ""
-        self.verdict.set_subtitle(" · ".join(filter(None, (features, toolchain))))
-
-    def _status_line(self, board: Board) -> Text:
-        if self._run.busy:
-            done = Counter[str](r.outcome for each in self._live.values() for r in each.values())
-            return label(("▶ Running ", "info"), tally(done), ("  x cancels", "muted"))
-        if board.cargo and (run := self.tables.runs.value):
-            return label(run_line(run), (f" at {clock(run.started)}: ", "muted"), run.summary)
-        return label((_ADVICE.get(board.verdict, "Any edit that can matter voids this."), "muted"))
+        if board := self._board:
+            run = self.tables.runs.value if board.cargo else None
+            name = self._name_of(self._path)
+            self.verdict.show_board(name, board, run, self._features, self.findings.so_far)
 
     def _list_tests(self) -> None:
-        if board := self._board:
-            live = {project: list(results.values()) for project, results in self._live.items()}
-            work = partial(
-                self._rows, board, self._diagnostics(board), live if self._run.busy else None
-            )
-            self._listing.start(work, self._show_rows)
-
-    def _diagnostics(self, board: Board) -> list[Diagnostic]:
-        if self._run.busy:
-            return []
-        outcome, run = self._outcome, self.tables.runs.value if board.cargo else None
-        found = [*(outcome.diagnostics if outcome and not run else ()), *board.diagnostics]
-        if board.cargo and run:
-            refusal = outcome.diagnostics if outcome and outcome.data is None else []
-            is_newest = run == board.cargo.runs[0]
-            return [*refusal, *run.diagnostics, *(board.diagnostics if is_newest else ())]
-        return [each for each in found if not is_told_by_the_tree(each)]
-
-    def _rows(
-        self,
-        board: Board,
-        diagnostics: list[Diagnostic],
-        live: dict[tuple[str, str], list[TestResult]] | None,
-        call: Call,
-    ) -> Response[list[Row[TestPick]]]:
-        projects = []
-        for project in board.projects:
-            results = {r.id: r for r in project.results if live is None or self._keeps_results}
-            results |= {r.id: r for r in (live or {}).get((project.path, project.runner), ())}
-            projects.append(project._replace(results=list(results.values())))
-        rows = finding_rows(diagnostics, board.edited)
-        return Response([*rows, *tree_rows(projects, self.shorten)], "")
-
-    def _show_rows(self, response: Response[list[Row[TestPick]]]) -> None:
-        rows = response.data or []
-        self.findings.show(rows, keep=True)
-        if self._is_at_first_problem and not self._run.busy and rows:
-            self._is_at_first_problem = False
-            self.findings.select(next(filter(is_an_error, rows), rows[0]).key)
-        self._show_detail()
+        if (board := self._board) is None:
+            return
+        own = self._outcome.diagnostics if self._outcome else []
+        if board.cargo and (run := self.tables.runs.value):
+            refusal = own if self._outcome and self._outcome.data is None else []
+            standing = board.diagnostics if run == board.cargo.runs[0] else []
+            found = [*refusal, *run.diagnostics, *standing]
+        else:
+            found = [each for each in (*own, *board.diagnostics) if not is_told_by_the_tree(each)]
+        self.findings.show_board(board, found)
 
     @on(RowList.Moved, "#findings")
     def _show_detail(self) -> None:
@@ -249,24 +169,19 @@ class TestsPane(Pane):
 
     @property
     def _path(self) -> str:
-        return (
-            self._board.cargo.workspace.path
-            if self._board and self._board.cargo
-            else self._tester.root
-        )
+        cargo = self._board and self._board.cargo
+        return cargo.workspace.path if cargo else self._tester.root
 
     @property
     def _is_cargo(self) -> bool:
         return bool(self._board and self._board.cargo)
 
-    def action_validate(self) -> None:
-        self._start(
-            self._tester.validate if self._is_cargo else self._tester.test, RunOrder(self._path)
-        )
+    def action_validate(self, *, affected: bool = False) -> None:
+        run = self._tester.validate if self._is_cargo else self._tester.test
+        self._start(run, RunOrder(self._path, affected=affected))
 
     def action_validate_affected(self) -> None:
-        run = self._tester.validate if self._is_cargo else self._tester.test
-        self._start(run, RunOrder(self._path, affected=True))
+        self.action_validate(affected=True)
 
     def action_rerun_failures(self) -> None:
         run = self._tester.rerun_cargo_failures if self._is_cargo else self._tester.test
@@ -327,26 +242,24 @@ class TestsPane(Pane):
             busy = "The tests are running. Press x to cancel them."
             self.tell(busy if self._board else "No tests were found below this root.")
             return
-        self._live.clear()
-        self._keeps_results = bool(steps or order.affected)
+        self.findings.begin_run(is_whole=not (steps or order.affected))
         work = partial(run, order._replace(features=self._features))
         self._run.start(work, self._finished, progress=self._show_progress)
         self.add_class("-running")
         if self._board.cargo:
             self.tables.set_running(steps or self._board.cargo.workspace.steps)
         self._show_verdict()
-        self._list_tests()
 
     def _show_progress(self, progress: Progress) -> None:
         self.tables.show_progress(progress)
         if isinstance(progress, TestProgress) and progress.results:
-            self._live[progress.project, progress.runner] |= {r.id: r for r in progress.results}
-            self._listing.when_free(self._list_tests)
+            self.findings.add_results(progress)
             self._show_verdict()
 
     def _finished(self, response: Response[Any]) -> None:
         self._outcome = response
-        self._has_just_run = self._is_at_first_problem = True
+        self._has_just_run = True
+        self.findings.end_run()
         self.remove_class("-running")
         self.tables.set_running(())
         if response.data is None or (response.ok and not self._is_cargo):

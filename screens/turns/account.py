@@ -5,33 +5,10 @@ from collections.abc import Iterator, Sequence
 from rich.text import Text
 
 from workbench.core.text import count
-from workbench.screens.diff.listing import size_label
 from workbench.screens.labels import Piece, label
-from workbench.service.diffs import FileChange
-from workbench.service.prompts import AgentState
 from workbench.service.reviewing import Turn, checks_seen
 
-_AGENT_SIGNS: dict[str, tuple[str, str]] = {
-    "working": ("●", "info"),
-    "needs you": ("✗", "error"),
-    "done": ("✓", "muted"),
-}
 _VERDICTS = {"proven": "good", "failed": "error", "stale": "warning", "not run": "warning"}
-
-
-def agents_line(project: str, agents: Sequence[AgentState]) -> Text:
-    line = label((f" {project}", "name"))
-    for agent in agents:
-        mark, style = _AGENT_SIGNS[agent.state]
-        line.append_text(label((f"  {mark} {agent.name} {agent.state}", style)))
-    return line
-
-
-def unseen_line(changes: Sequence[FileChange]) -> Text:
-    if not changes:
-        return label(("nothing unseen ", "muted"))
-    size = size_label(sum(each.added for each in changes), sum(each.removed for each in changes))
-    return label((" unseen: ", "muted"), count(len(changes), "file"), " ", size, " ")
 
 
 def account(turns: Sequence[Turn], verdict: str | None) -> dict[str, Text]:

@@ -11,7 +11,6 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
 from workbench.core.response import Response
-from workbench.screens.bars import Bar
 from workbench.screens.diff.question import EditFlow
 from workbench.screens.filtering import FilterField
 from workbench.screens.keys import key
@@ -20,9 +19,9 @@ from workbench.screens.pane import Pane
 from workbench.screens.requests import Requests
 from workbench.screens.rows import RowList
 from workbench.screens.turns import listings
-from workbench.screens.turns.account import account, agents_line, unseen_line
+from workbench.screens.turns.account import account
 from workbench.screens.turns.actions import HookActions
-from workbench.screens.turns.boxes import Account, ReviewList
+from workbench.screens.turns.boxes import Account, NeedsList, ReviewList
 from workbench.screens.turns.detail import Detail
 from workbench.screens.turns.listings import Entry, Selection, TurnPart
 from workbench.screens.turns.loading import (
@@ -30,9 +29,8 @@ from workbench.screens.turns.loading import (
     LoadedReview,
     load_review,
     scope_turn_ids,
-    unseen_turn_ids,
 )
-from workbench.service.diffs import FileChange
+from workbench.screens.turns.strip import AgentStrip
 from workbench.service.editing import undo_request
 from workbench.service.problems import Problem
 from workbench.service.reviewing import LooseCalls, Overview, Reviewer
@@ -69,14 +67,14 @@ class TurnsPane(Pane):
     def __init__(self, requests: Requests, *, id: str) -> None:
         super().__init__(requests, id=id)
         self.timeline: ReviewList[Entry] = ReviewList("Prompts", id="timeline")
-        self.needs: ReviewList[Problem] = ReviewList("Needs you", id="needs")
+        self.needs = NeedsList(id="needs")
         self.parts: ReviewList[TurnPart] = ReviewList("Turn", id="turn-parts")
         self.detail = Detail(requests, self.shorten)
         self._account, self._filter = Account(id="account"), FilterField(id="turn-filter")
-        self._agents, self._unseen = Bar(id="agents"), Bar(id="unseen")
         self._listing, self._loading = self.channel(), self.channel()
-        self._counting, self._judging, self._marking = (self.channel() for _ in range(3))
+        self._judging, self._marking = self.channel(), self.channel()
         self._reviewer = Reviewer(requests.workbench)
+        self._strip = AgentStrip(requests, self._reviewer)
         self._hooks = HookActions(self, self._reviewer, self.action_follow_newest)
         self._edits = EditFlow(self)
         self._overview: Overview | None = None
@@ -87,8 +85,7 @@ class TurnsPane(Pane):
         self._following = True
 
     def compose(self) -> ComposeResult:
-        with Horizontal(id="turn-strip"):
-            yield from (self._agents, self._unseen)
+        yield self._strip
         with Horizontal(id="review"):
             with Vertical(id="turn-lists"):
                 yield from (self.timeline, self.needs, self.parts)
@@ -98,7 +95,7 @@ class TurnsPane(Pane):
 
     def on_mount(self) -> None:
         self.timeline.indents = True
-        self.needs.keeps_cursor = self.parts.keeps_cursor = False
+        self.parts.keeps_cursor = False
         self.set_interval(AGE_REFRESH_SECONDS, self._refresh_ages)
 
     def _refresh_ages(self) -> None:
@@ -124,38 +121,31 @@ class TurnsPane(Pane):
     def files_changed(self) -> None:
         self._judging.when_free(lambda: self._judging.start(self._reviewer.verdict, self._judged))
 
+    def any_file_changed(self) -> None:
+        self.files_changed()
+
     def journal_changed(self) -> None:
         self._listing.when_free(lambda: self._listing.start(self._reviewer.overview, self._list))
 
     def _list(self, response: Response[Overview]) -> None:
-        overview = self._overview = response.data
+        before, overview = self._overview, response.data
+        self._overview = overview
         rows = listings.prompt_rows(overview) if overview else []
         self.timeline.set_notice(problems(response) or paragraphs(NO_TURNS, "muted"))
         self.timeline.show(rows, keep=True)
         if self._following and rows:
             self.timeline.select(rows[0].key)
         self._title_timeline()
-        needs = list(listings.problem_rows(overview.problems if overview else ()))
-        self.needs.set_notice(paragraphs("Nothing.", "muted"))
-        self.needs.show(needs, keep=self.needs.has_focus)
-        self.needs.styles.height = max(1, len(needs)) + 2
-        self.needs.set_subtitle(f"{len(overview.problems):,}" if overview and needs else "")
-        self.needs.set_class(bool(needs), "-alarming")
-        self._agents.show(agents_line(self.project_name, overview.agents if overview else ()))
+        self.needs.show_problems(overview.problems if overview else ())
         if not (overview and rows):
             self.parts.say(())
             self._account.show({})
             self.detail.say(paragraphs(GETTING_STARTED, "muted"))
             return
         self._loading.when_free(self._load)
-        unseen = partial(
-            self._reviewer.changes, unseen_turn_ids(overview.prompts), unseen_only=True
-        )
-        self._counting.when_free(lambda: self._counting.start(unseen, self._counted))
-        self.files_changed()
-
-    def _counted(self, response: Response[list[FileChange]]) -> None:
-        self._unseen.show("" if response.data is None else unseen_line(response.data))
+        self._strip.show(overview)
+        if before and before.newest_runs != overview.newest_runs:
+            self.files_changed()
 
     def _judged(self, response: Response[str]) -> None:
         self._verdict = response.data
@@ -314,10 +304,7 @@ class TurnsPane(Pane):
             self.tell("Nothing needs you.")
             return
         if self.needs.has_focus or self.detail.is_on_problem:
-            before = self.needs.cursor
-            self.needs.action_move(direction)
-            if self.needs.cursor == before:
-                self.needs.action_move("top" if direction == "down" else "bottom")
+            self.needs.step_around(direction)
         self.needs.focus()
 
     def action_next_scope(self) -> None:

@@ -6,7 +6,6 @@ import pty
 import select
 import struct
 import subprocess
-import sys
 import termios
 import time
 from contextlib import contextmanager
@@ -15,11 +14,17 @@ from unittest import mock
 
 from tests.benchmarks.rows import Row
 from tests.support import Project
+from workbench.files.file_state import state_of
+from workbench.journal import turns
+from workbench.journal.database import Journal
+from workbench.journal.turn_files import FileVersions
 from workbench.service.workbench import Workbench
+from workbench.turns.recording import Recorder
 
 F4, F5, PAGE_DOWN = b"\x1bOS", b"\x1b[15~", b"\x1b[6~"
 KEYS = [b"j", PAGE_DOWN, b"G", b"k", b"g"]
 TARGET_SECONDS = 0.1
+SUITE = '[[tests.suites]]\nrunner = "junit"\ncommand = "cp cases.xml {report}"\n'
 
 
 def key_answers(scripts, folder):
@@ -46,21 +51,27 @@ def _measure(scripts, folder, scale):
 
 
 def _fill(project, scale):
-    test = (
-        f"import pytest\n@pytest.mark.parametrize('n', range({100 * scale}))\ndef test_it(n): ...\n"
-    )
-    lines = "".join(f"value_{n} = compute({n}, 'old')\n" for n in range(100 * scale))
-    project.write("tests/test_many.py", test)
+    numbers = range(100 * scale)
+    cases = "".join(f'<testcase name="test_{n}" file="long.py" line="{n + 1}"/>' for n in numbers)
+    lines = "".join(f"value_{n} = compute({n}, 'old')\n" for n in numbers)
     project.write("long.py", lines)
-    project.write(".gitignore", ".venv\n")
-    (project.root / ".venv").symlink_to(sys.prefix)
+    project.write("cases.xml", f"<testsuite>{cases}</testsuite>")
+    Project(os.environ["WORKBENCH_HOME"]).write("config.toml", SUITE)
     project.commit()
-    edits = [(f"file_{n % 50}.py", f"turn = {n}\n") for n in range(10 * scale - 1)]
+    edits = [
+        (f"file_{n % 50}.py", f"turn = {n - 50}\n", f"turn = {n}\n") for n in range(10 * scale)
+    ]
+    edits[-1] = ("long.py", lines, lines.replace("old", "new"))
     with Workbench([project.root], cwd=project.root, daemon="never") as agent:
-        for name, text in [*edits, ("long.py", lines.replace("old", "new"))]:
-            agent.call("turn_begin", {"prompt": f"Change {name}"})
-            agent.call("file_edited", {"path": str(project.write(name, text))})
-            agent.call("turn_end", {})
+        # Straight into the journal, since a thousand real stops take minutes.
+        with agent.resources.get(Journal).writing() as connection:
+            for name, *sides in edits:
+                turn, recorder = turns.start(connection, str(project.root), "bench"), Recorder()
+                turns.describe(connection, turn, request=turn, prompt=f"Change {name}")
+                states = (state_of(text.encode()) for text in sides)
+                recorder.add(FileVersions(project.root / name, *states), "reported")
+                recorder.store(connection, turn)
+                turns.finish(connection, turn, "passed", "")
         assert agent.call("test", {"execute": True}).data.passed == 100 * scale
 
 

@@ -61,7 +61,6 @@ def test_a_change_to_a_file_that_is_no_source_turns_it_stale_too(project):
 
     async def flow(user):
         await user.press("f5", "v")
-        await user.until(lambda: not user.pane.tree_stirred)
         await user.sees("PROVEN", "#verdict")
         project.write("maths/numbers.csv", "2\n")
         await user.sees("STALE", "#verdict")

@@ -1,6 +1,7 @@
 """The whole audit of one change, whether it is a turn's or a branch's."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from workbench.audit.checks import loosened_configs, new_suppressions, sets_checks
 from workbench.audit.dangling import dangling_references
@@ -8,6 +9,7 @@ from workbench.audit.failures import FailureReports
 from workbench.audit.inclusions import cut_off_tests
 from workbench.audit.model import ChangedFile
 from workbench.audit.pairing import SuiteVersion, read_suite
+from workbench.audit.recorded import untested_changes
 from workbench.audit.tests import changed_snapshots, harmed_tests
 from workbench.core.diagnostics import Diagnostic, ToolError
 from workbench.core.response import Response
@@ -15,6 +17,9 @@ from workbench.core.text import count
 from workbench.core.tool import Context
 from workbench.journal.records import AuditFinding
 from workbench.languages.table import language_of
+
+if TYPE_CHECKING:
+    from workbench.runners.queries import RecordedTests
 
 MAX_NAMED_FILES = 5
 
@@ -28,6 +33,7 @@ def audit_change(
     files: Sequence[ChangedFile],
     failures: FailureReports,
     unread: dict[str, str],
+    recorded: "RecordedTests | None",
 ) -> Response[list[AuditFinding]]:
     """`unread` are the changed files that could not be given, with the reason.
 
@@ -45,8 +51,9 @@ def audit_change(
     notes = []
     try:
         findings += dangling_references(context, [f for f in files if f.path not in unread])
+        findings += untested_changes(recorded, files) if recorded else ()
     except ToolError as error:
-        message = f"The audit could not look for calls of removed names. {error}"
+        message = f"The audit could not look for calls of removed names or untested code. {error}"
         notes.append(Diagnostic("AUDIT_INCOMPLETE", "warning", message))
     for path, reason in sorted(unread.items())[:MAX_NAMED_FILES]:
         notes.append(Diagnostic("AUDIT_INCOMPLETE", "warning", f"Not audited: {reason}.", path))

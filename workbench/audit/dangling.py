@@ -11,12 +11,11 @@ from typing import Any, NamedTuple, cast
 
 from msgspec.structs import replace
 
-from workbench.audit.model import AuditCode, ChangedFile, decoded
+from workbench.audit.model import AuditCode, ChangedFile, decoded, module_of
 from workbench.core.response import Response
 from workbench.core.text import count
 from workbench.core.tool import Context
 from workbench.index.engine import ask
-from workbench.index.parsing.extract import extract
 from workbench.index.selections import Mentioning
 from workbench.index.view import View
 from workbench.journal.records import AuditFinding
@@ -86,13 +85,13 @@ def _removal(file: ChangedFile) -> _Removal | None:
     language = language_of(file.path)
     if not (language and file.before) or _only_grew(file.before, file.after):
         return None
-    old = extract(language, file.before).module
+    old = module_of(file.path, file.before)
     if file.after is None:
         stem = os.path.splitext(os.path.basename(file.path))[0]
         folder = os.path.basename(os.path.dirname(file.path))
         names = {each.name for each in old.definitions if not (each.is_local or each.is_test)}
         return _Removal(old, {*names, folder if stem in language.folder_modules else stem}, True)
-    removal = _restored(old, extract(language, file.after).module)
+    removal = _restored(old, module_of(file.path, file.after))
     return removal if removal.names else None
 
 

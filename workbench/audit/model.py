@@ -1,9 +1,14 @@
 """What the audit is given, and what it finds."""
 
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from workbench.journal.records import AuditFinding
+from workbench.languages.facts import Module
+from workbench.languages.table import language_of
+
+MAX_REMEMBERED_MODULES = 32
 
 
 class AuditCode(StrEnum):
@@ -25,6 +30,16 @@ class ChangedFile(NamedTuple):
     before: bytes | None
     after: bytes | None
     """None where the file is absent."""
+
+
+@lru_cache(MAX_REMEMBERED_MODULES)
+def module_of(path: str, content: bytes) -> Module:
+    """The definitions and imports in one version of a source file."""
+    from workbench.index.parsing.extract import extract
+
+    language = language_of(path)
+    assert language
+    return extract(language, content).module
 
 
 def decoded(content: bytes | None) -> str:

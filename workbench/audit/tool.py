@@ -36,6 +36,7 @@ def _audit(context: Context, params: AuditParams) -> Response[AuditReport]:
     from workbench.audit.change import audit_change, is_audited
     from workbench.audit.failures import FailureReports
     from workbench.audit.model import ChangedFile
+    from workbench.audit.recorded import recorded_tests
 
     scope = context.roots.resolve(params.path)
     git = Git.enclosing(scope.path, context.cancel)
@@ -60,7 +61,7 @@ def _audit(context: Context, params: AuditParams) -> Response[AuditReport]:
             files.append(
                 ChangedFile(str(path), os.path.relpath(path, git.top), earlier.get(path), now)
             )
-    audited = audit_change(context, files, FailureReports(), unread)
+    audited = audit_change(context, files, FailureReports(), unread, recorded_tests(context))
     findings = [each for each in audited.data or [] if Path(each.path).is_relative_to(scope.path)]
     shown = page(findings, params.offset, params.max_results)
     warnings = [Diagnostic(f.code, "warning", f.message, f.path, f.line) for f in shown]

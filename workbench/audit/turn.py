@@ -2,13 +2,16 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from workbench.audit.change import audit_change, read_suites
 from workbench.audit.checks import runs_trust
 from workbench.audit.failures import FailureReports
 from workbench.audit.model import AuditCode, ChangedFile
+from workbench.audit.recorded import recorded_tests
 from workbench.audit.tests import harmed_tests
+from workbench.core.diagnostics import ToolError
 from workbench.core.response import Response
 from workbench.core.tool import Context
 from workbench.journal.records import AuditFinding
@@ -33,10 +36,15 @@ def audit_turn(
         ChangedFile(str(path), os.path.relpath(path, root), *contents)
         for path, contents in files.items()
     ]
-    reports = FailureReports(failures)
-    response = audit_change(context, changed, reports, {})
+    recorded, failed = None, set[str]()
+    # Without its runs, the audit still has the output of hooks and commands.
+    with suppress(ToolError):
+        recorded = recorded_tests(context) if changed else None
+        failed = recorded.failed_since(since) if recorded else failed
+    reports = FailureReports([*failures, *(f"FAILED {test}" for test in failed)])
+    response = audit_change(context, changed, reports, {}, recorded)
     findings = response.data or []
-    if failures and at_last_stop:
+    if (failures or failed) and at_last_stop:
         told = {(finding.path, finding.name) for finding in findings}
         retried = _since_last_stop(context, changed, at_last_stop, reports)
         findings += (each for each in retried if (each.path, each.name) not in told)

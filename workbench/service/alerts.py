@@ -38,7 +38,7 @@ class Lookout:
         """Quick enough for start-up, since it only guesses at the runners."""
 
         def look(context: Context) -> Response[Alerts]:
-            self._newest_runs = _newest_runs(context)
+            self._newest_runs = newest_runs(context)
             has_manifest = (context.roots.project / "Cargo.toml").exists()
             return Response(_of_turns(context)._replace(is_cargo_only=has_manifest), "")
 
@@ -48,10 +48,10 @@ class Lookout:
         return self._workbench.perform(self._look, call)
 
     def _look(self, context: Context) -> Response[Alerts]:
-        newest_runs = _newest_runs(context)
-        if self._is_cargo_only is None or newest_runs != self._newest_runs:
-            self._look_at_tests(context, has_run=newest_runs != self._newest_runs)
-            self._newest_runs = newest_runs
+        runs = newest_runs(context)
+        if self._is_cargo_only is None or runs != self._newest_runs:
+            self._look_at_tests(context, has_run=runs != self._newest_runs)
+            self._newest_runs = runs
         turns = _of_turns(context)
         raised = [*turns.raised, *self._test_alerts]
         return Response(Alerts(turns.is_agent_at_work, bool(self._is_cargo_only), raised), "")
@@ -71,7 +71,7 @@ class Lookout:
         ]
 
 
-def _newest_runs(context: Context) -> object:
+def newest_runs(context: Context) -> object:
     has_journal = journal_path().exists()
     return test_runs.newest_ids(context.resources.get(Journal)) if has_journal else (None, None)
 

@@ -20,6 +20,7 @@ from workbench.journal.records import (
     Turn,
     TurnHeader,
 )
+from workbench.service.alerts import newest_runs
 from workbench.service.diffs import FileChange, file_change
 from workbench.service.problems import Problem, problems_of
 from workbench.service.prompts import AgentState, Prompt, agent_states, prompts_of, unsettled
@@ -64,6 +65,8 @@ class Overview(NamedTuple):
     agents: list[AgentState]
     problems: list[Problem]
     retry_budget: int
+    newest_runs: object
+    """It changes whenever a test run is recorded."""
 
 
 class Reviewer:
@@ -158,7 +161,9 @@ def _overview(context: Context) -> Response[Overview]:
     problems.sort(key=lambda problem: problem.severity != "error")
     loose = [each for each in entries if isinstance(each, LooseCalls)]
     budget = context.config.hooks.retry_budget
-    overview = Overview(prompts, loose, agent_states(prompts), problems, budget)
+    overview = Overview(
+        prompts, loose, agent_states(prompts), problems, budget, newest_runs(context)
+    )
     return Response(overview, timeline.summary, truncated=timeline.truncated)
 
 

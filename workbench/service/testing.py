@@ -93,9 +93,7 @@ class Tester:
     def cargo_features(self, call: Call) -> Response[list[str]]:
         def features(context: Context) -> Response[list[str]]:
             workspaces = cargo.workspaces(context).data or []
-            return Response(
-                [name for each in workspaces for name in getattr(each, "features", ())], ""
-            )
+            return Response([name for each in workspaces for name in each.features], "")
 
         return self._workbench.perform(features, call)
 

@@ -1,0 +1,58 @@
+"""The box at the top: the verdict, and a line on the last run or on what to do next."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from workbench.screens.labels import clock, label, paragraphs
+from workbench.screens.testing.dashboard import run_line, toolchain_of
+from workbench.screens.testing.tree import tally
+from workbench.screens.viewer import Viewer
+from workbench.service.testing import Board, RunSummary
+
+_BADGES = {
+    "proven": (" ✓ PROVEN ", "good-badge"),
+    "failed": (" ✗ FAILED ", "error-badge"),
+    "stale": (" ! STALE ", "warning-badge"),
+    "partial": (" ◐ PARTIAL ", "warning-badge"),
+    "not run": (" ○ NOT RUN ", "muted-badge"),
+}
+_ADVICE = {
+    "proven": "This lapses with any edit that can matter.",
+    "failed": "r reruns the failures, and y copies one for the agent.",
+    "stale": "a runs the tests that the changes affect, and v all of them.",
+    "partial": "a runs the rest of what the changes affect.",
+    "not run": "Press v to run the tests. Nothing starts until you ask.",
+}
+
+
+class VerdictBox(Viewer):
+    def show_board(
+        self,
+        name: str,
+        board: Board,
+        run: RunSummary | None,
+        features: Sequence[str],
+        so_far: Counter[str] | None,
+    ) -> None:
+        """`run` is the selected one of cargo's. `so_far` are the outcomes of a run under way."""
+        cargo = board.cargo
+        lines = [label(_BADGES[board.verdict], " ", board.reason), _status(board, run, so_far)]
+        for line in lines:
+            line.truncate(max(40, self.app.size.width - 5), overflow="ellipsis")
+        if cargo and cargo.workspace.problem:
+            lines[1:] = paragraphs(cargo.workspace.problem, "error")
+        others = " (w: other workspaces)" if cargo and cargo.workspaces[1:] else ""
+        self.show_text(name + others, lines)
+        chosen = f"features: {', '.join(features)}" if features else ""
+        toolchain = toolchain_of(cargo.workspace, run) if cargo else ""
+        self.set_subtitle(" · ".join(filter(None, (chosen, toolchain))))
+
+
+def _status(board: Board, run: RunSummary | None, so_far: Counter[str] | None) -> Text:
+    if so_far is not None:
+        return label(("▶ Running ", "info"), tally(so_far), ("  x cancels", "muted"))
+    if run:
+        return label(run_line(run), (f" at {clock(run.started)}: ", "muted"), run.summary)
+    return label((_ADVICE[board.verdict], "muted"))
