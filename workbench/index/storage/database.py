@@ -21,6 +21,7 @@ BACKGROUND_LOCKS = 64
 
 # `lookup` is the inverted index. FTS5 appends in segments, where a B-tree keyed by name would
 # rewrite a page for nearly every name in a commit. `words` tells which contents hold a word at all.
+# The id of a row of `facts` is its content's times MAX_BUCKETS, plus the number of its bucket.
 _SCHEMA = """
 CREATE TABLE meta (epoch INTEGER NOT NULL, pruned REAL NOT NULL);
 CREATE TABLE trees (root BLOB PRIMARY KEY, epoch INTEGER NOT NULL, snapshot BLOB NOT NULL);
@@ -29,7 +30,8 @@ CREATE TABLE contents (
     digest BLOB NOT NULL UNIQUE,
     added REAL NOT NULL,
     definitions INTEGER NOT NULL,
-    calls INTEGER NOT NULL
+    calls INTEGER NOT NULL,
+    buckets INTEGER NOT NULL
 );
 CREATE TABLE modules (
     id INTEGER PRIMARY KEY,
@@ -38,9 +40,10 @@ CREATE TABLE modules (
     used TEXT NOT NULL,
     module BLOB NOT NULL
 );
-CREATE TABLE facts (content INTEGER, key TEXT, data BLOB NOT NULL, PRIMARY KEY (content, key))
-    WITHOUT ROWID;
-CREATE VIRTUAL TABLE lookup USING fts5(tokens, detail=none, columnsize=0, tokenize=ascii);
+CREATE TABLE facts (id INTEGER PRIMARY KEY, data BLOB NOT NULL);
+CREATE VIRTUAL TABLE lookup USING fts5(
+    tokens, content='', detail=none, columnsize=0, tokenize=ascii
+);
 CREATE VIRTUAL TABLE words USING fts5(
     text, content='', detail=none, columnsize=0, tokenize="ascii tokenchars '_'"
 );

@@ -9,13 +9,14 @@ import msgspec
 
 from workbench.core.folders import cache_folder
 from workbench.index.storage.database import Database
+from workbench.index.storage.rows import bucket_ids
 from workbench.index.stored_tree import StoredTree
 
 # Earlier versions of a file stay this long, so that switching branches back parses nothing.
 KEPT_SECONDS = 24 * 3600
 OTHER_RELEASE_KEPT_SECONDS = 7 * 24 * 3600
 MAX_CONTENTS_PER_TRANSACTION = 200
-# The word index keeps no text, and so cannot drop a content. Each leaves about 1.5 kB behind.
+# The inverted indexes keep no text, and so cannot drop a content. Each leaves about 2 kB behind.
 MAX_FORGOTTEN_CONTENTS = 100_000
 
 
@@ -76,6 +77,6 @@ def _delete_unlisted(database: Database) -> None:
             if not doomed:
                 connection.executescript("PRAGMA incremental_vacuum")
                 return
-            connection.executemany("DELETE FROM facts WHERE content = ?", doomed)
-            connection.executemany("DELETE FROM lookup WHERE rowid = ?", doomed)
+            ranges = [bucket_ids(content) for (content,) in doomed]
+            connection.executemany("DELETE FROM facts WHERE id BETWEEN ? AND ?", ranges)
             connection.executemany("DELETE FROM modules WHERE id = ?", doomed)

@@ -13,6 +13,9 @@ FactKind = Literal["definitions", "calls", "aliases", "unread"]
 
 # An impl block shows in outlines, but `def Type` does not mean it.
 GROUPING_KINDS = frozenset({"impl"})
+# A row for each name is slow to write, and one for each file is slow to read.
+KEYS_PER_BUCKET = 12
+MAX_BUCKETS = 4096
 
 
 class Rows(msgspec.Struct, array_like=True):
@@ -23,7 +26,8 @@ class Rows(msgspec.Struct, array_like=True):
     qualified: str
     used: str
     module: bytes
-    facts: list[tuple[str, bytes]]
+    buckets: list[bytes]
+    """Each maps some keys to their facts. `hash_of` a key picks its bucket."""
     tokens: str
 
 
@@ -31,9 +35,14 @@ def key_of(kind: FactKind | Topic, name: str) -> str:
     return kind[0] + name
 
 
-def token_of(key: str) -> str:
-    """A word that the full-text tokenizer leaves whole. A collision only costs a lookup."""
-    return f"{zlib.crc32(key.encode()):x}"
+def hash_of(key: str) -> int:
+    """Also the key's word in the inverted index, where a collision only costs a lookup."""
+    return zlib.crc32(key.encode())
+
+
+def bucket_ids(content: int) -> tuple[int, int]:
+    """The first and the last that a content can have."""
+    return content * MAX_BUCKETS, (content + 1) * MAX_BUCKETS - 1
 
 
 def encode_rows(facts: FileFacts) -> Rows:
@@ -55,6 +64,13 @@ def encode_rows(facts: FileFacts) -> Rows:
         by_key[key_of("aliases", original)].append(alias)
     for name, line in facts.module.unread:
         by_key[key_of("unread", name)].append(line)
+    buckets: list[dict[str, list[object]]] = [
+        {} for _ in range(min(MAX_BUCKETS, 1 + len(by_key) // KEYS_PER_BUCKET))
+    ]
+    hashes = list(map(zlib.crc32, map(str.encode, by_key)))
+    for hashed, (key, found) in zip(hashes, by_key.items(), strict=True):
+        buckets[hashed % len(buckets)][key] = found
+    hashes += (hash_of(key_of(*topic)) for topic in facts.topics)
     encode = msgspec.msgpack.Encoder().encode
     return Rows(
         definitions=len(names) - names.count(""),
@@ -63,6 +79,6 @@ def encode_rows(facts: FileFacts) -> Rows:
         qualified="\n".join(qualified),
         used=used_names(facts),
         module=encode(facts.module),
-        facts=[(key, encode(by_key[key])) for key in sorted(by_key)],
-        tokens=" ".join(map(token_of, [*by_key, *(key_of(*topic) for topic in facts.topics)])),
+        buckets=list(map(encode, buckets)),
+        tokens=" ".join(map(str, hashes)),
     )

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import msgspec
 
 from workbench.index.storage.database import DamagedError, Database
-from workbench.index.storage.rows import FactKind, Rows, key_of, token_of
+from workbench.index.storage.rows import MAX_BUCKETS, FactKind, Rows, bucket_ids, hash_of, key_of
 from workbench.index.stored_tree import StoredTree
 from workbench.languages.facts import CallSite, Definition, Module, Topic
 
@@ -23,6 +23,7 @@ _DECODERS: dict[FactKind, msgspec.msgpack.Decoder[Any]] = {
     "unread": msgspec.msgpack.Decoder(list[int]),
 }
 _WORD = re.compile(r"[0-9A-Za-z_\x80-\U0010ffff]+")
+_decode_bucket = msgspec.msgpack.Decoder(dict[str, msgspec.Raw]).decode
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -51,15 +52,17 @@ class Store(Database):
                     ids[digest] = row[0]
                     continue
                 content = connection.execute(
-                    "INSERT INTO contents VALUES (NULL, ?, ?, ?, ?)",
-                    (digest, time.time(), rows.definitions, rows.calls),
+                    "INSERT INTO contents VALUES (NULL, ?, ?, ?, ?, ?)",
+                    (digest, time.time(), rows.definitions, rows.calls, len(rows.buckets)),
                 ).lastrowid
+                assert content
                 ids[digest] = content
                 connection.execute(
                     "INSERT INTO modules VALUES (?, ?, ?, ?, ?)",
                     (content, rows.names, rows.qualified, rows.used, rows.module),
                 )
-                connection.executemany(f"INSERT INTO facts VALUES ({content}, ?, ?)", rows.facts)
+                buckets = enumerate(rows.buckets, bucket_ids(content)[0])
+                connection.executemany("INSERT INTO facts VALUES (?, ?)", buckets)
                 connection.execute(
                     "INSERT INTO lookup (rowid, tokens) VALUES (?, ?)", (content, rows.tokens)
                 )
@@ -86,16 +89,23 @@ class Store(Database):
         key = key_of(kind, name)
         with self.transaction() as connection:
             rows = connection.execute(
-                "SELECT content, data FROM lookup CROSS JOIN facts"
-                " ON content = lookup.rowid AND key = ? WHERE lookup MATCH ?",
-                (key, token_of(key)),
+                "SELECT contents.id, data FROM lookup"
+                " CROSS JOIN contents ON contents.id = lookup.rowid"
+                f" CROSS JOIN facts ON facts.id = contents.id * {MAX_BUCKETS} + ? % buckets"
+                " WHERE lookup MATCH ?",
+                (hash_of(key), str(hash_of(key))),
             )
-            return {content: data for content, data in rows if content in among}
+            buckets = (
+                (content, _decode_bucket(data)) for content, data in rows if content in among
+            )
+            return {content: bytes(bucket[key]) for content, bucket in buckets if key in bucket}
 
     def on_topic(self, topic: Topic, name: str) -> list[int]:
         with self.transaction() as connection:
             query = "SELECT rowid FROM lookup WHERE lookup MATCH ?"
-            return [row[0] for row in connection.execute(query, (token_of(key_of(topic, name)),))]
+            return [
+                row[0] for row in connection.execute(query, (str(hash_of(key_of(topic, name))),))
+            ]
 
     def decoded(self, kind: FactKind, data: bytes) -> list[Any]:
         with self.mending():
@@ -105,9 +115,14 @@ class Store(Database):
     def calls_in(self, content: int) -> list[CallSite]:
         """In source order. A call through an alias is stored under both names."""
         with self.transaction() as connection:
-            query = "SELECT data FROM facts WHERE content = ? AND key GLOB ?"
-            rows = connection.execute(query, (content, key_of("calls", "*")))
-            calls = {c.offset: c for (data,) in rows for c in _DECODERS["calls"].decode(data)}
+            query = "SELECT data FROM facts WHERE id BETWEEN ? AND ?"
+            calls = {
+                call.offset: call
+                for (bucket,) in connection.execute(query, bucket_ids(content))
+                for key, data in _decode_bucket(bucket).items()
+                if key.startswith(key_of("calls", ""))
+                for call in _DECODERS["calls"].decode(data)
+            }
         return [calls[offset] for offset in sorted(calls)]
 
     def module(self, content: int) -> Module:
