@@ -191,3 +191,16 @@ def test_a_tree_too_large_to_list_says_so(turns, tree, monkeypatch):
     tree.write("b.py", "two\n")
     response = turns.end()
     assert (turns.names(response.data.files), codes(response)) == (["a.py"], ["TREE_TOO_LARGE"])
+
+
+def test_an_ignore_file_that_git_would_wait_on_is_refused(turns, project, monkeypatch):
+    monkeypatch.setattr("workbench.core.git.SLOW_SECONDS", 0)
+    monkeypatch.setattr("workbench.core.git.TIMEOUT_SECONDS", 3600)
+    project.write("pkg/a.py", "one\n")
+    project.commit()
+    turns.begin()
+    project.write("pkg/a.py", "two\n")
+    os.mkfifo(rules := project.root / "pkg/.gitignore")
+    assert str(rules) in turns.end().summary
+    rules.unlink()
+    assert turns.ended_files() == ["pkg/a.py"]

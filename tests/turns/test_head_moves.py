@@ -51,6 +51,11 @@ RESOLVE = "echo BAD > a.py; git add a.py; GIT_EDITOR=true git"
         ("", "git init new; cd new; echo BAD > n.py; git add .; git $ME commit -m x", ["new/n.py"]),
         ("git config core.logAllRefUpdates false; rm -r .git/logs", EDIT, ["a.py"]),
         (CONFLICT, f"git rebase upstream || true; {RESOLVE} rebase --continue", ["a.py"]),
+        (
+            "echo mine > theirs.py; git commit -am mine",
+            "echo BAD > a.py; git commit -a --amend -m x; git pull --rebase -X ours . upstream",
+            ["a.py"],
+        ),
         (CONFLICT, f"git merge upstream || true; {RESOLVE} commit", ["a.py"]),
         ("git update-index --assume-unchanged a.py b.py", "echo BAD >> a.py", ["a.py"]),
         ("", "git update-index --skip-worktree a.py b.py; echo BAD >> a.py", ["a.py"]),
@@ -102,3 +107,18 @@ def test_a_nested_repository_takes_the_hooks_around_it(turns, project, shell):
     turns.begin()
     inner.write("a.py", "BAD\n")
     assert "inner/a.py:BAD" in turns.end().data.follow_up
+
+
+def test_a_first_edit_without_a_prompt_stays_when_it_is_committed_on_a_branch(turns, shell):
+    turns.edit("a.py", "BAD\n")
+    shell("git switch -c work; git commit -am x")
+    assert turns.ended_files() == ["a.py"]
+
+
+def test_an_edit_stays_the_agents_own_through_a_stash(turns, shell):
+    turns.begin()
+    for script in ("echo two > a.py", "git stash", "git stash pop"):
+        shell(script)
+        turns.call("tool_used", name="Bash", summary=script)
+    turns.end()
+    assert [file.owner for file in turns.log()[0].files] == ["own"]

@@ -25,6 +25,14 @@ def test_a_write_to_another_file_while_the_hooks_run_is_checked(start_agent, pro
     assert "b.py:BAD" in turns.end().data.follow_up
 
 
+def test_a_write_to_a_file_whose_hooks_have_run_is_checked_again(turns, project):
+    use_hooks(project, {"onStop": {"*.py": FAILS_ON_BAD, "*.txt": "sleep 0.1; echo BAD > a.py"}})
+    turns.begin()
+    turns.edit("a.py")
+    turns.edit("b.txt")
+    assert "a.py:BAD" in turns.end().data.follow_up
+
+
 def test_a_claim_covers_the_content_that_was_reported(turns, project):
     use_hooks(project, {"onStop": {"*.py": FAILS_ON_BAD}})
     turns.begin()

@@ -1,7 +1,8 @@
 """Running git so that a repository's own config starts no program."""
 
 import os
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -12,7 +13,22 @@ from workbench.core.roots import git_work_tree
 from workbench.core.spelling import stored_spelling
 
 TIMEOUT_SECONDS = 60
+SLOW_SECONDS = 2
 MAX_OUTPUT_BYTES = 128 * 1024 * 1024
+
+
+class _SlowAlarm(CancelToken):
+    def __init__(self, request: CancelToken, alarm: Callable[[], object]) -> None:
+        super().__init__()
+        self._request = request
+        self._alarm = alarm
+        self._due = time.monotonic() + SLOW_SECONDS
+
+    def check(self) -> None:
+        self._request.check()
+        if time.monotonic() > self._due:
+            self._due = float("inf")
+            self._alarm()
 
 
 class Git:
@@ -20,7 +36,7 @@ class Git:
 
     def __init__(self, top: Path, cancel: CancelToken) -> None:
         self.top = top
-        self._cancel = cancel
+        self.cancel = cancel
         self._settings = {"core.fsmonitor": "false", "core.hooksPath": os.devnull}
         self._settings |= self._without_repository_filters()
 
@@ -29,7 +45,13 @@ class Git:
         top = git_work_tree(folder)
         return cls(top, cancel) if top and process.find_program("git") else None
 
-    def attempt(self, *arguments: str, stdin: bytes | None = None) -> process.Finished:
+    def attempt(
+        self,
+        *arguments: str,
+        stdin: bytes | None = None,
+        if_slow: Callable[[], object] | None = None,
+    ) -> process.Finished:
+        """`if_slow` is called once while git still runs, and can end it by raising."""
         environment = {
             "GIT_OPTIONAL_LOCKS": "0",
             "GIT_LITERAL_PATHSPECS": "1",
@@ -45,7 +67,7 @@ class Git:
             env=environment,
             stdin=stdin,
             timeout=TIMEOUT_SECONDS,
-            cancel=self._cancel,
+            cancel=_SlowAlarm(self.cancel, if_slow) if if_slow else self.cancel,
             capture_limit=MAX_OUTPUT_BYTES,
         )
         if finished.timed_out:
@@ -53,8 +75,13 @@ class Git:
             raise ToolError(Fault.TIMEOUT, message)
         return finished
 
-    def output(self, *arguments: str, stdin: bytes | None = None) -> bytes:
-        finished = self.attempt(*arguments, stdin=stdin)
+    def output(
+        self,
+        *arguments: str,
+        stdin: bytes | None = None,
+        if_slow: Callable[[], object] | None = None,
+    ) -> bytes:
+        finished = self.attempt(*arguments, stdin=stdin, if_slow=if_slow)
         if finished.exit_code or finished.cut:
             cause = finished.stderr.decode(errors="replace").strip() or "too much output"
             message = f"git {arguments[0]} failed in {self.top}: {cause}"

@@ -3,14 +3,16 @@
 import io
 import os
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from workbench.core import process
 from workbench.core.git import Git
 from workbench.core.text import is_utf8
+from workbench.files.walk import walk
 
 MAX_BYTES_PER_READ = 32 * 1024 * 1024
 
@@ -21,12 +23,17 @@ def changed_paths(git: Git, base: str | None = None) -> list[Path]:
     With the commit `base`, also those that differ between it and HEAD.
     """
     options = ("--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
-    status = git.output("status", "--porcelain", "-z", *options)
+    status = git.output("status", "--porcelain", "-z", *options, if_slow=_refusing_endless(git))
     names = [entry[3:] for entry in status.split(b"\0")]
     if base:
         committed = git.output("diff-tree", "-r", "-z", "--name-only", "--no-renames", base, "HEAD")
         names += committed.split(b"\0")
     return git.paths(names)
+
+
+def _refusing_endless(git: Git) -> Callable[[], object]:
+    """git waits for ever on an ignore file that is a FIFO. The walk refuses such a one."""
+    return partial(walk, git.top, cancel=git.cancel)
 
 
 class Blob(NamedTuple):
@@ -79,7 +86,14 @@ def _filled(git: Git, blobs: list[tuple[Blob, bytes]]) -> Iterator[Blob]:
 def ignored_by_git(git: Git, files: Sequence[Path]) -> set[Path]:
     """Those that an ignore rule matches and git does not track. They need not exist."""
     names = b"".join(os.fsencode(f"./{file.relative_to(git.top)}\0") for file in files)
-    found = git.attempt("--no-literal-pathspecs", "check-ignore", "-z", "--stdin", stdin=names)
+    found = git.attempt(
+        "--no-literal-pathspecs",
+        "check-ignore",
+        "-z",
+        "--stdin",
+        stdin=names,
+        if_slow=_refusing_endless(git),
+    )
     if found.exit_code > 1:
         return set(files)
     return {*git.paths(found.stdout.split(b"\0")), *(f for f in files if ".git" in f.parts)}

@@ -124,7 +124,8 @@ class _Sweep:
         """Reported files whose edit is gone: a switch or a pull brought another version."""
         clean = [path for path in paths if str(path) not in self.snapshot.marks]
         moved = [path for path in clean if self._detected and self._comparison.head_moved(path)]
-        return set(moved) - ignored_among(self._turn.context, moved)
+        replaced = [p for p in moved if not read_state(p).same_as(self._recorded[p].after)]
+        return set(replaced) - ignored_among(self._turn.context, replaced)
 
     def merged_from_removed_worktrees(self) -> list[Path]:
         """An agent may edit in a worktree, merge that and remove it, all before it stops."""
@@ -204,7 +205,7 @@ class _Sweep:
     def _claim(self, connection: sqlite3.Connection, path: Path, now: FileState) -> None:
         """What the stop hooks make of this agent's files is its work too."""
         is_ours = self._at_tool_event or (self._is_after_hooks and path in self._shown)
-        if is_ours and self._owner(connection, path, now) is None:
+        if is_ours and self._owner(connection, path, now) in (None, self._turn.id):
             turn_files.sight(connection, self._turn.id, path, now)
 
     def _let_go_of_reverted(self) -> None:

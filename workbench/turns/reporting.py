@@ -9,7 +9,6 @@ from workbench.files.file_state import UNKNOWN, FileState
 from workbench.journal import sessions, turn_files, turns
 from workbench.journal.turn_files import FileVersions
 from workbench.turns.agent_turn import AgentTurn
-from workbench.turns.comparison import Comparison
 from workbench.turns.recording import Recorder, as_ignored
 from workbench.turns.repositories import branches_holding, ignored_among
 
@@ -31,6 +30,8 @@ def versions_in_turn(turn: AgentTurn, path: Path, now: FileState) -> tuple[FileV
                 path, turn_files.with_content(connection, recorded.before), now
             ), True
         marks = sessions.mark_of(connection, turn.session.id, path)
+    from workbench.turns.comparison import Comparison
+
     # A late baseline may already show this edit. The last commit then stands in.
     shows_edit = turn.baseline.late and any(mark.digest == now.digest for mark in marks.values())
     comparison = Comparison(turn, {} if shows_edit else marks, _tops_holding(turn, path))

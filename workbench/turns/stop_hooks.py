@@ -1,6 +1,7 @@
 """Running the onStop hooks on a turn's files, and on what else was written while they ran."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from workbench.journal import turn_files, turns
@@ -45,17 +46,26 @@ class StopHooks:
     def run(self) -> None:
         self._run(plan(self.lookup, "onStop", self.files))
         seen = set(self.now.files)
-        further = [p for p in seen - set(self.files) if p not in self.now.reported]
-        jobs = plan(self.lookup, "onStop", further)
+        further = {path for path in seen - set(self.files) if path not in self.now.reported}
+        jobs = plan(self.lookup, "onStop", [*further, *self._written_after_their_hooks()])
         self._run(jobs)
         failing = {Path(file) for run in self.runs if run.status != "passed" for file in run.files}
-        self.files += sorted(failing.intersection(further))
-        late = [path for path in self.now.files if path not in seen]
-        self.unchecked = [
-            file for files in plan(self.lookup, "onStop", late).values() for file in files
-        ]
-        checked = {file for files in jobs.values() for file in files}
-        self._forget_by_products({*further, *late} - checked - set(self.unchecked))
+        self.files += sorted(failing & further)
+        late = self.now.files.keys() - seen
+        self.unchecked = sorted(_files_of(plan(self.lookup, "onStop", late)))
+        self._forget_by_products((further | late) - _files_of(jobs) - set(self.unchecked))
+
+    def _written_after_their_hooks(self) -> list[Path]:
+        """As while the hooks of other files ran."""
+        ended = {
+            file: run.started + run.duration_ms / 1000 for run in self.runs for file in run.files
+        }
+        written = []
+        for path in self.rewritten:
+            with suppress(OSError, KeyError):
+                if path.stat().st_ctime > ended[str(path)]:
+                    written.append(path)
+        return written
 
     def _run(self, jobs: Mapping[HookJob, list[Path]]) -> None:
         turn, earlier = self._turn, len(self.runs)
@@ -76,3 +86,7 @@ class StopHooks:
             p for p in paths if p in recorded and recorded[p].before.is_absent and p not in reported
         ]
         self._turn.record(lambda connection: turn_files.drop(connection, self._turn.id, new))
+
+
+def _files_of(jobs: Mapping[HookJob, list[Path]]) -> set[Path]:
+    return {file for files in jobs.values() for file in files}
