@@ -15,7 +15,7 @@ from workbench.core.config import Config
 from workbench.core.config_files import load_config
 from workbench.frontends.cli.main import group
 
-PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+PAGES = [CHECKOUT / "README.md", CHECKOUT / "CONTRIBUTING.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
 
 def blocks(language):
@@ -25,7 +25,7 @@ def blocks(language):
     return [pytest.param(block, id=page.stem) for page, block in found]
 
 
-@pytest.mark.needs("git", "rg", "cargo", "bash")
+@pytest.mark.needs("git", "rg", "cargo", "bash", "jq")
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if "```console" in page.read_text()], ids=lambda page: page.stem
 )
@@ -91,3 +91,10 @@ def test_links_lead_somewhere(page):
 
 def test_the_tool_reference_is_current():
     assert tool_reference.PAGE.read_text() == tool_reference.render(), "run `make docs`"
+
+
+def test_the_architecture_lists_every_capture():
+    queries = (CHECKOUT / "workbench/languages").glob("*/*.scm")
+    roles = {role for query in queries for role in re.findall(r"@([a-z]+)", query.read_text())}
+    listed = re.findall(r"`@([a-z]+)", (CHECKOUT / "docs/architecture.md").read_text())
+    assert roles == set(listed)
