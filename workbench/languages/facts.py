@@ -24,7 +24,7 @@ WHOLE = "="
 """The export that `module.exports = x` and `export = x` make."""
 
 
-class Definition(msgspec.Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
+class Definition(msgspec.Struct, array_like=True, frozen=True, gc=False):
     name: str
     qualified_name: str
     """With the enclosing definitions and the type that a method belongs to."""
@@ -70,7 +70,7 @@ class Link(msgspec.Struct, array_like=True, frozen=True, gc=False):
     is_public: bool = True
 
 
-class CallSite(msgspec.Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
+class CallSite(msgspec.Struct, array_like=True, frozen=True, gc=False):
     name: str
     """The called name as written, without its qualifier."""
     line: int

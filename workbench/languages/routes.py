@@ -44,14 +44,14 @@ Start = Literal[
 ]
 
 
-class Step(msgspec.Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
+class Step(msgspec.Struct, array_like=True, frozen=True, gc=False):
     operation: Operation
     number: int = -1
     """Of the item or the parameter; for a call, of its arguments."""
     parts: "tuple[Route | None, ...]" = ()
 
 
-class Route(msgspec.Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
+class Route(msgspec.Struct, array_like=True, frozen=True, gc=False):
     kind: Start
     anchor: int = -1
     steps: tuple[str, ...] = ()
@@ -87,6 +87,8 @@ def then(route: Route | None, *steps: str | Step) -> Route | None:
     if len(route.then) > MAX_STEPS:
         return None
     names, rest = route.steps, route.then
+    if rest or isinstance(steps[0], Step):
+        return Route(route.kind, route.anchor, names, route.source, rest + steps, route.parts)
     for step in steps:
         if rest or not isinstance(step, str):
             rest += (step,)
@@ -135,8 +137,9 @@ def parts_of(routes: Iterable[Route | None]) -> tuple[Route | None, ...]:
 
 def _size(route: Route) -> int:
     size = 2 + len(route.then)
-    for holder in (route, *route.then):
-        if not isinstance(holder, str):
-            for part in holder.parts:
-                size += _size(part) if part else 1
+    for part in route.parts:
+        size += _size(part) if part else 1
+    for step in route.then:
+        if not isinstance(step, str) and step.parts:
+            size += sum(_size(part) if part else 1 for part in step.parts)
     return size

@@ -2,14 +2,15 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
+from itertools import groupby
+from operator import itemgetter
 
 from msgspec.structs import replace
-from tree_sitter import Node
 
 from workbench.index.parsing.definitions import VALUE_KINDS
 from workbench.languages.facts import Link
 from workbench.languages.reading.dialect import Dialect
-from workbench.languages.reading.scopes import UNKNOWN, Binding, LexicalScope
+from workbench.languages.reading.scopes import UNKNOWN, Binding, LexicalScope, Write
 from workbench.languages.reading.unit import Unit
 from workbench.languages.routes import Route, either
 
@@ -26,16 +27,16 @@ def bind_names(unit: Unit, dialect: Dialect) -> None:
     dialect.bind(unit)
     for role, matches in unit.captures.groups("local"):
         if "after" in matches[0]:
-            for match in matches:
-                _bind_locals(unit, dialect, match[role], False, match["after"][0].end_byte)
+            targets = [(match["after"][0].end_byte, match[role][0], None) for match in matches]
         else:
-            _bind_locals(
-                unit, dialect, [match[role][0] for match in matches], role.endswith("hoisted")
-            )
-    for hoisted in (False, True):
-        variables = definitions.local_variables
+            targets = [(0, match[role][0], None) for match in matches]
+        _bind_locals(unit, dialect, targets, role.endswith("hoisted"))
+    for role, variables in groupby(definitions.local_variables, itemgetter(0)):
         _bind_locals(
-            unit, dialect, [n for r, n in variables if r.endswith("hoisted") == hoisted], hoisted
+            unit,
+            dialect,
+            [(0, name, whole) for _, name, whole in variables],
+            role.endswith("hoisted"),
         )
     for target in unit.captures.nodes("assigned"):
         for node in dialect.bound_names(target):
@@ -78,49 +79,56 @@ def _add_member(unit: Unit, scope: LexicalScope, name: str) -> None:
     unit.scopes.inner_names.add(name)
 
 
-def _bind_locals(
-    unit: Unit, dialect: Dialect, targets: Iterable[Node], hoisted: bool, visible_from: int = 0
-) -> None:
+def _bind_locals(unit: Unit, dialect: Dialect, targets: Iterable[Write], hoisted: bool) -> None:
+    """A target is a name, or a pattern of names."""
     scopes, raw, claimed = unit.scopes, unit.text.raw, unit.claimed
     bounds, owners, inner_names = scopes.nesting.bounds, scopes.nesting.owners, scopes.inner_names
     is_ascii = unit.text.is_ascii
-    for target in targets:
-        for node in dialect.bound_names(target) if target.child_count else (target,):
-            start = node.start_byte
-            if start in claimed:
-                continue
-            name = raw[start : node.end_byte] if is_ascii else unit.text.of(node)
-            scope = owners[bisect_right(bounds, start)]
-            if hoisted:
-                scope = scope.enclosing("function", "module", "class")
-            if scope.kind == "module":
-                scopes.bind(scope, name, Binding(Route("scope", scope.owner, (name,))))
-                unit.outer_variables.append((scope, node))
-            elif scope.kind == "class":
-                _add_member(unit, scope, name)
-                unit.outer_variables.append((scope, node))
-            elif (writes := scope.locals.get(name)) is None:
-                scope.locals[name] = [(visible_from, node)]
-                inner_names.add(name)
-            else:
-                writes.insert(
-                    0 if visible_from < writes[0][0] else len(writes), (visible_from, node)
-                )
+    for write in targets:
+        visible_from, node, parent = write
+        if node.child_count:
+            names = [
+                (visible_from, each, None)
+                for each in dialect.bound_names(node)
+                if not each.child_count
+            ]
+            _bind_locals(unit, dialect, names, hoisted)
+            continue
+        start = node.start_byte
+        if start in claimed:
+            continue
+        name = raw[start : node.end_byte] if is_ascii else unit.text.of(node)
+        scope = owners[bisect_right(bounds, start)]
+        if hoisted:
+            scope = scope.enclosing("function", "module", "class")
+        if scope.kind == "module":
+            scopes.bind(scope, name, Binding(Route("scope", scope.owner, (name,))))
+            unit.outer_variables.append((scope, node, parent))
+        elif scope.kind == "class":
+            _add_member(unit, scope, name)
+            unit.outer_variables.append((scope, node, parent))
+        elif (writes := scope.locals.get(name)) is None:
+            scope.locals[name] = [write]
+            inner_names.add(name)
+        else:
+            writes.insert(0 if visible_from < writes[0][0] else len(writes), write)
 
 
 def record_variables(unit: Unit, dialect: Dialect) -> None:
     """What the variables of modules and classes hold, once every name is bound."""
     values, text, definitions = dialect.values, unit.text, unit.definitions
-    for scope, node in unit.outer_variables:
+    for scope, node, parent in unit.outer_variables:
         if scope.kind == "class":
-            is_declared = values.is_annotated(node)
-            dialect.record.field(scope.owner, node, values.bound(node), is_declared=is_declared)
+            is_declared = values.is_annotated(node, parent)
+            dialect.record.field(
+                scope.owner, node, values.bound(node, parent), is_declared=is_declared
+            )
         else:
-            unit.scopes.links.append(Link(scope.owner, text.of(node), values.bound(node)))
+            unit.scopes.links.append(Link(scope.owner, text.of(node), values.bound(node, parent)))
     for position, definition in enumerate(definitions.found):
         if definition.kind in VALUE_KINDS:
-            name = definitions.nodes[position][1]
-            route = values.bound(name)
+            whole, name, _ = definitions.nodes[position]
+            route = values.bound(name, whole if whole.children[:1] == [name] else None)
             again = unit.scopes.reassigned.get(definition.name)
             if again and not values.is_annotated(name):
                 route = either([route, *map(values.bound, again)])

@@ -102,8 +102,14 @@ class CallReader:
             name, distance, qualifier, head, steps, original, route = shape
             is_local = False
             if head:
-                binding = look_up(head, scopes[bisect_right(scope_bounds, start)], start)
-                route = values.variable(binding.writes, start) if binding.writes else binding.route
+                scope = scopes[bisect_right(scope_bounds, start)]
+                is_plain = head in scope.names and head not in scope.locals and not scope.members
+                binding = scope.names[head] if is_plain else look_up(head, scope, start)
+                route = (
+                    values.variable(head, binding.writes, start)
+                    if binding.writes
+                    else binding.route
+                )
                 if steps:
                     route = route and route.to(*steps)
                 elif binding.writes:

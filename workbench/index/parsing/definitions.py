@@ -25,6 +25,7 @@ _TYPE_KINDS = frozenset(
 _TAG_KINDS = frozenset({"struct", "union", "enum"})
 _DECLARED_KINDS = VALUE_KINDS | {"type"}
 _FUNCTION_KINDS = frozenset({"function", "method"})
+_ROLES = {"constructor": "constructor", "property": "property"}
 _COMMENT_MARK = re.compile(r"#|/[/*]")
 _TYPE_ARGUMENTS = re.compile(r"<.*>|\[.*\]|[\s*&()]", re.S)
 
@@ -92,7 +93,7 @@ class DefinitionReader:
                 if offset in self._drafts:
                     continue
                 if owners[bisect_right(bounds, offset)].kind != "module":
-                    self._definitions.local_variables.append((role, target))
+                    self._definitions.local_variables.append((role, target, match[role][0]))
                 elif not self._dialect.is_import(match[role][0]):
                     for name_node in self._dialect.bound_names(target):
                         self._draft(name_node, match[role][0], parts, match)
@@ -118,7 +119,7 @@ class DefinitionReader:
         if head in attachments.before or head in attachments.after:
             first_row, head, attributes = attachments.around(head, first_row)
             definitions.attributes[len(found)] = attributes
-        overload = self._dialect.overload_attribute
+        overload, constructors = self._dialect.overload_attribute, self._language.constructor_names
         definitions.nesting.open(start, end, len(found))
         definitions.spans.append((start, end, offset))
         definitions.nodes.append((node, name_node, match))
@@ -139,11 +140,8 @@ class DefinitionReader:
                 "member" in role or "owner" in match or "expression" in role or kind == "test",
                 False,
                 "constructor"
-                if kind == "constructor"
-                or (kind == "method" and name in self._language.constructor_names)
-                else "property"
-                if kind == "property"
-                else "",
+                if kind == "method" and name in constructors
+                else _ROLES.get(kind, ""),
             )
         )
 

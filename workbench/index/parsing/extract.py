@@ -18,6 +18,7 @@ def extract(language: Language, source: bytes) -> FileFacts:
         package=unit.package,
         unread=reader.calls.unread_definitions,
     )
+    reader.close()
     return FileFacts(
         module, reader.calls.found, list(dict.fromkeys(unit.renames)), sorted(unit.topics)
     )

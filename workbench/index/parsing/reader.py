@@ -28,3 +28,8 @@ class FileReader:
         dialect.finish(unit)
         self.calls = CallReader(unit, dialect)
         dialect.record.close()
+
+    def close(self) -> None:
+        """The readers refer to each other, and a tree is too large to wait for the collector."""
+        vars(self.dialect.values).clear()
+        vars(self.dialect).clear()

@@ -99,7 +99,7 @@ class UseFinder(FileReader):
         known: defaultdict[str, dict[int, _Meaning]] = defaultdict(dict)
         bound = unit.captures.groups("local")
         targets = [match[role][0] for role, matches in bound for match in matches]
-        targets += [node for _, node in unit.definitions.local_variables]
+        targets += [node for _, node, _ in unit.definitions.local_variables]
         for node in chain.from_iterable(map(self.dialect.bound_names, targets)):
             offset = node.start_byte
             if offset in unit.declared_at:

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from workbench.languages.facts import FIRST_FIELD
+from workbench.languages.reading.scopes import Write
 from workbench.languages.reading.values import ValueReader, child, operands
 from workbench.languages.routes import (
     CALL,
@@ -40,13 +40,13 @@ class GoValues(ValueReader):
         "generic_type": "type",
     }
 
-    def variable(self, writes: list[tuple[int, Node]], offset: int) -> Route | None:
+    def variable(self, name: str, writes: list[Write], offset: int) -> Route | None:
         """In each case of a type switch, its variable has that case's type."""
-        start, name = writes[0]
+        start, node, _ = writes[0]
         is_switched = self.text.raw.startswith(".(type)", start)
-        switch = name.parent.parent if is_switched and name.parent else None
+        switch = node.parent.parent if is_switched and node.parent else None
         if switch is None or len(writes) > 1:
-            return super().variable(writes, offset)
+            return super().variable(name, writes, offset)
         case = switch.first_named_child_for_byte(offset)
         types = case.children_by_field_name("type") if case else []
         types = [each for each in types if each.is_named]
@@ -157,8 +157,7 @@ class GoValues(ValueReader):
         for member in operands(child(body, 0) if is_struct else body):
             if member.type == "method_elem":
                 position = self.unit.definitions.nesting.at(member.start_byte)
-                if owner >= FIRST_FIELD:
-                    self.unit.module.owners[position] = owner
+                self.unit.module.owners[position] = owner
                 continue
             declared = member.child_by_field_name("type") if is_struct else member
             route, names = self.type(declared), member.children_by_field_name("name")

@@ -79,7 +79,11 @@ class JavaDialect(Dialect):
         for body in unit.captures.nodes("anonymous"):
             made = body.parent or body
             enum = Route("definition", values.enclosing_class(made.start_byte))
-            base = instance(enum) if made.type == "enum_constant" else values.value(made)
+            base = (
+                instance(enum)
+                if made.type == "enum_constant"
+                else values.type(made.child_by_field_name("type"))
+            )
             record.base(unit.scopes.at(body.start_byte).owner, base)
         constants = {
             span[2]

@@ -77,7 +77,9 @@ _OPTIONAL, _STREAM = builtin("Optional", FIRST), builtin("Stream", FIRST)
 ANY_MEMBER = {
     "toString": _STRING,
     "getClass": builtin("Class"),
-    **dict.fromkeys(("hashCode", "size", "length", "ordinal", "indexOf", "intValue"), _INT),
+    **dict.fromkeys(
+        ("hashCode", "size", "length", "remaining", "ordinal", "indexOf", "intValue"), _INT
+    ),
     **dict.fromkeys(("equals", "isEmpty", "contains", "containsKey", "hasNext"), _BOOLEAN),
     **dict.fromkeys(("getName", "getSimpleName", "getMessage"), _STRING),
 }

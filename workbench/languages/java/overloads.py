@@ -138,7 +138,14 @@ class OverloadChooser:
     def _name(self, value: Target) -> str | None:
         if isinstance(value, Outside):
             return f"{self._name(value.argument(0))}[]" if value.name == LIST else value.name
-        return self._walker.definition(value.type).name if isinstance(value, Instance) else None
+        if not isinstance(value, Instance):
+            return None
+        name, path = self._walker.definition(value.type).name, value.type.path
+        # Where the JDK itself is indexed, its types must still match those of our tables.
+        is_standard = name in SUPERTYPES and self._walker.table(path).module.package.startswith(
+            "java."
+        )
+        return name if is_standard else f"{path}:{value.type.position}"
 
     def _all_fit(self, arguments: Sequence[Target], parameters: Sequence[Target]) -> Fit:
         return min(map(self._fit, arguments, parameters), default=Fit.YES)
@@ -197,7 +204,13 @@ class OverloadChooser:
             else:
                 pending += map(Outside, SUPERTYPES.get(name or "", ()))
                 is_listed = name in SUPERTYPES and wanted in SUPERTYPES and wanted not in VAGUE
-                is_open |= name is None or not (is_ours or is_listed or wanted in FINAL)
+                is_thrown = wanted.endswith(("Throwable", "Exception"))
+                is_unlike = is_thrown and not (name or "").endswith(
+                    ("Exception", "Error", "Failure")
+                )
+                is_open |= name is None or not (
+                    is_ours or is_listed or is_unlike or wanted in FINAL
+                )
         return Fit.MAYBE if is_open else Fit.NO
 
 

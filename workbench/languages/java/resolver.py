@@ -27,7 +27,6 @@ from workbench.languages.walking.targets import (
     Overloads,
     Target,
     first_known,
-    given_for,
 )
 from workbench.languages.walking.walker import Walker
 
@@ -256,42 +255,10 @@ class JavaWalker(Walker):
         )
 
     def result(self, function: Found, arguments: Sequence[Target]) -> Target:
-        """A method's own type parameters are read off its arguments."""
-        module = self.table(function.path).module
-        inferred: dict[str, Target] = dict.fromkeys(
-            module.generics.get(function.position, ()), Outcome.UNKNOWN
-        )
-        for route, argument in zip(
-            module.parameters.get(function.position, ()) if inferred else (),
-            arguments,
-            strict=False,
-        ):
-            for part, value in self._matched(route, argument):
-                if (
-                    part
-                    and part.kind == "generic"
-                    and inferred.get(part.source) is Outcome.UNKNOWN
-                    and isinstance(value, Instance | Outside)
-                ):
-                    inferred[part.source] = Outcome.UNKNOWN if value == Outside("null") else value
-        return super().result(function.with_given(tuple(inferred.items())), arguments)
-
-    def _matched(
-        self, route: Route | None, argument: Target
-    ) -> Iterator[tuple[Route | None, Target]]:
-        """A parameter's type with the argument's, and likewise their type arguments."""
-        yield route, argument
-        if route is None or not route.then or not isinstance(last := route.then[-1], Step):
-            return
-        if isinstance(argument, Outside) and argument.name != FUNCTION:
-            yield from zip(last.parts, argument.arguments, strict=False)
-        elif (
-            isinstance(argument, Instance)
-            and self.definition(argument.type).name == route.steps[-1]
-        ):
-            names = self.table(argument.type.path).module.generics.get(argument.type.position, ())
-            values = (given_for(name, argument.type.given) or Outcome.UNKNOWN for name in names)
-            yield from zip(last.parts, values, strict=False)
+        """A method's own type parameters hide those of its class, as static ones often do."""
+        names = self.table(function.path).module.generics.get(function.position, ())
+        given = tuple(each for each in function.given if each[0] not in names)
+        return super().result(Found(function.path, function.position, given), arguments)
 
     def on_instance(self, value: Instance, step: Step, arguments: Sequence[Target]) -> Target:
         if step.operation == "parameter":  # of a lambda, which implements the one abstract method

@@ -59,7 +59,7 @@ class JavaValues(ValueReader):
     def name(self, name: str, offset: int) -> Route | None:
         binding = self.look_up(name, offset)
         return (
-            self.variable(binding.writes, offset)
+            self.variable(name, binding.writes, offset)
             if binding.writes
             else self._unshadowed(name, offset, binding)
         )
@@ -121,9 +121,12 @@ class JavaValues(ValueReader):
         )
 
     def value_of_object_creation_expression(self, node: Node) -> Route | None:
-        return self.type(node.child_by_field_name("type"))
+        if (body := node.children[-1]).type == "class_body":
+            return instance(Route("definition", self.enclosing_class(body.start_byte)))
+        return self.value_of_cast_expression(node)
 
-    value_of_cast_expression = value_of_object_creation_expression
+    def value_of_cast_expression(self, node: Node) -> Route | None:
+        return self.type(node.child_by_field_name("type"))
 
     def value_of_array_creation_expression(self, node: Node) -> Route | None:
         route = self.type(node.child_by_field_name("type"))

@@ -101,6 +101,8 @@ class ScriptDialect(Dialect):
             scope = scopes.at(node.start_byte)
             if node.type != "method_definition" or not scope.parent or scope.parent.kind != "class":
                 scope.names["this"] = scope.names["super"] = UNKNOWN
+                if node.type == "method_definition":
+                    scope.names["this"] = Binding(None, None, [(0, node, None)])
         scopes.file.names["this"] = scopes.file.names["super"] = UNKNOWN
         scopes.inner_names |= {"this", "super"}
         self.values.declare_types([*self._type_parameters(unit), *self._local_types(unit)])

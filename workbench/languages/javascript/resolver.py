@@ -240,7 +240,9 @@ class ScriptWalker(Walker):
         signatures = [each for each in overloads.candidates if self.definition(each).is_signature]
         if step.operation != "call":
             return super().on_overloads(Overloads(tuple(signatures)), step, arguments)
-        results = [self.result(each, ()) for each in signatures if self._takes(each, step.number)]
+        results = [
+            self.result(each, arguments) for each in signatures if self._takes(each, step.number)
+        ]
         kinds = [each.type.bare() if isinstance(each, Instance) else each for each in results]
         general = (
             self.result(found, ())

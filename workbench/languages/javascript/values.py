@@ -18,8 +18,10 @@ from workbench.languages.routes import (
     LIST,
     NEW,
     NOTHING,
+    VALUE,
     Route,
     Step,
+    both,
     builtin,
     either,
     instance,
@@ -33,6 +35,7 @@ MAX_LITERAL_MEMBERS = 200
 FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
 MISREAD = ("await_expression", "unary_expression", "binary_expression", "non_null_expression")
 """The grammar reads `await f<T>()` as `(await f)<T>()`, and likewise after an operator."""
+_TELLING = ("identifier", "this", "member_expression", "call_expression", "new_expression")
 _SAME_VALUE = ("Object.freeze", "Object.seal", "structuredClone")
 
 
@@ -66,6 +69,7 @@ class ScriptValues(ScriptTypes):
             "generator_function_declaration",
             "method_definition",
         ),
+        class_test=("binary_expression", r"(?<![\w$.])([\w$]++) instanceof "),
     )
 
     @cached_property
@@ -78,6 +82,9 @@ class ScriptValues(ScriptTypes):
                 scope = scope.parent  # a function is what is returned
             returned.setdefault(scope.enclosing("function").end, []).append(node)
         return returned
+
+    def tested_type(self, test: Node) -> Route | None:
+        return instance(then(self.value(test.children[-1]), VALUE))
 
     def callee(self, node: Node) -> Route | None:
         while node.type in MISREAD:
@@ -119,7 +126,13 @@ class ScriptValues(ScriptTypes):
             return self.value(child(listed, 0))
         if raw.endswith(".bind", start, end):
             return self.value(callee.child(0))
-        return self._applied(self.callee(callee), node, Step("call", listed.named_child_count))
+        if (route := self.callee(callee)) is None:
+            return None
+        # A generic function's result mostly takes its type from the first argument.
+        count = listed.named_child_count
+        first = child(listed, 0) if count else None
+        parts = parts_of([self.value(first)]) if first and first.type in _TELLING else ()
+        return self._applied(route, node, Step("call", count, parts))
 
     def value_of_new_expression(self, node: Node) -> Route | None:
         return self._applied(self.value(node.child_by_field_name("constructor")), node, NEW)
@@ -286,11 +299,10 @@ class ScriptValues(ScriptTypes):
         node, _, match = self.unit.definitions.nodes[position]
         return match["value"][0] if "value" in match else node
 
-    def is_annotated(self, name: Node) -> bool:
-        return super().is_annotated(name) or bool(
-            name.parent
-            and name.parent.type == "variable_declarator"
-            and self.documented(name, "type")
+    def is_annotated(self, name: Node, parent: Node | None = None) -> bool:
+        parent = parent or name.parent
+        return super().is_annotated(name, parent) or bool(
+            parent and parent.type == "variable_declarator" and self.documented(name, "type")
         )
 
     def bound_in_variable_declarator(self, parent: Node, name: Node) -> Route | None:
@@ -322,6 +334,10 @@ class ScriptValues(ScriptTypes):
         return documented or then(
             self.expected(function), Step("parameter", parameters.index(name))
         )
+
+    def bound_in_object(self, parent: Node, method: Node) -> Route | None:
+        """For `this` in one of its methods."""
+        return both(filter(None, [self.expected(parent), self.value(parent)]))
 
     def bound_in_arrow_function(self, parent: Node, name: Node) -> Route | None:
         return then(self.expected(parent), Step("parameter", 0))

@@ -20,7 +20,7 @@ _RECEIVERS = frozenset({"self", "cls", "mcs", "mcls", "klass"})
 _PLAIN_ALL = re.compile(
     r"""__all__\b[^=\n]*=\s*[\[(](?:[\s,]|#[^\n]*|"\w*"|'\w*')*+[\])](?! *\+)"""
 )
-_ALL = re.compile(r"^__all__\b[^\[(\n]*(?:\[str\][^\[(\n]*)?[\[(][^\])]*", re.M)
+_ALL = re.compile(r"__all__\b[^\[(\n]*(?:\[str\][^\[(\n]*)?[\[(][^\])]*", re.M)
 _FIXTURE = re.compile(r"@(?:\w+\.)*(?:yield_)?fixture\b")
 _FIXTURE_NAME = re.compile(r"""\bname\s*=\s*["'](\w+)""")
 _PROPERTY = re.compile(r"@(?:\w+\.)*(?:\w*property|reify)\b|@\w+\.(?:setter|getter|deleter)\b")
@@ -165,14 +165,18 @@ class PythonDialect(Dialect):
         scopes, raw, values = unit.scopes, self.text.raw, self.values
         for listed in unit.captures.nodes("bases"):
             self._record_bases(unit, listed)
-        for node in unit.captures.nodes("field"):
+        for match in unit.captures.matches("field"):
+            node = match["name"][0]
             start, end = node.byte_range
             receiver, _, name = raw[start:end].partition(".")
             if receiver in _RECEIVERS and "." not in name:
                 owner = scopes.at(start).enclosing("class").owner
                 is_declared = raw.startswith(":", end)
                 self.record.field(
-                    owner, node.children[-1], values.bound(node), is_declared=is_declared
+                    owner,
+                    node.children[-1],
+                    values.bound(node, match["field"][0]),
+                    is_declared=is_declared,
                 )
         self._record_results(unit)
         if "__all__" in raw:
@@ -206,8 +210,9 @@ class PythonDialect(Dialect):
         for node in unit.captures.nodes("yielded"):
             plain = child(node, 0) if node.child_count == 2 else None
             yielded.setdefault(definitions.nesting.at(node.start_byte), []).append(plain)
+        has_annotations = "->" in self.text.raw
         for position, (node, _, _) in enumerate(definitions.nodes):
-            if annotation := node.child_by_field_name("return_type"):
+            if has_annotations and (annotation := node.child_by_field_name("return_type")):
                 route = self._own_type(unit, position, annotation) or values.type(annotation)
             elif position in yielded:
                 route = builtin("Iterator", either(map(values.value, yielded[position])))

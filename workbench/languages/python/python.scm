@@ -28,8 +28,8 @@
 (return_statement . (_) @returned)
 (yield) @yielded
 (parameters . [(identifier) @receiver (typed_parameter . (identifier) @receiver)])
-(assignment left: (attribute) @field)
-(pattern_list (attribute) @field)
+(assignment left: (attribute) @name) @field
+(pattern_list (attribute) @name) @field
 (global_statement (identifier) @global)
 (nonlocal_statement (identifier) @assigned)
 

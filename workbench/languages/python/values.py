@@ -52,6 +52,7 @@ _SPECIAL = _SAME_VALUE | {
     "min",
     "max",
 }
+_MAY_BE_ALIAS = ("subscript", "binary_operator")
 _TYPING = ("cast", "TypeVar")
 _ALIAS = re.compile(r"\s*(?:\w+\.)*(?:[A-Z]\w*[a-z]\w*|list|dict|tuple|set|type)\s*[\[|]")
 _TYPE_NAME = re.compile(r"_*[A-Z]\w*[a-z]\w*")
@@ -91,6 +92,7 @@ class PythonValues(ValueReader):
         ),
         loops=("for_statement", "while_statement"),
         functions=("function_definition", "lambda"),
+        class_test=("call", r"isinstance\((\w+),"),
     )
 
     def __init__(self, unit: Unit, record: Recorder) -> None:
@@ -124,9 +126,20 @@ class PythonValues(ValueReader):
         # In `date: date`, the parameter or the field does not hide its own type.
         return (route or Route("scope", steps=(first,))).to(*rest)
 
+    def tested_type(self, test: Node) -> Route | None:
+        return self._instance_of(child(test.children[-1], 1))
+
+    def _instance_of(self, classes: Node | None) -> Route | None:
+        """Of a class, or of any in a tuple or a union of them."""
+        if classes and classes.type == "binary_operator":
+            return self.type(classes)
+        listed = operands(classes) if classes and classes.type == "tuple" else [classes]
+        return either(instance(self.value(each)) for each in listed)
+
     def value_of_attribute(self, node: Node) -> Route | None:
-        route = self.value(node.child(0))
-        return route and route.to(self.text.of(node.children[-1]))
+        children = node.children
+        route = self.value(children[0])
+        return route and route.to(self.text.of(children[-1]))
 
     def value_of_call(self, node: Node) -> Route | None:
         callee = node.children[0]
@@ -220,10 +233,13 @@ class PythonValues(ValueReader):
         return self.defined_by(node)
 
     def bound_in_assignment(self, parent: Node, name: Node) -> Route | None:
+        children = parent.children
+        if len(children) == 3 and children[1].type == "=" and children[2].type not in _MAY_BE_ALIAS:
+            return self.value(children[2])
         annotation, value = parent.child_by_field_name("type"), parent.child_by_field_name("right")
         if annotation and not self.text.of(annotation).endswith(("TypeAlias", "Final", "ClassVar")):
             return self.type(annotation)
-        if value and (annotation or value.type in ("subscript", "binary_operator")):
+        if value and (annotation or value.type in _MAY_BE_ALIAS):
             is_alias = _TYPE_NAME.fullmatch(self.text.of(name)) and _ALIAS.match(
                 self.text.raw, value.start_byte
             )
@@ -281,8 +297,7 @@ class PythonValues(ValueReader):
     def bound_in_as_pattern(self, parent: Node, name: Node) -> Route | None:
         subject, holder = parent.children[0], parent.parent
         if holder and holder.type == "except_clause":
-            caught = operands(subject) if subject.type == "tuple" else [subject]
-            return either(instance(self.value(each)) for each in caught)
+            return self._instance_of(subject)
         if subject.type == "case_pattern":
             matched = child(subject, 0)
             return (

@@ -1,9 +1,10 @@
-"""Which of the assignments to a variable may have given it its value at some place."""
+"""What holds of a variable at some place: which assignments reach it, and which tests passed."""
 
+import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from tree_sitter import Node
+from tree_sitter import Node, Tree
 
 MAX_ANCESTORS = 200
 
@@ -17,9 +18,11 @@ class FlowNodes(NamedTuple):
     """What is in them may not run."""
     loops: Collection[str] = ()
     functions: Collection[str] = ()
+    class_test: tuple[str, str] = ("", "")
+    """The node type of a test of a variable's class, and a pattern whose group is the variable."""
 
 
-class Write(NamedTuple):
+class Assignment(NamedTuple):
     name: Node
     start: int
     """From here on it has happened."""
@@ -29,7 +32,7 @@ class Write(NamedTuple):
     function: tuple[int, int]
 
 
-def write_at(root: Node, name: Node, kinds: FlowNodes) -> Write:
+def assignment_at(root: Node, name: Node, kinds: FlowNodes) -> Assignment:
     start, until, function = name.end_byte, root.end_byte, (0, root.end_byte)
     loops: list[tuple[int, int]] = []
     node: Node | None = root
@@ -47,16 +50,16 @@ def write_at(root: Node, name: Node, kinds: FlowNodes) -> Write:
         elif kind in kinds.branches:
             until = node.end_byte
         node = node.child_with_descendant(name)
-    return Write(name, start, until, loops, function)
+    return Assignment(name, start, until, loops, function)
 
 
-def reaching(writes: list[Write], offset: int, function_start: int) -> list[Node]:
+def reaching(writes: list[Assignment], offset: int, function_start: int) -> list[Node]:
     """`function_start` is that of the innermost function around the offset."""
     certain = [each for each in writes if each.start <= offset < each.certain_until]
     last = max(certain, key=lambda each: each.start, default=None)
     since = last.start if last else 0
 
-    def reaches(write: Write) -> bool:
+    def reaches(write: Assignment) -> bool:
         if last and write.function != last.function and last.function[0] < function_start:
             return True  # another closure may run at any time
         if write.start < since:
@@ -67,3 +70,66 @@ def reaching(writes: list[Write], offset: int, function_start: int) -> list[Node
         return write.start <= offset or is_closure or any(start >= since for start in loops)
 
     return [each.name for each in writes if reaches(each)]
+
+
+def class_tests(raw: str, kinds: FlowNodes) -> dict[str, list[int]]:
+    """By variable: the offsets at which its class seems to be tested."""
+    tests: dict[str, list[int]] = {}
+    for found in re.finditer(kinds.class_test[1], raw):
+        tests.setdefault(found[1], []).append(found.start(1))
+    return tests
+
+
+def passed_test(
+    trees: list[Tree], offset: int, kinds: FlowNodes
+) -> tuple[Node | None, list[tuple[int, int]]]:
+    """The test at an offset, and the ranges that run only if it has passed."""
+    leaf = trees[0].root_node.descendant_for_byte_range(offset, offset + 1)
+    test = leaf.parent if leaf and leaf.type == "identifier" else None
+    if test and test.type != kinds.class_test[0]:
+        test = test.parent
+    if test is None or test.type != kinds.class_test[0]:
+        return None, []
+    ranges: list[tuple[int, int]] = []
+    node, has_passed = test, True  # when `node` is true, or else when it is false
+    while (parent := node.parent) and parent.child_count > 1 and len(ranges) < MAX_ANCESTORS:
+        marks = {each.type for each in parent.children if not each.is_named}
+        if marks & {"not", "!"}:
+            has_passed = not has_passed
+        elif marks & ({"and", "&&"} if has_passed else {"or", "||"}):
+            ranges.append((node.end_byte, parent.end_byte))
+        elif parent.type != "parenthesized_expression":
+            return test, ranges + _guarded(parent, node, has_passed)
+        node = parent
+    return test, ranges
+
+
+def _guarded(statement: Node, condition: Node, if_true: bool) -> list[tuple[int, int]]:
+    is_condition = statement.child_by_field_name("condition") == condition
+    body = statement.child_by_field_name("consequence") or statement.child_by_field_name("body")
+    if is_condition and body and if_true:
+        return [body.byte_range]
+    if (
+        statement.type == "conditional_expression"
+        and if_true
+        and condition == statement.named_children[1]
+    ):
+        return [statement.children[0].byte_range]
+    last = (
+        body.named_children[-1]
+        if body and body.type.endswith("block") and body.named_child_count
+        else body
+    )
+    leaves = (
+        is_condition and last and last.type.startswith(("return", "raise", "throw", "continue"))
+    )
+    holds_after = (
+        statement.type == "assert_statement"
+        if if_true
+        else leaves and statement.type == "if_statement"
+    )
+    return (
+        [(statement.end_byte, statement.parent.end_byte)]
+        if holds_after and statement.parent
+        else []
+    )

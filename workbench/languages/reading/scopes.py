@@ -11,13 +11,16 @@ from workbench.languages.routes import Route
 # Past this many enclosing scopes a name counts as unknown, which keeps deep nesting linear.
 MAX_SCOPE_DEPTH = 100
 
+Write = tuple[int, Node, Node | None]
+"""The offset from which a variable is bound, the name that binds it, and its parent if known."""
+
 
 class Binding(msgspec.Struct, frozen=True, gc=False):
     route: Route | None
     original: str | None = None
     """The imported name, if this is an alias."""
-    writes: list[tuple[int, Node]] | None = None
-    """For a variable or a parameter: each name that binds it, and the offset from which it does."""
+    writes: list[Write] | None = None
+    """For a variable or a parameter."""
 
 
 UNKNOWN = Binding(None)
@@ -33,7 +36,7 @@ class LexicalScope(msgspec.Struct, gc=False, eq=False):
     owner: int = FILE
     """The definition whose body a class or module scope is."""
     names: dict[str, Binding] = {}
-    locals: dict[str, list[tuple[int, Node]]] = {}
+    locals: dict[str, list[Write]] = {}
     """Parameters and variables, as `Binding.writes`. Outer names are hidden from the first on."""
     members: dict[str, Binding] | None = None
     """Names of a Python class body, which its methods do not see."""
@@ -107,7 +110,7 @@ class Scopes:
         scope: LexicalScope | None = self.at(node.start_byte)
         while scope and scope.depth <= MAX_SCOPE_DEPTH:
             if name in scope.locals:
-                scope.locals[name].append((node.start_byte, node))
+                scope.locals[name].append((node.start_byte, node, None))
                 return
             if scope is self.file and name in self.reassigned:
                 self.reassigned[name].append(node)

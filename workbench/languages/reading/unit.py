@@ -34,8 +34,8 @@ class DefinitionList:
         """For each: its node, its name's node, and the match that found it."""
         self.attributes: dict[int, str] = {}
         self.nesting = Nesting(FILE)
-        self.local_variables: list[tuple[str, Node]] = []
-        """(role, name) of the variables that are not at the top level."""
+        self.local_variables: list[tuple[str, Node, Node]] = []
+        """(role, name, declaration) of the variables that are not at the top level."""
         self.ignored: list[int] = []
         """Offsets of the names that only look like a definition's, such as `TEST`."""
 
@@ -67,8 +67,11 @@ class Unit:
         """By its offset: where a name in an import or an export leads."""
         self.declared_at: dict[int, int] = {}
         """By the offset of its name: the position of a field."""
-        self.outer_variables: list[tuple[LexicalScope, Node]] = []
-        """The names that a class's body binds, or a module's other than by defining them."""
+        self.outer_variables: list[tuple[LexicalScope, Node, Node | None]] = []
+        """The names that a class's body binds, or a module's other than by defining them.
+
+        Each comes with its parent, if that is known.
+        """
 
     def add_export(self, name: str, node: Node, statement: Node) -> None:
         text = " ".join(self.text.of(statement)[:MAX_EXPORT_TEXT].split())

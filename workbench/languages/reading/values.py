@@ -6,21 +6,31 @@ A language's reader has a method for each node type that it understands, as `ast
 is unknown. A variable is read only when a route starts at it.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from typing import ClassVar
 
 from tree_sitter import Node
 
-from workbench.languages.reading.flow import FlowNodes, Write, reaching, write_at
+from workbench.languages.reading.flow import (
+    Assignment,
+    FlowNodes,
+    assignment_at,
+    class_tests,
+    passed_test,
+    reaching,
+)
 from workbench.languages.reading.nesting import Nesting
 from workbench.languages.reading.recorder import Recorder
-from workbench.languages.reading.scopes import Binding
+from workbench.languages.reading.scopes import Binding, Write
 from workbench.languages.reading.unit import Unit
 from workbench.languages.routes import NOTHING, Route, both, either, generic
 
 MAX_EXPRESSION_DEPTH = 80
 MAX_WRITES = 60
+MAX_TESTS_TRIED = 8
+
+_Reader = Callable[..., Route | None]
 
 
 class ValueReader:
@@ -36,70 +46,102 @@ class ValueReader:
     assignments_narrow = False
     """Whether an assigned value says more than the variable's annotation."""
 
+    _value_readers: ClassVar[dict[str, _Reader]] = {}
+    _type_readers: ClassVar[dict[str, _Reader]] = {}
+    _bound_readers: ClassVar[dict[str, _Reader]] = {}
+
+    def __init_subclass__(cls) -> None:
+        cls._value_readers, cls._type_readers, cls._bound_readers = (
+            {
+                name.removeprefix(prefix): getattr(cls, name)
+                for name in dir(cls)
+                if name.startswith(prefix)
+            }
+            for prefix in ("value_of_", "type_of_", "bound_in_")
+        )
+
     def __init__(self, unit: Unit, record: Recorder) -> None:
         self.record = record
         self.unit = unit
         self.text = unit.text
         self.scopes = unit.scopes
-        self._known: dict[tuple[str, int], Route | None] = {}
+        self._values: dict[int, Route | None] = {}
+        self._types: dict[int, Route | None] = {}
+        self._bound: dict[int, Route | None] = {}
         self._depth = 0
         self._agreed: dict[int, Route | None] = {}
-        self._declared: dict[int, Node | None] = {}
-        self._writes: dict[int, list[Write]] = {}
+        self._declared: dict[int, Write | None] = {}
+        self._assignments: dict[int, list[Assignment]] = {}
+        self._tested = class_tests(unit.text.raw, self.flow) if self.flow else {}
+        self._passed: dict[int, tuple[Node | None, list[tuple[int, int]]]] = {}
         self._being_bound: set[int] = set()
         self._type_names: dict[str, Nesting[Callable[[], Route | None] | None]] = {}
 
     def value(self, node: Node | None) -> Route | None:
         if node is None:
             return None
-        if node.type in self.names:
+        kind = node.type
+        if kind in self.names:
             return self.name(self.text.of(node), node.start_byte)
-        return self._read("value_of_", node, self.value)
+        if read := self._value_readers.get(kind):
+            return self._read(read, node, self._values)
+        if kind in self.transparent:
+            return self._read(ValueReader._inner_value, node, self._values)
+        return self.literals.get(kind)
 
     def type(self, node: Node | None) -> Route | None:
         """A value of the type that a node spells."""
-        return self._read("type_of_", node, self.type) if node else None
+        if node is None:
+            return None
+        kind = node.type
+        read = self._type_readers.get(kind) or (
+            kind in self.transparent and ValueReader._inner_type
+        )
+        return self._read(read, node, self._types) if read else self.literals.get(kind)
 
     def callee(self, node: Node) -> Route | None:
         return self.value(node)
 
-    def _read(
-        self, prefix: str, node: Node, again: Callable[[Node | None], Route | None]
-    ) -> Route | None:
-        kind = node.type
-        read = getattr(self, prefix + kind, None)
-        if read is None and kind not in self.transparent:
-            return self.literals.get(kind)
-        key = (prefix, node.id)
-        if key in self._known or self._depth > MAX_EXPRESSION_DEPTH:
-            return self._known.get(key)
-        self._known[key] = None  # for a node that is defined in terms of itself
+    def _inner_value(self, node: Node) -> Route | None:
+        return self.value(child(node, self.transparent[node.type]))
+
+    def _inner_type(self, node: Node) -> Route | None:
+        return self.type(child(node, self.transparent[node.type]))
+
+    def _read(self, read: _Reader, node: Node, known: dict[int, Route | None]) -> Route | None:
+        key = node.id
+        if key in known or self._depth > MAX_EXPRESSION_DEPTH:
+            return known.get(key)
+        known[key] = route = None  # for a node that is defined in terms of itself
         self._depth += 1
         try:
-            route: Route | None = read(node) if read else again(child(node, self.transparent[kind]))
+            known[key] = route = read(self, node)
         except IndexError:  # in broken code, a node may lack any of its children
-            route = None
-        self._depth -= 1
-        self._known[key] = route
+            pass
+        finally:
+            self._depth -= 1
         return route
 
-    def bound(self, pattern: Node) -> Route | None:
-        """The value that a name or a pattern is bound to."""
-        key = ("bound", pattern.id)
-        if key in self._known or self._depth > MAX_EXPRESSION_DEPTH:
-            return self._known.get(key)
-        self._known[key] = route = None
+    def bound(self, pattern: Node, parent: Node | None = None) -> Route | None:
+        """The value that a name or a pattern is bound to. Finding its parent is slow."""
+        key, known = pattern.id, self._bound
+        if key in known or self._depth > MAX_EXPRESSION_DEPTH:
+            return known.get(key)
+        known[key] = route = None
+        if (parent := parent or pattern.parent) is None:
+            return None
         self._depth += 1
-        self._being_bound.add(pattern.id)
-        if parent := pattern.parent:
-            if read := getattr(self, "bound_in_" + parent.type, None):
-                with suppress(IndexError, ValueError):
-                    route = read(parent, pattern)
+        self._being_bound.add(key)
+        try:
+            if read := self._bound_readers.get(parent.type):
+                known[key] = route = read(self, parent, pattern)
             elif parent.type in self.transparent_patterns:
-                route = self.bound(parent)
-        self._being_bound.discard(pattern.id)
-        self._depth -= 1
-        self._known[key] = route
+                known[key] = route = self.bound(parent)
+        except (IndexError, ValueError):
+            pass
+        finally:
+            self._being_bound.discard(key)
+            self._depth -= 1
         return route
 
     def look_up(self, name: str, offset: int) -> Binding:
@@ -107,50 +149,80 @@ class ValueReader:
 
     def name(self, name: str, offset: int) -> Route | None:
         binding = self.look_up(name, offset)
-        return self.variable(binding.writes, offset) if binding.writes else binding.route
+        return self.variable(name, binding.writes, offset) if binding.writes else binding.route
 
-    def variable(self, writes: list[tuple[int, Node]], offset: int) -> Route | None:
+    def variable(self, name: str, writes: list[Write], offset: int) -> Route | None:
         if len(writes) == 1:
-            return self.bound(writes[0][1])
-        if len(writes) > MAX_WRITES:
+            route = self.bound(writes[0][1], writes[0][2])
+        elif len(writes) > MAX_WRITES:
             return None
-        if self.flow is None:
+        elif self.flow is None:
             visible = (write for write in writes if write[0] <= offset)
-            return self.bound(max(visible, key=lambda write: (write[0], write[1].start_byte))[1])
-        return self._assigned(writes, offset, self.flow)
+            route = self.bound(*max(visible, key=lambda write: (write[0], write[1].start_byte))[1:])
+        else:
+            route = self._assigned(writes, offset, self.flow)
+        return self._narrowed(name, writes, offset, route) if name in self._tested else route
 
-    def _assigned(
-        self, writes: list[tuple[int, Node]], offset: int, flow: FlowNodes
+    def _narrowed(
+        self, name: str, writes: list[Write], offset: int, route: Route | None
     ) -> Route | None:
-        key, names = id(writes), [name for _, name in writes]
+        """Where a test of its class has passed, and nothing has been assigned since."""
+        assert self.flow
+        tests = self._tested[name]
+        scope_start = min(node.start_byte for _, node, _ in writes)
+        before = bisect_left(tests, offset)
+        for start in reversed(tests[max(0, before - MAX_TESTS_TRIED) : before]):
+            if start < scope_start or any(
+                start < node.start_byte < offset for _, node, _ in writes
+            ):
+                break
+            if start not in self._passed:
+                self._passed[start] = passed_test(self.unit.trees, start, self.flow)
+            test, ranges = self._passed[start]
+            if test and any(first <= offset < last for first, last in ranges):
+                tested = self.tested_type(test)
+                return both([tested, route]) if tested and route else tested or route
+        return route
+
+    def tested_type(self, test: Node) -> Route | None:
+        """A value of the class that `flow.class_test` found."""
+        return None
+
+    def _assigned(self, writes: list[Write], offset: int, flow: FlowNodes) -> Route | None:
+        key = id(writes)
         if key not in self._declared:
-            self._declared[key] = next(filter(self.is_annotated, names), None)
+            self._declared[key] = next(
+                (each for each in writes if self.is_annotated(*each[1:])), None
+            )
             # Most variables are given one kind of value, which spares tracing the flow.
-            if not self._declared[key] and self._being_bound.isdisjoint(name.id for name in names):
-                routes = set(map(self.bound, sorted(names, key=lambda name: name.start_byte)))
+            if not self._declared[key] and self._being_bound.isdisjoint(
+                [each[1].id for each in writes]
+            ):
+                ordered = sorted(writes, key=lambda write: write[1].start_byte)
+                routes = {self.bound(name, parent) for _, name, parent in ordered}
                 if len(routes) == 1:
                     self._agreed[key] = routes.pop()
         if key in self._agreed:
             return self._agreed[key]
         declared = self._declared[key]
         if declared and not self.assignments_narrow:
-            return self.bound(declared)
-        if key not in self._writes:
-            self._writes[key] = [
-                write_at(self.unit.trees[0].root_node, name, flow) for name in names
-            ]
+            return self.bound(*declared[1:])
+        if key not in self._assignments:
+            root = self.unit.trees[0].root_node
+            self._assignments[key] = [assignment_at(root, name, flow) for _, name, _ in writes]
         function = self.scopes.at(offset).enclosing("function")
-        names = reaching(self._writes[key], offset, function.start)
+        names = reaching(self._assignments[key], offset, function.start)
         # What a loop makes of a value is taken to be of that value's type.
         names = [name for name in names if name.id not in self._being_bound]
         assigned = either(map(self.bound, names)) if names else None
         if declared is None:
             return assigned
-        is_narrowed = assigned and assigned is not NOTHING and declared not in names
-        return both([assigned, self.bound(declared)]) if is_narrowed else self.bound(declared)
+        stated = self.bound(*declared[1:])
+        is_narrowed = assigned and assigned is not NOTHING and declared[1] not in names
+        return both([assigned, stated]) if is_narrowed else stated
 
-    def is_annotated(self, name: Node) -> bool:
-        parent = name.parent
+    def is_annotated(self, name: Node, parent: Node | None = None) -> bool:
+        parent = parent or name.parent
         return bool(parent and parent.child_by_field_name("type"))
 
     def declare_types(

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from workbench.languages.facts import FILE
 from workbench.languages.routes import CALL, FUNCTION, TUPLE, Route, Step
+from workbench.languages.walking.inference import inferred
 from workbench.languages.walking.members import (
     HOLDER_KINDS,
     TYPE_KINDS,
@@ -267,7 +268,11 @@ class Walker(Members):
         return Outcome.UNKNOWN
 
     def result(self, function: Found, arguments: Sequence[Target]) -> Target:
-        route = self.table(function.path).module.values.get(function.position)
+        module = self.table(function.path).module
+        route = module.values.get(function.position)
+        if names := module.generics.get(function.position):
+            parameters = module.parameters.get(function.position, ())
+            function = function.with_given(inferred(self, names, parameters, arguments))
         return self.remembered(
             ("result", function), lambda: self.follow(function.path, route, function.given)
         )
