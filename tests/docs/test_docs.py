@@ -15,7 +15,11 @@ from workbench.core.config import Config
 from workbench.core.config_files import load_config
 from workbench.frontends.cli.main import group
 
-PAGES = [CHECKOUT / "README.md", CHECKOUT / "CONTRIBUTING.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+PAGES = [
+    CHECKOUT / "README.md",
+    CHECKOUT / "CONTRIBUTING.md",
+    *sorted((CHECKOUT / "docs").glob("*.md")),
+]
 
 
 def blocks(language):
@@ -45,7 +49,11 @@ def test_output_that_differs_is_noticed():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_every_command_that_is_named_exists_with_its_flags(page):
-    named = re.findall(r"(?:^|`|\$ )workbench ([a-z][^`#|\n]*)", page.read_text(), re.MULTILINE)
+    text = page.read_text()
+    scripts = "".join(re.findall(r"^```sh\n(.*?)^```", text, re.MULTILINE | re.DOTALL))
+    named = re.findall(
+        r"(?:`|\$ )workbench ([a-z][^`#|&\n]*)", text + f"\n{scripts}".replace("\n", "\n$ ")
+    )
     for words in map(str.split, named):
         command, context = group, click.Context(group)
         while words and isinstance(command, click.Group) and words[0].isalpha():
