@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from rich.text import Text
 from textual import events
+from textual.binding import Binding
 from textual.geometry import Size
 from textual.message import Message
 from textual.widget import Widget
@@ -57,3 +58,42 @@ class Choices(Bar):
             if event.x < (edge := edge + text.cell_len):
                 self.post_message(self.Picked(self, name))
                 return
+
+
+class KeyBar(Bar):
+    """The footer. Textual's own mounts a widget a key at each change of focus, which is slow."""
+
+    def __init__(self, *, id: str) -> None:
+        super().__init__(id=id)
+        self._keys: list[tuple[str, Text]] = []
+
+    def on_mount(self) -> None:
+        self.screen.bindings_updated_signal.subscribe(self, lambda screen: self._list_keys())
+
+    def on_resize(self) -> None:
+        self._list_keys()
+
+    def on_click(self, event: events.Click) -> None:
+        edge = 0
+        for key, text in self._keys:
+            if event.x < (edge := edge + text.cell_len):
+                self.app.simulate_key(key)
+                return
+
+    def _list_keys(self) -> None:
+        gap = "  " if self.screen.has_class("-wide") else ""
+        by_action: dict[str, Binding] = {}
+        for active in self.screen.active_bindings.values():
+            if active.binding.show:
+                by_action.setdefault(active.binding.action, active.binding)
+        last = ("edit", "copy_place", "help", "leave")
+        bindings = sorted(by_action.values(), key=lambda binding: binding.action in last)
+        self._keys = [
+            (
+                each.key,
+                label(" ", (self.app.get_key_display(each), "key"), f" {each.description}{gap}"),
+            )
+            for each in bindings
+        ]
+        self.text = label(*(text for _, text in self._keys))
+        self.refresh()

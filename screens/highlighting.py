@@ -46,16 +46,15 @@ class Highlighter:
         self._lexer = kind(startinline=True) if kind else None
         self._lines = lines
         self._bounds = TokenBounds.of(path, lines) if kind and lines else None
-        self._spans: dict[int, list[Span]] = {}
-        self._lexed_chunks: set[int] = set()
+        self._chunks: dict[int, dict[int, list[Span]]] = {}
 
     def spans(self, index: int) -> list[Span]:
         chunk = index // CHUNK_LINES
-        if self._lexer and chunk not in self._lexed_chunks:
-            self._lex(self._lexer, chunk)
-        return self._spans.get(index, [])
+        if chunk not in self._chunks:
+            self._chunks[chunk] = self._lex(self._lexer, chunk) if self._lexer else {}
+        return self._chunks[chunk].get(index, [])
 
-    def _lex(self, lexer: Lexer, chunk: int) -> None:
+    def _lex(self, lexer: Lexer, chunk: int) -> dict[int, list[Span]]:
         """A lexer that starts inside a string would invert the colours."""
         first, end = chunk * CHUNK_LINES, (chunk + 1) * CHUNK_LINES
         if self._bounds:
@@ -64,7 +63,7 @@ class Highlighter:
             line, stop = 0, end + MAX_LOOKAHEAD_LINES
         else:
             line, stop = first, end + MAX_LOOKAHEAD_LINES
-        self._lexed_chunks.add(chunk)
+        spans: dict[int, list[Span]] = {}
         nearby = self._lines[line:stop]
         code = "".join(
             f"{each}\n" if len(each) <= MAX_COLOURED_LINE_LENGTH else "\n" for each in nearby
@@ -76,10 +75,11 @@ class Highlighter:
                 if number:
                     line, column = line + 1, 0
                 if line >= end:
-                    return
+                    return spans
                 if style and line >= first:
-                    self._spans.setdefault(line, []).append(Span(column, column + len(part), style))
+                    spans.setdefault(line, []).append(Span(column, column + len(part), style))
                 column += len(part)
+        return spans
 
 
 @cache

@@ -34,7 +34,7 @@ class KeyOrder:
 
     async def _deliver_waiting(self) -> None:
         self._under_way = None
-        while self._waiting and self._under_way is None:
+        while self._waiting and self._under_way is None and self._app.screen_stack:
             event, target = self._waiting.popleft(), self._app.focused or self._app.screen
             is_safe = self._cannot_be_overtaken(event, target)
             await self._deliver(event)

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 from textual.binding import BindingType
+from textual.geometry import Region
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
@@ -28,6 +30,9 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
 
     def __init__(self, title: str, *, id: str) -> None:
         super().__init__(id=id)
+        self._titles = [label(), label()]
+        """Setting either redraws the whole box, even when it is the same."""
+        self._base_style = Style()
         self.set_title(title)
         self._notice: Sequence[Text] = ()
         self._wrapped_notice: tuple[int, list[Text]] = (0, [])
@@ -38,16 +43,23 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
         return None
 
     def set_title(self, *pieces: Piece, below: Piece = "") -> None:
-        self.border_title = label(*pieces)
+        if (title := label(*pieces)) != self._titles[0]:
+            self.border_title = self._titles[0] = title
         self.set_subtitle(below)
 
     def set_subtitle(self, *pieces: Piece) -> None:
-        self.border_subtitle = label(*pieces)
+        if (subtitle := label(*pieces)) != self._titles[1]:
+            self.border_subtitle = self._titles[1] = subtitle
 
     def set_notice(self, lines: Sequence[Text]) -> None:
         """What stands in the box while it is empty."""
-        self._notice, self._wrapped_notice = lines, (0, [])
-        self.refresh()
+        if lines != self._notice:
+            self._notice, self._wrapped_notice = lines, (0, [])
+            self.refresh()
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._base_style = self.rich_style
+        return super().render_lines(crop)
 
     def notice_line(self, y: int) -> Strip:
         width = max(1, self.size.width - 2)
@@ -63,7 +75,7 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
     def strip(self, text: Text, style: str = "none", start: int = 0, width: int = 0) -> Strip:
         """The cells of a line from `start`, filling the box or `width`."""
         console = self.app.console
-        base = self.rich_style + console.get_style(style)
+        base = self._base_style + console.get_style(style)
         strip = Strip(Segment.apply_style(text.render(console), base))
         return strip.crop_extend(start, start + (width or self.size.width), base)
 

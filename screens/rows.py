@@ -221,6 +221,7 @@ class RowList(Lines, Generic[T]):
         self.post_message(self.Moved(self))
 
     def _put_cursor(self, position: int) -> None:
+        self.refresh_lines(self.cursor, 2)
         self.cursor = max(0, min(position, len(self.shown) - 1))
         if self.current and self.current.continues:
             self.cursor -= 1
@@ -229,7 +230,7 @@ class RowList(Lines, Generic[T]):
         least_top, most_top = self.cursor + margin + 1 - height, self.cursor - margin
         top = min(max(self.scroll_offset.y, least_top), most_top)
         self.scroll_to_line(top if height else 0)
-        self.refresh()
+        self.refresh_lines(self.cursor, 2)
 
     def scroll_to_line(self, line: int) -> None:
         self.scroll_to(y=max(0, line), animate=False, force=True)

@@ -84,6 +84,7 @@ class Viewer(Lines):
 
     def show_file(self, excerpt: Excerpt) -> None:
         """The file is read anew each time, so it is never older than the marks."""
+        known = self._source
 
         def read(call: Call) -> Response[_Source]:
             from workbench.screens.highlighting import Highlighter
@@ -91,7 +92,13 @@ class Viewer(Lines):
             response = read_lines(self._workbench, excerpt.place.path, call)
             if (lines := response.data) is None:
                 return Response(None, response.summary, response.diagnostics, response.suggestions)
-            highlighter = Highlighter(excerpt.place.path, lines)
+            is_same = known and (known.excerpt.place.path, known.lines) == (
+                excerpt.place.path,
+                lines,
+            )
+            highlighter = (
+                known.highlighter if known and is_same else Highlighter(excerpt.place.path, lines)
+            )
             highlighter.spans(excerpt.place.line - 1)
             return Response(_Source(excerpt, lines, highlighter), "")
 

@@ -13,12 +13,11 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.screen import Screen
 from textual.theme import Theme
-from textual.widgets import Footer
 
 from workbench.core.diagnostics import Diagnostic, unknown_name
 from workbench.core.response import Response
 from workbench.core.text import printable
-from workbench.screens.bars import Choices
+from workbench.screens.bars import Choices, KeyBar
 from workbench.screens.catalog import PANES
 from workbench.screens.key_order import KeyOrder
 from workbench.screens.keys import declared, key
@@ -43,7 +42,7 @@ class WorkbenchApp(App[None], inherit_bindings=False):
     TITLE = "workbench"
     AUTO_FOCUS = None
     ALLOW_SELECT = False
-    ALLOW_IN_MAXIMIZED_VIEW = "#top, Footer"
+    ALLOW_IN_MAXIMIZED_VIEW = "#top, #keys"
     CSS_PATH = STYLES / "app.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -88,7 +87,7 @@ class WorkbenchApp(App[None], inherit_bindings=False):
             yield self._tabs
             yield self._status
         yield self._new_pane(self._tabs.front)
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyBar(id="keys")
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:

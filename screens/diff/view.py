@@ -59,7 +59,7 @@ class DiffView(RowList[DiffSpot]):
             else None
         )
         name = os.path.basename(spot.file.change.path) if spot and self.scroll_offset.y else None
-        self.border_title = label(name or self.heading)
+        self.set_title(name or self.heading, below=self._titles[1])
 
     def action_move(self, direction: str) -> None:
         if direction in ("left", "right") and not (self.current and self.current.fold):

@@ -134,7 +134,7 @@ class TurnsPane(Pane):
         self.timeline.set_notice(problems(response) or paragraphs(NO_TURNS, "muted"))
         self.timeline.show(rows, keep=True)
         if self._following and rows:
-            self.timeline.select(rows[0].key)
+            self.timeline.select(self._newest_key())
         self._title_timeline()
         self.needs.show_problems(overview.problems if overview else ())
         if not (overview and rows):
@@ -151,13 +151,20 @@ class TurnsPane(Pane):
         self._verdict = response.data
         self._show_account()
 
+    def _newest_key(self) -> Hashable:
+        """Of the newest prompt, though calls outside any turn may stand above it."""
+        prompts = self._overview.prompts if self._overview else []
+        return prompts[0].id if prompts else self.timeline.rows[0].key
+
     def _title_timeline(self) -> None:
         mode = "following" if self._following else "paused, n follows"
         self.timeline.set_subtitle("running, x cancels" if self._hooks.are_running else mode)
 
     @on(RowList.Moved, "#timeline")
     def _pick_entry(self) -> None:
-        self._following = self.timeline.cursor == 0 and not self.timeline.filter_text
+        row = self.timeline.current
+        is_newest = row is not None and row.key == self._newest_key()
+        self._following = is_newest and not self.timeline.filter_text
         self._title_timeline()
         self._load()
 

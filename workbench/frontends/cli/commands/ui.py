@@ -9,7 +9,7 @@ from workbench.service.workbench import Workbench
 @click.command("ui")
 @click.argument("folder", metavar="[DIR]", required=False, type=click.Path(readable=False))
 def command(folder: str | None) -> None:
-    """Open the terminal UI: search, symbols, turns and cargo."""
+    """Open the terminal UI: search, symbols, turns and tests."""
     options = {"long_lived": True, "journal_calls": False, "daemon": "never"}
     with Workbench.opening(folder, **options) as workbench:
         if not sys.stdin.isatty():
@@ -17,6 +17,8 @@ def command(folder: str | None) -> None:
             raise ToolError(Fault.INVALID_REQUEST, message)
         from workbench.app import WorkbenchApp
 
+        # A worker thread then keeps a key waiting for less.
+        sys.setswitchinterval(0.001)
         app = WorkbenchApp(workbench)
         try:
             app.run()
