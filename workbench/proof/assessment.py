@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from workbench.core.diagnostics import Fault, Severity
-from workbench.core.text import count
-from workbench.proof.findings import Finding, ProofCode, has_error, some
+from workbench.core.text import count, some
+from workbench.proof.findings import Finding, ProofCode, has_error
 from workbench.proof.harness import HarnessRun
 from workbench.proof.results import TestFailure
 

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from workbench.core.diagnostics import Severity
 from workbench.core.response import Record
-from workbench.core.text import count
-from workbench.proof.findings import GRAVITY, Finding, ProofCode, some
+from workbench.core.text import count, some
+from workbench.proof.findings import GRAVITY, Finding, ProofCode
 
 MAX_GROUPS = 15
 

@@ -43,12 +43,11 @@ class Finding(Diagnostic, frozen=True, omit_defaults=True):
     """The end of what a failed test printed."""
 
 
+def fault_key(diagnostic: Diagnostic) -> str:
+    """The same for one error from run to run. The lines below the first quote a runner's output."""
+    first_line = diagnostic.message.partition("\n")[0]
+    return f"{diagnostic.code} {diagnostic.path} {first_line}"
+
+
 def has_error(diagnostics: Iterable[Diagnostic]) -> bool:
     return any(each.severity == "error" for each in diagnostics)
-
-
-def some(names: Iterable[str], shown: int = 5) -> str:
-    """A list for a sentence: "a, b and 12 more"."""
-    listed = list(names)
-    rest = f" and {len(listed) - shown:,} more" if len(listed) > shown else ""
-    return ", ".join(listed[:shown]) + rest

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence, Set
 from msgspec.structs import replace
 
 from workbench.core.diagnostics import Diagnostic
-from workbench.core.text import count
+from workbench.core.text import count, some
 from workbench.proof.assessment import failure_findings
-from workbench.proof.findings import Finding, ProofCode, has_error, some
+from workbench.proof.findings import Finding, ProofCode, fault_key, has_error
 from workbench.proof.report import distinct, run_project
 from workbench.proof.results import ProjectRun, RunRequest
 from workbench.proof.runner import Project
@@ -59,7 +59,7 @@ def _objections(
             Finding(ProofCode.OLDER_FAILURE, "warning", message, older[0].path, older[0].line)
         )
     for error in _errors(run.findings):
-        is_old = error.code in old and error.code != ProofCode.TESTS_NOT_RUN
+        is_old = fault_key(error) in old and error.code != ProofCode.TESTS_NOT_RUN
         message = f"This was so before the turn too. {error.message}"
         found.append(replace(error, severity="warning", message=message) if is_old else error)
     return found

@@ -9,10 +9,11 @@ from pathlib import Path
 
 from workbench.core.diagnostics import ToolError
 from workbench.core.response import Response
+from workbench.core.text import some
 from workbench.proof.assessment import assess
-from workbench.proof.binding import Binding
+from workbench.proof.binding import Binding, signatures
 from workbench.proof.census import NotRun, acknowledge, blocking, gap_findings
-from workbench.proof.findings import Finding, ProofCode, some
+from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.harness import UNREACHED, Harness, HarnessRun, TestSelection, everything
 from workbench.proof.history import ProjectHistory
 from workbench.proof.latest import LatestResults, keep_latest, load_latest
@@ -61,11 +62,16 @@ class HarnessProject:
         }
 
     def has_tests_in(self, path: str) -> bool:
-        return path in self._test_files
+        return bool(self._test_files_at(path))
+
+    def _test_files_at(self, path: str) -> set[str]:
+        return {file for file in self._test_files if f"{file}/".startswith(f"{path}/")}
 
     @cached_property
-    def _test_files(self) -> Set[str]:
-        return self.harness.test_files()
+    def _test_files(self) -> set[str]:
+        roots = self.harness.tree.project_roots
+        nested = tuple(f"{each}/" for each in roots if self.root in each.parents)
+        return {path for path in self.harness.test_files() if not path.startswith(nested)}
 
     def latest_results(self) -> list[TestResult]:
         return self._latest().results
@@ -110,11 +116,10 @@ class HarnessProject:
 
     def _files_at(self, path: str | None) -> Set[str] | None:
         """A path that holds all of the tests, or none, stands for the whole project."""
-        if path is None:
+        if path is None or self.root.is_relative_to(path):
             return None
-        every = self._test_files
-        inside = {file for file in every if file == path or file.startswith(f"{path}/")}
-        return inside if inside and inside != every else None
+        inside = self._test_files_at(path)
+        return inside if inside and inside != self._test_files else None
 
     def run(self, request: RunRequest, changed: Set[str]) -> ProjectRun:
         harness, started = self.harness, time.time()
@@ -128,6 +133,11 @@ class HarnessProject:
         timeout = request.timeout_seconds or harness.context.config.tests.timeout_seconds
         run = harness.execute(selection, timeout, _ProgressRelay(harness))
         if run.cannot_run:
+            program, watched, _ = harness.toolchain()
+            lack = HarnessRecord(
+                cannot_run=run.cannot_run, program=program, toolchain=signatures(watched)
+            )
+            self._store(lack, started)
             return ProjectRun(cannot_run=run.cannot_run)
         if run.widened:
             selection = everything(*run.widened)

@@ -8,6 +8,7 @@ from workbench.core.response import Response
 from workbench.proof.binding import Binding, signatures
 from workbench.proof.census import GapPolicy
 from workbench.proof.evidence import TESTS, AgedRun
+from workbench.proof.findings import fault_key
 from workbench.proof.harness import Baseline, Harness
 from workbench.proof.records import HarnessRecord, RecordedRun, recorded_runs
 from workbench.proof.verdict import ProjectState, Terms, Verdict, judge, never_run
@@ -139,7 +140,7 @@ class ProjectHistory:
         for run in reversed(self.runs):
             record = run.record
             errors = (each for each in record.diagnostics if each.severity == "error")
-            found = {*record.failed, *(each.code for each in errors)}
+            found = {*record.failed, *map(fault_key, errors)}
             if run.started < time:
                 faults = faults | found if record.extent == "partial" else found
             elif record.is_baseline:

@@ -169,9 +169,7 @@ def run_project(project: Project, request: RunRequest, changed: Set[str]) -> Pro
 def _run_summary(report: RunReport) -> str:
     counts = f"{report.passed:,} passed, {report.failed:,} failed, {report.skipped:,} skipped"
     spared = f", {report.spared:,} not affected" if report.spared else ""
-    verdict = (
-        "partial evidence" if report.verdict == "not run" and report.passed else report.verdict
-    )
+    verdict = "not proven" if report.verdict in ("not run", "stale") else report.verdict
     return f"{counts}{spared}: {verdict}"
 
 

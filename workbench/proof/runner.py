@@ -39,12 +39,13 @@ class Project(Protocol):
         """Run the tests and record the evidence."""
 
     def faults_before(self, time: float) -> Set[str]:
-        """The failed tests' ids, and other errors' codes, that have stood since before a time."""
+        """The failed tests' ids, and other errors' keys, that have stood since before a time."""
 
     def failed_since(self, time: float) -> Set[str]:
         """The ids of the tests that failed in any run since a time."""
 
-    def has_tests_in(self, path: str) -> bool: ...
+    def has_tests_in(self, path: str) -> bool:
+        """In a file or a folder, nested projects aside."""
 
     def latest_results(self) -> Sequence[TestResult]:
         """The newest known result of each test, those that did not run included."""

@@ -24,7 +24,7 @@ MAX_SOURCE_BYTES = 8 * 1024 * 1024
 SOURCE_SUFFIXES = tuple(suffix for each in PROJECT_MANIFESTS.values() for suffix in each)
 
 _TOOL_FOLDERS = re.compile(
-    r"/(node_modules|__pycache__|\.(tox|nox|hypothesis|pytest_cache)|htmlcov|[^/]+\.egg-info)$"
+    r"/(node_modules|__pycache__|\.(tox|nox|hypothesis|pytest_cache|git)|htmlcov|[^/]+\.egg-info)(/|$)"
 )
 _TOOL_FOLDER_MARKS = ("/pyvenv.cfg", "/CACHEDIR.TAG", "/block-navigation.js")
 _NOT_PROJECTS = TEST_DATA_FOLDERS | {"vendor", "third_party", "template", "templates"}
@@ -43,14 +43,16 @@ class SourceTree(TreeSnapshot):
 
     def build_folders(self, listing: Listing) -> Iterable[str]:
         marked = (os.path.dirname(p) for p in listing.files if p.endswith(_TOOL_FOLDER_MARKS))
-        return {
-            f"{folder}/" for folder in (*marked, *filter(_TOOL_FOLDERS.search, listing.folders))
-        }
+        return {f"{folder}/" for folder in (*marked, *filter(self.is_tools_own, listing.folders))}
 
     def mentions(self, path: str, content: bytes) -> tuple[str, ...]:
         if not path.endswith(SOURCE_SUFFIXES) or path.endswith(("setup.py", "conf.py")):
             return ()
         return tuple({name.decode() for name in _NAMED_FILE.findall(content)})
+
+    def is_tools_own(self, path: str) -> bool:
+        """Whether a path lies among installed packages or a tool's caches."""
+        return bool(_TOOL_FOLDERS.search(path.removeprefix(str(self.root))))
 
     def again(self) -> "SourceTree":
         """The tree as it is now."""

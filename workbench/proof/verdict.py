@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from workbench.core.response import Record, Response
-from workbench.core.text import count
+from workbench.core.text import count, some
 from workbench.proof.census import GapPolicy, acknowledge, blocking, gap_findings
 from workbench.proof.evidence import TESTS, AgedRun, UnitStatus
-from workbench.proof.findings import Finding, ProofCode, has_error, some
+from workbench.proof.findings import Finding, ProofCode, has_error
 from workbench.proof.results import Basis
 
 MAX_STALE_FILES = 200

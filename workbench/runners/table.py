@@ -45,7 +45,7 @@ class FoundProjects(NamedTuple):
 def projects_at(
     context: Context, path: str | Path | None, runner: str | None = None
 ) -> FoundProjects:
-    """The projects below a path, and the innermost ones around it unless one lies right there."""
+    """The projects at or below a path, and those of the innermost around it that it concerns."""
     scope = context.roots.resolve(path, own_only=True)
     tree = SourceTree(context, scope.root)
     suites, notes = _configured(context, tree)
@@ -62,8 +62,10 @@ def projects_at(
     around = [project for project in every if scope.path.is_relative_to(project.root)]
     around = [project for project in around if project.root == around[-1].root]
     below = [project for project in every if scope.path in project.root.parents]
-    if not scope.is_folder:
-        around = [project for project in around if project.depends_on(str(scope.path))] or around
+    if around and around[0].root != scope.path:
+        testing = [project for project in around if project.has_tests_in(str(scope.path))]
+        concerned = [project for project in around if project.depends_on(str(scope.path))]
+        around = testing if testing or below else concerned or around
     return FoundProjects(tree, scope.path, [*around, *below], notes)
 
 

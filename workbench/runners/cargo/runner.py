@@ -1,13 +1,14 @@
 """cargo as a `Runner`: a project is a workspace."""
 
 import os
+import re
 from collections.abc import Sequence, Set
 from functools import cached_property
 from pathlib import Path
 
 from workbench.core.response import Response
 from workbench.core.tool import Context
-from workbench.proof.findings import Finding, ProofCode
+from workbench.proof.findings import Finding, ProofCode, fault_key
 from workbench.proof.latest import load_latest
 from workbench.proof.results import ProjectRun, RunRequest, TestFailure, TestResult
 from workbench.proof.source_tree import SOURCE_SUFFIXES, SourceTree
@@ -32,7 +33,13 @@ def cargo_projects(context: Context, tree: SourceTree) -> list["CargoProject"]:
     roots = {workspace_of(package) for package in packages}
     # Where the root is one member of a larger workspace, the tools accept only its own path.
     folders = sorted({root if root.is_relative_to(tree.root) else tree.root for root in roots})
-    return [CargoProject(context, tree, folder) for folder in folders]
+    return [CargoProject(context, tree, folder) for folder in folders if _has_tests(tree, folder)]
+
+
+def _has_tests(tree: SourceTree, folder: Path) -> bool:
+    """A crate without any, such as a Python package's extension, is proven by other runners."""
+    sources = (path for path in tree.below(folder) if path.endswith(".rs"))
+    return any(re.search(rb"test|```", tree.read(path)) for path in sources)
 
 
 class CargoProject:
@@ -160,7 +167,9 @@ class CargoProject:
         for run in reversed(latest_runs(self._context, self._workspace)):
             record = run.record
             errors = [each for each in record.diagnostics if each.severity == "error"]
-            found = {f"{e.package}::{e.test}" if _is_failed_test(e) else e.code for e in errors}
+            found = {
+                f"{e.package}::{e.test}" if _is_failed_test(e) else fault_key(e) for e in errors
+            }
             if run.started < time:
                 faults = found
             elif record.report.ran_targets and not record.report.filtered_out:
@@ -172,7 +181,7 @@ class CargoProject:
         return {failure.id for run in runs for failure in self._failures(run.record.diagnostics)}
 
     def has_tests_in(self, path: str) -> bool:
-        return path.endswith(".rs")
+        return any(each.endswith(".rs") for each in (path, *self._tree.below(path)))
 
     def latest_results(self) -> list[TestResult]:
         return load_latest(self._workspace, self.runner).results

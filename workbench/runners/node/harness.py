@@ -3,20 +3,16 @@
 import os
 import re
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from functools import cached_property
 from pathlib import Path
 
 import msgspec
 
 from workbench.core.process import Finished, find_program
-from workbench.core.text import count
-from workbench.proof.assessment import beginning, ending
-from workbench.proof.census import NotRun
-from workbench.proof.declared import SourceTest
-from workbench.proof.findings import Finding, ProofCode, some
+from workbench.core.text import some
+from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.harness import (
-    UNREACHED,
     Baseline,
     Harness,
     HarnessRun,
@@ -24,7 +20,6 @@ from workbench.proof.harness import (
     TestSelection,
     Toolchain,
 )
-from workbench.proof.results import TestFailure, TestResult
 from workbench.runners.launch import (
     Event,
     ShellStep,
@@ -34,21 +29,18 @@ from workbench.runners.launch import (
     start,
     typed,
 )
-from workbench.runners.node.affected import affected_files, settings_files
-from workbench.runners.node.census import ScriptTests, gaps_in_run_file, name_of, read_tests
+from workbench.runners.node.affected import affected_files
+from workbench.runners.node.census import ScriptTests, read_tests
 from workbench.runners.node.imports import (
     MODULE_SUFFIXES,
     SCRIPT_SUFFIXES,
     ImportGraph,
     looks_like_test,
 )
+from workbench.runners.node.reading import NodeRunReader
 from workbench.runners.node.report import (
     TITLE_SEPARATOR,
     JsonReport,
-    ReadResult,
-    outcome_of,
-    read_file,
-    split_error,
 )
 from workbench.runners.node.script import TestScript, install_command, node_modules_above
 
@@ -168,30 +160,10 @@ class NodeHarness(Harness):
     ) -> HarnessRun:
         if selection.files is not None and not selection.files:
             return HarnessRun("", Finished(0, b"", b"", 0, False, False, False), ended=True)
-        errors: list[str] = []
-        printed: dict[tuple[str, str], str] = {}
-        live: list[TestResult] = []
+        reader = NodeRunReader(self, self._declared, self._graph, selection, self.nested)
 
         def on_events(events: list[Event]) -> None:
-            known = len(live)
-            for event in events:
-                if "error" in event:
-                    errors.append(event["error"])
-                elif "printed" in event:
-                    key = event["path"], event["name"]
-                    printed[key] = ending(f"{printed.get(key, '')}\n{event['printed']}")
-                else:
-                    path, name = event["path"], event["name"]
-                    live.append(
-                        TestResult(
-                            f"{self.relative(path)}::{name}",
-                            name,
-                            path,
-                            event.get("line"),
-                            outcome_of(event["status"]),
-                        )
-                    )
-            on_results(live[known:], None)
+            on_results(reader.take(events), None)
 
         with following(on_events) as folder:
             step = self._step(selection, self._reporting(folder))
@@ -206,112 +178,11 @@ class NodeHarness(Harness):
                 report = None
         run = HarnessRun(self.command(selection), finished, ended=report is not None)
         if report is None:
-            done = {(each.path, each.name) for each in live}
-            tests = (
-                (p, t) for p in sorted(selection.files or self._declared) for t in self._tests_in(p)
-            )
-            gaps = [
-                self.gap(name_of(t), p, t.line, UNREACHED, "the run ended before it")
-                for p, t in tests
-                if (p, name_of(t)) not in done
-            ]
-            return run._replace(results=live, gaps=gaps)
-        return self._read(run, report, selection, errors, printed)
+            return reader.broken_off(run)
+        run = reader.read(run, report, self._own_step.words[1:])
+        return run._replace(problems=[*run.problems, *self._skipped_steps()])
 
-    def _tests_in(self, path: str) -> Sequence[SourceTest]:
-        return self._declared[path].tests if path in self._declared else ()
-
-    def _read(
-        self,
-        run: HarnessRun,
-        report: JsonReport,
-        selection: TestSelection,
-        errors: list[str],
-        printed: Mapping[tuple[str, str], str],
-    ) -> HarnessRun:
-        files: dict[str, list[ReadResult]] = {}
-        for file in sorted(report.test_results, key=lambda each: each.name):
-            path = os.path.realpath(file.name)
-            files.setdefault(path, []).extend(read_file(file, self.relative(path)))
-        by_name = bool(selection.ids or selection.filter)
-        read = [
-            r
-            for each in files.values()
-            for r in each
-            if not (by_name and r.result.outcome == "skipped")
-        ]
-        failures = [
-            self._failure(each, printed) for each in read if each.result.outcome == "failed"
-        ]
-        settings = settings_files(self, self._graph, self._own_step.words[1:])
-        loaded = self._graph.reached_from({*files, *settings[1]})
-        return run._replace(
-            results=[each.result for each in read],
-            failures=failures,
-            gaps=[] if by_name else list(self._gaps(files, selection)),
-            problems=list(self._problems(report, errors, bool(failures))),
-            inputs={
-                p for p in loaded | self._graph.reached_from(settings[0]) if not p.endswith("/")
-            },
-            reads_unseen=not self._graph.opaque.isdisjoint(loaded),
-        )
-
-    def _failure(self, read: ReadResult, printed: Mapping[tuple[str, str], str]) -> TestFailure:
-        result = read.result
-        message, frames = split_error(read.error, self.tree, str(self.root))
-        path, line = frames[0] if frames else (result.path, result.line)
-        said = printed.get((result.path, result.name)) or printed.get((result.path, ""), "")
-        output = "\n".join(
-            [*(f"at {self.relative(file)}:{number}" for file, number in frames), said]
-        )
-        rerun = self.command(TestSelection(ids=[result.id]))
-        return TestFailure(
-            result.id, result.name, path, line, beginning(message), ending(output), rerun
-        )
-
-    def _gaps(
-        self, files: Mapping[str, list[ReadResult]], selection: TestSelection
-    ) -> Iterator[NotRun]:
-        for path, read in files.items():
-            yield from gaps_in_run_file(self, path, self._tests_in(path), read)
-        apart = tuple(f"{f}/" for f in self.nested if not any(p.startswith(f"{f}/") for p in files))
-        scope = (
-            self._declared.keys()
-            if selection.files is None
-            else self._declared.keys() & selection.files
-        )
-        shared = self._graph.imported_by_others(self._declared)
-        for path in sorted(scope - files.keys() - shared):
-            cause = (
-                "file-not-collected",
-                f"the config or the script of {self.runner} leaves out its file",
-            )
-            if (framework := self._declared[path].framework) not in (None, self.package):
-                cause = "other-runner", f"it is written for {framework}"
-            for test in () if path.startswith(apart) else self._tests_in(path):
-                yield self.gap(name_of(test), path, test.line, *cause)
-
-    def _problems(
-        self, report: JsonReport, errors: list[str], has_failure: bool
-    ) -> Iterator[Finding]:
-        for error in errors[:3]:
-            message, frames = split_error(error, self.tree, str(self.root))
-            yield Finding(
-                ProofCode.RUNNER_FAILED,
-                "error",
-                f"An error was thrown outside any test: {beginning(message)}",
-                *(frames[0] if frames else ()),
-            )
-        if written := report.snapshot.added + report.snapshot.updated:
-            message = f"{count(written, 'snapshot')} got written, not compared. "
-            message += "Review what was written, and run again."
-            yield Finding(ProofCode.SNAPSHOT_WRITTEN, "error", message)
-        if report.test_results and not (report.success or has_failure or errors):
-            yield Finding(
-                ProofCode.RUNNER_FAILED,
-                "error",
-                f"{self.runner} reports a failed run, although no test failed.",
-            )
+    def _skipped_steps(self) -> Iterator[Finding]:
         if self.script and self.script.skipped:
             others = some(self.script.skipped)
             message = f"Only {self.runner} ran of the `test` script, and not: {others}."

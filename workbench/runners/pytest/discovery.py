@@ -24,12 +24,15 @@ def pytest_projects(context: Context, tree: SourceTree) -> list[HarnessProject]:
         for f in folders
         if f == tree.root or f.name not in ("test", "tests") or configures_pytest(tree, f)
     }
-    roots: set[Path] = {folder for folder in folders if configures_pytest(tree, folder)}
+    roots: set[Path] = set()
     for path in tree.own_files(tree.root):
         if _TEST_FILE.fullmatch(f"/{tree.key(path)}"):
             owner = next(folder for folder in Path(path).parents if folder in folders)
             if owner not in roots and b"def test" in tree.read(path):
                 roots.add(owner)
+    # Settings without tests of their own may only serve the projects below them.
+    configured = {folder for folder in folders if configures_pytest(tree, folder)}
+    roots |= {f for f in configured if not any(f in root.parents for root in roots)}
     harnesses = [PytestHarness(context, tree, root) for root in sorted(roots)]
     for harness in harnesses:
         harness.nested = [root for root in roots if harness.root in root.parents]

@@ -74,6 +74,7 @@ class PytestSession:
         self.uncollected: dict[str, ReportedResult] = {}
         self.warnings: set[ReportedWarning] = set()
         self.reaches: list[ReportedReach] = []
+        self._crashes: dict[str, str] = {}
         self._lines = {
             (p, f.first_line): f.line for p, each in prints.items() for f in each.functions
         }
@@ -101,9 +102,7 @@ class PytestSession:
             case "result":
                 return self._add(msgspec.convert(event, ReportedResult))
             case "crashed":
-                for test in self.running():
-                    if test.name == event["name"]:
-                        return self._add(ReportedResult(test.id, message=event["message"]))
+                self._crashes[event["name"]] = event["message"]
             case "warning":
                 return self._warn(msgspec.convert(event, ReportedWarning))
             case "reach":
@@ -111,6 +110,12 @@ class PytestSession:
             case "finished":
                 self.is_finished, self.package_folders = True, event["packages"]
         return []
+
+    def close(self) -> None:
+        """xdist reports a crashed worker's test from another process, so in any order."""
+        for test in self.running():
+            if test.name in self._crashes:
+                self._add(ReportedResult(test.id, message=self._crashes[test.name]))
 
     def _add(self, result: ReportedResult) -> list[TestResult]:
         earlier = self.results.get(result.id)

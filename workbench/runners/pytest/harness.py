@@ -10,11 +10,11 @@ from pathlib import Path
 import msgspec
 
 from workbench.core.config import SuiteConfig
+from workbench.core.text import some
 from workbench.core.tool import Context
 from workbench.files.digests import combined
 from workbench.languages.python.fingerprint import ModulePrint, fingerprint
-from workbench.proof.assessment import beginning, ending
-from workbench.proof.findings import Finding, ProofCode, some
+from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.harness import (
     Baseline,
     Harness,
@@ -24,7 +24,6 @@ from workbench.proof.harness import (
     Toolchain,
     everything,
 )
-from workbench.proof.results import TestFailure, TestResult
 from workbench.proof.source_tree import SourceTree
 from workbench.runners.launch import (
     Event,
@@ -39,6 +38,7 @@ from workbench.runners.pytest.affected import ReachOfChanges
 from workbench.runners.pytest.census import PytestCensus, PythonTests, read_tests
 from workbench.runners.pytest.environment import missing_pytest, own_environment, python_toolchain
 from workbench.runners.pytest.events import PytestSession
+from workbench.runners.pytest.failures import failures_of, file_results
 from workbench.runners.pytest.imports import installed_copies, own_modules, remove_stale_bytecode
 from workbench.runners.pytest.reach import Function, ReachRecord, load_reach, save_reach, updated
 from workbench.runners.pytest.settings import (
@@ -98,7 +98,7 @@ class PytestHarness(Harness):
 
     def _fingerprints(self, paths: Sequence[str]) -> dict[str, ModulePrint]:
         return self.tree.facts(
-            self.root, "python-prints-1", ModulePrint, paths, lambda _, text: fingerprint(text)
+            self.root, "python-prints-2", ModulePrint, paths, lambda _, text: fingerprint(text)
         )
 
     @cached_property
@@ -152,9 +152,6 @@ class PytestHarness(Harness):
     def command(self, selection: TestSelection) -> str:
         return typed(self.context, self.root, self._selection_step(selection))
 
-    def rerun_command(self, *targets: str) -> str:
-        return typed(self.context, self.root, self._step(targets))
-
     def execute(
         self, selection: TestSelection, timeout: float, on_results: ResultsHandler
     ) -> HarnessRun:
@@ -184,6 +181,7 @@ class PytestHarness(Harness):
             finished = start(
                 self.context, self.root, ShellStep(words, {**step.env, **env}), timeout
             )
+        session.close()
         if not session.is_loaded and re.search(rb"No module named '?pytest\b", finished.stdout):
             return HarnessRun(
                 "",
@@ -253,8 +251,8 @@ class PytestHarness(Harness):
         )
         new = [self.relative(path) for path in session.new_modules]
         return run._replace(
-            results=[*map(session.result_of, session.results), *self._file_results(session)],
-            failures=list(self._failures(session)),
+            results=[*map(session.result_of, session.results), *file_results(self, session)],
+            failures=list(failures_of(self, session, self._step(["_"]))),
             gaps=gaps,
             problems=list(installed_copies(self.tree, modules, imported)),
             running=[test.name for test in session.running()],
@@ -264,47 +262,11 @@ class PytestHarness(Harness):
                 if test.fate == "spared"
             ],
             widened=[f"{some(new)} now runs on import"] if new else (),
-            inputs={path for path in ran | opened - written if not path.endswith(".pyc")},
+            inputs={path for path in ran | opened - written if not self.tree.is_tools_own(path)},
             reads_unseen=any(r.blind or any(test[2] for test in r.tests.values()) for r in reaches),
             watched=session.package_folders,
             lacks=f"{absent[0]}. Install the project and its dependencies." if absent else None,
         )
-
-    def _file_results(self, session: PytestSession) -> Iterator[TestResult]:
-        for path, result in session.uncollected.items():
-            name = self.relative(path)
-            yield TestResult(
-                name, name, path, None, "failed" if result.outcome == "failed" else "skipped"
-            )
-
-    def _failures(self, session: PytestSession) -> Iterator[TestFailure]:
-        for path, result in session.uncollected.items():
-            if result.outcome == "failed":
-                name = self.relative(path)
-                lines = re.findall(
-                    rf"{re.escape(os.path.basename(path))}(?::|\", line )(\d+)", result.output
-                )
-                line, message = int(lines[-1]) if lines else None, beginning(result.message)
-                yield TestFailure(
-                    name, name, path, line, message, ending(result.output), self.rerun_command(name)
-                )
-        rerun = self._step(["_"])
-        for test_id, result in sorted(session.results.items()):
-            if result.outcome == "failed":
-                test = session.tests[test_id]
-                path, line = result.places[0] if result.places else session.place_of(test)
-                command = typed(
-                    self.context, self.root, rerun._replace(words=[*rerun.words[:-1], test_id])
-                )
-                yield TestFailure(
-                    test_id,
-                    test.name,
-                    os.path.realpath(path),
-                    line,
-                    beginning(result.message),
-                    ending(result.output),
-                    command,
-                )
 
     def keep(self, started: float) -> list[Finding]:
         assert self._new_reach

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Container
 from typing import NamedTuple
 
-from workbench.core.text import count
+from workbench.core.text import count, some
 from workbench.core.tool import Context
-from workbench.proof.findings import Finding, ProofCode, some
+from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.inert import TEST_DATA_FOLDERS
 from workbench.runners.cargo.census.policy import gap_policy
 from workbench.runners.cargo.census.sources import Sources

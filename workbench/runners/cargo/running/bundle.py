@@ -5,7 +5,7 @@ from collections.abc import Collection
 from msgspec.structs import replace
 
 from workbench.core.response import Response
-from workbench.proof.findings import some
+from workbench.core.text import some
 from workbench.proof.verdict import judge
 from workbench.runners.cargo.evidence.inputs import current_layout
 from workbench.runners.cargo.evidence.record import latest_runs

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from workbench.core import process
-from workbench.core.text import count
+from workbench.core.text import count, some
 from workbench.proof.assessment import ending
-from workbench.proof.findings import Finding, ProofCode, some
+from workbench.proof.findings import Finding, ProofCode
 from workbench.runners.cargo.census.sources import Sources, target_modules
 from workbench.runners.cargo.output.libtest import BinaryOutcome
 from workbench.runners.cargo.output.panics import DOCTEST_NAME, printed_before_panic, read_failure

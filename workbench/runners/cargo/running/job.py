@@ -11,8 +11,9 @@ from msgspec.structs import replace
 
 from workbench.core import process
 from workbench.core.diagnostics import Fault, ToolError
+from workbench.core.text import some
 from workbench.core.tool import Context
-from workbench.proof.findings import Finding, ProofCode, has_error, some
+from workbench.proof.findings import Finding, ProofCode, has_error
 from workbench.proof.results import TestProgress, TestResult
 from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.output.transcript import TestBinary, Transcript

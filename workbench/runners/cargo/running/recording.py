@@ -11,7 +11,8 @@ import msgspec
 from workbench.core import process
 from workbench.core.diagnostics import ToolError
 from workbench.core.response import Response
-from workbench.proof.findings import GRAVITY, Finding, ProofCode, has_error, some
+from workbench.core.text import some
+from workbench.proof.findings import GRAVITY, Finding, ProofCode, has_error
 from workbench.proof.latest import keep_latest
 from workbench.runners.cargo.census.sources import Sources
 from workbench.runners.cargo.census.uncompiled import member_build

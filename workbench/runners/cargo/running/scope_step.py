@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from workbench.core.diagnostics import Severity
-from workbench.core.text import count
+from workbench.core.text import count, some
 from workbench.proof.census import NotRun, acknowledge
-from workbench.proof.findings import Finding, ProofCode, some
+from workbench.proof.findings import Finding, ProofCode
 from workbench.runners.cargo.census.match_results import Build, Execution, PackageCensus
 from workbench.runners.cargo.census.orphans import ownerless_tests
 from workbench.runners.cargo.census.policy import gap_policy

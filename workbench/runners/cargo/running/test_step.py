@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from workbench.core.text import count
-from workbench.proof.findings import Finding, ProofCode, has_error, some
+from workbench.core.text import count, some
+from workbench.proof.findings import Finding, ProofCode, has_error
 from workbench.runners.cargo.census.sources import Sources, target_modules
 from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.output.libtest import BinaryOutput

@@ -3,8 +3,9 @@
 from msgspec.structs import replace
 
 from workbench.core.response import Response
+from workbench.core.text import some
 from workbench.core.tool import Context
-from workbench.proof.findings import Finding, some
+from workbench.proof.findings import Finding
 from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.results import BuildReport, StepName
 from workbench.runners.cargo.running.compiling import compile_step

@@ -7,8 +7,9 @@ from pathlib import Path
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.rendering import Line, Span
 from workbench.core.response import Record, Response
+from workbench.core.text import some
 from workbench.core.tool import Context
-from workbench.proof.findings import Finding, has_error, some
+from workbench.proof.findings import Finding, has_error
 from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.running.request import WorkspaceParams
 from workbench.runners.cargo.tools.shared import cargo_tool

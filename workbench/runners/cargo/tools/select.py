@@ -9,9 +9,9 @@ from workbench.core import process
 from workbench.core.config import Seconds
 from workbench.core.rendering import Line, Span
 from workbench.core.response import Record, Response
-from workbench.core.text import count
+from workbench.core.text import count, some
 from workbench.core.tool import Context
-from workbench.proof.findings import Finding, ProofCode, has_error, some
+from workbench.proof.findings import Finding, ProofCode, has_error
 from workbench.runners.cargo.evidence.inputs import current_layout
 from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.results import Features

@@ -10,10 +10,10 @@ from workbench.core.file_io import read_regular
 from workbench.core.git import Git
 from workbench.core.rendering import Line, Span
 from workbench.core.response import Record, Response
-from workbench.core.text import count
+from workbench.core.text import count, some
 from workbench.core.tool import Context
 from workbench.files.changes import content_at
-from workbench.proof.findings import Finding, some
+from workbench.proof.findings import Finding
 from workbench.proof.inert import is_inert
 from workbench.runners.cargo.census.sources import MAX_SOURCE_BYTES, Sources, target_modules
 from workbench.runners.cargo.findings import Code

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from workbench.core.text import count
+from workbench.core.text import count, some
 from workbench.core.untyped_data import table
-from workbench.proof.findings import Finding, some
+from workbench.proof.findings import Finding
 from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.workspace.discovery import MANIFEST
 from workbench.runners.cargo.workspace.manifest import line_of, read_toml, strings

@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from workbench.proof.findings import Finding, some
+from workbench.core.text import some
+from workbench.proof.findings import Finding
 from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.workspace.cargo_errors import explain
 from workbench.runners.cargo.workspace.manifest import read_toml, strings, tables

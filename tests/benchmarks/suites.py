@@ -1,0 +1,106 @@
+"""Real test suites, and what `workbench test` adds to their time."""
+
+import os
+import resource
+import shutil
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from tests.benchmarks.rows import Row
+from tests.installing import PIP
+from tests.runners.projects import RUNNERS
+
+
+class RealSuite(NamedTuple):
+    release: str
+    needs: str
+    options: str = ""
+
+
+SUITES = {
+    "flask": RealSuite(
+        "flask==3.1.2", "asgiref greenlet python-dotenv click==8.2.1 werkzeug==3.1.3"
+    ),
+    # Five tests need the network, and two fail with today's dependencies.
+    "httpx": RealSuite(
+        "httpx==0.28.1",
+        "brotli chardet==5.2.0 click==8.1.8 h2 pygments rich socksio trio trustme "
+        "uvicorn zstandard",
+        "-m 'not network' -k 'not test_download and not test_write_timeout'",
+    ),
+}
+RECENT_PYTHON = RUNNERS / "newest/venv/bin/python"
+
+
+def unpack_suite(name, folder, python=sys.executable):
+    """A release's sources and tests, installed as editable in a `.venv` of their own."""
+    suite = SUITES[name]
+    download = ["download", "--no-deps", "--no-binary", name, "--dest", folder, suite.release]
+    subprocess.run([*PIP, *download], check=True)
+    (archive,) = Path(folder).glob("*.tar.gz")
+    with tarfile.open(archive) as sources:
+        sources.extractall(folder)
+    root = Path(str(archive).removesuffix(".tar.gz"))
+    subprocess.run([python, "-m", "venv", "--without-pip", root / ".venv"], check=True)
+    packages = ["--editable", root, "pytest==8.4.2", *suite.needs.split()]
+    subprocess.run([*PIP, "--python", root / ".venv/bin/python", "install", *packages], check=True)
+    # Projects of their own, which a plain run leaves out.
+    shutil.rmtree(root / "examples", ignore_errors=True)
+    (root / ".gitignore").write_text(".venv\n__pycache__\n")
+    (root / "Makefile").write_text(f"test:\n\tpytest tests {suite.options}\n")
+    return root
+
+
+def plain_pytest(root, *flags):
+    """As the Makefile runs it."""
+    recipe = (root / "Makefile").read_text().split("\t")[1].strip()
+    return ["sh", "-c", f"exec .venv/bin/python -m {recipe} {' '.join(flags)}"]
+
+
+def cpu_seconds(argv, root, state):
+    """Of a program and its children, which other work on the machine changes little."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    env = {**os.environ, "WORKBENCH_HOME": str(state), "PYTHONDONTWRITEBYTECODE": ""}
+    finished = subprocess.run(argv, cwd=root, env=env, capture_output=True, text=True)
+    assert finished.returncode == 0, finished.stdout[-3000:] + finished.stderr[-3000:]
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def compare(scripts, root, plain, rounds=5):
+    """Ours and the plain run. The first round fills the caches of both."""
+    state = root.parent / "state"
+    commands = [scripts / "workbench", "test"], plain
+    pairs = [[cpu_seconds(argv, root, state) for argv in commands] for _ in range(rounds + 1)]
+    return map(median, zip(*pairs[1:], strict=True))
+
+
+def overhead_of_tests(scripts, folder):
+    for label, python in (("this Python", sys.executable), ("the recent Python", RECENT_PYTHON)):
+        version = subprocess.check_output([python, "-V"], text=True).strip()
+        root = unpack_suite("flask", folder / label, python)
+        ours, plain = compare(scripts, root, plain_pytest(root))
+        # Before 3.12, recording what each test runs has a limit of its own.
+        factor = 2.6 if version.startswith("Python 3.11") else 1.1
+        yield Row(f"`test` on Flask, {version}, CPU", ours, "pytest", plain, factor, 1.0)
+    for runner, arguments in (("vitest", ["run", "--globals"]), ("jest", [])):
+        root = _script_project(folder / runner / "project", " ".join([runner, *arguments]))
+        ours, plain = compare(scripts, root, [root / "node_modules/.bin" / runner, *arguments], 3)
+        yield Row(f"`test` on 1,000 {runner} tests, CPU", ours, runner, plain, 1.1, 1.0)
+
+
+def _script_project(root, script):
+    root.mkdir(parents=True)
+    (root / "node_modules").symlink_to(RUNNERS / "newest/node_modules")
+    (root / "package.json").write_text(f'{{"scripts": {{"test": "{script}"}}}}')
+    for number in range(20):
+        tests = (
+            f"test('t{n}', () => {{ expect({n} + {number}).toBe({n + number}); }});\n"
+            for n in range(50)
+        )
+        (root / f"file{number}.test.js").write_text("".join(tests))
+    return root

@@ -1,0 +1,159 @@
+"""Vitest and Jest: the project's own script, workspaces, and selection by imports."""
+
+import json
+import subprocess
+
+import pytest
+
+from tests.runners.cargo.crates import only
+from tests.runners.projects import counts, edit, evidence, gaps, run, verdict, with_node, write_all
+from workbench.runners.node.script import own_scripts
+
+pytestmark = pytest.mark.needs("node")
+
+
+def manifest(script, **more):
+    return json.dumps({"private": True, "scripts": {"test": script}, **more})
+
+
+@pytest.mark.parametrize(
+    ("scripts", "words", "env"),
+    [
+        ({"test": "cross-env TZ=UTC npx jest --watch -i"}, "jest -i", {"TZ": "UTC"}),
+        ({"test": "tsc && A='b c' pnpm vitest run | tail -5"}, "vitest run", {"A": "b c"}),
+        (
+            {"test": "npm run unit -- --silent=false", "unit": "export A=1; jest src"},
+            "jest src --silent=false",
+            {"A": "1"},
+        ),
+        (
+            {"test": "node --expose-gc node_modules/.bin/jest || true"},
+            "node --expose-gc node_modules/.bin/jest",
+            {},
+        ),
+        ({"test": "react-scripts test > out.log 2>&1"}, "react-scripts test", {}),
+        ({"test": "pnpm -r test"}, None, None),
+        ({"test": "npm test"}, None, None),
+        ({"test": "echo 'no jest here"}, None, None),
+    ],
+)
+def test_the_runner_is_found_in_a_script(tmp_path, scripts, words, env):
+    found = [
+        (" ".join(s.step.words), s.step.env) for s in own_scripts({"scripts": scripts}, tmp_path)
+    ]
+    assert found == ([(words, env)] if words else [])
+
+
+@pytest.mark.parametrize(
+    ("runner", "age"), [("vitest", "newest"), ("vitest", "oldest"), ("jest", "newest")]
+)
+def test_a_failure_is_enough_to_act_on(project, workbench, runner, age):
+    source = """\ufeffdescribe('é (x)', () => {\r
+  test('mode', () => { expect(process.env.FLAVOUR).toBe('a b'); });\r
+  test('sum [1]', () => {\r
+    console.log('about to add');\r
+    expect(1 + 1).toBe(3);\r
+  });\r
+});\r
+"""
+    script = "FLAVOUR='a b' " + ("vitest --globals" if runner == "vitest" else "jest")
+    write_all(project, {"package.json": manifest(script), "[id] x/a.test.js": source})
+    with_node(project, age)
+    response = run(workbench)
+    (failure,) = response.data.failures
+    assert (counts(response), gaps(response)) == ((1, 1, 0), {})
+    assert (failure.name, failure.path, failure.line) == (
+        "é (x) > sum [1]",
+        str(project.root / "[id] x/a.test.js"),
+        5,
+    )
+    assert "3" in failure.message
+    assert "about to add" in failure.output
+    again = subprocess.run(
+        failure.rerun, shell=True, cwd=project.root, capture_output=True, text=True
+    )
+    assert "1 failed" in again.stdout + again.stderr
+    assert counts(run(workbench, failed=True)) == (0, 1, 0)
+
+
+@pytest.mark.parametrize("runner", ["vitest", "jest"])
+def test_tests_are_selected_by_their_imports(project, workbench, runner):
+    load = (
+        "const {{ {0} }} = require('{1}');\n"
+        if runner == "jest"
+        else "import {{ {0} }} from '{1}';\n"
+    )
+    give = "exports.{0} = {1};\n" if runner == "jest" else "export const {0} = {1};\n"
+    config = {
+        "jest": {"jest.config.js": "module.exports = { setupFiles: ['<rootDir>/prepare.js'] };"},
+        "vitest": {
+            "vitest.config.js": "export default { test: { globals: true, setupFiles: "
+            "'prepare.js' } };"
+        },
+    }
+    files = {
+        "package.json": manifest(runner),
+        "prepare.js": load.format("g", "./src/g.js") + "globalThis.G = g;\n",
+        **{f"src/{name}.js": give.format(name, 1) for name in ("a", "c", "g", "unused")},
+        "src/b.js": load.format("a", "./a.js") + give.format("b", "a"),
+        "b.test.js": load.format("b", "./src/b.js") + "test('b', () => { expect(b).toBe(1); });\n",
+        "c.test.js": load.format("c", "./src/c.js")
+        + "test('c', () => { expect(c + G).toBe(2); });\ntest.skip('later', () => {});\n",
+    }
+    write_all(project, files | config[runner])
+    with_node(project)
+    assert run(workbench).data.verdict == "proven"
+
+    edit(project, "src/unused.js", "1", "2")
+    response = run(workbench, affected=True)
+    assert (response.commands, response.data.verdict, response.data.basis) == (
+        [],
+        "proven",
+        "affected",
+    )
+    edit(project, "src/a.js", "1", "2 - 1")
+    response = run(workbench, affected=True)
+    assert (counts(response), response.data.spared, list(gaps(response))) == (
+        (1, 0, 0),
+        1,
+        ["later"],
+    )
+
+    project.write(
+        "d.test.js",
+        "test('d', () => { expect(require('node:fs').readFileSync('src/' + "
+        "'unused.js', 'utf8')).toContain('2'); });",
+    )
+    assert counts(run(workbench, affected=True)) == (1, 0, 0)
+    edit(project, "src/unused.js", "2", "3")
+    assert counts(run(workbench, affected=True)) == (0, 1, 0)
+    edit(project, "src/g.js", "1", "2")
+    response = run(workbench, affected=True)
+    assert counts(response) == (1, 2, 1)
+    assert "setup file" in only(response, "RUN_WIDENED").message
+
+
+def test_each_member_of_a_workspace_is_bound_to_what_it_imports(project, workbench):
+    passing = "test('ok', () => { expect(1).toBe(1); });\n"
+    files = {
+        "package.json": manifest(
+            "npm test --workspaces", workspaces=["packages/*"], devDependencies={"jest": "*"}
+        ),
+        "packages/base/package.json": json.dumps({"name": "@shop/base"}),
+        "packages/base/index.js": "exports.one = 1;\n",
+        "packages/app/package.json": manifest("jest", name="app"),
+        "packages/app/a.test.js": "require('@shop/base');\n" + passing,
+        "packages/other/package.json": manifest("jest", name="other"),
+        "packages/other/a.test.js": passing,
+    }
+    write_all(project, files)
+    assert "npm install" in run(workbench).diagnostics[0].message
+    with_node(project)
+    (project.root / "node_modules/@shop").mkdir()
+    (project.root / "node_modules/@shop/base").symlink_to("../../packages/base")
+    response = run(workbench)
+    assert (counts(response), response.diagnostics) == ((2, 0, 0), [])
+    edit(project, "packages/base/index.js", "1", "2")
+    assert [each.verdict for each in evidence(workbench).data.projects] == ["stale", "proven"]
+    project.write("package-lock.json", "{}")
+    assert verdict(workbench, path="packages/other") == "stale"

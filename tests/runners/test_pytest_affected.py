@@ -1,0 +1,213 @@
+"""An affected run fails whenever the whole suite would, and otherwise stays small."""
+
+import pytest
+
+from tests.runners.cargo.crates import only
+from tests.runners.projects import counts, edit, evidence, run, with_pytest, write_all
+from tests.support import codes
+from workbench.core.folders import cache_folder
+from workbench.core.response import Response
+from workbench.runners.queries import RecordedTests
+
+SHOP = """\
+import functools
+
+RATE = 2
+_memo = {}
+
+def _base():
+    return 10
+
+START = _base()
+
+def double(n):
+    return n * RATE
+
+def unused():
+    return "never"
+
+def _price():
+    return 11
+
+@functools.cache
+def cached_price():
+    return _price()
+
+def _weight():
+    return 12
+
+def weight():
+    if "w" not in _memo:
+        _memo["w"] = _weight()
+    return _memo["w"]
+
+def _size():
+    return 13
+
+class Store:
+    @functools.cached_property
+    def size(self):
+        return _size()
+
+    def name(self):
+        return "store"
+
+class Outlet(Store):
+    kind = 1
+
+STORE = Store()
+
+def stock():
+    return 14
+
+def in_child():
+    return 15
+
+def in_thread():
+    return 16
+"""
+TESTS = """\
+import concurrent.futures, json, pathlib, shop
+
+def test_warms(stock):
+    shop.cached_price(), shop.weight(), shop.STORE.size
+
+def test_double(): assert shop.double(2) == 4
+def test_start(): assert shop.START == 10
+def test_price(): assert shop.cached_price() == 11
+def test_weight(): assert shop.weight() == 12
+def test_size(): assert shop.STORE.size == 13
+def test_stock(stock): assert stock == 14
+def test_name(): assert shop.Outlet().name() == "store"
+def test_one(one): assert one == 1
+def test_data(): assert json.loads(pathlib.Path("data.json").read_text()) == 17
+def test_thread():
+    with concurrent.futures.ThreadPoolExecutor() as pool:
+        assert pool.submit(shop.in_thread).result() == 16
+"""
+CONFTEST = """\
+import pytest, shop
+
+@pytest.fixture(scope="session")
+def stock():
+    return shop.stock()
+
+@pytest.fixture
+def one():
+    return 1
+"""
+CHILD = """\
+import subprocess, sys
+
+def test_child():
+    subprocess.run([sys.executable, "-c", "import shop; assert shop.in_child() == 15"], check=True)
+"""
+FILES = {
+    "pytest.ini": "[pytest]\n",
+    "shop.py": SHOP,
+    "test_shop.py": TESTS,
+    "conftest.py": CONFTEST,
+    "data.json": "17",
+}
+
+
+def prove(project, workbench, age="newest", **more):
+    write_all(project, FILES | more)
+    with_pytest(project, age)
+    response = run(workbench, affected=True)
+    assert (response.data.verdict, response.data.basis) == ("proven", "whole")
+    assert "no complete run" in only(response, "RUN_WIDENED").message
+
+
+@pytest.mark.parametrize("age", ["newest", "oldest"])
+def test_every_break_is_caught(project, workbench, age):
+    prove(project, workbench, age, **{"test_child.py": CHILD})
+    breaks = [
+        ("shop.py", "n * RATE", "n * RATE + 1", "test_double", "child process"),
+        ("shop.py", "RATE = 2", "RATE = 3", "test_double", "on import"),
+        ("shop.py", "return 10", "return 0", "test_start", "on import"),
+        ("shop.py", "return 11", "return 0", "test_price", "cached by cached_price"),
+        ("shop.py", "return 12", "return 0", "test_weight", "cached by weight"),
+        ("shop.py", "return 13", "return 0", "test_size", "outlives a test"),
+        ("shop.py", "return 14", "return 0", "test_stock", "session-scoped fixture stock"),
+        ("shop.py", "return 15", "return 0", "test_child", ""),
+        ("shop.py", "return 16", "return 0", "test_thread", "child process"),
+        ("shop.py", "kind = 1", "def name(self): return 0", "test_name", "may override"),
+        ("conftest.py", "return 1\n", "return 0\n", "test_one", "child process"),
+        ("data.json", "17", "0", "test_data", "any test may read"),
+    ]
+    # Only the way of watching calls differs on the older Python.
+    chosen = breaks if age == "newest" else breaks[3:9]
+    for number, (name, old, new, failing, why) in enumerate(chosen, 1):
+        edit(project, name, old, new)
+        response = run(workbench, affected=True)
+        assert [each.name for each in response.data.failures] == [failing], old
+        assert why in only(response, "RUN_WIDENED").message
+        project.write(name, FILES[name] + "\n" * number)
+        assert run(workbench, affected=True).data.verdict == "proven"
+
+
+def test_only_what_a_change_reaches_runs(project, workbench):
+    prove(project, workbench)
+    for name, old, new, ran in (
+        ("shop.py", "n * RATE", "RATE * n", 1),
+        ("shop.py", "RATE = 2\n", "\n\n# Why.\nRATE = 2  # Two.\n", 0),
+        ("test_shop.py", "def test_one(", "def test_new(): pass\ndef test_one(", 1),
+        ("test_shop.py", "double(2) == 4", "double(3) == 6", 1),
+    ):
+        edit(project, name, old, new)
+        response = run(workbench, affected=True)
+        assert (counts(response), response.diagnostics) == ((ran, 0, 0), []), new
+        assert (evidence(workbench).data.verdict, response.data.basis) == ("proven", "affected")
+    assert run(workbench, affected=True).commands == []
+    project.write("test_added.py", "import shop\ndef test_added(): assert shop.double(1) == 2\n")
+    assert counts(run(workbench, affected=True)) == (1, 0, 0)
+
+    for path in cache_folder().glob("projects/*"):
+        path.unlink()
+    edit(project, "shop.py", "RATE * n", "n * RATE")
+    assert counts(run(workbench, affected=True)) == (13, 0, 0)
+
+
+def test_a_failed_test_runs_again_whatever_changed(project, workbench):
+    prove(project, workbench)
+    edit(project, "shop.py", "n * RATE", "0")
+    run(workbench, affected=True)
+    edit(project, "shop.py", "return 16", "return 8 + 8")
+    response = run(workbench, affected=True)
+    assert (counts(response), response.data.verdict) == ((1, 1, 0), "failed")
+
+
+def test_a_test_that_imports_a_module_with_effects_widens_the_run(project, workbench):
+    prove(project, workbench, **{"patcher.py": "import shop\nshop.RATE = 5\n"})
+    project.write("test_added.py", "import patcher\ndef test_added(): pass\n")
+    response = run(workbench, affected=True)
+    assert [each.name for each in response.data.failures] == ["test_double"]
+    assert "patcher.py" in only(response, "RUN_WIDENED").message
+
+
+def test_a_changed_function_that_no_test_ran_is_named_and_does_not_block(project, workbench):
+    prove(project, workbench)
+    source = str(edit(project, "shop.py", '"never"', '"still never"\n\ndef added():\n    pass'))
+
+    def ask(question):
+        return workbench.perform(
+            lambda context: Response(question(RecordedTests(context)), "")
+        ).data
+
+    changed = [(source, "unused"), (source, "double")]
+    assert ask(lambda recorded: recorded.never_run(changed)) == []
+    response = run(workbench, affected=True)
+    assert (codes(response), counts(response), response.ok) == (
+        ["UNTESTED_CHANGE"] * 2,
+        (0, 0, 0),
+        True,
+    )
+    assert response.data.verdict == "proven"
+    assert ask(lambda recorded: recorded.never_run(changed)) == [(source, "unused", 14)]
+    assert [(test.name, test.line) for test in ask(lambda recorded: recorded.running(changed))] == [
+        ("test_double", 6)
+    ]
+    assert ask(lambda recorded: recorded.commands([str(project.root / "test_shop.py")])) == [
+        ".venv/bin/python -m pytest test_shop.py"
+    ]

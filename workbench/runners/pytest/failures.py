@@ -1,0 +1,55 @@
+"""pytest's failures, each with its place and the command that reruns it."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from workbench.proof.assessment import beginning, ending
+from workbench.proof.harness import (
+    Harness,
+)
+from workbench.proof.results import TestFailure, TestResult
+from workbench.runners.launch import (
+    ShellStep,
+    typed,
+)
+from workbench.runners.pytest.events import PytestSession, ReportedResult
+
+
+def file_results(harness: Harness, session: PytestSession) -> Iterator[TestResult]:
+    """A file that fails to load or is skipped whole counts as one test, as in pytest's summary."""
+    for path, result in session.uncollected.items():
+        name = harness.relative(path)
+        yield TestResult(
+            name, name, path, None, "failed" if result.outcome == "failed" else "skipped"
+        )
+
+
+def failures_of(
+    harness: Harness, session: PytestSession, one_test: ShellStep
+) -> Iterator[TestFailure]:
+    """The last word of `one_test` stands for the test."""
+
+    def failure(
+        test_id: str, name: str, path: str, line: int | None, result: ReportedResult
+    ) -> TestFailure:
+        target = f"./{test_id}" if test_id.startswith(("-", "@")) else test_id
+        rerun = typed(
+            harness.context, harness.root, one_test._replace(words=[*one_test.words[:-1], target])
+        )
+        return TestFailure(
+            test_id, name, path, line, beginning(result.message), ending(result.output), rerun
+        )
+
+    for path, result in session.uncollected.items():
+        if result.outcome == "failed":
+            name = harness.relative(path)
+            lines = re.findall(
+                rf'{re.escape(os.path.basename(path))}(?::|", line )(\d+)', result.output
+            )
+            yield failure(name, name, path, int(lines[-1]) if lines else None, result)
+    for test_id, result in sorted(session.results.items()):
+        if result.outcome == "failed":
+            test = session.tests[test_id]
+            path, line = result.places[0] if result.places else session.place_of(test)
+            yield failure(test_id, test.name, os.path.realpath(path), line, result)
