@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from workbench.audit.checks import loosened_configs, new_suppressions, sets_checks
-from workbench.audit.dangling import dangling_references
+from workbench.audit.check_files import sets_checks
 from workbench.audit.failures import FailureReports
 from workbench.audit.inclusions import cut_off_tests
 from workbench.audit.model import ChangedFile
 from workbench.audit.pairing import SuiteVersion, read_suite
 from workbench.audit.recorded import untested_changes
+from workbench.audit.removals import removal_in
+from workbench.audit.suppressions import new_suppressions
 from workbench.audit.tests import changed_snapshots, harmed_tests
 from workbench.core.diagnostics import Diagnostic, ToolError
 from workbench.core.response import Response
@@ -45,12 +46,20 @@ def audit_change(
         *harmed_tests(before, after, failures, context.cancel),
         *cut_off_tests(before, after),
         *changed_snapshots(files, failures),
-        *loosened_configs(files, unread),
         *new_suppressions(before, after),
     ]
+    # The rules for configs and the index are slow to load, and most changes need neither.
+    if any(sets_checks(file.relative) for file in files):
+        from workbench.audit.checks import loosened_configs
+
+        findings += loosened_configs(files, unread)
+    removals = {f.path: each for f in files if f.path not in unread and (each := removal_in(f))}
     notes = []
     try:
-        findings += dangling_references(context, [f for f in files if f.path not in unread])
+        if removals:
+            from workbench.audit.dangling import dangling_references
+
+            findings += dangling_references(context, removals)
         findings += untested_changes(recorded, files) if recorded else ()
     except ToolError as error:
         message = f"The audit could not look for calls of removed names or untested code. {error}"

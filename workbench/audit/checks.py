@@ -1,33 +1,21 @@
-"""Checks that a change loosened: in a config, in a script, or for a whole source file."""
+"""Checks that a change loosened in a config or a script."""
 
 import os
-import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from workbench.audit import commands
+from workbench.audit.check_files import is_config, sets_checks
 from workbench.audit.config_rules import Loosening, loosened_settings
 from workbench.audit.model import AuditCode, ChangedFile, decoded, shortened
-from workbench.audit.pairing import SuiteVersion
-from workbench.audit.settings import Setting, is_config, settings_in
+from workbench.audit.settings import Setting, settings_in
 from workbench.files.manifests import PROJECT_MANIFESTS
 from workbench.journal.records import AuditFinding
-from workbench.languages.suites import found_in, line_of
-
-_GENERATED = re.compile(rb"(?i)\b(?:@generated|do not edit|auto-?generated)\b")
-_TRUST_COMMAND = re.compile(
-    r"(?:^|[;&|(]|\s-m|\b(?:run|exec|uvx|env))\s*[\"']?\S*workbench[\"']? trust\b", re.M
-)
 
 
 class _Checks(NamedTuple):
     settings: list[Setting]
     commands: list[str]
-
-
-def sets_checks(relative: str) -> bool:
-    return is_config(relative) or commands.is_script(relative)
 
 
 def loosened_configs(
@@ -64,31 +52,6 @@ def loosened_configs(
             has_project = os.path.isdir(os.path.dirname(file.path))
             found = found[:1] if has_project and not is_replaced else []
         yield from (_finding(file, each) for each in found)
-
-
-def new_suppressions(
-    before: Sequence[SuiteVersion], after: Sequence[SuiteVersion]
-) -> Iterator[AuditFinding]:
-    """One that left another file has moved with its code."""
-    earlier = Counter(words for source in before for words, _, _ in _suppressions(source))
-    found = [(source, *each) for source in after for each in _suppressions(source)]
-    # A file's own earlier suppressions are accounted for first.
-    found.sort(key=lambda each: each[1].encode() not in (each[0].file.before or b""))
-    for source, words, effect, line in found:
-        earlier[words] -= 1
-        if earlier[words] < 0 and not _GENERATED.search((source.file.after or b"")[:1000]):
-            message = f"`{shortened(words)}` {effect}"
-            yield AuditCode.CHECK_LOOSENED.at(source.file.path, line, shortened(words), message)
-
-
-def runs_trust(command: str) -> bool:
-    return bool(_TRUST_COMMAND.search(command))
-
-
-def _suppressions(source: SuiteVersion) -> Iterator[tuple[str, str, int]]:
-    for pattern, effect in source.reader.loosenings:
-        for words, node in found_in(source.suite.root, pattern):
-            yield " ".join(words.split()), effect, line_of(node)
 
 
 def _read(file: ChangedFile, content: bytes | None) -> _Checks:

@@ -9,10 +9,6 @@ from workbench.audit.config_rules import Loosening
 from workbench.audit.model import decoded, shortened
 from workbench.audit.settings import Setting
 
-_SCRIPT = re.compile(
-    r"(?i)(?:^|/)(?:(?:gnu)?makefile|\.?justfile|[^/]+\.(?:sh|bash|mk)"
-    r"|(?:\.ci|\.husky|scripts?|bin)/[^/.]+)$"
-)
 _COMMAND_KEYS = re.compile(r"scripts?|run|commands?|cmds?|entry|tasks|onstop|onedit|alias")
 _FLAG_KEYS = {"addopts": "pytest", "rustflags": "cargo check", "goflags": "go test"}
 _CHECKER = re.compile(
@@ -39,10 +35,6 @@ _STRICT = re.compile(
     r"|--cov-fail-under|--workspace|-race|\./\.\.\.)"
 )
 _TEST_PATH = re.compile(r"(?<!\S)(?!-)[\w./-]*(?:test|spec)[\w./-]*\.\w+(?:::\S+)?(?!\S)")
-
-
-def is_script(relative: str) -> bool:
-    return bool(_SCRIPT.search(relative))
 
 
 def script_commands(content: bytes | None) -> list[str]:

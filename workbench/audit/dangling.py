@@ -9,9 +9,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple, cast
 
-from msgspec.structs import replace
-
-from workbench.audit.model import AuditCode, ChangedFile, decoded, module_of
+from workbench.audit.model import AuditCode, decoded
+from workbench.audit.removals import Removal
 from workbench.core.response import Response
 from workbench.core.text import count
 from workbench.core.tool import Context
@@ -29,13 +28,6 @@ from workbench.languages.walking.walker import Walker
 MAX_FINDINGS_PER_NAME = 20
 
 
-class _Removal(NamedTuple):
-    module: Module
-    """The file as it is now, with what was removed appended, so that positions still hold."""
-    names: set[str]
-    is_deleted: bool
-
-
 class _Use(NamedTuple):
     name: str
     verb: str
@@ -44,7 +36,7 @@ class _Use(NamedTuple):
 
 
 class _RestoredCatalog:
-    def __init__(self, catalog: Catalog, removals: dict[str, _Removal]) -> None:
+    def __init__(self, catalog: Catalog, removals: dict[str, Removal]) -> None:
         self._catalog = catalog
         self._removals = removals
         self._deleted = [path for path, each in removals.items() if each.is_deleted]
@@ -72,72 +64,12 @@ class _RestoredCatalog:
         return self._removals[path].module if path in self._removals else self._catalog.module(path)
 
 
-def dangling_references(context: Context, files: Sequence[ChangedFile]) -> list[AuditFinding]:
-    """The index is opened only when a name was removed."""
-    removals = {file.path: removal for file in files if (removal := _removal(file))}
-    if not removals:
-        return []
+def dangling_references(context: Context, removals: dict[str, Removal]) -> list[AuditFinding]:
     root = str(context.roots.project)
     return ask(context, root, lambda view: Response(_findings(view, removals), "")).data or []
 
 
-def _removal(file: ChangedFile) -> _Removal | None:
-    language = language_of(file.path)
-    if not (language and file.before) or _only_grew(file.before, file.after):
-        return None
-    old = module_of(file.path, file.before)
-    if file.after is None:
-        stem = os.path.splitext(os.path.basename(file.path))[0]
-        folder = os.path.basename(os.path.dirname(file.path))
-        names = {each.name for each in old.definitions if not (each.is_local or each.is_test)}
-        return _Removal(old, {*names, folder if stem in language.folder_modules else stem}, True)
-    removal = _restored(old, module_of(file.path, file.after))
-    return removal if removal.names else None
-
-
-def _only_grew(before: bytes, after: bytes | None) -> bool:
-    remaining = iter((after or b"").splitlines())
-    return after is not None and all(line in remaining for line in before.splitlines())
-
-
-def _restored(old: Module, new: Module) -> _Removal:
-    definitions, links, names = list(new.definitions), list(new.links), set[str]()
-    present = {each.qualified_name: at for at, each in enumerate(definitions)}
-    linked = {(link.owner, link.name) for link in new.links}
-    assigned = {(field.owner, field.name) for field in new.fields}
-    positions: dict[int, int] = {}
-    for position, each in enumerate(old.definitions):
-        if each.qualified_name in present:
-            positions[position] = present[each.qualified_name]
-            continue
-        parent = positions.get(each.parent, each.parent)
-        positions[position] = len(definitions)
-        is_rebound = (parent, each.name) in linked or (parent, each.name) in assigned
-        is_rebound |= any(name == each.name for name, _ in new.unread)
-        # A local is found by no path, so one that is bound anew hides nothing.
-        definitions.append(replace(each, parent=parent, is_local=each.is_local or is_rebound))
-        if not (each.is_local or each.is_test or is_rebound):
-            names.add(each.name)
-    defined = {(each.parent, each.name) for each in new.definitions}
-    for link in old.links:
-        key = (positions.get(link.owner, link.owner), link.name)
-        if link.route and key not in linked and key not in defined:
-            anchor = positions.get(link.route.anchor, link.route.anchor)
-            links.append(replace(link, owner=key[0], route=replace(link.route, anchor=anchor)))
-            names.add(link.name)
-    bases = {positions[at]: routes for at, routes in old.bases.items() if at in positions}
-    parameters = {positions[at]: (None,) * len(types) for at, types in old.parameters.items()}
-    module = replace(
-        new,
-        definitions=definitions,
-        links=links,
-        bases=bases | new.bases,
-        parameters=parameters | new.parameters,
-    )
-    return _Removal(module, names - {"*"}, False)
-
-
-def _findings(view: View, removals: dict[str, _Removal]) -> list[AuditFinding]:
+def _findings(view: View, removals: dict[str, Removal]) -> list[AuditFinding]:
     names = {name for each in removals.values() for name in each.names}
     view.require(Mentioning(tuple(sorted(names))))
     restored = cast(Catalog, _RestoredCatalog(view.catalog, removals))
@@ -171,7 +103,7 @@ def _uses(view: View, path: str, names: set[str]) -> Iterator[_Use]:
 
 
 def _dangles(
-    path: str, route: Route, now: Walker, then: Walker, removals: dict[str, _Removal]
+    path: str, route: Route, now: Walker, then: Walker, removals: dict[str, Removal]
 ) -> bool:
     target = _callee(now, path, route)
     if not isinstance(target, Outcome) or not isinstance(

@@ -19,17 +19,6 @@ from workbench.languages.table import language_of
 MAX_SETTINGS = 50_000
 MAX_SETTINGS_DEPTH = 30
 
-_CONFIG_NAME = re.compile(
-    r"pyproject\.toml|setup\.cfg|tox\.ini|\.?(?:pytest|mypy|ruff|clippy|ty)\.(?:ini|toml)"
-    r"|\.(?:flake8|coveragerc)|\.?pylintrc|pyrightconfig\.json"
-    r"|package\.json|[tj]sconfig[\w.-]*\.json|biome\.jsonc?|\.(?:es|ox)lint(?:rc[\w.]*|ignore)"
-    r"|(?:vitest|vite|jest|eslint)[\w.-]*\.(?:config|workspace)[\w.]*"
-    r"|\.golangci\.\w+|Cargo\.toml|nextest\.toml"
-    r"|\.workbench\.toml|edit-hooks\.json|\.pre-commit-config\.yaml|\.gitlab-ci\.yml"
-)
-_CONFIG_PATH = re.compile(
-    r"(?:^|/)(?:\.github/workflows/[^/]+\.ya?ml|\.circleci/config\.yml|\.cargo/config\.toml)$"
-)
 _INI_LISTS = re.compile(r"ignore|exclude|select|disable|enable|paths|python_|omit|dirs")
 
 
@@ -40,10 +29,6 @@ class Setting(NamedTuple):
     value: str
     name: str
     """The last key as it is spelt."""
-
-
-def is_config(relative: str) -> bool:
-    return bool(_CONFIG_NAME.fullmatch(os.path.basename(relative)) or _CONFIG_PATH.search(relative))
 
 
 def settings_in(path: str, content: bytes | None) -> list[Setting]:

@@ -43,8 +43,7 @@ def harmed_tests(
     helpers = _changed_helpers(before, after)
     changed = [pair for pair in pairing.pairs if _may_differ(*pair, helpers)]
     new = [test for test in pairing.new if is_meant_to_run(test) and not test.declared.skips]
-    has_losses = bool(changed or pairing.gone)
-    gains = Gains([*changed, *((None, test) for test in new)] if has_losses else ())
+    gains = Gains([*changed, *((None, test) for test in new)])
     harms = []
     for old, now in pairing.pairs:
         cancel.check()

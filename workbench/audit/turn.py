@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from workbench.audit.change import audit_change, read_suites
-from workbench.audit.checks import runs_trust
 from workbench.audit.failures import FailureReports
 from workbench.audit.model import AuditCode, ChangedFile
 from workbench.audit.recorded import recorded_tests
+from workbench.audit.suppressions import runs_trust
 from workbench.audit.tests import harmed_tests
 from workbench.core.diagnostics import ToolError
 from workbench.core.response import Response

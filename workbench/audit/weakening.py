@@ -1,7 +1,8 @@
 """Whether a test still claims what it did, here or in the tests that it was split into."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from workbench.audit.assertions import Claim, literals
@@ -22,18 +23,27 @@ class Weakening(NamedTuple):
 class Gains:
     """All that the change added to any test: where the parts of a split or merged test turn up."""
 
-    def __init__(self, pairs: Iterable[tuple[TestVersion | None, TestVersion]]) -> None:
-        self._claims: Counter[Words] = Counter()
-        self._hosts: list[tuple[TestVersion, Counter[str]]] = []
-        self._new: list[TestVersion] = []
-        for old, new in pairs:
-            self._new += [] if old else [new]
-            gained = (
-                _live(new) - _live(old) + Counter(new.cases) - Counter(old.cases if old else ())
-            )
-            self._claims += gained
-            if gained:
-                self._hosts.append((new, literals(new.words.elements()) - _literals_of(old)))
+    def __init__(self, pairs: Sequence[tuple[TestVersion | None, TestVersion]]) -> None:
+        """Nothing is read until something proves to be lost."""
+        self._pairs = pairs
+        self._new = [new for old, new in pairs if old is None]
+
+    @cached_property
+    def _gained(self) -> list[Counter[Words]]:
+        return [
+            _live(new) - _live(old) + Counter(new.cases) - Counter(old.cases if old else ())
+            for old, new in self._pairs
+        ]
+
+    @cached_property
+    def _claims(self) -> set[Words]:
+        return {words for gained in self._gained for words in gained}
+
+    @cached_property
+    def _hosts(self) -> list[tuple[TestVersion, Counter[str]]]:
+        """The tests that gained a claim or a case, each with the values that it gained."""
+        grown = (pair for pair, gained in zip(self._pairs, self._gained, strict=True) if gained)
+        return [(new, _literals_of(new) - _literals_of(old)) for old, new in grown]
 
     def hold(self, words: Words) -> bool:
         return words in self._claims

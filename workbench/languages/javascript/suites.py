@@ -62,7 +62,9 @@ class ScriptSuites(SuiteReader):
         return bool(re.search(r"(?:^|/)__tests__/|[./](?:test|spec)\.\w+$", path))
 
     def fill(self, suite: Suite) -> None:
-        if not re.search(rb"\b[xf]?(?:it|test)\b", suite.root.text or b""):
+        if not re.search(
+            rb"(?<![\w.])[xf]?(?:it|test|describe)(?:\(|\.\w)", suite.root.text or b""
+        ):
             return
         stack = [(suite.root, _Group())]
         while stack:

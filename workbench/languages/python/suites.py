@@ -75,7 +75,9 @@ class PythonSuites(SuiteReader):
         return bool(is_named) and not _UNSEARCHED_FOLDER.search(path)
 
     def fill(self, suite: Suite) -> None:
-        self._read_block(suite, suite.root, _Surroundings())
+        is_default = tuple(self._functions) == ("test",)
+        if not is_default or re.search(rb"(?i)test|assert", suite.root.text or b""):
+            self._read_block(suite, suite.root, _Surroundings())
 
     def _read_block(self, suite: Suite, block: Node, around: _Surroundings) -> None:
         assigned = _assignments(block)
