@@ -23,6 +23,9 @@ CALLS = [
     ("a.php", "<?php namespace\\a(); ($this->b)(); new namespace\\C;", "a b C"),
     ("a.cs", "record R(int X) : A(X); class S(int x) : B(x), I { C<int> c = new(); }", "A B C"),
     ("a.cpp", "void f() { Lock a(mutex); Point b{1}; Point c; int d{1}; }", "Lock Point"),
+    ("a.cu", "__global__ void k(int a) { g<<<1, 2>>>(h(a)); }", "g h"),
+    ("a.kt", "val y = when (x) {\n is Int if a(x) -> b()\n else if c() -> d()\n}\n", "a b c d"),
+    ("a.go", GO % "new(a() + 1); b()", "new a b"),
     ("a.cpp", "A::A() : Base(1), size_(2), n::Other<int>(3) {}", "Base Other"),
 ]
 
@@ -35,6 +38,10 @@ DEFINITIONS = [
     ("a.rb", "attr_reader :a, :b\nc = lambda { 1 }", "property a, property b, function c"),
     ("a.rb", "define_method(:a) { 1 }\nalias_method :b, :a", "method a, method b"),
     ("a.php", "<?php define('A', 'b');", "constant A"),
+    ("a.go", "package a\nfunc (s S) A[T any](t T) {}\nfunc B() {}", "method A, function B"),
+    ("a.h", "class A {\n Q_OBJECT\npublic slots:\n void b() {}\n};", "class A, method b"),
+    ("a.cpp", 'TEST_CASE("a", "[t]") {}\nBOOST_AUTO_TEST_CASE(b) {}', "test a, test b"),
+    ("a.js", "function a() { const b = React.useCallback(() => 1) }", "function a, function b"),
     ("a.cs", "class A { event E b; E c = delegate {}; }", "class A, property b, method c"),
     ("a.cs", "class A { static readonly int B = 1; int c; }", "class A, constant B"),
     ("a.cpp", "class A { static const int b = 1; char** c(); };", "class A, constant b, method c"),
@@ -55,6 +62,36 @@ def test_calls(file, source, names):
 def test_definitions(file, source, listing):
     found = extract(language_of(file), source.encode()).module.definitions
     assert ", ".join(f"{each.kind} {each.name}" for each in found) == listing
+
+
+@pytest.mark.parametrize(
+    ("file", "source", "signature"),
+    [
+        ("a.py", "def f(a='#'):  # it's \"so\"\n    pass", "def f(a='#')"),
+        ("a.py", "def f(\n    a,  #don't\n):\n    # more\n    pass", "def f(a)"),
+        ("a.ts", "function f(a = '//') // it's\n{}", "function f(a = '//')"),
+    ],
+)
+def test_a_signature_holds_no_comment(file, source, signature):
+    (definition,) = extract(language_of(file), source.encode()).module.definitions
+    assert definition.signature == signature
+
+
+@pytest.mark.parametrize(
+    ("line", "language"),
+    [
+        (b"#!/usr/bin/env -S python3.12 -u", "python"),
+        (b"\xef\xbb\xbf#! /usr/bin/node\r", "javascript"),
+        (b"#!/bin/sh", None),
+        (b"# python", None),
+    ],
+)
+def test_a_script_is_told_by_its_first_line(tmp_path, line, language):
+    script = tmp_path / "a.d" / "run"
+    script.parent.mkdir()
+    script.write_bytes(line + b"\nruby\n")
+    found = language_of(str(script))
+    assert (found and found.name) == language
 
 
 def test_a_raw_identifier_is_found_by_its_word(project, workbench):

@@ -17,7 +17,10 @@
   (expression_statement
     (call_expression
       function: (identifier) @ignored
-      arguments: (argument_list . (identifier)? . (string_literal) @name))) @definition.test
+      arguments: [
+        (argument_list . (string_literal) @name)
+        (argument_list . (identifier) . (string_literal) @name)
+      ])) @definition.test
   .
   (compound_statement) @last
   (#any-of? @ignored "TEST_CASE" "SCENARIO" "TEST_CASE_METHOD" "TEST_CASE_FIXTURE"))

@@ -107,7 +107,7 @@ class JavaWalker(Walker):
             if not isinstance(member, Outcome | OutsideMember):
                 return member
             is_open |= holder is Outcome.EXTERNAL
-        if not is_type:
+        if not is_type or name.islower():
             return Outcome.EXTERNAL if is_open and following is CALL else Outcome.MISSING
         if found := self._class(path, "java.lang", name):
             return found

@@ -21,7 +21,6 @@ from workbench.languages.routes import (
     VALUE,
     Route,
     Step,
-    both,
     builtin,
     either,
     instance,
@@ -337,7 +336,7 @@ class ScriptValues(ScriptTypes):
 
     def bound_in_object(self, parent: Node, method: Node) -> Route | None:
         """For `this` in one of its methods."""
-        return both(filter(None, [self.expected(parent), self.value(parent)]))
+        return self.expected(parent) or self.value(parent)
 
     def bound_in_arrow_function(self, parent: Node, name: Node) -> Route | None:
         return then(self.expected(parent), Step("parameter", 0))
