@@ -13,6 +13,17 @@ from workbench.core.roots import git_work_tree
 MAX_POINTER_BYTES = 8192
 
 
+def git_folder(top: Path) -> Path:
+    """Where a work tree says that git keeps its state."""
+    return _pointer(top / ".git", "gitdir:") or top / ".git"
+
+
+def shared_git_folder(top: Path) -> Path:
+    """What it shares with the other worktrees of its repository, by its own word."""
+    own = git_folder(top)
+    return own.parent.parent if own.parent.name == "worktrees" else own
+
+
 def repository_of(top: Path) -> Path | None:
     """The git folder that lists `top` as a linked worktree. None for any other folder."""
     own = _pointer(top / ".git", "gitdir:")

@@ -21,7 +21,7 @@ from workbench.edits.rename_sites import Doubtful, Sites
 from workbench.files.file_state import read_state
 from workbench.index.engine import ask
 from workbench.index.tools.common import Name
-from workbench.index.tools.folding import Row, by_file
+from workbench.index.tools.folding import TextRow, by_file
 from workbench.index.view import View
 from workbench.journal.turn_files import FileVersions
 from workbench.languages.facts import Use
@@ -135,7 +135,9 @@ def _render(result: RenameResult) -> Iterator[Line]:
 
 def _condense(result: RenameResult, params: RenameParams) -> Iterator[Line]:
     """What is doubtful comes first, since a long patch is cut at its end."""
-    rows = [Row(d.path, d.line, None, d.text, f"Left as it is ({d.why}):") for d in result.doubtful]
+    rows = [
+        TextRow(d.path, d.line, None, d.text, f"Left as it is ({d.why}):") for d in result.doubtful
+    ]
     yield from by_file(rows, fold=False)
     yield from apply.render(result)
 

@@ -4,30 +4,16 @@ import os
 import re
 import stat
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from workbench.core.cancel import CancelToken
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.file_io import MAX_CONFIG_BYTES, read_regular
+from workbench.core.worktrees import shared_git_folder
 
 IGNORE_FILES = (".gitignore", ".ignore")
 MAX_IGNORE_FILE_BYTES = 16 * MAX_CONFIG_BYTES
 _EXCLUDES_SETTING = re.compile(rb'(?im)^\s*excludesfile\s*=\s*"?([^"\r\n]+)')
-
-
-def git_folder(top: Path) -> Path:
-    """Where git keeps a work tree's own state. In a worktree or submodule, `.git` names it."""
-    with suppress(OSError):
-        pointer = os.fsdecode(read_regular(top / ".git", MAX_CONFIG_BYTES))
-        return Path(os.path.realpath(top / pointer.partition(":")[2].strip()))
-    return top / ".git"
-
-
-def shared_git_folder(top: Path) -> Path:
-    """What all the worktrees of a repository share."""
-    own = git_folder(top)
-    return own.parent.parent if own.parent.name == "worktrees" else own
 
 
 def rules_above(root: Path) -> Iterator[str]:

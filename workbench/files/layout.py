@@ -10,6 +10,7 @@ import msgspec
 from workbench.core.cancel import CancelToken
 from workbench.core.roots import git_work_tree
 from workbench.core.text import is_utf8, printable
+from workbench.core.worktrees import git_folder
 from workbench.files import ignore_rules
 from workbench.files.manifests import is_manifest
 from workbench.files.stamps import ABSENT, current_signature, lasting_signature
@@ -95,7 +96,7 @@ def scan_tree(
 def find_tracked_ignored(root: str, layout: TreeLayout, cancel: CancelToken) -> TrackedIgnored:
     started = time.time_ns()
     tops = {*map(Path, layout.repositories), *filter(None, [git_work_tree(Path(root))])}
-    indexes = {top: str(ignore_rules.git_folder(top) / "index") for top in tops}
+    indexes = {top: str(git_folder(top) / "index") for top in tops}
     found = TrackedIgnored(git_indexes=_signatures(list(indexes.values()), started))
     for top, index in indexes.items():
         if os.path.isfile(index):

@@ -10,6 +10,7 @@ import msgspec
 from workbench.core.cancel import CancelToken
 from workbench.core.roots import git_work_tree
 from workbench.core.text import is_utf8
+from workbench.core.worktrees import git_folder, shared_git_folder
 from workbench.files import ignore_rules
 from workbench.files.ignore_rules import IGNORE_FILES
 
@@ -151,14 +152,14 @@ class _Walk:
 
     def _enter_repository(self, top: Path) -> None:
         # A bare repository has no index, and its worktrees are all that there is to see.
-        if (ignore_rules.git_folder(top) / "index").exists():
-            self._checked_out.add(ignore_rules.shared_git_folder(top))
+        if (git_folder(top) / "index").exists():
+            self._checked_out.add(shared_git_folder(top))
         # The library knows only the user's own `core.excludesFile`.
         if ignore_rules.has_own_excludes(top):
             self._left_out.update(ignore_rules.ignored_by_git(top, self._cancel))
 
     def _leave_out_if_worktree(self, folder: str) -> None:
-        if ignore_rules.shared_git_folder(Path(folder)) in self._checked_out:
+        if shared_git_folder(Path(folder)) in self._checked_out:
             self._left_out.add(folder)
             if lies_in(self._scope, folder):
                 self.listing.worktrees.append(folder)

@@ -10,7 +10,7 @@ from workbench.index.indexing.indexer import Batch, Perform, perform_in_place
 from workbench.index.indexing.jobs import ParseJob
 from workbench.index.indexing.reading import Source, read_source
 from workbench.index.root_index import RootIndex
-from workbench.index.selections import Selection
+from workbench.index.selections import FileSelection
 from workbench.index.stored_tree import SourceEntry
 from workbench.languages.facts import Use
 
@@ -23,7 +23,7 @@ UsesByContent = dict[int, list[Use] | str]
 
 class Need(NamedTuple):
     scope: str
-    selection: Selection | None
+    selection: FileSelection | None
     """None is every file."""
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.roots import Roots, Scope, git_work_tree
 from workbench.core.text import is_utf8
-from workbench.files.ignore_rules import git_folder, shared_git_folder
+from workbench.core.worktrees import repository_of
 from workbench.files.manifests import PROJECT_MARKS
 
 
@@ -18,8 +18,8 @@ def index_root(roots: Roots, scope: Scope) -> Path:
     if scope.root in roots.own:
         top = git_work_tree(scope.path)
         # A worktree inside the root is left out of it, and is a tree of its own.
-        is_worktree = top and git_folder(top) != shared_git_folder(top)
-        return top if top and is_worktree and top.is_relative_to(scope.root) else scope.root
+        is_inner = top is not None and top != scope.root and top.is_relative_to(scope.root)
+        return top if top and is_inner and repository_of(top) else scope.root
     folder = scope.root
     for step in scope.path.relative_to(scope.root).parts:
         if _is_project(folder):

@@ -10,7 +10,7 @@ import msgspec
 from workbench.index.indexing.reading import Source
 
 
-class Selection(Hashable, Protocol):
+class FileSelection(Hashable, Protocol):
     def wants(self, source: Source) -> bool: ...
 
 

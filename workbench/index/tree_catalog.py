@@ -14,7 +14,7 @@ from workbench.files.walk import lies_in
 from workbench.index.indexing.indexer import Indexer, perform_in_place
 from workbench.index.indexing.reading import read_source
 from workbench.index.path_groups import name_of
-from workbench.index.selections import Selection, mentioning
+from workbench.index.selections import FileSelection, mentioning
 from workbench.index.storage.store import Store
 from workbench.index.tree import Tree
 from workbench.languages.catalog import MAX_CACHED_MODULES
@@ -32,7 +32,7 @@ class TreeCatalog:
         self._tree = tree
         self._indexer = indexer
         self._store = store
-        self.require: Callable[[Selection | None], None] = lambda selection: None
+        self.require: Callable[[FileSelection | None], None] = lambda selection: None
         """The `require` of the question in hand, for lookups that must see every file."""
         self._stored_module = lru_cache(MAX_CACHED_MODULES)(lambda epoch, id_: store.module(id_))
         self._resolver: Resolver | None = None

@@ -13,7 +13,7 @@ from workbench.files.walk import lies_in
 from workbench.index.indexing.reading import GONE, Source
 from workbench.index.preparation import IndexFirst, Need, Preparation
 from workbench.index.root_index import RootIndex
-from workbench.index.selections import Selection, mentioning
+from workbench.index.selections import FileSelection, mentioning
 from workbench.index.storage.database import IndexReplaced
 from workbench.index.storage.rows import FactKind
 from workbench.languages.facts import Definition
@@ -77,7 +77,7 @@ class View:
             problem = f"is not in a supported language ({known}). Use ripgrep or ast_grep for it."
         raise ToolError(Fault.NOT_INDEXED, f"{self.scope} {problem}", path=self.scope)
 
-    def require(self, selection: Selection | None = None) -> None:
+    def require(self, selection: FileSelection | None = None) -> None:
         """Go on only if these files of the scope are indexed. None is all of them."""
         need = Need(self.scope, selection)
         if not self._preparation.has_met(need):

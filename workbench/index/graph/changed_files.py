@@ -14,13 +14,13 @@ from workbench.languages.table import language_of
 MAX_FILES_PER_READ = 25
 
 
-class ChangedFile(NamedTuple):
+class FileSinceCommit(NamedTuple):
     path: str
     before: bytes | None
     """Empty for a new source file, and None for a file that is no source."""
 
 
-def changed_files(view: View, base: str | None) -> Iterator[ChangedFile]:
+def changed_files(view: View, base: str | None) -> Iterator[FileSinceCommit]:
     git = Git.enclosing(Path(view.scope), view.context.cancel)
     if git is None:
         message = f"{view.scope} is in no git work tree, or git is missing. Pass `name` instead."
@@ -42,13 +42,13 @@ def _recorded_commit(outer: Git, commit: str, submodule: Git) -> str | None:
     return submodule.commit(name) if name else None
 
 
-def _changed_since(view: View, git: Git, commit: str | None) -> Iterator[ChangedFile]:
+def _changed_since(view: View, git: Git, commit: str | None) -> Iterator[FileSinceCommit]:
     changed = [path for path in changed_paths(git, commit) if view.holds(str(path))]
     sources = [path for path in changed if language_of(str(path))]
     for path in changed:
         if not (language_of(str(path)) or path.is_dir()):
-            yield ChangedFile(str(path), None)
+            yield FileSinceCommit(str(path), None)
     for start in range(0, len(sources), MAX_FILES_PER_READ):
         batch = sources[start : start + MAX_FILES_PER_READ]
         contents = dict(contents_at(git, commit, batch, MAX_SOURCE_BYTES)) if commit else {}
-        yield from (ChangedFile(str(path), contents.get(path) or b"") for path in batch)
+        yield from (FileSinceCommit(str(path), contents.get(path) or b"") for path in batch)

@@ -37,7 +37,7 @@ class Reached(NamedTuple):
         return path, definition.qualified_name, 0 if definition.kind == "file" else definition.line
 
 
-class Reach:
+class Dependents:
     def __init__(
         self, view: View, changes: Iterable[SymbolChange], files: Iterable[str], depth: int
     ) -> None:

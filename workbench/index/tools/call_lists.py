@@ -10,7 +10,7 @@ from workbench.index.graph.calls import ResolvedCall
 from workbench.index.graph.subject import Subject
 from workbench.index.tools.common import Answer, ScopedParams
 from workbench.index.tools.excerpts import line_at, rest_of_call
-from workbench.index.tools.folding import Row, by_file
+from workbench.index.tools.folding import TextRow, by_file
 from workbench.index.view import View
 from workbench.languages.catalog import Confidence, Located
 
@@ -113,5 +113,5 @@ def condense(result: Calls, params: ScopedParams) -> Iterator[Line]:
         if target := calls[0].target:
             how = "through" if calls[0].through else "to"
             heading = [f"{how} {target.qualified_name} ", *place(target.path, target.line)]
-        rows += [Row(call.path, call.line, call.caller, _code(call), heading) for call in calls]
+        rows += [TextRow(call.path, call.line, call.caller, _code(call), heading) for call in calls]
     return by_file(rows, fold=not params.is_paged)

@@ -17,7 +17,7 @@ from workbench.index.graph.subject import definitions_meant
 from workbench.index.tools import call_lists
 from workbench.index.tools.call_lists import Calls, described
 from workbench.index.tools.common import NameParams, paged
-from workbench.index.tools.folding import Row, by_file
+from workbench.index.tools.folding import TextRow, by_file
 from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
 from workbench.languages.catalog import Located
@@ -67,14 +67,14 @@ def _bodies_run_by(view: View, call: ResolvedCall) -> list[Located]:
 
 def _condense(result: Calls, params: CalleesParams) -> Iterator[Line]:
     """Each callee once for each caller, since the code around the call is what `def` shows."""
-    rows: dict[tuple[str, str | None, str], Row] = {}
+    rows: dict[tuple[str, str | None, str], TextRow] = {}
     for call in result.calls:
         callee = f"{call.name} ({call.confidence})"
         if call.target:
             file = call.target.path.rpartition("/")[2]
             callee = f"{call.target.qualified_name} {file}:{call.target.line}"
         rows.setdefault(
-            (call.path, call.caller, callee), Row(call.path, call.line, call.caller, callee)
+            (call.path, call.caller, callee), TextRow(call.path, call.line, call.caller, callee)
         )
     return by_file(list(rows.values()), fold=not params.is_paged)
 

@@ -11,7 +11,7 @@ MAX_SHOWN_ROWS = 40
 MAX_COUNTED_FILES = 15
 
 
-class Row(NamedTuple):
+class TextRow(NamedTuple):
     path: str
     line: int
     label: str | None
@@ -20,9 +20,9 @@ class Row(NamedTuple):
     heading: Line = ""
 
 
-def by_file(rows: Sequence[Row], *, fold: bool) -> Iterator[Line]:
+def by_file(rows: Sequence[TextRow], *, fold: bool) -> Iterator[Line]:
     shown = rows[:MAX_SHOWN_ROWS] if fold and len(rows) > MAX_SHOWN_ROWS + 5 else rows
-    above = Row("", 0, None, "")
+    above = TextRow("", 0, None, "")
     for row in shown:
         if row.heading != above.heading:
             yield row.heading

@@ -16,7 +16,7 @@ from workbench.core.tool import Context
 from workbench.index.engine import ask
 from workbench.index.graph.changes import SymbolChange, SymbolChanges, working_tree_changes
 from workbench.index.graph.naming import AskedName
-from workbench.index.graph.reach import CERTAINTIES, Reach, Reached
+from workbench.index.graph.reach import CERTAINTIES, Dependents, Reached
 from workbench.index.graph.subject import definitions_meant, innermost
 from workbench.index.graph.users import Certainty
 from workbench.index.tools.common import Answer, Name, ScopedParams, paged, unsupported_warnings
@@ -95,7 +95,7 @@ def _answer(view: View, params: ImpactParams, runners: RunnerKnowledge) -> Respo
     else:
         changes = working_tree_changes(view, params.base)
         symbols = changes.symbols
-    reach = Reach(whole, changes.symbols, changes.files_changed_outside_symbols, params.depth)
+    reach = Dependents(whole, changes.symbols, changes.files_changed_outside_symbols, params.depth)
     changed = [
         _describe(Reached(Located(path, definition), (), "resolved"), how)
         for path, definition, how in symbols
@@ -179,7 +179,7 @@ def _summary(subject: str, impact: Impact, tests: list[Reached]) -> str:
 
 
 def _doubts(
-    view: View, reach: Reach, changes: SymbolChanges, *, has_tests: bool
+    view: View, reach: Dependents, changes: SymbolChanges, *, has_tests: bool
 ) -> Iterator[Diagnostic]:
     if not reach.is_whole:
         message = (

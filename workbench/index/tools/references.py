@@ -13,7 +13,7 @@ from workbench.index.graph.subject import Subject, definitions_meant
 from workbench.index.graph.uses import uses_of
 from workbench.index.tools.common import Answer, NameParams, paged, unsupported_warnings
 from workbench.index.tools.excerpts import line_at
-from workbench.index.tools.folding import Row, by_file
+from workbench.index.tools.folding import TextRow, by_file
 from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
 from workbench.languages.catalog import Confidence
@@ -90,7 +90,7 @@ def _render(result: References) -> Iterator[Line]:
 
 
 def _condense(result: References, params: NameParams) -> Iterator[Line]:
-    rows = [Row(use.path, use.line, _role(use), use.text.strip()) for use in result.references]
+    rows = [TextRow(use.path, use.line, _role(use), use.text.strip()) for use in result.references]
     return by_file(list(dict.fromkeys(rows)), fold=not params.is_paged)
 
 

@@ -13,7 +13,7 @@ from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
 from workbench.index.graph.naming import AskedName, is_test_path
 from workbench.index.tools.common import Answer, ScopedParams, paged
-from workbench.index.tools.folding import Row, by_file
+from workbench.index.tools.folding import TextRow, by_file
 from workbench.index.tools.fuzzy import FuzzyQuery
 from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
@@ -77,7 +77,7 @@ def render_symbols(symbols: list[FoundSymbol]) -> Iterator[Line]:
 
 
 def _condense(result: Symbols, params: SymbolsParams) -> Iterator[Line]:
-    rows = [Row(s.path, s.line, None, f"{s.kind} {s.qualified_name}") for s in result.symbols]
+    rows = [TextRow(s.path, s.line, None, f"{s.kind} {s.qualified_name}") for s in result.symbols]
     return by_file(rows, fold=not params.is_paged)
 
 

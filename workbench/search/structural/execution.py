@@ -17,7 +17,7 @@ _OUTPUT_FLAGS = ("--json=stream", "--inspect=entity")
 _REASONS = {"invalidUtf8": "not valid UTF-8", "error": "ast-grep could not read it"}
 
 
-class Execution:
+class AstGrepRun:
     """Its fields hold what was learnt even when time runs out."""
 
     def __init__(self, ast_grep: AstGrep, collector: Collector) -> None:

@@ -14,7 +14,7 @@ from workbench.search import answers
 from workbench.search.ignore_guard import guarded
 from workbench.search.structural import program
 from workbench.search.structural.collector import MAX_RAW_BYTES, Collector
-from workbench.search.structural.execution import Execution, commonest_languages
+from workbench.search.structural.execution import AstGrepRun, commonest_languages
 from workbench.search.structural.languages import PROSE
 from workbench.search.structural.listing import FileLister, Files
 from workbench.search.structural.listing_cache import ListingCache
@@ -46,7 +46,7 @@ def _search(
     wanted = params.offset + params.max_results
     collector = Collector(roots.cwd, wanted, rules=scanning, keep_raw=params.include_raw)
     listing = FileLister(ast_grep, sgconfig, params.globs)
-    execution = Execution(ast_grep, collector)
+    execution = AstGrepRun(ast_grep, collector)
     readings: list[Reading] = []
     commands = []
     try:
@@ -108,7 +108,7 @@ def _scopes(roots: Roots, paths: Sequence[str]) -> dict[str, Scope]:
 
 
 def _list(
-    listing: FileLister, scopes: dict[str, Scope], query: Query, execution: Execution
+    listing: FileLister, scopes: dict[str, Scope], query: Query, execution: AstGrepRun
 ) -> Files:
     paths = list(scopes)
     files = listing.files(paths, query.languages)
@@ -129,7 +129,7 @@ def _list(
 def _respond(
     params: StructuralParams,
     collector: Collector,
-    execution: Execution,
+    execution: AstGrepRun,
     unreadable: dict[str, str],
     roots: Roots,
 ) -> Response[StructuralMatches]:
