@@ -8,7 +8,7 @@ import click
 import msgspec
 import pytest
 
-from tests.docs import tool_reference, transcripts
+from tests.docs import code_reference, tool_reference, transcripts
 from tests.installing import CHECKOUT
 from tests.screens.samples import write_crates, write_shop
 from workbench.core.config import Config
@@ -106,3 +106,9 @@ def test_the_architecture_lists_every_capture():
     roles = {role for query in queries for role in re.findall(r"@([a-z]+)", query.read_text())}
     listed = re.findall(r"`@([a-z]+)", (CHECKOUT / "docs/architecture.md").read_text())
     assert roles == set(listed)
+
+
+def test_every_code_in_the_source_has_a_meaning_and_no_other():
+    explained = [code for codes in code_reference.meanings().values() for code in codes]
+    assert sorted(explained) == sorted(code_reference.codes_in_source()), "mend codes.toml"
+    assert code_reference.PAGE.read_text() == code_reference.render(), "run `make docs`"

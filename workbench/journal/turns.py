@@ -118,7 +118,11 @@ def add_note(connection: sqlite3.Connection, turn: int, note: Diagnostic) -> Non
 
 
 def delete(connection: sqlite3.Connection, turn: int) -> None:
+    """Where it is the newest, its number is free again, so that people see no gap."""
     connection.execute("DELETE FROM turns WHERE id = ?", (turn,))
+    connection.execute(
+        "UPDATE sqlite_sequence SET seq = seq - 1 WHERE name = 'turns' AND seq = ?", (turn,)
+    )
 
 
 def adopt_calls(

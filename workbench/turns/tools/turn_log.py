@@ -50,13 +50,19 @@ def _log(context: Context, params: LogParams) -> Response[TurnLog]:
 def _render(result: TurnLog) -> Iterator[Line]:
     for turn in result.turns:
         when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(turn.started))
+        retry = f"retry {turn.retry}" if turn.retry else None
         calls = count(turn.call_count, "tool call")
-        facts = filter(None, (turn.status, when, turn.host, turn.session, turn.worktree, calls))
+        facts = filter(
+            None, (turn.status, retry, when, turn.host, turn.session, turn.worktree, calls)
+        )
         yield [Span(f"Turn {turn.id}", "name"), ": ", ", ".join(facts)]
+        if turn.kind == "edit":
+            yield f"  {turn.summary}"
         if turn.prompt and not turn.retry:
             yield f"  asked: {_first_line(turn.prompt)}"
         for file in turn.files:
-            yield [f"  {file.change} ", Span(file.path, "path")]
+            change = "carried over" if file.origin == "carried" else file.change
+            yield [f"  {change} ", Span(file.path, "path")]
         for run in turn.runs:
             command = wording.shorten(run.command, wording.MAX_COMMAND_CHARACTERS)
             yield f"  {run.hook} {wording.outcome(run)}: {command}"
