@@ -87,3 +87,14 @@ def test_packages_are_selected_by_their_imports_across_modules(project, workbenc
     )
     project.write("app/other/testdata/case.txt", "")
     assert counts(run(workbench, affected=True)) == (2, 0, 0)
+
+
+@pytest.mark.needs("git")
+def test_a_changed_file_that_no_build_compiled_is_named(project, workbench):
+    write_all(project, {"go.mod": MODULE, "a_test.go": go_test("m", "")})
+    project.commit()
+    project.write("built.go", "//go:build !windows\n\npackage m\n")
+    left_out = project.write("b_windows.go", "package m\n\nvar B int = true\n")
+    assert [(each.code, each.path) for each in run(workbench).diagnostics] == [
+        ("CODE_NOT_COMPILED", str(left_out))
+    ]

@@ -1,6 +1,7 @@
 """Vitest and Jest: the project's own script, workspaces, and selection by imports."""
 
 import json
+import shutil
 import subprocess
 
 import pytest
@@ -157,3 +158,9 @@ def test_each_member_of_a_workspace_is_bound_to_what_it_imports(project, workben
     assert [each.verdict for each in evidence(workbench).data.projects] == ["stale", "proven"]
     project.write("package-lock.json", "{}")
     assert verdict(workbench, path="packages/other") == "stale"
+
+    (project.root / "node_modules/@shop/base").unlink()
+    shutil.copytree(project.root / "packages/base", project.root / "node_modules/@shop/base")
+    assert (
+        "@shop/base" in only(run(workbench, path="packages/app"), "INSTALLED_COPY_TESTED").message
+    )

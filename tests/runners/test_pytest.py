@@ -132,6 +132,12 @@ def test_words(word):\r
     assert verdict(workbench) == "failed"
 
 
+def test_a_run_that_ends_early_with_success_is_refused(calc, project, workbench):
+    project.write("test_exit.py", "import pytest\ndef test_exit(): pytest.exit('', 0)\n" + PASSING)
+    assert "test_ok" in only(run(workbench), "INCOMPLETE_TEST_OUTPUT").message
+    assert verdict(workbench) == "failed"
+
+
 def test_a_narrowed_run_is_partial(calc, project, workbench):
     project.write("more/test_more.py", PASSING)
     for narrowing in ({"path": "more"}, {"ids": ["test_calc.py::test_add"]}):

@@ -40,16 +40,21 @@ def _objections(
 ) -> list[Diagnostic]:
     evidence = project.evidence(changed)
     if evidence.ok:
-        return []
+        return _not_compiled(evidence.diagnostics)
     if not may_run:
         return _errors(evidence.diagnostics)
     run = run_project(project, RunRequest(affected=True), changed)
     if run.cannot_run:
         return [_unchecked(project, run.cannot_run)]
     if not (run.failures or has_error(run.findings)):
-        return [*_errors(project.evidence(changed).diagnostics), *_other_platforms(run, changed)]
+        found = project.evidence(changed).diagnostics
+        return [
+            *_errors(found),
+            *_not_compiled([*found, *run.findings]),
+            *_other_platforms(run, changed),
+        ]
     old = project.faults_before(since)
-    found: list[Diagnostic] = [*failure_findings([f for f in run.failures if f.id not in old])]
+    found = [*failure_findings([f for f in run.failures if f.id not in old])]
     if older := [failure for failure in run.failures if failure.id in old]:
         message = (
             f"{count(len(older), 'test')} failed before this turn too, so {project.root.name} is "
@@ -67,6 +72,13 @@ def _objections(
 
 def _errors(diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:
     return [each for each in diagnostics if each.severity == "error"]
+
+
+def _not_compiled(diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:
+    told = (
+        d for d in diagnostics if d.code == ProofCode.CODE_NOT_COMPILED and d.severity != "error"
+    )
+    return list(dict.fromkeys(replace(each, severity="warning") for each in told))
 
 
 def _unchecked(project: Project, lack: str) -> Finding:

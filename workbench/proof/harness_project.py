@@ -207,8 +207,8 @@ class HarnessProject:
                 "it again, and if the tests write those files, list them in .gitignore."
             )
             findings.append(Finding(ProofCode.EVIDENCE_STALE, "warning", message))
-        del self.history
-        self.__dict__.pop("_binding", None)
+        for outdated in ("history", "_binding"):
+            self.__dict__.pop(outdated, None)
         return findings
 
 

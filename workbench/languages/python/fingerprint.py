@@ -118,11 +118,11 @@ class _Skeleton:
             while start and source[start - 1] in b" \t\n":
                 start -= 1
             cuts.append((start, comment.end_byte, False))
-        self._cuts = sorted(cuts)
+        self._cuts = sorted(cuts, key=lambda cut: (cut[0], -cut[1]))
 
     def of(self, start: int, end: int, *, is_body: bool = False) -> str:
         pieces, position, own = [], start, (start, end, True) if is_body else None
-        for index in range(bisect_left(self._cuts, (start,)), len(self._cuts)):
+        for index in range(bisect_left(self._cuts, start, key=lambda cut: cut[0]), len(self._cuts)):
             cut_start, cut_end, is_function = cut = self._cuts[index]
             if cut_start >= end:
                 break

@@ -6,7 +6,7 @@ from pathlib import Path
 from workbench.core.response import Response
 from workbench.core.tool import Context
 from workbench.proof.evidence import AgedRun
-from workbench.proof.findings import Finding
+from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.verdict import ProjectState, Terms, Verdict, judge, never_run
 from workbench.runners.cargo.census.cut_off import changed_versions, with_cut_off
 from workbench.runners.cargo.census.non_members import NonMember, non_members_of
@@ -77,7 +77,7 @@ def workspace_state(
 def changed_code_findings(context: Context, root: Path) -> list[Finding]:
     """For the changes that no current build compiled."""
     objections = workspace_state(context, root, latest_runs(context, root)).objections
-    return [each for each in objections if each.code == Code.CODE_NOT_COMPILED]
+    return [each for each in objections if each.code == ProofCode.CODE_NOT_COMPILED]
 
 
 def age(run: Run, now: CargoSnapshot, compiler: str, overlooked: Collection[str] = ()) -> AgedRun:

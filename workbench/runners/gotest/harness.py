@@ -2,12 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Set
 from functools import cached_property
 
 from workbench.core.process import Finished, find_program
 from workbench.core.tool import Context
-from workbench.proof.assessment import beginning, ending
+from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.harness import (
     Baseline,
     Harness,
@@ -18,15 +18,17 @@ from workbench.proof.harness import (
     everything,
 )
 from workbench.proof.harness_project import HarnessProject
-from workbench.proof.results import TestFailure, TestResult
 from workbench.proof.source_tree import SourceTree
 from workbench.runners.gotest.census import gaps_in
-from workbench.runners.gotest.events import GoCase, GoTranscript
-from workbench.runners.gotest.sources import GoModule
+from workbench.runners.gotest.events import GoTranscript
+from workbench.runners.gotest.results import GoResults
+from workbench.runners.gotest.sources import GoModule, is_for_another_platform
 from workbench.runners.launch import ShellStep, make_recipe, script_steps, start, typed
 
 _NO_GO = "go is not on PATH. Install it, as with `apt-get install golang-go` or `brew install go`."
-_PLACE = re.compile(r"([^\s:]*\.go):(\d+)")
+_BUILT_FILES = "".join(
+    "{{range ." + kind + "}}{{$.Dir}}/{{println .}}{{end}}" for kind in ("GoFiles", "CgoFiles")
+)
 _CANNOT_FETCH = re.compile(
     r".*(dial tcp|module lookup disabled|requires go >=|missing go\.sum entry).*"
 )
@@ -131,8 +133,10 @@ class GoHarness(Harness):
             return HarnessRun("", Finished(0, b"", b"", 0, False, False, False), ended=True)
         transcript, step = GoTranscript(), self._step(selection, "-json")
 
+        reader = GoResults(self, self._module)
+
         def on_lines(lines: list[bytes]) -> None:
-            if ended := [self._result(case) for line in lines if (case := transcript.feed(line))]:
+            if ended := [reader.result(case) for line in lines if (case := transcript.feed(line))]:
                 on_results(ended, None)
 
         # Otherwise go downloads the version that go.mod asks for.
@@ -155,7 +159,7 @@ class GoHarness(Harness):
             for c in cases
             if c.outcome and (c.name or (c.outcome == "failed" and c.package not in failed))
         ]
-        results = [self._result(case) for case in reported]
+        results = [reader.result(case) for case in reported]
         output = "\n".join(
             [
                 *transcript.text,
@@ -171,12 +175,13 @@ class GoHarness(Harness):
             ended=not broken
             and bool(cases or not finished.exit_code or "matched no packages" in output),
             results=results,
-            failures=list(self._failures(transcript, reported)),
+            failures=list(reader.failures(transcript, reported)),
             gaps=list(
                 gaps_in(
                     self, self._module, transcript, results, set() if by_name else selection.files
                 )
             ),
+            problems=list(self._not_compiled(env, timeout)),
             running=[case.name for case in silent],
             inputs=set(self._module.inputs()),
             reads_unseen=bool(self._module.opaque_packages()),
@@ -184,90 +189,32 @@ class GoHarness(Harness):
             output=output,
         )
 
-    @cached_property
-    def _places(self) -> Mapping[tuple[str, str], tuple[str, int]]:
+    def _not_compiled(self, env: Mapping[str, str], timeout: float) -> Iterator[Finding]:
+        """The changed sources that a build constraint left out."""
         files = self._module.files.items()
-        # A namesake behind a build constraint is the less likely one.
-        ordered = sorted(files, key=lambda each: not each[1].constraint)
-        return {
-            (os.path.dirname(path), t.name): (path, t.line)
-            for path, file in ordered
-            for t in file.tests
-            if not t.parents
-        }
-
-    def _result(self, case: GoCase) -> TestResult:
-        folder = self._module.folder_of(case.package) or str(self.root)
-        relative = os.path.relpath(folder, self.root)
-        path, line = self._places.get((folder, case.name.partition("/")[0])) or (folder, None)
-        detail = (
-            _PLACE.sub("", case.output.strip().rpartition("\n")[2], count=1).strip(": ")
-            if case.outcome == "skipped"
-            else ""
-        )
-        test_id = f"{relative}::{case.name}" if case.name else relative
-        return TestResult(
-            test_id, case.name or case.package, path, line, case.outcome or "not run", detail
-        )
-
-    def _failures(
-        self, transcript: GoTranscript, reported: Sequence[GoCase]
-    ) -> Iterator[TestFailure]:
-        failed = [case for case in reported if case.outcome == "failed"]
-        parents = {
-            (c.package, c.name[:end]): c
-            for c in failed
-            for end in range(len(c.name))
-            if c.name[end] == "/"
-        }
-        for case in failed:
-            if (case.package, case.name) in parents:
-                continue
-            # A subtest's panic is printed under the test around it.
-            around = transcript.cases.get((case.package, case.name.partition("/")[0]), case)
-            output = (
-                case.output
-                or around.output
-                or transcript.cases.get((case.package, ""), case).output
-            )
-            if case.failed_build:
-                output = (
-                    transcript.builds.get(case.failed_build) or "\n".join(transcript.text) or output
-                )
-            elif not case.name:
-                output += "".join(
-                    c.output
-                    for c in transcript.cases.values()
-                    if c.package == case.package and c.outcome is None
-                )
-            result = self._result(case)
-            path, line = self._place_in(output, result) or (result.path, result.line)
-            message = re.sub(r"(?m)^(#.*| +)", "", output.partition("\ngoroutine ")[0]).strip()
-            message = (
-                "\n".join(message.split("\n")[-8:])
-                if case.name and "panic:" not in message
-                else message
-            )
-            rerun = self.command(TestSelection(ids=[result.id]))
-            yield TestFailure(
-                result.id,
-                result.name,
-                path,
-                line,
-                beginning(message) or "It printed nothing.",
-                ending(output),
-                rerun,
-            )
-
-    def _place_in(self, output: str, result: TestResult) -> tuple[str, int] | None:
-        """A panic's innermost frame in the project, or the last line that the test printed from."""
-        folder = result.path if result.line is None else os.path.dirname(result.path)
-        logged, _, stack = output.partition("\ngoroutine ")
-        starts = re.findall(r"(?m)^\s*(?:vet: )?" + _PLACE.pattern, logged)
-        for name, line in _PLACE.findall(stack) or (
-            starts if result.line is None else starts[::-1]
+        conditional = [
+            p
+            for p, file in files
+            if not p.endswith("_test.go") and (file.constraint or is_for_another_platform(p, ""))
+        ]
+        if not (
+            conditional and (changed := sorted(self.tree.uncommitted.intersection(conditional)))
         ):
-            for base in (self.root, folder) if result.line is None else (folder,):
-                if self.tree.lists(path := os.path.normpath(os.path.join(base, name))):
-                    return path, int(line)
-        return None
+            return
+        tags = re.findall(r"-tags[= ](\S+)", " ".join(self._own_step.words))
+        words = [
+            "go",
+            "list",
+            "-e",
+            *(f"-tags={each}" for each in tags),
+            "-f",
+            _BUILT_FILES,
+            "./...",
+        ]
+        built = os.fsdecode(
+            start(self.context, self.root, ShellStep(words, env), timeout).stdout
+        ).split("\n")
+        for path in (each for each in changed if each not in built):
+            cause = self._module.files[path].constraint or "its name"
+            message = f"No build compiled this changed file, because of {cause}."
+            yield Finding(ProofCode.CODE_NOT_COMPILED, "warning", message, path)

@@ -67,6 +67,9 @@ class ImportGraph:
         self._loads = tree.facts(root, "script-loads-1", ScriptLoads, modules, _read_loads)
         self._edges: dict[str, set[str]] = {}
         self._bare: dict[str, list[str] | None] = {}
+        self._looked: set[tuple[str, str]] = set()
+        self.copies: dict[str, str] = {}
+        """Where each imported package of the work tree is installed as a copy, by name."""
         self.opaque: set[str] = set()
         """Of the files visited so far, those that may load or read anything."""
 
@@ -150,6 +153,7 @@ class ImportGraph:
         """None where nothing is known to bear that name."""
         package = "/".join(specifier.split("/")[: 2 if specifier.startswith("@") else 1])
         if package in self._packages:
+            self._look_for_copy(package, folder)
             return self._packages[package]
         if specifier not in self._bare:
             self._bare[specifier] = self._aliased(specifier, package)
@@ -158,6 +162,20 @@ class ImportGraph:
         )
         found = self._bare[specifier]
         return found or ([] if is_installed or _BUILT_IN.fullmatch(specifier) else None)
+
+    def _look_for_copy(self, package: str, folder: str) -> None:
+        """Another version is there on purpose, but the same one stands in for the sources."""
+        if (package, folder) in self._looked:
+            return
+        self._looked.add((package, folder))
+        places = (each / "node_modules" / package for each in Path(folder, "_").parents)
+        found, own = next(filter(Path.exists, places), None), Path(self._packages[package][0])
+        if found and "node_modules" in found.resolve().parts:
+            versions = {
+                str(read_manifest(self._tree, each).get("version")) for each in (found, own)
+            }
+            if len(versions) == 1:
+                self.copies[package] = str(found)
 
     def _aliased(self, specifier: str, package: str) -> list[str]:
         """An alias such as `@/lib/a` may stand for any file whose path ends like it."""

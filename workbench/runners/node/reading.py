@@ -145,6 +145,12 @@ class NodeRunReader:
             cause, frames = split_error(error, harness.tree, str(harness.root))
             message = f"An error was thrown outside any test: {beginning(cause)}"
             yield Finding(ProofCode.RUNNER_FAILED, "error", message, *(frames[0] if frames else ()))
+        for package, place in self._graph.copies.items():
+            message = (
+                f"The tests import `{package}` from the copy in {place}, so the run says nothing "
+                "about its sources. Link it as a workspace package."
+            )
+            yield Finding(ProofCode.INSTALLED_COPY_TESTED, "error", message)
         if written := report.snapshot.added + report.snapshot.updated:
             message = (
                 f"{count(written, 'snapshot')} got written, not compared. "

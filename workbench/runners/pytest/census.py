@@ -82,10 +82,6 @@ class PytestCensus:
     def of_collected(self, *, is_filtered: bool) -> Iterator[NotRun]:
         """`is_filtered` means that the caller asked for some to be left out."""
         session = self._session
-        broke = not session.is_finished or any(
-            r.outcome == "failed"
-            for r in (*session.results.values(), *session.uncollected.values())
-        )
         returning = {w.id for w in session.warnings if "ReturnNotNone" in w.category}
         for test in session.tests.values():
             result = session.results.get(test.id)
@@ -93,12 +89,8 @@ class PytestCensus:
                 by = session.filters or "a hook or a plugin"
                 yield self._gap(test, "deselected", f"deselected by {by}")
             elif result is None:
-                if test.fate == "chosen" and broke:
+                if test.fate == "chosen":
                     yield self._gap(test, UNREACHED, "the run ended before it")
-                elif test.fate == "chosen":
-                    yield self._gap(
-                        test, "not-started", "collected but not run, as with --collect-only"
-                    )
             elif result.outcome == "unstarted":
                 yield self._gap(
                     test, "not-started", "reported as passed, but its body never started"

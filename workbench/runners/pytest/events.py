@@ -133,6 +133,11 @@ class PytestSession:
         message = f"In a thread: {failed[0]}"
         return self._add(ReportedResult(warning.id, message=message, output=warning.text))
 
+    @property
+    def has_failure(self) -> bool:
+        reported = (*self.results.values(), *self.uncollected.values())
+        return any(each.outcome == "failed" for each in reported)
+
     def running(self) -> list[CollectedTest]:
         return [self.tests[i] for i in sorted(self.began - self.results.keys()) if i in self.tests]
 

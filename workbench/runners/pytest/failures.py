@@ -4,7 +4,9 @@ import os
 import re
 from collections.abc import Iterator
 
+from workbench.core.text import count, some
 from workbench.proof.assessment import beginning, ending
+from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.harness import (
     Harness,
 )
@@ -23,6 +25,19 @@ def file_results(harness: Harness, session: PytestSession) -> Iterator[TestResul
         yield TestResult(
             name, name, path, None, "failed" if result.outcome == "failed" else "skipped"
         )
+
+
+def early_end(session: PytestSession) -> Iterator[Finding]:
+    """Only a failure is a reason to stop before every collected test has a result."""
+    left = [
+        t.name for t in session.tests.values() if t.fate == "chosen" and t.id not in session.results
+    ]
+    if left and session.is_finished and not session.has_failure:
+        message = (
+            f"pytest ended with no result for {count(len(left), 'collected test')}: {some(left)}. "
+            "Look for pytest.exit, or a flag such as --collect-only."
+        )
+        yield Finding(ProofCode.INCOMPLETE_TEST_OUTPUT, "error", message)
 
 
 def failures_of(

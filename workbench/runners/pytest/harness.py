@@ -38,7 +38,7 @@ from workbench.runners.pytest.affected import ReachOfChanges
 from workbench.runners.pytest.census import PytestCensus, PythonTests, read_tests
 from workbench.runners.pytest.environment import missing_pytest, own_environment, python_toolchain
 from workbench.runners.pytest.events import PytestSession
-from workbench.runners.pytest.failures import failures_of, file_results
+from workbench.runners.pytest.failures import early_end, failures_of, file_results
 from workbench.runners.pytest.imports import installed_copies, own_modules, remove_stale_bytecode
 from workbench.runners.pytest.reach import Function, ReachRecord, load_reach, save_reach, updated
 from workbench.runners.pytest.settings import (
@@ -98,7 +98,7 @@ class PytestHarness(Harness):
 
     def _fingerprints(self, paths: Sequence[str]) -> dict[str, ModulePrint]:
         return self.tree.facts(
-            self.root, "python-prints-2", ModulePrint, paths, lambda _, text: fingerprint(text)
+            self.root, "python-prints-3", ModulePrint, paths, lambda _, text: fingerprint(text)
         )
 
     @cached_property
@@ -254,7 +254,7 @@ class PytestHarness(Harness):
             results=[*map(session.result_of, session.results), *file_results(self, session)],
             failures=list(failures_of(self, session, self._step(["_"]))),
             gaps=gaps,
-            problems=list(installed_copies(self.tree, modules, imported)),
+            problems=[*installed_copies(self.tree, modules, imported), *early_end(session)],
             running=[test.name for test in session.running()],
             spared=[
                 session.result_of(test.id)

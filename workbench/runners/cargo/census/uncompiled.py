@@ -9,11 +9,10 @@ from tree_sitter import Node
 from workbench.languages.parser import parse
 from workbench.languages.rust.attributes import attributes_in, conditions_of
 from workbench.proof.census import GapPolicy
-from workbench.proof.findings import Finding
+from workbench.proof.findings import Finding, ProofCode
 from workbench.runners.cargo.census.cfg import Obstacle, Setting, feature_atom, obstacle
 from workbench.runners.cargo.census.orphans import orphans
 from workbench.runners.cargo.census.sources import Sources, target_modules
-from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.results import MemberBuild
 from workbench.runners.cargo.workspace.manifest import read_text
 from workbench.runners.cargo.workspace.metadata import Package
@@ -70,7 +69,7 @@ def uncompiled_findings(
         for line, reason, detail in _left_out(path, old, new, builds[path]):
             if reason == "platform" or policy.accepts(absolute):
                 yield Finding(
-                    Code.CODE_NOT_COMPILED,
+                    ProofCode.CODE_NOT_COMPILED,
                     "info",
                     f"This changed code was not compiled: {detail}.",
                     absolute,
@@ -82,7 +81,7 @@ def uncompiled_findings(
                     "takes it in (runs add up), or ask the user to list it under "
                     "cargo.acknowledged_gaps."
                 )
-                yield Finding(Code.CODE_NOT_COMPILED, "error", message, absolute, line)
+                yield Finding(ProofCode.CODE_NOT_COMPILED, "error", message, absolute, line)
 
 
 def _left_out(

@@ -18,7 +18,6 @@ from workbench.runners.cargo.census.sources import Sources
 from workbench.runners.cargo.census.uncompiled import member_build
 from workbench.runners.cargo.evidence.inputs import crates_with_inputs
 from workbench.runners.cargo.evidence.record import RunRecord, newest_record, store
-from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.results import BuildReport, MemberBuild
 from workbench.runners.cargo.running.job import CargoJob
 from workbench.runners.cargo.running.proofs import proofs_of
@@ -65,7 +64,8 @@ def conclude(job: CargoJob, tool: str, summary: str, result: type[R]) -> Respons
         message = f"The run was not recorded, so it is no evidence. {error}"
         job.findings.append(Finding(error.diagnostic.code, "warning", message))
     if any(
-        each.code == Code.CODE_NOT_COMPILED and each.severity == "error" for each in job.findings
+        each.code == ProofCode.CODE_NOT_COMPILED and each.severity == "error"
+        for each in job.findings
     ):
         summary = f"Changed code was not compiled: {count_summary(job)}"
     return Response(

@@ -156,6 +156,10 @@ class Recorder:
         kind = self._kinds.get(code)
         if kind is None:
             kind = self._kinds[code] = self._kind_of(running)
+            # A frozen module's code does not bear its file's name.
+            module_file = frame and frame.f_globals.get("__file__")
+            if kind is _FOREIGN and isinstance(module_file, str) and not self.own_path(module_file):
+                self._foreign_files.add(module_file)
         if kind is _FOREIGN:
             return True
         reach = self.reach

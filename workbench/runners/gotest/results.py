@@ -1,0 +1,110 @@
+"""Go's results and failures, placed in the sources."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+from workbench.proof.assessment import beginning, ending
+from workbench.proof.harness import (
+    Harness,
+    TestSelection,
+)
+from workbench.proof.results import TestFailure, TestResult
+from workbench.runners.gotest.events import GoCase, GoTranscript
+from workbench.runners.gotest.sources import GoModule
+
+_PLACE = re.compile(r"([^\s:]*\.go):(\d+)")
+
+
+class GoResults:
+    def __init__(self, harness: Harness, module: GoModule) -> None:
+        self._harness, self._module = harness, module
+
+    @cached_property
+    def _places(self) -> Mapping[tuple[str, str], tuple[str, int]]:
+        files = self._module.files.items()
+        # A namesake behind a build constraint is the less likely one.
+        ordered = sorted(files, key=lambda each: not each[1].constraint)
+        return {
+            (os.path.dirname(path), t.name): (path, t.line)
+            for path, file in ordered
+            for t in file.tests
+            if not t.parents
+        }
+
+    def result(self, case: GoCase) -> TestResult:
+        folder = self._module.folder_of(case.package) or str(self._harness.root)
+        relative = os.path.relpath(folder, self._harness.root)
+        path, line = self._places.get((folder, case.name.partition("/")[0])) or (folder, None)
+        detail = (
+            _PLACE.sub("", case.output.strip().rpartition("\n")[2], count=1).strip(": ")
+            if case.outcome == "skipped"
+            else ""
+        )
+        test_id = f"{relative}::{case.name}" if case.name else relative
+        return TestResult(
+            test_id, case.name or case.package, path, line, case.outcome or "not run", detail
+        )
+
+    def failures(
+        self, transcript: GoTranscript, reported: Sequence[GoCase]
+    ) -> Iterator[TestFailure]:
+        failed = [case for case in reported if case.outcome == "failed"]
+        parents = {
+            (c.package, c.name[:end]): c
+            for c in failed
+            for end in range(len(c.name))
+            if c.name[end] == "/"
+        }
+        for case in failed:
+            if (case.package, case.name) in parents:
+                continue
+            # A subtest's panic is printed under the test around it.
+            around = transcript.cases.get((case.package, case.name.partition("/")[0]), case)
+            output = (
+                case.output
+                or around.output
+                or transcript.cases.get((case.package, ""), case).output
+            )
+            if case.failed_build:
+                output = (
+                    transcript.builds.get(case.failed_build) or "\n".join(transcript.text) or output
+                )
+            elif not case.name:
+                output += "".join(
+                    c.output
+                    for c in transcript.cases.values()
+                    if c.package == case.package and c.outcome is None
+                )
+            result = self.result(case)
+            path, line = self._place_in(output, result) or (result.path, result.line)
+            message = re.sub(r"(?m)^(#.*| +)", "", output.partition("\ngoroutine ")[0]).strip()
+            message = (
+                "\n".join(message.split("\n")[-8:])
+                if case.name and "panic:" not in message
+                else message
+            )
+            rerun = self._harness.command(TestSelection(ids=[result.id]))
+            yield TestFailure(
+                result.id,
+                result.name,
+                path,
+                line,
+                beginning(message) or "It printed nothing.",
+                ending(output),
+                rerun,
+            )
+
+    def _place_in(self, output: str, result: TestResult) -> tuple[str, int] | None:
+        """A panic's innermost frame in the project, or the last line that the test printed from."""
+        folder = result.path if result.line is None else os.path.dirname(result.path)
+        logged, _, stack = output.partition("\ngoroutine ")
+        starts = re.findall(r"(?m)^\s*(?:vet: )?" + _PLACE.pattern, logged)
+        for name, line in _PLACE.findall(stack) or (
+            starts if result.line is None else starts[::-1]
+        ):
+            for base in (self._harness.root, folder) if result.line is None else (folder,):
+                if self._harness.tree.lists(path := os.path.normpath(os.path.join(base, name))):
+                    return path, int(line)
+        return None
