@@ -25,11 +25,12 @@ def bind_names(unit: Unit, dialect: Dialect) -> None:
             scope.kind = "block"
     _bind_definitions(unit, dialect)
     dialect.bind(unit)
-    for role, matches in unit.captures.groups("local"):
-        if "after" in matches[0]:
-            targets = [(match["after"][0].end_byte, match[role][0], None) for match in matches]
-        else:
-            targets = [(0, match[role][0], None) for match in matches]
+    for role in ("local", "local.hoisted"):
+        targets: list[Write] = [(0, node, None) for node in unit.captures.plain(role)]
+        targets += [
+            (match["after"][0].end_byte, match[role][0], None)
+            for match in unit.captures.matches(role)
+        ]
         _bind_locals(unit, dialect, targets, role.endswith("hoisted"))
     for role, variables in groupby(definitions.local_variables, itemgetter(0)):
         _bind_locals(

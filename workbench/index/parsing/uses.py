@@ -97,8 +97,7 @@ class UseFinder(FileReader):
         """By name and offset: the variables, calls and definitions."""
         unit = self.unit
         known: defaultdict[str, dict[int, _Meaning]] = defaultdict(dict)
-        bound = unit.captures.groups("local")
-        targets = [match[role][0] for role, matches in bound for match in matches]
+        targets = unit.captures.nodes("local") + unit.captures.nodes("local.hoisted")
         targets += [node for _, node, _ in unit.definitions.local_variables]
         for node in chain.from_iterable(map(self.dialect.bound_names, targets)):
             offset = node.start_byte

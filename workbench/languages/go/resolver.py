@@ -224,13 +224,12 @@ class GoWalker(Walker):
             else OutsideMember(owner.name, _FOREIGN)
         )
 
-    def outside_result(self, name: str, step: Step, route: Route) -> Target:
+    def outside_result(self, path: str, route: Route, name: str, step: Step) -> Target:
         """A generic function may return one of the project's types, and its name does not tell."""
-        package = route.source.rpartition("/")[2] or route.steps[0]
-        is_plain = package not in _GENERIC_PACKAGES and name.startswith(
-            ("New", "Open", "Parse", "Dial", "Create", "Must", "Now", "With")
-        )
-        return _FOREIGN if is_plain and name != "Must" else Outcome.UNKNOWN
+        source = route.source or (route.steps and self._imported_as(path, route.steps[0])) or ""
+        is_standard = "." not in source.partition("/")[0]
+        is_plain = source not in _GENERIC_PACKAGES if is_standard else name.startswith("New")
+        return _FOREIGN if source and is_plain else Outcome.UNKNOWN
 
     def on_outside(self, value: Outside, step: Step) -> Target:
         is_closed = (

@@ -30,6 +30,8 @@ MAX_TYPE_TEXT = 400
 
 _STRING = instance(Route("import", source="java.lang.String"))
 _BOOLEAN, _INT = builtin("boolean"), builtin("int")
+_NAME = re.compile(r"[\w$]+")
+_NOT_NAMES = re.compile(r"<.*>|@\w+")
 _COMPARISONS = ("==", "!=", "<", ">", "<=", ">=", "&&", "||")
 
 
@@ -176,9 +178,10 @@ class JavaValues(ValueReader):
         return builtin("float" if self.text.raw[node.end_byte - 1] in "fF" else "double")
 
     def type_name(self, node: Node) -> Route:
-        first, *rest = re.findall(
-            r"[\w$]+", re.sub(r"<.*>|@\w+", "", self.text.of(node)[:MAX_TYPE_TEXT])
-        ) or [""]
+        text = self.text.of(node)[:MAX_TYPE_TEXT]
+        first, *rest = (
+            [text] if text.isidentifier() else _NAME.findall(_NOT_NAMES.sub("", text)) or [""]
+        )
         return self._unshadowed(first, node.start_byte, self.look_up(first, node.start_byte)).to(
             *rest
         )

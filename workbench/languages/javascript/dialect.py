@@ -69,8 +69,7 @@ class ScriptDialect(Dialect):
 
     def definitions(self, captures: Captures) -> Iterable[tuple[str, list[Match]]]:
         tests = []
-        for match in captures.matches("test"):
-            call = match["test"][0]
+        for call in captures.nodes("test"):
             if _TEST.match(self.text.raw, call.start_byte):
                 arguments = call.children[-1].named_children
                 callback = next((node for node in arguments if node.type in FUNCTIONS), None)

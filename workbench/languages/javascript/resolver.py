@@ -225,7 +225,7 @@ class ScriptWalker(Walker):
             return Outcome.UNKNOWN
         return super().outside_member(owner, name, following)
 
-    def outside_result(self, name: str, step: Step, route: Route) -> Target:
+    def outside_result(self, path: str, route: Route, name: str, step: Step) -> Target:
         return Outside(name) if step.operation == "new" else Outcome.UNKNOWN
 
     def outside_type(self, name: str, arguments: Sequence[Target]) -> Target:

@@ -68,7 +68,7 @@ class ScriptValues(ScriptTypes):
             "generator_function_declaration",
             "method_definition",
         ),
-        class_test=("binary_expression", r"(?<![\w$.])([\w$]++) instanceof "),
+        class_test=("binary_expression", "{} instanceof "),
     )
 
     @cached_property

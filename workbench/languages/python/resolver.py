@@ -125,9 +125,12 @@ class PythonWalker(Walker):
         return any(route and route.steps[-1:] == ("Protocol",) for route in bases)
 
     def may_have(self, outside_type: str, name: str) -> bool:
-        known = getattr(builtins, outside_type.lower(), None) or getattr(
-            collections.abc, outside_type, None
+        places = (
+            (builtins, outside_type),
+            (builtins, outside_type.lower()),
+            (collections.abc, outside_type),
         )
+        known = next((getattr(*place) for place in places if hasattr(*place)), None)
         return not isinstance(known, type) or hasattr(known, name)
 
     def outside_member(self, owner: Outside, name: str, following: Next) -> Target:
@@ -136,7 +139,7 @@ class PythonWalker(Walker):
             return Outcome.MISSING
         return self.value(member) if owner.name in _PROTOCOLS or owner.name == FUNCTION else member
 
-    def outside_result(self, name: str, step: Step, route: Route) -> Target:
+    def outside_result(self, path: str, route: Route, name: str, step: Step) -> Target:
         is_builtin = name != "object" and isinstance(getattr(builtins, name, None), type)
         is_class = is_builtin or self.library.knows(name) or _CLASS_NAME.fullmatch(name)
         # A proxy or a mock stands for something else.

@@ -92,7 +92,7 @@ class PythonValues(ValueReader):
         ),
         loops=("for_statement", "while_statement"),
         functions=("function_definition", "lambda"),
-        class_test=("call", r"isinstance\((\w+),"),
+        class_test=("call", "isinstance({},"),
     )
 
     def __init__(self, unit: Unit, record: Recorder) -> None:

@@ -29,6 +29,8 @@ def _strata(root: Node) -> Iterator[Node]:
 
 
 class Captures:
+    """Most patterns have one capture. Keeping only its node saves two objects a match."""
+
     def __init__(self, query: Query, trees: list[Tree]) -> None:
         by_pattern: list[list[Match]] = [[] for _ in range(query.pattern_count)]
         cursor = QueryCursor(query)
@@ -37,20 +39,28 @@ class Captures:
             for pattern, match in cursor.matches(root):
                 by_pattern[pattern].append(match)
         self._groups: defaultdict[str, list[tuple[str, list[Match]]]] = defaultdict(list)
+        self._nodes: defaultdict[str, list[Node]] = defaultdict(list)
         for matches in by_pattern:
             if matches:
                 (role,) = matches[0].keys() - _PARTS
-                self._groups[role.partition(".")[0]].append((role, matches))
+                if len(matches[0]) == 1:
+                    self._nodes[role] += [match[role][0] for match in matches]
+                else:
+                    self._groups[role.partition(".")[0]].append((role, matches))
 
     def groups(self, prefix: str) -> list[tuple[str, list[Match]]]:
-        """(role, matches) of each pattern whose role is `prefix` or `prefix.*`, in query order."""
+        """(role, matches) of each pattern with parts whose role is `prefix` or `prefix.*`."""
         return self._groups.get(prefix, [])
 
     def matches(self, role: str) -> Iterator[Match]:
+        """Of the patterns with parts."""
         for found, matches in self.groups(role.partition(".")[0]):
             if found == role:
                 yield from matches
 
+    def plain(self, role: str) -> list[Node]:
+        """Of the patterns without parts."""
+        return self._nodes.get(role, [])
+
     def nodes(self, role: str) -> list[Node]:
-        groups = self.groups(role.partition(".")[0])
-        return [match[role][0] for found, matches in groups if found == role for match in matches]
+        return self.plain(role) + [match[role][0] for match in self.matches(role)]

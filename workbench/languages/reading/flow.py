@@ -7,6 +7,9 @@ from typing import NamedTuple
 from tree_sitter import Node, Tree
 
 MAX_ANCESTORS = 200
+MAX_NAME = 60
+
+_LAST_WORD = re.compile(r"(?<![\w$.])([\w$]++)\Z")
 
 
 class FlowNodes(NamedTuple):
@@ -19,7 +22,7 @@ class FlowNodes(NamedTuple):
     loops: Collection[str] = ()
     functions: Collection[str] = ()
     class_test: tuple[str, str] = ("", "")
-    """The node type of a test of a variable's class, and a pattern whose group is the variable."""
+    """The node type of a test of a variable's class, and its text, with `{}` for the variable."""
 
 
 class Assignment(NamedTuple):
@@ -75,8 +78,13 @@ def reaching(writes: list[Assignment], offset: int, function_start: int) -> list
 def class_tests(raw: str, kinds: FlowNodes) -> dict[str, list[int]]:
     """By variable: the offsets at which its class seems to be tested."""
     tests: dict[str, list[int]] = {}
-    for found in re.finditer(kinds.class_test[1], raw):
-        tests.setdefault(found[1], []).append(found.start(1))
+    before, _, after = map(re.escape, kinds.class_test[1].partition("{}"))
+    # A pattern that starts with a literal is many times faster, so one may be read backwards.
+    for found in re.finditer(rf"{before}([\w$]+){after}" if before else after, raw):
+        start = found.start()
+        name = found if before else _LAST_WORD.search(raw, max(0, start - MAX_NAME), start)
+        if name:
+            tests.setdefault(name[1], []).append(name.start(1))
     return tests
 
 

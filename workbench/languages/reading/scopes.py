@@ -64,9 +64,8 @@ class Scopes:
         """Of classes and modules."""
         self._modules_inherit = modules_inherit
         ranges: list[tuple[int, int, str]] = []
-        for role, matches in captures.groups("scope"):
-            kind = role.partition(".")[2] or "block"
-            nodes = [match[role][0] for match in matches]
+        for kind in ("block", "function", "class", "module"):
+            nodes = captures.plain("scope" if kind == "block" else f"scope.{kind}")
             ranges += [(node.start_byte, -node.end_byte, kind) for node in nodes]
         ranges.sort()
         for start, negated_end, kind in ranges:

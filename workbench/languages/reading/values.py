@@ -12,6 +12,7 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
+from workbench.languages.facts import FILE
 from workbench.languages.reading.flow import (
     Assignment,
     FlowNodes,
@@ -145,7 +146,10 @@ class ValueReader:
         return route
 
     def look_up(self, name: str, offset: int) -> Binding:
-        return self.scopes.look_up(name, self.scopes.at(offset), offset)
+        scopes = self.scopes
+        if name in scopes.inner_names or scopes.has_inner_modules:
+            return scopes.look_up(name, scopes.at(offset), offset)
+        return scopes.file.names.get(name) or Binding(Route("scope", FILE, (name,)))
 
     def name(self, name: str, offset: int) -> Route | None:
         binding = self.look_up(name, offset)

@@ -101,7 +101,7 @@ class RustWalker(RustPaths):
             else member
         )
 
-    def outside_result(self, name: str, step: Step, route: Route) -> Target:
+    def outside_result(self, path: str, route: Route, name: str, step: Step) -> Target:
         owner = route.steps[-2] if len(route.steps) > 1 else ""
         is_made = name in ("new", "with_capacity") and (
             LIBRARY.knows(owner) or owner in ("String", "PathBuf")

@@ -99,7 +99,7 @@ class Walker(Members):
     def outside_type(self, name: str, arguments: Sequence[Target]) -> Target:
         return Outside(name, tuple(arguments))
 
-    def outside_result(self, name: str, step: Step, route: Route) -> Target:
+    def outside_result(self, path: str, route: Route, name: str, step: Step) -> Target:
         """Of calling something that is not in the index."""
         return Outcome.UNKNOWN
 
@@ -149,7 +149,7 @@ class Walker(Members):
             elif step.operation == "instance":
                 target = self.instance(target, self._parts(path, step, given), given, name)
             elif step.operation in ("call", "new") and self.value(target) is Outcome.EXTERNAL:
-                target = self.outside_result(name, step, route)
+                target = self.outside_result(path, route, name, step)
             else:
                 target = self.apply(target, step, self._parts(path, step, given))
         return target
