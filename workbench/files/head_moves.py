@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.core.git import Git
-from workbench.files.ignore_rules import git_folder
+from workbench.core.worktrees import git_folder
 from workbench.files.stamps import is_settled
 
 MAX_MOVES = 2000
