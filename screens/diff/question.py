@@ -1,5 +1,6 @@
 """The question before any edit: its diff, and `y` to apply it."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any, ClassVar
 
@@ -63,6 +64,7 @@ class EditFlow:
     def __init__(self, pane: Pane) -> None:
         self._pane = pane
         self._editor = Editor(pane.requests.workbench)
+        self._then: Callable[[int], None] | None = None
         self._previewing, self._applying = pane.channel(), pane.channel()
 
     def preview(self, request: EditRequest, call: Call) -> Response[ShownEdit]:
@@ -82,7 +84,15 @@ class EditFlow:
             note, label(sign(note.severity), (where, "path"), headline(note)[2:]), place=place
         )
 
-    def propose(self, request: EditRequest, title: str, accept: str) -> None:
+    def propose(
+        self,
+        request: EditRequest,
+        title: str,
+        accept: str,
+        then: Callable[[int], None] | None = None,
+    ) -> None:
+        """`then` gets the turn that records the edit, once it is applied."""
+        self._then = then
         self._previewing.start(partial(self.preview, request), partial(self._ask, title, accept))
 
     def _ask(self, title: str, accept: str, response: Response[ShownEdit]) -> None:
@@ -107,7 +117,9 @@ class EditFlow:
         if is_accepted:
             self._applying.start(partial(self._editor.apply, preview), self._applied)
 
-    def _applied(self, response: Response[object]) -> None:
+    def _applied(self, response: Response[int]) -> None:
+        if self._then and response.data:
+            self._then(response.data)
         if response.ok:
             self._pane.tell_outcome(response)
         else:

@@ -34,8 +34,10 @@ from workbench.screens.turns.strip import AgentStrip
 from workbench.service.editing import undo_request
 from workbench.service.problems import Problem
 from workbench.service.reviewing import LooseCalls, Overview, Reviewer
+from workbench.service.seen import EvidenceNow
 
 AGE_REFRESH_SECONDS = 30
+NO_EVIDENCE = EvidenceNow(None, "", [])
 NO_TURNS = "No agent has worked here yet. Its prompts appear as they happen."
 GETTING_STARTED = """\
 Connect an agent:
@@ -81,7 +83,7 @@ class TurnsPane(Pane):
         self._review: LoadedReview | None = None
         self._shown: Hashable = None
         self._scope: DiffScope = "turn"
-        self._verdict: str | None = None
+        self._evidence = NO_EVIDENCE
         self._following = True
 
     def compose(self) -> ComposeResult:
@@ -119,7 +121,7 @@ class TurnsPane(Pane):
         return "The hooks are running" if self._hooks.are_running else None
 
     def files_changed(self) -> None:
-        self._judging.when_free(lambda: self._judging.start(self._reviewer.verdict, self._judged))
+        self._judging.when_free(lambda: self._judging.start(self._reviewer.evidence, self._judged))
 
     def any_file_changed(self) -> None:
         self.files_changed()
@@ -147,8 +149,8 @@ class TurnsPane(Pane):
         if before and before.newest_runs != overview.newest_runs:
             self.files_changed()
 
-    def _judged(self, response: Response[str]) -> None:
-        self._verdict = response.data
+    def _judged(self, response: Response[EvidenceNow]) -> None:
+        self._evidence = response.data or NO_EVIDENCE
         self._show_account()
 
     def _newest_key(self) -> Hashable:
@@ -191,7 +193,9 @@ class TurnsPane(Pane):
             self.detail.say(())
             return
         turn = review.turns[-1]
-        self.parts.set_title(f"Turn #{review.turns[0].id}", below=turn.summary)
+        self.parts.set_title(
+            f"Turn #{review.turns[0].id}", below="" if review.turns[1:] else turn.summary
+        )
         idle = "Nothing has happened yet." if turn.status == "open" else "It changed no file."
         self.parts.set_notice(paragraphs(idle, "muted"))
         self.parts.show(review.parts, keep=is_same)
@@ -202,8 +206,10 @@ class TurnsPane(Pane):
         turns = self._review.turns if self._review else []
         prompts = self._overview.prompts if self._overview else []
         is_newest = bool(turns and prompts) and turns[-1].id == prompts[0].last.id
-        verdict = self._verdict if is_newest and not turns[-1].worktree else None
-        self._account.show(account(turns, verdict) if turns else {})
+        evidence = self._evidence
+        if not is_newest or turns[-1].worktree:
+            evidence = evidence._replace(verdict=None)
+        self._account.show(account(turns, evidence) if turns else {})
 
     @on(RowList.Moved, "#needs")
     def _pick_problem(self) -> None:
@@ -298,7 +304,16 @@ class TurnsPane(Pane):
         else:
             path = self._focused_file()
             what = self.shorten(path) if path else f"“{selection.prompt.title[:50]}”"
-            self._edits.propose(undo_request(selection.turn_ids, path), f"Undo {what}", "Undo")
+            request, turn_ids = undo_request(selection.turn_ids, path), selection.turn_ids
+            self._edits.propose(
+                request, f"Undo {what}", "Undo", partial(self._undone, turn_ids, path)
+            )
+
+    def _undone(self, turn_ids: list[int], path: str | None, undo_id: int) -> None:
+        """What is undone has been dealt with, and so has its undo."""
+        self._marking.start(
+            partial(self._reviewer.mark, [*turn_ids, undo_id], path, True), self._marked
+        )
 
     def action_next_problem(self) -> None:
         self._step_to_problem("down")

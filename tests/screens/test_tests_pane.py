@@ -1,7 +1,7 @@
 import pytest
 
 from tests.runners.projects import with_pytest
-from tests.screens.driving import SMALL, drive
+from tests.screens.driving import drive
 from tests.screens.samples import PRICES, agent_in, write_prices_tests, write_shop
 from tests.support import is_running, wait_until
 
@@ -38,12 +38,17 @@ def test_from_a_failure_beside_its_source_to_proven(project):
 def test_an_agents_failed_run_raises_a_badge(project):
     async def flow(user):
         with agent_in(project.root) as ask:
-            ask("test", execute=True)
+            ask("turn_begin")
+            project.cli("test")
+            ask("turn_end", message="All tests pass.")
         await user.sees("Tests ✗", "#tabs")
         await user.press("f5")
         assert "test_tax[10]" in user.selected("#findings")
+        await user.press("f4")
+        await user.sees("now failed", "#account")
+        assert "1 failed" in user.screen("#account") or "1 test failed" in user.screen("#account")
 
-    drive(project.root, flow, SMALL)
+    drive(project.root, flow)
 
 
 @pytest.mark.needs("ps")

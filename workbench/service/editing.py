@@ -34,12 +34,12 @@ class Editor:
     def preview(self, request: EditRequest, call: Call) -> Response[EditPreview]:
         return self._perform(partial(_preview, request=request), call)
 
-    def apply(self, preview: EditPreview, call: Call) -> Response[object]:
-        """It is refused if a file has changed since the preview."""
+    def apply(self, preview: EditPreview, call: Call) -> Response[int]:
+        """Gives the turn that records it. It is refused if a file has changed since the preview."""
 
-        def apply(context: Context) -> Response[object]:
+        def apply(context: Context) -> Response[int]:
             done = carry_out(context, preview.plan, apply=True, by_person=True)
-            return Response(done.data, done.summary, done.diagnostics)
+            return Response(done.data.turn if done.data else None, done.summary, done.diagnostics)
 
         return self._perform(apply, call)
 

@@ -1,6 +1,5 @@
 """What the Turns pane may read and do."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from itertools import islice
@@ -24,6 +23,7 @@ from workbench.service.alerts import newest_runs
 from workbench.service.diffs import FileChange, file_change
 from workbench.service.problems import Problem, problems_of
 from workbench.service.prompts import AgentState, Prompt, agent_states, prompts_of, unsettled
+from workbench.service.seen import EvidenceNow, evidence_now
 from workbench.service.workbench import Call, Workbench
 from workbench.turns.approval import TrustReview, review_trust, trust_reviewed
 from workbench.turns.diffs import set_reviewed, versions
@@ -40,23 +40,11 @@ __all__ = [
     "TrustReview",
     "Turn",
     "TurnHeader",
-    "checks_seen",
 ]
 
 MAX_LISTED_TURNS = 1000
 MAX_UNSETTLED_PROMPTS = 20
 MAX_REMEMBERED_CHANGES = 1000
-
-_TEST_TOOLS = ("test", "rust_test", "rust_validation_bundle")
-_TEST_COMMAND = re.compile(
-    r"(?<![\w.-])(?:pytest|vitest|jest"
-    r"|(?:go|cargo|make|npm|pnpm|yarn|workbench) (?:run )?test)(?!\S)"
-)
-
-
-class SeenRun(NamedTuple):
-    words: str
-    ok: bool
 
 
 class Overview(NamedTuple):
@@ -71,8 +59,7 @@ class Overview(NamedTuple):
 
 class Reviewer:
     def __init__(self, workbench: Workbench) -> None:
-        self._perform, self._call = workbench.perform, workbench.call
-        self._root = str(workbench.roots.project)
+        self._perform = workbench.perform
         # While an agent works, the same diffs are asked for after each of its steps.
         self._change = lru_cache(MAX_REMEMBERED_CHANGES)(_change)
 
@@ -99,10 +86,8 @@ class Reviewer:
 
         return self._perform(load, call)
 
-    def verdict(self, call: Call) -> Response[str]:
-        """Of the evidence for the files as they are now. None where no runner is known."""
-        evidence = self._call("evidence", {"path": self._root}, call).data
-        return Response(evidence.verdict if evidence and evidence.projects else None, "")
+    def evidence(self, call: Call) -> Response[EvidenceNow]:
+        return self._perform(evidence_now, call)
 
     def mark(
         self, turn_ids: Sequence[int], path: str | None, is_reviewed: bool, call: Call
@@ -127,26 +112,6 @@ class Reviewer:
 
     def trust(self, review: TrustReview, call: Call) -> Response[TrustReview]:
         return self._perform(partial(trust_reviewed, review=review), call)
-
-
-def checks_seen(turns: Sequence[Turn]) -> SeenRun | None:
-    """The last time that the agent or a hook ran tests."""
-    runs = []
-    for turn in turns:
-        for call in turn.calls:
-            if call.name in _TEST_TOOLS:
-                runs.append((call.started, SeenRun(call.summary[:200], call.ok)))
-            elif runner := _TEST_COMMAND.search(call.summary):
-                runs.append((call.started, _seen_command(runner[0], call.ok)))
-        for run in turn.runs:
-            if runner := _TEST_COMMAND.search(run.command):
-                runs.append((run.started, _seen_command(runner[0], run.status == "passed")))
-    return max(runs)[1] if runs else None
-
-
-def _seen_command(runner: str, ok: bool) -> SeenRun:
-    # A pipe hides a runner's exit code, so a command that ended well proves nothing.
-    return SeenRun(f"{runner} {'ran' if ok else 'failed, then no run'}", ok)
 
 
 def _overview(context: Context) -> Response[Overview]:

@@ -64,7 +64,7 @@ class Board(NamedTuple):
     """That of the evidence, or "partial" where the last run passed and covered too little."""
     reason: str
     edited: set[str]
-    """The files that void the evidence, and changed after the last run began."""
+    """The files that changed after the last run began, as far as they matter here."""
     latest_runs: list[int | None]
     diagnostics: list[Diagnostic]
     projects: list[ProjectTests]
@@ -160,6 +160,13 @@ def _board(context: Context, wanted: str | None) -> Response[Board]:
     if verdict == "stale" and not edited and all(each.stale_files for each in stale):
         # Older evidence has lapsed, but the last run is of these very files.
         verdict, reason = _PARTIAL if all(ok for _, ok in last_runs) else _FAILED
+    # An edit that was undone voids no evidence, yet it outdates the findings of a run in between.
+    for project, (started, _) in zip(tests, last_runs, strict=True):
+        found_at = {failure.path for failure in project.failures.values()}
+        for run in dashboard.runs[:1] if dashboard else ():
+            found_at.update(note.path for note in run.diagnostics if note.path)
+        if project.verdict != "failed":
+            edited.update(path for path in found_at if _is_newer(path, started))
     notes = [*found.notes, *evidence.diagnostics]
     board = Board(
         verdict,
