@@ -94,6 +94,12 @@ class HarnessRun(NamedTuple):
     """What the runner said, where that is not all that it printed."""
 
 
+def run_apart(nested: Sequence[Path], files_run: Set[str]) -> tuple[str, ...]:
+    """How the paths start in the nested projects that a run left to themselves."""
+    starts = (f"{folder}/" for folder in nested)
+    return tuple(start for start in starts if not any(p.startswith(start) for p in files_run))
+
+
 class Harness(ABC):
     """Paths are absolute. Only `execute` runs the project's code."""
 

@@ -48,9 +48,13 @@ class HarnessProject:
         return self.history.verdict(changed)
 
     def why_it_cannot_run(self) -> str | None:
-        for run in self.history.runs[:1]:
-            if run.record.cannot_run and self.history.has_same_toolchain(run.record):
-                return run.record.cannot_run
+        for _, _, record in self.history.runs[:1]:
+            # A missing runner is recorded without files, since no edit can mend that.
+            still_holds = (
+                self.history.is_current if record.files else self.history.has_same_toolchain
+            )
+            if record.cannot_run and still_holds(record):
+                return record.cannot_run
         return self.harness.toolchain().missing
 
     def faults_before(self, time: float) -> Set[str]:

@@ -9,6 +9,7 @@ from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.harness import Harness, HarnessRun
 from workbench.proof.history import ProjectHistory
 from workbench.proof.records import HarnessRecord
+from workbench.proof.source_tree import SourceTree
 
 
 def bind(
@@ -28,18 +29,13 @@ def bind(
     products.update(map(harness.relative, run.products))
     edited = []
     for path in sorted({*files, *filter(binding.matters, before.below(harness.root))}):
-        old, new = before.files.get(before.key(path)), after.seen(after.key(path))
-        relative, is_source = harness.relative(path), path.endswith(harness.suffixes)
-        if old is None:
-            if new is None or (new.stamp.changed_ns < started * 1e9 and not after.lists(path)):
-                continue
-            if not (is_source and after.lists(path)):
-                products.add(relative)
-                continue
-        # An edit to a source that was undone may still have been tested.
-        elif new and (old.stamp == new.stamp if is_source else old.digest == new.digest):
+        is_source = path.endswith(harness.suffixes)
+        if not _was_written(before, after, path, started, is_source=is_source):
             continue
-        if relative not in products:
+        relative = harness.relative(path)
+        if not (before.lists(path) or (is_source and after.lists(path))):
+            products.add(relative)
+        elif relative not in products:
             edited.append(relative)
     after.remember()
     harness.tree = after
@@ -54,6 +50,19 @@ def bind(
         edited_during=edited,
         products=sorted(path for path in products if os.path.exists(harness.root / path)),
     )
+
+
+def _was_written(
+    before: SourceTree, after: SourceTree, path: str, started: float, *, is_source: bool
+) -> bool:
+    old, new = before.files.get(before.key(path)), after.seen(after.key(path))
+    if new is None:
+        return old is not None
+    if old is None:
+        # An ignored file was not looked at before the run, so only its time can tell.
+        return after.lists(path) or new.stamp.changed_ns >= started * 1e9
+    # An edit to a source that was undone may still have been tested.
+    return old.stamp != new.stamp if is_source else old.digest != new.digest
 
 
 def conclude(

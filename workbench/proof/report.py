@@ -116,19 +116,13 @@ def run_all(
             diagnostics += found
             report.not_run += (replace(gap, severity="info") for gap in run.not_run)
             continue
-        diagnostics += run.findings
-        if run.cannot_run:
-            code = Fault.TOOL_UNAVAILABLE.value
-            diagnostics.append(Finding(code, "error", run.cannot_run, str(project.root)))
-        is_whole = not request.is_narrowed and request.path == str(project.root)
-        if (is_whole or request.affected) and not (
-            run.failures or run.cannot_run or has_error(run.findings)
-        ):
+        diagnostics += _run_findings(project, run)
+        is_whole = not request.is_narrowed and (
+            request.affected or project.root.is_relative_to(scope)
+        )
+        if is_whole and not (run.failures or run.cannot_run or has_error(run.findings)):
             # A green run can still leave the project unproven.
             diagnostics += (each for each in found if each.severity == "error")
-        if run.widened:
-            message = f"More tests of {project.root.name} ran: {'; '.join(run.widened)}."
-            diagnostics.append(Finding(ProofCode.RUN_WIDENED, "info", message))
         failures += run.failures
         report.not_run += run.not_run
         summary.widened = list(run.widened)
@@ -164,6 +158,15 @@ def run_project(project: Project, request: RunRequest, changed: Set[str]) -> Pro
         return ProjectRun(
             findings=[Finding(fault.code, "error", fault.message, fault.path, fault.line)]
         )
+
+
+def _run_findings(project: Project, run: ProjectRun) -> Iterator[Finding]:
+    yield from run.findings
+    if run.cannot_run:
+        yield Finding(Fault.TOOL_UNAVAILABLE.value, "error", run.cannot_run, str(project.root))
+    if run.widened:
+        message = f"More tests of {project.root.name} ran: {'; '.join(run.widened)}."
+        yield Finding(ProofCode.RUN_WIDENED, "info", message)
 
 
 def _run_summary(report: RunReport) -> str:

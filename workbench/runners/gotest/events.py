@@ -76,3 +76,28 @@ class GoTranscript:
             case.package if "[build failed]" in case.output else ""
         )
         return case if case.name else None
+
+    def unfinished(self) -> list[GoCase]:
+        return [case for case in self.cases.values() if case.name and case.outcome is None]
+
+    def broken_packages(self) -> set[str]:
+        """Those without a result, or that did not fail although a test never ended."""
+        outcomes = {case.package: case.outcome for case in self.cases.values() if not case.name}
+        silent = {package for package, _ in self.cases if outcomes.get(package) is None}
+        return silent | {
+            c.package for c in self.unfinished() if outcomes.get(c.package) != "failed"
+        }
+
+    def reported(self) -> list[GoCase]:
+        """The tests with a result, and the packages whose failure no test explains."""
+        tests = [case for case in self.cases.values() if case.name and case.outcome]
+        explained = {case.package for case in tests if case.outcome == "failed"}
+        failed = (case for case in self.cases.values() if case.outcome == "failed")
+        return [*tests, *(case for case in failed if case.package not in explained)]
+
+    def outside_tests(self) -> str:
+        broken = self.broken_packages()
+        printed = (
+            case.output for case in self.cases.values() if case.package in broken and not case.name
+        )
+        return "\n".join([*self.text, *self.builds.values(), *printed])

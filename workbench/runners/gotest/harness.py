@@ -132,7 +132,6 @@ class GoHarness(Harness):
         if selection.files is not None and not selection.files:
             return HarnessRun("", Finished(0, b"", b"", 0, False, False, False), ended=True)
         transcript, step = GoTranscript(), self._step(selection, "-json")
-
         reader = GoResults(self, self._module)
 
         def on_lines(lines: list[bytes]) -> None:
@@ -142,47 +141,20 @@ class GoHarness(Harness):
         # Otherwise go downloads the version that go.mod asks for.
         env = {"GOTOOLCHAIN": os.environ.get("GOTOOLCHAIN", "path"), **step.env}
         finished = start(self.context, self.root, ShellStep(step.words, env), timeout, on_lines)
-        cases = list(transcript.cases.values())
-        packages = {case.package: case for case in cases if not case.name}
-        broken = {
-            case.package
-            for case in cases
-            if case.package not in packages or not packages[case.package].outcome
-        }
-        failed = {case.package for case in cases if case.name and case.outcome == "failed"}
-        silent = [case for case in cases if case.name and case.outcome is None]
-        broken.update(
-            case.package for case in silent if packages.get(case.package, case).outcome != "failed"
-        )
-        reported = [
-            c
-            for c in cases
-            if c.outcome and (c.name or (c.outcome == "failed" and c.package not in failed))
-        ]
+        reported, output = transcript.reported(), transcript.outside_tests()
         results = [reader.result(case) for case in reported]
-        output = "\n".join(
-            [
-                *transcript.text,
-                *transcript.builds.values(),
-                *(packages[p].output for p in broken if p in packages),
-            ]
-        )
-        absent = None if any(case.name for case in cases) else _CANNOT_FETCH.search(output)
-        by_name = selection.ids or selection.filter
+        absent = None if any(case.name for case in reported) else _CANNOT_FETCH.search(output)
+        census_scope = set() if selection.ids or selection.filter else selection.files
+        has_started = transcript.cases or not finished.exit_code or "matched no packages" in output
         return HarnessRun(
             command=self.command(selection),
             finished=finished,
-            ended=not broken
-            and bool(cases or not finished.exit_code or "matched no packages" in output),
+            ended=bool(has_started) and not transcript.broken_packages(),
             results=results,
             failures=list(reader.failures(transcript, reported)),
-            gaps=list(
-                gaps_in(
-                    self, self._module, transcript, results, set() if by_name else selection.files
-                )
-            ),
+            gaps=list(gaps_in(self, self._module, transcript, results, census_scope)),
             problems=list(self._not_compiled(env, timeout)),
-            running=[case.name for case in silent],
+            running=[case.name for case in transcript.unfinished()],
             inputs=set(self._module.inputs()),
             reads_unseen=bool(self._module.opaque_packages()),
             lacks=absent[0].strip() if absent else None,

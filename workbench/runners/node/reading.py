@@ -14,6 +14,7 @@ from workbench.proof.harness import (
     Harness,
     HarnessRun,
     TestSelection,
+    run_apart,
 )
 from workbench.proof.results import TestFailure, TestResult
 from workbench.runners.launch import (
@@ -121,9 +122,7 @@ class NodeRunReader:
         harness, chosen = self._harness, self._selection.files
         for path, read in files.items():
             yield from gaps_in_run_file(harness, path, self._tests_in(path), read)
-        apart = tuple(
-            f"{f}/" for f in self._nested if not any(p.startswith(f"{f}/") for p in files)
-        )
+        apart = run_apart(self._nested, files.keys())
         scope = self._declared.keys() if chosen is None else self._declared.keys() & chosen
         for path in sorted(scope - files.keys() - self._graph.imported_by_others(self._declared)):
             cause = (

@@ -138,6 +138,26 @@ class PytestSession:
         reported = (*self.results.values(), *self.uncollected.values())
         return any(each.outcome == "failed" for each in reported)
 
+    def with_fate(self, fate: str) -> list[CollectedTest]:
+        return [test for test in self.tests.values() if test.fate == fate]
+
+    def files_run(self) -> set[str]:
+        return {path for reach in self.reaches for path, _, _ in reach.codes}
+
+    def files_read(self) -> set[str]:
+        """But for those that the run wrote."""
+        read, written = set[str](), set[str]()
+        for reach in self.reaches:
+            read.update(
+                reach.opened, reach.unseen, *(opened for _, opened, _ in reach.tests.values())
+            )
+            written.update(reach.written)
+        return read - written
+
+    def ran_code_unseen(self) -> bool:
+        tests = (test for reach in self.reaches for test in reach.tests.values())
+        return any(reach.blind for reach in self.reaches) or any(blind for _, _, blind in tests)
+
     def running(self) -> list[CollectedTest]:
         return [self.tests[i] for i in sorted(self.began - self.results.keys()) if i in self.tests]
 

@@ -14,6 +14,7 @@ from workbench.core.text import some
 from workbench.core.tool import Context
 from workbench.files.digests import combined
 from workbench.languages.python.fingerprint import ModulePrint, fingerprint
+from workbench.proof.census import NotRun
 from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.harness import (
     Baseline,
@@ -23,6 +24,7 @@ from workbench.proof.harness import (
     TestSelection,
     Toolchain,
     everything,
+    run_apart,
 )
 from workbench.proof.source_tree import SourceTree
 from workbench.runners.launch import (
@@ -164,9 +166,7 @@ class PytestHarness(Harness):
 
         def on_events(events: list[Event]) -> None:
             results = [result for event in events for result in session.take(event)]
-            on_results(
-                results, sum(test.fate == "chosen" for test in session.tests.values()) or None
-            )
+            on_results(results, len(session.with_fate("chosen")) or None)
 
         with following(on_events) as folder:
             (folder / "orders.json").write_text(json.dumps(self._orders(selection, set(modules))))
@@ -221,52 +221,38 @@ class PytestHarness(Harness):
         run: HarnessRun,
         modules: dict[str, str],
     ) -> HarnessRun:
-        reaches = session.reaches
-        ran = {path for reach in reaches for path, _, _ in reach.codes}
+        ran = session.files_run()
         prints = self._fingerprints(sorted({*self._sources, *filter(self.tree.digest_at, ran)}))
         is_narrowed = selection.extent == "affected" and not session.new_modules
         self._new_reach = updated(self.reach if is_narrowed else ReachRecord(), session, prints)
-        opened = {
-            p
-            for r in reaches
-            for p in (*r.opened, *r.unseen, *(p for t in r.tests.values() for p in t[1]))
-        }
-        written = {path for reach in reaches for path in reach.written}
-
-        declared = self._declared(session.function_patterns)
-        census = PytestCensus(self, session, declared, prints)
-        gaps = list(census.of_collected(is_filtered=bool(selection.filter)))
-        if not (selection.ids or selection.filter):
-            files = {test.path for test in session.tests.values()}
-            apart = tuple(
-                f"{f}/" for f in self.nested if not any(p.startswith(f"{f}/") for p in files)
-            )
-            scope = declared.keys() if selection.files is None else selection.files
-            gaps += census.of_sources({path for path in scope if not path.startswith(apart)})
-        imported = {name: file for reach in reaches for name, file in reach.installed.items()}
-        absent = (
-            None
-            if session.results
-            else _MISSING_MODULE.search(run.finished.stdout.decode(errors="replace"))
-        )
+        imported = {n: file for reach in session.reaches for n, file in reach.installed.items()}
+        output = run.finished.stdout.decode(errors="replace")
+        absent = None if session.results else _MISSING_MODULE.search(output)
         new = [self.relative(path) for path in session.new_modules]
         return run._replace(
             results=[*map(session.result_of, session.results), *file_results(self, session)],
             failures=list(failures_of(self, session, self._step(["_"]))),
-            gaps=gaps,
+            gaps=list(self._gaps(session, selection, prints)),
             problems=[*installed_copies(self.tree, modules, imported), *early_end(session)],
             running=[test.name for test in session.running()],
-            spared=[
-                session.result_of(test.id)
-                for test in session.tests.values()
-                if test.fate == "spared"
-            ],
+            spared=[session.result_of(test.id) for test in session.with_fate("spared")],
             widened=[f"{some(new)} now runs on import"] if new else (),
-            inputs={path for path in ran | opened - written if not self.tree.is_tools_own(path)},
-            reads_unseen=any(r.blind or any(test[2] for test in r.tests.values()) for r in reaches),
+            inputs={p for p in ran | session.files_read() if not self.tree.is_tools_own(p)},
+            reads_unseen=session.ran_code_unseen(),
             watched=session.package_folders,
             lacks=f"{absent[0]}. Install the project and its dependencies." if absent else None,
         )
+
+    def _gaps(
+        self, session: PytestSession, selection: TestSelection, prints: dict[str, ModulePrint]
+    ) -> Iterator[NotRun]:
+        declared = self._declared(session.function_patterns)
+        census = PytestCensus(self, session, declared, prints)
+        yield from census.of_collected(is_filtered=bool(selection.filter))
+        if not (selection.ids or selection.filter):
+            apart = run_apart(self.nested, {test.path for test in session.tests.values()})
+            scope = declared.keys() if selection.files is None else selection.files
+            yield from census.of_sources({path for path in scope if not path.startswith(apart)})
 
     def keep(self, started: float) -> list[Finding]:
         assert self._new_reach
