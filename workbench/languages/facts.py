@@ -12,9 +12,9 @@ EXPORTS = -2
 """Likewise, for what a JavaScript or TypeScript module exports."""
 FIRST_FIELD = 1 << 22
 """The position of a module's first field, which is past that of any definition."""
-Topic = Literal["definitions", "fields", "subtypes", "extensions", "includes"]
+Topic = Literal["definitions", "fields", "subtypes", "required", "includes"]
 """What files can be looked up by: they define the name, have a field of it, derive from or
-implement the type of that name, offer such a method to types from elsewhere, or take a file of
+implement the type of that name, have an interface or a trait with such a method, or take a file of
 that name for a module."""
 FIXTURE = "(fixture) "
 """Starts the name of a link to a fixture that is not called as its function is."""

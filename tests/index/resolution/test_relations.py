@@ -7,7 +7,8 @@ import pytest
 from tests.index.asking import answer, calls
 from workbench.core.response import Response
 from workbench.index.engine import ask
-from workbench.index.parsing.extract import find_uses
+from workbench.index.parsing.extract import extract, find_uses
+from workbench.languages.catalog import Located
 from workbench.languages.table import language_of
 
 # In each, `Sub.step` overrides `Base.step`, and `Decoy.step` does not.
@@ -86,6 +87,24 @@ def test_subtypes_and_overrides(project, workbench, file):
     for name, expected in (("Base", ["Sub"]), ("Base.step", ["Sub.step"])):
         found = answer(workbench, "implementations", name=name).implementations
         assert [each.qualified_name.replace("::", ".") for each in found] == expected
+
+
+def test_a_mixin_is_reached_through_the_base_that_it_precedes(project, workbench):
+    base = "class Base:\n def step(self): 0\n def run(self): self.step()\n"
+    project.write("a.py", base + "class Mixin:\n def step(self): 0\nclass Both(Mixin, Base): 0")
+    assert calls(workbench, "Mixin.step") == [("a.py:3", "resolved")]
+
+
+@pytest.mark.parametrize("file", ["protocol.py", "a.ts", "a.go"])
+def test_a_method_overrides_that_of_an_interface_which_its_type_fits(project, workbench, file):
+    project.write(file, HIERARCHIES[file])
+
+    def overridden(resolver):
+        path = f"{project.root}/{file}"
+        methods = extract(language_of(file), HIERARCHIES[file].encode()).module.definitions
+        return [each.qualified_name for each in methods if resolver.overridden(Located(path, each))]
+
+    assert [name for name in asked(workbench, overridden) if "step" in name] == ["Sub.step"]
 
 
 def test_an_anonymous_class_and_an_object_literal_implement_too(project, workbench):

@@ -9,6 +9,7 @@ from workbench.languages.walking.targets import Both, Found, Instance, Outside, 
 from workbench.languages.walking.walker import Walker
 
 MAX_RELATED_TYPES = 20_000
+MAX_HEIRS = 30
 
 
 class Hierarchy:
@@ -51,19 +52,18 @@ class Hierarchy:
         }
 
     def overridden(self, method: Found) -> Iterator[Found]:
+        """A subtype may inherit the method and so override another base's, as with a mixin."""
         name = self.walker.definition(method).name
         for owner in self.owners(method):
-            # A subtype may inherit the method, and with it implement an interface of its own.
             heirs = [
-                each
-                for each in _closure(owner, self._subtypes)
-                if method in self.members(each, name)
+                owner,
+                *(
+                    each
+                    for each in _closure(owner, self._few_subtypes, MAX_HEIRS)
+                    if method in self.members(each, name)
+                ),
             ]
-            above = [
-                each
-                for heir in (owner, *heirs)
-                for each in _closure(heir, self._declared_supertypes)
-            ]
+            above = [each for heir in heirs for each in _closure(heir, self._declared_supertypes)]
             for base in dict.fromkeys([*above, *self._fitted(owner, name)]):
                 for each in self._declared(base, name):
                     if each != method and self._overrides(method, each):
@@ -80,6 +80,11 @@ class Hierarchy:
                         and self._overrides(each, method)
                     ):
                         yield each
+
+    def _few_subtypes(self, owner: Found) -> list[Found]:
+        """None for the root of a large hierarchy, which is no mixin."""
+        files = self._files_with("subtypes", self.walker.definition(owner).name)
+        return self._subtypes(owner) if 0 < len(files) <= MAX_HEIRS else []
 
     def _overrides(self, method: Found, base: Found) -> bool:
         walker = self.walker
@@ -113,7 +118,7 @@ class Hierarchy:
             ]
         if required := self._required(owner):
             rarest = min(required, key=lambda name: len(self._files_with("definitions", name)))
-            holders = self._defining(rarest)
+            holders = self._defining("definitions", rarest)
             heirs = [
                 heir
                 for each in holders
@@ -125,11 +130,11 @@ class Hierarchy:
             ]
         return list(dict.fromkeys(subtypes))
 
-    def _find_defining(self, name: str) -> list[Found]:
+    def _find_defining(self, topic: Topic, name: str) -> list[Found]:
         """The types that have a method of this name."""
         return [
             owner
-            for path in self._files_with("definitions", name)
+            for path in self._files_with(topic, name)
             for position, each in enumerate(self.walker.table(path).module.definitions)
             if each.name == name
             for owner in self.owners(Found(path, position))
@@ -144,9 +149,7 @@ class Hierarchy:
 
     def _fitted(self, owner: Found, name: str) -> list[Found]:
         """The types with a method of this name that `owner` fits without saying so."""
-        if not self.walker.has_structural_types:
-            return []
-        return [each for each in self._defining(name) if self._fits(owner, each)]
+        return [each for each in self._defining("required", name) if self._fits(owner, each)]
 
     def _fits(self, candidate: Found, interface: Found) -> bool:
         if candidate == interface or not self.walker.is_structural(interface):
@@ -175,12 +178,14 @@ def _definitions(target: Target) -> list[Found]:
     return [each.bare() for each in parts if isinstance(each, Found)]
 
 
-def _closure(start: Found, related: Callable[[Found], Iterable[Found]]) -> list[Found]:
+def _closure(
+    start: Found, related: Callable[[Found], Iterable[Found]], most: int = MAX_RELATED_TYPES
+) -> list[Found]:
     """All that can be reached from a type, nearest first, without itself."""
     reached, seen = [start], {start}
     for each in reached:
         for other in related(each):
-            if other not in seen and len(seen) < MAX_RELATED_TYPES:
+            if other not in seen and len(seen) <= most:
                 seen.add(other)
                 reached.append(other)
     return reached[1:]

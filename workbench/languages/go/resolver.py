@@ -52,7 +52,6 @@ _LIBRARY = Library(
 
 class GoWalker(Walker):
     library = _LIBRARY
-    has_structural_types = True
     special_methods: ClassVar[Mapping[str, Sequence[str | Step]]] = {
         step.operation: (UNDERLYING, step) for step in (CALL, ELEMENT, KEY, INDEX)
     }

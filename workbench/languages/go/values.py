@@ -157,7 +157,7 @@ class GoValues(ValueReader):
         for member in operands(child(body, 0) if is_struct else body):
             if member.type == "method_elem":
                 position = self.unit.definitions.nesting.at(member.start_byte)
-                self.unit.module.owners[position] = owner
+                self.record.required_method(position, owner)
                 continue
             declared = member.child_by_field_name("type") if is_struct else member
             route, names = self.type(declared), member.children_by_field_name("name")

@@ -49,7 +49,6 @@ _PATH = "."
 
 class ScriptWalker(Walker):
     library = LIBRARY
-    has_structural_types = True
     special_methods: ClassVar[Mapping[str, Sequence[str | Step]]] = {
         step.operation: (UNDERLYING, step) for step in (CALL, NEW, INDEX, Step("parameter"))
     }

@@ -175,7 +175,7 @@ class ScriptTypes(ValueReader):
                     owner, member, indexed, UNDERLYING, is_declared=False, is_named_here=False
                 )
             elif kind == "method_signature":
-                self.unit.module.owners[definitions.nesting.at(member.start_byte)] = owner
+                self.record.required_method(definitions.nesting.at(member.start_byte), owner)
 
 
 def _flattened(node: Node) -> list[Node]:

@@ -197,6 +197,10 @@ class PythonDialect(Dialect):
                 else None
             )
             self.record.base(owner, route)
+            if route and route.steps[-1:] == ("Protocol",):
+                for position, each in enumerate(unit.definitions.found):
+                    if each.parent == owner:
+                        self.record.required_method(position, owner)
             if is_generic and route and route.steps[-1:] in (("Generic",), ("Protocol",)):
                 names = node.children_by_field_name("subscript")
                 unit.module.generics[owner] = tuple(map(self.text.of, names))

@@ -81,7 +81,6 @@ _LIBRARY = Library(
 class PythonWalker(Walker):
     library = _LIBRARY
     bases_are_ordered = True
-    has_structural_types = True
     special_methods: ClassVar[Mapping[str, Sequence[str | Step]]] = {
         "call": ("__call__", CALL),
         "index": ("__getitem__", CALL),

@@ -75,6 +75,12 @@ class Recorder:
         else:
             self._assigned.setdefault(position, []).append(route)
 
+    def required_method(self, position: int, owner: int) -> None:
+        """Of a type that others may fit just by having its methods."""
+        if position >= 0:
+            self._module.owners[position] = owner
+            self._unit.topics.add(("required", self._module.definitions[position].name))
+
     def anonymous_type(self, node: Node) -> int | None:
         """None once the module is complete, since the stored one would lack it."""
         if self._is_closed:

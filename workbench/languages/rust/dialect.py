@@ -227,7 +227,7 @@ class RustDialect(Dialect):
             if kind in ("function", "method"):
                 self._record_function(position, match["value"][0] if "value" in match else node)
                 if kind == "method" and found[found[position].parent].kind == "trait":
-                    unit.topics.add(("extensions", self.text.of(name)))
+                    unit.topics.add(("required", self.text.of(name)))
             elif kind in ("struct", "union", "variant"):
                 self._record_fields(position, field("body"))
             elif kind == "impl":

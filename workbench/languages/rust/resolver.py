@@ -97,7 +97,7 @@ class RustWalker(RustPaths):
         # One of the project's traits may add the method to a type from elsewhere.
         return (
             self.value(member)
-            if self.catalog.files_with("extensions", name) and not is_known
+            if self.catalog.files_with("required", name) and not is_known
             else member
         )
 

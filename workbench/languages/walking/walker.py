@@ -39,7 +39,6 @@ from workbench.languages.walking.targets import (
 class Walker(Members):
     special_methods: ClassVar[Mapping[str, Sequence[str | Step]]] = {}
     """By operation: the steps that carry it out on an instance of one of the project's types."""
-    has_structural_types = False
 
     @abstractmethod
     def named(self, path: str, route: Route, end: Next) -> Target:
