@@ -155,10 +155,12 @@ def test_a_new_return_type_changes_the_answer_about_another_file(project, workbe
         ("a.py", "a0 = 0\n" + "".join(f"a{n + 1} = a{n}.b()\n" for n in range(3000)) + "a9.go()"),
         ("a.py", "def f(a):\n" + " a = a or (a, a)\n" * 50 + " a.go()"),
         ("a.ts", "type A<T> = A<A<T>>; interface B extends B {}\nlet a: A<1> & B; a.go()"),
+        ("a.ts", "type A<T> = A<[T, T]> | A<[T, T, T]>\nlet a: A<1>; a.go()"),
+        ("a.ts", "class A<T> { b(): A<[T, T, T]> {} }\nnew A<1>()" + ".b()" * 25 + ".go()"),
         ("a.ts", "a" + ".b()" * 3000 + ".go()"),
         ("A.java", "class A<T extends T> { void f(T t) { " + "g(" * 500 + ")" * 500 + ".go(); } }"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_types_without_an_end_are_unknown(project, workbench, file, source):
     project.write(file, source)

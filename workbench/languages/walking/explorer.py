@@ -9,7 +9,7 @@ from workbench.languages.facts import FILE, FIRST_FIELD, Definition, Link, Modul
 from workbench.languages.walking.targets import Found, Outcome, Target
 
 MAX_SEARCH_DEPTH = 48
-MAX_SEARCH_STEPS = 20_000
+MAX_SEARCH_STEPS = 5_000
 MAX_REMEMBERED = 30_000
 
 ANONYMOUS = "(anonymous)"
@@ -97,7 +97,15 @@ class Explorer:
         try:
             return find()
         except (_TooIntricateError, RecursionError):
+            # A type that has no end would cost the next call of its members as much again.
+            endless = (key for key in self._open if isinstance(key, tuple) and key[0] == "alias")
+            self._memory |= dict.fromkeys(endless, Outcome.UNKNOWN)
             return Outcome.UNKNOWN
+
+    def count_step(self) -> None:
+        self._steps += 1
+        if self._steps > MAX_SEARCH_STEPS:
+            raise _TooIntricateError
 
     def remembered(self, key: Hashable, find: Callable[[], Target]) -> Target:
         """A search that comes back to itself finds nothing there."""
@@ -107,8 +115,8 @@ class Explorer:
             self._shallowest_cycle = min(self._shallowest_cycle, self._open[key])
             return Outcome.MISSING
         depth = self._open[key] = len(self._open)
-        self._steps += 1
-        if depth >= MAX_SEARCH_DEPTH or self._steps > MAX_SEARCH_STEPS:
+        self.count_step()
+        if depth >= MAX_SEARCH_DEPTH:
             raise _TooIntricateError
         outer_cycle, self._shallowest_cycle = self._shallowest_cycle, MAX_SEARCH_DEPTH
         target = find()

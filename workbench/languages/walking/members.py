@@ -81,6 +81,7 @@ class Members(Explorer, ABC):
         return target
 
     def member(self, target: Target, name: str, following: Next) -> Target:
+        self.count_step()
         match target := self.value(target):
             case Outcome():
                 return certain(target)

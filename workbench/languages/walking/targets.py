@@ -8,6 +8,8 @@ import msgspec
 from workbench.languages.facts import FILE
 from workbench.languages.routes import MAX_PARTS
 
+MAX_NESTED_TARGETS = 200
+
 SELF = "(self)"
 """Among what a member is given: the value that it was looked up on."""
 
@@ -82,6 +84,25 @@ Given = tuple[tuple[str, Target], ...]
 
 def given_for(name: str, given: Given) -> Target | None:
     return next((target for key, target in given if key == name), None)
+
+
+def if_small(target: Target) -> Target:
+    """For a target to nest in another. Shared parts would let sizes double at each level."""
+    pending = [target]
+    for each in pending:
+        if isinstance(each, Instance | Found):
+            pending += [
+                value for _, value in (each if isinstance(each, Found) else each.type).given
+            ]
+        elif isinstance(each, Outside):
+            pending += each.arguments
+        elif isinstance(each, Either | Both):
+            pending += each.parts
+        elif isinstance(each, Overloads):
+            pending += each.candidates
+        if len(pending) > MAX_NESTED_TARGETS:
+            return Outcome.UNKNOWN
+    return target
 
 
 def agreed(targets: Iterable[Target]) -> Target:

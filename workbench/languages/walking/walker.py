@@ -32,6 +32,7 @@ from workbench.languages.walking.targets import (
     certain,
     first_known,
     given_for,
+    if_small,
     one_of,
 )
 
@@ -136,6 +137,7 @@ class Walker(Members):
     def follow(self, path: str, route: Route | None, given: Given = (), end: Next = None) -> Target:
         if route is None:
             return Outcome.UNKNOWN
+        self.count_step()
         steps = route.then
         target = self._start(path, route, given, steps[0] if steps else end)
         name = route.steps[-1] if route.steps else route.source.rpartition(".")[2]
@@ -154,7 +156,7 @@ class Walker(Members):
         return target
 
     def _parts(self, path: str, holder: Route | Step, given: Given) -> list[Target]:
-        return [self.value(self.follow(path, part, given)) for part in holder.parts]
+        return [if_small(self.value(self.follow(path, part, given))) for part in holder.parts]
 
     def _start(self, path: str, route: Route, given: Given, end: Next) -> Target:
         names = route.steps
@@ -223,6 +225,7 @@ class Walker(Members):
         return Found(found.path, found.position, known)
 
     def apply(self, target: Target, step: Step, arguments: Sequence[Target]) -> Target:
+        self.count_step()
         operation = step.operation
         match target := self.value(target):
             case _ if operation == "value":
