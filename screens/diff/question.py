@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, ClassVar
 
-from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
@@ -15,7 +14,7 @@ from workbench.core.response import Response
 from workbench.core.text import count
 from workbench.screens.bars import Choices
 from workbench.screens.dialogs import Page
-from workbench.screens.diff.listing import DiffSpot, diff_rows, size_label
+from workbench.screens.diff.listing import DiffSpot, diff_rows
 from workbench.screens.diff.view import DiffView
 from workbench.screens.labels import Place, explained, headline, label, sign
 from workbench.screens.pane import Pane
@@ -48,6 +47,7 @@ class DiffQuestion(ModalScreen[bool]):
     def on_mount(self) -> None:
         preview, rows = self._edit
         self._view.show(rows)
+        self._view.select(rows[0].key)
         self._view.set_subtitle(edit_size(preview))
 
     def on_choices_picked(self, picked: Choices.Picked) -> None:
@@ -127,7 +127,7 @@ class EditFlow:
         self._pane.files_changed()
 
 
-def edit_size(preview: EditPreview) -> Text:
+def edit_size(preview: EditPreview) -> str:
     added = sum(change.added for change in preview.changes)
     removed = sum(change.removed for change in preview.changes)
-    return label(count(len(preview.changes), "file"), " ", size_label(added, removed))
+    return f"{count(len(preview.changes), 'file')} +{added:,} -{removed:,}"

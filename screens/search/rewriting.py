@@ -43,7 +43,7 @@ class RewritePreview(DiffView):
             self.say(problems(response) or paragraphs("That would change no file.", "muted"))
             return
         preview, rows = response.data
-        self.set_subtitle(edit_size(preview), (" · enter Apply", "muted"))
+        self.set_subtitle(edit_size(preview), " · enter Apply")
         self.show(rows)
         if response.ok:
             self.follow(self._wanted)

@@ -44,7 +44,7 @@ def test_turns(project, compare):
         await user.sees("indexed")
         await user.sees("unseen: 4 files")
         await compare(user, "review")
-        await user.press("right_square_bracket", "G")
+        await user.press("right_square_bracket", "right_square_bracket")
         await compare(user, "failed-hook")
 
     drive(project.root, flow)
