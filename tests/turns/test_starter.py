@@ -50,3 +50,10 @@ def test_a_new_config_turns_the_gate_and_the_audit_on_and_says_so(project):
     path = project.write(".workbench.toml", "# mine")
     assert "left as it is" in project.cli("setup", "hooks").stderr
     assert path.read_text() == "# mine"
+
+
+def test_a_type_checker_that_names_its_own_files_is_given_none(project):
+    settings = '[tool.mypy]\nstrict = true\nfiles = ["src"]\n\n[tool.pyright]\n[x]\ninclude = 1\n'
+    project.write("pyproject.toml", settings)
+    commands = json.loads(project.cli("setup", "hooks").stdout)["onStop"]["*.py"]
+    assert commands[-2:] == ["mypy", "pyright {files}"]

@@ -95,6 +95,13 @@ def _python(project: _Project) -> Section:
         named = rf"""\[tool\.{tool}\b|["']{tool}["'\s<>=~!\[]"""
         return project.has(*files) or project.mentions("pyproject.toml", named)
 
+    def files_for(tool: str, key: str) -> str:
+        """A type checker that names its own files is not meant for the others, such as tests."""
+        names_them = project.mentions(
+            "pyproject.toml", rf"(?m)^\[tool\.{tool}\]\s*\n(?:[^\[\n].*\n|\n)*?{key}\s*="
+        )
+        return "" if names_them else "{files}"
+
     black, flake8 = uses("black"), uses("flake8", ".flake8")
     ruff = uses("ruff", "ruff.toml", ".ruff.toml") or (not flake8 and bool(find_program("ruff")))
     # A formatter that the project did not choose would rewrite every file that the agent touches.
@@ -103,10 +110,12 @@ def _python(project: _Project) -> Section:
         (uses("ruff", "ruff.toml", ".ruff.toml") and not black, "ruff", "format {files}"),
         (ruff, "ruff", "check {files}"),
         (flake8, "flake8", "{files}"),
-        (uses("mypy", "mypy.ini", ".mypy.ini"), "mypy", "{files}"),
-        (uses("pyright", "pyrightconfig.json"), "pyright", "{files}"),
+        (uses("mypy", "mypy.ini", ".mypy.ini"), "mypy", files_for("mypy", "files")),
+        (uses("pyright", "pyrightconfig.json"), "pyright", files_for("pyright", "include")),
     ]
-    return {"*.py": [f"{project.python_program(name)} {rest}" for on, name, rest in steps if on]}
+    return {
+        "*.py": [f"{project.python_program(name)} {rest}".strip() for on, name, rest in steps if on]
+    }
 
 
 def _scripts(project: _Project) -> Section:
@@ -116,6 +125,8 @@ def _scripts(project: _Project) -> Section:
     steps = [
         (uses("@biomejs/biome", "biome.json", "biome.jsonc"), "biome check --write {files}"),
         (uses("prettier", ".prettierrc*", "prettier.config.*"), "prettier --write {files}"),
+        (uses("oxfmt", ".oxfmtrc.json"), "oxfmt {files}"),
+        (uses("oxlint", ".oxlintrc.json"), "oxlint {files}"),
         (uses("eslint", "eslint.config.*", ".eslintrc*"), "eslint {files}"),
     ]
     linters = [command for on, command in steps if on]

@@ -39,7 +39,9 @@ def config(context: Context) -> Iterator[str | Diagnostic]:
         yield f"{path}{'' if os.path.exists(path) else ' (none)'}"
     settings, notes = load_config(context.roots.project)
     yield from notes
-    yield f"completion gate {'on' if settings.cargo.completion_gate else 'off'}"
+    has_gate = settings.tests.completion_gate or settings.cargo.completion_gate
+    yield f"completion gate {'on' if has_gate else 'off'}"
+    yield f"audit at each stop: {settings.hooks.audit}"
     for root in configured_roots(settings):
         yield f"added root {root}"
         if not (os.path.isabs(root) and os.path.isdir(root)):
