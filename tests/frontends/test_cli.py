@@ -75,7 +75,7 @@ def test_a_closed_pipe_is_quiet(project):
 
 def test_completion_offers_commands_and_flags(project):
     assert "_WORKBENCH_COMPLETE" in project.cli("completion", "bash").stdout
-    for words, expected in (("workbench cal", "callers"), ("workbench def --js", "--json")):
+    for words, expected in (("workbench caller", "callers"), ("workbench def --js", "--json")):
         asking = {"COMP_WORDS": words, "COMP_CWORD": str(words.count(" "))}
         done = project.cli(env={"_WORKBENCH_COMPLETE": "bash_complete", **asking})
         assert done.stdout.split() == [f"plain,{expected}"]

@@ -65,7 +65,7 @@ def test_what_a_model_is_offered(project):
         tools = await offered(client)
         assert tools["rust_test"].annotations.destructive_hint
         whole = [[tool.name, tool.description, tool.input_schema] for tool in tools.values()]
-        assert len(json.dumps(whole, separators=(",", ":"))) / CHARACTERS_PER_TOKEN < 4000
+        assert len(json.dumps(whole, separators=(",", ":"))) / CHARACTERS_PER_TOKEN < 4500
 
     converse(project, conversation)
 

@@ -144,8 +144,8 @@ def _condense(result: RenameResult, params: RenameParams) -> Iterator[Line]:
 
 RENAME = Tool(
     name="rename",
-    description="Rename a definition with its overrides, uses, imports and exports. Prefer to grep "
-    "and sed: it leaves namesakes alone, and lists what it cannot be sure of.",
+    description="Rename a definition with its overrides, uses, imports and exports. Prefer it to "
+    "grep and sed: it leaves namesakes alone, and lists what it cannot be sure of.",
     params=RenameParams,
     result=RenameResult,
     run=_rename,

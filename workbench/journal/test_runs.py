@@ -38,6 +38,12 @@ def latest_ids(journal: Journal, project: str, runner: str, limit: int) -> list[
         return [run_id for (run_id,) in rows]
 
 
+def has_runs_below(journal: Journal, folder: str) -> bool:
+    with journal.reading() as connection:
+        projects = connection.execute("SELECT DISTINCT project FROM test_runs")
+        return any(f"{project}/".startswith(f"{folder}/") for (project,) in projects)
+
+
 def read_run(journal: Journal, run_id: int) -> StoredRun | None:
     with journal.reading() as connection:
         row = connection.execute(

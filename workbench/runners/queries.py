@@ -5,6 +5,8 @@ from functools import cached_property
 from pathlib import Path
 
 from workbench.core.tool import Context
+from workbench.journal.database import Journal
+from workbench.journal.test_runs import has_runs_below
 from workbench.proof.harness_project import HarnessProject
 from workbench.proof.results import RunRequest, TestResult
 from workbench.proof.runner import Project
@@ -27,6 +29,9 @@ class RecordedTests:
         return projects_at(self._context, self._root).projects
 
     def _records(self, *, current_only: bool) -> Iterator[ReachRecord]:
+        # Finding the projects takes a look at every file.
+        if not has_runs_below(self._context.resources.get(Journal), str(self._root)):
+            return
         for project in self._projects:
             if isinstance(project, HarnessProject) and isinstance(project.harness, PytestHarness):
                 reach = project.harness.reach
@@ -53,10 +58,8 @@ class RecordedTests:
         """The ids of the tests that failed in a run since then. An id ends with the test's name."""
         return {test for project in self._projects for test in project.failed_since(time)}
 
-    def commands(self, test_files: Sequence[str] | None) -> list[str]:
-        """The runners' own commands for these files, or for every test."""
-        if test_files is None:
-            return [line for project in self._projects for line in project.commands(RunRequest())]
+    def commands(self, test_files: Sequence[str]) -> list[str]:
+        """The runners' own commands for these files."""
         commands, left = [], set(test_files)
         for project in reversed(self._projects):
             inside = {path for path in left if Path(path).is_relative_to(project.root)}

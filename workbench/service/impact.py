@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from workbench.core.diagnostics import ToolError
 from workbench.core.response import Response
 from workbench.core.tool import Context, Tool
 from workbench.index.graph.subject import id_of
@@ -15,16 +16,25 @@ def _find(context: Context, params: ImpactParams) -> Response[Impact]:
     recorded = RecordedTests(context)
 
     def places_of_tests(functions: Sequence[Located]) -> list[tuple[str, int]]:
-        tests = recorded.running(map(id_of, functions))
+        try:
+            tests = recorded.running(map(id_of, functions))
+        except ToolError:
+            return []  # a journal or a config that cannot be read must not cost the whole answer
         return [(test.path, test.line) for test in tests if test.path and test.line]
 
-    return find_impact(context, params, RunnerKnowledge(places_of_tests, recorded.commands))
+    def commands(test_files: Sequence[str]) -> list[str]:
+        try:
+            return recorded.commands(test_files)
+        except ToolError:
+            return []
+
+    return find_impact(context, params, RunnerKnowledge(places_of_tests, commands))
 
 
 IMPACT = Tool(
     name="impact",
     description="What the uncommitted changes (or `name`) reach: their users, the test files and "
-    "the command that runs them. Prefer to grep for choosing what to check.",
+    "the command that runs them. Prefer it to grep for choosing what to check.",
     params=ImpactParams,
     result=Impact,
     run=_find,

@@ -82,7 +82,7 @@ def _condense(result: Calls, params: CalleesParams) -> Iterator[Line]:
 CALLEES = Tool(
     name="callees",
     description="The calls that a function makes, each with its target, down to `depth`. "
-    "Prefer to grep for tracing what code does.",
+    "Prefer it to grep for tracing what code does.",
     params=CalleesParams,
     result=Calls,
     run=_find,

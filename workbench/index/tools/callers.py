@@ -98,7 +98,7 @@ def _calls_by_name(view: View, asked: AskedName, subject: Subject) -> Iterator[R
 CALLERS = Tool(
     name="callers",
     description="Every call of a function or method, with its caller and how sure its target is. "
-    "Prefer to grep before changing one: it follows types, bases and aliases, and skips comments.",
+    "Prefer it to grep before changing one: it follows types and aliases, and skips comments.",
     params=NameParams,
     result=Calls,
     run=_find,

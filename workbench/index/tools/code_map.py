@@ -101,7 +101,7 @@ def _render(result: CodeMap) -> Iterator[Line]:
 MAP = Tool(
     name="map",
     description="The files and signatures that matter most, ranked by use, within a token budget. "
-    "Prefer to ls and grep for getting oriented.",
+    "Prefer it to ls and grep for getting oriented.",
     params=MapParams,
     result=CodeMap,
     run=_find,

@@ -168,7 +168,7 @@ def _folded(found: FoundDefinition) -> Iterator[str]:
 DEF = Tool(
     name="def",
     description="The source of a function, class, method or type. "
-    "Prefer to grep and read for seeing a definition.",
+    "Prefer it to grep and read for seeing a definition.",
     params=NameParams,
     result=FoundDefinitions,
     run=_find,

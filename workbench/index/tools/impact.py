@@ -73,8 +73,8 @@ class RunnerKnowledge(NamedTuple):
 
     recorded_tests: Callable[[Sequence[Located]], Iterable[tuple[str, int]]]
     """The file and line of each test that is known to have run one of some functions."""
-    commands: Callable[[Sequence[str] | None], list[str]]
-    """What runs some test files, or for None all tests."""
+    commands: Callable[[Sequence[str]], list[str]]
+    """What runs some test files."""
 
 
 def find_impact(
@@ -120,8 +120,10 @@ def _answer(view: View, params: ImpactParams, runners: RunnerKnowledge) -> Respo
         run_everything=bool(doubts),
         total=max(map(len, lists.values())),
     )
-    if doubts or files:
-        impact.test_commands = runners.commands(None if doubts else [each.path for each in files])
+    if doubts:
+        impact.test_commands = ["workbench test"]
+    elif files:
+        impact.test_commands = runners.commands([each.path for each in files])
     summary = _summary(params.name or count(len(changed), "changed symbol"), impact, tests)
     response = paged(whole, impact, summary, params.offset, max(map(len, pages.values())))
     response.diagnostics += [*doubts, *_notes(view, changes), *unsupported_warnings(whole, names)]

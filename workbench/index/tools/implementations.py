@@ -74,7 +74,7 @@ def _of_outside_type(view: View, asked: AskedName) -> Iterator[Located]:
 IMPLEMENTATIONS = Tool(
     name="implementations",
     description="The subtypes of a class, interface or trait, or the overrides of a method. "
-    "Prefer to grep: it finds indirect ones, and Go's implicit ones.",
+    "Prefer it to grep: it finds indirect ones, and Go's implicit ones.",
     params=NameParams,
     result=Implementations,
     run=_find,

@@ -155,7 +155,7 @@ def _size(lines: list[Line]) -> int:
 OUTLINE = Tool(
     name="outline",
     description="Signatures and line ranges of the symbols in a file or folder. "
-    "Prefer to grep or a whole read for seeing what a file holds. Pages count files.",
+    "Prefer it to grep or a whole read for seeing what a file holds. Pages count files.",
     params=ScopedParams,
     result=Outline,
     run=_find,

@@ -97,7 +97,7 @@ def _condense(result: References, params: NameParams) -> Iterator[Line]:
 REFERENCES = Tool(
     name="references",
     description="Every use of an identifier with its role (definition, call, import, type, read, "
-    "write). Prefer to grep for constants, fields and types: `Class.name` narrows it.",
+    "write). Prefer it to grep for constants, fields and types: `Class.name` narrows it.",
     params=NameParams,
     result=References,
     run=_find,

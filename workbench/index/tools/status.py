@@ -99,7 +99,7 @@ def render_status(status: Status) -> Iterator[Line]:
 STATUS = Tool(
     name="status",
     description="Roots, index progress, and the files that were skipped and why. "
-    "Prefer to guessing when an answer warns of skipped files.",
+    "Prefer it to guessing when an answer warns of skipped files.",
     params=ScopedParams,
     result=Status,
     run=_status,

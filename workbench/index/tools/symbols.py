@@ -84,7 +84,7 @@ def _condense(result: Symbols, params: SymbolsParams) -> Iterator[Line]:
 SYMBOLS = Tool(
     name="symbols",
     description="Fuzzy search of definition names, best first. "
-    "Prefer to grep when unsure of the exact name.",
+    "Prefer it to grep when unsure of the exact name.",
     params=SymbolsParams,
     result=Symbols,
     run=_find,

@@ -181,7 +181,7 @@ def _as_typed(query: Query, params: StructuralParams, paths: list[str]) -> str:
 AST_GREP = Tool(
     name="ast_grep",
     description="Search by syntax: a pattern is code where $A is one node and $$$A any number, "
-    "as in `fetch($URL, $$$)`. Prefer to grep for a shape of code. Command scan applies rules.",
+    "as in `fetch($URL, $$$)`. Prefer it to grep for a shape of code. Command scan applies rules.",
     params=StructuralParams,
     result=StructuralMatches,
     run=_answer,

@@ -160,7 +160,7 @@ def _marked(match: TextMatch) -> Line:
 RIPGREP = Tool(
     name="ripgrep",
     description="Regex search of lines, for strings, comments, config and any language. "
-    "Prefer to grep in a shell: it skips ignored and binary files, and pages.",
+    "Prefer it to grep in a shell: it skips ignored and binary files, and pages.",
     params=TextParams,
     result=TextMatches,
     run=_search,
