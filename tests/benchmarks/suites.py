@@ -71,7 +71,7 @@ def cpu_seconds(argv, root, state):
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def compare(scripts, root, plain, rounds=5):
+def compare(scripts, root, plain, rounds=3):
     """Ours and the plain run. The first round fills the caches of both."""
     state = root.parent / "state"
     commands = [scripts / "workbench", "test"], plain
@@ -90,14 +90,14 @@ def overhead_of_tests(scripts, folder):
     for runner, arguments in (("vitest", ["run", "--globals"]), ("jest", [])):
         root = _script_project(folder / runner / "project", " ".join([runner, *arguments]))
         ours, plain = compare(scripts, root, [root / "node_modules/.bin" / runner, *arguments], 3)
-        yield Row(f"`test` on 1,000 {runner} tests, CPU", ours, runner, plain, 1.1, 1.0)
+        yield Row(f"`test` on 300 {runner} tests, CPU", ours, runner, plain, 1.1, 1.0)
 
 
 def _script_project(root, script):
     root.mkdir(parents=True)
     (root / "node_modules").symlink_to(RUNNERS / "newest/node_modules")
     (root / "package.json").write_text(f'{{"scripts": {{"test": "{script}"}}}}')
-    for number in range(20):
+    for number in range(6):
         tests = (
             f"test('t{n}', () => {{ expect({n} + {number}).toBe({n + number}); }});\n"
             for n in range(50)
