@@ -59,6 +59,18 @@ def test_an_older_failure_is_told_and_a_new_one_blocks(calc, project, turns, wor
     assert (codes(response), response.data.follow_up) == (["OLDER_FAILURE"], None)
 
 
+def test_a_failure_that_was_undone_before_the_turn_excuses_nothing(calc, project, turns, workbench):
+    with_pytest(project)
+    trust_project(project)
+    for text in (ADD, ADD.replace("+", "-")):
+        project.write("calc.py", text)
+        run(workbench)
+    project.write("calc.py", ADD)
+    turns.call("turn_begin")
+    turns.edit("calc.py", ADD.replace("+", "*"))
+    assert "test_add failed" in turns.end().data.follow_up
+
+
 def test_a_missing_runner_is_told_and_does_not_block(calc, project, turns):
     venv.create(project.root / ".venv", symlinks=True)
     trust_project(project)

@@ -13,7 +13,7 @@ from workbench.proof.source_tree import SOURCE_SUFFIXES, SourceTree
 _DATA_FOLDERS = TEST_DATA_FOLDERS | {"data"}
 
 
-class Binding:
+class EvidenceBinding:
     """Every file of the project counts, and whatever a run read outside it.
 
     Prose, another language's sources and nested projects count only where a run may read them.

@@ -13,18 +13,18 @@ from workbench.core.text import count, some
 from workbench.proof.assessment import failure_findings
 from workbench.proof.findings import Finding, ProofCode, fault_key, has_error
 from workbench.proof.report import distinct, run_project
-from workbench.proof.results import ProjectRun, RunRequest
+from workbench.proof.results import ProjectRun, RunRequest, TurnStart
 from workbench.proof.runner import Project
 from workbench.proof.source_tree import SOURCE_SUFFIXES
 
 
 def consult(
-    projects: Sequence[Project], changed: Set[str], since: float, *, may_run: bool
+    projects: Sequence[Project], changed: Set[str], start: TurnStart, *, may_run: bool
 ) -> Iterator[tuple[set[str], list[Diagnostic]]]:
     """For each project that the changes concern: those changes, and what stands in their way."""
     for project in distinct(projects):
         if own := set(filter(project.depends_on, changed)):
-            yield own, _objections(project, own, since, may_run)
+            yield own, _objections(project, own, start, may_run)
 
 
 def no_project(changed: Set[str]) -> Iterator[Finding]:
@@ -36,7 +36,7 @@ def no_project(changed: Set[str]) -> Iterator[Finding]:
 
 
 def _objections(
-    project: Project, changed: Set[str], since: float, may_run: bool
+    project: Project, changed: Set[str], start: TurnStart, may_run: bool
 ) -> list[Diagnostic]:
     evidence = project.evidence(changed)
     if evidence.ok:
@@ -53,7 +53,7 @@ def _objections(
             *_not_compiled([*found, *run.findings]),
             *_other_platforms(run, changed),
         ]
-    old = project.faults_before(since)
+    old = project.faults_before(start)
     found = [*failure_findings([f for f in run.failures if f.id not in old])]
     if older := [failure for failure in run.failures if failure.id in old]:
         message = (

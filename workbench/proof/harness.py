@@ -49,7 +49,7 @@ def everything(*because: str) -> TestSelection:
     return TestSelection(widened=because)
 
 
-class Baseline(NamedTuple):
+class BaselineRun(NamedTuple):
     """The last run that accounted for every test."""
 
     started: float
@@ -133,7 +133,7 @@ class Harness(ABC):
         self, selection: TestSelection, timeout: float, on_results: ResultsHandler
     ) -> HarnessRun: ...
 
-    def affected(self, baseline: Baseline) -> TestSelection:
+    def affected(self, baseline: BaselineRun) -> TestSelection:
         return everything(f"{self.runner} cannot select tests")
 
     def keep(self, started: float) -> list[Finding]:

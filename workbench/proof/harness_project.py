@@ -11,7 +11,7 @@ from workbench.core.diagnostics import ToolError
 from workbench.core.response import Response
 from workbench.core.text import some
 from workbench.proof.assessment import assess
-from workbench.proof.binding import Binding, signatures
+from workbench.proof.binding import EvidenceBinding, signatures
 from workbench.proof.census import NotRun, acknowledge, blocking, gap_findings
 from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.harness import UNREACHED, Harness, HarnessRun, TestSelection, everything
@@ -19,7 +19,14 @@ from workbench.proof.history import ProjectHistory
 from workbench.proof.latest import LatestResults, keep_latest, load_latest
 from workbench.proof.recording import bind, conclude
 from workbench.proof.records import HarnessRecord, store
-from workbench.proof.results import ProjectRun, RunRequest, TestFailure, TestProgress, TestResult
+from workbench.proof.results import (
+    ProjectRun,
+    RunRequest,
+    TestFailure,
+    TestProgress,
+    TestResult,
+    TurnStart,
+)
 from workbench.proof.verdict import Verdict
 
 
@@ -33,7 +40,7 @@ class HarnessProject:
         return ProjectHistory(self.harness)
 
     @cached_property
-    def _binding(self) -> Binding:
+    def _binding(self) -> EvidenceBinding:
         return self.history.binding(self.history.newest_baseline)
 
     def depends_on(self, path: str) -> bool:
@@ -57,8 +64,8 @@ class HarnessProject:
                 return record.cannot_run
         return self.harness.toolchain().missing
 
-    def faults_before(self, time: float) -> Set[str]:
-        return self.history.faults_before(time)
+    def faults_before(self, start: TurnStart) -> Set[str]:
+        return self.history.faults_before(start)
 
     def failed_since(self, time: float) -> Set[str]:
         return {

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Set
 from functools import cached_property
 
 from workbench.core.response import Response
-from workbench.proof.binding import Binding, signatures
+from workbench.proof.binding import EvidenceBinding, signatures
 from workbench.proof.census import GapPolicy
 from workbench.proof.evidence import TESTS, AgedRun
 from workbench.proof.findings import fault_key
-from workbench.proof.harness import Baseline, Harness
+from workbench.proof.harness import BaselineRun, Harness
 from workbench.proof.records import HarnessRecord, RecordedRun, recorded_runs
+from workbench.proof.results import TurnStart
 from workbench.proof.verdict import ProjectState, Terms, Verdict, judge, never_run
 
 TERMS = Terms("project", "Run the `test` tool with execute: true (`workbench test --affected`).")
@@ -39,9 +40,9 @@ class ProjectHistory:
         joined = f"{self._harness.root}/{path}"
         return os.path.normpath(joined) if path.startswith("..") else joined
 
-    def binding(self, record: HarnessRecord) -> Binding:
+    def binding(self, record: HarnessRecord) -> EvidenceBinding:
         inputs = set(map(self.absolute, record.inputs))
-        return Binding(self._harness, self._harness.tree, inputs, record.reads_unseen)
+        return EvidenceBinding(self._harness, self._harness.tree, inputs, record.reads_unseen)
 
     def edited_since(self, record: HarnessRecord) -> set[str]:
         key = record.reads_unseen, *record.inputs
@@ -97,7 +98,7 @@ class ProjectHistory:
             voided={unit} if edited or not self.has_same_toolchain(record) else set(),
         )
 
-    def baseline(self) -> tuple[HarnessRecord, Baseline] | str:
+    def baseline(self) -> tuple[HarnessRecord, BaselineRun] | str:
         """What an affected run starts from, or why there is nothing."""
         usable = [run for run in self.runs if run.record.is_baseline]
         if not usable:
@@ -115,7 +116,7 @@ class ProjectHistory:
             return "the last run broke off"
         failed = {i: self.absolute(p) for r in (run.record, *later) for i, p in r.failed.items()}
         added = self._absolutes(changed - run.record.files.keys())
-        return run.record, Baseline(
+        return run.record, BaselineRun(
             run.started,
             self._absolutes(changed),
             set(added),
@@ -135,13 +136,24 @@ class ProjectHistory:
                 break
         return failed
 
-    def faults_before(self, time: float) -> set[str]:
+    def faults_before(self, start: TurnStart) -> set[str]:
+        root = self._harness.root
+        changed = set(map(self._harness.relative, start.digests))
+        earlier = [run for run in self.runs if run.started < start.time]
+        # Runs on the very files that the turn began with overrule any other.
+        exact = [
+            r
+            for r in earlier
+            if start.had(root, r.record.files) and self.edited_since(r.record) <= changed
+        ]
+        if any(run.record.extent != "partial" for run in exact):
+            earlier = exact
         faults: set[str] = set()
-        for run in reversed(self.runs):
+        for run in reversed([*(r for r in self.runs if r.started >= start.time), *earlier]):
             record = run.record
             errors = (each for each in record.diagnostics if each.severity == "error")
             found = {*record.failed, *map(fault_key, errors)}
-            if run.started < time:
+            if run.started < start.time:
                 faults = faults | found if record.extent == "partial" else found
             elif record.is_baseline:
                 faults &= found

@@ -3,7 +3,7 @@
 import os
 
 from workbench.proof.assessment import failure_findings
-from workbench.proof.binding import Binding, signatures
+from workbench.proof.binding import EvidenceBinding, signatures
 from workbench.proof.evidence import TESTS, Proof
 from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.harness import Harness, HarnessRun
@@ -23,7 +23,7 @@ def bind(
     before, after = harness.tree, harness.tree.again()
     inputs = {*run.inputs, *map(history.absolute, earlier.inputs if earlier else ())}
     reads_unseen = run.reads_unseen or bool(earlier and earlier.reads_unseen)
-    binding = Binding(harness, after, inputs, reads_unseen)
+    binding = EvidenceBinding(harness, after, inputs, reads_unseen)
     files = binding.files()
     products = {path for each in history.runs[:1] for path in each.record.products}
     products.update(map(harness.relative, run.products))

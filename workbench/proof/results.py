@@ -1,6 +1,8 @@
 """What a run reports, whatever the runner. The journal stores some: remove no field."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -73,6 +75,17 @@ class RunRequest(NamedTuple):
     @property
     def is_narrowed(self) -> bool:
         return bool(self.failed or self.filter or self.ids)
+
+
+class TurnStart(NamedTuple):
+    time: float
+    digests: Mapping[str, str] = {}
+    """What each file that the turn changed held then. A file that was absent has no digest."""
+
+    def had(self, root: Path, files: Mapping[str, str]) -> bool:
+        """Whether a run's files, named from `root`, are as the turn found those it changed."""
+        named = ((os.path.relpath(path, root), digest) for path, digest in self.digests.items())
+        return all(files.get(path, digest) == digest for path, digest in named)
 
 
 class ProjectRun(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from workbench.core.response import Response
 from workbench.core.tool import Context
-from workbench.proof.results import ProjectRun, RunRequest, TestFailure, TestResult
+from workbench.proof.results import ProjectRun, RunRequest, TestFailure, TestResult, TurnStart
 from workbench.proof.source_tree import SourceTree
 from workbench.proof.verdict import Verdict
 
@@ -38,8 +38,8 @@ class Project(Protocol):
     def run(self, request: RunRequest, changed: Set[str]) -> ProjectRun:
         """Run the tests and record the evidence."""
 
-    def faults_before(self, time: float) -> Set[str]:
-        """The failed tests' ids, and other errors' keys, that have stood since before a time."""
+    def faults_before(self, start: TurnStart) -> Set[str]:
+        """The failed tests' ids, and other errors' keys, that have stood since before a turn."""
 
     def failed_since(self, time: float) -> Set[str]:
         """The ids of the tests that failed in any run since a time."""

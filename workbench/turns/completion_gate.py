@@ -1,5 +1,6 @@
 """Asking the evidence whether a turn may end."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,6 +8,8 @@ from workbench.core import trust
 from workbench.core.config_files import PROJECT_CONFIG, load_config
 from workbench.core.diagnostics import Diagnostic, ToolError
 from workbench.core.tool import Context
+from workbench.files.digests import EVIDENCE_DIGITS
+from workbench.files.file_state import FileState
 from workbench.turns.lookup import untrusted
 
 
@@ -18,9 +21,13 @@ class GateVerdict(NamedTuple):
 
 
 def consult_gate(
-    context: Context, changed: list[Path], rewritten: list[Path], since: float = 0.0
+    context: Context,
+    changed: list[Path],
+    rewritten: list[Path],
+    since: float,
+    before: Mapping[Path, FileState],
 ) -> GateVerdict:
-    """A failure that was recorded before `since` is not this turn's doing."""
+    """A failure that was recorded before `since` is no new one. `before` are the files then."""
     settings = context.config
     if not (changed and (settings.tests.completion_gate or settings.cargo.completion_gate)):
         return GateVerdict([], [], [])
@@ -30,7 +37,7 @@ def consult_gate(
     allowed = settings if trusted else load_config(None)[0]
     try:
         if allowed.tests.completion_gate:
-            return _tests_gate(context, changed, since, may_run=trusted)
+            return _tests_gate(context, changed, since, before, may_run=trusted)
         from workbench.runners.cargo.gate import blockers, is_rust_file
 
         rust = list(filter(is_rust_file, changed))
@@ -44,14 +51,26 @@ def consult_gate(
 
 
 def _tests_gate(
-    context: Context, changed: list[Path], since: float, *, may_run: bool
+    context: Context,
+    changed: list[Path],
+    since: float,
+    before: Mapping[Path, FileState],
+    *,
+    may_run: bool,
 ) -> GateVerdict:
     from workbench.proof.gate import consult, no_project
+    from workbench.proof.results import TurnStart
     from workbench.runners.table import projects_at
 
+    digests = {
+        str(path): "" if state.is_absent else state.digest[:EVIDENCE_DIGITS]
+        for path, state in before.items()
+    }
     found = projects_at(context, context.roots.project)
     verdict, unclaimed = GateVerdict([], [], []), set(map(str, changed))
-    for own, diagnostics in consult(found.projects, set(unclaimed), since, may_run=may_run):
+    for own, diagnostics in consult(
+        found.projects, set(unclaimed), TurnStart(since, digests), may_run=may_run
+    ):
         unclaimed -= own
         verdict.diagnostics.extend(diagnostics)
         if any(each.severity == "error" for each in diagnostics):

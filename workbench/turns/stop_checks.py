@@ -26,13 +26,17 @@ _AUDIT_HEADING = (
 
 
 def judge_by_gate(
-    turn: AgentTurn, changed: list[Path], rewritten: list[Path], since: float
+    turn: AgentTurn, changed: list[Path], rewritten: list[Path], since: float, earlier: list[Turn]
 ) -> GateVerdict:
-    """`since` is when the prompt began."""
+    """`since` is when the prompt began, and `earlier` are its turns so far."""
+    before = {}
+    with suppress(ToolError), turn.journal.reading() as connection:
+        versions = turn_files.versions(connection, [each.id for each in earlier])
+        before = {path: file.before for path, file in versions.items()}
     verdict = GateVerdict([], [], [])
     for context, files in _by_checkout(turn, changed):
         try:
-            own = consult_gate(context, files, rewritten, since)
+            own = consult_gate(context, files, rewritten, since, before)
         except ToolError as error:
             own = GateVerdict([error.diagnostic], [], files)
         verdict.diagnostics.extend(own.diagnostics)

@@ -2,7 +2,7 @@ import pytest
 
 from tests.runners.cargo.crates import PASSING, chain, crate, evidence, only, run_tests
 from workbench.languages.rust.scan import scan
-from workbench.runners.cargo.census.cfg import Setting, obstacle
+from workbench.runners.cargo.census.cfg import BuildSetting, obstacle
 
 needs_cargo = pytest.mark.needs("cargo")
 
@@ -133,7 +133,7 @@ def test_many_gaps_stay_readable_and_can_be_acknowledged(project, workbench):
 )
 def test_what_stands_in_a_conditions_way(condition, reason):
     active = frozenset({"test", "unix", 'feature="on"'})
-    found = obstacle([condition], Setting(active, {"on", "off"}, "check-cfg = ['cfg(loom)']"))
+    found = obstacle([condition], BuildSetting(active, {"on", "off"}, "check-cfg = ['cfg(loom)']"))
     assert (found and found[0]) == reason
 
 

@@ -10,7 +10,7 @@ from workbench.core.response import Response
 from workbench.core.tool import Context
 from workbench.proof.findings import Finding, ProofCode, fault_key
 from workbench.proof.latest import load_latest
-from workbench.proof.results import ProjectRun, RunRequest, TestFailure, TestResult
+from workbench.proof.results import ProjectRun, RunRequest, TestFailure, TestResult, TurnStart
 from workbench.proof.source_tree import SOURCE_SUFFIXES, SourceTree
 from workbench.proof.verdict import Verdict
 from workbench.runners.cargo.evidence.record import latest_runs, newest_record
@@ -162,15 +162,20 @@ class CargoProject:
             if _is_failed_test(f)
         ]
 
-    def faults_before(self, time: float) -> Set[str]:
+    def faults_before(self, start: TurnStart) -> Set[str]:
         faults: set[str] = set()
-        for run in reversed(latest_runs(self._context, self._workspace)):
+        runs = latest_runs(self._context, self._workspace)
+        # A run on other versions of the turn's files does not tell how the turn began.
+        telling = [
+            r for r in runs if r.started >= start.time or start.had(self._workspace, r.record.files)
+        ]
+        for run in reversed(telling):
             record = run.record
             errors = [each for each in record.diagnostics if each.severity == "error"]
             found = {
                 f"{e.package}::{e.test}" if _is_failed_test(e) else fault_key(e) for e in errors
             }
-            if run.started < time:
+            if run.started < start.time:
                 faults = found
             elif record.report.ran_targets and not record.report.filtered_out:
                 faults &= found

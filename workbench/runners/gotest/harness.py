@@ -9,7 +9,7 @@ from workbench.core.process import Finished, find_program
 from workbench.core.tool import Context
 from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.harness import (
-    Baseline,
+    BaselineRun,
     Harness,
     HarnessRun,
     ResultsHandler,
@@ -73,7 +73,7 @@ class GoHarness(Harness):
     def test_files(self) -> Set[str]:
         return {path for path, file in self._module.files.items() if file.tests}
 
-    def affected(self, baseline: Baseline) -> TestSelection:
+    def affected(self, baseline: BaselineRun) -> TestSelection:
         module = self._module
         others = (
             p

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence, Set
 
-from workbench.proof.harness import Baseline, Harness, TestSelection, everything
+from workbench.proof.harness import BaselineRun, Harness, TestSelection, everything
 from workbench.runners.node.imports import MODULE_SUFFIXES, ImportGraph, looks_like_test
 from workbench.runners.node.script import read_manifest
 
@@ -62,7 +62,11 @@ def _literals(config: str) -> Iterator[str]:
 
 
 def affected_files(
-    harness: Harness, graph: ImportGraph, tests: Set[str], script: Sequence[str], baseline: Baseline
+    harness: Harness,
+    graph: ImportGraph,
+    tests: Set[str],
+    script: Sequence[str],
+    baseline: BaselineRun,
 ) -> TestSelection:
     configs, setups = settings_files(harness, graph, script)
     before_every_test = graph.reached_from(setups)

@@ -13,7 +13,7 @@ from workbench.core.process import Finished, find_program
 from workbench.core.text import some
 from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.harness import (
-    Baseline,
+    BaselineRun,
     Harness,
     HarnessRun,
     ResultsHandler,
@@ -131,7 +131,7 @@ class NodeHarness(Harness):
     def _graph(self) -> ImportGraph:
         return ImportGraph(self.tree, self.root)
 
-    def affected(self, baseline: Baseline) -> TestSelection:
+    def affected(self, baseline: BaselineRun) -> TestSelection:
         tests = {*self._declared, *baseline.test_files}
         return affected_files(self, self._graph, tests, self._own_step.words[1:], baseline)
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from workbench.languages.python.fingerprint import ModulePrint, StatementPrint
-from workbench.proof.harness import Baseline, Harness, TestSelection, everything
+from workbench.proof.harness import BaselineRun, Harness, TestSelection, everything
 from workbench.runners.pytest.reach import Function, ReachRecord
 from workbench.runners.pytest.settings import SETTINGS_FILES
 
@@ -25,7 +25,7 @@ class ReachOfChanges:
         harness: Harness,
         record: ReachRecord,
         prints: Mapping[str, ModulePrint],
-        baseline: Baseline,
+        baseline: BaselineRun,
     ) -> None:
         self._harness, self._record, self._prints, self._baseline = (
             harness,

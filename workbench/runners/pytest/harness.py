@@ -17,7 +17,7 @@ from workbench.languages.python.fingerprint import ModulePrint, fingerprint
 from workbench.proof.census import NotRun
 from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.harness import (
-    Baseline,
+    BaselineRun,
     Harness,
     HarnessRun,
     ResultsHandler,
@@ -118,7 +118,7 @@ class PytestHarness(Harness):
     def test_files(self) -> Set[str]:
         return {path for path, declared in self._declared().items() if declared.tests}
 
-    def affected(self, baseline: Baseline) -> TestSelection:
+    def affected(self, baseline: BaselineRun) -> TestSelection:
         if self.reach.started != baseline.started:
             return everything("there is no record of what each test ran")
         changes = ReachOfChanges(self, self.reach, self._prints, baseline)

@@ -52,7 +52,7 @@ def _end(context: Context, params: EndParams) -> Response[Ended]:
     hooks.run()
     prompt_turns = turns_of_prompt(turn)
     since = prompt_turns[0].started if prompt_turns else turn.baseline.taken
-    gate = judge_by_gate(turn, hooks.files, hooks.rewritten, since)
+    gate = judge_by_gate(turn, hooks.files, hooks.rewritten, since, prompt_turns)
     audited = audit(turn, prompt_turns)
 
     states = changes.files | hooks.now.files

@@ -40,7 +40,7 @@ class Condition(NamedTuple):
             yield from operand.atoms()
 
 
-class Setting(NamedTuple):
+class BuildSetting(NamedTuple):
     """What one target was compiled under."""
 
     active: frozenset[str]
@@ -82,7 +82,7 @@ def _feature_name(atom: str) -> str:
     return atom.removeprefix('feature="')[:-1] if atom.startswith('feature="') else ""
 
 
-def obstacle(conditions: Sequence[str], setting: Setting) -> Obstacle | None:
+def obstacle(conditions: Sequence[str], setting: BuildSetting) -> Obstacle | None:
     """None when every condition holds."""
     failing = [text for text in conditions if not parse_condition(text).holds(setting.active)]
     if not failing:

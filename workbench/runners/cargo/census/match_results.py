@@ -8,7 +8,7 @@ from typing import NamedTuple
 from workbench.languages.rust.crate_files import CrateFile
 from workbench.languages.rust.declarations import Declarations, TestItem
 from workbench.proof.census import NotRun
-from workbench.runners.cargo.census.cfg import Obstacle, Setting, feature_atom, obstacle
+from workbench.runners.cargo.census.cfg import BuildSetting, Obstacle, feature_atom, obstacle
 from workbench.runners.cargo.census.orphans import orphans
 from workbench.runners.cargo.census.sources import Sources, modules_of, target_modules
 from workbench.runners.cargo.results import GapReason
@@ -179,12 +179,12 @@ class PackageCensus:
         return found
 
     @cached_property
-    def _setting(self) -> Setting:
+    def _setting(self) -> BuildSetting:
         package, build = self._package, self.build
         scripts = [target.src_path for target in package.targets if target.kind == "custom-build"]
         texts = map(read_text, (package.manifest_path, f"{self._root}/Cargo.toml", *scripts))
         active = build.cfgs.union(map(feature_atom, build.features), ["test"])
-        return Setting(active, package.features, "\n".join(texts))
+        return BuildSetting(active, package.features, "\n".join(texts))
 
     def _why_not(self, entry: CensusEntry) -> Obstacle | None:
         """None where the run's own report explains it: a filter, or a binary that broke off."""

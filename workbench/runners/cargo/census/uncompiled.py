@@ -10,7 +10,7 @@ from workbench.languages.parser import parse
 from workbench.languages.rust.attributes import attributes_in, conditions_of
 from workbench.proof.census import GapPolicy
 from workbench.proof.findings import Finding, ProofCode
-from workbench.runners.cargo.census.cfg import Obstacle, Setting, feature_atom, obstacle
+from workbench.runners.cargo.census.cfg import BuildSetting, Obstacle, feature_atom, obstacle
 from workbench.runners.cargo.census.orphans import orphans
 from workbench.runners.cargo.census.sources import Sources, target_modules
 from workbench.runners.cargo.results import MemberBuild
@@ -24,7 +24,7 @@ _PLATFORM_NAME = re.compile(
 
 def _obstacle_in(build: MemberBuild, conditions: Sequence[str]) -> Obstacle | None:
     """A library is built both for its tests and without them."""
-    plain = Setting(frozenset(build.active), build.features, build.declared)
+    plain = BuildSetting(frozenset(build.active), build.features, build.declared)
     for_tests = plain._replace(active=plain.active | {"test"})
     return obstacle(conditions, plain) and obstacle(conditions, for_tests)
 

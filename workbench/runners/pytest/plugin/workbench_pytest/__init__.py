@@ -17,7 +17,7 @@ from typing import Any
 
 import pytest
 
-from .reach import Reach, Recorder
+from .reach import Reach, ReachRecorder
 
 MAX_TEXT_CHARACTERS = 4000
 
@@ -29,7 +29,7 @@ _EVENTS = os.open(
 )
 _BETWEEN_TESTS = "runs outside any test"
 
-_recorder = Recorder(_ORDERS["top"], _ORDERS["keepers"])
+_recorder = ReachRecorder(_ORDERS["top"], _ORDERS["keepers"])
 
 
 def _emit(event: str, **fields: object) -> None:

@@ -41,7 +41,7 @@ class Reach:
         """It may have run code that was not seen, as in a child process."""
 
 
-class Recorder:
+class ReachRecorder:
     def __init__(self, top: str, keepers: dict[str, dict[str, str]]) -> None:
         """`keepers` gives, by file and line, where a function may store results for later."""
         self.shared: dict[Code, str] = {}
