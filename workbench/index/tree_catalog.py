@@ -38,8 +38,13 @@ class TreeCatalog:
         self._resolver: Resolver | None = None
         self._resolver_version = -1
         self._manifests_read: dict[str, int] = {}
+        self._ignored_manifests: set[str] = set()
+        """Those that git tracks although an ignore rule matches them."""
 
     def check_manifests(self) -> None:
+        ignored = set(filter(is_manifest, self._tree.tracked_ignored.files))
+        if ignored != self._ignored_manifests:
+            self._resolver, self._ignored_manifests = None, ignored
         if any(current_signature(path) != s for path, s in self._manifests_read.items()):
             self._resolver = None
             self._manifests_read = {}
@@ -68,7 +73,8 @@ class TreeCatalog:
 
     def files_named(self, name: str) -> Sequence[str]:
         if is_manifest(name):
-            return sorted(path for path in self._tree.layout.manifests if name_of(path) == name)
+            manifests = self._tree.layout.manifests | self._ignored_manifests
+            return sorted(path for path in manifests if name_of(path) == name)
         return self._tree.files_by_name.get(name)
 
     def files_mentioning(self, name: str) -> list[str]:

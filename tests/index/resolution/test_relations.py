@@ -1,6 +1,7 @@
 """Subtypes, overrides, imported files and uses, in every language."""
 
 import os
+import subprocess
 
 import pytest
 
@@ -165,3 +166,15 @@ def test_a_new_return_type_changes_the_answer_about_another_file(project, workbe
 def test_types_without_an_end_are_unknown(project, workbench, file, source):
     project.write(file, source)
     assert [confidence for _, confidence in calls(workbench, "go")] == ["name"]
+
+
+@pytest.mark.needs("git")
+def test_a_manifest_counts_once_git_tracks_it_despite_an_ignore_rule(project, workbench):
+    project.write(".gitignore", "package.json\n")
+    project.write("tea/package.json", '{"name": "tea", "main": "pot.js"}')
+    project.write("tea/pot.js", "export function brew() {}")
+    project.write("use.js", 'import { brew } from "tea"; brew()')
+    subprocess.run(["git", "init", "-q"], cwd=project.root, check=True)
+    assert calls(workbench, "brew") == [("use.js:1", "name")]
+    subprocess.run(["git", "add", "-f", "."], cwd=project.root, check=True)
+    assert calls(workbench, "brew") == [("use.js:1", "resolved")]

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from workbench.core.cancel import CancelToken
 from workbench.files.layout import are_unchanged, find_tracked_ignored, scan_tree
+from workbench.files.manifests import is_manifest
 from workbench.files.stamps import signature_of
 from workbench.index.stored_tree import SourceEntry
 from workbench.index.tree import Tree
@@ -46,11 +47,15 @@ class DiskReader:
         tree, known = self._tree, self._tree.tracked_ignored
         if known.git_indexes is None or not are_unchanged(known.git_indexes):
             found = find_tracked_ignored(tree.root, tree.layout, self._cancel)
-            found.files = {path for path in found.files if language_of(path) or may_hold_code(path)}
+            found.files = {
+                path
+                for path in found.files
+                if language_of(path) or may_hold_code(path) or is_manifest(path)
+            }
             tree.tracked_ignored, tree.unsaved = found, True
             if known.files - found.files:
                 self.walk(tree.root)
-        self.look_at(tree.tracked_ignored.files)
+        self.look_at(path for path in tree.tracked_ignored.files if not is_manifest(path))
 
     def look_at(self, paths: Iterable[str], *, were_written: bool = False) -> None:
         for path in paths:
