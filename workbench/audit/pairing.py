@@ -1,5 +1,6 @@
 """Finding each earlier test again, wherever it moved and whatever it is now called."""
 
+import codecs
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -66,7 +67,14 @@ class Pairing(NamedTuple):
 def read_suite(file: ChangedFile, content: bytes | None) -> SuiteVersion | None:
     language = language_of(file.path)
     reader = language.suite_reader() if language else None
-    return SuiteVersion(file, reader, reader.read(content)) if reader and content else None
+    if not (reader and content):
+        return None
+    # A new file of any name may be a test file that was renamed out of collection.
+    may_hold_tests = file.before is None or re.search(reader.test_path, file.relative)
+    source = content.removeprefix(codecs.BOM_UTF8)
+    may_loosen = (re.search(pattern, source, re.MULTILINE) for pattern, _ in reader.loosenings)
+    is_worth_reading = may_hold_tests or any(may_loosen)
+    return SuiteVersion(file, reader, reader.read(content)) if is_worth_reading else None
 
 
 def tests_in(suites: Iterable[SuiteVersion]) -> list[TestVersion]:
