@@ -43,9 +43,11 @@ def _measure(scripts, folder, scale):
         with _terminal([scripts / "workbench", "ui", project.root]) as press:
             press(F4, quiet=2)
             times = {"1,000 turns": _slowest(press)}
-            press(b"\r", quiet=2), press(b"\r", quiet=1)
+            press(b"n", quiet=2)
+            press(b"\r\r", quiet=1)
             times["a 20,000-line diff"] = _slowest(press)
-            press(F5, quiet=3), press(b"gj" + b"l", quiet=1)
+            press(F5, quiet=3)
+            press(b"gjl", quiet=1)
             times["10,000 tests"] = _slowest(press)
     return times
 
@@ -76,7 +78,7 @@ def _fill(project, scale):
 
 
 def _slowest(press):
-    rounds = [[press(key) for key in KEYS] for _ in range(5)]
+    rounds = [[press(key) for key in KEYS] for _ in range(3)]
     return max(map(median, zip(*rounds, strict=True)))
 
 
@@ -91,7 +93,7 @@ def _terminal(argv):
     def press(keys, quiet=0.5):
         started = time.perf_counter()
         os.write(ours, keys)
-        assert select.select([ours], [], [], 30)[0], f"{keys} changed nothing on the screen"
+        assert select.select([ours], [], [], 20)[0], f"{keys} changed nothing on the screen"
         seconds = time.perf_counter() - started
         while select.select([ours], [], [], quiet)[0]:
             os.read(ours, 1 << 20)
