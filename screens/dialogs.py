@@ -11,7 +11,7 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 
 from workbench.screens.bars import Choices
-from workbench.screens.inputs import Field
+from workbench.screens.inputs import InputField
 from workbench.screens.labels import label
 from workbench.screens.requests import Requests
 from workbench.screens.rows import Row, RowList
@@ -87,7 +87,7 @@ class TextQuestion(ModalScreen[str | None]):
 
     def __init__(self, title: str, value: str) -> None:
         super().__init__()
-        self._field = Field("", None, id="answer")
+        self._field = InputField("", None, id="answer")
         self._field.value = value
         self._field.border_title = label(title)
         self._field.border_subtitle = "enter Go on · esc Cancel"

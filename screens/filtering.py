@@ -5,11 +5,11 @@ from typing import Any, ClassVar
 from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
-from workbench.screens.inputs import Field
+from workbench.screens.inputs import InputField
 from workbench.screens.rows import RowList
 
 
-class FilterField(Field):
+class FilterField(InputField):
     """It is seen only while it is typed in or holds a filter. Enter keeps that, Escape drops it."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "drop", show=False)]

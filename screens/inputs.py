@@ -10,7 +10,7 @@ from workbench.core.text import printable
 from workbench.screens.lines import Lines
 
 
-class Field(Input):
+class InputField(Input):
     """The up and down keys steer a list, so that typing and choosing need no change of focus."""
 
     BINDINGS: ClassVar[list[BindingType]] = [

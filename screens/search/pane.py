@@ -13,7 +13,7 @@ from textual.widgets import Input
 
 from workbench.core.response import Response
 from workbench.screens.bars import Bar, Choices
-from workbench.screens.inputs import Field
+from workbench.screens.inputs import InputField
 from workbench.screens.keys import key
 from workbench.screens.labels import Place, duration, headline, label, paragraphs, problems
 from workbench.screens.pane import TYPING_PAUSE_SECONDS, Pane
@@ -63,9 +63,9 @@ class SearchPane(Pane):
         self.mode = "structural"
         self.results: RowList[Match] = RowList("Results", id="results")
         self.preview = Viewer("Preview", requests, id="preview")
-        self.field = Field(PLACEHOLDERS[self.mode], self.results, id="query")
-        self.filters = [Field(name, self.results, id=name) for name in FILTERS]
-        self.replacement = Field("Replacement", self.results, id="replacement")
+        self.field = InputField(PLACEHOLDERS[self.mode], self.results, id="query")
+        self.filters = [InputField(name, self.results, id=name) for name in FILTERS]
+        self.replacement = InputField("Replacement", self.results, id="replacement")
         self.rewrite: RewritePreview | None = None
         self.rule: RuleEditor | None = None
         self._modes = Choices({mode: label(mode.capitalize()) for mode in MODES}, id="modes")

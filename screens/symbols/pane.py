@@ -14,7 +14,7 @@ from textual.widgets import Input
 from workbench.core.response import Response
 from workbench.screens.dialogs import TextQuestion
 from workbench.screens.diff.question import EditFlow
-from workbench.screens.inputs import Field
+from workbench.screens.inputs import InputField
 from workbench.screens.keys import key
 from workbench.screens.labels import Place, paragraphs, problems
 from workbench.screens.pane import Pane
@@ -46,7 +46,9 @@ class SymbolsPane(Pane):
     def __init__(self, requests: Requests, *, id: str) -> None:
         super().__init__(requests, id=id)
         self.navigator = Navigator(requests, self.shorten, id="navigator")
-        self.finder = Field("Find a symbol or file", self.navigator, id="finder", max_length=200)
+        self.finder = InputField(
+            "Find a symbol or file", self.navigator, id="finder", max_length=200
+        )
         self.outline: RowList[OutlineSymbol] = RowList("Outline", id="outline")
         self.definition = Viewer("Definition", requests, id="definition")
         self.calls = CallTree(requests, id="calls")

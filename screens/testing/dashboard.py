@@ -12,8 +12,8 @@ from workbench.screens.rows import Row, RowList
 from workbench.screens.testing.members import MemberTable
 from workbench.service.testing import (
     CargoDashboard,
+    CargoStep,
     RunSummary,
-    Step,
     StepName,
     WorkspaceInfo,
     step_of,
@@ -79,7 +79,7 @@ class CargoTables(Horizontal):
     def on_resize(self) -> None:
         self.show_run(keep=True)
 
-    def _step_row(self, step: Step) -> Row[None]:
+    def _step_row(self, step: CargoStep) -> Row[None]:
         """On a narrow screen the time gives way to the result."""
         is_wide = self.screen.has_class("-wide")
         name = f"{step.name:<8} " if is_wide else f"{step.name} "

@@ -19,7 +19,7 @@ from workbench.journal import turns
 from workbench.journal.database import Journal
 from workbench.journal.turn_files import FileVersions
 from workbench.service.workbench import Workbench
-from workbench.turns.recording import Recorder
+from workbench.turns.recording import FileRecorder
 
 F4, F5, PAGE_DOWN = b"\x1bOS", b"\x1b[15~", b"\x1b[6~"
 KEYS = [b"j", PAGE_DOWN, b"G", b"k", b"g"]
@@ -68,7 +68,7 @@ def _fill(project, scale):
         # Straight into the journal, since a thousand real stops take minutes.
         with agent.resources.get(Journal).writing() as connection:
             for name, *sides in edits:
-                turn, recorder = turns.start(connection, str(project.root), "bench"), Recorder()
+                turn, recorder = turns.start(connection, str(project.root), "bench"), FileRecorder()
                 turns.describe(connection, turn, request=turn, prompt=f"Change {name}")
                 states = (state_of(text.encode()) for text in sides)
                 recorder.add(FileVersions(project.root / name, *states), "reported")

@@ -31,7 +31,7 @@ from workbench.turns.agent_turn import (
     root_key,
     session_root_key,
 )
-from workbench.turns.recording import MAX_TURN_BYTES, Recorder, change_of, patch_of
+from workbench.turns.recording import MAX_TURN_BYTES, FileRecorder, change_of, patch_of
 from workbench.turns.reporting import report, versions_in_turn
 from workbench.turns.repositories import branches_holding, ignored_among
 from workbench.turns.syntax import can_check, introduced_errors
@@ -179,7 +179,7 @@ def _apply(context: Context, plan: Plan, by_person: bool) -> int:
 
 
 def _journal_first(context: Context, journal: Journal, plan: Plan, by_person: bool) -> int:
-    recorder = Recorder()
+    recorder = FileRecorder()
     for file in plan.files:
         recorder.add(file, "reported")
     branches = branches_holding(context, (file.path for file in plan.files))

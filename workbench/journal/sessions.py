@@ -26,7 +26,7 @@ class FileMark(NamedTuple):
         return FileState(self.digest, None, self.mode)
 
 
-class Baseline(msgspec.Struct, frozen=True):
+class TurnBaseline(msgspec.Struct, frozen=True):
     """The moment that changes are measured from. Its files are in a table of their own."""
 
     taken: float
@@ -51,7 +51,7 @@ class StoredSession(NamedTuple):
     id: int
     active: float
     retries: int
-    baseline: Baseline | None
+    baseline: TurnBaseline | None
 
 
 def enter(connection: sqlite3.Connection, root: str, name: str | None) -> StoredSession:
@@ -71,13 +71,13 @@ def set_retries(connection: sqlite3.Connection, session: int, retries: int) -> N
     connection.execute("UPDATE sessions SET retries = ? WHERE id = ?", (retries, session))
 
 
-def baseline_of(connection: sqlite3.Connection, session: int) -> Baseline | None:
+def baseline_of(connection: sqlite3.Connection, session: int) -> TurnBaseline | None:
     row = connection.execute("SELECT baseline FROM sessions WHERE id = ?", (session,)).fetchone()
     return _decode(row and row[0])
 
 
-def _decode(baseline: str | None) -> Baseline | None:
-    return msgspec.json.decode(baseline, type=Baseline) if baseline else None
+def _decode(baseline: str | None) -> TurnBaseline | None:
+    return msgspec.json.decode(baseline, type=TurnBaseline) if baseline else None
 
 
 def amend_baseline(connection: sqlite3.Connection, session: int, **changes: object) -> None:
@@ -85,7 +85,7 @@ def amend_baseline(connection: sqlite3.Connection, session: int, **changes: obje
         _store(connection, session, msgspec.structs.replace(baseline, **changes))
 
 
-def _store(connection: sqlite3.Connection, session: int, baseline: Baseline) -> None:
+def _store(connection: sqlite3.Connection, session: int, baseline: TurnBaseline) -> None:
     connection.execute(
         "UPDATE sessions SET baseline = ? WHERE id = ?", (encode_line(baseline).decode(), session)
     )
@@ -119,7 +119,7 @@ def mark_of(connection: sqlite3.Connection, session: int, path: Path) -> dict[st
 def set_baseline(
     connection: sqlite3.Connection,
     session: int,
-    baseline: Baseline,
+    baseline: TurnBaseline,
     files: Mapping[str, FileMark],
     contents: Mapping[str, bytes],
 ) -> None:

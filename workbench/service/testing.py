@@ -15,19 +15,19 @@ from workbench.proof.report import ProjectSummary, distinct, evidence_of
 from workbench.proof.results import TestFailure, TestProgress, TestResult
 from workbench.runners.cargo import pane as cargo
 from workbench.runners.cargo.pane import WorkspaceInfo, step_of
-from workbench.runners.cargo.results import Counts, MemberTests, RunSummary, Step, StepName
+from workbench.runners.cargo.results import CargoStep, Counts, MemberTests, RunSummary, StepName
 from workbench.runners.table import projects_at
 from workbench.service.workbench import Call, Workbench
 
 __all__ = [
     "Board",
     "CargoDashboard",
+    "CargoStep",
     "Counts",
     "MemberTests",
     "ProjectTests",
     "RunOrder",
     "RunSummary",
-    "Step",
     "StepName",
     "TestFailure",
     "TestProgress",

@@ -17,7 +17,7 @@ from workbench.core.worktrees import main_checkout
 from workbench.journal import sessions, turns
 from workbench.journal.calls import IDLE_SECONDS
 from workbench.journal.database import DamagedJournalError, Journal, MemoryJournal
-from workbench.journal.sessions import Baseline
+from workbench.journal.sessions import TurnBaseline
 from workbench.journal.upkeep import latest_loss
 
 
@@ -65,7 +65,7 @@ class AgentTurn:
             if not (prompt and self.found):
                 note_worktree(connection, self.id, context.roots.project)
         self.has_baseline = self.session.baseline is not None
-        self.baseline = self.session.baseline or Baseline(time.time(), {}, complete=False)
+        self.baseline = self.session.baseline or TurnBaseline(time.time(), {}, complete=False)
         self._widen_roots()
         if not prompt:
             self._notice_lost_journal()

@@ -15,7 +15,7 @@ from workbench.journal.records import Origin
 from workbench.journal.turn_files import FileVersions
 from workbench.turns.agent_turn import AgentTurn
 from workbench.turns.comparison import Comparison
-from workbench.turns.recording import Recorder, as_ignored
+from workbench.turns.recording import FileRecorder, as_ignored
 from workbench.turns.reporting import knows_better
 from workbench.turns.repositories import branches_holding, ignored_among
 from workbench.turns.tree_snapshot import MAX_ENTRIES, DirtyFiles, take_snapshot
@@ -82,7 +82,7 @@ class _Sweep:
         self.snapshot = take_snapshot(turn.context, roots, previous.marks if previous else marks)
         self.snapshot.contents.update(previous.contents if previous else {})
         self._comparison = Comparison(turn, marks, self.snapshot.baseline.heads)
-        self._recorder = Recorder()
+        self._recorder = FileRecorder()
         self._detected = False
         self.files: dict[Path, FileState] = {}
 

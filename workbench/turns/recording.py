@@ -40,7 +40,7 @@ def as_ignored(path: Path, after: FileState) -> FileVersions:
     return FileVersions(path, UNKNOWN, after._replace(content=None), "ignored")
 
 
-class Recorder:
+class FileRecorder:
     """Describes files ahead of the transaction that stores them, within the limits of one turn."""
 
     def __init__(self) -> None:

@@ -9,7 +9,7 @@ from workbench.files.file_state import UNKNOWN, FileState
 from workbench.journal import sessions, turn_files, turns
 from workbench.journal.turn_files import FileVersions
 from workbench.turns.agent_turn import AgentTurn
-from workbench.turns.recording import Recorder, as_ignored
+from workbench.turns.recording import FileRecorder, as_ignored
 from workbench.turns.repositories import branches_holding, ignored_among
 
 
@@ -56,7 +56,7 @@ def _tops_holding(turn: AgentTurn, path: Path) -> list[str]:
 
 
 def report(turn: AgentTurn, files: list[FileVersions]) -> bool:
-    recorder = Recorder()
+    recorder = FileRecorder()
     for file in files:
         recorder.add(file, "reported")
     with turn.journal.reading() as connection:

@@ -23,14 +23,14 @@ from workbench.files.file_state import ABSENT, MAX_FILE_BYTES, read_state, unrea
 from workbench.files.head_moves import reflog_position
 from workbench.files.stamps import NEVER_EQUAL, lasting_signature, signature_of
 from workbench.files.walk import walk
-from workbench.journal.sessions import Baseline, FileMark
+from workbench.journal.sessions import FileMark, TurnBaseline
 
 MAX_ENTRIES = 100_000
 MAX_READ_BYTES = 32 * 1024 * 1024
 
 
 class DirtyFiles(NamedTuple):
-    baseline: Baseline
+    baseline: TurnBaseline
     marks: dict[str, FileMark]
     contents: dict[str, bytes]
     """By digest, for the marks that are new."""
@@ -49,7 +49,7 @@ def take_snapshot(
     except _TooLargeError:
         complete = False
     names = tuple(map(str, roots))
-    baseline = Baseline(started_ns / 1e9, lister.heads, names, complete, reflogs=lister.reflogs)
+    baseline = TurnBaseline(started_ns / 1e9, lister.heads, names, complete, reflogs=lister.reflogs)
     if not complete:
         return DirtyFiles(baseline, {}, {})
     marks = dict.fromkeys(lister.absent, FileMark(NEVER_EQUAL, ABSENT.digest))

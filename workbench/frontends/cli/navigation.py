@@ -4,7 +4,8 @@ from typing import Any, NoReturn
 
 import click
 
-from workbench.frontends.cli.oneshot import F, camel_cased, common_options, paging_options, run_tool
+from workbench.frontends.cli.oneshot import F, camel_cased, common_options, paging_options
+from workbench.frontends.cli.running import run_tool
 
 path_argument = click.argument("path", required=False, type=click.Path(readable=False))
 daemon_option = click.option("--daemon", is_flag=True, help="Fail unless the daemon answers.")

@@ -1,23 +1,10 @@
-"""What one-shot commands share: their common options, and running one tool to an exit code."""
+"""The options that one-shot commands share."""
 
 import re
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 import click
-
-from workbench.frontends.cli.running import finish, run_tool
-
-__all__ = [
-    "F",
-    "camel_cased",
-    "common_options",
-    "finish",
-    "json_option",
-    "paging_options",
-    "root_option",
-    "run_tool",
-]
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -32,7 +32,7 @@ _RUNNABLE = re.compile(r"rust|should_panic|no_run|compile_fail|test_harness|edit
 _COMMENTS = ("line_comment", "block_comment")
 
 
-class _Surroundings(NamedTuple):
+class _EnclosingItems(NamedTuple):
     modules: tuple[str, ...] = ()
     folders: tuple[str, ...] = ()
     conditions: tuple[str, ...] = ()
@@ -46,7 +46,7 @@ def parse_rust(source: bytes) -> Tree:
 def scan(source: bytes) -> Declarations:
     facts = Declarations(doc_example=_first_example(source))
     if _WORTH_PARSING.search(source):
-        _read_items(parse_rust(source).root_node, _Surroundings(), facts)
+        _read_items(parse_rust(source).root_node, _EnclosingItems(), facts)
     return facts
 
 
@@ -70,7 +70,7 @@ def _items(body: Node) -> Iterator[tuple[Node, list[str], int]]:
             attributes = []
 
 
-def _read_items(body: Node, scope: _Surroundings, facts: Declarations, depth: int = 0) -> None:
+def _read_items(body: Node, scope: _EnclosingItems, facts: Declarations, depth: int = 0) -> None:
     if depth > MAX_NESTING:
         return
     inner = [_attribute(c) for c in body.named_children if c.type == "inner_attribute_item"]
@@ -101,7 +101,7 @@ def _read_items(body: Node, scope: _Surroundings, facts: Declarations, depth: in
 def _read_function(
     item: Node,
     attributes: list[str],
-    scope: _Surroundings,
+    scope: _EnclosingItems,
     facts: Declarations,
     nested: bool = False,
 ) -> None:
@@ -118,7 +118,7 @@ def _read_function(
         facts.tests.append(TestItem(qualified, name.start_point.row + 1, conditions, plain, nested))
 
 
-def _read_nested(node: Node, scope: _Surroundings, facts: Declarations, depth: int) -> None:
+def _read_nested(node: Node, scope: _EnclosingItems, facts: Declarations, depth: int) -> None:
     if depth > MAX_NESTING or node.type == "token_tree" or b"test]" not in (node.text or b""):
         return
     for inner, attributes, _ in _items(node):
@@ -128,13 +128,13 @@ def _read_nested(node: Node, scope: _Surroundings, facts: Declarations, depth: i
 
 
 def _read_module(
-    item: Node, attributes: list[str], scope: _Surroundings, facts: Declarations, depth: int
+    item: Node, attributes: list[str], scope: _EnclosingItems, facts: Declarations, depth: int
 ) -> None:
     name, paths = _text(item.child_by_field_name("name")), module_paths(attributes)
     if body := item.child_by_field_name("body"):
         folder = paths[0][0] if paths else name.removeprefix("r#")
         plain = scope.plain and all(BUILT_IN.match(each) for each in attributes)
-        inside = _Surroundings(
+        inside = _EnclosingItems(
             (*scope.modules, name), (*scope.folders, folder), scope.conditions, plain
         )
         _read_items(body, inside, facts, depth + 1)
@@ -148,7 +148,7 @@ def _read_module(
         facts.links.append(ModuleLink(name, None, scope.modules, scope.folders, otherwise))
 
 
-def _read_macro(item: Node, scope: _Surroundings, facts: Declarations) -> None:
+def _read_macro(item: Node, scope: _EnclosingItems, facts: Declarations) -> None:
     """A macro's tokens mean what the macro makes of them, so what is found here is a guess."""
     macro, text = _text(item.child_by_field_name("macro")), _text(item)
     where = (scope.modules, scope.folders, scope.conditions)
@@ -174,7 +174,7 @@ def _read_macro(item: Node, scope: _Surroundings, facts: Declarations) -> None:
         facts.invocations.append((macro.split("::")[-1], test))
 
 
-def _read_tokens(tokens: Node, scope: _Surroundings, facts: Declarations, depth: int = 0) -> None:
+def _read_tokens(tokens: Node, scope: _EnclosingItems, facts: Declarations, depth: int = 0) -> None:
     """Items as macros mostly take them, and the `if #[cfg(…)] {…} else {…}` of `cfg_if!`."""
     if depth > MAX_NESTING or not _WORTH_READING.search(tokens.text or b""):
         return

@@ -45,7 +45,7 @@ class StepProgress(Progress, frozen=True, kw_only=True):
     activity: str
 
 
-class Step(Record):
+class CargoStep(Record):
     name: StepName
     status: StepStatus
     summary: str = ""
@@ -92,7 +92,7 @@ class BuildReport(Record):
     features: Features = "default"
     packages: list[str] = []
     """The members that were asked for."""
-    steps: list[Step] = []
+    steps: list[CargoStep] = []
 
 
 class TestReport(BuildReport):

@@ -5,7 +5,8 @@ import click
 
 from workbench.audit.tool import AuditReport
 from workbench.core.rendering import Line, Span, place
-from workbench.frontends.cli.oneshot import camel_cased, common_options, finish, paging_options
+from workbench.frontends.cli.oneshot import camel_cased, common_options, paging_options
+from workbench.frontends.cli.running import finish
 from workbench.service.workbench import Workbench
 
 

@@ -6,8 +6,9 @@ import click
 from workbench.core import wire
 from workbench.core.diagnostics import ToolError
 from workbench.core.response import Response
-from workbench.frontends.cli.oneshot import common_options, finish
+from workbench.frontends.cli.oneshot import common_options
 from workbench.frontends.cli.output import write_bytes, write_lines
+from workbench.frontends.cli.running import finish
 from workbench.service.workbench import Workbench
 
 

@@ -1,6 +1,7 @@
 import click
 
-from workbench.frontends.cli.oneshot import finish, json_option
+from workbench.frontends.cli.oneshot import json_option
+from workbench.frontends.cli.running import finish
 from workbench.service.workbench import Workbench
 from workbench.turns.timeline import forget
 

@@ -1,7 +1,8 @@
 import click
 
-from workbench.frontends.cli.oneshot import common_options, finish
+from workbench.frontends.cli.oneshot import common_options
 from workbench.frontends.cli.progress import ProgressBar
+from workbench.frontends.cli.running import finish
 from workbench.index.tools.status import build_index, render_status
 from workbench.service.workbench import Call, Workbench
 

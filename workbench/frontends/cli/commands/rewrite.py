@@ -3,7 +3,8 @@ from typing import Any
 
 import click
 
-from workbench.frontends.cli.oneshot import common_options, run_tool
+from workbench.frontends.cli.oneshot import common_options
+from workbench.frontends.cli.running import run_tool
 
 
 @click.command("rewrite")

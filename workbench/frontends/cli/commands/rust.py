@@ -3,7 +3,8 @@ from typing import Any, NoReturn
 
 import click
 
-from workbench.frontends.cli.oneshot import F, camel_cased, common_options, run_tool
+from workbench.frontends.cli.oneshot import F, camel_cased, common_options
+from workbench.frontends.cli.running import run_tool
 
 
 @click.group("rust")

@@ -3,7 +3,8 @@ from typing import Any, get_args
 
 import click
 
-from workbench.frontends.cli.oneshot import camel_cased, common_options, paging_options, run_tool
+from workbench.frontends.cli.oneshot import camel_cased, common_options, paging_options
+from workbench.frontends.cli.running import run_tool
 from workbench.search.structural.languages import LANGUAGES
 from workbench.search.structural.model import Strictness
 

@@ -5,7 +5,8 @@ import click
 from workbench.core.rendering import Line, Span
 from workbench.core.response import Response
 from workbench.core.tool import Context
-from workbench.frontends.cli.oneshot import finish, json_option
+from workbench.frontends.cli.oneshot import json_option
+from workbench.frontends.cli.running import finish
 from workbench.service.workbench import Workbench
 from workbench.turns.approval import TrustReview, review_trust, trust_reviewed
 

@@ -2,7 +2,8 @@ from collections.abc import Sequence
 
 import click
 
-from workbench.frontends.cli.oneshot import common_options, run_tool
+from workbench.frontends.cli.oneshot import common_options
+from workbench.frontends.cli.running import run_tool
 from workbench.frontends.cli.turn_argument import turn_and_paths
 
 

@@ -10,7 +10,7 @@ from workbench.proof.verdict import judge
 from workbench.runners.cargo.evidence.inputs import current_layout
 from workbench.runners.cargo.evidence.record import latest_runs
 from workbench.runners.cargo.findings import Code
-from workbench.runners.cargo.results import CargoCheck, Step, TestReport
+from workbench.runners.cargo.results import CargoCheck, CargoStep, TestReport
 from workbench.runners.cargo.running.compiling import compile_step
 from workbench.runners.cargo.running.job import CargoJob
 from workbench.runners.cargo.running.quality import gate_command, gate_step
@@ -42,7 +42,7 @@ def run_bundle(
         for gate in gates:
             gate_step(job, gate)
     steps = job.report.steps
-    steps += [Step(name, "skipped") for name in job.plan[len(steps) :]]
+    steps += [CargoStep(name, "skipped") for name in job.plan[len(steps) :]]
     failed = [step.name for step in steps if step.status == "failed"]
     summary = f"Failed at {some(failed)}" if failed else "Validated"
     if job.report.ran_targets:

@@ -17,7 +17,13 @@ from workbench.proof.findings import Finding, ProofCode, has_error
 from workbench.proof.results import TestProgress, TestResult
 from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.output.transcript import TestBinary, Transcript
-from workbench.runners.cargo.results import CargoCheck, Step, StepName, StepProgress, TestReport
+from workbench.runners.cargo.results import (
+    CargoCheck,
+    CargoStep,
+    StepName,
+    StepProgress,
+    TestReport,
+)
 from workbench.runners.cargo.running.freshness import BuiltUnit, find_stale, units_of
 from workbench.runners.cargo.running.proofs import CheckResult, StepResult
 from workbench.runners.cargo.running.request import (
@@ -155,7 +161,9 @@ class CargoJob:
         self.findings += [finding for finding in findings if finding not in self.findings]
         passed = not has_error(findings)
         duration = round((time.monotonic() - self._step_started) * 1000)
-        self.report.steps.append(Step(step, "passed" if passed else "failed", summary, duration))
+        self.report.steps.append(
+            CargoStep(step, "passed" if passed else "failed", summary, duration)
+        )
         self.tell(step, "passed" if passed else "failed")
         return passed
 

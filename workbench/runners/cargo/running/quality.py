@@ -9,7 +9,7 @@ from workbench.core.text import count
 from workbench.proof.findings import Finding, ProofCode, has_error
 from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.output.transcript import ESCAPES
-from workbench.runners.cargo.results import CargoCheck, Step
+from workbench.runners.cargo.results import CargoCheck, CargoStep
 from workbench.runners.cargo.running.compiling import build_findings, compile_summary, limited
 from workbench.runners.cargo.running.job import CargoJob
 from workbench.runners.cargo.running.request import package_flags
@@ -36,7 +36,7 @@ def gate_step(job: CargoJob, gate: Gate) -> None:
             f"run. Run `rustup component add {component}`."
         )
         job.findings.append(Finding(Code.QUALITY_GATE_UNAVAILABLE, "warning", message))
-        job.report.steps.append(Step(gate, "skipped", f"{component} is not installed"))
+        job.report.steps.append(CargoStep(gate, "skipped", f"{component} is not installed"))
         return
     findings, summary = outcome
     job.settle(CargoCheck(gate), findings)
