@@ -8,8 +8,9 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from workbench.languages.facts import FILE
+from workbench.languages.javascript.expressions import FUNCTIONS, MISREAD
 from workbench.languages.javascript.module_syntax import ModuleSyntax, required
-from workbench.languages.javascript.values import FUNCTIONS, MISREAD, ScriptValues
+from workbench.languages.javascript.values import ScriptValues
 from workbench.languages.reading.captures import Captures, Match
 from workbench.languages.reading.dialect import MAX_BASE_TEXT, Dialect, Path
 from workbench.languages.reading.scopes import UNKNOWN, Binding
