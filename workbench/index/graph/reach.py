@@ -15,7 +15,7 @@ from workbench.languages.table import language_of
 
 # `Users.work` counts this. In a large tree the search seldom ends, so it gives up sooner there.
 MAX_WORK = 60_000
-MAX_WORK_IN_A_LARGE_TREE = 10_000
+MAX_WORK_IN_A_LARGE_TREE = 6_000
 
 CERTAINTIES: tuple[Certainty, ...] = get_args(Certainty)
 

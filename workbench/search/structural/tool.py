@@ -1,7 +1,8 @@
 """`ast_grep`: search by syntax, or scan with rules."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import partial
 
 from workbench.core import process
@@ -32,12 +33,16 @@ def _answer(context: Context, params: StructuralParams) -> Response[StructuralMa
     if problem := params.problem():
         raise ToolError(Fault.INVALID_ARGUMENT, problem)
     scopes = _scopes(context.roots, params.paths)
-    with guarded(context, scopes.values()) as guarded_context:
-        return _search(guarded_context, params, scopes)
+    with ExitStack() as guard:
+        guarded_context = guard.enter_context(guarded(context, scopes.values()))
+        return _search(guarded_context, params, scopes, once_listed=guard.close)
 
 
 def _search(
-    context: Context, params: StructuralParams, scopes: dict[str, Scope]
+    context: Context,
+    params: StructuralParams,
+    scopes: dict[str, Scope],
+    once_listed: Callable[[], None],
 ) -> Response[StructuralMatches]:
     roots, scanning = context.roots, params.command == "scan"
     sgconfig = load_sgconfig(roots, params.config)
@@ -69,6 +74,7 @@ def _search(
             )
         else:
             files = list_files()
+        once_listed()
         execution.run(query, files)
         matched = {files[name].languages[0] for name in collector.per_file if name in files}
         readings, notes = query.review(commonest_languages(files), matched)
