@@ -15,7 +15,7 @@ from workbench.core.tool import Context
 NAME = "ast-grep"  # never `sg`, which is also the Unix command that changes one's group
 MISSING = (
     "The ast-grep program is missing. Reinstall workbench, or run: "
-    f"{sys.executable} -m pip install --force-reinstall 'ast-grep-cli>=0.51,<0.52'"
+    f"{sys.executable} -m pip install --force-reinstall 'ast-grep-cli>=0.51.3,<0.52'"
 )
 MAX_STDERR_BYTES = 64 * 1024
 TRACE_BYTES_PER_FILE = 150
