@@ -4,7 +4,7 @@ import re
 
 import msgspec
 
-_STRING = r'"(?:[^"\\]|\\.)*+"?'
+_STRING = r'"(?>(?:[^"\\]|\\.)*)"?'
 _STRING_OR_COMMENT = re.compile(rf"{_STRING}|//[^\r\n]*|/\*(?s:.*?)(?:\*/|(?P<unclosed>\Z))")
 _STRING_OR_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[}}\]])")
 

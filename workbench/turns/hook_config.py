@@ -176,7 +176,7 @@ class _Reader:
 def _trails(text: str) -> Iterator[tuple[Keys, int]]:
     """Each key of valid JSON, with the keys that lead to it and where it is spelt."""
     trail: list[str] = []
-    for token in re.finditer(r'("(?:[^"\\]|\\.)*+")(\s*:)?|[{}]', text):
+    for token in re.finditer(r'("(?>(?:[^"\\]|\\.)*)")(\s*:)?|[{}]', text):
         if token[0] == "{":
             trail.append("")
         elif token[0] == "}":

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from workbench.languages.language import Language
 from workbench.languages.reading.captures import Captures
 
-_SPACE_AND_COMMENTS = re.compile(r"(?:\s+|//[^\n]*|#(?![\[!])[^\n]*|/\*.*?\*/)*+", re.S | re.A)
+_SPACE_AND_COMMENTS = re.compile(r"(?>(?:\s+|//[^\n]*|#(?![\[!])[^\n]*|/\*.*?\*/)*)", re.S | re.A)
 _TO_NEXT_LINE = re.compile(r"[ \t\r]*\n?[ \t]*")
 _INDENT = " \t\xef\xbb\xbf"  # with the bytes of a BOM
 MAX_INDENT = 200

@@ -18,7 +18,7 @@ _QUALIFIER = re.compile(
 )
 # In a directive: strings, comments and pasted tokens, then a name and perhaps a bracket.
 _WORD_IN_TEXT = re.compile(
-    r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|//[^\n]*|/\*.*?(?:\*/|\Z)|\#\s*\w+|(\w++)(\s*+\()?""",
+    r""""(?>(?:[^"\\\n]|\\.)*)"?|'(?>(?:[^'\\\n]|\\.)*)'?|//[^\n]*|/\*.*?(?:\*/|\Z)|\#\s*\w+|(\w++)(\s*+\()?""",
     re.S | re.A,
 )
 KEYWORDS = frozenset(

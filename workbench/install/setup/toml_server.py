@@ -10,7 +10,7 @@ from workbench.install.setup.parts import NAME, relaunched_server, server_entry,
 
 _HEADER = rf"""^[ \t]*\[\s*["']?mcp_servers["']?\s*\.\s*["']?{NAME}["']?\s*"""
 # Up to the next header, without the blank lines and comments that lead into it.
-_BODY = r"[^\n]*\n?(?:(?:[ \t]*(?:#[^\n]*)?\r?\n)*+[ \t]*[^\s\[#][^\n]*\n?)*"
+_BODY = r"[^\n]*\n?(?:(?>(?:[ \t]*(?:#[^\n]*)?\r?\n)*)[ \t]*[^\s\[#][^\n]*\n?)*"
 _OWN_TABLE = re.compile(rf"{_HEADER}\]{_BODY}", re.MULTILINE)
 _WITH_SUBTABLES = re.compile(rf"(?:^\r?\n)?{_HEADER}[\].]{_BODY}", re.MULTILINE)
 _STRING = r"""(?:"(?:[^"\\]|\\.)*"|'[^']*')"""

@@ -10,9 +10,9 @@ MAX_BUILDS = 4
 
 # Comments and strings are matched only to be passed over.
 _TOKEN = re.compile(
-    rb"""/\*.*?(?:\*/|\Z)|//[^\n]*|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n]){1,4}'"""
+    rb"""/\*.*?(?:\*/|\Z)|//[^\n]*|"(?>(?:\\.|[^"\\\n])*)"?|'(?:\\.|[^'\\\n]){1,4}'"""
     rb"""|(?:^|(?<=\A\xef\xbb\xbf))[ \t]*+\#[ \t]*+(if|el|endif)(?:se|(?:if)?(?:n?def)?)\b"""
-    rb"""(?:\\\r?\n|/(?![*/])|[^\n/])*+""",
+    rb"""(?>(?:\\\r?\n|/(?![*/])|[^\n/])*)""",
     re.S | re.M,
 )
 _MACRO = rb"([A-Z][A-Z0-9_]++(?:\([^()\n]*+\))?)"
@@ -21,7 +21,7 @@ _ANNOTATION = re.compile(
     rb"\b(?:(?:class|struct)[ \t]++" + _MACRO + rb"(?=[ \t]++(?!final\b)\w++\s*+(?:final\b|[:{]))"
     rb"|class[ \t]++" + _MACRO + rb"(?=[ \t]++\w++;)"
     rb"|(?!(?:if|for|while|else|return|do|case|throw)\b)\w++\([^();{}#]{0,400}+\)"
-    rb"(?:\s++(?:const|override|noexcept|final)\b)*+\s++" + _MACRO + rb"(?=\s*+[;{=]))"
+    rb"(?>(?:\s++(?:const|override|noexcept|final)\b)*)\s++" + _MACRO + rb"(?=\s*+[;{=]))"
 )
 # What CUDA and Qt add to the language, and the parameters of a function in K&R's style.
 _EXTENSION = re.compile(
@@ -34,7 +34,7 @@ _EXTENSION = re.compile(
     rb"|\b(?:class|struct)[ \t]++(\w++)"
     rb"(?=[ \t]++(?!final\b)\w++\s*+(?:final\b|:\s*+(?:public|protected|private)\b))"
     rb"|\bclass[ \t]++(\w++)(?=[ \t]++(?!final\b)\w++\s*+\{)"
-    rb"|\((?:\s*+\w++\s*+[,)])++(?<=\))((?:\s++\w[\w \t*,\[\]]*+;)++)\s*?^\{",
+    rb"|\((?>(?:\s*+\w++\s*+[,)])+)(?<=\))((?>(?:\s++\w[\w \t*,\[\]]*+;)+))\s*?^\{",
     re.M,
 )
 

@@ -9,8 +9,8 @@ from workbench.languages.syntax_rules import SyntaxRules, is_balanced
 
 _NOT_CODE = (
     rb"""(?sm)/\*.*?(?:\*/|\Z)|//[^\n]*|\b(?:u8|[uUL])?R"(\w{0,16})\(.*?(?:\)\1"|\Z)"""
-    rb"""|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n]){1,4}'"""
-    rb"""|^[ \t]*\#[ \t]*(?:define|error|warning|pragma)(?:\\\r?\n|[^\n])*+"""
+    rb"""|"(?>(?:\\.|[^"\\\n])*)"?|'(?:\\.|[^'\\\n]){1,4}'"""
+    rb"""|^[ \t]*\#[ \t]*(?:define|error|warning|pragma)(?>(?:\\\r?\n|[^\n])*)"""
 )
 
 

@@ -17,7 +17,7 @@ from workbench.languages.reading.values import operands
 from workbench.languages.routes import Route, generic, then
 
 _GENERIC_METHOD = re.compile(
-    rb"^func ?\([^()\n]*+\) ?\w++(\[(?:[^\[\]]|\[[^\[\]]*+\])*+\])(?=\()", re.M
+    rb"^func ?\([^()\n]*+\) ?\w++(\[(?>(?:[^\[\]]|\[[^\[\]]*+\])*)\])(?=\()", re.M
 )
 _NEW_OF_VALUE = re.compile(
     rb"\bnew\((?![\w.*]+\)|[\[*]|map\[|chan\b|struct\b|interface\b|func\b|[\w.]+\[)"

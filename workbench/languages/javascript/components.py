@@ -9,7 +9,7 @@ from workbench.languages.reading.respelling import blank, without
 from workbench.languages.reading.unit import Builds
 
 _BLOCK = re.compile(
-    rb"""<!--.*?(?:-->|\Z)|<(script|style)(?=[\s>])((?:"[^"]*"|'[^']*'|[^"'>])*+)(?<!/)>"""
+    rb"""<!--.*?(?:-->|\Z)|<(script|style)(?=[\s>])((?>(?:"[^"]*"|'[^']*'|[^"'>])*))(?<!/)>"""
     rb"""(.*?)(?:</\1\s*>|\Z)""",
     re.S,
 )

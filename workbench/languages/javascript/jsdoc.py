@@ -10,7 +10,7 @@ MAX_HEAD = 160
 MAX_BRACKETS = 6
 
 # What may stand between a comment and the node that it is about, such as `export const a = `.
-_HEAD = re.compile(r"\s*(?:(?:[\w$.#]+|[=:])[ \t]*)*+\Z")
+_HEAD = re.compile(r"\s*(?>(?:(?:[\w$.#]+|[=:])[ \t]*)*)\Z")
 _TOKEN = re.compile(r"""import\(["'][^"']*["']\)[\w$.]*|[\w$]+(?:\.[\w$]+)*|\[\]|[^\s?!=.]""")
 _IMPORTED = re.compile(r"""import\(["']([^"']*)["']\)\.?(.*)""")
 _PRIMITIVES = ("string", "number", "boolean")

@@ -18,7 +18,7 @@ from workbench.languages.routes import CLASS, Route, builtin, either, instance, 
 _SUPER = "super()"
 _RECEIVERS = frozenset({"self", "cls", "mcs", "mcls", "klass"})
 _PLAIN_ALL = re.compile(
-    r"""__all__\b[^=\n]*=\s*[\[(](?:[\s,]|#[^\n]*|"\w*"|'\w*')*+[\])](?! *\+)"""
+    r"""__all__\b[^=\n]*=\s*[\[(](?>(?:[\s,]|#[^\n]*|"\w*"|'\w*')*)[\])](?! *\+)"""
 )
 _ALL = re.compile(r"__all__\b[^\[(\n]*(?:\[str\][^\[(\n]*)?[\[(][^\])]*", re.M)
 _FIXTURE = re.compile(r"@(?:\w+\.)*(?:yield_)?fixture\b")
