@@ -6,14 +6,14 @@ PINS ?= constraints.txt
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: run test lint test-lowest test-newest test-install test-hosts bench docs screenshot setup ripgrep runners
+.PHONY: run test lint test-lowest test-newest test-install test-hosts bench docs screenshot setup ripgrep runners bytecode
 
 # zsh and sh leave the tilde in DIR=~/project as it is.
 run: setup
 	@case "$$FOLDER" in "~/"*) FOLDER="$$HOME/$${FOLDER#??}";; esac; $(BIN)/workbench ui "$$FOLDER"
 run: export FOLDER := $(value DIR)
 
-test: setup runners
+test: setup runners bytecode
 	$(BIN)/pytest -n auto $(TESTS)
 
 # Other versions of Textual and Pygments draw other pictures.
@@ -36,7 +36,7 @@ lint: $(READY)
 test-install: setup
 	$(BIN)/pytest -m install
 
-test-hosts: setup
+test-hosts: setup bytecode
 	sh tests/hosts/install.sh
 	$(BIN)/pytest -m hosts
 
@@ -61,6 +61,10 @@ $(READY): pyproject.toml $(PINS)
 
 runners: $(READY)
 	sh tests/runners/tools/install.sh $(BIN)/python
+
+# Where PYTHONDONTWRITEBYTECODE is set, each process that a test starts would compile the sources.
+bytecode: $(READY)
+	@$(BIN)/python -m compileall -q workbench screens
 
 ripgrep:
 	@sh .ci/system-package rg ripgrep || true
