@@ -46,7 +46,8 @@ class Tree:
     def files_in(self, scope: str) -> set[str]:
         if scope not in self.layout.folders:
             return {scope}
-        return {path for path in (*self.files, *self.unsupported) if lies_in(scope, path)}
+        inside = os.path.join(scope, "")
+        return {path for path in (*self.files, *self.unsupported) if path.startswith(inside)}
 
     def replace_layout(self, scope: str, part: TreeLayout) -> None:
         folders = self.layout.folders

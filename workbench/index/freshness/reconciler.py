@@ -116,8 +116,11 @@ class Reconciler:
             if len(scopes) > MAX_SEPARATE_WALKS:
                 scopes = [os.path.commonpath(list(scopes))]
             log("walking %s: folders or files came or went", scopes)
-            self._watch(filter(self._tree.layout.folders.__contains__, scopes))
-            scopes = self._watch([folder for scope in scopes for folder in disk.walk(scope)])
+            watched = self._watch(scopes)
+            found = [folder for scope in scopes for folder in disk.walk(scope)]
+            if self._watcher:
+                self._watcher.remove(set(watched).difference(found))  # they are ignored
+            scopes = self._watch(found)
 
     def _watch(self, folders: Iterable[str]) -> list[str]:
         """Returns the folders that were not watched until now."""
