@@ -64,6 +64,10 @@ class Engine:
             self._save(index)
         return response
 
+    def expect_parsing(self) -> None:
+        """Lets the workers start while the tree is walked."""
+        self._workers().start_workers()
+
     def close(self) -> None:
         if self._pool:
             self._pool.close()

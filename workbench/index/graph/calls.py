@@ -27,7 +27,7 @@ class ResolvedCall(NamedTuple):
 def calls_of(view: View, name: str) -> Iterator[ResolvedCall]:
     """Calls by the name or by an import alias; by a re-exported alias, only certain ones."""
     view.require(mentioning(name))
-    aliases = _aliases(view.widened(), name)
+    aliases = _aliases(view, name)
     for alias in aliases:
         # A default import's line need not hold any word that we could look for.
         view.require(_WithDefaultImports() if alias == DEFAULT_EXPORT else mentioning(alias))
@@ -119,10 +119,12 @@ def _as_call(name: str, use: Use) -> CallSite:
 
 
 def _aliases(view: View, name: str) -> list[str]:
-    names = [name]
+    whole, names = view.widened(), [name]
     for original in names:
-        view.require(_Renaming(original))
-        for _, alias in view.stored("aliases", original):
+        # Where the whole root is in scope, every file that mentions the name is indexed by now.
+        if original != name or view.scope != whole.scope:
+            whole.require(_Renaming(original))
+        for _, alias in whole.stored("aliases", original):
             if alias not in names:
                 names.append(alias)
     return names[1:]

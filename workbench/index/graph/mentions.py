@@ -43,6 +43,12 @@ class Mentions:
             elif offsets:
                 yield from _by_text(text, offsets)
 
+    def close(self) -> None:
+        """Texts and trees are too large to wait for the collector."""
+        self._text.cache_clear()
+        while self._parsed:
+            self._parsed.popitem()[1].close()
+
     def _finder(self, path: str, text: bytes, may_parse: bool) -> "UseFinder | None":
         from workbench.index.parsing.uses import UseFinder
 

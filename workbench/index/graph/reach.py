@@ -39,10 +39,15 @@ class Reached(NamedTuple):
 
 class Dependents:
     def __init__(
-        self, view: View, changes: Iterable[SymbolChange], files: Iterable[str], depth: int
+        self,
+        view: View,
+        users: Users,
+        changes: Iterable[SymbolChange],
+        files: Iterable[str],
+        depth: int,
     ) -> None:
         """`files` changed outside any symbol. `depth` bounds `nearby` alone."""
-        self.users = Users(view)
+        self._users = users
         self.is_whole = True
         """False when the search gave up."""
         self._view = view
@@ -61,7 +66,7 @@ class Dependents:
             changed_files[path] = changed_files.get(path) or definition.qualified_name
             start = Reached(Located(path, definition), (), "resolved")
             if how == "removed":
-                self._expand(start, self.users.of_removed(start.located))
+                self._expand(start, self._users.of_removed(start.located))
             else:
                 self._push(start)
         self._follow_uses()
@@ -79,14 +84,14 @@ class Dependents:
     def _is_test(self, reached: Reached) -> bool:
         located = reached.located
         if located.definition.kind != "file":
-            return self.users.is_test(located)
+            return self._users.is_test(located)
         # A script that checks as it runs, or tests in a form that the index does not know.
         language = language_of(located.path)
         is_script = language is not None and not language.tests_need_test_path
         return (
             is_script
-            and self.users.is_test_file(located.path)
-            and not self.users.tests_within(located)
+            and self._users.is_test_file(located.path)
+            and not self._users.tests_within(located)
         )
 
     def _push(self, reached: Reached) -> None:
@@ -117,15 +122,15 @@ class Dependents:
             if doubtful is None and reached.key in self._settled:
                 continue
             self._settled.setdefault(reached.key, reached)
-            if self.users.is_test(reached.located) and reached.located.definition.kind != "test":
+            if self._users.is_test(reached.located) and reached.located.definition.kind != "test":
                 continue
-            if reached.via and self.users.work > self._max_work:
+            if reached.via and self._users.work > self._max_work:
                 self.is_whole = False
             elif doubtful is not None:
                 self._spread(reached, doubtful, "name")
             else:
                 is_sure = reached.certainty == "resolved"
-                self._expand(reached, self.users.of(reached.located, may_parse=is_sure))
+                self._expand(reached, self._users.of(reached.located, may_parse=is_sure))
 
     def _follow_imports(self, changed_files: dict[str, str]) -> None:
         """Code outside any definition runs on import, and any code may be reached unseen."""
@@ -137,7 +142,7 @@ class Dependents:
         while queue:
             file = whole_file(queue.popleft())
             chain = chains[file.path]
-            for located in self.users.tests_within(file) or [file]:
+            for located in self._users.tests_within(file) or [file]:
                 reached = Reached(located, chain or (file.definition.name,), "imports")
                 self._settled.setdefault(reached.key, reached)
             found = importers.of(file.path)

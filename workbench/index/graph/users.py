@@ -85,6 +85,11 @@ class Users:
         """A measure of the time taken that is the same on every machine."""
         return self._work + WORK_PER_FILE_READ * self._mentions.files_read
 
+    def close(self) -> None:
+        self._mentions.close()
+        self._other_uses.clear()
+        self._definitions_by_line.cache_clear()
+
     def is_test(self, located: Located) -> bool:
         language = language_of(located.path)
         if language and language.tests_need_test_path and not self.is_test_file(located.path):

@@ -54,6 +54,8 @@ def _serve() -> None:
     """Ends with EOFError when the parent goes, however it goes."""
     import gc
 
+    import workbench.index.parsing.extract  # noqa: F401
+
     # Extraction makes many short-lived objects and next to no cycles.
     gc.set_threshold(200_000)
     send(sys.stdout.buffer, fingerprint())

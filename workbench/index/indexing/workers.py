@@ -31,7 +31,7 @@ class Worker:
         self._dismissed = False
 
     def perform(self, batch: Sequence[ParseJob]) -> list[Any]:
-        if not self._start():
+        if not self.start():
             return [jobs.perform(job) for job in batch]
         with suppress(OSError, EOFError):
             return self._exchange(batch)
@@ -39,7 +39,7 @@ class Worker:
         results: list[Any] = []
         for job in batch:
             try:
-                results += self._exchange([job]) if self._start() else [jobs.perform(job)]
+                results += self._exchange([job]) if self.start() else [jobs.perform(job)]
             except (OSError, EOFError):
                 results.append("could not be parsed: the parser crashed or hung")
         return results
@@ -58,7 +58,7 @@ class Worker:
                 pass
             process.wait()
 
-    def _start(self) -> bool:
+    def start(self) -> bool:
         """False when no process can start, or it would run other code, as after an upgrade."""
         if not (self._process or self._dismissed):
             with suppress(OSError, EOFError):
@@ -103,7 +103,7 @@ class Worker:
 class Task:
     """Work for a pool thread. Whoever waits for it raises what it raised."""
 
-    def __init__(self, work: Callable[[Worker], None]) -> None:
+    def __init__(self, work: Callable[[Worker], object]) -> None:
         self.work = work
         self.done = False
         self.error: Exception | None = None
@@ -130,6 +130,10 @@ class Pool:
                 self._threads[worker] = thread
                 thread.start()
             self._changed.notify_all()
+
+    def start_workers(self) -> None:
+        """Ahead of their tasks, since a process takes a tenth of a second to get ready."""
+        self.submit([Task(Worker.start) for _ in range(_cores())], urgent=True)
 
     def withdraw(self, tasks: Sequence[Task]) -> None:
         unwanted = set(tasks)

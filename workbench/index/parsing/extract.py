@@ -1,5 +1,7 @@
 """What the index wants to know of one file."""
 
+from contextlib import closing
+
 from msgspec.structs import replace
 
 from workbench.index.parsing.reader import FileReader
@@ -28,4 +30,5 @@ def find_uses(language: Language, source: bytes, name: str) -> list[Use]:
     """Every occurrence of an identifier outside strings and comments, in order."""
     from workbench.index.parsing.uses import UseFinder
 
-    return UseFinder(language, source).uses(name)
+    with closing(UseFinder(language, source)) as finder:
+        return finder.uses(name)

@@ -4,6 +4,7 @@ Each entry is `origin:name`. The origin is the last word of the import, or one o
 """
 
 import re
+from functools import lru_cache
 
 from workbench.languages.facts import FileFacts
 
@@ -17,16 +18,23 @@ _WORD = re.compile(r"\w+")
 
 
 def used_names(facts: FileFacts) -> str:
-    routes = {call.route for call in facts.calls} | {link.route for link in facts.module.links}
-    routes.update(route for bases in facts.module.bases.values() for route in bases)
-    has_routes = any(call.route for call in facts.calls)
-    origin = MEMBER if has_routes else ANYWHERE
+    routes = [call.route for call in facts.calls]
+    origin = MEMBER if any(routes) else ANYWHERE
     used = {f"{origin}:{name}" for name in {call.name for call in facts.calls}}
-    for route in filter(None, routes):
-        if route.kind == "import":
-            words = [] if route.source.startswith(".") else _WORD.findall(route.source)
-            used.update(f"{words[-1] if words else ANYWHERE}:{name}" for name in route.steps)
-        elif route.kind == "scope":
-            origin = ANYWHERE if len(route.steps) > 1 and route.steps[0] == "crate" else NEARBY
-            used.update(f"{origin}:{name}" for name in route.steps)
+    routes += (link.route for link in facts.module.links)
+    routes += (route for bases in facts.module.bases.values() for route in bases)
+    starts = {(r.kind, r.source, r.steps) for r in routes if r and r.kind in ("import", "scope")}
+    for kind, source, names in starts:
+        if kind == "import":
+            origin = _last_word(source)
+        else:
+            origin = ANYWHERE if len(names) > 1 and names[0] == "crate" else NEARBY
+        for name in names:
+            used.add(f"{origin}:{name}")
     return "\n".join(used)
+
+
+@lru_cache(maxsize=4096)
+def _last_word(source: str) -> str:
+    words = [] if source.startswith(".") else _WORD.findall(source)
+    return words[-1] if words else ANYWHERE

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta
@@ -18,7 +19,7 @@ from workbench.index.graph.changes import SymbolChange, SymbolChanges, working_t
 from workbench.index.graph.naming import AskedName
 from workbench.index.graph.reach import CERTAINTIES, Dependents, Reached
 from workbench.index.graph.subject import definitions_meant, innermost
-from workbench.index.graph.users import Certainty
+from workbench.index.graph.users import Certainty, Users
 from workbench.index.tools.common import Answer, Name, ScopedParams, paged, unsupported_warnings
 from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
@@ -95,7 +96,9 @@ def _answer(view: View, params: ImpactParams, runners: RunnerKnowledge) -> Respo
     else:
         changes = working_tree_changes(view, params.base)
         symbols = changes.symbols
-    reach = Dependents(whole, changes.symbols, changes.files_changed_outside_symbols, params.depth)
+    with closing(Users(whole)) as users:
+        files = changes.files_changed_outside_symbols
+        reach = Dependents(whole, users, changes.symbols, files, params.depth)
     changed = [
         _describe(Reached(Located(path, definition), (), "resolved"), how)
         for path, definition, how in symbols
@@ -108,22 +111,22 @@ def _answer(view: View, params: ImpactParams, runners: RunnerKnowledge) -> Respo
     }
     pages = {key: page(items, params.offset, params.max_results) for key, items in lists.items()}
     doubts = list(_doubts(view, reach, changes, has_tests=bool(tests)))
-    files = _test_files(tests)
+    test_files = _test_files(tests)
     names = {each.definition.name for each in symbols}
     impact = Impact(
         pages["changed"],
         pages["affected"],
         pages["tests"],
-        page(files, params.offset, params.max_results),
-        totals={key: len(items) for key, items in lists.items()} | {"testFiles": len(files)},
-        name_only_calls=sum(len(reach.users.name_only_calls(name)) for name in names),
+        page(test_files, params.offset, params.max_results),
+        totals={key: len(items) for key, items in lists.items()} | {"testFiles": len(test_files)},
+        name_only_calls=sum(len(users.name_only_calls(name)) for name in names),
         run_everything=bool(doubts),
         total=max(map(len, lists.values())),
     )
     if doubts:
         impact.test_commands = ["workbench test"]
-    elif files:
-        impact.test_commands = runners.commands([each.path for each in files])
+    elif test_files:
+        impact.test_commands = runners.commands([each.path for each in test_files])
     summary = _summary(params.name or count(len(changed), "changed symbol"), impact, tests)
     response = paged(whole, impact, summary, params.offset, max(map(len, pages.values())))
     response.diagnostics += [*doubts, *_notes(view, changes), *unsupported_warnings(whole, names)]

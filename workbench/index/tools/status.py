@@ -7,7 +7,7 @@ from workbench.core.rendering import Line, Span
 from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context, Tool
-from workbench.index.engine import ask
+from workbench.index.engine import Engine, ask
 from workbench.index.selections import Mentioning
 from workbench.index.tools.common import Answer, ScopedParams, paged
 from workbench.index.view import View
@@ -55,6 +55,7 @@ def build_index(context: Context, path: str | None) -> Response[Status]:
         view.require()
         return _describe(view, ScopedParams())
 
+    context.resources.get(Engine).expect_parsing()
     return ask(context, path, question)
 
 
