@@ -21,12 +21,14 @@ from workbench.languages.facts import Use
 
 PARSE_TIMEOUT_SECONDS = 120
 IDLE_SECONDS = 2
+BACKGROUND_NICENESS = 10
 
 
 class Worker:
     """One process, started when first needed. A file that crashes the parser takes only it down."""
 
-    def __init__(self) -> None:
+    def __init__(self, niceness: int) -> None:
+        self._niceness = niceness
         self._process: subprocess.Popen[bytes] | None = None
         self._dismissed = False
 
@@ -68,8 +70,11 @@ class Worker:
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.DEVNULL,
-                    start_new_session=True,
+                    # Out of reach of Ctrl+C. In a session of its own, Linux would ignore niceness.
+                    process_group=0,
                 )
+                niceness = os.getpriority(os.PRIO_PROCESS, 0) + self._niceness
+                os.setpriority(os.PRIO_PROCESS, self._process.pid, niceness)
                 if msgspec.msgpack.decode(self._receive()) == fingerprint():
                     return True
             self.stop()
@@ -125,7 +130,8 @@ class Pool:
             else:
                 self._tasks.extend(tasks)
             while not self._closed and len(self._threads) < min(_cores(), len(self._tasks)):
-                worker = Worker()
+                # Work that nobody waits for gives way to the queries of other agents.
+                worker = Worker(0 if urgent else BACKGROUND_NICENESS)
                 thread = threading.Thread(target=self._work, args=(worker,), daemon=True)
                 self._threads[worker] = thread
                 thread.start()
