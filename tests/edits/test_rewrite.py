@@ -95,3 +95,45 @@ def test_outside_a_turn_it_is_what_undo_takes_first(turns, project):
     assert (path.read_text(), turns.log()[0].kind) == ("new(1)\n", "edit")
     assert project.cli("undo", "--apply").returncode == 0
     assert path.read_text() == "old(1)\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "pattern", "replacement", "before", "after"),
+    [
+        (
+            "a.py",
+            "old($A)",
+            "if c:\n    new(1, $A)",
+            'def f():\n    old(["""a\n    b\nc""",\n        2])\n',
+            'def f():\n    if c:\n        new(1, ["""a\n    b\nc""",\n            2])\n',
+        ),
+        (
+            "a.py",
+            "old($$$A)",
+            "new($$$A)",
+            "if x:\r\n    old(\r\n        1,  # why\r\n    )\r\n",
+            "if x:\r\n    new(\r\n        1,  # why\r\n    )\r\n",
+        ),
+        (
+            "a.go",
+            "fmt.Println($A)",
+            "flush()\nlog.Print($A)",
+            'package a\nfunc f() {\n\tfmt.Println("é")\n}\n',
+            'package a\nfunc f() {\n\tflush()\n\tlog.Print("é")\n}\n',
+        ),
+        ("a.js", "let $A = $B", "const $A = $B", "let a = 1;\n[a]\n", "const a = 1;\n[a]\n"),
+        ("a.py", "old($A)", "", "if x:\n    old(1)\n    y = 1\n", "if x:\n    y = 1\n"),
+    ],
+    ids=["strings", "line breaks", "tabs", "semicolon", "whole line"],
+)
+def test_the_code_around_and_inside_a_match_keeps_its_form(
+    project, rewrite, name, pattern, replacement, before, after
+):
+    path = project.write(name, before)
+    assert (codes(rewrite(pattern, replacement)), path.read_bytes().decode()) == ([], after)
+
+
+def test_text_that_the_pattern_passes_over_is_not_dropped_silently(project, rewrite):
+    project.write("a.js", "let a = 1\nlet b = 2, c = 3\n")
+    (note,) = rewrite("let $A = $B", "const $A = $B").diagnostics
+    assert (note.code, note.line, "c, 3" in note.message) == ("TEXT_DROPPED", 2, True)

@@ -40,17 +40,20 @@ def source_of(path: Path) -> bytes:
     return state.content
 
 
-def spliced(path: Path, source: bytes, splices: Iterable[Splice]) -> FileVersions:
+def with_splices(source: bytes, splices: Iterable[Splice]) -> bytes:
     """`source` is what the ranges refer to. A replacement's line ends become those of the file."""
     uses_crlf = source.count(b"\r\n") * 2 > source.count(b"\n")
     pieces, position = [], 0
     for start, end, replacement in sorted(set(splices)):
         if not position <= start <= end <= len(source):
-            raise ValueError(f"the ranges to replace in {path} overlap")
+            raise ValueError("the ranges to replace overlap")
         if uses_crlf:
             replacement = re.sub(rb"\r?\n", b"\r\n", replacement)
         pieces += [source[position:start], replacement]
         position = end
+    return b"".join([*pieces, source[position:]])
+
+
+def spliced(path: Path, source: bytes, splices: Iterable[Splice]) -> FileVersions:
     mode = read_state(path).mode
-    result = b"".join([*pieces, source[position:]])
-    return FileVersions(path, state_of(source, mode), state_of(result, mode))
+    return FileVersions(path, state_of(source, mode), state_of(with_splices(source, splices), mode))

@@ -1,30 +1,23 @@
 """`rewrite`: a structural search with a replacement."""
 
-import re
-from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated
 
-import msgspec
 from msgspec import Meta, field
 
-from workbench.core import process
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.paging import MAX_RESULTS
 from workbench.core.response import Response
-from workbench.core.text import around, count
+from workbench.core.text import around, count, some
 from workbench.core.tool import Context, Params, Tool
 from workbench.edits.apply import Apply, EditResult, carry_out, render
 from workbench.edits.plan import Plan, Splice, source_of, spliced
-from workbench.edits.writing import changed_since_plan
+from workbench.edits.rewrite_template import VARIABLE, FileRewriter
 from workbench.search import answers
-from workbench.search.structural import program
-from workbench.search.structural.languages import PROSE, language_named
-from workbench.search.structural.model import StructuralParams
-from workbench.search.structural.sgconfig import load_sgconfig
+from workbench.search.structural.languages import PROSE
+from workbench.search.structural.model import StructuralMatch, StructuralParams
 from workbench.search.structural.tool import AST_GREP
-
-_VARIABLE = re.compile(r"\$+([A-Z_][A-Z0-9_]*)")
 
 
 class RewriteParams(Params, kw_only=True):
@@ -34,23 +27,6 @@ class RewriteParams(Params, kw_only=True):
     paths: list[str] = field(default_factory=list)
     globs: list[str] = field(default_factory=list)
     apply: Apply = False
-
-
-class _Offsets(msgspec.Struct):
-    start: int
-    end: int
-
-
-class _MatchRange(msgspec.Struct, rename="camel"):
-    byte_offset: _Offsets
-
-
-class _Fix(msgspec.Struct, rename="camel"):
-    file: str
-    text: str
-    range: _MatchRange
-    replacement: str
-    replacement_offsets: _Offsets
 
 
 def plan_rewrite(context: Context, params: RewriteParams) -> Plan:
@@ -73,70 +49,58 @@ def plan_rewrite(context: Context, params: RewriteParams) -> Plan:
         raise ToolError(Fault.INVALID_ARGUMENT, message)
     # Markdown matches by chance, so it is rewritten only when it is the language asked for.
     matches = (each for each in found.data.matches if params.language or each.language != PROSE)
-    sources = {path: source_of(Path(path)) for path in {match.path for match in matches}}
-    fixes: dict[str, list[_Fix]] = {}
-    for fix in _fixes(context, params, sorted(sources)):
-        fixes.setdefault(fix.file, []).append(fix)
     files = []
-    for path, source in sources.items():
-        splices, nested = _outermost(Path(path), source, fixes.get(path, []))
-        files.append(spliced(Path(path), source, splices))
-        if nested:
-            message = (
-                f"{count(nested, 'match lies', 'matches lie')} inside another, and only the outer "
-                "one is rewritten. Run the rewrite again for the rest."
-            )
-            notes.append(Diagnostic("NESTED_MATCHES", "warning", message, path))
+    for name, own in groupby(matches, lambda match: match.path):
+        context.cancel.check()
+        source = source_of(path := Path(name))
+        rewriter = FileRewriter(path, source, params.pattern, params.replacement)
+        splices, warnings = _outermost(rewriter, list(own))
+        files.append(spliced(path, source, splices))
+        notes += warnings
     return Plan(title, files, tuple(notes))
 
 
 def _require_known_variables(params: RewriteParams) -> None:
-    """ast-grep would silently put nothing in the place of one that the pattern lacks."""
-    captured = {name for name in _VARIABLE.findall(params.pattern) if not name.startswith("_")}
-    for used in _VARIABLE.finditer(params.replacement):
+    """Nothing would stand in the place of one that the pattern lacks."""
+    captured = {name for name in VARIABLE.findall(params.pattern) if not name.startswith("_")}
+    for used in VARIABLE.finditer(params.replacement):
         if used[1] not in captured:
             message = f"The replacement uses {used[0]}, which the pattern does not capture."
             raise ToolError(Fault.INVALID_ARGUMENT, message)
-        if used[0] not in {each[0] for each in _VARIABLE.finditer(params.pattern)}:
+        if used[0] not in {each[0] for each in VARIABLE.finditer(params.pattern)}:
             message = f"The replacement uses {used[0]}. Give it as many $ as it has in the pattern."
             raise ToolError(Fault.INVALID_ARGUMENT, message)
-    if "$$$" in _VARIABLE.sub("", params.replacement):
+    if "$$$" in VARIABLE.sub("", params.replacement):
         message = "A bare $$$ captures nothing. Name it in both, as in $$$ARGS."
         raise ToolError(Fault.INVALID_ARGUMENT, message)
 
 
-def _fixes(context: Context, params: RewriteParams, paths: Sequence[str]) -> Iterator[_Fix]:
-    seconds = context.config.ast_grep.timeout_seconds
-    ast_grep = program.AstGrep(context, load_sgconfig(context.roots, None).config, seconds)
-    arguments = ["run", f"--pattern={params.pattern}", f"--rewrite={params.replacement}"]
-    arguments += [f"--lang={language_named(params.language)}"] if params.language else []
-    for batch in process.argument_batches(paths):
-        lines: list[bytes] = []
-        try:
-            finished = ast_grep.call([*arguments, "--json=stream"], batch, on_lines=lines.extend)
-        except program.OutOfTimeError:
-            message = f"The rewrite took over {seconds:g} s. Rewrite one folder at a time."
-            raise ToolError(Fault.TIMEOUT, message) from None
-        if program.failed(finished):
-            message = f"ast-grep refused the rewrite: {program.complaint(finished.stderr)}."
-            raise ToolError(Fault.INVALID_ARGUMENT, message)
-        yield from (msgspec.json.decode(line, type=_Fix) for line in lines)
-
-
-def _outermost(path: Path, source: bytes, fixes: list[_Fix]) -> tuple[list[Splice], int]:
-    """With the number of matches that lie inside those."""
+def _outermost(
+    rewriter: FileRewriter, matches: list[StructuralMatch]
+) -> tuple[list[Splice], list[Diagnostic]]:
+    """The search gives a match before those inside it."""
     splices: list[Splice] = []
-    for fix in sorted(fixes, key=lambda f: (f.range.byte_offset.start, -f.range.byte_offset.end)):
-        matched, replaced = fix.range.byte_offset, fix.replacement_offsets
-        if source[matched.start : matched.end] != fix.text.encode():
-            raise changed_since_plan(path)
-        if not splices or replaced.start >= splices[-1].end:
-            replacement = fix.replacement.encode()
-            # In a file with CRLF, a node that runs to the end of its line takes the CR in.
-            keeps_cr = source[replaced.end - 1 : replaced.end + 1] == b"\r\n"
-            end = replaced.end - keeps_cr
-            splices.append(Splice(replaced.start, end, replacement.removesuffix(b"\r" * keeps_cr)))
-    return splices, len(fixes) - len(splices)
+    notes, path, lossy = [], matches[0].path, []
+    for match in matches:
+        if not splices or rewriter.span(match)[0] >= splices[-1].end:
+            splices.append(rewriter.splice(match))
+            if splices[-1].replacement and (words := rewriter.dropped_words(match)):
+                lossy.append((match.line, words))
+    if lossy:
+        line, words = lossy[0]
+        others = f" It does so at {count(len(lossy) - 1, 'more place')} here." if lossy[1:] else ""
+        message = (
+            f"The rewrite drops text that the pattern does not name: {some(words, 8)}.{others} "
+            "Capture it, or put it back by hand."
+        )
+        notes.append(Diagnostic("TEXT_DROPPED", "warning", message, path, line))
+    if nested := len(matches) - len(splices):
+        message = (
+            f"{count(nested, 'match lies', 'matches lie')} inside another, and only the outer "
+            "one is rewritten. Run the rewrite again for the rest."
+        )
+        notes.append(Diagnostic("NESTED_MATCHES", "warning", message, path))
+    return splices, notes
 
 
 def _rewrite(context: Context, params: RewriteParams) -> Response[EditResult]:

@@ -1,0 +1,140 @@
+"""Filling in a replacement for each match in one file.
+
+ast-grep's own `--rewrite` shifts the lines inside strings, and knows no indent made of tabs.
+"""
+
+import codecs
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workbench.edits.plan import Splice
+from workbench.edits.writing import changed_since_plan
+from workbench.languages.table import language_of
+from workbench.search.structural.model import Range, StructuralMatch
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+VARIABLE = re.compile(r"\$+([A-Z_][A-Z0-9_]*)")
+_WILDCARD = re.compile(r"\$_|\$\$\$(?![A-Z])")
+_INDENT = re.compile(rb"[ \t]*")
+_SPACE = re.compile(rb"\s*(\S)")
+_REST_OF_LINE = re.compile(rb"[ \t]*\r?\n")
+_LITERAL = re.compile(r"string|heredoc|nowdoc|text_block")
+
+
+class FileRewriter:
+    def __init__(self, path: Path, source: bytes, pattern: str, replacement: str) -> None:
+        self._path, self._source = path, source
+        self._pattern, self._replacement = pattern, replacement.replace("\r\n", "\n")
+        self._lines = source.removeprefix(codecs.BOM_UTF8).split(b"\n")
+        first = len(codecs.BOM_UTF8) * source.startswith(codecs.BOM_UTF8)
+        self._starts = list(accumulate((len(line) + 1 for line in self._lines), initial=first))
+
+    def span(self, where: StructuralMatch | Range) -> tuple[int, int]:
+        return self._offset(where.line, where.column), self._offset(
+            where.end_line, where.end_column
+        )
+
+    def splice(self, match: StructuralMatch) -> Splice:
+        start, end = self.span(match)
+        found = self._source[start:end].decode(errors="replace").replace("\r\n", "\n")
+        if found != match.text and not (match.text_cut and found.startswith(match.text[:-2])):
+            raise changed_since_plan(self._path)
+        indent = self._indent(match.line)
+        if not self._replacement:
+            line_start, rest = self._starts[match.line - 1], _REST_OF_LINE.match(self._source, end)
+            is_alone = line_start + len(indent) == start
+            return (
+                Splice(line_start, rest.end(), b"")
+                if rest and is_alone
+                else Splice(start, end, b"")
+            )
+        text = b"\n".join(self._filled_lines(match, indent))
+        # A pattern for a statement matches its semicolon without naming it.
+        if found.endswith(";") and not self._pattern.rstrip().endswith(";"):
+            is_captured = any(self.span(r)[1] == end for r in match.capture_ranges.values())
+            text += b"" if is_captured or text.endswith(b";") else b";"
+        return Splice(start, end, text)
+
+    def dropped_words(self, match: StructuralMatch) -> list[str]:
+        """A pattern matches code that has more than it names, such as a comment or `async`."""
+        if _WILDCARD.search(self._pattern):
+            return []
+        start, end = self.span(match)
+        words = Counter(self._words(start, end))
+        words.subtract(re.findall(r"\w+", VARIABLE.sub(" ", self._pattern)))
+        for name in VARIABLE.findall(self._pattern):
+            if where := match.capture_ranges.get(name):
+                words.subtract(self._words(*self.span(where)))
+        return list(+words)
+
+    def _filled_lines(self, match: StructuralMatch, indent: bytes) -> Iterator[bytes]:
+        for number, line in enumerate(self._replacement.split("\n")):
+            own_indent = indent + line[: len(line) - len(line.lstrip(" \t"))].encode()
+            pieces = [indent if number and line else b""]
+            parts = VARIABLE.split(line)
+            for position, part in enumerate(parts):
+                if position % 2 == 0:
+                    pieces.append(part.encode())
+                elif where := match.capture_ranges.get(part):
+                    around = parts[position - 1][-1:] + parts[position + 1][:1]
+                    span = self._up_to_brackets(*self.span(where), around.encode())
+                    pieces.append(self._captured(*span, own_indent))
+            yield b"".join(pieces)
+
+    def _up_to_brackets(self, start: int, end: int, brackets: bytes) -> tuple[int, int]:
+        """What moves from between two brackets to between their like keeps its line breaks."""
+        opening, closing = start - 1, _SPACE.match(self._source, end)
+        while opening > 0 and self._source[opening : opening + 1].isspace():
+            opening -= 1
+        if not closing or brackets not in (b"()", b"[]", b"{}"):
+            return start, end
+        is_between = self._source[opening : opening + 1] + closing[1] == brackets
+        return (opening + 1, closing.start(1)) if is_between else (start, end)
+
+    def _captured(self, start: int, end: int, indent: bytes) -> bytes:
+        """Its further lines keep their indent relative to the first, unless they are a string's."""
+        first = bisect_right(self._starts, start)
+        lines, before = self._source[start:end].split(b"\n"), self._indent(first)
+        for number, line in enumerate(lines[1:] if before != indent else (), 1):
+            is_blank = not line.strip() and number < len(lines) - 1
+            is_movable = line.startswith(before) and not is_blank
+            if is_movable and not self._is_in_string(start, self._starts[first - 1 + number]):
+                lines[number] = indent + line[len(before) :]
+        return b"\n".join(lines)
+
+    def _is_in_string(self, capture_start: int, offset: int) -> bool:
+        if self._tree is None:
+            return bool(re.search(rb"[\"'`]|\[\[|<<", self._source[capture_start:offset]))
+        node = self._tree.descendant_for_byte_range(offset - 1, offset)
+        while node and not _LITERAL.search(node.type):
+            node = node.parent
+        return node is not None and node.type != "concatenated_string"
+
+    @cached_property
+    def _tree(self) -> "Node | None":
+        from workbench.languages.parser import parse
+
+        language = language_of(str(self._path))
+        return parse(language.grammar, self._source).root_node if language else None
+
+    def _words(self, start: int, end: int) -> list[str]:
+        return re.findall(r"\w+", self._source[start:end].decode(errors="replace"))
+
+    def _indent(self, line: int) -> bytes:
+        found = _INDENT.match(self._lines[line - 1])
+        return found[0] if found else b""
+
+    def _offset(self, line: int, column: int) -> int:
+        if line > len(self._lines):
+            raise changed_since_plan(self._path)
+        # No character takes more than four bytes.
+        before = self._lines[line - 1][: 4 * column].decode(errors="replace")[: column - 1]
+        return self._starts[line - 1] + len(before.encode())
