@@ -1,5 +1,8 @@
+import re
+
 import pytest
 
+from tests.runners.projects import write_all
 from tests.support import codes
 
 pytestmark = pytest.mark.needs("git")
@@ -9,7 +12,13 @@ def rename(workbench, name, new_name, **arguments):
     return workbench.call("rename", {"name": name, "newName": new_name, "apply": True} | arguments)
 
 
-# OLD marks what is renamed. Every other `total` must stay.
+# These mark what is renamed. Every other `total` must stay.
+SPELLINGS = {
+    "OLD": ("total", "sum_of"),
+    "SHORT": ("total", "total: sum_of"),
+    "KEY": ("total", "sum_of: total"),
+    "REF": ("ref total", "sum_of: ref total"),
+}
 PROJECTS = {
     "function": (
         "cart.total",
@@ -61,6 +70,64 @@ PROJECTS = {
             "impl Sum for Cart { fn OLD(&self) {} }\nfn f(c: &Cart) { c.OLD(); }\n",
         },
     ),
+    "property": (
+        "A.total",
+        {
+            "a.py": "class A:\n    @property\n    def OLD(self): ...\n"
+            "    @OLD.setter\n    def OLD(self, n): ...\n    alias = OLD\nA().OLD = 1\n"
+        },
+    ),
+    "global": (
+        "total",
+        {
+            "a.py": "OLD = 0\ndef f():\n    global OLD\n    OLD += 1\n"
+            "def g():\n    total = 1\n    return dict(sum_of=total)\nprint(OLD, dict(sum_of=1))\n"
+        },
+    ),
+    "stub": ("total", {"a.py": "def OLD(): ...\nOLD()\n", "a.pyi": "def OLD() -> int: ...\n"}),
+    "key beside a function": (
+        "a.ts:1",
+        {
+            "a.ts": "export function OLD() {}\nexport const api = { SHORT }\napi.total()\n",
+            "b.ts": "import * as a from './a'\nfunction f() { const { KEY } = a; total() }\n",
+        },
+    ),
+    "typescript field": (
+        "P.total",
+        {
+            "a.ts": "interface P { OLD: number }\nconst p: P = { OLD: 1 }\n"
+            "function f({ KEY }: P): P { return { KEY } }\n"
+            "class C implements P { constructor(public OLD: number) { console.log(OLD) } }\n"
+        },
+    ),
+    "commonjs key": (
+        "total",
+        {"a.js": "function OLD() {}\nexports.OLD = OLD\n", "b.js": "require('./a').OLD()\n"},
+    ),
+    "go embedding": (
+        "total",
+        {
+            "go.mod": "module example.test/a\n",
+            "a.go": "package a\ntype OLD struct{}\ntype U struct{ *OLD }\n"
+            "type V struct{ total OLD }\nfunc f(u U, v V) { _ = u.OLD; _ = v.total }\n",
+        },
+    ),
+    "rust field": (
+        "Cart.total",
+        {
+            "Cargo.toml": "[package]\nname = 'a'\n",
+            "src/lib.rs": "struct Cart { OLD: u8 }\nfn f(total: u8) -> Cart { Cart { KEY } }\n"
+            "fn g(c: Cart) { let Cart { REF } = c; }\n",
+        },
+    ),
+    "rust getter": (
+        "Cart::total",
+        {
+            "Cargo.toml": "[package]\nname = 'a'\n",
+            "src/lib.rs": "struct Cart { total: u8, sum_of: u8 }\n"
+            "impl Cart { fn OLD(&self) -> u8 { self.total } }\nfn f(c: Cart) { c.OLD(); }\n",
+        },
+    ),
     "java": (
         "total",
         {
@@ -75,12 +142,12 @@ PROJECTS = {
 def test_all_that_leads_to_the_definition_is_renamed(project, workbench, kind):
     name, files = PROJECTS[kind]
     for path, source in files.items():
-        project.write(path, source.replace("OLD", "total").replace("SHORT", "total"))
+        project.write(path, re.sub("|".join(SPELLINGS), lambda m: SPELLINGS[m[0]][0], source))
     project.commit()
     response = rename(workbench, name, "sum_of")
     assert (response.data and response.data.doubtful, codes(response)) == ([], []), response.summary
     for path, source in files.items():
-        expected = source.replace("OLD", "sum_of").replace("SHORT", "total: sum_of")
+        expected = re.sub("|".join(SPELLINGS), lambda mark: SPELLINGS[mark[0]][1], source)
         assert (project.root / path).read_bytes() == expected.encode()
 
 
@@ -89,7 +156,7 @@ def test_a_java_class_takes_its_constructor_and_its_file_along(project, workbenc
         "Cart.java", "class Cart {\n  Cart() {}\n  Cart copy() { return new Cart(); }\n}\n"
     )
     before = (project.root / "Cart.java").read_text()
-    assert rename(workbench, "Cart", "Basket").ok
+    assert codes(rename(workbench, "Cart", "Basket")) == []
     assert [path.read_text() for path in project.root.iterdir()] == [
         before.replace("Cart", "Basket")
     ]
@@ -171,3 +238,78 @@ def test_it_writes_only_with_apply_and_can_be_undone(project):
     assert path.read_text() == "def g(): ...\ng()\n"
     assert project.cli("undo", "--apply").returncode == 0
     assert path.read_text() == "def f(): ...\nf()\n"
+
+
+CRATE = {"Cargo.toml": "[package]\nname = 'a'\n"}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.py": "def f(): ...\n", "b.py": "from c import g\nfrom a import *\ng()\n"},
+        {"a.py": "def f(): ...\n", "b.py": "g = 1\ndef h():\n    from a import f\n    f(g)\n"},
+        {"a.py": "class A(dict):\n    def f(self): self.g()\n"},
+        {"a.go": "package a\nfunc f() {}\n", "b.go": 'package a\nimport "g"\nvar _ = g.X\n'},
+        {"A.java": "class A { int f; void set(int g) { f = g; } }\n"},
+        {"A.java": "class A { void f() {} class B { void g() { f(); } } }\n"},
+    ],
+    ids=["wildcard", "inner import", "outside base", "package", "parameter", "inner class"],
+)
+def test_a_name_that_would_lead_elsewhere_refuses_it(project, workbench, files):
+    write_all(project, files)
+    assert "g already means something else" in rename(workbench, "f", "g").summary
+
+
+@pytest.mark.parametrize(
+    ("name", "new_name", "files", "why"),
+    [
+        ("f", "__f", {"a.py": "class A:\n    def f(self): ...\nA().f()\n"}, "two underscores"),
+        ("F", "f", {"a.tsx": "function F() {}\nconst a = <F />\n"}, "JSX"),
+        ("f", "toString", {"A.java": "class A { int f() { return f(); } }\n"}, "language itself"),
+        ("F", "G", {"a.go": "package a\nfunc F() {}\nfunc ExampleF() { F() }\n"}, "named after"),
+        (
+            "P.f",
+            "g",
+            {"a.ts": "interface P { f: 1 }\nconst o = { f: 1 }\nconst p: P = o\np.f\n"},
+            "by name only",
+        ),
+        (
+            "P.f",
+            "g",
+            {"a.py": "import dataclasses as d\nclass P:\n    f: int\nd.replace(P(f=1), f=2)\n"},
+            "by name only",
+        ),
+        (
+            "P.f",
+            "g",
+            CRATE | {"src/lib.rs": "struct P { f: u8 }\nfn h(p: P, f: u8) { vec![P { f }]; p.f; }"},
+            "by name only",
+        ),
+    ],
+)
+def test_what_a_language_may_take_amiss_is_told(project, workbench, name, new_name, files, why):
+    write_all(project, files)
+    (doubt,) = rename(workbench, name, new_name).data.doubtful
+    assert why in doubt.why
+
+
+@pytest.mark.parametrize(
+    ("name", "files"),
+    [
+        (
+            "Old",
+            CRATE | {"src/lib.rs": "enum E { Old }\nuse E::*;\nfn f() { match 1 { Old => 1 }; }"},
+        ),
+        (
+            "Old",
+            {
+                "p/Old.java": "package p;\npublic class Old { public static int n; }\n",
+                "B.java": "import static p.Old.n;\nclass B { p.Old o; }\n",
+            },
+        ),
+    ],
+)
+def test_a_pattern_and_a_static_import_follow(project, workbench, name, files):
+    write_all(project, files)
+    assert codes(rename(workbench, name, "New")) == []
+    assert not [path for path in project.root.rglob("*.*") if "Old" in path.read_text()]

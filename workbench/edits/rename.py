@@ -15,7 +15,7 @@ from workbench.core.text import count
 from workbench.core.tool import Context, Params, Tool
 from workbench.edits import apply
 from workbench.edits.apply import Apply, EditResult, carry_out
-from workbench.edits.plan import Plan, Splice, spliced
+from workbench.edits.plan import Plan, spliced
 from workbench.edits.rename_group import group_named, refusal, refuse_taken_member, rules_for
 from workbench.edits.rename_sites import Doubtful, Sites
 from workbench.files.file_state import read_state
@@ -24,9 +24,6 @@ from workbench.index.tools.common import Name
 from workbench.index.tools.folding import TextRow, by_file
 from workbench.index.view import View
 from workbench.journal.turn_files import FileVersions
-from workbench.languages.facts import Use
-from workbench.languages.renaming import RenameRules
-from workbench.languages.table import language_of
 
 
 class RenameParams(Params, kw_only=True):
@@ -74,12 +71,11 @@ def _plan(view: View, params: RenameParams) -> RenamePlan:
     group = group_named(view, params.name)
     home, definition = group[0]
     rules = rules_for(group[0], new)
-    refuse_taken_member(whole, group, new)
+    refuse_taken_member(whole, group, rules, new)
     sites = Sites(whole, group, rules, new)
     files = []
-    for path, uses in sites.to_change.items():
-        text = whole.text(path)
-        edited = spliced(Path(path), text, _splices(path, text, uses, rules, definition.name, new))
+    for path, changes in sites.changes.items():
+        edited = spliced(Path(path), whole.text(path), (c.splice(definition.name) for c in changes))
         names_file = rules.names_files and definition.parent < 0 and path == home
         files += (
             _moved(edited, new) if names_file and edited.path.stem == definition.name else [edited]
@@ -94,20 +90,6 @@ def _plan(view: View, params: RenameParams) -> RenamePlan:
         notes.append(Diagnostic("RENAME_DOUBTFUL", "warning", message))
     title = f"Rename {definition.qualified_name} to {new}"
     return RenamePlan(Plan(title, files, tuple(notes)), doubtful)
-
-
-def _splices(
-    path: str, text: bytes, uses: list[Use], rules: RenameRules, old: str, new: str
-) -> Iterator[Splice]:
-    from workbench.index.parsing.reader import FileReader
-
-    language = language_of(path)
-    assert language
-    root = FileReader(language, text).unit.trees[0].root_node
-    for use in uses:
-        end = use.offset + len(old.encode())
-        node = root.descendant_for_byte_range(use.offset, end)
-        yield Splice(use.offset, end, (rules.respelled(node, old, new) if node else new).encode())
 
 
 def _moved(file: FileVersions, stem: str) -> list[FileVersions]:

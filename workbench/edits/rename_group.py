@@ -21,6 +21,8 @@ from workbench.languages.catalog import Located
 from workbench.languages.renaming import RenameRules
 from workbench.languages.table import language_of
 
+_STUBS = {".pyi": ".py", ".d.ts": ".js", ".d.mts": ".mjs", ".d.cts": ".cjs"}
+
 
 def refusal(message: str, suggestions: list[str] | None = None) -> ToolError:
     return ToolError(Fault.INVALID_ARGUMENT, message, suggestions=suggestions or ())
@@ -59,7 +61,9 @@ def rules_for(located: Located, new_name: str) -> RenameRules:
     return rules
 
 
-def refuse_taken_member(view: View, group: list[Located], new_name: str) -> None:
+def refuse_taken_member(
+    view: View, group: list[Located], rules: RenameRules, new_name: str
+) -> None:
     """The new name must be free beside each definition, in its bases and in its subtypes."""
     resolver = view.catalog.resolver()
     namesakes = [Located(*each) for each in view.definitions(new_name)]
@@ -68,7 +72,8 @@ def refuse_taken_member(view: View, group: list[Located], new_name: str) -> None
         if owner := resolver.owner(located):
             for holder in (owner, *all_subtypes(view, owner)):
                 taken += resolver.member(holder, new_name)
-        if taken:
+        namespace = rules.namespace(located.definition)
+        if taken := [other for other in taken if rules.namespace(other.definition) == namespace]:
             raise refusal(f"{new_name} is taken by {_place(view, taken[0])}. Choose another name.")
 
 
@@ -79,6 +84,7 @@ def _with_relatives(view: View, start: Located) -> list[Located]:
     for located in group:
         own = id_of(located)
         related = [e for e in namesakes if id_of(e) == own or _are_platform_twins(view, e, located)]
+        related += [e for e in namesakes if _are_stub_and_source(e, located)]
         related += [e for e in namesakes if is_constructor(e) and resolver.owner(e) == located]
         if is_overridable(located):
             related += resolver.overridden(located) + resolver.overrides(located)
@@ -90,6 +96,14 @@ def _are_platform_twins(view: View, one: Located, other: Located) -> bool:
     modules = [view.catalog.module(each.path) for each in (one, other)]
     packages = {module.package for module in modules if module}
     return are_twins(id_of(one), id_of(other)) and len(packages) == 1
+
+
+def _are_stub_and_source(one: Located, other: Located) -> bool:
+    return one.definition.qualified_name == other.definition.qualified_name and any(
+        stub.endswith(ending) and stub.removesuffix(ending) + described == source
+        for stub, source in ((one.path, other.path), (other.path, one.path))
+        for ending, described in _STUBS.items()
+    )
 
 
 def _are_neighbours(located: Located, other: Located) -> bool:

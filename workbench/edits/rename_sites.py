@@ -2,21 +2,26 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from workbench.core.file_io import read_regular
+from workbench.core.rendering import relative
 from workbench.core.response import Record
 from workbench.core.text import source_lines
 from workbench.edits.rename_group import refusal
+from workbench.edits.rename_reading import Occurrence, occurrences
+from workbench.edits.rename_rehearsal import Change, Rehearsal
 from workbench.files.walk import walk
-from workbench.index.graph.subject import Subject, family_of
-from workbench.index.graph.uses import uses_of
+from workbench.index.graph.subject import Subject, family_of, is_overridable
+from workbench.index.graph.uses import FoundUses, is_minified, uses_of
 from workbench.index.indexing.reading import SNIFFED_BYTES
+from workbench.index.selections import mentioning
 from workbench.index.tools.excerpts import line_at
 from workbench.index.view import View
 from workbench.languages.catalog import Located
-from workbench.languages.facts import Use
+from workbench.languages.facts import FILE, Use
 from workbench.languages.renaming import RenameRules
 
 MAX_SEARCHED_BYTES = 32 * 1024 * 1024
@@ -31,37 +36,91 @@ class Doubtful(Record):
 
 class Sites:
     def __init__(self, view: View, group: list[Located], rules: RenameRules, new_name: str) -> None:
-        self.to_change: defaultdict[str, list[Use]] = defaultdict(list)
+        self.changes: defaultdict[str, list[Change]] = defaultdict(list)
         self.doubtful: list[Doubtful] = []
         self._view = view
         self._rules = rules
+        self._resolver = view.catalog.resolver()
         self._subject = Subject(view, group)
-        self._name = group[0].definition.name
+        self._name, self._new = group[0].definition.name, new_name
         self._accounted_for: defaultdict[str, set[int]] = defaultdict(set)
         found = uses_of(view, self._name)
         self.warnings = found.warnings
-        for path, use in found.each():
-            self._sort(path, use)
+        self._subject = Subject(view, [*group, *self._fields_named_after(found)])
+        self._namespaces = {rules.namespace(each.definition) for each in self._subject.definitions}
+        for path, uses in found.by_file.items():
+            view.context.cancel.check()
+            for occurrence in self._occurrences(path, uses):
+                self._sort(path, occurrence)
+        view.require(mentioning(new_name))
+        self._refuse_second_binding()
+        rehearsal = Rehearsal(view, self._subject.definitions, rules, new_name, self.changes)
+        for path, use in rehearsal.lost_uses():
+            self._doubt(path, use, "was renamed, but may no longer lead to the definition")
         self._add_listed_exports()
-        self._refuse_capture(new_name)
-        self.doubtful += self._caveats(new_name)
+        self.doubtful += self._caveats(group)
         self.doubtful += self._in_text()
 
-    def _sort(self, path: str, use: Use) -> None:
-        subject = self._subject
+    def _fields_named_after(self, found: FoundUses) -> Iterator[Located]:
+        """A struct that embeds a type has a field of the type's name."""
+        for field in self._resolver.fields(self._name):
+            place = (field.definition.line, field.definition.column)
+            uses = found.by_file.get(field.path, ())
+            use = next((each for each in uses if (each.line, each.column) >= place), None)
+            resolution = use and self._resolver.resolve_use(field.path, use)
+            if use and use.role == "type" and resolution and self._subject.is_target_of(resolution):
+                yield field
+
+    def _occurrences(self, path: str, uses: list[Use]) -> Iterable[Occurrence]:
+        text = self._view.text(path)
+        is_member = self._subject.definitions[0].definition.is_member
+        # A member may be named in a thousand files, and after a dot the index has read it well.
+        is_plain = is_member and not any(_is_bare(text, use) for use in uses)
+        if is_plain or family_of(path) not in self._subject.families or is_minified(text):
+            return map(Occurrence, uses)
+        read = partial(occurrences, path, text, self._name, uses, self._rules)
+        return self._view.once((Occurrence, path, text), lambda: list(read()))
+
+    def _sort(self, path: str, occurrence: Occurrence) -> None:
+        (use, key, key_offset), old, new = occurrence, self._name, self._new
         self._accounted_for[path].add(use.offset)
-        resolution = self._view.catalog.resolver().resolve_use(path, use)
+        is_ours = self._is_ours(path, use)
+        is_our_key = is_ours if key is None else self._is_ours(path, key)
+        if is_ours and is_our_key:
+            self.changes[path].append(Change(use, new))
+        elif is_ours:
+            self.changes[path].append(Change(use, f"{old}: {new}", len(f"{old}: ".encode())))
+        elif is_our_key:
+            between = self._view.text(path)[key_offset : use.offset].decode(errors="replace")
+            self.changes[path].append(
+                Change(use, f"{new}: {between}{old}", key_offset - use.offset)
+            )
+        elif any(self._may_be_ours(path, half) for half in (use, key) if half):
+            is_kin = family_of(path) in self._subject.families
+            self._doubt(path, use, "matches by name only" if is_kin else "in another language")
+
+    def _is_ours(self, path: str, use: Use) -> bool:
+        subject, resolution = self._subject, self._resolver.resolve_use(path, use)
+        if resolution.definition and subject.is_target_of(resolution):
+            return self._rules.namespace(resolution.definition) in self._namespaces
         place = (path, use.line, use.column)
-        is_own = any(place == (p, found.line, found.column) for p, found in subject.definitions)
+        is_there = any(place == (p, found.line, found.column) for p, found in subject.definitions)
+        return is_there and not use.is_local and (use.role == "definition" or not resolution.path)
+
+    def _may_be_ours(self, path: str, use: Use) -> bool:
+        subject, resolution = self._subject, self._resolver.resolve_use(path, use)
         # A test runner passes a fixture to the parameters of its name.
-        is_fixture = use.is_local and subject.definitions[0].definition.role == "fixture"
-        if is_own or subject.is_target_of(resolution):
-            self.to_change[path].append(use)
-        elif is_fixture or (use.role != "definition" and subject.may_be_meant_by(use, resolution)):
-            why = "matches by name only"
-            if family_of(path) not in subject.families:
-                why = "in another language"
-            self.doubtful.append(_doubt(path, self._view.text(path), use.offset, self._name, why))
+        if use.is_local and subject.definitions[0].definition.role == "fixture":
+            return True
+        # An object of no declared type may be given wherever our member's type is wanted.
+        found, is_declaration = resolution.definition, use.route and use.route.kind == "definition"
+        if found and is_declaration and (found.kind, found.qualified_name) == ("field", self._name):
+            return is_overridable(subject.definitions[0])
+        is_other = use.role == "definition" or subject.is_target_of(resolution)
+        return not is_other and subject.may_be_meant_by(use, resolution)
+
+    def _doubt(self, path: str, use: Use, why: str) -> None:
+        self.doubtful.append(_doubt(path, self._view.text(path), use.offset, self._name, why))
 
     def _add_listed_exports(self) -> None:
         view = self._view
@@ -69,39 +128,42 @@ class Sites:
             if family_of(path) not in self._subject.families:
                 continue
             offsets = set(self._rules.listed_exports(view.text(path), self._name))
-            bound = view.catalog.resolver().bound_in(path, self._name) if offsets else None
+            bound = self._resolver.bound_in(path, self._name) if offsets else None
             if bound and self._subject.is_target_of(bound):
-                self.to_change[path] += (Use(0, 0, offset, "export") for offset in offsets)
+                self.changes[path] += (Change(Use(0, 0, at, "export"), self._new) for at in offsets)
                 self._accounted_for[path] |= offsets
 
-    def _refuse_capture(self, new_name: str) -> None:
-        """Where both names stand bare and within sight of each other, one would hide the other."""
-        view = self._view
-        if all(each.definition.is_member for each in self._subject.definitions):
+    def _refuse_second_binding(self) -> None:
+        """Of an import and a definition, or of two imports, the resolver would just pick one."""
+        view, definition = self._view, self._subject.definitions[0].definition
+        if definition.is_member or definition.is_local or definition.parent != FILE:
             return
-        for path, others in uses_of(view, new_name).by_file.items():
-            if path not in self.to_change:
+        for path in view.catalog.files_mentioning(self._new):
+            is_kin = family_of(path) in self._subject.families
+            if (module := view.catalog.module(path) if is_kin else None) is None:
                 continue
-            text = view.text(path)
-            ours = [use for use in self.to_change[path] if _is_bare(text, use)]
-            for other in (use for use in others if _is_bare(text, use)):
-                target = view.catalog.resolver().resolve_use(path, other).definition
-                if target and target.is_member:
-                    continue
-                if any(not other.is_local or _is_within(use, other) for use in ours):
-                    message = f"{new_name} already means something else at {path}:{other.line}."
-                    raise refusal(f"{message} Choose another name.")
+            names = {each.name for each in module.links if each.owner == FILE}
+            names |= {e.name for e in module.definitions if e.parent == FILE and not e.is_member}
+            if self._new in names and self._subject.is_target_of(
+                self._resolver.bound_in(path, self._name)
+            ):
+                where = relative(path, view.context.roots.cwd)
+                message = f"{self._new} already means something else in {where}."
+                raise refusal(f"{message} Choose another name.")
 
-    def _caveats(self, new_name: str) -> Iterator[Doubtful]:
+    def _caveats(self, group: list[Located]) -> Iterator[Doubtful]:
         subject = self._subject
-        uses = (use for each in self.to_change.values() for use in each)
+        uses = (change.use for each in self.changes.values() for change in each)
         is_used = any(use.role not in ("definition", "import", "export") for use in uses)
         outside = sorted(subject.outside_bases.difference(self._rules.empty_bases))
-        for located in subject.definitions:
+        for located in group:
             path, found = located
             lines = source_lines(self._view.text(path))
             header = "\n".join(lines[found.start_line - 1 : found.line - 1])
-            reasons = list(self._rules.caveats(located, header, new_name))
+            reasons = list(self._rules.caveats(located, header, self._new))
+            for name in (self._name, self._new) if is_overridable(located) else ():
+                if re.fullmatch(self._rules.called_unseen, name):
+                    reasons.append(f"the language itself calls a method named {name}")
             if outside:
                 reasons.append(f"it may override a member of {', '.join(outside)}, from outside")
             if not is_used:
@@ -111,15 +173,19 @@ class Sites:
 
     def _in_text(self) -> Iterator[Doubtful]:
         view = self._view
+        name = re.escape(self._name.encode())
         word = re.compile(
-            rb"(?<![\w\x80-\xff])%b(?![\w\x80-\xff])" % re.escape(self._name.encode())
+            rb"(?<![\w\x80-\xff])(?:%b|(?P<derived>%b))(?![\w\x80-\xff])"
+            % (name, self._rules.derived_names.replace(b"NAME", name))
         )
         for path, text in self._texts_to_search():
             why = "in a string or a comment"
             if path not in view.tree.files or path in view.tree.skipped:
                 why = "in a file that is not read as code"
             for match in word.finditer(text) if self._name.encode() in text else ():
-                if match.start() not in self._accounted_for[path]:
+                if match["derived"]:
+                    yield _doubt(path, text, match.start(), self._name, "is named after it")
+                elif match.start() not in self._accounted_for[path]:
                     yield _doubt(path, text, match.start(), self._name, why)
 
     def _texts_to_search(self) -> Iterator[tuple[str, bytes]]:
@@ -146,7 +212,3 @@ def _doubt(path: str, text: bytes, offset: int, name: str, why: str) -> Doubtful
 def _is_bare(text: bytes, use: Use) -> bool:
     before = text[max(0, use.offset - 3) : use.offset]
     return use.role == "import" or before == b"..." or not before.endswith((b".", b"::"))
-
-
-def _is_within(use: Use, local: Use) -> bool:
-    return f"{use.caller}.".startswith(f"{local.caller}.")

@@ -6,6 +6,9 @@ from collections.abc import Collection, Iterable
 from tree_sitter import Node
 
 from workbench.languages.catalog import Located
+from workbench.languages.facts import Definition, Use
+from workbench.languages.reading.values import ValueReader
+from workbench.languages.routes import Route
 
 
 class RenameRules:
@@ -15,6 +18,11 @@ class RenameRules:
     """Types from outside that have no method to override."""
     names_files: bool = False
     """Whether a top-level type must lie in a file of its name."""
+    keeps_fields_apart: bool = False
+    called_unseen: str = "(?!)"
+    """A pattern for the methods that the language calls without naming them."""
+    derived_names: bytes = b"(?!)"
+    """A pattern for other names that must follow NAME."""
 
     def is_valid(self, name: str) -> bool:
         return bool(self.identifier.fullmatch(name)) and name not in self.reserved
@@ -23,9 +31,20 @@ class RenameRules:
         """Why this definition cannot be renamed. It completes "NAME ..."."""
         return None
 
-    def respelled(self, node: Node, old: str, new: str) -> str:
-        """What replaces one use, where the name may do two jobs at once."""
-        return new
+    def namespace(self, definition: Definition) -> str:
+        """Namesakes in different ones have nothing to do with each other."""
+        if definition.kind != "field":
+            return ""
+        is_ownerless = definition.qualified_name == definition.name
+        return "fields" if self.keeps_fields_apart or is_ownerless else ""
+
+    def shorthand_start(self, node: Node) -> int | None:
+        """If the name stands for `name: name`, the offset at which the key would be written."""
+        return None
+
+    def route_of(self, values: ValueReader, node: Node, use: Use) -> Route | None:
+        """What must be renamed together with this use, where its own route does not lead there."""
+        return None
 
     def listed_exports(self, source: bytes, name: str) -> Iterable[int]:
         """The offsets of the name in strings that export it."""

@@ -2,7 +2,12 @@
 
 import re
 
+from tree_sitter import Node
+
+from workbench.languages.facts import Use
+from workbench.languages.reading.values import ValueReader
 from workbench.languages.renaming import RenameRules
+from workbench.languages.routes import Route
 
 _RESERVED = """_ abstract assert boolean break byte case catch char class const continue default do
     double else enum extends false final finally float for goto if implements import instanceof int
@@ -14,3 +19,14 @@ class JavaRenaming(RenameRules):
     reserved = _RESERVED.split()
     identifier = re.compile(r"(?!\d)[\w$]+")
     names_files = True
+    keeps_fields_apart = True
+    called_unseen = "clone|equals|finalize|hashCode|main|toString"
+
+    def route_of(self, values: ValueReader, node: Node, use: Use) -> Route | None:
+        """A class in the middle of an import, as in `import static shop.Cart.total`."""
+        if use.role != "import" or use.route or node.parent is None:
+            return None
+        written = values.text.source[node.parent.start_byte : node.end_byte].decode(
+            errors="replace"
+        )
+        return Route("import", source="".join(written.split()))

@@ -4,11 +4,18 @@ import keyword
 import re
 from collections.abc import Iterator
 
+from tree_sitter import Node
+
 from workbench.languages.catalog import Located
+from workbench.languages.facts import FILE, Use
+from workbench.languages.reading.unit import Unit
+from workbench.languages.reading.values import ValueReader
 from workbench.languages.renaming import RenameRules
+from workbench.languages.routes import NOTHING, Route
 
 _ALL = re.compile(rb"^[ \t]*__all__\b[^\[(\n]*?(?:\[[^\]]*|\([^)]*)", re.MULTILINE)
 _DECORATOR = re.compile(r"^\s*@(?:\w+\.)*(\w+)", re.MULTILINE)
+_MANGLED = re.compile(r"__\w*(?<!__)")
 _KEEP_NO_NAME = frozenset(
     """abstractmethod asynccontextmanager cache cached_property classmethod contextmanager dataclass
     deleter final lru_cache overload override property setter staticmethod""".split()  # noqa: SIM905
@@ -18,10 +25,33 @@ _KEEP_NO_NAME = frozenset(
 class PythonRenaming(RenameRules):
     reserved = keyword.kwlist
     empty_bases = ("object", "Generic", "Protocol", "ABC")
+    called_unseen = r"__\w+__"
 
     def refusal(self, located: Located) -> str | None:
         is_special = re.fullmatch(r"__\w+__", located.definition.name)
         return "is a name that Python itself looks for" if is_special else None
+
+    def route_of(self, values: ValueReader, node: Node, use: Use) -> Route | None:
+        """A module or a class has one variable of a name, however often it is assigned."""
+        unit = values.unit
+        name, scope, parent = unit.text.of(node), unit.scopes.at(use.offset), node.parent
+        if parent is None or use.role in ("definition", "import"):
+            return None
+        if parent.type == "keyword_argument" and parent.children[0] == node:
+            return _replaced_field(use)
+        if parent.type == "attribute" and parent.children[0] != node:
+            return None
+        if scope.members and name in scope.members:
+            owner, defined_by = scope.owner, use.offset
+        elif _is_global(unit, name, use):
+            owner, defined_by = FILE, len(unit.text.source)
+        else:
+            return None
+        for position, found in enumerate(unit.definitions.found):
+            is_made = unit.definitions.spans[position][1] <= defined_by
+            if (found.name, found.parent) == (name, owner) and is_made:
+                return Route("definition", position)
+        return None
 
     def listed_exports(self, source: bytes, name: str) -> Iterator[int]:
         quoted = re.compile(rb"""(?<=["'])%b(?=["'])""" % re.escape(name.encode()))
@@ -29,6 +59,28 @@ class PythonRenaming(RenameRules):
             yield from (each.start() for each in quoted.finditer(source, *listing.span()))
 
     def caveats(self, located: Located, header: str, new: str) -> Iterator[str]:
+        if _MANGLED.fullmatch(new) and not _MANGLED.fullmatch(located.definition.name):
+            yield "inside a class, Python changes a name that starts with two underscores"
         for decorator in _DECORATOR.findall(header):
             if decorator not in _KEEP_NO_NAME:
                 yield f"its decorator `{decorator}` may register it under its name"
+
+
+def _is_global(unit: Unit, name: str, use: Use) -> bool:
+    """Not if the file imports the name too, for that import would need an alias."""
+    imports = (e for e in unit.scopes.links if e.route and e.route.kind == "import")
+    if any(each.name == name and each.route and each.route.steps == (name,) for each in imports):
+        return False
+    if not use.is_local:
+        return use.route is not None and (use.route.kind, use.route.anchor) == ("scope", FILE)
+    function = unit.scopes.at(use.offset).enclosing("function")
+    return any(
+        unit.text.of(each) == name and unit.scopes.at(each.start_byte) is function
+        for each in unit.captures.nodes("global")
+    )
+
+
+def _replaced_field(use: Use) -> Route | None:
+    """`dataclasses.replace` takes fields as keywords, and of which class is not known."""
+    is_replace = use.route and use.route.source == "dataclasses"
+    return NOTHING if is_replace else None
