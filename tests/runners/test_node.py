@@ -8,7 +8,10 @@ import pytest
 
 from tests.runners.cargo.crates import only
 from tests.runners.projects import counts, edit, evidence, gaps, run, verdict, with_node, write_all
+from workbench.core.response import Response
+from workbench.proof.harness import BaselineRun
 from workbench.runners.node.script import own_scripts
+from workbench.runners.table import projects_at
 
 pytestmark = pytest.mark.needs("node")
 
@@ -164,3 +167,107 @@ def test_each_member_of_a_workspace_is_bound_to_what_it_imports(project, workben
     assert (
         "@shop/base" in only(run(workbench, path="packages/app"), "INSTALLED_COPY_TESTED").message
     )
+
+
+def script_files(runner, config):
+    """A manifest, and a config that holds the given settings."""
+    text = {
+        "jest": "module.exports = {%s};",
+        "vitest": "export default {test: {globals: true, %s}};",
+    }
+    return {"package.json": manifest(runner), f"{runner}.config.js": text[runner] % config[runner]}
+
+
+def checking(runner, specifier, value=1):
+    load = "const {one} = require('%s');" if runner == "jest" else "import {one} from '%s';"
+    return f"{load % specifier}\ntest('one', () => {{ expect(one).toBe({value}); }});\n"
+
+
+def giving(runner, value):
+    return f"exports.one = {value};" if runner == "jest" else f"export const one = {value};"
+
+
+@pytest.mark.parametrize(
+    ("runner", "age"), [("vitest", "oldest"), ("vitest", "newest"), ("jest", "oldest")]
+)
+def test_what_only_the_runner_can_resolve_or_collect_is_not_missed(project, workbench, runner, age):
+    config = {
+        "jest": "testRegex: 'check', moduleNameMapper: {'^@/(.*)$': '<rootDir>/src/$1-impl.js'}",
+        "vitest": "include: ['*check*'], alias: "
+        "[{find: /^@\\/(.*)$/, replacement: import.meta.dirname + '/src/$1-impl.js'}]",
+    }
+    files = {
+        "src/a.js": "// The namesake that the alias does not lead to.",
+        "src/a-impl.js": giving(runner, 1),
+        "a.check.js": checking(runner, "@/a"),
+    }
+    write_all(project, files | script_files(runner, config))
+    with_node(project, age)
+    assert run(workbench).data.verdict == "proven"
+    project.write("src/a-impl.js", giving(runner, 2))
+    project.write("b.check.js", "test('new', () => { expect(1).toBe(2); });")
+    assert counts(run(workbench, affected=True)) == (0, 2, 0)
+
+
+@pytest.mark.needs("git")
+@pytest.mark.parametrize("runner", ["vitest", "jest"])
+def test_an_outdated_build_proves_nothing_of_its_sources(project, workbench, runner):
+    files = {
+        ".gitignore": "dist\nnode_modules\n",
+        "base/package.json": json.dumps({"name": "base", "main": "dist/index.js"}),
+        "base/src/index.js": giving(runner, 1),
+        "base/dist/index.js": giving(runner, 1),
+        "a.test.js": checking(runner, "base"),
+    }
+    write_all(project, files | script_files(runner, {runner: ""}))
+    with_node(project)
+    (project.root / "node_modules/base").symlink_to("../base")
+    project.commit()
+    assert run(workbench).diagnostics == []
+    source = project.write("base/src/index.js", giving(runner, 2))
+    response = run(workbench, affected=True)
+    assert (response.ok, only(response, "OUTDATED_BUILD_TESTED").path) == (False, str(source))
+    project.write("base/src/index.js", giving(runner, 1))
+    assert verdict(workbench) == "proven"
+    project.write("base/dist/index.js", giving(runner, 2))
+    assert verdict(workbench) == "stale"
+
+
+def test_an_affected_run_keeps_to_the_script_and_to_no_coverage_threshold(project, workbench):
+    threshold = {"coverageThreshold": {"global": {"lines": 100}}, "collectCoverageFrom": ["src/*"]}
+    files = {
+        "package.json": manifest("jest unit --coverage", jest=threshold),
+        **{f"src/{name}.js": giving("jest", 1) for name in "ab"},
+        **{f"unit/{name}.test.js": checking("jest", f"../src/{name}") for name in "ab"},
+        "live/a.test.js": checking("jest", "../src/a", "'needs a server'"),
+    }
+    write_all(project, files)
+    with_node(project)
+    assert run(workbench).data.verdict == "proven"
+    edit(project, "src/a.js", "1", "2 - 1")
+    edit(project, "live/a.test.js", "a server", "a database")
+    response = run(workbench, affected=True)
+    assert (counts(response), response.data.verdict) == ((1, 0, 0), "proven")
+
+
+@pytest.mark.parametrize(
+    ("test", "changed"),
+    [
+        ("require('jest').loadAll(__dirname);", "routes/a.js"),
+        ("/** @jest-environment ./routes/a.js */", "routes/a.js"),
+        ("", "globals.d.ts"),
+        ("", "in-source.js"),
+    ],
+)
+def test_code_that_is_loaded_without_an_import_selects_its_tests(project, workbench, test, changed):
+    files = {"package.json": manifest("jest"), "a.test.js": test + "test('a', () => {});"}
+    write_all(project, files | {changed: "if (import.meta.vitest) {}" * ("source" in changed)})
+    with_node(project)
+
+    def select(context):
+        (found,) = projects_at(context, None).projects
+        paths = [str(project.root / changed)]
+        ran = {str(project.root / "a.test.js")}
+        return Response(found.harness.affected(BaselineRun(0, paths, set(), {}, ran, {})), "")
+
+    assert workbench.perform(select).data.files != set()

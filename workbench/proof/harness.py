@@ -61,6 +61,7 @@ class BaselineRun(NamedTuple):
     """The file of each test that failed then or since, by id."""
     test_files: Set[str]
     """Those that it ran, which may include some that the census does not read."""
+    links: Mapping[str, Sequence[str]]
 
 
 class HarnessRun(NamedTuple):
@@ -80,6 +81,8 @@ class HarnessRun(NamedTuple):
     """Why it ran everything after all."""
     inputs: Set[str] = frozenset()
     """Files that the run read, wherever they lie."""
+    links: Mapping[str, Set[str]] = {}
+    """The files that each file was seen to load, where its source does not tell."""
     reads_unseen: bool = False
     """It may have read any file of the project."""
     products: Set[str] = frozenset()

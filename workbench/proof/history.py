@@ -122,6 +122,7 @@ class ProjectHistory:
             set(added),
             failed,
             set(self._absolutes(run.record.passed_by_file)),
+            {self.absolute(p): self._absolutes(to) for p, to in run.record.links.items()},
         )
 
     def _absolutes(self, paths: Iterable[str]) -> list[str]:

@@ -46,6 +46,8 @@ def bind(
         toolchain=signatures(watched),
         files={harness.relative(path): after.digest_at(path) for path in files},
         inputs=sorted(harness.relative(path) for path in inputs if after.digest_at(path)),
+        links=(earlier.links if earlier else {})
+        | {harness.relative(p): sorted(map(harness.relative, to)) for p, to in run.links.items()},
         reads_unseen=reads_unseen,
         edited_during=edited,
         products=sorted(path for path in products if os.path.exists(harness.root / path)),

@@ -41,6 +41,7 @@ class HarnessRecord(Record):
     toolchain: dict[str, str] = {}
     files: dict[str, str] = {}
     inputs: list[str] = []
+    links: dict[str, list[str]] = {}
     reads_unseen: bool = False
     edited_during: list[str] = []
     products: list[str] = []

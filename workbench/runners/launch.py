@@ -79,6 +79,22 @@ def make_recipe(makefile: str) -> str:
     return "\n".join(line.lstrip("\t@-+") for line in lines if "$" not in line)
 
 
+def without_paths(arguments: Sequence[str], root: Path) -> list[str]:
+    """For a run that names its own files."""
+
+    def is_path(previous: str, word: str) -> bool:
+        is_value = previous in ("-c", "-k", "-m", "-r", "-t") or (
+            previous.startswith("--") and "=" not in previous
+        )
+        return not is_value and os.path.exists(root / word.partition("::")[0])
+
+    return [
+        word
+        for previous, word in zip(["", *arguments], arguments, strict=False)
+        if not is_path(previous, word)
+    ]
+
+
 def typed(context: Context, root: Path, step: ShellStep) -> str:
     """A command as a person would type it in the current folder."""
     variables = [f"{name}={shlex.quote(value)}" for name, value in step.env.items()]

@@ -68,6 +68,7 @@ def affected_files(
     script: Sequence[str],
     baseline: BaselineRun,
 ) -> TestSelection:
+    graph.learn(baseline.links)
     configs, setups = settings_files(harness, graph, script)
     before_every_test = graph.reached_from(setups)
     steering = graph.reached_from(configs) | before_every_test
@@ -78,6 +79,8 @@ def affected_files(
             reasons.append(f"{shown} changed, which may configure the run or be read by any test")
         elif path in steering or re.search(r"\.config\.\w+$", path):
             reasons.append(f"{shown} changed, which a config or a setup file loads")
+        elif re.search(r"\.d\.[cm]?ts$", path):
+            reasons.append(f"{shown} changed, whose types hold without an import")
         elif not os.path.exists(path) and not looks_like_test(shown):
             reasons.append(f"{shown} was removed")
     if baseline.changed and (blind := sorted(before_every_test & graph.opaque)):

@@ -6,6 +6,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence, Set
 from functools import cached_property
 from pathlib import Path
+from urllib.parse import quote
 
 import msgspec
 
@@ -28,6 +29,7 @@ from workbench.runners.launch import (
     script_steps,
     start,
     typed,
+    without_paths,
 )
 from workbench.runners.node.affected import affected_files
 from workbench.runners.node.census import ScriptTests, read_tests
@@ -46,11 +48,14 @@ from workbench.runners.node.script import TestScript, install_command, node_modu
 
 _HERE = Path(__file__).parent
 _INSTALL_RECORDS = (".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity")
+_COVERAGE_SWITCH = re.compile(r"--(coverage(\.enabled)?|collect-?[cC]overage)(=.*)?")
 _TYPE_TEST = re.compile(r"[.-](test|spec)-d\.\w+$|\.d\.ts$")
 
 
 class NodeHarness(Harness):
     package: str
+    no_coverage: str
+    """The flag that turns coverage off."""
     suffixes = MODULE_SUFFIXES
     shared_files = (
         *(
@@ -98,6 +103,14 @@ class NodeHarness(Harness):
         return ShellStep([program, *arguments], {**env, **self.suite.env})
 
     @cached_property
+    def _own_paths(self) -> set[str]:
+        """The files and folders that the script limits the runner to."""
+        words = self._own_step.words
+        calls = (n for n, word in enumerate(words) if self.package in os.path.basename(word))
+        arguments = [w for w in words[next(calls, len(words)) + 1 :] if w not in ("run", "--run")]
+        return set(arguments).difference(without_paths(arguments, self.root))
+
+    @cached_property
     def _toolchain(self) -> Toolchain:
         folders, program = node_modules_above(self.root), self._own_step.words[0]
         manifests = (folder / self.package / "package.json" for folder in folders)
@@ -132,8 +145,18 @@ class NodeHarness(Harness):
         return ImportGraph(self.tree, self.root)
 
     def affected(self, baseline: BaselineRun) -> TestSelection:
-        tests = {*self._declared, *baseline.test_files}
-        return affected_files(self, self._graph, tests, self._own_step.words[1:], baseline)
+        script = self._own_step.words[1:]
+        within = tuple(os.path.normpath(self.root / word) for word in self._own_paths) or ("",)
+        new = (p for p in baseline.changed if p.startswith(within) and self._may_test(p, baseline))
+        return affected_files(self, self._graph, {*baseline.test_files, *new}, script, baseline)
+
+    def _may_test(self, path: str, baseline: BaselineRun) -> bool:
+        """Only the runner knows which files its settings take for tests."""
+        return path.endswith(MODULE_SUFFIXES) and (
+            path in self._declared
+            or path in baseline.added
+            or b"import.meta.vitest" in self.tree.read(path)
+        )
 
     def _step(self, selection: TestSelection, flags: Sequence[str] = ()) -> ShellStep:
         names = [each.partition("::")[2].partition("\t")[0] for each in selection.ids]
@@ -143,11 +166,13 @@ class NodeHarness(Harness):
             str(self.root / each.partition("::")[0]) for each in selection.ids
         } or selection.files
         targets = [selection.path] if selection.path and not selection.ids else sorted(files or ())
-        words = [
-            *self._own_step.words,
-            *flags,
-            *([f"--testNamePattern={pattern}"] if pattern else []),
-        ]
+        words = [*self._own_step.words]
+        if targets:
+            words = [word for word in words if word not in self._own_paths]
+        if (targets or pattern) and flags:
+            # Part of a suite cannot reach the threshold of the whole.
+            words = [*(w for w in words if not _COVERAGE_SWITCH.fullmatch(w)), self.no_coverage]
+        words += [*flags, *([f"--testNamePattern={pattern}"] if pattern else [])]
         if targets and flags:
             words.append("--passWithNoTests")
         return ShellStep([*words, *map(self._file_argument, targets)], self._own_step.env)
@@ -193,9 +218,12 @@ class NodeHarness(Harness):
 
 class VitestHarness(NodeHarness):
     runner = package = "vitest"
+    no_coverage = "--coverage.enabled=false"
 
     def _reporting(self, folder: Path) -> list[str]:
-        reporters = ("default", "json", _HERE / "vitest-reporter.mjs")
+        # Vite 6 refuses to read a file outside the project, but leaves a data URL to Node.
+        stub = f'export {{ default }} from "{(_HERE / "vitest-reporter.mjs").as_uri()}"'
+        reporters = ("default", "json", f"data:text/javascript,{quote(stub, safe='')}")
         flags = [f"--outputFile.json={folder}/report.json", "--includeTaskLocation"]
         return [*(f"--reporter={each}" for each in reporters), *flags]
 
@@ -206,6 +234,7 @@ class VitestHarness(NodeHarness):
 
 class JestHarness(NodeHarness):
     runner = package = "jest"
+    no_coverage = "--coverage=false"
 
     def _reporting(self, folder: Path) -> list[str]:
         reporters = (f"--reporters={each}" for each in ("default", _HERE / "jest-reporter.cjs"))

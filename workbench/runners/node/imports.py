@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -15,15 +15,19 @@ from workbench.runners.node.script import node_modules_above, read_manifest
 SCRIPT_SUFFIXES = PROJECT_MANIFESTS["package.json"]
 MODULE_SUFFIXES = (*SCRIPT_SUFFIXES, ".vue", ".svelte", ".astro")
 
+_IMPORTED_SUFFIXES = (*MODULE_SUFFIXES, ".json")
 _TEST_FILE = re.compile(r"(^|/)(__tests__|tests?|specs?)/|(^|[/._-])(tests?|specs?)\.\w+$")
 _SPECIFIER = re.compile(
     r"""(?:\b(?:from|import)\s*|\b(?:import|require|\w+Actual|\w*[mM]ock\w*)\s*(?:<[^()]*>)?\(\s*)"""
     r"""(["'`])([\w@~#$.][^"'`\s{]*)\1"""
 )
-_RELATIVE_LITERAL = re.compile(r"""["'`](\.\.?/[^"'`\s]+)["'`]""")
+_RELATIVE_LITERAL = re.compile(r"""(?:["'`]|-environment +)(\.\.?/[^"'`\s]+)["'`\s]""")
+_BUILD_FOLDER = re.compile(r"/(dist|build|lib|out|cjs|esm?)(?=/)")
 _COMPUTED_LOAD = re.compile(
     r"""(?<![\w.])(?:import|require)\((?!\s*(["'`])[^"'`$]*\1\s*[,)])"""
     r"|\bimport\.meta\.glob|\brequire\.context|\bcreateRequire\b|\bnew Worker\b"
+    # A library that is given a folder, such as a loader of routes, reads what lies in it.
+    r"|\b__dirname\b|\bimport\.meta\.(?:url|dirname)\b|\bprocess\.(?:cwd|getBuiltinModule)\("
 )
 _READS_FILES = re.compile(
     r"(node:)?(fs|fs/promises|child_process|worker_threads)"
@@ -39,6 +43,16 @@ _BUILT_IN = re.compile(
 
 def looks_like_test(relative: str) -> bool:
     return bool(_TEST_FILE.search(relative))
+
+
+def reachable(starts: Iterable[str], following: Callable[[str], set[str]]) -> set[str]:
+    reached = set(starts)
+    waiting = list(reached)
+    while waiting:
+        found = following(waiting.pop()) - reached
+        reached |= found
+        waiting += found
+    return reached
 
 
 class ScriptLoads(msgspec.Struct, array_like=True):
@@ -64,8 +78,10 @@ class ImportGraph:
         self._tree = tree
         self._installed = node_modules_above(root)
         modules = [path for path in tree.below(root) if path.endswith(MODULE_SUFFIXES)]
-        self._loads = tree.facts(root, "script-loads-1", ScriptLoads, modules, _read_loads)
+        self._loads = tree.facts(root, "script-loads-2", ScriptLoads, modules, _read_loads)
         self._edges: dict[str, set[str]] = {}
+        self.links: dict[str, set[str]] = {}
+        """The imports that only the runner could resolve."""
         self._bare: dict[str, list[str] | None] = {}
         self._looked: set[tuple[str, str]] = set()
         self.copies: dict[str, str] = {}
@@ -73,14 +89,28 @@ class ImportGraph:
         self.opaque: set[str] = set()
         """Of the files visited so far, those that may load or read anything."""
 
+    def learn(self, imports: Mapping[str, Iterable[str]]) -> None:
+        """Takes in where the runner saw imports lead, as through an alias or a plugin."""
+        for path, targets in imports.items():
+            if new := set(targets) - self._targets(path):
+                self._edges[path] |= new
+                self.links.setdefault(path, set()).update(new)
+
+    def build_folder(self, path: str) -> str | None:
+        """The folder around a file that is built from the `src` beside it."""
+        for name in _BUILD_FOLDER.finditer(path, len(str(self._tree.root))):
+            is_built = name[1] == "dist" or not self._tree.lists(path)
+            if is_built and self._tree.below(f"{path[: name.start()]}/src"):
+                return path[: name.end()]
+        return None
+
+    def sources_in(self, folder: str) -> list[str]:
+        """`folder` ends with a slash."""
+        files = (p for p in self._tree.own_files(Path(folder)) if p.endswith(_IMPORTED_SUFFIXES))
+        return [path for path in files if not looks_like_test(path[len(folder) :])]
+
     def reached_from(self, starts: Iterable[str]) -> set[str]:
-        reached = set(starts)
-        waiting = list(reached)
-        while waiting:
-            found = self._targets(waiting.pop()) - reached
-            reached |= found
-            waiting += found
-        return reached
+        return reachable(starts, self._targets)
 
     def leading_to(self, ends: Iterable[str]) -> set[str]:
         """Of the files visited so far, those that reach one of these."""
@@ -88,13 +118,7 @@ class ImportGraph:
         for path, targets in self._edges.items():
             for target in targets:
                 users.setdefault(target, []).append(path)
-        reached = set(ends)
-        waiting = list(reached)
-        while waiting:
-            found = set(users.get(waiting.pop(), ())) - reached
-            reached |= found
-            waiting += found
-        return reached
+        return reachable(ends, lambda path: set(users.get(path, ())))
 
     def imported_by_others(self, files: Iterable[str]) -> set[str]:
         """A file that a test file imports declares its tests there."""
@@ -108,14 +132,11 @@ class ImportGraph:
     def _resolve_all(self, path: str) -> Iterator[str]:
         if path.endswith("/"):
             # A workspace package, whose exports may lead to any of its sources.
-            files = self._tree.own_files(Path(path))
-            yield from (
-                p
-                for p in files
-                if not looks_like_test(p[len(path) :]) and p.endswith((*MODULE_SUFFIXES, ".json"))
-            )
+            yield from self.sources_in(path)
         if not path.endswith(MODULE_SUFFIXES):
             return
+        if build := self.build_folder(path):
+            yield f"{os.path.dirname(build)}/src/"
         loads = self._loads.get(path) or _read_loads(path, self._tree.read(path))
         folder = os.path.dirname(path)
         if loads.is_opaque:

@@ -21,9 +21,11 @@ from workbench.runners.launch import (
     Event,
 )
 from workbench.runners.node.affected import settings_files
+from workbench.runners.node.builds import outdated_builds
 from workbench.runners.node.census import ScriptTests, gaps_in_run_file, name_of
 from workbench.runners.node.imports import (
     ImportGraph,
+    reachable,
 )
 from workbench.runners.node.report import (
     JsonReport,
@@ -47,6 +49,7 @@ class NodeRunReader:
         self._selection, self._nested = selection, nested
         self._live: list[TestResult] = []
         self._errors: list[str] = []
+        self._imports: dict[str, set[str]] = {}
         self._printed: dict[tuple[str, str], str] = {}
 
     def take(self, events: list[Event]) -> list[TestResult]:
@@ -55,6 +58,9 @@ class NodeRunReader:
         for event in events:
             if "error" in event:
                 self._errors.append(event["error"])
+                continue
+            if "from" in event:
+                self._imports.setdefault(event["from"], set()).update(event["to"])
                 continue
             path, name = event["path"], event["name"]
             if "printed" in event:
@@ -90,16 +96,31 @@ class NodeRunReader:
             # Those that the filter left out are reported as skipped.
             read = [each for each in read if each.result.outcome != "skipped"]
         failures = [self._failure(each) for each in read if each.result.outcome == "failed"]
+        imports = self._imports_in_tree()
+        self._graph.learn(imports)
         configs, setups = settings_files(self._harness, self._graph, script)
-        loaded = self._graph.reached_from({*files, *setups})
+        resolved = reachable({*files, *setups}, lambda path: imports.get(path, set()))
+        loaded = self._graph.reached_from({*files, *setups, *resolved})
         return run._replace(
             results=[each.result for each in read],
             failures=failures,
             gaps=[] if by_name else list(self._gaps(files)),
-            problems=list(self._problems(report, bool(failures))),
+            problems=[
+                *self._problems(report, bool(failures)),
+                *outdated_builds(self._harness, self._graph, resolved),
+            ],
+            links=self._graph.links,
             inputs={p for p in loaded | self._graph.reached_from(configs) if not p.endswith("/")},
             reads_unseen=not self._graph.opaque.isdisjoint(loaded),
         )
+
+    def _imports_in_tree(self) -> dict[str, set[str]]:
+        inside = f"{self._harness.tree.root}/"
+        return {
+            path: {each for each in targets if each.startswith(inside)}
+            for path, targets in self._imports.items()
+            if path.startswith(inside)
+        }
 
     def _tests_in(self, path: str) -> Sequence[SourceTest]:
         return self._declared[path].tests if path in self._declared else ()

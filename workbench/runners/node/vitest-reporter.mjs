@@ -1,8 +1,10 @@
-// Tells workbench of each result as it comes, and of errors that Vitest's JSON report omits.
+// Tells workbench of each result as it comes, of errors that Vitest's JSON report omits, and of
+// the files that each import led to.
 import { appendFileSync } from "node:fs";
 
 const file = `${process.env.WORKBENCH_EVENTS}/events.jsonl`;
 const emit = (event) => appendFileSync(file, `${JSON.stringify(event)}\n`);
+const isOwn = (path) => path?.startsWith("/") && !path.includes("/node_modules/");
 
 export default class {
   onTestCaseResult(test) {
@@ -12,6 +14,14 @@ export default class {
 
   onTestRunEnd(modules, errors) {
     for (const error of errors) emit({ error: error.stack ?? error.message ?? String(error) });
+    for (const { vite } of this.vitest.projects) {
+      for (const { moduleGraph } of Object.values(vite?.environments ?? { vite })) {
+        for (const { file: from, importedModules } of moduleGraph?.idToModuleMap.values() ?? []) {
+          const to = [...importedModules].map((each) => each.file).filter(isOwn);
+          if (isOwn(from)) emit({ from, to });
+        }
+      }
+    }
   }
 
   onUserConsoleLog({ taskId, content }) {

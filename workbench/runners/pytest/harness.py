@@ -35,6 +35,7 @@ from workbench.runners.launch import (
     script_steps,
     start,
     typed,
+    without_paths,
 )
 from workbench.runners.pytest.affected import ReachOfChanges
 from workbench.runners.pytest.census import PytestCensus, PythonTests, read_tests
@@ -47,7 +48,6 @@ from workbench.runners.pytest.settings import (
     SETTINGS_FILES,
     configures_pytest,
     own_invocation,
-    without_paths,
 )
 
 _PLUGIN_FOLDER = Path(__file__).with_name("plugin")

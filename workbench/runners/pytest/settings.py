@@ -58,19 +58,3 @@ def pytest_word(step: ShellStep) -> int:
         if is_elsewhere
         else next((n for n, w in enumerate(names, 1) if w in ("pytest", "py.test")), 0)
     )
-
-
-def without_paths(arguments: list[str], root: Path) -> list[str]:
-    """For a run that names its own files."""
-
-    def is_path(previous: str, word: str) -> bool:
-        is_value = previous in ("-c", "-k", "-m") or (
-            previous.startswith("--") and "=" not in previous
-        )
-        return not is_value and os.path.exists(root / word.partition("::")[0])
-
-    return [
-        word
-        for previous, word in zip(["", *arguments], arguments, strict=False)
-        if not is_path(previous, word)
-    ]
