@@ -1,6 +1,7 @@
 """`go test`: failures, and selection by packages."""
 
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -90,11 +91,59 @@ def test_packages_are_selected_by_their_imports_across_modules(project, workbenc
 
 
 @pytest.mark.needs("git")
-def test_a_changed_file_that_no_build_compiled_is_named(project, workbench):
-    write_all(project, {"go.mod": MODULE, "a_test.go": go_test("m", "")})
+def test_changed_code_is_proven_only_by_a_build_that_takes_it_in(project, workbench):
+    def told(response):
+        return {Path(d.path).name: d.severity for d in response.diagnostics}
+
+    unchanged = "//go:build old\n\npackage m\n"
+    write_all(project, {"go.mod": MODULE, "a_test.go": go_test("m", ""), "old.go": unchanged})
     project.commit()
-    project.write("built.go", "//go:build !windows\n\npackage m\n")
-    left_out = project.write("b_windows.go", "package m\n\nvar B int = true\n")
-    assert [(each.code, each.path) for each in run(workbench).diagnostics] == [
-        ("CODE_NOT_COMPILED", str(left_out))
-    ]
+    project.write("b_windows.go", "package m\n\nvar B int = true\n")
+    for name, tags in {"built": "!windows", "both": "plan9 && extra", "gen": "ignore"}.items():
+        project.write(f"{name}.go", f"//go:build {tags}\n\npackage m\n")
+    elsewhere = dict.fromkeys(("b_windows.go", "both.go", "gen.go"), "warning")
+    response = run(workbench)
+    assert (told(response), response.data.verdict) == (elsewhere, "proven")
+
+    project.write("tagged.go", "//go:build extra && !plan9\n\npackage m\n\nvar T int = true\n")
+    response = run(workbench, affected=True)
+    assert (told(response), verdict(workbench)) == (elsewhere | {"tagged.go": "error"}, "not run")
+    (failure,) = run(workbench, features=["extra"], affected=True).data.failures
+    assert "-tags=extra" in failure.rerun
+    edit(project, "tagged.go", "true", "1")
+    assert run(workbench, features=["extra"]).data.verdict == "proven"
+    assert run(workbench).data.verdict == "proven"
+
+
+@pytest.mark.needs("git")
+def test_ignored_sources_and_data_outside_the_module_count(project, workbench):
+    reading = (
+        'if _, e := os.Stat(path.Join("..", "shared", "cases")); e != nil || N != 1 { t.Fail() }'
+    )
+    files = {
+        ".gitignore": "*_gen.go\n*.out\n",
+        "app/Makefile": "test:\n\tgo test -vet off -outputdir ./ ./...\n",
+        "app/go.mod": MODULE,
+        "app/a_gen.go": "package m\n\nconst N = 1\n",
+        "app/a_test.go": go_test("m", reading, "os", "path"),
+        "shared/cases/a.json": "1",
+    }
+    write_all(project, files)
+    project.commit()
+    assert run(workbench).diagnostics == []
+    project.write("shared/unrelated.json", "")
+    assert verdict(workbench) == "proven"
+    added = project.write("shared/cases/b.json", "")
+    assert verdict(workbench) == "stale"
+    added.unlink()
+    edit(project, "app/a_gen.go", "1", "2")
+    assert counts(run(workbench, affected=True)) == (0, 1, 0)
+
+
+def test_a_test_that_reads_sources_always_runs(project, workbench):
+    reading = 'if text, _ := os.ReadFile("../b/b.go"); len(text) > 10 { t.Fail() }'
+    files = {"go.mod": MODULE, "a/a_test.go": go_test("a", reading, "os"), "b/b.go": "package b\n"}
+    write_all(project, files)
+    assert run(workbench).data.verdict == "proven"
+    project.write("b/b.go", "package b // Longer.\n")
+    assert counts(run(workbench, affected=True)) == (0, 1, 0)

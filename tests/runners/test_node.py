@@ -148,7 +148,9 @@ def test_each_member_of_a_workspace_is_bound_to_what_it_imports(project, workben
         "packages/app/package.json": manifest("jest", name="app"),
         "packages/app/a.test.js": "require('@shop/base');\n" + passing,
         "packages/other/package.json": manifest("jest", name="other"),
-        "packages/other/a.test.js": passing,
+        "packages/other/a.test.js": "require('path').join(__dirname, '..', '..', 'data');"
+        + passing,
+        "data/a.json": "1",
     }
     write_all(project, files)
     assert "npm install" in run(workbench).diagnostics[0].message
@@ -159,6 +161,9 @@ def test_each_member_of_a_workspace_is_bound_to_what_it_imports(project, workben
     assert (counts(response), response.diagnostics) == ((2, 0, 0), [])
     edit(project, "packages/base/index.js", "1", "2")
     assert [each.verdict for each in evidence(workbench).data.projects] == ["stale", "proven"]
+    added = project.write("data/b.json", "2")
+    assert verdict(workbench, path="packages/other") == "stale"
+    added.unlink()
     project.write("package-lock.json", "{}")
     assert verdict(workbench, path="packages/other") == "stale"
 

@@ -29,11 +29,15 @@ class EvidenceBinding:
         self._nested = tuple(f"{each}/" for each in inner)
         shared = (folder / name for folder in tree.upwards(root) for name in harness.shared_files)
         self._inputs = {*inputs, *map(str, shared)}
-        self._input_folders = {os.path.dirname(path) for path in inputs}
+        folders = {path for path in inputs if tree.below(path)}
+        self._listed = tuple(f"{path}/" for path in folders if not root.is_relative_to(path))
+        self._input_folders = {os.path.dirname(path) for path in inputs - folders}
 
     def matters(self, path: str) -> bool:
         is_own_language = path.endswith(self._harness.suffixes)
         if path in self._inputs or (is_own_language and self._is_beside_input(path)):
+            return True
+        if path.startswith(self._listed):
             return True
         if not path.startswith(self._inside):
             return False
@@ -51,6 +55,7 @@ class EvidenceBinding:
     def files(self) -> list[str]:
         outside = (p for folder in self._input_folders for p in self._outside(folder))
         candidates = {*self._tree.below(self._harness.root), *self._inputs, *outside}
+        candidates.update(*map(self._tree.below, self._listed))
         return sorted(p for p in candidates if self.matters(p) and self._tree.digest_at(p))
 
     def _is_beside_input(self, path: str) -> bool:

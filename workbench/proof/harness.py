@@ -72,6 +72,8 @@ class HarnessRun(NamedTuple):
     results: Sequence[TestResult] = ()
     failures: Sequence[TestFailure] = ()
     gaps: Sequence[NotRun] = ()
+    uncompiled: Sequence[NotRun] | None = None
+    """The sources that the build left out. None where nothing was built."""
     problems: Sequence[Finding] = ()
     running: Sequence[str] = ()
     """The tests that began and gave no result."""
@@ -80,7 +82,7 @@ class HarnessRun(NamedTuple):
     widened: Sequence[str] = ()
     """Why it ran everything after all."""
     inputs: Set[str] = frozenset()
-    """Files that the run read, wherever they lie."""
+    """Files that the run read and folders that it listed, wherever they lie."""
     links: Mapping[str, Set[str]] = {}
     """The files that each file was seen to load, where its source does not tell."""
     reads_unseen: bool = False
@@ -111,6 +113,9 @@ class Harness(ABC):
     """Those of its language's sources."""
     shared_files: tuple[str, ...] = ()
     """The names of lockfiles and settings that count in the folders around the project too."""
+    has_features = False
+    features: Sequence[str] = ()
+    """The build options that the caller turned on."""
 
     def __init__(
         self, context: Context, tree: SourceTree, root: Path, suite: SuiteConfig | None = None

@@ -100,6 +100,9 @@ class HarnessProject:
     def _select(self, request: RunRequest) -> tuple[TestSelection | None, HarnessRecord]:
         """What to run, if anything, and the record that speaks for the rest."""
         nothing = HarnessRecord()
+        if self.harness.has_features:
+            last = (run.record.features for run in self.history.runs if request.failed)
+            self.harness.features = sorted(request.features or next(last, []))
         if request.failed:
             failed = {i: p for i, p in self.history.last_failures().items() if os.path.exists(p)}
             again = TestSelection("partial", set(failed.values()), ids=list(failed))

@@ -8,10 +8,11 @@ from workbench.core.response import Response
 from workbench.proof.binding import EvidenceBinding, signatures
 from workbench.proof.census import GapPolicy
 from workbench.proof.evidence import TESTS, AgedRun
-from workbench.proof.findings import fault_key
+from workbench.proof.findings import Finding, fault_key
 from workbench.proof.harness import BaselineRun, Harness
 from workbench.proof.records import HarnessRecord, RecordedRun, recorded_runs
 from workbench.proof.results import TurnStart
+from workbench.proof.uncompiled import not_compiled
 from workbench.proof.verdict import ProjectState, Terms, Verdict, judge, never_run
 
 TERMS = Terms("project", "Run the `test` tool with execute: true (`workbench test --affected`).")
@@ -77,6 +78,7 @@ class ProjectHistory:
             affected=lambda paths: {unit},
             policy=self.policy,
             terms=TERMS,
+            objections=self._objections(changed),
         )
         response = judge(state)
         if response.data and response.ok:
@@ -85,13 +87,20 @@ class ProjectHistory:
             response.data.basis = "whole" if is_whole else "affected"
         return response
 
+    def _objections(self, changed: Set[str]) -> list[Finding]:
+        passes = [run.record for run in self.runs if run.record.proof.passed]
+        if not any(record.uncompiled for record in passes):
+            return []
+        current = list(filter(self.is_current, passes))
+        return list(not_compiled(current, changed | self._harness.tree.uncommitted, self.policy))
+
     def _aged(self, run: RecordedRun, unit: str) -> AgedRun:
         record = run.record
         edited = self.edited_since(record)
         return AgedRun(
             id=run.id,
             proofs={unit: record.proof},
-            variant=[],
+            variant=[f"--features {each}" for each in record.features],
             diagnostics=record.diagnostics,
             edited=edited,
             edited_during=set(record.edited_during),
@@ -100,7 +109,8 @@ class ProjectHistory:
 
     def baseline(self) -> tuple[HarnessRecord, BaselineRun] | str:
         """What an affected run starts from, or why there is nothing."""
-        usable = [run for run in self.runs if run.record.is_baseline]
+        alike = [run for run in self.runs if run.record.features == list(self._harness.features)]
+        usable = [run for run in alike if run.record.is_baseline]
         if not usable:
             return "no complete run is recorded"
         usable = [run for run in usable if self.has_same_toolchain(run.record)]
@@ -108,7 +118,7 @@ class ProjectHistory:
             return "the toolchain or the installed packages changed"
         passes = (run for run in usable if run.record.proof.passed)
         run = next((each for each in passes if not self.edited_since(each.record)), usable[0])
-        later = [each.record for each in self.runs if each.id > run.id]
+        later = [each.record for each in alike if each.id > run.id]
         if not (changed := self.edited_since(run.record)):
             # What failed on other files says nothing of these.
             later = [record for record in later if self.is_current(record)]

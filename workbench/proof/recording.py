@@ -40,12 +40,17 @@ def bind(
     after.remember()
     harness.tree = after
     toolchain = harness.toolchain()
+    uncompiled = earlier.uncompiled if earlier and run.uncompiled is None else run.uncompiled
     watched = (*toolchain.watched, *run.watched, *(earlier.toolchain if earlier else ()))
     return HarnessRecord(
         program=toolchain.program,
         toolchain=signatures(watched),
         files={harness.relative(path): after.digest_at(path) for path in files},
-        inputs=sorted(harness.relative(path) for path in inputs if after.digest_at(path)),
+        inputs=sorted(
+            harness.relative(path) for path in inputs if after.digest_at(path) or after.below(path)
+        ),
+        features=list(harness.features),
+        uncompiled=list(uncompiled or ()),
         links=(earlier.links if earlier else {})
         | {harness.relative(p): sorted(map(harness.relative, to)) for p, to in run.links.items()},
         reads_unseen=reads_unseen,

@@ -36,6 +36,8 @@ class HarnessRecord(Record):
     passed_by_file: dict[str, int] = {}
     """Includes the tests that were spared, and has 0 for a file in which none passed."""
     not_run: list[NotRun] = []
+    uncompiled: list[NotRun] = []
+    features: list[str] = []
     cannot_run: str | None = None
     program: str = ""
     toolchain: dict[str, str] = {}

@@ -122,6 +122,8 @@ def run_all(
         )
         if is_whole and not (run.failures or run.cannot_run or has_error(run.findings)):
             # A green run can still leave the project unproven.
+            told = (d for d in found if d.code == ProofCode.CODE_NOT_COMPILED)
+            diagnostics += (each for each in told if each.severity == "warning")
             diagnostics += (each for each in found if each.severity == "error")
         failures += run.failures
         report.not_run += run.not_run

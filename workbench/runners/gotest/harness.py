@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Set
-from functools import cached_property
+import shlex
+from collections.abc import Mapping, Sequence, Set
+from functools import cached_property, partial
+from itertools import pairwise
 
 from workbench.core.process import Finished, find_program
 from workbench.core.tool import Context
-from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.harness import (
     BaselineRun,
     Harness,
@@ -22,13 +23,12 @@ from workbench.proof.source_tree import SourceTree
 from workbench.runners.gotest.census import gaps_in
 from workbench.runners.gotest.events import GoTranscript
 from workbench.runners.gotest.results import GoResults
-from workbench.runners.gotest.sources import GoModule, is_for_another_platform
+from workbench.runners.gotest.sources import GoModule
+from workbench.runners.gotest.uncompiled import BUILT_FILES, uncompiled
 from workbench.runners.launch import ShellStep, make_recipe, script_steps, start, typed
 
 _NO_GO = "go is not on PATH. Install it, as with `apt-get install golang-go` or `brew install go`."
-_BUILT_FILES = "".join(
-    "{{range ." + kind + "}}{{$.Dir}}/{{println .}}{{end}}" for kind in ("GoFiles", "CgoFiles")
-)
+_TAKES_PATH = re.compile(r"--?(\w*profile|coverpkg|trace|o|outputdir|modfile|overlay|exec)")
 _CANNOT_FETCH = re.compile(
     r".*(dial tcp|module lookup disabled|requires go >=|missing go\.sum entry).*"
 )
@@ -43,6 +43,7 @@ class GoHarness(Harness):
     runner = "go"
     suffixes = (".go",)
     shared_files = ("go.work", "go.work.sum")
+    has_features = True
 
     @cached_property
     def _module(self) -> GoModule:
@@ -60,8 +61,8 @@ class GoHarness(Harness):
         words, env = calls[-1] if is_plain or self.suite.command else ShellStep(["go", "test"])
         kept = [
             word
-            for word in words
-            if not re.fullmatch(r"\.(/.*)?|all", word) or word.endswith(".out")
+            for previous, word in pairwise(["", *words])
+            if _TAKES_PATH.fullmatch(previous) or not re.fullmatch(r"\.(/.*)?|all", word)
         ]
         return ShellStep(kept, {**env, **self.suite.env})
 
@@ -109,6 +110,7 @@ class GoHarness(Harness):
         words = [
             *self._own_step.words,
             *flags,
+            *(self._tags() if self.features else ()),
             "-count=1",
             *([f"-run={pattern}"] if pattern else []),
             *packages,
@@ -153,7 +155,9 @@ class GoHarness(Harness):
             results=results,
             failures=list(reader.failures(transcript, reported)),
             gaps=list(gaps_in(self, self._module, transcript, results, census_scope)),
-            problems=list(self._not_compiled(env, timeout)),
+            uncompiled=list(
+                uncompiled(self, self._module, partial(self._built_with, env, timeout))
+            ),
             running=[case.name for case in transcript.unfinished()],
             inputs=set(self._module.inputs()),
             reads_unseen=bool(self._module.opaque_packages()),
@@ -161,32 +165,15 @@ class GoHarness(Harness):
             output=output,
         )
 
-    def _not_compiled(self, env: Mapping[str, str], timeout: float) -> Iterator[Finding]:
-        """The changed sources that a build constraint left out."""
-        files = self._module.files.items()
-        conditional = [
-            p
-            for p, file in files
-            if not p.endswith("_test.go") and (file.constraint or is_for_another_platform(p, ""))
-        ]
-        if not (
-            conditional and (changed := sorted(self.tree.uncommitted.intersection(conditional)))
-        ):
-            return
-        tags = re.findall(r"-tags[= ](\S+)", " ".join(self._own_step.words))
-        words = [
-            "go",
-            "list",
-            "-e",
-            *(f"-tags={each}" for each in tags),
-            "-f",
-            _BUILT_FILES,
-            "./...",
-        ]
-        built = os.fsdecode(
-            start(self.context, self.root, ShellStep(words, env), timeout).stdout
-        ).split("\n")
-        for path in (each for each in changed if each not in built):
-            cause = self._module.files[path].constraint or "its name"
-            message = f"No build compiled this changed file, because of {cause}."
-            yield Finding(ProofCode.CODE_NOT_COMPILED, "warning", message, path)
+    def _built_with(self, env: Mapping[str, str], timeout: float, tags: Sequence[str]) -> set[str]:
+        words = ["go", "list", "-e", *self._tags(tags), "-f", BUILT_FILES, "./..."]
+        listed = start(self.context, self.root, ShellStep(words, env), timeout)
+        return set(os.fsdecode(listed.stdout).split("\n"))
+
+    def _tags(self, more: Sequence[str] = ()) -> list[str]:
+        """A later `-tags` replaces an earlier one, so this repeats the project's own."""
+        step = self._own_step
+        flags = shlex.join([*{**os.environ, **step.env}.get("GOFLAGS", "").split(), *step.words])
+        own = re.findall(r"-tags[= ]'?([\w.,]+(?: [\w., ]+(?='))?)", flags)[-1:]
+        tags = ",".join((*own, *self.features, *more)).replace(" ", ",")
+        return [f"-tags={tags}"] if tags else []

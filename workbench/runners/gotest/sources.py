@@ -11,6 +11,7 @@ import msgspec
 
 from workbench.languages.go.suites import GoSuites
 from workbench.proof.declared import SourceTest, source_tests
+from workbench.proof.named_paths import climbing_paths, existing
 from workbench.proof.source_tree import SourceTree
 
 _PLATFORMS = frozenset(
@@ -20,6 +21,7 @@ _PLATFORMS = frozenset(
 )
 _OF_THE_MACHINE = re.compile(r"unix|cgo|gc|gccgo|race|msan|asan|go1\.\d+|goexperiment\.\w+")
 _IMPORTS = re.compile(r"^import\s*(\((?:[^)/]|//.*|/)*\)|.*)", re.M)
+_BUILT_BESIDE_GO = (".c", ".cc", ".cpp", ".h", ".s", ".S", ".syso")
 _READS_SOURCES = ("os/exec", "go/parser", "go/build", "golang.org/x/tools/go/packages")
 _LOWER_CASE_TEST = re.compile(r"^func (test[A-Z_]\w*)\(\w+ \*testing\.T\)", re.M)
 
@@ -28,6 +30,8 @@ class GoFile(msgspec.Struct, array_like=True):
     imports: list[str]
     constraint: str
     embeds: list[str]
+    named: list[str]
+    names_sources: bool
     tests: list[SourceTest]
     lower_case: dict[str, int]
     """The line of each function that would be a test with a capital T, and is not used here."""
@@ -54,6 +58,8 @@ def _read(path: str, source: bytes) -> GoFile:
         imports,
         constraint[1].strip() if constraint else "",
         embeds,
+        climbing_paths(text),
+        bool(re.search(r'(Read\w+|Open|Glob|HasSuffix|Ext)\(.*\.go"', text)),
         source_tests(GoSuites("go"), source) if has_tests else [],
         {match[1]: text.count("\n", 0, match.start()) + 1 for match in unused},
     )
@@ -61,11 +67,21 @@ def _read(path: str, source: bytes) -> GoFile:
 
 def is_for_another_platform(path: str, constraint: str) -> bool:
     """Whether what keeps a file out of a build is the machine, and not a tag of the project's."""
-    tags = re.findall(r"[\w.]+", constraint)
     suffix = os.path.basename(path).removesuffix(".go").removesuffix("_test").split("_")[1:][-1:]
-    if tags:
-        return all(tag in _PLATFORMS or _OF_THE_MACHINE.fullmatch(tag) for tag in tags)
-    return not _PLATFORMS.isdisjoint(suffix)
+    return not (own_tags(constraint) if constraint else _PLATFORMS.isdisjoint(suffix))
+
+
+def own_tags(constraint: str) -> list[str]:
+    tags = re.findall(r"[\w.]+", constraint)
+    return [tag for tag in tags if not (tag in _PLATFORMS or _OF_THE_MACHINE.fullmatch(tag))]
+
+
+def _files_in(folder: str, *suffixes: str) -> list[str]:
+    """Go builds what git ignores too, such as generated code."""
+    try:
+        return sorted(f"{folder}/{name}" for name in os.listdir(folder) if name.endswith(suffixes))
+    except OSError:
+        return []
 
 
 class GoModule:
@@ -83,8 +99,11 @@ class GoModule:
         nested = tuple(path.removesuffix("go.mod") for path in inner if path != f"{root}/go.mod")
         start = len(str(root))
         own = (p for p in tree.below(root) if p.endswith(".go") and not p.startswith(nested))
-        paths = (path for path in own if not re.search("/(testdata|vendor)/", path[start:]))
-        self.files = tree.facts(root, "go-files-1", GoFile, paths, _read)
+        folders = {
+            os.path.dirname(p) for p in own if not re.search("/(testdata|vendor)/", p[start:])
+        }
+        paths = (path for folder in sorted(folders) for path in _files_in(folder, ".go"))
+        self.files = tree.facts(root, "go-files-2", GoFile, paths, _read)
 
     def folder_of(self, package: str) -> str | None:
         """Of an import path that lies in the work tree."""
@@ -102,21 +121,21 @@ class GoModule:
                 f for name in waiting.pop().imports if (f := self.folder_of(name))
             } - seen:
                 seen.add(folder)
-                for path in self._tree.below(folder):
-                    if (
-                        os.path.dirname(path) == folder
-                        and path.endswith(".go")
-                        and not path.endswith("_test.go")
-                    ):
+                for path in _files_in(folder, ".go"):
+                    if not path.endswith("_test.go"):
                         files[path] = _read(path, self._tree.read(path))
                         waiting.append(files[path])
         return files
 
     def inputs(self) -> Iterator[str]:
+        for folder in set(map(os.path.dirname, self.sources)):
+            yield from _files_in(folder, *_BUILT_BESIDE_GO)
         for path, file in self.sources.items():
             folder = os.path.dirname(path)
+            yield path
+            yield from existing(file.named, folder, str(self._tree.root))
             if path not in self.files:
-                yield from (path, *(f"{each}/go.mod" for each in self._tree.upwards(Path(folder))))
+                yield from (f"{each}/go.mod" for each in self._tree.upwards(Path(folder)))
             for pattern in file.embeds:
                 top = re.sub(r"/[^/]*[*?\[].*", "", f"{folder}/{pattern}")
                 found = (
@@ -136,6 +155,7 @@ class GoModule:
             path
             for path, file in self.sources.items()
             if not set(file.imports).isdisjoint(_READS_SOURCES)
+            or (file.names_sources and path.endswith("_test.go"))
         }
         return self.packages_reaching(starters) & set(map(os.path.dirname, tests))
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 from workbench.files.manifests import PROJECT_MANIFESTS
+from workbench.proof.named_paths import climbing_paths, existing
 from workbench.proof.source_tree import SourceTree
 from workbench.runners.node.script import node_modules_above, read_manifest
 
@@ -59,6 +60,7 @@ class ScriptLoads(msgspec.Struct, array_like=True):
     specifiers: list[str]
     named: list[str]
     """Other strings that look like a relative path."""
+    climbing: list[str]
     is_opaque: bool
     """It computes an import, reads files or starts programs."""
 
@@ -70,15 +72,16 @@ def _read_loads(path: str, source: bytes) -> ScriptLoads:
         not source or _COMPUTED_LOAD.search(text) or any(map(_READS_FILES.fullmatch, specifiers))
     )
     named = set(_RELATIVE_LITERAL.findall(text)).difference(specifiers)
-    return ScriptLoads(specifiers, sorted(named), bool(is_opaque))
+    climbing = climbing_paths(_SPECIFIER.sub("", text)) if is_opaque else []
+    return ScriptLoads(specifiers, sorted(named), climbing, bool(is_opaque))
 
 
 class ImportGraph:
     def __init__(self, tree: SourceTree, root: Path) -> None:
-        self._tree = tree
+        self._tree, self._root = tree, str(root)
         self._installed = node_modules_above(root)
         modules = [path for path in tree.below(root) if path.endswith(MODULE_SUFFIXES)]
-        self._loads = tree.facts(root, "script-loads-2", ScriptLoads, modules, _read_loads)
+        self._loads = tree.facts(root, "script-loads-3", ScriptLoads, modules, _read_loads)
         self._edges: dict[str, set[str]] = {}
         self.links: dict[str, set[str]] = {}
         """The imports that only the runner could resolve."""
@@ -103,6 +106,12 @@ class ImportGraph:
             if is_built and self._tree.below(f"{path[: name.start()]}/src"):
                 return path[: name.end()]
         return None
+
+    def data_named_in(self, paths: Iterable[str]) -> Iterator[str]:
+        """A path may start at the file's folder, or at the one that the tests run in."""
+        for path in self._loads.keys() & paths:
+            for base in {os.path.dirname(path), self._root}:
+                yield from existing(self._loads[path].climbing, base, str(self._tree.root))
 
     def sources_in(self, folder: str) -> list[str]:
         """`folder` ends with a slash."""

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import filterfalse
 from pathlib import Path
 
 from workbench.core.text import count
@@ -110,7 +111,10 @@ class NodeRunReader:
                 *outdated_builds(self._harness, self._graph, resolved),
             ],
             links=self._graph.links,
-            inputs={p for p in loaded | self._graph.reached_from(configs) if not p.endswith("/")},
+            inputs={
+                *(p for p in loaded | self._graph.reached_from(configs) if not p.endswith("/")),
+                *filterfalse(self._harness.tree.is_tools_own, self._graph.data_named_in(loaded)),
+            },
             reads_unseen=not self._graph.opaque.isdisjoint(loaded),
         )
 

@@ -21,7 +21,7 @@ class TestArguments(Params, kw_only=True):
     filter: Annotated[str, Meta(max_length=10_000, description="Test name.")] | None = None
     ids: list[str] = []
     runner: str | None = None
-    features: Annotated[list[str], Meta(description="cargo's.")] = []
+    features: Annotated[list[str], Meta(description="cargo's, or Go's tags.")] = []
     execute: bool = False
     timeout_seconds: Seconds | None = None
 

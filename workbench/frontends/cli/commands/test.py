@@ -15,6 +15,9 @@ from workbench.frontends.cli.running import run_tool
     "-k", "--filter", metavar="NAME", help="Only tests that match, in the runner's syntax."
 )
 @click.option("--runner", metavar="NAME", help="Only the projects of this runner.")
+@click.option(
+    "--features", metavar="NAME", multiple=True, help="A cargo feature or Go build tag; repeatable."
+)
 @click.option("--timeout", "timeout_seconds", type=float, help="Seconds for each project.")
 @click.option("--preview", is_flag=True, help="Only show what would run.")
 @common_options

@@ -1,0 +1,42 @@
+"""The sources that a build left out, and whether a build tag would take them in."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from workbench.proof.census import NotRun
+from workbench.proof.harness import Harness
+from workbench.runners.gotest.sources import GoModule, is_for_another_platform, own_tags
+
+BUILT_FILES = "".join(
+    "{{range ." + kind + "}}{{$.Dir}}/{{println .}}{{end}}" for kind in ("GoFiles", "CgoFiles")
+)
+"""A template for `go list`."""
+_NEVER_BUILT = {"ignore", "tools", "generate", "mage"}
+"""By custom these mark generators and lists of tools, which no test can take in."""
+
+
+def uncompiled(
+    harness: Harness, module: GoModule, built_with: Callable[[Sequence[str]], set[str]]
+) -> Iterator[NotRun]:
+    """`built_with` asks go which files it builds with some more tags."""
+    conditional = {
+        path: file.constraint
+        for path, file in module.files.items()
+        if not re.search(r"_test\.go$|(^|/)[_.]", harness.relative(path))
+        and (file.constraint or is_for_another_platform(path, "") or "C" in file.imports)
+    }
+    for path in sorted(conditional.keys() - built_with(()) if conditional else ()):
+        constraint, name = conditional[path], os.path.basename(path)
+        tags = own_tags(constraint)
+        names_platform = is_for_another_platform(path, "") or tags != re.findall(
+            r"[\w.]+", constraint
+        )
+        wanted = [tag for tag in tags if not re.search(rf"!\s*{re.escape(tag)}\b", constraint)]
+        if not _NEVER_BUILT.isdisjoint(wanted):
+            cause = "platform", f"`{constraint}` keeps it out of every build"
+        elif tags and (not names_platform or path in built_with(wanted)):
+            cause = "build-tag", f"it needs the build tags `{constraint}`"
+        else:
+            cause = "platform", "it is for another platform or build"
+        yield harness.gap(name, path, 1, *cause)
