@@ -23,7 +23,7 @@ def manifest(script, **more):
 @pytest.mark.parametrize(
     ("scripts", "words", "env"),
     [
-        ({"test": "cross-env TZ=UTC npx jest --watch -i"}, "jest -i", {"TZ": "UTC"}),
+        ({"test": "cross-env TZ=UTC npx jest --watch --onlyChanged -i"}, "jest -i", {"TZ": "UTC"}),
         ({"test": "tsc && A='b c' pnpm vitest run | tail -5"}, "vitest run", {"A": "b c"}),
         (
             {"test": "npm run unit -- --silent=false", "unit": "export A=1; jest src"},

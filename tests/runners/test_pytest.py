@@ -6,8 +6,10 @@ import json
 import os
 import subprocess
 import sys
+import sysconfig
 import threading
 import venv
+from pathlib import Path
 
 import pytest
 
@@ -165,6 +167,7 @@ def test_a_gap_blocks_in_a_changed_file_until_it_is_acknowledged(calc, project, 
     assert (verdict(workbench), evidence(workbench).attention) == ("proven", False)
 
 
+@pytest.mark.usefixtures("installed_plugins")
 def test_xdist_and_coverage_work_as_the_script_asks(calc, project, workbench):
     project.write(
         "Makefile",
@@ -270,6 +273,8 @@ def test_active_and_poetry_environments_are_found_and_bind_the_evidence(
     (packages / "ours.pth").write_text("\n".join(sys.path))
     monkeypatch.setenv("POETRY_VIRTUALENVS_PATH", str(poetry.parent))
     assert "toolchain" in evidence(workbench).summary
+    monkeypatch.delenv("POETRY_VIRTUALENVS_PATH")
+    project.write("poetry.toml", f'[virtualenvs]\npath = "{poetry.parent}"\n')
     response = run(workbench)
     assert (str(poetry) in response.commands[0], response.data.verdict) == (True, "proven")
     (packages / "new-1.0.dist-info").mkdir()
@@ -345,3 +350,72 @@ def test_a_suite_of_any_runner_counts_once_it_is_trusted(calc, project, workbenc
         config.write_text(f'[[tests.suites]]\ncommand = "{command}"\nreport = "*.xml"\n')
         project.cli("trust")
         assert codes(run(workbench)) == [code]
+
+
+SWALLOWING = """\
+import pytest
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    try:
+        return (yield)
+    except AssertionError:
+        if item.name != "test_swallowed":
+            raise
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    report = (yield).get_result()
+    if report.failed:
+        report.outcome, report.longrepr = "skipped", ("", 1, "later")
+"""
+
+
+def test_a_failed_assertion_counts_whatever_a_hook_makes_of_it(project, workbench):
+    tests = "def test_swallowed(): assert 0\ndef test_skipped(): assert 0\ndef test_ok(): pass\n"
+    write_all(project, {"conftest.py": SWALLOWING, "test_a.py": tests})
+    with_pytest(project)
+    assert counts(run(workbench)) == (1, 2, 0)
+
+
+def test_a_run_without_assertions_is_refused(calc, project, workbench):
+    project.write("Makefile", "test:\n\tPYTHONOPTIMIZE=1 pytest --assert=plain\n")
+    assert "assert" in only(run(workbench), "RUNNER_FAILED").message
+
+
+def test_the_last_failures_do_not_narrow_a_whole_run(project, workbench):
+    tests = "def test_a(): assert 0\ndef test_b(): pass\n"
+    write_all(project, {"pytest.ini": "[pytest]\naddopts = --lf\n", "test_a.py": tests})
+    with_pytest(project)
+    assert [counts(run(workbench)) for _ in range(2)] == [(1, 1, 0)] * 2
+
+
+def test_healthy_tests_that_mock_paths_inherit_or_keep_a_log_are_proven(project, workbench):
+    base = """\
+from unittest import mock
+
+class Checks:
+    def test_log(self):
+        with mock.patch("os.getcwd", side_effect=AssertionError), open("log.txt", "a") as log:
+            log.write("ran")
+"""
+    tests = "from base import Checks\nclass TestIt(Checks): pass\n"
+    write_all(project, {"base.py": base, "test_a.py": tests, "log.txt": ""})
+    with_pytest(project)
+    response = run(workbench)
+    assert (response.diagnostics, response.data.verdict) == ([], "proven")
+
+
+def test_a_copy_of_another_member_of_the_workspace_is_refused(project, workbench):
+    site = f".venv/lib/python{sysconfig.get_python_version()}/site-packages"
+    venv.create(project.root / ".venv", symlinks=True)
+    files = {
+        f"{site}/pytest.pth": str(Path(pytest.__file__).parents[1]),
+        f"{site}/base/__init__.py": "",
+        f"{site}/base-1.dist-info/direct_url.json": f'{{"url": "{project.root.as_uri()}/base"}}',
+        "base/src/base/__init__.py": "",
+        "app/pytest.ini": "[pytest]\n",
+        "app/test_app.py": "import base\ndef test_app(): pass\n",
+    }
+    write_all(project, files)
+    assert "`base`" in only(run(workbench), "INSTALLED_COPY_TESTED").message

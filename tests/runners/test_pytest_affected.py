@@ -211,3 +211,79 @@ def test_a_changed_function_that_no_test_ran_is_named_and_does_not_block(project
     assert ask(lambda recorded: recorded.commands([str(project.root / "test_shop.py")])) == [
         ".venv/bin/python -m pytest test_shop.py"
     ]
+
+
+SHARING = """\
+import functools
+
+def _wrapped(): return 21
+wrapped = functools.lru_cache(_wrapped)
+
+_store = {}
+def _put(store, value): store[0] = value
+def _stored(): return 22
+def stored():
+    if not _store:
+        _put(_store, _stored())
+    return _store[0]
+
+def closing(): return 23
+def harmless(): return 24
+LEVEL = 0
+"""
+SHARING_TESTS = """\
+import inspect, os, pytest, sharing, shown
+
+@pytest.fixture(scope="session")
+def guarded():
+    yield
+    assert sharing.closing() == 23
+
+def test_first(guarded):
+    sharing.wrapped(), sharing.stored(), sharing.harmless(), inspect.getsource(shown)
+    import lazy
+
+def test_wrapped(): assert sharing.wrapped() == 21
+def test_stored(): assert sharing.stored() == 22
+def test_source(): assert "25" in inspect.getsource(shown.text)
+def test_level(): assert sharing.LEVEL == 0
+
+@pytest.mark.parametrize("name", os.listdir("docs"))
+def test_page(name): assert open("docs/" + name).read()
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("sharing.py", "return 21", "return 0"),
+        ("sharing.py", "return 22", "return 0"),
+        ("sharing.py", "return 23", "return 0"),
+        ("sharing.py", "return 24", "\n    global LEVEL\n    LEVEL = 1"),
+        ("shown.py", "25", "0"),
+        ("lazy.py", "pass", "nonlocal nothing"),
+        ("test_a.py", "pass", "sharing.LEVEL = 1"),
+        (
+            "test_a.py",
+            "# Here.",
+            "@pytest.fixture(scope='session', autouse=True)\ndef f(): sharing.LEVEL = 1",
+        ),
+        ("docs/new.md", None, ""),
+        ("new.rst", None, ">>> 1\n2\n"),
+    ],
+)
+def test_what_tests_share_without_a_call_is_not_missed(project, workbench, name, old, new):
+    files = {
+        "pytest.ini": "[pytest]\naddopts = --doctest-glob=*.rst\n",
+        "sharing.py": SHARING,
+        "shown.py": "def text(): return 25\n",
+        "lazy.py": "def unused(): pass\n",
+        "docs/old.md": "text",
+        "test_a.py": "import pytest, sharing\n# Here.\ndef test_a(): pass\n",
+        "test_sharing.py": SHARING_TESTS,
+    }
+    write_all(project, files)
+    with_pytest(project)
+    assert run(workbench).data.verdict == "proven"
+    project.write(name, files[name].replace(old, new) if old else new)
+    assert run(workbench, affected=True).data.failed == 1

@@ -30,14 +30,17 @@ class EvidenceBinding:
         shared = (folder / name for folder in tree.upwards(root) for name in harness.shared_files)
         self._inputs = {*inputs, *map(str, shared)}
         folders = {path for path in inputs if tree.below(path)}
-        self._listed = tuple(f"{path}/" for path in folders if not root.is_relative_to(path))
-        self._input_folders = {os.path.dirname(path) for path in inputs - folders}
+        listed = (f"{path}/*" for path in folders if not root.is_relative_to(path))
+        patterns = {path for path in inputs if "/*" in path}
+        self._patterns = [tuple(each.rsplit("*", 1)) for each in (*listed, *patterns)]
+        """How the paths start and end."""
+        self._input_folders = {os.path.dirname(path) for path in inputs - folders - patterns}
 
     def matters(self, path: str) -> bool:
         is_own_language = path.endswith(self._harness.suffixes)
         if path in self._inputs or (is_own_language and self._is_beside_input(path)):
             return True
-        if path.startswith(self._listed):
+        if any(path.startswith(start) and path.endswith(end) for start, end in self._patterns):
             return True
         if not path.startswith(self._inside):
             return False
@@ -55,7 +58,7 @@ class EvidenceBinding:
     def files(self) -> list[str]:
         outside = (p for folder in self._input_folders for p in self._outside(folder))
         candidates = {*self._tree.below(self._harness.root), *self._inputs, *outside}
-        candidates.update(*map(self._tree.below, self._listed))
+        candidates.update(*(self._tree.below(start) for start, _ in self._patterns))
         return sorted(p for p in candidates if self.matters(p) and self._tree.digest_at(p))
 
     def _is_beside_input(self, path: str) -> bool:

@@ -82,7 +82,7 @@ class HarnessRun(NamedTuple):
     widened: Sequence[str] = ()
     """Why it ran everything after all."""
     inputs: Set[str] = frozenset()
-    """Files that the run read and folders that it listed, wherever they lie."""
+    """Files that the run read and folders that it listed, wherever they lie, or `folder/*.md`."""
     links: Mapping[str, Set[str]] = {}
     """The files that each file was seen to load, where its source does not tell."""
     reads_unseen: bool = False

@@ -47,7 +47,9 @@ def bind(
         toolchain=signatures(watched),
         files={harness.relative(path): after.digest_at(path) for path in files},
         inputs=sorted(
-            harness.relative(path) for path in inputs if after.digest_at(path) or after.below(path)
+            harness.relative(path)
+            for path in inputs
+            if after.digest_at(path) or after.below(path) or "/*" in path
         ),
         features=list(harness.features),
         uncompiled=list(uncompiled or ()),

@@ -19,6 +19,8 @@ _MANAGER_WORDS = frozenset(
     {*_MANAGERS, "npx", "bunx", "exec", "run", "--", "--no-install", "-s", "--silent"}
 )
 _WATCHING = ("watch", "dev", "--watch", "--watchAll", "--ui", "--open")
+_BY_HISTORY = ("--changed", "--onlyChanged", "--onlyFailures", "--lastCommit")
+"""These would leave out tests that a change broke."""
 
 
 class TestScript(NamedTuple):
@@ -72,7 +74,7 @@ def _expanded(
 
 
 def _runner_call(step: ShellStep) -> TestScript | None:
-    words = [word for word in step.words if word not in _WATCHING]
+    words = [word for word in step.words if word not in (*_WATCHING, *_BY_HISTORY)]
     for position, word in enumerate(words):
         is_wrapper = word in _JEST_WRAPPERS and words[position + 1 : position + 2] == ["test"]
         if runner := "jest" if is_wrapper else _PROGRAMS.get(os.path.basename(word)):

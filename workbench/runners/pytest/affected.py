@@ -16,6 +16,11 @@ _DEPENDENCIES = re.compile(
     r".*\.lock|.*requirements.*\.(txt|in)|constraints\.txt|Pipfile|\.python-version"
 )
 _FOUND_BY_NAME = re.compile(r"__\w+__|pytest_\w+|(setup|teardown|setUp|tearDown)\w*")
+_WIDE_FIXTURE = re.compile(r"""scope ?= ?["'](?:session|package)[^:]*?\bdef (\w+)""")
+_WRITTEN_TO = re.compile(
+    r"(?m)(?:^|[:;])[ \t]*(\w+)(?:\.\w+)*"
+    r"(?:(?:\.\w+|\[.*\]) *[-+|]?=(?!=)|\.(?:append|add|update|clear|chdir)\()"
+)
 _NO_MODULE = ModulePrint([], [], frozenset(), frozenset(), False, False, False)
 
 
@@ -49,7 +54,8 @@ class ReachOfChanges:
             return everything(*self._reasons[:MAX_REASONS])
         record, changed = self._record, set(self._baseline.changed)
         in_files = {each for each in record.functions if each[0] in self._whole_files}
-        reached = {test.result.id for test in record.tests_running(self.functions | in_files)}
+        functions = record.with_holders(self.functions) | in_files
+        reached = {test.result.id for test in record.tests_running(functions)}
         spared, blind = set(), 0
         for test_id, test in record.tests.items():
             is_touched = test.result.path in self._whole_files or not changed.isdisjoint(
@@ -79,6 +85,7 @@ class ReachOfChanges:
         self.functions.update(
             (path, n) for n, digests in new.bodies().items() if before.get(n) != digests
         )
+        yield from self._new_effects(path, old, new)
         is_new = path in self._baseline.added
         is_test_file = path in self._test_files or (
             is_new and bool(re.match(r"test_|.*_test\.py", name))
@@ -86,6 +93,8 @@ class ReachOfChanges:
         is_private = is_test_file and not self._importers(path, by_name=False)
         if is_new and not is_private:
             yield f"{shown} is new, and may replace or extend what the tests import"
+        elif path in record.sources_read:
+            yield f"{shown} changed, which is read as data"
         elif path not in record.imported and path not in record.unseen and not is_new:
             if path in record.opened or any(path in test.opened for test in record.tests.values()):
                 yield f"{shown} changed, which is read as data"
@@ -95,6 +104,23 @@ class ReachOfChanges:
             yield f"{shown} changed, whose functions could not be followed"
         elif old.statements != new.statements:
             yield from self._examine_top_level(path, old, new, is_private)
+
+    def _new_effects(self, path: str, old: ModulePrint, new: ModulePrint) -> Iterator[str]:
+        """The record cannot know of what a change begins to share between tests."""
+        text = self._harness.tree.text(path)
+        lines, kept = text.split("\n"), {f.name for f in old.functions if f.keeps == "module"}
+        for each in (f for f in new.functions if (path, f.name) in self.functions):
+            has_run = (path, each.name) in self._record.functions
+            written = _WRITTEN_TO.findall("\n".join(lines[each.line - 1 : each.end_line]))
+            if (each.keeps == "module" and has_run and each.name not in kept) or (
+                each.name.rpartition(".")[2].startswith("test")
+                and new.imports.intersection(written)
+            ):
+                yield f"{each.name} changed, which may leave something behind for later tests"
+        fixtures = _WIDE_FIXTURE.findall(text)
+        changed = {each.name for each in new.statements if each not in old.statements}
+        for name in changed.intersection(fixtures):
+            yield f"the fixture {name} is new or changed, and outlasts its file"
 
     def _examine_top_level(
         self, path: str, old: ModulePrint, new: ModulePrint, is_private: bool

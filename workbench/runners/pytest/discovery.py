@@ -28,7 +28,7 @@ def pytest_projects(context: Context, tree: SourceTree) -> list[HarnessProject]:
     for path in tree.own_files(tree.root):
         if _TEST_FILE.fullmatch(f"/{tree.key(path)}"):
             owner = next(folder for folder in Path(path).parents if folder in folders)
-            if owner not in roots and b"def test" in tree.read(path):
+            if owner not in roots and re.search(rb"def test|class Test", tree.read(path)):
                 roots.add(owner)
     # Settings without tests of their own may only serve the projects below them.
     configured = {folder for folder in folders if configures_pytest(tree, folder)}

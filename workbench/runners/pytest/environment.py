@@ -43,6 +43,8 @@ def python_toolchain(tree: SourceTree, root: Path) -> Toolchain:
     folders = list(tree.upwards(root))
     managers = {"uv.lock": "uv sync", "poetry.lock": "poetry install"}
     sync = next((managers[name] for f in folders for name in managers if (f / name).exists()), None)
+    if not sync and any(_is_poetrys(read_toml(tree, f / "pyproject.toml")) for f in folders):
+        sync = "poetry install" if _python_of_pytest() is None else None
     own = (each for f in folders for each in (own_environment(f), *_poetry_environments(tree, f)))
     active = (os.environ.get("VIRTUAL_ENV"), os.environ.get("CONDA_PREFIX"))
     python = next((_python_in(each) for each in own if each), None)
@@ -88,21 +90,39 @@ def _python_of_pytest() -> str | None:
     return os.fsdecode(named[1]) if named else _python_in(Path(script).parent.parent)
 
 
+def _is_poetrys(manifest: Table) -> bool:
+    backend = str(table(manifest, "build-system").get("build-backend"))
+    return bool(table(manifest, "tool", "poetry")) or backend.startswith("poetry")
+
+
+def _poetry_store(tree: SourceTree, folder: Path) -> Path:
+    """A variable beats the project's poetry.toml, which beats the user's config."""
+    caches, configs = "~/Library/Caches", "~/Library/Application Support"
+    if sys.platform != "darwin":
+        caches = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+        configs = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
+    config = Path(os.environ.get("POETRY_CONFIG_DIR") or f"{configs}/pypoetry").expanduser()
+    cache, store = f"{caches}/pypoetry", "{cache-dir}/virtualenvs"
+    for settings in (
+        read_toml(tree, config / "config.toml"),
+        read_toml(tree, folder / "poetry.toml"),
+    ):
+        cache = str(settings.get("cache-dir", cache))
+        store = str(table(settings, "virtualenvs").get("path", store))
+    cache = os.environ.get("POETRY_CACHE_DIR") or cache
+    store = os.environ.get("POETRY_VIRTUALENVS_PATH") or store
+    return folder / os.path.expanduser(store.replace("{cache-dir}", cache))
+
+
 def _poetry_environments(tree: SourceTree, folder: Path) -> Iterator[Path]:
     """Poetry names an environment after the project and a hash of its folder."""
     manifest = read_toml(tree, folder / "pyproject.toml")
     poetry = table(manifest, "tool", "poetry")
-    if not (poetry or (folder / "poetry.lock").exists()):
+    if not (_is_poetrys(manifest) or (folder / "poetry.lock").exists()):
         return
     name = str(table(manifest, "project").get("name") or poetry.get("name") or "non-package-mode")
     name = re.sub(r'[ $`!*@"\\\r\n\t]', "_", re.sub(r"[-_.]+", "-", name).lower())[:42]
     digest = base64.urlsafe_b64encode(hashlib.sha256(os.fsencode(folder)).digest()).decode()[:8]
-    usual = (
-        "~/Library/Caches"
-        if sys.platform == "darwin"
-        else os.environ.get("XDG_CACHE_HOME") or "~/.cache"
-    )
-    cache = os.environ.get("POETRY_CACHE_DIR") or f"{usual}/pypoetry"
-    store = Path(os.environ.get("POETRY_VIRTUALENVS_PATH") or f"{cache}/virtualenvs").expanduser()
+    store = _poetry_store(tree, folder)
     chosen = table(read_toml(tree, store / "envs.toml"), f"{name}-{digest}").get("minor", "*")
     yield from filter(_python_in, sorted(store.glob(f"{name}-{digest}-py{chosen}"), reverse=True))

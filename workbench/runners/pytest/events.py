@@ -44,7 +44,11 @@ class ReportedReach(msgspec.Struct):
     """By id: the positions in `codes`, the files it opened, and whether code ran unseen."""
     shared: list[tuple[int, str]]
     opened: list[str]
+    callers: list[tuple[int, list[int]]]
+    """Those that first ran together with a function, and called it."""
     written: list[str]
+    listed: list[str]
+    sources_read: list[str]
     blind: str | None
     unseen: list[str]
     installed: dict[str, str]
@@ -65,6 +69,8 @@ class PytestSession:
         self.is_loaded = self.is_collected = self.is_finished = False
         self.file_patterns: Sequence[str] = ("test_*.py", "*_test.py")
         self.function_patterns: Sequence[str] = ("test",)
+        self.doctest_patterns: Sequence[str] = ()
+        self.runs_assertions = True
         self.filters = ""
         self.new_modules: list[str] = []
         self.package_folders: list[str] = []
@@ -86,6 +92,7 @@ class PytestSession:
                 self.is_loaded = True
             case "session":
                 self.file_patterns, self.function_patterns = event["files"], event["functions"]
+                self.doctest_patterns, self.runs_assertions = event["doctests"], event["asserts"]
             case "collected":
                 self.tests |= {
                     t.id: t for t in msgspec.convert(event["tests"], list[CollectedTest])
@@ -145,14 +152,15 @@ class PytestSession:
         return {path for reach in self.reaches for path, _, _ in reach.codes}
 
     def files_read(self) -> set[str]:
-        """But for those that the run wrote."""
-        read, written = set[str](), set[str]()
+        """With the folders that were listed."""
+        read = set[str]()
         for reach in self.reaches:
-            read.update(
-                reach.opened, reach.unseen, *(opened for _, opened, _ in reach.tests.values())
-            )
-            written.update(reach.written)
-        return read - written
+            read.update(reach.opened, reach.unseen, reach.listed)
+            read.update(*(opened for _, opened, _ in reach.tests.values()))
+        return read
+
+    def files_written(self) -> set[str]:
+        return {path for reach in self.reaches for path in reach.written}
 
     def ran_code_unseen(self) -> bool:
         tests = (test for reach in self.reaches for test in reach.tests.values())

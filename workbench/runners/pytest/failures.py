@@ -27,6 +27,12 @@ def file_results(harness: Harness, session: PytestSession) -> Iterator[TestResul
         )
 
 
+def assertions_off(session: PytestSession) -> Iterator[Finding]:
+    if not session.runs_assertions:
+        message = "No `assert` was executed: drop --assert=plain, or -O and PYTHONOPTIMIZE."
+        yield Finding(ProofCode.RUNNER_FAILED, "error", message)
+
+
 def early_end(session: PytestSession) -> Iterator[Finding]:
     """Only a failure is a reason to stop before every collected test has a result."""
     left = [

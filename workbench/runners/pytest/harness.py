@@ -41,8 +41,13 @@ from workbench.runners.pytest.affected import ReachOfChanges
 from workbench.runners.pytest.census import PytestCensus, PythonTests, read_tests
 from workbench.runners.pytest.environment import missing_pytest, own_environment, python_toolchain
 from workbench.runners.pytest.events import PytestSession
-from workbench.runners.pytest.failures import early_end, failures_of, file_results
-from workbench.runners.pytest.imports import installed_copies, own_modules, remove_stale_bytecode
+from workbench.runners.pytest.failures import assertions_off, early_end, failures_of, file_results
+from workbench.runners.pytest.imports import (
+    copied_projects,
+    installed_copies,
+    own_modules,
+    remove_stale_bytecode,
+)
 from workbench.runners.pytest.reach import Function, ReachRecord, load_reach, save_reach, updated
 from workbench.runners.pytest.settings import (
     SETTINGS_FILES,
@@ -132,7 +137,7 @@ class PytestHarness(Harness):
         else:
             own = own_invocation(self.tree, self.root)
             program, arguments, env = (
-                [self._toolchain.program, "-m", "pytest"],
+                [self._toolchain.program or "python", "-m", "pytest"],
                 list(own.words),
                 own.env,
             )
@@ -159,6 +164,9 @@ class PytestHarness(Harness):
     ) -> HarnessRun:
         session, step = PytestSession(self._prints), self._selection_step(selection)
         modules = own_modules(self.tree, self.root, self._sources)
+        for folder in copied_projects(self.tree, self._toolchain.watched[1:]):
+            sources = (path for path in self.tree.below(folder) if path.endswith(".py"))
+            modules = own_modules(self.tree, folder, sources) | modules
         variables = {**os.environ, **step.env}
         remove_stale_bytecode(
             (p for p in self.tree.paths if p.endswith(".py")), variables.get("PYTHONPYCACHEPREFIX")
@@ -228,16 +236,25 @@ class PytestHarness(Harness):
         imported = {n: file for reach in session.reaches for n, file in reach.installed.items()}
         output = run.finished.stdout.decode(errors="replace")
         absent = None if session.results else _MISSING_MODULE.search(output)
+        read, written = session.files_read(), session.files_written()
+        doctests = (f"{self.root}/*{each.rpartition('*')[2]}" for each in session.doctest_patterns)
         new = [self.relative(path) for path in session.new_modules]
         return run._replace(
             results=[*map(session.result_of, session.results), *file_results(self, session)],
             failures=list(failures_of(self, session, self._step(["_"]))),
             gaps=list(self._gaps(session, selection, prints)),
-            problems=[*installed_copies(self.tree, modules, imported), *early_end(session)],
+            problems=[
+                *installed_copies(self.tree, modules, imported),
+                *early_end(session),
+                *assertions_off(session),
+            ],
             running=[test.name for test in session.running()],
             spared=[session.result_of(test.id) for test in session.with_fate("spared")],
             widened=[f"{some(new)} now runs on import"] if new else (),
-            inputs={p for p in ran | session.files_read() if not self.tree.is_tools_own(p)},
+            inputs={
+                p for p in (*ran, *(read - written), *doctests) if not self.tree.is_tools_own(p)
+            },
+            products={p for p in written - read if not p.endswith(".py")},
             reads_unseen=session.ran_code_unseen(),
             watched=session.package_folders,
             lacks=f"{absent[0]}. Install the project and its dependencies." if absent else None,

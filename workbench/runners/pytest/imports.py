@@ -1,9 +1,11 @@
 """Making sure that the tests import these sources: no installed copy, and no stale bytecode."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import unquote
 
 from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.source_tree import SourceTree
@@ -27,6 +29,19 @@ def own_modules(tree: SourceTree, root: Path, sources: Iterable[str]) -> dict[st
         if parts[0] not in _NOT_PACKAGES and (is_in_source_folder or is_package or is_declared):
             modules[".".join(parts).removesuffix(".__init__")] = path
     return modules
+
+
+def copied_projects(tree: SourceTree, package_folders: Iterable[str]) -> Iterator[Path]:
+    """The projects of the work tree, such as workspace members, that are installed as copies."""
+    for record in (p for each in package_folders for p in Path(each).glob("*/direct_url.json")):
+        text = tree.text(record)
+        url = re.search(r'"url": ?"file://([^"]+)"', text)
+        if (
+            url
+            and not re.search(r'"editable": ?true', text)
+            and tree.below(path := unquote(url[1]))
+        ):
+            yield Path(path)
 
 
 def installed_copies(

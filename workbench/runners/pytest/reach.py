@@ -31,6 +31,9 @@ class ReachRecord(msgspec.Struct):
     tests: dict[str, TestReach] = {}
     shared: dict[int, str] = {}
     """The functions that any test may depend on without calling them, and why."""
+    holders: dict[int, set[int]] = {}
+    """The callers that may have kept a function's first result for later tests."""
+    sources_read: set[str] = set()
     imported: set[str] = set()
     opened: set[str] = set()
     unseen: set[str] = set()
@@ -41,6 +44,10 @@ class ReachRecord(msgspec.Struct):
     def tests_running(self, functions: Set[Function]) -> list[TestReach]:
         wanted = {number for number, each in enumerate(self.functions) if each in functions}
         return [test for test in self.tests.values() if not wanted.isdisjoint(test.functions)]
+
+    def with_holders(self, functions: Set[Function]) -> set[Function]:
+        numbers = (number for number, each in enumerate(self.functions) if each in functions)
+        return {*functions, *(self.functions[h] for n in numbers for h in self.holders.get(n, ()))}
 
     def never_run(self, functions: Set[Function]) -> Iterator[tuple[str, FunctionPrint]]:
         """Those that are no tests and that nothing ran. Where code ran unseen, it cannot tell."""
@@ -60,11 +67,11 @@ class ReachRecord(msgspec.Struct):
 
 
 def load_reach(root: Path, runner: str) -> ReachRecord:
-    return cache.load(root, "reach-1", ReachRecord).get(runner) or ReachRecord()
+    return cache.load(root, "reach-2", ReachRecord).get(runner) or ReachRecord()
 
 
 def save_reach(root: Path, runner: str, record: ReachRecord) -> None:
-    cache.save(root, "reach-1", cache.load(root, "reach-1", ReachRecord) | {runner: record})
+    cache.save(root, "reach-2", cache.load(root, "reach-2", ReachRecord) | {runner: record})
 
 
 def updated(
@@ -76,6 +83,8 @@ def updated(
         modules=dict(prints),
         tests={test: earlier.tests[test] for test in spared},
         shared=dict(earlier.shared),
+        holders=dict(earlier.holders),
+        sources_read=set(earlier.sources_read),
         imported=set(earlier.imported),
         opened=set(earlier.opened),
         unseen=set(earlier.unseen),
@@ -83,10 +92,13 @@ def updated(
     )
     for test_id, test in record.tests.items():
         test.result = session.result_of(test_id)
+    # A run that spared some tests of a function has not seen its true first call.
+    partly_run = {number for test in record.tests.values() for number in test.functions}
     numbers = {function: number for number, function in enumerate(earlier.functions)}
     names = {(path, f.first_line): f.name for path, each in prints.items() for f in each.functions}
     for reach in session.reaches:
         known: dict[int, int] = {}
+        modules = {n: path for n, (path, _, name) in enumerate(reach.codes) if name == "<module>"}
         for position, (path, line, name) in enumerate(reach.codes):
             record.imported.add(path)
             qualified = names.get((path, line), "")
@@ -97,9 +109,16 @@ def updated(
         for test_id, (positions, opened, is_blind) in reach.tests.items():
             if test_id in session.results:
                 functions = [known[each] for each in positions if each in known]
+                # A change anywhere in a module can break the import that this test makes.
+                files = [*opened, *(modules[each] for each in modules.keys() & positions)]
                 record.tests[test_id] = TestReach(
-                    session.result_of(test_id), functions, opened, is_blind
+                    session.result_of(test_id), functions, files, is_blind
                 )
+        for position, callers in reach.callers:
+            holders = {known[each] for each in callers if each in known} - partly_run
+            if holders and (number := known.get(position)) is not None:
+                record.holders[number] = holders.union(record.holders.get(number, ()))
+        record.sources_read.update(reach.sources_read)
         record.shared |= {known[each]: cause for each, cause in reach.shared if each in known}
         record.opened.update(reach.opened)
         record.unseen.update(reach.unseen)

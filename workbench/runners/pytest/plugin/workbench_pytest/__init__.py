@@ -17,6 +17,7 @@ from typing import Any
 
 import pytest
 
+from .paths import private
 from .reach import Reach, ReachRecorder
 
 MAX_TEXT_CHARACTERS = 4000
@@ -51,6 +52,12 @@ def _start_recording() -> None:
         _recorder.start()
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config: Any) -> None:
+    # These choose tests by an earlier run's outcome, and would leave out those that a change broke.
+    config.option.lf = config.option.stepwise = False
+
+
 def pytest_configure(config: Any) -> None:
     _start_recording()
     config.pluginmanager.register(Reporter(config), "workbench-reporter")
@@ -72,10 +79,11 @@ class Reporter:
         self._shared = [_recorder.reach]
         self._reaches: dict[str, Reach] = {}
         self._files: dict[object, str] = {}
+        self._failed_assertion: str | None = None
 
     def _file(self, path: object) -> str:
         if path not in self._files:
-            self._files[path] = os.path.realpath(str(path))
+            self._files[path] = private.realpath(str(path))
         return self._files[path]
 
     def _shared_reach(self, cause: str) -> Reach:
@@ -84,7 +92,9 @@ class Reporter:
 
     def pytest_sessionstart(self) -> None:
         patterns = {key: self._config.getini(f"python_{key}") for key in ("files", "functions")}
-        _emit("session", **patterns)
+        is_plain = self._config.getoption("assertmode") == "plain"
+        doctests = self._config.getoption("doctestglob", None) or []
+        _emit("session", **patterns, asserts=__debug__ or not is_plain, doctests=doctests)
 
     def pytest_itemcollected(self, item: Any) -> None:
         path, name = self._file(item.path), item.nodeid.partition("::")[2]
@@ -126,6 +136,7 @@ class Reporter:
         _emit("collected", tests=list(self._tests.values()), filters=shown, new_modules=new)
 
     def pytest_collection_finish(self) -> None:
+        _recorder.find_caches()
         _recorder.switch(self._shared_reach(_BETWEEN_TESTS))
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -144,7 +155,7 @@ class Reporter:
         _emit("began", id=test["id"])
         result = self._current = {"id": test["id"], "outcome": None}
         reach, processes = self._reaches.setdefault(test["id"], Reach()), _process_count()
-        between = _recorder.switch(reach)
+        between = _recorder.begin_test(reach)
         yield
         _recorder.switch(between)
         self._current = None
@@ -166,19 +177,32 @@ class Reporter:
             return
         cause = f"runs in the {fixturedef.scope}-scoped fixture {fixturedef.argname}"
         reach, processes = self._shared_reach(cause), _process_count()
+        # Its teardown runs within whichever test comes last. Finalizers run in reverse.
+        interrupted: list[Reach] = []
+        fixturedef.addfinalizer(lambda: interrupted and _recorder.switch(interrupted.pop()))
         outer = _recorder.switch(reach)
         yield
         _recorder.switch(outer)
+        fixturedef.addfinalizer(lambda: interrupted.append(_recorder.switch(reach)))
         reach.is_blind |= processes != _process_count()
         if reach.calls:
             fixturedef.addfinalizer(_recorder.share_survivors)
+
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    def pytest_pyfunc_call(self) -> Iterator[None]:
+        """The innermost wrapper sees a failure before another can swallow it."""
+        outcome: Any = yield
+        kind, error, _ = outcome.excinfo or (None, None, None)
+        self._failed_assertion = f"AssertionError: {error}" if kind is AssertionError else None
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, call: Any) -> Iterator[None]:
         outcome: Any = yield
         report, raised = outcome.get_result(), call.excinfo
-        if raised and report.passed and not hasattr(report, "wasxfail"):
-            report.workbench_hidden = raised.exconly()
+        swallowed, self._failed_assertion = self._failed_assertion, None
+        hidden = raised.exconly() if raised and report.passed else swallowed
+        if hidden and not (report.failed or hasattr(report, "wasxfail")):
+            report.workbench_hidden = hidden
         if raised and (report.failed or report.passed):
             entries = ((str(entry.path), entry.lineno + 1) for entry in raised.traceback)
             report.workbench_places = [[p, n] for p, n in entries if _recorder.own_path(p)][-1:]
@@ -234,7 +258,14 @@ class Reporter:
             },
             shared=[[numbers[code], cause] for code, cause in _recorder.shared.items()],
             opened=sorted({path for reach in self._shared for path in reach.opened}),
+            callers=[
+                [numbers[code], [numbers[each] for each in callers]]
+                for code, callers in _recorder.first_callers.items()
+                if callers
+            ],
             written=sorted(_recorder.written),
+            listed=sorted(_recorder.listed),
+            sources_read=sorted(_recorder.sources_read),
             blind=next((reach.cause for reach in self._shared if reach.is_blind), None),
             unseen=sorted(_recorder.unseen_files),
             installed={
@@ -265,7 +296,7 @@ def _process_count() -> str:
 def _explanation(report: Any) -> dict[str, object]:
     details = report.longrepr
     crash = getattr(details, "reprcrash", None)
-    if report.skipped:
+    if report.skipped and not hasattr(report, "workbench_hidden"):
         reason = details[2] if isinstance(details, tuple) else getattr(report, "wasxfail", "")
         return {"message": str(reason)[:MAX_TEXT_CHARACTERS]}
     traceback = report.longreprtext

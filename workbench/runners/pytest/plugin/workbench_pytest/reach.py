@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import functools
 import gc
+import inspect
 import os
 import sys
 import threading
 import weakref
 from typing import Any, Tuple  # noqa: UP035
+
+from .paths import asker, private
 
 Code = Tuple[str, int, str]  # noqa: UP006
 """A code object's file, first line and name."""
@@ -25,7 +29,7 @@ _STARTS_PROCESS = (
     "os.system",
     "os.spawn",
 )
-_AUDITED = frozenset({"open", *_STARTS_PROCESS})
+_AUDITED = frozenset({"open", "os.listdir", "os.scandir", *_STARTS_PROCESS})
 _SYSTEM_PROBES = ("ctypes.util", "platform", "uuid")
 
 
@@ -46,7 +50,12 @@ class ReachRecorder:
         """`keepers` gives, by file and line, where a function may store results for later."""
         self.shared: dict[Code, str] = {}
         """What ran on behalf of more than one test, and why."""
+        self.first_callers: dict[Code, list[Code]] = {}
+        """Those above a function's first call that the same test was the first to run."""
         self.written: set[str] = set()
+        self.listed: set[str] = set()
+        self.sources_read: set[str] = set()
+        """Python files that were read as text, on behalf of more than one test."""
         self.unseen_files: set[str] = set()
         """Those that were imported before the recording began."""
         self.reach = Reach("runs on import")
@@ -59,6 +68,7 @@ class ReachRecorder:
         self._foreign_files: set[object] = set()
         self._is_keeping = self._may_resume = self._is_muted = False
         self._kept: set[Code] = set()
+        self._new_in_test: set[Code] = set()
         self._instances: list[tuple[weakref.ref[Any], Code]] = []
         self._monitoring: Any = getattr(sys, "monitoring", None)
         self._tool: int | None = None
@@ -70,7 +80,7 @@ class ReachRecorder:
         """The real path of a file that lies in the work tree and was not installed there."""
         if name not in self._paths:
             self._paths[name] = None
-            path = os.path.realpath(name)
+            path = private.realpath(name)
             is_installed = "-packages/" in path or path.startswith(self._environments)
             if path.startswith(self._top) and not (is_installed or name.startswith("<")):
                 self._paths[name] = path
@@ -82,10 +92,11 @@ class ReachRecorder:
             free = (n for n in (4, 3, 2) if self._monitoring.get_tool(n) is None)
             self._tool = next(free, None)
         if self._tool is not None:
-            event = self._monitoring.events.PY_START
+            events = self._monitoring.events
             self._monitoring.use_tool_id(self._tool, "workbench")
-            self._monitoring.register_callback(self._tool, event, self._on_start)
-            self._monitoring.set_events(self._tool, event)
+            for event in (events.PY_START, events.PY_RESUME):
+                self._monitoring.register_callback(self._tool, event, self._on_start)
+            self._monitoring.set_events(self._tool, events.PY_START | events.PY_RESUME)
         self._install_tracer()
         sys.addaudithook(self._on_audit)
 
@@ -113,6 +124,18 @@ class ReachRecorder:
         self._unmute()
         self._install_tracer()
         return ended
+
+    def begin_test(self, reach: Reach) -> Reach:
+        self._new_in_test.clear()
+        return self.switch(reach)
+
+    def find_caches(self) -> None:
+        """`lru_cache` may be applied by a call, far from the function's source."""
+        wrapper = type(functools.lru_cache(len))
+        for cached in [each for each in gc.get_objects() if type(each) is wrapper]:
+            code = getattr(inspect.unwrap(cached), "__code__", None)
+            if code and self.own_path(code.co_filename):
+                self._kinds[code.co_filename, code.co_firstlineno, code.co_name] = "module"
 
     def share_survivors(self) -> None:
         """What an object stored counts for every test, if the object outlives its own."""
@@ -165,6 +188,8 @@ class ReachRecorder:
         reach = self.reach
         calls = reach.calls[code] = reach.calls.get(code, 0) + 1
         if reach.cause is None:
+            if code not in self.first_callers:
+                self._note_first_call(code, frame or sys._getframe(2))
             if kind:
                 self._is_keeping = True
                 self._may_resume |= bool(running.co_flags & _SUSPENDS)
@@ -175,6 +200,18 @@ class ReachRecorder:
         can_mute = calls > MAX_WATCHED_CALLS and (not kind or reach.cause is not None)
         self._is_muted |= can_mute
         return can_mute
+
+    def _note_first_call(self, code: Code, frame: Any) -> None:
+        """However a cache is written, the first call of the function that holds it fills it."""
+        callers = self.first_callers[code] = []
+        while frame:
+            above = frame.f_code
+            if (
+                caller := (above.co_filename, above.co_firstlineno, above.co_name)
+            ) in self._new_in_test:
+                callers.append(caller)
+            frame = frame.f_back
+        self._new_in_test.add(code)
 
     def _kind_of(self, code: Any) -> str:
         path = self.own_path(code.co_filename)
@@ -219,17 +256,28 @@ class ReachRecorder:
     def _on_audit(self, event: str, arguments: Any) -> None:
         if event not in _AUDITED or not self.is_on:
             return
-        if event != "open":
+        if event in _STARTS_PROCESS:
             self.reach.is_blind |= not _is_system_probe(sys._getframe(1))
         elif isinstance(arguments[0], (str, bytes, os.PathLike)):
-            name = os.fsdecode(arguments[0])
             try:
-                path = None if ".pyc" in name else self.own_path(os.path.abspath(name))
-            except (OSError, ValueError):
+                name = private.os.fsdecode(arguments[0])
+                path = None if ".pyc" in name else self.own_path(private.abspath(name))
+            except (OSError, ValueError, TypeError):
                 return
-            if path:
-                is_written = arguments[2] & (os.O_WRONLY | os.O_RDWR)
-                (self.written if is_written else self.reach.opened).add(path)
+            if path and event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR):
+                self.written.add(path)
+            elif path:
+                self._note_reading(path, event == "open", sys._getframe(1))
+
+    def _note_reading(self, path: str, is_file: bool, frame: Any) -> None:
+        """Imports, tracebacks and pytest's own search also read sources and list folders."""
+        file, is_kept = asker(frame)
+        if is_file:
+            self.reach.opened.add(path)
+        if self.own_path(file) and not is_file:
+            self.listed.add(path)
+        elif self.own_path(file) and path.endswith(".py") and (is_kept or self.reach.cause):
+            self.sources_read.add(path)
 
 
 def _is_system_probe(frame: Any) -> bool:

@@ -1,0 +1,33 @@
+"""Path functions that a test cannot mock, and who asked for a file. PYTEST_DONT_REWRITE"""
+
+from __future__ import annotations
+
+import os
+from importlib.util import find_spec, module_from_spec
+from types import SimpleNamespace
+from typing import Any
+
+
+def _private_copy() -> Any:
+    """A test that mocks `os.getcwd` or `os.path.realpath` must not see our calls, or break them."""
+    spec: Any = find_spec("posixpath")
+    module: Any = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.os = SimpleNamespace(**vars(os))
+    return module
+
+
+private = _private_copy()
+_HELPERS = {"pathlib", "glob", "os", "fnmatch", "codecs", "io", "tokenize", "linecache", "inspect"}
+
+
+def asker(frame: Any) -> tuple[str, bool]:
+    """The file that asked the standard library to read, and whether that keeps what it read."""
+    is_kept = False
+    while frame:
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        if package not in _HELPERS:
+            return frame.f_code.co_filename, is_kept
+        is_kept |= package == "linecache"
+        frame = frame.f_back
+    return "<none>", False
