@@ -90,14 +90,33 @@ def overhead_of_tests(scripts, folder):
     for runner, arguments in (("vitest", ["run", "--globals"]), ("jest", [])):
         root = _script_project(folder / runner / "project", " ".join([runner, *arguments]))
         ours, plain = compare(scripts, root, [root / "node_modules/.bin" / runner, *arguments], 3)
-        yield Row(f"`test` on 300 {runner} tests, CPU", ours, runner, plain, 1.1, 1.0)
+        yield Row(f"`test` on 1,000 {runner} tests, CPU", ours, runner, plain, 1.1, 1.0)
+    os.environ["PATH"] += f"{os.pathsep}{RUNNERS}/go/bin"
+    os.environ["GOCACHE"] = str(RUNNERS / "go-build")
+    root = _go_project(folder / "go" / "project")
+    ours, plain = compare(scripts, root, ["go", "test", "-count=1", "./..."])
+    yield Row("`test` on 1,000 Go tests, CPU", ours, "go test", plain, 1.1, 1.0)
+
+
+def _go_project(root):
+    for number in range(20):
+        tests = (
+            f"func Test{n}(t *testing.T) {{ if Twice({n}) != {2 * n} {{ t.Fail() }} }}\n"
+            for n in range(50)
+        )
+        folder = root / f"p{number}"
+        folder.mkdir(parents=True)
+        (folder / "p.go").write_text("package p\n\nfunc Twice(n int) int { return 2 * n }\n")
+        (folder / "p_test.go").write_text('package p\n\nimport "testing"\n\n' + "".join(tests))
+    (root / "go.mod").write_text("module example.com/m\n\ngo 1.19\n")
+    return root
 
 
 def _script_project(root, script):
     root.mkdir(parents=True)
     (root / "node_modules").symlink_to(RUNNERS / "newest/node_modules")
     (root / "package.json").write_text(f'{{"scripts": {{"test": "{script}"}}}}')
-    for number in range(6):
+    for number in range(20):
         tests = (
             f"test('t{n}', () => {{ expect({n} + {number}).toBe({n + number}); }});\n"
             for n in range(50)

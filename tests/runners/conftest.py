@@ -17,6 +17,13 @@ def plain_runners(monkeypatch):
             "GITHUB_ACTIONS",
         ):
             monkeypatch.delenv(name)
+    # Loading xdist and pytest-cov is a third of a small run.
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     monkeypatch.setenv("GOCACHE", str(RUNNERS / "go-build"))
     monkeypatch.setenv("GOPROXY", "off")
     monkeypatch.setenv("CGO_ENABLED", "0")
+
+
+@pytest.fixture
+def installed_plugins(plain_runners, monkeypatch):
+    monkeypatch.delenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD")

@@ -18,6 +18,14 @@ if ! has go && [ ! -x "$cache/go/bin/go" ]; then
     from_conda go go-nocgo || sh "$top/.ci/system-package" go golang-go || true
 fi
 
+# Compiling and vetting the standard library takes as long as the downloads below, so it runs
+# beside them and not in the first tests that need it.
+warm_go() (
+    export PATH="$PATH:$cache/go/bin" GOCACHE="$(cd "$cache" && pwd)/go-build" CGO_ENABLED=0
+    [ -d "$GOCACHE" ] || go test -run=NONE unicode/utf16 >/dev/null 2>&1 || true
+)
+warm_go &
+
 # Python 3.12 changed how calls are watched, so the newest pytest gets a recent Python.
 recent_python() {
     for candidate in "$cache/python/bin/python" python3.14 python3.13 python3.12; do
@@ -43,3 +51,4 @@ for age in newest oldest; do
         cp "$folder/package.json" "$folder/installed.json"
     fi
 done
+wait
