@@ -76,6 +76,8 @@ ELEMENT, KEY, INDEX = Step("element"), Step("key"), Step("index")
 
 # The builtin types that every language has. A function's parts are its result, then its parameters.
 FUNCTION, TUPLE, LIST, MAP = "()", "(,)", "[]", "{}"
+REST = "(...)"
+"""As the type of a last parameter: its part is a list or a tuple of all further arguments."""
 
 NOTHING = Route("either")
 """Null, which has no members and so never decides what a name means."""

@@ -48,6 +48,38 @@ function both(shape: Shape, any: any, either: Item | { price(): 2 }) {
 }
 function bounded<Item extends Priced>(x: Item) { x.price() } #=> price shop.ts:Priced.price
 """,
+    "callbacks of overloaded call signatures": """
+--- app.ts
+export class Context { send() {} }
+type Handler<P> = (c: Context, path: P) => void
+export interface Route {
+  <P>(handler: Handler<P>): App
+
+  // The grammar needs a semicolon above.
+  <
+    P extends string
+  >(
+    path: P,
+    ...handlers: [Handler<P>, Handler<P>]
+  ): App
+}
+export class App {
+  get!: Route
+  use(...handlers: Handler<string>[]) {}
+}
+export const logger = (): Handler<string> => (c) => c.send() #=> send app.ts:Context.send
+--- index.ts
+export type * from "./app"
+export { App } from "./app"
+--- use.ts
+import { App, Context } from "./index"
+const same =
+  <T>(x: T) => x
+new App().get((c) => c.send()) #=> send app.ts:Context.send
+new App().get("/", same, (c) => c.send()) #=> send app.ts:Context.send
+new App().use(same, (c) => c.send()) #=> send app.ts:Context.send
+function typed(c: Context) { same(c).send() } #=> send app.ts:Context.send
+""",
     "JavaScript": """
 --- shop.js
 export class Till { ring() {} }

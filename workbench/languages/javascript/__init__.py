@@ -60,6 +60,11 @@ class TypeScript(_Script):
     extensions: Sequence[str] = (".ts", ".mts", ".cts")
     queries: Sequence[str] = ("javascript/typescript.scm", "javascript/common.scm")
 
+    def dialect(self) -> "type[Dialect]":
+        from workbench.languages.javascript.typescript import TypeScriptDialect
+
+        return TypeScriptDialect
+
     def syntax_rules(self) -> "SyntaxRules":
         from workbench.languages.javascript.syntax import TypeScriptSyntax
 

@@ -15,6 +15,7 @@ from workbench.languages.routes import (
     LIST,
     NEW,
     NOTHING,
+    REST,
     TUPLE,
     VALUE,
     Route,
@@ -139,7 +140,11 @@ class ScriptTypes(ValueReader):
     type_of_constructor_type = type_of_function_type
 
     def parameter_types(self, function: Node) -> list[Route | None]:
-        return [self.type(each.child_by_field_name("type")) for each in self.parameters(function)]
+        listed = self.parameters(function)
+        types = [self.type(each.child_by_field_name("type")) for each in listed]
+        if types and types[-1] and self.text.raw.startswith("...", listed[-1].start_byte):
+            types[-1] = builtin(REST, types[-1])
+        return types
 
     def parameters(self, function: Node) -> list[Node]:
         listed = operands(function.child_by_field_name("parameters"))
@@ -161,14 +166,7 @@ class ScriptTypes(ValueReader):
             if kind == "property_signature" and (name := member.child_by_field_name("name")):
                 self.record.field(owner, name, self.type(declared), self.text.of(name).strip("\"'"))
             elif kind in ("call_signature", "construct_signature"):
-                self.record.field(
-                    owner,
-                    member,
-                    self.type_of_function_type(member),
-                    UNDERLYING,
-                    is_declared=False,
-                    is_named_here=False,
-                )
+                self._record_signature(owner, member)
             elif kind == "index_signature":
                 indexed = builtin("Record", None, self.type(declared))
                 self.record.field(
@@ -176,6 +174,13 @@ class ScriptTypes(ValueReader):
                 )
             elif kind == "method_signature":
                 self.record.required_method(definitions.nesting.at(member.start_byte), owner)
+
+    def _record_signature(self, owner: int, signature: Node) -> None:
+        """Each is a field of its own, since many overloads would make one route too large."""
+        name, record = f"{UNDERLYING}{signature.start_byte}", self.record.field
+        record(owner, signature, self.type_of_function_type(signature), name, is_named_here=False)
+        route = then(Route("self", owner, (name,)), VALUE)
+        record(owner, signature, route, UNDERLYING, is_declared=False, is_named_here=False)
 
 
 def _flattened(node: Node) -> list[Node]:

@@ -37,6 +37,8 @@ class ScriptValues(ScriptExpressions):
             return self._applied(self.callee(callee), call, step) if callee else None
         if kind == "assignment_expression" and parent.children[0].type == "member_expression":
             return self.value(parent.children[0])
+        if kind == "arrow_function" and node == parent.child_by_field_name("body"):
+            return self.type(parent.child_by_field_name("return_type"))
         if kind == "return_statement":
             position = self.unit.definitions.nesting.at(parent.start_byte)
             function = self.function_of(position) if position >= 0 else None

@@ -88,6 +88,27 @@ def given_for(name: str, given: Given) -> Target | None:
 
 def if_small(target: Target) -> Target:
     """For a target to nest in another. Shared parts would let sizes double at each level."""
+    if _is_small(target):
+        return target
+    target = _without_given(target)
+    return target if _is_small(target) else Outcome.UNKNOWN
+
+
+def _without_given(target: Target) -> Target:
+    """A type's members are found without its type arguments."""
+    match target:
+        case Instance():
+            return Instance(target.type.bare())
+        case Outside():
+            return Outside(target.name, tuple(map(_without_given, target.arguments)))
+        case Either():
+            return one_of(map(_without_given, target.parts))
+        case Both():
+            return Both(tuple(map(_without_given, target.parts)))
+    return target
+
+
+def _is_small(target: Target) -> bool:
     pending = [target]
     for each in pending:
         if isinstance(each, Instance | Found):
@@ -101,8 +122,8 @@ def if_small(target: Target) -> Target:
         elif isinstance(each, Overloads):
             pending += each.candidates
         if len(pending) > MAX_NESTED_TARGETS:
-            return Outcome.UNKNOWN
-    return target
+            return False
+    return True
 
 
 def agreed(targets: Iterable[Target]) -> Target:
@@ -125,6 +146,10 @@ def one_of(targets: Iterable[Target]) -> Target:
         if target is not Outcome.MISSING:
             distinct |= dict.fromkeys(target.parts if isinstance(target, Either) else [target])
     return Either(tuple(distinct)) if len(distinct) > 1 else next(iter(distinct), Outcome.MISSING)
+
+
+def one_of_known(targets: Iterable[Target]) -> Target:
+    return certain(one_of(target for target in targets if target is not Outcome.UNKNOWN))
 
 
 def first_known(targets: Iterable[Target]) -> Target:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import ClassVar
 
 from workbench.languages.facts import FILE
-from workbench.languages.routes import CALL, FUNCTION, TUPLE, Route, Step
+from workbench.languages.routes import CALL, FUNCTION, REST, TUPLE, Route, Step
 from workbench.languages.walking.inference import inferred
 from workbench.languages.walking.members import (
     HOLDER_KINDS,
@@ -34,6 +34,7 @@ from workbench.languages.walking.targets import (
     given_for,
     if_small,
     one_of,
+    one_of_known,
 )
 
 
@@ -231,7 +232,9 @@ class Walker(Members):
             case _ if operation == "value":
                 return target
             case Either():
-                return one_of(self.apply(part, step, arguments) for part in target.parts)
+                each = (self.apply(part, step, arguments) for part in target.parts)
+                # A callback can only be given for the alternatives that are functions.
+                return one_of_known(each) if operation == "parameter" else one_of(each)
             case Both():
                 return first_known(self.apply(part, step, arguments) for part in target.parts)
             case Overloads():
@@ -250,7 +253,7 @@ class Walker(Members):
         each = [self._on_definition(found, step, arguments) for found in overloads.candidates]
         if step.operation == "given":
             return Overloads(tuple(found for found in each if isinstance(found, Found)))
-        return certain(one_of(target for target in each if target is not Outcome.UNKNOWN))
+        return one_of_known(each)
 
     def _on_definition(self, found: Found, step: Step, arguments: Sequence[Target]) -> Target:
         module = self.table(found.path).module
@@ -264,10 +267,17 @@ class Walker(Members):
                 return self.instance(found, types, (), "")
             case "call":
                 return self.result(found, arguments)
-            case "parameter" if step.number < len(module.parameters.get(found.position, ())):
-                route = module.parameters[found.position][step.number]
-                return self.follow(found.path, route, found.given)
+            case "parameter":
+                routes = module.parameters.get(found.position, ())[: step.number + 1]
+                last = self.follow(found.path, routes[-1], found.given) if routes else None
+                return self._parameter(last, step.number + 1 - len(routes))
         return Outcome.UNKNOWN
+
+    def _parameter(self, declared: Target | None, places_after: int) -> Target:
+        """The type of an argument that stands some places after a parameter."""
+        if isinstance(declared, Outside) and declared.name == REST:
+            return self.apply(declared.argument(0), Step("index", places_after), ())
+        return declared if declared and not places_after else Outcome.UNKNOWN
 
     def result(self, function: Found, arguments: Sequence[Target]) -> Target:
         module = self.table(function.path).module
@@ -281,8 +291,11 @@ class Walker(Members):
 
     def on_outside(self, value: Outside, step: Step) -> Target:
         operation = step.operation
-        if value.name == FUNCTION and operation in ("call", "new", "parameter"):
-            return value.argument(step.number + 1 if operation == "parameter" else 0)
+        if value.name == FUNCTION and operation in ("call", "new"):
+            return value.argument(0)
+        if value.name == FUNCTION and operation == "parameter":
+            types = value.arguments[1 : step.number + 2]
+            return self._parameter(types[-1] if types else None, step.number + 1 - len(types))
         if value.name == TUPLE and operation in ("item", "index") and step.number >= 0:
             return value.argument(step.number)
         if value.name == TUPLE and operation in ("element", "index"):
