@@ -235,6 +235,16 @@ def test_a_nested_worktree_is_left_out_unless_it_is_named(project, watching):
     assert definitions(watching, "f", path="trees/side") == ["trees/side/src/a.py:1"]
 
 
+def test_the_packages_of_a_virtual_environment_are_left_out_unless_named(project, watching):
+    installed = "env/lib/python3.11/site-packages/b.py"
+    project.write(installed, "def f(): pass\n")
+    assert definitions(watching, "f") == [f"{installed}:1", "src/a.py:1"]
+    project.write("env/pyvenv.cfg", "")
+    project.write("env/own.py", "def f(): pass\n")
+    assert definitions(watching, "f") == ["env/own.py:1", "src/a.py:1"]
+    assert definitions(watching, "f", path=installed) == [f"{installed}:1"]
+
+
 @pytest.mark.parametrize("name", [".gitignore", "src/.ignore", "src/deep/.gitignore"])
 @pytest.mark.parametrize("make", [os.mkfifo, lambda path: path.symlink_to("/dev/zero")])
 def test_an_ignore_file_without_an_end_is_refused(project, name, make):

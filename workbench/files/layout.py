@@ -29,7 +29,7 @@ class TreeLayout(msgspec.Struct):
     symlinks: dict[str, str] = {}
     """With their canonical targets."""
     unreadable: dict[str, str] = {}
-    worktrees: set[str] = set()
+    set_apart: set[str] = set()
 
     def holds(self) -> bool:
         signatures = (self.outer_rules, self.ignore_files, self.folders)
@@ -45,7 +45,7 @@ class TreeLayout(msgspec.Struct):
         for table in (self.folders, self.ignore_files, self.symlinks, self.unreadable):
             for path in inside(table):
                 table.pop(path, None)
-        for paths in (self.manifests, self.repositories, self.worktrees):
+        for paths in (self.manifests, self.repositories, self.set_apart):
             paths.difference_update(inside(paths))
 
     def add(self, part: "TreeLayout") -> None:
@@ -75,7 +75,7 @@ def scan_tree(
     for top in listing.repositories:
         outer_rules += ignore_rules.rules_of_repository(Path(top))
     outer_rules += filter(os.path.islink, listing.ignore_files)
-    outer_rules += (f"{folder}/.git" for folder in listing.worktrees)
+    outer_rules += (f"{folder}/.git" for folder in listing.set_apart)
     layout = TreeLayout(
         folders={path: lasting_signature(s, started) for path, s in listing.folders.items()},
         ignore_files=_signatures(listing.ignore_files, started),
@@ -88,7 +88,7 @@ def scan_tree(
             for path, reason in listing.unreadable.items()
             if os.path.isdir(path) or not os.path.lexists(path) or not is_utf8(path)
         },
-        worktrees=set(listing.worktrees),
+        set_apart=set(listing.set_apart),
     )
     return layout, listing.files
 

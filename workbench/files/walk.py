@@ -15,6 +15,7 @@ from workbench.files import ignore_rules
 from workbench.files.ignore_rules import IGNORE_FILES
 
 VERSION_CONTROL_FOLDERS = (".git", ".hg", ".svn", ".jj")
+ENVIRONMENT_MARK = "pyvenv.cfg"
 
 
 class Listing(msgspec.Struct):
@@ -28,8 +29,8 @@ class Listing(msgspec.Struct):
     ignore_files: list[str] = []
     repositories: list[str] = []
     """The listed folders that hold a `.git`."""
-    worktrees: list[str] = []
-    """Further checkouts of a repository that is being walked. They are left out."""
+    set_apart: list[str] = []
+    """Further checkouts of a walked repository, and the packages in a virtual environment."""
 
 
 def walk(root: Path, scope: Path | None = None, *, cancel: CancelToken | None = None) -> Listing:
@@ -51,6 +52,12 @@ def walk(root: Path, scope: Path | None = None, *, cancel: CancelToken | None = 
 
 def lies_in(scope: str, path: str) -> bool:
     return path.startswith(scope) and (scope == "/" or path[len(scope) : len(scope) + 1] in "/")
+
+
+def environment_of(path: Path) -> Path | None:
+    """The virtual environment that a path is, or among whose libraries it lies."""
+    candidates = (path, *(each.parent for each in (path, *path.parents) if each.name == "lib"))
+    return next((each for each in candidates if os.path.isfile(each / ENVIRONMENT_MARK)), None)
 
 
 def reason_of(error: OSError) -> str:
@@ -138,8 +145,17 @@ class _Walk:
                 listing.ignore_files.append(entry.path)
             elif not (name.isascii() or is_utf8(name)):
                 listing.unreadable[entry.path] = "name is not UTF-8"
-            if entry.is_dir(follow_symlinks=False) and self._check_rules_in(entry.path):
-                self._leave_out_if_worktree(entry.path)
+            if entry.is_dir(follow_symlinks=False) and self._stands_apart(entry.path):
+                self._left_out.add(entry.path)
+                if lies_in(self._scope, entry.path):
+                    self.listing.set_apart.append(entry.path)
+
+    def _stands_apart(self, folder: str) -> bool:
+        if self._check_rules_in(folder):
+            return shared_git_folder(Path(folder)) in self._checked_out
+        # Before Python 3.13, `venv` wrote no ignore file into what it made.
+        environment = environment_of(Path(folder)) if folder.endswith("/site-packages") else None
+        return environment is not None and self._root in environment.parents
 
     def _check_rules_in(self, folder: str) -> bool:
         """The library reads these even in a folder that it skips. True if there is a `.git`."""
@@ -157,9 +173,3 @@ class _Walk:
         # The library knows only the user's own `core.excludesFile`.
         if ignore_rules.has_own_excludes(top):
             self._left_out.update(ignore_rules.ignored_by_git(top, self._cancel))
-
-    def _leave_out_if_worktree(self, folder: str) -> None:
-        if shared_git_folder(Path(folder)) in self._checked_out:
-            self._left_out.add(folder)
-            if lies_in(self._scope, folder):
-                self.listing.worktrees.append(folder)

@@ -8,6 +8,7 @@ from workbench.core.roots import Roots, Scope, git_work_tree
 from workbench.core.text import is_utf8
 from workbench.core.worktrees import repository_of
 from workbench.files.manifests import PROJECT_MARKS
+from workbench.files.walk import environment_of
 
 
 def index_root(roots: Roots, scope: Scope) -> Path:
@@ -16,6 +17,9 @@ def index_root(roots: Roots, scope: Scope) -> Path:
         message = f"{scope.path} has a name that is not UTF-8. Rename it."
         raise ToolError(Fault.NOT_INDEXED, message)
     if scope.root in roots.own:
+        environment = environment_of(scope.path)
+        if environment and scope.root in environment.parents:
+            return environment
         top = git_work_tree(scope.path)
         # A worktree inside the root is left out of it, and is a tree of its own.
         is_inner = top is not None and top != scope.root and top.is_relative_to(scope.root)

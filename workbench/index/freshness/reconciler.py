@@ -12,7 +12,7 @@ from workbench.core.text import is_utf8
 from workbench.files.ignore_rules import IGNORE_FILES
 from workbench.files.layout import are_unchanged
 from workbench.files.manifests import is_manifest
-from workbench.files.walk import lies_in
+from workbench.files.walk import ENVIRONMENT_MARK, lies_in
 from workbench.index.freshness.disk_reader import DiskReader
 from workbench.index.tree import Tree
 from workbench.index.unsupported_files import may_hold_code
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 # A net under what no watcher reports, such as a write through mmap.
 CHECK_FILES_EVERY_SECONDS = 60
 MAX_SEPARATE_WALKS = 16
-_RULE_NAMES = (*IGNORE_FILES, ".git")
+_RULE_NAMES = (*IGNORE_FILES, ".git", ENVIRONMENT_MARK)
 
 
 class Reconciler:

@@ -53,7 +53,7 @@ class ListingCache(Generic[T]):
         """None where ast-grep may enter a folder that our walk leaves out."""
         layout, _ = scan_tree(str(root), str(root), self._cancel, started_ns)
         tops = map(Path, layout.repositories)
-        if layout.worktrees or any(map(ignore_rules.has_own_excludes, tops)):
+        if layout.set_apart or any(map(ignore_rules.has_own_excludes, tops)):
             return None
         # Outside a repository, only our walk follows git's rules.
         present = (path for path, signature in layout.outer_rules.items() if signature != ABSENT)
