@@ -3,6 +3,7 @@ import os
 import shutil
 import sqlite3
 import subprocess
+import venv
 from contextlib import closing
 
 import pytest
@@ -128,3 +129,18 @@ def test_a_hook_whose_program_is_not_installed_is_named(project):
     project.cli("trust")
     (fault,) = doctor(project)["diagnostics"]
     assert "no-such-linter" in fault["message"]
+
+
+def test_a_project_whose_tests_cannot_start_is_named_with_the_remedy(project):
+    project.write("api/pyproject.toml", "[tool.pytest.ini_options]\n")
+    project.write("api/uv.lock", 'name = "pytest"\n')
+    project.write("api/test_a.py", "def test_a(): ...\n")
+    project.write("web/package.json", '{"scripts": {"test": "vitest"}}')
+    project.write("web/a.test.js", "test('a', () => {})\n")
+    response = doctor(project, VIRTUAL_ENV="")
+    assert faulty(response) == {"tests": "warning"}
+    assert "no Python environment that works. Run `uv sync`" in response["said"]
+    assert "npm install" in response["said"]
+
+    venv.create(project.root / "api/.venv", symlinks=True)
+    assert "pytest is not installed for api. Run `uv sync`" in doctor(project)["said"]

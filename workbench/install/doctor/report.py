@@ -9,7 +9,7 @@ from workbench.core.rendering import Line, Role, Span
 from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context
-from workbench.install.doctor import connections, hooks, programs, state
+from workbench.install.doctor import connections, hooks, programs, state, suites
 from workbench.service.workbench import Workbench, internal_error
 
 Status = Literal["ok", "warning", "error"]
@@ -25,6 +25,7 @@ _EXAMINERS: dict[str, Examiner] = {
     "project": state.project,
     "config": state.config,
     "hooks": hooks.hooks,
+    "tests": suites.runners,
     "index": state.index,
     "journal": state.journal,
     "daemon": state.daemon,
