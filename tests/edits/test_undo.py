@@ -217,3 +217,21 @@ def test_a_folder_that_became_a_link_leads_no_write_outside(turns, repository, u
 
 def test_with_no_turn_there_is_nothing_to_undo(undo):
     assert codes(undo()) == codes(undo(turn=7)) == ["INVALID_ARGUMENT"]
+
+
+@pytest.mark.parametrize("usual", [0o644, 0o664])
+def test_a_clean_file_comes_back_with_the_mode_that_git_does_not_know(turns, project, undo, usual):
+    modes = {"deleted": 0o600, "script": 0o750, "replaced": 0o640, "chmodded": usual}
+    modes |= {"plain": usual, "kept": usual}
+    for name, mode in modes.items():
+        project.write(name, name).chmod(mode)
+    project.commit()
+
+    turns.begin()
+    for name in ("deleted", "script", "replaced", "plain"):
+        (project.root / name).unlink()
+    project.write("replaced", "new")
+    (project.root / "chmodded").chmod(0o400)
+    turns.end()
+    assert undo().ok
+    assert {name: (project.root / name).stat().st_mode & 0o777 for name in modes} == modes

@@ -26,6 +26,12 @@ class FileMark(NamedTuple):
         return FileState(self.digest, None, self.mode)
 
 
+class TrackedModes(msgspec.Struct, frozen=True):
+    usual: int
+    unusual: dict[int, bytes]
+    """For each other mode, the names of its files, with NULs between them."""
+
+
 class TurnBaseline(msgspec.Struct, frozen=True):
     """The moment that changes are measured from. Its files are in a table of their own."""
 
@@ -45,6 +51,8 @@ class TurnBaseline(msgspec.Struct, frozen=True):
     """The agent left a command running, so this baseline holds for the next turn too."""
     lost: bool = False
     """The real one went with a lost journal, so every uncommitted file counts as changed."""
+    modes: dict[str, TrackedModes] = {}
+    """Those of each git work tree."""
 
 
 class StoredSession(NamedTuple):

@@ -79,7 +79,9 @@ class _Sweep:
             self._recorded = turn_files.versions(connection, [turn.id])
             self._shown = turn_files.shown(connection, turn.id)
             self.reported = turn_files.reported(connection, turn.id)
-        self.snapshot = take_snapshot(turn.context, roots, previous.marks if previous else marks)
+        self.snapshot = take_snapshot(
+            turn.context, roots, previous.marks if previous else marks, modes=not at_tool_event
+        )
         self.snapshot.contents.update(previous.contents if previous else {})
         self._comparison = Comparison(turn, marks, self.snapshot.baseline.heads)
         self._recorder = FileRecorder()

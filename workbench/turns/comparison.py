@@ -1,20 +1,24 @@
 """What changed since a baseline, wherever HEAD went, and what each file held before."""
 
 import os
+import stat
 from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from pathlib import Path
 
 from workbench.core.diagnostics import ToolError
+from workbench.core.git import Git
 from workbench.core.log import log
+from workbench.core.worktrees import git_folder
 from workbench.files.committed import committed_states
 from workbench.files.file_state import ABSENT, UNKNOWN, FileState, read_state
-from workbench.files.head_moves import HeadHistory, history_since, stashes
+from workbench.files.head_moves import Commits, HeadHistory, history_since, stashes
 from workbench.files.ignore_rules import IGNORE_FILES
 from workbench.files.stamps import current_signature, is_settled
 from workbench.journal import turn_files
 from workbench.journal.sessions import FileMark
 from workbench.journal.turn_files import FileVersions
 from workbench.turns.agent_turn import AgentTurn
+from workbench.turns.file_modes import mode_of, perhaps_changed
 from workbench.turns.repositories import git_of
 from workbench.turns.tree_snapshot import DirtyFiles
 
@@ -44,7 +48,8 @@ class Comparison:
         """What the agent started from. After a switch or a pull, that is what git brought."""
         marked = {path: self._marked_state(path) for path in paths if str(path) in self._marks}
         unmarked = [path for path in paths if path not in marked]
-        return marked | self.committed({path: self._starting_commit(path) for path in unmarked})
+        clean = self.committed({path: self._starting_commit(path) for path in unmarked})
+        return marked | {path: self._with_own_mode(path, state) for path, state in clean.items()}
 
     def committed(self, commits: Mapping[Path, str | None]) -> dict[Path, FileState]:
         """Each file as its commit has it."""
@@ -83,6 +88,11 @@ class Comparison:
         paths = set(map(Path, names))
         for top in now.baseline.heads:
             paths.update(self._history(Path(top)).committed)
+        for top in now.baseline.modes.keys() & self._baseline.modes.keys():
+            # Files that git brings or takes away come and go with their modes.
+            if self._baseline.heads[top] == now.baseline.heads[top]:
+                chmodded = perhaps_changed(self._baseline.modes[top], now.baseline.modes[top])
+                paths.update(filter(os.path.isfile, (top / name for name in chmodded)))
         return {path for path in paths if self._is_watched(path, now)}
 
     def _is_watched(self, path: Path, now: DirtyFiles) -> bool:
@@ -103,11 +113,22 @@ class Comparison:
         ]
         clean = [path for path in differing if str(path) not in now.marks]
         put_away = self._put_away([path for path in clean if str(path) in self._marks])
+        merged = self._merged_in([path for path in differing if str(path) not in self._marks])
         for path in differing:
-            if path in put_away:
+            if path in merged and merged[path].digest == after[path].digest:
+                log("%s skipped: a merge that is under way brought it", path)
+            elif path in put_away:
                 log("%s skipped: git keeps what it held, and brought what it holds now", path)
             else:
                 yield FileVersions(path, before[path], after[path])
+
+    def _merged_in(self, paths: list[Path]) -> dict[Path, FileState]:
+        """Each file as the other side of an unfinished merge has it."""
+        merging = {top for top in self._tops if (git_folder(Path(top)) / "MERGE_HEAD").exists()}
+        theirs = (path for path in paths if str(self.top_of(path)) in merging)
+        return self.committed(
+            {path: "MERGE_HEAD" for path in theirs if path not in self._history_of(path).committed}
+        )
 
     def _put_away(self, paths: list[Path]) -> set[Path]:
         """Of the files that were dirty and are clean now, those merely stashed or committed.
@@ -139,6 +160,19 @@ class Comparison:
         if file.before.is_absent and not self._touched_since_baseline(file.path):
             return file._replace(before=UNKNOWN)
         return file
+
+    def _with_own_mode(self, path: Path, state: FileState) -> FileState:
+        """A file that git brought, and that is still there, has the mode that git gave it."""
+        top = self.top_of(path)
+        modes = self._baseline.modes.get(str(top))
+        if not (top and modes and state.mode and stat.S_ISREG(state.mode)):
+            return state
+        mode = mode_of(modes, path.relative_to(top))
+        brought, is_there = bool(self._history(top).brought), os.path.lexists(path)
+        git_disagrees = bool((mode ^ state.mode) & stat.S_IXUSR)
+        if (brought and is_there) or (git_disagrees and (brought or is_there)):
+            return state
+        return state._replace(mode=mode)
 
     def _marked_state(self, path: Path) -> FileState:
         if str(path) not in self._marks:
@@ -190,7 +224,19 @@ class Comparison:
             position, then = baseline.reflogs.get(str(top), ()), baseline.heads.get(str(top))
             try:
                 git = git_of(self._turn.context, top)
-                self._histories[top] = history_since(git, position, baseline.taken, then)
+                history = history_since(git, position, baseline.taken, then)
+                self._histories[top] = _with_work_that_came_back(git, history)
             except ToolError:
                 self._histories[top] = HeadHistory()
         return self._histories[top]
+
+
+def _with_work_that_came_back(git: Git, history: HeadHistory) -> HeadHistory:
+    """A rebase of a branch that the agent had left brings its commits back under new ids."""
+    committed = dict(history.committed)
+    for commit in set(history.left_behind.values()):
+        files = [path for path, each in history.left_behind.items() if each == commit]
+        for path, state in committed_states(git, commit, files):
+            if state.digest == read_state(path).digest:
+                committed.setdefault(path, Commits(None, commit))
+    return history._replace(committed=committed)

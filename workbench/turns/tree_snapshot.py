@@ -23,7 +23,8 @@ from workbench.files.file_state import ABSENT, MAX_FILE_BYTES, read_state, unrea
 from workbench.files.head_moves import reflog_position
 from workbench.files.stamps import NEVER_EQUAL, lasting_signature, signature_of
 from workbench.files.walk import walk
-from workbench.journal.sessions import FileMark, TurnBaseline
+from workbench.journal.sessions import FileMark, TrackedModes, TurnBaseline
+from workbench.turns.file_modes import tracked_modes
 
 MAX_ENTRIES = 100_000
 MAX_READ_BYTES = 32 * 1024 * 1024
@@ -37,11 +38,14 @@ class DirtyFiles(NamedTuple):
 
 
 def take_snapshot(
-    context: Context, roots: Sequence[Path], earlier: Mapping[str, FileMark]
+    context: Context, roots: Sequence[Path], earlier: Mapping[str, FileMark], *, modes: bool = True
 ) -> DirtyFiles:
-    """Only files whose `stat` differs from their earlier mark are read, the newest first."""
+    """Only files whose `stat` differs from their earlier mark are read, the newest first.
+
+    `modes` costs a `stat` of every tracked file, which only a baseline needs.
+    """
     started_ns = time.time_ns()
-    lister = _Lister(context.cancel)
+    lister = _Lister(context.cancel, modes)
     complete = True
     try:
         for root in roots:
@@ -49,7 +53,9 @@ def take_snapshot(
     except _TooLargeError:
         complete = False
     names = tuple(map(str, roots))
-    baseline = TurnBaseline(started_ns / 1e9, lister.heads, names, complete, reflogs=lister.reflogs)
+    baseline = TurnBaseline(
+        started_ns / 1e9, lister.heads, names, complete, reflogs=lister.reflogs, modes=lister.modes
+    )
     if not complete:
         return DirtyFiles(baseline, {}, {})
     marks = dict.fromkeys(lister.absent, FileMark(NEVER_EQUAL, ABSENT.digest))
@@ -99,7 +105,9 @@ class _CountingToken(CancelToken):
 
 
 class _Lister:
-    def __init__(self, cancel: CancelToken) -> None:
+    def __init__(self, cancel: CancelToken, with_modes: bool) -> None:
+        self._with_modes = with_modes
+        self.modes: dict[str, TrackedModes] = {}
         self.heads: dict[str, str | None] = {}
         self.reflogs: dict[str, list[str]] = {}
         self.files: dict[str, os.stat_result] = {}
@@ -121,6 +129,8 @@ class _Lister:
         reflog, head = reflog_position(git), git.commit()
         dirty = changed_paths(git)
         self.heads[str(git.top)], self.reflogs[str(git.top)] = head, reflog
+        if self._with_modes:
+            self.modes[str(git.top)] = tracked_modes(git)
         for path in {*dirty, *hidden_from_status(git), *submodules(git)}:
             if not path.is_relative_to(folder):
                 continue
