@@ -5,7 +5,7 @@ import os
 import pytest
 
 from tests.support import Project, codes
-from tests.turns.support import FAILS_ON_BAD, Turns, use_hooks
+from tests.turns.support import FAILS_ON_BAD, Turns, use_hooks, use_settings
 from workbench.journal import test_runs
 from workbench.journal.database import Journal, journal_path
 from workbench.service.workbench import Workbench
@@ -94,3 +94,20 @@ def test_outside_git_a_lost_turn_is_not_recorded_as_passed(turns, project):
     os.unlink(journal_path())
     assert codes(turns.end()) == ["STATE_UNAVAILABLE"]
     assert turns.log()[0].status == "unchecked"
+
+
+def test_without_keep_prompts_no_output_is_stored_but_the_names_of_failed_tests(turns, project):
+    use_settings("[journal]\nkeep_prompts = false")
+    project.write("report", "FAILED test_a.py::test_a - private cause\n")
+    project.write("test_a.py", "def test_a():\n    assert a() == 1\n")
+    use_hooks(project, {"onEdit": {"*.py": "cat report"}, "onStop": {"a.py": "! cat report"}})
+    project.commit()
+    turns.begin()
+    turns.call("tool_used", name="Bash", summary="git commit -m 'private plan'")
+    assert "private cause" in turns.edit("a.py").data.feedback
+    assert "private cause" in turns.end().data.follow_up
+    turns.edit("test_a.py", "def test_a():\n    assert a() == 2\n")
+    [finding] = turns.end().data.findings
+    assert finding.message == "test_a had an expected value changed after it failed"
+    assert turns.log()[-1].calls[0].summary == "git"
+    assert b"private" not in stored_bytes()

@@ -25,6 +25,29 @@ def test_a_write_to_another_file_while_the_hooks_run_is_checked(start_agent, pro
     assert "b.py:BAD" in turns.end().data.follow_up
 
 
+@pytest.mark.parametrize(("last", "background"), [("true", False), ("sed -n 1p {file}", True)])
+def test_a_write_during_a_files_own_hook_is_checked_unless_that_hook_may_have_made_it(
+    start_agent, project, turns, last, background
+):
+    waits = f"touch started; until test -e go; do sleep 0.02; done; {last}"
+    use_hooks(project, {"onStop": {"*.py": [FAILS_ON_BAD, waits]}})
+    turns.begin()
+    turns.edit("a.py")
+    agent = start_agent()
+    agent.send("turn_end", {"background": background})
+    wait_until((project.root / "started").exists)
+    project.write("a.py", "BAD\n")
+    project.write("go", "")
+    assert "a.py:BAD" in agent.receive()["data"]["followUp"]
+
+
+def test_a_file_that_a_formatter_may_have_written_is_named(turns, project):
+    use_hooks(project, {"onStop": {"*.py": "echo more >> {file}"}})
+    turns.begin()
+    turns.edit("a.py")
+    assert turns.names(turns.end().data.rewritten) == ["a.py"]
+
+
 def test_a_write_to_a_file_whose_hooks_have_run_is_checked_again(turns, project):
     use_hooks(project, {"onStop": {"*.py": FAILS_ON_BAD, "*.txt": "sleep 0.1; echo BAD > a.py"}})
     turns.begin()

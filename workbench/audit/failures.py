@@ -8,6 +8,18 @@ from workbench.languages.suites import DeclaredTest
 _ESCAPE = re.compile(r"\x1b\[[0-9;]*m")
 _FAILURE = re.compile(r"\b(?:FAILED|FAIL|ERROR|panicked|failed)\b|[✕✗×●]|^_{3,} |^not ok ")
 _PASS = re.compile(r"\b(?:PASSED|PASS|SKIPPED)\b|\.\.\. ok$|[✓✔]")
+_NAMED_FAILURES = re.compile(
+    r"^(?:FAILED|ERROR) (\S+::[^\s\[]+)|^(?:FAIL|ERROR): (test\w+) \("  # pytest, unittest
+    r"|^\s*--- FAIL: (\S+)|^test (\S+) (?:- should panic )?\.\.\. FAILED"  # Go, cargo
+    r"|^\s*FAIL +(\S+ > .+)|^\s*[●✕×] (.+)",  # Vitest, Jest
+    re.MULTILINE,
+)
+
+
+def failed_names(output: str) -> list[str]:
+    """The failed tests alone, with nothing of what they printed."""
+    found = _NAMED_FAILURES.findall(_ESCAPE.sub("", output))
+    return list(dict.fromkeys(map("".join, found)))
 
 
 class FailureReports:

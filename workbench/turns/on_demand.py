@@ -16,7 +16,7 @@ from workbench.journal import turn_files, turns
 from workbench.journal.database import Journal
 from workbench.journal.records import Turn, TurnFile, TurnKind
 from workbench.journal.turn_files import FileVersions
-from workbench.turns import wording
+from workbench.turns import privacy, wording
 from workbench.turns.agent_turn import note_worktree, root_key
 from workbench.turns.grouping import plan
 from workbench.turns.lookup import Lookup
@@ -41,7 +41,7 @@ def rerun_turn(context: Context, turn_id: int) -> Response[Turn]:
 
 def run_on_changes(context: Context) -> Response[Turn]:
     """Run the hooks on every file that differs from HEAD."""
-    snapshot = take_snapshot(context, context.roots.own, {})
+    snapshot = take_snapshot(context, context.roots.own, {}, modes=False)
     heads = snapshot.baseline.heads
     if not (heads and snapshot.baseline.complete):
         message = (
@@ -70,6 +70,10 @@ def _run(context: Context, kind: TurnKind, files: Mapping[Path, TurnFile]) -> Re
         note_worktree(connection, turn, context.roots.project)
         for path, file in files.items():
             turn_files.put(connection, turn, file, FileVersions(path, UNKNOWN, UNKNOWN, "unknown"))
-        turns.add_runs(connection, turn, runs)
+        turns.add_runs(connection, turn, privacy.kept_runs(context, runs))
         turns.finish(connection, turn, status, wording.summarise(runs, len(files)), diagnostics)
-    return load_turn(context, turn)
+    stored = load_turn(context, turn)
+    if stored.data:
+        # Whoever asked for the runs sees their output, whatever the journal keeps.
+        stored.data.runs = runs
+    return stored

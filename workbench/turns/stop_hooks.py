@@ -1,16 +1,19 @@
 """Running the onStop hooks on a turn's files, and on what else was written while they ran."""
 
+import sqlite3
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from workbench.journal import turn_files, turns
 from workbench.journal.records import HookRun
+from workbench.turns import privacy
 from workbench.turns.agent_turn import AgentTurn
 from workbench.turns.changes import TurnChanges, find_changes
 from workbench.turns.grouping import HookJob, plan
 from workbench.turns.lookup import Lookup
 from workbench.turns.running import run_jobs
+from workbench.turns.writing_commands import may_write
 
 
 class StopHooks:
@@ -20,7 +23,9 @@ class StopHooks:
     file gets its own hooks at once, and joins the turn's files if they fail.
     """
 
-    def __init__(self, turn: AgentTurn, changes: TurnChanges) -> None:
+    def __init__(self, turn: AgentTurn, changes: TurnChanges, *, background: bool) -> None:
+        """With `background`, a command of the agent's may still be writing."""
+        self._background = background
         self._turn = turn
         self._first = changes
         self.lookup = Lookup(turn.context)
@@ -30,6 +35,8 @@ class StopHooks:
         self.files = list(changes.files)
         self.unchecked: list[Path] = []
         """Written so late that the next stop has to check them."""
+        self.formatted: list[Path] = []
+        """Taken for the work of their own hooks, and so not checked again."""
         self.waived = {
             path
             for path, digest in changes.pending.items()
@@ -47,21 +54,27 @@ class StopHooks:
         self._run(plan(self.lookup, "onStop", self.files))
         seen = set(self.now.files)
         further = {path for path in seen - set(self.files) if path not in self.now.reported}
-        jobs = plan(self.lookup, "onStop", [*further, *self._written_after_their_hooks()])
+        again = self._not_by_own_hooks(self.rewritten, trusting=not self._background)
+        jobs = plan(self.lookup, "onStop", sorted({*further, *again}))
+        checked = self.now.files
         self._run(jobs)
+        changed = [p for p in seen if not checked[p].same_as(self.now.files.get(p, checked[p]))]
         failing = {Path(file) for run in self.runs if run.status != "passed" for file in run.files}
         self.files += sorted(failing & further)
         late = self.now.files.keys() - seen
-        self.unchecked = sorted(_files_of(plan(self.lookup, "onStop", late)))
+        unseen = late | set(self._not_by_own_hooks(changed, trusting=True))
+        self.unchecked = sorted(_files_of(plan(self.lookup, "onStop", unseen)))
+        self.formatted = sorted(set(self.rewritten).intersection(self._first.files) - {*again})
         self._forget_by_products((further | late) - _files_of(jobs) - set(self.unchecked))
 
-    def _written_after_their_hooks(self) -> list[Path]:
-        """As while the hooks of other files ran."""
-        ended = {
-            file: run.started + run.duration_ms / 1000 for run in self.runs for file in run.files
-        }
+    def _not_by_own_hooks(self, paths: list[Path], *, trusting: bool) -> list[Path]:
+        """Those last written when no hook of their own that may write was running any more."""
+        ended = {file: 0.0 for run in self.runs for file in run.files}
+        for run in self.runs:
+            if trusting and may_write(run.command):
+                ended |= dict.fromkeys(run.files, run.started + run.duration_ms / 1000)
         written = []
-        for path in self.rewritten:
+        for path in paths:
             with suppress(OSError, KeyError):
                 if path.stat().st_ctime > ended[str(path)]:
                     written.append(path)
@@ -71,9 +84,13 @@ class StopHooks:
         turn, earlier = self._turn, len(self.runs)
         for run in run_jobs(turn.context, jobs, apart=self.waived):
             self.runs.append(run)
-            turn.record(lambda connection: turns.add_runs(connection, turn.id, self.runs[-1:]))
+            turn.record(self._store_last_run)
         if len(self.runs) > earlier:
             self.now = find_changes(turn, previous=self.now.snapshot)
+
+    def _store_last_run(self, connection: sqlite3.Connection) -> None:
+        kept = privacy.kept_runs(self._turn.context, self.runs[-1:])
+        turns.add_runs(connection, self._turn.id, kept)
 
     def _forget_by_products(self, paths: Collection[Path]) -> None:
         """A new file that no hook is for, such as a tool's cache, is no work of the agent's."""

@@ -6,12 +6,10 @@ from pathlib import Path
 from workbench.core.diagnostics import Diagnostic, Severity
 from workbench.core.rendering import Line, Role, Span, diagnostic_line, print_lines, relative
 from workbench.core.text import count, printable
-from workbench.core.tool import Context
 from workbench.journal.records import HookRun, NotKept
 
 # Claude Code takes 10,000 characters, and Codex about 2,500 tokens.
 MAX_REPORT_CHARACTERS = 8000
-MAX_KEPT_CHARACTERS = 32_000
 MAX_RUNS_TOLD = 10
 MAX_COMMAND_CHARACTERS = 300
 
@@ -65,12 +63,6 @@ def joined(reports: Iterable[str | None]) -> str | None:
     if sum(len(part) + 2 for part in parts) > limit:
         parts = [shorten(part, max(200, limit // len(parts) - 2)) for part in parts]
     return shorten("\n\n".join(parts), limit) or None
-
-
-def kept_words(context: Context, text: str | None) -> str | None:
-    """A prompt or an agent's message, as the journal may keep it."""
-    keeps = context.config.journal.keep_prompts
-    return shorten(text, MAX_KEPT_CHARACTERS) if text and keeps else None
 
 
 def report(

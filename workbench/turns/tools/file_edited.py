@@ -11,7 +11,7 @@ from workbench.core.tool import Context, Tool
 from workbench.files.file_state import read_state
 from workbench.journal import turns
 from workbench.journal.records import HookRun
-from workbench.turns import wording
+from workbench.turns import privacy, wording
 from workbench.turns.agent_turn import SessionParams, open_turn
 from workbench.turns.grouping import plan
 from workbench.turns.lookup import Lookup
@@ -50,7 +50,8 @@ def _edited(context: Context, params: EditParams) -> Response[Edited]:
     lookup = Lookup(context)
     runs = list(run_jobs(context, plan(lookup, "onEdit", [] if now.is_absent else [path])))
     if runs:
-        turn.record(lambda connection: turns.add_runs(connection, turn.id, runs))
+        kept = privacy.kept_runs(context, runs)
+        turn.record(lambda connection: turns.add_runs(connection, turn.id, kept))
         if not (rewritten := read_state(path)).same_as(now):
             report(turn, [versions_in_turn(turn, path, rewritten)[0]])
     spoken = [run for run in runs if run.status != "passed" or run.output.strip()]

@@ -18,6 +18,7 @@ from workbench.core.worktrees import sibling_holding, sibling_work_trees
 from workbench.journal import sessions
 from workbench.journal.calls import IDLE_SECONDS, ToolCall, insert_call
 from workbench.journal.quick_call import one_line
+from workbench.turns import privacy
 from workbench.turns.agent_turn import AgentTurn, SessionParams, open_turn
 
 MAX_OUTPUT_CHARACTERS = 4000
@@ -64,9 +65,12 @@ def _used(context: Context, params: UseParams) -> Response[Noted]:
 
 def _logged_call(turn: AgentTurn, params: UseParams) -> ToolCall:
     summary = printable(one_line(params.summary, str(turn.context.roots.project)))
+    if params.may_write:
+        summary = privacy.kept_command(turn.context, summary)
     output = None
-    if params.output and not params.ok and turn.context.config.journal.keep_prompts:
-        output = printable(params.output.replace("\r\n", "\n").rstrip()[-MAX_OUTPUT_CHARACTERS:])
+    if params.output and not params.ok:
+        kept = privacy.kept_output(turn.context, params.output.replace("\r\n", "\n").rstrip())
+        output = printable(kept[-MAX_OUTPUT_CHARACTERS:]) or None
     name, duration = printable(params.name), params.duration_ms
     return ToolCall(turn.root, turn.name, time.time(), name, summary, params.ok, duration, output)
 

@@ -12,8 +12,8 @@ from workbench.journal import sessions, turn_files, turns
 from workbench.journal.calls import IDLE_SECONDS
 from workbench.turns.agent_turn import AgentTurn, SessionParams, note_worktree, open_turn
 from workbench.turns.changes import find_changes
+from workbench.turns.privacy import kept_words
 from workbench.turns.tree_snapshot import DirtyFiles, take_snapshot
-from workbench.turns.wording import kept_words
 
 
 class BeginParams(SessionParams, kw_only=True):

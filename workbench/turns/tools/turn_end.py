@@ -15,10 +15,10 @@ from workbench.core.tool import Context, Tool
 from workbench.journal import sessions, turn_files, turns
 from workbench.journal.database import DamagedJournalError
 from workbench.journal.records import AuditFinding, HookRun, TurnStatus
-from workbench.turns import wording
+from workbench.turns import privacy, wording
 from workbench.turns.agent_turn import AgentTurn, SessionParams, open_turn
 from workbench.turns.changes import TurnChanges, find_changes
-from workbench.turns.outside_edits import is_in_a_project, unvisited_worktrees
+from workbench.turns.outside_edits import NOT_CHECKED, is_in_a_project, unvisited_worktrees
 from workbench.turns.retries import Decision, decide, status_of
 from workbench.turns.stop_checks import audit, judge_by_gate, turns_of_prompt
 from workbench.turns.stop_hooks import StopHooks
@@ -39,6 +39,8 @@ class Ended(Record):
     follow_up: str | None
     """What to send the agent back with. None also for a failure whose retries are spent."""
     findings: list[AuditFinding]
+    rewritten: list[str]
+    """Changed while a hook of their own ran that may write, and taken for that hook's work."""
 
 
 def _end(context: Context, params: EndParams) -> Response[Ended]:
@@ -48,7 +50,7 @@ def _end(context: Context, params: EndParams) -> Response[Ended]:
     except DamagedJournalError:
         turn = open_turn(context, params.session)
         changes = find_changes(turn)
-    hooks = StopHooks(turn, changes)
+    hooks = StopHooks(turn, changes, background=params.background or turn.baseline.background)
     hooks.run()
     prompt_turns = turns_of_prompt(turn)
     since = prompt_turns[0].started if prompt_turns else turn.baseline.taken
@@ -67,8 +69,10 @@ def _end(context: Context, params: EndParams) -> Response[Ended]:
         hooks.runs,
         wording.joined([decision.follow_up, audited.follow_up]),
         audited.findings,
+        list(map(str, hooks.formatted)),
     )
     unchecked, remarks = _unchecked_edits(turn, changes)
+    unchecked += map(_written_too_late, hooks.unchecked)
     failures = [*wording.failures(hooks.runs, "error"), *gate.diagnostics, *decision.diagnostics]
     # A config whose trusted content stays in force has loosened nothing, even if it is unreadable.
     told = {note.path for note in hooks.lookup.diagnostics}
@@ -103,6 +107,11 @@ def _unchecked_edits(
     return unchecked, [*scratch, *unvisited_worktrees(turn)]
 
 
+def _written_too_late(path: Path) -> Diagnostic:
+    message = "It was still being written as the checks ended. The next stop checks it."
+    return Diagnostic(NOT_CHECKED, "warning", message, str(path))
+
+
 def _saw_start(turn: AgentTurn) -> bool:
     """After a lost journal, git still knows what is uncommitted. Without git, nothing does."""
     return not turn.baseline.lost or bool(turn.baseline.heads)
@@ -126,13 +135,15 @@ def _close(
         # An edit that another process reported while the hooks ran has not been checked.
         reported = turn_files.reported(connection, turn.id)
         late = [path for path, when in reported.items() if first.reported.get(path) != when]
-        session, diagnostics = turn.session.id, [*response.diagnostics, *turn.notes]
+        session = turn.session.id
+        diagnostics = privacy.kept_diagnostics(turn.context, [*response.diagnostics, *turn.notes])
+        follow_up = privacy.kept_follow_up(turn.context, ended.follow_up)
         sessions.set_pending(connection, session, decision.pending | dict.fromkeys(late))
         sessions.set_retries(connection, session, decision.retries)
         sessions.set_baseline(connection, session, baseline, *last.snapshot[1:])
-        message = wording.kept_words(turn.context, params.message)
+        message = privacy.kept_words(turn.context, params.message)
         turns.describe(connection, turn.id, message=message, findings=ended.findings)
-        turns.finish(connection, turn.id, status, response.summary, diagnostics, ended.follow_up)
+        turns.finish(connection, turn.id, status, response.summary, diagnostics, follow_up)
 
     return turn.record(write)
 

@@ -1,0 +1,66 @@
+"""What the journal may keep of a turn's words, by `journal.keep_prompts`."""
+
+import re
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from workbench.core.diagnostics import Diagnostic
+from workbench.core.tool import Context
+from workbench.journal.records import HookRun
+from workbench.turns.wording import shorten
+
+MAX_KEPT_CHARACTERS = 32_000
+
+_PROGRAM = re.compile(r"[\w./-]+(?=\s|$)")
+
+
+def kept_words(context: Context, text: str | None) -> str | None:
+    """A prompt, or an agent's message."""
+    return shorten(text, MAX_KEPT_CHARACTERS) if text and _keeps_all(context) else None
+
+
+def kept_command(context: Context, command: str) -> str:
+    """Its arguments may quote the prompt, as a commit's message does."""
+    if _keeps_all(context):
+        return command
+    program = _PROGRAM.match(command)
+    return program[0] if program else ""
+
+
+def kept_output(context: Context, output: str) -> str:
+    """The audit needs to know which tests failed, so their names always stay."""
+    if _keeps_all(context) or not output:
+        return output
+    from workbench.audit.failures import failed_names
+
+    return "\n".join(f"FAILED {name}" for name in failed_names(output))
+
+
+def kept_runs(context: Context, runs: Iterable[HookRun]) -> list[HookRun]:
+    return [replace(run, output=kept_output(context, run.output)) for run in runs]
+
+
+def kept_follow_up(context: Context, follow_up: str | None) -> str | None:
+    """Its first line is workbench's own, and tells it from a new prompt."""
+    return follow_up if _keeps_all(context) or not follow_up else follow_up.partition("\n")[0]
+
+
+def kept_diagnostics(context: Context, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """One about a test quotes its message, and lines below the first quote a runner."""
+    if _keeps_all(context):
+        return list(diagnostics)
+    return [
+        Diagnostic(each.code, each.severity, _own_words(each), each.path, each.line)
+        for each in diagnostics
+    ]
+
+
+def _own_words(diagnostic: Diagnostic) -> str:
+    if diagnostic.code == "TESTS_FAILED" and (test := getattr(diagnostic, "test", None)):
+        return f"{test} failed"
+    return diagnostic.message.partition("\n")[0]
+
+
+def _keeps_all(context: Context) -> bool:
+    return context.config.journal.keep_prompts
