@@ -9,6 +9,7 @@ import os
 import sys
 import threading
 import weakref
+from collections.abc import Iterator
 from typing import Any, Tuple  # noqa: UP035
 
 from .paths import asker, private
@@ -30,6 +31,7 @@ _STARTS_PROCESS = (
     "os.spawn",
 )
 _AUDITED = frozenset({"open", "os.listdir", "os.scandir", *_STARTS_PROCESS})
+_RUNNER_GLOBALS = getattr(sys.modules.get("_pytest.runner"), "__dict__", None)
 _SYSTEM_PROBES = ("ctypes.util", "platform", "uuid")
 
 
@@ -98,7 +100,13 @@ class ReachRecorder:
                 self._monitoring.register_callback(self._tool, event, self._on_start)
             self._monitoring.set_events(self._tool, events.PY_START | events.PY_RESUME)
         self._install_tracer()
-        sys.addaudithook(self._on_audit)
+
+        def on_audit(event: str, arguments: Any) -> None:
+            # Called for every `id()` too, and a bound method takes over twice as long to call.
+            if event in _AUDITED:
+                self._on_audit(event, arguments, sys._getframe(1))
+
+        sys.addaudithook(on_audit)
 
     def stop(self) -> None:
         self.switch(Reach())
@@ -203,14 +211,8 @@ class ReachRecorder:
 
     def _note_first_call(self, code: Code, frame: Any) -> None:
         """However a cache is written, the first call of the function that holds it fills it."""
-        callers = self.first_callers[code] = []
-        while frame:
-            above = frame.f_code
-            if (
-                caller := (above.co_filename, above.co_firstlineno, above.co_name)
-            ) in self._new_in_test:
-                callers.append(caller)
-            frame = frame.f_back
+        above = (caller for caller, _ in self._own_frames(frame))
+        self.first_callers[code] = [caller for caller in above if caller in self._new_in_test]
         self._new_in_test.add(code)
 
     def _kind_of(self, code: Any) -> str:
@@ -232,18 +234,23 @@ class ReachRecorder:
 
     def _find_keeper(self, code: Code, frame: Any) -> None:
         """Later tests may use, without a call, what is computed below a function that stores it."""
-        while frame:
-            if frame.f_globals.get("__file__") not in self._foreign_files:
-                above = frame.f_code
-                kind = self._kinds.get((above.co_filename, above.co_firstlineno, above.co_name))
-                if kind == "import":
-                    self.shared[code] = "runs on import"
-                    return
-                if kind == "module" or (kind == "instance" and not self._watch(frame, code)):
-                    self.shared[code] = f"may have its result cached by {above.co_name}"
-                    return
-            frame = frame.f_back
+        for caller, above in self._own_frames(frame):
+            kind = self._kinds.get(caller)
+            if kind == "import":
+                self.shared[code] = "runs on import"
+                return
+            if kind == "module" or (kind == "instance" and not self._watch(above, code)):
+                self.shared[code] = f"may have its result cached by {caller[2]}"
+                return
         self._is_keeping = self._may_resume or code in self._kept
+
+    def _own_frames(self, frame: Any) -> Iterator[tuple[Code, Any]]:
+        """From the innermost, as far as pytest's call of the test."""
+        while frame and frame.f_globals is not _RUNNER_GLOBALS:
+            if frame.f_globals.get("__file__") not in self._foreign_files:
+                code = frame.f_code
+                yield (code.co_filename, code.co_firstlineno, code.co_name), frame
+            frame = frame.f_back
 
     def _watch(self, frame: Any, code: Code) -> bool:
         try:
@@ -253,11 +260,11 @@ class ReachRecorder:
         self._kept.add(code)
         return True
 
-    def _on_audit(self, event: str, arguments: Any) -> None:
-        if event not in _AUDITED or not self.is_on:
+    def _on_audit(self, event: str, arguments: Any, frame: Any) -> None:
+        if not self.is_on:
             return
         if event in _STARTS_PROCESS:
-            self.reach.is_blind |= not _is_system_probe(sys._getframe(1))
+            self.reach.is_blind |= not _is_system_probe(frame)
         elif isinstance(arguments[0], (str, bytes, os.PathLike)):
             try:
                 name = private.os.fsdecode(arguments[0])
@@ -267,7 +274,7 @@ class ReachRecorder:
             if path and event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR):
                 self.written.add(path)
             elif path:
-                self._note_reading(path, event == "open", sys._getframe(1))
+                self._note_reading(path, event == "open", frame)
 
     def _note_reading(self, path: str, is_file: bool, frame: Any) -> None:
         """Imports, tracebacks and pytest's own search also read sources and list folders."""
