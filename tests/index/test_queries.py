@@ -88,6 +88,12 @@ def test_references_have_roles_and_skip_strings_and_comments(project, workbench)
     assert roles == ["definition", "import", "call", "read"]
 
 
+def test_a_type_argument_of_a_template_tag_is_a_reference(project, workbench):
+    project.write("a.tsx", "type Look = {}\nconst Box = styled.div<Look>`top: 0`\n")
+    uses = answer(workbench, "references", name="Look").references
+    assert [use.role for use in uses] == ["definition", "type"]
+
+
 def test_symbols_rank_the_best_match_first(project, workbench):
     names = ["gadget_query_asset", "get_query_set_now", "GetQuerySet", "get_query_set", "other"]
     project.write("a.py", "".join(f"def {name}(): ...\n" for name in names))

@@ -112,6 +112,23 @@ function replaced(extra) {
 }
 import("./shop.js").then((shop) => shop.make()); #=> make shop.js:make
 """,
+    "valid syntax that the grammar rejects": """
+--- query.ts
+export class Query { as(name: string) {} }
+export function sql<T>(text: TemplateStringsArray): Query { return new Query() }
+export function inner() {}
+export interface Deleting {
+  join(using: string): Query
+  where(): Query
+}
+export function use(deleting: Deleting) {
+  sql<{ id: Array<number> }>`one`.as("a"); #=> as query.ts:Query.as
+  // Gives a `Promise<Query>` or
+  sql<Query>`a\\n ${inner()} b`; #=> inner query.ts:inner
+  deleting.where(); #=> where query.ts:Deleting.where
+  return `Array<${inner()}>`; #=> inner query.ts:inner
+}
+""",
     "exports of a package": """
 --- tea/package.json
 {"name": "tea", "exports": {

@@ -77,6 +77,11 @@ class Tsx(TypeScript):
     extensions = (".tsx",)
     queries = ("javascript/typescript.scm", "javascript/jsx.scm", "javascript/common.scm")
 
+    def dialect(self) -> "type[Dialect]":
+        from workbench.languages.javascript.typescript import TsxDialect
+
+        return TsxDialect
+
 
 class _Component(_Script):
     """Its scripts, and the expressions in its markup, are read as TypeScript."""

@@ -2,9 +2,9 @@
 
 import re
 
+from workbench.languages.javascript.typescript import tag_type_arguments
+from workbench.languages.reading.respelling import without
 from workbench.languages.syntax_rules import Mistake, SyntaxRules
-
-MAX_TYPE_ARGUMENT_BYTES = 2000
 
 _SCRIPT = r"\bimport\s+(?:defer|source)\b|\b(?:accessor|using)\b|\b(?:with|assert)\s*\{"
 _TYPESCRIPT = (
@@ -45,20 +45,4 @@ class TypeScriptSyntax(SyntaxRules):
     def respelt(self, source: bytes) -> bytes:
         source = source.replace(b"&", b"|")
         source = re.sub(rb"""\bimport\((["'])[^"'\n]*\1\)""", lambda m: b"_" * len(m[0]), source)
-        plain = bytearray(source)
-        for tag in re.finditer(rb">`", source):
-            if start := _type_arguments_start(source, tag.start()):
-                end = tag.end() - 1
-                plain[start:end] = re.sub(rb"[^\n]", b" ", source[start:end])
-        return bytes(plain)
-
-
-def _type_arguments_start(source: bytes, end: int) -> int | None:
-    """Where a template tag's type arguments open, as those of styled.div<Props>."""
-    depth, floor = 0, max(0, end - MAX_TYPE_ARGUMENT_BYTES)
-    for mark in reversed([*re.compile(rb"(?<!=)>|[<`]").finditer(source, floor, end + 1)]):
-        depth += 1 if mark[0] == b">" else -1
-        if mark[0] == b"`" or depth == 0:
-            follows_name = re.fullmatch(rb"[\w$)]<", source[mark.start() - 1 : mark.end()])
-            return mark.start() if follows_name else None
-    return None
+        return without(source, tag_type_arguments(source))
