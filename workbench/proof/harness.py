@@ -3,6 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence, Set
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -131,6 +132,14 @@ class Harness(ABC):
     @abstractmethod
     def test_files(self) -> Set[str]:
         """The files that declare tests."""
+
+    def is_test_file(self, path: str) -> bool:
+        """For a runner to override where `test_files` has much to read."""
+        return path in self._test_files
+
+    @cached_property
+    def _test_files(self) -> Set[str]:
+        return self.test_files()
 
     @abstractmethod
     def command(self, selection: TestSelection) -> str:

@@ -73,6 +73,8 @@ class HarnessProject:
         }
 
     def has_tests_in(self, path: str) -> bool:
+        if os.path.isfile(path):
+            return not path.startswith(self._nested) and self.harness.is_test_file(path)
         return bool(self._test_files_at(path))
 
     def _test_files_at(self, path: str) -> set[str]:
@@ -80,9 +82,13 @@ class HarnessProject:
 
     @cached_property
     def _test_files(self) -> set[str]:
+        return {path for path in self.harness.test_files() if not path.startswith(self._nested)}
+
+    @cached_property
+    def _nested(self) -> tuple[str, ...]:
+        """How the paths start in the projects inside this one."""
         roots = self.harness.tree.project_roots
-        nested = tuple(f"{each}/" for each in roots if self.root in each.parents)
-        return {path for path in self.harness.test_files() if not path.startswith(nested)}
+        return tuple(f"{each}/" for each in roots if self.root in each.parents)
 
     def latest_results(self) -> list[TestResult]:
         return self._latest().results

@@ -31,6 +31,11 @@ class PythonTests(msgspec.Struct, array_like=True):
     bases: frozenset[str] = frozenset()
 
 
+def declares_tests(source: bytes) -> bool:
+    """A guess that needs no parse."""
+    return bool(re.search(rb"def test|class Test", source))
+
+
 def read_tests(source: bytes, functions: Sequence[str] = ("test",)) -> PythonTests:
     found = PythonTests()
     bases = b" ".join(re.findall(rb"\bclass \w+\(([^)]*)", source))

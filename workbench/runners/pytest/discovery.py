@@ -6,6 +6,7 @@ from pathlib import Path
 from workbench.core.tool import Context
 from workbench.proof.harness_project import HarnessProject
 from workbench.proof.source_tree import SourceTree
+from workbench.runners.pytest.census import declares_tests
 from workbench.runners.pytest.harness import PytestHarness
 from workbench.runners.pytest.settings import SETTINGS_FILES, configures_pytest
 
@@ -28,7 +29,7 @@ def pytest_projects(context: Context, tree: SourceTree) -> list[HarnessProject]:
     for path in tree.own_files(tree.root):
         if _TEST_FILE.fullmatch(f"/{tree.key(path)}"):
             owner = next(folder for folder in Path(path).parents if folder in folders)
-            if owner not in roots and re.search(rb"def test|class Test", tree.read(path)):
+            if owner not in roots and declares_tests(tree.read(path)):
                 roots.add(owner)
     # Settings without tests of their own may only serve the projects below them.
     configured = {folder for folder in folders if configures_pytest(tree, folder)}

@@ -38,7 +38,7 @@ from workbench.runners.launch import (
     without_paths,
 )
 from workbench.runners.pytest.affected import ReachOfChanges
-from workbench.runners.pytest.census import PytestCensus, PythonTests, read_tests
+from workbench.runners.pytest.census import PytestCensus, PythonTests, declares_tests, read_tests
 from workbench.runners.pytest.environment import missing_pytest, own_environment, python_toolchain
 from workbench.runners.pytest.events import PytestSession
 from workbench.runners.pytest.failures import assertions_off, early_end, failures_of, file_results
@@ -122,6 +122,9 @@ class PytestHarness(Harness):
 
     def test_files(self) -> Set[str]:
         return {path for path, declared in self._declared().items() if declared.tests}
+
+    def is_test_file(self, path: str) -> bool:
+        return path.endswith(".py") and declares_tests(self.tree.read(path))
 
     def affected(self, baseline: BaselineRun) -> TestSelection:
         if self.reach.started != baseline.started:
