@@ -48,6 +48,13 @@ def test_a_name_that_is_now_imported_in_its_place_raises_nothing(project):
     assert after_edit(project, PYTHON, "shop/prices.py", *moved) == []
 
 
+@pytest.mark.parametrize("left", ["\n", None])
+def test_a_removed_class_is_told_without_its_methods(project, left):
+    before = {"a.py": "class Cart:\n    def add(self): ...\n"}
+    before["b.py"] = "from a import Cart\n\nCart().add()\n"
+    assert places(project, before, {"a.py": left}) == ["b.py:1 Cart", "b.py:3 Cart"]
+
+
 def test_a_method_counts_unless_a_base_elsewhere_may_have_it(project):
     removed = ("    def b(self): ...\n", "", "    def d(self): ...\n", "")
     assert after_edit(project, PYTHON, "shop/views.py", *removed) == ["views.py:5 b"]

@@ -33,10 +33,19 @@ def removal_in(file: ChangedFile) -> Removal | None:
     if file.after is None:
         stem = os.path.splitext(os.path.basename(file.path))[0]
         folder = os.path.basename(os.path.dirname(file.path))
-        names = {each.name for each in old.definitions if not (each.is_local or each.is_test)}
+        names = {
+            each.name
+            for each in old.definitions
+            if not (each.is_local or each.is_test or _is_in_a_class(old, each.parent))
+        }
         return Removal(old, {*names, folder if stem in language.folder_modules else stem}, True)
     removal = _restored(old, module_of(file.path, file.after))
     return removal if removal.names else None
+
+
+def _is_in_a_class(module: Module, parent: int) -> bool:
+    """Where a class went, the uses of the class tell it, and those of its members add nothing."""
+    return parent >= 0 and module.definitions[parent].kind == "class"
 
 
 def _may_lose_a_name(language: Language, file: ChangedFile) -> bool:
@@ -85,7 +94,8 @@ def _restored(old: Module, new: Module) -> Removal:
         is_rebound |= any(name == each.name for name, _ in new.unread)
         # A local is found by no path, so one that is bound anew hides nothing.
         definitions.append(replace(each, parent=parent, is_local=each.is_local or is_rebound))
-        if not (each.is_local or each.is_test or is_rebound):
+        went_with_class = _is_in_a_class(old, each.parent) and parent >= len(new.definitions)
+        if not (each.is_local or each.is_test or is_rebound or went_with_class):
             names.add(each.name)
     defined = {(each.parent, each.name) for each in new.definitions}
     for link in old.links:
