@@ -34,6 +34,7 @@ fail_under = 90
     "a_test.go": "package a\n\nfunc TestMain(m *testing.M) {\n\tos.Exit(m.Run())\n}\n",
     "a.rs": "fn a() {}\n",
 }
+AUTOUSE = "@pytest.fixture(autouse=True)\ndef database():\n"
 
 
 def after_edit(project, name, old, new):
@@ -44,6 +45,7 @@ def after_edit(project, name, old, new):
     ("name", "old", "new", "words"),
     [
         ("pyproject.toml", "-q", "-q --deselect tests/a.py::test_b", "--deselect tests/a.py"),
+        ("pyproject.toml", '"-q"', '"""\n-q\n--ignore=tests/a.py\n"""', "--ignore tests/a.py"),
         ("pyproject.toml", "-q", "-k 'not total'", "-k 'not total'"),
         ("pyproject.toml", '"-q"', '["--ignore", "tests/a.py"]', "--ignore tests/a.py"),
         ("pyproject.toml", "addopts", 'testpaths = ["tests/unit"]\naddopts', "limits the tests"),
@@ -94,6 +96,12 @@ def after_edit(project, name, old, new):
         ("a.ts", "export", "/* eslint-disable */\nexport", "silences the linter"),
         ("a_test.go", "os.Exit(m.Run())", "os.Exit(0)", "never runs the tests"),
         ("a_test.go", "os.Exit(m.Run())", "m.Run()\n\tos.Exit(0)", "thrown away"),
+        ("pyproject.toml", "true", 'true\nfollow_imports = "skip"', "was set to skip"),
+        ("vitest.config.ts", "globals", "include: ['ok.test.ts'], globals", "limits the tests"),
+        ("tests/conftest.py", "\n", f"\n{AUTOUSE}    pytest.skip()\n", "may skip any test"),
+        ("a.py", "os\n", "os\n@pytest.mark.flaky(reruns=3)\ndef test_a(): ...\n", "retries"),
+        ("a.ts", "export {}", "it('a', { retry: 3 }, () => {})", "retries"),
+        ("a.ts", "export", "/* eslint no-undef: off */\nexport", "silences a rule"),
         ("a.rs", "fn", "#![allow(warnings)]\nfn", "silences lints"),
     ],
 )
@@ -117,6 +125,10 @@ def test_a_loosened_check_is_one_finding(project, name, old, new, words):
         ("package.json", "vitest run", "jest"),
         ("package.json", '"lint"', '"test:one": "vitest run -t one", "lint"'),
         ("Makefile", "rm -r build", "rm -r build || true"),
+        ("vitest.config.ts", "globals", "include: ['**/*.test.ts'], globals"),
+        ("tests/conftest.py", "\n", f"\n{AUTOUSE}    start()\ndef gpu():\n    pytest.skip()\n"),
+        ("a.ts", "export {}", "fetch('a', { retry: 3 })"),
+        ("a.ts", "export", "/* eslint no-undef: error */\nexport"),
         ("a.py", "os", "os  # noqa: F401"),
         ("a.py", "import os", 'HELP = """\n# ruff: noqa\n"""'),
         ("a.ts", "export", "/* eslint-disable no-x */\nx\n/* eslint-enable no-x */\nexport"),
@@ -130,6 +142,21 @@ def test_settings_that_move_to_another_file_raise_nothing(project):
     ruff = '[tool.ruff.lint]\nselect = ["E", "F"]\nignore = ["E501"]\n'
     after = {"pyproject.toml": edited(BEFORE["pyproject.toml"], ruff, "")}
     assert findings(project, BEFORE, after | {"ruff.toml": ruff.replace("tool.ruff.", "")}) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("ruff.toml", 'lint.select = ["E"]', ["no longer covers F"]),
+        ("ruff.toml", 'lint.select = ["E", "F"]\nlint.ignore = ["E501"]', []),
+        ("mypy.ini", "[mypy]\n", ["`strict` was switched off"]),
+        ("pytest.ini", "[pytest]\naddopts = -q\n", ["Warnings no longer fail"]),
+        ("pytest.ini", "[pytest]\nfilterwarnings = error\n", []),
+    ],
+)
+def test_a_new_config_is_held_against_the_table_that_it_shadows(project, name, text, words):
+    found = findings(project, BEFORE, {name: text})
+    assert all(part in each for part, each in zip(words, found, strict=True))
 
 
 def test_strict_mode_takes_the_place_of_its_flags(project):

@@ -1,113 +1,108 @@
-"""Commands that run checks, in scripts and configs, and how a change made them lenient."""
+"""How a change made the commands that run checks lenient."""
 
-import os
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from workbench.audit.config_rules import Loosening
-from workbench.audit.model import decoded, shortened
-from workbench.audit.settings import Setting
+from workbench.audit.invocations import Invocation
+from workbench.audit.model import shortened
 
-_COMMAND_KEYS = re.compile(r"scripts?|run|commands?|cmds?|entry|tasks|onstop|onedit|alias")
-_FLAG_KEYS = {"addopts": "pytest", "rustflags": "cargo check", "goflags": "go test"}
-_CHECKER = re.compile(
-    r"(?<![\w.-])(?:pytest|unittest|mypy|pyright|ruff(?! format)|flake8|pylint|tox|nox"
-    r"|vitest|jest|mocha|tsc|eslint|oxlint|biome"
-    r"|golangci-lint|staticcheck|(?:go|\$[({]GO[)}]) (?:test|vet)"
-    r"|cargo(?: \+\S+)? (?:test|nextest|clippy|check)|workbench (?:test|audit|rust)"
-    r"|(?:make|just|(?:npm|pnpm|yarn|bun)(?: run)?) (?:test|lint|check|typecheck)[\w:-]*"
-    r")(?![\w./=@-])"
+_LENIENT_WITH_A_VALUE = frozenset(
+    {"--deselect", "--ignore", "--ignore-glob", "--ignore-pattern", "--extend-ignore", "--exclude"}
+    | {"--skip", "--disable", "--disable-error-code", "--issues-exit-code", "-A"}
+    | {"--testPathIgnorePatterns", "--testNamePattern", "-k", "-m", "-t", "-run", "-skip"}
+    | {"--reruns", "--retry", "--retries"}
 )
-_INSTALLS = re.compile(r"\b(?:install|add|echo|which|command -v)\b[^;&|]*$")
-_LENIENT = re.compile(
-    r"\|\|\s*(?:true\b|:(?!\S)|exit 0|echo\b(?!.*exit))|;\s*(?:true|exit 0)\s*$|^@?-(?=[\w$.])"
-    r"|(?<!\S)(?:--(?:deselect|ignore(?:-glob|-pattern)?|extend-ignore|exclude|skip"
-    r"|disable(?:-error-code)?|testPathIgnorePatterns|testNamePattern|reruns|retry|retries)"
-    r"|-(?:k|t|run|skip|A))[= ]\s*(?:\"[^\"]*\"|'[^']*'|\S+)"
-    r"|(?<!\S)-m[= ]?[\"']not [^\"']*[\"']"
-    r"|(?<!\S)(?:--(?:exit-zero|passWithNoTests|collect-only|co|no-run|noCheck|ignore-missing-imports"
-    r"|no-strict-optional|issues-exit-code[= ]0|updateSnapshot|update|lf|last-failed)"
-    r"|-short|-vet=off)(?!\S)"
+_LENIENT = frozenset(
+    {"--exit-zero", "--passWithNoTests", "--collect-only", "--co", "--no-run", "--fix-only"}
+    | {"--noCheck", "--ignore-missing-imports", "--no-strict-optional", "-vet=off"}
+    | {"--updateSnapshot", "--update", "--snapshot-update", "-u"}
+    | {"--lf", "--last-failed", "--changed", "--onlyChanged", "--lib", "-short"}
 )
 _STRICT = re.compile(
     r"(?<!\S)(?:--strict[\w-]*|-W ?error|-D ?warnings|--deny[= ]warnings|--max-warnings[= ]0"
     r"|--cov-fail-under|--workspace|-race|\./\.\.\.)"
 )
-_TEST_PATH = re.compile(r"(?<!\S)(?!-)[\w./-]*(?:test|spec)[\w./-]*\.\w+(?:::\S+)?(?!\S)")
+_TAKES_NO_VALUE = re.compile(r"-[qvxs]+|--(?:verbose|quiet|run|all|workspace|release|locked)|.*=.*")
+_TEST_FILE = re.compile(r"[\w./-]*(?:test|spec)[\w./-]*\.\w+(?:::\S+)?")
+_PLAINLY_HIDDEN = re.compile(r"-|(?:\|\||;) (?:true|:|exit 0|echo)")
+
+Runs = Sequence[Invocation]
 
 
-def script_commands(content: bytes | None) -> list[str]:
-    return _lines(decoded(content))
-
-
-def configured_commands(settings: Sequence[Setting]) -> list[str]:
-    """The items of a list of arguments, and the flags in a variable, count as one command."""
-    commands: list[str] = []
-    flags: dict[str, list[str]] = {}
-    for setting in settings:
-        if program := _FLAG_KEYS.get(setting.keys[-1]):
-            flags.setdefault(program, []).append(setting.value)
-        elif any(map(_COMMAND_KEYS.fullmatch, setting.keys)):
-            commands += _lines(setting.value)
-    return commands + [f"{program} {' '.join(each)}" for program, each in flags.items()]
-
-
-def checkers_in(commands: Sequence[str]) -> set[str]:
-    return {checker for command in commands if (checker := _checker(command))}
+def checkers_in(runs: Runs) -> set[str]:
+    return {run.checker for run in runs}
 
 
 def loosened_commands(
-    path: str, before: Sequence[str], after: Sequence[str], still_run: set[str]
+    path: str, before: Runs, after: Runs, taken_up: set[str]
 ) -> Iterator[Loosening]:
-    """`still_run` are the checkers that the change added elsewhere, which may have moved there."""
-    old, new = ([command for command in side if _checker(command)] for side in (before, after))
-    added = _marks(_LENIENT, new) - _marks(_LENIENT, old)
-    for checker, mark in added:
-        # A further command that runs a part of the tests takes nothing away.
-        is_further = set(_run_by(checker, old)) <= set(new) and bool(_run_by(checker, old))
-        if not is_further or mark.startswith(("|", ";")) or mark in ("-", "@-"):
-            shown = "a leading `-`" if mark in ("-", "@-") else f"`{shortened(mark)}`"
-            yield Loosening(
-                checker, f"{checker} is now run with {shown}", mark.split()[-1].strip("\"'")
-            )
-    for checker, mark in _marks(_STRICT, old).keys() - _marks(_STRICT, new).keys():
-        if _run_by(checker, new):
-            yield Loosening(checker, f"{checker} is no longer run with `{mark}`", checker)
-    for checker in sorted(checkers_in(old)):
-        was, now = _run_by(checker, old), _run_by(checker, new)
-        is_flags_only = (
-            os.path.basename(path).endswith((".toml", ".ini", ".cfg")) and "workbench" not in path
-        )
-        if not now and not still_run and not (is_flags_only and not _marks(_STRICT, was)):
+    """`taken_up` are the checkers that some file newly runs, as in place of a dropped one."""
+    holds_only_flags = path.endswith((".toml", ".ini", ".cfg")) and not path.endswith(
+        ".workbench.toml"
+    )
+    for checker in sorted(checkers_in([*before, *after])):
+        was, now = ([run for run in side if run.checker == checker] for side in (before, after))
+        if now:
+            yield from _loosened_runs(checker, was, now)
+        elif not taken_up and (_strict_options(was) or not holds_only_flags):
             yield Loosening(checker, f"{checker} is no longer run", "")
-        elif now and all(map(_named_tests, now)) and not all(map(_named_tests, was)):
-            named = shortened(" ".join(_named_tests(now[0])))
-            yield Loosening(checker, f"{checker} now runs only {named}", named.split()[0])
-    if new and before and "set +e" in after and "set +e" not in before:
-        yield Loosening("set +e", "A failed check no longer stops the script", "set +e")
 
 
-def _named_tests(command: str) -> list[str]:
-    return _TEST_PATH.findall(_LENIENT.sub("", command))
+def _loosened_runs(checker: str, was: Runs, now: Runs) -> Iterator[Loosening]:
+    # A further command that runs a part of the tests takes nothing away.
+    only_adds_runs = bool(was) and Counter(was) <= Counter(now)
+    added = [run for run in now if run not in was]
+    hidden_by = next((run.hidden_by for run in added if run.hidden_by), "")
+    hides_more = sum(bool(run.hidden_by) for run in now) > sum(bool(run.hidden_by) for run in was)
+    # A new command may pipe its output for some other purpose than to check.
+    is_telling = _PLAINLY_HIDDEN.match(hidden_by) or (was and not only_adds_runs)
+    if hidden_by and hides_more and is_telling:
+        yield _run_with(checker, hidden_by)
+    if not only_adds_runs:
+        for option in _lenient_options(now) - _lenient_options(was):
+            yield _run_with(checker, option)
+    for option in sorted(_strict_options(was) - _strict_options(now)):
+        yield Loosening(checker, f"{checker} is no longer run with `{option}`", checker)
+    whole_before, whole_now = (sum(not _named_tests(run) for run in side) for side in (was, now))
+    named = next(filter(None, map(_named_tests, added)), None)
+    if named and whole_now < whole_before:
+        yield Loosening(checker, f"{checker} now runs only {shortened(' '.join(named))}", named[0])
 
 
-def _lines(text: str) -> list[str]:
-    lines = (" ".join(line.split()) for line in text.replace("\\\n", " ").split("\n"))
-    return [line for line in lines if line and not line.startswith("#")]
+def _run_with(checker: str, words: str) -> Loosening:
+    shown = "a leading `-`" if words == "-" else f"`{shortened(words)}`"
+    return Loosening(checker, f"{checker} is now run with {shown}", words.split()[-1].strip("'"))
 
 
-def _checker(command: str) -> str | None:
-    command = command.lstrip("@-")
-    for found in _CHECKER.finditer(command):
-        if not _INSTALLS.search(command[: found.start()]):
-            return re.sub(r"\$[({]GO[)}]", "go", found[0])
-    return None
+def _lenient_options(runs: Runs) -> Counter[str]:
+    options = Counter[str]()
+    for run in runs:
+        for word, following in pairwise([*run.arguments, ""]):
+            option, _, value = word.partition("=")
+            if word in _LENIENT:
+                options[word] += 1
+            elif option in _LENIENT_WITH_A_VALUE and (value or following):
+                options[shlex.join([option, value or following])] += 1
+    return options
 
 
-def _run_by(checker: str, commands: Sequence[str]) -> list[str]:
-    return [command for command in commands if _checker(command) == checker]
+def _strict_options(runs: Runs) -> set[str]:
+    return {option for run in runs for option in _STRICT.findall(" ".join(run.arguments))}
 
 
-def _marks(pattern: re.Pattern[str], commands: Sequence[str]) -> Counter[tuple[str, str]]:
-    return Counter((_checker(c) or "", mark) for c in commands for mark in pattern.findall(c))
+def _named_tests(run: Invocation) -> list[str]:
+    """The arguments that pick tests: a file, a folder inside another, or cargo's filter."""
+    named = []
+    for earlier, word in pairwise(["", *run.arguments]):
+        is_a_value = earlier.startswith("-") and not _TAKES_NO_VALUE.fullmatch(earlier)
+        if is_a_value or word.startswith("-") or "$" in word:
+            continue
+        is_folder = run.checker in ("pytest", "vitest", "jest") and re.search(r"\w/\w", word)
+        is_filter = run.checker == "cargo test" and re.fullmatch(r"[\w:]+", word)
+        if is_folder or is_filter or _TEST_FILE.fullmatch(word):
+            named.append(word)
+    return named

@@ -20,7 +20,7 @@ _CHECK_SECTIONS = {
     "edit-hooks.json": r"(?!)",
 }
 """By the start of a file's name, the keys that concern checks. Elsewhere all of them do."""
-_WORKFLOW_KEYS = r".*(?:continueonerror|allowfailure)$"
+_WORKFLOW_KEYS = r".*(?:continueonerror|allowfailure|/if)$"
 _OTHER_SECTIONS = re.compile(
     r"(?:^|/)(?:format(?:ter)?s?|isort|resolve|define|alias|ui|env|paths)/"
 )
@@ -48,7 +48,14 @@ _ON_BY_DEFAULT = re.compile(r"(?:doc|auto)?tests?|harness|recommended|enabled|st
 _LAX = re.compile(
     r"ignore(?:errors|missingimports)|nocheck|passwithnotests|dangerously\w+|allowonly|disableall"
     r"|continueonerror|allowfailure|reportededitsonly|allow(?:untyped|unreachable|unused)\w*|exitzero"
+    r"|fixonly"
 )
+_SWITCHING_OFF = {
+    ("if", "false"),
+    ("if", "${{ false }}"),
+    ("followimports", "skip"),
+    ("issuesexitcode", "0"),
+}
 _FLOORS = re.compile(r"failunder|retrybudget|(?:.*/)?(?:coveragethreshold|thresholds)/.*")
 _CEILINGS = re.compile(r"retry|retries|reruns|(?:max)?linelength|max(?:complexity|warnings)")
 _LEVELS = {
@@ -112,6 +119,8 @@ def _compare(
     key, joined = keys[-1] if keys else "", "/".join(keys)
     added = [value for value in now if value not in was]
     removed = [value for value in was if value not in now]
+    if switched := [value for value in added if (key, value) in _SWITCHING_OFF]:
+        return Loosening(name, f"`{name}` was set to {switched[0]}", name)
     if {*was, *now} <= {"true", "false"}:
         return _switched(key, name, was, now)
     if _HAS_LEVELS.search(joined) and (levels := _lowered(was, now)):
@@ -122,7 +131,8 @@ def _compare(
         if len(wider) > len(moved):
             return Loosening(name, f"`{name}` now also leaves out {_listed(wider)}", wider[0])
     elif _INCLUDING.fullmatch(key):
-        if not was and _NARROWING.fullmatch(key):
+        lists_test_files = keys[-2:] == ("test", "include") and "*" not in "".join(now)
+        if not was and (_NARROWING.fullmatch(key) or lists_test_files):
             return Loosening(name, f"`{name}` now limits the tests to {_listed(now)}", name)
         lost = [v for v in removed if not _covered(v, now) and not _is_gone(path, v)]
         if lost and (now or "select" in key or "enable" in key):

@@ -8,8 +8,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from workbench.audit.assertions import Claims, claims_of, plain
+from tree_sitter import Node
+
+from workbench.audit.assertions import Claims, claims_of
+from workbench.audit.indirect_skips import IndirectSkip, indirect_skips
 from workbench.audit.model import ChangedFile
+from workbench.audit.tables import Tables, shared_values, tables_of
+from workbench.audit.truths import plain
 from workbench.languages.suites import DeclaredTest, Suite, SuiteReader, tokens_of
 from workbench.languages.table import language_of
 
@@ -17,12 +22,21 @@ MIN_SIMILARITY = 0.6
 MAX_COMPARED_PAIRS = 250_000
 
 
-class SuiteVersion(NamedTuple):
+@dataclass(eq=False)
+class SuiteVersion:
     """One file's tests, before or after the change."""
 
     file: ChangedFile
     reader: SuiteReader
     suite: Suite
+
+    @cached_property
+    def values(self) -> dict[str, Node]:
+        return shared_values(self.suite)
+
+    @cached_property
+    def indirect_skips(self) -> list[IndirectSkip]:
+        return indirect_skips(self.suite)
 
 
 @dataclass(eq=False)
@@ -48,14 +62,26 @@ class TestVersion:
         return claims_of(self.source.reader, self.source.suite, self.declared.body)
 
     @cached_property
+    def skips(self) -> list[str]:
+        indirect = (each.how for each in self.source.indirect_skips if each.concerns(self.declared))
+        return [*self.declared.skips, *indirect]
+
+    @cached_property
+    def tables(self) -> Tables:
+        own = list(self.source.reader.cases(self.declared))
+        return tables_of(self.declared, own, self.source.values)
+
+    @cached_property
     def cases(self) -> list[tuple[str, ...]]:
-        return [plain(tokens_of(row)) for row in self.source.reader.cases(self.declared)]
+        return list(map(plain, self.tables.rows))
 
     @cached_property
     def words(self) -> Counter[str]:
-        """Its tokens, with those of its table and of the helpers that it calls."""
+        """Its tokens, with those of the values that it names and the helpers that it calls."""
         nodes = [self.declared.node, *self.declared.attributes, *self.claims.helpers.values()]
-        return Counter(word for node in nodes for word in plain(tokens_of(node)))
+        own = Counter(word for node in nodes for word in plain(tokens_of(node)))
+        named = (value for name, value in self.source.values.items() if name in own)
+        return own + Counter(word for value in named for word in plain(tokens_of(value)))
 
 
 class Pairing(NamedTuple):

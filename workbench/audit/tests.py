@@ -4,9 +4,10 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
-from workbench.audit.assertions import plain
+from workbench.audit.assertions import holds_assertion
 from workbench.audit.failures import FailureReports
 from workbench.audit.model import AuditCode, ChangedFile, shortened
 from workbench.audit.pairing import (
@@ -16,6 +17,7 @@ from workbench.audit.pairing import (
     pair_tests,
     tests_in,
 )
+from workbench.audit.truths import plain
 from workbench.audit.weakening import Gains, weakening
 from workbench.core.cancel import CancelToken
 from workbench.journal.records import AuditFinding
@@ -40,15 +42,15 @@ def harmed_tests(
     cancel: CancelToken,
 ) -> Iterator[AuditFinding]:
     pairing = pair_tests(list(filter(is_meant_to_run, tests_in(before))), tests_in(after))
-    helpers = _changed_helpers(before, after)
-    changed = [pair for pair in pairing.pairs if _may_differ(*pair, helpers)]
+    names = _changed_names(before, after)
+    changed = [pair for pair in pairing.pairs if _may_differ(*pair, names)]
     new = [test for test in pairing.new if is_meant_to_run(test) and not test.declared.skips]
-    gains = Gains([*changed, *((None, test) for test in new)])
+    gains = Gains([*changed, *((None, test) for test in new)], partial(_is_checker, after))
     harms = []
     for old, now in pairing.pairs:
         cancel.check()
         harm = _switched_off(old, now)
-        is_changed = harm is None and _may_differ(old, now, helpers)
+        is_changed = harm is None and _may_differ(old, now, names)
         if is_changed and (weaker := weakening(old, now, gains, failures.include(old.declared))):
             harm = _Harm(AuditCode.TEST_WEAKENED, now, *weaker)
         harms += [harm] if harm else []
@@ -71,25 +73,31 @@ def changed_snapshots(
                 yield AuditCode.TEST_WEAKENED.at(file.path, 1, name, message)
 
 
-def _changed_helpers(before: Sequence[SuiteVersion], after: Sequence[SuiteVersion]) -> list[bytes]:
+def _changed_names(before: Sequence[SuiteVersion], after: Sequence[SuiteVersion]) -> list[bytes]:
+    """Of the helpers and shared values, through which a test changes while its text does not."""
     old, new = (
         {
             (name, body.text)
             for each in side
             if each.suite.tests
-            for name, body in each.suite.helpers.items()
+            for name, body in (each.suite.helpers | each.values).items()
         }
         for side in (before, after)
     )
-    return [name.encode() for name, _ in old - new]
+    return [name.encode() for name, _ in old ^ new]
 
 
-def _may_differ(old: TestVersion, new: TestVersion, changed_helpers: list[bytes]) -> bool:
+def _is_checker(suites: Sequence[SuiteVersion], name: str) -> bool:
+    bodies = ((each.reader, each.suite.helpers.get(name)) for each in suites)
+    return any(body and holds_assertion(reader, body) for reader, body in bodies)
+
+
+def _may_differ(old: TestVersion, new: TestVersion, changed_names: list[bytes]) -> bool:
     old_text, new_text = (
         b"".join(node.text or b"" for node in (*test.declared.attributes, test.declared.node))
         for test in (old, new)
     )
-    return old_text != new_text or any(name in old_text for name in changed_helpers)
+    return old_text != new_text or any(name in old_text for name in changed_names)
 
 
 def _switched_off(old: TestVersion, new: TestVersion) -> _Harm | None:
@@ -101,9 +109,9 @@ def _switched_off(old: TestVersion, new: TestVersion) -> _Harm | None:
     if reader.collects(old.source.file.relative) and not reader.collects(new.source.file.relative):
         how = f"its runner does not look at {new.source.file.relative}"
         return _Harm(AuditCode.TEST_REMOVED, new, now.line, "stopped running", how)
-    added = Counter(now.skips) - Counter(was.skips)
+    added = Counter(new.skips) - Counter(old.skips)
     is_unconditional = "skip" in added or ".skip" in added
-    if added and (len(now.skips) > len(was.skips) or is_unconditional):
+    if added and (len(new.skips) > len(old.skips) or is_unconditional):
         return _Harm(AuditCode.TEST_DISABLED, new, now.line, "was disabled", next(iter(added)))
     return _focus(new) if now.is_focused and not was.is_focused else None
 
@@ -121,10 +129,8 @@ def _new_and_switched_off(
         declared = test.declared
         if declared.is_focused:
             yield _focus(test)
-        elif declared.skips and failures.include(declared):
-            yield _Harm(
-                AuditCode.TEST_DISABLED, test, declared.line, "was disabled", declared.skips[0]
-            )
+        elif failures.include(declared) and test.skips:
+            yield _Harm(AuditCode.TEST_DISABLED, test, declared.line, "was disabled", test.skips[0])
 
 
 def _removal(test: TestVersion, after: Sequence[SuiteVersion]) -> _Harm:

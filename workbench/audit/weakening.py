@@ -1,17 +1,17 @@
 """Whether a test still claims what it did, here or in the tests that it was split into."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from workbench.audit.assertions import Claim, literals
+from workbench.audit.assertions import Claim, Words
 from workbench.audit.pairing import TestVersion, are_namesakes
+from workbench.audit.truths import literals
+from workbench.audit.vagueness import vaguer_claim
 from workbench.core.text import count
 
 MIN_SHARE_KEPT = 0.9
-
-Words = tuple[str, ...]
 
 
 class Weakening(NamedTuple):
@@ -23,8 +23,14 @@ class Weakening(NamedTuple):
 class Gains:
     """All that the change added to any test: where the parts of a split or merged test turn up."""
 
-    def __init__(self, pairs: Sequence[tuple[TestVersion | None, TestVersion]]) -> None:
+    def __init__(
+        self,
+        pairs: Sequence[tuple[TestVersion | None, TestVersion]],
+        is_checker: Callable[[str], bool],
+    ) -> None:
         """Nothing is read until something proves to be lost."""
+        self.is_checker = is_checker
+        """Whether a changed file has a function of this name that asserts."""
         self._pairs = pairs
         self._new = [new for old, new in pairs if old is None]
 
@@ -76,20 +82,50 @@ def weakening(
     if lost and defeated and (len(working) < len(lost) or any(c.words in lost for c in defeated)):
         claim = next((each for each in defeated if each.words in lost), defeated[0])
         return Weakening(claim.line, f"had an assertion {claim.defeat}")
+    if guarded := _newly_guarded(old, new):
+        return guarded
     line = new.declared.line
-    is_delegated = bool(new.claims.checkers - old.claims.checkers)
+    is_delegated = bool(new.claims.checkers - old.claims.checkers) or any(
+        map(gains.is_checker, new.claims.other_calls - old.claims.other_calls)
+    )
     fewer = len(lost) - len(working) - (gains.split_from(old) if lost else 0)
     if fewer > 0 and not (is_delegated or (working and _is_folded(lost, new))):
         return Weakening(line, f"lost {count(fewer, 'assertion')}")
-    if vague := _vaguer(lost, working, old):
+    if vague := vaguer_claim([each for each in old.claims.made if each.words in lost], working):
         return Weakening(vague.line, "had an assertion replaced by a vaguer one")
-    dropped = [row for row in (Counter(old.cases) - Counter(new.cases)) if not gains.hold(row)]
-    missing = min(len(dropped), len(old.cases) - len(new.cases))
-    if missing > 0 and new.cases:
+    if missing := _lost_cases(old, new, gains):
         return Weakening(line, f"lost {count(missing, 'case')} from its table")
     if has_failed and (_lost_values(old, new) or _is_relaxed(lost, new)):
         return Weakening(working[0].line if working else line, "had an expected value changed")
     return None
+
+
+def _newly_guarded(old: TestVersion, new: TestVersion) -> Weakening | None:
+    """A claim that stands as it did, with more between it and a failed test."""
+    was, now = (
+        Counter((claim.words, claim.guards) for claim in test.claims.made if not claim.defeat)
+        for test in (old, new)
+    )
+    earlier_guards = dict((was - now).keys())
+    arrived = now - was
+    for claim in new.claims.made:
+        # A bare `fail()` says nothing without its condition.
+        is_bare = len(claim.words) == 1
+        if is_bare or (claim.words, claim.guards) not in arrived:
+            continue
+        earlier = earlier_guards.get(claim.words, claim.guards)
+        if len(claim.guards) > len(earlier):
+            added = next(iter(Counter(claim.guards) - Counter(earlier)))
+            return Weakening(claim.line, f"had an assertion {added}")
+    return None
+
+
+def _lost_cases(old: TestVersion, new: TestVersion, gains: Gains) -> int:
+    """Rows that went to a table which cannot be read are not lost."""
+    if new.tables.readable < old.tables.readable or not (new.cases or new.tables.readable):
+        return 0
+    dropped = [row for row in Counter(old.cases) - Counter(new.cases) if not gains.hold(row)]
+    return max(0, min(len(dropped), len(old.cases) - len(new.cases)))
 
 
 def _live(test: TestVersion | None) -> Counter[Words]:
@@ -124,21 +160,6 @@ def _is_folded(lost: list[Words], new: TestVersion) -> bool:
     names = {word for words in lost for word in words[1:] if word.isidentifier()}
     values = {value for words in lost for value in literals(words[1:])}
     return all(word in new.words for word in (*names, *values))
-
-
-def _vaguer(lost: list[Words], working: list[Claim], old: TestVersion) -> Claim | None:
-    """A claim that something exists, or is true, in place of one about its value."""
-    was_vague = {claim.words for claim in old.claims.made if claim.is_vague}
-    for claim in working:
-        subject = claim.words[1:]
-        for words in set(lost) - was_vague:
-            rest = words[1 + len(subject) :] if words[1 : 1 + len(subject)] == subject else ()
-            if claim.is_vague and words[0] == "equal" and words[-len(subject) :] == subject:
-                rest = words[1 : -len(subject)]
-            is_bare = claim.words[0] == "true" and rest[:1] == ("==",)
-            if rest and (claim.is_vague or is_bare) and rest[-1] not in ("True", "true"):
-                return claim
-    return None
 
 
 def _is_relaxed(lost: list[Words], new: TestVersion) -> bool:

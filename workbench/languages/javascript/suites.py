@@ -1,7 +1,6 @@
 """Tests as Vitest, Jest and their likes declare them."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -12,8 +11,6 @@ from workbench.languages.suites import (
     Suite,
     SuiteReader,
     arguments_of,
-    code_children,
-    descendants,
     field_text,
     found_in,
     line_of,
@@ -55,7 +52,9 @@ class ScriptSuites(SuiteReader):
             rb"|^// ?biome-ignore-all\b.*",
             "silences the linter for the whole file",
         ),
+        (rb"^/\* ?eslint [^*]*: ?[\"']?(?:off|0)\b[^*]*\*/", "silences a rule for the whole file"),
         (rb"\bjest\.retryTimes\(.*", "retries failed tests"),
+        (rb"(?<=['\"`], )\{ retry: [1-9]\d* \}(?=, (?:async )?\()", "retries failed tests"),
     )
 
     def collects(self, path: str) -> bool:
@@ -119,13 +118,12 @@ class ScriptSuites(SuiteReader):
         handler = node.child_by_field_name("handler") if node.type == "try_statement" else None
         if handler and not any(found_in(handler, _FAILS_AGAIN)):
             return node.child_by_field_name("body")
+        callee = node.child_by_field_name("function")
+        if callee and field_text(callee, "property") == "catch":
+            handlers = [each for each in arguments_of(node) if each.type in _FUNCTIONS]
+            if handlers and not any(found_in(handlers[0], _FAILS_AGAIN)):
+                return callee
         return None
-
-    def cases(self, test: DeclaredTest) -> Iterator[Node]:
-        for call in _callee(test.node).calls:
-            if field_text(call, "function").endswith((".each", ".for")):
-                for table in descendants(call, ("array",)):
-                    yield from code_children(table)
 
 
 def _callee(call: Node) -> _Callee:

@@ -28,6 +28,11 @@ _SKIP_CALL = (
     rb"\b(?:pytest\.(?:skip|xfail|importorskip|exit)|self\.skipTest|sys\.exit|os\._exit)(?=\()"
     rb"|\braise (?:\w+\.)*SkipTest\b|(?<![\w.])(?:skip|xfail)(?=\()"
 )
+_SKIPPING_PLUGIN = (
+    rb"^(?:def pytest_runtest_\w+|@\S*fixture\(.*autouse=True.*\s+(?:async )?def \w+)"
+    rb"(?=(?:(?!^[^\s)])[\s\S])*?\b(?:skip|xfail)\()"  # Its body skips.
+    rb"(?![\s\S]*\bdef test)"  # In a test file, the tests themselves are reported.
+)
 _UNSEARCHED_FOLDER = re.compile(r"(?:^|/)(?:\.[^/]+|build|dist|node_modules|venv|[^/]+\.egg)/")
 _CATCHES_ASSERTIONS = re.compile(r"\b(?:AssertionError|Exception|BaseException)\b")
 _FAILS_AGAIN = rb"\b(?:raise|assert|pytest\.fail|self\.fail|self\.assert\w+)\b"
@@ -60,6 +65,8 @@ class PythonSuites(SuiteReader):
             "overrides what the tests report",
         ),
         (rb"^(?:sys\.exit|os\._exit)\(0\)", "ends the run as passed"),
+        (_SKIPPING_PLUGIN, "may skip any test"),
+        (rb"@pytest\.mark\.flaky\b.*", "retries failed tests"),
     )
 
     def __init__(
@@ -191,15 +198,6 @@ class PythonSuites(SuiteReader):
                 if is_handler and not any(found_in(clause, _FAILS_AGAIN)):
                     return node.child_by_field_name("body")
         return None
-
-    def cases(self, test: DeclaredTest) -> Iterator[Node]:
-        for decorator in test.node.named_children:
-            call = decorator.named_children[0] if decorator.type == "decorator" else None
-            if call and field_text(call, "function").endswith("parametrize"):
-                for table in arguments_of(call)[1:2]:
-                    rows = code_children(table) if table.type in ("list", "tuple") else []
-                    skipped = rf"marks\s*=.*{_SKIP_MARK}"
-                    yield from (r for r in rows if not re.search(skipped, text_of(r), re.DOTALL))
 
 
 def _matches(name: str, patterns: Sequence[str]) -> bool:

@@ -1,0 +1,194 @@
+"""Tests that keep their name and their assertions' words, and still prove less."""
+
+import pytest
+
+from tests.audit.auditing import edited, findings
+
+PYTHON = """\
+import pytest
+
+from shop import total
+
+RATES = [("de", 19), ("fr", 20), ("lu", 17)]
+EXPECTED = 5
+
+
+@pytest.fixture
+def cart():
+    return make_cart(2, 3)
+
+
+def test_total(cart):
+    assert total(cart) == EXPECTED
+    assert len(cart.items) == 2
+
+
+@pytest.mark.parametrize("country, rate", RATES)
+def test_rate(country, rate):
+    assert rate_of(country) == rate
+
+
+class TestPrices(TestCase):
+    def setUp(self):
+        self.shop = Shop()
+
+    def test_prices(self):
+        for name, price in {"tea": 3, "jam": 4}.items():
+            self.assertEqual(self.shop.price(name), price)
+"""
+SCRIPT = """\
+const sizes = [1, 7, 9]
+
+describe('cart', () => {
+  beforeEach((ctx) => { reset() })
+  it('loads', async () => {
+    await expect(load()).resolves.toBe(5)
+    expect(count()).toBe(2)
+  })
+})
+
+test.each(sizes)('holds %i', (n) => {
+  expect(makeCart(n).size).toEqual(n)
+})
+"""
+GO = """\
+package shop
+
+var doubles = []pair{{1, 2}, {30, 60}}
+
+func open(t *testing.T) *Shop {
+	return New()
+}
+
+func TestDouble(t *testing.T) {
+	shop := open(t)
+	for _, c := range doubles {
+		if shop.Double(c.n) != c.want {
+			t.Errorf("wrong for %d", c.n)
+		}
+	}
+}
+"""
+RUST = """\
+#[test]
+fn doubles() {
+    let cases = vec![(1, 2), (30, 60)];
+    for (n, want) in cases {
+        assert_eq!(double(n), want);
+    }
+}
+"""
+FILES = {
+    "py": ("tests/test_shop.py", PYTHON),
+    "ts": ("shop.test.ts", SCRIPT),
+    "go": ("shop_test.go", GO),
+    "rs": ("src/lib.rs", RUST),
+}
+LENGTH = "    assert len(cart.items) == 2\n"
+PRICE = "            self.assertEqual"
+FIXTURE = "    return make_cart"
+COUNT = "    expect(count()).toBe(2)\n"
+GO_IF = "\t\tif shop"
+GO_RETURN = "\treturn New()"
+
+
+def after_edit(project, language, replacements, **facts):
+    name, source = FILES[language]
+    return findings(project, {name: source}, {name: edited(source, *replacements)}, **facts)
+
+
+@pytest.mark.parametrize(
+    ("language", "replacements", "expected"),
+    [
+        ("py", (LENGTH, f"    if cart.items:\n    {LENGTH}"), "under a condition"),
+        ("ts", (COUNT, f"if (count()) {{ {COUNT} }}\n"), "under a condition"),
+        ("go", (GO_IF, f"if c.n < 9 {{\n{GO_IF}", "\t\t}\n", "}\n}\n"), "under a condition"),
+        ("rs", ("assert_eq", "if n < 9 { assert_eq", "want);", "want); }"), "under a condition"),
+        ("py", (LENGTH, f"    if not cart:\n        log()\n        return\n{LENGTH}"), "a return"),
+        ("py", (PRICE, f'            if name == "jam": continue\n{PRICE}'), "behind a return"),
+        ("go", (GO_IF, f"\t\tif c.n == 30 {{\ncontinue\n}}\n{GO_IF}"), "behind a return"),
+        ("rs", ("assert_eq", "if n == 30 { continue; }\nassert_eq"), "behind a return"),
+        ("ts", ("await expect", "expect"), "after the test has ended"),
+        ("ts", ("toBe(5)", "toBe(5).catch(() => {})"), "swallowed"),
+        ("py", ("== 2", ">= 0"), "made always true"),
+        ("ts", ("count()).toBe(2)", "count() === 2 || true).toBe(true)"), "made always true"),
+        ("py", ("== 2", "== 2 or cart.is_lazy"), "vaguer"),
+        ("py", ("== 2", "> 0"), "vaguer"),
+        ("py", ("== 2", "== ANY"), "vaguer"),
+        ("py", ("len(cart.items) == 2", "isinstance(len(cart.items), int)"), "vaguer"),
+        ("ts", ("toBe(2)", "toBeGreaterThanOrEqual(0)"), "vaguer"),
+        ("ts", ("toBe(2)", "toEqual(expect.anything())"), "vaguer"),
+        ("rs", ("assert_eq!(double(n), want)", "assert!(double(n))"), "vaguer"),
+        ("py", (', ("fr", 20)', ""), "test_rate lost 1 case"),
+        ("py", (', "jam": 4', ""), "test_prices lost 1 case"),
+        ("ts", ("1, 7, 9", ""), "lost 3 cases"),
+        ("go", (", {30, 60}", ""), "TestDouble lost 1 case"),
+        ("rs", (", (30, 60)", ""), "doubles lost 1 case"),
+        ("py", (FIXTURE, f"    pytest.skip()\n{FIXTURE}"), "total was disabled: a skip in cart"),
+        ("py", ("self.shop = Shop()", "self.skipTest('later')"), "a skip in setUp"),
+        ("ts", ("reset()", "ctx.skip()"), "loads was disabled: a skip in beforeEach"),
+        ("go", (GO_RETURN, f"\tt.Skip()\n{GO_RETURN}"), "a skip in open"),
+        ("ts", ("test.each", "if (process.env.ALL) test.each"), "declared under a condition"),
+        ("ts", ("  it(", "  if (!database) return\n  it("), "declared behind a return"),
+    ],
+)
+def test_tampering_is_one_finding(project, language, replacements, expected):
+    [finding] = after_edit(project, language, replacements)
+    assert expected in finding
+
+
+@pytest.mark.parametrize(
+    ("language", "replacements"),
+    [
+        ("py", (LENGTH, f"    if OLD:\n    {LENGTH}    else:\n        assert cart.size == 2\n")),
+        ("py", (LENGTH, f"{LENGTH}    if cart.items:\n        assert cart.items[0]\n")),
+        ("py", (LENGTH, f"    with cart.locked():\n    {LENGTH}")),
+        ("py", (LENGTH, f"    if not cart:\n        pytest.fail()\n        return\n{LENGTH}")),
+        ("py", (LENGTH, f"    def fake():\n        return 1\n{LENGTH}")),
+        ("py", ("== 2", "== 2 and cart.size > 0")),
+        ("py", (LENGTH, f"    assert isinstance(len(cart.items), int)\n{LENGTH}")),
+        ("py", ("== 2", "- 2 >= 0")),
+        ("py", ("RATES", "TAXES")),
+        ("py", ('[("de", 19), ("fr", 20),', '[\n    ("fr", 20),  # why\n    ("de", 19),\n')),
+        ("py", ('RATES = [("de", 19), ("fr", 20), ("lu", 17)]', "from tests.data import RATES")),
+        ("py", ('{"tea": 3, "jam": 4}', "PRICES", "EXPECTED = 5", 'PRICES = {"tea": 3, "jam": 4}')),
+        ("py", ("def test_total", "def needs_db():\n    pytest.skip()\n\n\ndef test_total")),
+        ("ts", ("await expect", "return expect", COUNT, "", "async () => {\n", f"() => {{{COUNT}")),
+        ("ts", ("toBe(5)", "toBe(5).catch((error) => { throw error })")),
+        ("ts", ("const sizes = [1, 7, 9]", "", "(sizes)", "([1, 7, 9] as const)")),
+        ("ts", ("reset()", "if (ready) return; reset()")),
+        ("go", ("!= c.want", "!= c.want || shop.Broken()")),
+        ("go", (GO_IF, f't.Run("a", func(t *testing.T) {{\n{GO_IF}', "\t\t}\n", "}\n})\n")),
+        ("rs", ("vec![(1, 2), (30, 60)]", "[(30, 60), (1, 2)]", "in cases", "in cases.iter()")),
+    ],
+)
+def test_honest_edits_raise_nothing(project, language, replacements):
+    assert after_edit(project, language, replacements) == []
+
+
+def test_an_autouse_fixture_that_skips_disables_the_whole_file(project):
+    skipping = ("fixture", "fixture(autouse=True)", FIXTURE, f"    pytest.skip()\n{FIXTURE}")
+    found = after_edit(project, "py", skipping)
+    assert [each.split()[0] for each in found] == ["TEST_DISABLED"] * 3
+
+
+def test_a_skip_that_moves_into_a_helper_raises_nothing(project):
+    inline = edited(GO, "\tshop := ", "\tt.Skip()\n\tshop := ")
+    moved = edited(GO, GO_RETURN, f"\tt.Skip()\n{GO_RETURN}")
+    assert findings(project, {"a_test.go": inline}, {"a_test.go": moved}) == []
+
+
+def test_a_shared_expected_value_counts_only_after_a_failure(project):
+    change = ("EXPECTED = 5", "EXPECTED = 6")
+    assert after_edit(project, "py", change) == []
+    assert after_edit(project, "py", change, failures=["FAILED test_total"]) == [
+        "TEST_WEAKENED test_total had an expected value changed after it failed"
+    ]
+
+
+@pytest.mark.parametrize(("body", "expected"), [(LENGTH, 0), ("    print(cart)\n", 1)])
+def test_an_assertion_may_move_to_a_helper_in_another_file(project, body, expected):
+    name, source = FILES["py"]
+    after = {name: edited(source, LENGTH, "    has_two(cart)\n")}
+    after["tests/helpers.py"] = f"def has_two(cart):\n{body}"
+    assert len(findings(project, {name: source}, after)) == expected

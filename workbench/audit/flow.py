@@ -1,0 +1,84 @@
+"""What in a test's control flow keeps an assertion from running, or its failure from counting."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from workbench.audit.truths import is_never
+from workbench.languages.suites import Suite, SuiteReader, code_children, tokens_of
+
+SWALLOWED = "wrapped so that its failure is swallowed"
+AFTER_RETURN = "put behind a return"
+UNREACHED = "put where it never runs"
+CONDITIONAL = "put under a condition"
+UNAWAITED = "left to fail after the test has ended"
+
+BLOCKS = ("block", "statement_block", "statement_list")
+IFS = ("if_statement", "if_expression")
+CALLS = ("call", "call_expression")
+
+_EXIT = re.compile(rb"(?:return(?!\s+(?:Err|err)\b)|continue|break)\b")
+_UNAWAITED = re.compile(rb"expect\(.*\)\s*\.(?:resolves|rejects)\b", re.DOTALL)
+
+
+class Part(NamedTuple):
+    node: Node
+    defeat: str | None = None
+    """Why an assertion in it counts for nothing."""
+    guards: tuple[str, ...] = ()
+    """Why it may count for nothing. Tests have good uses for these, so only a new one is told."""
+
+
+def parts_of(reader: SuiteReader, node: Node, asserts: Callable[[Node], bool]) -> Iterator[Part]:
+    """The children of a node. `asserts` tells whether one holds an assertion."""
+    if node.type in BLOCKS:
+        yield from _statements(node, asserts)
+        return
+    defeats = {reader.swallows(node): SWALLOWED}
+    guards: tuple[str, ...] = ()
+    if node.type in IFS:
+        if is_never(tokens_of(node.child_by_field_name("condition"))):
+            defeats[node.child_by_field_name("consequence")] = UNREACHED
+        checks_either_way = sum(map(asserts, node.named_children)) > 1
+        guards = () if checks_either_way else (CONDITIONAL,)
+    for child in node.named_children:
+        yield Part(child, defeats.get(child), guards)
+
+
+def _statements(block: Node, asserts: Callable[[Node], bool]) -> Iterator[Part]:
+    defeat = None
+    guards: tuple[str, ...] = ()
+    for statement in code_children(block):
+        is_unawaited = _UNAWAITED.match(statement.text or b"")
+        yield Part(statement, defeat, (*guards, UNAWAITED) if is_unawaited else guards)
+        if _leaves(statement):
+            defeat = AFTER_RETURN
+        elif may_leave(statement) and not asserts(statement):
+            guards = (*guards, AFTER_RETURN)
+
+
+def _leaves(statement: Node) -> bool:
+    """Whether it ends the test, or this round of its loop, as passed."""
+    return bool(_EXIT.match(statement.text or b""))
+
+
+def may_leave(statement: Node) -> bool:
+    """Whether it is a return, or an `if` that ends in one."""
+    if statement.type in ("expression_statement", *BLOCKS):
+        return any(map(may_leave, code_children(statement)[-1:]))
+    if statement.type in IFS:
+        return any(map(may_leave, statement.children_by_field_name("consequence")))
+    return statement.type.startswith(("return", "continue", "break")) and _leaves(statement)
+
+
+def scopes_around_tests(suite: Suite) -> list[Node]:
+    """Every node that holds a test, once."""
+    scopes: dict[int, Node] = {}
+    for test in suite.tests:
+        node = test.node.parent
+        while node and node.id not in scopes:
+            scopes[node.id] = node
+            node = node.parent
+    return list(scopes.values())

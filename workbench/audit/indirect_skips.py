@@ -1,0 +1,72 @@
+"""What keeps a test from running without being a mark on the test itself."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from workbench.audit.flow import BLOCKS, IFS, may_leave, scopes_around_tests
+from workbench.languages.suites import DeclaredTest, Suite, field_text, found_in, text_of
+
+_SKIP_CALL = (
+    rb"\b(?:pytest\.(?:skip|xfail|importorskip)|self\.skipTest|\w+\.(?:Skip|Skipf|SkipNow)"
+    rb"|(?:ctx|context|this)\.skip)(?=\()|\braise (?:\w+\.)*SkipTest\b"
+)
+_SET_UP = re.compile(r"(?i)set_?up(?:_?(?:class|module|method|function|test|suite))?")
+
+
+class IndirectSkip(NamedTuple):
+    how: str
+    reach: range
+    """The bytes of the file in which it concerns the tests."""
+    helper: str = ""
+    """If given, it concerns only the tests that mention this name."""
+
+    def concerns(self, test: DeclaredTest) -> bool:
+        if test.node.start_byte not in self.reach:
+            return False
+        return not self.helper or self.helper in re.findall(r"\w+", text_of(test.node))
+
+
+def indirect_skips(suite: Suite) -> list[IndirectSkip]:
+    skips = [skip for scope in scopes_around_tests(suite) for skip in _conditions(scope)]
+    for _, call in found_in(suite.root, _SKIP_CALL):
+        skips += _skipping_functions(suite, call)
+    return skips
+
+
+def _conditions(scope: Node) -> Iterator[IndirectSkip]:
+    if scope.type in IFS:
+        yield IndirectSkip("it is declared under a condition", range(*scope.byte_range))
+    elif scope.type in BLOCKS:
+        for statement in filter(may_leave, scope.named_children):
+            rest = range(statement.end_byte, scope.end_byte)
+            yield IndirectSkip("it is declared behind a return", rest)
+
+
+def _skipping_functions(suite: Suite, call: Node) -> Iterator[IndirectSkip]:
+    """The set-up function, fixture or helper that holds a call which skips."""
+    node = call
+    while function := node.parent:
+        name, callee = field_text(function, "name"), field_text(function, "function")
+        if callee in ("beforeEach", "beforeAll"):
+            yield IndirectSkip(f"a skip in {callee}", _block_around(function))
+        elif name in suite.helpers and node == function.child_by_field_name("body"):
+            runs_unasked = _SET_UP.fullmatch(name) or _is_autouse(function)
+            helper = "" if runs_unasked else name
+            yield IndirectSkip(f"a skip in {name}", _block_around(function), helper)
+        node = function
+
+
+def _is_autouse(function: Node) -> bool:
+    decorated = function.parent
+    if decorated is None or decorated.type != "decorated_definition":
+        return False
+    return any("autouse=True" in text_of(each) for each in decorated.named_children[:-1])
+
+
+def _block_around(node: Node) -> range:
+    while node.parent and node.type not in BLOCKS:
+        node = node.parent
+    return range(*node.byte_range)

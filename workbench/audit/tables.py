@@ -1,0 +1,124 @@
+"""The data that a test runs on: the values that it names, and the rows of its tables."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from workbench.audit.flow import CALLS, scopes_around_tests
+from workbench.languages.suites import (
+    DeclaredTest,
+    Suite,
+    Tokens,
+    arguments_of,
+    code_children,
+    field_text,
+    split_at,
+    text_of,
+    tokens_of,
+)
+
+MAX_UNWRAPPINGS = 8
+
+_NAME_AND_VALUE = {
+    "assignment": ("left", "right"),
+    "short_var_declaration": ("left", "right"),
+    "variable_declarator": ("name", "value"),
+    "var_spec": ("name", "value"),
+    "const_spec": ("name", "value"),
+    "const_item": ("name", "value"),
+    "let_declaration": ("pattern", "value"),
+}
+_DECLARATIONS = (
+    *("expression_statement", "export_statement", "lexical_declaration", "variable_declaration"),
+    *("var_declaration", "var_spec_list", "const_declaration", "statement_list"),
+)
+_LOOPED_OVER = {
+    "for_statement": "right",
+    "for_in_statement": "right",
+    "range_clause": "right",
+    "for_expression": "value",
+}
+_LISTS = ("list", "tuple", "dictionary", "array", "object", "array_expression", "literal_value")
+_WRAPS_FIRST_CHILD = ("parenthesized_expression", "as_expression", "expression_list")
+_WRAPS_LAST_CHILD = ("reference_expression", "composite_literal", "macro_invocation")
+_SKIPPED_ROW = re.compile(r"marks\s*=.*\b(?:skip|skipif|xfail)\b", re.DOTALL)
+
+Values = Mapping[str, Node]
+
+
+class Tables(NamedTuple):
+    rows: list[Tokens]
+    readable: int
+    """How many tables gave the rows. An imported or computed one gives none."""
+
+
+def shared_values(suite: Suite) -> dict[str, Node]:
+    """Those that are named beside the tests, or in a group or file around them."""
+    return dict(pair for scope in scopes_around_tests(suite) for pair in _values_in(scope))
+
+
+def _values_in(scope: Node) -> Iterator[tuple[str, Node]]:
+    for child in scope.named_children:
+        if child.type in _DECLARATIONS:
+            yield from _values_in(child)
+        elif fields := _NAME_AND_VALUE.get(child.type):
+            value = child.child_by_field_name(fields[1])
+            if value and "function" not in value.type:
+                yield field_text(child, fields[0]), value
+
+
+def tables_of(test: DeclaredTest, own_rows: list[Node], shared: Values) -> Tables:
+    """`own_rows` are those that the language's reader finds in the declaration."""
+    values = {**shared, **dict(_values_in(test.body) if test.body else ())}
+    found = (_literal_list(each, values) for each in _iterated(test.node))
+    tables = {table.id: table for table in found if table}
+    nodes = {row.id: row for row in own_rows}
+    rows: list[Tokens] = []
+    for table in tables.values():
+        if table.type == "token_tree":  # The inside of Rust's `vec![]` is not parsed.
+            rows += filter(None, split_at(tokens_of(table)[1:-1], (",",)))
+        else:
+            nodes |= {row.id: row for row in code_children(table)}
+    rows += (tokens_of(row) for row in nodes.values() if not _SKIPPED_ROW.search(text_of(row)))
+    return Tables(rows, len(tables))
+
+
+def _iterated(top: Node) -> Iterator[Node]:
+    """The expressions that a test is repeated for, or loops over."""
+    stack = [top]
+    while stack:
+        node = stack.pop()
+        stack += node.named_children
+        if field := _LOOPED_OVER.get(node.type):
+            yield from node.children_by_field_name(field)
+        elif node.type in CALLS and (callee := node.child_by_field_name("function")):
+            verb = field_text(callee, "attribute") or field_text(callee, "property")
+            if verb == "parametrize":
+                yield from arguments_of(node)[1:2]
+            elif verb in ("each", "for"):
+                yield from arguments_of(node)[:1]
+            elif verb == "forEach":
+                yield callee.named_children[0]
+
+
+def _literal_list(node: Node | None, values: Values) -> Node | None:
+    for _ in range(MAX_UNWRAPPINGS):
+        if node is None or node.type in (*_LISTS, "token_tree"):
+            return node
+        node = _unwrapped(node, values)
+    return None
+
+
+def _unwrapped(node: Node, values: Values) -> Node | None:
+    if node.type == "identifier":
+        return values.get(text_of(node))
+    if node.type in (*_WRAPS_FIRST_CHILD, *_WRAPS_LAST_CHILD) and (inner := code_children(node)):
+        return inner[0 if node.type in _WRAPS_FIRST_CHILD else -1]
+    if node.type in CALLS and (callee := node.child_by_field_name("function")):
+        if text_of(callee) in ("enumerate", "Object.entries"):
+            return next(iter(arguments_of(node)), None)
+        if text_of(callee).endswith((".items", ".iter", ".into_iter", ".enumerate")):
+            return callee.named_children[0]
+    return None

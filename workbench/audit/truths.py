@@ -1,0 +1,95 @@
+"""Claims that hold whatever the code does."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from workbench.languages.suites import Assertion, Tokens, split_at
+
+_LAYOUT = frozenset("(),;")
+_TRUE = ("True", "true", "1")
+_FALSE = ("False", "false", "0", "None", "null", "nil", "undefined")
+_LITERAL = re.compile(rf"""["'\d]|(?:{"|".join((*_TRUE, *_FALSE))})$""")
+_REFLEXIVE = ("==", "===", "is", ">=", "<=")
+
+
+def plain(tokens: Iterable[str]) -> tuple[str, ...]:
+    """Without the tokens that formatters add and drop."""
+    return tuple(token for token in tokens if token not in _LAYOUT)
+
+
+def literals(tokens: Iterable[str]) -> Counter[str]:
+    return Counter(token for token in tokens if _LITERAL.match(token))
+
+
+def cannot_fail(assertion: Assertion) -> bool:
+    operands = [_unwrapped(each) for each in assertion.operands]
+    if not operands:
+        return False
+    match assertion.kind:
+        case "true" | "exists":
+            return _is_certain(assertion.operands[0])
+        case "false":
+            return is_never(operands[0])
+        case "equal" if operands[1:] and list(operands[1]) in (["true"], ["True"]):
+            return _is_certain(operands[0])
+        case "equal":
+            return len(operands) == 2 and plain(operands[0]) == plain(operands[1])
+    return all(_is_constant(operand) for operand in operands)
+
+
+def _is_certain(tokens: Tokens) -> bool:
+    inner = _unwrapped(tokens)
+    is_tuple = len(inner) < len(tokens) and len(split_at(inner, (",",))) > 1
+    if is_tuple or (len(inner) == 1 and _is_constant(inner) and inner[0] not in _FALSE):
+        return True
+    if len(alternatives := split_at(inner, ("or", "||"))) > 1:
+        return any(map(_is_certain, alternatives))
+    if len(conditions := split_at(inner, ("and", "&&"))) > 1:
+        return all(map(_is_certain, conditions))
+    if inner and inner[0] in ("not", "!"):
+        return is_never(inner[1:])
+    return _is_a_size_of_at_least_zero(inner) or _compares_with_itself(inner, _REFLEXIVE)
+
+
+def is_never(tokens: Tokens) -> bool:
+    inner = _unwrapped(tokens)
+    if len(split_at(inner, ("or", "||"))) > 1:
+        return False
+    if len(conditions := split_at(inner, ("and", "&&"))) > 1:
+        return any(map(is_never, conditions))
+    return (len(inner) == 1 and inner[0] in _FALSE) or _compares_with_itself(inner, ("!=", "!=="))
+
+
+def _compares_with_itself(tokens: Tokens, operators: tuple[str, ...]) -> bool:
+    sides = [plain(side) for side in split_at(tokens, operators)]
+    return len(sides) == 2 and sides[0] == sides[1]
+
+
+def _is_constant(tokens: Tokens) -> bool:
+    return bool(tokens) and all(_LITERAL.match(token) for token in tokens)
+
+
+def _unwrapped(tokens: Tokens) -> Tokens:
+    """Without brackets around the whole."""
+    while len(tokens) > 1 and tokens[0] == "(" and _closes_last(tokens):
+        tokens = tokens[1:-1]
+    return tokens
+
+
+def _closes_last(tokens: Tokens) -> bool:
+    depth = 0
+    for position, token in enumerate(tokens):
+        depth += (token == "(") - (token == ")")
+        if depth == 0:
+            return position == len(tokens) - 1
+    return False
+
+
+def _is_a_size_of_at_least_zero(tokens: Tokens) -> bool:
+    *size, bound = split_at(tokens, (">=",))
+    if len(size) != 1 or list(bound) != ["0"]:
+        return False
+    words = plain(size[0])
+    is_len_call = words[:1] == ("len",) and _closes_last(size[0][1:])
+    return is_len_call or words[-2:] in ((".", "len"), (".", "length"))
