@@ -10,7 +10,6 @@ from workbench.core.diagnostics import Diagnostic, Severity
 from workbench.core.rendering import relative
 from workbench.core.response import Response
 from workbench.core.text import printable
-from workbench.service.wording import for_a_person, suits_a_person
 
 Piece = str | tuple[str, str] | Text
 """Plain text, or text and a style from `themes.styles_of`."""
@@ -48,7 +47,7 @@ def sign(severity: Severity) -> Piece:
 
 
 def explained(diagnostic: Diagnostic) -> list[Text]:
-    first, *rest = paragraphs(for_a_person(diagnostic.message))
+    first, *rest = paragraphs(diagnostic.for_a_person)
     heading = label(sign(diagnostic.severity), (diagnostic.code, diagnostic.severity), "  ", first)
     return [heading, *rest]
 
@@ -56,13 +55,13 @@ def explained(diagnostic: Diagnostic) -> list[Text]:
 def problems(response: Response[Any]) -> list[Text]:
     """Why there is nothing to show, and what to try."""
     lines = [line for diagnostic in response.diagnostics for line in explained(diagnostic)]
-    for suggestion in filter(suits_a_person, response.suggestions):
+    for suggestion in response.suggestions:
         lines += paragraphs(f"→ {suggestion}", "muted")
     return lines
 
 
 def headline(diagnostic: Diagnostic) -> Text:
-    return label(sign(diagnostic.severity), for_a_person(diagnostic.message).partition("\n")[0])
+    return label(sign(diagnostic.severity), diagnostic.for_a_person.partition("\n")[0])
 
 
 def duration(milliseconds: float) -> str:

@@ -14,7 +14,6 @@ from workbench.screens.keys import key
 from workbench.screens.labels import Place
 from workbench.screens.lines import Lines
 from workbench.screens.requests import Channel, Requests
-from workbench.service.wording import for_a_person
 
 TYPING_PAUSE_SECONDS = 0.06
 NO_PLACE = "Select something that has a place in a file first."
@@ -72,7 +71,8 @@ class Pane(Widget):
         self.notify(printable(message), severity="error" if failed else "information", markup=False)
 
     def tell_outcome(self, response: Response[Any]) -> None:
-        self.tell(for_a_person(response.summary), failed=not response.ok)
+        causes = (d.for_a_person for d in response.diagnostics if d.message == response.summary)
+        self.tell(next(causes, response.summary), failed=not response.ok)
 
     def ask(
         self, title: str, lines: Sequence[Text], accept: str | None, then: Callable[[], object]

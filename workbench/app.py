@@ -29,7 +29,6 @@ from workbench.screens.tabs import Tabs
 from workbench.screens.themes import THEMES, styles_of
 from workbench.service import preferences
 from workbench.service.changes import ChangeFeed
-from workbench.service.wording import for_a_person
 from workbench.service.workbench import Workbench
 
 if TYPE_CHECKING:
@@ -123,8 +122,7 @@ class WorkbenchApp(App[None], inherit_bindings=False):
         for note in response.diagnostics:
             if note.severity != "info" and note not in self._told:
                 self._told.add(note)
-                message = printable(for_a_person(note.message))
-                self.notify(message, severity=note.severity, markup=False)
+                self.notify(printable(note.for_a_person), severity=note.severity, markup=False)
 
     def _tree_changed(self, response: "Response[Pulse]") -> None:
         self._status.show_pulse(response)

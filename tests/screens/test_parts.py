@@ -5,7 +5,6 @@ import pytest
 from workbench.files.patches import patch_between
 from workbench.screens.highlighting import CHUNK_LINES, Highlighter
 from workbench.service.diffs import file_change
-from workbench.service.wording import for_a_person
 
 
 @pytest.mark.parametrize(
@@ -35,16 +34,3 @@ def test_a_patch_gives_both_sides_with_their_numbers(old, new):
     assert change.after == list(new)
     assert all(new[line.new - 1] == line.text for line in change.lines if line.sign in "+ ")
     assert all(old[line.old - 1] == line.text for line in change.lines if line.sign in "- ")
-
-
-@pytest.mark.parametrize(
-    "advice",
-    [
-        "Pass `name` instead.",
-        "Correct the regular expression, or set `literal` to search for the text itself.",
-        "Run rust_validation_bundle with execute: true.",
-    ],
-)
-def test_advice_for_a_model_is_kept_from_the_person(advice):
-    assert for_a_person(f"It failed. {advice}") == "It failed."
-    assert for_a_person("It failed. Run `workbench trust`.") == "It failed. Run `workbench trust`."

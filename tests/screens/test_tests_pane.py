@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.runners.projects import with_pytest
@@ -31,6 +33,12 @@ def test_from_a_failure_beside_its_source_to_proven(project):
         assert "PARTIAL" in user.screen("#verdict")
         await user.press("a")
         assert "PROVEN" in user.screen("#verdict")
+        await user.press("r")
+        await user.sees("no failing test to rerun.")
+        assert "`failed`" not in user.screen()
+        (refusal,) = json.loads(project.cli("test", "--failed", "--json").stdout)["diagnostics"]
+        assert refusal["message"].endswith("without `failed`.")
+        assert "plain" not in refusal
 
     drive(project.root, flow)
 

@@ -8,8 +8,8 @@ from workbench.core.diagnostics import Diagnostic, Fault
 class Cancelled(Exception):
     """No ToolError, so that code which copes with a failure never swallows a cancellation."""
 
-    diagnostic = Diagnostic(
-        Fault.CANCELLED.value, "error", "The request was cancelled. Send it again to rerun."
+    diagnostic = Diagnostic(Fault.CANCELLED.value, "error", "The request was cancelled.").advising(
+        "Send it again to rerun."
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, Self
 
 import msgspec
 
@@ -34,6 +34,19 @@ class Diagnostic(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"
     path: str | None = None
     line: int | None = None
     column: int | None = None
+    plain: str | None = None
+    """The message for a person, who presses keys, where `message` names a tool or an argument."""
+
+    @property
+    def for_a_person(self) -> str:
+        return self.plain or self.message
+
+    def advising(self, advice: str | None) -> Self:
+        """With one more sentence, which only a caller of the tools can act on."""
+        if advice is None:
+            return self
+        message = f"{self.message} {advice}"
+        return msgspec.structs.replace(self, message=message, plain=self.for_a_person)
 
     @property
     def is_fault(self) -> bool:
@@ -51,9 +64,10 @@ class ToolError(Exception):
         path: str | None = None,
         line: int | None = None,
         suggestions: Sequence[str] = (),
+        advice: str | None = None,
     ) -> None:
-        super().__init__(message)
-        self.diagnostic = Diagnostic(str(code), "error", message, path, line)
+        self.diagnostic = Diagnostic(str(code), "error", message, path, line).advising(advice)
+        super().__init__(self.diagnostic.message)
         self.suggestions = list(suggestions)
 
 

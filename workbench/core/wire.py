@@ -38,7 +38,7 @@ def envelope(
         "attention": response.attention,
         "summary": response.summary,
         **({"data": data} if text is None else {"text": text}),
-        "diagnostics": response.diagnostics,
+        "diagnostics": [msgspec.structs.replace(d, plain=None) for d in response.diagnostics],
         "suggestions": response.suggestions,
         "commands": response.commands,
         "metadata": metadata,

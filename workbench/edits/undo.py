@@ -84,8 +84,9 @@ def carry_out_undo(context: Context, undo: UndoPlan, *, apply: bool) -> Response
 def _chosen(changed: list[FileVersions], paths: Sequence[Path]) -> list[FileVersions]:
     for path in paths:
         if not any(file.path.is_relative_to(path) for file in changed):
-            message = f"The turn did not change {path}. `turn_diff` lists what it did change."
-            raise ToolError(Fault.INVALID_ARGUMENT, message, path=str(path))
+            message = f"The turn did not change {path}."
+            advice = "`turn_diff` lists what it did change."
+            raise ToolError(Fault.INVALID_ARGUMENT, message, path=str(path), advice=advice)
     return [file for file in changed if not paths or any(map(file.path.is_relative_to, paths))]
 
 

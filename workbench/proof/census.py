@@ -119,7 +119,7 @@ def _finding(group: list[NotRun], policy: GapPolicy) -> Finding:
         f"{some((gap.name for gap in group), 3)} in {where}."
     )
     if first.severity == "error":
-        message += f" That file is among the current changes. {policy.remedy}"
+        message += " That file is among the current changes."
     return Finding(
         ProofCode.TESTS_NOT_RUN,
         first.severity,
@@ -129,4 +129,4 @@ def _finding(group: list[NotRun], policy: GapPolicy) -> Finding:
         package=first.package if len(packages) == 1 else None,
         test=first.name,
         files=tuple(files[:50]),
-    )
+    ).advising(policy.remedy if first.severity == "error" else None)

@@ -65,8 +65,9 @@ def _objections(
         )
     for error in _errors(run.findings):
         is_old = fault_key(error) in old and error.code != ProofCode.TESTS_NOT_RUN
-        message = f"This was so before the turn too. {error.message}"
-        found.append(replace(error, severity="warning", message=message) if is_old else error)
+        lead = "This was so before the turn too. "
+        words = {"message": lead + error.message, "plain": error.plain and lead + error.plain}
+        found.append(replace(error, severity="warning", **words) if is_old else error)
     return found
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence, Set
 from pathlib import Path
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.response import Record, Response
@@ -132,8 +132,8 @@ def run_all(
             setattr(summary, name, getattr(run, name))
             setattr(report, name, getattr(report, name) + getattr(run, name))
     if request.failed and projects and not (commands or has_error(diagnostics)):
-        message = "The last run had no failing test to rerun. Run the tests without `failed`."
-        raise ToolError(Fault.INVALID_ARGUMENT, message)
+        message = "The last run had no failing test to rerun."
+        raise ToolError(Fault.INVALID_ARGUMENT, message, advice="Run the tests without `failed`.")
     if request.is_narrowed and report.passed + report.failed:
         # A filter need not match in every project.
         diagnostics = [each for each in diagnostics if each.code != ProofCode.ZERO_TESTS_RUN]
@@ -157,9 +157,7 @@ def run_project(project: Project, request: RunRequest, changed: Set[str]) -> Pro
         fault = error.diagnostic
         if fault.code == Fault.TOOL_UNAVAILABLE:
             return ProjectRun(cannot_run=fault.message)
-        return ProjectRun(
-            findings=[Finding(fault.code, "error", fault.message, fault.path, fault.line)]
-        )
+        return ProjectRun(findings=[Finding(**asdict(fault))])
 
 
 def _run_findings(project: Project, run: ProjectRun) -> Iterator[Finding]:

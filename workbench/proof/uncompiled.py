@@ -22,4 +22,4 @@ def not_compiled(
         if gap.severity == "info":
             yield Finding(ProofCode.CODE_NOT_COMPILED, "warning", message, gap.path)
         elif acknowledge([gap], policy) == [gap]:
-            yield Finding(ProofCode.CODE_NOT_COMPILED, "error", f"{message} {_REMEDY}", gap.path)
+            yield Finding(ProofCode.CODE_NOT_COMPILED, "error", message, gap.path).advising(_REMEDY)

@@ -120,7 +120,7 @@ def judge(project: ProjectState) -> Response[Verdict]:
 
 
 def never_run(root: Path, manifest: Path, reason: str, terms: Terms) -> Response[Verdict]:
-    finding = Finding(ProofCode.NO_EVIDENCE, "error", f"{reason} {terms.remedy}", str(manifest))
+    finding = Finding(ProofCode.NO_EVIDENCE, "error", reason, str(manifest)).advising(terms.remedy)
     return Response(Verdict(str(root), "not run", reason), f"Not run: {reason}", [finding])
 
 
@@ -141,13 +141,13 @@ def _staleness(project: ProjectState, units: list[str], edited: list[str]) -> _P
     during = project.history[0].edited_during >= set(edited)
     cause = f"{some(edited, 10)} changed {'during' if during else 'since'} the run"
     reason = f"{cause if edited else 'The toolchain changed since the run'}."
-    message = f"{reason} That voids the evidence for {some(units)}. {project.terms.remedy}"
+    message = f"{reason} That voids the evidence for {some(units)}."
     if edited and during:
         message += " If the tests write those files, list them in .gitignore."
     files = tuple(project.absolute(path) for path in edited[:MAX_STALE_FILES])
     path = files[0] if files else None
     finding = Finding(ProofCode.EVIDENCE_STALE, "error", message, path, files=files)
-    return _Problem("stale", reason, finding)
+    return _Problem("stale", reason, finding.advising(project.terms.remedy))
 
 
 def _failure(failed: Mapping[str, UnitStatus]) -> _Problem:
@@ -169,7 +169,7 @@ def _incompleteness(terms: Terms, lacking: Mapping[str, list[str]]) -> _Problem:
         groups.setdefault("tests" if TESTS in checks else names, []).append(unit)
     parts = (f"{what} for {some(units)}" for what, units in groups.items())
     reason = f"The runs on these files are partial. No whole, passing run of {'; '.join(parts)}."
-    finding = Finding(ProofCode.NO_EVIDENCE, "error", f"{reason} {terms.remedy}")
+    finding = Finding(ProofCode.NO_EVIDENCE, "error", reason).advising(terms.remedy)
     return _Problem("not run", reason, finding)
 
 

@@ -72,8 +72,9 @@ def _skip_warnings(answer: SearchAnswer) -> Iterator[Diagnostic]:
             "FILE_SKIPPED", "warning", f"Not fully searched: {file.reason}.", file.path
         )
     if (rest := answer.skipped - MAX_NAMED_FILES) > 0:
-        message = f"{count(rest, 'more file')} not fully searched; the data lists `skippedFiles`."
-        yield Diagnostic("FILE_SKIPPED", "warning", message)
+        more = f"{count(rest, 'more file')} not fully searched"
+        message = f"{more}; the data lists `skippedFiles`."
+        yield Diagnostic("FILE_SKIPPED", "warning", message, plain=f"{more}.")
 
 
 def tally(matches: int, files: int, singular: str = "match", plural: str = "matches") -> str:

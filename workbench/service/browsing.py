@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from workbench.core.diagnostics import Fault
 from workbench.core.paging import MAX_RESULTS
 from workbench.core.response import Response
 from workbench.core.tool import Context
@@ -31,6 +32,7 @@ __all__ = [
 
 MAX_FOUND_SYMBOLS = 500
 MAX_FOUND_FILES = 50
+NO_GIT = "This folder is in no git work tree, or git is missing, so no changes are known."
 
 
 class Browser:
@@ -76,7 +78,13 @@ class Browser:
 
     def impact(self, call: Call) -> Response[Impact]:
         params = ImpactParams(path=self.root, max_results=MAX_RESULTS)
-        return self._workbench.run(IMPACT, params, call)
+        response = self._workbench.run(IMPACT, params, call)
+        # No commit and no name is given, so git's absence is the only bad argument.
+        response.diagnostics = [
+            replace(note, plain=NO_GIT) if note.code == Fault.INVALID_ARGUMENT else note
+            for note in response.diagnostics
+        ]
+        return response
 
     def calls(
         self, symbols: Iterable[SymbolId], call: Call, *, outgoing: bool, removed: SymbolId | None

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from workbench.core.diagnostics import Diagnostic, Severity
 from workbench.core.text import count
 from workbench.journal.records import AuditFinding, HookRun, Turn
-from workbench.service.wording import for_a_person
 
 MAX_SEARCHED_LINES = 500
 SHOWN_AS_RUNS = ("HOOK_FAILED", "HOOK_TIMEOUT")
@@ -56,7 +55,7 @@ def problems_of(prompt_id: int, turn: Turn, *, with_failures: bool) -> Iterator[
     for note in turn.diagnostics if with_failures else ():
         is_grave = note.severity == "error" or turn.status == "unchecked"
         if is_grave and note.severity != "info" and note.code not in told:
-            title, *rest = for_a_person(note.message).split("\n")
+            title, *rest = note.for_a_person.split("\n")
             detail = next(filter(None, map(str.strip, rest)), title.partition(": ")[2])
             place = (note.line or 1, note.column or 1)
             mention = Mention(note.path, *place, detail) if note.path else None

@@ -92,10 +92,13 @@ class PatternQuery:
         )
         tree = f" ast-grep read it as:\n{faulty[0].tree}" if faulty[0].tree else ""
         if found or len(faulty) < len(readings):
-            message = f"{cause} Matches may be missing or wrong. {remedy}{tree}"
-            return readings, [Diagnostic("PATTERN_ERROR", "warning", message)]
-        message = f"{cause} {remedy}{tree}"
-        return readings, [Diagnostic(Fault.INVALID_ARGUMENT.value, "error", message)]
+            note = Diagnostic(
+                "PATTERN_ERROR", "warning", f"{cause} Matches may be missing or wrong."
+            )
+        else:
+            note = Diagnostic(Fault.INVALID_ARGUMENT.value, "error", cause)
+        message, plain = f"{note.message} {remedy}{tree}", note.message + tree
+        return readings, [Diagnostic(note.code, note.severity, message, plain=plain)]
 
     def _parse(self, language: str) -> ParsedPattern:
         if language not in self._parsed:

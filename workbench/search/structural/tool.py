@@ -126,8 +126,9 @@ def _list(
     reason = f"its name is not that of a file in {languages}"
     if len(foreign) == len(scopes):
         path = str(scopes[foreign[0]].path)
-        message = f"{path} cannot be searched: {reason}. Use ripgrep, or another language."
-        raise ToolError(Fault.NOT_INDEXED, message, path=path)
+        message = f"{path} cannot be searched: {reason}."
+        advice = "Use ripgrep, or another language."
+        raise ToolError(Fault.NOT_INDEXED, message, path=path, advice=advice)
     execution.skipped |= dict.fromkeys(foreign, reason)
     return files
 

@@ -124,7 +124,7 @@ def _refusal(complaint: str) -> ToolError:
         remedy = "Correct the regular expression, or set `literal` to search for the text itself."
     # rg's own advice, after an empty line, is about flags that this tool does not have.
     cause = complaint.partition("\n\n")[0]
-    return ToolError(Fault.INVALID_ARGUMENT, f"{cause[-1000:].rstrip('.')}. {remedy}")
+    return ToolError(Fault.INVALID_ARGUMENT, f"{cause[-1000:].rstrip('.')}.", advice=remedy)
 
 
 def _page(

@@ -14,7 +14,7 @@ from workbench.runners.cargo.output.libtest import BinaryOutput
 from workbench.runners.cargo.output.nextest import pasted_failures
 from workbench.runners.cargo.output.panics import printed_before_panic, read_failure
 from workbench.runners.cargo.output.transcript import ESCAPES, MAX_LINE_BYTES
-from workbench.runners.cargo.workspace.cargo_errors import explain
+from workbench.runners.cargo.workspace.cargo_errors import REFUSAL_ADVICE, explain
 
 _ERROR = re.compile(r"^error(?:\[(\w+)\])?: (.+)((?:\n(?!error|warning).+){0,200})", re.M)
 _PLACE = re.compile(r"^ *(?:-->|:::) (.+?):(\d{1,9}):(\d{1,9})$", re.M)
@@ -98,4 +98,5 @@ def _other_failure(text: str, root: Path) -> Iterator[Finding]:
         found = explain(text, root, root)
         # The refused request was not the caller's request to us.
         refused = found.code == Fault.INVALID_ARGUMENT
-        yield Finding(Code.CARGO_FAILED, "error", found.message) if refused else found
+        failed = Finding(Code.CARGO_FAILED, "error", found.message)
+        yield failed.advising(REFUSAL_ADVICE) if refused else found

@@ -34,7 +34,7 @@ from workbench.runners.cargo.running.request import (
     package_flags,
     sort_arguments,
 )
-from workbench.runners.cargo.workspace.cargo_errors import explain
+from workbench.runners.cargo.workspace.cargo_errors import REFUSAL_ADVICE, explain
 from workbench.runners.cargo.workspace.discovery import locate, workspace_of
 from workbench.runners.cargo.workspace.metadata import Package, read_members
 from workbench.runners.cargo.workspace.programs import Programs
@@ -237,11 +237,9 @@ class CargoJob:
         return Invocation(transcript, finished, units, interruption), stale
 
     def timeout_finding(self, argv: list[str], where: str = "") -> Finding:
-        message = (
-            f"cargo {argv[1]} was stopped{where} after {self.timeout:g} s. "
-            "Look for what hangs, or raise timeoutSeconds."
-        )
-        return Finding(Fault.TIMEOUT.value, "error", message)
+        message = f"cargo {argv[1]} was stopped{where} after {self.timeout:g} s."
+        advice = "Look for what hangs, or raise timeoutSeconds."
+        return Finding(Fault.TIMEOUT.value, "error", message).advising(advice)
 
     def _clean(self, ids: set[str], stale: list[BuiltUnit], *, again: bool) -> None:
         names = {package.id: package.name for package in self.metadata.members}
@@ -260,5 +258,5 @@ class CargoJob:
         """A request that cargo refuses says nothing about the code, so it is not recorded."""
         finding = explain(text, self.root, self.root)
         if finding.code == Fault.INVALID_ARGUMENT:
-            raise ToolError(finding.code, finding.message)
+            raise ToolError(finding.code, finding.message, advice=REFUSAL_ADVICE)
         return finding

@@ -18,6 +18,8 @@ from workbench.runners.cargo.running.proofs import ScopeResult
 from workbench.runners.cargo.running.test_step import TestRun
 from workbench.runners.cargo.workspace.metadata import Package, Target
 
+_DOCS_LEFT_OUT = "this run left doctests out"
+
 
 class Coverage:
     """How much of each member the run reached, with the gaps and what else was left out."""
@@ -127,7 +129,7 @@ class Coverage:
         if ran:
             return "warning", "some were filtered out or broke off; check RUSTDOCFLAGS"
         if target.doctest:
-            return "warning", "this run left doctests out; pass docTests: true"
+            return "warning", _DOCS_LEFT_OUT
         if {"lib", "rlib", "proc-macro"}.isdisjoint(target.kinds):
             return "info", f"cargo runs no doctests for a {target.kinds[0]}"
         return "info", "the library has doctest = false"
@@ -139,9 +141,10 @@ class Coverage:
         if job.by_default and left_out:
             message = (
                 f"The run covered only {some(job.report.packages)}, as a bare `cargo test` does. "
-                f"Not tested: {some(left_out, 20)}. Pass workspace: true."
+                f"Not tested: {some(left_out, 20)}."
             )
-            yield Finding(Code.DEFAULT_MEMBERS_ONLY, "error", message, manifest)
+            finding = Finding(Code.DEFAULT_MEMBERS_ONLY, "error", message, manifest)
+            yield finding.advising("Pass workspace: true.")
         for severity, names in self._without_binary.items():
             cause = "Remove `test = false`, or turn on the required features."
             cause = cause if severity == "error" else "Its sources hold no test that should run."
@@ -151,7 +154,8 @@ class Coverage:
             message = (
                 f"The doc examples of {some(name for name, _, _ in places)} did not run: {cause}."
             )
-            yield Finding(Code.DOCTESTS_SKIPPED, severity, message, *places[0][1:])
+            finding = Finding(Code.DOCTESTS_SKIPPED, severity, message, *places[0][1:])
+            yield finding.advising("Pass docTests: true." if cause == _DOCS_LEFT_OUT else None)
         filtered = count(job.report.filtered_out, "test")
         if self._narrowed and job.report.passed + job.report.failed:
             message = f"The run was narrowed ({filtered} filtered out), so it is partial evidence."

@@ -174,14 +174,14 @@ def _spared_tests(job: CargoJob, sources: Sources) -> Finding | None:
 
 def _zero_tests(job: CargoJob) -> Finding:
     report = job.report
-    cause = "Write a test, or select packages that have some."
+    cause, advice = "Write a test, or select packages that have some.", None
     if "--no-run" in job.extra.other:
         cause = "Drop --no-run."
     elif report.filtered_out:
         cause = f"The filter matched none of {count(report.filtered_out, 'test')}. Correct it."
     elif report.ignored:
-        cause = 'Every test is ignored. Pass extraArgs ["--", "--include-ignored"].'
+        cause, advice = "Every test is ignored.", 'Pass extraArgs ["--", "--include-ignored"].'
     elif any(target.status == "unfinished" for target in report.ran_targets):
         cause = "The test binaries reported no result."
     message = f"cargo test executed no test, so the run proves nothing. {cause}"
-    return Finding(ProofCode.ZERO_TESTS_RUN, "error", message)
+    return Finding(ProofCode.ZERO_TESTS_RUN, "error", message).advising(advice)

@@ -63,10 +63,8 @@ def _last_failures(context: Context, params: TestParams) -> tuple[CargoJob, list
     broken = (ProofCode.TESTS_FAILED, ProofCode.INCOMPLETE_TEST_OUTPUT)
     failures = [each for each in last.diagnostics if each.code in broken] if last else []
     if not (last and failures):
-        message = (
-            "The last test run had no failing test to rerun. Run the tests without failedOnly."
-        )
-        raise ToolError(Fault.INVALID_ARGUMENT, message)
+        message = "The last test run had no failing test to rerun."
+        raise ToolError(Fault.INVALID_ARGUMENT, message, advice="Run the tests without failedOnly.")
     same = replace(params, targets=last.report.packages, features="default")
     job = CargoJob(context, same, TIMEOUT_SECONDS, extra_arguments=last.variant)
     job.report.features = last.report.features

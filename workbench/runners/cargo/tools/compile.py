@@ -32,8 +32,9 @@ def _compile(
     compile_step(job, verb, argv)
     if job.by_default and not job.is_whole_workspace:
         left_out = some((p.name for p in job.metadata.members if p not in job.packages), 20)
-        message = f"Not compiled, as by a bare cargo {verb}: {left_out}. Pass workspace: true."
-        job.findings.append(Finding(Code.DEFAULT_MEMBERS_ONLY, "warning", message))
+        message = f"Not compiled, as by a bare cargo {verb}: {left_out}."
+        finding = Finding(Code.DEFAULT_MEMBERS_ONLY, "warning", message)
+        job.findings.append(finding.advising("Pass workspace: true."))
     summary = f"{job.report.steps[0].summary} in {some(job.report.packages)}"
     return conclude(job, f"rust_{verb}", summary, BuildReport)
 

@@ -48,7 +48,7 @@ _KINDS: tuple[tuple[str, str, str], ...] = (
         r"|no (test|bin|example|bench) target (named|matches)|no library targets found"
         r"|requires the features|profile `.*` is not defined|Unrecognized option",
         Fault.INVALID_ARGUMENT,
-        "Correct `features` or `extraArgs`.",
+        "",
     ),
     (
         r"failed to (download|get|select a version|load source|fetch)|no matching package"
@@ -58,6 +58,7 @@ _KINDS: tuple[tuple[str, str, str], ...] = (
     ),
     (r"could not compile", ProofCode.COMPILE_FAILED, ""),
 )
+REFUSAL_ADVICE = "Correct `features` or `extraArgs`."
 _PLACE = re.compile(r"--> (.+?):(\d+):(\d+)|manifest at `(.+?)`|failed to read `(.+?)`")
 
 
