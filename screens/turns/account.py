@@ -3,16 +3,73 @@
 from collections.abc import Iterator, Sequence
 
 from rich.text import Text
+from textual.geometry import Size
+from textual.widget import Widget
 
+from workbench.core.response import Response
 from workbench.core.text import count
 from workbench.screens.labels import Piece, label
-from workbench.service.reviewing import Turn
+from workbench.screens.requests import Channel, Requests
+from workbench.service.reviewing import Reviewer, Turn
 from workbench.service.seen import EvidenceNow, last_test_run
+
+MAX_ACCOUNT_CHARACTERS = 2000
+NO_EVIDENCE = EvidenceNow(None, "", [])
 
 _VERDICTS = {"proven": "good", "failed": "error", "stale": "warning", "not run": "warning"}
 
 
-def account(turns: Sequence[Turn], evidence: EvidenceNow) -> dict[str, Text]:
+class Account(Widget):
+    """A few named paragraphs. Each is cut by itself, so that a long one hides no other."""
+
+    def __init__(self, requests: Requests, reviewer: Reviewer) -> None:
+        super().__init__(id="account")
+        self._reviewer = reviewer
+        self._judging = Channel(requests, self)
+        self._evidence = NO_EVIDENCE
+        self._turns: Sequence[Turn] = ()
+        self._is_newest = False
+        self._parts: dict[str, Text] = {}
+
+    def judge(self) -> None:
+        """Reads the evidence for the files as they are now."""
+        self._judging.when_free(lambda: self._judging.start(self._reviewer.evidence, self._judged))
+
+    def _judged(self, response: Response[EvidenceNow]) -> None:
+        self._evidence = response.data or NO_EVIDENCE
+        self.show(self._turns, is_newest=self._is_newest)
+
+    def show(self, turns: Sequence[Turn], *, is_newest: bool) -> None:
+        self._turns, self._is_newest, evidence = turns, is_newest, self._evidence
+        if not is_newest or turns[-1].worktree:
+            evidence = evidence._replace(verdict=None)
+        parts = _account(turns, evidence) if turns else {}
+        if parts != self._parts:
+            before, self._parts = len(self._lines(self.size.width)), parts
+            self.refresh(layout=before != len(self._lines(self.size.width)))
+        self.display = bool(parts)
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._lines(width))
+
+    def render(self) -> Text:
+        return Text("\n", no_wrap=True).join(self._lines(self.size.width))
+
+    def _lines(self, width: int) -> list[Text]:
+        room, is_tall = max(8, width - 7), self.app.size.height >= 36
+        lines = []
+        for name, text in self._parts.items():
+            most = (1 if name == "Asked" else 2) * (3 if is_tall else 1)
+            wrapped = list(text[:MAX_ACCOUNT_CHARACTERS].wrap(self.app.console, room))
+            if wrapped[most:]:
+                wrapped[most - 1].truncate(room - 1)
+                wrapped[most - 1].append("…")
+            for number, line in enumerate(wrapped[:most]):
+                lines.append(label((f"{'' if number else name + ':':<7}", "muted"), line))
+        return lines
+
+
+def _account(turns: Sequence[Turn], evidence: EvidenceNow) -> dict[str, Text]:
     message = next((turn.message for turn in reversed(turns) if turn.message), None)
     silence = "Nothing yet." if turns[-1].status == "open" else "No message was kept."
     seen = [label(piece) for piece in _seen(turns, evidence)]

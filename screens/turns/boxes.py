@@ -3,19 +3,13 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from rich.text import Text
-from textual.geometry import Size
-from textual.widget import Widget
-
 from workbench.screens.diff.view import DiffView
-from workbench.screens.labels import label, paragraphs
+from workbench.screens.labels import paragraphs
 from workbench.screens.rows import RowList
 from workbench.screens.turns.listings import problem_rows
 from workbench.service.problems import Problem
 
 T = TypeVar("T")
-
-MAX_ACCOUNT_CHARACTERS = 2000
 
 
 class ReviewList(RowList[T]):
@@ -54,36 +48,3 @@ class NeedsList(ReviewList[Problem]):
 class ReviewDiff(DiffView):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "toggle_fold"
-
-
-class Account(Widget):
-    """A few named paragraphs. Each is cut by itself, so that a long one hides no other."""
-
-    def __init__(self, *, id: str) -> None:
-        super().__init__(id=id)
-        self._parts: dict[str, Text] = {}
-
-    def show(self, parts: dict[str, Text]) -> None:
-        if parts != self._parts:
-            before, self._parts = len(self._lines(self.size.width)), parts
-            self.refresh(layout=before != len(self._lines(self.size.width)))
-        self.display = bool(parts)
-
-    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        return len(self._lines(width))
-
-    def render(self) -> Text:
-        return Text("\n", no_wrap=True).join(self._lines(self.size.width))
-
-    def _lines(self, width: int) -> list[Text]:
-        room, is_tall = max(8, width - 7), self.app.size.height >= 36
-        lines = []
-        for name, text in self._parts.items():
-            most = (1 if name == "Asked" else 2) * (3 if is_tall else 1)
-            wrapped = list(text[:MAX_ACCOUNT_CHARACTERS].wrap(self.app.console, room))
-            if wrapped[most:]:
-                wrapped[most - 1].truncate(room - 1)
-                wrapped[most - 1].append("…")
-            for number, line in enumerate(wrapped[:most]):
-                lines.append(label((f"{'' if number else name + ':':<7}", "muted"), line))
-        return lines

@@ -11,7 +11,6 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
 from workbench.core.response import Response
-from workbench.screens.diff.question import EditFlow
 from workbench.screens.filtering import FilterField
 from workbench.screens.keys import key
 from workbench.screens.labels import Place, paragraphs, problems
@@ -19,25 +18,18 @@ from workbench.screens.pane import Pane
 from workbench.screens.requests import Requests
 from workbench.screens.rows import RowList
 from workbench.screens.turns import listings
-from workbench.screens.turns.account import account
+from workbench.screens.turns.account import Account
 from workbench.screens.turns.actions import HookActions
-from workbench.screens.turns.boxes import Account, NeedsList, ReviewList
+from workbench.screens.turns.boxes import NeedsList, ReviewList
 from workbench.screens.turns.detail import Detail
 from workbench.screens.turns.listings import Entry, Selection, TurnPart
-from workbench.screens.turns.loading import (
-    DiffScope,
-    LoadedReview,
-    load_review,
-    scope_turn_ids,
-)
+from workbench.screens.turns.loading import DiffScope, LoadedReview, load_review, scope_turn_ids
+from workbench.screens.turns.settling import Settling
 from workbench.screens.turns.strip import AgentStrip
-from workbench.service.editing import undo_request
 from workbench.service.problems import Problem
 from workbench.service.reviewing import LooseCalls, Overview, Reviewer
-from workbench.service.seen import EvidenceNow
 
 AGE_REFRESH_SECONDS = 30
-NO_EVIDENCE = EvidenceNow(None, "", [])
 NO_TURNS = "No agent has worked here yet. Its prompts appear as they happen."
 GETTING_STARTED = """\
 Connect an agent:
@@ -72,18 +64,17 @@ class TurnsPane(Pane):
         self.needs = NeedsList(id="needs")
         self.parts: ReviewList[TurnPart] = ReviewList("Turn", id="turn-parts")
         self.detail = Detail(requests, self.shorten)
-        self._account, self._filter = Account(id="account"), FilterField(id="turn-filter")
+        self._filter = FilterField(id="turn-filter")
         self._listing, self._loading = self.channel(), self.channel()
-        self._judging, self._marking = self.channel(), self.channel()
         self._reviewer = Reviewer(requests.workbench)
         self._strip = AgentStrip(requests, self._reviewer)
+        self._account = Account(requests, self._reviewer)
         self._hooks = HookActions(self, self._reviewer, self.action_follow_newest)
-        self._edits = EditFlow(self)
+        self._settling = Settling(self, self._reviewer)
         self._overview: Overview | None = None
         self._review: LoadedReview | None = None
         self._shown: Hashable = None
         self._scope: DiffScope = "turn"
-        self._evidence = NO_EVIDENCE
         self._following = True
 
     def compose(self) -> ComposeResult:
@@ -121,7 +112,7 @@ class TurnsPane(Pane):
         return "The hooks are running" if self._hooks.are_running else None
 
     def files_changed(self) -> None:
-        self._judging.when_free(lambda: self._judging.start(self._reviewer.evidence, self._judged))
+        self._account.judge()
 
     def any_file_changed(self) -> None:
         self.files_changed()
@@ -141,17 +132,13 @@ class TurnsPane(Pane):
         self.needs.show_problems(overview.problems if overview else ())
         if not (overview and rows):
             self.parts.say(())
-            self._account.show({})
+            self._account.show([], is_newest=False)
             self.detail.say(paragraphs(GETTING_STARTED, "muted"))
             return
         self._loading.when_free(self._load)
         self._strip.show(overview)
         if before and before.newest_runs != overview.newest_runs:
             self.files_changed()
-
-    def _judged(self, response: Response[EvidenceNow]) -> None:
-        self._evidence = response.data or NO_EVIDENCE
-        self._show_account()
 
     def _newest_key(self) -> Hashable:
         """Of the newest prompt, though calls outside any turn may stand above it."""
@@ -206,10 +193,7 @@ class TurnsPane(Pane):
         turns = self._review.turns if self._review else []
         prompts = self._overview.prompts if self._overview else []
         is_newest = bool(turns and prompts) and turns[-1].id == prompts[0].last.id
-        evidence = self._evidence
-        if not is_newest or turns[-1].worktree:
-            evidence = evidence._replace(verdict=None)
-        self._account.show(account(turns, evidence) if turns else {})
+        self._account.show(turns, is_newest=is_newest)
 
     @on(RowList.Moved, "#needs")
     def _pick_problem(self) -> None:
@@ -280,21 +264,12 @@ class TurnsPane(Pane):
         selection, path = self._selection(), self._focused_file()
         if not (selection and self._review and self._overview):
             return
-        files = [f for turn in self._review.turns for f in turn.files if path in (None, f.path)]
-        is_wider = bool(path) and self._scope != "turn"
-        if not (files or is_wider):
-            self.tell("It changed no file, so there is nothing to review.")
-            return
-        turn_ids = scope_turn_ids(
-            self._scope if path else "turn", selection, self._overview.prompts
-        )
-        is_reviewed = is_wider or not all(file.reviewed for file in files)
-        self._marking.start(partial(self._reviewer.mark, turn_ids, path, is_reviewed), self._marked)
-
-    def _marked(self, response: Response[None]) -> None:
-        if not response.ok:
-            self.tell_outcome(response)
-        self.journal_changed()
+        if path and self._scope != "turn":
+            self._settling.mark(
+                scope_turn_ids(self._scope, selection, self._overview.prompts), path
+            )
+        else:
+            self._settling.toggle_mark(self._review.turns, path)
 
     def action_undo(self) -> None:
         if (selection := self._selection()) is None:
@@ -302,18 +277,7 @@ class TurnsPane(Pane):
         elif self._scope != "turn":
             self.tell("An undo is of one turn. Press d until the diff shows the turn.")
         else:
-            path = self._focused_file()
-            what = self.shorten(path) if path else f"“{selection.prompt.title[:50]}”"
-            request, turn_ids = undo_request(selection.turn_ids, path), selection.turn_ids
-            self._edits.propose(
-                request, f"Undo {what}", "Undo", partial(self._undone, turn_ids, path)
-            )
-
-    def _undone(self, turn_ids: list[int], path: str | None, undo_id: int) -> None:
-        """What is undone has been dealt with, and so has its undo."""
-        self._marking.start(
-            partial(self._reviewer.mark, [*turn_ids, undo_id], path, True), self._marked
-        )
+            self._settling.undo(selection, self._focused_file())
 
     def action_next_problem(self) -> None:
         self._step_to_problem("down")

@@ -1,0 +1,44 @@
+"""How the user settles what an agent did: by marking it as reviewed, or by undoing it."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from workbench.core.response import Response
+from workbench.screens.diff.question import EditFlow
+from workbench.screens.pane import Pane
+from workbench.screens.turns.listings import Selection
+from workbench.service.editing import undo_request
+from workbench.service.reviewing import Reviewer, Turn
+
+
+class Settling:
+    """Each action is for one file, or with no `path` for all of them."""
+
+    def __init__(self, pane: Pane, reviewer: Reviewer) -> None:
+        self._pane = pane
+        self._reviewer = reviewer
+        self._edits = EditFlow(pane)
+        self._marking = pane.channel()
+
+    def toggle_mark(self, turns: Sequence[Turn], path: str | None) -> None:
+        if files := [f for turn in turns for f in turn.files if path in (None, f.path)]:
+            is_reviewed = all(file.reviewed for file in files)
+            self.mark([turn.id for turn in turns], path, is_reviewed=not is_reviewed)
+        else:
+            self._pane.tell("It changed no file, so there is nothing to review.")
+
+    def mark(self, turn_ids: Sequence[int], path: str | None, *, is_reviewed: bool = True) -> None:
+        self._marking.start(partial(self._reviewer.mark, turn_ids, path, is_reviewed), self._marked)
+
+    def undo(self, selection: Selection, path: str | None) -> None:
+        def undone(undo_id: int) -> None:
+            """What is undone has been dealt with, and so has its undo."""
+            self.mark([*selection.turn_ids, undo_id], path)
+
+        what = self._pane.shorten(path) if path else f"“{selection.prompt.title[:50]}”"
+        self._edits.propose(undo_request(selection.turn_ids, path), f"Undo {what}", "Undo", undone)
+
+    def _marked(self, response: Response[None]) -> None:
+        if not response.ok:
+            self._pane.tell_outcome(response)
+        self._pane.journal_changed()
