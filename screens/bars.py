@@ -88,12 +88,14 @@ class KeyBar(Bar):
                 by_action.setdefault(active.binding.action, active.binding)
         last = ("edit", "copy_place", "help", "leave")
         bindings = sorted(by_action.values(), key=lambda binding: binding.action in last)
-        self._keys = [
-            (
-                each.key,
-                label(" ", (self.app.get_key_display(each), "key"), f" {each.description}{gap}"),
-            )
+        texts = {
+            each: label(" ", (self.app.get_key_display(each), "key"), f" {each.description}{gap}")
             for each in bindings
-        ]
+        }
+        for each in reversed(bindings):
+            is_crowded = sum(text.cell_len for text in texts.values()) > self.app.size.width
+            if is_crowded and each.action != "help":
+                del texts[each]
+        self._keys = [(each.key, text) for each, text in texts.items()]
         self.text = label(*(text for _, text in self._keys))
         self.refresh()

@@ -26,10 +26,6 @@ class Requests:
         self.channels: list[Channel] = []
         self._threads: list[threading.Thread] = []
 
-    @property
-    def idle(self) -> bool:
-        return not any(channel.busy for channel in self.channels)
-
     def spawn(self, target: Callable[[], None]) -> None:
         thread = threading.Thread(target=target, daemon=True)
         self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]

@@ -181,6 +181,8 @@ class RowList(Lines, Generic[T]):
         self._put_cursor(self.cursor)
 
     def render_line(self, y: int) -> Strip:
+        if self.filter_text and not self.shown:
+            return self.strip(label((" Nothing fits the filter." * (y == 0), "muted")))
         if not self.shown:
             return self.notice_line(y)
         position = y + self.scroll_offset.y

@@ -1,6 +1,7 @@
 """The question before any edit: its diff, and `y` to apply it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
@@ -21,6 +22,8 @@ from workbench.screens.pane import Pane
 from workbench.screens.rows import Row
 from workbench.service.editing import Editor, EditPreview, EditRequest
 from workbench.service.workbench import Call
+
+MAX_UNFOLDED_NOTES = 5
 
 ShownEdit = tuple[EditPreview, list[Row[DiffSpot]]]
 
@@ -72,10 +75,22 @@ class EditFlow:
         response = self._editor.preview(request, call)
         shown = None
         if preview := response.data:
-            notes = [note for note in response.diagnostics if note.severity != "info"]
-            rows = [self._note_row(note) for note in notes]
+            rows = self._note_rows([n for n in response.diagnostics if n.severity != "info"])
             shown = (preview, rows + diff_rows(preview.changes, self._pane.shorten))
         return Response(shown, response.summary, response.diagnostics, response.suggestions)
+
+    def _note_rows(self, notes: list[Diagnostic]) -> list[Row[DiffSpot]]:
+        """Many are folded, so that the diff is in view."""
+        rows = [self._note_row(note) for note in notes]
+        placed = [replace(row, depth=1) for row in rows if row.place]
+        if len(placed) <= MAX_UNFOLDED_NOTES:
+            return rows
+        title = label(sign("warning"), f"{len(placed):,} places to check")
+        return [
+            *(row for row in rows if not row.place),
+            Row("notes", title, fold="closed"),
+            *placed,
+        ]
 
     def _note_row(self, note: Diagnostic) -> Row[DiffSpot]:
         place = Place(note.path, note.line or 1) if note.path else None

@@ -68,7 +68,7 @@ class TestsPane(Pane):
         self.findings = ResultList(requests, self.shorten, id="findings")
         self._filter = FilterField(id="test-filter")
         self._tester = Tester(requests.workbench)
-        self._reading, self._run = self.channel(), self.channel()
+        self._reading, self._run, self._offering = self.channel(), self.channel(), self.channel()
         self._board: Board | None = None
         self._workspace: str | None = None
         self._features: list[str] = []
@@ -217,7 +217,7 @@ class TestsPane(Pane):
             else:
                 self.tell("No crate here has a feature to choose.")
 
-        self._reading.when_free(lambda: self._reading.start(self._tester.cargo_features, offer))
+        self._offering.start(self._tester.cargo_features, offer)
 
     def action_choose_workspace(self) -> None:
         def chosen(path: str | None) -> None:

@@ -72,8 +72,10 @@ class ResultList(RowList[TestPick]):
 
     def _show_rows(self, response: Response[list[Row[TestPick]]]) -> None:
         rows = response.data or []
+        before = self.current
         self.show(rows, keep=True)
         if self.goes_to_first_error and self.so_far is None and rows:
             self.goes_to_first_error = False
-            self.select(next(filter(is_an_error, rows), rows[0]).key)
+            errors = [row.key for row in rows if is_an_error(row)] or [rows[0].key]
+            self.select(before.key if before and before.key in errors else errors[0])
         self.post_message(self.Moved(self))

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple, get_args
 
@@ -43,9 +43,12 @@ class TestPick(NamedTuple):
 
 def finding_rows(diagnostics: Iterable[Diagnostic], edited: Container[str]) -> list[Row[TestPick]]:
     """Those in a file that was `edited` since are dimmed, for they may be mended."""
-    distinct = {(each.code, each.message): each for each in diagnostics}
+    distinct: dict[Hashable, Diagnostic] = {}
+    for each in diagnostics:
+        about = failed_test_of(each) or each.message
+        distinct.setdefault((each.code, each.path, each.line, about), each)
     rows = []
-    for found in sorted(distinct.values(), key=_urgency):
+    for key, found in sorted(distinct.items(), key=lambda entry: _urgency(entry[1])):
         place = Place(found.path, found.line or 1, found.column or 1) if found.path else None
         where = f"{os.path.basename(place.path)}:{place.line}" if place and found.line else ""
         where = where if len(where) <= MAX_PLACE_WIDTH else f"…{where[1 - MAX_PLACE_WIDTH :]}"
@@ -54,7 +57,6 @@ def finding_rows(diagnostics: Iterable[Diagnostic], edited: Container[str]) -> l
             text = label(sign(found.severity), f"{test} failed")
         if found.line and found.path in edited:
             text, where = label((f"? {text.plain[2:]}", "muted")), "edited"
-        key = (found.code, found.message)
         rows.append(Row(key, text, TestPick(finding=found), place, (where, "muted")))
     return rows
 
@@ -93,9 +95,8 @@ def order_of(pick: TestPick | None, rows: Sequence[Row[TestPick]]) -> RunOrder |
     """What runs a row. The finding about a failed test runs that test."""
     if pick and pick.finding and (test := failed_test_of(pick.finding)):
         picks = (row.value for row in rows if row.value)
-        return next(
-            (each.order for each in picks if each.failure and each.failure.name == test), None
-        )
+        orders = {p.failure.path: p.order for p in picks if p.failure and p.failure.name == test}
+        return orders.get(pick.finding.path or "") or next(iter(orders.values()), None)
     return pick.order if pick else None
 
 
@@ -121,7 +122,7 @@ def _file_rows(
     )
     row.fold, row.words = "open" if is_open else "closed", name
     yield row
-    for result in sorted(results, key=lambda r: (min(_RANKS[r.outcome], 2), r.line or 0)):
+    for result in sorted(results, key=lambda r: (min(_RANKS[r.outcome], 2), r.line or 0, r.name)):
         failure = project.failures.get(result.id) if result.outcome == "failed" else None
         where = failure or result
         yield Row(

@@ -46,6 +46,8 @@ class VerdictBox(Viewer):
         others = " (w: other workspaces)" if cargo and cargo.workspaces[1:] else ""
         self.show_text(name + others, lines)
         chosen = f"features: {', '.join(features)}" if features else ""
+        if cargo and cargo.workspace.features and not features:
+            chosen = "f: features"
         toolchain = toolchain_of(cargo.workspace, run) if cargo else ""
         self.set_subtitle(" · ".join(filter(None, (chosen, toolchain))))
 

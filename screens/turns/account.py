@@ -62,6 +62,8 @@ class Account(Widget):
             most = (1 if name == "Asked" else 2) * (3 if is_tall else 1)
             wrapped = list(text[:MAX_ACCOUNT_CHARACTERS].wrap(self.app.console, room))
             if wrapped[most:]:
+                wrapped[most - 1].rstrip()
+                wrapped[most - 1] = label(wrapped[most - 1], " ", wrapped[most])
                 wrapped[most - 1].truncate(room - 1)
                 wrapped[most - 1].append("…")
             for number, line in enumerate(wrapped[:most]):

@@ -108,9 +108,10 @@ def problem_rows(problems: Sequence[Problem]) -> Iterator[Row[Problem]]:
         key = (problem.prompt_id, problem.title, problem.mention)
         place = place_of(problem.mention)
         yield Row(key, label(sign(problem.severity), problem.title), problem, place)
-        if mention := problem.mention:
-            where = (f"  {os.path.basename(mention.path)}:{mention.line} ", "path")
-            yield Row((key, 2), label(where, (mention.text, "muted")), problem, continues=True)
+        mention = problem.mention
+        where = f"{os.path.basename(mention.path)}:{mention.line} " if mention else ""
+        if words := label((where, "path"), (mention.text if mention else problem.detail, "muted")):
+            yield Row((key, 2), label("  ", words), problem, continues=True)
 
 
 def part_rows(
@@ -123,7 +124,8 @@ def part_rows(
     for note in dict.fromkeys(notes):
         place = Place(note.path, note.line or 1, note.column or 1) if note.path else None
         part = TurnPart(note.code, partial(explained, note))
-        checks.append(Row(note, headline(note), part, place, depth=1))
+        where = f"{os.path.basename(note.path)}:{note.line}" if note.path and note.line else ""
+        checks.append(Row(note, headline(note), part, place, (where, "muted"), depth=1))
     yield from _section("Checks", checks)
     yield from call_rows([call for turn in turns for call in turn.calls])
 

@@ -200,7 +200,9 @@ class TurnsPane(Pane):
         selection = self._selection()
         problem = self.needs.value
         if problem and not (selection and selection.prompt.id == problem.prompt_id):
-            self.timeline.select(problem.prompt_id)
+            if not self.timeline.select(problem.prompt_id):
+                self._filter.drop()
+                self.timeline.select(problem.prompt_id)
             self._pick_entry()
         self._show_detail()
 

@@ -47,6 +47,8 @@ class User:
     def __init__(self, pilot):
         self.pilot = pilot
         self.app = pilot.app
+        self.leaves_running = None
+        """A channel whose answer is not waited for."""
 
     @property
     def pane(self):
@@ -54,8 +56,9 @@ class User:
 
     async def settle(self):
         """An answer may lead to another question, so wait for two quiet rounds."""
+        channels = self.app.requests.channels
         for _ in range(2):
-            await self.until(lambda: self.app.requests.idle)
+            await self.until(lambda: all(not c.busy or c is self.leaves_running for c in channels))
 
     async def until(self, condition, seconds=60):
         deadline = time.monotonic() + seconds

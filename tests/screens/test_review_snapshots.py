@@ -46,6 +46,9 @@ def test_turns(project, compare):
         await compare(user, "review")
         await user.press("right_square_bracket", "right_square_bracket")
         await compare(user, "failed-hook")
+        await user.press("escape", "slash")
+        await user.paste("codex")
+        await compare(user, "filter")
 
     drive(project.root, flow)
 
@@ -67,6 +70,52 @@ def test_edits(project, compare):
         await compare(user, "rename")
         await user.press("escape", "f4", "u")
         await compare(user, "undo")
+
+    drive(project.root, flow)
+
+
+def test_implementations(project, compare):
+    kinds = "class Gift(Cart): ...\n\n\nclass Wedding(Gift): ...\n"
+    project.write("shop/gift.py", f"from shop.cart import Cart\n\n\n{kinds}")
+
+    async def flow(user):
+        await user.sees("indexed")
+        await user.press("f3")
+        await user.paste("Cart")
+        await user.press("enter", "m")
+        await compare(user, "implementations")
+
+    drive(project.root, flow)
+
+
+@pytest.mark.needs("cargo")
+def test_features(home, monkeypatch, compare):
+    hold_still(monkeypatch)
+    crates = Project(home / "crates")
+    samples.write_crates(crates)
+
+    async def flow(user):
+        await user.sees("indexed")
+        await user.press("f5", "f", "space")
+        await compare(user, "features")
+
+    drive(crates.root, flow)
+
+
+def test_a_run_under_way(project, compare):
+    samples.write_prices_tests(project)
+    project.write("tests/test_zzz.py", "import time\n\n\ndef test_waits():\n    time.sleep(600)\n")
+    with_pytest(project)
+
+    async def flow(user):
+        await user.sees("indexed")
+        await user.press("f5")
+        user.leaves_running = user.pane._run
+        await user.press("v")
+        await user.sees("Running ✗1 ○1 ✓2", "#verdict")
+        await compare(user, "running")
+        await user.press("q")
+        await compare(user, "quit")
 
     drive(project.root, flow)
 

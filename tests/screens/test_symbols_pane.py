@@ -128,6 +128,35 @@ def test_the_impact_shows_a_removed_function_as_itself_and_a_deleted_file_as_one
     drive(project.root, flow)
 
 
+def test_many_doubtful_uses_do_not_push_a_rename_out_of_view(project):
+    project.write("shop/notes.py", "# price_of\n" * 40)
+
+    async def flow(user):
+        await user.press("f3")
+        await user.paste("price_of")
+        await user.press("enter", "r")
+        await user.paste("gross")
+        await user.press("enter")
+        assert "41 places to check" in user.screen("#edit-preview")
+        assert "+from shop.prices import gross" in user.screen("#edit-preview")
+        await user.press("j", "l")
+        assert "! shop/notes.py:1" in user.screen("#edit-preview")
+
+    drive(project.root, flow, (80, 24))
+
+
+def test_the_impact_outside_git_names_no_argument(home):
+    (home / "plain").mkdir()
+    (home / "plain/a.py").write_text("def a(): ...\n")
+
+    async def flow(user):
+        await user.press("f3", "f6")
+        assert "no git work tree" in user.screen()
+        assert "`name`" not in user.screen()
+
+    drive(home / "plain", flow)
+
+
 def test_implementations_and_a_rename_with_its_doubtful_uses(project):
     project.write("shop/gift.py", "from shop.cart import Cart\n\n\nclass Gift(Cart): ...\n")
 

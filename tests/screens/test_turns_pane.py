@@ -197,6 +197,20 @@ def test_the_filter_and_the_question_before_rerunning_an_older_turn(project):
     drive(project.root, flow, SMALL)
 
 
+def test_it_opens_on_an_agent_that_was_sent_back_and_no_filter_hides_its_problem(project):
+    work_a_turn(project, "# TODO\n", "Add a-name-that-is-too-long-for-the-rest-of-the-line")
+
+    async def flow(user):
+        assert "Asked: Add a-name-that" in user.screen("#account")
+        await user.press("slash")
+        await user.type("zzz\n")
+        assert "Nothing fits the filter" in user.screen("#timeline")
+        await user.press("right_square_bracket")
+        assert "Add a-name" in user.selected("#timeline")
+
+    drive(project.root, flow, SMALL)
+
+
 def test_a_failure_behind_another_pane_raises_a_badge_and_a_notice(project):
     async def flow(user):
         work_a_turn(project, "# TODO\n", "Add [/tmp]")

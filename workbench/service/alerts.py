@@ -88,4 +88,7 @@ def _of_turns(context: Context) -> Alerts:
         what = "did not pass its checks" if is_failing else "has audit findings"
         message = f"{prompt.agent}: “{prompt.title[:60]}” {what}."
         raised.append(Alert("turns", prompt.last_checked.id, message))
-    return Alerts(any(prompt.is_working for prompt in prompts), raised=raised)
+    # Between a failed check and its next step, an agent that was sent back has no open turn.
+    is_sent_back = any(p.was_just_sent_back for p, is_failing in unsettled(prompts) if is_failing)
+    is_at_work = is_sent_back or any(prompt.is_working for prompt in prompts)
+    return Alerts(is_at_work, raised=raised)

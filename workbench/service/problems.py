@@ -35,6 +35,8 @@ class Problem(NamedTuple):
     title: str
     mention: Mention | None
     source: HookRun | Diagnostic | AuditFinding
+    detail: str = ""
+    """The first line of output, for a problem without a place."""
 
     @property
     def full_text(self) -> str:
@@ -50,16 +52,17 @@ def problems_of(prompt_id: int, turn: Turn, *, with_failures: bool) -> Iterator[
         if run.status != "passed" and run.hook == "onStop":
             outcome = "Timed out" if run.status == "timeout" else "Failed"
             title = f"{outcome}: {short_command(run)}"
-            yield Problem(prompt_id, "error", title, mention_in(run), run)
+            detail = _COLOUR.sub("", run.output).strip().partition("\n")[0][:1000]
+            yield Problem(prompt_id, "error", title, mention_in(run), run, detail)
     told = {*SHOWN_AS_RUNS, *(finding.code for finding in turn.findings)}
     for note in turn.diagnostics if with_failures else ():
         is_grave = note.severity == "error" or turn.status == "unchecked"
         if is_grave and note.severity != "info" and note.code not in told:
             title, *rest = note.for_a_person.split("\n")
-            detail = next(filter(None, map(str.strip, rest)), title.partition(": ")[2])
-            place = (note.line or 1, note.column or 1)
-            mention = Mention(note.path, *place, detail) if note.path else None
-            yield Problem(prompt_id, note.severity, title, mention, note)
+            detail = next(filter(None, map(str.strip, rest)), "")
+            place, words = (note.line or 1, note.column or 1), detail or title.partition(": ")[2]
+            mention = Mention(note.path, *place, words) if note.path else None
+            yield Problem(prompt_id, note.severity, title, mention, note, detail)
     dangling: dict[str, list[AuditFinding]] = {}
     for finding in turn.findings:
         if finding.code == "DANGLING_REFERENCE":

@@ -55,6 +55,12 @@ class Prompt(NamedTuple):
         return self.last.status == "open" and time.time() - self.last.active < IDLE_SECONDS
 
     @property
+    def was_just_sent_back(self) -> bool:
+        turn = self.last
+        is_recent = time.time() - turn.active < IDLE_SECONDS
+        return turn.kind == "agent" and turn.status == "failed" and is_recent
+
+    @property
     def is_reviewed(self) -> bool:
         marks = [turn.reviewed for turn in self.turns if turn.file_count]
         return bool(marks) and all(marks)

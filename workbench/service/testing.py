@@ -149,6 +149,8 @@ def _board(context: Context, wanted: str | None) -> Response[Board]:
     ]
     verdict: str = evidence.data.verdict
     reason = " ".join([each.reason for each in summaries if each.verdict == verdict][:3])
+    if verdict == "proven" and summaries[1:]:
+        reason = f"All {len(summaries)} projects passed on these files."
     last_runs = [_last_run(context, each, dashboard) for each in summaries]
     edited = {
         path
