@@ -178,6 +178,16 @@ def test_a_name_that_is_not_utf8_is_reported(project, start_agent):
     assert "name is not UTF-8" in agent.ask("status", format="text")["text"]
 
 
+def test_asking_for_a_name_that_is_not_utf8_is_refused_and_keeps_the_index(project, workbench):
+    project.write("good.py", "def f(): ...\n")
+    assert definitions(workbench, "f") == ["good.py:1"]
+    for tool in ("def", "callers"):
+        (refusal,) = workbench.call(tool, {"name": "caf\udce9"}).diagnostics
+        assert refusal.code == "INVALID_ARGUMENT"
+    assert definitions(workbench, "f") == ["good.py:1"]
+    assert answer(workbench, "status").index.parsed == 1
+
+
 def test_a_first_query_parses_only_the_files_that_it_needs(project, workbench):
     write_many(project)
     assert definitions(workbench, "f7") == ["many/m7.py:1"]

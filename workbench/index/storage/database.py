@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from workbench.core.diagnostics import Diagnostic
+from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.file_io import exclusive_lock
 from workbench.core.folders import cache_folder, make_private
 from workbench.index.storage.fingerprint import fingerprint
@@ -111,6 +111,10 @@ class Database:
     def mending(self) -> Iterator[None]:
         try:
             yield
+        except UnicodeEncodeError:
+            # The fault is in what was asked for, so the index stays.
+            message = "That name is not UTF-8. Check your terminal's encoding."
+            raise ToolError(Fault.INVALID_ARGUMENT, message) from None
         except (sqlite3.Error, OSError, msgspec.DecodeError, UnicodeError, DamagedError) as error:
             with self._lock:
                 if self.in_memory:
