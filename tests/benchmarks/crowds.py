@@ -65,7 +65,10 @@ def many_files(scripts, folder):
 
 
 def many_agents(bench):
-    """Each switch brings a branch on which every third file has content that is new."""
+    """Each switch brings a branch on which every third file has content that is new.
+
+    Both sides ask for the same names, since one name can cost a hundred times as much as another.
+    """
 
     def git(*arguments):
         identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid"]
@@ -92,7 +95,8 @@ def many_agents(bench):
             git("switch", "-q", f"b{branch}")
 
             def work(number):
-                return max(asks[number]("callers", name=name)[0] for name in names[number::8])
+                share = names[number::agents]
+                return max(asks[number]("callers", name=name)[0] for name in share)
 
             return max(threads.map(work, range(agents)))
 
