@@ -133,8 +133,9 @@ def _warm(bench, ask, names):
 
 def _search(bench, ask, runs):
     def compare(pattern):
+        limits = {"maxResults": 10_000, "timeoutMs": 600_000}
         return side_by_side(
-            lambda _: ask("ast_grep", pattern=pattern, language="python", maxResults=10_000)[0],
+            lambda _: ask("ast_grep", pattern=pattern, language="python", **limits)[0],
             lambda _: bench.time(bench.ast_grep, "-p", pattern, "-lpython", "--json=stream", "."),
             range(runs),
         )
