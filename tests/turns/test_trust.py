@@ -40,7 +40,8 @@ def test_no_edit_switches_a_trusted_check_off(turns, project, tampering):
         path.write_text("{")
     else:
         write_hooks(project, {"onStop": False}, "pkg" if tampering == "shadow" else ".")
-    assert codes(turns.end()) == ["CONFIG_CHANGED", "HOOK_FAILED"]
+    audited = ["CHECK_LOOSENED"] if tampering == "edit" else []
+    assert codes(turns.end()) == ["CONFIG_CHANGED", "HOOK_FAILED", *audited]
 
 
 def test_a_first_config_in_a_trusted_project_needs_trust_too(turns, project):
