@@ -29,6 +29,25 @@ PROJECTS = {
             "other.py": "def total(): ...\ntotal()\n",
         },
     ),
+    "keywords that name parameters": (
+        "Cart.total",
+        {
+            "a.py": "class Cart:\n    def __init__(self, *, total=0): self.OLD = total\n"
+            "    @property\n    def OLD(self): ...\n"
+            "class Gift(Cart): ...\n"
+            "def make(total: int): return Cart(total=total).OLD, Gift(total=1)\n"
+            "make(total=1)\n"
+        },
+    ),
+    "keywords that name fields": (
+        "Cart.total",
+        {
+            "a.py": "from dataclasses import dataclass\n@dataclass\nclass Cart:\n    OLD: int\n"
+            "class Gift(Cart): ...\n"
+            "class Own(Cart):\n    def __init__(self, total): self.OLD = total\n"
+            "Cart(OLD=1), Gift(OLD=1), Own(total=1)\n"
+        },
+    ),
     "overrides": (
         "Sub.total",
         {
@@ -271,6 +290,18 @@ def test_a_name_that_would_lead_elsewhere_refuses_it(project, workbench, files):
             "P.f",
             "g",
             {"a.ts": "interface P { f: 1 }\nconst o = { f: 1 }\nconst p: P = o\np.f\n"},
+            "by name only",
+        ),
+        (
+            "P.f",
+            "g",
+            {"a.py": "class P:\n    f = 0\n    def __init__(self, **given): ...\nP(f=1).f\n"},
+            "by name only",
+        ),
+        (
+            "P.f",
+            "g",
+            {"a.py": "import functools\nclass P:\n    f: int\nfunctools.partial(P, f=1)\nP().f\n"},
             "by name only",
         ),
         (

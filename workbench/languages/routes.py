@@ -29,6 +29,8 @@ Operation = Literal[
     "index",  # with a number, where the code has one
     "item",  # of a tuple, by number
     "parameter",  # of a function, by number
+    "keyword",  # the name before it is that of an argument
+    "sent",  # to a generator
 ]
 Start = Literal[
     "scope",  # the names that are visible in the definition `anchor`
@@ -73,6 +75,7 @@ class Route(msgspec.Struct, array_like=True, frozen=True, gc=False):
 CALL, NEW, INSTANCE, CLASS = Step("call"), Step("new"), Step("instance"), Step("class")
 VALUE, AWAIT, ENTER, UNWRAP = Step("value"), Step("await"), Step("enter"), Step("unwrap")
 ELEMENT, KEY, INDEX = Step("element"), Step("key"), Step("index")
+KEYWORD, SENT = Step("keyword"), Step("sent")
 
 # The builtin types that every language has. A function's parts are its result, then its parameters.
 FUNCTION, TUPLE, LIST, MAP = "()", "(,)", "[]", "{}"

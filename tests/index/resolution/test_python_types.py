@@ -138,6 +138,30 @@ class TestOwn:
     def app(self): return Other()
     def test_it(self, app): app.run() #=> run app.py:Other.run
 """,
+    "sent and raised": """
+--- a.py
+import pytest
+from typing import Generator, Iterator
+class Ask:
+    def read(self): pass
+class Reply(Exception):
+    def read(self): pass
+def flow() -> Generator[Ask, Reply, None]:
+    reply = yield Ask()
+    reply.read() #=> read a.py:Reply.read
+    result = yield from flow()
+    result.read() #=> read name
+def plain() -> Iterator[Ask]:
+    reply = yield Ask()
+    reply.read() #=> read name
+def test_it(self):
+    with pytest.raises(Reply, match="a") as caught:
+        pass
+    caught.value.read() #=> read a.py:Reply.read
+    with self.assertRaises(Reply) as held:
+        pass
+    held.exception.read() #=> read a.py:Reply.read
+""",
     "layouts": """
 --- one/setup.cfg
 [options]

@@ -13,7 +13,7 @@ from workbench.languages.reading.dialect import Dialect, Path
 from workbench.languages.reading.scopes import UNKNOWN, Binding, LexicalScope
 from workbench.languages.reading.unit import Unit
 from workbench.languages.reading.values import child, operands
-from workbench.languages.routes import CLASS, Route, builtin, either, instance, then
+from workbench.languages.routes import CLASS, KEYWORD, Route, builtin, either, instance, then
 
 _SUPER = "super()"
 _RECEIVERS = frozenset({"self", "cls", "mcs", "mcls", "klass"})
@@ -253,8 +253,7 @@ class PythonDialect(Dialect):
         if not _is_keyword(name, parent):
             return super().use_route(name, parent)
         call = parent.parent.parent if parent.parent else None
-        # It may name a field of a data class.
-        return then(self.values.value(call.child(0)), self.text.of(name)) if call else None
+        return then(self.values.value(call.child(0)), self.text.of(name), KEYWORD) if call else None
 
 
 def _is_keyword(name: Node, parent: Node) -> bool:

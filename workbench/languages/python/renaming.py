@@ -16,6 +16,7 @@ from workbench.languages.routes import NOTHING, Route
 _ALL = re.compile(rb"^[ \t]*__all__\b[^\[(\n]*?(?:\[[^\]]*|\([^)]*)", re.MULTILINE)
 _DECORATOR = re.compile(r"^\s*@(?:\w+\.)*(\w+)", re.MULTILINE)
 _MANGLED = re.compile(r"__\w*(?<!__)")
+_PASS_KEYWORDS_ON = ("dataclasses", "copy", "attr", "attrs", "functools")
 _KEEP_NO_NAME = frozenset(
     """abstractmethod asynccontextmanager cache cached_property classmethod contextmanager dataclass
     deleter final lru_cache overload override property setter staticmethod""".split()  # noqa: SIM905
@@ -81,6 +82,5 @@ def _is_global(unit: Unit, name: str, use: Use) -> bool:
 
 
 def _replaced_field(use: Use) -> Route | None:
-    """`dataclasses.replace` takes fields as keywords, and of which class is not known."""
-    is_replace = use.route and use.route.source == "dataclasses"
-    return NOTHING if is_replace else None
+    """`replace`, `evolve` and `partial` pass keywords on, and to which class is not known."""
+    return NOTHING if use.route and use.route.source in _PASS_KEYWORDS_ON else None

@@ -12,10 +12,11 @@ from typing import ClassVar
 
 from workbench.languages.catalog import Catalog
 from workbench.languages.facts import FILE, FIXTURE
+from workbench.languages.python.keywords import keyword_target
 from workbench.languages.python.modules import PythonModules
 from workbench.languages.routes import CALL, ELEMENT, FUNCTION, NOTHING, Route, Step, builtin
 from workbench.languages.walking.library import FIRST, ITSELF, SECOND, Library, pair, returns
-from workbench.languages.walking.members import Next
+from workbench.languages.walking.members import Next, is_operation
 from workbench.languages.walking.targets import (
     Found,
     Namespace,
@@ -66,6 +67,9 @@ _LIBRARY = Library(
             "items": returns(builtin("Iterable", pair(FIRST, SECOND))),
             "copy": returns(ITSELF),
         },
+        "Generator AsyncGenerator": {"(sent)": SECOND},
+        # As pytest's `raises` and unittest's `assertRaises` give it.
+        "ExceptionInfo": {"value exception": FIRST},
         "Awaitable Task Future": {"(await)": FIRST, "result": returns(FIRST)},
         "Queue SimpleQueue ContextVar": {"get get_nowait": returns(FIRST)},
         "ref ReferenceType": {"(call)": FIRST},
@@ -115,6 +119,11 @@ class PythonWalker(Walker):
 
     def broken_manifests(self) -> Iterable[str]:
         return self._modules.broken
+
+    def member(self, target: Target, name: str, following: Next) -> Target:
+        if is_operation(following, "keyword"):
+            return keyword_target(self, self.value(target), name)
+        return super().member(target, name, following)
 
     def is_empty_base(self, route: Route) -> bool:
         return bool(route.steps and route.steps[-1] in _EMPTY_BASES)
@@ -166,6 +175,10 @@ class PythonWalker(Walker):
                 ):
                     return base
         return own
+
+    def declared_members(self, owner: Found, name: str) -> Target:
+        """With a field that is only assigned again, which a rename must take along."""
+        return super().own_member(owner, name, CALL)
 
     def _fixture_value(self, path: str, route: Route) -> Target:
         def find() -> Target:

@@ -20,6 +20,7 @@ from workbench.languages.routes import (
     ENTER,
     INDEX,
     NOTHING,
+    SENT,
     TUPLE,
     Route,
     Step,
@@ -55,6 +56,7 @@ _SPECIAL = _SAME_VALUE | {
 _MAY_BE_ALIAS = ("subscript", "binary_operator")
 _TYPING = ("cast", "TypeVar")
 _ALIAS = re.compile(r"\s*(?:\w+\.)*(?:[A-Z]\w*[a-z]\w*|list|dict|tuple|set|type)\s*[\[|]")
+_EXPECTS_ERROR = re.compile(r"(?:pytest\.raises|self\.assertRaises(?:Regex)?)\(")
 _TYPE_NAME = re.compile(r"_*[A-Z]\w*[a-z]\w*")
 
 
@@ -193,6 +195,14 @@ class PythonValues(ValueReader):
     def value_of_await(self, node: Node) -> Route | None:
         return then(self.value(child(node, 0)), AWAIT)
 
+    def value_of_yield(self, node: Node) -> Route | None:
+        definitions = self.unit.definitions
+        position = definitions.nesting.at(node.start_byte)
+        if position < 0 or any(each.type == "from" for each in node.children):
+            return None
+        function, _, _ = definitions.nodes[position]
+        return then(self.type(function.child_by_field_name("return_type")), SENT)
+
     def value_of_subscript(self, node: Node) -> Route | None:
         route, index = self.value(node.child(0)), node.child_by_field_name("subscript")
         if route is None or index is None or index.type == "slice":
@@ -303,6 +313,8 @@ class PythonValues(ValueReader):
             return (
                 self.type(matched.child(0)) if matched and matched.type == "class_pattern" else None
             )
+        if _EXPECTS_ERROR.match(self.text.raw, subject.start_byte) and subject.type == "call":
+            return builtin("ExceptionInfo", self._instance_of(child(subject.children[-1], 0)))
         clause = holder.parent if holder else None
         statement = clause.parent if clause else None
         is_async = statement and self.text.raw.startswith("async", statement.start_byte)

@@ -115,7 +115,7 @@ class Walker(Members):
 
     def referent(self, path: str, route: Route, end: Next = None) -> Target:
         """What a use names. Its route may end with a step that tells how the name is used."""
-        if route.then and is_operation(route.then[-1], "call", "instance"):
+        if route.then and is_operation(route.then[-1], "call", "instance", "keyword"):
             end = route.then[-1]
             route = Route(
                 route.kind, route.anchor, route.steps, route.source, route.then[:-1], route.parts

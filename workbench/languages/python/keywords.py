@@ -1,0 +1,41 @@
+"""What a keyword argument names: a parameter, or a field of a class with a generated `__init__`."""
+
+import re
+
+from workbench.languages.routes import CALL
+from workbench.languages.walking.members import HOLDER_KINDS
+from workbench.languages.walking.targets import Found, Outcome, Overloads, Target
+from workbench.languages.walking.walker import Walker
+
+
+def keyword_target(walker: Walker, callee: Target, name: str) -> Target:
+    """A parameter is no definition in the index, so it counts as external."""
+    if callee is Outcome.EXTERNAL or _has_parameter(walker, callee, name):
+        return Outcome.EXTERNAL
+    if not (isinstance(callee, Found) and walker.definition(callee).kind == "class"):
+        return Outcome.UNKNOWN
+    field = walker.static_member(callee, name, None)
+    if not (isinstance(field, Found) and walker.definition(field).kind in HOLDER_KINDS):
+        field = Outcome.UNKNOWN
+    for method in ("__init__", "__new__"):
+        written = walker.type_member(callee, method, CALL)
+        if not isinstance(written, Found | Overloads):
+            continue
+        # A data class that adds the field has replaced the `__init__` that it inherits.
+        owner = walker.owner(field) if isinstance(field, Found) else None
+        may_be_replaced = owner is not None and all(
+            walker.own_member(each, method, CALL) is Outcome.MISSING for each in (callee, owner)
+        )
+        is_parameter = not may_be_replaced and _has_parameter(walker, written, name)
+        return Outcome.EXTERNAL if is_parameter else Outcome.UNKNOWN
+    return field
+
+
+def _has_parameter(walker: Walker, function: Target, name: str) -> bool:
+    if isinstance(function, Overloads):
+        return any(_has_parameter(walker, each, name) for each in function.candidates)
+    if not isinstance(function, Found):
+        return False
+    definition = walker.definition(function)
+    is_listed = re.search(rf"[(,]\s*{re.escape(name)}\s*[:=,)]", definition.signature)
+    return definition.kind in ("function", "method") and bool(is_listed)
