@@ -8,10 +8,11 @@ from functools import cache
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.process import Finished, argument_batches
 from workbench.search.structural.collector import Collector
-from workbench.search.structural.listing import FILE_TRACE, Files
+from workbench.search.structural.listing import Files
 from workbench.search.structural.program import AstGrep, complaint, failed
 from workbench.search.structural.query import Query
 from workbench.search.structural.screening import DenseFile, screen
+from workbench.search.structural.trace import traced_files
 
 _OUTPUT_FLAGS = ("--json=stream", "--inspect=entity")
 _REASONS = {"invalidUtf8": "not valid UTF-8", "error": "ast-grep could not read it"}
@@ -66,7 +67,7 @@ class AstGrepRun:
         return self._ast_grep.call(flags, names, on_lines=self._collector.feed)
 
     def _note_skips(self, finished: Finished, query: Query, files: Files) -> None:
-        for name, outcome, why in FILE_TRACE.findall(finished.stderr.decode(errors="replace")):
+        for name, outcome, why in traced_files(finished.stderr.decode(errors="replace")):
             # Where the query is not valid in a file's language, the query's review says so.
             refused = name in files and not query.needs(files[name].languages[0])
             if outcome == "skipped" and why != "emptyFile" and not refused:

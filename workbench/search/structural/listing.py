@@ -6,7 +6,6 @@ that no language has, it names every file without opening one.
 """
 
 import os
-import re
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
@@ -17,10 +16,9 @@ from workbench.core.process import argument_batches
 from workbench.search.structural import languages
 from workbench.search.structural.program import AstGrep, complaint, failed
 from workbench.search.structural.sgconfig import SgConfig
+from workbench.search.structural.trace import traced_files, unreadable_paths
 
 _WALK = ("run", "--kind=no_such_kind", "--inspect=entity")
-FILE_TRACE = re.compile(r"^sg: entity\|file\|(.*?): (skipped|language)=([\w,=]+)$", re.M | re.S)
-_WALK_ERROR = re.compile(r"^ERROR: (.+?): (?:IO error .*: )?([^:]+) \(os error \d+\)$", re.M)
 
 
 class FileLanguages(NamedTuple):
@@ -110,9 +108,8 @@ class FileLister:
                 )
         trace = b"\n".join(lines).decode(errors="replace")
         if "--no-ignore=hidden" not in flags:
-            for name, reason in _WALK_ERROR.findall(trace):
-                self.unreadable[name] = reason.lower()
-        names = {name for name, _, _ in FILE_TRACE.findall(trace)}
+            self.unreadable |= unreadable_paths(trace)
+        names = {name for name, _, _ in traced_files(trace)}
         for name in [name for name in names if "\ufffd" in name]:
             names.remove(name)
             names.update(_real_names(os.fspath(self._ast_grep.cwd), name))
