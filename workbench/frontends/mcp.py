@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import sys
 import threading
 from concurrent.futures import Future, wait
 from contextlib import suppress
@@ -45,6 +46,7 @@ def serve(workbench: Workbench, *, structured: bool) -> None:
     """Until the input ends or a signal arrives. No tool is running once this returns."""
     adapter = _Adapter(workbench, structured)
     ended: Future[None] = Future()
+    sys.unraisablehook = _unless_the_host_left
 
     def run() -> None:
         try:
@@ -64,6 +66,12 @@ def serve(workbench: Workbench, *, structured: bool) -> None:
         pass
     finally:
         adapter.lanes.stop()
+
+
+def _unless_the_host_left(unraisable: "sys.UnraisableHookArgs") -> None:
+    """The SDK's buffer still holds the reply that could not be sent, and tries again when freed."""
+    if not isinstance(unraisable.exc_value, BrokenPipeError):
+        sys.__unraisablehook__(unraisable)
 
 
 class _Adapter:
