@@ -4,20 +4,23 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from functools import lru_cache, partial
 
 from workbench.index.storage.store import NameColumn
 from workbench.index.storage.used_names import ANYWHERE, MEMBER, NEARBY
 from workbench.index.view import View
+
+MAX_REMEMBERED_PATHS = 16
 
 
 class Usage:
     """What some files use."""
 
     def __init__(self, root: str, used_by_file: Mapping[str, str]) -> None:
-        self._above_root = os.path.dirname(root)
         self._by_folder: defaultdict[str, list[str]] = defaultdict(list)
-        self._nearby: dict[str, Counter[str]] = {}
-        self._path_words: dict[str, set[str]] = {}
+        # Files are asked about in order, so only the last few are worth their memory.
+        self._in_folder = lru_cache(MAX_REMEMBERED_PATHS)(partial(_used_in, self._by_folder))
+        self._words_of = lru_cache(MAX_REMEMBERED_PATHS)(partial(_words_of, os.path.dirname(root)))
         self._everywhere: Counter[str] = Counter()
         for path, used in used_by_file.items():
             self._by_folder[os.path.dirname(path)].append(used)
@@ -40,21 +43,14 @@ class Usage:
     def of_member(self, name: str) -> int:
         return self._everywhere[f"{MEMBER}:{name}"] + self._everywhere[f"{ANYWHERE}:{name}"]
 
-    def _in_folder(self, folder: str) -> Counter[str]:
-        if folder not in self._nearby:
-            self._nearby[folder] = Counter("\n".join(self._by_folder[folder]).split("\n"))
-        return self._nearby[folder]
 
-    def _words_of(self, path: str) -> set[str]:
-        if path not in self._path_words:
-            relative = path.removeprefix(self._above_root).replace("-", "_")
-            self._path_words[path] = {
-                "crate",
-                "super",
-                *re.findall(r"\w+", relative),
-                *re.findall(r"[^\W_]+", relative),
-            }
-        return self._path_words[path]
+def _used_in(by_folder: Mapping[str, list[str]], folder: str) -> Counter[str]:
+    return Counter("\n".join(by_folder.get(folder, ())).split("\n"))
+
+
+def _words_of(above_root: str, path: str) -> set[str]:
+    relative = path.removeprefix(above_root).replace("-", "_")
+    return {"crate", "super", *re.findall(r"\w+", relative), *re.findall(r"[^\W_]+", relative)}
 
 
 def stored_by_file(view: View, column: NameColumn, paths: Iterable[str]) -> dict[str, str]:

@@ -93,7 +93,7 @@ class Ranker:
                 ranked += self._members(ranked[-1], module.definitions)
         return sorted(ranked, key=lambda each: (not each.is_primary, -each.score))
 
-    def _top_level(self) -> list[tuple[bool, float, str, int]]:
+    def _top_level(self) -> Iterator[tuple[bool, float, str, int]]:
         view, focus = self._view, self._focus
         paths = view.paths()
         names, qualified = (
@@ -103,11 +103,11 @@ class Ranker:
         for path in paths:
             view.context.cancel.check()
             is_primary = path in focus.files or not self._is_secondary(path)
-            own_names = names[path].split("\n")
+            own_names = names.pop(path).split("\n")
             if is_primary:
                 self._definers.update(set(own_names))
             seen = {""}
-            for position, name in enumerate(qualified[path].split("\n")):
+            for position, name in enumerate(qualified.pop(path).split("\n")):
                 if name not in seen and name == own_names[position]:
                     seen.add(name)
                     top_level.append((is_primary, path, position, name))
@@ -115,10 +115,10 @@ class Ranker:
         homes = Counter(name for is_primary, *_, name in top_level if is_primary)
         users = [self._usage.of(path, name) / max(1, homes[name]) for _, path, _, name in top_level]
         most_used = max(users, default=0) or 1
-        return [
+        return (
             (is_primary, self._score(path, name, (own + 0.1) / most_used), path, -position)
             for (is_primary, path, position, name), own in zip(top_level, users, strict=True)
-        ]
+        )
 
     def _score(self, path: str, name: str, share: float) -> float:
         focus, score = self._focus, share * (PRIVATE_WEIGHT if name.startswith("_") else 1)
