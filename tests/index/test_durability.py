@@ -3,7 +3,7 @@ import shutil
 import sqlite3
 import subprocess
 import threading
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -31,6 +31,12 @@ def sql(database, statement):
         return connection.execute(statement).fetchall()
 
 
+def has_contents(database):
+    """Workers start before the tables are made."""
+    with suppress(sqlite3.OperationalError):
+        return database.exists() and sql(database, "SELECT 1 FROM contents")
+
+
 def children(pid):
     rows = subprocess.check_output(["ps", "-A", "-o", "ppid=,pid="], text=True).splitlines()
     return [int(child) for parent, child in map(str.split, rows) if int(parent) == pid]
@@ -42,7 +48,7 @@ def test_kill_9_during_indexing_leaves_no_worker_and_a_usable_index(project, dat
         project.write(f"m{number}.py", f"def f{number}(): shared()\n" + "a = b(c)\n" * 3000)
     with subprocess.Popen([*WORKBENCH, "index"], cwd=project.root) as indexing:
         workers = wait_until(lambda: children(indexing.pid))
-        wait_until(lambda: sql(database, "SELECT 1 FROM contents"))
+        wait_until(lambda: has_contents(database))
         indexing.kill()
     wait_until(lambda: not any(map(is_running, workers)))
     assert shared_calls(project) == 60
