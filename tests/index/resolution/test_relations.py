@@ -96,6 +96,17 @@ def test_a_mixin_is_reached_through_the_base_that_it_precedes(project, workbench
     assert calls(workbench, "Mixin.step") == [("a.py:3", "resolved")]
 
 
+@pytest.mark.parametrize("first_base", ["Mixin", "Plain"])
+def test_a_mixin_with_many_subclasses_is_reached_through_a_base(project, workbench, first_base):
+    project.write("base.py", "class Base:\n def step(self): 0\n def run(self): self.step()\n")
+    project.write("mixin.py", "class Mixin:\n def step(self): 0\n")
+    for number in range(50):
+        project.write(f"plain{number}.py", "from mixin import Mixin\nclass Plain(Mixin): 0\n")
+    imports = "from base import Base\nfrom mixin import Mixin\nfrom plain49 import Plain\n"
+    project.write("z.py", f"{imports}class Both({first_base}, Base): 0\n")
+    assert calls(workbench, "Mixin.step") == [("base.py:3", "resolved")]
+
+
 @pytest.mark.parametrize("file", ["protocol.py", "a.ts", "a.go"])
 def test_a_method_overrides_that_of_an_interface_which_its_type_fits(project, workbench, file):
     project.write(file, HIERARCHIES[file])

@@ -9,7 +9,6 @@ from workbench.languages.walking.targets import Both, Found, Instance, Outside, 
 from workbench.languages.walking.walker import Walker
 
 MAX_RELATED_TYPES = 20_000
-MAX_HEIRS = 30
 
 
 class Hierarchy:
@@ -20,6 +19,8 @@ class Hierarchy:
         self._is_kin = is_kin
         self._bases = cache(self._find_bases)
         self._subtypes = cache(self._find_subtypes)
+        self._derived_in = cache(self._find_derived_in)
+        self._mixed_heirs = cache(self._find_mixed_heirs)
         self._defining = cache(self._find_defining)
         self._required = cache(self._find_required)
 
@@ -55,14 +56,8 @@ class Hierarchy:
         """A subtype may inherit the method and so override another base's, as with a mixin."""
         name = self.walker.definition(method).name
         for owner in self.owners(method):
-            heirs = [
-                owner,
-                *(
-                    each
-                    for each in _closure(owner, self._few_subtypes, MAX_HEIRS)
-                    if method in self.members(each, name)
-                ),
-            ]
+            mixed = self._mixed_heirs(owner)
+            heirs = [owner, *(each for each in mixed if self._may_inherit(each, method))]
             above = [each for heir in heirs for each in _closure(heir, self._declared_supertypes)]
             for base in dict.fromkeys([*above, *self._fitted(owner, name)]):
                 for each in self._declared(base, name):
@@ -81,10 +76,15 @@ class Hierarchy:
                     ):
                         yield each
 
-    def _few_subtypes(self, owner: Found) -> list[Found]:
-        """None for the root of a large hierarchy, which is no mixin."""
-        files = self._files_with("subtypes", self.walker.definition(owner).name)
-        return self._subtypes(owner) if 0 < len(files) <= MAX_HEIRS else []
+    def _may_inherit(self, heir: Found, method: Found) -> bool:
+        """Where it is not known which base's method wins, this one may."""
+        members = self.members(heir, self.walker.definition(method).name)
+        return method in members or not members
+
+    def _find_mixed_heirs(self, owner: Found) -> list[Found]:
+        """The subtypes that bring in another base."""
+        heirs = _closure(owner, self._subtypes)
+        return [each for each in heirs if len(self._declared_supertypes(each)) > 1]
 
     def _overrides(self, method: Found, base: Found) -> bool:
         walker = self.walker
@@ -112,10 +112,7 @@ class Hierarchy:
             names += [alias for alias in walker.catalog.aliases_of(name) if alias not in names]
         subtypes = []
         for path in sorted({path for name in names for path in self._files_with("subtypes", name)}):
-            deriving = walker.bounded(lambda: Both(tuple(walker.deriving(path))))  # noqa: B023
-            subtypes += [
-                each for each in _definitions(deriving) if owner in self._declared_supertypes(each)
-            ]
+            subtypes += self._derived_in(path).get(owner, [])
         if required := self._required(owner):
             rarest = min(required, key=lambda name: len(self._files_with("definitions", name)))
             holders = self._defining("definitions", rarest)
@@ -129,6 +126,15 @@ class Hierarchy:
                 each for each in dict.fromkeys([*holders, *heirs]) if self._fits(each, owner)
             ]
         return list(dict.fromkeys(subtypes))
+
+    def _find_derived_in(self, path: str) -> dict[Found, list[Found]]:
+        """A file's types, by each supertype that they declare."""
+        walker = self.walker
+        derived: dict[Found, list[Found]] = {}
+        for each in _definitions(walker.bounded(lambda: Both(tuple(walker.deriving(path))))):
+            for base in self._declared_supertypes(each):
+                derived.setdefault(base, []).append(each)
+        return derived
 
     def _find_defining(self, topic: Topic, name: str) -> list[Found]:
         """The types that have a method of this name."""
@@ -178,14 +184,12 @@ def _definitions(target: Target) -> list[Found]:
     return [each.bare() for each in parts if isinstance(each, Found)]
 
 
-def _closure(
-    start: Found, related: Callable[[Found], Iterable[Found]], most: int = MAX_RELATED_TYPES
-) -> list[Found]:
+def _closure(start: Found, related: Callable[[Found], Iterable[Found]]) -> list[Found]:
     """All that can be reached from a type, nearest first, without itself."""
     reached, seen = [start], {start}
     for each in reached:
         for other in related(each):
-            if other not in seen and len(seen) <= most:
+            if other not in seen and len(seen) <= MAX_RELATED_TYPES:
                 seen.add(other)
                 reached.append(other)
     return reached[1:]
