@@ -19,16 +19,19 @@ def keyword_target(walker: Walker, callee: Target, name: str) -> Target:
         field = Outcome.UNKNOWN
     for method in ("__init__", "__new__"):
         written = walker.type_member(callee, method, CALL)
-        if not isinstance(written, Found | Overloads):
-            continue
-        # A data class that adds the field has replaced the `__init__` that it inherits.
-        owner = walker.owner(field) if isinstance(field, Found) else None
-        may_be_replaced = owner is not None and all(
-            walker.own_member(each, method, CALL) is Outcome.MISSING for each in (callee, owner)
-        )
-        is_parameter = not may_be_replaced and _has_parameter(walker, written, name)
-        return Outcome.EXTERNAL if is_parameter else Outcome.UNKNOWN
+        if isinstance(written, Found | Overloads):
+            is_in_force = not _may_be_replaced(walker, callee, method, field)
+            is_parameter = is_in_force and _has_parameter(walker, written, name)
+            return Outcome.EXTERNAL if is_parameter else Outcome.UNKNOWN
     return field
+
+
+def _may_be_replaced(walker: Walker, callee: Found, method: str, field: Target) -> bool:
+    """A data class that adds the field has replaced the `__init__` that it inherits."""
+    owner = walker.owner(field) if isinstance(field, Found) else None
+    return owner is not None and all(
+        walker.own_member(each, method, CALL) is Outcome.MISSING for each in (callee, owner)
+    )
 
 
 def _has_parameter(walker: Walker, function: Target, name: str) -> bool:

@@ -39,7 +39,7 @@ class PythonRenaming(RenameRules):
         if parent is None or use.role in ("definition", "import"):
             return None
         if parent.type == "keyword_argument" and parent.children[0] == node:
-            return _replaced_field(use)
+            return _passed_on_keyword(use)
         if parent.type == "attribute" and parent.children[0] != node:
             return None
         if scope.members and name in scope.members:
@@ -81,6 +81,6 @@ def _is_global(unit: Unit, name: str, use: Use) -> bool:
     )
 
 
-def _replaced_field(use: Use) -> Route | None:
+def _passed_on_keyword(use: Use) -> Route | None:
     """`replace`, `evolve` and `partial` pass keywords on, and to which class is not known."""
     return NOTHING if use.route and use.route.source in _PASS_KEYWORDS_ON else None
