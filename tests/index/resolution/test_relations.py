@@ -107,6 +107,31 @@ def test_a_mixin_with_many_subclasses_is_reached_through_a_base(project, workben
     assert calls(workbench, "Mixin.step") == [("base.py:3", "resolved")]
 
 
+@pytest.mark.parametrize(
+    ("file", "source"),
+    [
+        (
+            "a.py",
+            "from typing import Protocol\nclass Base:\n def step(self): 0\n"
+            "class Shape(Base, Protocol):\n def step(self): 0\n"
+            "class Fits:\n def step(self): 0\nclass Heir(Fits): 0\ndef run(a: Shape): a.step()\n",
+        ),
+        (
+            "a.ts",
+            "class Base { step() {} }\ninterface Shape extends Base { step(): void }\n"
+            "class Fits { step() {} }\nclass Heir extends Fits {}\n"
+            "function run(a: Shape) { a.step() }\n",
+        ),
+    ],
+)
+def test_an_interface_may_extend_a_class_that_fits_it(project, workbench, file, source):
+    project.write(file, source)
+    last_line = source.count("\n")
+    assert calls(workbench, "Base.step") == [(f"{file}:{last_line}", "resolved")]
+    found = answer(workbench, "implementations", name="Shape").implementations
+    assert {"Fits", "Heir"} <= {each.name for each in found}
+
+
 @pytest.mark.parametrize("file", ["protocol.py", "a.ts", "a.go"])
 def test_a_method_overrides_that_of_an_interface_which_its_type_fits(project, workbench, file):
     project.write(file, HIERARCHIES[file])

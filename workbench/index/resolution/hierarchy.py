@@ -19,6 +19,7 @@ class Hierarchy:
         self._is_kin = is_kin
         self._bases = cache(self._find_bases)
         self._subtypes = cache(self._find_subtypes)
+        self._declared_subtypes = cache(self._find_declared_subtypes)
         self._derived_in = cache(self._find_derived_in)
         self._mixed_heirs = cache(self._find_mixed_heirs)
         self._defining = cache(self._find_defining)
@@ -83,7 +84,7 @@ class Hierarchy:
 
     def _find_mixed_heirs(self, owner: Found) -> list[Found]:
         """The subtypes that bring in another base."""
-        heirs = _closure(owner, self._subtypes)
+        heirs = _closure(owner, self._declared_subtypes)
         return [each for each in heirs if len(self._declared_supertypes(each)) > 1]
 
     def _overrides(self, method: Found, base: Found) -> bool:
@@ -105,14 +106,17 @@ class Hierarchy:
     def _files_with(self, topic: Topic, name: str) -> list[str]:
         return [*filter(self._is_kin, self.walker.catalog.files_with(topic, name))]
 
-    def _find_subtypes(self, owner: Found) -> list[Found]:
+    def _find_declared_subtypes(self, owner: Found) -> list[Found]:
         walker = self.walker
         names = [walker.definition(owner).name]
         for name in names:
             names += [alias for alias in walker.catalog.aliases_of(name) if alias not in names]
-        subtypes = []
-        for path in sorted({path for name in names for path in self._files_with("subtypes", name)}):
-            subtypes += self._derived_in(path).get(owner, [])
+        paths = sorted({path for name in names for path in self._files_with("subtypes", name)})
+        return [each for path in paths for each in self._derived_in(path).get(owner, [])]
+
+    def _find_subtypes(self, owner: Found) -> list[Found]:
+        """With the types that fit it. Only a declared subtype inherits methods."""
+        subtypes = [*self._declared_subtypes(owner)]
         if required := self._required(owner):
             rarest = min(required, key=lambda name: len(self._files_with("definitions", name)))
             holders = self._defining("definitions", rarest)
@@ -120,7 +124,7 @@ class Hierarchy:
                 heir
                 for each in holders
                 if not self._required(each)
-                for heir in _closure(each, self._subtypes)
+                for heir in _closure(each, self._declared_subtypes)
             ]
             subtypes += [
                 each for each in dict.fromkeys([*holders, *heirs]) if self._fits(each, owner)
