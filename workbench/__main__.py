@@ -16,7 +16,9 @@ def main() -> None:
         sys.exit(run_hook(arguments))
 
     from workbench.frontends.cli.shortcut import run_if_plain
+    from workbench.frontends.startup import load_msgspec_alone
 
+    load_msgspec_alone()
     run_if_plain(arguments)
 
     from workbench.frontends.cli.main import main as run_command

@@ -105,3 +105,11 @@ def test_no_headless_path_imports_textual_or_mcp(project, arguments):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "workbench.core.tool" in imported
     assert not imported & {"textual", "mcp"}
+
+
+def test_a_plain_query_starts_without_the_slow_imports(project):
+    done = project.cli("def", "total", env={"PYTHONVERBOSE": "1"})
+    assert "def total" in done.stdout
+    assert "import 'msgspec'" in done.stderr
+    assert "import 'click'" not in done.stderr
+    assert "import 'typing_extensions'" not in done.stderr
