@@ -1,6 +1,5 @@
 """Names for content. The journal stores both lengths, so neither may change."""
 
-import os
 from collections.abc import Iterable
 
 EVIDENCE_DIGITS = 20
@@ -14,4 +13,4 @@ def digest_of(content: bytes, digits: int = EVIDENCE_DIGITS) -> str:
 
 
 def combined(parts: Iterable[str]) -> str:
-    return digest_of(os.fsencode("\0".join(parts)))
+    return digest_of("\0".join(parts).encode(errors="surrogateescape"))
