@@ -147,3 +147,14 @@ def test_a_test_that_reads_sources_always_runs(project, workbench):
     assert run(workbench).data.verdict == "proven"
     project.write("b/b.go", "package b // Longer.\n")
     assert counts(run(workbench, affected=True)) == (0, 1, 0)
+
+
+def test_prose_counts_in_a_folder_that_the_code_names(project, workbench):
+    reading = 'if pages, _ := os.ReadDir("pages/en"); len(pages) != 1 { t.Fail() }'
+    files = {"go.mod": MODULE, "a_test.go": go_test("a", reading, "os"), "pages/en/a.md": ""}
+    write_all(project, files | {"docs/a.md": ""})
+    run(workbench)
+    project.write("docs/a.md", "words")
+    assert verdict(workbench) == "proven"
+    project.write("pages/en/b.md", "")
+    assert counts(run(workbench, affected=True)) == (0, 1, 0)

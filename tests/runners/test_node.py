@@ -36,6 +36,8 @@ def manifest(script, **more):
             {},
         ),
         ({"test": "react-scripts test > out.log 2>&1"}, "react-scripts test", {}),
+        ({"test": "run-s -l lint test:*", "lint": "tsc", "test:a": "A=1 jest"}, "jest", {"A": "1"}),
+        ({"test": "pnpm run '/^test:.*/'", "test:spec": "vitest --dom"}, "vitest --dom", {}),
         ({"test": "pnpm -r test"}, None, None),
         ({"test": "npm test"}, None, None),
         ({"test": "echo 'no jest here"}, None, None),
@@ -276,3 +278,15 @@ def test_code_that_is_loaded_without_an_import_selects_its_tests(project, workbe
         return Response(found.harness.affected(BaselineRun(0, paths, set(), {}, ran, {})), "")
 
     assert workbench.perform(select).data.files != set()
+
+
+def test_jest_hides_our_flags_and_prose_that_it_may_read_counts(project, workbench):
+    test = """test('a', () => {
+      expect(process.argv.slice(2)).toEqual(['-i']);
+      require('fs').readdirSync(`${__dirname}/pages`);
+    });"""
+    write_all(project, {"package.json": manifest("jest -i"), "a.test.js": test, "pages/a.md": ""})
+    with_node(project)
+    assert run(workbench).data.verdict == "proven"
+    project.write("pages/a.md", "words")
+    assert verdict(workbench) == "stale"

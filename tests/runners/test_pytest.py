@@ -359,8 +359,8 @@ import pytest
 def pytest_runtest_call(item):
     try:
         return (yield)
-    except AssertionError:
-        if item.name != "test_swallowed":
+    except Exception:
+        if "swallowed" not in item.name:
             raise
 
 @pytest.hookimpl(hookwrapper=True)
@@ -373,9 +373,26 @@ def pytest_runtest_makereport():
 
 def test_a_failed_assertion_counts_whatever_a_hook_makes_of_it(project, workbench):
     tests = "def test_swallowed(): assert 0\ndef test_skipped(): assert 0\ndef test_ok(): pass\n"
+    tests += "def test_error_swallowed(): 1 / 0\n"
     write_all(project, {"conftest.py": SWALLOWING, "test_a.py": tests})
     with_pytest(project)
-    assert counts(run(workbench)) == (1, 2, 0)
+    assert counts(run(workbench)) == (1, 3, 0)
+
+
+def test_prose_counts_in_a_folder_that_a_child_process_is_given(project, workbench):
+    test = "import subprocess\ndef test_a(): subprocess.check_call(['ls', 'pages'])\n"
+    write_all(project, {"test_a.py": test, "pages/a.md": ""})
+    with_pytest(project)
+    assert run(workbench).data.verdict == "proven"
+    project.write("pages/a.md", "words")
+    assert verdict(workbench) == "stale"
+
+
+def test_a_file_that_is_left_out_alone_is_named_and_not_its_folder(project, workbench):
+    files = dict.fromkeys(("t/test_a.py", "t/test_b.py", "u/test_c.py"), "def test_it(): pass\n")
+    write_all(project, files | {"conftest.py": "collect_ignore = ['t/test_b.py', 'u']\n"})
+    with_pytest(project)
+    assert {gap.detail.split()[-1] for gap in run(workbench).data.not_run} == {"t/test_b.py", "u"}
 
 
 def test_a_run_without_assertions_is_refused(calc, project, workbench):

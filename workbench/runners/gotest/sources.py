@@ -11,7 +11,7 @@ import msgspec
 
 from workbench.languages.go.suites import GoSuites
 from workbench.proof.declared import SourceTest, source_tests
-from workbench.proof.named_paths import climbing_paths, existing
+from workbench.proof.named_paths import climbing_paths, existing, prose_in_named_folders
 from workbench.proof.source_tree import SourceTree
 
 _PLATFORMS = frozenset(
@@ -128,6 +128,7 @@ class GoModule:
         return files
 
     def inputs(self) -> Iterator[str]:
+        yield from prose_in_named_folders(self._tree, self.root, self.sources)
         for folder in set(map(os.path.dirname, self.sources)):
             yield from _files_in(folder, *_BUILT_BESIDE_GO)
         for path, file in self.sources.items():

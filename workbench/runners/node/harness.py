@@ -171,7 +171,8 @@ class NodeHarness(Harness):
             words = [word for word in words if word not in self._own_paths]
         if (targets or pattern) and flags:
             # Part of a suite cannot reach the threshold of the whole.
-            words = [*(w for w in words if not _COVERAGE_SWITCH.fullmatch(w)), self.no_coverage]
+            words = [word for word in words if not _COVERAGE_SWITCH.fullmatch(word)]
+            flags = [*flags, self.no_coverage]
         words += [*flags, *([f"--testNamePattern={pattern}"] if pattern else [])]
         if targets and flags:
             words.append("--passWithNoTests")

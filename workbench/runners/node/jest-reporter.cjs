@@ -6,6 +6,11 @@ const file = `${process.env.WORKBENCH_EVENTS}/events.jsonl`;
 const emit = (event) => appendFileSync(file, `${JSON.stringify(event)}\n`);
 const isOwn = (path) => path?.startsWith("/") && !path.includes("/node_modules/");
 
+// Tests that run in Jest's own process see its arguments, and a command-line program under test
+// would parse those that workbench added. They start here.
+const added = process.argv.lastIndexOf("--reporters=default");
+if (added > 0) process.argv.length = added;
+
 function resolve(resolver, from, name) {
   const options = { conditions: ["require", "default", "node"] };
   try {

@@ -17,6 +17,7 @@ from workbench.proof.harness import (
     TestSelection,
     run_apart,
 )
+from workbench.proof.named_paths import prose_in_named_folders
 from workbench.proof.results import TestFailure, TestResult
 from workbench.runners.launch import (
     Event,
@@ -102,6 +103,8 @@ class NodeRunReader:
         configs, setups = settings_files(self._harness, self._graph, script)
         resolved = reachable({*files, *setups}, lambda path: imports.get(path, set()))
         loaded = self._graph.reached_from({*files, *setups, *resolved})
+        reads_unseen = not self._graph.opaque.isdisjoint(loaded)
+        readers = loaded if reads_unseen else ()
         return run._replace(
             results=[each.result for each in read],
             failures=failures,
@@ -114,8 +117,9 @@ class NodeRunReader:
             inputs={
                 *(p for p in loaded | self._graph.reached_from(configs) if not p.endswith("/")),
                 *filterfalse(self._harness.tree.is_tools_own, self._graph.data_named_in(loaded)),
+                *prose_in_named_folders(self._harness.tree, self._harness.root, readers),
             },
-            reads_unseen=not self._graph.opaque.isdisjoint(loaded),
+            reads_unseen=reads_unseen,
         )
 
     def _imports_in_tree(self) -> dict[str, set[str]]:

@@ -1,7 +1,9 @@
 """What a package's `test` script says about running Vitest or Jest."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +20,7 @@ _MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _MANAGER_WORDS = frozenset(
     {*_MANAGERS, "npx", "bunx", "exec", "run", "--", "--no-install", "-s", "--silent"}
 )
+_RUN_SEVERAL = ("run-s", "run-p", "npm-run-all", "npm-run-all2")
 _WATCHING = ("watch", "dev", "--watch", "--watchAll", "--ui", "--open")
 _BY_HISTORY = ("--changed", "--onlyChanged", "--onlyFailures", "--lastCommit")
 """These would leave out tests that a change broke."""
@@ -69,8 +72,20 @@ def _expanded(
         )
         if words[0] in _MANAGERS and inner in scripts and depth < MAX_SCRIPT_DEPTH and not spreads:
             yield from _expanded(scripts, inner, folder, ShellStep(rest, env), depth + 1)
+        elif depth < MAX_SCRIPT_DEPTH and (several := _several(scripts, inner, rest)):
+            for each in several:
+                yield from _expanded(scripts, each, folder, ShellStep([], env), depth + 1)
         else:
             yield ShellStep(words, env)
+
+
+def _several(scripts: Table, program: str, arguments: Sequence[str]) -> list[str]:
+    """The scripts that `run-s test:*` or `pnpm run "/^test:.*/"` stands for."""
+    if program in _RUN_SEVERAL:
+        return [name for each in arguments for name in scripts if fnmatchcase(name, each)]
+    # Only the plainest patterns, since matching any other could take for ever.
+    prefix = re.fullmatch(r"/\^([\w:-]+)(?:\.[*+])?/", program)
+    return [name for name in scripts if prefix and name.startswith(prefix[1])]
 
 
 def _runner_call(step: ShellStep) -> TestScript | None:

@@ -172,10 +172,11 @@ class PytestCensus:
                 "file-not-collected",
                 f"its file's name does not match {' or '.join(session.file_patterns)}",
             )
-        folder = os.path.dirname(relative) or "its file"
+        is_alone = any(file.startswith(f"{os.path.dirname(path)}/") for file in self._files)
+        left_out = relative if is_alone else os.path.dirname(relative) or "its file"
         return (
             "file-not-collected",
-            f"testpaths, --ignore, norecursedirs or collect_ignore leaves out {folder}",
+            f"testpaths, --ignore, norecursedirs or collect_ignore leaves out {left_out}",
         )
 
     def _skipped_file(self, reason: str) -> tuple[str, str]:

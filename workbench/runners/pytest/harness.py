@@ -26,6 +26,7 @@ from workbench.proof.harness import (
     everything,
     run_apart,
 )
+from workbench.proof.named_paths import prose_in_named_folders
 from workbench.proof.source_tree import SourceTree
 from workbench.runners.launch import (
     Event,
@@ -241,6 +242,9 @@ class PytestHarness(Harness):
         absent = None if session.results else _MISSING_MODULE.search(output)
         read, written = session.files_read(), session.files_written()
         doctests = (f"{self.root}/*{each.rpartition('*')[2]}" for each in session.doctest_patterns)
+        prose = prose_in_named_folders(
+            self.tree, self.root, ran if session.ran_code_unseen() else ()
+        )
         new = [self.relative(path) for path in session.new_modules]
         return run._replace(
             results=[*map(session.result_of, session.results), *file_results(self, session)],
@@ -255,7 +259,9 @@ class PytestHarness(Harness):
             spared=[session.result_of(test.id) for test in session.with_fate("spared")],
             widened=[f"{some(new)} now runs on import"] if new else (),
             inputs={
-                p for p in (*ran, *(read - written), *doctests) if not self.tree.is_tools_own(p)
+                p
+                for p in (*ran, *(read - written), *doctests, *prose)
+                if not self.tree.is_tools_own(p)
             },
             products={p for p in written - read if not p.endswith(".py")},
             reads_unseen=session.ran_code_unseen(),

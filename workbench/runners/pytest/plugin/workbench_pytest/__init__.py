@@ -80,6 +80,7 @@ class Reporter:
         self._reaches: dict[str, Reach] = {}
         self._files: dict[object, str] = {}
         self._failed_assertion: str | None = None
+        self._raised: str | None = None
 
     def _file(self, path: object) -> str:
         if path not in self._files:
@@ -194,12 +195,26 @@ class Reporter:
         outcome: Any = yield
         kind, error, _ = outcome.excinfo or (None, None, None)
         self._failed_assertion = f"AssertionError: {error}" if kind is AssertionError else None
+        self._raised = f"{kind.__name__}: {error}" if kind else None
+
+    def _has_own_wrapper(self, item: Any) -> bool:
+        """An installed plugin may expect an exception on a test's behalf."""
+        hooks = item.ihook.pytest_runtest_call, item.ihook.pytest_pyfunc_call
+        files = (
+            getattr(each.plugin, "__file__", None)
+            for hook in hooks
+            for each in hook.get_hookimpls()
+        )
+        return any(file and _recorder.own_path(file) for file in files)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtest_makereport(self, call: Any) -> Iterator[None]:
+    def pytest_runtest_makereport(self, item: Any, call: Any) -> Iterator[None]:
         outcome: Any = yield
         report, raised = outcome.get_result(), call.excinfo
         swallowed, self._failed_assertion = self._failed_assertion, None
+        if self._raised and report.passed and self._has_own_wrapper(item):
+            swallowed = self._raised
+        self._raised = None
         hidden = raised.exconly() if raised and report.passed else swallowed
         if hidden and not (report.failed or hasattr(report, "wasxfail")):
             report.workbench_hidden = hidden
