@@ -78,6 +78,9 @@ def test_a_missing_runner_is_told_and_does_not_block(calc, project, turns):
     response = turns.end()
     assert (codes(response), response.data.follow_up) == (["PROJECT_NOT_RUN"], None)
     assert "pip install pytest" in response.diagnostics[0].message
+    turns.begin()
+    turns.edit("notes.md")
+    assert codes(turns.end()) == ["PROJECT_NOT_RUN"]
 
 
 @pytest.mark.parametrize("is_the_users", [False, True])

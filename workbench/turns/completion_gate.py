@@ -58,6 +58,7 @@ def _tests_gate(
     *,
     may_run: bool,
 ) -> GateVerdict:
+    from workbench.proof.findings import ProofCode
     from workbench.proof.gate import consult, no_project
     from workbench.proof.results import TurnStart
     from workbench.runners.table import projects_at
@@ -75,5 +76,7 @@ def _tests_gate(
         verdict.diagnostics.extend(diagnostics)
         if any(each.severity == "error" for each in diagnostics):
             verdict.failed.extend(sorted(map(Path, own)))
+        elif any(each.code == ProofCode.PROJECT_NOT_RUN for each in diagnostics):
+            verdict.unchecked.extend(sorted(map(Path, own)))
     verdict.diagnostics.extend(no_project(unclaimed))
     return verdict
