@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support import codes
+from tests.turns.support import FAILS_ON_BAD, use_hooks
 from workbench.turns.diffs import set_reviewed
 
 
@@ -67,3 +68,26 @@ def test_a_mark_of_review_lasts_until_the_file_changes(turns, workbench):
     turns.edit("b.py", "x = 2\n")
     turns.end()
     assert [file.reviewed for file in turns.log()[0].files] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "marks"),
+    [
+        ("test_a.py", "BAD = 1\n", [True, False]),
+        ("test_a.py", "", [True, False]),
+        ("../outside/a.py", "", [False]),
+    ],
+    ids=["failure", "finding", "of no file"],
+)
+def test_a_mark_hides_nothing_that_the_stop_finds_later(
+    turns, project, workbench, name, text, marks
+):
+    project.write("test_a.py", "def test_a():\n    assert len([]) == 0\n")
+    project.write("../outside/.git/HEAD", "")
+    use_hooks(project, {"onStop": {"*.py": FAILS_ON_BAD}})
+    turn = turns.begin().data.turn
+    turns.edit("notes.md")
+    turns.edit(name, text)
+    workbench.perform(lambda context: set_reviewed(context, turn, None, True))
+    turns.end()
+    assert [file.reviewed for file in turns.log()[0].files] == marks

@@ -144,6 +144,11 @@ def _close(
         message = privacy.kept_words(turn.context, params.message)
         turns.describe(connection, turn.id, message=message, findings=ended.findings)
         turns.finish(connection, turn.id, status, response.summary, diagnostics, follow_up)
+        if status != "passed" or ended.findings:
+            # A review settles a turn's problems, but one made before the stop has seen none.
+            files = turn_files.versions(connection, [turn.id]).keys()
+            at_fault = files & {*decision.pending, *(Path(each.path) for each in ended.findings)}
+            turn_files.mark_reviewed(connection, turn.id, at_fault or files, False)
 
     return turn.record(write)
 
