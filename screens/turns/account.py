@@ -14,7 +14,7 @@ from workbench.service.reviewing import Reviewer, Turn
 from workbench.service.seen import EvidenceNow, last_test_run
 
 MAX_ACCOUNT_CHARACTERS = 2000
-NO_EVIDENCE = EvidenceNow(None, "", [])
+NO_EVIDENCE = EvidenceNow(None, "", {})
 
 _VERDICTS = {"proven": "good", "failed": "error", "stale": "warning", "not run": "warning"}
 
@@ -41,7 +41,7 @@ class Account(Widget):
 
     def show(self, turns: Sequence[Turn], *, is_newest: bool) -> None:
         self._turns, self._is_newest, evidence = turns, is_newest, self._evidence
-        if not is_newest or turns[-1].worktree:
+        if not is_newest or turns[-1].worktree != evidence.worktree:
             evidence = evidence._replace(verdict=None)
         parts = _account(turns, evidence) if turns else {}
         if parts != self._parts:
@@ -87,8 +87,8 @@ def _account(turns: Sequence[Turn], evidence: EvidenceNow) -> dict[str, Text]:
 
 def _seen(turns: Sequence[Turn], evidence: EvidenceNow) -> Iterator[Piece]:
     last = next((turn for turn in reversed(turns) if turn.status != "open"), turns[-1])
-    if run := last_test_run(turns, evidence.runs):
-        yield (run.words, "good" if run.ok else "error")
+    if run := last_test_run(turns, evidence):
+        yield (run.words, {True: "good", False: "error", None: ""}[run.ok])
     elif any(turn.files for turn in turns):
         yield ("no test run", "warning")
     if evidence.verdict:
@@ -96,7 +96,7 @@ def _seen(turns: Sequence[Turn], evidence: EvidenceNow) -> Iterator[Piece]:
     runs = [each for each in last.runs if each.hook == "onStop"]
     if failed := sum(each.status != "passed" for each in runs):
         yield (f"{count(failed, 'hook')} failed", "error")
-    elif last.status == "failed" and not (last.findings or (run and not run.ok)):
+    elif last.status == "failed" and not (last.findings or (run and run.ok is False)):
         yield ("the stop was refused", "error")
     elif last.status == "unchecked" and last.kind != "edit":
         yield ("not checked", "warning")

@@ -1,19 +1,29 @@
 """What the record shows of test runs, to set beside what an agent said."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from workbench.core.diagnostics import ToolError
 from workbench.core.response import Response
-from workbench.core.text import count
+from workbench.core.roots import git_work_tree
+from workbench.core.shell_words import simple_commands
+from workbench.core.text import count, printable
 from workbench.core.tool import Context
+from workbench.core.worktrees import main_checkout, sibling_work_trees
 from workbench.journal.records import Turn
+from workbench.turns.writing_commands import LAUNCHER
 
 _TEST_TOOLS = ("test", "rust_test", "rust_validation_bundle")
+_SHELL_TOOL = re.compile("bash|shell|command", re.IGNORECASE)
 _TEST_COMMAND = re.compile(
-    r"(?<![\w.-])(?:pytest|vitest|jest"
-    r"|(?:go|cargo|make|npm|pnpm|yarn|workbench) (?:run )?test)(?!\S)"
+    rf"(?:\S*sh -l?c )?{LAUNCHER.pattern}"
+    r"(pytest|vitest|jest|(?:go|cargo|make|npm|pnpm|yarn|workbench) (?:run )?test)(?!\S)"
 )
 _WORST_FIRST = ("failed", "stale", "not run", "proven")
 
@@ -21,7 +31,8 @@ _WORST_FIRST = ("failed", "stale", "not run", "proven")
 class SeenRun(NamedTuple):
     started: float
     words: str
-    ok: bool
+    ok: bool | None
+    """None where the outcome is not known."""
 
 
 class EvidenceNow(NamedTuple):
@@ -29,8 +40,10 @@ class EvidenceNow(NamedTuple):
     """Of the projects that were ever run, if any."""
     extent: str
     """Words that follow it, where that is not all the projects."""
-    runs: list[SeenRun]
-    """The recorded ones, by whoever made them."""
+    runs: dict[str | None, list[SeenRun]]
+    """The recorded ones, by whoever made them, in each worktree. None is the main checkout."""
+    worktree: str | None = None
+    """The one that the verdict is of."""
 
 
 def evidence_now(context: Context) -> Response[EvidenceNow]:
@@ -43,31 +56,47 @@ def evidence_now(context: Context) -> Response[EvidenceNow]:
     ran = [each for each in counted if each.latest_run is not None]
     verdict = min((each.verdict for each in ran), key=_WORST_FIRST.index, default=None)
     extent = f" in {len(ran)} of {len(counted)} projects" if len(ran) < len(counted) else ""
-    runs = [run for each in ran for run in _recorded(context, each.path, each.runner)]
-    return Response(EvidenceNow(verdict, extent, runs), "")
+    own = context.roots.project
+    top = git_work_tree(own) or own
+    runs: dict[str | None, list[SeenRun]] = {}
+    for tree in (top, *sibling_work_trees(own)):
+        root = tree / own.relative_to(top)
+        there = replace(context, roots=replace(context.roots, own=(root,), cwd=root))
+        for each in counted:
+            path = os.path.normpath(root / os.path.relpath(each.path, own))
+            with suppress(ToolError):  # another branch may lack the project
+                runs.setdefault(_worktree(root), []).extend(_recorded(there, path, each.runner))
+    return Response(EvidenceNow(verdict, extent, runs, _worktree(own)), "")
 
 
-def last_test_run(turns: Sequence[Turn], recorded: Sequence[SeenRun]) -> SeenRun | None:
+def _worktree(root: Path) -> str | None:
+    return printable(str(root)) if main_checkout(root) else None
+
+
+def last_test_run(turns: Sequence[Turn], evidence: EvidenceNow) -> SeenRun | None:
     """The last time during these turns that the agent, a hook or the gate ran tests."""
     start, end = turns[0].started, turns[-1].ended or float("inf")
-    runs = [run for run in recorded if start <= run.started <= end and not turns[-1].worktree]
+    runs = [run for run in evidence.runs.get(turns[-1].worktree, ()) if start <= run.started <= end]
     for turn in turns:
         for call in turn.calls:
             if call.name in _TEST_TOOLS:
                 runs.append(SeenRun(call.started, call.summary[:200], call.ok))
-            elif runner := _TEST_COMMAND.search(call.summary):
-                runs.append(_seen_command(call.started, runner[0], call.ok))
+            elif _SHELL_TOOL.search(call.name):
+                runs += _started_by(call.summary, call.started, call.ok)
         for run in turn.runs:
-            if runner := _TEST_COMMAND.search(run.command):
-                runs.append(_seen_command(run.started, runner[0], run.status == "passed"))
+            runs += _started_by(run.command, run.started, run.status == "passed")
         if any(note.code == "TESTS_FAILED" for note in turn.diagnostics):
             runs.append(SeenRun(turn.started, "tests failed, then no run", False))
     return max(runs, default=None)
 
 
-def _seen_command(started: float, runner: str, ok: bool) -> SeenRun:
-    # A pipe hides a runner's exit code, so a command that ended well proves nothing.
-    return SeenRun(started, f"{runner} {'ran' if ok else 'failed, then no run'}", ok)
+def _started_by(script: str, started: float, ok: bool) -> Iterator[SeenRun]:
+    # Splitting is slow, and most commands name no runner.
+    for command in simple_commands(script[:1000]) if re.search("[tj]est", script) else ():
+        if runner := _TEST_COMMAND.match(" ".join(command.words)):
+            # A pipe hides a runner's exit code, so a command that ended well proves nothing.
+            words = "ran" if ok else "failed, then no run"
+            yield SeenRun(started, f"{runner[1]} {words}", None if ok else False)
 
 
 def _recorded(context: Context, path: str, runner: str) -> Iterator[SeenRun]:

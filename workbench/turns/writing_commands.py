@@ -4,9 +4,9 @@ import re
 
 from workbench.core.shell_words import simple_commands
 
-_LAUNCHER = re.compile(
-    r"(?:(?:!|if|then|else|while|until|do) |\w+=\S* |(?:uv|poetry|pdm|hatch) run "
-    r"|(?:uvx|npx|bunx) |(?:pnpm|yarn) (?:exec )?"
+LAUNCHER = re.compile(
+    r"(?:(?:!|if|then|else|while|until|do|time|env) |timeout \d\S* |\w+=\S* "
+    r"|(?:uv|poetry|pdm|hatch) run |(?:uvx|npx|bunx) |(?:pnpm|yarn) (?:exec )?"
     r"|\S*python[\d.]* -m |\S*/)*"
 )
 _READER = re.compile(
@@ -25,7 +25,7 @@ def may_write(script: str) -> bool:
         return True
     for command in simple_commands(script):
         text = " ".join(command.words)
-        launcher = _LAUNCHER.match(text)
+        launcher = LAUNCHER.match(text)
         is_reader = _READER.match(text, launcher.end() if launcher else 0)
         has_target = any(not re.fullmatch(r"\d|/dev/\w+", each) for each in command.targets)
         if has_target or not is_reader or any(map(_WRITING_FLAG.match, command.words)):
