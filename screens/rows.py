@@ -96,13 +96,16 @@ class RowList(Lines, Generic[T]):
     def show(self, rows: Sequence[Row[T]], *, keep: bool = False) -> None:
         """`keep` is for the same list anew: the cursor and the folds stay."""
         before = _Cursor(self.cursor, self.current.key) if keep and self.current else None
+        if not (self.has_focus or self.keeps_cursor or self.scroll_y or self.cursor > self._top()):
+            # A cursor that nobody sees or has moved must not drag the first rows out of view.
+            before = None
         if not keep:
             self._opened = {}
         self.rows = rows
         self._has_folds = any(row.fold for row in rows)
         self._lay_out()
         if before is None:
-            self._put_cursor(next((n for n, r in enumerate(self.shown) if r.value is not None), 0))
+            self._put_cursor(self._top())
             return
         moved = next((n for n, r in enumerate(self.shown) if r.key == before.key), before.position)
         self.cursor = max(0, min(moved, len(self.shown) - 1))
@@ -204,6 +207,9 @@ class RowList(Lines, Generic[T]):
         aside = _given_way(aside, line, width) if self.asides_give_way else aside
         line.truncate(max(1, width - aside.cell_len - bool(aside)), overflow="ellipsis", pad=True)
         return self.strip(label(line, " ", aside) if aside else line, style)
+
+    def _top(self) -> int:
+        return next((n for n, row in enumerate(self.shown) if row.value is not None), 0)
 
     def _width(self) -> int:
         return self.scrollable_content_region.width

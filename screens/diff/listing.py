@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from rich.text import Text
+from rich.text import Span, Text
 
-from workbench.screens.diff.words import changed_stretches, counterparts
+from workbench.screens.diff.words import changed_stretches, counterparts, start_showing_change
 from workbench.screens.highlighting import Highlighter
 from workbench.screens.labels import Piece, Place, label
 from workbench.screens.rows import Row
@@ -51,16 +51,23 @@ class FileListing:
         mark = {"+": ("+", "good"), "-": ("-", "error")}.get(line.sign, " ")
         return label((f"{number:>{self.number_width}} ", "number"), mark)
 
-    def code(self, position: int) -> Text:
+    def code(self, position: int, room: int | None = None) -> Text:
+        """Its start is left out if its first change would otherwise lie beyond the `room`."""
         line = self.change.lines[position]
-        is_old = line.sign == "-"
-        text = label(line.text[:MAX_LINE_WIDTH], "…" if line.text[MAX_LINE_WIDTH:] else "")
-        text.spans = list(
-            self._highlighter(is_old=is_old).spans((line.old if is_old else line.new) - 1)
-        )
-        if (other := self._counterparts.get(position)) is not None:
-            for start, end in changed_stretches(line.text, self.change.lines[other].text):
-                text.stylize(f"{_STYLES[line.sign]}-word", start, end)
+        is_old, other = line.sign == "-", self._counterparts.get(position)
+        start = 0
+        if room and other is not None:
+            start = start_showing_change(line.text, self.change.lines[other].text, room)
+        end = start + MAX_LINE_WIDTH
+        text = label(line.text[start:end], "…" if line.text[end:] else "")
+        spans = [*self._highlighter(is_old=is_old).spans((line.old if is_old else line.new) - 1)]
+        if other is not None:
+            stretches = changed_stretches(line.text, self.change.lines[other].text)
+            spans += (Span(*each, f"{_STYLES[line.sign]}-word") for each in stretches)
+        for span in spans:
+            text.stylize(span.style, max(0, span.start - start), max(0, span.end - start))
+        if start:
+            text = label(("…", "muted"), text)
         text.expand_tabs(4)
         return text
 

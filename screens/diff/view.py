@@ -17,7 +17,8 @@ class DiffView(RowList[DiffSpot]):
         super().__init__(title, id=id)
         self.keeps_cursor = self.indents = False
         self.heading = title
-        self._left = 0
+        self._left: int | None = None
+        """Until the user scrolls sideways, each line is moved so that its change shows."""
 
     @property
     def path(self) -> str | None:
@@ -43,7 +44,7 @@ class DiffView(RowList[DiffSpot]):
         self.refresh()
 
     def show(self, rows: Sequence[Row[DiffSpot]], *, keep: bool = False) -> None:
-        self._left = self._left if keep else 0
+        self._left = self._left if keep else None
         super().show(rows, keep=keep)
         self._name_top_file()
 
@@ -64,7 +65,7 @@ class DiffView(RowList[DiffSpot]):
     def action_move(self, direction: str) -> None:
         if direction in ("left", "right") and not (self.current and self.current.fold):
             step = SIDEWAYS_STEP if direction == "right" else -SIDEWAYS_STEP
-            self._left = max(0, self._left + step)
+            self._left = max(0, (self._left or 0) + step)
             self.refresh()
         else:
             super().action_move(direction)
@@ -77,8 +78,9 @@ class DiffView(RowList[DiffSpot]):
         at_cursor = position == self.cursor and self.has_focus
         gutter = label(("▌", "path") if at_cursor else " ", spot.file.gutter(spot.position))
         room = max(2, self.scrollable_content_region.width - len(gutter))
-        text = spot.file.code(spot.position)
-        text.truncate(self._left + room, overflow="ellipsis")
-        code = self.strip(text, spot.style, self._left, room)
+        text = spot.file.code(spot.position, room if self._left is None else None)
+        left = self._left or 0
+        text.truncate(left + room, overflow="ellipsis")
+        code = self.strip(text, spot.style, left, room)
         margin = self.strip(gutter, "cursor" if at_cursor else spot.style, 0, len(gutter))
         return Strip.join([margin, code])

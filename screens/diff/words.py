@@ -1,14 +1,19 @@
 """Which words of a changed line differ from the line that it replaces."""
 
+import os
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import accumulate, groupby, pairwise
+
+from rich.cells import cell_len
 
 from workbench.service.diffs import DiffLine
 
 MAX_COMPARED_LENGTH = 500
 MIN_LIKENESS = 0.4
+MIN_SHOWN_CHANGE = 4
 
 _WORD = re.compile(r"\w+|\s+|.")
 
@@ -22,6 +27,14 @@ def counterparts(lines: Sequence[DiffLine]) -> dict[int, int]:
             pairs |= zip(removed, added, strict=False)
             pairs |= zip(added, removed, strict=False)
     return pairs
+
+
+@lru_cache(256)
+def start_showing_change(line: str, other: str, room: int) -> int:
+    """Where to begin drawing a line so that its first difference is in view."""
+    same = os.path.commonprefix([line, other])  # noqa: RUF071
+    fits = cell_len(same[:room].expandtabs(4)) + MIN_SHOWN_CHANGE < room
+    return 0 if fits or line == other else max(0, len(same) - room // 3)
 
 
 def changed_stretches(line: str, other: str) -> list[tuple[int, int]]:

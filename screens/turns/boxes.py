@@ -33,7 +33,7 @@ class NeedsList(ReviewList[Problem]):
 
     def show_problems(self, problems: Sequence[Problem]) -> None:
         rows = list(problem_rows(problems))
-        self.show(rows, keep=self.has_focus or self.cursor > 0)
+        self.show(rows, keep=True)
         self.styles.height = max(1, len(rows)) + 2
         self.set_subtitle(f"{len(problems):,}" if problems else "")
         self.set_class(bool(problems), "-alarming")

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.runners.projects import with_pytest
 from tests.screens.driving import SMALL, drive
 from tests.screens.samples import (
     NO_TODO,
@@ -239,5 +240,81 @@ def test_an_undo_is_previewed_and_refused_once_the_file_has_changed(project):
         await user.press("y")
         assert prices.read_text() == PRICES
         await user.sees("nothing unseen")
+
+    drive(project.root, flow, SMALL)
+
+
+def test_only_a_command_that_starts_a_runner_is_seen_as_a_test_run(project):
+    calls = [
+        ("Bash", "cd shop && timeout 60 .venv/bin/python -m pytest -q", False),
+        ("Bash", "pip install pytest", True),
+        ("Bash", "git commit -m 'make test pass'", True),
+        ("Grep", "pytest", True),
+    ]
+    with agent_in(project.root) as ask:
+        ask("turn_begin")
+        for name, summary, ok in calls:
+            ask("tool_used", name=name, summary=summary, ok=ok)
+
+    async def flow(user):
+        assert "pytest failed, then no run" in user.screen("#account")
+
+    drive(project.root, flow)
+
+
+def test_a_run_is_seen_in_its_own_worktree_alone(project):
+    worktree = Project(project.root.parent / "fix")
+    project.git("worktree", "add", "-q", str(worktree.root))
+    with_pytest(worktree)
+    worktree.write("tests/test_checkout.py", "def test_nothing():\n    assert True\n")
+    with agent_in(project.root) as here, agent_in(worktree.root) as there:
+        here("turn_begin", session="here")
+        there("turn_begin", session="there")
+        with agent_in(worktree.root) as person:
+            assert person("test", execute=True).ok
+
+    async def flow(user):
+        await user.sees("pytest passed", "#account")
+        await user.press("j")
+        assert "pytest" not in user.screen("#account")
+
+    drive(project.root, flow)
+
+
+def test_no_changed_line_looks_the_same_as_the_one_that_it_replaces(project):
+    before = {"bom": "one\n", "ends": "a\r\nb\r\n", "long": "x = " + "1 + " * 500 + "two\n"}
+    after = {"bom": "\ufeffone\n", "ends": "a\r\nb\n", "long": before["long"].replace("two", "six")}
+    with agent_in(project.root) as ask:
+        for files in (before, after):
+            ask("turn_begin")
+            for name, text in files.items():
+                (project.root / name).write_bytes(text.encode())
+            ask("turn_end")
+
+    async def flow(user):
+        await user.press("f4", "u")
+        assert user.screen("#edit-preview").count("Line ends or a BOM changed") == 2
+        assert "1 + two" in user.screen("#edit-preview")
+        await user.press("G", "h")
+        assert "-x = 1 + 1" in user.screen("#edit-preview")
+
+    drive(project.root, flow, SMALL)
+
+
+def test_a_turn_that_grows_is_still_shown_from_its_top(project):
+    async def flow(user):
+        with agent_in(project.root) as ask:
+            ask("turn_begin")
+            ask("tool_used", name="Read")
+            await user.press("f4")
+            await user.sees("Read", "#turn-parts")
+            ask("file_edited", path=str(project.write("shop/z.py", "# TODO\n")))
+            await user.sees("z.py", "#turn-parts")
+            for name in "abcdefgh":
+                project.write(f"shop/{name}.py", "x = 1\n")
+            ask("turn_end", message="It takes two lines to say all that I have done.")
+        await user.sees("Failed", "#needs")
+        assert "a.py" in user.screen("#turn-parts")
+        assert "shop/a.py" in user.screen("#turn-diff")
 
     drive(project.root, flow, SMALL)

@@ -47,7 +47,19 @@ def file_change(
             copied = max(copied, line.old - 1 if line.sign == "+" else line.old)
             new += [] if line.sign == "-" else [line.text]
     added, removed = (sum(line.sign == sign for line in lines) for sign in "+-")
+    if not note and _has_lookalikes(patch):
+        note = "Line ends or a BOM changed."
     return FileChange(path, change, lines, old, new + old[copied:], added, removed, note)
+
+
+def _has_lookalikes(patch: str) -> bool:
+    """Whether a removed line and an added one are drawn alike, though their bytes differ."""
+    removed, added = (set(re.findall(f"(?m)^[{sign}](.*)", patch)) for sign in "-+")
+    return not {*map(_drawn, removed - added)}.isdisjoint(map(_drawn, added - removed))
+
+
+def _drawn(text: str) -> str:
+    return text.removeprefix("\ufeff").removesuffix("\r")
 
 
 def _numbered(patch: str) -> list[DiffLine]:
@@ -59,9 +71,7 @@ def _numbered(patch: str) -> list[DiffLine]:
             old, new = int(hunk[1]) + (hunk[2] == "0"), int(hunk[3]) + (hunk[4] == "0")
             lines.append(DiffLine("@", "", old, new))
         elif lines and text[:1] in ("+", "-", " "):
-            lines.append(
-                DiffLine(text[0], text[1:].removeprefix("\ufeff").removesuffix("\r"), old, new)
-            )
+            lines.append(DiffLine(text[0], _drawn(text[1:]), old, new))
             old, new = old + (text[0] != "+"), new + (text[0] != "-")
         elif lines:
             lines.append(DiffLine("\\", text.removeprefix("\\ "), old, new))
