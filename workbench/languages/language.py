@@ -40,6 +40,9 @@ class Language(Protocol):
     """Whether production code may bear the marks of a test."""
     constructor_names: Sequence[str] = ()
     """The methods that run when their class is called."""
+    builds_own_class: bytes = b""
+    builds_base: bytes = b""
+    """Patterns for running a constructor without naming its class. The group is the keyword."""
     has_default_exports: bool = False
     """Whether a file can import a definition without ever spelling its name."""
     folder_modules: Sequence[str] = ()

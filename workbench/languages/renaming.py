@@ -19,6 +19,9 @@ class RenameRules:
     names_files: bool = False
     """Whether a top-level type must lie in a file of its name."""
     keeps_fields_apart: bool = False
+    has_shorthands: bool = False
+    is_duck_typed: bool = False
+    """Whether a test may pass any object that has the members which the code uses."""
     called_unseen: str = "(?!)"
     """A pattern for the methods that the language calls without naming them."""
     derived_names: bytes = b"(?!)"

@@ -3,17 +3,19 @@
 import heapq
 import re
 from collections.abc import Container, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import msgspec
 
-from workbench.index.graph.subject import Subject, is_constructor
-from workbench.index.graph.uses import uses_of
+from workbench.index.graph.subject import Subject, innermost, is_constructor
+from workbench.index.graph.uses import as_members, uses_of
 from workbench.index.indexing.reading import Source
 from workbench.index.selections import mentioning
 from workbench.index.view import View
 from workbench.languages.catalog import Located, Resolution
 from workbench.languages.facts import CallSite, Use
+from workbench.languages.table import language_of
 
 DEFAULT_EXPORT = "default"
 
@@ -72,9 +74,11 @@ def unwritten_calls(view: View, subject: Subject) -> Iterator[ResolvedCall]:
         for call in calls_of(view, name):
             if classes.may_be_meant_by(call.site, call.resolution):
                 yield call
+    for built in dict.fromkeys(classes.definitions):
+        yield from _built_by_keyword(view, built)
     properties = Subject(view, (each for each in subject.definitions if _is_property(each)))
     for name in properties.names:
-        for path, use in uses_of(view, name).each():
+        for path, use in as_members(view, name, uses_of(view, name)):
             if use.role in ("read", "write"):
                 resolution = view.catalog.resolver().resolve_use(path, use)
                 if properties.may_be_meant_by(use, resolution):
@@ -107,6 +111,39 @@ def all_subtypes(view: View, base: Located) -> list[Located]:
         found |= dict.fromkeys(heirs)
         pending += heirs
     return pending[1:]
+
+
+def _built_by_keyword(view: View, built: Located) -> Iterator[ResolvedCall]:
+    """`super(...)` and `type(self)(...)` spell no name that the index could hold."""
+    if (language := language_of(built.path)) is None:
+        return
+    heirs = view.catalog.resolver().subtypes(built) if language.builds_base else []
+    for holders, pattern in (([built], language.builds_own_class), (heirs, language.builds_base)):
+        for holder in holders if pattern else ():
+            for site in _keywords(view, holder, pattern):
+                yield ResolvedCall(holder.path, site, Resolution("resolved", *built))
+
+
+def _keywords(view: View, holder: Located, pattern: bytes) -> Iterator[CallSite]:
+    """The matches in a class's own methods, outside strings and comments."""
+    from workbench.languages.parser import parse
+
+    path, text, language = holder.path, view.text(holder.path), language_of(holder.path)
+    assert language
+    for found in re.finditer(pattern, text):
+        start, end = found.span(1)
+        line = text.count(b"\n", 0, start) + 1
+        caller = innermost(view, path, line)
+        around = caller and Located(path, caller)
+        if not (caller and around and holder in (around, view.catalog.resolver().owner(around))):
+            continue
+        tree = view.once((parse, text), partial(parse, language.grammar, text))
+        node = tree.root_node.descendant_for_byte_range(start, end)
+        if node and node.byte_range == (start, end):
+            column = len(text[start - node.start_point[1] : start].decode(errors="replace")) + 1
+            yield CallSite(
+                found[1].decode(), line, column, start, caller.qualified_name, caller.line
+            )
 
 
 def _is_property(located: Located) -> bool:

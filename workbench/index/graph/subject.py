@@ -118,6 +118,12 @@ class Subject:
         owners = filter(None, map(self._resolver.owner, self.definitions))
         return {name for each in owners for name in self._resolver.outside_supertypes(each)}
 
+    @cached_property
+    def outside_ancestors(self) -> set[str]:
+        """The outside types on whose values a call may run one of the definitions."""
+        owners = filter(None, map(self._resolver.owner, self.definitions))
+        return {name for each in owners for name in self._resolver.outside_ancestors(each)}
+
     def is_target_of(self, resolution: Resolution) -> bool:
         return not self.ids.isdisjoint(targets_of(resolution))
 
@@ -132,7 +138,7 @@ class Subject:
         if self.is_target_of(resolution) or self.base_behind(site, resolution):
             return True
         if resolution.outside_type:
-            return resolution.outside_type in self.outside_bases
+            return resolution.outside_type in self.outside_ancestors
         return resolution.confidence == "name" and not site.is_local and bool(self.ids)
 
 

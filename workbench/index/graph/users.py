@@ -155,7 +155,7 @@ class Users:
     def _perhaps_meaning(self, sites: _Sites, subject: Subject) -> Iterator[Site]:
         (own,), (family,) = subject.ids, subject.families
         for outside_type, through_it in sites.by_outside_type.items():
-            if outside_type in subject.outside_bases:
+            if outside_type in subject.outside_ancestors:
                 yield from through_it
         for target, of_target in list(sites.by_target.items()) if _may_have_twins(own) else ():
             if target.qualified_name == own.qualified_name and are_twins(target, own):

@@ -1,14 +1,17 @@
 """The uses of a name besides its calls. They are too many to store, so files are parsed."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from workbench.core.diagnostics import Diagnostic
+from workbench.index.graph.occurrences import occurrences
 from workbench.index.indexing.reading import Source
 from workbench.index.preparation import IndexFirst, UsesByContent
 from workbench.index.selections import mentioning
 from workbench.index.view import View
 from workbench.languages.facts import Use
+from workbench.languages.table import language_of
 
 MAX_REMEMBERED_NAMES = 8
 # Parsing minified code takes seconds and hundreds of megabytes.
@@ -68,6 +71,17 @@ def uses_of(view: View, name: str) -> FoundUses:
         if uses:
             found.by_file[path] = uses
     return found
+
+
+def as_members(view: View, name: str, found: FoundUses) -> Iterator[tuple[str, Use]]:
+    """With a shorthand such as `const { total } = cart` taken for its key, not its variable."""
+    shorthand = re.compile(rb"[{,]\s*(?:ref |mut )*%b\s*[,}=]" % re.escape(name.encode()))
+    for path, text in view.with_texts(found.by_file, str):
+        uses, language = found.by_file[path], language_of(path)
+        rules = language.rename_rules() if language else None
+        if rules and rules.has_shorthands and not is_minified(text) and shorthand.search(text):
+            uses = [each.key or each.use for each in occurrences(path, text, name, uses, rules)]
+        yield from ((path, use) for use in uses)
 
 
 def is_minified(text: bytes) -> bool:

@@ -21,6 +21,7 @@ class Hierarchy:
         self._subtypes = cache(self._find_subtypes)
         self._declared_subtypes = cache(self._find_declared_subtypes)
         self._derived_in = cache(self._find_derived_in)
+        self._heirs = cache(lambda owner: _closure(owner, self._declared_subtypes))
         self._mixed_heirs = cache(self._find_mixed_heirs)
         self._defining = cache(self._find_defining)
         self._required = cache(self._find_required)
@@ -34,6 +35,14 @@ class Hierarchy:
         return _definitions(methods) or _definitions(
             walker.bounded(lambda: walker.type_member(owner, name, None))
         )
+
+    def own_members(self, owner: Found) -> list[Found]:
+        """Those that code can name."""
+        return [
+            Found(owner.path, positions[0])
+            for (holder, name), positions in self.walker.table(owner.path).defined.items()
+            if holder == owner.position and name.isidentifier()
+        ]
 
     def supertypes(self, owner: Found) -> list[Found]:
         names = {
@@ -60,7 +69,7 @@ class Hierarchy:
             mixed = self._mixed_heirs(owner)
             heirs = [owner, *(each for each in mixed if self._may_inherit(each, method))]
             above = [each for heir in heirs for each in _closure(heir, self._declared_supertypes)]
-            for base in dict.fromkeys([*above, *self._fitted(owner, name)]):
+            for base in dict.fromkeys([*above, *self._fitted_with(owner, method)]):
                 for each in self._declared(base, name):
                     if each != method and self._overrides(method, each):
                         yield each
@@ -77,6 +86,13 @@ class Hierarchy:
                     ):
                         yield each
 
+    def _fitted_with(self, owner: Found, method: Found) -> list[Found]:
+        """An heir may add the other methods that an interface requires."""
+        name = self.walker.definition(method).name
+        heirs = self._heirs(owner) if self._defining("required", name) else []
+        holders = [owner, *(each for each in heirs if method in self.members(each, name))]
+        return [base for each in holders for base in self._fitted(each, name)]
+
     def _may_inherit(self, heir: Found, method: Found) -> bool:
         """Where it is not known which base's method wins, this one may."""
         members = self.members(heir, self.walker.definition(method).name)
@@ -84,8 +100,7 @@ class Hierarchy:
 
     def _find_mixed_heirs(self, owner: Found) -> list[Found]:
         """The subtypes that bring in another base."""
-        heirs = _closure(owner, self._declared_subtypes)
-        return [each for each in heirs if len(self._declared_supertypes(each)) > 1]
+        return [each for each in self._heirs(owner) if len(self._declared_supertypes(each)) > 1]
 
     def _overrides(self, method: Found, base: Found) -> bool:
         walker = self.walker
@@ -120,12 +135,8 @@ class Hierarchy:
         if required := self._required(owner):
             rarest = min(required, key=lambda name: len(self._files_with("definitions", name)))
             holders = self._defining("definitions", rarest)
-            heirs = [
-                heir
-                for each in holders
-                if not self._required(each)
-                for heir in _closure(each, self._declared_subtypes)
-            ]
+            concrete = (each for each in holders if not self._required(each))
+            heirs = [heir for each in concrete for heir in self._heirs(each)]
             subtypes += [
                 each for each in dict.fromkeys([*holders, *heirs]) if self._fits(each, owner)
             ]

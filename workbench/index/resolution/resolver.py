@@ -1,6 +1,6 @@
 """Where a name leads. One Resolver serves one state of the tree, so it may remember."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
 
 from workbench.index.resolution.hierarchy import Hierarchy
 from workbench.languages.catalog import Catalog, Located, Resolution
@@ -71,6 +71,13 @@ class Resolver:
         """Its own or inherited, with every overload."""
         return self._related(owner, lambda hierarchy, found: hierarchy.members(found, name))
 
+    def own_members(self, owner: Located) -> list[Located]:
+        return self._related(owner, Hierarchy.own_members)
+
+    def is_structural(self, owner: Located) -> bool:
+        found = self._found(owner)
+        return found is not None and self._walker(owner.path).is_structural(found)
+
     def owner(self, member: Located) -> Located | None:
         return next(iter(self._related(member, Hierarchy.owners)), None)
 
@@ -92,6 +99,10 @@ class Resolver:
         """The names of all its supertypes that are not in the index."""
         found = self._found(owner)
         return self._hierarchy(owner.path).outside_supertypes(found) if found else set()
+
+    def outside_ancestors(self, owner: Located) -> Set[str]:
+        """With their own supertypes where those are known, and what it may fit unsaid."""
+        return self._walker(owner.path).outside_ancestors(self.outside_supertypes(owner))
 
     def _called(self, path: str, route: Route) -> Resolution:
         walker = self._walker(path)

@@ -10,7 +10,7 @@ from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
 from workbench.index.graph.naming import AskedName, is_test_path
 from workbench.index.graph.subject import Subject, definitions_meant
-from workbench.index.graph.uses import uses_of
+from workbench.index.graph.uses import as_members, uses_of
 from workbench.index.tools.common import Answer, NameParams, paged, unsupported_warnings
 from workbench.index.tools.excerpts import line_at
 from workbench.index.tools.folding import TextRow, by_file
@@ -45,9 +45,9 @@ def _answer(view: View, params: NameParams) -> Response[References]:
     if name.endswith("!") and not view.definitions(name):
         name = name[:-1] or name
     found = uses_of(view, name)
-    uses = [
-        (p, use) for p, use in found.each() if not subject or _fits(view, p, use, subject, asked)
-    ]
+    is_member = subject and any(each.definition.is_member for each in subject.definitions)
+    named = as_members(view, name, found) if is_member else found.each()
+    uses = [(p, use) for p, use in named if not subject or _fits(view, p, use, subject, asked)]
     uses.sort(key=lambda each: is_test_path(each[0], view.tree.root))
     shown = []
     wanted = page(uses, params.offset, params.max_results)

@@ -115,9 +115,6 @@ class GoDialect(Dialect):
         entry = parent.parent if parent.type == "literal_element" else None
         if entry is None or entry.type != "keyed_element" or entry.start_byte != parent.start_byte:
             return None
-        literal = entry.parent.parent if entry.parent else None
-        return (
-            None
-            if literal and self.text.raw.startswith(("map[", "["), literal.start_byte)
-            else literal
-        )
+        whole = entry.parent.parent if entry.parent else None
+        is_collection = whole and self.text.raw.startswith(("map[", "["), whole.start_byte)
+        return None if is_collection else entry.parent

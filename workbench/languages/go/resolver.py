@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import cache, partial
 from typing import ClassVar
 
@@ -10,6 +10,7 @@ from workbench.languages.catalog import Catalog
 from workbench.languages.facts import FILE, UNDERLYING
 from workbench.languages.go.modules import GoModules
 from workbench.languages.routes import CALL, ELEMENT, FUNCTION, INDEX, KEY, LIST, MAP, Route, Step
+from workbench.languages.walking.explorer import ANONYMOUS
 from workbench.languages.walking.library import FIRST, SECOND, Library, returns
 from workbench.languages.walking.members import Next, with_given
 from workbench.languages.walking.targets import (
@@ -36,6 +37,15 @@ _USUAL_NAME = re.compile(r"(\w+?)(?:[.-]go)?(?:[./]v\d+)?\Z")
 # The standard packages whose functions hand back the types that they are given.
 _GENERIC_PACKAGES = frozenset(
     {"slices", "maps", "cmp", "sync", "iter", "unique", "weak", "errors", "reflect"}
+)
+_SAME_TYPE = {"byte": "uint8", "rune": "int32", "any": "", ANONYMOUS: ""}
+# Any type may fit these without naming them.
+_STANDARD_INTERFACES = frozenset(
+    """error Stringer Reader Writer Closer Seeker ReadCloser WriteCloser ReadWriter ReadWriteCloser
+    ReadSeeker ReaderAt WriterAt ReaderFrom WriterTo StringWriter ByteReader ByteWriter RuneReader
+    Handler ResponseWriter RoundTripper Flusher Hijacker Pusher Context Conn Listener Addr Marshaler
+    Unmarshaler TextMarshaler TextUnmarshaler BinaryMarshaler BinaryUnmarshaler FS FileInfo DirEntry
+    Hash Locker Interface""".split()  # noqa: SIM905
 )
 _FOREIGN = Outside("")
 """A value that came out of another module, which cannot name this one's types."""
@@ -197,26 +207,34 @@ class GoWalker(Walker):
         return receiver if isinstance(receiver, Found) else None
 
     def is_structural(self, owner: Found) -> bool:
-        return self.definition(owner).kind == "interface"
+        definition = self.definition(owner)
+        is_inline = definition.name == ANONYMOUS and bool(self.required_methods(owner))
+        return is_inline or definition.kind == "interface"
+
+    def outside_ancestors(self, bases: Set[str]) -> Set[str]:
+        return bases | _STANDARD_INTERFACES
 
     def may_override(self, method: Found, base: Found) -> bool:
         """The same parameters, as far as the names of their types tell."""
-        mine, theirs = (
-            self.table(each.path).module.parameters.get(each.position, ())
-            for each in (method, base)
-        )
-        names = (
-            [
-                (route.steps or (route.source,))[-1] if route and route.kind != "generic" else ""
-                for route in each
-            ]
-            for each in (mine, theirs)
-        )
+        mine, theirs = self._parameter_names(method), self._parameter_names(base)
         return len(mine) == len(theirs) and all(
-            a == b or not (a and b) or "any" in (a, b) for a, b in zip(*names, strict=True)
+            a == b or not (a and b) for a, b in zip(mine, theirs, strict=True)
         )
 
+    def _parameter_names(self, method: Found) -> list[str]:
+        """With aliases followed. Empty where the name tells nothing."""
+        names = []
+        for route in self.table(method.path).module.parameters.get(method.position, ()):
+            known = self.follow(method.path, route) if route and route.kind != "generic" else None
+            name = known.name if isinstance(known, Outside) else ""
+            if isinstance(known, Instance):
+                name = self.definition(known.type).name
+            names.append(_SAME_TYPE.get(name, name))
+        return names
+
     def outside_member(self, owner: Outside, name: str, following: Next) -> Target:
+        if owner.name in (LIST, MAP):
+            return Outcome.UNKNOWN  # a key in its literal, which is no field
         return (
             super().outside_member(owner, name, following)
             if owner.arguments

@@ -83,6 +83,17 @@ class GoValues(ValueReader):
         value_of_composite_literal
     )
 
+    def value_of_literal_value(self, node: Node) -> Route | None:
+        """Inside another literal, its type may be left out."""
+        holder = node.parent
+        if holder is None or holder.type == "composite_literal":
+            return self.value(holder)
+        outer, step = holder.parent, INDEX
+        if outer and outer.type == "keyed_element":
+            step = KEY if outer.start_byte == holder.start_byte else INDEX
+            outer = outer.parent
+        return then(self.value(outer), step)
+
     def value_of_func_literal(self, node: Node) -> Route | None:
         return self.defined_by(node) or self.type_of_function_type(node)
 

@@ -20,6 +20,8 @@ class Java(Language):
     extensions = (".java",)
     queries = ("java/java.scm",)
     test_attribute = JUNIT_TEST
+    builds_own_class = rb"\b(this)\s*\("
+    builds_base = rb"\b(super)\s*\("
 
     def rename_rules(self) -> "RenameRules":
         from workbench.languages.java.renaming import JavaRenaming

@@ -1,9 +1,11 @@
 """Renaming in Java, where a class gives its name to its file."""
 
 import re
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from workbench.languages.catalog import Located
 from workbench.languages.facts import Use
 from workbench.languages.reading.values import ValueReader
 from workbench.languages.renaming import RenameRules
@@ -21,6 +23,10 @@ class JavaRenaming(RenameRules):
     names_files = True
     keeps_fields_apart = True
     called_unseen = "clone|equals|finalize|hashCode|main|toString"
+
+    def caveats(self, located: Located, header: str, new: str) -> Iterator[str]:
+        if (located.definition.kind, located.definition.name) == ("method", "value"):
+            yield "an annotation may give its `value` without naming it"
 
     def route_of(self, values: ValueReader, node: Node, use: Use) -> Route | None:
         """A class in the middle of an import, as in `import static shop.Cart.total`."""

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import ClassVar
 
 from workbench.languages.catalog import Catalog
@@ -192,6 +192,11 @@ class JavaWalker(Walker):
         chosen = types if following is INSTANCE else fields or types
         return Found(owner.path, chosen[0], owner.given) if chosen else Outcome.MISSING
 
+    def declared_members(self, owner: Found, name: str) -> Target:
+        """A record's component stands for its accessor."""
+        own = super().declared_members(owner, name)
+        return self.own_member(owner, name, None) if isinstance(own, Outside) else own
+
     def _implicit_method(self, owner: Found, name: str) -> Target:
         """A record's accessors, and what every enum has."""
         definition = self.definition(owner)
@@ -243,6 +248,12 @@ class JavaWalker(Walker):
 
     def choose(self, overloads: Overloads, call: Step, arguments: Sequence[Target]) -> Target:
         return self._overloads.choose(overloads.candidates, call.number, arguments)
+
+    def outside_ancestors(self, bases: Set[str]) -> Set[str]:
+        names = ["Object", *bases]
+        for name in names:
+            names += SUPERTYPES.get(name, ())
+        return set(names)
 
     def may_override(self, method: Found, base: Found) -> bool:
         if any(

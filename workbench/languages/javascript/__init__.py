@@ -18,6 +18,8 @@ class _Script(Language):
     family = "javascript"
     keywords = ("export", "default", "declare", "const", "let", "var")
     constructor_names = ("constructor",)
+    builds_own_class = rb"\bnew (this)\("
+    builds_base = rb"\b(super)\s*\("
     has_default_exports = True
     folder_modules = ("index",)
 

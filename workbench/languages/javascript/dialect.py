@@ -94,6 +94,8 @@ class ScriptDialect(Dialect):
         self._module.bind_imports()
         for scope in scopes.bodies:
             if scope.kind == "class":
+                if scope.owner < 0:
+                    scope.owner = _class_with_body(unit, scope.start)
                 known = scope.owner >= 0
                 scope.names["this"] = Binding(Route("self", scope.owner) if known else None)
                 scope.names["super"] = Binding(Route("super", scope.owner) if known else None)
@@ -202,7 +204,7 @@ class ScriptDialect(Dialect):
             )
 
     def _record_heritage(self, unit: Unit, heritage: Node) -> None:
-        body = heritage.next_named_sibling
+        body = heritage.parent and heritage.parent.child_by_field_name("body")
         owner = unit.scopes.at(body.start_byte).owner if body else FILE
         for clause in operands(heritage) if owner >= 0 else ():
             if clause.type == "implements_clause":
@@ -230,6 +232,11 @@ class ScriptDialect(Dialect):
             )
             for base in operands(clause):
                 self.record.base(position, values.type(base), self.text.of(base).partition("<")[0])
+        elif definition.kind == "enum":
+            for member in operands(node.child_by_field_name("body")):
+                name = member.child_by_field_name("name") or member
+                if name.type == "property_identifier":
+                    self.record.field(position, name, None)
         elif definition.kind == "type":
             aliased = node.child_by_field_name("value")
             if aliased and aliased.type == "object_type":
@@ -260,3 +267,12 @@ class ScriptDialect(Dialect):
         if name.type == "property_identifier" and parent.type == "pair":
             return then(self._values.expected(parent), self.text.of(name))
         return super().use_route(name, parent)
+
+
+def _class_with_body(unit: Unit, start: int) -> int:
+    """The grammar takes a comment after the closing brace for a part of the class."""
+    position = unit.definitions.nesting.at(start - 1)
+    if position < 0 or unit.definitions.found[position].kind != "class":
+        return FILE
+    body = unit.definitions.nodes[position][0].child_by_field_name("body")
+    return position if body and body.start_byte == start else FILE

@@ -21,6 +21,8 @@ _EXPORTS = (b"exports", b"module.exports")
 class JavaScriptRenaming(RenameRules):
     reserved = _RESERVED.split()
     identifier = re.compile(r"#?(?!\d)[\w$]+")
+    has_shorthands = True
+    is_duck_typed = True
     called_unseen = "next|then|toJSON|toString|valueOf"
 
     def shorthand_start(self, node: Node) -> int | None:

@@ -209,10 +209,15 @@ class ScriptWalker(Walker):
         )
 
     def is_structural(self, owner: Found) -> bool:
-        return self.definition(owner).kind in _ONLY_TYPES
+        if self.definition(owner).name != ANONYMOUS:
+            return self.definition(owner).kind in _ONLY_TYPES
+        # A type that is written inline has signatures, where an object has methods.
+        module = self.table(owner.path).module
+        own = (p for p, holder in module.owners.items() if holder == owner.position)
+        return any(module.definitions[p].is_signature for p in own)
 
     def fits_by_methods(self, candidate: Found) -> bool:
-        return not self.is_structural(candidate)
+        return self.definition(candidate).kind not in _ONLY_TYPES
 
     def may_have(self, outside_type: str, name: str) -> bool:
         return name in PRIMITIVE_MEMBERS if outside_type in PRIMITIVES else True

@@ -23,6 +23,7 @@ class Python(Language):
     test_name = "test"
     tests_need_test_path = True
     constructor_names = ("__init__", "__new__", "__post_init__")
+    builds_own_class = rb"\b(type(?=\(self\)\()|(?<=\bself\.)__class__(?=\())"
     folder_modules = ("__init__",)
 
     def suite_reader(self) -> "SuiteReader":

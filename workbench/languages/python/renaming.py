@@ -16,7 +16,11 @@ from workbench.languages.routes import NOTHING, Route
 _ALL = re.compile(rb"^[ \t]*__all__\b[^\[(\n]*?(?:\[[^\]]*|\([^)]*)", re.MULTILINE)
 _DECORATOR = re.compile(r"^\s*@(?:\w+\.)*(\w+)", re.MULTILINE)
 _MANGLED = re.compile(r"__\w*(?<!__)")
-_PASS_KEYWORDS_ON = ("dataclasses", "copy", "attr", "attrs", "functools")
+_PASS_KEYWORDS_ON = (
+    *("dataclasses", "copy", "attr", "attrs", "functools"),
+    *("types", "argparse", "mock", "unittest", "unittest.mock"),
+)
+_FILE_METHODS = ("read", "readline", "readinto", "write", "flush", "seek", "tell", "fileno")
 _KEEP_NO_NAME = frozenset(
     """abstractmethod asynccontextmanager cache cached_property classmethod contextmanager dataclass
     deleter final lru_cache overload override property setter staticmethod""".split()  # noqa: SIM905
@@ -26,7 +30,9 @@ _KEEP_NO_NAME = frozenset(
 class PythonRenaming(RenameRules):
     reserved = keyword.kwlist
     empty_bases = ("object", "Generic", "Protocol", "ABC")
+    is_duck_typed = True
     called_unseen = r"__\w+__"
+    derived_names = rb"_\w+(?=__)NAME"
 
     def refusal(self, located: Located) -> str | None:
         is_special = re.fullmatch(r"__\w+__", located.definition.name)
@@ -62,6 +68,8 @@ class PythonRenaming(RenameRules):
     def caveats(self, located: Located, header: str, new: str) -> Iterator[str]:
         if _MANGLED.fullmatch(new) and not _MANGLED.fullmatch(located.definition.name):
             yield "inside a class, Python changes a name that starts with two underscores"
+        if located.definition.kind == "method" and located.definition.name in _FILE_METHODS:
+            yield "a library that takes the object for a file calls it by this name"
         for decorator in _DECORATOR.findall(header):
             if decorator not in _KEEP_NO_NAME:
                 yield f"its decorator `{decorator}` may register it under its name"
@@ -82,5 +90,5 @@ def _is_global(unit: Unit, name: str, use: Use) -> bool:
 
 
 def _passed_on_keyword(use: Use) -> Route | None:
-    """`replace`, `evolve` and `partial` pass keywords on, and to which class is not known."""
+    """`replace` and `partial` pass keywords on to some class, and a mock stands in for one."""
     return NOTHING if use.route and use.route.source in _PASS_KEYWORDS_ON else None

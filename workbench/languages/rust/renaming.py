@@ -19,6 +19,7 @@ _IN_STRUCT = re.compile(rb"[A-Z]\w* [{,] [,}]")
 class RustRenaming(RenameRules):
     reserved = _RESERVED.split()
     keeps_fields_apart = True
+    has_shorthands = True
 
     def shorthand_start(self, node: Node) -> int | None:
         """The key stands before a `ref` or a `mut`."""

@@ -6,8 +6,11 @@
 (enum_variant name: (_) @name) @definition.variant.member
 (trait_item name: (_) @name) @definition.trait
 (impl_item type: (_) @name) @definition.impl
+(impl_item (declaration_list (const_item name: (_) @name) @definition.constant.member))
+(trait_item (declaration_list (const_item name: (_) @name) @definition.constant.member))
+(impl_item (declaration_list (type_item name: (_) @name) @definition.type.member))
 (type_item name: (_) @name) @definition.type
-(associated_type name: (_) @name) @definition.type
+(associated_type name: (_) @name) @definition.type.member
 (const_item name: (_) @name) @definition.constant
 (static_item name: (_) @name) @definition.variable
 (mod_item name: (_) @name body: (_)) @definition.module

@@ -1,7 +1,7 @@
 """Following a route to its end. A language says where names start, and what is special in it."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import ClassVar
 
 from workbench.languages.facts import FILE
@@ -67,6 +67,10 @@ class Walker(Members):
 
     def supertypes(self, owner: Found) -> Iterable[Target]:
         return self.bases(owner)
+
+    def outside_ancestors(self, bases: Set[str]) -> Set[str]:
+        """The outside types that a value may be seen as, when its type has these outside bases."""
+        return bases
 
     def deriving(self, path: str) -> Iterator[Found]:
         """The types to which a file gives supertypes."""

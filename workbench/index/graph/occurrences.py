@@ -1,14 +1,16 @@
-"""The uses of a name in one file, read more closely than navigation needs."""
+"""The uses of a name in one file, read more closely than the index does."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from workbench.edits.plan import Splice, with_splices
 from workbench.languages.facts import Use
-from workbench.languages.renaming import RenameRules
 from workbench.languages.table import language_of
+
+if TYPE_CHECKING:
+    from workbench.languages.renaming import RenameRules
 
 
 class Occurrence(NamedTuple):
@@ -19,7 +21,7 @@ class Occurrence(NamedTuple):
 
 
 def occurrences(
-    path: str, text: bytes, name: str, uses: list[Use], rules: RenameRules
+    path: str, text: bytes, name: str, uses: list[Use], rules: "RenameRules"
 ) -> Iterator[Occurrence]:
     """A shorthand is read as if it were written out, so that each half leads its own way."""
     read, shorthands = _read(path, text, name, uses, rules)
@@ -27,9 +29,8 @@ def occurrences(
         yield from map(Occurrence, read)
         return
     key = f"{name}: ".encode()
-    written_out = with_splices(
-        text, [Splice(offset, offset, key) for offset in shorthands.values()]
-    )
+    bounds = [0, *shorthands.values(), len(text)]
+    written_out = key.join(text[start:end] for start, end in pairwise(bounds))
     halves = {use.offset: use for use in _read(path, written_out, name, None, rules)[0]}
     shift = 0
     for use in read:
@@ -45,13 +46,13 @@ def occurrences(
         yield Occurrence(value, as_key, shorthands[use.offset])
 
 
-def uses_in(path: str, text: bytes, name: str, rules: RenameRules) -> list[Use]:
+def uses_in(path: str, text: bytes, name: str, rules: "RenameRules") -> list[Use]:
     """For a text that is not in the index."""
     return _read(path, text, name, None, rules)[0]
 
 
 def _read(
-    path: str, text: bytes, name: str, uses: list[Use] | None, rules: RenameRules
+    path: str, text: bytes, name: str, uses: list[Use] | None, rules: "RenameRules"
 ) -> tuple[list[Use], dict[int, int]]:
     """With the offset of each shorthand, and where its key would start."""
     from workbench.index.parsing.uses import UseFinder

@@ -1,0 +1,118 @@
+"""Calls and uses that reach a member without naming its type."""
+
+import pytest
+
+from tests.index.asking import answer
+
+GO = "package a\ntype A struct{}\n"
+# The name asked for, the file, and its source, in which each line of the answer ends with a mark.
+CALLERS = {
+    "inline interface in Go": (
+        "A.Close",
+        "a.go",
+        GO + "func (A) Close() {}\nfunc f(e any) { e.(interface{ Close() }).Close() } // yes\n"
+        "func g(e interface{ Close(); Open() }) { e.Close() }\n",
+    ),
+    "inline type in TypeScript": (
+        "A.run",
+        "a.ts",
+        "class A { run() {} }\nfunction f(p: { run(): void }) { p.run() } // yes\n"
+        "const o = { run() {} }\no.run()\n",
+    ),
+    "parameters under other names": (
+        "A.Put",
+        "a.go",
+        GO + "type N = int\ntype P interface{ Put(N, uint8, interface{}) }\n"
+        "func (A) Put(n int, b byte, v any) {}\nfunc f(p P) { p.Put(1, 1, 1) } // yes\n",
+    ),
+    "an interface that only an heir fits": (
+        "A.Put",
+        "a.go",
+        GO + "type P interface{ Put(); Get() }\ntype B struct{ A }\nfunc (A) Put() {}\n"
+        "func (B) Get() {}\nfunc f(p P) { p.Put() } // yes\n",
+    ),
+    "a standard interface": (
+        "A.Error",
+        "a.go",
+        'package a\nimport "testing"\ntype A struct{}\nfunc (A) Error() string { return "" }\n'
+        "func f(e error) { e.Error() } // yes\nfunc g(t *testing.T) { t.Error() }\n",
+    ),
+    "the supertype of an outside base": (
+        "A.size",
+        "A.java",
+        "import java.util.*;\nclass A extends AbstractList<String> {\n"
+        "public int size() { return 0; }\nvoid f(List<String> l) { l.size(); } // yes\n"
+        "void g(Set<String> s) { s.size(); }\n}\n",
+    ),
+    "a class with comments around its body": (
+        "B.run",
+        "a.ts",
+        "class A { run() {} }\nclass B extends A // one\n{ run() {} } // two\n"
+        "function f(a: A) { a.run() } // yes\n",
+    ),
+    "super in TypeScript": (
+        "A.constructor",
+        "a.ts",
+        "class A {\nconstructor() {}\nstatic make() { return new this() } // yes\n}\n"
+        "class B extends A {\nconstructor() {\n// super()\nsuper() // yes\n}\n}\n"
+        "class C extends B { constructor() { super() } }\n",
+    ),
+    "this and super in Java": (
+        "A.A",
+        "A.java",
+        "class A {\nA() {}\nA(int n) { this(); } // yes\n}\n"
+        "class B extends A {\nB() { super(1); } // yes\nB(int n) { this(); }\n}\n",
+    ),
+    "its own class in Python": (
+        "A.__init__",
+        "a.py",
+        "class A:\n def __init__(self): 0\n def f(self): type(self)()  # yes\n"
+        " def g(self): self.__class__()  # yes\nclass B:\n def f(self): type(self)()\n",
+    ),
+    "a getter that is destructured": (
+        "A.size",
+        "a.ts",
+        "class A { get size() { return 1 } }\nfunction f({ size }: A) {} // yes\n",
+    ),
+}
+REFERENCES = {
+    "a shorthand": (
+        "P.size",
+        "a.ts",
+        "interface P { size: 1 } // yes\ninterface Q { size: 2 }\n"
+        "function f({ size }: P) { // yes\nreturn size }\nfunction g({ size }: Q) {}\n",
+    ),
+    "a member of an enum": (
+        "E.Red",
+        "a.ts",
+        "enum E { Red = 1 } // yes\nenum F { Red }\nE.Red // yes\nF.Red\n",
+    ),
+    "a literal whose type is left out": (
+        "B.n",
+        "a.go",
+        "package a\ntype A struct{ n int }\ntype B struct{ n int } // yes\n"
+        "var _ = map[A][]*B{\n{n: 1}: {\n{n: 2}, // yes\n}}\n",
+    ),
+}
+IMPLEMENTATIONS = {
+    "a record's component": (
+        "P.size",
+        "A.java",
+        "interface P { int size(); }\nrecord R(int size) implements P {} // yes\n",
+    ),
+    "a trait's constant": (
+        "P::N",
+        "a.rs",
+        "trait P { const N: u8; }\nstruct A;\nimpl P for A { const N: u8 = 1; } // yes\n",
+    ),
+}
+CASES = {"callers": CALLERS, "references": REFERENCES, "implementations": IMPLEMENTATIONS}
+
+
+@pytest.mark.parametrize(("tool", "case"), [(tool, case) for tool in CASES for case in CASES[tool]])
+def test_the_marked_lines_are_the_answer(project, workbench, tool, case):
+    name, path, source = CASES[tool][case]
+    project.write(path, source)
+    rows = getattr(answer(workbench, tool, name=name), "calls" if tool == "callers" else tool)
+    marked = [n for n, line in enumerate(source.splitlines(), 1) if line.endswith(" yes")]
+    assert sorted(row.line for row in rows) == marked
