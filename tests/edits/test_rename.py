@@ -344,3 +344,62 @@ def test_a_pattern_and_a_static_import_follow(project, workbench, name, files):
     write_all(project, files)
     assert codes(rename(workbench, name, "New")) == []
     assert not [path for path in project.root.rglob("*.*") if "Old" in path.read_text()]
+
+
+VISITOR = "class V:\n    def on_sale(self): self.on_sale()\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "files", "why"),
+    [
+        ("on_sale", {"a.py": VISITOR, "b.py": "getattr(v, 'on_' + kind)\n"}, "build"),
+        ("on_sale", {"a.py": VISITOR + "f'on_{kind}', f'on_{kind}_x', 'in_%s'\n"}, "build"),
+        ("on_sale", {"a.py": VISITOR + "getattr(v, '%s_sale' % when)\n"}, "build"),
+        ("onSale", {"a.js": "class V { onSale() { this.onSale(); this[`on${a}`] } }"}, "build"),
+        (
+            "V.on_sale",
+            {"a.py": VISITOR, "tests/fakes.py": "class Fake:\n    def on_sale(self): ...\n"},
+            "in place of",
+        ),
+        (
+            "P.n",
+            {
+                "a.ts": "interface P { n: 1; o?: 1 }\nclass Fits { n = 1 }\n"
+                "function f(p: P) { p.n }\n"
+            },
+            "in place of",
+        ),
+        (
+            "A.n",
+            {
+                "a.ts": "class A { n = 1 }\nnew A().n\ninterface Fitted { n: 1 }\n"
+                "interface Larger { n: 1; o: 1 }\nclass Other { n = 1 }\n"
+            },
+            "in place of",
+        ),
+        (
+            "A.f",
+            {
+                "a.go": "package a\ntype A struct{}\nfunc (a A) f() { a.f() }\n"
+                "func g(x interface{ f() }) { x.f() }\n"
+            },
+            "by name only",
+        ),
+        ("__f", {"a.py": "class A:\n    def __f(self): self.__f()\nA()._A__f()\n"}, "named after"),
+        ("write", {"a.py": "class A:\n    def write(self): self.write()\n"}, "for a file"),
+        (
+            "A.n",
+            {"a.py": "import types\nclass A:\n    n = 1\nA.n\ntypes.SimpleNamespace(n=1)\n"},
+            "by name only",
+        ),
+        (
+            "value",
+            {"A.java": "@interface A { int value(); }\nclass B { A a; int n = a.value(); }"},
+            "annotation",
+        ),
+    ],
+)
+def test_what_rests_on_the_name_without_using_it_is_told(project, workbench, name, files, why):
+    write_all(project, files)
+    (doubt,) = rename(workbench, name, "other").data.doubtful
+    assert why in doubt.why

@@ -20,6 +20,7 @@ from workbench.index.view import View
 from workbench.languages.catalog import Located
 from workbench.languages.renaming import RenameRules
 from workbench.languages.table import language_of
+from workbench.languages.walking.explorer import ANONYMOUS
 
 _STUBS = {".pyi": ".py", ".d.ts": ".js", ".d.mts": ".mjs", ".d.cts": ".cjs"}
 
@@ -87,9 +88,16 @@ def _with_relatives(view: View, start: Located) -> list[Located]:
         related += [e for e in namesakes if _are_stub_and_source(e, located)]
         related += [e for e in namesakes if is_constructor(e) and resolver.owner(e) == located]
         if is_overridable(located):
-            related += resolver.overridden(located) + resolver.overrides(located)
+            bases = resolver.overridden(located)
+            # An interface that is written inline would draw in every type with such a method.
+            related += [e for e in bases if (owner := resolver.owner(e)) and _has_name(owner)]
+            related += resolver.overrides(located)
         group += [each for each in dict.fromkeys(related) if each not in group]
     return group
+
+
+def _has_name(owner: Located) -> bool:
+    return owner.definition.name != ANONYMOUS
 
 
 def _are_platform_twins(view: View, one: Located, other: Located) -> bool:

@@ -10,7 +10,7 @@ from workbench.core.diagnostics import ToolError
 from workbench.core.rendering import relative
 from workbench.edits.plan import Splice, with_splices
 from workbench.edits.rename_group import refusal
-from workbench.edits.rename_reading import uses_in
+from workbench.index.graph.occurrences import uses_in
 from workbench.index.graph.subject import family_of
 from workbench.index.graph.uses import uses_of
 from workbench.index.view import View

@@ -11,9 +11,10 @@ from workbench.core.rendering import relative
 from workbench.core.response import Record
 from workbench.core.text import source_lines
 from workbench.edits.rename_group import refusal
-from workbench.edits.rename_reading import Occurrence, occurrences
 from workbench.edits.rename_rehearsal import Change, Rehearsal
+from workbench.edits.rename_unseen import StandIns, built_names
 from workbench.files.walk import walk
+from workbench.index.graph.occurrences import Occurrence, occurrences
 from workbench.index.graph.subject import Subject, family_of, is_overridable
 from workbench.index.graph.uses import FoundUses, is_minified, uses_of
 from workbench.index.indexing.reading import SNIFFED_BYTES
@@ -59,6 +60,7 @@ class Sites:
             self._doubt(path, use, "was renamed, but may no longer lead to the definition")
         self._add_listed_exports()
         self.doubtful += self._caveats(group)
+        self.doubtful += self._unseen()
         self.doubtful += self._in_text()
 
     def _fields_named_after(self, found: FoundUses) -> Iterator[Located]:
@@ -170,6 +172,15 @@ class Sites:
                 reasons.append("nothing here uses it by name, so a framework or a user may")
             for why in reasons:
                 yield Doubtful(path, found.line, lines[found.line - 1].strip(), why)
+
+    def _unseen(self) -> Iterator[Doubtful]:
+        view, listed = self._view, {(each.path, each.line) for each in self.doubtful}
+        for path, found in StandIns(view, self._subject, self._rules):
+            if (path, found.line) not in listed:
+                line = source_lines(view.text(path))[found.line - 1].strip()
+                yield Doubtful(path, found.line, line, "its type may be used in place of this one")
+        for path, offset in built_names(view, self._subject):
+            yield _doubt(path, view.text(path), offset, self._name, "may build the name")
 
     def _in_text(self) -> Iterator[Doubtful]:
         view = self._view
