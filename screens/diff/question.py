@@ -67,7 +67,7 @@ class EditFlow:
     def __init__(self, pane: Pane) -> None:
         self._pane = pane
         self._editor = Editor(pane.requests.workbench)
-        self._then: Callable[[int], None] | None = None
+        self._then: Callable[[int, EditPreview], None] | None = None
         self._previewing, self._applying = pane.channel(), pane.channel()
 
     def preview(self, request: EditRequest, call: Call) -> Response[ShownEdit]:
@@ -104,9 +104,9 @@ class EditFlow:
         request: EditRequest,
         title: str,
         accept: str,
-        then: Callable[[int], None] | None = None,
+        then: Callable[[int, EditPreview], None] | None = None,
     ) -> None:
-        """`then` gets the turn that records the edit, once it is applied."""
+        """`then` gets the turn that records the edit, and its preview, once it is applied."""
         self._then = then
         self._previewing.start(partial(self.preview, request), partial(self._ask, title, accept))
 
@@ -130,11 +130,12 @@ class EditFlow:
 
     def _answered(self, preview: EditPreview, is_accepted: bool | None) -> None:
         if is_accepted:
-            self._applying.start(partial(self._editor.apply, preview), self._applied)
+            apply = partial(self._editor.apply, preview)
+            self._applying.start(apply, partial(self._applied, preview))
 
-    def _applied(self, response: Response[int]) -> None:
+    def _applied(self, preview: EditPreview, response: Response[int]) -> None:
         if self._then and response.data:
-            self._then(response.data)
+            self._then(response.data, preview)
         if response.ok:
             self._pane.tell_outcome(response)
         else:

@@ -16,6 +16,8 @@ from workbench.service.seen import EvidenceNow, last_test_run
 MAX_ACCOUNT_CHARACTERS = 2000
 NO_EVIDENCE = EvidenceNow(None, "", {})
 
+# The record is never cut, since its bad news may come last.
+_MOST_LINES = {"Asked": 1, "Said": 2, "Seen": 8}
 _VERDICTS = {"proven": "good", "failed": "error", "stale": "warning", "not run": "warning"}
 
 
@@ -59,7 +61,7 @@ class Account(Widget):
         room, is_tall = max(8, width - 7), self.app.size.height >= 36
         lines = []
         for name, text in self._parts.items():
-            most = (1 if name == "Asked" else 2) * (3 if is_tall else 1)
+            most = _MOST_LINES[name] * (3 if is_tall else 1)
             wrapped = list(text[:MAX_ACCOUNT_CHARACTERS].wrap(self.app.console, room))
             if wrapped[most:]:
                 wrapped[most - 1].rstrip()

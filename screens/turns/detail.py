@@ -86,6 +86,8 @@ class Detail(Container):
             self.diff.scroll_to_file(place.path, place.line)
         elif place:
             self._show_source(place, [label(sign(problem.severity), problem.title)])
+        else:
+            self.show_page(source.code, [label(sign(problem.severity), problem.title)], None)
         self._problem = problem
 
     def _show_source(self, place: Place, remark: Sequence[Text]) -> None:

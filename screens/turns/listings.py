@@ -13,7 +13,14 @@ from workbench.screens.labels import Piece, Place, age, duration, explained, hea
 from workbench.screens.rows import Row
 from workbench.screens.turns import pages
 from workbench.service.diffs import FileChange
-from workbench.service.problems import SHOWN_AS_RUNS, Mention, Problem, mention_in, short_command
+from workbench.service.problems import (
+    SHOWN_AS_RUNS,
+    Mention,
+    Problem,
+    mention_at,
+    mention_in,
+    short_command,
+)
 from workbench.service.prompts import Prompt
 from workbench.service.reviewing import HookRun, LoggedCall, LooseCalls, Overview, Turn, TurnHeader
 
@@ -122,9 +129,9 @@ def part_rows(
     notes = [note for note in turns[-1].diagnostics if note.code not in SHOWN_AS_RUNS]
     checks = [_run_row(run, shorten) for turn in turns for run in turn.runs]
     for note in dict.fromkeys(notes):
-        place = Place(note.path, note.line or 1, note.column or 1) if note.path else None
+        place = place_of(mention_at(note.path, note.line, note.column))
         part = TurnPart(note.code, partial(explained, note))
-        where = f"{os.path.basename(note.path)}:{note.line}" if note.path and note.line else ""
+        where = f"{os.path.basename(place.path)}:{note.line}" if place and note.line else ""
         checks.append(Row(note, headline(note), part, place, (where, "muted"), depth=1))
     yield from _section("Checks", checks)
     yield from call_rows([call for turn in turns for call in turn.calls])

@@ -268,7 +268,7 @@ class TurnsPane(Pane):
             return
         if path and self._scope != "turn":
             self._settling.mark(
-                scope_turn_ids(self._scope, selection, self._overview.prompts), path
+                scope_turn_ids(self._scope, selection, self._overview.prompts), [path]
             )
         else:
             self._settling.toggle_mark(self._review.turns, path)

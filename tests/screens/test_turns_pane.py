@@ -318,3 +318,40 @@ def test_a_turn_that_grows_is_still_shown_from_its_top(project):
         assert "shop/a.py" in user.screen("#turn-diff")
 
     drive(project.root, flow, SMALL)
+
+
+def test_a_file_that_an_undo_leaves_is_not_marked_as_reviewed(project):
+    with agent_in(project.root) as ask:
+        for session in ("other", "own"):
+            ask("turn_begin", session=session)
+        for session, name in (("other", "both"), ("own", "both"), ("own", "alone")):
+            ask("file_edited", session=session, path=str(project.write(name, f"{session}\n")))
+        for session in ("other", "own"):
+            ask("turn_end", session=session)
+
+    async def flow(user):
+        await user.press("f4", "u", "y", "j")
+        assert "✓ alone" in user.screen("#turn-parts")
+        assert "A both" in user.screen("#turn-parts")
+
+    drive(project.root, flow)
+
+
+def test_a_problem_of_no_file_is_read_whole_and_leaves_with_a_later_review(project):
+    with agent_in(project.root) as ask:
+        ask("turn_begin", session="first")
+        ask("tool_used", session="first", name="Bash", summary="workbench trust")
+        ask("tool_used", session="first", name="test", summary="Many tests passed. " * 5)
+        ask("turn_end", session="first")
+
+    async def flow(user):
+        await user.press("f4", "right_square_bracket")
+        assert "CHECK_LOOSENED" in user.screen("#turn-detail")
+        assert ":1" not in user.screen("#needs")
+        assert "finding" in user.screen("#account")
+        work_a_turn(project, "# fine\n", "Later")
+        await user.sees("Later", "#timeline")
+        await user.press("escape", "n", "space")
+        assert "Nothing." in user.screen("#needs")
+
+    drive(project.root, flow, SMALL)

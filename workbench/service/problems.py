@@ -60,21 +60,29 @@ def problems_of(prompt_id: int, turn: Turn, *, with_failures: bool) -> Iterator[
         if is_grave and note.severity != "info" and note.code not in told:
             title, *rest = note.for_a_person.split("\n")
             detail = next(filter(None, map(str.strip, rest)), "")
-            place, words = (note.line or 1, note.column or 1), detail or title.partition(": ")[2]
-            mention = Mention(note.path, *place, words) if note.path else None
+            mention = mention_at(
+                note.path, note.line, note.column, detail or title.partition(": ")[2]
+            )
             yield Problem(prompt_id, note.severity, title, mention, note, detail)
     dangling: dict[str, list[AuditFinding]] = {}
     for finding in turn.findings:
         if finding.code == "DANGLING_REFERENCE":
             dangling.setdefault(finding.name, []).append(finding)
         else:
-            mention = Mention(finding.path, finding.line or 1, 1, "")
+            mention = mention_at(finding.path, finding.line)
             yield Problem(prompt_id, "warning", finding.message, mention, finding)
     for name, (first, *others) in dangling.items():
         title = f"{count(len(others) + 1, 'use')} of the removed {name}"
         more = " ".join(f"{os.path.basename(each.path)}:{each.line}" for each in others)
         mention = Mention(first.path, first.line or 1, 1, more)
         yield Problem(prompt_id, "error", title, mention, first)
+
+
+def mention_at(
+    path: str | None, line: int | None, column: int | None = None, text: str = ""
+) -> Mention | None:
+    """What concerns a whole project names its folder, which is no place to show."""
+    return Mention(path, line or 1, column or 1, text) if path and not os.path.isdir(path) else None
 
 
 def short_command(run: HookRun) -> str:

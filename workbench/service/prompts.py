@@ -83,15 +83,20 @@ def unsettled(prompts: Sequence[Prompt]) -> Iterator[tuple[Prompt, bool]]:
     """Those that need a person, each with whether its failure still stands.
 
     The same agent's next check settles a failure. Only a review settles an audit finding.
+    Marks are on files, so a prompt that has none counts as reviewed once a later one is.
     """
     checked_since = set()
+    last_reviewed_start = max((p.turns[0].started for p in prompts if p.is_reviewed), default=0)
     for prompt in prompts:
         if (turn := prompt.last_checked) is None or turn.kind == "edit":
             continue
         is_failing = turn.status != "passed" and prompt.agent_key not in checked_since
         if turn.file_count:
             checked_since.add(prompt.agent_key)
-        if (is_failing or turn.finding_count) and not prompt.is_reviewed:
+        is_settled = prompt.is_reviewed
+        if not any(each.file_count for each in prompt.turns):
+            is_settled = last_reviewed_start > (turn.ended or turn.active)
+        if (is_failing or turn.finding_count) and not is_settled:
             yield prompt, is_failing
 
 

@@ -90,13 +90,13 @@ class Reviewer:
         return self._perform(evidence_now, call)
 
     def mark(
-        self, turn_ids: Sequence[int], path: str | None, is_reviewed: bool, call: Call
+        self, turn_ids: Sequence[int], paths: Sequence[str] | None, is_reviewed: bool, call: Call
     ) -> Response[None]:
-        """One file of the turns, or with no `path` all of them."""
+        """Some files of the turns, or with no `paths` all of them."""
 
         def mark(context: Context) -> Response[None]:
             for each in turn_ids:
-                set_reviewed(context, each, [Path(path)] if path else None, is_reviewed)
+                set_reviewed(context, each, [*map(Path, paths)] if paths else None, is_reviewed)
             return Response(None, "")
 
         return self._perform(mark, call)

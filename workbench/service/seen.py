@@ -80,7 +80,7 @@ def last_test_run(turns: Sequence[Turn], evidence: EvidenceNow) -> SeenRun | Non
     for turn in turns:
         for call in turn.calls:
             if call.name in _TEST_TOOLS:
-                runs.append(SeenRun(call.started, call.summary[:200], call.ok))
+                runs.append(SeenRun(call.started, call.summary[:100], call.ok))
             elif _SHELL_TOOL.search(call.name):
                 runs += _started_by(call.summary, call.started, call.ok)
         for run in turn.runs:
@@ -105,7 +105,7 @@ def _recorded(context: Context, path: str, runner: str) -> Iterator[SeenRun]:
 
     if runner == "cargo":
         for each in cargo.recorded_runs(context, path).data or ():
-            yield SeenRun(each.started, each.summary[:200], each.ok)
+            yield SeenRun(each.started, each.summary[:100], each.ok)
         return
     for run in recorded_runs(context, Path(path), runner):
         failed = count(len(run.record.failed), "test") if run.record.failed else runner
