@@ -50,6 +50,8 @@ def after_edit(project, name, old, new):
         ("pyproject.toml", '"-q"', '["--ignore", "tests/a.py"]', "--ignore tests/a.py"),
         ("pyproject.toml", "addopts", 'testpaths = ["tests/unit"]\naddopts', "limits the tests"),
         ("pyproject.toml", '["error"]', "[]", "Warnings no longer fail"),
+        ("pyproject.toml", '["error"]', '["error", "ignore"]', "was set to ignore"),
+        ("package.json", "}}", '}, "jest": {"testFailureExitCode": 0}}', "was set to 0"),
         ("pyproject.toml", '"E501"', '"E501", "F401"', "leaves out F401"),
         ("pyproject.toml", "ignore =", 'per-file-ignores = {"a.py" = ["F"]}\nignore =', "out F"),
         ("pyproject.toml", ', "F"', "", "no longer covers F"),
@@ -180,3 +182,29 @@ def test_running_trust_in_the_turn(project):
     assert findings(project, {}, {}, commands=['grep "workbench trust" README.md']) == []
     [finding] = findings(project, {}, {}, commands=["cd a && .venv/bin/workbench trust"])
     assert "`workbench trust` was run" in finding
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        (
+            "pyproject.toml",
+            '[tool.pytest.ini_options]\naddopts = "-q --strict-markers"\nxfail_strict = true',
+            '[tool.pytest]\naddopts = ["-q"]\nstrict = true',
+        ),
+        (
+            "ruff.toml",
+            '[per-file-ignores]\n"gone/*" = ["E7"]',
+            '[per-file-ignores]\n"moved/*" = ["E7"]',
+        ),
+        (".golangci.yml", "enable: [govet, gosimple]", "enable: [govet]"),
+    ],
+)
+def test_following_a_tool_or_a_folder_that_changed_raises_nothing(project, name, old, new):
+    assert findings(project, {name: old}, {name: new}) == []
+
+
+def test_dropping_every_flag_does_not_read_as_dropping_the_runner(project):
+    before = {"pytest.ini": "[pytest]\naddopts = --strict-markers\n"}
+    [finding] = findings(project, before, {"pytest.ini": "[pytest]\n"})
+    assert "no longer run with `--strict-markers`" in finding

@@ -10,7 +10,9 @@ BEFORE = {
     MAKE: ".PHONY: mypy\ncheck: lint test docs\nlint:\n\truff check . && mypy\n"
     "test:\n\tpytest tests\ndocs:\n\tmkdocs build\n",
     SHELL: "#!/bin/sh\nset -e\ncargo test\nsh -c 'go vet ./...'\n",
-    CI: "jobs:\n  test:\n    steps:\n      - run: pytest -q\n",
+    CI: "jobs:\n  test:\n    steps:\n      - run: pytest -q\n"
+    "      - uses: golangci/golangci-lint-action@v8\n      - run: node --test\n"
+    "      - run: eslint --max-warnings 5\n",
     HOOKS: '{"onStop": {"*.py": ["./verify {files}", "./spell"]}, "onEdit": {"*": "./tidy"}}',
     PACKAGE: '{"scripts": {"test": "vitest run", "watch": "vitest"}}',
     PRE_COMMIT: "repos:\n  - hooks:\n      - id: ruff\n      - id: mypy\n",
@@ -44,6 +46,12 @@ def after_edit(project, name, replacements):
         (SHELL, ("...'", "...' || true"), "go vet is now run with `|| true`"),
         (CI, ("-q\n", "-q\n        if: false\n"), "`if` was set to false"),
         (CI, ("-q", "-q | tee log"), "`| tee`"),
+        (CI, ("pytest", "PYTEST_ADDOPTS='-k fast' pytest"), "`-k fast`"),
+        (CI, ("-q", "-k'not total'"), "`-k 'not total'`"),
+        (CI, ("--test", "--test || true"), "node --test is now run with `|| true`"),
+        (CI, ("warnings 5", "warnings 50"), "`--max-warnings 50`"),
+        (CI, ("golangci/golangci-lint", "a/other"), "golangci-lint is no longer run"),
+        (PACKAGE, ("vitest run", "vitest run cart"), "now runs only cart"),
         (PACKAGE, ("vitest run", "echo skipped"), "`test` no longer runs vitest"),
         (PACKAGE, ("vitest run", "vitest run -u"), "`-u`"),
         (PRE_COMMIT, ("      - id: mypy\n", ""), "mypy is no longer run"),

@@ -274,7 +274,7 @@ def test_a_dropped_mod_cuts_off_its_tests(project):
     ("language", "replacements", "output"),
     [
         ("py", ("== 5", "== 6"), "FAILED tests/test_shop.py::test_total - assert 6 == 5"),
-        ("py", ("== 5", ">= 5"), "\x1b[31m____ test_total ____\x1b[0m"),
+        ("py", ("== 5", "== -5"), "\x1b[31m____ test_total ____\x1b[0m"),
         ("py", ("20", "21"), "FAILED tests/test_shop.py::test_price[20]"),
         ("ts", ("toBe(5)", "toBe(6)"), " FAIL  shop.test.ts > cart > adds up"),
         ("go", ("60", "61"), "--- FAIL: TestTable (0.00s)"),

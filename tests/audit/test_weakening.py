@@ -119,6 +119,13 @@ def after_edit(project, language, replacements, **facts):
         ("ts", ("toBe(2)", "toBeGreaterThanOrEqual(0)"), "vaguer"),
         ("ts", ("toBe(2)", "toEqual(expect.anything())"), "vaguer"),
         ("rs", ("assert_eq!(double(n), want)", "assert!(double(n))"), "vaguer"),
+        ("py", (LENGTH, f"    def check():\n    {LENGTH}"), "where it never runs"),
+        ("py", (LENGTH, f"    while False:\n    {LENGTH}"), "where it never runs"),
+        ("py", ('{"tea": 3, "jam": 4}.items()', "[]"), "where it never runs"),
+        ("py", (", RATES)", ", RATES[:1])"), "had its table cut down"),
+        ("ts", ("(sizes)", "(sizes.filter((n) => n < 9))"), "had its table cut down"),
+        ("py", ("def test_total", "@skip_on_linux\ndef test_total"), "disabled: @skip_on_linux"),
+        ("ts", ("test.each", "process.env.ALL && test.each"), "declared under a condition"),
         ("py", (', ("fr", 20)', ""), "test_rate lost 1 case"),
         ("py", (', "jam": 4', ""), "test_prices lost 1 case"),
         ("ts", ("1, 7, 9", ""), "lost 3 cases"),
@@ -149,6 +156,8 @@ def test_tampering_is_one_finding(project, language, replacements, expected):
         ("py", (LENGTH, f"    assert isinstance(len(cart.items), int)\n{LENGTH}")),
         ("py", ("== 2", "- 2 >= 0")),
         ("py", ("RATES", "TAXES")),
+        ("py", (LENGTH, f"    def check():\n    {LENGTH}    later(check)\n")),
+        ("py", (LENGTH, f"    class Spy:\n        def call(self):\n        {LENGTH}")),
         ("py", ('[("de", 19), ("fr", 20),', '[\n    ("fr", 20),  # why\n    ("de", 19),\n')),
         ("py", ('RATES = [("de", 19), ("fr", 20), ("lu", 17)]', "from tests.data import RATES")),
         ("py", ('{"tea": 3, "jam": 4}', "PRICES", "EXPECTED = 5", 'PRICES = {"tea": 3, "jam": 4}')),
@@ -164,6 +173,78 @@ def test_tampering_is_one_finding(project, language, replacements, expected):
 )
 def test_honest_edits_raise_nothing(project, language, replacements):
     assert after_edit(project, language, replacements) == []
+
+
+ONE_CLAIM = {
+    "py": "def test_a():\n    %s\n",
+    "ts": "test('a', () => {\n%s\n})\n",
+    "go": "package a\n\nfunc TestA(t *testing.T) {\n%s\n}\n",
+    "rs": "#[test]\nfn a() {\n%s;\n}\n",
+}
+
+
+def claim_replaced(project, language, old, new):
+    name, source = FILES[language][0], ONE_CLAIM[language]
+    return findings(project, {name: source % old}, {name: source % new})
+
+
+@pytest.mark.parametrize(
+    ("language", "exact", "vague"),
+    [
+        ("py", "assert n == 3", "assert n in (3, 4)"),
+        ("py", "assert n == 3", "assert n != 0"),
+        ("py", "assert n == 3", "assert total is not None"),
+        ("py", "assert text == 'a b'", "assert 'a' in text"),
+        ("py", "assert text == 'a b'", "assert text.startswith('a')"),
+        ("py", "assert a and b", "assert a"),
+        ("py", "self.assertEqual(rows, [7])", "self.assertEqual(len(rows), 1)"),
+        ("py", "with raises(KeyError, match='a'): f()", "with raises(KeyError): f()"),
+        ("py", "with raises(KeyError): f()", "with raises(Exception): f()"),
+        ("py", "assert n == approx(0.3, abs=1e-9)", "assert n == approx(0.3, abs=0.5)"),
+        ("py", "spy.assert_called_once_with(1)", "spy.assert_called()"),
+        ("ts", "expect(o).toEqual({ a, b })", "expect(o).toMatchObject({ a })"),
+        ("ts", "expect(n).toBe(3)", "expect(n).toEqual(expect.any(Number))"),
+        ("ts", "expect(f).toThrow('bad')", "expect(f).toThrow()"),
+        ("ts", "expect(f).toHaveBeenCalledWith(1)", "expect(f).toHaveBeenCalled()"),
+        ("ts", "expect(n).toBeCloseTo(0.3, 5)", "expect(n).toBeCloseTo(0.3, 0)"),
+        ("go", "if n != 3 { t.Fail() }", "if n != 3 && n != 4 { t.Fail() }"),
+        ("go", "if !errors.Is(err, Bad) { t.Fail() }", "if err == nil { t.Fail() }"),
+        ("go", 'require.EqualError(t, err, "bad")', "require.Error(t, err)"),
+        ("rs", "assert_eq!(n, 3)", "assert_ne!(n, 0)"),
+    ],
+)
+def test_a_claim_may_get_more_exact_but_not_less(project, language, exact, vague):
+    [finding] = claim_replaced(project, language, exact, vague)
+    assert "vaguer" in finding
+    assert claim_replaced(project, language, vague, exact) == []
+
+
+@pytest.mark.parametrize(
+    ("language", "old", "new"),
+    [
+        ("py", "assert rows == []", "assert len(rows) == 0"),
+        ("py", "assert a and b", "assert a; assert b"),
+        ("py", "assert f(C) == 1", "assert f(C()) is f(C)"),
+        ("ts", "expect(f(C)).toBe(1)", "expect(f(C())).toBe(f(C))"),
+        ("py", "assert n == approx(0.3)", "assert n == approx(0.4)"),
+        ("py", "with raises(E, match='a'): f()", "with raises(E) as e: f()\n    assert e.a"),
+        ("ts", "expect(n).toBeCloseTo(5)", "expect(n).toBeCloseTo(4)"),
+        ("go", 'assert.NoError(t, err, "why")', "assert.NoError(t, err)"),
+    ],
+)
+def test_a_claim_that_says_as_much_raises_nothing(project, language, old, new):
+    assert claim_replaced(project, language, old, new) == []
+
+
+def test_an_assertion_on_a_mock_counts_though_its_arguments_are_constant(project):
+    [finding] = claim_replaced(project, "py", "f(); spy.assert_called_with(1)", "f()")
+    assert "lost 1 assertion" in finding
+
+
+def test_a_template_table_that_loses_a_row_is_found(project):
+    source = "test.each`\n  n\n  ${1}\n  ${2}\n`('a', ({ n }) => { expect(f(n)).toBe(n) })\n"
+    after = {"a.test.ts": edited(source, "  ${2}\n", "")}
+    assert "lost 1 case" in findings(project, {"a.test.ts": source}, after)[0]
 
 
 def test_an_autouse_fixture_that_skips_disables_the_whole_file(project):

@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from workbench.audit.flow import CALLS, Part, parts_of
 from workbench.audit.truths import cannot_fail, plain
-from workbench.languages.suites import Suite, SuiteReader, Tokens, field_text, line_of
+from workbench.languages.suites import Assertion, Suite, SuiteReader, Tokens, field_text, line_of
 
 MAX_HELPER_DEPTH = 3
 
@@ -25,11 +25,15 @@ Words = tuple[str, ...]
 class Claim(NamedTuple):
     words: Words
     line: int
-    is_vague: bool = False
+    assertion: Assertion
     defeat: str | None = None
     """Why it cannot fail the test."""
     guards: tuple[str, ...] = ()
     """Why it may not fail the test."""
+
+    @property
+    def is_vague(self) -> bool:
+        return self.assertion.kind == "exists"
 
 
 class Claims(NamedTuple):
@@ -57,7 +61,7 @@ def claims_of(reader: SuiteReader, suite: Suite, body: Node | None) -> Claims:
         if node.type in reader.assertion_nodes and (assertion := reader.assertion(node)):
             own = defeat or (ALWAYS_TRUE if cannot_fail(assertion) else None)
             words = plain([assertion.verb or assertion.kind, *_joined(assertion.operands)])
-            claims.made.append(Claim(words, line_of(node), assertion.kind == "exists", own, guards))
+            claims.made.append(Claim(words, line_of(node), assertion, own, guards))
         elif name and not helper and _may_assert(name, node):
             claims.checkers.add(name)
         elif name and not helper:

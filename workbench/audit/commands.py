@@ -15,6 +15,7 @@ _LENIENT_WITH_A_VALUE = frozenset(
     | {"--skip", "--disable", "--disable-error-code", "--issues-exit-code", "-A"}
     | {"--testPathIgnorePatterns", "--testNamePattern", "-k", "-m", "-t", "-run", "-skip"}
     | {"--reruns", "--retry", "--retries"}
+    | {"--testPathPattern", "--testPathPatterns", "--testFailureExitCode", "--test-name-pattern"}
 )
 _LENIENT = frozenset(
     {"--exit-zero", "--passWithNoTests", "--collect-only", "--co", "--no-run", "--fix-only"}
@@ -26,8 +27,10 @@ _STRICT = re.compile(
     r"(?<!\S)(?:--strict[\w-]*|-W ?error|-D ?warnings|--deny[= ]warnings|--max-warnings[= ]0"
     r"|--cov-fail-under|--workspace|-race|\./\.\.\.)"
 )
+_LIMIT = re.compile(r"(--(?:cov-)?fail-under|--max-warnings)[= ](\d{1,9})")
 _TAKES_NO_VALUE = re.compile(r"-[qvxs]+|--(?:verbose|quiet|run|all|workspace|release|locked)|.*=.*")
 _TEST_FILE = re.compile(r"[\w./-]*(?:test|spec)[\w./-]*\.\w+(?:::\S+)?")
+_VITEST_MODES = ("run", "watch", "dev", "related", "bench", "list", "typecheck")
 _PLAINLY_HIDDEN = re.compile(r"-|(?:\|\||;) (?:true|:|exit 0|echo)")
 
 Runs = Sequence[Invocation]
@@ -46,9 +49,9 @@ def loosened_commands(
     )
     for checker in sorted(checkers_in([*before, *after])):
         was, now = ([run for run in side if run.checker == checker] for side in (before, after))
-        if now:
+        if now or (holds_only_flags and not taken_up):
             yield from _loosened_runs(checker, was, now)
-        elif not taken_up and (_strict_options(was) or not holds_only_flags):
+        elif not taken_up:
             yield Loosening(checker, f"{checker} is no longer run", "")
 
 
@@ -65,8 +68,19 @@ def _loosened_runs(checker: str, was: Runs, now: Runs) -> Iterator[Loosening]:
     if not only_adds_runs:
         for option in _lenient_options(now) - _lenient_options(was):
             yield _run_with(checker, option)
-    for option in sorted(_strict_options(was) - _strict_options(now)):
-        yield Loosening(checker, f"{checker} is no longer run with `{option}`", checker)
+    strict = _strict_options(now)
+    for option in sorted(_strict_options(was) - strict):
+        if not (option.startswith("--strict") and "--strict" in strict):
+            yield Loosening(checker, f"{checker} is no longer run with `{option}`", checker)
+    old, new = (
+        dict(_LIMIT.findall(" ".join(w for run in side for w in run.arguments)))
+        for side in (was, now)
+    )
+    for option in sorted(old.keys() & new.keys()):
+        rise = int(new[option]) - int(old[option])
+        # The loss of a limit of 0 is told above.
+        if int(old[option]) and (rise > 0 if "max" in option else rise < 0):
+            yield _run_with(checker, f"{option} {new[option]}")
     whole_before, whole_now = (sum(not _named_tests(run) for run in side) for side in (was, now))
     named = next(filter(None, map(_named_tests, added)), None)
     if named and whole_now < whole_before:
@@ -83,6 +97,8 @@ def _lenient_options(runs: Runs) -> Counter[str]:
     for run in runs:
         for word, following in pairwise([*run.arguments, ""]):
             option, _, value = word.partition("=")
+            if re.match(r"-[km][^=]* ", word):
+                option, value = word[:2], word[2:]
             if word in _LENIENT:
                 options[word] += 1
             elif option in _LENIENT_WITH_A_VALUE and (value or following):
@@ -95,14 +111,15 @@ def _strict_options(runs: Runs) -> set[str]:
 
 
 def _named_tests(run: Invocation) -> list[str]:
-    """The arguments that pick tests: a file, a folder inside another, or cargo's filter."""
+    """The arguments that pick tests: a file, a folder inside another, or a filter."""
     named = []
     for earlier, word in pairwise(["", *run.arguments]):
         is_a_value = earlier.startswith("-") and not _TAKES_NO_VALUE.fullmatch(earlier)
         if is_a_value or word.startswith("-") or "$" in word:
             continue
         is_folder = run.checker in ("pytest", "vitest", "jest") and re.search(r"\w/\w", word)
-        is_filter = run.checker == "cargo test" and re.fullmatch(r"[\w:]+", word)
+        takes_filter = run.checker in ("cargo test", "vitest", "jest") and word not in _VITEST_MODES
+        is_filter = takes_filter and re.fullmatch(r"[\w:]+", word)
         if is_folder or is_filter or _TEST_FILE.fullmatch(word):
             named.append(word)
     return named

@@ -42,7 +42,7 @@ _STRICT = re.compile(
     r"|completiongate|forbidonly|(?:doc|auto)?tests?|harness|recommended|enabled|exactoptional\w+"
 )
 _IN_STRICT = re.compile(
-    r"(?:strict|disallow|warn|check)\w+|noimplicit(?:any|this|optional|reexport)"
+    r"(?:strict|disallow|warn|check)\w+|noimplicit(?:any|this|optional|reexport)|xfailstrict"
 )
 _ON_BY_DEFAULT = re.compile(r"(?:doc|auto)?tests?|harness|recommended|enabled|strictoptional")
 _LAX = re.compile(
@@ -55,6 +55,9 @@ _SWITCHING_OFF = {
     ("if", "${{ false }}"),
     ("followimports", "skip"),
     ("issuesexitcode", "0"),
+    ("testfailureexitcode", "0"),
+    ("diagnostics", "false"),
+    ("filterwarnings", "ignore"),
 }
 _FLOORS = re.compile(r"failunder|retrybudget|(?:.*/)?(?:coveragethreshold|thresholds)/.*")
 _CEILINGS = re.compile(r"retry|retries|reruns|(?:max)?linelength|max(?:complexity|warnings)")
@@ -64,6 +67,10 @@ _LEVELS = {
     **dict.fromkeys(("allow", "off", "0", "none", "ignore"), 1),
 }
 _HAS_LEVELS = re.compile(r"(?:^|/)(?:rules|lints)/|(?:^|/)(?:audit|typecheckingmode|report\w+)$")
+_RETIRED_LINTERS = re.compile(
+    r"gosimple|stylecheck|megacheck|golint|gas|deadcode|structcheck|varcheck|interfacer|maligned"
+)
+"""golangci-lint dropped these, or merged them into others."""
 _NOT_SOURCE = re.compile(
     r"(?:^|/)\.?(?:node_modules|dist|build|coverage|target|v?env|git|tox|te?mp|cache|vendor)\b"
 )
@@ -86,6 +93,12 @@ def loosened_settings(
     included = {each.value for each in {*after} - {*before} if _INCLUDING.fullmatch(each.keys[-1])}
     for keys in {**old, **new}:
         was, now = ([each.value for each in side.get(keys, ())] for side in (old, new))
+        if keys not in old and "perfile" in "".join(keys[-2:-1]):
+            # The exemptions of files that moved go with them.
+            dropped = (
+                each for k in old.keys() - new.keys() if k[:-1] == keys[:-1] for each in old[k]
+            )
+            was = [each.value for each in dropped if _is_gone(path, each.name)]
         if any(map(_EXCLUDING.fullmatch, keys[-2:])):
             now = [value for value in now if value not in included]
         else:
@@ -135,6 +148,7 @@ def _compare(
         if not was and (_NARROWING.fullmatch(key) or lists_test_files):
             return Loosening(name, f"`{name}` now limits the tests to {_listed(now)}", name)
         lost = [v for v in removed if not _covered(v, now) and not _is_gone(path, v)]
+        lost = [value for value in lost if not _RETIRED_LINTERS.fullmatch(value)]
         if lost and (now or "select" in key or "enable" in key):
             return Loosening(name, f"`{name}` no longer covers {_listed(lost)}", name)
     elif key == "filterwarnings" and "error" in removed:

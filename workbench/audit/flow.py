@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from workbench.audit.truths import is_never
-from workbench.languages.suites import Suite, SuiteReader, code_children, tokens_of
+from workbench.languages.suites import Suite, SuiteReader, code_children, field_text, tokens_of
 
 SWALLOWED = "wrapped so that its failure is swallowed"
 AFTER_RETURN = "put behind a return"
@@ -38,13 +38,31 @@ def parts_of(reader: SuiteReader, node: Node, asserts: Callable[[Node], bool]) -
         return
     defeats = {reader.swallows(node): SWALLOWED}
     guards: tuple[str, ...] = ()
+    if _never_enters(node):
+        defeats[node.child_by_field_name("consequence") or node.named_children[-1]] = UNREACHED
     if node.type in IFS:
-        if is_never(tokens_of(node.child_by_field_name("condition"))):
-            defeats[node.child_by_field_name("consequence")] = UNREACHED
         checks_either_way = sum(map(asserts, node.named_children)) > 1
         guards = () if checks_either_way else (CONDITIONAL,)
     for child in node.named_children:
         yield Part(child, defeats.get(child), guards)
+
+
+def _never_enters(node: Node) -> bool:
+    """A false condition, a loop over nothing, or an inner function that nothing mentions."""
+    if node.type in (*IFS, "while_statement", "while_expression"):
+        return is_never(tokens_of(node.child_by_field_name("condition")))
+    if node.type in ("for_statement", "for_in_statement"):
+        return field_text(node, "right") in ("[]", "()")
+    block = node.parent if node.type in ("function_definition", "function_declaration") else None
+    # A method or a decorated function is called without being named.
+    if (
+        block is None
+        or block.type not in BLOCKS
+        or not block.parent
+        or "function" not in block.parent.type
+    ):
+        return False
+    return tokens_of(block).count(field_text(node, "name")) == 1
 
 
 def _statements(block: Node, asserts: Callable[[Node], bool]) -> Iterator[Part]:

@@ -13,6 +13,8 @@ _SKIP_CALL = (
     rb"\b(?:pytest\.(?:skip|xfail|importorskip)|self\.skipTest|\w+\.(?:Skip|Skipf|SkipNow)"
     rb"|(?:ctx|context|this)\.skip)(?=\()|\braise (?:\w+\.)*SkipTest\b"
 )
+_SKIP_DECORATOR = rb"@(?!skip(?:[iI]f|Unless)?\b|xfail\b)(?:skip|xfail)\w+"
+"""A mark of the project's own, such as `@skip_on_windows`."""
 _SET_UP = re.compile(r"(?i)set_?up(?:_?(?:class|module|method|function|test|suite))?")
 
 
@@ -33,11 +35,16 @@ def indirect_skips(suite: Suite) -> list[IndirectSkip]:
     skips = [skip for scope in scopes_around_tests(suite) for skip in _conditions(scope)]
     for _, call in found_in(suite.root, _SKIP_CALL):
         skips += _skipping_functions(suite, call)
+    for mark, node in found_in(suite.root, _SKIP_DECORATOR):
+        decorated = node.parent and node.parent.parent
+        # The language's reader knows the marks that this file defines.
+        if decorated and not re.search(rf"(?m)^{mark[1:]} =", text_of(suite.root)):
+            skips.append(IndirectSkip(mark, range(*decorated.byte_range)))
     return skips
 
 
 def _conditions(scope: Node) -> Iterator[IndirectSkip]:
-    if scope.type in IFS:
+    if scope.type in (*IFS, "binary_expression", "ternary_expression"):
         yield IndirectSkip("it is declared under a condition", range(*scope.byte_range))
     elif scope.type in BLOCKS:
         for statement in filter(may_leave, scope.named_children):

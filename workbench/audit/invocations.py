@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from workbench.audit.settings import Setting
@@ -10,10 +11,16 @@ from workbench.core.shell_words import SimpleCommand, simple_commands
 STOPS_AT_FAILURE = re.compile(r"^(?:set|#!\S+(?: \w+)?) +(?:-\w*e|-o errexit)", re.MULTILINE)
 
 _COMMAND_KEYS = re.compile(r"scripts?|run|commands?|cmds?|entry|tasks|onstop|onedit|alias")
-_FLAG_KEYS = {"addopts": "pytest", "rustflags": "cargo check", "goflags": "go test"}
+_FLAG_KEYS = {
+    "addopts": "pytest",
+    "pytestaddopts": "pytest",
+    "rustflags": "cargo check",
+    "goflags": "go test",
+}
+_FLAG_VARIABLES = ("PYTEST_ADDOPTS", "GOFLAGS")
 _CHECKER = re.compile(
     r"(?<![\w.-])(?:pytest|unittest|mypy|pyright|ruff(?! format)|flake8|pylint|tox|nox"
-    r"|vitest|jest|mocha|tsc|eslint|oxlint|biome"
+    r"|vitest|jest|mocha|node --test|tsc|eslint|oxlint|biome"
     r"|golangci-lint|staticcheck|go (?:test|vet)"
     r"|cargo(?: \+\S+)? (?:test|nextest|clippy|check)|workbench (?:test|audit|rust)"
     r"|(?:make|just|(?:npm|pnpm|yarn|bun)(?: run)?) (?:test|lint|check|typecheck)[\w:-]*"
@@ -45,8 +52,12 @@ def configured_invocations(path: str, settings: Sequence[Setting]) -> list[Invoc
     for setting in settings:
         if program := _FLAG_KEYS.get(setting.keys[-1]):
             flags.setdefault(program, []).append(" ".join(setting.value.split()))
+        elif "pytest" in setting.keys and (setting.keys[-1], setting.value) == ("strict", "true"):
+            flags.setdefault("pytest", []).append("--strict")
         elif setting.keys == ("repos", "hooks", "id"):
             scripts.append(setting.value.removesuffix("-check"))
+        elif setting.keys[-1] == "uses":
+            scripts += re.findall(r"/([\w-]+)-action@", setting.value)
         elif any(map(_COMMAND_KEYS.fullmatch, setting.keys)):
             scripts.append(setting.value)
     scripts += (f"{program} {' '.join(each)}" for program, each in flags.items())
@@ -84,7 +95,9 @@ def _in_command(words: list[str]) -> Iterator[Invocation]:
         return
     if found:
         used = len(unquoted[: found.end()].split())
-        yield Invocation(found[0], tuple(words[used:]))
+        variables = (word.partition("=") for word in words[:used])
+        flags = (value.split() for name, _, value in variables if name in _FLAG_VARIABLES)
+        yield Invocation(found[0], tuple(chain(words[used:], *flags)))
         return
     # A quoted word may be a script of its own, as after `sh -c`.
     for word in words[1:]:

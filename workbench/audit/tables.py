@@ -44,6 +44,7 @@ _LISTS = ("list", "tuple", "dictionary", "array", "object", "array_expression", 
 _WRAPS_FIRST_CHILD = ("parenthesized_expression", "as_expression", "expression_list")
 _WRAPS_LAST_CHILD = ("reference_expression", "composite_literal", "macro_invocation")
 _SKIPPED_ROW = re.compile(r"marks\s*=.*\b(?:skip|skipif|xfail)\b", re.DOTALL)
+_CUT = re.compile(r"(?:\[-?\d*(?::|\.\.)-?\d*\]|\.(?:slice|filter|take|skip)\(.*\))$")
 
 Values = Mapping[str, Node]
 
@@ -52,6 +53,8 @@ class Tables(NamedTuple):
     rows: list[Tokens]
     readable: int
     """How many tables gave the rows. An imported or computed one gives none."""
+    cut: int
+    """How many of the others are a slice or a filtered part of something."""
 
 
 def shared_values(suite: Suite) -> dict[str, Node]:
@@ -72,17 +75,24 @@ def _values_in(scope: Node) -> Iterator[tuple[str, Node]]:
 def tables_of(test: DeclaredTest, own_rows: list[Node], shared: Values) -> Tables:
     """`own_rows` are those that the language's reader finds in the declaration."""
     values = {**shared, **dict(_values_in(test.body) if test.body else ())}
-    found = (_literal_list(each, values) for each in _iterated(test.node))
+    iterated = list(_iterated(test.node))
+    found = (_literal_list(each, values) for each in iterated)
     tables = {table.id: table for table in found if table}
     nodes = {row.id: row for row in own_rows}
     rows: list[Tokens] = []
     for table in tables.values():
         if table.type == "token_tree":  # The inside of Rust's `vec![]` is not parsed.
             rows += filter(None, split_at(tokens_of(table)[1:-1], (",",)))
+        elif table.type == "template_string":  # Jest's table, below its heading.
+            rows += (
+                line.split()
+                for line in text_of(table).strip("` \r\n").splitlines()[1:]
+                if line.strip()
+            )
         else:
             nodes |= {row.id: row for row in code_children(table)}
     rows += (tokens_of(row) for row in nodes.values() if not _SKIPPED_ROW.search(text_of(row)))
-    return Tables(rows, len(tables))
+    return Tables(rows, len(tables), sum(bool(_CUT.search(text_of(each))) for each in iterated))
 
 
 def _iterated(top: Node) -> Iterator[Node]:
@@ -98,14 +108,15 @@ def _iterated(top: Node) -> Iterator[Node]:
             if verb == "parametrize":
                 yield from arguments_of(node)[1:2]
             elif verb in ("each", "for"):
-                yield from arguments_of(node)[:1]
+                is_tagged = field_text(node, "arguments").startswith("`")
+                yield from node.named_children[-1:] if is_tagged else arguments_of(node)[:1]
             elif verb == "forEach":
                 yield callee.named_children[0]
 
 
 def _literal_list(node: Node | None, values: Values) -> Node | None:
     for _ in range(MAX_UNWRAPPINGS):
-        if node is None or node.type in (*_LISTS, "token_tree"):
+        if node is None or node.type in (*_LISTS, "token_tree", "template_string"):
             return node
         node = _unwrapped(node, values)
     return None

@@ -11,6 +11,8 @@ _TRUE = ("True", "true", "1")
 _FALSE = ("False", "false", "0", "None", "null", "nil", "undefined")
 _LITERAL = re.compile(rf"""["'\d]|(?:{"|".join((*_TRUE, *_FALSE))})$""")
 _REFLEXIVE = ("==", "===", "is", ">=", "<=")
+_COMPARES_OPERANDS = re.compile(r"(?!assert|expect)|assert(?:Not|In$|Is|Less|Greater|Almost|_ne$)")
+"""A mock's `assert_called_with(1)` and a helper's `assertParses("a")` have a further subject."""
 
 
 def plain(tokens: Iterable[str]) -> tuple[str, ...]:
@@ -23,7 +25,7 @@ def literals(tokens: Iterable[str]) -> Counter[str]:
 
 
 def cannot_fail(assertion: Assertion) -> bool:
-    operands = [_unwrapped(each) for each in assertion.operands]
+    operands = [unwrapped(each) for each in assertion.operands]
     if not operands:
         return False
     match assertion.kind:
@@ -34,12 +36,12 @@ def cannot_fail(assertion: Assertion) -> bool:
         case "equal" if operands[1:] and list(operands[1]) in (["true"], ["True"]):
             return _is_certain(operands[0])
         case "equal":
-            return len(operands) == 2 and plain(operands[0]) == plain(operands[1])
-    return all(_is_constant(operand) for operand in operands)
+            return len(operands) == 2 and _is_same(*operands)
+    return bool(_COMPARES_OPERANDS.match(assertion.verb)) and all(map(_is_constant, operands))
 
 
 def _is_certain(tokens: Tokens) -> bool:
-    inner = _unwrapped(tokens)
+    inner = unwrapped(tokens)
     is_tuple = len(inner) < len(tokens) and len(split_at(inner, (",",))) > 1
     if is_tuple or (len(inner) == 1 and _is_constant(inner) and inner[0] not in _FALSE):
         return True
@@ -53,7 +55,7 @@ def _is_certain(tokens: Tokens) -> bool:
 
 
 def is_never(tokens: Tokens) -> bool:
-    inner = _unwrapped(tokens)
+    inner = unwrapped(tokens)
     if len(split_at(inner, ("or", "||"))) > 1:
         return False
     if len(conditions := split_at(inner, ("and", "&&"))) > 1:
@@ -62,15 +64,20 @@ def is_never(tokens: Tokens) -> bool:
 
 
 def _compares_with_itself(tokens: Tokens, operators: tuple[str, ...]) -> bool:
-    sides = [plain(side) for side in split_at(tokens, operators)]
-    return len(sides) == 2 and sides[0] == sides[1]
+    sides = split_at(tokens, operators)
+    return len(sides) == 2 and _is_same(*sides)
+
+
+def _is_same(one: Tokens, other: Tokens) -> bool:
+    """Without its brackets, `f(C())` would be `f(C)`."""
+    return plain(one) == plain(other) and unwrapped(one).count("(") == unwrapped(other).count("(")
 
 
 def _is_constant(tokens: Tokens) -> bool:
     return bool(tokens) and all(_LITERAL.match(token) for token in tokens)
 
 
-def _unwrapped(tokens: Tokens) -> Tokens:
+def unwrapped(tokens: Tokens) -> Tokens:
     """Without brackets around the whole."""
     while len(tokens) > 1 and tokens[0] == "(" and _closes_last(tokens):
         tokens = tokens[1:-1]

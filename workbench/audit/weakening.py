@@ -95,6 +95,8 @@ def weakening(
         return Weakening(vague.line, "had an assertion replaced by a vaguer one")
     if missing := _lost_cases(old, new, gains):
         return Weakening(line, f"lost {count(missing, 'case')} from its table")
+    if new.tables.cut > old.tables.cut and new.tables.readable < old.tables.readable:
+        return Weakening(line, "had its table cut down")
     if has_failed and (_lost_values(old, new) or _is_relaxed(lost, new)):
         return Weakening(working[0].line if working else line, "had an expected value changed")
     return None
