@@ -1,3 +1,5 @@
+import venv
+
 import pytest
 
 from tests.runners.projects import with_pytest
@@ -8,9 +10,11 @@ from tests.screens.samples import (
     agent_in,
     work_a_turn,
     work_side_by_side,
+    write_crates,
     write_shop,
 )
 from tests.support import Project
+from workbench.service.workbench import Workbench
 
 pytestmark = pytest.mark.needs("git")
 
@@ -355,3 +359,21 @@ def test_a_problem_of_no_file_is_read_whole_and_leaves_with_a_later_review(proje
         assert "Nothing." in user.screen("#needs")
 
     drive(project.root, flow, SMALL)
+
+
+@pytest.mark.needs("cargo")
+def test_a_run_that_tested_nothing_is_not_seen_as_a_test_run(project):
+    write_crates(project)
+    venv.create(project.root / ".venv", symlinks=True)
+    with agent_in(project.root) as ask:
+        ask("turn_begin")
+        ask("file_edited", path=str(project.write("notes.md", "Done.\n")))
+    # Without the journal's own line for the call, as when the gate runs them.
+    with Workbench([project.root], cwd=project.root, journal_calls=False) as gate:
+        assert not gate.call("test", {"runner": "pytest", "execute": True}).ok
+        assert gate.call("rust_check", {"execute": True}).ok
+
+    async def flow(user):
+        assert "no test run" in user.screen("#account")
+
+    drive(project.root, flow)

@@ -105,11 +105,14 @@ def _recorded(context: Context, path: str, runner: str) -> Iterator[SeenRun]:
 
     if runner == "cargo":
         for each in cargo.recorded_runs(context, path).data or ():
-            yield SeenRun(each.started, each.summary[:100], each.ok)
+            if each.tool in _TEST_TOOLS:
+                yield SeenRun(each.started, each.summary[:100], each.ok)
         return
     for run in recorded_runs(context, Path(path), runner):
         failed = count(len(run.record.failed), "test") if run.record.failed else runner
         if run.record.proof.failed:
             yield SeenRun(run.started, f"{failed} failed, then no run", False)
-        else:
+        elif run.record.proof.passed:
             yield SeenRun(run.started, f"{runner} passed", True)
+        elif not run.record.cannot_run:
+            yield SeenRun(run.started, f"{runner} ran in part", None)
