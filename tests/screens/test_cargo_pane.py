@@ -36,6 +36,8 @@ def test_the_verdict_goes_from_proven_through_stale_and_failed(project):
         assert "✓ test" in user.screen("#steps")
         project.write("maths/src/lib.rs", MATHS.replace("* 2", "* 3"))
         await user.sees("STALE", "#verdict")
+        await user.press("b", "y")
+        assert "STALE" in user.screen("#verdict")
         await user.press("a")
         assert "FAILED" in user.screen("#verdict")
         assert "doubles" in user.selected("#findings")

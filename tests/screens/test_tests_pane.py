@@ -1,4 +1,5 @@
 import json
+import venv
 
 import pytest
 
@@ -39,6 +40,11 @@ def test_from_a_failure_beside_its_source_to_proven(project):
         (refusal,) = json.loads(project.cli("test", "--failed", "--json").stdout)["diagnostics"]
         assert refusal["message"].endswith("without `failed`.")
         assert "plain" not in refusal
+        project.write("shop/prices.py", PRICES)
+        (project.root / ".venv").unlink()
+        venv.create(project.root / ".venv", symlinks=True)
+        await user.press("v")
+        assert "STALE" in user.screen("#verdict")
 
     drive(project.root, flow)
 

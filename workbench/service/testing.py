@@ -161,7 +161,9 @@ def _board(context: Context, wanted: str | None) -> Response[Board]:
     stale = [each for each in summaries if each.verdict == "stale"]
     if verdict == "stale" and not edited and all(each.stale_files for each in stale):
         # Older evidence has lapsed, but the last run is of these very files.
-        verdict, reason = _PARTIAL if all(ok for _, ok in last_runs) else _FAILED
+        outcomes = {ok for _, ok in last_runs}
+        if False in outcomes or None not in outcomes:
+            verdict, reason = _FAILED if False in outcomes else _PARTIAL
     # An edit that was undone voids no evidence, yet it outdates the findings of a run in between.
     for project, (started, _) in zip(tests, last_runs, strict=True):
         found_at = {failure.path for failure in project.failures.values()}
@@ -184,13 +186,16 @@ def _board(context: Context, wanted: str | None) -> Response[Board]:
 
 def _last_run(
     context: Context, project: ProjectSummary, dashboard: CargoDashboard | None
-) -> tuple[float, bool]:
-    """When it began, and whether it passed."""
+) -> tuple[float, bool | None]:
+    """When it began, and whether it passed. None if it neither failed nor tested anything."""
     if project.runner == "cargo":
         runs = dashboard.runs if dashboard else cargo.recorded_runs(context, project.path, 1).data
-        return (runs[0].started, runs[0].ok) if runs else (0, True)
-    recorded = recorded_runs(context, Path(project.path), project.runner)
-    return (recorded[0].started, not recorded[0].record.proof.failed) if recorded else (0, True)
+        for run in runs or ():
+            return run.started, None if run.ok and not run.report.passed else run.ok
+        return 0, True
+    for _, started, record in recorded_runs(context, Path(project.path), project.runner):
+        return started, None if record.cannot_run else not record.proof.failed
+    return 0, True
 
 
 def _is_newer(path: str, moment: float) -> bool:
