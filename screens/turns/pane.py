@@ -130,13 +130,15 @@ class TurnsPane(Pane):
             self.timeline.select(self._newest_key())
         self._title_timeline()
         self.needs.show_problems(overview.problems if overview else ())
+        if overview:
+            self._strip.show(overview)
         if not (overview and rows):
+            self.parts.set_title("Turn")
             self.parts.say(())
             self._account.show([], is_newest=False)
             self.detail.say(paragraphs(GETTING_STARTED, "muted"))
             return
         self._loading.when_free(self._load)
-        self._strip.show(overview)
         if before and before.newest_runs != overview.newest_runs:
             self.files_changed()
 

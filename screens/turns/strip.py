@@ -39,6 +39,8 @@ class AgentStrip(Horizontal):
                 self._reviewer.changes, unseen_turn_ids(overview.prompts), unseen_only=True
             )
             self._counting.when_free(lambda: self._counting.start(work, self._show_unseen))
+        else:
+            self._unseen.show()
 
     def _show_unseen(self, response: Response[list[FileChange]]) -> None:
         changes: Sequence[FileChange] = response.data or ()

@@ -58,6 +58,9 @@ def test_it_follows_the_newest_turn_until_another_is_selected(project):
         assert "+# one" in user.screen("#turn-detail")
         await user.press("n")
         assert "+# three" in user.screen("#turn-detail")
+        project.cli("forget")
+        await user.sees("No agent has worked", "#timeline")
+        assert user.screen("#turn-strip").split() == [project.root.name]
 
     drive(project.root, flow, SMALL)
 
@@ -74,6 +77,7 @@ def test_hooks_run_only_once_the_config_was_reviewed_and_trusted(project):
         await user.press("escape", "escape", "c")
         assert "? Check of your changes" in user.selected("#timeline")
         assert "Turn #2" in user.screen("#turn-parts")
+        assert "6 +# TODO" in user.screen("#turn-diff")
         await user.press("t", "y", "c")
         assert "prices.py:6 # TODO" in user.screen("#needs")
         project.write("shop/prices.py", PRICES + "# mended\n")

@@ -1,6 +1,6 @@
 """What the Turns pane may read and do."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
@@ -46,6 +46,8 @@ MAX_LISTED_TURNS = 1000
 MAX_UNSETTLED_PROMPTS = 20
 MAX_REMEMBERED_CHANGES = 1000
 
+_NO_TEXT = "The journal does not have its text."
+
 
 class Overview(NamedTuple):
     prompts: list[Prompt]
@@ -82,6 +84,8 @@ class Reviewer:
             for each in versions(context, turn_ids, unreviewed_only=unseen_only):
                 context.cancel.check()
                 changes.append(self._change(str(each.path), each.before, each.after))
+            if len(turn_ids) == 1 and any(each.note == _NO_TEXT for each in changes):
+                changes = list(_with_stored_patches(changes, _turn(context, turn_ids[0])))
             return Response(changes, "")
 
         return self._perform(load, call)
@@ -138,11 +142,19 @@ def _turn(context: Context, turn_id: int) -> Turn:
     return turn
 
 
+def _with_stored_patches(changes: Sequence[FileChange], turn: Turn) -> Iterator[FileChange]:
+    """A check of the user's own keeps no bytes, nor does an old turn, but they keep a patch."""
+    patched = {file.path: file for file in turn.files if file.patch}
+    for change in changes:
+        file = patched.get(change.path) if change.note == _NO_TEXT else None
+        yield file_change(file.path, file.change, file.patch or "") if file else change
+
+
 def _change(path: str, before: FileState, after: FileState) -> FileChange:
     change = "deleted" if after.is_absent else "added" if before.is_absent else "modified"
     old, new = (b"" if state.is_absent else state.content for state in (before, after))
     if old is None or new is None:
-        return file_change(path, change, "", note="The journal does not have its text.")
+        return file_change(path, change, "", note=_NO_TEXT)
     if (patch := patch_between(old, new)) is None:
         return file_change(path, change, "", note="It is a binary file.")
     note = ""
