@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from workbench.core.file_io import read_regular
 from workbench.files.digests import TURN_DIGITS, digest_of
-from workbench.files.stamps import signature_of
+from workbench.files.stamps import Status, signature_of
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
 
@@ -64,5 +64,5 @@ def read_state(path: str | Path, max_bytes: int = MAX_FILE_BYTES) -> FileState:
         return unread_state(status)
 
 
-def unread_state(status: os.stat_result) -> FileState:
+def unread_state(status: Status) -> FileState:
     return FileState(f"{_UNREAD}{signature_of(status)}", None, status.st_mode)

@@ -13,7 +13,7 @@ from workbench.core.text import is_utf8, printable
 from workbench.core.worktrees import git_folder
 from workbench.files import ignore_rules
 from workbench.files.manifests import is_manifest
-from workbench.files.stamps import ABSENT, current_signature, lasting_signature
+from workbench.files.stamps import ABSENT, Status, current_signature, lasting_signature
 from workbench.files.walk import lies_in, walk
 
 
@@ -67,7 +67,7 @@ def are_unchanged(signatures: Mapping[str, int]) -> bool:
 
 def scan_tree(
     root: str, scope: str, cancel: CancelToken, as_of_ns: int | None = None
-) -> tuple[TreeLayout, dict[str, os.stat_result]]:
+) -> tuple[TreeLayout, dict[str, Status]]:
     """The layout of a part of a root, and its files. What changed after `as_of_ns` never holds."""
     started = as_of_ns or time.time_ns()
     listing = walk(Path(root), Path(scope), cancel=cancel)

@@ -16,7 +16,7 @@ from workbench.core.tool import Context
 from workbench.files import cache
 from workbench.files.changes import files_beside_walk
 from workbench.files.digests import combined, digest_of
-from workbench.files.stamps import Stamp, is_settled, stamp_of
+from workbench.files.stamps import Stamp, Status, is_settled, stamp_of
 from workbench.files.walk import Listing, walk
 
 MAX_HASHED_BYTES = 32 * 1024 * 1024
@@ -120,7 +120,7 @@ class TreeSnapshot:
             kept = {path: known[path] for path in self._seen if path in known}
             cache.save(self.root, type(self).__name__, kept)
 
-    def _look(self, path: str, status: os.stat_result) -> SeenFile | None:
+    def _look(self, path: str, status: Status) -> SeenFile | None:
         stamp = stamp_of(status)
         if (known := self._known.get(path)) and known.stamp == stamp:
             return known

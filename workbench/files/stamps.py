@@ -10,6 +10,25 @@ FINE_CLOCK_TICK_SECONDS = 0.05
 COARSE_CLOCK_TICK_SECONDS = 2.5
 
 
+class KeptStatus(NamedTuple):
+    """What we read of a `stat` result, in a third of its memory. A walk keeps one for each file."""
+
+    st_mode: int
+    st_ino: int
+    st_nlink: int
+    st_size: int
+    st_mtime_ns: int
+    st_ctime_ns: int
+
+
+Status = os.stat_result | KeptStatus
+
+
+def kept(status: os.stat_result) -> KeptStatus:
+    times = status.st_mtime_ns, status.st_ctime_ns
+    return KeptStatus(status.st_mode, status.st_ino, status.st_nlink, status.st_size, *times)
+
+
 class Stamp(NamedTuple):
     size: int
     modified_ns: int
@@ -17,11 +36,11 @@ class Stamp(NamedTuple):
     """ctime, which no program can set back."""
 
 
-def stamp_of(status: os.stat_result) -> Stamp:
+def stamp_of(status: Status) -> Stamp:
     return Stamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
-def signature_of(status: os.stat_result) -> int:
+def signature_of(status: Status) -> int:
     """The stamp and the inode in one number."""
     return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
 
@@ -33,7 +52,7 @@ def current_signature(path: str) -> int:
         return ABSENT
 
 
-def is_settled(status: os.stat_result, read_at_ns: int) -> bool:
+def is_settled(status: Status, read_at_ns: int) -> bool:
     """Whether any write after the read will show in `stat`.
 
     A second write within one tick of the file system's clock leaves the same times.
@@ -43,6 +62,6 @@ def is_settled(status: os.stat_result, read_at_ns: int) -> bool:
     return read_at_ns - status.st_ctime_ns > tick * 1e9
 
 
-def lasting_signature(status: os.stat_result, read_at_ns: int) -> int:
+def lasting_signature(status: Status, read_at_ns: int) -> int:
     """A file that had not settled gets a signature that makes the next sweep look again."""
     return signature_of(status) if is_settled(status, read_at_ns) else NEVER_EQUAL

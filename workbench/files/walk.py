@@ -13,6 +13,7 @@ from workbench.core.text import is_utf8
 from workbench.core.worktrees import git_folder, shared_git_folder
 from workbench.files import ignore_rules
 from workbench.files.ignore_rules import IGNORE_FILES
+from workbench.files.stamps import Status, kept
 
 VERSION_CONTROL_FOLDERS = (".git", ".hg", ".svn", ".jj")
 ENVIRONMENT_MARK = "pyvenv.cfg"
@@ -21,8 +22,8 @@ ENVIRONMENT_MARK = "pyvenv.cfg"
 class Listing(msgspec.Struct):
     """Absolute paths. An ignored scope gives an empty listing."""
 
-    files: dict[str, os.stat_result] = {}
-    folders: dict[str, os.stat_result] = {}
+    files: dict[str, Status] = {}
+    folders: dict[str, Status] = {}
     symlinks: list[str] = []
     unreadable: dict[str, str] = {}
     """What could not be listed, and why."""
@@ -113,7 +114,7 @@ class _Walk:
     def _add(self, path: str) -> None:
         listing = self.listing
         try:
-            status = os.lstat(path)
+            status = kept(os.lstat(path))
         except FileNotFoundError:
             return
         except OSError as error:

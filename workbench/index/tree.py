@@ -5,7 +5,7 @@ import threading
 import time
 
 from workbench.files.layout import TreeLayout
-from workbench.files.stamps import lasting_signature
+from workbench.files.stamps import Status, lasting_signature
 from workbench.files.walk import lies_in
 from workbench.index.path_groups import PathGroups, folder_of, name_of
 from workbench.index.stored_tree import SourceEntry, StoredTree
@@ -73,7 +73,7 @@ class Tree:
         self.settle(path, entry)
         self._changed()
 
-    def put_unsupported(self, path: str, status: os.stat_result) -> None:
+    def put_unsupported(self, path: str, status: Status) -> None:
         self.remove(path)
         self.unsupported[path] = lasting_signature(status, time.time_ns())
         self.unsaved = True

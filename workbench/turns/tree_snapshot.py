@@ -21,7 +21,7 @@ from workbench.core.worktrees import repository_of
 from workbench.files.changes import changed_paths, hidden_from_status, submodules
 from workbench.files.file_state import ABSENT, MAX_FILE_BYTES, read_state, unread_state
 from workbench.files.head_moves import reflog_position
-from workbench.files.stamps import NEVER_EQUAL, lasting_signature, signature_of
+from workbench.files.stamps import NEVER_EQUAL, Status, lasting_signature, signature_of
 from workbench.files.walk import walk
 from workbench.journal.sessions import FileMark, TrackedModes, TurnBaseline
 from workbench.turns.file_modes import tracked_modes
@@ -110,7 +110,7 @@ class _Lister:
         self.modes: dict[str, TrackedModes] = {}
         self.heads: dict[str, str | None] = {}
         self.reflogs: dict[str, list[str]] = {}
-        self.files: dict[str, os.stat_result] = {}
+        self.files: dict[str, Status] = {}
         self.absent: list[str] = []
         self._cancel = cancel
         self._entry = _CountingToken(cancel)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from workbench.core.cancel import CancelToken
 from workbench.files.layout import are_unchanged, find_tracked_ignored, scan_tree
 from workbench.files.manifests import is_manifest
-from workbench.files.stamps import signature_of
+from workbench.files.stamps import Status, signature_of
 from workbench.index.stored_tree import SourceEntry
 from workbench.index.tree import Tree
 from workbench.index.unsupported_files import may_hold_code
@@ -66,7 +66,7 @@ class DiskReader:
             else:
                 self._record(path, status, was_written=were_written)
 
-    def _record(self, path: str, status: os.stat_result, *, was_written: bool = False) -> None:
+    def _record(self, path: str, status: Status, *, was_written: bool = False) -> None:
         tree, signature = self._tree, signature_of(status)
         entry = tree.files.get(path)
         known = entry.signature if entry else tree.unsupported.get(path)
