@@ -71,6 +71,10 @@ def _noted_quickly(event: dict[str, object]) -> bool:
 
 
 def _serve(step: str, fields: dict[str, object], *, trust_all: bool) -> int:
+    from workbench.frontends.startup import load_msgspec_alone
+
+    load_msgspec_alone()
+
     from workbench.core.diagnostics import ToolError
     from workbench.core.wire import encode_line
     from workbench.frontends.host_hooks import events, replies
