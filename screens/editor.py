@@ -3,6 +3,7 @@
 import os
 import shlex
 import subprocess
+import sys
 from contextlib import nullcontext
 from typing import Any
 
@@ -27,7 +28,7 @@ def edit(app: App[Any], place: Place) -> str | None:
     """Why that failed, if it did. The editor takes the terminal, so it is not the runner's job."""
     with nullcontext() if app.is_headless else app.suspend():
         try:
-            subprocess.run(editor_command(place), check=False)
+            subprocess.run(editor_command(place), stderr=sys.__stderr__, check=False)
         except (OSError, ValueError) as error:
             return f"The editor did not start: {error}. Set $EDITOR."
     return None

@@ -1,13 +1,14 @@
 import json
 import os
 import pty
+import shlex
 import subprocess
 from contextlib import suppress
 
 import click
 import pytest
 
-from tests.support import WORKBENCH, codes
+from tests.support import WORKBENCH, codes, wait_until
 from workbench.frontends.cli.main import group
 
 
@@ -113,3 +114,29 @@ def test_a_plain_query_starts_without_the_slow_imports(project):
     assert "import 'msgspec'" in done.stderr
     assert "import 'click'" not in done.stderr
     assert "import 'typing_extensions'" not in done.stderr
+
+
+@pytest.mark.needs("tmux")
+def test_only_the_ui_and_the_editor_write_on_the_terminal(project, tmp_path_factory):
+    def tmux(*arguments):
+        command = ["tmux", "-u", "-L", f"workbench-{os.getpid()}", *arguments]
+        return subprocess.run(command, cwd=project.root, check=True, capture_output=True).stdout
+
+    def after(keys, expected):
+        tmux("send-keys", *keys)
+        wait_until(lambda: expected in tmux("capture-pane", "-p"))
+
+    project.write(os.fsdecode(b"src/caf\xe9.py"), "")
+    drawn = tmp_path_factory.mktemp("terminal") / "drawn"
+    editor = "EDITOR=sh -c 'echo the editor complains >&2; read line'"
+    tmux("new-session", "-d", "-x160", "-y48", "sh")
+    try:
+        tmux("pipe-pane", f"cat > {shlex.quote(str(drawn))}")
+        after([shlex.join(["env", editor, *WORKBENCH, "ui"]) + "; exit", "Enter"], b"Results")
+        after(["F3"], b"Find a symbol")
+        after(["total"], b"resolved pay")
+        after(["Enter", "e"], b"the editor complains")
+    finally:
+        tmux("kill-server")
+    assert b"Results" in drawn.read_bytes()
+    assert b"Invalid path" not in drawn.read_bytes()

@@ -1,3 +1,4 @@
+import os
 import sys
 
 import click
@@ -19,9 +20,18 @@ def command(folder: str | None) -> None:
 
         # A worker thread then keeps a key waiting for less.
         sys.setswitchinterval(0.001)
+        _keep_native_output_off_the_screen()
         app = WorkbenchApp(workbench)
         try:
             app.run()
         finally:
             app.stop_working()
     sys.exit(app.return_code)
+
+
+def _keep_native_output_off_the_screen() -> None:
+    """Textual draws on stderr, where the walk's library complains of names that are not UTF-8."""
+    terminal = os.fdopen(os.dup(2), "w", 1, sys.stderr.encoding, sys.stderr.errors)
+    sys.stderr = sys.__stderr__ = terminal  # type: ignore[misc]
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
