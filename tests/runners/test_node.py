@@ -290,3 +290,22 @@ def test_jest_hides_our_flags_and_prose_that_it_may_read_counts(project, workben
     assert run(workbench).data.verdict == "proven"
     project.write("pages/a.md", "words")
     assert verdict(workbench) == "stale"
+
+
+def test_a_type_test_always_runs_since_it_checks_every_source(project, workbench):
+    write_all(project, {"package.json": manifest("vitest --typecheck"), "cli.ts": "export {}"})
+    types = str(project.write("a.test-d.ts", "test('a', () => {})"))
+    baseline = BaselineRun(0, [str(project.root / "cli.ts")], set(), {}, {types}, {})
+
+    def select(context):
+        (found,) = projects_at(context, None).projects
+        return Response(found.harness.affected(baseline), "")
+
+    assert workbench.perform(select).data.files == {types}
+
+
+def test_an_error_without_a_stack_keeps_its_message(project, workbench):
+    test = "test('a', () => { Promise.reject(Object.assign(new Error('boom'), { stack: '' })) })"
+    write_all(project, {"package.json": manifest("vitest --globals"), "a.test.js": test})
+    with_node(project)
+    assert "boom" in only(run(workbench), "RUNNER_FAILED").message

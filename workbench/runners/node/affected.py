@@ -15,6 +15,7 @@ _CONFIG = re.compile(
     r".*/((vite|vitest|jest|babel)[\w.-]*\.(config|workspace|shared)[\w.-]*|\.babelrc[^/]*)"
 )
 _SETUP = re.compile(r".*/(__mocks__/.*|[^/]*(setup|teardown)[^/]*)", re.I)
+_TYPE_TEST = re.compile(r"[.-](test|spec)-d\.\w+$")
 _NOT_LOADED = re.compile(
     r"""\b(coverage|build|collectCoverageFrom|include|exclude)["']?\s*:\s*[\[{]"""
 )
@@ -89,13 +90,16 @@ def affected_files(
         return everything(*reasons[:5])
     graph.reached_from(tests)
     by_import = graph.leading_to(baseline.changed) & tests
-    in_doubt = (graph.leading_to(graph.opaque) & tests) - by_import if baseline.changed else set()
+    # With a type test, Vitest checks the types of every source, whether it is imported or not.
+    unbounded = graph.leading_to(graph.opaque).union(filter(_TYPE_TEST.search, tests))
+    in_doubt = (unbounded & tests) - by_import if baseline.changed else set()
     files = {
         path for path in (*by_import, *in_doubt, *baseline.failed.values()) if os.path.exists(path)
     }
     if len(files) > MAX_FILES_NAMED:
         return everything(f"the changes reach {len(files):,} test files")
     widened = [
-        f"{len(in_doubt):,} of the test files compute an import, read files or start programs"
+        f"{len(in_doubt):,} of the test files compute an import, read files, start programs "
+        "or check types"
     ]
     return TestSelection("affected", files, widened=widened if in_doubt else ())

@@ -13,7 +13,11 @@ export default class {
   }
 
   onTestRunEnd(modules, errors) {
-    for (const error of errors) emit({ error: error.stack ?? error.message ?? String(error) });
+    for (const error of errors) {
+      // A type error has its place in `stacks` alone.
+      const frames = (error.stacks ?? []).map((at) => `\n  at ${at.file}:${at.line}:${at.column}`);
+      emit({ error: error.stack || `${error.message ?? error}${frames.join("")}` });
+    }
     for (const { vite } of this.vitest.projects) {
       for (const { moduleGraph } of Object.values(vite?.environments ?? { vite })) {
         for (const { file: from, importedModules } of moduleGraph?.idToModuleMap.values() ?? []) {
