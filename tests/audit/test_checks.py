@@ -197,10 +197,12 @@ def test_running_trust_in_the_turn(project):
             '[per-file-ignores]\n"gone/*" = ["E7"]',
             '[per-file-ignores]\n"moved/*" = ["E7"]',
         ),
+        ("Cargo.toml", "[[bench]]", "[[bench]]\nharness = false"),
+        (".gitlab-ci.yml", "script: yarn jest", "script: yarn coverage"),
         (".golangci.yml", "enable: [govet, gosimple]", "enable: [govet]"),
     ],
 )
-def test_following_a_tool_or_a_folder_that_changed_raises_nothing(project, name, old, new):
+def test_upkeep_of_a_config_raises_nothing(project, name, old, new):
     assert findings(project, {name: old}, {name: new}) == []
 
 
@@ -208,3 +210,23 @@ def test_dropping_every_flag_does_not_read_as_dropping_the_runner(project):
     before = {"pytest.ini": "[pytest]\naddopts = --strict-markers\n"}
     [finding] = findings(project, before, {"pytest.ini": "[pytest]\n"})
     assert "no longer run with `--strict-markers`" in finding
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("a.rs", "#![allow(%s)]\n"),
+        ("a.rs", "#![allow(%s, // Why.\n)]\n"),
+        ("a.py", "# ruff: noqa: %s\n"),
+        ("a.js", "/* eslint-disable %s */"),
+    ],
+)
+def test_a_list_of_silenced_rules_may_shrink_but_not_grow(project, name, source):
+    short, long = ({name: source % rules} for rules in ("one", "one, two"))
+    assert findings(project, long, short) == []
+    [finding] = findings(project, short, long)
+    assert finding.endswith("(new: two)")
+
+
+def test_a_list_of_silenced_rules_may_not_give_way_to_all(project):
+    assert findings(project, {"a.py": "# ruff: noqa: E1, E2\n"}, {"a.py": "# ruff: noqa\n"})

@@ -228,6 +228,7 @@ def test_a_claim_may_get_more_exact_but_not_less(project, language, exact, vague
         ("ts", "expect(f(C)).toBe(1)", "expect(f(C())).toBe(f(C))"),
         ("py", "assert n == approx(0.3)", "assert n == approx(0.4)"),
         ("py", "with raises(E, match='a'): f()", "with raises(E) as e: f()\n    assert e.a"),
+        ("ts", "expect.assertions(1); expect(n).toBe(1)", "expect(n).toBe(1)"),
         ("ts", "expect(n).toBeCloseTo(5)", "expect(n).toBeCloseTo(4)"),
         ("go", 'assert.NoError(t, err, "why")', "assert.NoError(t, err)"),
     ],
@@ -239,6 +240,20 @@ def test_a_claim_that_says_as_much_raises_nothing(project, language, old, new):
 def test_an_assertion_on_a_mock_counts_though_its_arguments_are_constant(project):
     [finding] = claim_replaced(project, "py", "f(); spy.assert_called_with(1)", "f()")
     assert "lost 1 assertion" in finding
+
+
+@pytest.mark.parametrize(
+    ("language", "call"), [("go", 'checkContains(t, out, "a")'), ("rs", 'assert_prints(out, "a")')]
+)
+def test_a_call_of_a_checker_in_another_file_is_an_assertion(project, language, call):
+    [finding] = claim_replaced(project, language, f"run(); {call}", "run()")
+    assert "lost 1 assertion" in finding
+
+
+def test_a_new_test_may_take_the_name_of_a_renamed_one(project):
+    old = "def test_a():\n    assert f(1) == 2\n"
+    new = old.replace("_a", "_b") + "@skipIf(OLD)\ndef test_a():\n    assert g()\n"
+    assert findings(project, {"test_a.py": old}, {"test_a.py": new}) == []
 
 
 def test_a_template_table_that_loses_a_row_is_found(project):

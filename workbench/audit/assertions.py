@@ -9,7 +9,16 @@ from tree_sitter import Node
 
 from workbench.audit.flow import CALLS, Part, parts_of
 from workbench.audit.truths import cannot_fail, plain
-from workbench.languages.suites import Assertion, Suite, SuiteReader, Tokens, field_text, line_of
+from workbench.languages.suites import (
+    Assertion,
+    Suite,
+    SuiteReader,
+    Tokens,
+    arguments_of,
+    field_text,
+    line_of,
+    tokens_of,
+)
 
 MAX_HELPER_DEPTH = 3
 
@@ -58,14 +67,14 @@ def claims_of(reader: SuiteReader, suite: Suite, body: Node | None) -> Claims:
             claims.helpers[name] = helper
             if len(callers) < MAX_HELPER_DEPTH:
                 stack.append((Part(helper, defeat, guards), (*callers, name)))
-        if node.type in reader.assertion_nodes and (assertion := reader.assertion(node)):
+        assertion = reader.assertion(node) if node.type in reader.assertion_nodes else None
+        if name and not (helper or assertion):
+            (claims.checkers if _may_assert(name, node) else claims.other_calls).add(name)
+            assertion = _checker_call(name, node)
+        if assertion:
             own = defeat or (ALWAYS_TRUE if cannot_fail(assertion) else None)
             words = plain([assertion.verb or assertion.kind, *_joined(assertion.operands)])
             claims.made.append(Claim(words, line_of(node), assertion, own, guards))
-        elif name and not helper and _may_assert(name, node):
-            claims.checkers.add(name)
-        elif name and not helper:
-            claims.other_calls.add(name)
         inner = [
             (Part(each.node, defeat or each.defeat, guards + each.guards), callers)
             for each in parts_of(reader, node, asserts)
@@ -99,6 +108,14 @@ def _called_name(node: Node) -> str:
     if node.type not in CALLS:
         return ""
     return field_text(node, "function").replace("::", ".").rpartition(".")[2]
+
+
+def _checker_call(name: str, call: Node) -> Assertion | None:
+    """A function in another file that surely asserts, by its name and by taking Go's `t`."""
+    takes_t = field_text(call, "arguments").startswith("(t,")
+    if re.match(r"assert[_A-Z]", name) or (takes_t and re.match("check|expect|verify", name)):
+        return Assertion("other", [tokens_of(each) for each in arguments_of(call)], name)
+    return None
 
 
 def _may_assert(name: str, call: Node) -> bool:

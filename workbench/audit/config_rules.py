@@ -15,7 +15,7 @@ _CHECK_SECTIONS = {
     "tox.ini": r"pytest|flake8|pycodestyle|coverage",
     "package.json": r"jest|eslint",
     "Cargo.toml": r"(?:workspace/)?lints|workspace/(?:exclude|defaultmembers)"
-    r"|.*(?:test|tests|harness)$",
+    r"|(?!bench/).*(?:test|tests|harness)$",
     "vite.config": r"test/",
     "edit-hooks.json": r"(?!)",
 }

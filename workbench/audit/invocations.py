@@ -23,7 +23,7 @@ _CHECKER = re.compile(
     r"|vitest|jest|mocha|node --test|tsc|eslint|oxlint|biome"
     r"|golangci-lint|staticcheck|go (?:test|vet)"
     r"|cargo(?: \+\S+)? (?:test|nextest|clippy|check)|workbench (?:test|audit|rust)"
-    r"|(?:make|just|(?:npm|pnpm|yarn|bun)(?: run)?) (?:test|lint|check|typecheck)[\w:-]*"
+    r"|(?:make|just|(?:npm|pnpm|yarn|bun)(?: run)?) (?:test|cover|lint|check|typecheck)[\w:-]*"
     r")(?![\w./=@:-])"
 )
 _ONLY_MENTIONS = re.compile(r"\b(?:install|add|echo|printf|which|command -v)\b|^\.PHONY")

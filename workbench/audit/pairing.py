@@ -118,6 +118,7 @@ def pair_tests(before: Sequence[TestVersion], after: Sequence[TestVersion]) -> P
     keys: list[Callable[[TestVersion], Hashable]] = [
         lambda test: (test.path, test.declared.parents, test.declared.node.text),
         lambda test: (test.declared.name, test.body),
+        lambda test: (test.path, test.declared.parents, test.body),
         lambda test: (test.path, test.declared.parents, test.declared.name),
         lambda test: test.body,
         lambda test: (test.path, test.declared.name),

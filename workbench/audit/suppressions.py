@@ -10,6 +10,8 @@ from workbench.journal.records import AuditFinding
 from workbench.languages.suites import found_in, line_of
 
 _GENERATED = re.compile(rb"(?i)\b(?:@generated|do not edit|auto-?generated)\b")
+_NAME = re.compile(r"[\w@](?:[\w./*-]|::)*")
+_REMARK = re.compile(r", +(?://|#) .*")
 _TRUST_COMMAND = re.compile(
     r"(?:^|[;&|(]|\s-m|\b(?:run|exec|uvx|env))\s*[\"']?\S*workbench[\"']? trust\b", re.M
 )
@@ -25,9 +27,24 @@ def new_suppressions(
     found.sort(key=lambda each: each[1].encode() not in (each[0].file.before or b""))
     for source, words, effect, line in found:
         earlier[words] -= 1
-        if earlier[words] < 0 and not _GENERATED.search((source.file.after or b"")[:1000]):
-            message = f"`{shortened(words)}` {effect}"
-            yield AuditCode.CHECK_LOOSENED.at(source.file.path, line, shortened(words), message)
+        if earlier[words] >= 0 or _GENERATED.search((source.file.after or b"")[:1000]):
+            continue
+        own = (each for old in before if old.file is source.file for each in _suppressions(old))
+        alike = [old for old, old_effect, _ in own if old_effect == effect]
+        if any(_lists_fewer(words, old) for old in alike):
+            continue
+        message = f"`{shortened(words)}` {effect}"
+        known = {name for old in alike for name in _NAME.findall(old)}
+        if known and (added := [name for name in _NAME.findall(words) if name not in known]):
+            message += f" (new: {shortened(', '.join(added))})"
+        yield AuditCode.CHECK_LOOSENED.at(source.file.path, line, shortened(words), message)
+
+
+def _lists_fewer(new: str, old: str) -> bool:
+    """One that lists nothing any more applies to everything."""
+    start, _, rest = old.partition(",")
+    listed, kept = {*_NAME.findall(start)[-1:], *_NAME.findall(rest)}, set(_NAME.findall(new))
+    return bool(rest and kept & listed) and kept <= set(_NAME.findall(old))
 
 
 def runs_trust(command: str) -> bool:
@@ -37,4 +54,4 @@ def runs_trust(command: str) -> bool:
 def _suppressions(source: SuiteVersion) -> Iterator[tuple[str, str, int]]:
     for pattern, effect in source.reader.loosenings:
         for words, node in found_in(source.suite.root, pattern):
-            yield " ".join(words.split()), effect, line_of(node)
+            yield " ".join(_REMARK.sub(",", words).split()), effect, line_of(node)
