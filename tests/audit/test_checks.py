@@ -216,7 +216,6 @@ def test_dropping_every_flag_does_not_read_as_dropping_the_runner(project):
     ("name", "source"),
     [
         ("a.rs", "#![allow(%s)]\n"),
-        ("a.rs", "#![allow(%s, // Why.\n)]\n"),
         ("a.py", "# ruff: noqa: %s\n"),
         ("a.js", "/* eslint-disable %s */"),
     ],
@@ -226,6 +225,11 @@ def test_a_list_of_silenced_rules_may_shrink_but_not_grow(project, name, source)
     assert findings(project, long, short) == []
     [finding] = findings(project, short, long)
     assert finding.endswith("(new: two)")
+
+
+def test_a_remark_is_no_silenced_rule(project):
+    after = {"a.rs": "#![allow(one, // Why.\n)]"}
+    assert findings(project, {"a.rs": "#![allow(one, two)]"}, after) == []
 
 
 def test_a_list_of_silenced_rules_may_not_give_way_to_all(project):
