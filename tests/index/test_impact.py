@@ -219,3 +219,23 @@ def test_a_recorded_run_shows_what_syntax_cannot(project, workbench):
     assert [each.confidence for each in answer(workbench, "impact", name="rate").tests] == [
         "measured"
     ]
+
+
+def test_of_equally_near_test_files_the_one_with_more_such_tests_is_first(project, shop):
+    test = "def test_{}():\n    prices.untouched()\n"
+    project.write("tests/test_a.py", "import prices\n" + test.format("a"))
+    project.write("tests/test_b.py", "import prices\n" + test.format("b") + test.format("c"))
+    first, second, *_ = answer(shop, "impact", name="untouched").test_files
+    assert (first.surest, second.surest) == (2, 1)
+
+
+def test_a_large_go_tree_is_searched_for_importers_by_the_package(project, workbench):
+    for number in range(reach.MAX_FILES_ASKED):
+        project.write(f"other/f{number}.go", "package other\n")
+    project.write("go.mod", "module example.test/a\n")
+    project.write("db/drivers.go", "package db\nfunc init() { register() }\n")
+    project.write("db/own_test.go", "package db\nfunc TestOwn(t *testing.T) {}\n")
+    user = 'package app\nimport _ "example.test/a/db"\nfunc TestApp(t *testing.T) {}\n'
+    project.write("app/app_test.go", user)
+    impact = answer(workbench, "impact", name="db/drivers.go:2")
+    assert {each.name for each in impact.tests} == {"TestOwn", "TestApp"}

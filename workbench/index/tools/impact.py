@@ -163,8 +163,10 @@ def _with_measured(
 
 
 def _test_files(tests: list[Reached]) -> list[AffectedTestFile]:
+    """Of files that are as sure and as near, the one with more such tests comes first."""
     files: dict[str, AffectedTestFile] = {}
-    for test in tests:
+    alike = Counter((test.located.path, test.order) for test in tests)
+    for test in sorted(tests, key=lambda test: (test.order, -alike[test.located.path, test.order])):
         path = test.located.path
         file = files.setdefault(path, AffectedTestFile(path, 0, test.certainty, 0))
         file.tests += 1

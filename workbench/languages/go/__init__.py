@@ -17,6 +17,7 @@ class Go(Language):
     name = "go"
     extensions = (".go",)
     queries = ("go/go.scm",)
+    shares_packages = True
     doc_comments = ("/",)
     keywords = ("type", "const", "var")
     test_name = r"(Test|Benchmark|Fuzz|Example)(?![a-z])"
