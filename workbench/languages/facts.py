@@ -20,6 +20,8 @@ FIXTURE = "(fixture) "
 """Starts the name of a link to a fixture that is not called as its function is."""
 UNDERLYING = "(underlying)"
 """The field for what a type is made of or acts as: a slice, a function, an index signature."""
+EXPECTED = "(expected)"
+"""The field for the type that its place gives to an object with methods."""
 WHOLE = "="
 """The export that `module.exports = x` and `export = x` make."""
 

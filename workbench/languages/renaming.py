@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from tree_sitter import Node
 
 from workbench.languages.catalog import Located
-from workbench.languages.facts import Definition, Use
+from workbench.languages.facts import Definition, Module, Use
 from workbench.languages.reading.values import ValueReader
 from workbench.languages.routes import Route
 
@@ -52,6 +52,10 @@ class RenameRules:
     def listed_exports(self, source: bytes, name: str) -> Iterable[int]:
         """The offsets of the name in strings that export it."""
         return ()
+
+    def may_merge(self, module: Module, definition: Definition) -> bool:
+        """Whether it may add to a type of its name that another file declares."""
+        return False
 
     def caveats(self, located: Located, header: str, new: str) -> Iterable[str]:
         """What may depend on the name unseen. `header` is the text above it, such as decorators."""

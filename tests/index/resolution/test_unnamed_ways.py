@@ -69,6 +69,12 @@ CALLERS = {
         "class A:\n def __init__(self): 0\n def f(self): type(self)()  # yes\n"
         " def g(self): self.__class__()  # yes\nclass B:\n def f(self): type(self)()\n",
     ),
+    "a model's field": (
+        "A.run",
+        "a.py",
+        "from django.db import models\nclass A:\n def run(self): 0\nclass B:\n"
+        " a = models.ForeignKey(A)\n def f(self): self.a.run()  # yes\n",
+    ),
     "a getter that is destructured": (
         "A.size",
         "a.ts",
@@ -116,3 +122,14 @@ def test_the_marked_lines_are_the_answer(project, workbench, tool, case):
     rows = getattr(answer(workbench, tool, name=name), "calls" if tool == "callers" else tool)
     marked = [n for n, line in enumerate(source.splitlines(), 1) if line.endswith(" yes")]
     assert sorted(row.line for row in rows) == marked
+
+
+def test_what_has_the_methods_by_chance_implements_no_interface(project, workbench):
+    project.write("a.ts", "export interface P { set(n: 1): void }\nexport function use(p: P) {}\n")
+    project.write(
+        "b.ts",
+        "import { use } from './a'\nuse({ set(n) {} })\nclass Box { set(n: 1, o?: 1) {} }\n"
+        "class Table { set(key: 1, n: 1) {} }\nObject.defineProperty(o, 'a', { set(n) {} })\n",
+    )
+    found = answer(workbench, "implementations", name="P.set").implementations
+    assert [each.line for each in found] == [2, 3]

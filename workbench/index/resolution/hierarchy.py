@@ -103,10 +103,11 @@ class Hierarchy:
         return [each for each in self._heirs(owner) if len(self._declared_supertypes(each)) > 1]
 
     def _overrides(self, method: Found, base: Found) -> bool:
-        walker = self.walker
-        return (
-            walker.bounded(lambda: base if walker.may_override(method, base) else method) != method
-        )
+        return self._holds(self.walker.may_override, method, base)
+
+    def _holds(self, relation: Callable[[Found, Found], bool], one: Found, other: Found) -> bool:
+        """It does too if the search for it gives up."""
+        return self.walker.bounded(lambda: other if relation(one, other) else one) != one
 
     def _declared(self, owner: Found, name: str) -> list[Found]:
         return _definitions(self.walker.bounded(lambda: self.walker.declared_members(owner, name)))
@@ -138,7 +139,9 @@ class Hierarchy:
             concrete = (each for each in holders if not self._required(each))
             heirs = [heir for each in concrete for heir in self._heirs(each)]
             subtypes += [
-                each for each in dict.fromkeys([*holders, *heirs]) if self._fits(each, owner)
+                each
+                for each in dict.fromkeys([*holders, *heirs])
+                if self._fits(each, owner) and self._holds(self.walker.is_meant_as, each, owner)
             ]
         return list(dict.fromkeys(subtypes))
 
@@ -182,7 +185,7 @@ class Hierarchy:
     def _has_like(self, candidate: Found, interface: Found, name: str) -> bool:
         wanted = self.members(interface, name)
         return any(
-            self._overrides(each, base) or each == base
+            self._holds(self.walker.may_fit, each, base) or each == base
             for each in self.members(candidate, name)
             for base in wanted
         )

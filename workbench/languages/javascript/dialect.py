@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from workbench.languages.facts import FILE
+from workbench.languages.facts import EXPECTED, FILE
 from workbench.languages.javascript.expressions import FUNCTIONS, MISREAD
 from workbench.languages.javascript.module_syntax import ModuleSyntax, required
 from workbench.languages.javascript.values import ScriptValues
@@ -256,8 +256,10 @@ class ScriptDialect(Dialect):
         if _ACCESSOR.match(definition.signature):
             self.record.role(position, "property")
         holder = node.parent if definition.is_local and definition.is_member else None
-        if holder and holder.type == "object":
-            values.value(holder)  # its methods may implement an interface
+        # The methods of an object may implement an interface.
+        made = values.value(holder) if holder and holder.type == "object" else None
+        if holder and made and (expected := values.expected(holder)):
+            self.record.field(made.anchor, holder, expected, EXPECTED, is_named_here=False)
 
     def use_route(self, name: Node, parent: Node) -> Route | None:
         if name.type == "type_identifier":

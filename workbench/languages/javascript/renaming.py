@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from workbench.languages.catalog import Located
-from workbench.languages.facts import EXPORTS, Use
+from workbench.languages.facts import EXPORTS, FILE, Definition, Module, Use
 from workbench.languages.javascript.values import ScriptValues
 from workbench.languages.reading.values import ValueReader
 from workbench.languages.renaming import RenameRules
@@ -42,6 +42,11 @@ class JavaScriptRenaming(RenameRules):
         writes = values.look_up(name, use.offset).writes if use.is_local else None
         field = unit.declared_at.get(writes[0][1].start_byte) if writes else None
         return None if field is None else Route("definition", field)
+
+    def may_merge(self, module: Module, definition: Definition) -> bool:
+        """An interface does in `declare module`, and in a file that is no module."""
+        is_global = not module.imports and all(each.owner != EXPORTS for each in module.links)
+        return definition.kind == "interface" and (is_global or definition.parent != FILE)
 
     def caveats(self, located: Located, header: str, new: str) -> Iterator[str]:
         old = located.definition.name

@@ -7,7 +7,7 @@ from functools import partial
 from typing import ClassVar
 
 from workbench.languages.catalog import Catalog
-from workbench.languages.facts import EXPORTS, FILE, FIRST_FIELD, UNDERLYING, WHOLE
+from workbench.languages.facts import EXPECTED, EXPORTS, FILE, FIRST_FIELD, UNDERLYING, WHOLE
 from workbench.languages.javascript.library import (
     GLOBAL_TYPE,
     GLOBALS,
@@ -43,6 +43,7 @@ from workbench.languages.walking.walker import Walker
 _ONLY_TYPES = ("interface", "type")
 _TYPES = (*_ONLY_TYPES, "class", "enum")
 _STATIC = re.compile(r"(?:\w+ )?static ")
+_NEEDS_NO_ARGUMENT = re.compile(r"\w\?\s*[:,)]|=(?!>)|\.\.\.|\bthis\s*:")
 _PATH = "."
 """As what follows a name: another name."""
 
@@ -218,6 +219,29 @@ class ScriptWalker(Walker):
 
     def fits_by_methods(self, candidate: Found) -> bool:
         return self.definition(candidate).kind not in _ONLY_TYPES
+
+    def may_fit(self, method: Found, base: Found) -> bool:
+        """It must not need more arguments than a call through the interface gives."""
+        needed, given = (
+            len(self.table(each.path).module.parameters.get(each.position, ()))
+            for each in (method, base)
+        )
+        own, wanted = self.definition(method).signature, self.definition(base).signature
+        is_open = "..." in wanted or own.count("(") != own.count(")")  # or the signature was cut
+        return is_open or needed - len(_NEEDS_NO_ARGUMENT.findall(own)) <= given
+
+    def is_meant_as(self, candidate: Found, interface: Found) -> bool:
+        """Any property descriptor has `get` and `set`, so an object needs a tie to the project."""
+        definition = self.definition(candidate)
+        if definition.kind == "class" and definition.name != ANONYMOUS:
+            return True
+        expected = self.value(self.own_member(candidate, EXPECTED, None))
+        if isinstance(expected, Instance):
+            return self.is_structural(expected.type)
+        if not isinstance(expected, Outcome):
+            return not isinstance(expected, Outside)
+        is_imported = (FILE, self.definition(interface).name) in self.table(candidate.path).links
+        return is_imported or candidate.path == interface.path
 
     def may_have(self, outside_type: str, name: str) -> bool:
         return name in PRIMITIVE_MEMBERS if outside_type in PRIMITIVES else True

@@ -41,6 +41,8 @@ _PROTOCOLS = frozenset({*typing.__all__, *collections.abc.__all__, "PathLike", "
     "Match",
 }
 _GENERATORS = "Iterator Generator AsyncIterator AsyncGenerator"
+# A proxy, a mock or a descriptor, such as a model's `ForeignKey`, gives something else than itself.
+_STAND_INS = ("Proxy", "Mock", "Type", "Namespace", "Object", "Field", "Key", "Column", "Property")
 _CLASS_NAME = re.compile(r"[A-Z]\w*[a-z]\w*")
 
 _LIBRARY = Library(
@@ -150,12 +152,7 @@ class PythonWalker(Walker):
     def outside_result(self, path: str, route: Route, name: str, step: Step) -> Target:
         is_builtin = name != "object" and isinstance(getattr(builtins, name, None), type)
         is_class = is_builtin or self.library.knows(name) or _CLASS_NAME.fullmatch(name)
-        # A proxy or a mock stands for something else.
-        return (
-            Outside(name)
-            if is_class and not name.endswith(("Proxy", "Mock", "Type", "Namespace"))
-            else Outcome.UNKNOWN
-        )
+        return Outside(name) if is_class and not name.endswith(_STAND_INS) else Outcome.UNKNOWN
 
     def on_outside(self, value: Outside, step: Step) -> Target:
         if value.name == "Coroutine" and step.operation == "await":

@@ -97,6 +97,14 @@ class Walker(Members):
     def may_override(self, method: Found, base: Found) -> bool:
         return True
 
+    def may_fit(self, method: Found, base: Found) -> bool:
+        """As `may_override`, where no declaration says that it does."""
+        return self.may_override(method, base)
+
+    def is_meant_as(self, candidate: Found, interface: Found) -> bool:
+        """Whether a type that has an interface's methods has them by more than chance."""
+        return True
+
     def declared_members(self, owner: Found, name: str) -> Target:
         """Those of a type itself, for comparing it with its supertypes."""
         return self.own_member(owner, name, CALL)
