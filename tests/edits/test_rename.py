@@ -4,6 +4,7 @@ import pytest
 
 from tests.runners.projects import write_all
 from tests.support import codes
+from workbench.files.file_state import MAX_FILE_BYTES
 
 pytestmark = pytest.mark.needs("git")
 
@@ -357,6 +358,24 @@ VISITOR = "class V:\n    def on_sale(self): self.on_sale()\n"
         ("on_sale", {"a.py": VISITOR + "getattr(v, '%s_sale' % when)\n"}, "build"),
         ("onSale", {"a.js": "class V { onSale() { this.onSale(); this[`on${a}`] } }"}, "build"),
         (
+            "A.put",
+            {
+                "a.py": "class A:\n def put(self): self.put()\n def get(self): 0\n"
+                "class Like:\n def put(self): 0\n def get(self): 0\n"
+                "class Unlike:\n def put(self): 0\n def run(self): 0\n"
+            },
+            "in place of",
+        ),
+        (
+            "a.ts:1",
+            {
+                "a.ts": "export interface P {}\nlet p: P\n",
+                "b.ts": "import './a'\ndeclare module './a' { interface P { n: 1 } }\n",
+                "c.ts": "export interface P {}\n",
+            },
+            "same type",
+        ),
+        (
             "V.on_sale",
             {"a.py": VISITOR, "tests/fakes.py": "class Fake:\n    def on_sale(self): ...\n"},
             "in place of",
@@ -403,3 +422,15 @@ def test_what_rests_on_the_name_without_using_it_is_told(project, workbench, nam
     write_all(project, files)
     (doubt,) = rename(workbench, name, "other").data.doubtful
     assert why in doubt.why
+
+
+def test_a_file_too_large_for_the_journal_is_not_said_to_have_changed(project, workbench):
+    project.write("a.py", f"def f(): ...\nf('{'x' * MAX_FILE_BYTES}')\n" + "\n" * 10_000)
+    response = rename(workbench, "f", "g")
+    assert "the journal keeps" in response.diagnostics[0].message
+
+
+def test_a_go_function_takes_its_twin_for_another_platform_along(project, workbench):
+    twins = {f"a_{system}.go": "package a\nfunc f() {}\n" for system in ("linux", "windows")}
+    write_all(project, twins)
+    assert len(rename(workbench, "f", "g").data.files) == 2

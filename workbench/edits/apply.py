@@ -116,6 +116,9 @@ def _obstacles(context: Context, plan: Plan) -> Iterator[Diagnostic]:
         if not _is_inside(file.path, roots):
             message = f"{file.path} lies outside the project's own files, and an edit stays inside."
             yield Diagnostic(Fault.PATH_OUTSIDE_ROOTS.value, "error", message, str(file.path))
+        elif len(file.before.content or b"") > MAX_FILE_BYTES:
+            message = f"{file.path} is over the {MAX_FILE_BYTES >> 20} MiB that the journal keeps."
+            yield Diagnostic(Fault.INVALID_ARGUMENT.value, "error", message, str(file.path))
         elif not read_state(file.path).same_as(file.before):
             yield changed_since_plan(file.path).diagnostic
         elif not plan.restores:

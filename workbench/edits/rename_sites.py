@@ -9,10 +9,10 @@ from pathlib import Path
 from workbench.core.file_io import read_regular
 from workbench.core.rendering import relative
 from workbench.core.response import Record
-from workbench.core.text import source_lines
+from workbench.core.text import around, source_lines
 from workbench.edits.rename_group import refusal
 from workbench.edits.rename_rehearsal import Change, Rehearsal
-from workbench.edits.rename_unseen import StandIns, built_names
+from workbench.edits.rename_unseen import StandIns, built_names, merged_types
 from workbench.files.walk import walk
 from workbench.index.graph.occurrences import Occurrence, occurrences
 from workbench.index.graph.subject import Subject, family_of, is_overridable
@@ -175,10 +175,15 @@ class Sites:
 
     def _unseen(self) -> Iterator[Doubtful]:
         view, listed = self._view, {(each.path, each.line) for each in self.doubtful}
-        for path, found in StandIns(view, self._subject, self._rules):
-            if (path, found.line) not in listed:
-                line = source_lines(view.text(path))[found.line - 1].strip()
-                yield Doubtful(path, found.line, line, "its type may be used in place of this one")
+        namesakes: dict[str, Iterable[Located]] = {
+            "its type may be used in place of this one": StandIns(view, self._subject, self._rules),
+            "may add to the same type": merged_types(view, self._subject, self._rules),
+        }
+        for why, definitions in namesakes.items():
+            for path, found in definitions:
+                if (path, found.line) not in listed:
+                    text = source_lines(view.text(path))[found.line - 1].strip()
+                    yield Doubtful(path, found.line, around(text, 1), why)
         for path, offset in built_names(view, self._subject):
             yield _doubt(path, view.text(path), offset, self._name, "may build the name")
 

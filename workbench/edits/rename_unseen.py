@@ -11,7 +11,9 @@ from workbench.index.view import View
 from workbench.languages.catalog import Located
 from workbench.languages.renaming import RenameRules
 
-_WORD_BOUNDARY = re.compile(r"(?<=[^_]_)(?=[^_])|(?<=[^_])(?=_)|(?<=[a-z\d])(?=[A-Z])")
+_CAMEL_HUMP = r"(?<=[a-z\d])(?=[A-Z])"
+_HEAD_END = re.compile(rf"(?<=[^_]_)(?=[^_])|{_CAMEL_HUMP}")
+_TAIL_START = re.compile(rf"(?<=[^_])(?=_[^_])|{_CAMEL_HUMP}")
 _QUOTE = rb"[\"'`]"
 _HOLE = rb"(?:%s|\$?\{[^{}\n]*\})"
 
@@ -23,6 +25,7 @@ class StandIns:
         self._view, self._subject, self._rules = view, subject, rules
         self._resolver = view.catalog.resolver()
         self._required = cache(self._find_required)
+        self._methods = cache(self._find_methods)
 
     def __iter__(self) -> Iterator[Located]:
         view, subject, resolver = self._view, self._subject, self._resolver
@@ -36,9 +39,22 @@ class StandIns:
                 continue
             if (other := resolver.owner(namesake)) is None or other in ours:
                 continue
-            is_double = self._rules.is_duck_typed and is_test_path(other.path, view.tree.root)
-            if is_double or any(self._fits(other, own) or self._fits(own, other) for own in ours):
+            if any(self._may_swap(own, other) for own in ours):
                 yield namesake
+
+    def _may_swap(self, own: Located, other: Located) -> bool:
+        if self._fits(other, own) or self._fits(own, other):
+            return True
+        if not self._rules.is_duck_typed:
+            return False
+        # One shared name is chance, but a class with several of another's methods imitates it.
+        fewer, more = sorted(map(self._methods, (own, other)), key=len)
+        return (len(fewer) > 1 and fewer <= more) or is_test_path(other.path, self._view.tree.root)
+
+    def _find_methods(self, owner: Located) -> set[str]:
+        members = (each.definition for each in self._resolver.own_members(owner))
+        public = (each for each in members if not (each.name.startswith("_") or each.role))
+        return {each.name for each in public if each.kind == "method"}
 
     def _fits(self, candidate: Located, shape: Located) -> bool:
         resolver, required = self._resolver, self._required(shape)
@@ -56,24 +72,35 @@ class StandIns:
         return [each.name for each in members if f"{each.name}?" not in lines[each.line - 1]]
 
 
+def merged_types(view: View, subject: Subject, rules: RenameRules) -> Iterator[Located]:
+    """Declarations in other files that may add to the same type."""
+    if any(each.definition.kind in ("interface", "class") for each in subject.definitions):
+        for other in map(Located._make, view.definitions(subject.names[0])):
+            module = view.catalog.module(other.path)
+            is_kin = family_of(other.path) in subject.families and other not in subject.definitions
+            if module and is_kin and rules.may_merge(module, other.definition):
+                yield other
+
+
 def built_names(view: View, subject: Subject) -> Iterator[tuple[str, int]]:
     """The path and offset of each string such as `"visit_" + kind` that may spell the name."""
     name = subject.names[0]
-    for boundary in _WORD_BOUNDARY.finditer(name):
-        head, tail = name[: boundary.start()], name[boundary.start() :]
-        first, last = (re.escape(part.encode()) for part in (head, tail))
+    for words, pattern in _templates(name):
+        mentioning = {path for word in words for path in view.catalog.files_mentioning(word)}
+        kin = sorted(path for path in mentioning if family_of(path) in subject.families)
+        for path, text in view.with_texts(kin, str):
+            for found in re.finditer(pattern, text):
+                if name.encode().endswith(found["ending"] or b""):
+                    yield path, found.start()
+
+
+def _templates(name: str) -> Iterator[tuple[list[str], bytes]]:
+    """For each part of a name: the words to look up, and a pattern for a string with that part."""
+    for head in (name[: end.start()] for end in _HEAD_END.finditer(name)):
+        rest = rb"%b\s*\+|%b(?P<ending>\w*)%b" % (_QUOTE, _HOLE, _QUOTE)
+        yield [head], rb"%b%b(?:%b)" % (_QUOTE, re.escape(head.encode()), rest)
+    for tail in (name[start.start() :] for start in _TAIL_START.finditer(name)):
+        before = rb"%b%b|\+\s*%b" % (_QUOTE, _HOLE, _QUOTE)
+        pattern = rb"(?:%b)(?P<ending>%b)%b" % (before, re.escape(tail.encode()), _QUOTE)
         # The index of words holds `%s_done` as `s_done`.
-        searches = [
-            ([head], rb"%b%b(?:%b\s*\+|%b(\w*)%b)" % (_QUOTE, first, _QUOTE, _HOLE, _QUOTE)),
-            (
-                [tail, f"s{tail}"],
-                rb"(?:%b%b|\+\s*%b)%b()%b" % (_QUOTE, _HOLE, _QUOTE, last, _QUOTE),
-            ),
-        ]
-        for words, pattern in searches:
-            mentioning = {path for word in words for path in view.catalog.files_mentioning(word)}
-            kin = sorted(path for path in mentioning if family_of(path) in subject.families)
-            for path, text in view.with_texts(kin, str):
-                for found in re.finditer(pattern, text):
-                    if name.encode().endswith(found[1] or b""):
-                        yield path, found.start()
+        yield [tail, f"s{tail}"], pattern
