@@ -239,3 +239,15 @@ def test_a_large_go_tree_is_searched_for_importers_by_the_package(project, workb
     project.write("app/app_test.go", user)
     impact = answer(workbench, "impact", name="db/drivers.go:2")
     assert {each.name for each in impact.tests} == {"TestOwn", "TestApp"}
+
+
+def test_a_large_tree_is_searched_for_a_crate_as_code_spells_it(project, workbench):
+    for number in range(reach.MAX_FILES_ASKED):
+        project.write(f"other/f{number}.go", "package other\n")
+    project.write("Cargo.toml", "[workspace]\nmembers = ['shop-db', 'app']\n")
+    project.write("shop-db/Cargo.toml", "[package]\nname = 'shop-db'\n")
+    project.write("shop-db/src/lib.rs", "fn hook() {}\npub fn open() {}\n")
+    manifest = "[package]\nname = 'app'\n[dependencies]\nshop-db = { path = '../shop-db' }\n"
+    project.write("app/Cargo.toml", manifest)
+    project.write("app/src/lib.rs", "use shop_db::open;\n#[test]\nfn opens() { open() }\n")
+    assert [each.name for each in answer(workbench, "impact", name="hook").tests] == ["opens"]

@@ -44,7 +44,8 @@ class Importers:
         stands_for_folder = words[0] in language.folder_modules or language.shares_packages
         if stands_for_folder:
             names = [name for name in folder.split("/") if name not in ("src", "lib")]
-            words = names[-1:]
+            # The crate in the folder `shop-db` is imported as `shop_db`.
+            words = [*names[-1:], *(name.replace("-", "_") for name in names[-1:])]
         # A test runner may load a helper for all the tests below it.
         if stands_for_folder or is_test_path(path, view.tree.root):
             nearby = [each for each in view.tree.files if lies_in(folder, each)]
