@@ -101,6 +101,12 @@ REFERENCES = {
     ),
 }
 IMPLEMENTATIONS = {
+    "a field that holds a function": (
+        "P.run",
+        "a.ts",
+        "interface P { run: () => void }\ndeclare function use(p: P): void\n"
+        "use({ run() {} }) // yes\nconst p: P = { run: () => {} } // yes\nconst o = { run() {} }\n",
+    ),
     "a record's component": (
         "P.size",
         "A.java",

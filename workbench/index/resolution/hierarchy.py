@@ -77,7 +77,7 @@ class Hierarchy:
     def overrides(self, method: Found) -> Iterator[Found]:
         name = self.walker.definition(method).name
         for owner in self.owners(method):
-            for subtype in _closure(owner, self._subtypes):
+            for subtype in [*_closure(owner, self._subtypes), *self._made_for(owner, name)]:
                 for each in self._declared(subtype, name) or self.members(subtype, name):
                     if (
                         each != method
@@ -85,6 +85,13 @@ class Hierarchy:
                         and self._overrides(each, method)
                     ):
                         yield each
+
+    def _made_for(self, interface: Found, name: str) -> list[Found]:
+        """An object in an interface's place need not name it, so it is found by its method."""
+        holders = (
+            self._defining("definitions", name) if self.walker.is_structural(interface) else []
+        )
+        return [each for each in holders if interface in _closure(each, self._declared_supertypes)]
 
     def _fitted_with(self, owner: Found, method: Found) -> list[Found]:
         """An heir may add the other methods that an interface requires."""

@@ -194,7 +194,15 @@ class ScriptWalker(Walker):
             yield from map(self.value, super().bases(part))
 
     def supertypes(self, owner: Found) -> Iterable[Target]:
-        return () if self.definition(owner).name == ANONYMOUS else self.bases(owner)
+        """An object's bases are what is spread into it. Its supertype is what is expected of it."""
+        if self.definition(owner).name != ANONYMOUS:
+            return self.bases(owner)
+        expected = self._expected(owner)
+        is_interface = isinstance(expected, Instance) and self.is_structural(expected.type)
+        return [expected] if is_interface else ()
+
+    def _expected(self, owner: Found) -> Target:
+        return self.value(self.own_member(owner, EXPECTED, None))
 
     def inherited(self, owner: Found, name: str, following: Next) -> Target:
         """A subclass may supply what an outside base lacks."""
@@ -235,7 +243,7 @@ class ScriptWalker(Walker):
         definition = self.definition(candidate)
         if definition.kind == "class" and definition.name != ANONYMOUS:
             return True
-        expected = self.value(self.own_member(candidate, EXPECTED, None))
+        expected = self._expected(candidate)
         if isinstance(expected, Instance):
             return self.is_structural(expected.type)
         if not isinstance(expected, Outcome):
