@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 
 from workbench.index.storage.store import NameColumn
@@ -11,19 +11,22 @@ from workbench.index.storage.used_names import ANYWHERE, MEMBER, NEARBY
 from workbench.index.view import View
 
 MAX_REMEMBERED_PATHS = 16
+FILES_PER_READ = 200
 
 
 class Usage:
     """What some files use."""
 
-    def __init__(self, root: str, used_by_file: Mapping[str, str]) -> None:
-        self._by_folder: defaultdict[str, list[str]] = defaultdict(list)
+    def __init__(self, view: View, paths: Sequence[str]) -> None:
+        by_folder: defaultdict[str, list[str]] = defaultdict(list)
+        for path in paths:
+            by_folder[os.path.dirname(path)].append(path)
+        above_root = os.path.dirname(view.tree.root)
         # Files are asked about in order, so only the last few are worth their memory.
-        self._in_folder = lru_cache(MAX_REMEMBERED_PATHS)(partial(_used_in, self._by_folder))
-        self._words_of = lru_cache(MAX_REMEMBERED_PATHS)(partial(_words_of, os.path.dirname(root)))
+        self._in_folder = lru_cache(MAX_REMEMBERED_PATHS)(partial(_used_in, view, by_folder))
+        self._words_of = lru_cache(MAX_REMEMBERED_PATHS)(partial(_words_of, above_root))
         self._everywhere: Counter[str] = Counter()
-        for path, used in used_by_file.items():
-            self._by_folder[os.path.dirname(path)].append(used)
+        for used in stored_by_file(view, "used", paths):
             self._everywhere.update(used.split("\n"))
         self._origins: defaultdict[str, list[str]] = defaultdict(list)
         for entry in self._everywhere:
@@ -44,8 +47,9 @@ class Usage:
         return self._everywhere[f"{MEMBER}:{name}"] + self._everywhere[f"{ANYWHERE}:{name}"]
 
 
-def _used_in(by_folder: Mapping[str, list[str]], folder: str) -> Counter[str]:
-    return Counter("\n".join(by_folder.get(folder, ())).split("\n"))
+def _used_in(view: View, by_folder: Mapping[str, list[str]], folder: str) -> Counter[str]:
+    used = stored_by_file(view, "used", by_folder.get(folder, ()))
+    return Counter("\n".join(used).split("\n"))
 
 
 def _words_of(above_root: str, path: str) -> set[str]:
@@ -53,7 +57,9 @@ def _words_of(above_root: str, path: str) -> set[str]:
     return {"crate", "super", *re.findall(r"\w+", relative), *re.findall(r"[^\W_]+", relative)}
 
 
-def stored_by_file(view: View, column: NameColumn, paths: Iterable[str]) -> dict[str, str]:
-    contents = {path: view.tree.files[path].content for path in paths}
-    stored = view.index.store.names(column, set(contents.values()))
-    return {path: stored.get(content, "") for path, content in contents.items()}
+def stored_by_file(view: View, column: NameColumn, paths: Sequence[str]) -> Iterator[str]:
+    """In the order of the paths. Those of a whole large tree would not fit in our memory budget."""
+    for start in range(0, len(paths), FILES_PER_READ):
+        contents = [view.tree.files[path].content for path in paths[start : start + FILES_PER_READ]]
+        stored = view.index.store.names(column, contents)
+        yield from (stored.get(content, "") for content in contents)

@@ -68,9 +68,8 @@ class Ranker:
         self.total = 0
         self._view = view
         self._focus = focus
-        used = stored_by_file(view, "used", view.tree.files)
-        self._usage = Usage(view.tree.root, used)
-        self._focus_usage = Usage(view.tree.root, {path: used[path] for path in focus.files})
+        self._usage = Usage(view, list(view.tree.files))
+        self._focus_usage = Usage(view, list(focus.files))
         self._definers: Counter[str] = Counter()
 
     def best(self, most: int) -> list[Ranked]:
@@ -96,18 +95,16 @@ class Ranker:
     def _top_level(self) -> Iterator[tuple[bool, float, str, int]]:
         view, focus = self._view, self._focus
         paths = view.paths()
-        names, qualified = (
-            stored_by_file(view, column, paths) for column in ("names", "qualified")
-        )
+        columns = stored_by_file(view, "names", paths), stored_by_file(view, "qualified", paths)
         top_level = []
-        for path in paths:
+        for path, names, qualified in zip(paths, *columns, strict=True):
             view.context.cancel.check()
             is_primary = path in focus.files or not self._is_secondary(path)
-            own_names = names.pop(path).split("\n")
+            own_names = names.split("\n")
             if is_primary:
                 self._definers.update(set(own_names))
             seen = {""}
-            for position, name in enumerate(qualified.pop(path).split("\n")):
+            for position, name in enumerate(qualified.split("\n")):
                 if name not in seen and name == own_names[position]:
                     seen.add(name)
                     top_level.append((is_primary, path, position, name))
