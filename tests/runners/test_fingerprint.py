@@ -58,6 +58,7 @@ def test_a_change_is_placed(old, new, functions, on_import):
         ("def f(cls):\n    cls.one = g()", "module"),
         ("def f(self):\n    self.one = g()", "instance"),
         ("def f(self):\n    self.is_done = True", ""),
+        ("def f(buffer):\n    sys.stdout = buffer", ""),
         ("def f(rows):\n    own = []\n    own.append(g())\n    rows[0] = 1", ""),
     ],
 )

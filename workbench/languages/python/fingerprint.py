@@ -30,7 +30,10 @@ _WRITE = re.compile(
     r"|\bsetattr\((\w+)",
     re.M,
 )
-_SETS_FLAG = re.compile(r"(?m)^[ \t]*self\.\w+ = (?:True|False|None)$")
+# Neither a flag nor a redirected standard stream holds a result.
+_KEEPS_NOTHING = re.compile(
+    r"(?m)^[ \t]*(?:self\.\w+ = (?:True|False|None)$|sys\.std(?:in|out|err)[\w.]* =)"
+)
 _REFLECTION = re.compile(rb"\b(?:getattr|hasattr|getmembers|dir|vars|__dict__)\b")
 _SELF_REFLECTION = re.compile(rb"\b(?:globals|locals|vars)\(\)|\bmodules\[|import \*")
 _IMPORTS_BY_NAME = re.compile(rb"\b(?:import_module|__import__|iter_modules|walk_packages)\b")
@@ -173,7 +176,7 @@ def _keeping(
     declares = "global" if lasting is not None else "global|nonlocal"
     if re.search(rf"(?m)^\s*(?:{declares}) \w", body):
         return "module"
-    written = {"".join(groups) for groups in _WRITE.findall(_SETS_FLAG.sub("", body))}
+    written = {"".join(groups) for groups in _WRITE.findall(_KEEPS_NOTHING.sub("", body))}
     for target in written - {"self"}:
         is_local = re.search(
             rf"\b{target}\b[\w, )]*(?::[^=\n]+)?:?=(?!=)|\b(?:as|for|lambda) [\w, (]*\b{target}\b",

@@ -106,7 +106,7 @@ class PytestHarness(Harness):
 
     def _fingerprints(self, paths: Sequence[str]) -> dict[str, ModulePrint]:
         return self.tree.facts(
-            self.root, "python-prints-3", ModulePrint, paths, lambda _, text: fingerprint(text)
+            self.root, "python-prints-4", ModulePrint, paths, lambda _, text: fingerprint(text)
         )
 
     @cached_property
