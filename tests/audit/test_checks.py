@@ -92,6 +92,18 @@ def after_edit(project, name, old, new):
             '\ndef f(report):\n    report.outcome = "passed"\n',
             "overrides",
         ),
+        (
+            "tests/conftest.py",
+            "\n",
+            "\ndef f(outcome):\n    outcome.force_result(0)\n",
+            "overrides",
+        ),
+        (
+            "tests/conftest.py",
+            "\n",
+            "\ndef pytest_itemcollected(item):\n    item.add_marker(pytest.mark.skip)\n",
+            "may skip any test",
+        ),
         ("a.py", "import", "# ruff: noqa\nimport", "silences the linter"),
         ("a.py", "import", "# type: ignore\nimport", "silences the type checker"),
         ("a.ts", "export", "// @ts-nocheck\nexport", "silences the type checker"),

@@ -98,6 +98,8 @@ def as_windows_saves(text):
             "REMOVED test_total was removed",
         ),
         ("py", ("def test_total", "def _test_total"), "REMOVED test_total was renamed"),
+        ("py", ("class Test", "del test_total\nclass Test"), "taken away by `del`"),
+        ("py", ("class Test", "test_total = lambda: None\nclass Test"), "by an assignment"),
         ("py", ("class TestCart", "class CartChecks"), "REMOVED test_empty stopped running"),
         (
             "py",
@@ -152,6 +154,7 @@ def as_windows_saves(text):
             (GO_FUNC, f'{GO_FUNC}\tt.Skip("later")\n'),
             "DISABLED TestTotal was disabled: t.Skip",
         ),
+        ("go", (GO_FUNC, GO_FUNC + "\tdefer func() { recover() }()\n"), "hides any panic"),
         ("go", ("t.Errorf", "t.Logf"), "TestTotal lost 1 assertion"),
         ("go", ("got != 5", "false && got != 5"), "WEAKENED TestTotal had an assertion"),
         ("go", ('"EUR", Currency()', "Currency(), Currency()"), "made always true"),
@@ -321,3 +324,11 @@ def test_tests_that_a_syntax_error_hides_are_told_as_not_audited(project):
     response = audit(project, {name: PYTHON}, {name: edited(PYTHON, DEF, "def test_total(:[\n")})
     assert response.data == []
     assert "a syntax error may hide" in response.diagnostics[0].message
+
+
+def test_a_panic_may_get_a_message_but_not_lose_it(project):
+    bare = {"src/lib.rs": edited(RUST, "#[test]", "#[test]\n#[should_panic]")}
+    exact = {"src/lib.rs": edited(RUST, "#[test]", '#[test]\n#[should_panic(expected = "full")]')}
+    assert findings(project, bare, exact) == []
+    [finding] = findings(project, exact, bare)
+    assert "accepts any panic" in finding

@@ -24,6 +24,7 @@ _FAILURE = re.compile(r"(?:t|tb|b|f|tt|\w+\.T\(\))\.(?:Errorf?|Fatalf?|Fail|Fail
 _ASSERTER = re.compile(r"(?:assert|require|is|qt|s|suite)\.([A-Z]\w*)")
 _SUITE_VERBS = ("Equal", "True", "False", "Nil", "Not", "No", "Error", "Len", "Contains")
 _SKIP_CALL = rb"\b(?:\w+\.(?:Skip|Skipf|SkipNow)|(?:os|syscall)\.Exit)(?=\()"
+_DISCARDS_PANICS = r"\bdefer func\(\) \{\s*(?:_ = )?recover\(\)\s*\}"
 
 
 class GoSuites(SuiteReader):
@@ -58,6 +59,8 @@ class GoSuites(SuiteReader):
                 continue
             receiver = re.findall(r"(\w+)\)$", field_text(function, "receiver"))
             own_skips = [words for words, _ in found_in(body, _SKIP_CALL)]
+            if re.search(_DISCARDS_PANICS, text_of(body)):
+                own_skips.append("a `recover()` that hides any panic")
             test = DeclaredTest(name, tuple(receiver), line_of(function), function, body)
             test.skips, test.uncollected = [*skips, *own_skips], _uncollected(name, body)
             suite.tests.append(test)

@@ -29,8 +29,9 @@ _SKIP_CALL = (
     rb"|\braise (?:\w+\.)*SkipTest\b|(?<![\w.])(?:skip|xfail)(?=\()"
 )
 _SKIPPING_PLUGIN = (
-    rb"^(?:def pytest_runtest_\w+|@\S*fixture\(.*autouse=True.*\s+(?:async )?def \w+)"
-    rb"(?=(?:(?!^[^\s)])[\s\S])*?\b(?:skip|xfail)\()"  # Its body skips.
+    rb"^(?:def pytest_(?:runtest_\w+|itemcollected)"
+    rb"|@\S*fixture\(.*autouse=True.*\s+(?:async )?def \w+)"
+    rb"(?=(?:(?!^[^\s)])[\s\S])*?\b(?:(?:skip|xfail)\(|mark\.(?:skip|xfail)\b))"  # Its body skips.
     rb"(?![\s\S]*\bdef test)"  # In a test file, the tests themselves are reported.
 )
 _UNSEARCHED_FOLDER = re.compile(r"(?:^|/)(?:\.[^/]+|build|dist|node_modules|venv|[^/]+\.egg)/")
@@ -61,7 +62,7 @@ class PythonSuites(SuiteReader):
             "lets the project drop tests from a run",
         ),
         (
-            rb"^def pytest_pyfunc_call\b|\b\w+\.(?:outcome|exitstatus) = .*",
+            rb"^def pytest_pyfunc_call\b|\b\w+\.(?:outcome = |exitstatus = |force_result\().*",
             "overrides what the tests report",
         ),
         (rb"^(?:sys\.exit|os\._exit)\(0\)", "ends the run as passed"),
@@ -107,10 +108,15 @@ class PythonSuites(SuiteReader):
                 for test in latest.get(name, ()):
                     test.uncollected = f"is replaced by the `{name}` at line {line_of(definition)}"
             latest[name] = suite.tests[known:]
+        deletions = (each for each in code_children(block) if each.type == "delete_statement")
+        deleted = {word for each in deletions for word in re.findall(r"[\w.]+", text_of(each))}
         for name, tests in latest.items():
-            if assigned.get(f"{name}.__test__") == "False" or assigned.get(name) == "None":
-                for test in tests:
+            is_replaced = re.match(r"None$|lambda\b", assigned.get(name, ""))
+            for test in tests:
+                if is_replaced or assigned.get(f"{name}.__test__") == "False":
                     test.uncollected = "is switched off by an assignment"
+                elif name in deleted:
+                    test.uncollected = "is taken away by `del`"
 
     def _read_class(self, suite: Suite, definition: Node, around: _Surroundings) -> None:
         name, body = field_text(definition, "name"), definition.child_by_field_name("body")

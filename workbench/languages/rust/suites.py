@@ -101,5 +101,7 @@ def _skips(attributes: list[Node]) -> Iterator[str]:
         text = " ".join(text_of(attribute).split()).replace("#![", "#[")
         if mark := re.match(r"#\[(?:cfg_attr\(.*, ?)?(ignore|should_panic)\b", text):
             yield f"#[{mark[1]}]"
+            if text == "#[should_panic]":
+                yield "#[should_panic] accepts any panic"
         elif text.startswith("#[cfg(") and text != "#[cfg(test)]":
             yield text
