@@ -5,8 +5,21 @@ import pytest
 from tests.index.asking import answer
 
 GO = "package a\ntype A struct{}\n"
+ALIASED = "class A:\n  def total(self): pass\n  sum = total\nclass B(A):\n  def sum(self): pass\n"
 # The name asked for, the file, and its source, in which each line of the answer ends with a mark.
 CALLERS = {
+    "an alias in a class body": (
+        "A.total",
+        "a.py",
+        ALIASED + "def f(a: A): a.sum() # yes\ndef g(b: B): b.sum()\n",
+    ),
+    "an override of such an alias": ("B.sum", "a.py", ALIASED + "def f(a: A): a.sum() # yes\n"),
+    "a variable that an inner function assigns": (
+        "B.run",
+        "a.py",
+        "class A:\n  def run(self): pass\nclass B:\n  def run(self): pass\n"
+        "def f():\n  x = A()\n  def g():\n    nonlocal x\n    x = B()\n  g()\n  x.run() # yes\n",
+    ),
     "inline interface in Go": (
         "A.Close",
         "a.go",

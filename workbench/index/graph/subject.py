@@ -131,7 +131,7 @@ class Subject:
         """The base method that is named, where the object decides which override runs."""
         if resolution.definition is None or self.is_target_of(resolution) or names_its_class(site):
             return None
-        return self.bases.get(targets_of(resolution)[0])
+        return next(filter(None, map(self.bases.get, targets_of(resolution))), None)
 
     def may_be_meant_by(self, site: CallSite | Use, resolution: Resolution) -> bool:
         """Only what is known to lead elsewhere is left out."""

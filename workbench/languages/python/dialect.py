@@ -163,6 +163,9 @@ class PythonDialect(Dialect):
 
     def finish(self, unit: Unit) -> None:
         scopes, raw, values = unit.scopes, self.text.raw, self.values
+        # What a function assigns to a `nonlocal` name also reaches the function around it.
+        for node in unit.captures.nodes("assigned"):
+            scopes.rebind(self.text.of(node), node, scopes.at(node.start_byte).parent)
         for listed in unit.captures.nodes("bases"):
             self._record_bases(unit, listed)
         for match in unit.captures.matches("field"):

@@ -245,7 +245,7 @@ class PythonValues(ValueReader):
     def bound_in_assignment(self, parent: Node, name: Node) -> Route | None:
         children = parent.children
         if len(children) == 3 and children[1].type == "=" and children[2].type not in _MAY_BE_ALIAS:
-            return self.value(children[2])
+            return self.value(children[2]) or self._aliased_method(name, children[2])
         annotation, value = parent.child_by_field_name("type"), parent.child_by_field_name("right")
         if annotation and not self.text.of(annotation).endswith(("TypeAlias", "Final", "ClassVar")):
             return self.type(annotation)
@@ -256,6 +256,20 @@ class PythonValues(ValueReader):
             if is_alias or (annotation and self.text.of(annotation).endswith("TypeAlias")):
                 return self.type(value)
         return self.value(value)
+
+    def _aliased_method(self, alias: Node, value: Node) -> Route | None:
+        """`sum = total` in a class body, below the method `total`."""
+        scope, definitions = self.scopes.at(value.start_byte), self.unit.definitions
+        if not scope.members or (name := self.text.of(value)) not in scope.members:
+            return None
+        for position in range(scope.owner + 1, len(definitions.found)):
+            if definitions.spans[position][1] > value.start_byte:
+                break
+            found = definitions.found[position]
+            if (found.parent, found.name, found.kind) == (scope.owner, name, "method"):
+                self.unit.renames.append((name, self.text.of(alias)))
+                return Route("definition", position)
+        return None
 
     def bound_in_named_expression(self, parent: Node, name: Node) -> Route | None:
         return self.value(parent)

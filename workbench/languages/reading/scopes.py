@@ -104,9 +104,9 @@ class Scopes:
             scope.globs += (binding.route,)
             self.has_inner_modules = True
 
-    def rebind(self, name: str, node: Node) -> None:
-        """An assignment to a name that was declared elsewhere."""
-        scope: LexicalScope | None = self.at(node.start_byte)
+    def rebind(self, name: str, node: Node, start: LexicalScope | None = None) -> None:
+        """An assignment to a name that was declared elsewhere, in `start` or around it."""
+        scope: LexicalScope | None = start or self.at(node.start_byte)
         while scope and scope.depth <= MAX_SCOPE_DEPTH:
             if name in scope.locals:
                 scope.locals[name].append((node.start_byte, node, None))
