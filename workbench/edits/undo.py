@@ -60,8 +60,9 @@ def plan_undo(context: Context, turn_ids: Sequence[int], paths: Sequence[Path] =
         if note := _why_left(file, owners[file.path], is_named) or _why_refused(file):
             notes.append(note)
         elif not now.same_as(file.after):
-            message = "It changed afterwards, and an undo would lose that. Name the other files."
-            notes.append(Diagnostic(FILE_CHANGED, "error", message, str(file.path)))
+            message = "It changed afterwards, and an undo would lose that."
+            refusal = Diagnostic(FILE_CHANGED, "error", message, str(file.path))
+            notes.append(refusal.advising("Name the other files."))
         else:
             files.append(FileVersions(file.path, now, file.before))
     title = f"Undo turn{'s' * (len(turn_ids) > 1)} {', '.join(map(str, sorted(turn_ids)))}"
@@ -106,12 +107,14 @@ def _why_left(file: FileVersions, owner: Owner, is_named: bool) -> Diagnostic | 
     if is_named:
         return None
     if owner == "shared":
-        message = "Another agent changed it too, so it is left as it is. Name it to undo it."
+        message = "Another agent changed it too, so it is left as it is."
+        advice = "Name it to undo it."
     elif file.not_kept == "ignored":
         message = "It is left as it is: the journal keeps nothing of an ignored file."
+        advice = None
     else:
         return None
-    return Diagnostic("FILE_LEFT", "warning", message, str(file.path))
+    return Diagnostic("FILE_LEFT", "warning", message, str(file.path)).advising(advice)
 
 
 def _why_refused(file: FileVersions) -> Diagnostic | None:
@@ -119,8 +122,9 @@ def _why_refused(file: FileVersions) -> Diagnostic | None:
     if has_bytes and not file.not_kept:
         return None
     cause = NOT_KEPT_BECAUSE[file.not_kept or "unknown"]
-    message = f"It cannot be restored: {cause}. Name the other files to undo those."
-    return Diagnostic("CONTENT_NOT_KEPT", "error", message, str(file.path))
+    message = f"It cannot be restored: {cause}."
+    refusal = Diagnostic("CONTENT_NOT_KEPT", "error", message, str(file.path))
+    return refusal.advising("Name the other files to undo those.")
 
 
 def _undo(context: Context, params: UndoParams) -> Response[EditResult]:
