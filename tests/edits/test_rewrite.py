@@ -74,6 +74,15 @@ def test_it_stays_inside_the_project_and_out_of_ignored_files(project, rewrite, 
     assert "is ignored" in rewrite(paths=["secret.py"]).diagnostics[0].message
 
 
+def test_a_repository_that_git_refuses_is_named_as_the_cause(project, rewrite, monkeypatch):
+    path = project.write("a.py", "old(1)\n")
+    project.commit()
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    [refusal] = rewrite().diagnostics
+    assert "safe.directory" in refusal.message
+    assert path.read_text() == "old(1)\n"
+
+
 def test_inside_a_turn_the_files_are_the_agents_edits(turns, project, rewrite, workbench):
     use_hooks(project, {"onStop": {"*.py": FAILS_ON_BAD}})
     path = project.write("a.py", "old(1)\n")

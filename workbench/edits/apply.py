@@ -33,7 +33,7 @@ from workbench.turns.agent_turn import (
 )
 from workbench.turns.recording import MAX_TURN_BYTES, FileRecorder, change_of, patch_of
 from workbench.turns.reporting import report, versions_in_turn
-from workbench.turns.repositories import branches_holding, ignored_among
+from workbench.turns.repositories import branches_holding, ignored_among, refusals_of_git
 from workbench.turns.syntax import can_check, introduced_errors
 from workbench.turns.wording import patch_lines
 
@@ -111,6 +111,9 @@ def _writable_roots(context: Context) -> list[Path]:
 def _obstacles(context: Context, plan: Plan) -> Iterator[Diagnostic]:
     roots = _writable_roots(context)
     ignored = ignored_among(context, (file.path for file in plan.files))
+    if not plan.restores and (refusals := list(refusals_of_git(context, ignored))):
+        yield from refusals
+        return
     for file in plan.files:
         context.cancel.check()
         if not _is_inside(file.path, roots):

@@ -1,12 +1,12 @@
 """Asking git about files that may lie in several work trees."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
 from workbench.core.cancel import CancelToken
-from workbench.core.diagnostics import ToolError
+from workbench.core.diagnostics import Diagnostic, ToolError
 from workbench.core.git import Git
 from workbench.core.roots import git_work_tree
 from workbench.core.tool import Context
@@ -57,6 +57,15 @@ def ignored_among(context: Context, paths: Iterable[Path]) -> set[Path]:
         except ToolError:
             ignored.update(files)
     return ignored
+
+
+def refusals_of_git(context: Context, paths: Iterable[Path]) -> Iterator[Diagnostic]:
+    """Why git will not read the work trees of these files, as when another user owns one."""
+    for top in filter(None, by_work_tree(paths)):
+        try:
+            git_of(context, top).output("rev-parse", "--git-dir")
+        except ToolError as error:
+            yield error.diagnostic
 
 
 def _ignores_whole_project(context: Context, top: Path) -> bool:
