@@ -115,7 +115,15 @@ def test_a_long_request_delays_no_other_and_can_be_cancelled(project, start_agen
     assert codes(answers[slow]) == ["CANCELLED"]
 
 
-def test_ctrl_c_ends_quietly(project, start_agent):
+@pytest.fixture
+def ctrl_c_not_ignored():
+    """A suite started as a background job ignores SIGINT, and its children would inherit that."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+def test_ctrl_c_ends_quietly(project, start_agent, ctrl_c_not_ignored):
     agent, _ = start_endless_hook(project, start_agent)
     agent.process.send_signal(signal.SIGINT)
     assert agent.process.wait(60) == 130
