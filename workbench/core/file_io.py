@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from workbench.core.diagnostics import Fault, ToolError
+from workbench.core.file_access import copy_access
 
 MAX_CONFIG_BYTES = 1024 * 1024
 
@@ -44,15 +45,15 @@ def read_config_text(path: Path) -> str | None:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """Replace a file in one step, keeping its mode and any symlink that leads to it."""
+    """Replace a file in one step, keeping who may use it and any symlink that leads to it."""
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
     try:
-        with open(draft, "xb") as file:
-            if target.exists():
-                os.fchmod(file.fileno(), stat.S_IMODE(target.stat().st_mode))
+        mode = 0o600 if target.exists() else 0o666
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
             file.write(content)
             file.flush()
+            copy_access(target, draft)
             os.fsync(file.fileno())
         os.replace(draft, target)
     finally:

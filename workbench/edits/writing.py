@@ -1,12 +1,14 @@
 """Putting files into given states: all of them or, as far as the disk allows, none."""
 
 import os
+import re
 import stat
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from workbench.core.diagnostics import Fault, ToolError
+from workbench.core.file_access import copy_access
 from workbench.files.digests import digest_of
 from workbench.files.file_state import FileState, read_state
 from workbench.journal.turn_files import FileVersions
@@ -26,9 +28,11 @@ def write_all(files: Sequence[FileVersions], edit: int, roots: Sequence[Path]) -
     replaced: list[FileVersions] = []
     current = files[0]
     try:
-        drafts = {}
+        drafts, origins = {}, _origins(files)
         for current in files:
-            drafts[current.path] = _draft(current.path, current.after, edit)
+            drafts[current.path] = _draft(
+                current.path, current.after, edit, origins.get(current.path)
+            )
         # A file has to go before a folder can take its name, and the other way round.
         for current in sorted(files, key=lambda file: not file.after.is_absent):
             if not read_state(current.path).same_as(current.before):
@@ -62,7 +66,19 @@ def _draft_name(path: Path, edit: int) -> str:
     return f".workbench-edit-{edit}-{digest_of(os.fsencode(path))}"
 
 
-def _draft(path: Path, state: FileState, edit: int) -> Path | None:
+def _origins(files: Sequence[FileVersions]) -> dict[Path, Path]:
+    """Where each moved file comes from. A class that takes its file along changes only in name."""
+    gone = {file.before.content: file.path for file in files if file.after.is_absent}
+    made = {file.path: file.after.content for file in files if file.before.is_absent}
+    if len(gone) == len(made) == 1:
+        [(before, origin)], [(path, after)] = gone.items(), made.items()
+        names = re.compile(os.fsencode(rf"\b(?:{re.escape(origin.stem)}|{re.escape(path.stem)})\b"))
+        if before and after and names.split(before) == names.split(after):
+            return {path: origin}
+    return {path: gone[content] for path, content in made.items() if content and content in gone}
+
+
+def _draft(path: Path, state: FileState, edit: int, origin: Path | None = None) -> Path | None:
     """In the nearest folder that exists, so that a plan which fails has made no folder."""
     if state.is_absent:
         return None
@@ -71,14 +87,13 @@ def _draft(path: Path, state: FileState, edit: int) -> Path | None:
     draft.unlink(missing_ok=True)
     if state.is_symlink:
         os.symlink(os.fsdecode(state.content), draft)
+        copy_access(origin or path, draft)
         return draft
     descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
     with open(descriptor, "wb") as file:
         file.write(state.content)
         file.flush()
-        with suppress(OSError):
-            owner = os.stat(path)
-            os.fchown(descriptor, owner.st_uid, owner.st_gid)
+        copy_access(origin or path, draft)
         os.fchmod(descriptor, stat.S_IMODE(state.mode or read_state(path).mode or 0o644))
         os.fsync(descriptor)
     return draft
