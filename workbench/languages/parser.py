@@ -1,11 +1,14 @@
 """The grammars and queries, each loaded when first needed."""
 
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 import tree_sitter
 from tree_sitter_language_pack import get_language
+
+from workbench.languages.comment_runs import long_comment_runs
 
 if TYPE_CHECKING:
     from tree_sitter_language_pack import SupportedLanguage
@@ -24,4 +27,18 @@ def compiled_query(grammar_name: str, files: tuple[str, ...]) -> tree_sitter.Que
 
 def parse(grammar_name: str, source: bytes) -> tree_sitter.Tree:
     """Safe on any thread: a parser costs next to nothing, so none is shared."""
-    return tree_sitter.Parser(grammar(grammar_name)).parse(source)
+    parser = tree_sitter.Parser(grammar(grammar_name))
+    if grammar_name == "python" and (runs := list(long_comment_runs(source))):
+        parser.included_ranges = _ranges_around(source, runs)
+    return parser.parse(source)
+
+
+def _ranges_around(source: bytes, gaps: Iterable[tuple[int, int]]) -> list[tree_sitter.Range]:
+    """Each gap is a number of whole lines."""
+    ranges, start, row = [], 0, 0
+    for end, next_start in (*gaps, (len(source), len(source))):
+        end_row = row + source.count(b"\n", start, end)
+        end_column = end - source.rfind(b"\n", 0, end) - 1
+        ranges.append(tree_sitter.Range((row, 0), (end_row, end_column), start, end))
+        start, row = next_start, end_row + source.count(b"\n", end, next_start)
+    return ranges
