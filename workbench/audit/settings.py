@@ -3,7 +3,6 @@
 import configparser
 import os
 import re
-import tomllib
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from tree_sitter import Node
 
 from workbench.audit.model import decoded
 from workbench.core.json_comments import parse_commented_json
+from workbench.core.toml import parse_toml
 from workbench.languages.parser import parse
 from workbench.languages.suites import code_children, field_text, text_of, unquoted
 from workbench.languages.table import language_of
@@ -43,7 +43,7 @@ def settings_in(path: str, content: bytes | None) -> list[Setting]:
 def _parsed(path: str, content: bytes) -> object:
     text, suffix = decoded(content), os.path.splitext(path)[1]
     if suffix == ".toml":
-        return tomllib.loads(text)
+        return parse_toml(text)
     if suffix in (".json", ".jsonc") or (path.endswith("rc") and text.lstrip().startswith("{")):
         return parse_commented_json(content)
     if suffix in (".yml", ".yaml") or path.endswith(".eslintrc"):

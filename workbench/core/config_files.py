@@ -13,6 +13,7 @@ from workbench.core.config import Config, Section
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError, unknown_name
 from workbench.core.file_io import read_config_text
 from workbench.core.folders import config_folder, pi_folder
+from workbench.core.toml import parse_toml
 from workbench.core.untrusted_settings import without_weakening
 
 PROJECT_CONFIG = ".workbench.toml"
@@ -99,12 +100,10 @@ def _trace_roots() -> list[str]:
 def parse_settings(path: Path, text: str | None) -> tuple[Table, tuple[Diagnostic, ...]]:
     if text is None:
         return {}, ()
-    import tomllib
-
     try:
-        table = tomllib.loads(text)
+        table = parse_toml(text)
         msgspec.convert(table, Config)
-    except (ValueError, msgspec.ValidationError, RecursionError) as error:
+    except (ValueError, msgspec.ValidationError) as error:
         message = f"{path}: {str(error).replace('`$.', '`')}. Correct it there."
         raise ToolError(Fault.INVALID_CONFIG, message, path=str(path)) from None
     return table, tuple(

@@ -6,6 +6,7 @@ import tomllib
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from workbench.core.toml import parse_toml
 from workbench.install.setup.parts import NAME, relaunched_server, server_entry, server_launcher
 
 _HEADER = rf"""^[ \t]*\[\s*["']?mcp_servers["']?\s*\.\s*["']?{NAME}["']?\s*"""
@@ -60,7 +61,7 @@ def _is_earlier_list(passed: list[object], wanted: list[str]) -> bool:
 
 def _split(text: str) -> tuple[Any, object]:
     """Our entry, and everything else."""
-    table = tomllib.loads(text, parse_float=str)
+    table = parse_toml(text, parse_float=str)
     servers = table.setdefault("mcp_servers", {})
     if not isinstance(servers, dict):
         raise ValueError("`mcp_servers` is not a table")

@@ -2,6 +2,7 @@
 
 import re
 
+from workbench.core.toml import parse_toml
 from workbench.core.untyped_data import table
 
 _LISTED = re.compile(r"^package_dir\s*=((?:.*\n?)(?:[ \t]+.*\n?)*)", re.M)
@@ -15,9 +16,7 @@ def package_folders(manifest: str, content: bytes) -> list[tuple[str, str]]:
     if not manifest.endswith(".toml"):
         found = (_LISTED if manifest.endswith(".cfg") else _WRITTEN).search(text)
         return _ENTRY.findall(found[1]) if found else []
-    import tomllib
-
-    tool = table(tomllib.loads(text), "tool")
+    tool = table(parse_toml(text), "tool")
     places = [*table(tool, "setuptools", "package-dir").items()]
     homes = [
         *_listed(table(tool, "setuptools", "packages", "find").get("where")),

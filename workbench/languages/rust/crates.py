@@ -4,6 +4,7 @@ import os
 from functools import cache
 from typing import Any
 
+from workbench.core.toml import parse_toml
 from workbench.core.untyped_data import table
 from workbench.languages.walking.explorer import Explorer
 from workbench.languages.walking.targets import Namespace, Outcome, Target
@@ -65,11 +66,9 @@ class Crates:
         return [manifest for manifest in above if manifest in self._manifests]
 
     def _read(self, manifest: str) -> dict[str, Any]:
-        import tomllib
-
         try:
-            return tomllib.loads((self._catalog.read_manifest(manifest) or b"").decode("utf-8-sig"))
-        except (ValueError, RecursionError):
+            return parse_toml((self._catalog.read_manifest(manifest) or b"").decode("utf-8-sig"))
+        except ValueError:
             self.broken.add(manifest)
             return {}
 
