@@ -3,6 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 import msgspec
@@ -99,6 +100,32 @@ def of_request(connection: sqlite3.Connection, turn: int) -> list[int]:
         {"turn": turn},
     )
     return [each for (each,) in rows]
+
+
+def since_last_let_go(
+    connection: sqlite3.Connection, root: str, session: str | None, turn: int
+) -> list[int]:
+    """A session's turns up to this one, after the last whose stop let the agent go."""
+    rows = connection.execute(
+        "SELECT id, status = 'interrupted' OR follow_up NOTNULL FROM turns"
+        " WHERE root = ? AND session IS ? AND kind = 'agent' AND id < ? ORDER BY id DESC",
+        (root, session, turn),
+    ).fetchall()
+    unfinished = [each for each, _ in takewhile(lambda row: row[1], rows)]
+    return [*reversed(unfinished), turn]
+
+
+def continue_prompt(
+    connection: sqlite3.Connection, root: str, session: str | None, turn: int
+) -> None:
+    """File a turn that no person asked for under the session's previous prompt."""
+    previous = connection.execute(
+        "SELECT request, prompt FROM turns WHERE root = ? AND session IS ? AND kind = 'agent'"
+        " AND id < ? ORDER BY id DESC LIMIT 1",
+        (root, session, turn),
+    ).fetchone()
+    if previous:
+        describe(connection, turn, request=previous[0], prompt=previous[1])
 
 
 def branches_of(connection: sqlite3.Connection, turn: int) -> dict[str, str | None]:

@@ -11,12 +11,13 @@ from workbench.core import trust
 from workbench.core.diagnostics import Diagnostic, ToolError
 from workbench.core.tool import Context
 from workbench.core.worktrees import sibling_holding
-from workbench.journal import history, turn_files, turns
+from workbench.journal import turn_files
 from workbench.journal.records import AuditFinding, Turn
 from workbench.languages.table import language_of
 from workbench.turns import wording
 from workbench.turns.agent_turn import AgentTurn
 from workbench.turns.completion_gate import GateVerdict, consult_gate
+from workbench.turns.unjudged import of_last_prompt, versions_over
 
 _NEVER_BLOCKS = "UNTESTED_CHANGE"
 _AUDIT_HEADING = (
@@ -28,11 +29,10 @@ _AUDIT_HEADING = (
 def judge_by_gate(
     turn: AgentTurn, changed: list[Path], rewritten: list[Path], since: float, earlier: list[Turn]
 ) -> GateVerdict:
-    """`since` is when the prompt began, and `earlier` are its turns so far."""
+    """Ask the gate about the `earlier` turns, which began at `since` and end with this one."""
     before = {}
-    with suppress(ToolError), turn.journal.reading() as connection:
-        versions = turn_files.versions(connection, [each.id for each in earlier])
-        before = {path: file.before for path, file in versions.items()}
+    with suppress(ToolError):
+        before = {path: file.before for path, file in versions_over(turn, earlier).items()}
     verdict = GateVerdict([], [], [])
     for context, files in _by_checkout(turn, changed):
         try:
@@ -67,20 +67,22 @@ class AuditVerdict(NamedTuple):
 
 
 def audit(turn: AgentTurn, earlier: list[Turn]) -> AuditVerdict:
-    """Audit all that the prompt has changed. `earlier` are its turns so far, this one last."""
+    """Audit all that the `earlier` turns have changed. This turn is the last of them."""
     setting = turn.context.config.hooks.audit
     if setting == "off" or not earlier:
         return AuditVerdict([], [], [], None)
-    files, unread = _auditable(turn, [each.id for each in earlier])
+    files, unread = _auditable(turn, earlier)
     commands = [call.summary for each in earlier for call in each.calls]
     with suppress(ToolError):
-        if (trust.recorded_at(turn.context.roots.project) or 0) > earlier[0].started:
+        # Between two prompts it is the person who grants trust.
+        granted = trust.recorded_at(turn.context.roots.project) or 0
+        if granted > of_last_prompt(earlier)[0].started:
             commands.append("workbench trust")
     if not (files or unread or any("trust" in command for command in commands)):
         return AuditVerdict([], [], [], None)
     from workbench.audit.turn import audit_turn
 
-    before_retry, _ = _auditable(turn, [each.id for each in earlier[:-1]])
+    before_retry, _ = _auditable(turn, earlier[:-1])
     findings: list[AuditFinding] = []
     unkept = "It was not audited: the journal lacks what it held before or after the turn."
     remarks = [Diagnostic("AUDIT_INCOMPLETE", "warning", unkept, str(path)) for path in unread]
@@ -98,32 +100,28 @@ def audit(turn: AgentTurn, earlier: list[Turn]) -> AuditVerdict:
         remarks += response.diagnostics
     told = [Diagnostic(f.code, "warning", f.message, f.path, f.line) for f in findings]
     blocking = [each for each in told if each.code != _NEVER_BLOCKS]
-    was_sent_back = any(f.code != _NEVER_BLOCKS for each in earlier for f in each.findings)
     follow_up = None
-    if setting == "block" and blocking and not was_sent_back:
+    if setting == "block" and _is_worth_a_retry(findings, earlier):
         follow_up = wording.report(_AUDIT_HEADING, [], blocking, turn.context.roots.cwd)
     return AuditVerdict(findings, told, list(dict.fromkeys(remarks)), follow_up)
 
 
-def turns_of_prompt(turn: AgentTurn) -> list[Turn]:
-    """Oldest first. Empty where the journal cannot tell."""
-    try:
-        with turn.journal.reading() as connection:
-            ids = turns.of_request(connection, turn.id)
-            return [
-                *filter(None, (history.whole_turn(connection, turn.root, each) for each in ids))
-            ]
-    except ToolError:
-        return []
+def _is_worth_a_retry(findings: list[AuditFinding], earlier: list[Turn]) -> bool:
+    """The audit sends an agent back once for a prompt, and never twice for one finding."""
+    if any(f.code != _NEVER_BLOCKS for each in of_last_prompt(earlier) for f in each.findings):
+        return False
+    told = {(f.code, f.path, f.name) for each in earlier for f in each.findings}
+    return any(f.code != _NEVER_BLOCKS and (f.code, f.path, f.name) not in told for f in findings)
 
 
 def _auditable(
-    turn: AgentTurn, ids: list[int]
+    turn: AgentTurn, earlier: list[Turn]
 ) -> tuple[dict[Path, tuple[bytes | None, bytes | None]], list[Path]]:
     """Each changed file before and after, with None for no file; and the sources not kept."""
     texts, too_large = {}, []
+    versions = versions_over(turn, earlier)
     with turn.journal.reading() as connection:
-        for path, file in turn_files.versions(connection, ids).items():
+        for path, file in versions.items():
             if not file.is_changed or file.after.is_symlink:
                 continue
             _, before, after, not_kept = turn_files.whole(connection, file)

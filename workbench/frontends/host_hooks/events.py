@@ -12,8 +12,9 @@ from workbench.frontends.host_hooks.outcomes import ToolOutcome, outcome_of
 from workbench.frontends.host_hooks.tool_kinds import text_of
 
 _PATCHED_FILE = re.compile(
-    r"^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)[ \t\r]*$", re.MULTILINE
+    r"^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*[^ \t\r\n])", re.MULTILINE
 )
+_HOSTS_OWN_PROMPTS = ("<task-notification>", "<teammate-message", "<subagent_notification>")
 
 
 class HostEvent(NamedTuple):
@@ -25,7 +26,9 @@ class HostEvent(NamedTuple):
     message: str
     """The agent's last, at a stop."""
     background: bool
-    """A command goes on running, or the end of one is what prompts the agent."""
+    """A command goes on running."""
+    is_from_person: bool
+    """False for a prompt that the host or another agent wrote."""
     tool: str
     """Empty unless the event follows a tool call."""
     summary: str
@@ -45,7 +48,8 @@ def read_event(event: dict[str, Any]) -> HostEvent:
         cwd=cwd,
         prompt=text_of(event, "prompt"),
         message=text_of(event, "last_assistant_message", "prompt_response"),
-        background=_concerns_background(event),
+        background=_leaves_running(event),
+        is_from_person=_is_from_person(event),
         tool=printable(tool[:200]),
         summary=", ".join(paths) or text_of(event.get("tool_input"), *tool_kinds.SUMMARY_KEYS),
         outcome=outcome,
@@ -62,12 +66,16 @@ def _host(event: dict[str, Any]) -> str | None:
     return "claude" if "prompt_id" in event or "CLAUDE_PROJECT_DIR" in os.environ else None
 
 
-def _concerns_background(event: dict[str, Any]) -> bool:
+def _leaves_running(event: dict[str, Any]) -> bool:
     """Claude Code lists its running tasks at a stop, so its tool calls need not tell them."""
-    is_notification = text_of(event, "prompt").lstrip().startswith("<task-notification>")
-    is_not_typed = text_of(event, "source") not in ("", "user", "sdk")
     started = table(event.get("tool_input")).get("is_background")
-    return bool(is_notification or is_not_typed or started or event.get("background_tasks"))
+    return bool(started or event.get("background_tasks"))
+
+
+def _is_from_person(event: dict[str, Any]) -> bool:
+    is_notice = text_of(event, "prompt").lstrip().startswith(_HOSTS_OWN_PROMPTS)
+    is_typed = text_of(event, "source") in ("", "user", "sdk")
+    return is_typed and not is_notice and not text_of(event, "agent_id")
 
 
 def _edited_paths(tool: str, event: dict[str, Any]) -> list[str]:

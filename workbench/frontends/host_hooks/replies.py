@@ -42,7 +42,7 @@ def begin(workbench: Workbench, event: HostEvent) -> Reply:
     if workbench.perform(asking, despite_config=True).data:
         return {}
     arguments = {"session": event.session, "prompt": event.prompt, "host": event.host}
-    begun = workbench.call("turn_begin", arguments | {"background": event.background})
+    begun = workbench.call("turn_begin", arguments | {"background": not event.is_from_person})
     return _tell_user(workbench, begun.diagnostics)
 
 

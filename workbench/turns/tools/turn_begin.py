@@ -1,4 +1,4 @@
-"""`turn_begin`: a new prompt. TurnChanges count from here, and the retry budget is whole again."""
+"""`turn_begin`: a new prompt. Changes count from here, and the retry budget is whole again."""
 
 import sqlite3
 import time
@@ -20,7 +20,7 @@ class BeginParams(SessionParams, kw_only=True):
     prompt: Annotated[str, Meta(description="What the user asked.")] | None = None
     host: Annotated[str, Meta(max_length=100, description="The agent's program.")] | None = None
     background: Annotated[
-        bool, Meta(description="A background command prompted this: count from the last stop.")
+        bool, Meta(description="No person sent this, so the last prompt and its budget go on.")
     ] = False
 
 
@@ -29,10 +29,12 @@ class Begun(Record):
 
 
 def _begin(context: Context, params: BeginParams) -> Response[Begun]:
+    if params.background:
+        return _go_on(context, params)
     turn = open_turn(context, params.session, prompt=True)
     if turn.found:
         snapshot: DirtyFiles | None = _close_interrupted(turn, context)
-    elif turn.has_baseline and (params.background or turn.baseline.background):
+    elif turn.has_baseline and turn.baseline.background:
         snapshot = None
     else:
         with turn.journal.reading() as connection:
@@ -54,8 +56,24 @@ def _begin(context: Context, params: BeginParams) -> Response[Begun]:
     return Response(Begun(turn.id), f"Turn {turn.id} began", turn.notes)
 
 
+def _go_on(context: Context, params: BeginParams) -> Response[Begun]:
+    """Let an open turn run on, or open one that counts from the last stop."""
+    turn = open_turn(context, params.session)
+    turn.ensure_baseline()
+
+    def wake(connection: sqlite3.Connection) -> None:
+        sessions.amend_baseline(connection, turn.session.id, background=False)
+        turns.continue_prompt(connection, turn.root, turn.name, turn.id)
+        if params.host:
+            turns.describe(connection, turn.id, host=params.host)
+
+    if not turn.found:
+        turn.record(wake)
+    return Response(Begun(turn.id), f"Turn {turn.id} goes on with the last prompt", turn.notes)
+
+
 def _close_interrupted(turn: AgentTurn, context: Context) -> DirtyFiles:
-    """Hosts send no stop when the user interrupts, so that turn's edits are checked with this."""
+    """Hosts send no stop when the user interrupts, so the next stop judges that turn too."""
     assert turn.found
     changes = find_changes(turn, detect=time.time() - turn.found.active < IDLE_SECONDS)
 

@@ -20,8 +20,9 @@ from workbench.turns.agent_turn import AgentTurn, SessionParams, open_turn
 from workbench.turns.changes import TurnChanges, find_changes
 from workbench.turns.outside_edits import NOT_CHECKED, is_in_a_project, unvisited_worktrees
 from workbench.turns.retries import Decision, decide, status_of
-from workbench.turns.stop_checks import audit, judge_by_gate, turns_of_prompt
+from workbench.turns.stop_checks import audit, judge_by_gate
 from workbench.turns.stop_hooks import StopHooks
+from workbench.turns.unjudged import unjudged_turns
 
 
 class EndParams(SessionParams, kw_only=True):
@@ -52,10 +53,10 @@ def _end(context: Context, params: EndParams) -> Response[Ended]:
         changes = find_changes(turn)
     hooks = StopHooks(turn, changes, background=params.background or turn.baseline.background)
     hooks.run()
-    prompt_turns = turns_of_prompt(turn)
-    since = prompt_turns[0].started if prompt_turns else turn.baseline.taken
-    gate = judge_by_gate(turn, hooks.files, hooks.rewritten, since, prompt_turns)
-    audited = audit(turn, prompt_turns)
+    unjudged = unjudged_turns(turn)
+    since = unjudged[0].started if unjudged else turn.baseline.taken
+    gate = judge_by_gate(turn, hooks.files, hooks.rewritten, since, unjudged)
+    audited = audit(turn, unjudged)
 
     states = changes.files | hooks.now.files
     digests = {path: states[path].digest for path in hooks.files}
