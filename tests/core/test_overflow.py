@@ -18,9 +18,9 @@ def test_long_text_is_cut_but_keeps_its_verdict_and_a_full_copy(body):
 
 
 def test_old_full_output_files_are_removed():
-    old, recent = overflow.save_full_output(b"old"), overflow.save_full_output(b"recent")
+    old, recent = overflow.save_full_output("old"), overflow.save_full_output("recent")
     os.utime(old, (0, 0))
-    overflow.save_full_output(b"new")
+    overflow.save_full_output("new")
     assert (os.path.exists(old), os.path.exists(recent)) == (False, True)
 
 

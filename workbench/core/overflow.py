@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from workbench.core.folders import cache_folder, make_private
+from workbench.core.masking import masked
 
 MAX_LINES = 2000
 MAX_BYTES = 50 * 1024
@@ -21,7 +22,7 @@ def fit(body: str, footer: str, max_bytes: int = MAX_BYTES) -> tuple[str, bool, 
     whole = "\n".join(part for part in (body, footer) if part)
     if whole.count("\n") < MAX_LINES and len(whole.encode()) <= max_bytes:
         return whole, False, None
-    saved = save_full_output(whole.encode())
+    saved = save_full_output(whole)
     notice = f"[Output cut. All of it is in {saved}]" if saved else "[Output cut. Ask for less.]"
     room = max_bytes - len(notice.encode()) - 2
     footer = _head(footer, MAX_LINES // 2, room // 2)
@@ -37,19 +38,19 @@ def _head(text: str, max_lines: int, max_bytes: int) -> str:
     return "\n".join(lines[:max_lines])
 
 
-def save_full_output(content: bytes, suffix: str = ".txt") -> str | None:
-    """The new file's path, or None where the state folder takes no more."""
+def save_full_output(text: str) -> str | None:
+    """Store a text without its secrets, and give the file's path. None where there is no room."""
     import tempfile
 
     try:
         folder = make_private(make_private(cache_folder()) / "output")
         _remove_old(folder)
-        descriptor, path = tempfile.mkstemp(suffix, dir=folder)
+        descriptor, path = tempfile.mkstemp(".txt", dir=folder)
     except OSError:
         return None
     try:
         with open(descriptor, "wb") as file:
-            file.write(content)
+            file.write(masked(text).encode())
     except OSError:
         os.unlink(path)
         return None

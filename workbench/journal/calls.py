@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from workbench.core.diagnostics import ToolError
+from workbench.core.masking import masked
 from workbench.journal.database import Journal
 from workbench.journal.pruning import prune
 
@@ -65,6 +66,8 @@ def insert_call(connection: sqlite3.Connection, call: ToolCall) -> None:
         " ORDER BY worktree IS :root OR (worktree IS NULL AND root = :root) DESC, id DESC LIMIT 1",
         call._asdict() | {"idle": IDLE_SECONDS},
     ).fetchone()
+    output = call.output and masked(call.output, call.summary)
+    call = call._replace(summary=masked(call.summary), output=output)
     row = connection.execute(
         f"INSERT INTO tool_calls ({', '.join(ToolCall._fields)}, turn)"
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from workbench.core.masked_records import masked_json
 from workbench.journal.database import Journal
 
 
@@ -20,7 +21,7 @@ def add_run(
         connection.execute(
             "INSERT INTO cargo_runs (workspace, session, started, tool, record)"
             " VALUES (?, ?, ?, ?, ?)",
-            (workspace, session, started, tool, record),
+            (workspace, session, started, tool, masked_json(record)),
         )
 
 

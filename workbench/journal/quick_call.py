@@ -7,6 +7,7 @@ import os
 import sys
 import time
 
+from workbench.core.masking import masked
 from workbench.journal.schema import FORMAT_VERSION
 
 MAX_SUMMARY_CHARACTERS = 500
@@ -14,7 +15,8 @@ BUSY_TIMEOUT_SECONDS = 5
 
 
 def one_line(summary: str, project: str) -> str:
-    words = summary[: 4 * MAX_SUMMARY_CHARACTERS].replace(f"{project}/", "").split()
+    """Shorten a call's arguments. They are masked first, since a cut could hide a secret's form."""
+    words = masked(summary[: 4 * MAX_SUMMARY_CHARACTERS].replace(f"{project}/", "")).split()
     return " ".join(words)[:MAX_SUMMARY_CHARACTERS]
 
 
@@ -37,7 +39,7 @@ def note_in_open_turn(session: str, cwd: str, name: str, summary: str, duration_
             return False
         project = _project_holding(os.path.realpath(cwd))
         turn = connection.execute(
-            "SELECT turns.id, turns.root FROM turns"
+            "SELECT turns.id, turns.root, prompt NOTNULL FROM turns"
             " JOIN sessions ON sessions.root = turns.root AND sessions.name = turns.session,"
             " json_each(sessions.baseline, '$.roots') AS watched"
             " WHERE session = ? AND ended IS NULL AND kind = 'agent' AND watched.value = ?",
@@ -46,13 +48,16 @@ def note_in_open_turn(session: str, cwd: str, name: str, summary: str, duration_
         line = one_line(summary, project)
         if turn is None or not (name + line).isprintable():
             return False
+        # A stored prompt shows that `journal.keep_prompts` is on. A file's name is always kept.
+        if name and not (turn[2] or os.path.lexists(os.path.join(project, line))):
+            return False
         now = time.time()
         connection.execute("UPDATE turns SET active = ? WHERE id = ?", (now, turn[0]))
         if name:
             connection.execute(
                 "INSERT INTO tool_calls (turn, root, session, started, name, summary, ok,"
                 " duration_ms) VALUES (?, ?, ?, ?, ?, ?, 1, ?)",
-                (*turn, session, now, name, line, duration_ms),
+                (*turn[:2], session, now, name, line, duration_ms),
             )
         connection.execute("COMMIT")
     except (_sqlite3.Error, ValueError):

@@ -1,5 +1,6 @@
 """Recorded test runs of every runner but cargo. The proof package gives a record its meaning."""
 
+from workbench.core.masked_records import masked_json
 from workbench.journal.cargo_runs import StoredRun
 from workbench.journal.database import Journal
 
@@ -19,7 +20,7 @@ def add_run(
         connection.execute(
             "INSERT INTO test_runs (project, runner, session, started, tool, record)"
             " VALUES (?, ?, ?, ?, ?, ?)",
-            (project, runner, session, started, tool, record),
+            (project, runner, session, started, tool, masked_json(record)),
         )
         connection.execute(
             "DELETE FROM test_runs WHERE id IN (SELECT id FROM test_runs"

@@ -9,12 +9,15 @@ from typing import NamedTuple
 import msgspec
 
 from workbench.core.diagnostics import Diagnostic
+from workbench.core.masked_records import masked_json
+from workbench.core.masking import masked
 from workbench.core.wire import encode_line
 from workbench.journal.calls import IDLE_SECONDS
 from workbench.journal.pruning import prune
 from workbench.journal.records import HookRun, TurnKind, TurnStatus
 
 MAX_DIAGNOSTICS = 100
+_EXACT_COLUMNS = ("worktree", "main_checkout", "branches", "status")
 
 
 class OpenTurn(NamedTuple):
@@ -80,16 +83,18 @@ def start(
 
 
 def describe(connection: sqlite3.Connection, turn: int, **columns: object) -> None:
-    """Set columns of a turn's row. Text is made valid UTF-8, and lists and tables become JSON."""
+    """Set columns of a turn's row. Secrets are masked, and lists and tables become JSON."""
     assignments = ", ".join(f"{name} = ?" for name in columns)
-    values = map(_column_value, columns.values())
+    values = (_column_value(value, name in _EXACT_COLUMNS) for name, value in columns.items())
     connection.execute(f"UPDATE turns SET {assignments} WHERE id = ?", (*values, turn))
 
 
-def _column_value(value: object) -> object:
+def _column_value(value: object, exact: bool) -> object:
     if isinstance(value, str):
-        return value.encode(errors="replace").decode()
-    return _json(value) if isinstance(value, list | dict) else value
+        return (value if exact else masked(value)).encode(errors="replace").decode()
+    if isinstance(value, list | dict):
+        return _json(value) if exact else masked_json(_json(value))
+    return value
 
 
 def of_request(connection: sqlite3.Connection, turn: int) -> list[int]:
@@ -176,18 +181,15 @@ def finish(
     follow_up: str | None = None,
 ) -> None:
     now = time.time()
-    connection.execute(
-        "UPDATE turns SET status = ?, ended = ?, active = ?, summary = ?, diagnostics = ?,"
-        " follow_up = ? WHERE id = ?",
-        (status, now, now, summary, _json(diagnostics[:MAX_DIAGNOSTICS]), follow_up, turn),
-    )
+    describe(connection, turn, status=status, ended=now, active=now, summary=summary)
+    describe(connection, turn, diagnostics=list(diagnostics[:MAX_DIAGNOSTICS]), follow_up=follow_up)
     prune(connection)
 
 
 def add_runs(connection: sqlite3.Connection, turn: int, runs: Iterable[HookRun]) -> None:
     connection.executemany(
         "INSERT INTO hook_runs (turn, status, record) VALUES (?, ?, ?)",
-        ((turn, run.status, _json(run)) for run in runs),
+        ((turn, run.status, masked_json(_json(run))) for run in runs),
     )
 
 

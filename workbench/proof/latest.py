@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from workbench.core.masked_records import masked_record
 from workbench.files import cache
 from workbench.proof.census import NotRun
 from workbench.proof.results import TestFailure, TestResult
@@ -46,5 +47,6 @@ def keep_latest(
         and (each.path, each.name) not in named
     }
     standing = [each for each in old.failures if each.id in kept and each.id not in fresh]
-    entries[runner] = LatestResults(list((kept | fresh).values()), [*standing, *failures])
+    latest = LatestResults(list((kept | fresh).values()), [*standing, *failures])
+    entries[runner] = masked_record(latest)
     cache.save(root, _CACHE, entries)

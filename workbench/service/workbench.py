@@ -117,11 +117,15 @@ class Workbench:
     def run(self, tool: Tool[P, R], params: P, call: Call | None = None) -> Response[R]:
         call = call or Call()
         started, clock = time.time(), time.perf_counter()
-        response = self.perform(
-            lambda context: self._run(tool, context, params),
-            call,
-            despite_config=tool.despite_config,
-        )
+        keeps_summary = True
+
+        def answer(context: Context) -> Response[R]:
+            nonlocal keeps_summary
+            # A test run's summary is its verdict. Any other may quote what was asked.
+            keeps_summary = context.config.journal.keep_prompts or tool.lane == "build"
+            return self._run(tool, context, params)
+
+        response = self.perform(answer, call, despite_config=tool.despite_config)
         response.params = params
         response.duration_ms = round((time.perf_counter() - clock) * 1000)
         if self._journal_calls and tool.for_model:
@@ -130,7 +134,7 @@ class Workbench:
                 call.session,
                 started,
                 tool.name,
-                printable(response.summary[:500]),
+                printable(response.summary[:500]) if keeps_summary else "",
                 response.ok,
                 response.duration_ms,
             )
@@ -243,7 +247,7 @@ def _current_folder() -> Path:
 def internal_error(error: Exception) -> ToolError:
     import traceback
 
-    saved = overflow.save_full_output(printable(traceback.format_exc()).encode())
+    saved = overflow.save_full_output(printable(traceback.format_exc()))
     remedy = f"Please report it with the traceback in {saved}." if saved else "Please report it."
     message = f"A bug in workbench: {type(error).__name__}: {str(error)[:500]}. {remedy}"
     return ToolError(Fault.INTERNAL_ERROR, message)

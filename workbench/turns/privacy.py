@@ -1,11 +1,13 @@
 """What the journal may keep of a turn's words, by `journal.keep_prompts`."""
 
+import os
 import re
 from collections.abc import Iterable
 
 from msgspec.structs import replace
 
 from workbench.core.diagnostics import Diagnostic
+from workbench.core.masking import masked
 from workbench.core.tool import Context
 from workbench.journal.records import HookRun
 from workbench.turns.wording import shorten
@@ -13,19 +15,23 @@ from workbench.turns.wording import shorten
 MAX_KEPT_CHARACTERS = 32_000
 
 _PROGRAM = re.compile(r"[\w./-]+(?=\s|$)")
+_SHELL_TOOL = re.compile("bash|shell|command", re.IGNORECASE)
 
 
 def kept_words(context: Context, text: str | None) -> str | None:
     """A prompt, or an agent's message."""
-    return shorten(text, MAX_KEPT_CHARACTERS) if text and _keeps_all(context) else None
+    return shorten(masked(text), MAX_KEPT_CHARACTERS) if text and _keeps_all(context) else None
 
 
-def kept_command(context: Context, command: str) -> str:
-    """Its arguments may quote the prompt, as a commit's message does."""
+def kept_arguments(context: Context, tool: str, summary: str) -> str:
+    """A command, a URL or a query may quote the prompt. Only a program's or a file's name stays."""
     if _keeps_all(context):
-        return command
-    program = _PROGRAM.match(command)
-    return program[0] if program else ""
+        return summary
+    if _SHELL_TOOL.search(tool):
+        program = _PROGRAM.match(summary)
+        return program[0] if program else ""
+    paths = (os.path.join(context.roots.project, name) for name in summary.split(", "))
+    return summary if all(map(os.path.lexists, paths)) else ""
 
 
 def kept_output(context: Context, output: str) -> str:

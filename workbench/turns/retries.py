@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.core.diagnostics import Diagnostic
+from workbench.core.masking import masked
 from workbench.core.response import Response
 from workbench.core.text import count
 from workbench.core.tool import Context
@@ -70,4 +71,4 @@ def is_follow_up(context: Context, session: str | None, prompt: str) -> Response
     with context.resources.get(Journal).reading() as connection:
         sent = turns.latest_follow_up(connection, session_root_key(context, session), session)
     # A host may put words of its own first, and cut the end.
-    return Response(sent is not None and sent.partition("\n")[0] in prompt, "")
+    return Response(sent is not None and sent.partition("\n")[0] in masked(prompt), "")

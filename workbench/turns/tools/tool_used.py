@@ -10,6 +10,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from workbench.core.diagnostics import ToolError
+from workbench.core.masking import masked
 from workbench.core.response import Record, Response
 from workbench.core.roots import canonical
 from workbench.core.text import printable
@@ -65,11 +66,12 @@ def _used(context: Context, params: UseParams) -> Response[Noted]:
 
 def _logged_call(turn: AgentTurn, params: UseParams) -> ToolCall:
     summary = printable(one_line(params.summary, str(turn.context.roots.project)))
-    if params.may_write:
-        summary = privacy.kept_command(turn.context, summary)
+    summary = privacy.kept_arguments(turn.context, params.name, summary)
     output = None
     if params.output and not params.ok:
         kept = privacy.kept_output(turn.context, params.output.replace("\r\n", "\n").rstrip())
+        # Before the cut, which could part a secret from what shows it to be one.
+        kept = masked(kept[-10 * MAX_OUTPUT_CHARACTERS :], params.summary[:MAX_COMMAND_CHARACTERS])
         output = printable(kept[-MAX_OUTPUT_CHARACTERS:]) or None
     name, duration = printable(params.name), params.duration_ms
     return ToolCall(turn.root, turn.name, time.time(), name, summary, params.ok, duration, output)
