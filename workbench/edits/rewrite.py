@@ -1,8 +1,12 @@
 """`rewrite`: a structural search with a replacement."""
 
-from itertools import groupby
+import itertools
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, field
 
@@ -13,11 +17,17 @@ from workbench.core.text import around, count, some
 from workbench.core.tool import Context, Params, Tool
 from workbench.edits.apply import Apply, EditResult, carry_out, render
 from workbench.edits.plan import Plan, Splice, source_of, spliced
+from workbench.edits.rewrite_brackets import Bracketing, Replacement
 from workbench.edits.rewrite_template import VARIABLE, FileRewriter
 from workbench.search import answers
-from workbench.search.structural.languages import PROSE
+from workbench.search.structural.languages import LENIENT, PROSE, language_of
 from workbench.search.structural.model import StructuralMatch, StructuralParams
 from workbench.search.structural.tool import AST_GREP
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_WILDCARD = re.compile(r"(\$+)_[A-Z0-9_]*\b|(\$\$\$)(?![\w$])")
 
 
 class RewriteParams(Params, kw_only=True):
@@ -32,8 +42,9 @@ class RewriteParams(Params, kw_only=True):
 def plan_rewrite(context: Context, params: RewriteParams) -> Plan:
     """The search finds the files and judges the pattern, exactly as `ast_grep` would."""
     _require_known_variables(params)
+    pattern = _with_wildcards_named(params.pattern)
     search = StructuralParams(
-        pattern=params.pattern,
+        pattern=pattern,
         language=params.language,
         paths=params.paths,
         globs=params.globs,
@@ -50,11 +61,10 @@ def plan_rewrite(context: Context, params: RewriteParams) -> Plan:
     # Markdown matches by chance, so it is rewritten only when it is the language asked for.
     matches = (each for each in found.data.matches if params.language or each.language != PROSE)
     files = []
-    for name, own in groupby(matches, lambda match: match.path):
+    for name, own in itertools.groupby(matches, lambda match: match.path):
         context.cancel.check()
         source = source_of(path := Path(name))
-        rewriter = FileRewriter(path, source, params.pattern, params.replacement)
-        splices, warnings = _outermost(rewriter, list(own))
+        splices, warnings = _rewrite_file(path, source, list(own), pattern, params.replacement)
         files.append(spliced(path, source, splices))
         notes += warnings
     return Plan(title, files, tuple(notes))
@@ -75,32 +85,74 @@ def _require_known_variables(params: RewriteParams) -> None:
         raise ToolError(Fault.INVALID_ARGUMENT, message)
 
 
-def _outermost(
-    rewriter: FileRewriter, matches: list[StructuralMatch]
+def _with_wildcards_named(pattern: str) -> str:
+    """Turn `$_` and `$$$` into captures, so that what they match is told from what nothing does."""
+    numbers = itertools.count()
+    return _WILDCARD.sub(lambda found: f"{found[1] or found[2]}ANY_{next(numbers)}_", pattern)
+
+
+def _rewrite_file(
+    path: Path, source: bytes, matches: list[StructuralMatch], pattern: str, replacement: str
 ) -> tuple[list[Splice], list[Diagnostic]]:
     """The search gives a match before those inside it."""
-    splices: list[Splice] = []
-    notes, path, lossy = [], matches[0].path, []
+    language = matches[0].language
+    parse = partial(_parse, language, language_of(str(path)) == "html" != language)
+    rewriter = FileRewriter(path, source, pattern, replacement, parse)
+    taken: dict[Replacement, StructuralMatch] = {}
+    left: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+    reached = nested = 0
     for match in matches:
-        if not splices or rewriter.span(match)[0] >= splices[-1].end:
-            splices.append(rewriter.splice(match))
-            if splices[-1].replacement and (words := rewriter.dropped_words(match)):
-                lossy.append((match.line, words))
-    if lossy:
-        line, words = lossy[0]
-        others = f" It does so at {count(len(lossy) - 1, 'more place')} here." if lossy[1:] else ""
-        message = (
-            f"The rewrite drops text that the pattern does not name: {some(words, 8)}.{others} "
-            "Capture it, or put it back by hand."
-        )
-        notes.append(Diagnostic("TEXT_DROPPED", "warning", message, path, line))
-    if nested := len(matches) - len(splices):
+        if rewriter.span(match)[0] < reached:
+            nested += 1
+            continue
+        new = rewriter.replacement(match)
+        if obstacle := _obstacle(rewriter, match):
+            left[obstacle].append(match.line)
+        else:
+            taken[new], reached = match, new.end
+    # In data and prose, a replacement is free to give its surroundings another shape.
+    if language not in LENIENT or language in ("bash", "hcl"):
+        bracketing = Bracketing(source, parse, language)
+        while taken and (torn := bracketing.fit(list(taken))):
+            why = "the new code would group with what is around it, and brackets do not help"
+            left["MATCH_LEFT", why] += (taken.pop(each).line for each in torn)
+    return [each.splice() for each in taken], list(_warnings(str(path), left, nested))
+
+
+def _parse(language: str, is_in_html: bool, source: bytes) -> "Node":
+    from workbench.languages.parser import parse
+
+    if is_in_html:
+        # Only the scripts and styles stay, each at its offset.
+        markup = rb"(?is)(?:\A|</(?:script|style)).*?(?:<(?:script|style)\b[^>]*>?|\Z)"
+        source = re.sub(markup, lambda found: b"\n" * len(found[0]), source)
+    return parse(language, source).root_node
+
+
+def _obstacle(rewriter: FileRewriter, match: StructuralMatch) -> tuple[str, str] | None:
+    """The code and the reason for leaving a match as it is."""
+    if unbound := rewriter.unbound_variables(match):
+        return "MATCH_LEFT", f"the pattern bound nothing to {some(unbound, 8)}"
+    if rewriter.dropped_comments(match):
+        return "TEXT_DROPPED", "the rewrite would drop a comment"
+    if words := rewriter.dropped_words(match):
+        return "TEXT_DROPPED", f"the rewrite would drop what the pattern lacks: {some(words, 8)}"
+    return None
+
+
+def _warnings(
+    path: str, left: dict[tuple[str, str], list[int]], nested: int
+) -> Iterator[Diagnostic]:
+    for (code, why), lines in left.items():
+        others = f" So is the match on line {', '.join(map(str, lines[1:]))}." if lines[1:] else ""
+        message = f"This match is left as it is, since {why}.{others} Edit it by hand."
+        yield Diagnostic(code, "warning", message, path, lines[0])
+    if nested:
         message = (
             f"{count(nested, 'match lies', 'matches lie')} inside another, and only the outer "
             "one is rewritten. Run the rewrite again for the rest."
         )
-        notes.append(Diagnostic("NESTED_MATCHES", "warning", message, path))
-    return splices, notes
+        yield Diagnostic("NESTED_MATCHES", "warning", message, path)
 
 
 def _rewrite(context: Context, params: RewriteParams) -> Response[EditResult]:

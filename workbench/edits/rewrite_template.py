@@ -7,31 +7,35 @@ import codecs
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
 from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from workbench.edits.plan import Splice
+from workbench.edits.rewrite_brackets import LITERAL, Piece, Replacement
 from workbench.edits.writing import changed_since_plan
-from workbench.languages.table import language_of
 from workbench.search.structural.model import Range, StructuralMatch
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
 VARIABLE = re.compile(r"\$+([A-Z_][A-Z0-9_]*)")
-_WILDCARD = re.compile(r"\$_|\$\$\$(?![A-Z])")
 _INDENT = re.compile(rb"[ \t]*")
 _SPACE = re.compile(rb"\s*(\S)")
 _REST_OF_LINE = re.compile(rb"[ \t]*\r?\n")
-_LITERAL = re.compile(r"string|heredoc|nowdoc|text_block")
+_BODY_FIELDS = ("body", "consequence", "alternative")
 
 
 class FileRewriter:
-    def __init__(self, path: Path, source: bytes, pattern: str, replacement: str) -> None:
-        self._path, self._source = path, source
+    def __init__(
+        self,
+        path: Path,
+        source: bytes,
+        pattern: str,
+        replacement: str,
+        parse: Callable[[bytes], "Node"],
+    ) -> None:
+        self._path, self._source, self._tree = path, source, parse(source)
         self._pattern, self._replacement = pattern, replacement.replace("\r\n", "\n")
         self._lines = source.removeprefix(codecs.BOM_UTF8).split(b"\n")
         first = len(codecs.BOM_UTF8) * source.startswith(codecs.BOM_UTF8)
@@ -42,31 +46,52 @@ class FileRewriter:
             where.end_line, where.end_column
         )
 
-    def splice(self, match: StructuralMatch) -> Splice:
+    def replacement(self, match: StructuralMatch) -> Replacement:
         start, end = self.span(match)
         found = self._source[start:end].decode(errors="replace").replace("\r\n", "\n")
         if found != match.text and not (match.text_cut and found.startswith(match.text[:-2])):
             raise changed_since_plan(self._path)
         indent = self._indent(match.line)
         if not self._replacement:
+            if found.endswith(";") and self._is_whole_body(start, end):
+                return Replacement(start, end, Piece(b"{}"))
             line_start, rest = self._starts[match.line - 1], _REST_OF_LINE.match(self._source, end)
-            is_alone = line_start + len(indent) == start
-            return (
-                Splice(line_start, rest.end(), b"")
-                if rest and is_alone
-                else Splice(start, end, b"")
-            )
-        text = b"\n".join(self._filled_lines(match, indent))
+            if rest and line_start + len(indent) == start:
+                start, end = line_start, rest.end()
+            return Replacement(start, end, Piece())
+        parts = [piece for piece in self._filled(match, indent) if piece.text]
         # A pattern for a statement matches its semicolon without naming it.
         if found.endswith(";") and not self._pattern.rstrip().endswith(";"):
             is_captured = any(self.span(r)[1] == end for r in match.capture_ranges.values())
-            text += b"" if is_captured or text.endswith(b";") else b";"
-        return Splice(start, end, text)
+            if not (is_captured or (parts and parts[-1].text.endswith(b";"))):
+                parts.append(Piece(b";"))
+        return Replacement(start, end, Piece(parts=parts, kind=self._kind_at(start, end)))
+
+    def unbound_variables(self, match: StructuralMatch) -> list[str]:
+        """ast-grep may match a pattern that it misread, and bind nothing. `$$$A` may be empty."""
+        used = (each for each in VARIABLE.finditer(self._replacement) if "$$$" not in each[0])
+        return [each[0] for each in used if each[1] not in match.capture_ranges]
+
+    def dropped_comments(self, match: StructuralMatch) -> list[str]:
+        """Those in the match that the pattern does not name and no inserted capture holds."""
+        start, end = self.span(match)
+        inserted = map(match.capture_ranges.get, VARIABLE.findall(self._replacement))
+        kept = [self.span(where) for where in inserted if where]
+        comments, stack = [], [self._tree.descendant_for_byte_range(start, end) or self._tree]
+        while stack:
+            node = stack.pop()
+            first, last = node.byte_range
+            last -= self._source.endswith(b"\r", first, last)
+            if last <= start or first >= end or any(a <= first and last <= b for a, b in kept):
+                continue
+            if "comment" not in node.type:
+                stack += reversed(node.children)
+            elif first > start:
+                comments.append(self._source[first:last].decode(errors="replace").strip())
+        return [comment for comment in comments if comment not in self._pattern]
 
     def dropped_words(self, match: StructuralMatch) -> list[str]:
-        """A pattern matches code that has more than it names, such as a comment or `async`."""
-        if _WILDCARD.search(self._pattern):
-            return []
+        """A pattern matches code that has more than it names, such as a second declaration."""
         start, end = self.span(match)
         words = Counter(self._words(start, end))
         words.subtract(re.findall(r"\w+", VARIABLE.sub(" ", self._pattern)))
@@ -75,19 +100,31 @@ class FileRewriter:
                 words.subtract(self._words(*self.span(where)))
         return list(+words)
 
-    def _filled_lines(self, match: StructuralMatch, indent: bytes) -> Iterator[bytes]:
+    def _filled(self, match: StructuralMatch, indent: bytes) -> Iterator[Piece]:
         for number, line in enumerate(self._replacement.split("\n")):
             own_indent = indent + line[: len(line) - len(line.lstrip(" \t"))].encode()
-            pieces = [indent if number and line else b""]
+            if number:
+                yield Piece(b"\n" + (indent if line else b""))
             parts = VARIABLE.split(line)
             for position, part in enumerate(parts):
                 if position % 2 == 0:
-                    pieces.append(part.encode())
+                    yield Piece(part.encode())
                 elif where := match.capture_ranges.get(part):
                     around = parts[position - 1][-1:] + parts[position + 1][:1]
                     span = self._up_to_brackets(*self.span(where), around.encode())
-                    pieces.append(self._captured(*span, own_indent))
-            yield b"".join(pieces)
+                    kind = self._kind_at(*self.span(where))
+                    yield Piece(self._captured(*span, own_indent), kind=kind)
+
+    def _kind_at(self, start: int, end: int) -> str | None:
+        node = self._tree.descendant_for_byte_range(start, end)
+        return node.type if node and node.is_named and node.byte_range == (start, end) else None
+
+    def _is_whole_body(self, start: int, end: int) -> bool:
+        """Whether the next statement would take its place, as after an `if` without braces."""
+        node = self._tree.descendant_for_byte_range(start, end)
+        if not (node and (parent := node.parent)):
+            return False
+        return parent.type == "else_clause" or node in map(parent.child_by_field_name, _BODY_FIELDS)
 
     def _up_to_brackets(self, start: int, end: int, brackets: bytes) -> tuple[int, int]:
         """What moves from between two brackets to between their like keeps its line breaks."""
@@ -106,24 +143,15 @@ class FileRewriter:
         for number, line in enumerate(lines[1:] if before != indent else (), 1):
             is_blank = not line.strip() and number < len(lines) - 1
             is_movable = line.startswith(before) and not is_blank
-            if is_movable and not self._is_in_string(start, self._starts[first - 1 + number]):
+            if is_movable and not self._is_in_string(self._starts[first - 1 + number]):
                 lines[number] = indent + line[len(before) :]
         return b"\n".join(lines)
 
-    def _is_in_string(self, capture_start: int, offset: int) -> bool:
-        if self._tree is None:
-            return bool(re.search(rb"[\"'`]|\[\[|<<", self._source[capture_start:offset]))
+    def _is_in_string(self, offset: int) -> bool:
         node = self._tree.descendant_for_byte_range(offset - 1, offset)
-        while node and not _LITERAL.search(node.type):
+        while node and not LITERAL.search(node.type):
             node = node.parent
         return node is not None and node.type != "concatenated_string"
-
-    @cached_property
-    def _tree(self) -> "Node | None":
-        from workbench.languages.parser import parse
-
-        language = language_of(str(self._path))
-        return parse(language.grammar, self._source).root_node if language else None
 
     def _words(self, start: int, end: int) -> list[str]:
         return re.findall(r"\w+", self._source[start:end].decode(errors="replace"))

@@ -1,0 +1,41 @@
+"""Nestings that a grammar reads as meant, though the language needs brackets for them."""
+
+import re
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_JAVASCRIPT = (
+    (r"unary_expression|await_expression", r"binary_expression \*\*"),
+    (r"binary_expression (\|\||&&)", r"binary_expression \?\?"),
+    (r"binary_expression \?\?", r"binary_expression (\|\||&&)"),
+    (r"arrow_function|yield_expression", r"(binary|unary|await)_expression"),
+)
+# Their programs declare operators, so their grammars cannot know which binds first.
+_ANY_OPERATORS = ((r"\w+ \S", r"\w+ \S"),)
+
+_INNER_AND_OUTER = {
+    "python": (
+        (r"lambda", r"\w+_operator|await|conditional_expression"),
+        (r"not_operator", r"(binary|unary|comparison)_operator|await"),
+        (r"\w+_operator|await", r"await"),
+        (r"yield", r"(?!assignment|expression_statement|parenthesized)"),
+        (r"named_expression", r"(?!if_|elif_|while_|argument_list|parenthesized)"),
+    ),
+    **dict.fromkeys(("javascript", "typescript", "tsx"), _JAVASCRIPT),
+    **dict.fromkeys(("scala", "haskell", "swift"), _ANY_OPERATORS),
+}
+"""Patterns for a node and its parent, each as its type and any operator."""
+
+
+def is_lax_nesting(grammar: str, node: "Node") -> bool:
+    return any(
+        re.match(inner, _label(node)) and node.parent and re.match(outer, _label(node.parent))
+        for inner, outer in _INNER_AND_OUTER.get(grammar, ())
+    )
+
+
+def _label(node: "Node") -> str:
+    operator = node.child_by_field_name("operator") or node.child_by_field_name("op")
+    return f"{node.type} {(operator.text or b'').decode(errors='replace') if operator else ''}"
