@@ -163,7 +163,7 @@ def test_only_what_a_change_reaches_runs(project, workbench):
     project.write("test_added.py", "import shop\ndef test_added(): assert shop.double(1) == 2\n")
     assert counts(run(workbench, affected=True)) == (1, 0, 0)
 
-    for path in cache_folder().glob("projects/*"):
+    for path in cache_folder().glob("projects/*/*"):
         path.unlink()
     edit(project, "shop.py", "RATE * n", "n * RATE")
     assert counts(run(workbench, affected=True)) == (13, 0, 0)

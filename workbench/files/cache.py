@@ -1,6 +1,5 @@
 """Small per-project caches. Losing one costs only time."""
 
-import os
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -10,13 +9,9 @@ import msgspec
 
 from workbench import __version__
 from workbench.core.file_io import write_atomically
-from workbench.core.folders import cache_folder, make_private
-from workbench.files.digests import digest_of
+from workbench.core.project_cache import PRUNE_INTERVAL_SECONDS, cache_of, make_cache_of
 
 T = TypeVar("T")
-
-PRUNE_INTERVAL_SECONDS = 86_400
-MAX_UNUSED_SECONDS = 30 * 86_400
 
 
 def load(root: Path, name: str, value: type[T]) -> dict[str, T]:
@@ -32,24 +27,9 @@ def load(root: Path, name: str, value: type[T]) -> dict[str, T]:
 
 def save(root: Path, name: str, entries: dict[str, T]) -> None:
     with suppress(OSError, UnicodeEncodeError):
-        make_private(make_private(cache_folder()) / "projects")
+        make_cache_of(root)
         write_atomically(_path(root, name), msgspec.msgpack.encode(entries))
-        _prune()
-
-
-def _prune() -> None:
-    """Remove what no project has used for a while, also in the folder of earlier releases."""
-    marker, now = cache_folder() / "projects" / "pruned", time.time()
-    if marker.exists() and now - marker.stat().st_mtime < PRUNE_INTERVAL_SECONDS:
-        return
-    marker.touch()
-    for folder in (marker.parent, cache_folder() / "cargo"):
-        for path in folder.glob("*"):
-            with suppress(OSError):
-                if now - path.stat().st_mtime > MAX_UNUSED_SECONDS:
-                    path.unlink()
 
 
 def _path(root: Path, name: str) -> Path:
-    key = digest_of(os.fsencode(f"{__version__} {root}"))
-    return cache_folder() / "projects" / f"{key}.{name}"
+    return cache_of(root) / f"{__version__}.{name}"

@@ -62,6 +62,11 @@ def latest_loss(path: Path) -> Loss | None:
     return None
 
 
+def lost_files(path: Path) -> list[Path]:
+    """The journals that were set aside, with their side files."""
+    return list(path.parent.glob(f"{path.name}.lost-*"))
+
+
 def _move_away(path: Path) -> str:
     """SQLite would take side files that stayed behind for those of the new journal."""
     aside = f"{path}.lost-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"

@@ -7,7 +7,6 @@ from workbench.core.text import count
 from workbench.core.tool import Context
 from workbench.journal import history
 from workbench.journal.database import Journal
-from workbench.journal.pruning import forget_project
 from workbench.journal.records import LooseCalls, Turn, TurnHeader
 from workbench.turns.agent_turn import root_key
 
@@ -35,16 +34,3 @@ def load_turn(context: Context, turn_id: int) -> Response[Turn]:
         message = f"Turn {turn_id} is not in this project's journal. Choose a newer one."
         raise ToolError(Fault.INVALID_ARGUMENT, message)
     return Response(turn, turn.summary or f"Turn {turn.id} is open", list(turn.diagnostics))
-
-
-class Forgotten(Record):
-    turns: int
-
-
-def forget(context: Context) -> Response[Forgotten]:
-    journal = context.resources.get(Journal)
-    with journal.writing() as connection:
-        turns = forget_project(connection, root_key(context))
-    journal.compact()
-    summary = f"Cleared {count(turns, 'turn')} and all other records of {context.roots.project}"
-    return Response(Forgotten(turns), summary)

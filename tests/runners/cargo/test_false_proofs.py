@@ -183,8 +183,8 @@ def test_caches_that_no_project_uses_are_removed(project):
     cache.save(project.root, "unused", {"a": 1})
     (cache_folder() / "cargo").mkdir()
     (cache_folder() / "cargo/0123.hashes").touch()
-    for path in cache_folder().glob("*/*"):
+    for path in cache_folder().rglob("*"):
         os.utime(path, (time.time() - 40 * 86_400,) * 2)
     assert cache.load(project.root, "used", int) == {"a": 1}
     cache.save(project.root, "new", {})
-    assert sorted(path.suffix for path in cache_folder().glob("*/*.*")) == [".new", ".used"]
+    assert sorted(path.suffix for path in cache_folder().rglob("*.*")) == [".new", ".used"]
