@@ -49,6 +49,29 @@ PROJECTS = {
             "Cart(OLD=1), Gift(OLD=1), Own(total=1)\n"
         },
     ),
+    "keywords of class patterns": (
+        "Cart.total",
+        {
+            "a.py": "class Cart:\n    OLD: int\nclass Other:\n    total: int\n",
+            "b.py": "import a\nfrom a import Cart, Other\ndef f(x):\n    match x:\n"
+            "        case Cart(OLD=total) | [a.Cart(OLD=total)]: return total\n"
+            "        case Other(total=Cart(OLD=1 | 2 as y)): ...\n",
+        },
+    ),
+    "values in patterns": (
+        "Kind.total",
+        {
+            "a.py": "class Kind:\n    OLD = 1\ndef f(total):\n    match total:\n"
+            "        case Kind.OLD: ...\n"
+        },
+    ),
+    "a namesake that is never handed on": (
+        "A.total",
+        {
+            "a.py": "class A:\n    def OLD(self): ...\nclass B:\n    def total(self): ...\n"
+            "def f(a: A): a.OLD()\nb = B()\nb.total(), B().total()\n"
+        },
+    ),
     "overrides": (
         "Sub.total",
         {
@@ -347,6 +370,19 @@ def test_a_pattern_and_a_static_import_follow(project, workbench, name, files):
     assert not [path for path in project.root.rglob("*.*") if "Old" in path.read_text()]
 
 
+PUTS = "class A:\n    def put(self): ...\nclass B:\n    def put(self): ...\n"
+MODULE_FOR_A_PROTOCOL = {
+    "a.py": "import disk, typing\nclass Store(typing.Protocol):\n    def put(self): ...\n"
+    "def f(store: Store): store.put()\nf(disk)\ndisk.put()\n",
+    "disk.py": "def put(): ...\n",
+}
+IGNORED = {
+    ".ignore": "local\nenv\n",
+    "local/b.py": "from a import *\nf()\n",
+    "local/notes.txt": "f\n",
+    "env/pyvenv.cfg": "",
+    "env/c.py": "f()\n",
+}
 VISITOR = "class V:\n    def on_sale(self): self.on_sale()\n"
 
 
@@ -401,6 +437,46 @@ VISITOR = "class V:\n    def on_sale(self): self.on_sale()\n"
             {
                 "a.go": "package a\ntype A struct{}\nfunc (a A) f() { a.f() }\n"
                 "func g(x interface{ f() }) { x.f() }\n"
+            },
+            "by name only",
+        ),
+        ("A.n", {"a.py": "class A:\n    n: int\nA(**dict(n=1)).n\n"}, "by name only"),
+        ("f", {"a.py": "def f(): ...\nf()\n", **IGNORED}, "ignored"),
+        ("A.put", {"a.py": PUTS + "def f(a: A): a.put()\nf(B())\n"}, "in place of"),
+        ("A.put", {"a.py": PUTS + "def f(a: A): a.put()\nb = B()\nf(b)\n"}, "in place of"),
+        ("B.put", {"a.py": PUTS + "def f(a: A): a.put()\nf(B())\nB().put()\n"}, "in place of"),
+        ("Store.put", MODULE_FOR_A_PROTOCOL, "in place of"),
+        ("disk.put", MODULE_FOR_A_PROTOCOL, "in place of"),
+        (
+            "A.put",
+            {
+                "a.py": "import disk\nclass A:\n def put(self): 0\ndef f(a: A): a.put()\nf(disk)\n",
+                "disk.py": "def put(): ...\n",
+                "unused.py": "def put(): ...\n",
+            },
+            "in place of",
+        ),
+        (
+            "Store.put",
+            {
+                "a.ts": "import * as disk from './disk'\ninterface Store { put(): void }\n"
+                "const s: Store = disk\ns.put()\n",
+                "disk.ts": "export function put() {}\n",
+            },
+            "in place of",
+        ),
+        (
+            "A.n",
+            {
+                "a.go": "package a\ntype A struct{ n int }\ntype B struct{ n int }\n"
+                "type C struct{ n, m int }\nfunc f(a A) B { _ = a.n; return B(a) }\n"
+            },
+            "in place of",
+        ),
+        (
+            "A.n",
+            {
+                "a.go": "package a\ntype A struct{ n int }\nfunc f(b struct{ n int }) { _ = A(b).n }\n"
             },
             "by name only",
         ),

@@ -1,9 +1,10 @@
 """Sorting every place that holds a name: to change, to leave alone, or to list as doubtful."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from workbench.core.file_io import read_regular
@@ -12,7 +13,8 @@ from workbench.core.response import Record
 from workbench.core.text import around, source_lines
 from workbench.edits.rename_group import refusal
 from workbench.edits.rename_rehearsal import Change, Rehearsal
-from workbench.edits.rename_unseen import StandIns, built_names, merged_types
+from workbench.edits.rename_stand_ins import StandIns
+from workbench.edits.rename_unseen import built_names, ignored_files, merged_types
 from workbench.files.walk import walk
 from workbench.index.graph.occurrences import Occurrence, occurrences
 from workbench.index.graph.subject import Subject, family_of, is_overridable
@@ -175,8 +177,11 @@ class Sites:
 
     def _unseen(self) -> Iterator[Doubtful]:
         view, listed = self._view, {(each.path, each.line) for each in self.doubtful}
+        callers = (change.use.caller or "" for each in self.changes.values() for change in each)
+        users = {word for caller in callers for word in re.findall(r"\w+", caller)}
+        stand_ins = StandIns(view, self._subject, self._rules, users)
         namesakes: dict[str, Iterable[Located]] = {
-            "its type may be used in place of this one": StandIns(view, self._subject, self._rules),
+            "its type may be used in place of this one": stand_ins,
             "may add to the same type": merged_types(view, self._subject, self._rules),
         }
         for why, definitions in namesakes.items():
@@ -188,27 +193,32 @@ class Sites:
             yield _doubt(path, view.text(path), offset, self._name, "may build the name")
 
     def _in_text(self) -> Iterator[Doubtful]:
-        view = self._view
         name = re.escape(self._name.encode())
         word = re.compile(
             rb"(?<![\w\x80-\xff])(?:%b|(?P<derived>%b))(?![\w\x80-\xff])"
             % (name, self._rules.derived_names.replace(b"NAME", name))
         )
-        for path, text in self._texts_to_search():
-            why = "in a string or a comment"
-            if path not in view.tree.files or path in view.tree.skipped:
-                why = "in a file that is not read as code"
+        for path, text, why in self._texts_to_search():
             for match in word.finditer(text) if self._name.encode() in text else ():
                 if match["derived"]:
                     yield _doubt(path, text, match.start(), self._name, "is named after it")
                 elif match.start() not in self._accounted_for[path]:
                     yield _doubt(path, text, match.start(), self._name, why)
 
-    def _texts_to_search(self) -> Iterator[tuple[str, bytes]]:
-        view = self._view
-        yield from view.with_texts(view.catalog.files_mentioning(self._name), str)
-        listed = walk(Path(view.tree.root), cancel=view.context.cancel).files
-        for path in sorted(listed.keys() - view.tree.files.keys() | view.tree.skipped.keys()):
+    def _texts_to_search(self) -> Iterator[tuple[str, bytes, str]]:
+        """Each with what to say of a place in it."""
+        view, tree = self._view, self._view.tree
+        for path, text in view.with_texts(view.catalog.files_mentioning(self._name), str):
+            if path not in tree.skipped:
+                yield path, text, "in a string or a comment"
+        listing = walk(Path(tree.root), cancel=view.context.cancel)
+        unread = sorted(listing.files.keys() - tree.files.keys() | tree.skipped.keys())
+        reasons = dict.fromkeys(unread, "in a file that is not read as code")
+        for path in ignored_files(listing):
+            view.context.cancel.check()
+            if path not in tree.files and family_of(path) in self._subject.families:
+                reasons[path] = "in an ignored file"
+        for path, why in reasons.items():
             view.context.cancel.check()
             try:
                 text = read_regular(path, MAX_SEARCHED_BYTES)
@@ -216,13 +226,17 @@ class Sites:
                 self.doubtful.append(Doubtful(path, 1, "", f"was not searched: {error.strerror}"))
                 continue
             if b"\0" not in text[:SNIFFED_BYTES]:
-                yield path, text
+                yield path, text, why
 
 
 def _doubt(path: str, text: bytes, offset: int, name: str, why: str) -> Doubtful:
-    return Doubtful(
-        path, text.count(b"\n", 0, offset) + 1, line_at(text, offset, name).strip(), why
-    )
+    line = bisect_left(_line_ends(text), offset) + 1
+    return Doubtful(path, line, line_at(text, offset, name).strip(), why)
+
+
+@lru_cache(maxsize=1)
+def _line_ends(text: bytes) -> list[int]:
+    return [found.start() for found in re.finditer(b"\n", text)]
 
 
 def _is_bare(text: bytes, use: Use) -> bool:

@@ -22,6 +22,8 @@ class RenameRules:
     has_shorthands: bool = False
     is_duck_typed: bool = False
     """Whether a test may pass any object that has the members which the code uses."""
+    converts_structs: bool = False
+    """Whether a struct may be converted to another that has the same fields."""
     called_unseen: str = "(?!)"
     """A pattern for the methods that the language calls without naming them."""
     derived_names: bytes = b"(?!)"

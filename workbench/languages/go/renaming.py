@@ -11,6 +11,7 @@ _RESERVED = """_ break case chan const continue default defer else fallthrough f
 
 class GoRenaming(RenameRules):
     reserved = _RESERVED.split()
+    converts_structs = True
     derived_names = rb"Example(?:\w+_)?NAME(?:_\w+)?"
 
     def refusal(self, located: Located) -> str | None:

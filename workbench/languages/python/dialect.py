@@ -250,14 +250,32 @@ class PythonDialect(Dialect):
             unit.public = [name for name in _QUOTED.findall(listed.group()) if name]
 
     def is_bare(self, name: Node, parent: Node) -> bool:
-        return super().is_bare(name, parent) and not _is_keyword(name, parent)
+        is_member = parent.type == "dotted_name" and parent.start_byte != name.start_byte
+        return super().is_bare(name, parent) and not (is_member or _is_keyword(name, parent))
 
     def use_route(self, name: Node, parent: Node) -> Route | None:
+        if parent.type == "dotted_name":
+            return self._dotted_route(parent, name.end_byte)
         if not _is_keyword(name, parent):
             return super().use_route(name, parent)
+        if parent.type == "keyword_pattern":
+            return then(instance(self._matched_class(parent)), self.text.of(name))
         call = parent.parent.parent if parent.parent else None
         return then(self.values.value(call.child(0)), self.text.of(name), KEYWORD) if call else None
 
+    def _matched_class(self, keyword: Node) -> Route | None:
+        pattern = keyword.parent
+        while pattern and pattern.type != "class_pattern":
+            pattern = pattern.parent
+        return self._dotted_route(pattern.children[0], keyword.start_byte) if pattern else None
+
+    def _dotted_route(self, dotted: Node, end: int) -> Route | None:
+        """A `case` pattern spells `a.b` as one node. This follows its parts up to an offset."""
+        first, *rest = (part for part in dotted.named_children if part.end_byte <= end)
+        route = self.values.value(first)
+        return then(route, *map(self.text.of, rest)) if rest else route
+
 
 def _is_keyword(name: Node, parent: Node) -> bool:
-    return parent.type == "keyword_argument" and parent.start_byte == name.start_byte
+    is_pair = parent.type in ("keyword_argument", "keyword_pattern")
+    return is_pair and parent.start_byte == name.start_byte

@@ -45,7 +45,7 @@ class PythonRenaming(RenameRules):
         if parent is None or use.role in ("definition", "import"):
             return None
         if parent.type == "keyword_argument" and parent.children[0] == node:
-            return _passed_on_keyword(use)
+            return NOTHING if _passes_keywords_on(parent, use) else None
         if parent.type == "attribute" and parent.children[0] != node:
             return None
         if scope.members and name in scope.members:
@@ -89,6 +89,9 @@ def _is_global(unit: Unit, name: str, use: Use) -> bool:
     )
 
 
-def _passed_on_keyword(use: Use) -> Route | None:
-    """`replace` and `partial` pass keywords on to some class, and a mock stands in for one."""
-    return NOTHING if use.route and use.route.source in _PASS_KEYWORDS_ON else None
+def _passes_keywords_on(keyword: Node, use: Use) -> bool:
+    """`replace` and `partial` pass them to some class, a dict may, and a mock stands in for one."""
+    call = keyword.parent.parent if keyword.parent else None
+    callee = (call.children[0].text or b"") if call else b""
+    is_mapping = callee.rpartition(b".")[2] in (b"dict", b"OrderedDict", b"defaultdict", b"update")
+    return is_mapping or bool(use.route and use.route.source in _PASS_KEYWORDS_ON)
