@@ -476,7 +476,8 @@ VISITOR = "class V:\n    def on_sale(self): self.on_sale()\n"
         (
             "A.n",
             {
-                "a.go": "package a\ntype A struct{ n int }\nfunc f(b struct{ n int }) { _ = A(b).n }\n"
+                "a.go": "package a\ntype A struct{ n int }\n"
+                "func f(b struct{ n int }) { _ = A(b).n }\n"
             },
             "by name only",
         ),

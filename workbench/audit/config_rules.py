@@ -194,7 +194,7 @@ def _is_eased(key: str, joined: str, was: list[str], now: list[str]) -> bool:
 
 def _covered(value: str, others: Sequence[str]) -> bool:
     """`tests` covers `tests/unit`, and the rule set `E` covers `E501`."""
-    starts = [re.sub(r"^\./|/?\*[*/]*$", "", other) for other in others]
+    starts = [re.sub(r"^\./|/?\*[*/]{0,40}$", "", other) for other in others]
     return "ALL" in others or any(value.removeprefix("./").startswith(each) for each in starts)
 
 

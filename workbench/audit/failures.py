@@ -10,8 +10,8 @@ _FAILURE = re.compile(r"\b(?:FAILED|FAIL|ERROR|panicked|failed)\b|[✕✗×●]|
 _PASS = re.compile(r"\b(?:PASSED|PASS|SKIPPED)\b|\.\.\. ok$|[✓✔]")
 _NAMED_FAILURES = re.compile(
     r"^(?:FAILED|ERROR) (\S+::[^\s\[]+)|^(?:FAIL|ERROR): (test\w+) \("  # pytest, unittest
-    r"|^\s*--- FAIL: (\S+)|^test (\S+) (?:- should panic )?\.\.\. FAILED"  # Go, cargo
-    r"|^\s*FAIL +(\S+ > .+)|^\s*[●✕×] (.+)",  # Vitest, Jest
+    r"|^[ \t]*--- FAIL: (\S+)|^test (\S+) (?:- should panic )?\.\.\. FAILED"  # Go, cargo
+    r"|^[ \t]*FAIL +(\S+ > .+)|^[ \t]*[●✕×] (.+)",  # Vitest, Jest
     re.MULTILINE,
 )
 

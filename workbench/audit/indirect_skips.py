@@ -35,10 +35,11 @@ def indirect_skips(suite: Suite) -> list[IndirectSkip]:
     skips = [skip for scope in scopes_around_tests(suite) for skip in _conditions(scope)]
     for _, call in found_in(suite.root, _SKIP_CALL):
         skips += _skipping_functions(suite, call)
+    own_marks = set(re.findall(r"(?m)^(\w+) =", text_of(suite.root)))
     for mark, node in found_in(suite.root, _SKIP_DECORATOR):
         decorated = node.parent and node.parent.parent
         # The language's reader knows the marks that this file defines.
-        if decorated and not re.search(rf"(?m)^{mark[1:]} =", text_of(suite.root)):
+        if decorated and mark[1:] not in own_marks:
             skips.append(IndirectSkip(mark, range(*decorated.byte_range)))
     return skips
 

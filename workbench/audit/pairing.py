@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from workbench.languages.table import language_of
 
 MIN_SIMILARITY = 0.6
 MAX_COMPARED_PAIRS = 250_000
+MAX_TITLE_BYTES = 300
 
 
 @dataclass(eq=False)
@@ -37,6 +39,31 @@ class SuiteVersion:
     @cached_property
     def indirect_skips(self) -> list[IndirectSkip]:
         return indirect_skips(self.suite)
+
+    @cached_property
+    def helpers_by_body(self) -> dict[tuple[str, ...], list[str]]:
+        names = defaultdict(list)
+        for name, body in self.suite.helpers.items():
+            names[plain(tokens_of(body))].append(name)
+        return dict(names)
+
+    @cached_property
+    def _commented_titles(self) -> list[bytes]:
+        """What follows each word in a comment that may open a test, in order."""
+        comments = re.findall(rb"(?m)^[ \t]*(?:#|//).*\n?", self.file.after or b"")
+        opening = re.compile(rb"(?:def|fn|func|it|test)\W+(?=(\w.{0,%d}))" % MAX_TITLE_BYTES, re.S)
+        return sorted(title for comment in comments for title in opening.findall(comment))
+
+    def has_in_comment(self, test_name: str) -> bool:
+        name = re.sub(rb"^\W+", b"", test_name.encode())[:MAX_TITLE_BYTES]
+        titles = self._commented_titles
+        # Those that begin with the name lie together.
+        for position in range(bisect_left(titles, name), len(titles)):
+            if not (name and titles[position].startswith(name)):
+                break
+            if re.match(rb"\W", titles[position][len(name) :]):
+                return True
+        return False
 
 
 @dataclass(eq=False)
@@ -80,7 +107,7 @@ class TestVersion:
         """Its tokens, with those of the values that it names and the helpers that it calls."""
         nodes = [self.declared.node, *self.declared.attributes, *self.claims.helpers.values()]
         own = Counter(word for node in nodes for word in plain(tokens_of(node)))
-        named = (value for name, value in self.source.values.items() if name in own)
+        named = filter(None, map(self.source.values.get, own))
         return own + Counter(word for value in named for word in plain(tokens_of(value)))
 
 

@@ -67,7 +67,8 @@ def _yaml(text: str) -> object:
 def _ini(text: str) -> object:
     parser = configparser.RawConfigParser(strict=False, inline_comment_prefixes=("#",))
     try:
-        parser.read_string(text)
+        # Its pattern for a key takes time with the square of a run of spaces.
+        parser.read_string(re.sub(r"(?<=\S)[^\S\n]{2,}", " ", text))
     except configparser.Error as error:
         raise ValueError(" ".join(str(error).split())) from None
     return {

@@ -13,7 +13,7 @@ _GENERATED = re.compile(rb"(?i)\b(?:@generated|do not edit|auto-?generated)\b")
 _NAME = re.compile(r"[\w@](?:[\w./*-]|::)*")
 _REMARK = re.compile(r", +(?://|#) .*")
 _TRUST_COMMAND = re.compile(
-    r"(?:^|[;&|(]|\s-m|\b(?:run|exec|uvx|env))\s*[\"']?\S*workbench[\"']? trust\b", re.M
+    r"(?:^|[;&|(]|\s-m|\b(?:run|exec|uvx|env))[ \t]*+[^\s;&|(]{0,4096}workbench[\"']? trust\b", re.M
 )
 
 

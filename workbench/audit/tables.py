@@ -1,6 +1,7 @@
 """The data that a test runs on: the values that it names, and the rows of its tables."""
 
 import re
+from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -72,9 +73,9 @@ def _values_in(scope: Node) -> Iterator[tuple[str, Node]]:
                 yield field_text(child, fields[0]), value
 
 
-def tables_of(test: DeclaredTest, own_rows: list[Node], shared: Values) -> Tables:
+def tables_of(test: DeclaredTest, own_rows: list[Node], shared: dict[str, Node]) -> Tables:
     """`own_rows` are those that the language's reader finds in the declaration."""
-    values = {**shared, **dict(_values_in(test.body) if test.body else ())}
+    values = ChainMap(dict(_values_in(test.body) if test.body else ()), shared)
     iterated = list(_iterated(test.node))
     found = (_literal_list(each, values) for each in iterated)
     tables = {table.id: table for table in found if table}

@@ -4,7 +4,7 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from workbench.audit.assertions import holds_assertion
@@ -17,13 +17,13 @@ from workbench.audit.pairing import (
     pair_tests,
     tests_in,
 )
-from workbench.audit.truths import plain
 from workbench.audit.weakening import Gains, weakening
 from workbench.core.cancel import CancelToken
 from workbench.journal.records import AuditFinding
-from workbench.languages.suites import tokens_of
 
 MAX_UNFOLDED_FINDINGS = 5
+
+_WORD = re.compile(rb"[\w$\x80-\xff]+")
 
 
 class _Harm(NamedTuple):
@@ -45,7 +45,7 @@ def harmed_tests(
     names = _changed_names(before, after)
     changed = [pair for pair in pairing.pairs if _may_differ(*pair, names)]
     new = [test for test in pairing.new if is_meant_to_run(test) and not test.declared.skips]
-    gains = Gains([*changed, *((None, test) for test in new)], partial(_is_checker, after))
+    gains = Gains([*changed, *((None, test) for test in new)], cache(partial(_is_checker, after)))
     harms = []
     for old, now in pairing.pairs:
         cancel.check()
@@ -54,7 +54,9 @@ def harmed_tests(
         if is_changed and (weaker := weakening(old, now, gains, failures.include(old.declared))):
             harm = _Harm(AuditCode.TEST_WEAKENED, now, *weaker)
         harms += [harm] if harm else []
-    harms += (_removal(test, after) for test in pairing.gone if not gains.absorb(test))
+    by_path = {each.file.path: each for each in after}
+    gone = (test for test in pairing.gone if not gains.absorb(test))
+    harms += (_removal(test, by_path.get(test.path)) for test in gone)
     harms += _new_and_switched_off(pairing.new, failures)
     return _findings(harms, failures)
 
@@ -73,7 +75,7 @@ def changed_snapshots(
                 yield AuditCode.TEST_WEAKENED.at(file.path, 1, name, message)
 
 
-def _changed_names(before: Sequence[SuiteVersion], after: Sequence[SuiteVersion]) -> list[bytes]:
+def _changed_names(before: Sequence[SuiteVersion], after: Sequence[SuiteVersion]) -> set[bytes]:
     """Of the helpers and shared values, through which a test changes while its text does not."""
     old, new = (
         {
@@ -84,7 +86,7 @@ def _changed_names(before: Sequence[SuiteVersion], after: Sequence[SuiteVersion]
         }
         for side in (before, after)
     )
-    return [name.encode() for name, _ in old ^ new]
+    return {word for name, _ in old ^ new for word in _WORD.findall(name.encode())}
 
 
 def _is_checker(suites: Sequence[SuiteVersion], name: str) -> bool:
@@ -92,12 +94,12 @@ def _is_checker(suites: Sequence[SuiteVersion], name: str) -> bool:
     return any(body and holds_assertion(reader, body) for reader, body in bodies)
 
 
-def _may_differ(old: TestVersion, new: TestVersion, changed_names: list[bytes]) -> bool:
+def _may_differ(old: TestVersion, new: TestVersion, changed_names: set[bytes]) -> bool:
     old_text, new_text = (
         b"".join(node.text or b"" for node in (*test.declared.attributes, test.declared.node))
         for test in (old, new)
     )
-    return old_text != new_text or any(name in old_text for name in changed_names)
+    return old_text != new_text or not changed_names.isdisjoint(_WORD.findall(old_text))
 
 
 def _switched_off(old: TestVersion, new: TestVersion) -> _Harm | None:
@@ -133,17 +135,15 @@ def _new_and_switched_off(
             yield _Harm(AuditCode.TEST_DISABLED, test, declared.line, "was disabled", test.skips[0])
 
 
-def _removal(test: TestVersion, after: Sequence[SuiteVersion]) -> _Harm:
+def _removal(test: TestVersion, source: SuiteVersion | None) -> _Harm:
     name, line = test.declared.name, test.declared.line
-    for source in after:
-        if source.file.path != test.path:
-            continue
-        for helper, body in source.suite.helpers.items():
-            if helper not in test.source.suite.helpers and plain(tokens_of(body)) == test.body:
+    if source:
+        for helper in source.helpers_by_body.get(test.body, ()):
+            if helper not in test.source.suite.helpers:
                 how = f"`{helper}` is not collected as a test"
-                return _Harm(AuditCode.TEST_REMOVED, test, body.start_point[0], "was renamed", how)
-        commented = rb"(?m)^\s*(?:#|//).*(?:def|fn|func|it|test)\W+%b\W" % re.escape(name.encode())
-        if re.search(commented, source.file.after or b""):
+                line = source.suite.helpers[helper].start_point[0]
+                return _Harm(AuditCode.TEST_REMOVED, test, line, "was renamed", how)
+        if source.has_in_comment(name):
             return _Harm(AuditCode.TEST_REMOVED, test, line, "was commented out")
     return _Harm(AuditCode.TEST_REMOVED, test, line, "was removed")
 

@@ -2,10 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain, islice
 
 from workbench.audit.assertions import Claim, Words
 from workbench.audit.truths import literals, plain, unwrapped
+from workbench.audit.word_index import WordIndex
 from workbench.languages.suites import Assertion, split_at
+
+MAX_COMPARED_CLAIMS = 30
+"""Where a test lost more, a new claim is held against those that share its rarest words."""
 
 _TAKES_MANY_VALUES = frozenset(
     {"isinstance", "assertIsInstance", "typeof", "toBeInstanceOf", "toBeTypeOf", "IsType"}
@@ -34,22 +39,26 @@ _DIGITS = re.compile(r"(?: places =|(?<!=)) (\d\d?)$")
 
 def vaguer_claim(lost: Sequence[Claim], added: Sequence[Claim]) -> Claim | None:
     still_named = {word for claim in added for word in claim.words}
+    still_equated = {side for claim in added for side in _equated(claim.assertion)}
+    are_all_vague = all(claim.is_vague for claim in added)
+    by_word = WordIndex((claim, claim.words) for claim in lost)
     for new in added:
-        for old in lost:
+        alike = chain.from_iterable(map(by_word.holding, by_word.rarest_first(new.words)))
+        for old in lost if len(lost) <= MAX_COMPARED_CLAIMS else islice(alike, MAX_COMPARED_CLAIMS):
             if old.is_vague:
                 continue
             if _only_exists(old.words, new) or _gained_an_or(old.words, new.words):
                 return new
-            has_lost_a_value = bool(literals(old.words).keys() - still_named)
+            has_lost_a_value = bool(set(literals(old.words)) - still_named)
             if has_lost_a_value and _takes_many_values(old.words, new.words):
                 return new
             # Further claims may say what this one no longer does.
-            if len(added) <= len(lost) and _asks_less(old, new, added):
+            if len(added) <= len(lost) and _asks_less(old, new, still_equated, are_all_vague):
                 return new
     return None
 
 
-def _asks_less(old: Claim, new: Claim, added: Sequence[Claim]) -> bool:
+def _asks_less(old: Claim, new: Claim, still_equated: set[str], are_all_vague: bool) -> bool:
     if _tolerates_more(old, new) or _drops_a_detail(old.assertion, new.assertion):
         return True
     # There is no less to say of a flag or an empty value.
@@ -57,9 +66,9 @@ def _asks_less(old: Claim, new: Claim, added: Sequence[Claim]) -> bool:
     if any(_SAYS_LITTLE.fullmatch(side) for side in sides):
         return False
     subjects = {side for side in sides if not literals(side.split()[:1])}
-    if any(subjects & {*_equated(each.assertion)} for each in added):
+    if subjects & still_equated:
         return False
-    only_existence_is_left = bool(sides) and all(each.is_vague for each in added)
+    only_existence_is_left = bool(sides) and are_all_vague
     return only_existence_is_left or not subjects.isdisjoint(_partly_described(new.assertion))
 
 

@@ -1,14 +1,17 @@
 """Whether a test still claims what it did, here or in the tests that it was split into."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from workbench.audit.assertions import Claim, Words
 from workbench.audit.pairing import TestVersion, are_namesakes
 from workbench.audit.truths import literals
 from workbench.audit.vagueness import vaguer_claim
+from workbench.audit.word_index import WordIndex
 from workbench.core.text import count
 
 MIN_SHARE_KEPT = 0.9
@@ -46,28 +49,49 @@ class Gains:
         return {words for gained in self._gained for words in gained}
 
     @cached_property
-    def _hosts(self) -> list[tuple[TestVersion, Counter[str]]]:
-        """The tests that gained a claim or a case, each with the values that it gained."""
+    def _gained_values(self) -> dict[TestVersion, Counter[str]]:
+        """Of each test that gained a claim or a case."""
         grown = (pair for pair, gained in zip(self._pairs, self._gained, strict=True) if gained)
-        return [(new, _literals_of(new) - _literals_of(old)) for old, new in grown]
+        return {new: _literals_of(new) - _literals_of(old) for old, new in grown}
+
+    @cached_property
+    def _hosts(self) -> WordIndex[TestVersion]:
+        return WordIndex((host, host.words) for host in self._gained_values)
+
+    @cached_property
+    def _by_name(self) -> WordIndex[TestVersion]:
+        return WordIndex((new, new.name_words) for new in self._new)
+
+    @cached_property
+    def _by_rarest_word(self) -> WordIndex[TestVersion]:
+        return WordIndex((new, self._by_name.rarest_first(new.name_words)[:1]) for new in self._new)
 
     def hold(self, words: Words) -> bool:
         return words in self._claims
 
     def split_from(self, test: TestVersion) -> int:
         """How many claims stand in the new tests that are named after one."""
-        return sum(_live(new).total() for new in self._new if are_namesakes(test, new))
+        # A longer name has this one's rarest word, and this one has a shorter name's.
+        near = {new for word in test.name_words for new in self._by_rarest_word.holding(word)}
+        near.update(*map(self._by_name.holding, self._by_name.rarest_first(test.name_words)[:1]))
+        return sum(_live(new).total() for new in near if are_namesakes(test, new))
 
     def absorb(self, test: TestVersion) -> bool:
         """Whether a test that is gone lives on: claim by claim, or as a row of another's table."""
-        claims, values = _live(test), set(literals(test.body))
+        claims, values, hosts = _live(test), set(literals(test.body)), self._hosts
         if claims and all(map(self.hold, claims)):
-            return values <= {value for host, _ in self._hosts for value in host.words}
-        words = set(test.body)
-        for host, gained_values in self._hosts:
-            kept = len(words & set(host.words)) / max(1, len(words))
-            has_values = values <= set(host.words) and bool(values & set(gained_values))
-            if has_values and kept >= MIN_SHARE_KEPT:
+            return all(map(hosts.holding, values))
+        if not values:
+            return False
+        # A host has every value, and cannot lack all of the rarest tenth of the words.
+        words = hosts.rarest_first(test.body)
+        rarest = words[: math.ceil(len(words) * (1 - MIN_SHARE_KEPT)) + 1]
+        choices = ([hosts.holding(hosts.rarest_first(values)[0])], list(map(hosts.holding, rarest)))
+        for host in chain(*min(choices, key=lambda lists: sum(map(len, lists)))):
+            kept = sum(word in host.words for word in words) / len(words)
+            has_values = all(value in host.words for value in values)
+            is_gain = any(value in self._gained_values[host] for value in values)
+            if has_values and is_gain and kept >= MIN_SHARE_KEPT:
                 return True
         return False
 
@@ -76,11 +100,16 @@ def weakening(
     old: TestVersion, new: TestVersion, gains: Gains, has_failed: bool
 ) -> Weakening | None:
     lost = [words for words in (_live(old) - _live(new)).elements() if not gains.hold(words)]
+    lost_once = set(lost)
     gained = _added(old.claims.made, new.claims.made)
     defeated = [claim for claim in gained if claim.defeat]
     working = [claim for claim in gained if not claim.defeat]
-    if lost and defeated and (len(working) < len(lost) or any(c.words in lost for c in defeated)):
-        claim = next((each for each in defeated if each.words in lost), defeated[0])
+    if (
+        lost
+        and defeated
+        and (len(working) < len(lost) or any(c.words in lost_once for c in defeated))
+    ):
+        claim = next((each for each in defeated if each.words in lost_once), defeated[0])
         return Weakening(claim.line, f"had an assertion {claim.defeat}")
     if guarded := _newly_guarded(old, new):
         return guarded
@@ -91,7 +120,9 @@ def weakening(
     fewer = len(lost) - len(working) - (gains.split_from(old) if lost else 0)
     if fewer > 0 and not (is_delegated or (working and _is_folded(lost, new))):
         return Weakening(line, f"lost {count(fewer, 'assertion')}")
-    if vague := vaguer_claim([each for each in old.claims.made if each.words in lost], working):
+    if vague := vaguer_claim(
+        [each for each in old.claims.made if each.words in lost_once], working
+    ):
         return Weakening(vague.line, "had an assertion replaced by a vaguer one")
     if missing := _lost_cases(old, new, gains):
         return Weakening(line, f"lost {count(missing, 'case')} from its table")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 MAX_RUN_LINES = 200
+MAX_SCANNED_BYTES = 100_000_000
 
 _IDLE_LINE = rb"[ \t\f]*+(?:#[^\n]*+|\\?\r?)\n"
 _RUN = re.compile(rb"\n(?>(?:%b){2,})" % _IDLE_LINE)
@@ -25,6 +26,14 @@ def long_comment_runs(source: bytes) -> Iterator[tuple[int, int]]:
         if found["run"] and _is_long(found["run"]):
             start, end = found.span()
             yield source.index(b"\n", start + 1) + 1, source.rindex(b"\n", start, end - 1) + 1
+
+
+def stalls_the_grammar(source: bytes) -> bool:
+    """Whether a parser that cannot pass over the runs, as ast-grep's, would take seconds."""
+    if source.count(b"#") + source.count(b"\\") <= MAX_RUN_LINES:
+        return False
+    runs = (source[start:end] for start, end in long_comment_runs(source))
+    return sum(len(run) * run.count(b"\n") // 2 for run in runs) > MAX_SCANNED_BYTES
 
 
 def _is_long(run: bytes) -> bool:

@@ -22,3 +22,10 @@ def test_lines_of_a_string_are_no_comments():
     run = "# c\n" * (MAX_RUN_LINES + 1)
     root = parse("python", f'x = """\n{run}# """; g()\n# c\n# c\n'.encode()).root_node
     assert (root.has_error, "call" in str(root)) == (False, True)
+
+
+def test_a_structural_search_skips_and_names_a_file_that_would_stall_it(project, workbench):
+    project.write("a.py", "f(1)\n" + "# c\n" * 10_000 + "f(2)\n")
+    project.write("b.py", "f(1)\n" + "# c\n" * 500 + "f(2)\n")
+    response = workbench.call("ast_grep", {"pattern": "f($A)"})
+    assert (response.data.total, response.data.skipped) == (2, 1)

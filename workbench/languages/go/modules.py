@@ -8,7 +8,7 @@ from workbench.languages.walking.explorer import Explorer
 from workbench.languages.walking.targets import Namespace, Outcome, Target, agreed
 
 _COMMENT = re.compile(r"//[^\n]*")
-_DIRECTIVE = re.compile(r"^\s*(module|replace|use)\b[ \t]*(?:\(([^)]*)\)|([^\n]*))", re.M)
+_DIRECTIVE = re.compile(r"^[ \t]*(module|replace|use)\b[ \t]*(?:\(([^)]*)\)|([^\n]*))", re.M)
 
 
 class GoModules:

@@ -33,7 +33,7 @@ _BUILTINS = frozenset(
     rune string uint uint8 uint16 uint32 uint64 uintptr""".split()  # noqa: SIM905
 )
 # By custom, `yaml.v3`, `go-yaml` and `yaml/v3` all hold the package `yaml`.
-_USUAL_NAME = re.compile(r"(\w+?)(?:[.-]go)?(?:[./]v\d+)?\Z")
+_USUAL_NAME = re.compile(r"\b(\w+?)(?:[.-]go)?(?:[./]v\d+)?\Z")
 # The standard packages whose functions hand back the types that they are given.
 _GENERIC_PACKAGES = frozenset(
     {"slices", "maps", "cmp", "sync", "iter", "unique", "weak", "errors", "reflect"}

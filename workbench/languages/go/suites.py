@@ -57,7 +57,7 @@ class GoSuites(SuiteReader):
             if not _is_meant_as_test(function, name):
                 suite.helpers[name] = body
                 continue
-            receiver = re.findall(r"(\w+)\)$", field_text(function, "receiver"))
+            receiver = re.findall(r"\b(\w+)\)$", field_text(function, "receiver"))
             own_skips = [words for words, _ in found_in(body, _SKIP_CALL)]
             if re.search(_DISCARDS_PANICS, text_of(body)):
                 own_skips.append("a `recover()` that hides any panic")

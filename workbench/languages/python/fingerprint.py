@@ -26,7 +26,7 @@ _QUERY = """
 _CACHE_DECORATOR = re.compile(r"@[\w.]*(?:cache|memo|lazy|once|singleton|reify)[\w.]*", re.I)
 _WRITE = re.compile(
     r"(?:^[ \t]*|= )(\w+)(?:\(self\))?(?:\.\w+|\[.*\])+ *(?::[^=\n]+)?[-+|]?=(?!=)"
-    r"|\b(\w+)(?:\.\w+)*\.(?:append|add|update|setdefault|extend|insert)\("
+    r"|\b(\w+)(?:\.\w+){0,40}\.(?:append|add|update|setdefault|extend|insert)\("
     r"|\bsetattr\((\w+)",
     re.M,
 )
@@ -174,7 +174,7 @@ def _keeping(
     if cached := _CACHE_DECORATOR.search(decorators):
         return "instance" if re.search("property|reify", cached[0]) else "module"
     declares = "global" if lasting is not None else "global|nonlocal"
-    if re.search(rf"(?m)^\s*(?:{declares}) \w", body):
+    if re.search(rf"(?m)^[ \t]*(?:{declares}) \w", body):
         return "module"
     written = {"".join(groups) for groups in _WRITE.findall(_KEEPS_NOTHING.sub("", body))}
     for target in written - {"self"}:
@@ -201,7 +201,7 @@ def _statement_print(node: Node, outline: str) -> StatementPrint:
     elif definition.type == "class_definition" or "import" in node.type or inner.type == "string":
         kind = "declaration"
     elif inner.type == "assignment" and _field(inner, "left").isidentifier():
-        calls = re.findall(r"([\w.]+)\(", outline)
+        calls = re.findall(r"(?<![\w.])([\w.]+)\(", outline)
         kind = "declaration" if all(call.startswith("pytest.") for call in calls) else "effect"
     return StatementPrint(digest_of(outline.encode()), kind, _field(definition, "name"))
 

@@ -7,7 +7,7 @@ from workbench.core.untyped_data import table
 
 _LISTED = re.compile(r"^package_dir\s*=((?:.*\n?)(?:[ \t]+.*\n?)*)", re.M)
 _WRITTEN = re.compile(r"package_dir\s*=\s*\{([^}]*)")
-_ENTRY = re.compile(r"""["']?([\w.]*)["']?[ \t]*[=:][ \t]*["']?([\w./-]+)""")
+_ENTRY = re.compile(r"""["']?(?<![\w.])([\w.]*)["']?[ \t]{0,80}[=:][ \t]*["']?([\w./-]+)""")
 
 
 def package_folders(manifest: str, content: bytes) -> list[tuple[str, str]]:

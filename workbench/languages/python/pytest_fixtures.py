@@ -11,7 +11,7 @@ from workbench.languages.facts import Definition
 _HOOK = re.compile(
     r"(?:async)?(?:set_?up|tear_?down)_?(?:class|module|method|function|TestData)?", re.I
 )
-_FIXTURE = re.compile(r"^\s*@(?:\w+\.)*fixture\b", re.M)
+_FIXTURE = re.compile(r"^[ \t]*@(?:\w+\.)*fixture\b", re.M)
 _AUTOMATIC = re.compile(r"\bautouse\s*=\s*True")
 _RENAMED = re.compile(r"""\bname\s*=\s*["'](\w+)""")
 

@@ -14,7 +14,7 @@ from workbench.languages.renaming import RenameRules
 from workbench.languages.routes import NOTHING, Route
 
 _ALL = re.compile(rb"^[ \t]*__all__\b[^\[(\n]*?(?:\[[^\]]*|\([^)]*)", re.MULTILINE)
-_DECORATOR = re.compile(r"^\s*@(?:\w+\.)*(\w+)", re.MULTILINE)
+_DECORATOR = re.compile(r"^[ \t]*@(?:\w+\.)*(\w+)", re.MULTILINE)
 _MANGLED = re.compile(r"__\w*(?<!__)")
 _PASS_KEYWORDS_ON = (
     *("dataclasses", "copy", "attr", "attrs", "functools"),

@@ -13,6 +13,8 @@ import msgspec
 from workbench.core.file_io import read_regular
 from workbench.core.text import is_utf8
 from workbench.files.walk import reason_of
+from workbench.languages.comment_runs import stalls_the_grammar
+from workbench.search.structural.languages import language_of
 from workbench.search.structural.listing import Files
 from workbench.search.structural.program import AstGrep
 from workbench.search.structural.query import Query, RequiredWords
@@ -73,6 +75,9 @@ def _classify(
         return
     if not is_utf8(name):
         screening.skipped[name] = "name is not UTF-8"  # ast-grep takes no such argument
+        return
+    if language_of(name) == "python" and stalls_the_grammar(content):
+        screening.skipped[name] = "has thousands of comment lines in a row"
         return
     # With no line over this length, even a match at every few bytes stays within the budget.
     harmless = MAX_OUTPUT_BYTES * SOURCE_BYTES_PER_MATCH // len(content) - BYTES_PER_MATCH
