@@ -64,6 +64,7 @@ def test_every_language_gets_the_brackets_that_it_needs(rewritten, name):
         ("a.py", ("f($A)", "g('$A', $A)"), "f(a + b)", "g('a + b', a + b)"),
         ("a.py", ("f($A)", "get_$A()"), "f(a1)", "get_a1()"),
         ("a.py", ("f($A)", "# why\ng($A)  # so"), "f(1)\nh()", "# why\ng(1)  # so\nh()"),
+        ("a.py", ("f($A)", "yield $A"), "f(1)\ng(f(2))", "yield 1\ng((yield 2))"),
         ("a.py", ("f($A, $_)", "g($A)"), "f(1, [2])", "g(1)"),
         (
             "a.py",
@@ -101,6 +102,13 @@ def test_what_is_inserted_keeps_its_meaning(rewritten, name, rule, before, after
     [
         ("a.py", ("f($A, $_)", "g($A)"), "f(\n  # why\n  1, 2)", "TEXT_DROPPED"),
         ("a.py", ("f($A, $$$)", "g($A)"), "f(1, [2,  # why\n 3])", "TEXT_DROPPED"),
+        (
+            "a.js",
+            ("class A { m() {} }", "class B { m() {} }"),
+            "class A { *m() {} }",
+            "TEXT_DROPPED",
+        ),
+        ("a.py", ("$A if $B else $C", "f($A, $B, $C)"), "(x := a if b else c)", "MATCH_LEFT"),
         ("a.js", ("f($A)", ""), "f(/* ! */ 1)", "TEXT_DROPPED"),
         ("a.js", ("let $A = $_", "let $A"), "let b = 2, c = 3", "TEXT_DROPPED"),
         ("a.js", ("f($A)", "g($A); h()"), "if (a) f(1);", "MATCH_LEFT"),

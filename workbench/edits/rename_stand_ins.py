@@ -25,6 +25,8 @@ class StandIns:
         self._resolver = view.catalog.resolver()
         self._required = cache(self._find_required)
         self._methods = cache(self._find_methods)
+        self._is_passed_whole = cache(self._find_if_passed_whole)
+        self._files_naming = cache(view.catalog.files_mentioning)
 
     def __iter__(self) -> Iterator[Located]:
         view, subject, resolver = self._view, self._subject, self._resolver
@@ -73,20 +75,20 @@ class StandIns:
         bound = (self._resolver.bound_in(path, name) for name in required or self._methods(shape))
         return all(each.definition for each in bound)
 
-    def _is_passed_whole(self, path: str) -> bool:
+    def _find_if_passed_whole(self, path: str) -> bool:
         """Whether the module's name stands as an argument or a value somewhere."""
         *_, folder, name = path.rpartition(".")[0].split("/")
         name = folder if name in ("__init__", "index") else name
-        as_value = rb"(?m)^(?!\s*(?:from|import)\b).*[(\[=,] *(?:\w+\.)*%b *(?:[,)\]]|\r?$)"
+        as_value = rb"(?m)^(?![ \t]*(?:from|import)\b).*[(\[=,] *(?:\w+\.)*%b *(?:[,)\]]|\r?$)"
         texts = self._view.with_texts(self._view.catalog.files_mentioning(name), str)
         return any(re.search(as_value % re.escape(name.encode()), text) for _, text in texts)
 
     def _is_handed_to(self, owner: Located, receivers: Set[str]) -> bool:
         """Whether an instance is made and passed on, in a file that names one of `receivers`."""
         view = self._view
+        near = {path for word in receivers for path in self._files_naming(word)}
         for each in (owner, *all_subtypes(view, owner)):
             name = each.definition.name
-            near = {p for word in receivers for p in view.catalog.files_mentioning(word)}
             for path, text in view.with_texts(view.catalog.files_mentioning(name), str):
                 ways = set(_ways_of_instances(path, text, name))
                 if "returned" in ways or (ways and path in near):

@@ -27,6 +27,9 @@ from workbench.search.structural.tool import AST_GREP
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+MATCH_LEFT = "MATCH_LEFT"
+TEXT_DROPPED = "TEXT_DROPPED"
+
 _WILDCARD = re.compile(r"(\$+)_[A-Z0-9_]*\b|(\$\$\$)(?![\w$])")
 
 
@@ -115,7 +118,7 @@ def _rewrite_file(
         bracketing = Bracketing(source, parse, language)
         while taken and (torn := bracketing.fit(list(taken))):
             why = "the new code would group with what is around it, and brackets do not help"
-            left["MATCH_LEFT", why] += (taken.pop(each).line for each in torn)
+            left[MATCH_LEFT, why] += (taken.pop(each).line for each in torn)
     return [each.splice() for each in taken], list(_warnings(str(path), left, nested))
 
 
@@ -132,11 +135,13 @@ def _parse(language: str, is_in_html: bool, source: bytes) -> "Node":
 def _obstacle(rewriter: FileRewriter, match: StructuralMatch) -> tuple[str, str] | None:
     """The code and the reason for leaving a match as it is."""
     if unbound := rewriter.unbound_variables(match):
-        return "MATCH_LEFT", f"the pattern bound nothing to {some(unbound, 8)}"
+        return MATCH_LEFT, f"the pattern bound nothing to {some(unbound, 8)}"
+    if rewriter.is_misread(match):
+        return MATCH_LEFT, "the parser groups this code otherwise than the language does"
     if rewriter.dropped_comments(match):
-        return "TEXT_DROPPED", "the rewrite would drop a comment"
+        return TEXT_DROPPED, "the rewrite would drop a comment"
     if words := rewriter.dropped_words(match):
-        return "TEXT_DROPPED", f"the rewrite would drop what the pattern lacks: {some(words, 8)}"
+        return TEXT_DROPPED, f"the rewrite would drop what the pattern lacks: {some(words, 8)}"
     return None
 
 

@@ -14,12 +14,15 @@ from typing import TYPE_CHECKING
 
 from workbench.edits.rewrite_brackets import LITERAL, Piece, Replacement
 from workbench.edits.writing import changed_since_plan
+from workbench.languages.lax_nestings import is_misread
 from workbench.search.structural.model import Range, StructuralMatch
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
 VARIABLE = re.compile(r"\$+([A-Z_][A-Z0-9_]*)")
+# With the signs that a pattern passes over, such as the star of a generator method.
+_WORD = re.compile(r"\w+|[*?!&]")
 _INDENT = re.compile(rb"[ \t]*")
 _SPACE = re.compile(rb"\s*(\S)")
 _REST_OF_LINE = re.compile(rb"[ \t]*\r?\n")
@@ -72,6 +75,10 @@ class FileRewriter:
         used = (each for each in VARIABLE.finditer(self._replacement) if "$$$" not in each[0])
         return [each[0] for each in used if each[1] not in match.capture_ranges]
 
+    def is_misread(self, match: StructuralMatch) -> bool:
+        node = self._tree.descendant_for_byte_range(*self.span(match))
+        return node is not None and is_misread(node)
+
     def dropped_comments(self, match: StructuralMatch) -> list[str]:
         """Those in the match that the pattern does not name and no inserted capture holds."""
         start, end = self.span(match)
@@ -94,7 +101,7 @@ class FileRewriter:
         """A pattern matches code that has more than it names, such as a second declaration."""
         start, end = self.span(match)
         words = Counter(self._words(start, end))
-        words.subtract(re.findall(r"\w+", VARIABLE.sub(" ", self._pattern)))
+        words.subtract(_WORD.findall(VARIABLE.sub(" ", self._pattern)))
         for name in VARIABLE.findall(self._pattern):
             if where := match.capture_ranges.get(name):
                 words.subtract(self._words(*self.span(where)))
@@ -154,7 +161,7 @@ class FileRewriter:
         return node is not None and node.type != "concatenated_string"
 
     def _words(self, start: int, end: int) -> list[str]:
-        return re.findall(r"\w+", self._source[start:end].decode(errors="replace"))
+        return _WORD.findall(self._source[start:end].decode(errors="replace"))
 
     def _indent(self, line: int) -> bytes:
         found = _INDENT.match(self._lines[line - 1])

@@ -13,7 +13,7 @@ from workbench.core.worktrees import shared_git_folder
 
 IGNORE_FILES = (".gitignore", ".ignore")
 MAX_IGNORE_FILE_BYTES = 16 * MAX_CONFIG_BYTES
-_EXCLUDES_SETTING = re.compile(rb'(?im)^\s*excludesfile\s*=\s*"?([^"\r\n]+)')
+_EXCLUDES_SETTING = re.compile(rb'(?im)^[ \t]*excludesfile\s*=\s*"?([^"\r\n]+)')
 
 
 def rules_above(root: Path) -> Iterator[str]:

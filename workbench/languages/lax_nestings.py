@@ -20,7 +20,7 @@ _INNER_AND_OUTER = {
         (r"lambda", r"\w+_operator|await|conditional_expression"),
         (r"not_operator", r"(binary|unary|comparison)_operator|await"),
         (r"\w+_operator|await", r"await"),
-        (r"yield", r"(?!assignment|expression_statement|parenthesized)"),
+        (r"yield", r"(?!assignment|expression_statement|block|module|parenthesized)"),
         (r"named_expression", r"(?!if_|elif_|while_|argument_list|parenthesized)"),
     ),
     **dict.fromkeys(("javascript", "typescript", "tsx"), _JAVASCRIPT),
@@ -34,6 +34,18 @@ def is_lax_nesting(grammar: str, node: "Node") -> bool:
         re.match(inner, _label(node)) and node.parent and re.match(outer, _label(node.parent))
         for inner, outer in _INNER_AND_OUTER.get(grammar, ())
     )
+
+
+def is_misread(node: "Node") -> bool:
+    """Whether it is a part of `x := a if b else c`, where Python's grammar ends `:=` at `a`."""
+    for each in (node, node.parent):
+        if (
+            each
+            and each.type == "conditional_expression"
+            and each.children[0].type == "named_expression"
+        ):
+            return node in (each, each.children[0])
+    return False
 
 
 def _label(node: "Node") -> str:

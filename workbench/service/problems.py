@@ -15,7 +15,7 @@ SHOWN_AS_RUNS = ("HOOK_FAILED", "HOOK_TIMEOUT")
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _PLACE = re.compile(
-    r"""(?:File ")?((?:[^\s:"'()][^:"'()]*)\.\w+)(?::|\(|", line )(\d+)(?:[:,](\d+))?"""
+    r"""(?:File ")?((?:[^\s:"'()][^:"'()]{0,400})\.\w+)(?::|\(|", line )(\d+)(?:[:,](\d+))?"""
 )
 _BARE_LINE = re.compile(r"(\d+):")
 _DEPENDENCY = re.compile(r"/(?:site-packages|node_modules)/")

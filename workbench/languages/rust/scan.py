@@ -23,7 +23,9 @@ MAX_NESTING = 100
 _WORTH_PARSING = re.compile(rb"\bmod\s|test|include|automod|quickcheck|(?m:^\w+!)")
 _WORTH_READING = re.compile(rb"\bmod\s|test[\](]")
 _STRING = re.compile(r'"([^"]*)"')
-_MOD_IN_MACRO = re.compile(r'(?:#\[path\s*=\s*"([^"]*)"\]\s*)?(?:pub\S*\s+)?\bmod\s+(\w+)\s*;')
+_MOD_IN_MACRO = re.compile(
+    r'(?:#\[path\s*=\s*"([^"]*)"\]\s*)?(?:pub\S{0,200}\s+)?\bmod\s+(\w+)\s*;'
+)
 _WRITES_TESTS = re.compile(r"^(?:(?!//).)*#\[(\w+::)*test[\](]", re.M)
 _FIRST_ARGUMENT = re.compile(r"[\w:]+!\s*[({[]\s*([a-z_]\w*)\s*[,:)}\]]")
 _DOC_LINE = re.compile(r"\s*(?://[/!]|\*(?!/))(.*)")
