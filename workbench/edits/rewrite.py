@@ -4,6 +4,7 @@ import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from enum import StrEnum
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -27,10 +28,14 @@ from workbench.search.structural.tool import AST_GREP
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-MATCH_LEFT = "MATCH_LEFT"
-TEXT_DROPPED = "TEXT_DROPPED"
-
 _WILDCARD = re.compile(r"(\$+)_[A-Z0-9_]*\b|(\$\$\$)(?![\w$])")
+
+
+class LeftCode(StrEnum):
+    """Why a match was not rewritten."""
+
+    MATCH_LEFT = "MATCH_LEFT"
+    TEXT_DROPPED = "TEXT_DROPPED"
 
 
 class RewriteParams(Params, kw_only=True):
@@ -102,7 +107,7 @@ def _rewrite_file(
     parse = partial(_parse, language, language_of(str(path)) == "html" != language)
     rewriter = FileRewriter(path, source, pattern, replacement, parse)
     taken: dict[Replacement, StructuralMatch] = {}
-    left: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+    left: defaultdict[tuple[LeftCode, str], list[int]] = defaultdict(list)
     reached = nested = 0
     for match in matches:
         if rewriter.span(match)[0] < reached:
@@ -118,7 +123,7 @@ def _rewrite_file(
         bracketing = Bracketing(source, parse, language)
         while taken and (torn := bracketing.fit(list(taken))):
             why = "the new code would group with what is around it, and brackets do not help"
-            left[MATCH_LEFT, why] += (taken.pop(each).line for each in torn)
+            left[LeftCode.MATCH_LEFT, why] += (taken.pop(each).line for each in torn)
     return [each.splice() for each in taken], list(_warnings(str(path), left, nested))
 
 
@@ -132,26 +137,26 @@ def _parse(language: str, is_in_html: bool, source: bytes) -> "Node":
     return parse(language, source).root_node
 
 
-def _obstacle(rewriter: FileRewriter, match: StructuralMatch) -> tuple[str, str] | None:
+def _obstacle(rewriter: FileRewriter, match: StructuralMatch) -> tuple[LeftCode, str] | None:
     """The code and the reason for leaving a match as it is."""
     if unbound := rewriter.unbound_variables(match):
-        return MATCH_LEFT, f"the pattern bound nothing to {some(unbound, 8)}"
+        return LeftCode.MATCH_LEFT, f"the pattern bound nothing to {some(unbound, 8)}"
     if rewriter.is_misread(match):
-        return MATCH_LEFT, "the parser groups this code otherwise than the language does"
+        return LeftCode.MATCH_LEFT, "the parser groups this code otherwise than the language does"
     if rewriter.dropped_comments(match):
-        return TEXT_DROPPED, "the rewrite would drop a comment"
+        return LeftCode.TEXT_DROPPED, "the rewrite would drop a comment"
     if words := rewriter.dropped_words(match):
-        return TEXT_DROPPED, f"the rewrite would drop what the pattern lacks: {some(words, 8)}"
+        return LeftCode.TEXT_DROPPED, f"the rewrite would drop unnamed code: {some(words, 8)}"
     return None
 
 
 def _warnings(
-    path: str, left: dict[tuple[str, str], list[int]], nested: int
+    path: str, left: dict[tuple[LeftCode, str], list[int]], nested: int
 ) -> Iterator[Diagnostic]:
     for (code, why), lines in left.items():
         others = f" So is the match on line {', '.join(map(str, lines[1:]))}." if lines[1:] else ""
         message = f"This match is left as it is, since {why}.{others} Edit it by hand."
-        yield Diagnostic(code, "warning", message, path, lines[0])
+        yield Diagnostic(code.value, "warning", message, path, lines[0])
     if nested:
         message = (
             f"{count(nested, 'match lies', 'matches lie')} inside another, and only the outer "
