@@ -11,11 +11,6 @@ pytestmark = pytest.mark.needs("git")
 
 
 @pytest.fixture
-def undo(workbench):
-    return lambda **arguments: workbench.call("undo", {"apply": True, **arguments})
-
-
-@pytest.fixture
 def repository(project):
     project.write(".gitignore", ".env\n")
     for name in ("a.py", "b.py"):
@@ -128,7 +123,7 @@ def test_another_branch_refuses_it(turns, repository, undo):
     assert undo().ok
 
 
-def test_a_file_too_large_to_keep_refuses_it(turns, repository, undo):
+def test_a_file_too_large_to_keep_is_left_and_named(turns, repository, undo):
     repository.write("fits.bin", os.urandom(MAX_FILE_BYTES))
     repository.write("large.bin", os.urandom(MAX_FILE_BYTES + 1))
     fits = (repository.root / "fits.bin").read_bytes()
@@ -137,8 +132,9 @@ def test_a_file_too_large_to_keep_refuses_it(turns, repository, undo):
     repository.write("large.bin", "")
     turns.end()
     assert [file.not_kept for file in turns.log()[0].files] == [None, "too large"]
-    assert codes(undo()) == ["CONTENT_NOT_KEPT"]
-    assert undo(paths=["fits.bin"]).ok
+    assert not undo(paths=["large.bin", "fits.bin"]).ok
+    response = undo()
+    assert (response.ok, codes(response)) == (True, ["CONTENT_NOT_KEPT"])
     assert (repository.root / "fits.bin").read_bytes() == fits
 
 
@@ -153,13 +149,13 @@ def test_an_ignored_file_is_never_deleted_as_if_it_were_new(turns, repository, u
     assert (repository.root / ".env").read_text() == "SECRET=2\n"
 
 
-def test_a_file_that_was_merely_unignored_is_not_deleted(turns, repository, undo, monkeypatch):
-    monkeypatch.setattr("workbench.files.stamps.FINE_CLOCK_TICK_SECONDS", 0)
+def test_a_file_that_was_merely_unignored_is_not_deleted(turns, repository, undo):
     repository.write(".env", "SECRET=1\n")
     turns.begin()
     repository.write(".gitignore", "")
-    turns.end()
-    assert codes(undo()) == ["CONTENT_NOT_KEPT"]
+    assert turns.ended_files() == [".gitignore"]
+    assert undo().ok
+    assert (repository.root / ".env").read_text() == "SECRET=1\n"
 
 
 def test_a_first_edit_without_a_prompt_is_not_undone_on_a_guess(turns, repository, undo):

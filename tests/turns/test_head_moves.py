@@ -30,6 +30,11 @@ def shell(project):
 EDIT = "echo BAD >> a.py; git commit -am x"
 CONFLICT = "git switch upstream; echo up > a.py; git commit -am up; git switch main; "
 CONFLICT += "echo down > a.py; echo two > b.py; git commit -am down"
+JJ = "git update-ref --no-deref -m 'export from jj' HEAD"
+OLD_COMMIT = (
+    "git switch upstream; GIT_COMMITTER_DATE=2020-01-01T00:00:00Z git commit --amend -m old; "
+    "git switch main"
+)
 RESOLVE = "echo BAD > a.py; git add a.py; GIT_EDITOR=true git"
 
 
@@ -37,6 +42,13 @@ RESOLVE = "echo BAD > a.py; git add a.py; GIT_EDITOR=true git"
     ("earlier", "script", "checked"),
     [
         ("", EDIT, ["a.py"]),
+        (OLD_COMMIT, f"git read-tree -m -u upstream; {JJ} upstream", []),
+        (
+            OLD_COMMIT,
+            "git read-tree -m -u upstream; echo BAD >> a.py; git add a.py; "
+            f"{JJ} $(git commit-tree -p upstream -m x $(git write-tree))",
+            ["a.py"],
+        ),
         ("", "echo BAD >> a.py; git commit -a --amend -m x", ["a.py"]),
         ("", f"{EDIT}; echo 2 > b.py; git commit -a --amend -m y", ["a.py", "b.py"]),
         ("", f"{EDIT}; git switch upstream; git switch main", ["a.py"]),

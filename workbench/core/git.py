@@ -52,13 +52,16 @@ class Git:
         if_slow: Callable[[], object] | None = None,
     ) -> process.Finished:
         """`if_slow` is called once while git still runs, and can end it by raising."""
+        # The user's own settings keep their numbers. Ours come after them, and so win.
+        inherited = os.environ.get("GIT_CONFIG_COUNT", "").strip()
+        first = int(inherited) if inherited.isdecimal() else 0
         environment = {
             "GIT_OPTIONAL_LOCKS": "0",
             "GIT_LITERAL_PATHSPECS": "1",
             "GIT_NO_LAZY_FETCH": "1",
-            "GIT_CONFIG_COUNT": str(len(self._settings)),
+            "GIT_CONFIG_COUNT": str(first + len(self._settings)),
         }
-        for number, (key, value) in enumerate(self._settings.items()):
+        for number, (key, value) in enumerate(self._settings.items(), first):
             environment[f"GIT_CONFIG_KEY_{number}"] = key
             environment[f"GIT_CONFIG_VALUE_{number}"] = value
         finished = process.run(
@@ -117,6 +120,10 @@ class Git:
         """On macOS, git composes the accents of a name that the disk may keep apart."""
         path = self.top / os.fsdecode(name)
         return path if name.isascii() else stored_spelling(path)
+
+    def path_text(self, name: bytes) -> str:
+        """`path` as a string, which is many times quicker for a list of all files."""
+        return os.path.join(self.top, name.decode()) if name.isascii() else str(self.path(name))
 
     def _without_repository_filters(self) -> dict[str, str]:
         """`status` and `diff` run clean filters. The user's own, such as LFS, may stay."""

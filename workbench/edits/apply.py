@@ -16,13 +16,15 @@ from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context
 from workbench.core.worktrees import sibling_work_trees
+from workbench.edits.folders import modes_now, open_folders, settle_folders
 from workbench.edits.plan import Plan
 from workbench.edits.writing import HalfWrittenError, changed_since_plan, write_all
 from workbench.files.file_state import MAX_FILE_BYTES, read_state
 from workbench.files.walk import VERSION_CONTROL_FOLDERS
-from workbench.journal import turn_files, turns
+from workbench.journal import surroundings, turn_files, turns
 from workbench.journal.database import Journal
 from workbench.journal.records import Change
+from workbench.journal.surroundings import Surroundings
 from workbench.journal.turn_files import FileVersions
 from workbench.turns.agent_turn import (
     AgentTurn,
@@ -55,6 +57,8 @@ class EditResult(Record):
     applied: bool
     turn: int | None
     """Once it is applied, the turn whose `undo` takes it back."""
+    folders: list[str]
+    """Those that an undo gives another mode, or makes or removes with no file in them."""
 
 
 def carry_out(
@@ -65,7 +69,7 @@ def carry_out(
     Inside an agent's turn, the files count as that agent's edits, unless it is `by_person`.
     """
     plan = plan._replace(files=sorted(file for file in plan.files if file.is_changed))
-    result = EditResult(list(map(_patch, plan.files)), False, None)
+    result = EditResult(list(map(_patch, plan.files)), False, None, _changed_folders(plan))
     obstacles = list(_obstacles(context, plan))
     if not apply:
         obstacles = [
@@ -73,10 +77,12 @@ def carry_out(
         ]
     added, removed = (sum(getattr(f, key) for f in result.files) for key in ("added", "removed"))
     extent = f"{count(len(plan.files), 'file')}, +{added} -{removed}"
+    if result.folders:
+        extent += f", and {count(len(result.folders), 'folder')}"
     response = Response(result, f"{plan.title}: would change {extent}", [*plan.notes, *obstacles])
     if not response.ok:
         response.summary = f"{plan.title}: refused, and nothing was changed"
-    elif not plan.files:
+    elif not (plan.files or result.folders):
         response.summary, response.found_nothing = f"{plan.title}: nothing to change", True
     elif apply:
         result.turn, result.applied = _apply(context, plan, by_person), True
@@ -93,6 +99,18 @@ def render(result: EditResult) -> Iterator[Line]:
         ]
         yield [Span(file.path, "path"), Span(f" ({', '.join(facts)})" if facts else "", "dim")]
         yield from patch_lines(file.patch)
+    for folder in result.folders:
+        yield [Span(folder, "path"), Span(" (folder)", "dim")]
+
+
+def _changed_folders(plan: Plan) -> list[str]:
+    with_files = {folder for file in plan.files for folder in file.path.parents}
+    return [
+        str(folder)
+        for folder, now in sorted(modes_now(plan.folders).items())
+        if now != plan.folders[folder]
+        and not (folder in with_files and None in (now, plan.folders[folder]))
+    ]
 
 
 def _patch(file: FileVersions) -> FilePatch:
@@ -114,9 +132,11 @@ def _obstacles(context: Context, plan: Plan) -> Iterator[Diagnostic]:
     if not plan.restores and (refusals := list(refusals_of_git(context, ignored))):
         yield from refusals
         return
+    removed = {file.path for file in plan.files if file.after.is_absent}
     for file in plan.files:
         context.cancel.check()
-        if not _is_inside(file.path, roots):
+        # A symlink that goes first leads the files below it nowhere.
+        if not _is_inside(next((p for p in file.path.parents if p in removed), file.path), roots):
             message = f"{file.path} lies outside the project's own files, and an edit stays inside."
             yield Diagnostic(Fault.PATH_OUTSIDE_ROOTS.value, "error", message, str(file.path))
         elif len(file.before.content or b"") > MAX_FILE_BYTES:
@@ -135,6 +155,10 @@ def _obstacles(context: Context, plan: Plan) -> Iterator[Diagnostic]:
 def _is_inside(path: Path, roots: list[Path]) -> bool:
     if Path(os.path.realpath(path.parent)) != path.parent:
         return False
+    return _is_below(path, roots)
+
+
+def _is_below(path: Path, roots: list[Path]) -> bool:
     inside = (path.relative_to(root).parts for root in roots if path.is_relative_to(root))
     return any(set(parts).isdisjoint(VERSION_CONTROL_FOLDERS) for parts in inside)
 
@@ -166,7 +190,7 @@ def _apply(context: Context, plan: Plan, by_person: bool) -> int:
     edit = _journal_first(context, journal, plan, by_person)
     try:
         with exclusive_lock(journal.path.with_name("edits.lock")):
-            write_all(plan.files, edit, [*_writable_roots(context), context.roots.cwd])
+            _write(plan, edit, [*_writable_roots(context), context.roots.cwd])
     except HalfWrittenError:
         raise
     except ToolError:
@@ -184,6 +208,21 @@ def _apply(context: Context, plan: Plan, by_person: bool) -> int:
     return edit
 
 
+def _write(plan: Plan, edit: int, roots: list[Path]) -> None:
+    folders = {path: mode for path, mode in plan.folders.items() if _is_below(path, roots)}
+    earlier = modes_now(folders)
+    kept = {*roots, *(parent for root in roots for parent in root.parents)}
+    kept.update(path for path, mode in folders.items() if mode is not None)
+    open_folders(folders)
+    try:
+        if plan.files:
+            write_all(plan.files, edit, kept)
+    except BaseException:
+        settle_folders(earlier)
+        raise
+    settle_folders(folders)
+
+
 def _journal_first(context: Context, journal: Journal, plan: Plan, by_person: bool) -> int:
     recorder = FileRecorder()
     for file in plan.files:
@@ -195,6 +234,8 @@ def _journal_first(context: Context, journal: Journal, plan: Plan, by_person: bo
         note_worktree(connection, edit, context.roots.project)
         recorder.store(connection, edit)
         turn_files.mark_all_shown(connection, edit)
+        folders = {str(f): (now, plan.folders[f]) for f, now in modes_now(plan.folders).items()}
+        surroundings.store(connection, edit, Surroundings(folders))
         # An agent that is at work meanwhile is not to be blamed for the person's edit.
         for file in plan.files if by_person else ():
             turn_files.sight(connection, edit, file.path, file.after)

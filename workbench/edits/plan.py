@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
+from workbench.edits.folders import FolderModes
 from workbench.files.file_state import MAX_FILE_BYTES, read_state, state_of
 from workbench.journal.turn_files import FileVersions
 
@@ -26,6 +27,8 @@ class Plan(NamedTuple):
     """What whoever applies it should know. An error among them refuses it."""
     restores: bool = False
     """It puts earlier bytes back, which need not parse."""
+    folders: FolderModes = {}
+    """What these are to be afterwards. Any other folder comes and goes with its files."""
 
 
 def source_of(path: Path) -> bytes:

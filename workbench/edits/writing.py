@@ -3,14 +3,16 @@
 import os
 import re
 import stat
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.file_access import copy_access
+from workbench.edits.folders import remove_hollow
 from workbench.files.digests import digest_of
-from workbench.files.file_state import FileState, read_state
+from workbench.files.file_state import FileState, own_status, read_state
+from workbench.files.inventory import folder_mode
 from workbench.journal.turn_files import FileVersions
 
 FILE_CHANGED = "FILE_CHANGED"
@@ -20,10 +22,11 @@ class HalfWrittenError(ToolError):
     """Some files could not be put back. The journal has what they held."""
 
 
-def write_all(files: Sequence[FileVersions], edit: int, roots: Sequence[Path]) -> None:
+def write_all(files: Sequence[FileVersions], edit: int, kept: Container[Path]) -> None:
     """Every new content is on the disk before the first file is replaced by it.
 
-    `edit` is the journal's number for this, which names the drafts.
+    `edit` is the journal's number for this, which names the drafts. A folder goes with its last
+    file, as with git, unless it is `kept`.
     """
     replaced: list[FileVersions] = []
     current = files[0]
@@ -38,9 +41,9 @@ def write_all(files: Sequence[FileVersions], edit: int, roots: Sequence[Path]) -
             if not read_state(current.path).same_as(current.before):
                 raise changed_since_plan(current.path)
             replaced.append(current)
-            _replace(current.path, drafts[current.path], roots)
+            _replace(current.path, drafts[current.path], kept)
     except BaseException as error:
-        _roll_back(replaced, edit, roots)
+        _roll_back(replaced, edit, kept)
         if not isinstance(error, OSError):
             raise
         message = f"{current.path} cannot be written: {error.strerror}. Nothing was changed."
@@ -83,42 +86,48 @@ def _draft(path: Path, state: FileState, edit: int, origin: Path | None = None) 
     if state.is_absent:
         return None
     assert state.content is not None
-    draft = next(filter(os.path.isdir, path.parents)) / _draft_name(path, edit)
+    folder = next(each for each in path.parents if folder_mode(own_status(each)) is not None)
+    draft = folder / _draft_name(path, edit)
+    # Beyond a symlink that is to go lies another file, whose access is not this one's.
+    origin = origin or (path if own_status(path) else None)
     draft.unlink(missing_ok=True)
     if state.is_symlink:
         os.symlink(os.fsdecode(state.content), draft)
-        copy_access(origin or path, draft)
+        if origin:
+            copy_access(origin, draft)
         return draft
     descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
     with open(descriptor, "wb") as file:
         file.write(state.content)
         file.flush()
-        copy_access(origin or path, draft)
+        if origin:
+            copy_access(origin, draft)
         os.fchmod(descriptor, stat.S_IMODE(state.mode or read_state(path).mode or 0o644))
         os.fsync(descriptor)
     return draft
 
 
-def _replace(path: Path, draft: Path | None, roots: Sequence[Path]) -> None:
+def _replace(path: Path, draft: Path | None, kept: Container[Path]) -> None:
     if draft:
         path.parent.mkdir(parents=True, exist_ok=True)
+        if path.is_dir() and not path.is_symlink():
+            remove_hollow(path)
         os.replace(draft, path)
         return
     path.unlink()
-    # As with git, a folder goes with its last file.
     with suppress(OSError):
         for folder in path.parents:
-            if any(root.is_relative_to(folder) for root in roots):
+            if folder in kept:
                 break
             folder.rmdir()
 
 
-def _roll_back(replaced: Sequence[FileVersions], edit: int, roots: Sequence[Path]) -> None:
+def _roll_back(replaced: Sequence[FileVersions], edit: int, kept: Container[Path]) -> None:
     stuck = []
     for file in reversed(replaced):
         try:
             if not read_state(file.path).same_as(file.before):
-                _replace(file.path, _draft(file.path, file.before, edit), roots)
+                _replace(file.path, _draft(file.path, file.before, edit), kept)
         except OSError:
             stuck.append(file.path)
     if stuck:

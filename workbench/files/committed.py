@@ -13,18 +13,26 @@ from workbench.files.file_state import (
     MAX_FILE_BYTES,
     UNKNOWN,
     FileState,
+    own_status,
     read_state,
     state_of,
 )
+from workbench.files.line_ends import LineEnds
 
 _REWRITING_ATTRIBUTES = ("filter", "ident", "working-tree-encoding")
 _OFF = ("false", "no", "off", "0")
 
 
 def committed_states(
-    git: Git, commit: str | None, files: Sequence[Path]
+    git: Git,
+    commit: str | None,
+    files: Sequence[Path],
+    line_ends: Mapping[str, LineEnds] | None = None,
 ) -> Iterator[tuple[Path, FileState]]:
-    """Every one of the files. None stands for the time before the first commit."""
+    """Every one of the files. None stands for the time before the first commit.
+
+    `line_ends` were noted while this commit was checked out. Without them, git's settings tell.
+    """
     missing, state = set(files), ABSENT
     try:
         attributes = None
@@ -32,7 +40,7 @@ def committed_states(
             if blob.path in missing and not stat.S_ISDIR(blob.mode):
                 attributes = _attributes(git, files) if attributes is None else attributes
                 missing.remove(blob.path)
-                yield blob.path, _checked_out(git, blob, attributes.get(blob.path, {}))
+                yield blob.path, _checked_out(git, blob, attributes.get(blob.path, {}), line_ends)
     except ToolError:
         state = UNKNOWN
     yield from ((path, state) for path in sorted(missing))
@@ -47,13 +55,21 @@ def _attributes(git: Git, files: Sequence[Path]) -> dict[Path, dict[str, str]]:
     return attributes
 
 
-def _checked_out(git: Git, blob: Blob, attributes: Mapping[str, str]) -> FileState:
+def _checked_out(
+    git: Git, blob: Blob, attributes: Mapping[str, str], line_ends: Mapping[str, LineEnds] | None
+) -> FileState:
     if blob.content is None:
         return UNKNOWN
     if stat.S_ISLNK(blob.mode):
         return state_of(blob.content, stat.S_IFLNK)
     content = blob.content
-    if b"\r" not in content and b"\0" not in content and _had_crlf(git, blob.path, attributes):
+    if line_ends and (noted := line_ends.get(str(blob.path))):
+        state = state_of(noted.applied_to(content), _mode(git, blob))
+        if state.digest == noted.digest:
+            return state
+        return state_of(content, state.mode)._replace(guessed=True)
+    is_convertible = line_ends is None and b"\r" not in content and b"\0" not in content
+    if is_convertible and _had_crlf(git, blob.path, attributes):
         content = content.replace(b"\n", b"\r\n")
     # A filter such as LFS's is a program, and reading history runs none.
     rewritten = any(attributes.get(key, "unset") != "unset" for key in _REWRITING_ATTRIBUTES)
@@ -78,10 +94,8 @@ def _had_crlf(git: Git, path: Path, attributes: Mapping[str, str]) -> bool:
 
 def _mode(git: Git, blob: Blob) -> int:
     """git knows only whether a file is executable, so the other bits are taken to be as now."""
-    try:
-        mode = os.lstat(blob.path).st_mode
-    except OSError:
-        return blob.mode
+    status = own_status(blob.path)
+    mode = status.st_mode if status else 0
     if not stat.S_ISREG(mode):
         return blob.mode
     if (mode ^ blob.mode) & stat.S_IXUSR == 0 or git.core_setting("filemode") in _OFF:

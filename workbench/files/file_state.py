@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,13 +49,22 @@ def state_of(content: bytes, mode: int | None = None) -> FileState:
     return FileState(digest_of(content, TURN_DIGITS), content, mode)
 
 
-def read_state(path: str | Path, max_bytes: int = MAX_FILE_BYTES) -> FileState:
-    """A folder counts as no file."""
+def own_status(
+    path: str | Path, resolve: Callable[[str], str] = os.path.realpath
+) -> os.stat_result | None:
+    """`lstat` that follows no symlink on the way either. For many paths, cache `resolve`."""
     try:
         status = os.lstat(path)
     except OSError:
-        return ABSENT
-    if stat.S_ISDIR(status.st_mode):
+        return None
+    parent = os.path.dirname(path)
+    return status if resolve(parent) == parent else None
+
+
+def read_state(path: str | Path, max_bytes: int = MAX_FILE_BYTES) -> FileState:
+    """A folder counts as no file, and so does what only a symlinked parent leads to."""
+    status = own_status(path)
+    if status is None or stat.S_ISDIR(status.st_mode):
         return ABSENT
     try:
         if stat.S_ISLNK(status.st_mode):

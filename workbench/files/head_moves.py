@@ -16,6 +16,7 @@ POSITION_ENTRIES = 5
 
 _BRINGING = ("checkout", "merge", "pull", "clone", "initial")
 _NOT_A_COMMIT = (*_BRINGING, "rebase", "reset", "branch")
+_GITS_OWN = (*_NOT_A_COMMIT, "", "commit", "cherry-pick", "revert", "am")
 
 
 class Move(NamedTuple):
@@ -122,8 +123,16 @@ def _moves(
     for number in reversed(range(count)):
         new, _, subject = entries[number].split(" ", 2)
         old = entries[number + 1].split()[0] if number + 1 < len(entries) else None
-        moves.append(Move(old, new, subject.partition(":")[0].lower()))
+        move = Move(old, new, subject.partition(":")[0].lower())
+        moves += [move] if move.verb in _GITS_OWN else _as_gits_own(git, move, time)
     return moves
+
+
+def _as_gits_own(git: Git, move: Move, time: float) -> list[Move]:
+    """Another program's move, such as jj's, as a switch and then the commits that are new."""
+    commits = _commits_by_date(git, time, move.old, move.new)
+    start = git.commit(f"{commits[0].new}^") if commits else move.new
+    return commits if start in (None, move.old) else [Move(move.old, start, "checkout"), *commits]
 
 
 def _time(entry: str) -> int:

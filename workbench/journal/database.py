@@ -15,6 +15,7 @@ from workbench.journal.schema import FORMAT_VERSION, MIGRATIONS
 from workbench.journal.upkeep import inode_of, prepare_file, set_aside
 
 BUSY_TIMEOUT_SECONDS = 30.0
+LOG_WAIT_SECONDS = 1.0
 MAX_WAL_BYTES = 8 * 1024 * 1024
 
 
@@ -56,6 +57,11 @@ class Journal:
     def flush(self) -> None:
         """Put what was written on the disk, so that it outlasts a power cut as well as a kill."""
         self._outside_transaction("PRAGMA wal_checkpoint(FULL)")
+
+    def empty_log(self) -> None:
+        """Clear the write-ahead log, which still holds deleted rows. A busy one is left."""
+        with suppress(ToolError), self._connection(LOG_WAIT_SECONDS) as connection:
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
 
     def compact(self) -> None:
         """Rewrite the file, so that nothing of deleted rows stays in it."""
@@ -133,6 +139,7 @@ class Journal:
             if self._version(connection) < FORMAT_VERSION:
                 self._migrate(connection, wait_seconds)
             connection.execute("PRAGMA synchronous = NORMAL")
+            connection.execute("PRAGMA secure_delete = ON")
             connection.execute("PRAGMA foreign_keys = ON")
             connection.execute(f"PRAGMA journal_size_limit = {MAX_WAL_BYTES}")
         except BaseException:

@@ -1,6 +1,7 @@
 """The journal's limits. The oldest entries go first."""
 
 import sqlite3
+import time
 
 MAX_ROWS = {
     "turns": 1000,
@@ -14,6 +15,16 @@ MAX_BYTES = 256 * 1024 * 1024
 _SPARED_ROWS = 16
 """The size limit leaves this many rows in each table, so that work in progress goes on."""
 _HOLDS = "not_kept IS NOT 'expired'"
+ABANDONED_SECONDS = 7 * 24 * 3600
+# Those with a turn open, or sent back for a retry, whose first event follows its first edit.
+_SESSIONS_AT_WORK = """
+    SELECT id FROM sessions WHERE active > ? AND (
+        SELECT ended IS NULL OR follow_up IS NOT NULL FROM turns
+        WHERE turns.session IS nullif(sessions.name, '') AND turns.root = sessions.root
+            AND kind = 'agent'
+        ORDER BY turns.id DESC LIMIT 1
+    )
+"""
 _FOLDER_COLUMNS = {
     "tool_calls": "root",
     "sessions": "root",
@@ -58,7 +69,9 @@ def drop_unused_contents(connection: sqlite3.Connection) -> None:
         "DELETE FROM contents WHERE digest IN (SELECT digest FROM contents AS kept"
         f" WHERE NOT EXISTS (SELECT 1 FROM turn_files WHERE digest = kept.digest AND {_HOLDS})"
         f" AND NOT EXISTS (SELECT 1 FROM turn_files WHERE before_digest = kept.digest AND {_HOLDS})"
-        " AND NOT EXISTS (SELECT 1 FROM baseline_files WHERE digest = kept.digest))"
+        " AND NOT EXISTS (SELECT 1 FROM baseline_files WHERE digest = kept.digest"
+        f"   AND session IN ({_SESSIONS_AT_WORK})))",
+        (time.time() - ABANDONED_SECONDS,),
     )
 
 

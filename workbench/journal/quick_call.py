@@ -54,6 +54,7 @@ def note_in_open_turn(session: str, cwd: str, name: str, summary: str, duration_
         now = time.time()
         connection.execute("UPDATE turns SET active = ? WHERE id = ?", (now, turn[0]))
         if name:
+            connection.execute("UPDATE turns SET host_calls = 1 WHERE id = ?", (turn[0],))
             connection.execute(
                 "INSERT INTO tool_calls (turn, root, session, started, name, summary, ok,"
                 " duration_ms) VALUES (?, ?, ?, ?, ?, ?, 1, ?)",

@@ -136,6 +136,14 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         )""",
         "CREATE INDEX test_runs_by_project ON test_runs (project, runner, id)",
     ),
+    (
+        # An `Inventory` and a `Surroundings`, as `packing.py` writes them.
+        "ALTER TABLE sessions ADD COLUMN inventory BLOB",
+        "ALTER TABLE turns ADD COLUMN surroundings BLOB",
+        "ALTER TABLE turns ADD COLUMN changed_surroundings INTEGER NOT NULL DEFAULT 0",
+        # Whether a host reported calls of its own tools.
+        "ALTER TABLE turns ADD COLUMN host_calls INTEGER NOT NULL DEFAULT 0",
+    ),
 )
 
 FORMAT_VERSION = len(MIGRATIONS)

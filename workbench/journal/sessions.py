@@ -11,7 +11,9 @@ import msgspec
 
 from workbench.core.wire import encode_line
 from workbench.files.file_state import FileState
+from workbench.files.inventory import Inventory
 from workbench.journal.database import stored
+from workbench.journal.packing import pack, unpack
 
 
 class FileMark(NamedTuple):
@@ -53,6 +55,8 @@ class TurnBaseline(msgspec.Struct, frozen=True):
     """The real one went with a lost journal, so every uncommitted file counts as changed."""
     modes: dict[str, TrackedModes] = {}
     """Those of each git work tree."""
+    inventory: Inventory | None = None
+    """Only in a baseline that was just taken. It is stored apart, and `inventory_of` reads it."""
 
 
 class StoredSession(NamedTuple):
@@ -141,8 +145,30 @@ def set_baseline(
         "INSERT OR REPLACE INTO baseline_files VALUES (?, ?, ?, ?, ?)",
         ((session, stored(p), *mark) for p, mark in files.items() if previous.get(p) != mark),
     )
+    keep_contents(connection, contents)
+    inventory = pack(baseline.inventory) if baseline.inventory else None
+    connection.execute("UPDATE sessions SET inventory = ? WHERE id = ?", (inventory, session))
+    _store(connection, session, msgspec.structs.replace(baseline, inventory=None))
+
+
+def inventory_of(connection: sqlite3.Connection, session: int) -> Inventory | None:
+    """None for a baseline that has none, as when the tree was too large."""
+    row = connection.execute("SELECT inventory FROM sessions WHERE id = ?", (session,)).fetchone()
+    return unpack(row[0], Inventory) if row and row[0] else None
+
+
+def kept_sizes(connection: sqlite3.Connection, session: int) -> dict[str, int]:
+    """The size of each content of the baseline that the journal has, by digest."""
+    rows = connection.execute(
+        "SELECT digest, length(content) FROM baseline_files JOIN contents USING (digest)"
+        " WHERE session = ?",
+        (session,),
+    )
+    return dict(rows)
+
+
+def keep_contents(connection: sqlite3.Connection, contents: Mapping[str, bytes]) -> None:
     connection.executemany("INSERT OR IGNORE INTO contents VALUES (?, ?)", contents.items())
-    _store(connection, session, baseline)
 
 
 def pending(connection: sqlite3.Connection, session: int) -> dict[Path, str | None]:

@@ -13,7 +13,7 @@ from workbench.core.tool import Context
 from workbench.edits.apply import carry_out
 from workbench.edits.plan import Plan
 from workbench.edits.rewrite import RewriteParams, plan_rewrite
-from workbench.edits.undo import plan_undo
+from workbench.edits.undo_plan import plan_undo
 from workbench.service.diffs import FileChange, file_change
 from workbench.service.preferences import PastSearch
 from workbench.service.searching import pattern_arguments

@@ -86,10 +86,13 @@ class AgentTurn:
 
     def ensure_baseline(self, *, lost: bool = False) -> None:
         """Without `turn_begin`, changes count from the session's first event."""
-        if self.has_baseline:
+        if self.has_baseline and self.found:
             return
-        from workbench.turns.tree_snapshot import take_snapshot
+        from workbench.turns.tree_snapshot import keep_baseline_contents, take_snapshot
 
+        if self.has_baseline:
+            keep_baseline_contents(self.journal, self.session.id)
+            return
         baseline, marks, contents = take_snapshot(self.context, self.context.roots.own, {})
         self.baseline, self.has_baseline = replace(baseline, late=True, lost=lost), True
         if lost:

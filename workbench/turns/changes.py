@@ -3,13 +3,14 @@
 import os
 import sqlite3
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.core.diagnostics import Diagnostic
+from workbench.core.diagnostics import Diagnostic, ToolError
 from workbench.core.log import log
 from workbench.core.text import count
-from workbench.files.file_state import FileState, read_state
+from workbench.files.file_state import FileState, own_status, read_state
 from workbench.journal import sessions, turn_files, turns
 from workbench.journal.records import Origin
 from workbench.journal.turn_files import FileVersions
@@ -18,6 +19,7 @@ from workbench.turns.comparison import Comparison
 from workbench.turns.recording import FileRecorder, as_ignored
 from workbench.turns.reporting import knows_better
 from workbench.turns.repositories import branches_holding, ignored_among
+from workbench.turns.surroundings import note_surroundings
 from workbench.turns.tree_snapshot import MAX_ENTRIES, DirtyFiles, take_snapshot
 
 
@@ -43,6 +45,7 @@ def find_changes(
         unchecked = sweep.detect()
     sweep.include(sweep.reported, "reported")
     sweep.include([*pending, *sweep.merged_from_removed_worktrees()], "carried")
+    sweep.note_surroundings()
     if sweep.files:
         branches = branches_holding(turn.context, sweep.files)
         turn.record(lambda connection: turns.describe(connection, turn.id, branches=branches))
@@ -50,10 +53,15 @@ def find_changes(
     return TurnChanges(files, sweep.reported, pending, sweep.snapshot, unchecked)
 
 
-def attribute_changes(turn: AgentTurn, roots: Sequence[Path]) -> None:
-    """After a tool that can write: what no tool event has shown yet is this agent's work."""
+def attribute_changes(turn: AgentTurn, roots: Sequence[Path], since: float) -> None:
+    """After a tool that can write: what no tool event has shown yet is this agent's work.
+
+    The call began after `since`, and so claims no file that was last written earlier.
+    """
     if _detects(turn) and turn.baseline.complete:
-        _Sweep(turn, roots, None, at_tool_event=True).detect()
+        sweep = _Sweep(turn, roots, None, at_tool_event=True, since=since)
+        sweep.detect()
+        sweep.note_surroundings()
 
 
 def _detects(turn: AgentTurn) -> bool:
@@ -70,8 +78,10 @@ class _Sweep:
         previous: DirtyFiles | None,
         *,
         at_tool_event: bool,
+        since: float = 0,
     ) -> None:
         self._turn = turn
+        self._since = since
         self._at_tool_event = at_tool_event
         self._is_after_hooks = previous is not None
         with turn.journal.reading() as connection:
@@ -104,6 +114,10 @@ class _Sweep:
             return []
         gone = [p for p in self._comparison.left_behind(self.snapshot) if p not in self.files]
         return [_left_behind(gone)] if gone else []
+
+    def note_surroundings(self) -> None:
+        with suppress(ToolError):
+            note_surroundings(self._turn, self._comparison, self.snapshot)
 
     def include(self, paths: Iterable[Path], origin: Origin) -> None:
         """Files that belong to the turn whether or not the tree shows a change."""
@@ -172,6 +186,8 @@ class _Sweep:
     def _take(self, files: list[FileVersions], origin: Origin) -> None:
         unlisted = [file.path for file in files if str(file.path) not in self.snapshot.marks]
         ignored = ignored_among(self._turn.context, unlisted)
+        # A rule that came with the turn does not cover what the turn deleted.
+        ignored -= {f.path for f in files if f.after.is_absent and f.before.content is not None}
         for file in files:
             log("%s belongs to turn %s: %s", file.path, self._turn.id, origin)
             self.files[file.path] = file.after._replace(content=None)
@@ -206,9 +222,15 @@ class _Sweep:
 
     def _claim(self, connection: sqlite3.Connection, path: Path, now: FileState) -> None:
         """What the stop hooks make of this agent's files is its work too."""
-        is_ours = self._at_tool_event or (self._is_after_hooks and path in self._shown)
+        by_call = self._at_tool_event and not self._was_written_before_call(path)
+        is_ours = by_call or (self._is_after_hooks and path in self._shown)
         if is_ours and self._owner(connection, path, now) in (None, self._turn.id):
             turn_files.sight(connection, self._turn.id, path, now)
+
+    def _was_written_before_call(self, path: Path) -> bool:
+        """For a deleted file its folder tells. One that moved with its folder shows no time."""
+        status = next(filter(None, map(own_status, (path, *path.parents))))
+        return self._turn.baseline.taken < status.st_ctime < self._since
 
     def _let_go_of_reverted(self) -> None:
         swept = self.snapshot.baseline.roots

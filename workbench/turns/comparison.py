@@ -3,6 +3,8 @@
 import os
 import stat
 from collections.abc import Collection, Iterable, Iterator, Mapping, Set
+from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
 from workbench.core.diagnostics import ToolError
@@ -10,11 +12,11 @@ from workbench.core.git import Git
 from workbench.core.log import log
 from workbench.core.worktrees import git_folder
 from workbench.files.committed import committed_states
-from workbench.files.file_state import ABSENT, UNKNOWN, FileState, read_state
+from workbench.files.file_state import ABSENT, UNKNOWN, FileState, own_status, read_state
 from workbench.files.head_moves import Commits, HeadHistory, history_since, stashes
-from workbench.files.ignore_rules import IGNORE_FILES
-from workbench.files.stamps import current_signature, is_settled
-from workbench.journal import turn_files
+from workbench.files.inventory import Inventory, identity_of
+from workbench.files.stamps import is_settled, signature_of
+from workbench.journal import sessions, turn_files
 from workbench.journal.sessions import FileMark
 from workbench.journal.turn_files import FileVersions
 from workbench.turns.agent_turn import AgentTurn
@@ -34,32 +36,81 @@ class Comparison:
         self._marks = marks
         self._tops = {*tops, *filter(os.path.isdir, turn.baseline.heads)}
         self._histories: dict[Path, HeadHistory] = {}
+        self._kept_by_git: set[Path] = set()
+
+    @cached_property
+    def inventory(self) -> Inventory | None:
+        """The baseline's."""
+        with self._turn.journal.reading() as connection:
+            return sessions.inventory_of(connection, self._turn.session.id)
 
     def changed_files(self, now: DirtyFiles, known: Set[Path]) -> Iterator[list[FileVersions]]:
         """All but the `known` ones. In batches, since each file comes with its bytes."""
         suspects = sorted(self._suspects(now) - known)
-        rules_changed = any(path.name in IGNORE_FILES for path in (*suspects, *known))
         for start in range(0, len(suspects), MAX_FILES_PER_BATCH):
             self._turn.context.cancel.check()
-            batch = list(self._changed_among(suspects[start : start + MAX_FILES_PER_BATCH], now))
-            yield list(map(self._unless_merely_unignored, batch)) if rules_changed else batch
+            yield list(self._changed_among(suspects[start : start + MAX_FILES_PER_BATCH], now))
 
     def before(self, paths: Collection[Path]) -> dict[Path, FileState]:
         """What the agent started from. After a switch or a pull, that is what git brought."""
         marked = {path: self._marked_state(path) for path in paths if str(path) in self._marks}
         unmarked = [path for path in paths if path not in marked]
         clean = self.committed({path: self._starting_commit(path) for path in unmarked})
-        return marked | {path: self._with_own_mode(path, state) for path, state in clean.items()}
+        clean |= self._as_at_baseline({p: s for p, s in clean.items() if self.head_moved(p)})
+        return marked | {
+            path: UNKNOWN
+            if state.is_absent and self._was_ignored(path)
+            else self._with_own_mode(path, state)
+            for path, state in clean.items()
+        }
 
-    def committed(self, commits: Mapping[Path, str | None]) -> dict[Path, FileState]:
-        """Each file as its commit has it."""
+    def _as_at_baseline(self, brought: Mapping[Path, FileState]) -> dict[Path, FileState]:
+        """A switch leaves a file that both commits share as it is, with its line ends."""
+        firsts = {path: self._first_commit(path) for path in brought}
+        alike = self.committed(firsts, as_noted=False)
+        return self.committed({p: firsts[p] for p in brought if alike[p].same_as(brought[p])})
+
+    def replaced_by_git(self, now: DirtyFiles) -> set[Path]:
+        """Files whose earlier bytes a switch, pull, reset or stash took. After `changed_files`."""
+        return self._kept_by_git | {
+            path
+            for path in self._differing_between_heads(now)
+            if str(path) not in self._marks
+            and (not (own := self._history_of(path).committed.get(path)) or own.start)
+        }
+
+    def _differing_between_heads(self, now: DirtyFiles) -> Iterator[Path]:
+        """The files of the baseline's commits that HEAD now lacks, or has in another version."""
+        options = ("-r", "-z", "--name-only", "--no-renames", "--diff-filter=a")
+        for top, head in now.baseline.heads.items():
+            if head and (then := self._baseline.heads.get(top)) and then != head:
+                git = git_of(self._turn.context, Path(top))
+                names = git.attempt("diff-tree", *options, then, head).stdout
+                yield from git.paths(names.split(b"\0"))
+
+    def _converted_anew(self, now: DirtyFiles) -> set[Path]:
+        """Files that git calls clean, as it did before, though their line ends have changed."""
+        then, later = self.inventory, now.baseline.inventory
+        if not (then and later):
+            return set()
+        names = {name for name, _ in then.line_ends.items() ^ later.line_ends.items()}
+        names = {name for name in names if name in then.files and name not in self._marks}
+        return set(map(Path, names)).difference(self._differing_between_heads(now) if names else ())
+
+    def committed(
+        self, commits: Mapping[Path, str | None], *, as_noted: bool = True
+    ) -> dict[Path, FileState]:
+        """Each file as its commit has it, with the line ends that the baseline noted."""
         groups: dict[tuple[Path | None, str | None], list[Path]] = {}
         for path, commit in commits.items():
             groups.setdefault((self.top_of(path), commit), []).append(path)
         states = dict.fromkeys(commits, ABSENT)
         for (top, commit), files in groups.items():
             if top:
-                states.update(committed_states(git_of(self._turn.context, top), commit, files))
+                is_noted = as_noted and commit and commit == self._baseline.heads.get(str(top))
+                noted = self.inventory.line_ends if is_noted and self.inventory else None
+                git = git_of(self._turn.context, top)
+                states.update(committed_states(git, commit, files, noted))
         return {path: self._as_sure_as_we_are(path, state) for path, state in states.items()}
 
     def left_behind(self, now: DirtyFiles) -> list[Path]:
@@ -83,9 +134,10 @@ class Comparison:
             if name not in self._marks or not mark.state.same_as(self._marks[name].state)
         }
         for name in self._marks.keys() - now.marks.keys():
-            if current_signature(name) != self._marks[name].signature:
+            status = own_status(name)
+            if status is None or signature_of(status) != self._marks[name].signature:
                 names.add(name)
-        paths = set(map(Path, names))
+        paths = set(map(Path, names)) | self._converted_anew(now)
         for top in now.baseline.heads:
             paths.update(self._history(Path(top)).committed)
         for top in now.baseline.modes.keys() & self._baseline.modes.keys():
@@ -97,6 +149,8 @@ class Comparison:
 
     def _is_watched(self, path: Path, now: DirtyFiles) -> bool:
         if str(self._turn.root_of(path)) not in now.baseline.roots:
+            return False
+        if self._was_ignored(path) and self._is_untouched(path):
             return False
         # Of a root that the agent entered later, only the file system's times tell what is new.
         return not self._was_unseen(path) or self._touched_since_baseline(path)
@@ -118,6 +172,7 @@ class Comparison:
             if path in merged and merged[path].digest == after[path].digest:
                 log("%s skipped: a merge that is under way brought it", path)
             elif path in put_away:
+                self._kept_by_git.add(path)
                 log("%s skipped: git keeps what it held, and brought what it holds now", path)
             else:
                 yield FileVersions(path, before[path], after[path])
@@ -155,11 +210,20 @@ class Comparison:
         states = self.committed(commits)
         return {path for path in commits if states[path].digest == self._marks[str(path)].digest}
 
-    def _unless_merely_unignored(self, file: FileVersions) -> FileVersions:
-        """An old file that an ignore rule hid until now is not new, and undo must not delete it."""
-        if file.before.is_absent and not self._touched_since_baseline(file.path):
-            return file._replace(before=UNKNOWN)
-        return file
+    def _was_ignored(self, path: Path) -> bool:
+        """Whether the baseline passed over the file or its folder. Ignored is not absent."""
+        root = self._turn.root_of(path)
+        if not (self.inventory and str(root) in self._baseline.roots) or str(path) in self._marks:
+            return False
+        folders = takewhile(lambda folder: folder != root, path.parents)
+        ignored, closed = self.inventory.ignored, self.inventory.closed
+        return str(path) in ignored or any(str(folder) in closed for folder in folders)
+
+    def _is_untouched(self, path: Path) -> bool:
+        status = own_status(path)
+        if self.inventory and str(path) in self.inventory.files:
+            return status is not None and identity_of(status) == self.inventory.files[str(path)]
+        return not self._touched_since_baseline(path)
 
     def _with_own_mode(self, path: Path, state: FileState) -> FileState:
         """A file that git brought, and that is still there, has the mode that git gave it."""

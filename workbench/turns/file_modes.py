@@ -10,11 +10,11 @@ from workbench.core.git import Git
 from workbench.journal.sessions import TrackedModes
 
 
-def tracked_modes(git: Git) -> TrackedModes:
+def tracked_modes(git: Git, tracked: list[bytes]) -> TrackedModes:
     names = defaultdict(list)
     top = os.open(git.top, os.O_RDONLY)
     try:
-        for name in git.output("ls-files", "-z").split(b"\0"):
+        for name in tracked:
             try:
                 names[os.lstat(name, dir_fd=top).st_mode].append(name)
             except OSError:

@@ -11,6 +11,7 @@ from workbench.core.git import Git
 from workbench.core.roots import git_work_tree
 from workbench.core.tool import Context
 from workbench.files.changes import ignored_by_git
+from workbench.files.file_state import own_status
 from workbench.files.walk import walk
 
 
@@ -48,10 +49,13 @@ def branches_holding(context: Context, paths: Iterable[Path]) -> dict[str, str |
 def ignored_among(context: Context, paths: Iterable[Path]) -> set[Path]:
     """Where the rules cannot be read, a file counts as ignored."""
     ignored: set[Path] = set()
+    resolve = cache(os.path.realpath)
     for top, files in by_work_tree(paths).items():
         try:
             if top and not _ignores_whole_project(context, top):
-                ignored |= ignored_by_git(git_of(context, top), files)
+                # git refuses to answer for a path beyond a symlink, and no file is there.
+                own = [file for file in files if resolve(file.parent) == str(file.parent)]
+                ignored |= ignored_by_git(git_of(context, top), own)
             else:
                 ignored |= _hidden_from_walk(context, files)
         except ToolError:
@@ -76,7 +80,7 @@ def _ignores_whole_project(context: Context, top: Path) -> bool:
 
 def _hidden_from_walk(context: Context, files: list[Path]) -> set[Path]:
     by_root: dict[Path, list[Path]] = {}
-    for file in filter(Path.is_file, files):
+    for file in filter(own_status, filter(Path.is_file, files)):
         root = next((root for root in context.roots.own if file.is_relative_to(root)), file.parent)
         by_root.setdefault(root, []).append(file)
     hidden = set()

@@ -8,8 +8,11 @@ import stat
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from workbench.core.cancel import CancelToken
 from workbench.core.diagnostics import ToolError
@@ -19,10 +22,14 @@ from workbench.core.log import log
 from workbench.core.tool import Context
 from workbench.core.worktrees import repository_of
 from workbench.files.changes import changed_paths, hidden_from_status, submodules
-from workbench.files.file_state import ABSENT, MAX_FILE_BYTES, read_state, unread_state
+from workbench.files.file_state import ABSENT, MAX_FILE_BYTES, own_status, read_state, unread_state
 from workbench.files.head_moves import reflog_position
+from workbench.files.inventory import Inventory, take_inventory
+from workbench.files.line_ends import converted_files
 from workbench.files.stamps import NEVER_EQUAL, Status, lasting_signature, signature_of
 from workbench.files.walk import walk
+from workbench.journal import sessions
+from workbench.journal.database import Journal
 from workbench.journal.sessions import FileMark, TrackedModes, TurnBaseline
 from workbench.turns.file_modes import tracked_modes
 
@@ -42,7 +49,7 @@ def take_snapshot(
 ) -> DirtyFiles:
     """Only files whose `stat` differs from their earlier mark are read, the newest first.
 
-    `modes` costs a `stat` of every tracked file, which only a baseline needs.
+    `modes` adds those and the inventory, at a `stat` of every file. Only a baseline needs them.
     """
     started_ns = time.time_ns()
     lister = _Lister(context.cancel, modes)
@@ -63,6 +70,8 @@ def take_snapshot(
     skipped = tuple(
         folder for folder in state_prefixes() if not context.roots.cwd.is_relative_to(folder)
     )
+    if modes:
+        baseline = replace(baseline, inventory=lister.inventory(names, skipped))
     for path, status in sorted(lister.files.items(), key=lambda file: -file[1].st_mtime_ns):
         if path.startswith(skipped):
             continue
@@ -79,6 +88,31 @@ def take_snapshot(
             if state.content is not None and room > 0:
                 contents[state.digest] = state.content
     return DirtyFiles(baseline, marks, contents)
+
+
+def keep_baseline_contents(journal: Journal, session: int) -> None:
+    """Read a baseline's files again for a turn that begins. Between turns, their bytes go."""
+    with suppress(ToolError):
+        with journal.reading() as connection:
+            marks, kept = (
+                sessions.marks(connection, session),
+                sessions.kept_sizes(connection, session),
+            )
+        lacking = []
+        for path, mark in marks.items():
+            is_wanted = not (mark.digest in kept or mark.state.is_absent or mark.state.is_unread)
+            if is_wanted and (status := own_status(path)):
+                lacking.append((status.st_mtime_ns, path, status.st_size))
+        contents, room = {}, MAX_READ_BYTES - sum(size + 1024 for size in kept.values())
+        for _, path, size in sorted(lacking, reverse=True):
+            if (room := room - size - 1024) <= 0:
+                break
+            state = read_state(path)
+            if state.content is not None and state.digest == marks[path].digest:
+                contents[state.digest] = state.content
+        if contents:
+            with journal.writing() as connection:
+                sessions.keep_contents(connection, contents)
 
 
 def _unsettled(mark: FileMark | None) -> bool:
@@ -112,8 +146,21 @@ class _Lister:
         self.reflogs: dict[str, list[str]] = {}
         self.files: dict[str, Status] = {}
         self.absent: list[str] = []
+        self._tracked: dict[Git, set[str]] = {}
         self._cancel = cancel
         self._entry = _CountingToken(cancel)
+        self._resolve = cache(os.path.realpath)
+
+    def inventory(self, roots: Sequence[str], skipped: Sequence[str]) -> Inventory:
+        watched = set(self.files).union(*self._tracked.values())
+        inventory = take_inventory(roots, watched, skipped, self._cancel)
+        for git, tracked in self._tracked.items():
+            clean = (tracked - self.files.keys()) & inventory.files.keys()
+            sizes = {path: inventory.files[path].size for path in clean}
+            if head := self.heads[str(git.top)]:
+                with suppress(ToolError):
+                    inventory.line_ends.update(converted_files(git, head, sizes))
+        return inventory
 
     def add(self, folder: Path) -> None:
         try:
@@ -130,17 +177,16 @@ class _Lister:
         dirty = changed_paths(git)
         self.heads[str(git.top)], self.reflogs[str(git.top)] = head, reflog
         if self._with_modes:
-            self.modes[str(git.top)] = tracked_modes(git)
+            tracked = git.output("ls-files", "-z").split(b"\0")[:-1]
+            self.modes[str(git.top)] = tracked_modes(git, tracked)
+            self._tracked[git] = set(map(git.path_text, tracked))
         for path in {*dirty, *hidden_from_status(git), *submodules(git)}:
             if not path.is_relative_to(folder):
                 continue
             self._entry.check()
-            try:
-                status = os.lstat(path)
-            except OSError:
+            if (status := own_status(path, self._resolve)) is None:
                 self.absent.append(str(path))
-                continue
-            if _is_file_or_link(status):
+            elif _is_file_or_link(status):
                 self.files[str(path)] = status
             elif stat.S_ISDIR(status.st_mode) and os.path.exists(path / ".git"):
                 self._add_repositories([path])

@@ -16,7 +16,7 @@ from workbench.core.roots import canonical
 from workbench.core.text import printable
 from workbench.core.tool import Context, Tool
 from workbench.core.worktrees import sibling_holding, sibling_work_trees
-from workbench.journal import sessions
+from workbench.journal import sessions, turns
 from workbench.journal.calls import IDLE_SECONDS, ToolCall, insert_call
 from workbench.journal.quick_call import one_line
 from workbench.turns import privacy
@@ -24,6 +24,8 @@ from workbench.turns.agent_turn import AgentTurn, SessionParams, open_turn
 
 MAX_OUTPUT_CHARACTERS = 4000
 MAX_COMMAND_CHARACTERS = 20_000
+MAX_REPORT_DELAY_SECONDS = 2
+"""From the end of a call until its host's hook has started."""
 
 
 class UseParams(SessionParams, kw_only=True):
@@ -44,6 +46,8 @@ class Noted(Record):
 
 def _used(context: Context, params: UseParams) -> Response[Noted]:
     """Any event opens the turn and fixes its baseline."""
+    duration = params.duration_ms / 1000
+    began = time.time() - duration - MAX_REPORT_DELAY_SECONDS if duration else 0
     turn = open_turn(context, params.session)
     turn.ensure_baseline()
     words = _shell_words(params.summary) if params.may_write else []
@@ -51,16 +55,19 @@ def _used(context: Context, params: UseParams) -> Response[Noted]:
     def write(connection: sqlite3.Connection) -> None:
         if params.name:
             insert_call(connection, _logged_call(turn, params))
+            turns.describe(connection, turn.id, host_calls=True)
         if params.background or "&" in words:
             sessions.amend_baseline(connection, turn.session.id, background=True)
 
     turn.record(write)
     if params.may_write:
         from workbench.turns.changes import attribute_changes
+        from workbench.turns.writing_commands import only_reads
 
         named = _work_trees_named(turn, words)
         turn.join(named)
-        attribute_changes(turn, [*context.roots.own, *named])
+        if not only_reads(params.name, params.summary):
+            attribute_changes(turn, [*context.roots.own, *named], began)
     return Response(Noted(turn.id), f"Noted in turn {turn.id}", turn.notes)
 
 

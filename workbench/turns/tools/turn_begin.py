@@ -11,9 +11,9 @@ from workbench.core.tool import Context, Tool
 from workbench.journal import sessions, turn_files, turns
 from workbench.journal.calls import IDLE_SECONDS
 from workbench.turns.agent_turn import AgentTurn, SessionParams, note_worktree, open_turn
-from workbench.turns.changes import find_changes
+from workbench.turns.changes import attribute_changes, find_changes
 from workbench.turns.privacy import kept_words
-from workbench.turns.tree_snapshot import DirtyFiles, take_snapshot
+from workbench.turns.tree_snapshot import DirtyFiles, keep_baseline_contents, take_snapshot
 
 
 class BeginParams(SessionParams, kw_only=True):
@@ -53,6 +53,10 @@ def _begin(context: Context, params: BeginParams) -> Response[Begun]:
             turns.describe(connection, turn.id, host=params.host)
 
     turn.record(restart)
+    keep_baseline_contents(turn.journal, turn.session.id)
+    if not snapshot:
+        # What has changed since the last stop is noted now, apart from this prompt's own work.
+        attribute_changes(turn, turn.context.roots.own, time.time())
     return Response(Begun(turn.id), f"Turn {turn.id} began", turn.notes)
 
 

@@ -12,7 +12,7 @@ from workbench.core.diagnostics import Diagnostic
 from workbench.core.rendering import Line, Span
 from workbench.core.response import Record, Response
 from workbench.core.tool import Context, Tool
-from workbench.journal import sessions, turn_files, turns
+from workbench.journal import sessions, surroundings, turn_files, turns
 from workbench.journal.database import DamagedJournalError
 from workbench.journal.records import AuditFinding, HookRun, TurnStatus
 from workbench.turns import privacy, wording
@@ -93,6 +93,7 @@ def _end(context: Context, params: EndParams) -> Response[Ended]:
     if not _close(turn, params, changes, hooks.now, decision, response, status):
         # A retry that cannot be counted could repeat for ever.
         ended.follow_up = None
+    turn.journal.empty_log()
     response.diagnostics += _journal_notes(turn)
     return response
 
@@ -144,6 +145,8 @@ def _close(
         sessions.set_baseline(connection, session, baseline, *last.snapshot[1:])
         message = privacy.kept_words(turn.context, params.message)
         turns.describe(connection, turn.id, message=message, findings=ended.findings)
+        if background:
+            surroundings.note_background(connection, turn.id)
         turns.finish(connection, turn.id, status, response.summary, diagnostics, follow_up)
         if status != "passed" or ended.findings:
             # A review settles a turn's problems, but one made before the stop has seen none.

@@ -17,7 +17,8 @@ def command(
 ) -> None:
     """Put back the files of an agent's turn or of an edit.
 
-    Without TURN, it takes the newest one that changed anything. An undo can itself be undone.
+    A turn goes with its later retries. Without TURN, it takes the newest prompt, edit or undo that
+    changed anything, so a second undo takes back the first.
 
     \b
     Examples:
