@@ -96,7 +96,7 @@ class Claude(RealHost):
             "DISABLE_ERROR_REPORTING": "1",
         }
         return [
-            "--allowedTools=Write,Bash,EnterWorktree,mcp__workbench",
+            "--allowedTools=Write,Bash,Agent,EnterWorktree,mcp__workbench",
             "--permission-mode=default",
         ]
 

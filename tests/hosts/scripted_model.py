@@ -22,6 +22,9 @@ class ScriptedModel(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.script = []
         self.requests = []
+        self.asides = {}
+        """The answer to each task of a subagent that runs beside the script."""
+        self.asides_given = 0
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def news(self, number):
@@ -36,6 +39,10 @@ class ScriptedModel(ThreadingHTTPServer):
     def next_step(self, body):
         if not body.get("tools"):
             return "An aside, such as a title for the session."
+        for task, answer in self.asides.items():
+            if task in _strings(body):
+                self.asides_given += 1
+                return answer
         self.requests.append(body)
         step = self.script.pop(0) if self.script else "Past the end of the script."
         return step() if callable(step) else step

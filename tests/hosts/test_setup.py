@@ -73,7 +73,7 @@ def test_everything_else_is_kept_to_the_byte(project, host, bom, newline):
     before = tree(project)
     set_up(host, project)
 
-    assert len(changes.launchers_in_use(host, project.root)) == {"pi": 1, "claude": 5}.get(
+    assert len(changes.launchers_in_use(host, project.root)) == {"pi": 1, "claude": 6}.get(
         host.name, 4
     )
     assert changes.plan(host, project.root) == []

@@ -67,6 +67,11 @@ def sibling_holding(folder: Path, path: Path) -> Path | None:
     return None if innermost == own else innermost
 
 
+def is_locked(tree: Path) -> bool:
+    """Whether `git worktree lock` holds a linked worktree."""
+    return os.path.exists(git_folder(tree) / "locked")
+
+
 def _checkout_of(repository: Path) -> Path:
     """A bare repository has no checkout, and stands for one."""
     return repository.parent if repository.name == ".git" else repository

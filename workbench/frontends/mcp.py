@@ -24,7 +24,7 @@ from workbench.core.response import Response
 from workbench.core.text import printable
 from workbench.core.tool import AnyTool, Progress
 from workbench.frontends.lanes import Lanes
-from workbench.frontends.mcp_roots import as_client_sees_it, question_first, where_arguments_point
+from workbench.frontends.mcp_roots import as_client_sees_it, place_call, question_first
 from workbench.frontends.signals import WAKE_SECONDS
 from workbench.service.meta import TOOLS, ToolInfo, ToolsParams
 from workbench.service.registry import all_tools
@@ -144,19 +144,21 @@ class _Adapter:
             with suppress(RuntimeError):  # the loop has closed
                 loop.call_soon_threadsafe(updates.put_nowait, progress)
 
-        arguments = params.arguments or {}
-        workbench, notes = await as_client_sees_it(self._workbench, context, params)
+        tool = self._tools[params.name]
+        as_host, host_doubt = await as_client_sees_it(self._workbench, context, params)
 
         def work(cancel: CancelToken) -> types.CallToolResult:
-            call = Call(cancel=cancel, progress=report)
-            response = where_arguments_point(workbench, arguments).call(
-                params.name, arguments, call
+            caller, workbench, arguments, session, doubt = place_call(
+                as_host, params.arguments or {}, host_doubt, acts=not tool.read_only
             )
-            response.diagnostics += notes
-            return self._result(workbench, params.name, response)
+            if doubt and doubt.severity == "error":
+                return self._result(caller, tool.name, Response(None, doubt.message, [doubt]))
+            call = Call(cancel=cancel, progress=report, session=session)
+            response = workbench.call(tool.name, arguments, call)
+            response.diagnostics += [doubt] if doubt else []
+            return self._result(caller, tool.name, response)
 
-        lane = self._tools[params.name].lane
-        result = asyncio.wrap_future(self.lanes.start(lane, context.request_id, work))
+        result = asyncio.wrap_future(self.lanes.start(tool.lane, context.request_id, work))
         result.add_done_callback(lambda done: updates.put_nowait(None))
         try:
             await _relay_progress(updates, context)

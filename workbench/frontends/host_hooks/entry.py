@@ -3,14 +3,16 @@
 import sys
 
 MAX_EVENT_BYTES = 64 * 1024 * 1024
+_STEPS = (["begin"], ["locate"], ["accumulate"], ["check"])
 
 USAGE = """\
-Usage: workbench hook begin|accumulate|check [--trust]
+Usage: workbench hook begin|locate|accumulate|check [--trust]
 
   Serve an agent host's hook event, read as JSON from stdin.
   `workbench setup claude|codex|gemini` connects these.
 
   begin       a new prompt: start a turn (UserPromptSubmit, BeforeAgent)
+  locate      before one of our MCP tools: tell it the caller's folder (PreToolUse)
   accumulate  after a tool: note it, and run onEdit hooks (PostToolUse[Failure], AfterTool)
   check       the agent stops: run onStop hooks, and send it back if they fail (Stop, AfterAgent)
 
@@ -28,7 +30,7 @@ def main(argv: list[str]) -> int:
         sys.stdout.write(USAGE)
         return 0
     words = [word for word in argv if word != "--trust"]
-    if words not in (["begin"], ["accumulate"], ["check"]) or not sys.stdin or sys.stdin.isatty():
+    if words not in _STEPS or not sys.stdin or sys.stdin.isatty():
         sys.stderr.write(USAGE)
         return 1
     try:
@@ -39,6 +41,8 @@ def main(argv: list[str]) -> int:
         expected = f"Expected the host's JSON object on stdin, within {MAX_EVENT_BYTES >> 20} MiB."
         sys.stderr.write(f"workbench hook {words[0]}: {expected}\n")
         return 1
+    if words == ["locate"]:
+        return _locate(event)
     if words == ["accumulate"] and _noted_quickly(event):
         return 0
     return _serve(words[0], event, trust_all="--trust" in argv)
@@ -50,6 +54,16 @@ def _read_json() -> object:
 
     payload = sys.stdin.buffer.read(MAX_EVENT_BYTES + 1)
     return json.loads(payload) if len(payload) <= MAX_EVENT_BYTES else None
+
+
+def _locate(event: dict[str, object]) -> int:
+    import json
+
+    from workbench.frontends.host_hooks.caller import with_caller
+
+    if reply := with_caller(event):
+        sys.stdout.write(f"{json.dumps(reply)}\n")
+    return 0
 
 
 def _noted_quickly(event: dict[str, object]) -> bool:

@@ -29,6 +29,10 @@ class HostEvent(NamedTuple):
     """A command goes on running."""
     is_from_person: bool
     """False for a prompt that the host or another agent wrote."""
+    subagent: str
+    """The one that this event comes from, if any."""
+    ended_subagent: str
+    """The one whose result this tool call brings, if any."""
     tool: str
     """Empty unless the event follows a tool call."""
     summary: str
@@ -50,6 +54,8 @@ def read_event(event: dict[str, Any]) -> HostEvent:
         message=text_of(event, "last_assistant_message", "prompt_response"),
         background=_leaves_running(event),
         is_from_person=_is_from_person(event),
+        subagent=printable(text_of(event, "agent_id")[:200]),
+        ended_subagent=_ended_subagent(event),
         tool=printable(tool[:200]),
         summary=", ".join(paths) or text_of(event.get("tool_input"), *tool_kinds.SUMMARY_KEYS),
         outcome=outcome,
@@ -76,6 +82,13 @@ def _is_from_person(event: dict[str, Any]) -> bool:
     is_notice = text_of(event, "prompt").lstrip().startswith(_HOSTS_OWN_PROMPTS)
     is_typed = text_of(event, "source") in ("", "user", "sdk")
     return is_typed and not is_notice and not text_of(event, "agent_id")
+
+
+def _ended_subagent(event: dict[str, Any]) -> str:
+    result = table(event.get("tool_response"))
+    return (
+        printable(text_of(result, "agentId")[:200]) if result.get("status") == "completed" else ""
+    )
 
 
 def _edited_paths(tool: str, event: dict[str, Any]) -> list[str]:

@@ -8,12 +8,12 @@ from typing import Any
 
 from workbench.core.diagnostics import Diagnostic, Fault
 from workbench.core.roots import canonical, project_work_tree
-from workbench.core.worktrees import sibling_holding
+from workbench.core.worktrees import sibling_holding, sibling_work_trees
 from workbench.frontends.host_hooks import tool_kinds
 from workbench.frontends.host_hooks.events import HostEvent
 from workbench.journal.records import HookRun
 from workbench.service.workbench import Workbench
-from workbench.turns import wording
+from workbench.turns import subagents, wording
 from workbench.turns.lookup import project_of
 
 Reply = dict[str, Any]
@@ -43,6 +43,7 @@ def begin(workbench: Workbench, event: HostEvent) -> Reply:
         return {}
     arguments = {"session": event.session, "prompt": event.prompt, "host": event.host}
     begun = workbench.call("turn_begin", arguments | {"background": not event.is_from_person})
+    _follow_subagents(workbench, event)
     return _tell_user(workbench, begun.diagnostics)
 
 
@@ -59,6 +60,7 @@ def accumulate(workbench: Workbench, event: HostEvent) -> Reply:
         "background": event.background,
     }
     noted = workbench.call("tool_used", use)
+    _follow_subagents(workbench, event)
     responses = [
         workbench.call("file_edited", {"path": str(path), "session": event.session})
         for path in event.edited
@@ -71,6 +73,17 @@ def accumulate(workbench: Workbench, event: HostEvent) -> Reply:
             "additionalContext": feedback,
         }
     return reply
+
+
+def _follow_subagents(workbench: Workbench, event: HostEvent) -> None:
+    if event.subagent and sibling_work_trees(workbench.roots.project):
+        noting = partial(
+            subagents.note_subagent, session=event.session, name=event.subagent, call=event.summary
+        )
+        workbench.perform(noting, despite_config=True)
+    if event.ended_subagent:
+        ending = partial(subagents.end_subagent, name=event.ended_subagent)
+        workbench.perform(ending, despite_config=True)
 
 
 def _is_news_for_user(note: Diagnostic) -> bool:

@@ -17,9 +17,13 @@ _READING_TOOLS = (
 )
 
 
+def is_own(tool: str) -> bool:
+    return tool.startswith(_OWN_PREFIXES)
+
+
 def logged_name(tool: str) -> str:
     """Empty for one of our own tools, which the MCP server has put in the journal already."""
-    return "" if tool.startswith(_OWN_PREFIXES) else tool
+    return "" if is_own(tool) else tool
 
 
 def cannot_write(tool: str) -> bool:

@@ -43,12 +43,13 @@ _TURN_EVENTS = (
     HookEvent("Stop", "check", LONG_SECONDS),
 )
 _FAILED_TOOL = HookEvent("PostToolUseFailure", "accumulate", EDIT_SECONDS)
+_OWN_TOOL = HookEvent("PreToolUse", "locate", BEGIN_SECONDS, matcher="mcp__workbench__.*")
 
 CLAUDE = Host(
     "claude",
     "Claude Code",
     {
-        ".claude/settings.json": (Hooks((*_TURN_EVENTS, _FAILED_TOOL)),),
+        ".claude/settings.json": (Hooks((*_TURN_EVENTS, _FAILED_TOOL, _OWN_TOOL)),),
         ".mcp.json": (JsonServer({"type": "stdio", "alwaysLoad": True}),),
     },
     "trust the folder and approve the workbench server when it asks",

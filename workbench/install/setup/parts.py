@@ -30,6 +30,7 @@ class HookEvent(NamedTuple):
     name: str
     verb: str
     timeout: int
+    matcher: str | None = None
 
 
 class Hooks(NamedTuple):
@@ -47,7 +48,8 @@ class Hooks(NamedTuple):
                 command = shlex.join([*launcher(), "hook", event.verb])
                 handler = {"type": "command", "command": command, "timeout": event.timeout}
                 place = len(document.get(("hooks", event.name)) or ())
-                document.set(("hooks", event.name, place), {"hooks": [handler]})
+                only = {"matcher": event.matcher} if event.matcher else {}
+                document.set(("hooks", event.name, place), {**only, "hooks": [handler]})
         return document.text
 
     def remove(self, text: str) -> str:

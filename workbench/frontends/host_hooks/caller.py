@@ -1,0 +1,19 @@
+"""Telling the MCP server who calls it. A subagent shares its parent's server, but not its folder.
+
+This module imports next to nothing, for the sake of start-up.
+"""
+
+from workbench.frontends.host_hooks.tool_kinds import is_own, text_of
+
+CALLER_KEY = "_caller"
+"""The argument that the hook adds to a call, and that the server takes out again."""
+
+
+def with_caller(event: dict[str, object]) -> dict[str, object] | None:
+    """The reply that adds the caller to a call of one of our tools. It grants no permission."""
+    arguments = event.get("tool_input")
+    if not (is_own(text_of(event, "tool_name")) and isinstance(arguments, dict)):
+        return None
+    caller = {"cwd": text_of(event, "cwd"), "session": text_of(event, "session_id")}
+    updated = arguments | {CALLER_KEY: caller}
+    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": updated}}
