@@ -62,6 +62,20 @@ def test_a_write_after_the_stop_counts_where_a_command_was_left_running(
     assert "late.py:BAD" in host.stop()["reason"]
 
 
+@pytest.mark.parametrize("has_ended", [False, True])
+def test_codexs_transcript_tells_whether_a_command_outlasts_the_stop(
+    host, project, home, has_ended
+):
+    entries = [{"output": "Wall time: 0.3 seconds\nProcess running with session ID 37\n"}]
+    entries += [{"type": "item_completed", "item": {"process_id": "37"}}] * has_ended
+    lines = "".join(json.dumps({"payload": entry}) + "\n" for entry in entries)
+    host.prompt()
+    host.stop(turn_id="t1", transcript_path=str(Project(home).write("rollout.jsonl", lines)))
+    project.write("late.py", "BAD\n")
+    host.prompt()
+    assert (host.stop() == {}) == has_ended
+
+
 def test_the_users_own_edit_between_turns_does_not(host, project):
     host.prompt()
     host.shell("true && echo 'a & b' 2>&1")

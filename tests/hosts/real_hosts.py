@@ -124,6 +124,8 @@ class Codex(RealHost):
             feedback.enabled = false
             otel.metrics_exporter = "none"
             features = {{ plugins = false, apps = false, daemon_auto_start = false }}
+            # Else a command that is cut short leaves the sandbox's empty .git in /tmp.
+            sandbox_workspace_write.exclude_slash_tmp = true
             projects.{json.dumps(str(self.project.root))}.trust_level = "trusted"
             [model_providers.loopback]
             name = "loopback"

@@ -98,6 +98,8 @@ def test_another_sessions_subagent_in_its_parents_tree_stops_nobody(project, par
 
 def test_setup_adds_the_hook_for_our_tools_only(project):
     project.cli("setup", "claude")
-    [group] = json.loads((project.root / ".claude/settings.json").read_text())["hooks"]["PreToolUse"]
+    [group] = json.loads((project.root / ".claude/settings.json").read_text())["hooks"][
+        "PreToolUse"
+    ]
     assert group["matcher"] == "mcp__workbench__.*"
     assert group["hooks"][0]["command"].endswith("hook locate")

@@ -1,12 +1,15 @@
 """The ways past a check that are particular to one host, in that host."""
 
 import shlex
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from tests.hosts.real_hosts import Claude, Codex, Gemini
 from tests.hosts.scripted_model import Use
 from tests.support import WORKBENCH
+from workbench.journal.database import journal_path
 
 pytestmark = pytest.mark.hosts
 
@@ -43,6 +46,16 @@ def test_claude_leaves_a_command_running(connect, project, model):
     start = claude.shell(late, run_in_background=True)
     claude.prompt(start, "Done.", "Noted.", claude.shell(MEND), "Mended.")
     assert "unfinished late" in model.news(3)
+
+
+@pytest.mark.parametrize(("seconds", "outlasts"), [(60, True), (1, False)])
+def test_codex_leaves_a_command_running(connect, seconds, outlasts):
+    codex = connect(Codex)
+    start = Use("exec_command", {"cmd": f"sleep {seconds}", "yield_time_ms": 250})
+    codex.prompt(start, codex.shell("sleep 3"), "Done.")
+    with closing(sqlite3.connect(journal_path())) as journal:
+        query = "SELECT json_extract(baseline, '$.background') FROM sessions"
+        assert journal.execute(query).fetchall() == [(outlasts,)]
 
 
 def test_codex_asks_before_a_tool_writes(connect, project, model):

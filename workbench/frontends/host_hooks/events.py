@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from workbench.core.text import printable
 from workbench.core.untyped_data import table
 from workbench.frontends.host_hooks import tool_kinds
-from workbench.frontends.host_hooks.outcomes import ToolOutcome, outcome_of
+from workbench.frontends.host_hooks.outcomes import ToolOutcome, codex_left_running, outcome_of
 from workbench.frontends.host_hooks.tool_kinds import text_of
 
 _PATCHED_FILE = re.compile(
@@ -74,6 +74,8 @@ def _host(event: dict[str, Any]) -> str | None:
 
 def _leaves_running(event: dict[str, Any]) -> bool:
     """Claude Code lists its running tasks at a stop, so its tool calls need not tell them."""
+    if _host(event) == "codex" and event.get("hook_event_name") == "Stop":
+        return codex_left_running(event)
     started = table(event.get("tool_input")).get("is_background")
     return bool(started or event.get("background_tasks"))
 
