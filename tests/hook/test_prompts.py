@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.hook.test_worktrees import add_worktree
+from tests.journal.test_durability import sql
 from tests.runners.projects import with_pytest
 from tests.turns.support import trust_project, use_settings
 
@@ -98,3 +100,25 @@ def test_a_test_broken_before_an_interruption_is_no_older_failure(
 def test_a_patch_line_with_a_long_run_of_spaces_is_read(host, log):
     host.tool("apply_patch", command=f"*** Add File: a{' ' * 300_000}b \n")
     assert log()[0].calls[0].name == "apply_patch"
+
+
+def test_a_shell_edit_is_checked_however_long_ago_it_was_interrupted(host):
+    host.prompt()
+    host.shell("echo BAD > a.py")
+    sql("UPDATE turns SET active = active - 86400")
+    host.prompt()
+    assert "a.py:BAD" in host.stop()["reason"]
+
+
+def test_a_worktree_that_failed_is_still_gated_after_the_next_prompt(audited, project):
+    project.write(".workbench.toml", "tests.completion_gate = true\n")
+    project.commit()
+    trust_project(project)
+    audited.stop()
+    audited.prompt()
+    side = add_worktree(project, "../side")
+    with_pytest(side)
+    audited.tool("Write", file_path=str(side.write("cart.py", CART.replace("sum", "len"))))
+    assert "test_total" in audited.stop()["reason"]
+    audited.prompt("and another thing")
+    assert "test_total" in audited.stop()["reason"]

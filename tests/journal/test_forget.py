@@ -4,11 +4,12 @@ import os
 import shutil
 import sqlite3
 from contextlib import closing
+from functools import partial
 
 import pytest
 
 from tests.journal.test_secrets import holders
-from tests.support import Project
+from tests.support import Project, codes
 from tests.turns.support import Turns
 from workbench.core import overflow
 from workbench.core.folders import cache_folder
@@ -16,6 +17,7 @@ from workbench.core.project_cache import make_cache_of
 from workbench.files import cache
 from workbench.journal import test_runs
 from workbench.journal.database import Journal, journal_path
+from workbench.service.forgetting import forget
 from workbench.service.workbench import Workbench
 
 
@@ -79,3 +81,13 @@ def test_a_foreign_file_in_place_of_the_index_stays(project):
     theirs = project.write("notes.db", "not an index, " * 100)
     assert project.cli("forget", env={"TRACE_DB": os.fspath(theirs)}).returncode == 0
     assert theirs.exists()
+
+
+def test_it_says_so_where_a_reader_keeps_the_old_pages_alive(project, workbench, monkeypatch):
+    monkeypatch.setattr("workbench.journal.database.BUSY_TIMEOUT_SECONDS", 0.05)
+    work_in(project, "private")
+    with closing(sqlite3.connect(journal_path())) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT count(*) FROM turns").fetchall()
+        response = workbench.perform(partial(forget, folder=project.root))
+    assert codes(response) == ["STATE_UNAVAILABLE"]

@@ -56,7 +56,8 @@ class Journal:
 
     def flush(self) -> None:
         """Put what was written on the disk, so that it outlasts a power cut as well as a kill."""
-        self._outside_transaction("PRAGMA wal_checkpoint(FULL)")
+        with self._connection(BUSY_TIMEOUT_SECONDS) as connection:
+            connection.execute("PRAGMA wal_checkpoint(FULL)").fetchall()
 
     def empty_log(self) -> None:
         """Clear the write-ahead log, which still holds deleted rows. A busy one is left."""
@@ -65,17 +66,16 @@ class Journal:
 
     def compact(self) -> None:
         """Rewrite the file, so that nothing of deleted rows stays in it."""
-        self._outside_transaction("VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)")
+        with self._connection(BUSY_TIMEOUT_SECONDS) as connection:
+            connection.execute("VACUUM")
+            if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                message = f"A program is reading {self.path}, so old pages stay. End it, and retry."
+                raise ToolError(Fault.STATE_UNAVAILABLE, message, path=str(self.path))
 
     def close(self) -> None:
         with self._lock:
             while self._idle:
                 self._idle.pop().close()
-
-    def _outside_transaction(self, *statements: str) -> None:
-        with self._connection(BUSY_TIMEOUT_SECONDS) as connection:
-            for statement in statements:
-                connection.execute(statement).fetchall()
 
     @contextmanager
     def _transaction(self, begin: str, wait_seconds: float) -> Iterator[sqlite3.Connection]:

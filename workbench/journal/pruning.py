@@ -25,12 +25,6 @@ _SESSIONS_AT_WORK = """
         ORDER BY turns.id DESC LIMIT 1
     )
 """
-_FOLDER_COLUMNS = {
-    "tool_calls": "root",
-    "sessions": "root",
-    "cargo_runs": "workspace",
-    "test_runs": "project",
-}
 
 
 def prune(connection: sqlite3.Connection) -> None:
@@ -73,26 +67,6 @@ def drop_unused_contents(connection: sqlite3.Connection) -> None:
         f"   AND session IN ({_SESSIONS_AT_WORK})))",
         (time.time() - ABANDONED_SECONDS,),
     )
-
-
-def forget_project(connection: sqlite3.Connection, root: str) -> int:
-    """Delete all that was recorded in a folder, below it or in its worktrees. Counts the turns."""
-
-    def within(column: str) -> str:
-        return f"instr({column} || '/', :root || '/') = 1"
-
-    of_project = " OR ".join(map(within, ("root", "main_checkout", "worktree")))
-    place = {"root": root.rstrip("/")}
-    rows = connection.execute(f"SELECT worktree FROM turns WHERE {of_project}", place).fetchall()
-    connection.execute(
-        f"DELETE FROM tool_calls WHERE turn IN (SELECT id FROM turns WHERE {of_project})", place
-    )
-    connection.execute(f"DELETE FROM turns WHERE {of_project}", place)
-    for folder in {place["root"], *(worktree for (worktree,) in rows if worktree)}:
-        for table, column in _FOLDER_COLUMNS.items():
-            connection.execute(f"DELETE FROM {table} WHERE {within(column)}", {"root": folder})
-    drop_unused_contents(connection)
-    return len(rows)
 
 
 def _keep_newest(connection: sqlite3.Connection, table: str, most: int) -> None:

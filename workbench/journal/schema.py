@@ -143,6 +143,14 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "ALTER TABLE turns ADD COLUMN changed_surroundings INTEGER NOT NULL DEFAULT 0",
         # Whether a host reported calls of its own tools.
         "ALTER TABLE turns ADD COLUMN host_calls INTEGER NOT NULL DEFAULT 0",
+        # Those that work in a worktree of their own, with the tree that their parent is in.
+        """CREATE TABLE subagents (
+            turn INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE,
+            name TEXT NOT NULL,
+            parent TEXT NOT NULL,
+            worktree TEXT NOT NULL,
+            PRIMARY KEY (turn, name)
+        ) WITHOUT ROWID""",
     ),
 )
 

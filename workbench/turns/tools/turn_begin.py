@@ -39,7 +39,12 @@ def _begin(context: Context, params: BeginParams) -> Response[Begun]:
     else:
         with turn.journal.reading() as connection:
             marks = sessions.marks(connection, turn.session.id)
-        snapshot = take_snapshot(context, context.roots.own, marks)
+            pending = sessions.pending(connection, turn.session.id)
+        # A worktree stays with the session while it holds files that are still to be checked.
+        holders = {turn.root_of(path) for path in pending}.union(context.roots.own)
+        snapshot = take_snapshot(
+            context, [r for r in turn.context.roots.own if r in holders], marks
+        )
 
     def restart(connection: sqlite3.Connection) -> None:
         sessions.set_retries(connection, turn.session.id, 0)
@@ -82,7 +87,7 @@ def _close_interrupted(turn: AgentTurn, context: Context) -> DirtyFiles:
     changes = find_changes(turn, detect=time.time() - turn.found.active < IDLE_SECONDS)
 
     def write(connection: sqlite3.Connection) -> None:
-        unchecked = [*changes.files, *turn_files.reported(connection, turn.id)]
+        unchecked = [*changes.files, *turn_files.versions(connection, [turn.id])]
         sessions.set_pending(
             connection, turn.session.id, dict.fromkeys(unchecked) | changes.pending
         )
