@@ -9,6 +9,7 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -20,6 +21,7 @@ from workbench.core.diagnostics import Fault, ToolError
 POLL_SECONDS = 0.02
 TERMINATE_GRACE_SECONDS = 0.3
 DRAIN_SECONDS = 1.0
+TICK_SECONDS = 0.2
 READ_BYTES = 256 * 1024
 
 LineHandler = Callable[[list[bytes]], bool | None]
@@ -34,14 +36,15 @@ class Finished(msgspec.Struct, frozen=True):
     duration_ms: int
     timed_out: bool
     stopped: bool
-    """The line handler had seen enough."""
+    """A handler had seen enough."""
     cut: bool
     """The middle of stdout or stderr was dropped."""
 
 
-def find_program(name: str) -> str | None:
+def find_program(name: str, env: Mapping[str, str] | None = None) -> str | None:
     """Look on PATH, except in its relative entries: those lead into the folder being opened."""
-    candidates = (os.path.join(folder, name) for folder in os.get_exec_path() if folder[:1] == "/")
+    folders = (folder for folder in os.get_exec_path(env) if folder[:1] == "/")
+    candidates = (os.path.join(folder, name) for folder in folders)
     return next((c for c in candidates if os.access(c, os.X_OK) and os.path.isfile(c)), None)
 
 
@@ -77,7 +80,9 @@ def run(
     capture_limit: int = 1024 * 1024,
     on_lines: LineHandler | None = None,
     line_limit: int = 16 * 1024 * 1024,
+    on_tick: Callable[[], bool] | None = None,
     dies_with_us: bool = False,
+    clean_up_seconds: float = 0,
 ) -> Finished:
     """Run a program to its end. Nothing of its process group outlives the call.
 
@@ -85,25 +90,33 @@ def run(
     `on_lines` sees every line of stdout, cut to `line_limit`. Cancellation raises Cancelled and a
     program that cannot start raises TOOL_UNAVAILABLE; a timeout is the caller's to word.
     `dies_with_us` ends the group even after a `kill -9` of this process, at the cost of a shell.
+    `on_tick` is called a few times a second, and ends the program by answering True. With
+    `clean_up_seconds`, a program is ended as by Ctrl-C first, and gets that long to finish.
     """
     cancel.check()
-    started = time.monotonic()
-    process = _start(argv, cwd, env, stdin is not None, merge_stderr)
-    guard = _guarding(process) if dies_with_us else nullcontext()
+    started = ticked = time.monotonic()
+    process = _start(argv, cwd, env, stdin is not None, merge_stderr, bool(clean_up_seconds))
+    guard = _guarding(process, clean_up_seconds) if dies_with_us else nullcontext()
     with process, guard, selectors.DefaultSelector() as selector:
         streams = _Streams(process, selector, stdin, capture_limit, on_lines, line_limit)
         timed_out = False
         try:
             while process.poll() is None and not (streams.stopped or timed_out):
                 cancel.check()
-                if selector.get_map():
+                if streams.is_open:
                     streams.pump(POLL_SECONDS)
                 else:
                     with suppress(subprocess.TimeoutExpired):
                         process.wait(POLL_SECONDS)
+                if on_tick and time.monotonic() - ticked > TICK_SECONDS:
+                    streams.stopped, ticked = on_tick(), time.monotonic()
                 timed_out = time.monotonic() - started > timeout and process.poll() is None
         finally:
-            _end_group(process)
+            try:
+                if clean_up_seconds and process.poll() is None:
+                    _interrupt(process, streams, clean_up_seconds)
+            finally:
+                _end_group(process)
         streams.drain()
     return Finished(
         exit_code=process.returncode,
@@ -122,7 +135,10 @@ def _start(
     env: Mapping[str, str] | None,
     has_stdin: bool,
     merge_stderr: bool,
+    is_interruptible: bool,
 ) -> subprocess.Popen[bytes]:
+    # A background job ignores SIGINT, and its children would inherit that.
+    is_deaf = is_interruptible and signal.getsignal(signal.SIGINT) is signal.SIG_IGN
     program = argv[0] if "/" in argv[0] else find_program(argv[0])
     if program is None:
         raise ToolError(Fault.TOOL_UNAVAILABLE, f"{argv[0]} is not on PATH. Install it.")
@@ -136,6 +152,7 @@ def _start(
             stderr=subprocess.STDOUT if merge_stderr else subprocess.PIPE,
             bufsize=0,
             start_new_session=True,
+            preexec_fn=partial(signal.signal, signal.SIGINT, signal.SIG_DFL) if is_deaf else None,
         )
     except ValueError as error:
         message = f"An argument cannot be passed to {argv[0]}: {error}. Remove that character."
@@ -149,11 +166,14 @@ def _start(
 
 
 @contextmanager
-def _guarding(process: subprocess.Popen[bytes]) -> Iterator[None]:
+def _guarding(process: subprocess.Popen[bytes], clean_up_seconds: float) -> Iterator[None]:
     """A shell waits on a pipe from us, which the kernel closes however we end."""
+    group = f"-- -{process.pid}"
+    seconds = " ".join(map(str, range(round(clean_up_seconds))))
+    gently = f"kill -s INT {group}; for _ in {seconds}; do sleep 1; kill -s 0 {group} || exit; done;"
     try:
         guard = subprocess.Popen(
-            ["/bin/sh", "-c", f"read line; kill -s KILL -- -{process.pid}"],
+            ["/bin/sh", "-c", f"read line; {gently if seconds else ''} kill -s KILL {group}"],
             cwd="/",
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
@@ -168,6 +188,15 @@ def _guarding(process: subprocess.Popen[bytes]) -> Iterator[None]:
             yield
         finally:
             guard.kill()
+
+
+def _interrupt(process: subprocess.Popen[bytes], streams: "_Streams", seconds: float) -> None:
+    """Send Ctrl-C and wait. A wrapper may end at once, so the closing of the output tells."""
+    deadline = time.monotonic() + seconds
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, signal.SIGINT)
+    while (streams.is_open or process.poll() is None) and time.monotonic() < deadline:
+        streams.pump(POLL_SECONDS)
 
 
 def _end_group(process: subprocess.Popen[bytes]) -> None:
@@ -210,6 +239,10 @@ class _Streams:
             os.set_blocking(process.stdin.fileno(), False)
             selector.register(process.stdin, selectors.EVENT_WRITE)
 
+    @property
+    def is_open(self) -> bool:
+        return bool(self._selector.get_map())
+
     def pump(self, wait: float) -> bool:
         """Serve the pipes that are ready, and say whether any was."""
         ready = self._selector.select(wait)
@@ -227,7 +260,7 @@ class _Streams:
     def drain(self) -> None:
         """Take what is left. A daemon that left the group may hold a pipe open for ever."""
         deadline = time.monotonic() + DRAIN_SECONDS
-        while self._selector.get_map() and not self.stopped and self.pump(0):
+        while self.is_open and not self.stopped and self.pump(0):
             if time.monotonic() > deadline:
                 self.pump(0)
                 break

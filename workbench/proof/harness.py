@@ -1,24 +1,25 @@
-"""A harness drives a runner that reports test by test. `HarnessProject` does all the rest."""
+"""What is particular to one runner in one project. `HarnessProject` does all the rest."""
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from workbench.core.config import SuiteConfig
 from workbench.core.diagnostics import Severity
 from workbench.core.process import Finished
 from workbench.core.tool import Context
 from workbench.proof.census import NotRun
+from workbench.proof.command import OwnCommand, ShellStep, typed
 from workbench.proof.findings import Finding
 from workbench.proof.results import TestFailure, TestResult
 from workbench.proof.source_tree import SourceTree
 
 Extent = Literal["whole", "affected", "partial"]
-ResultsHandler = Callable[[Sequence[TestResult], int | None], None]
-"""Takes new results, and how many there will be if that is known."""
+Event = dict[str, Any]
+"""A line that a hook wrote. `process` is added, and names the file that it stood in."""
 
 UNREACHED = "unreached"
 """The reason of a test that a failed or broken run did not get to."""
@@ -30,13 +31,23 @@ class Toolchain(NamedTuple):
     watched: Sequence[str] = ()
     """Files and folders that change when the program or the installed packages do."""
     missing: str | None = None
-    """Why the runner cannot start, with the command that installs it."""
+    """Why the plain runner cannot start, with the command that installs it."""
+
+
+class Environment(NamedTuple):
+    """What activating the project's environment would do."""
+
+    path: Sequence[str] = ()
+    """The folders that go in front of PATH."""
+    variables: Mapping[str, str] = {}
 
 
 class TestSelection(NamedTuple):
     extent: Extent = "whole"
     files: Set[str] | None = None
-    """The test files to run. None is all that the runner finds."""
+    """The test files to run. None is all that the runner finds, and it may be empty."""
+    skipped_files: Set[str] = frozenset()
+    """In an affected run, the test files of the last complete run that `files` leaves out."""
     path: str | None = None
     """The file or folder that the caller named, which holds those files."""
     ids: Sequence[str] = ()
@@ -69,7 +80,7 @@ class HarnessRun(NamedTuple):
     command: str
     finished: Finished
     ended: bool
-    """The runner reported the end of its run."""
+    """Every start of the runner reported the end of its run."""
     results: Sequence[TestResult] = ()
     failures: Sequence[TestFailure] = ()
     gaps: Sequence[NotRun] = ()
@@ -100,6 +111,46 @@ class HarnessRun(NamedTuple):
     """What the runner said, where that is not all that it printed."""
 
 
+class Watch(ABC):
+    """One project's part in one run. A hook in the runner's process writes events for it.
+
+    `proof/watching.py` tells how a hook finds its orders, and where it writes.
+    """
+
+    orders: Mapping[str, object] = {}
+    """What the hook needs to know, such as the tests to skip."""
+    shims: Mapping[str, str] = {}
+    """Shell scripts by name, which stand in front of the programs of those names on PATH."""
+    has_reported = False
+    """A runner was seen to start."""
+    is_lingering = False
+    """The runner has reported its end and waits, as in watch mode. The command is then ended."""
+
+    def variables(self, current: Mapping[str, str]) -> Mapping[str, str]:
+        """The variables that load the hook, given those that the command would have."""
+        return {}
+
+    @abstractmethod
+    def take(self, events: Sequence[Event]) -> Sequence[TestResult]:
+        """Note new events, and give the results among them."""
+
+    def expected(self) -> int | None:
+        """How many results there will be, if that is known."""
+        return None
+
+    def running(self) -> Mapping[str, str]:
+        """The name of each test or file that has begun and not ended, by id."""
+        return {}
+
+    def begun(self) -> Set[str]:
+        """The ids that `running` could have held so far, however briefly."""
+        return frozenset()
+
+    @abstractmethod
+    def read(self, run: HarnessRun) -> HarnessRun:
+        """Fill in a run that has only its command and exit, also where nothing has reported."""
+
+
 def run_apart(nested: Sequence[Path], files_run: Set[str]) -> tuple[str, ...]:
     """How the paths start in the nested projects that a run left to themselves."""
     starts = (f"{folder}/" for folder in nested)
@@ -107,9 +158,13 @@ def run_apart(nested: Sequence[Path], files_run: Set[str]) -> tuple[str, ...]:
 
 
 class Harness(ABC):
-    """Paths are absolute. Only `execute` runs the project's code."""
+    """Paths are absolute. Nothing here runs the project's code."""
 
     runner: str
+    family: str
+    """Runners that share their hooks, such as "python"."""
+    program_words: tuple[str, ...] = ()
+    """Words by which a script shows that it starts a runner of this family."""
     suffixes: tuple[str, ...]
     """Those of its language's sources."""
     shared_files: tuple[str, ...] = ()
@@ -125,6 +180,10 @@ class Harness(ABC):
         self.suite = suite or SuiteConfig()
         """What the config says in place of the project's own test script."""
         self.runner = self.suite.name or self.runner
+        self.candidates: Sequence[OwnCommand] = ()
+        """The commands that may run its tests, outermost first."""
+        self.own_command: OwnCommand | None = None
+        """The one in use, which takes no arguments. None where the runner is started plainly."""
 
     @abstractmethod
     def toolchain(self) -> Toolchain: ...
@@ -141,14 +200,28 @@ class Harness(ABC):
     def _test_files(self) -> Set[str]:
         return self.test_files()
 
-    @abstractmethod
-    def command(self, selection: TestSelection) -> str:
-        """As a person would type it."""
+    def environment(self) -> Environment:
+        return Environment()
 
     @abstractmethod
-    def execute(
-        self, selection: TestSelection, timeout: float, on_results: ResultsHandler
-    ) -> HarnessRun: ...
+    def plain_step(self, selection: TestSelection) -> ShellStep:
+        """The runner's own command line, for a project without an `own_command`."""
+
+    @abstractmethod
+    def watch(self, selection: TestSelection) -> Watch:
+        """Prepare for a run. Under an `own_command`, only the hook can apply the selection."""
+
+    def command(self, selection: TestSelection) -> str:
+        """What runs for a selection, as a person would type it."""
+        if self.own_command:
+            return self.own_command.typed(self.context)
+        return typed(self.context, self.root, self.plain_step(selection))
+
+    def rerun(self, test_id: str) -> str:
+        """A command that runs a failed test again, with all that the project sets up for it."""
+        if self.own_command and not self.own_command.runs_whole:
+            return "workbench test --failed"
+        return self.command(TestSelection("partial", ids=[test_id]))
 
     def affected(self, baseline: BaselineRun) -> TestSelection:
         return everything(f"{self.runner} cannot select tests")
