@@ -9,13 +9,12 @@ from workbench.proof.harness import BaselineRun, Harness, TestSelection, everyth
 from workbench.runners.node.imports import MODULE_SUFFIXES, ImportGraph, looks_like_test
 from workbench.runners.node.script import read_manifest
 
-MAX_FILES_NAMED = 500
-
 _CONFIG = re.compile(
-    r".*/((vite|vitest|jest|babel)[\w.-]*\.(config|workspace|shared)[\w.-]*|\.babelrc[^/]*)"
+    r".*/((vite|vitest|jest|babel)[\w.-]*\.(config|workspace|shared)[\w.-]*|\.(babel|mocha)rc[^/]*)"
 )
 _SETUP = re.compile(r".*/(__mocks__/.*|[^/]*(setup|teardown)[^/]*)", re.I)
 _TYPE_TEST = re.compile(r"[.-](test|spec)-d\.\w+$")
+_YAML_KEY = re.compile(r"^(require|file|import):", re.M)
 _NOT_LOADED = re.compile(
     r"""\b(coverage|build|collectCoverageFrom|include|exclude)["']?\s*:\s*[\[{]"""
 )
@@ -34,7 +33,10 @@ def settings_files(
     }
     configs = named.union(filter(_CONFIG.fullmatch, own))
     texts = [(os.path.dirname(path), tree.text(path)) for path in graph.reached_from(configs)]
-    texts.append((str(root), json.dumps(read_manifest(tree, root).get("jest"))))
+    manifest = read_manifest(tree, root)
+    texts.append((str(root), json.dumps([manifest.get("jest"), manifest.get("mocha")])))
+    # YAML needs no quotes around a path.
+    texts += ((at, json.dumps(text.split())) for at, text in texts[:] if _YAML_KEY.search(text))
     setups = {
         p
         for p in own
@@ -88,18 +90,24 @@ def affected_files(
         reasons.append(f"the setup code in {harness.relative(blind[0])} may load any file")
     if reasons:
         return everything(*reasons[:5])
-    graph.reached_from(tests)
+    reached = graph.reached_from(tests)
     by_import = graph.leading_to(baseline.changed) & tests
+    sources = [path for path in baseline.changed if path not in tests]
+    naming = graph.naming(sources)
+    if blind := sorted(before_every_test & naming):
+        return everything(f"the setup code in {harness.relative(blind[0])} names a changed file")
+    doubtful = graph.opaque | naming
+    if not reached.issuperset(filter(os.path.exists, sources)):
+        # A library may know where to find a file that nothing imports, such as an entry point.
+        doubtful |= graph.using_libraries
     # With a type test, Vitest checks the types of every source, whether it is imported or not.
-    unbounded = graph.leading_to(graph.opaque).union(filter(_TYPE_TEST.search, tests))
+    unbounded = graph.leading_to(doubtful).union(filter(_TYPE_TEST.search, tests))
     in_doubt = (unbounded & tests) - by_import if baseline.changed else set()
-    files = {
-        path for path in (*by_import, *in_doubt, *baseline.failed.values()) if os.path.exists(path)
-    }
-    if len(files) > MAX_FILES_NAMED:
-        return everything(f"the changes reach {len(files):,} test files")
+    chosen = {*by_import, *in_doubt, *baseline.failed.values()}
+    # A test file that another one needs, as for its root hooks in mocha, runs with it.
+    files = set(filter(os.path.exists, chosen | (graph.reached_from(chosen) & tests)))
     widened = [
-        f"{len(in_doubt):,} of the test files compute an import, read files, start programs "
-        "or check types"
+        f"{len(in_doubt):,} of the test files compute an import, read files, start programs, "
+        "check types or may have a library load the change"
     ]
     return TestSelection("affected", files, widened=widened if in_doubt else ())

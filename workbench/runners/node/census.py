@@ -15,7 +15,7 @@ _FRAMEWORK = re.compile(
     rb"""(?:from|require\()\s*["'](vitest|@jest/globals|@playwright/test|(?:node|bun):test|ava|tape?|uvu|mocha)["']"""
     rb"|\b(cy)\.\w+\(|\b(Deno)\.test"
 )
-_FRAMEWORK_NAMES = {"@jest/globals": "jest", "cy": "Cypress"}
+_FRAMEWORK_NAMES = {"@jest/globals": "jest", "node:test": "node", "cy": "Cypress"}
 
 
 class ScriptTests(msgspec.Struct, array_like=True):
@@ -34,9 +34,17 @@ def read_tests(path: str, source: bytes) -> ScriptTests:
 
 
 def gaps_in_run_file(
-    harness: Harness, path: str, tests: Sequence[SourceTest], read: Sequence[ReadResult]
+    harness: Harness,
+    path: str,
+    tests: Sequence[SourceTest],
+    read: Sequence[ReadResult],
+    elsewhere: tuple[str, str] | None = None,
 ) -> Iterator[NotRun]:
-    """Titles may be computed and rows share a line, so a test is known by its place first."""
+    """The tests of a file that were skipped or never declared.
+
+    Titles may be computed and rows share a line, so a test is known by its place first.
+    `elsewhere` is a cause in another file for which the runner may have left tests out.
+    """
     owners = [_declaration_of(each, tests) for each in read]
     is_broken = any(not each.title and each.result.outcome == "failed" for each in read)
     has_failure = any(each.result.outcome == "failed" for each in read)
@@ -45,11 +53,17 @@ def gaps_in_run_file(
         if each.result.outcome == "skipped":
             if test and test.skips:
                 cause = "skipped", f"marked {test.skips[0]}"
+            elif each.status == "declined":
+                cause = "skipped", "skipped"
             elif focused and not (test and test.is_focused):
                 cause = "focused", f"`.only` at line {focused.line} leaves it out"
             elif has_failure:
                 cause = UNREACHED, "a failure kept it from running"
-            elif test and not any(o is None for o in owners) and not _may_skip(harness, path):
+            elif each.status == "left out" and elsewhere:
+                cause = elsewhere
+            elif each.status == "left out" or (
+                test and None not in owners and not _may_skip(harness, path)
+            ):
                 cause = "deselected", "a name filter in the config or the script leaves it out"
             else:
                 cause = "skipped", "skipped"
@@ -62,7 +76,7 @@ def gaps_in_run_file(
         if test in matched or (test.has_computed_name and has_strangers):
             continue
         if is_broken:
-            cause = UNREACHED, "its file failed to load"
+            cause = UNREACHED, "its file failed before it"
         elif test.skips:
             cause = "skipped", f"marked {test.skips[0]}"
         else:
@@ -79,11 +93,11 @@ def _declaration_of(read: ReadResult, tests: Sequence[SourceTest]) -> SourceTest
     line = read.result.line or 0
     around = [test for test in tests if test.start_line <= line <= test.end_line]
     named = [test for test in around if test.name == read.title]
-    by_title = (
-        test for test in tests if name_of(test) == read.result.name or test.name == read.title
-    )
     computed = (test for test in around if test.has_computed_name)
-    return next((test for group in (named, computed, by_title, around) for test in group), None)
+    by_name = [test for test in tests if name_of(test) == read.result.name]
+    by_title = (test for test in tests if test.name == read.title)
+    groups = (named, computed, by_name[read.repeat :], by_name, by_title, around)
+    return next((test for group in groups for test in group), None)
 
 
 def name_of(test: SourceTest) -> str:

@@ -1,47 +1,85 @@
-"""Finding the packages whose tests run under Vitest or Jest."""
+"""Finding the packages whose tests run under Vitest, Jest, mocha or `node --test`."""
 
 import re
+from collections.abc import Sequence, Set
 from pathlib import Path
 
 from workbench.core.tool import Context
 from workbench.core.untyped_data import Table, table
-from workbench.proof.harness_project import HarnessProject
+from workbench.proof.harness import Harness
 from workbench.proof.source_tree import SourceTree
-from workbench.runners.launch import ShellStep
-from workbench.runners.node.harness import JestHarness, NodeHarness, VitestHarness
+from workbench.runners.node.harness import (
+    JestHarness,
+    MochaHarness,
+    NodeHarness,
+    NodeTestHarness,
+    VitestHarness,
+)
 from workbench.runners.node.imports import SCRIPT_SUFFIXES, looks_like_test
-from workbench.runners.node.script import TestScript, own_scripts, read_manifest
+from workbench.runners.node.script import manifest_fault, read_manifest
 
-_HARNESSES: dict[str, type[NodeHarness]] = {"vitest": VitestHarness, "jest": JestHarness}
+_HARNESSES: dict[str, type[NodeHarness]] = {
+    each.runner: each for each in (VitestHarness, JestHarness, MochaHarness, NodeTestHarness)
+}
+SUITE_HARNESSES: dict[str, type[Harness]] = dict(_HARNESSES)
+
+_RUNNER_CALL = re.compile(
+    r"(?<![\w.:-])(?:(?P<vitest>vitest(?:\.mjs)?)|(?P<mocha>(?:_|ts-)?mocha(?:\.js)?)"
+    r"|(?P<jest>jest(?:\.js)?|(?:react-scripts|craco|react-app-rewired) test)"
+    r"|(?P<node>--test))(?![\w.:/-])"
+)
+_DELEGATES = re.compile(r"\b(turbo|lerna|nx|lage|workspaces?)\b|\s(-r|-ws|--recursive|--filter)\b")
 
 
-def node_projects(context: Context, tree: SourceTree) -> list[HarnessProject]:
+def node_projects(context: Context, tree: SourceTree) -> list[Harness]:
     """A package that names no runner of its own belongs to the project around it."""
     harnesses: list[NodeHarness] = []
-    manifests = {
-        folder: read_manifest(tree, folder) for folder in tree.folders_with("package.json")
-    }
-    scripts = {folder: own_scripts(manifest, folder) for folder, manifest in manifests.items()}
+    manifests = {each: read_manifest(tree, each) for each in tree.folders_with("package.json")}
+    scripts = {folder: _test_script(manifest) for folder, manifest in manifests.items()}
     for folder, manifest in manifests.items():
         around = {each.runner for each in harnesses if each.root in folder.parents}
         inner = tuple(f"{each}/" for each in manifests if folder in each.parents and scripts[each])
         files = (p for p in tree.own_files(folder) if p.endswith(SCRIPT_SUFFIXES))
         tests = [path for path in files if looks_like_test(path.removeprefix(f"{folder}/"))]
-        chosen = scripts[folder]
-        if not chosen and any(not path.startswith(inner) for path in tests):
-            runners = (name for name in _HARNESSES if _names(tree, folder, manifest, name, around))
-            chosen = [TestScript(name, ShellStep([name])) for name in runners][:1]
-        for script in chosen if tests or not around else ():
-            harnesses.append(_HARNESSES[script.runner](context, tree, folder))
-            harnesses[-1].script = script
+        own_tests = [path for path in tests if not path.startswith(inner)]
+        call = _RUNNER_CALL.search(scripts[folder])
+        runner = call.lastgroup if call and (tests or not around) else None
+        if not call and own_tests and not (inner and _DELEGATES.search(scripts[folder])):
+            runner = _implied_runner(tree, folder, manifest, own_tests, around)
+        if runner:
+            harnesses.append(_HARNESSES[runner](context, tree, folder))
     for harness in harnesses:
         harness.nested = [each.root for each in harnesses if harness.root in each.root.parents]
-    return [HarnessProject(harness) for harness in harnesses]
+    return list(harnesses)
 
 
-def _names(tree: SourceTree, folder: Path, manifest: Table, runner: str, around: set[str]) -> bool:
-    config = re.compile(rf"{re.escape(str(folder))}/{runner}\.(config|workspace)\.\w+")
-    if runner in manifest or any(map(config.fullmatch, tree.below(folder))):
-        return True
-    is_needed = any(runner in table(manifest, key) for key in ("dependencies", "devDependencies"))
-    return is_needed and runner not in around
+def _test_script(manifest: Table) -> str:
+    """The text of the `test` script, followed by that of each script which it may start."""
+    scripts = {name: str(text) for name, text in table(manifest, "scripts").items()}
+    if "no test specified" in scripts.get("test", "no test specified"):
+        return ""
+    names = ["test", *(name for name in ("pretest", "posttest") if name in scripts)]
+    for name in names:
+        for word in re.findall(r"[\w:.-]+", scripts[name]):
+            # As in `run-s test:*`.
+            prefix = word.rstrip(".") if word.endswith((":", ":.")) else word + "\0"
+            names += (n for n in scripts if (n == word or n.startswith(prefix)) and n not in names)
+    return "\n".join(scripts[name] for name in names)
+
+
+def _implied_runner(
+    tree: SourceTree, folder: Path, manifest: Table, tests: Sequence[str], around: Set[str]
+) -> str | None:
+    """The runner that a package's settings, dependencies or tests point to."""
+    if manifest_fault(tree, folder):
+        # The harness only has to say what is wrong.
+        call = _RUNNER_CALL.search(tree.text(folder / "package.json"))
+        return call.lastgroup if call else "node"
+    names = " ".join(path.name for path in folder.iterdir())
+    needed = {*table(manifest, "dependencies"), *table(manifest, "devDependencies")} - around
+    for runner in ("vitest", "jest", "mocha"):
+        has_config = re.search(rf"(^| )({runner}\.(config|workspace)|\.{runner}rc)\.", names)
+        if runner in manifest or has_config or runner in needed:
+            return runner
+    is_unclaimed = not around and not _test_script(manifest)
+    return "node" if is_unclaimed and any(b"node:test" in tree.read(p) for p in tests) else None

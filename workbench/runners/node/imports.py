@@ -4,7 +4,9 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import combinations
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -23,7 +25,10 @@ _SPECIFIER = re.compile(
     r"""(["'`])([\w@~#$.][^"'`\s{]*)\1"""
 )
 _RELATIVE_LITERAL = re.compile(r"""(?:["'`]|-environment +)(\.\.?/[^"'`\s]+)["'`\s]""")
+_PATH_LITERAL = re.compile(r"""["'`}](?:\.{0,2}/)*([\w@.-]+(?:/[\w@.-]+)*)(?=/?["'`]|/[*$])""")
+_TITLE = re.compile(r"""\b(?:describe|it|test|suite|context)\(\s*(["'`]).*?\1""")
 _BUILD_FOLDER = re.compile(r"/(dist|build|lib|out|cjs|esm?)(?=/)")
+_SOURCE_FOLDERS = ("src", "source", "lib")
 _COMPUTED_LOAD = re.compile(
     r"""(?<![\w.])(?:import|require)\((?!\s*(["'`])[^"'`$]*\1\s*[,)])"""
     r"|\bimport\.meta\.glob|\brequire\.context|\bcreateRequire\b|\bnew Worker\b"
@@ -38,7 +43,7 @@ _READS_FILES = re.compile(
 _BUILT_IN = re.compile(
     r"node:.*|(assert|async_hooks|buffer|console|crypto|dgram|dns|events|http[s2]?|module|net|os|path"
     r"|perf_hooks|process|punycode|querystring|readline|stream|string_decoder|timers|tls|tty|url"
-    r"|util|v8|vm|zlib|vitest|@jest/globals)(/.*)?"
+    r"|util|v8|vm|zlib|vitest|@jest/globals|mocha|chai)(/.*)?"
 )
 
 
@@ -54,6 +59,12 @@ def reachable(starts: Iterable[str], following: Callable[[str], set[str]]) -> se
         reached |= found
         waiting += found
     return reached
+
+
+class Build(NamedTuple):
+    folder: str
+    sources: str
+    """The folder that it is made from, with a slash at its end."""
 
 
 class ScriptLoads(msgspec.Struct, array_like=True):
@@ -91,6 +102,8 @@ class ImportGraph:
         """Where each imported package of the work tree is installed as a copy, by name."""
         self.opaque: set[str] = set()
         """Of the files visited so far, those that may load or read anything."""
+        self.using_libraries: set[str] = set()
+        """Of the files visited so far, those that import an installed package."""
 
     def learn(self, imports: Mapping[str, Iterable[str]]) -> None:
         """Takes in where the runner saw imports lead, as through an alias or a plugin."""
@@ -99,12 +112,17 @@ class ImportGraph:
                 self._edges[path] |= new
                 self.links.setdefault(path, set()).update(new)
 
-    def build_folder(self, path: str) -> str | None:
-        """The folder around a file that is built from the `src` beside it."""
-        for name in _BUILD_FOLDER.finditer(path, len(str(self._tree.root))):
-            is_built = name[1] == "dist" or not self._tree.lists(path)
-            if is_built and self._tree.below(f"{path[: name.start()]}/src"):
-                return path[: name.end()]
+    def build_around(self, path: str, *, is_written: bool = False) -> Build | None:
+        """The build that a file lies in. One in git must be `dist`, unless a run wrote it."""
+        tree = self._tree
+        for name in _BUILD_FOLDER.finditer(path, len(str(tree.root))):
+            package, is_ignored = path[: name.start()], not tree.lists(path)
+            if is_ignored or is_written or name[1] == "dist":
+                folders = [f"{package}/{each}/" for each in _SOURCE_FOLDERS if each != name[1]]
+                if is_ignored and tree.lists(f"{package}/package.json"):
+                    folders.append(f"{package}/")
+                if sources := next(filter(tree.below, folders), None):
+                    return Build(path[: name.end()], sources)
         return None
 
     def data_named_in(self, paths: Iterable[str]) -> Iterator[str]:
@@ -129,6 +147,26 @@ class ImportGraph:
                 users.setdefault(target, []).append(path)
         return reachable(ends, lambda path: set(users.get(path, ())))
 
+    def naming(self, paths: Iterable[str]) -> set[str]:
+        """Of the files visited so far, those with a string that may be a path to one of these.
+
+        A library that is handed `"src/app.js"`, `"app"` or `"src/*.js"` may load `src/app.js`.
+        """
+        names: set[str] = set()
+        for path in paths:
+            for relative in {os.path.relpath(path, self._root), self._tree.key(path)}:
+                for parts in (relative.split("/"), os.path.splitext(relative)[0].split("/")):
+                    spans = combinations(range(len(parts) + 1), 2)
+                    names.update("/".join(parts[start:end]) for start, end in spans)
+
+        def names_one(path: str) -> bool:
+            text = self._tree.text(path)
+            return not names.isdisjoint(_PATH_LITERAL.findall(text)) and not names.isdisjoint(
+                _PATH_LITERAL.findall(_SPECIFIER.sub("", _TITLE.sub("", text)))
+            )
+
+        return {path for path in self._edges if path.endswith(MODULE_SUFFIXES) and names_one(path)}
+
     def imported_by_others(self, files: Iterable[str]) -> set[str]:
         """A file that a test file imports declares its tests there."""
         return {target for path in files for target in self._targets(path) if target != path}
@@ -144,8 +182,8 @@ class ImportGraph:
             yield from self.sources_in(path)
         if not path.endswith(MODULE_SUFFIXES):
             return
-        if build := self.build_folder(path):
-            yield f"{os.path.dirname(build)}/src/"
+        if build := self.build_around(path):
+            yield build.sources
         loads = self._loads.get(path) or _read_loads(path, self._tree.read(path))
         folder = os.path.dirname(path)
         if loads.is_opaque:
@@ -159,6 +197,8 @@ class ImportGraph:
                 found = self._resolve_bare(specifier, folder)
             if found is None:
                 self.opaque.add(path)
+            elif not (found or _BUILT_IN.fullmatch(specifier)):
+                self.using_libraries.add(path)
             yield from found or ()
 
     def files_for(self, target: str, *, may_be_folder: bool = True) -> list[str]:

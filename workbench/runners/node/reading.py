@@ -1,175 +1,193 @@
-"""What a run of Vitest or Jest comes to."""
+"""What the events of a run come to: its results, its gaps, and the files that it depends on."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from itertools import filterfalse
 from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from workbench.core.text import count
 from workbench.proof.assessment import beginning, ending
 from workbench.proof.census import NotRun
 from workbench.proof.declared import SourceTest
 from workbench.proof.findings import Finding, ProofCode
-from workbench.proof.harness import (
-    UNREACHED,
-    Harness,
-    HarnessRun,
-    TestSelection,
-    run_apart,
-)
+from workbench.proof.harness import UNREACHED, Harness, HarnessRun, TestSelection, run_apart
 from workbench.proof.named_paths import prose_in_named_folders
-from workbench.proof.results import TestFailure, TestResult
-from workbench.runners.launch import (
-    Event,
-)
+from workbench.proof.results import TestFailure
 from workbench.runners.node.affected import settings_files
-from workbench.runners.node.builds import outdated_builds
+from workbench.runners.node.builds import outdated_builds, rebuilt_files
 from workbench.runners.node.census import ScriptTests, gaps_in_run_file, name_of
-from workbench.runners.node.imports import (
-    ImportGraph,
-    reachable,
-)
-from workbench.runners.node.report import (
-    JsonReport,
-    ReadResult,
-    outcome_of,
-    read_file,
-    split_error,
-)
+from workbench.runners.node.events import RunEvents
+from workbench.runners.node.imports import ImportGraph, reachable
+from workbench.runners.node.report import ReadResult, ReportedFile, read_file, split_error
+
+_ResultsByFile = Mapping[str, Sequence[ReadResult]]
+
+
+class Package(NamedTuple):
+    """What is known of a package without running it."""
+
+    declared: Mapping[str, ScriptTests]
+    graph: ImportGraph
+    nested: Sequence[Path]
+    script: Sequence[str]
+    """The words of its command, which may name configs and setup files."""
 
 
 class NodeRunReader:
     def __init__(
-        self,
-        harness: Harness,
-        declared: Mapping[str, ScriptTests],
-        graph: ImportGraph,
-        selection: TestSelection,
-        nested: Sequence[Path],
+        self, harness: Harness, package: Package, selection: TestSelection, events: RunEvents
     ) -> None:
-        self._harness, self._declared, self._graph = harness, declared, graph
-        self._selection, self._nested = selection, nested
-        self._live: list[TestResult] = []
-        self._errors: list[str] = []
-        self._imports: dict[str, set[str]] = {}
-        self._printed: dict[tuple[str, str], str] = {}
+        self._harness, self._selection, self._events = harness, selection, events
+        self._declared, self._graph, self._nested, self._script = package
 
-    def take(self, events: list[Event]) -> list[TestResult]:
-        """Gives the results among the reporter's events."""
-        known = len(self._live)
-        for event in events:
-            if "error" in event:
-                self._errors.append(event["error"])
-                continue
-            if "from" in event:
-                self._imports.setdefault(event["from"], set()).update(event["to"])
-                continue
-            path, name = event["path"], event["name"]
-            if "printed" in event:
-                earlier = self._printed.get((path, name), "")
-                self._printed[path, name] = ending(f"{earlier}\n{event['printed']}")
-            else:
-                test_id, outcome = (
-                    f"{self._harness.relative(path)}::{name}",
-                    outcome_of(event["status"]),
-                )
-                self._live.append(TestResult(test_id, name, path, event.get("line"), outcome))
-        return self._live[known:]
+    def named(self, tests: Iterable[tuple[str, str]]) -> dict[str, str]:
+        """The name of each test or file, by id. Tests come first, as they tell more."""
+        files = ((self._harness.relative(path), name) for path, name in tests)
+        ordered = sorted(files, key=lambda each: not each[1])
+        return {f"{file}::{name}": f"{name} in {file}" if name else file for file, name in ordered}
 
-    def broken_off(self, run: HarnessRun) -> HarnessRun:
-        """For a run that wrote no report."""
-        done = {(each.path, each.name) for each in self._live}
-        gaps = [
-            self._harness.gap(name_of(test), path, test.line, UNREACHED, "the run ended before it")
-            for path in sorted(self._selection.files or self._declared)
-            for test in self._tests_in(path)
-            if (path, name_of(test)) not in done
-        ]
-        return run._replace(results=self._live, gaps=gaps)
-
-    def read(self, run: HarnessRun, report: JsonReport, script: Sequence[str]) -> HarnessRun:
-        files: dict[str, list[ReadResult]] = {}
-        for file in sorted(report.test_results, key=lambda each: each.name):
-            path = os.path.realpath(file.name)
-            files.setdefault(path, []).extend(read_file(file, self._harness.relative(path)))
-        by_name = bool(self._selection.ids or self._selection.filter)
+    def read(self, run: HarnessRun) -> HarnessRun:
+        events = self._events
+        # Where one runner left tests out and another could not, the run is still not whole.
+        widened = [] if events.is_narrowed else list(dict.fromkeys(events.widened))
+        selection = TestSelection() if widened else self._selection
+        files = self._results_by_file()
         read = [each for in_file in files.values() for each in in_file]
+        by_name = bool(selection.ids or selection.filter)
         if by_name:
             # Those that the filter left out are reported as skipped.
             read = [each for each in read if each.result.outcome != "skipped"]
-        failures = [self._failure(each) for each in read if each.result.outcome == "failed"]
-        imports = self._imports_in_tree()
-        self._graph.learn(imports)
-        configs, setups = settings_files(self._harness, self._graph, script)
-        resolved = reachable({*files, *setups}, lambda path: imports.get(path, set()))
-        loaded = self._graph.reached_from({*files, *setups, *resolved})
-        reads_unseen = not self._graph.opaque.isdisjoint(loaded)
-        readers = loaded if reads_unseen else ()
-        return run._replace(
+        run = run._replace(
+            ended=bool(events.runners) and not events.unended,
             results=[each.result for each in read],
-            failures=failures,
-            gaps=[] if by_name else list(self._gaps(files)),
-            problems=[
-                *self._problems(report, bool(failures)),
-                *outdated_builds(self._harness, self._graph, resolved),
-            ],
-            links=self._graph.links,
+            failures=[self._failure(each) for each in read if each.result.outcome == "failed"],
+            running=list(self.named(events.running).values()),
+            widened=widened,
+        )
+        if not run.ended:
+            return run._replace(gaps=list(self._unreached(files, selection.files)))
+        run = self._with_inputs(run, {*files, *(file.path for file in events.files())})
+        gaps = [] if by_name else list(self._gaps(files, selection.files, bool(run.failures)))
+        return run._replace(gaps=gaps, problems=[*self._problems(), *run.problems])
+
+    def _results_by_file(self) -> _ResultsByFile:
+        files: dict[str, list[ReadResult]] = {}
+        for file in map(self._as_written, self._events.files()):
+            read = read_file(file, self._harness.relative(file.path))
+            files.setdefault(file.path, []).extend(read)
+        for read_in_file in files.values():
+            # One start of the runner may run what another leaves out.
+            ran = {each.result.id for each in read_in_file if each.result.outcome != "skipped"}
+            read_in_file[:] = [
+                each
+                for each in read_in_file
+                if each.result.outcome != "skipped" or each.result.id not in ran
+            ]
+        return files
+
+    def _as_written(self, file: ReportedFile) -> ReportedFile:
+        """A file that was compiled before the run stands for the source whose path ends like it."""
+        if file.path in self._declared or self._harness.tree.lists(file.path):
+            return file
+        parts = os.path.splitext(file.path)[0].split("/")
+        for ending_at in range(len(parts)):
+            tail = "/".join(["", *parts[ending_at:]])
+            alike = [path for path in self._declared if os.path.splitext(path)[0].endswith(tail)]
+            if len(alike) == 1:
+                cases = [replace(case, line=None) for case in file.cases]
+                return ReportedFile(alike[0], cases, file.error)
+        return file
+
+    def _with_inputs(self, run: HarnessRun, files: Set[str]) -> HarnessRun:
+        harness, graph = self._harness, self._graph
+        configs, setups = settings_files(harness, graph, self._script)
+        imports = {path: self._in_tree(to) for path, to in self._events.imports.items()}
+        graph.learn({path: imports[path] for path in self._in_tree(imports)})
+        resolved = reachable({*files, *setups}, lambda path: imports.get(path, set()))
+        resolved |= self._learn_what_was_loaded({*configs, *setups})
+        loaded = graph.reached_from({*files, *setups, *resolved})
+        reads_unseen = not graph.opaque.isdisjoint(loaded)
+        return run._replace(
+            problems=list(outdated_builds(harness, graph, resolved)),
+            products=rebuilt_files(harness, graph, resolved),
+            links=graph.links,
             inputs={
-                *(p for p in loaded | self._graph.reached_from(configs) if not p.endswith("/")),
-                *filterfalse(self._harness.tree.is_tools_own, self._graph.data_named_in(loaded)),
-                *prose_in_named_folders(self._harness.tree, self._harness.root, readers),
+                *(p for p in loaded | graph.reached_from(configs) if not p.endswith("/")),
+                *filterfalse(harness.tree.is_tools_own, graph.data_named_in(loaded)),
+                *prose_in_named_folders(harness.tree, harness.root, loaded if reads_unseen else ()),
             },
             reads_unseen=reads_unseen,
         )
 
-    def _imports_in_tree(self) -> dict[str, set[str]]:
+    def _learn_what_was_loaded(self, settings: Set[str]) -> set[str]:
+        """What no import accounts for is put down to every test file of the same process."""
+        events, graph = self._events, self._graph
+        with_tests = {file.path for file in events.files() if file.cases}
+        every: set[str] = set()
+        for process, paths in events.loaded.items():
+            loaded, files = self._in_tree(paths), events.paths_run_in(process)
+            shared = files & events.with_root_hooks | files - with_tests
+            shared |= loaded - graph.reached_from({*files, *settings})
+            graph.learn({path: shared - {path} for path in files & with_tests})
+            every |= loaded
+        return every
+
+    def _in_tree(self, paths: Iterable[str]) -> set[str]:
         inside = f"{self._harness.tree.root}/"
-        return {
-            path: {each for each in targets if each.startswith(inside)}
-            for path, targets in self._imports.items()
-            if path.startswith(inside)
-        }
+        return {path for path in paths if path.startswith(inside)}
 
     def _tests_in(self, path: str) -> Sequence[SourceTest]:
         return self._declared[path].tests if path in self._declared else ()
 
     def _failure(self, read: ReadResult) -> TestFailure:
-        harness, result = self._harness, read.result
+        harness, result, printed = self._harness, read.result, self._events.printed
         message, frames = split_error(read.error, harness.tree, str(harness.root))
         path, line = frames[0] if frames else (result.path, result.line)
         # Jest keeps what was printed by file only.
-        printed = self._printed.get((result.path, result.name)) or self._printed.get(
-            (result.path, ""), ""
-        )
-        output = "\n".join([*(f"at {harness.relative(file)}:{n}" for file, n in frames), printed])
-        rerun = harness.command(TestSelection(ids=[result.id]))
+        text = printed.get((result.path, result.name)) or printed.get((result.path, ""), "")
+        output = "\n".join([*(f"at {harness.relative(file)}:{n}" for file, n in frames), text])
+        rerun = harness.rerun(result.id)
         return TestFailure(
             result.id, result.name, path, line, beginning(message), ending(output), rerun
         )
 
-    def _gaps(self, files: Mapping[str, list[ReadResult]]) -> Iterator[NotRun]:
-        harness, chosen = self._harness, self._selection.files
+    def _unreached(self, files: _ResultsByFile, chosen: Set[str] | None) -> Iterator[NotRun]:
+        for path in sorted(self._declared if chosen is None else chosen):
+            done = {each.result.name for each in files.get(path, ())}
+            for test in self._tests_in(path):
+                if name_of(test) not in done:
+                    detail = "the run ended before it"
+                    yield self._harness.gap(name_of(test), path, test.line, UNREACHED, detail)
+
+    def _gaps(
+        self, files: _ResultsByFile, chosen: Set[str] | None, has_failure: bool
+    ) -> Iterator[NotRun]:
+        harness = self._harness
+        # In mocha, `.only` and `--bail` reach beyond their own file.
+        elsewhere = (UNREACHED, "a failure kept it from running") if has_failure else None
+        for path in files:
+            if any(test.is_focused for test in self._tests_in(path)):
+                elsewhere = "focused", f"`.only` in {harness.relative(path)} leaves it out"
         for path, read in files.items():
-            yield from gaps_in_run_file(harness, path, self._tests_in(path), read)
+            yield from gaps_in_run_file(harness, path, self._tests_in(path), read, elsewhere)
         apart = run_apart(self._nested, files.keys())
         scope = self._declared.keys() if chosen is None else self._declared.keys() & chosen
+        detail = f"the config or the script of {harness.runner} leaves out its file"
+        if has_failure and harness.own_command:
+            detail += ", or a failure ended the command first"
         for path in sorted(scope - files.keys() - self._graph.imported_by_others(self._declared)):
-            cause = (
-                "file-not-collected",
-                f"the config or the script of {harness.runner} leaves out its file",
-            )
-            if (framework := self._declared[path].framework) not in (
-                None,
-                harness.runner,
-                harness.suite.runner,
-            ):
+            cause, framework = ("file-not-collected", detail), self._declared[path].framework
+            if framework and framework not in self._events.runners:
                 cause = "other-runner", f"it is written for {framework}"
             for test in () if path.startswith(apart) else self._tests_in(path):
                 yield harness.gap(name_of(test), path, test.line, *cause)
 
-    def _problems(self, report: JsonReport, has_failure: bool) -> Iterator[Finding]:
-        harness = self._harness
-        for error in self._errors[:3]:
+    def _problems(self) -> Iterator[Finding]:
+        harness, events = self._harness, self._events
+        for error in events.errors[:3]:
             cause, frames = split_error(error, harness.tree, str(harness.root))
             message = f"An error was thrown outside any test: {beginning(cause)}"
             yield Finding(ProofCode.RUNNER_FAILED, "error", message, *(frames[0] if frames else ()))
@@ -179,12 +197,10 @@ class NodeRunReader:
                 "about its sources. Link it as a workspace package."
             )
             yield Finding(ProofCode.INSTALLED_COPY_TESTED, "error", message)
-        if written := report.snapshot.added + report.snapshot.updated:
+        rewritten = (harness.tree.text(path) != old for path, old in events.snapshot_files.items())
+        if written := events.snapshots_written + sum(rewritten):
             message = (
                 f"{count(written, 'snapshot')} got written, not compared. "
                 "Review what was written, and run again."
             )
             yield Finding(ProofCode.SNAPSHOT_WRITTEN, "error", message)
-        if report.test_results and not (report.success or has_failure or self._errors):
-            message = f"{harness.runner} reports a failed run, although no test failed."
-            yield Finding(ProofCode.RUNNER_FAILED, "error", message)

@@ -1,105 +1,87 @@
-"""What a package's `test` script says about running Vitest or Jest."""
+"""What a package's manifest says about its tests. No script is run, or taken apart to be run."""
 
-import os
 import re
-from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
+import shlex
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from workbench.core.json_comments import parse_commented_json
 from workbench.core.untyped_data import Table, table
+from workbench.files.manifests import PROJECT_MANIFESTS
+from workbench.proof.command import ShellStep
 from workbench.proof.source_tree import SourceTree
-from workbench.runners.launch import ShellStep, script_steps
 
-MAX_SCRIPT_DEPTH = 5
+_LOCKS = {
+    "pnpm-lock.yaml": "pnpm",
+    "yarn.lock": "yarn",
+    "bun.lock": "bun",
+    "bun.lockb": "bun",
+    "package-lock.json": "npm",
+    "pnpm-workspace.yaml": "pnpm",
+}
+_QUOTED = re.compile(r"""'[^']*'|"[^"$`\\]*\"""")
+_SHELL_SYNTAX = re.compile(r"""[|&;<>()$`\\*?\[\]{}~#!"'\n]""")
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_WATCHING = {"watch", "dev", "-w", "--watch", "--watchAll", "--ui", "--open"}
+_MANAGERS_VARIABLE = re.compile(rb"\bnpm_(package|config|lifecycle|execpath|command)|\bINIT_CWD\b")
 
-_PROGRAMS = {"vitest": "vitest", "vitest.mjs": "vitest", "jest": "jest", "jest.js": "jest"}
-_JEST_WRAPPERS = ("react-scripts", "craco", "react-app-rewired")
-_MANAGERS = ("npm", "pnpm", "yarn", "bun")
-_MANAGER_WORDS = frozenset(
-    {*_MANAGERS, "npx", "bunx", "exec", "run", "--", "--no-install", "-s", "--silent"}
-)
-_RUN_SEVERAL = ("run-s", "run-p", "npm-run-all", "npm-run-all2")
-_WATCHING = ("watch", "dev", "--watch", "--watchAll", "--ui", "--open")
-_BY_HISTORY = ("--changed", "--onlyChanged", "--onlyFailures", "--lastCommit")
-"""These would leave out tests that a change broke."""
 
-
-class TestScript(NamedTuple):
+class PlainCall(NamedTuple):
     runner: str
     step: ShellStep
-    skipped: Sequence[str] = ()
-    """The script's other commands."""
 
 
 def read_manifest(tree: SourceTree, folder: Path) -> Table:
-    try:
+    with suppress(ValueError):
         return table(parse_commented_json(tree.read(folder / "package.json")))
-    except ValueError:
-        return {}
+    return {}
 
 
-def own_scripts(manifest: Table, folder: Path) -> list[TestScript]:
-    """For each runner, the first command of the `test` script that starts it."""
-    scripts = table(manifest, "scripts")
-    steps = list(_expanded(scripts, "test", folder, ShellStep(), 0))
-    if any(step.words[0] == "cd" for step in steps):
-        return []
-    calls = [(step, _runner_call(step)) for step in steps]
-    found: dict[str, TestScript] = {}
-    for step, call in calls:
-        if call and call.runner not in found:
-            others = (
-                s for s, c in calls if s is not step and (c is None or c.runner == call.runner)
-            )
-            found[call.runner] = call._replace(skipped=[" ".join(each.words) for each in others])
-    return list(found.values())
-
-
-def _expanded(
-    scripts: Table, name: str, folder: Path, outer: ShellStep, depth: int
-) -> Iterator[ShellStep]:
-    """The commands of a script, with those of the scripts that it runs."""
-    text = "\n".join(s for key in (f"pre{name}", name) if isinstance(s := scripts.get(key), str))
-    steps = list(script_steps(text, folder))
-    for step in steps:
-        words = [*step.words, *(outer.words if step is steps[-1] else ())]
-        env = {**outer.env, **step.env}
-        inner, *rest = [word for word in words if word not in _MANAGER_WORDS] or [""]
-        spreads = any(
-            word.startswith(("--workspace", "--filter", "--prefix", "-ws")) for word in rest
-        )
-        if words[0] in _MANAGERS and inner in scripts and depth < MAX_SCRIPT_DEPTH and not spreads:
-            yield from _expanded(scripts, inner, folder, ShellStep(rest, env), depth + 1)
-        elif depth < MAX_SCRIPT_DEPTH and (several := _several(scripts, inner, rest)):
-            for each in several:
-                yield from _expanded(scripts, each, folder, ShellStep([], env), depth + 1)
-        else:
-            yield ShellStep(words, env)
-
-
-def _several(scripts: Table, program: str, arguments: Sequence[str]) -> list[str]:
-    """The scripts that `run-s test:*` or `pnpm run "/^test:.*/"` stands for."""
-    if program in _RUN_SEVERAL:
-        return [name for each in arguments for name in scripts if fnmatchcase(name, each)]
-    # Only the plainest patterns, since matching any other could take for ever.
-    prefix = re.fullmatch(r"/\^([\w:-]+)(?:\.[*+])?/", program)
-    return [name for name in scripts if prefix and name.startswith(prefix[1])]
-
-
-def _runner_call(step: ShellStep) -> TestScript | None:
-    words = [word for word in step.words if word not in (*_WATCHING, *_BY_HISTORY)]
-    for position, word in enumerate(words):
-        is_wrapper = word in _JEST_WRAPPERS and words[position + 1 : position + 2] == ["test"]
-        if runner := "jest" if is_wrapper else _PROGRAMS.get(os.path.basename(word)):
-            # A package manager in front would download a runner that is missing.
-            if _MANAGER_WORDS.issuperset(words[:position]):
-                words = words[position:]
-            elif words[0] in (*_MANAGERS, "echo"):
-                return None
-            return TestScript(runner, ShellStep(words, step.env))
+def manifest_fault(tree: SourceTree, folder: Path) -> str | None:
+    """Why a folder's package.json cannot be read."""
+    file = folder / "package.json"
+    try:
+        if tree.lists(file):
+            parse_commented_json(tree.read(file))
+    except ValueError as error:
+        return f"{file} does not parse ({error}). Correct it."
     return None
+
+
+def plain_call(tree: SourceTree, folder: Path) -> PlainCall | None:
+    """The `test` script, where it is only a runner with fixed arguments and variables."""
+    scripts = table(read_manifest(tree, folder), "scripts")
+    line = scripts.get("test")
+    if not isinstance(line, str) or "pretest" in scripts or "posttest" in scripts:
+        return None
+    if _SHELL_SYNTAX.search(_QUOTED.sub("", line)):
+        return None
+    words, env = shlex.split(line), {}
+    while words and _ASSIGNMENT.match(words[0]):
+        name, _, value = words.pop(0).partition("=")
+        env[name] = value
+    is_runner = words[:1] in (["vitest"], ["jest"], ["mocha"]) or words[:2] == ["node", "--test"]
+    if not is_runner or "PATH" in env or not _WATCHING.isdisjoint(words):
+        return None
+    return PlainCall(words[0], ShellStep(words, env))
+
+
+def is_plain_call(tree: SourceTree, folder: Path) -> bool:
+    """Whether starting the script's runner directly is the same as running the script."""
+    if plain_call(tree, folder) is None:
+        return False
+    for each in tree.upwards(folder):
+        settings = (tree.text(each / name) for name in (".npmrc", "pnpm-workspace.yaml"))
+        sets_node = any(re.search(r"node-?(options|version)", text, re.I) for text in settings)
+        if sets_node or (each / ".pnp.cjs").exists() or (each / ".env.yarn").exists():
+            return False
+    sources = (p for p in tree.own_files(folder) if p.endswith(PROJECT_MANIFESTS["package.json"]))
+    return not any(tree.facts(folder, "npm-variables-1", bool, sources, _needs_manager).values())
+
+
+def _needs_manager(path: str, source: bytes) -> bool:
+    return bool(_MANAGERS_VARIABLE.search(source))
 
 
 def node_modules_above(folder: Path) -> list[Path]:
@@ -110,10 +92,18 @@ def node_modules_above(folder: Path) -> list[Path]:
     ]
 
 
+def package_manager(tree: SourceTree, folder: Path) -> str:
+    """The one that the nearest manifest or lockfile names."""
+    for each in tree.upwards(folder):
+        named = str(read_manifest(tree, each).get("packageManager")).partition("@")[0]
+        locked = (manager for name, manager in _LOCKS.items() if (each / name).exists())
+        if manager := named if named in _LOCKS.values() else next(locked, None):
+            return manager
+    return "npm"
+
+
 def install_command(tree: SourceTree, root: Path, package: str) -> str:
-    locks = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
-    folders = list(tree.upwards(root))
-    manager = next((locks[name] for f in folders for name in locks if (f / name).exists()), "npm")
-    if any(f'"{package}":' in tree.text(folder / "package.json") for folder in folders):
+    manager = package_manager(tree, root)
+    if any(f'"{package}":' in tree.text(folder / "package.json") for folder in tree.upwards(root)):
         return f"{manager} install"
     return f"{manager} {'install' if manager == 'npm' else 'add'} -D {package}"
