@@ -13,6 +13,7 @@ from workbench.service.testing import Board, RunSummary
 
 _BADGES = {
     "proven": (" ✓ PROVEN ", "good-badge"),
+    "unobserved": (" ? UNOBSERVED ", "warning-badge"),
     "failed": (" ✗ FAILED ", "error-badge"),
     "stale": (" ! STALE ", "warning-badge"),
     "partial": (" ◐ PARTIAL ", "warning-badge"),
@@ -20,6 +21,7 @@ _BADGES = {
 }
 _ADVICE = {
     "proven": "This lapses with any edit that can matter.",
+    "unobserved": "Only the exit code is known, so no test can be named.",
     "failed": "r reruns the failures, and y copies one for the agent.",
     "stale": "a runs the tests that the changes affect, and v all of them.",
     "partial": "a runs the rest of what the changes affect.",

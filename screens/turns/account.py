@@ -18,7 +18,7 @@ NO_EVIDENCE = EvidenceNow(None, "", {})
 
 # The record is never cut, since its bad news may come last.
 _MOST_LINES = {"Asked": 1, "Said": 2, "Seen": 8}
-_VERDICTS = {"proven": "good", "failed": "error", "stale": "warning", "not run": "warning"}
+_VERDICTS = {"proven": "good", "failed": "error"}
 
 
 class Account(Widget):
@@ -94,7 +94,10 @@ def _seen(turns: Sequence[Turn], evidence: EvidenceNow) -> Iterator[Piece]:
     elif any(turn.files for turn in turns):
         yield ("no test run", "warning")
     if evidence.verdict:
-        yield (f"now {evidence.verdict}{evidence.extent}", _VERDICTS[evidence.verdict])
+        yield (
+            f"now {evidence.verdict}{evidence.extent}",
+            _VERDICTS.get(evidence.verdict, "warning"),
+        )
     runs = [each for each in last.runs if each.hook == "onStop"]
     if failed := sum(each.status != "passed" for each in runs):
         yield (f"{count(failed, 'hook')} failed", "error")

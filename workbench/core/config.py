@@ -42,7 +42,9 @@ class SuiteConfig(Section, frozen=True, forbid_unknown_fields=True):
     """Takes the place of the projects that would be found in its folder."""
 
     path: str = "."
-    runner: Literal["pytest", "vitest", "jest", "go", "junit"] = "junit"
+    runner: Literal[
+        "pytest", "unittest", "django", "vitest", "jest", "mocha", "node", "go", "junit"
+    ] = "junit"
     command: str = ""
     report: str = ""
     env: dict[str, str] = {}

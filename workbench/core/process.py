@@ -170,7 +170,9 @@ def _guarding(process: subprocess.Popen[bytes], clean_up_seconds: float) -> Iter
     """A shell waits on a pipe from us, which the kernel closes however we end."""
     group = f"-- -{process.pid}"
     seconds = " ".join(map(str, range(round(clean_up_seconds))))
-    gently = f"kill -s INT {group}; for _ in {seconds}; do sleep 1; kill -s 0 {group} || exit; done;"
+    gently = (
+        f"kill -s INT {group}; for _ in {seconds}; do sleep 1; kill -s 0 {group} || exit; done;"
+    )
     try:
         guard = subprocess.Popen(
             ["/bin/sh", "-c", f"read line; {gently if seconds else ''} kill -s KILL {group}"],

@@ -29,6 +29,8 @@ class _TrustList(_Header):
     projects: dict[str, dict[str, str]]
     """Project folder, then the file's path within it, then its text."""
     changed_at: dict[str, float] = {}
+    test_commands: dict[str, dict[str, list[str]]] = {}
+    """Project folder, then each tested folder within it, then the task runners that were shown."""
 
 
 class Version(msgspec.Struct, frozen=True):
@@ -69,13 +71,14 @@ class _Approval(NamedTuple):
     files: dict[Path, str]
     inherited: bool = False
     """It was given for another work tree of the same repository."""
+    test_commands: dict[Path, list[str]] = {}
 
 
 def _approval_for(path: Path) -> _Approval | None:
     """That of the nearest trusted project above a config file."""
-    projects = _read().projects
-    for project in path.parents if projects else ():
-        approval = _approval_of(project, projects)
+    trusted = _read()
+    for project in path.parents if trusted.projects else ():
+        approval = _approval_of(project, trusted)
         if approval is None:
             continue
         # Trust in the home folder is no trust in every project below it.
@@ -84,15 +87,22 @@ def _approval_for(path: Path) -> _Approval | None:
     return None
 
 
-def _approval_of(project: Path, projects: Mapping[str, Mapping[str, str]]) -> _Approval | None:
-    trees = [project]
+def _approval_of(project: Path, trust_list: _TrustList) -> _Approval | None:
+    trees, projects = [project], trust_list.projects
     if str(project) not in projects and os.path.lexists(project / ".git"):
         trees = sibling_work_trees(project)
     trusted = next((tree for tree in trees if str(tree) in projects), None)
     if trusted is None:
         return None
     files = {project / name: text for name, text in projects[str(trusted)].items()}
-    return _Approval(files, inherited=trusted != project)
+    commands = trust_list.test_commands.get(str(trusted), {})
+    return _Approval(files, trusted != project, {project / f: k for f, k in commands.items()})
+
+
+def approved_commands(folder: Path) -> dict[Path, list[str]] | None:
+    """The task runners that were shown for each tested folder. None in an untrusted project."""
+    approval = _approval_for(folder / "any file")
+    return approval.test_commands if approval else None
 
 
 def is_trusted(folder: Path) -> bool:
@@ -125,18 +135,27 @@ def _replaces(project: Path, other: Path) -> bool:
     return other.is_relative_to(project) and not (is_home(project) or repository_of(other))
 
 
-def record(project: Path, files: Mapping[Path, str]) -> None:
+def record(
+    project: Path, files: Mapping[Path, str], test_commands: Mapping[Path, list[str]]
+) -> None:
     """Trust exactly these files of a project, in place of what was trusted at or below it."""
-    if odd := next((path for path in (project, *files) if not is_utf8(str(path))), None):
+    if odd := next(
+        (path for path in (project, *files, *test_commands) if not is_utf8(str(path))), None
+    ):
         message = f"The name of {odd} is not UTF-8, so it cannot be trusted. Rename it."
         raise ToolError(Fault.INVALID_ARGUMENT, message)
     texts = {str(path.relative_to(project)): text for path, text in files.items()}
+    commands = {str(path.relative_to(project)): kinds for path, kinds in test_commands.items()}
     try:
         with exclusive_lock(make_private(data_folder()) / "trust.lock"):
             old = _read()
             kept = {k: v for k, v in old.projects.items() if not _replaces(project, Path(k))}
             new = _TrustList(FORMAT_VERSION, kept | {str(project): texts}, old.changed_at)
-            if texts != old.projects.get(str(project)):
+            new.test_commands = {k: v for k, v in old.test_commands.items() if k in kept}
+            new.test_commands[str(project)] = commands
+            if texts != old.projects.get(str(project)) or commands != old.test_commands.get(
+                str(project)
+            ):
                 new.changed_at[str(project)] = time.time()
             write_atomically(_path(), msgspec.json.encode(new))
     except OSError as error:

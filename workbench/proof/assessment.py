@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from workbench.core.diagnostics import Fault, Severity
 from workbench.core.text import count, some
 from workbench.proof.findings import Finding, ProofCode, has_error
-from workbench.proof.harness import HarnessRun
+from workbench.proof.harness import Harness, HarnessRun
 from workbench.proof.results import TestFailure
 
 MAX_OUTPUT_LINES = 30
@@ -38,8 +38,9 @@ def beginning(text: str) -> str:
     return "\n".join(lines[:MAX_OUTPUT_LINES])[:MAX_MESSAGE_CHARACTERS]
 
 
-def assess(run: HarnessRun, runner: str, spared: int, timeout: float) -> list[Finding]:
+def assess(run: HarnessRun, harness: Harness, spared: int, timeout: float) -> list[Finding]:
     """What is wrong with a run, besides its failed tests and its gaps."""
+    runner = f"`{harness.own_command.line}`" if harness.own_command else harness.runner
     finished, findings = run.finished, list(run.problems)
     printed = finished.stdout.decode(errors="replace") if run.output is None else run.output
     said = f"\n{text}" if (text := ending(printed)) else " It printed nothing."
@@ -51,9 +52,15 @@ def assess(run: HarnessRun, runner: str, spared: int, timeout: float) -> list[Fi
     def refuse(code: str, message: str) -> None:
         findings.append(Finding(code, "error", message))
 
-    if finished.timed_out:
+    if run.overdue:
+        refuse(Fault.TIMEOUT.value, f"{run.overdue} Look for what hangs.")
+    elif finished.timed_out:
         remedy = "Look for what hangs, or raise tests.timeout_seconds."
         refuse(Fault.TIMEOUT.value, f"{runner} was stopped{during} after {timeout:g} s. {remedy}")
+    elif not run.is_observed:
+        if finished.exit_code:
+            message = f"{runner} {exited}, and no test was reported as failed.{said}"
+            refuse(ProofCode.RUNNER_FAILED, message)
     elif not run.ended:
         message = f"{runner} {exited}{during} before it reported the end of its run.{said}"
         refuse(ProofCode.INCOMPLETE_TEST_OUTPUT, message)

@@ -19,12 +19,18 @@ from workbench.proof.source_tree import SOURCE_SUFFIXES
 
 
 def consult(
-    projects: Sequence[Project], changed: Set[str], start: TurnStart, *, may_run: bool
+    projects: Sequence[Project], changed: Set[str], start: TurnStart, asked_at: float | None
 ) -> Iterator[tuple[set[str], list[Diagnostic]]]:
-    """For each project that the changes concern: those changes, and what stands in their way."""
-    for project in distinct(projects):
-        if own := set(filter(project.depends_on, changed)):
-            yield own, _objections(project, own, start, may_run)
+    """For each project that the changes concern: those changes, and what stands in their way.
+
+    `asked_at` is when the gate was asked, or None if it may run nothing.
+    """
+    waiting = list(projects)
+    # A run can show that a project which was passed over depends on the changes after all.
+    while project := next((p for p in distinct(waiting) if any(map(p.depends_on, changed))), None):
+        waiting.remove(project)
+        own = set(filter(project.depends_on, changed))
+        yield own, _objections(project, own, start, asked_at)
 
 
 def no_project(changed: Set[str]) -> Iterator[Finding]:
@@ -36,22 +42,29 @@ def no_project(changed: Set[str]) -> Iterator[Finding]:
 
 
 def _objections(
-    project: Project, changed: Set[str], start: TurnStart, may_run: bool
+    project: Project, changed: Set[str], start: TurnStart, asked_at: float | None
 ) -> list[Diagnostic]:
     evidence = project.evidence(changed)
     if evidence.ok:
-        return _not_compiled(evidence.diagnostics)
-    if not may_run:
+        return [
+            *_not_compiled(evidence.diagnostics),
+            *_unobserved(project, evidence.diagnostics, start),
+        ]
+    if not asked_at:
         return _errors(evidence.diagnostics)
-    run = run_project(project, RunRequest(affected=True), changed)
-    if run.cannot_run:
-        return [_unchecked(project, run.cannot_run)]
+    run = run_project(project, RunRequest(affected=True, asked_at=asked_at), changed)
+    if project.is_left_out:
+        return []
+    if lack := run.cannot_run or run.not_reached:
+        return [_unchecked(project, lack)]
     if not (run.failures or has_error(run.findings)):
         found = project.evidence(changed).diagnostics
         return [
             *_errors(found),
             *_not_compiled([*found, *run.findings]),
             *_other_platforms(run, changed),
+            *_unobserved(project, found, start),
+            *(each for each in run.findings if each.code == ProofCode.SUITE_SHRANK),
         ]
     old = project.faults_before(start)
     found = [*failure_findings([f for f in run.failures if f.id not in old])]
@@ -69,6 +82,21 @@ def _objections(
         words = {"message": lead + error.message, "plain": error.plain and lead + error.plain}
         found.append(replace(error, severity="warning", **words) if is_old else error)
     return found
+
+
+def _unobserved(
+    project: Project, diagnostics: Sequence[Diagnostic], start: TurnStart
+) -> Iterator[Diagnostic]:
+    """An exit code alone is enough only where it was all that there was before the turn."""
+    for warning in (each for each in diagnostics if each.code == ProofCode.TESTS_NOT_OBSERVED):
+        if project.was_unobserved_before(start):
+            yield warning
+        else:
+            message = f"{warning.message} No run from before this turn was like that."
+            yield replace(warning, severity="error", message=message).advising(
+                "If you changed how the tests are started, undo that. Otherwise tell the user, "
+                "who can accept it by running `workbench test`."
+            )
 
 
 def _errors(diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:

@@ -109,6 +109,10 @@ class HarnessRun(NamedTuple):
     """No test ran because a dependency is missing. That may be the code's fault."""
     output: str | None = None
     """What the runner said, where that is not all that it printed."""
+    is_observed: bool = True
+    """False where the project's own command ran and no runner reported."""
+    overdue: str | None = None
+    """The test for which the run was ended."""
 
 
 class Watch(ABC):
@@ -161,14 +165,16 @@ class Harness(ABC):
     """Paths are absolute. Nothing here runs the project's code."""
 
     runner: str
-    family: str
-    """Runners that share their hooks, such as "python"."""
+    family = ""
+    """Runners that share their hooks, such as "python". Empty where none is watched."""
     program_words: tuple[str, ...] = ()
     """Words by which a script shows that it starts a runner of this family."""
     suffixes: tuple[str, ...]
     """Those of its language's sources."""
     shared_files: tuple[str, ...] = ()
     """The names of lockfiles and settings that count in the folders around the project too."""
+    stands_for_command = False
+    """It has no tests of its own, and answers for a command that no other project does."""
     has_features = False
     features: Sequence[str] = ()
     """The build options that the caller turned on."""
@@ -182,6 +188,8 @@ class Harness(ABC):
         self.runner = self.suite.name or self.runner
         self.candidates: Sequence[OwnCommand] = ()
         """The commands that may run its tests, outermost first."""
+        self.has_plain_script = False
+        """Its own script only calls the runner, so starting that plainly is no imitation."""
         self.own_command: OwnCommand | None = None
         """The one in use, which takes no arguments. None where the runner is started plainly."""
 
@@ -199,6 +207,16 @@ class Harness(ABC):
     @cached_property
     def _test_files(self) -> Set[str]:
         return self.test_files()
+
+    @cached_property
+    def inner(self) -> tuple[str, ...]:
+        """How the paths start in the projects inside this one."""
+        return tuple(f"{each}/" for each in self.tree.project_roots if self.root in each.parents)
+
+    def test_files_at(self, path: str | Path) -> set[str]:
+        """Those in a file or a folder, nested projects aside."""
+        own = (file for file in self._test_files if not file.startswith(self.inner))
+        return {file for file in own if f"{file}/".startswith(f"{path}/")}
 
     def environment(self) -> Environment:
         return Environment()

@@ -7,8 +7,9 @@ from functools import cached_property
 from workbench.core.response import Response
 from workbench.proof.binding import EvidenceBinding, signatures
 from workbench.proof.census import GapPolicy
+from workbench.proof.command import OwnCommand
 from workbench.proof.evidence import TESTS, AgedRun
-from workbench.proof.findings import Finding, fault_key
+from workbench.proof.findings import Finding, ProofCode, fault_key
 from workbench.proof.harness import BaselineRun, Harness
 from workbench.proof.records import HarnessRecord, RecordedRun, recorded_runs
 from workbench.proof.results import TurnStart
@@ -21,14 +22,14 @@ _GAP_REMEDY = "Make the tests run, or ask the user to list it under tests.acknow
 
 class ProjectHistory:
     def __init__(self, harness: Harness) -> None:
-        self._harness = harness
+        self.harness = harness
         self.runs = recorded_runs(harness.context, harness.root, harness.runner)
         self._bound: dict[tuple[object, ...], set[str]] = {}
         self._signatures: dict[str, str] = {}
 
     @cached_property
     def policy(self) -> GapPolicy:
-        context, root = self._harness.context, self._harness.root
+        context, root = self.harness.context, self.harness.root
         accepted = context.config.tests.acknowledged_gaps
         return GapPolicy(root, context.roots.project, accepted, _GAP_REMEDY)
 
@@ -38,31 +39,43 @@ class ProjectHistory:
         return next((run.record for run in self.runs if run.record.is_baseline), HarnessRecord())
 
     def absolute(self, path: str) -> str:
-        joined = f"{self._harness.root}/{path}"
+        joined = f"{self.harness.root}/{path}"
         return os.path.normpath(joined) if path.startswith("..") else joined
 
     def binding(self, record: HarnessRecord) -> EvidenceBinding:
         inputs = set(map(self.absolute, record.inputs))
-        return EvidenceBinding(self._harness, self._harness.tree, inputs, record.reads_unseen)
+        return EvidenceBinding(self.harness, self.harness.tree, inputs, record.reads_unseen)
 
     def edited_since(self, record: HarnessRecord) -> set[str]:
         key = record.reads_unseen, *record.inputs
         if key not in self._bound:
-            self._bound[key] = set(map(self._harness.relative, self.binding(record).files()))
-        digest_at, files = self._harness.tree.digest_at, record.files
+            self._bound[key] = set(map(self.harness.relative, self.binding(record).files()))
+        digest_at, files = self.harness.tree.digest_at, record.files
         edited = {path for path in files if digest_at(self.absolute(path)) != files[path]}
         return edited.union(self._bound[key] - files.keys(), record.edited_during)
 
     def has_same_toolchain(self, record: HarnessRecord) -> bool:
         self._signatures |= signatures(record.toolchain.keys() - self._signatures.keys())
-        same_program = record.program == self._harness.toolchain().program
+        same_program = record.program == self.harness.toolchain().program
+        commands = {each.key for each in self.harness.candidates}
+        commands.update(() if any(each.is_suite for each in self.harness.candidates) else [""])
+        same_program &= record.command is None or record.command in commands
         return same_program and record.toolchain.items() <= self._signatures.items()
+
+    def has_reported_under(self, command: OwnCommand) -> bool:
+        records = (run.record for run in self.runs if run.record.command == command.key)
+        return any(record.is_observed and record.passed_by_file for record in records)
+
+    def was_unobserved_before(self, time: float) -> bool:
+        earlier = (run.record for run in self.runs if run.started < time)
+        last = next((r for r in earlier if r.extent != "partial"), None)
+        return last is not None and not last.is_observed
 
     def is_current(self, record: HarnessRecord) -> bool:
         return self.has_same_toolchain(record) and not self.edited_since(record)
 
     def verdict(self, changed: Set[str]) -> Response[Verdict]:
-        harness, unit = self._harness, self._harness.root.name
+        harness, unit = self.harness, self.harness.root.name
         if not self.runs:
             reason = f"No run of {harness.runner} is recorded for {unit}."
             return never_run(harness.root, harness.root, reason, TERMS)
@@ -83,16 +96,31 @@ class ProjectHistory:
         response = judge(state)
         if response.data and response.ok:
             counted = (run.record for run in self.runs if run.id in response.data.runs)
-            is_whole = any(each.extent == "whole" and each.proof.passed for each in counted)
+            passes = [record for record in counted if record.proof.passed]
+            is_whole = any(record.extent == "whole" for record in passes)
             response.data.basis = "whole" if is_whole else "affected"
+            if not any(record.is_observed for record in passes):
+                self._mark_unobserved(response)
         return response
+
+    def _mark_unobserved(self, response: Response[Verdict]) -> None:
+        assert response.data
+        root = self.harness.root
+        reason = (
+            f"The test command of {root.name} exited with 0 on these files, but nothing reported "
+            "which tests ran."
+        )
+        response.data.state, response.data.reason = "unobserved", reason
+        response.summary = f"Unobserved: {reason}"
+        warning = Finding(ProofCode.TESTS_NOT_OBSERVED, "warning", reason, str(root))
+        response.diagnostics.append(warning)
 
     def _objections(self, changed: Set[str]) -> list[Finding]:
         passes = [run.record for run in self.runs if run.record.proof.passed]
         if not any(record.uncompiled for record in passes):
             return []
         current = list(filter(self.is_current, passes))
-        return list(not_compiled(current, changed | self._harness.tree.uncommitted, self.policy))
+        return list(not_compiled(current, changed | self.harness.tree.uncommitted, self.policy))
 
     def _aged(self, run: RecordedRun, unit: str) -> AgedRun:
         record = run.record
@@ -109,7 +137,9 @@ class ProjectHistory:
 
     def baseline(self) -> tuple[HarnessRecord, BaselineRun] | str:
         """What an affected run starts from, or why there is nothing."""
-        alike = [run for run in self.runs if run.record.features == list(self._harness.features)]
+        alike = [run for run in self.runs if run.record.features == list(self.harness.features)]
+        command = self.harness.own_command.key if self.harness.own_command else ""
+        alike = [run for run in alike if (run.record.command or "") == command]
         usable = [run for run in alike if run.record.is_baseline]
         if not usable:
             return "no complete run is recorded"
@@ -148,8 +178,8 @@ class ProjectHistory:
         return failed
 
     def faults_before(self, start: TurnStart) -> set[str]:
-        root = self._harness.root
-        changed = set(map(self._harness.relative, start.digests))
+        root = self.harness.root
+        changed = set(map(self.harness.relative, start.digests))
         earlier = [run for run in self.runs if run.started < start.time]
         # Runs on the very files that the turn began with overrule any other.
         exact = [

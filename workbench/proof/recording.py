@@ -1,7 +1,11 @@
 """Turning a harness's run into a record that is bound to the files it saw."""
 
 import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
 
+from workbench.core.text import some
 from workbench.proof.assessment import failure_findings
 from workbench.proof.binding import EvidenceBinding, signatures
 from workbench.proof.evidence import TESTS, Proof
@@ -10,6 +14,8 @@ from workbench.proof.harness import Harness, HarnessRun
 from workbench.proof.history import ProjectHistory
 from workbench.proof.records import HarnessRecord
 from workbench.proof.source_tree import SourceTree
+
+_SNAPSHOT = re.compile(r"(^|/)(__snapshots__|snapshots|goldens?)/|\.(snap|snapshot|ambr|golden)$")
 
 
 def bind(
@@ -22,6 +28,7 @@ def bind(
     """A record of the files and the toolchain that the run saw."""
     before, after = harness.tree, harness.tree.again()
     inputs = {*run.inputs, *map(history.absolute, earlier.inputs if earlier else ())}
+    inputs.update([harness.own_command.file] if harness.own_command else ())
     reads_unseen = run.reads_unseen or bool(earlier and earlier.reads_unseen)
     binding = EvidenceBinding(harness, after, inputs, reads_unseen)
     files = binding.files()
@@ -72,6 +79,18 @@ def _was_written(
         return after.lists(path) or new.stamp.changed_ns >= started * 1e9
     # An edit to a source that was undone may still have been tested.
     return old.stamp != new.stamp if is_source else old.digest != new.digest
+
+
+def written_snapshots(
+    before: SourceTree, after: SourceTree, record: HarnessRecord, root: Path
+) -> Iterator[Finding]:
+    """A run that writes what it should compare with has compared nothing."""
+    names = (n for n in record.files if _SNAPSHOT.search(n) and not n.endswith((".new", ".pyc")))
+    keys = {name: after.key(os.path.normpath(root / name)) for name in names}
+    written = [n for n, key in keys.items() if after.hashes.get(key) != before.hashes.get(key)]
+    if written:
+        message = f"The run wrote {some(written)}, and so compared nothing. Review that, and rerun."
+        yield Finding(ProofCode.SNAPSHOT_WRITTEN, "error", message, str(root / written[0]))
 
 
 def conclude(

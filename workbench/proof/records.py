@@ -48,6 +48,19 @@ class HarnessRecord(Record):
     edited_during: list[str] = []
     products: list[str] = []
     """Files that the tests write."""
+    command: str | None = None
+    """The key of the project's own command, or "" for the plain runner. Older records lack it."""
+    ended: float = 0
+    exit_code: int = 0
+    is_observed: bool = True
+    reporting: list[str] = []
+    """The families of all the runners that reported in the same start of the command."""
+    definition: str = ""
+    """A digest of the command's text."""
+    is_unwatched: bool = False
+    """That command passes only without our hooks."""
+    count_by_file: dict[str, int] = {}
+    """How many results each file had, of any outcome."""
 
 
 class RecordedRun(NamedTuple):

@@ -14,10 +14,10 @@ from workbench.proof.findings import GRAVITY, Finding, ProofCode, has_error
 from workbench.proof.results import Basis, ProjectRun, RunRequest, TestFailure
 from workbench.proof.runner import Project
 from workbench.proof.source_tree import SourceTree
-from workbench.proof.verdict import State
+from workbench.proof.verdict import WORST_FIRST, State
 
 MAX_LISTED = 200
-_WORST_FIRST: tuple[State, ...] = ("failed", "stale", "not run", "proven")
+_TOLD_OF_A_GREEN_RUN = (ProofCode.CODE_NOT_COMPILED, ProofCode.TESTS_NOT_OBSERVED)
 
 
 class ProjectSummary(Record):
@@ -26,6 +26,8 @@ class ProjectSummary(Record):
     verdict: State
     basis: Basis
     reason: str
+    command: str = ""
+    """What ran, or else what runs all its tests."""
     stale_files: list[str] = []
     excused: bool = False
     """It is nested, unchanged and cannot run here, so the verdict of the whole leaves it out."""
@@ -58,20 +60,25 @@ class RunReport(EvidenceReport):
 
 def distinct(projects: Sequence[Project]) -> Iterator[Project]:
     """Leaves out a project whose tests an outer one runs. A run made meanwhile counts."""
-    for project in projects:
-        outer = (each for each in projects if each.root in project.root.parents)
-        if not any(o.runner == project.runner and o.runs_tests_in(project.root) for o in outer):
-            yield project
+    return (project for project in projects if not project.is_left_out)
+
+
+def _is_told_by_others(summary: ProjectSummary, others: Sequence[ProjectSummary]) -> bool:
+    """A command that only starts other projects' tests has a row when it alone is not proven."""
+    return summary.verdict == "proven" or any(
+        each.verdict != "proven" and not each.excused for each in others if each is not summary
+    )
 
 
 def evidence_of(
     tree: SourceTree, projects: Sequence[Project], scope: Path
 ) -> Response[EvidenceReport]:
     report, diagnostics = EvidenceReport(), _none_found(projects, scope, ProofCode.NO_EVIDENCE)
-    for project in distinct(projects):
-        summary, found = _summarise(tree, project, projects)
-        report.projects.append(summary)
-        diagnostics += found
+    rows = {project: _summarise(tree, project, projects) for project in distinct(projects)}
+    for project, (summary, found) in rows.items():
+        if not (project.delegates and _is_told_by_others(summary, [s for s, _ in rows.values()])):
+            report.projects.append(summary)
+            diagnostics += found
     _add_up(report)
     reasons = (each.reason for each in report.projects if each.verdict == report.verdict)
     reason = next(reasons, "No project with tests was found.")
@@ -87,10 +94,12 @@ def preview(projects: Sequence[Project], request: RunRequest, scope: Path) -> Re
     report = RunReport()
     for project in distinct(projects):
         reason = project.why_it_cannot_run()
-        report.projects.append(
-            ProjectSummary(str(project.root), project.runner, "not run", "whole", reason or "")
-        )
-        commands += project.commands(request)
+        own = project.commands(request)
+        commands += (each for each in own if each not in commands)
+        if not project.delegates:
+            root, line = str(project.root), "; ".join(own)
+            row = ProjectSummary(root, project.runner, "not run", "whole", reason or "", line)
+            report.projects.append(row)
         if reason:
             diagnostics.append(
                 Finding(ProofCode.PROJECT_NOT_RUN, "warning", reason, str(project.root))
@@ -109,8 +118,12 @@ def run_all(
     failures: list[TestFailure] = []
     for project in distinct(projects):
         run = run_project(project, request, set())
-        commands += run.commands
+        commands += (each for each in run.commands if each not in commands)
+        if project.is_left_out or (project.delegates and not run.cannot_run):
+            diagnostics += run.findings
+            continue
         summary, found = _summarise(tree, project, projects, run.cannot_run)
+        summary.command = "; ".join(run.commands) or summary.command
         report.projects.append(summary)
         if summary.excused:
             diagnostics += found
@@ -120,9 +133,11 @@ def run_all(
         is_whole = not request.is_narrowed and (
             request.affected or project.root.is_relative_to(scope)
         )
-        if is_whole and not (run.failures or run.cannot_run or has_error(run.findings)):
+        if is_whole and not (
+            run.failures or run.cannot_run or run.not_reached or has_error(run.findings)
+        ):
             # A green run can still leave the project unproven.
-            told = (d for d in found if d.code == ProofCode.CODE_NOT_COMPILED)
+            told = (d for d in found if d.code in _TOLD_OF_A_GREEN_RUN)
             diagnostics += (each for each in told if each.severity == "warning")
             diagnostics += (each for each in found if each.severity == "error")
         failures += run.failures
@@ -141,7 +156,7 @@ def run_all(
     groups = folded(failures)
     report.failures, report.not_run_total = groups[:MAX_LISTED], len(report.not_run)
     report.not_run = sorted(report.not_run, key=lambda gap: GRAVITY[gap.severity])[:MAX_LISTED]
-    diagnostics = [*failure_findings(failures), *diagnostics]
+    diagnostics = [*failure_findings(failures), *dict.fromkeys(diagnostics)]
     diagnostics.sort(key=lambda each: GRAVITY[each.severity])
     truncated = max(len(groups), report.not_run_total) > MAX_LISTED
     return Response(
@@ -164,6 +179,8 @@ def _run_findings(project: Project, run: ProjectRun) -> Iterator[Finding]:
     yield from run.findings
     if run.cannot_run:
         yield Finding(Fault.TOOL_UNAVAILABLE.value, "error", run.cannot_run, str(project.root))
+    if run.not_reached:
+        yield Finding(ProofCode.PROJECT_NOT_RUN, "warning", run.not_reached, str(project.root))
     if run.widened:
         message = f"More tests of {project.root.name} ran: {'; '.join(run.widened)}."
         yield Finding(ProofCode.RUN_WIDENED, "info", message)
@@ -183,12 +200,13 @@ def _summarise(
     verdict, root = response.data, str(project.root)
     assert verdict
     summary = ProjectSummary(
-        root, project.runner, verdict.state, verdict.basis, verdict.reason, verdict.stale_files
+        root, project.runner, verdict.state, verdict.basis, verdict.reason, project.command_line()
     )
+    summary.stale_files = verdict.stale_files
     summary.latest_run = verdict.latest_run
     if response.ok or not (lack := lack or project.why_it_cannot_run()):
         return summary, response.diagnostics
-    is_nested = any(each.root in project.root.parents for each in projects)
+    is_nested = any(e.root in project.root.parents and not e.delegates for e in projects)
     if is_nested and not any(path.startswith(f"{root}/") for path in tree.uncommitted):
         summary.verdict, summary.reason, summary.excused = "not run", lack, True
         message = f"This nested project is unchanged and cannot run here. {lack}"
@@ -202,7 +220,7 @@ def _summarise(
 def _add_up(report: EvidenceReport) -> None:
     counted = [each for each in report.projects if not each.excused]
     states = (each.verdict for each in counted)
-    report.verdict = min(states, key=_WORST_FIRST.index, default="not run")
+    report.verdict = min(states, key=WORST_FIRST.index, default="not run")
     report.basis = "affected" if any(each.basis == "affected" for each in counted) else "whole"
 
 

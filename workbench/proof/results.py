@@ -71,6 +71,8 @@ class RunRequest(NamedTuple):
     """Build options to turn on, where the runner has them."""
     files: frozenset[str] = frozenset()
     """Only these test files."""
+    asked_at: float | None = None
+    """When a gate asked. It starts only what `trust` showed, and repeats no run made since."""
 
     @property
     def is_narrowed(self) -> bool:
@@ -105,3 +107,5 @@ class ProjectRun(NamedTuple):
     """Why more ran than the tests that reach the changes."""
     cannot_run: str | None = None
     """Why the runner could not start, with the remedy."""
+    not_reached: str | None = None
+    """The command failed in another project, and this says so."""

@@ -23,8 +23,19 @@ class Project(Protocol):
     def depends_on(self, path: str) -> bool:
         """Whether a change to this file calls for new evidence."""
 
-    def runs_tests_in(self, folder: Path) -> bool:
-        """Whether it is known to run the tests of a project nested in it."""
+    @property
+    def is_left_out(self) -> bool:
+        """A project around it runs its tests, or its folder's suite runs others."""
+
+    @property
+    def delegates(self) -> bool:
+        """It stands for a command whose tests all belong to the projects below it."""
+
+    def command_line(self) -> str:
+        """What runs all its tests, as a person would type it."""
+
+    def was_unobserved_before(self, start: TurnStart) -> bool:
+        """Whether the last run before a turn reported no tests."""
 
     def evidence(self, changed: Set[str]) -> Response[Verdict]:
         """`changed` adds to git's changes."""

@@ -2,6 +2,7 @@
 
 import os
 import re
+import tomllib
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
@@ -11,6 +12,7 @@ from typing import TypeVar
 from workbench.core.file_io import read_regular
 from workbench.core.git import Git
 from workbench.core.tool import Context
+from workbench.core.untyped_data import Table
 from workbench.files import cache
 from workbench.files.changes import changed_paths
 from workbench.files.manifests import PROJECT_MANIFESTS
@@ -102,6 +104,13 @@ class SourceTree(TreeSnapshot):
 
     def text(self, path: str | Path) -> str:
         return self.read(path).decode("utf-8-sig", errors="replace")
+
+    def toml(self, path: str | Path) -> Table:
+        """Empty when it is broken: the tool that it is for words that fault better."""
+        try:
+            return tomllib.loads(self.text(path))
+        except (ValueError, RecursionError):
+            return {}
 
     def facts(
         self,

@@ -18,7 +18,8 @@ from workbench.proof.results import Basis
 MAX_STALE_FILES = 200
 MAX_FAILURES = 20
 
-State = Literal["proven", "failed", "stale", "not run"]
+State = Literal["proven", "unobserved", "failed", "stale", "not run"]
+WORST_FIRST: tuple[State, ...] = ("failed", "stale", "not run", "unobserved", "proven")
 
 
 class Verdict(Record):

@@ -10,8 +10,8 @@ from workbench.journal.test_runs import has_runs_below
 from workbench.proof.harness_project import HarnessProject
 from workbench.proof.results import RunRequest, TestResult
 from workbench.proof.runner import Project
-from workbench.runners.pytest.harness import PytestHarness
-from workbench.runners.pytest.reach import Function, ReachRecord
+from workbench.runners.python.harness import PythonHarness
+from workbench.runners.python.reach import Function, ReachRecord
 from workbench.runners.table import projects_at
 
 Place = tuple[str, int]
@@ -33,7 +33,7 @@ class RecordedTests:
         if not has_runs_below(self._context.resources.get(Journal), str(self._root)):
             return
         for project in self._projects:
-            if isinstance(project, HarnessProject) and isinstance(project.harness, PytestHarness):
+            if isinstance(project, HarnessProject) and isinstance(project.harness, PythonHarness):
                 reach = project.harness.reach
                 runs = (run.record for run in project.history.runs if run.started == reach.started)
                 if any(not current_only or project.history.is_current(record) for record in runs):

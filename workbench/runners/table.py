@@ -1,6 +1,8 @@
 """Every runner, and the projects that they find."""
 
-from collections.abc import Callable
+import copy
+from collections.abc import Callable, Iterator, Sequence, Set
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,25 +15,28 @@ from workbench.core.tool import Context
 from workbench.core.untyped_data import table
 from workbench.proof.harness import Harness
 from workbench.proof.harness_project import HarnessProject
-from workbench.proof.runner import Project, Runner
+from workbench.proof.run_lock import one_run_at_a_time
+from workbench.proof.runner import Project
 from workbench.proof.source_tree import SourceTree
 from workbench.runners.cargo.runner import cargo_projects
+from workbench.runners.commands.own import TestTask, offer, suite_command, test_tasks
+from workbench.runners.exit_code import ExitCodeHarness
 from workbench.runners.gotest.harness import GoHarness, go_projects
 from workbench.runners.junit import JUnitHarness
-from workbench.runners.node.discovery import node_projects
-from workbench.runners.node.harness import JestHarness, VitestHarness
-from workbench.runners.pytest.discovery import pytest_projects
-from workbench.runners.pytest.harness import PytestHarness
+from workbench.runners.node import discovery as node
+from workbench.runners.python import discovery as python
 
-RUNNERS: tuple[Runner, ...] = (pytest_projects, node_projects, go_projects, cargo_projects)
-
-SUITE_HARNESSES: dict[str, Callable[[Context, SourceTree, Path, SuiteConfig], Harness]] = {
-    "pytest": PytestHarness,
-    "vitest": VitestHarness,
-    "jest": JestHarness,
+RUNNERS: tuple[Callable[[Context, SourceTree], Sequence[Harness]], ...] = (
+    python.python_projects,
+    node.node_projects,
+    go_projects,
+)
+SUITE_HARNESSES: dict[str, type[Harness]] = {
+    **python.SUITE_HARNESSES,
+    **node.SUITE_HARNESSES,
     "go": GoHarness,
-    "junit": JUnitHarness,
 }
+_NOT_PROJECTS = {"test", "tests", "doc", "docs", "example", "examples"}
 
 
 class FoundProjects(NamedTuple):
@@ -40,6 +45,8 @@ class FoundProjects(NamedTuple):
     projects: list[Project]
     """Outermost first."""
     notes: list[Diagnostic]
+    tasks: list[TestTask]
+    """The `test` scripts and tasks of the whole tree that are in use."""
 
 
 def projects_at(
@@ -48,10 +55,8 @@ def projects_at(
     """The projects at or below a path, and those of the innermost around it that it concerns."""
     scope = context.roots.resolve(path, own_only=True)
     tree = SourceTree(context, scope.root)
-    suites, notes = _configured(context, tree)
-    taken = {suite.root for suite in suites}
-    found = (project for find in RUNNERS for project in find(context, tree))
-    every = sorted([*suites, *(p for p in found if p.root not in taken)], key=lambda p: p.root)
+    suites, notes = _configured(context)
+    every, tasks = _projects(context, tree, suites)
     tree.project_roots.update(project.root for project in every)
     tree.remember()
     if runner:
@@ -66,10 +71,98 @@ def projects_at(
         testing = [project for project in around if project.has_tests_in(str(scope.path))]
         concerned = [project for project in around if project.depends_on(str(scope.path))]
         around = testing if testing or below else concerned or around
-    return FoundProjects(tree, scope.path, [*around, *below], notes)
+    return FoundProjects(tree, scope.path, [*around, *below], notes, tasks)
 
 
-def _configured(context: Context, tree: SourceTree) -> tuple[list[Project], list[Diagnostic]]:
+@contextmanager
+def projects_to_run(
+    context: Context,
+    path: str | Path | None,
+    runner: str | None = None,
+    concerning: Set[str] | None = None,
+) -> Iterator[FoundProjects]:
+    """As `projects_at`, while no other process runs the tests of those that concern some files."""
+    found = projects_at(context, path, runner)
+    wanted = [p for p in found.projects if concerning is None or any(map(p.depends_on, concerning))]
+    commands = (c for p in wanted if isinstance(p, HarnessProject) for c in p.harness.candidates)
+    folders = {*(project.root for project in wanted), *(command.folder for command in commands)}
+    with one_run_at_a_time(context, folders) as has_waited:
+        yield projects_at(context, path, runner) if has_waited else found
+
+
+def _projects(
+    context: Context, tree: SourceTree, suites: Sequence[tuple[Path, SuiteConfig]]
+) -> tuple[list[Project], list[TestTask]]:
+    found = [harness for find in RUNNERS for harness in find(context, tree)]
+    taken = {root for root, _ in suites}
+    harnesses = [each for each in found if each.root not in taken]
+    crates = [each for each in cargo_projects(context, tree) if each.root not in taken]
+    configured: list[Harness] = []
+    for root, suite in suites:
+        configured += _of_suite(context, tree, root, suite, found)
+    replaced = {root for root, suite in suites if suite.command}
+    tasks = test_tasks(context, tree, {each.root for each in (*found, *configured)})
+    tasks = [each for each in tasks if each.command.folder not in replaced]
+    for harness in (*harnesses, *(each for each in configured if not each.suite.command)):
+        offer(harness, tasks)
+        outer = (c for each in configured for c in each.candidates if c.is_suite)
+        around = {c.key: c for c in outer if c.folder in harness.root.parents}
+        harness.candidates = [*around.values(), *harness.candidates]
+    harnesses += configured
+    for task in tasks:
+        command = task.command
+        is_cargos = command.mentions(["cargo"]) and any(
+            crate.root.is_relative_to(command.folder) for crate in crates
+        )
+        if not (is_cargos or task.is_plain) and _needs_own_project(task, harnesses, tree):
+            harnesses.append(
+                python.around(harnesses, command) or ExitCodeHarness(context, tree, command)
+            )
+    projects = [HarnessProject(each) for each in harnesses]
+    for project in projects:
+        project.peers = projects
+    used = {command.file for each in harnesses for command in each.candidates}
+    in_use = [each for each in tasks if each.is_plain or each.command.file in used]
+    return sorted([*projects, *crates], key=lambda each: each.root), in_use
+
+
+def _needs_own_project(task: TestTask, harnesses: Sequence[Harness], tree: SourceTree) -> bool:
+    """Whether no other project answers for the exit code of a folder's task."""
+    folder = task.command.folder
+    if not _NOT_PROJECTS.isdisjoint(folder.relative_to(tree.root).parts):
+        return False
+    answered = {c.folder for each in harnesses for c in each.candidates if c.folder == each.root}
+    if not answered.isdisjoint(folder.parents):
+        return False
+    here = [each for each in harnesses if each.root == folder]
+    # Another language's script beside a project, such as a front end's, has tests of its own.
+    is_foreign = task.family and not any(
+        each.family in ("", task.family) or task.command in each.candidates for each in here
+    )
+    return not here or bool(is_foreign)
+
+
+def _of_suite(
+    context: Context, tree: SourceTree, root: Path, suite: SuiteConfig, found: Sequence[Harness]
+) -> list[Harness]:
+    if suite.runner == "junit" and (suite.report or "{report}" in suite.command):
+        return [JUnitHarness(context, tree, root, suite)]
+    if suite.runner != "junit":
+        harnesses = [SUITE_HARNESSES[suite.runner](context, tree, root, suite)]
+    else:
+        harnesses = [copy.copy(each) for each in found if each.root == root]
+        for each in harnesses:
+            label = f"{suite.name} {each.runner}" if harnesses[1:] else suite.name
+            each.suite, each.runner = suite, label if suite.name else each.runner
+    if not suite.command.strip():
+        return harnesses
+    command = suite_command(tree, root, suite, context.roots.project / PROJECT_CONFIG)
+    for harness in harnesses:
+        harness.candidates = [command]
+    return harnesses or [ExitCodeHarness(context, tree, command, suite)]
+
+
+def _configured(context: Context) -> tuple[list[tuple[Path, SuiteConfig]], list[Diagnostic]]:
     file = context.roots.project / PROJECT_CONFIG
     version = trust.version_in_force(file, trust_all=context.trust_all)
     suites, notes = context.config.tests.suites, []
@@ -77,19 +170,16 @@ def _configured(context: Context, tree: SourceTree) -> tuple[list[Project], list
         suites = load_config(None)[0].tests.suites
         message = f"The suites in {file} do not run until you review them with `workbench trust`."
         notes.append(Diagnostic(Fault.UNTRUSTED.value, "error", message, str(file)))
-    projects: dict[tuple[Path, str], Project] = {}
+    placed: dict[tuple[Path, str], SuiteConfig] = {}
     for suite in suites:
         root = canonical(suite.path, file.parent)
         if not (root.is_relative_to(file.parent) and root.is_dir()):
             raise _bad_suite(file, f"the path {suite.path!r} is no folder of the project")
-        if suite.runner == "junit" and not (
-            suite.command and (suite.report or "{report}" in suite.command)
-        ):
-            raise _bad_suite(file, "a junit suite needs a command, and `report` or {report} in it")
-        project = HarnessProject(SUITE_HARNESSES[suite.runner](context, tree, root, suite))
-        if projects.setdefault((root, project.runner), project) is not project:
+        if suite.runner == "junit" and not suite.command.strip():
+            raise _bad_suite(file, "a suite needs a command or a runner")
+        if placed.setdefault((root, suite.name or suite.runner), suite) is not suite:
             raise _bad_suite(file, f"two suites in {suite.path!r} need a `name` each")
-    return list(projects.values()), notes
+    return [(root, suite) for (root, _), suite in placed.items()], notes
 
 
 def _bad_suite(file: Path, problem: str) -> ToolError:

@@ -25,7 +25,6 @@ _TEST_COMMAND = re.compile(
     rf"(?:\S*sh -l?c )?{LAUNCHER.pattern}"
     r"(pytest|vitest|jest|(?:go|cargo|make|npm|pnpm|yarn|workbench) (?:run )?test)(?!\S)"
 )
-_WORST_FIRST = ("failed", "stale", "not run", "proven")
 
 
 class SeenRun(NamedTuple):
@@ -48,13 +47,14 @@ class EvidenceNow(NamedTuple):
 
 def evidence_now(context: Context) -> Response[EvidenceNow]:
     from workbench.proof.report import evidence_of
+    from workbench.proof.verdict import WORST_FIRST
     from workbench.runners.table import projects_at
 
     found = projects_at(context, context.roots.project)
     report = evidence_of(found.tree, found.projects, found.scope).data
     counted = [each for each in report.projects if not each.excused] if report else []
     ran = [each for each in counted if each.latest_run is not None]
-    verdict = min((each.verdict for each in ran), key=_WORST_FIRST.index, default=None)
+    verdict = min((each.verdict for each in ran), key=WORST_FIRST.index, default=None)
     extent = f" in {len(ran)} of {len(counted)} projects" if len(ran) < len(counted) else ""
     own = context.roots.project
     top = git_work_tree(own) or own

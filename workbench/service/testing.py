@@ -137,6 +137,8 @@ def _board(context: Context, wanted: str | None) -> Response[Board]:
     evidence = evidence_of(found.tree, projects, found.scope)
     assert evidence.data
     summaries = evidence.data.projects
+    by_row = {(str(project.root), project.runner): project for project in projects}
+    projects = [by_row[each.path, each.runner] for each in summaries]
     tests = [
         ProjectTests(
             summary.path,

@@ -1,5 +1,6 @@
 """Asking the evidence whether a turn may end."""
 
+import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -61,19 +62,19 @@ def _tests_gate(
     from workbench.proof.findings import ProofCode
     from workbench.proof.gate import consult, no_project
     from workbench.proof.results import TurnStart
-    from workbench.runners.table import projects_at
+    from workbench.runners.table import projects_to_run
 
     digests = {
         str(path): "" if state.is_absent else state.digest[:EVIDENCE_DIGITS]
         for path, state in before.items()
     }
-    found = projects_at(context, context.roots.project)
+    asked_at = time.time() if may_run else None
     verdict, unclaimed = GateVerdict([], [], []), set(map(str, changed))
-    for own, diagnostics in consult(
-        found.projects, set(unclaimed), TurnStart(since, digests), may_run=may_run
-    ):
+    with projects_to_run(context, context.roots.project, concerning=unclaimed) as found:
+        answers = list(consult(found.projects, set(unclaimed), TurnStart(since, digests), asked_at))
+    for own, diagnostics in answers:
         unclaimed -= own
-        verdict.diagnostics.extend(diagnostics)
+        verdict.diagnostics.extend(d for d in diagnostics if d not in verdict.diagnostics)
         if any(each.severity == "error" for each in diagnostics):
             verdict.failed.extend(sorted(map(Path, own)))
         elif any(each.code == ProofCode.PROJECT_NOT_RUN for each in diagnostics):

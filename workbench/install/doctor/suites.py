@@ -9,7 +9,7 @@ from workbench.core.tool import Context
 from workbench.install.doctor.deadline import CHECK_TIMEOUT_SECONDS, within_deadline
 from workbench.proof.harness_project import HarnessProject
 from workbench.proof.runner import Project
-from workbench.runners.pytest.environment import missing_pytest
+from workbench.runners.python.environment import missing_pytest
 from workbench.runners.table import projects_at
 
 
@@ -47,10 +47,6 @@ def _lack_of_pytest(project: Project) -> str | None:
     python = harness.toolchain().program
     environment = Path(python).parent.parent
     is_closed = "site-packages = false" in harness.tree.text(environment / "pyvenv.cfg")
-    if (
-        harness.suite.command
-        or not is_closed
-        or any(environment.glob("lib/*/site-packages/pytest"))
-    ):
+    if harness.own_command or not is_closed or any(environment.glob("lib/*/site-packages/pytest")):
         return None
     return missing_pytest(harness.tree, project.root, python)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from workbench.core.response import Response
 from workbench.core.tool import Context
+from workbench.proof.command import ShellStep, typed
 from workbench.proof.findings import Finding, ProofCode, fault_key
 from workbench.proof.latest import load_latest
 from workbench.proof.results import ProjectRun, RunRequest, TestFailure, TestResult, TurnStart
@@ -22,7 +23,6 @@ from workbench.runners.cargo.workspace.discovery import MANIFEST, workspace_of
 from workbench.runners.cargo.workspace.gates import declared_gates
 from workbench.runners.cargo.workspace.layout import CrateGraph
 from workbench.runners.cargo.workspace.programs import cargo_missing
-from workbench.runners.launch import ShellStep, typed
 
 
 def cargo_projects(context: Context, tree: SourceTree) -> list["CargoProject"]:
@@ -44,6 +44,7 @@ def _has_tests(tree: SourceTree, folder: Path) -> bool:
 
 class CargoProject:
     runner = "cargo"
+    is_left_out = delegates = False
 
     def __init__(self, context: Context, tree: SourceTree, root: Path) -> None:
         self._context, self._tree, self.root = context, tree, root
@@ -60,7 +61,10 @@ class CargoProject:
             os.path.relpath(path, self._workspace)
         )
 
-    def runs_tests_in(self, folder: Path) -> bool:
+    def command_line(self) -> str:
+        return typed(self._context, self.root, ShellStep(["cargo", "test", "--workspace"]))
+
+    def was_unobserved_before(self, start: TurnStart) -> bool:
         return False
 
     def evidence(self, changed: Set[str]) -> Response[Verdict]:

@@ -32,7 +32,8 @@ def gaps_in(
     }
     for path in sorted(module.files.keys() if scope is None else module.files.keys() & scope):
         file, folder = module.files[path], os.path.dirname(path)
-        is_broken = packages.get(folder, "passed" if packages else None) in (None, "failed")
+        is_broken = packages.get(folder, "failed" if transcript.is_broken else "passed") != "passed"
+        is_broken &= packages.get(folder) != "skipped"
         for test in file.tests:
             # A method runs through its suite, and an example without output is only compiled.
             is_plain = not (
@@ -45,7 +46,11 @@ def gaps_in(
             if (
                 is_plain
                 and (folder, test.name) not in ran
-                and (cause := _why_not(harness, module, path, file, test, is_broken))
+                and (
+                    cause := _why_not(
+                        harness, module, path, file, test, is_broken, folder in packages
+                    )
+                )
             ):
                 yield harness.gap(test.name, path, test.line, *cause)
         for name, line in file.lower_case.items():
@@ -60,7 +65,13 @@ def gaps_in(
 
 
 def _why_not(
-    harness: Harness, module: GoModule, path: str, file: GoFile, test: SourceTest, is_broken: bool
+    harness: Harness,
+    module: GoModule,
+    path: str,
+    file: GoFile,
+    test: SourceTest,
+    is_broken: bool,
+    has_run: bool,
 ) -> tuple[str, str] | None:
     if not path.endswith("_test.go"):
         return (
@@ -78,6 +89,8 @@ def _why_not(
         return "build-tag", f"its file needs the build tags `{file.constraint}`"
     if test.uncollected:
         return "uncollected", f"it {test.uncollected}"
+    if not has_run:
+        return "file-not-collected", "the command, or `ignore` in go.mod, leaves out its package"
     return "deselected", "its package ran without it, as with -run, or a TestMain that skips m.Run"
 
 

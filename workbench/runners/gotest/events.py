@@ -2,6 +2,7 @@
 
 import re
 from collections import deque
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import msgspec
@@ -44,23 +45,23 @@ class GoCase:
 class GoTranscript:
     def __init__(self) -> None:
         self.cases: dict[tuple[str, str], GoCase] = {}
+        self.is_broken = False
+        """go failed before it reported any package."""
         self.builds: dict[str, str] = {}
         """What the compiler said of each package."""
         self.text: deque[str] = deque(maxlen=MAX_KEPT_LINES * 10)
         """What is no event. Before Go 1.24 that includes the compiler's errors."""
-        self._decoder = msgspec.json.Decoder(GoEvent)
 
-    def feed(self, line: bytes) -> GoCase | None:
-        """Gives the test that this line ends."""
-        try:
-            event = self._decoder.decode(line)
-        except (msgspec.DecodeError, UnicodeDecodeError):
-            self.text.append(line.decode(errors="replace"))
+    def feed(self, line: Mapping[str, object]) -> GoCase | None:
+        """Gives the test that this event ends."""
+        if "text" in line:
+            self.text.append(str(line["text"]))
             if unbuilt := re.fullmatch(r"FAIL\s+(\S+) \[(build|setup) failed\]", self.text[-1]):
                 self.cases[unbuilt[1], ""] = GoCase(
                     unbuilt[1], "", "failed", failed_build=unbuilt[1]
                 )
             return None
+        event = msgspec.convert(line, GoEvent)
         if event.import_path:
             self.builds[event.import_path] = self.builds.get(event.import_path, "") + event.output
             return None

@@ -6,10 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from workbench.proof.assessment import beginning, ending
-from workbench.proof.harness import (
-    Harness,
-    TestSelection,
-)
+from workbench.proof.harness import Harness
 from workbench.proof.results import TestFailure, TestResult
 from workbench.runners.gotest.events import GoCase, GoTranscript
 from workbench.runners.gotest.sources import GoModule
@@ -85,7 +82,7 @@ class GoResults:
                 if case.name and "panic:" not in message
                 else message
             )
-            rerun = self._harness.command(TestSelection(ids=[result.id]))
+            rerun = self._harness.rerun(result.id)
             yield TestFailure(
                 result.id,
                 result.name,

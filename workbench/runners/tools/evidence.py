@@ -22,9 +22,9 @@ def _evidence(context: Context, params: EvidenceArguments) -> Response[EvidenceR
 
 def _render(report: EvidenceReport) -> Iterator[Line]:
     for project in report.projects:
-        is_good = project.verdict == "proven"
+        is_good, is_dim = project.verdict == "proven", project.verdict == "unobserved"
         verdict = Span(
-            project.verdict, "good" if is_good else "dim" if project.excused else "error"
+            project.verdict, "good" if is_good else "dim" if is_dim or project.excused else "error"
         )
         basis = " (affected tests)" if project.basis == "affected" else ""
         yield [Span(project.path, "path"), f" ({project.runner}): ", verdict, basis]

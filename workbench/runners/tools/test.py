@@ -11,7 +11,7 @@ from workbench.core.response import Response
 from workbench.core.tool import Context, Params, Tool
 from workbench.proof.report import RunReport, preview, run_all
 from workbench.proof.results import RunRequest
-from workbench.runners.table import projects_at
+from workbench.runners.table import FoundProjects, projects_at, projects_to_run
 
 
 class TestArguments(Params, kw_only=True):
@@ -27,7 +27,13 @@ class TestArguments(Params, kw_only=True):
 
 
 def _test(context: Context, params: TestArguments) -> Response[RunReport]:
-    found = projects_at(context, params.path, params.runner)
+    if not params.execute:
+        return _answer(projects_at(context, params.path, params.runner), params)
+    with projects_to_run(context, params.path, params.runner) as found:
+        return _answer(found, params)
+
+
+def _answer(found: FoundProjects, params: TestArguments) -> Response[RunReport]:
     request = RunRequest(
         params.affected,
         params.failed,
@@ -50,12 +56,13 @@ def _render(report: RunReport) -> Iterator[Line]:
         counts = {"passed": project.passed, "failed": project.failed, "skipped": project.skipped}
         counts["not affected"] = project.spared
         text = ", ".join(f"{number:,} {word}" for word, number in counts.items() if number)
-        yield [Span(project.path, "path"), f" ({project.runner}): {text or 'no test ran'}"]
+        text = text or ("exit code 0" if project.verdict == "unobserved" else "no test ran")
+        yield [Span(project.path, "path"), f" ({project.runner}): {text}"]
 
 
 TEST = Tool(
     name="test",
-    description="Use instead of running pytest, vitest, jest, go test or cargo test: reports "
+    description="Use instead of running the project's test command yourself: reports "
     "failures and tests that never ran, and records evidence. Needs execute: true.",
     params=TestArguments,
     result=RunReport,

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 
 from workbench.languages.python.fingerprint import ModulePrint, StatementPrint
 from workbench.proof.harness import BaselineRun, Harness, TestSelection, everything
-from workbench.runners.pytest.reach import Function, ReachRecord
-from workbench.runners.pytest.settings import SETTINGS_FILES
+from workbench.runners.python.reach import Function, ReachRecord
+from workbench.runners.python.settings import SETTINGS_FILES
 
 MAX_REASONS = 5
 

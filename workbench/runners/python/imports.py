@@ -1,8 +1,8 @@
-"""Making sure that the tests import these sources: no installed copy, and no stale bytecode."""
+"""Making sure that the tests import these sources: no installed copy, and nothing stale."""
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.source_tree import SourceTree
 
+NATIVE_SUFFIXES = (".c", ".cc", ".cpp", ".h", ".hpp", ".pyx", ".pxd", ".rs")
 _SOURCE_FOLDERS = ("src/", "lib/", "python/")
 _NOT_PACKAGES = ("test", "tests", "docs", "examples", "scripts", "tools", "setup", "conftest")
 
@@ -81,3 +82,18 @@ def remove_stale_bytecode(sources: Iterable[str], prefix: str | None) -> None:
                     continue
                 if entry.stat().st_mtime_ns <= os.stat(f"{folder}/{stem}.py").st_ctime_ns:
                     os.unlink(entry.path)
+
+
+def outdated_extensions(tree: SourceTree, root: Path, built: Set[str]) -> Iterator[Finding]:
+    """`built` are the compiled modules that the tests imported from the work tree."""
+    times = [os.stat(path).st_mtime_ns for path in built if os.path.exists(path)]
+    sources = (path for path in tree.own_files(root) if path.endswith(NATIVE_SUFFIXES))
+    changed = (path for path in sources if path in tree.uncommitted) if times else ()
+    for path in changed:
+        if os.stat(path).st_mtime_ns > max(times):
+            message = (
+                f"The tests import {os.path.basename(min(built))}, which was built before this file "
+                "was last written, so the run says nothing about it. Build again, then rerun."
+            )
+            yield Finding(ProofCode.OUTDATED_BUILD_TESTED, "error", message, path)
+            return

@@ -1,14 +1,15 @@
-"""What the plugin reports. Under xdist each worker reports its own collection and tests."""
+"""What the hooks report. A command may start several runners, and each of those its workers."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
 import msgspec
 
 from workbench.languages.python.fingerprint import ModulePrint
+from workbench.proof.harness import Event
 from workbench.proof.results import TestOutcome, TestResult
-from workbench.runners.launch import Event
 
 
 class CollectedTest(msgspec.Struct):
@@ -53,8 +54,11 @@ class ReportedReach(msgspec.Struct):
     unseen: list[str]
     installed: dict[str, str]
     """The file of each imported module that bears the name of one of the project's."""
+    extensions: list[str]
+    """The compiled modules that were imported from the work tree."""
 
 
+_FATES = ("chosen", "spared", "unwanted", "deselected")
 _OUTCOMES: dict[str, TestOutcome] = {
     "passed": "passed",
     "failed": "failed",
@@ -64,9 +68,15 @@ _OUTCOMES: dict[str, TestOutcome] = {
 }
 
 
-class PytestSession:
+class PythonSession:
     def __init__(self, prints: Mapping[str, ModulePrint]) -> None:
-        self.is_loaded = self.is_collected = self.is_finished = False
+        self.is_loaded = self.is_collected = False
+        self._sessions: Counter[str] = Counter()
+        """For each process that leads a run, how many runs it has begun and not finished."""
+        self.current: dict[str, str] = {}
+        """The test or file that each process is at."""
+        self.repeated: list[str] = []
+        """An id for each further time that a test ran."""
         self.file_patterns: Sequence[str] = ("test_*.py", "*_test.py")
         self.function_patterns: Sequence[str] = ("test",)
         self.doctest_patterns: Sequence[str] = ()
@@ -80,6 +90,7 @@ class PytestSession:
         self.uncollected: dict[str, ReportedResult] = {}
         self.warnings: set[ReportedWarning] = set()
         self.reaches: list[ReportedReach] = []
+        self._early: list[Event] = []
         self._crashes: dict[str, str] = {}
         self._lines = {
             (p, f.first_line): f.line for p, each in prints.items() for f in each.functions
@@ -87,18 +98,23 @@ class PytestSession:
 
     def take(self, event: Event) -> list[TestResult]:
         """Gives the result that the event holds, if any."""
+        if event["event"] != "warning":
+            self.current.pop(event["process"], None)
         match event["event"]:
             case "loaded":
                 self.is_loaded = True
             case "session":
                 self.file_patterns, self.function_patterns = event["files"], event["functions"]
                 self.doctest_patterns, self.runs_assertions = event["doctests"], event["asserts"]
+                if not event.get("is_worker"):
+                    self._sessions[event["process"]] += 1
             case "collected":
-                self.tests |= {
-                    t.id: t for t in msgspec.convert(event["tests"], list[CollectedTest])
-                }
-                self.is_collected, self.filters = True, event["filters"]
-                self.new_modules = event["new_modules"]
+                for test in msgspec.convert(event["tests"], list[CollectedTest]):
+                    # One start of the runner may leave out what another runs.
+                    known = self.tests.get(test.id, test)
+                    self.tests[test.id] = min(test, known, key=lambda t: _FATES.index(t.fate))
+                self.is_collected, self.filters = True, event["filters"] or self.filters
+                self.new_modules += event["new_modules"]
             case "uncollected":
                 outcome = "failed" if event["failed"] else "skipped"
                 self.uncollected[event["path"]] = msgspec.convert(
@@ -106,7 +122,12 @@ class PytestSession:
                 )
             case "began":
                 self.began.add(event["id"])
+                self.current[event["process"]] = event["id"]
             case "result":
+                if event["id"] not in self.tests:
+                    self._early.append(event)  # A worker's file may be read before its leader's.
+                    return []
+                self.repeated += [event["id"]] if event["id"] in self.results else []
                 return self._add(msgspec.convert(event, ReportedResult))
             case "crashed":
                 self._crashes[event["name"]] = event["message"]
@@ -115,18 +136,26 @@ class PytestSession:
             case "reach":
                 self.reaches.append(msgspec.convert(event, ReportedReach))
             case "finished":
-                self.is_finished, self.package_folders = True, event["packages"]
+                self._sessions[event["process"]] -= 1
+                self.package_folders += event["packages"]
         return []
+
+    @property
+    def is_finished(self) -> bool:
+        return bool(self._sessions) and not any(self._sessions.values())
 
     def close(self) -> None:
         """xdist reports a crashed worker's test from another process, so in any order."""
+        for event in [each for each in self._early if each["id"] in self.tests]:
+            self.take(event)
         for test in self.running():
             if test.name in self._crashes:
                 self._add(ReportedResult(test.id, message=self._crashes[test.name]))
 
     def _add(self, result: ReportedResult) -> list[TestResult]:
         earlier = self.results.get(result.id)
-        if result.id not in self.tests or (earlier and earlier.outcome == "failed"):
+        is_overruled = earlier and (earlier.outcome == "failed" or result.outcome == "skipped")
+        if result.id not in self.tests or is_overruled:
             return []
         self.results[result.id] = result
         return [self.result_of(result.id)]

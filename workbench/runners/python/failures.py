@@ -1,4 +1,4 @@
-"""pytest's failures, each with its place and the command that reruns it."""
+"""A Python run's failures, each with its place and the command that reruns it."""
 
 import os
 import re
@@ -7,18 +7,12 @@ from collections.abc import Iterator
 from workbench.core.text import count, some
 from workbench.proof.assessment import beginning, ending
 from workbench.proof.findings import Finding, ProofCode
-from workbench.proof.harness import (
-    Harness,
-)
+from workbench.proof.harness import Harness
 from workbench.proof.results import TestFailure, TestResult
-from workbench.runners.launch import (
-    ShellStep,
-    typed,
-)
-from workbench.runners.pytest.events import PytestSession, ReportedResult
+from workbench.runners.python.events import PythonSession, ReportedResult
 
 
-def file_results(harness: Harness, session: PytestSession) -> Iterator[TestResult]:
+def file_results(harness: Harness, session: PythonSession) -> Iterator[TestResult]:
     """A file that fails to load or is skipped whole counts as one test, as in pytest's summary."""
     for path, result in session.uncollected.items():
         name = harness.relative(path)
@@ -27,40 +21,31 @@ def file_results(harness: Harness, session: PytestSession) -> Iterator[TestResul
         )
 
 
-def assertions_off(session: PytestSession) -> Iterator[Finding]:
+def assertions_off(session: PythonSession) -> Iterator[Finding]:
     if not session.runs_assertions:
         message = "No `assert` was executed: drop --assert=plain, or -O and PYTHONOPTIMIZE."
         yield Finding(ProofCode.RUNNER_FAILED, "error", message)
 
 
-def early_end(session: PytestSession) -> Iterator[Finding]:
+def early_end(session: PythonSession) -> Iterator[Finding]:
     """Only a failure is a reason to stop before every collected test has a result."""
     left = [
         t.name for t in session.tests.values() if t.fate == "chosen" and t.id not in session.results
     ]
     if left and session.is_finished and not session.has_failure:
         message = (
-            f"pytest ended with no result for {count(len(left), 'collected test')}: {some(left)}. "
+            f"The run ended with no result for {count(len(left), 'collected test')}: {some(left)}. "
             "Look for pytest.exit, or a flag such as --collect-only."
         )
         yield Finding(ProofCode.INCOMPLETE_TEST_OUTPUT, "error", message)
 
 
-def failures_of(
-    harness: Harness, session: PytestSession, one_test: ShellStep
-) -> Iterator[TestFailure]:
-    """The last word of `one_test` stands for the test."""
-
+def failures_of(harness: Harness, session: PythonSession) -> Iterator[TestFailure]:
     def failure(
         test_id: str, name: str, path: str, line: int | None, result: ReportedResult
     ) -> TestFailure:
-        target = f"./{test_id}" if test_id.startswith(("-", "@")) else test_id
-        rerun = typed(
-            harness.context, harness.root, one_test._replace(words=[*one_test.words[:-1], target])
-        )
-        return TestFailure(
-            test_id, name, path, line, beginning(result.message), ending(result.output), rerun
-        )
+        message, output = beginning(result.message), ending(result.output)
+        return TestFailure(test_id, name, path, line, message, output, harness.rerun(test_id))
 
     for path, result in session.uncollected.items():
         if result.outcome == "failed":

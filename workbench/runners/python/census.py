@@ -1,4 +1,4 @@
-"""The tests in a Python project's sources, held against those that pytest collected and ran."""
+"""The tests in a Python project's sources, held against those that were collected and ran."""
 
 import os
 import re
@@ -14,7 +14,7 @@ from workbench.languages.suites import DeclaredTest, descendants, field_text, li
 from workbench.proof.census import NotRun
 from workbench.proof.declared import SourceTest, source_test
 from workbench.proof.harness import UNREACHED, Harness
-from workbench.runners.pytest.events import CollectedTest, PytestSession
+from workbench.runners.python.events import CollectedTest, PythonSession
 
 _MANIFESTS = re.compile(
     r".*/(pyproject\.toml|setup\.(py|cfg)|tox\.ini|Pipfile|.*requirements.*\.(txt|in))"
@@ -63,11 +63,11 @@ def _condition_around(test: DeclaredTest) -> str | None:
     return " ".join(field_text(node, "condition").split()) if node else None
 
 
-class PytestCensus:
+class PythonCensus:
     def __init__(
         self,
         harness: Harness,
-        session: PytestSession,
+        session: PythonSession,
         declared: Mapping[str, PythonTests],
         prints: Mapping[str, ModulePrint],
     ) -> None:
@@ -82,6 +82,14 @@ class PytestCensus:
             if name != "<module>"
         )
         self._names = {(test.path, test.name.partition("[")[0]) for test in tests}
+        seen = {
+            i for reach in session.reaches for i, (_, _, blind) in reach.tests.items() if not blind
+        }
+        passes = {
+            i for i in seen & session.results.keys() if session.results[i].outcome == "passed"
+        }
+        doubtful = (test for test in tests if test.id not in passes)
+        self._seen_to_pass = self._names - {(t.path, t.name.partition("[")[0]) for t in doubtful}
         self._files = {test.path for test in tests}
 
     def of_collected(self, *, is_filtered: bool) -> Iterator[NotRun]:
@@ -128,10 +136,20 @@ class PytestCensus:
                 if not (is_named or (path, test.start_line) in self._places):
                     if cause := self._why_not(path, test):
                         yield self._harness.gap(name, path, test.line, *cause)
+                elif self._is_replaced(path, name, declared):
+                    detail = "a decorator or an assignment put something else in its place"
+                    yield self._harness.gap(name, path, test.line, "not-started", detail)
                 elif line := declared.always_true.get(test.line):
                     yield self._harness.gap(
                         name, path, line, "cannot-fail", "it asserts a tuple, which is always true"
                     )
+
+    def _is_replaced(self, path: str, name: str, declared: PythonTests) -> bool:
+        """It passed, but no function of its name was seen to run."""
+        if (path, name) not in self._seen_to_pass:
+            return False
+        lines = (t.start_line for t in declared.tests if "::".join((*t.parents, t.name)) == name)
+        return all((path, line) not in self._places for line in lines)
 
     def _why_not(self, path: str, test: SourceTest) -> tuple[str, str] | None:
         """None for a function that only looks like a test."""
@@ -165,7 +183,9 @@ class PytestCensus:
                 ) else "conditional", f"it is under `if {condition}`"
             # A base class may have all its tests overridden.
             return (
-                None if is_inherited else ("uncollected", "pytest did not collect it from its file")
+                None
+                if is_inherited
+                else ("uncollected", f"{self._harness.runner} did not collect it from its file")
             )
         if not any(fnmatch(path, f"*/{pattern}") for pattern in session.file_patterns):
             return (
@@ -176,7 +196,7 @@ class PytestCensus:
         left_out = relative if is_alone else os.path.dirname(relative) or "its file"
         return (
             "file-not-collected",
-            f"testpaths, --ignore, norecursedirs or collect_ignore leaves out {left_out}",
+            f"the command or the settings of {self._harness.runner} leave out {left_out}",
         )
 
     def _skipped_file(self, reason: str) -> tuple[str, str]:
@@ -202,7 +222,7 @@ class PytestCensus:
 
     @cached_property
     def _ran_files(self) -> set[str]:
-        return {path for reach in self._session.reaches for path, _, _ in reach.codes}
+        return self._session.files_run().union(*(reach.unseen for reach in self._session.reaches))
 
     @cached_property
     def _imported_words(self) -> set[str]:

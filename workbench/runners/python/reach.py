@@ -8,7 +8,7 @@ import msgspec
 from workbench.files import cache
 from workbench.languages.python.fingerprint import FunctionPrint, ModulePrint
 from workbench.proof.results import TestResult
-from workbench.runners.pytest.events import PytestSession
+from workbench.runners.python.events import PythonSession
 
 Function = tuple[str, str]
 """A file, and a qualified name in it."""
@@ -75,7 +75,7 @@ def save_reach(root: Path, runner: str, record: ReachRecord) -> None:
 
 
 def updated(
-    earlier: ReachRecord, session: PytestSession, prints: Mapping[str, ModulePrint]
+    earlier: ReachRecord, session: PythonSession, prints: Mapping[str, ModulePrint]
 ) -> ReachRecord:
     """What a run showed, with the earlier reach of the tests that it spared."""
     spared = (test.id for test in session.tests.values() if test.fate == "spared")
@@ -111,6 +111,9 @@ def updated(
                 functions = [known[each] for each in positions if each in known]
                 # A change anywhere in a module can break the import that this test makes.
                 files = [*opened, *(modules[each] for each in modules.keys() & positions)]
+                if again := record.tests.get(test_id):  # The command ran it twice.
+                    functions, files = [*again.functions, *functions], [*again.opened, *files]
+                    is_blind |= again.is_blind
                 record.tests[test_id] = TestReach(
                     session.result_of(test_id), functions, files, is_blind
                 )

@@ -31,7 +31,6 @@ _STARTS_PROCESS = (
     "os.spawn",
 )
 _AUDITED = frozenset({"open", "os.listdir", "os.scandir", *_STARTS_PROCESS})
-_RUNNER_GLOBALS = getattr(sys.modules.get("_pytest.runner"), "__dict__", None)
 _SYSTEM_PROBES = ("ctypes.util", "platform", "uuid")
 
 
@@ -61,10 +60,12 @@ class ReachRecorder:
         self.unseen_files: set[str] = set()
         """Those that were imported before the recording began."""
         self.reach = Reach("runs on import")
+        self.runner_globals: dict[str, Any] | None = None
+        """Those of the module that calls each test."""
         self._top, self._keepers = os.path.join(top, ""), keepers
         prefixes = (os.path.join(os.path.realpath(p), "") for p in (sys.prefix, sys.base_prefix))
         self._environments = tuple(p for p in prefixes if not self._top.startswith(p))
-        self._environments += (os.path.dirname(os.path.realpath(__file__)),)
+        self._environments += (os.path.dirname(os.path.dirname(os.path.realpath(__file__))),)
         self._paths: dict[str, str | None] = {}
         self._kinds: dict[Code, str] = {}
         self._foreign_files: set[object] = set()
@@ -109,10 +110,14 @@ class ReachRecorder:
         sys.addaudithook(on_audit)
 
     def stop(self) -> None:
+        if not self.is_on:
+            return
         self.switch(Reach())
         self.is_on = False
         if self._tool is not None:
             self._monitoring.set_events(self._tool, 0)
+            self._monitoring.free_tool_id(self._tool)
+            self._tool = None
         if sys.gettrace() is self._tracer:
             sys.settrace(None)
             threading.settrace(None)  # type: ignore[arg-type,unused-ignore]
@@ -245,8 +250,8 @@ class ReachRecorder:
         self._is_keeping = self._may_resume or code in self._kept
 
     def _own_frames(self, frame: Any) -> Iterator[tuple[Code, Any]]:
-        """From the innermost, as far as pytest's call of the test."""
-        while frame and frame.f_globals is not _RUNNER_GLOBALS:
+        """From the innermost, as far as the runner's call of the test."""
+        while frame and frame.f_globals is not self.runner_globals:
             if frame.f_globals.get("__file__") not in self._foreign_files:
                 code = frame.f_code
                 yield (code.co_filename, code.co_firstlineno, code.co_name), frame

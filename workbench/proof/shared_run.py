@@ -1,0 +1,103 @@
+"""One start of a command, for all the projects whose tests it runs."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from workbench.core.process import Finished
+from workbench.core.text import some
+from workbench.proof.command import OwnCommand
+from workbench.proof.harness import Environment, Harness, HarnessRun, TestSelection
+from workbench.proof.watching import Follower, Launch, program_on, run_watched
+
+NOTHING_STARTED = Finished(0, b"", b"", 0, False, False, False)
+_NOT_FOUND = re.compile(
+    rb"(?m)^\S*(?:sh|make\S*|env): (?:(?:line )?\d+: )?'?([^\s:']+)'?: "
+    rb"(?:(?:command )?not found|No such file or directory)$"
+)
+
+
+class Part(NamedTuple):
+    harness: Harness
+    selection: TestSelection
+
+
+class SharedRun(NamedTuple):
+    runs: list[HarnessRun]
+    """One for each part."""
+    exit_code: int
+    reporting: list[Harness]
+    is_unwatched: bool = False
+    """Our hooks made the command fail, so this is a run without them."""
+
+    @property
+    def has_failed_test(self) -> bool:
+        return any(run.failures for run in self.runs)
+
+    @property
+    def has_pass(self) -> bool:
+        results = (result for run in self.runs for result in (*run.results, *run.spared))
+        return any(result.outcome == "passed" for result in results)
+
+
+def environment_of(command: OwnCommand | None, harnesses: Sequence[Harness]) -> Environment:
+    """That of the projects in the command's folder, and of each language's only project below."""
+    path: list[str] = []
+    variables: dict[str, str] = {}
+    families = [each.family for each in harnesses]
+    for harness in harnesses:
+        if not command or harness.root == command.folder or families.count(harness.family) == 1:
+            own = harness.environment()
+            path += own.path
+            variables = {**own.variables, **variables}
+    return Environment(list(dict.fromkeys(path)), variables)
+
+
+def missing_program(command: OwnCommand, launch: Launch) -> str | None:
+    """Why a command cannot start."""
+    program = command.step.words[0]
+    if program_on(launch.variables(), program):
+        return None
+    return (
+        f"The tests of {command.folder.name} run through `{command.line}`, and {program} is not "
+        "on PATH. Install it."
+    )
+
+
+def run_parts(launch: Launch, parts: Sequence[Part], *, watched: bool = True) -> SharedRun:
+    """The first part is that of the project which asked."""
+    followers = [Follower(harness, harness.watch(selection)) for harness, selection in parts]
+    lead = parts[0]
+    if not lead.harness.own_command:
+        launch = launch._replace(step=lead.harness.plain_step(lead.selection))
+    for follower in followers:
+        follower.tell([])
+    finished = run_watched(launch, followers if watched else ())
+    overdue = next((each.pace.overdue for each in followers if each.pace.overdue), None)
+    if finished.stopped and not overdue:
+        finished = replace(finished, exit_code=0)  # It only waited for a change to run again.
+    runs = []
+    for follower, (harness, selection) in zip(followers, parts, strict=True):
+        run = HarnessRun(harness.command(selection), finished, ended=False, overdue=overdue)
+        if follower.watch.has_reported or not harness.own_command:
+            runs.append(follower.watch.read(run))
+            if runs[-1].ended and not (overdue or finished.timed_out):
+                follower.pace.keep(follower.watch.begun())
+        else:
+            runs.append(run._replace(ended=True, is_observed=False))
+    reporting = [part.harness for part, run in zip(parts, runs, strict=True) if run.is_observed]
+    shared = SharedRun(runs, finished.exit_code, reporting, not watched)
+    if finished.stopped and any(run.failures for run in runs) and not overdue:
+        failed = replace(finished, exit_code=1)
+        return shared._replace(runs=[r._replace(finished=failed) for r in runs], exit_code=1)
+    return shared
+
+
+def not_installed(run: HarnessRun) -> str | None:
+    """The programs that a command's shell could not find."""
+    names = [name.decode(errors="replace") for name in _NOT_FOUND.findall(run.finished.stdout)]
+    if not (names and run.finished.exit_code):
+        return None
+    return f"`{run.command}` needs {some(dict.fromkeys(names))}, which is not there. Install it."

@@ -1,0 +1,68 @@
+"""A command that belongs to no project of a known runner. Its exit code is all there is."""
+
+from collections.abc import Sequence, Set
+from pathlib import Path
+
+from workbench.core.config import SuiteConfig
+from workbench.core.tool import Context
+from workbench.proof.command import OwnCommand, ShellStep
+from workbench.proof.harness import (
+    Environment,
+    Event,
+    Harness,
+    HarnessRun,
+    TestSelection,
+    Toolchain,
+    Watch,
+)
+from workbench.proof.results import TestResult
+from workbench.proof.source_tree import SOURCE_SUFFIXES, SourceTree
+from workbench.runners.python.environment import activated, own_environment
+
+
+class ExitCodeHarness(Harness):
+    suffixes = SOURCE_SUFFIXES
+    stands_for_command = True
+
+    def __init__(
+        self,
+        context: Context,
+        tree: SourceTree,
+        command: OwnCommand,
+        suite: SuiteConfig | None = None,
+    ) -> None:
+        program = Path(command.line.split()[0]).name
+        self.runner = "command" if command.is_suite else program
+        super().__init__(context, tree, command.folder, suite)
+        self.candidates = [command]
+
+    def toolchain(self) -> Toolchain:
+        return Toolchain("")
+
+    def test_files(self) -> Set[str]:
+        return set()
+
+    def environment(self) -> Environment:
+        return tools_around(self.tree, self.root)
+
+    def plain_step(self, selection: TestSelection) -> ShellStep:
+        return self.candidates[0].step
+
+    def watch(self, selection: TestSelection) -> Watch:
+        return _NoWatch()
+
+
+def tools_around(tree: SourceTree, root: Path) -> Environment:
+    """The virtual environment and the Node programs that are installed in or around a folder."""
+    folders = list(tree.upwards(root))
+    python = activated(next(filter(None, map(own_environment, folders)), None))
+    programs = (folder / "node_modules/.bin" for folder in folders)
+    return Environment([*python.path, *(str(p) for p in programs if p.is_dir())], python.variables)
+
+
+class _NoWatch(Watch):
+    def take(self, events: Sequence[Event]) -> Sequence[TestResult]:
+        return ()
+
+    def read(self, run: HarnessRun) -> HarnessRun:
+        return run

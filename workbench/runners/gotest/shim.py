@@ -1,0 +1,140 @@
+"""Runs `go test` with `-json`, notes its events, and prints what it would have printed.
+
+Usage: shim.py SCRATCH GO ARGUMENT... It starts often, so it imports nothing of workbench.
+"""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+from typing import Any, NamedTuple
+
+_TAKES_VALUE = re.compile(
+    r"--?(test\.)?(C|o|p|tags|run|skip|list|bench(time)?|fuzz(time|minimizetime)?|count|cpu|vet"
+    r"|parallel|timeout|shuffle|exec|toolexec|mod|modfile|overlay|pgo|pkgdir|outputdir|trace"
+    r"|\w+profile(rate|fraction)?|cover(mode|pkg)|\w+flags|buildmode|compiler|installsuffix)"
+)
+_NO_RUN = {"c", "n", "list", "fuzz", "h", "help"}
+
+
+class Call(NamedTuple):
+    before: list[str]
+    """The words as far as `test`, with `-C`, which must stay first."""
+    flags: list[str]
+    packages: list[str]
+    after: list[str]
+    """From the first flag after the packages, which may be the test binary's."""
+    values: dict[str, str]
+
+
+def parse(words: list[str]) -> Call:
+    call, rest = Call([], [], [], [], {}), iter(words)
+    for word in rest:
+        name, equals, value = word.lstrip("-").partition("=")
+        if word in ("-args", "--args"):
+            call.after.extend([word, *rest])
+        elif word.startswith("-"):
+            pair = [word, next(rest, "")] if _TAKES_VALUE.fullmatch(word) else [word]
+            call.values[name.removeprefix("test.")] = value if equals else pair[-1]
+            (call.before if name == "C" else call.after if call.packages else call.flags).extend(
+                pair
+            )
+        elif "test" not in call.before:
+            call.before.append(word)
+        else:
+            (call.after if call.after else call.packages).append(word)
+    return call
+
+
+def project_at(scratch: str, folder: str) -> str | None:
+    """The events' folder, as `proof/watching.py` tells."""
+    with open(f"{scratch}/projects.json", encoding="utf-8") as file:
+        projects = [each for each in json.load(file) if each["family"] == "go"]
+    around = [each for each in projects if f"{folder}/".startswith(f"{each['root']}/")]
+    below = [each for each in projects if each["root"].startswith(f"{folder}/")]
+    chosen = sorted(around, key=lambda each: -len(each["root"])) or below
+    return chosen[0]["folder"] if chosen else None
+
+
+def without(skipped: list[str], go: str, call: Call, tags: list[str]) -> list[str]:
+    """The call's packages that are not in these folders. What go cannot list stays as it is."""
+    start = [word if word != "test" else "list" for word in call.before]
+    arguments = ["-e", f"-tags={','.join(tags)}", "-f", "{{.ImportPath}} {{.Dir}}", *call.packages]
+    listed = subprocess.run([go, *start, *arguments], capture_output=True, text=True)
+    if listed.returncode or any(each.endswith(".go") for each in call.packages):
+        return call.packages or ["."]
+    pairs = (line.partition(" ") for line in listed.stdout.splitlines())
+    return [name for name, _, folder in pairs if os.path.realpath(folder) not in skipped]
+
+
+class Printer:
+    """Without `-v`, go shows the output of failed tests alone."""
+
+    def __init__(self, is_verbose: bool) -> None:
+        self._is_verbose = is_verbose
+        self._held: dict[tuple[str, str], list[str]] = {}
+
+    def text(self, event: dict[str, Any]) -> str:
+        output: str = event.get("Output", "")
+        key = event.get("Package", ""), event.get("Test", "")
+        if self._is_verbose or not key[1] or key[1].startswith("Benchmark"):
+            return output if self._is_verbose or output != "PASS\n" else ""
+        if output and not output.startswith("=== "):
+            self._held.setdefault(key, []).append(output)
+        lines = self._held.pop(key, []) if event["Action"] in ("pass", "fail", "skip") else []
+        lines.sort(key=lambda line: not line.lstrip().startswith("--- FAIL"))
+        return "".join(lines) if event["Action"] == "fail" else ""
+
+
+def main(scratch: str, go: str, *words: str) -> int:
+    call = parse(list(words))
+    folder = project_at(scratch, os.path.realpath(call.values.get("C", ".")))
+    is_test = "test" in call.before and len(call.before) - ("C" in call.values) <= 2
+    if not (folder and is_test and _NO_RUN.isdisjoint(call.values)):
+        os.execv(go, [go, *words])
+    with open(f"{folder}/orders.json", encoding="utf-8") as file:
+        orders = json.load(file)
+    inherited = re.findall(r"-tags=(\S+)", os.environ.get("GOFLAGS", ""))
+    tags = [
+        *re.findall(r"[\w.]+", call.values.get("tags", "".join(inherited[-1:]))),
+        *orders["tags"],
+    ]
+    # A cached result may be stale. A later flag replaces an earlier one.
+    added = ["-json", *([] if "count" in call.values else ["-count=1"])]
+    added += [f"-tags={','.join(tags)}"] if orders["tags"] else []
+    added += [f"-run={orders['run']}"] if orders["run"] and "run" not in call.values else []
+    packages = without(orders["skipped"], go, call, tags) if orders["skipped"] else call.packages
+    with open(f"{folder}/{os.getpid()}.jsonl", "ab", buffering=0) as events:
+        events.write(json.dumps({"tags": tags}).encode() + b"\n")
+        code = 0
+        if packages or not orders["skipped"]:
+            command = [go, *call.before, *call.flags, *added, *packages, *call.after]
+            code = relay(command, call, events)
+        events.write(json.dumps({"exit": code}).encode() + b"\n")
+    return code if code >= 0 else 128 - code
+
+
+def relay(command: list[str], call: Call, events: Any) -> int:
+    # The tests must not take this run's hooks for theirs.
+    env = {name: value for name, value in os.environ.items() if name != "WORKBENCH_WATCH"}
+    printer, wants_json = Printer("v" in call.values), "json" in call.values
+    errors = None if wants_json else subprocess.STDOUT
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, env=env) as child:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # go gets it too, and reports what it ends.
+        for line in child.stdout or ():
+            text = line.decode(errors="replace")
+            try:
+                event = json.loads(text)
+                shown = text if wants_json else printer.text(event)
+            except (ValueError, KeyError, AttributeError):
+                event, shown = {"text": text.rstrip("\n")}, text
+            events.write(json.dumps(event).encode() + b"\n")
+            sys.stdout.buffer.write(shown.encode(errors="replace"))
+            sys.stdout.buffer.flush()
+    return child.returncode
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,118 @@
+"""A Python project's sources, tests and recorded reach, whichever runner it uses."""
+
+from collections.abc import Iterator, Sequence, Set
+from functools import cached_property
+from pathlib import Path
+
+from workbench.core.config import SuiteConfig
+from workbench.core.tool import Context
+from workbench.files.digests import combined
+from workbench.languages.python.fingerprint import ModulePrint, fingerprint
+from workbench.proof.findings import Finding, ProofCode
+from workbench.proof.harness import (
+    BaselineRun,
+    Environment,
+    Harness,
+    TestSelection,
+    Toolchain,
+    everything,
+)
+from workbench.proof.source_tree import SourceTree
+from workbench.runners.python.affected import ReachOfChanges
+from workbench.runners.python.census import PythonTests, declares_tests, read_tests
+from workbench.runners.python.environment import (
+    activated,
+    environment_of,
+    python_toolchain,
+)
+from workbench.runners.python.reach import Function, ReachRecord, load_reach, save_reach
+from workbench.runners.python.settings import SETTINGS_FILES
+
+
+class PythonSources(Harness):
+    family = "python"
+    program_words = ("pytest", "py.test", "unittest", "manage.py", "tox", "nox")
+    suffixes = (".py",)
+    shared_files = (
+        *SETTINGS_FILES,
+        "conftest.py",
+        "uv.lock",
+        "poetry.lock",
+        "pdm.lock",
+        ".python-version",
+    )
+
+    def __init__(
+        self, context: Context, tree: SourceTree, root: Path, suite: SuiteConfig | None = None
+    ) -> None:
+        super().__init__(context, tree, root, suite)
+        self.nested: Sequence[Path] = ()
+        """The Python projects inside this one."""
+        self.new_reach: ReachRecord | None = None
+        self._changed_functions: Set[Function] = set()
+        self._toolchain: Toolchain | None = None
+
+    def toolchain(self) -> Toolchain:
+        if self._toolchain is None:
+            found = python_toolchain(self.tree, self.root, for_pytest=type(self).runner == "pytest")
+            if self.suite.command:
+                found = Toolchain(combined([found.program, self.suite.command]), found.watched)
+            self._toolchain = found
+        return self._toolchain
+
+    def environment(self) -> Environment:
+        return activated(environment_of(self.tree, self.root))
+
+    @cached_property
+    def reach(self) -> ReachRecord:
+        return load_reach(self.root, self.runner)
+
+    @cached_property
+    def sources(self) -> list[str]:
+        """Its own Python files, and those elsewhere that its tests are known to import."""
+        known = (path for path in self.reach.imported if self.tree.digest_at(path))
+        return sorted(
+            {*known, *(path for path in self.tree.below(self.root) if path.endswith(".py"))}
+        )
+
+    def fingerprints(self, paths: Sequence[str]) -> dict[str, ModulePrint]:
+        return self.tree.facts(
+            self.root, "python-prints-4", ModulePrint, paths, lambda _, text: fingerprint(text)
+        )
+
+    @cached_property
+    def prints(self) -> dict[str, ModulePrint]:
+        return self.fingerprints(self.sources)
+
+    def declared(self, patterns: Sequence[str] = ()) -> dict[str, PythonTests]:
+        functions = tuple(sorted({"test", *patterns}))
+        paths = (path for path in self.tree.own_files(self.root) if path.endswith(".py"))
+        kind = f"python-tests-{combined(functions)}"
+        return self.tree.facts(
+            self.root, kind, PythonTests, paths, lambda _, text: read_tests(text, functions)
+        )
+
+    def test_files(self) -> Set[str]:
+        return {path for path, declared in self.declared().items() if declared.tests}
+
+    def is_test_file(self, path: str) -> bool:
+        return path.endswith(".py") and declares_tests(self.tree.read(path))
+
+    def affected(self, baseline: BaselineRun) -> TestSelection:
+        if self.reach.started != baseline.started:
+            return everything("there is no record of what each test ran")
+        changes = ReachOfChanges(self, self.reach, self.prints, baseline)
+        self._changed_functions = changes.functions
+        return changes.selection()
+
+    def keep(self, started: float) -> list[Finding]:
+        assert self.new_reach
+        self.new_reach.started = started
+        self.reach = self.new_reach
+        save_reach(self.root, self.runner, self.reach)
+        return list(self._untested(self._changed_functions))
+
+    def _untested(self, changed: Set[Function]) -> Iterator[Finding]:
+        for path, function in self.reach.never_run(changed):
+            message = f"{function.name} changed and no test ran it, so green says nothing about it."
+            yield Finding(ProofCode.UNTESTED_CHANGE, "warning", message, path, function.line)
