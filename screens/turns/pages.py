@@ -49,8 +49,8 @@ def patch_lines(patch: str) -> list[Text]:
 
 def review_lines(review: TrustReview, shorten: Callable[[str], str]) -> Iterator[Text]:
     if not review.files:
-        yield label("This project has no config. `workbench setup hooks` writes a starter.")
-    elif review.needs_trust:
+        yield label("This project has no config. `workbench setup` writes one.")
+    if review.needs_trust:
         yield label("Once trusted, these commands run as you whenever an agent edits or stops.")
     for file in review.files:
         yield label()
@@ -64,3 +64,8 @@ def review_lines(review: TrustReview, shorten: Callable[[str], str]) -> Iterator
             yield from (label(), *patch_lines(file.patch))
         elif file.text and not file.commands:
             yield from paragraphs(file.text.rstrip())
+    for test in (each for each in review.tests if each.task_runner):
+        yield label()
+        where = f" in {shorten(test.folder)}  "
+        yield label((test.command, "name"), (where, "muted"), _STATES[test.state])
+        yield from paragraphs(test.definition)

@@ -171,7 +171,7 @@ def test_a_gap_blocks_in_a_changed_file_until_it_is_acknowledged(calc, project, 
 def test_xdist_and_coverage_work_as_the_script_asks(calc, project, workbench):
     project.write(
         "Makefile",
-        "test:\n\tMODE='a b' python -m pytest -n 2 --cov=calc "
+        ".PHONY: test\ntest:\n\tMODE='a b' python -m pytest -n 2 --cov=calc "
         "--cov-report=json:cov.json --cov-fail-under=90\n",
     )
     source = """

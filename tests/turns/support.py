@@ -16,7 +16,7 @@ def write_hooks(project, config, folder="."):
 def trust_project(project):
     names = ("**/.pi/edit-hooks.json", ".workbench.toml")
     paths = [path for name in names for path in project.root.glob(name)]
-    trust.record(project.root, {path: path.read_bytes().decode("utf-8-sig") for path in paths})
+    trust.record(project.root, {path: path.read_bytes().decode("utf-8-sig") for path in paths}, {})
 
 
 def use_hooks(project, config, folder="."):

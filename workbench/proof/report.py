@@ -90,7 +90,7 @@ def evidence_of(
 
 
 def preview(projects: Sequence[Project], request: RunRequest, scope: Path) -> Response[RunReport]:
-    commands, diagnostics = [], _none_found(projects, scope, ProofCode.ZERO_TESTS_RUN)
+    commands, diagnostics = list[str](), _none_found(projects, scope, ProofCode.ZERO_TESTS_RUN)
     report = RunReport()
     for project in distinct(projects):
         reason = project.why_it_cannot_run()

@@ -18,6 +18,28 @@ Place = tuple[str, int]
 """A file, and the line of a function's name in it."""
 
 
+def commands_to_show(context: Context) -> list[tuple[Path, str, str | None, str]]:
+    """All that a gate may start: the folder, the command, its task runner, and its definition."""
+    found = projects_at(context, context.roots.project)
+    shown: list[tuple[Path, str, str | None, str]] = [
+        (task.command.folder, task.command.line, task.kind, task.command.text)
+        for task in found.tasks
+    ]
+    with_task = {task.command.folder for task in found.tasks}
+    for project in found.projects:
+        harness = project.harness if isinstance(project, HarnessProject) else None
+        if project.root not in with_task or (
+            harness and not (harness.candidates or harness.has_plain_script)
+        ):
+            line = project.command_line()
+            # A command from further out stands in the list already.
+            is_outer = (
+                harness and harness.own_command and harness.own_command.folder != project.root
+            )
+            shown += [] if is_outer else [(project.root, line, None, "")]
+    return shown
+
+
 class RecordedTests:
     """The projects below a root are looked up once, and only when a question needs them."""
 

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
+from msgspec.structs import replace
+
 from workbench.core import trust
-from workbench.core.config_files import PROJECT_CONFIG, parse_settings
+from workbench.core.config_files import PROJECT_CONFIG, load_config, parse_settings
 from workbench.core.diagnostics import Diagnostic, ToolError
 from workbench.core.file_io import read_config_text
 from workbench.core.response import Record, Response
@@ -41,17 +43,31 @@ class ConfigFile(Record):
     faults: list[Diagnostic]
 
 
+class ShownCommand(Record):
+    """What the gate would start in one folder."""
+
+    folder: str
+    command: str
+    task_runner: str | None
+    """None for a suite or a plain runner, which need no record of their own."""
+    definition: str
+    state: TrustState
+
+
 class TrustReview(Record):
     project: str
     files: list[ConfigFile]
+    tests: list[ShownCommand] = []
 
     @property
     def needs_trust(self) -> bool:
-        return any(file.state != "trusted" for file in self.files)
+        return any(each.state != "trusted" for each in self.files) or any(
+            each.state != "trusted" for each in self.tests
+        )
 
 
 def review_trust(context: Context) -> Response[TrustReview]:
-    """Every `.pi/edit-hooks.json` and `.workbench.toml` of the project. Nothing is run."""
+    """The project's hook and config files, and its test commands. Nothing is run."""
     project = project_of(context.roots.project)
     approved = trust.approved_within(project)
     folders = {project}
@@ -64,9 +80,11 @@ def review_trust(context: Context) -> Response[TrustReview]:
     found = (f"{folder}/{name}" for folder in folders for name in (PROJECT_HOOKS, PROJECT_CONFIG))
     paths = {*map(Path, filter(os.path.lexists, found)), *approved}
     files = [inspect_file(path, approved.get(path)) for path in sorted(paths)]
-    waiting = sum(file.state != "trusted" for file in files)
+    tests = [] if is_home(project) else _test_commands(context, project)
+    states = [each.state for each in files] + [each.state for each in tests]
+    waiting = len(states) - states.count("trusted")
     return Response(
-        TrustReview(str(project), files),
+        TrustReview(str(project), files, tests),
         f"{count(len(files), 'config file')} in {project}, {waiting} to review",
         [fault for file in files for fault in file.faults],
     )
@@ -78,10 +96,33 @@ def trust_reviewed(context: Context, review: TrustReview) -> Response[TrustRevie
     if errors:
         return Response(review, "Nothing was trusted: correct the config first", errors)
     texts = {Path(file.path): file.text for file in review.files if file.text is not None}
-    trust.record(Path(review.project), texts)
+    commands: dict[Path, list[str]] = {Path(each.folder): [] for each in review.tests}
+    for each in review.tests:
+        commands[Path(each.folder)] += filter(None, [each.task_runner])
+    trust.record(Path(review.project), texts, commands)
     response = review_trust(context)
     response.summary = f"Trusted {count(len(texts), 'config file')} in {review.project}"
     return response
+
+
+def _test_commands(context: Context, project: Path) -> list[ShownCommand]:
+    """As they stand on disk, whatever was trusted before."""
+    from workbench.runners.queries import commands_to_show
+
+    try:
+        config = load_config(project, trust_all=True)[0]
+        roots = replace(context.roots, own=(project,), cwd=project)
+        found = commands_to_show(replace(context, roots=roots, config=config, trust_all=True))
+        approved = trust.approved_commands(project) or {}
+    except ToolError:
+        return []  # The review of the files names the fault.
+    shown = []
+    for folder, line, kind, definition in found:
+        state: TrustState = "changed" if folder in approved else "untrusted"
+        if kind is None or kind in approved.get(folder, ()):
+            state = "trusted"
+        shown.append(ShownCommand(str(folder), line, kind, definition, state))
+    return shown
 
 
 def inspect_file(path: Path, approved: str | None) -> ConfigFile:

@@ -21,8 +21,6 @@ TEST = "test"
 
 
 class TestTask(NamedTuple):
-    __test__ = False
-
     kind: str
     family: str
     command: OwnCommand

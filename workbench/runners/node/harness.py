@@ -45,7 +45,18 @@ _TYPE_TEST = re.compile(r"[.-](test|spec)-d\.\w+$|\.d\.ts$")
 
 class NodeHarness(Harness):
     family = "node"
-    program_words = ("vitest", "jest", "mocha", "node", "npm", "npx", "pnpm", "yarn", "bun", "turbo")
+    program_words = (
+        "vitest",
+        "jest",
+        "mocha",
+        "node",
+        "npm",
+        "npx",
+        "pnpm",
+        "yarn",
+        "bun",
+        "turbo",
+    )
     default_call: tuple[str, ...]
     """The runner's command line in a package without a `test` script."""
     filter_flag = "--testNamePattern"
@@ -108,7 +119,10 @@ class NodeHarness(Harness):
         return Environment([str(folder / ".bin") for folder in node_modules_above(self.root)])
 
     def affected(self, baseline: BaselineRun) -> TestSelection:
-        tests = {*baseline.test_files, *(p for p in baseline.changed if self._may_test(p, baseline))}
+        tests = {
+            *baseline.test_files,
+            *(p for p in baseline.changed if self._may_test(p, baseline)),
+        }
         return affected_files(self, self._graph, tests, self._script_words, baseline)
 
     def _may_test(self, path: str, baseline: BaselineRun) -> bool:

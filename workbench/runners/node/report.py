@@ -54,7 +54,9 @@ def read_file(file: ReportedFile, relative: str) -> Iterator[ReadResult]:
     for case in file.cases:
         name = name_from(case.titles)
         test_id = f"{relative}::{name}" + (f"\t{seen[name] + 1}" if seen[name] else "")
-        result = TestResult(test_id, name, file.path, case.line, _OUTCOMES.get(case.status, "skipped"))
+        result = TestResult(
+            test_id, name, file.path, case.line, _OUTCOMES.get(case.status, "skipped")
+        )
         yield ReadResult(result, case.titles[-1], plain(case.error), case.status, seen[name])
         seen[name] += 1
     if file.error:

@@ -51,7 +51,9 @@ def name_pattern(selection: TestSelection) -> str | None:
 class NodeWatch(Watch):
     shims = {"node": _NODE_SHIM}
 
-    def __init__(self, reader: NodeRunReader, events: RunEvents, orders: Mapping[str, object]) -> None:
+    def __init__(
+        self, reader: NodeRunReader, events: RunEvents, orders: Mapping[str, object]
+    ) -> None:
         self._reader, self._events, self.orders = reader, events, orders
 
     def variables(self, current: Mapping[str, str]) -> Mapping[str, str]:

@@ -15,8 +15,8 @@ _PYTEST_OPTIONS = shlex.join(
 _PASSED_ON = "WORKBENCH_*,PYTEST_ADDOPTS,PYTHONPATH"
 _SETTINGS = re.compile(r"\.env.*|.*\.(env|mk|sh|toml|ini|cfg|just|ya?ml)|[\w-]+|\.justfile")
 _SHIM = f"""#!/bin/sh
-PATH=$(printf %s "$PATH" | sed 's|[^:]*/workbench-watch-[^:]*/bin:||') program=$(command -v "${{0##*/}}") ||
-    {{ echo "sh: ${{0##*/}}: not found" >&2; exit 127; }}
+PATH=$(printf %s "$PATH" | sed 's|[^:]*/workbench-watch-[^:]*/bin:||')
+program=$(command -v "${{0##*/}}") || {{ echo "sh: ${{0##*/}}: not found" >&2; exit 127; }}
 export PYTHONPATH="${{PYTHONPATH:+$PYTHONPATH:}}"{shlex.quote(_HOOKS)}
 exec "$program" "$@"
 """
@@ -24,7 +24,7 @@ _SHIMMED = ("python", "python3", "pytest", "coverage", "django-admin")
 
 
 class PythonHooks:
-    """PYTHONPATH is the way in, unless the project sets it, or gives it a default that ours beats."""
+    """PYTHONPATH is the way in, unless the project sets it, or has a default for it."""
 
     def __init__(self, harness: Harness, package_folders: Iterable[str]) -> None:
         self._is_path_ours = not _may_set_path(harness)
@@ -46,7 +46,7 @@ class PythonHooks:
 
 
 def _may_set_path(harness: Harness) -> bool:
-    """Whether the command, or a script or settings file near it, names the variable or ignores it."""
+    """Whether the command, or a script or settings file near it, sets or ignores PYTHONPATH."""
     command, tree = harness.own_command, harness.tree
     if command is None:
         return False

@@ -92,8 +92,8 @@ def outdated_extensions(tree: SourceTree, root: Path, built: Set[str]) -> Iterat
     for path in changed:
         if os.stat(path).st_mtime_ns > max(times):
             message = (
-                f"The tests import {os.path.basename(min(built))}, which was built before this file "
-                "was last written, so the run says nothing about it. Build again, then rerun."
+                f"The tests import {os.path.basename(min(built))}, which was built before this "
+                "file was last written, so the run says nothing about it. Build again, then rerun."
             )
             yield Finding(ProofCode.OUTDATED_BUILD_TESTED, "error", message, path)
             return

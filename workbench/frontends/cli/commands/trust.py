@@ -10,6 +10,7 @@ from workbench.frontends.cli.running import finish
 from workbench.service.workbench import Workbench
 from workbench.turns.approval import TrustReview, review_trust, trust_reviewed
 
+MAX_DEFINITION_LINES = 20
 _REMARKS = {"trusted": "unchanged", "untrusted": "new", "changed": "changed", "removed": "removed"}
 
 
@@ -18,9 +19,9 @@ _REMARKS = {"trusted": "unchanged", "untrusted": "new", "changed": "changed", "r
 @click.option("--dry-run", is_flag=True, help="Print what would be trusted and record nothing.")
 @json_option
 def command(folder: str | None, dry_run: bool, as_json: bool) -> None:
-    """Print and allow the project's hooks and .workbench.toml.
+    """Print and allow the project's hooks, .workbench.toml and test commands.
 
-    After either changes, its trusted content stays in force until you run this again.
+    After any of them changes, its trusted content stays in force until you run this again.
 
     \b
     Example:
@@ -50,3 +51,13 @@ def _render(review: TrustReview) -> Iterator[Line]:
         if file.patch:
             yield [Span("  Since it was trusted:", "dim")]
             yield from (f"  {line}" for line in file.patch.splitlines())
+    for test in review.tests:
+        remark = f" ({_REMARKS[test.state]})" if test.task_runner else ""
+        yield [
+            "Tests in ",
+            Span(test.folder, "path"),
+            ": ",
+            Span(test.command, "name"),
+            Span(remark, "dim"),
+        ]
+        yield from (f"  {line}" for line in test.definition.splitlines()[:MAX_DEFINITION_LINES])
