@@ -10,7 +10,9 @@ from tests.runners.cargo.crates import only
 from tests.runners.projects import counts, edit, evidence, gaps, run, verdict, with_node, write_all
 from workbench.core.response import Response
 from workbench.proof.harness import BaselineRun
-from workbench.runners.node.script import own_scripts
+from workbench.proof.source_tree import SourceTree
+from workbench.runners.node.discovery import node_projects
+from workbench.runners.node.script import is_plain_call
 from workbench.runners.table import projects_at
 
 pytestmark = pytest.mark.needs("node")
@@ -21,33 +23,52 @@ def manifest(script, **more):
 
 
 @pytest.mark.parametrize(
-    ("scripts", "words", "env"),
+    ("scripts", "runner", "is_plain"),
     [
-        ({"test": "cross-env TZ=UTC npx jest --watch --onlyChanged -i"}, "jest -i", {"TZ": "UTC"}),
-        ({"test": "tsc && A='b c' pnpm vitest run | tail -5"}, "vitest run", {"A": "b c"}),
-        (
-            {"test": "npm run unit -- --silent=false", "unit": "export A=1; jest src"},
-            "jest src --silent=false",
-            {"A": "1"},
-        ),
-        (
-            {"test": "node --expose-gc node_modules/.bin/jest || true"},
-            "node --expose-gc node_modules/.bin/jest",
-            {},
-        ),
-        ({"test": "react-scripts test > out.log 2>&1"}, "react-scripts test", {}),
-        ({"test": "run-s -l lint test:*", "lint": "tsc", "test:a": "A=1 jest"}, "jest", {"A": "1"}),
-        ({"test": "pnpm run '/^test:.*/'", "test:spec": "vitest --dom"}, "vitest --dom", {}),
-        ({"test": "pnpm -r test"}, None, None),
-        ({"test": "npm test"}, None, None),
-        ({"test": "echo 'no jest here"}, None, None),
+        ({"test": "TZ='a b' jest -i 'src/*'"}, "jest", True),
+        ({"test": "node --test"}, "node", True),
+        ({"test": "vitest run", "pretest": "tsc"}, "vitest", False),
+        ({"test": "mocha test/*.js"}, "mocha", False),
+        ({"test": 'jest "$FILES"'}, "jest", False),
+        ({"test": "cross-env TZ=UTC npx jest --watch"}, "jest", False),
+        ({"test": "tsc && pnpm vitest run | tail -5"}, "vitest", False),
+        ({"test": "nyc npm run unit", "unit": "_mocha"}, "mocha", False),
+        ({"test": "node --expose-gc node_modules/.bin/jest || true"}, "jest", False),
+        ({"test": "react-scripts test > out.log 2>&1"}, "jest", False),
+        ({"test": "run-s lint test:*", "lint": "tsc", "test:a": "tsx --test"}, "node", False),
+        ({"test": "pnpm run '/^test:.*/'", "test:spec": "vitest --dom"}, "vitest", False),
+        ({"test": "ava --config jest.config.js"}, None, False),
+        ({"test": "npm test"}, None, False),
+        ({"test": "echo 'no end"}, None, False),
     ],
 )
-def test_the_runner_is_found_in_a_script(tmp_path, scripts, words, env):
-    found = [
-        (" ".join(s.step.words), s.step.env) for s in own_scripts({"scripts": scripts}, tmp_path)
-    ]
-    assert found == ([(words, env)] if words else [])
+def test_the_runner_is_found_in_a_script(project, workbench, scripts, runner, is_plain):
+    project.write("package.json", json.dumps({"scripts": scripts}))
+    assert found_in(workbench, project) == ([runner] if runner else [], is_plain)
+
+
+def found_in(workbench, project):
+    def look(context):
+        tree = SourceTree(context, project.root)
+        runners = [each.runner for each in node_projects(context, tree)]
+        return Response((runners, is_plain_call(tree, project.root)), "")
+
+    return workbench.perform(look).data
+
+
+@pytest.mark.parametrize(
+    "files",
+    [{".npmrc": "node-options=--expose-gc"}, {"a.js": "process.env.npm_package_version"}],
+)
+def test_a_script_that_needs_its_package_manager_is_not_plain(project, workbench, files):
+    write_all(project, {"package.json": manifest("jest"), **files})
+    assert found_in(workbench, project) == (["jest"], False)
+
+
+def test_a_manifest_that_does_not_parse_is_named(project, workbench):
+    files = {"package.json": '{"scripts": {"test": "jest"', "a.test.js": "test('a', () => {});"}
+    write_all(project, files)
+    assert "package.json does not parse" in run(workbench).diagnostics[0].message
 
 
 @pytest.mark.parametrize(
@@ -262,6 +283,9 @@ def test_an_affected_run_keeps_to_the_script_and_to_no_coverage_threshold(projec
     [
         ("require('jest').loadAll(__dirname);", "routes/a.js"),
         ("/** @jest-environment ./routes/a.js */", "routes/a.js"),
+        ("require('jest').start('./routes/*.js');", "routes/a.js"),
+        ("require('./routes/a'); start(join('routes', 'b'));", "routes/b.js"),
+        ("require('jest').start();", "app.js"),
         ("", "globals.d.ts"),
         ("", "in-source.js"),
     ],
@@ -280,7 +304,7 @@ def test_code_that_is_loaded_without_an_import_selects_its_tests(project, workbe
     assert workbench.perform(select).data.files != set()
 
 
-def test_jest_hides_our_flags_and_prose_that_it_may_read_counts(project, workbench):
+def test_jest_gets_no_flag_of_ours_and_prose_that_it_may_read_counts(project, workbench):
     test = """test('a', () => {
       expect(process.argv.slice(2)).toEqual(['-i']);
       require('fs').readdirSync(`${__dirname}/pages`);
