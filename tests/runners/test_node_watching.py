@@ -237,6 +237,7 @@ def test_a_workspace_runs_once_and_each_package_reports(project, workbench, monk
     project.commit()
     for _ in range(2):
         response = run(workbench)
-        assert (counts(response), response.data.verdict) == ((4, 0, 0), "proven")
+        assert (counts(response), response.diagnostics) == ((4, 0, 0), [])
+        assert verdict(workbench) == "proven"
     edit(project, "packages/b/src/b.js", "1", "2")
     assert [each.name for each in run(workbench, affected=True).data.failures] == ["b (x) > holds"]

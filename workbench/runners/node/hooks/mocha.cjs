@@ -25,11 +25,15 @@ function noteLines({ Suite }) {
 }
 
 function followLoading({ emit }, suite) {
-  const tell = (kind, path) => emit({ kind, path, titles: ["(loading)"] });
-  suite.on("pre-require", (context, path) => path && tell("began", path));
-  suite.on("post-require", (context, path) => path && tell("over", path));
+  let path;
+  const tell = (kind) => path && emit({ kind, path, titles: ["(loading)"] });
+  suite.on("pre-require", (context, file) => {
+    path = file;
+    tell("began");
+  });
+  suite.on("post-require", () => tell("over"));
   for (const added of ["beforeAll", "beforeEach", "afterAll", "afterEach"]) {
-    suite.on(added, ({ file: path }) => path && emit({ kind: "root hook", path }));
+    suite.on(added, () => tell("root hook"));
   }
 }
 
