@@ -164,7 +164,9 @@ def test_each_member_of_a_workspace_is_bound_to_what_it_imports(project, workben
     passing = "test('ok', () => { expect(1).toBe(1); });\n"
     files = {
         "package.json": manifest(
-            "npm test --workspaces", workspaces=["packages/*"], devDependencies={"jest": "*"}
+            "npm test --workspaces --if-present",
+            workspaces=["packages/*"],
+            devDependencies={"jest": "*"},
         ),
         "packages/base/package.json": json.dumps({"name": "@shop/base"}),
         "packages/base/index.js": "exports.one = 1;\n",

@@ -6,7 +6,7 @@ import os
 import pytest
 
 from tests.runners.cargo.crates import only
-from tests.runners.projects import counts, gaps, run, verdict, with_node, write_all
+from tests.runners.projects import counts, gaps, installed, run, verdict, with_node, write_all
 
 pytestmark = pytest.mark.needs("node", "git")
 
@@ -20,19 +20,23 @@ def lay_out(project, script, ignored="dist"):
     files = {
         ".gitignore": f"node_modules\n{ignored}\n",
         "package.json": json.dumps({"type": "module", "scripts": {"test": script}}),
-        "base/package.json": json.dumps({"name": "base", "type": "module", "main": "dist/index.js"}),
+        "base/package.json": json.dumps(
+            {"name": "base", "type": "module", "main": "dist/index.js"}
+        ),
         SOURCE: "export const one = 1;",
         "base/dist/index.js": "export const one = 1;",
         "test/a.test.js": f"{loads}import '../{SOURCE}';{test}",
     }
     write_all(project, files)
     with_node(project)
+    installed("newest", "node_modules/mocha")
     (project.root / "node_modules/base").symlink_to("../base")
     project.commit()
 
 
 @pytest.mark.parametrize(
-    ("script", "ignored"), [("vitest --globals", "dist"), ("mocha -u qunit", ""), ("node --test", "dist")]
+    ("script", "ignored"),
+    [("vitest --globals", "dist"), ("mocha -u qunit", ""), ("node --test", "dist")],
 )
 def test_a_committed_change_outdates_the_build(project, workbench, script, ignored):
     lay_out(project, script, ignored)

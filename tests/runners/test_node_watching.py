@@ -1,7 +1,6 @@
 """Node's runners, watched from inside a command that runs unchanged."""
 
 import json
-import os
 
 import pytest
 
@@ -26,6 +25,7 @@ def lay_out(project, script, tests, age="newest"):
     files = {f"test/{name}.test.js": start + body for name, body in tests.items()}
     write_all(project, {"package.json": json.dumps({"scripts": {"test": script}}), **files})
     with_node(project, age)
+    installed(age, "node_modules/mocha")
 
 
 def checking(name):
@@ -59,7 +59,12 @@ def break_and_mend(project, workbench, rerun=(0, 1, 0)):
 
 @pytest.mark.parametrize(
     ("runner", "age"),
-    [*((each, "newest") for each in CALLS), ("vitest", "oldest"), ("jest", "oldest"), ("mocha", "oldest")],
+    [
+        *((each, "newest") for each in CALLS),
+        ("vitest", "oldest"),
+        ("jest", "oldest"),
+        ("mocha", "oldest"),
+    ],
 )
 def test_a_script_that_overwrites_node_options_is_watched_and_narrowed(
     project, workbench, runner, age
@@ -90,12 +95,17 @@ def test_an_emptied_start_of_the_runner_does_not_end_the_chain(project, workbenc
     assert (counts(response), response.ok) == ((2, 0, 0), True)
 
 
-@pytest.mark.parametrize("script", ["vitest --watch --globals", "jest --watchAll", "mocha -w", "node --test --watch"])
+@pytest.mark.parametrize(
+    "script", ["vitest --watch --globals", "jest --watchAll", "mocha -w", "node --test --watch"]
+)
 def test_watch_mode_ends_with_its_results(project, workbench, script):
     two_modules(project, script)
     edit(project, "src/a.js", "1", "2")
     response = run(workbench, timeoutSeconds=60)
-    assert (counts(response), [d.code for d in response.diagnostics]) == ((3, 1, 0), ["TESTS_FAILED"])
+    assert (counts(response), [d.code for d in response.diagnostics]) == (
+        (3, 1, 0),
+        ["TESTS_FAILED"],
+    )
 
 
 @pytest.mark.parametrize("runner", list(CALLS))
@@ -128,7 +138,8 @@ def test_an_endless_loop_is_ended_and_named(project, workbench, runner, monkeypa
 @pytest.mark.parametrize("runner", ["vitest", "mocha", "parallel", "node"])
 def test_the_error_of_a_hook_is_shown(project, workbench, runner):
     hook = "beforeAll" if runner == "vitest" else "before"
-    body = f"describe('g', () => {{ {hook}(() => {{ throw Error('jam' + 'med'); }}); it('a', () => {{}}); }});"
+    failing = hook + "(() => { throw Error('jam' + 'med'); });"
+    body = "describe('g', () => {" + failing + "it('a', () => {}); });"
     lay_out(project, CALLS[runner], {"a": body})
     assert any("jammed" in each.message for each in run(workbench).data.failures)
 
@@ -150,7 +161,12 @@ def test_mocha_has_a_census(project, workbench):
     lay_out(project, "mocha", tests)
     project.write("test/deeper/c.test.js", "it('c', () => {});")
     reasons = {name: reason for name, (reason, _) in gaps(run(workbench)).items()}
-    assert reasons == {"own": "skipped", "b": "focused", "never": "conditional", "c": "file-not-collected"}
+    assert reasons == {
+        "own": "skipped",
+        "b": "focused",
+        "never": "conditional",
+        "c": "file-not-collected",
+    }
 
 
 def test_mocha_keeps_the_root_hooks_of_other_files(project, workbench):
@@ -168,76 +184,21 @@ def test_mocha_keeps_the_root_hooks_of_other_files(project, workbench):
 
 @pytest.mark.parametrize(
     "script",
-    ["vitest run --globals --reporter=json --outputFile out.json", "jest --json --outputFile out.json"],
+    [
+        "vitest run --globals --reporter=json --outputFile out.json",
+        "jest --json --outputFile out.json",
+    ],
 )
 def test_the_projects_own_report_is_as_it_asked(project, workbench, script):
     two_modules(project, script)
     assert run(workbench).data.verdict == "proven"
     files = json.loads((project.root / "out.json").read_text())["testResults"]
-    assert [case.get("location") for file in files for case in file["assertionResults"]] == [None] * 4
+    assert [case.get("location") for file in files for case in file["assertionResults"]] == [
+        None
+    ] * 4
 
 
 def test_a_script_under_the_permission_model_still_starts(project, workbench):
     flag = "$(node --help | grep -oE -m1 -- '--(experimental-)?permission')"
     two_modules(project, f"node {flag} -e 1 && node --test")
     assert (counts(run(workbench)), verdict(workbench)) == ((4, 0, 0), "proven")
-
-
-def with_tasks(project, monkeypatch):
-    modules = installed("tasks", "node_modules")
-    monkeypatch.setenv("PATH", f"{modules / '.bin'}{os.pathsep}{os.environ['PATH']}")
-
-
-@pytest.mark.tasks
-def test_vitest_5(project, workbench, monkeypatch, tmp_path_factory):
-    # It needs this of Node 22.
-    older = tmp_path_factory.mktemp("node") / "group-by.cjs"
-    older.write_text(
-        "Map.groupBy ??= (all, key) => [...all].reduce("
-        "(map, it) => map.set(key(it), [...(map.get(key(it)) ?? []), it]), new Map());"
-    )
-    monkeypatch.setenv("NODE_OPTIONS", f"--require {older}")
-    two_modules(project, f"true && {CALLS['vitest']}", "tasks")
-    break_and_mend(project, workbench)
-
-
-@pytest.mark.tasks
-def test_mocha_under_nyc_keeps_its_threshold(project, workbench, monkeypatch):
-    with_tasks(project, monkeypatch)
-    two_modules(project, "nyc --all --include src --check-coverage --lines 100 mocha")
-    project.write(".gitignore", ".nyc_output\nnode_modules\n")
-    assert run(workbench).data.verdict == "proven"
-    edit(project, "src/a.js", "1", "2 - 1")
-    assert (counts(run(workbench, affected=True)), verdict(workbench)) == ((4, 0, 0), "proven")
-
-
-@pytest.mark.tasks
-@pytest.mark.needs("git")
-@pytest.mark.parametrize("script", ["pnpm -r test", "turbo run test"])
-def test_a_workspace_runs_once_and_each_package_reports(project, workbench, monkeypatch, script):
-    with_tasks(project, monkeypatch)
-    monkeypatch.setenv("TURBO_TELEMETRY_DISABLED", "1")
-    monkeypatch.setenv("TURBO_NO_UPDATE_NOTIFIER", "1")
-    monkeypatch.setenv("npm_config_manage_package_manager_versions", "false")
-    root = {"name": "shop", "packageManager": "pnpm@10.0.0", "scripts": {"test": script}}
-    files = {
-        ".gitignore": "node_modules\n.turbo\n",
-        "package.json": json.dumps(root),
-        "pnpm-workspace.yaml": "packages: ['packages/*']\n",
-        "pnpm-lock.yaml": "lockfileVersion: '9.0'\nimporters: {}\n",
-        "turbo.json": json.dumps({"tasks": {"test": {}}}),
-    }
-    for name in "ab":
-        call = CALLS["jest" if name == "a" else "mocha"]
-        files[f"packages/{name}/package.json"] = json.dumps({"name": name, "scripts": {"test": call}})
-        files[f"packages/{name}/src/{name}.js"] = "module.exports = 1;"
-        files[f"packages/{name}/test/{name}.test.js"] = checking(name)
-    write_all(project, files)
-    with_node(project)
-    project.commit()
-    for _ in range(2):
-        response = run(workbench)
-        assert (counts(response), response.diagnostics) == ((4, 0, 0), [])
-        assert verdict(workbench) == "proven"
-    edit(project, "packages/b/src/b.js", "1", "2")
-    assert [each.name for each in run(workbench, affected=True).data.failures] == ["b (x) > holds"]

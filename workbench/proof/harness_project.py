@@ -339,7 +339,10 @@ class HarnessProject:
         command = self.harness.own_command
         if not command or start.shared.reporting or not (lack := not_installed(run)):
             return None
-        return None if command.file in start.changed | self.harness.tree.uncommitted else lack
+        if command.file in start.changed | self.harness.tree.uncommitted:
+            return None
+        remedies = (each.harness.toolchain().missing for each in self._sharing(command))
+        return f"{lack} {next(filter(None, remedies), '')}".strip()
 
     def _add_earlier(
         self, run: HarnessRun, selection: TestSelection, earlier: HarnessRecord

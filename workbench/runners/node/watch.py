@@ -42,7 +42,7 @@ def escaped(text: str) -> str:
 
 
 def name_pattern(selection: TestSelection) -> str | None:
-    """What matches the selected names. Vitest 5 joins titles with ` > `, the others with a space."""
+    """A regex for the selected names. Vitest 5 joins titles with ` > `, others with a space."""
     names = [each.partition("::")[2].partition("\t")[0] for each in selection.ids]
     titles = (" (> )?".join(map(escaped, name.split(TITLE_SEPARATOR))) for name in names)
     return f"^({'|'.join(titles)})$" if names and all(names) else selection.filter
