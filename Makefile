@@ -6,7 +6,7 @@ PINS ?= constraints.txt
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: run test lint test-lowest test-newest test-install test-hosts bench docs screenshot setup ripgrep runners bytecode
+.PHONY: run test lint test-lowest test-newest test-install test-hosts test-tasks bench docs screenshot setup ripgrep runners bytecode
 
 # zsh and sh leave the tilde in DIR=~/project as it is.
 run: setup
@@ -39,6 +39,10 @@ test-install: setup
 test-hosts: setup bytecode
 	sh tests/hosts/install.sh
 	$(BIN)/pytest -m hosts
+
+test-tasks: setup runners bytecode
+	sh tests/runners/tools/install.sh $(BIN)/python tasks
+	$(BIN)/pytest -n auto -m tasks
 
 bench: setup runners
 	$(BIN)/python -m tests.benchmarks $(CORPORA)

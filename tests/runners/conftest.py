@@ -3,6 +3,7 @@ import os
 import pytest
 
 from tests.runners.projects import RUNNERS
+from tests.turns.support import Turns
 
 
 @pytest.fixture(autouse=True)
@@ -27,3 +28,8 @@ def plain_runners(monkeypatch):
 @pytest.fixture
 def installed_plugins(plain_runners, monkeypatch):
     monkeypatch.delenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD")
+
+
+@pytest.fixture
+def turns(project, workbench):
+    return Turns(project, workbench)

@@ -10,7 +10,7 @@ IN_CI = bool(os.environ.get("CI"))
 
 
 def installed(age, name):
-    """`age` is "newest" or "oldest". A runner that is missing skips the test, or fails it in CI."""
+    """`age` is "newest", "oldest" or "tasks". A missing one skips the test, or fails it in CI."""
     path = RUNNERS / age / name
     if not path.exists():
         stop = pytest.fail if IN_CI else pytest.skip

@@ -331,6 +331,7 @@ class HarnessProject:
             failures=run.failures,
             not_run=gaps,
             findings=[*problems, *findings],
+            seconds=run.finished.duration_ms / 1000,
             widened=() if is_delegated else selection.widened,
         )
 

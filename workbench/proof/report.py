@@ -36,6 +36,8 @@ class ProjectSummary(Record):
     failed: int = 0
     skipped: int = 0
     spared: int = 0
+    seconds: float = 0
+    """How long its command took."""
     widened: list[str] = []
 
 
@@ -142,7 +144,7 @@ def run_all(
             diagnostics += (each for each in found if each.severity == "error")
         failures += run.failures
         report.not_run += run.not_run
-        summary.widened = list(run.widened)
+        summary.widened, summary.seconds = list(run.widened), run.seconds
         for name in ("passed", "failed", "skipped", "spared"):
             setattr(summary, name, getattr(run, name))
             setattr(report, name, getattr(report, name) + getattr(run, name))

@@ -107,5 +107,6 @@ class ProjectRun(NamedTuple):
     """Why more ran than the tests that reach the changes."""
     cannot_run: str | None = None
     """Why the runner could not start, with the remedy."""
+    seconds: float = 0
     not_reached: str | None = None
     """The command failed in another project, and this says so."""

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from workbench.core import process, trust
 from workbench.core.diagnostics import ToolError
 from workbench.core.tool import Context, Progress
+from workbench.core.worktrees import main_checkout
 from workbench.journal.records import HookRun
 from workbench.turns import shell
 from workbench.turns.grouping import HookJob
@@ -18,6 +19,8 @@ MAX_OUTPUT_BYTES = 16 * 1024
 # The whole script is one argument to the shell, and Linux allows 128 KiB for that.
 MAX_BATCH_BYTES = 50_000
 
+_PROGRAM_FOLDERS = (".venv/bin", "node_modules/.bin")
+_RUNS_CODE = re.compile(r"test|jest|mocha|python|node ")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
 
 
@@ -73,7 +76,11 @@ def _run(context: Context, job: HookJob, step: _Step) -> HookRun:
         finished = process.run(
             ["/bin/sh", "-c", "--", command.script],
             cwd=job.folder,
-            env={"PATH": _search_path(context, job), "PWD": str(job.folder), **command.environment},
+            env={
+                "PATH": _search_path(context, job, step.template),
+                "PWD": str(job.folder),
+                **command.environment,
+            },
             timeout=timeout,
             cancel=context.cancel,
             merge_stderr=True,
@@ -103,14 +110,17 @@ def _run(context: Context, job: HookJob, step: _Step) -> HookRun:
     )
 
 
-def _search_path(context: Context, job: HookJob) -> str:
-    """As in npm scripts, a package's own programs come first, then those hoisted above it.
+def _search_path(context: Context, job: HookJob, command: str) -> str:
+    """As in npm scripts, a package's own programs come first, then those installed above it.
 
     Those of a project that was never trusted come last, so that none replaces one of the user's.
     """
     above = [folder for folder in job.folder.parents if folder.is_relative_to(job.project)]
-    folders = dict.fromkeys([job.folder, *above, job.project])
-    local = [str(folder / "node_modules/.bin") for folder in folders]
+    folders = list(dict.fromkeys([job.folder, *above, job.project]))
+    # A new worktree borrows the main checkout's linters. Its tests would run that checkout's code.
+    if not _RUNS_CODE.search(command):
+        folders += filter(None, map(main_checkout, list(folders)))
+    local = [str(folder / name) for folder in folders for name in _PROGRAM_FOLDERS]
     usable = [each for each in local if os.pathsep not in each and os.path.isdir(each)]
     if usable and not (context.trust_all or trust.is_trusted(job.folder)):
         return os.pathsep.join([*os.get_exec_path(), *usable])

@@ -1,7 +1,8 @@
 #!/bin/sh
 # Installs the test runners that the tests drive in .cache/runners: the newest and the oldest
 # supported version of each, as the folders beside this script pin them, and Go.
-# Usage: install.sh PYTHON
+# Usage: install.sh PYTHON [tasks]
+# With `tasks`, it installs the task runners that `make test-tasks` needs instead.
 set -eu
 python=$1
 here=$(cd "$(dirname "$0")" && pwd)
@@ -34,11 +35,11 @@ recent_python() {
     from_conda python python=3.13 >&2 && echo "$cache/python/bin/python" || echo "$python"
 }
 
-for age in newest oldest; do
+for age in ${2:-newest oldest}; do
     folder="$cache/$age"
     mkdir -p "$folder"
     if ! cmp -s "$here/$age/requirements.txt" "$folder/installed.txt"; then
-        if [ $age = newest ]; then interpreter=$(recent_python); else interpreter=$python; fi
+        if [ $age != oldest ]; then interpreter=$(recent_python); else interpreter=$python; fi
         "$interpreter" -m venv --clear "$folder/venv"
         "$folder/venv/bin/pip" install --quiet --disable-pip-version-check \
             --requirement "$here/$age/requirements.txt"
@@ -51,4 +52,5 @@ for age in newest oldest; do
         cp "$folder/package.json" "$folder/installed.json"
     fi
 done
+if [ "${2:-}" = tasks ] && [ ! -x "$cache/pixi/bin/pixi" ]; then from_conda pixi pixi || true; fi
 wait

@@ -65,7 +65,7 @@ def _advice(host: Host, project: Path) -> Iterator[Line]:
         if not _is_trusted(project / PROJECT_HOOKS):
             yield f"Next: review {PROJECT_HOOKS} and run `workbench trust`, so that it runs."
     elif not os.path.exists(global_config_path()):
-        yield "For checks after each edit and turn, run `workbench setup hooks`."
+        yield "For checks after each edit and turn, run `workbench setup`."
     yield f"Next: start `{host.name}` in {project}. There, {host.approval}."
 
 

@@ -18,6 +18,9 @@ class ProgressBar:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self.clear()
+
+    def clear(self) -> None:
         if self._drawn:
             self._draw("")
 

@@ -39,7 +39,7 @@ def hooks(context: Context) -> Iterator[str | Diagnostic]:
         yield f"{own.path}: yours, {count(len(own.commands), 'command')}"
         yield from own.faults
     elif review and not any(file.commands or file.faults for file in files):
-        yield "no hook commands; `workbench setup hooks` writes a starter config"
+        yield "no hook commands; `workbench setup` writes a starter config"
 
 
 def _missing_programs(context: Context, file: ConfigFile) -> Iterator[Diagnostic]:
@@ -53,7 +53,8 @@ def _missing_programs(context: Context, file: ConfigFile) -> Iterator[Diagnostic
     ).stdout
     project = Path(file.path).parents[1]
     for name in missing.decode().split():
-        local = (f"{depth}node_modules/.bin/{name}" for depth in ("", "*/", "*/*/"))
+        folders = ("node_modules/.bin", ".venv/bin")
+        local = (f"{depth}{each}/{name}" for depth in ("", "*/", "*/*/") for each in folders)
         if not any(any(project.glob(pattern)) for pattern in local):
             message = f"{file.path} runs {shlex.quote(name)}, which is not on PATH. Install it."
             yield Diagnostic("TOOL_UNAVAILABLE", "warning", message, file.path)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Sequence, Set
 from functools import cached_property
 from pathlib import Path
@@ -100,6 +101,7 @@ class CargoProject:
             return ProjectRun()
         if request.affected and not request.is_narrowed and self.evidence(changed).ok:
             return ProjectRun()
+        started = time.monotonic()
         response = self._call(request, changed, execute=True)
         report = response.data
         assert report
@@ -111,6 +113,7 @@ class CargoProject:
             skipped=report.ignored,
             failures=self._failures(findings),
             not_run=report.not_run,
+            seconds=round(time.monotonic() - started, 3),
             findings=[each for each in findings if not _is_failed_test(each)],
         )
 

@@ -1,4 +1,3 @@
-import json
 import os
 from pathlib import Path
 
@@ -7,9 +6,15 @@ import click
 from workbench.core.config_files import PROJECT_CONFIG
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.file_io import write_atomically
+from workbench.core.response import Response
 from workbench.core.roots import Roots, is_home
+from workbench.core.tool import Context
+from workbench.install.starter.checks import STARTER_SETTINGS, find_checks, hook_config
+from workbench.install.starter.linters import LINTERS_BY_MANIFEST
+from workbench.proof.source_tree import SourceTree
+from workbench.runners.table import projects_at
+from workbench.service.workbench import Workbench
 from workbench.turns.lookup import PROJECT_HOOKS
-from workbench.turns.starter import STARTER_SETTINGS, has_known_project, starter_config
 
 _EFFECT = (
     "The completion gate sends an agent back until the tests pass on its changes. "
@@ -22,8 +27,8 @@ _EFFECT = (
 def command(dry_run: bool) -> None:
     """Write starter checks: linters, the test gate and the audit.
 
-    The linters that it finds go in .pi/edit-hooks.json, and the rest in .workbench.toml. A file
-    that exists is never overwritten.
+    It chooses as `workbench setup` does, but runs nothing. The checks go in .pi/edit-hooks.json,
+    and the rest in .workbench.toml. A file that exists is never overwritten.
 
     \b
     Example:
@@ -33,26 +38,38 @@ def command(dry_run: bool) -> None:
     if is_home(root):
         message = f"{root} is your home folder. Run this inside one project."
         raise ToolError(Fault.INVALID_ARGUMENT, message)
-    if not (has_known_project(root) or os.path.lexists(root / PROJECT_HOOKS)):
-        _tell(f"Found no manifest with a known linter in {root}. Write {PROJECT_HOOKS} by hand.")
+    with Workbench() as workbench:
+        found = workbench.perform(_starter, despite_config=True)
+    if found.data is None and not os.path.lexists(root / PROJECT_HOOKS):
+        _tell(f"Found no tests and no known manifest in {root}. Write {PROJECT_HOOKS} by hand.")
         raise SystemExit(1)
-    wrote_hooks, wrote_settings = _start_hooks(root, dry_run), _start_settings(root, dry_run)
+    wrote_hooks = _start_hooks(root, found.data or "", dry_run)
+    wrote_settings = _start_settings(root, dry_run)
     if wrote_hooks or wrote_settings:
         _tell("Next: review that and run `workbench trust`.")
 
 
-def _start_hooks(root: Path, dry_run: bool) -> bool:
+def _starter(context: Context) -> Response[str]:
+    """The hook config, which may be empty. There is none where nothing could be checked."""
+    tree = SourceTree(context, context.roots.project)
+    text = hook_config(tree.root, find_checks(tree))
+    is_known = (
+        text or tree.folders_with(*LINTERS_BY_MANIFEST) or projects_at(context, tree.root).projects
+    )
+    return Response(text if is_known else None, "")
+
+
+def _start_hooks(root: Path, text: str, dry_run: bool) -> bool:
     path = root / PROJECT_HOOKS
     if os.path.lexists(path) and not dry_run:
         _tell(f"{path} exists and was left as it is. --dry-run prints a starter.")
         return False
-    if not (config := starter_config(root)):
+    if not text:
         _tell(f"Found no linter that is known here. To run one, write {path} by hand.")
         return False
-    text = json.dumps(config, indent=2)
-    click.echo(text)
+    click.echo(text, nl=False)
     if not dry_run:
-        _write(path, f"{text}\n")
+        _write(path, text)
         _tell(f"Wrote {path}.")
     return not dry_run
 

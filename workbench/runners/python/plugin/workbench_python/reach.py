@@ -105,7 +105,7 @@ class ReachRecorder:
         def on_audit(event: str, arguments: Any) -> None:
             # Called for every `id()` too, and a bound method takes over twice as long to call.
             if event in _AUDITED:
-                self._on_audit(event, arguments, sys._getframe(1))
+                self._on_audit(event, arguments, sys._getframe().f_back)
 
         sys.addaudithook(on_audit)
 

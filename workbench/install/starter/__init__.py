@@ -1,0 +1,1 @@
+"""A project's first checks: choosing them, trying them, and writing their config."""
