@@ -32,4 +32,4 @@ def installed_plugins(plain_runners, monkeypatch):
 
 @pytest.fixture
 def turns(project, workbench):
-    return Turns(project, workbench)
+    return Turns(workbench, project)

@@ -42,7 +42,9 @@ def test_exports_and_steps_hold_and_a_phony_target_is_narrowed(calc, project, wo
     head = "# Tests.\nexport MODE = test\n.PHONY: test\n"
     make(project, "echo x >> starts.log", "(pytest -q -- test_calc.py test_env.py) 2>&1", head=head)
     test = "import os\ndef test_env():\n    assert os.environ['MODE'] == 'test'\n"
-    project.write("test_env.py", test + "    assert 'orkbench' not in os.getenv('PYTHONPATH', '')\n")
+    project.write(
+        "test_env.py", test + "    assert 'orkbench' not in os.getenv('PYTHONPATH', '')\n"
+    )
     response = run(workbench)
     assert (counts(response), response.data.projects[0].command) == ((3, 0, 0), "make test")
     edit(project, "calc.py", "a + b", "b + a")
@@ -117,7 +119,9 @@ def test_a_command_that_starts_several_runners_runs_once(project, workbench):
 
 def test_one_start_of_pytest_covers_a_workspaces_members(project, workbench):
     for name in ("a", "b"):
-        write_all(project, {f"{name}/pyproject.toml": "", f"{name}/test_{name}.py": "def test(): 1"})
+        write_all(
+            project, {f"{name}/pyproject.toml": "", f"{name}/test_{name}.py": "def test(): 1"}
+        )
     with_pytest(project)
     make(project, "echo x >> starts.log", "pytest")
     response = run(workbench)
@@ -253,14 +257,18 @@ def test_ending_a_run_lets_its_fixtures_clean_up(calc, project):
     assert not (project.root / "up.log").exists()
 
 
-def test_a_test_that_hangs_is_ended_and_not_waited_for_again(calc, project, workbench, turns, monkeypatch):
+def test_a_test_that_hangs_is_ended_and_not_waited_for_again(
+    calc, project, workbench, turns, monkeypatch
+):
     make(project, "echo x >> starts.log", "pytest test_calc.py")
     project.cli("trust")
     run(workbench)
     monkeypatch.setattr("workbench.proof.pace.LEAST_SECONDS", 5)
     monkeypatch.setattr("workbench.proof.pace.TIMES_SLOWER", 1)
     turns.call("turn_begin")
-    turns.edit("calc.py", CALC["calc.py"].replace("return 1", "while True: __import__('time').sleep(1)"))
+    turns.edit(
+        "calc.py", CALC["calc.py"].replace("return 1", "while True: __import__('time').sleep(1)")
+    )
     for _ in range(2):
         assert "test_one was ended after" in turns.end().data.follow_up
     assert starts(project) == 2

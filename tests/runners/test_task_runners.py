@@ -11,21 +11,25 @@ pytestmark = pytest.mark.tasks
 PROJECT = '[project]\nname = "shop"\nversion = "1"\n'
 TEST = "import os\ndef test_mode(): assert os.environ['MODE'] == 'test'\ndef test_other(): pass\n"
 TASKS = {
-    "just test": {"justfile": "set dotenv-load\n\n[group('a')]\n@test *args='':\n  pytest {{args}}\n"},
+    "just test": {
+        "justfile": "set dotenv-load\n\n[group('a')]\n@test *args='':\n  pytest {{args}}\n"
+    },
     "pdm run test": {
         "pyproject.toml": PROJECT
         + '[tool.pdm.scripts]\ntest = { cmd = ["pytest", "-q"], env_file = ".env" }\n'
     },
     "poe test": {
-        "pyproject.toml": PROJECT + '[tool.poe.tasks]\ntest = { cmd = "pytest ${PWD}", envfile = ".env" }\n'
+        "pyproject.toml": PROJECT
+        + '[tool.poe.tasks]\ntest = { cmd = "pytest ${PWD}", envfile = ".env" }\n'
     },
     "hatch run test": {
-        "hatch.toml": '[envs.default]\npath = ".venv"\ndetached = true\nenv-vars = { MODE = "test" }\n'
-        'scripts = { test = "pytest {args:.}" }\n'
+        "hatch.toml": '[envs.default]\npath = ".venv"\ndetached = true\n'
+        'env-vars = { MODE = "test" }\nscripts = { test = "pytest {args:.}" }\n'
     },
     "pipenv run test": {"Pipfile": '[scripts]\ntest = "pytest"\n'},
     "pixi run test": {
-        "pixi.toml": '[workspace]\nchannels = []\nplatforms = ["linux-64", "linux-aarch64", "osx-arm64"]\n'
+        "pixi.toml": '[workspace]\nchannels = []\n'
+        'platforms = ["linux-64", "linux-aarch64", "osx-arm64"]\n'
         '[tasks]\ntest = { cmd = "pytest", env = { MODE = "test" } }\n'
     },
     "make test": {

@@ -53,7 +53,8 @@ DJANGO = {
     "shop/calc.py": CALC,
     "shop/tests.py": "import os\nfrom django.test import SimpleTestCase\nfrom shop import calc\n"
     "class Sums(SimpleTestCase):\n    def test_add(self): self.assertEqual(calc.add(1, 2), 3)\n"
-    "class Others(SimpleTestCase):\n    def test_own(self): self.assertTrue(os.environ['RUNNER'])\n",
+    "class Others(SimpleTestCase):\n"
+    "    def test_own(self): self.assertTrue(os.environ['RUNNER'])\n",
 }
 
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
@@ -11,6 +10,7 @@ from typing import TypeVar
 
 from workbench.core.file_io import read_regular
 from workbench.core.git import Git
+from workbench.core.toml import parse_toml
 from workbench.core.tool import Context
 from workbench.core.untyped_data import Table
 from workbench.files import cache
@@ -108,8 +108,8 @@ class SourceTree(TreeSnapshot):
     def toml(self, path: str | Path) -> Table:
         """Empty when it is broken: the tool that it is for words that fault better."""
         try:
-            return tomllib.loads(self.text(path))
-        except (ValueError, RecursionError):
+            return parse_toml(self.text(path))
+        except ValueError:
             return {}
 
     def facts(
