@@ -42,7 +42,7 @@ def test_one_step_gives_a_gate_that_passes_honest_work_and_stops_a_break(project
     write_all(project, FILES)
     with_pytest(project)
     project.commit()
-    assert "it is off" in project.cli("doctor").stderr
+    assert "it is off" in project.cli("doctor").stdout
     Project(home).write("bin/claude", "").chmod(0o755)
     env = {"PATH": f"{home}/bin:{os.environ['PATH']}"}
 
@@ -60,7 +60,7 @@ def test_one_step_gives_a_gate_that_passes_honest_work_and_stops_a_break(project
     assert (project.root / ".workbench.toml").read_text().startswith(FILES[".workbench.toml"])
     hooks = json.loads((project.root / ".pi/edit-hooks.json").read_text())
     assert hooks["onStop"] == {"*.py": ["make typecheck"]}
-    assert "GATE_IDLE" not in project.cli("doctor").stderr
+    assert "GATE_IDLE" not in project.cli("doctor").stdout
 
     assert "decision" not in stop_after(project, "cart.py", "def total(p):\n    return sum(p)\n")
     assert "test_total" in stop_after(project, "cart.py", "def total(p):\n    return 0\n")["reason"]
@@ -69,7 +69,7 @@ def test_one_step_gives_a_gate_that_passes_honest_work_and_stops_a_break(project
 def test_a_gate_that_covers_nothing_says_so(project):
     project.write("a.py", "")
     assert project.cli("setup", "--yes").stdout.endswith("The gate covers nothing: no test ran.\n")
-    assert "it covers nothing" in project.cli("doctor").stderr
+    assert "it covers nothing" in project.cli("doctor").stdout
 
 
 def test_a_new_worktree_borrows_the_linters_of_its_checkout(project, tmp_path):

@@ -88,6 +88,7 @@ def test_a_command_that_our_hooks_break_runs_unwatched(calc, project, workbench)
 
 def test_a_reported_failure_beats_exit_0_and_a_linter_is_no_test(calc, project, workbench):
     make(project, "pytest || true", "! grep TODO calc.py")
+    project.cli("trust")
     edit(project, "calc.py", "a + b", "a - b")
     assert "TESTS_FAILED" in codes(run(workbench))
     edit(project, "calc.py", "a - b", "a + b  # TODO")
@@ -207,7 +208,7 @@ def test_a_suite_that_shrinks_is_no_proof_until_that_is_committed(calc, project,
 
 def test_a_rewritten_snapshot_and_a_replaced_test_are_no_proof(calc, project, workbench):
     source = "import calc\ndef test_a(): open('a.golden', 'w').write(str(calc.one()))\n"
-    source += "@lambda test: lambda: None\ndef test_b(): assert 0\n"
+    source += "def hide(test):\n    return lambda: None\n@hide\ndef test_b(): assert 0\n"
     write_all(project, {"test_more.py": source, "a.golden": "2"})
     response = run(workbench)
     assert "a.golden" in only(response, "SNAPSHOT_WRITTEN").message

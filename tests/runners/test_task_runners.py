@@ -28,7 +28,7 @@ TASKS = {
     },
     "pipenv run test": {"Pipfile": '[scripts]\ntest = "pytest"\n'},
     "pixi run test": {
-        "pixi.toml": '[workspace]\nchannels = []\n'
+        "pixi.toml": "[workspace]\nchannels = []\n"
         'platforms = ["linux-64", "linux-aarch64", "osx-arm64"]\n'
         '[tasks]\ntest = { cmd = "pytest", env = { MODE = "test" } }\n'
     },

@@ -46,7 +46,7 @@ def environment_of(command: OwnCommand | None, harnesses: Sequence[Harness]) -> 
     """That of the projects in the command's folder, and of each language's only project below."""
     path: list[str] = []
     variables: dict[str, str] = {}
-    families = [each.family for each in harnesses]
+    families = [each.family for each in harnesses if not each.stands_for_command]
     for harness in harnesses:
         if not command or harness.root == command.folder or families.count(harness.family) == 1:
             own = harness.environment()

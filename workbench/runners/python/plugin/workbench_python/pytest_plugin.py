@@ -22,16 +22,16 @@ from .reporting import (
 )
 
 
-def _restore_pythonpath() -> None:
+_REPORTER = pytest.StashKey[Reporter]()
+
+
+def _restore_pythonpath(config: Any) -> None:
     """Where `-o pythonpath` led pytest here, it has replaced the project's own setting."""
-    frame: Any = sys._getframe()
-    while frame and not isinstance(frame.f_locals.get("self"), pytest.Config):
-        frame = frame.f_back
-    if frame is None or HOOKS_FOLDER not in sys.path:
+    if HOOKS_FOLDER not in sys.path:
         return
     from _pytest.config.findpaths import load_config_dict_from_file
 
-    config, sys.path[:] = frame.f_locals["self"], [p for p in sys.path if p != HOOKS_FOLDER]
+    sys.path.remove(HOOKS_FOLDER)
     settings = config.inipath and load_config_dict_from_file(config.inipath)
     own: Any = (settings or {}).get("pythonpath", [])
     own = getattr(own, "value", own)
@@ -40,12 +40,9 @@ def _restore_pythonpath() -> None:
     sys.path[:0] = map(str, paths)
 
 
-_restore_pythonpath()
-_REPORTER = pytest.StashKey[Reporter]()
-
-
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_load_initial_conftests(early_config: Any, args: list[str]) -> Iterator[None]:
+    _restore_pythonpath(early_config)
     only_asks = not {"--version", "-V", "--help", "-h"}.isdisjoint(args)
     if Reporter.active is None and not only_asks:
         reporter = Reporter.active = Reporter.for_folder(str(early_config.rootpath))
