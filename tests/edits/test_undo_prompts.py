@@ -82,3 +82,24 @@ def test_the_persons_edit_between_turns_is_left(turns, project, read, undo, why)
     turns.end()
     assert codes(undo()) == ["FILE_LEFT"]
     assert read("a.py", "b.py") == ["mine\nand the agent's", "one"]
+
+
+def test_a_folder_that_the_person_closed_meanwhile_stays_private(turns, project, read, undo):
+    project.write("keys/a.txt", "one\n").parent.chmod(0o755)
+    turns.begin()
+    project.write("keys/a.txt", "two\n")
+    turns.call("tool_used", name="Bash")
+    (project.root / "keys").chmod(0o700)
+    turns.end()
+    assert (undo().ok, read("keys/a.txt")) == (True, ["one"])
+    assert (project.root / "keys").stat().st_mode & 0o777 == 0o700
+
+
+def test_a_prompt_that_only_read_is_passed_over(turns, project, read, undo):
+    project.write(".git/info/exclude", "server.log\n")
+    retried(turns)
+    turns.begin()
+    turns.call("tool_used", name="Bash", summary="cat a.py")
+    project.write("server.log", "a request\n")
+    turns.end()
+    assert (undo().diagnostics, read("a.py")) == ([], ["one"])

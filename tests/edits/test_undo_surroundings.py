@@ -172,3 +172,12 @@ def test_a_deleted_file_has_its_own_line_ends_again(turns, project, undo, autocr
     path.unlink()
     turns.end()
     assert (undo().diagnostics, path.read_bytes()) == ([], content)
+
+
+def test_an_edit_that_sets_the_time_back_is_no_move(turns, project, root, undo):
+    if birth_time(str(root / "a.py")) is None:
+        pytest.skip("this file system keeps no birth times")
+    begin(turns)
+    os.utime(project.write("a.py", "two\n"), (1, 1))
+    turns.end()
+    assert (undo().diagnostics, (root / "a.py").read_text()) == ([], "one\n")

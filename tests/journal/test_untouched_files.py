@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support import codes
 from tests.turns.support import FAILS_ON_BAD, Turns, use_hooks
 from workbench.journal.database import journal_path
 
@@ -44,3 +45,13 @@ def test_a_retry_still_has_them(project, workbench):
     turns.end()
     assert workbench.call("undo", {"apply": True}).ok
     assert key.read_bytes() == SECRET
+
+
+def test_one_that_changes_with_no_prompt_is_told_as_unknown(project, workbench):
+    project.write("test_a.py", "def test_a():\n    assert 1\n")
+    turns = Turns(workbench, project)
+    turns.begin()
+    turns.end()
+    turns.edit("test_a.py", "")
+    assert codes(turns.end()) == ["AUDIT_INCOMPLETE"]
+    assert [file.not_kept for file in turns.log()[0].files] == ["unknown"]

@@ -37,6 +37,7 @@ class Git:
     def __init__(self, top: Path, cancel: CancelToken) -> None:
         self.top = top
         self.cancel = cancel
+        self._prefix = os.path.join(top, "")
         self._settings = {"core.fsmonitor": "false", "core.hooksPath": os.devnull}
         self._settings |= self._without_repository_filters()
 
@@ -123,7 +124,7 @@ class Git:
 
     def path_text(self, name: bytes) -> str:
         """`path` as a string, which is many times quicker for a list of all files."""
-        return os.path.join(self.top, name.decode()) if name.isascii() else str(self.path(name))
+        return self._prefix + name.decode() if name.isascii() else str(self.path(name))
 
     def _without_repository_filters(self) -> dict[str, str]:
         """`status` and `diff` run clean filters. The user's own, such as LFS, may stay."""

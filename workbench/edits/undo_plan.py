@@ -1,11 +1,11 @@
 """Deciding what an undo restores. What it cannot restore safely, it leaves and names."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
+from workbench.core.text import count
 from workbench.core.tool import Context
 from workbench.edits.folders import FolderModes, files_in, is_bytecode, modes_now
 from workbench.edits.plan import Plan
@@ -22,6 +22,7 @@ from workbench.turns.diffs import known_turn
 from workbench.turns.repositories import branches_holding
 from workbench.turns.wording import NOT_KEPT_BECAUSE
 
+MAX_NAMED = 30
 _UNKEPT: dict[Unkept, str] = {
     "made": "It is new, and is left: the journal keeps nothing of an ignored file.",
     "changed": "It changed, and is not restored: the journal keeps nothing of an ignored file.",
@@ -88,12 +89,26 @@ class _Planner:
             _as_refusal(note) if is_futile or path in self._named else note
             for path, note in self._notes.items()
         ]
+        notes += self._notes_on_unkept()
+        return Plan("", list(self._steps.values()), tuple(notes), restores=True, folders=folders)
+
+    def _notes_on_unkept(self) -> list[Diagnostic]:
+        left: dict[Path, Unkept] = {}
         for path, how in self._record.unkept.items():
-            is_settled = path in self._notes or (how == "removed" and os.path.lexists(path))
+            is_settled = path in self._notes or (how == "removed" and own_status(path))
             is_restored = path in self._steps and how != "replaced by git"
             if self.is_chosen(path) and not (is_settled or is_restored):
-                notes.append(Diagnostic("FILE_LEFT", "warning", _UNKEPT[how], str(path)))
-        return Plan("", list(self._steps.values()), tuple(notes), restores=True, folders=folders)
+                left[path] = how
+        # A pull may bring thousands, and git still has what each held.
+        surplus = sorted(p for p, how in left.items() if how == "replaced by git")[MAX_NAMED:]
+        notes = [
+            Diagnostic("FILE_LEFT", "warning", _UNKEPT[left[path]], str(path))
+            for path in sorted(left.keys() - surplus)
+        ]
+        if surplus:
+            message = f"git replaced {count(len(surplus), 'more file')}, which is not undone."
+            notes.append(Diagnostic("FILE_LEFT", "warning", message))
+        return notes
 
     def _consider(self, file: FileVersions) -> None:
         path, now = file.path, read_state(file.path)

@@ -20,6 +20,7 @@ MAX_IGNORED_FILES = 20_000
 """Past this many, further ignored folders are not looked into."""
 MAX_CHECKSUMS = 500
 MAX_CHECKSUM_BYTES = 64 * 1024
+_REPOSITORY_ENDINGS = tuple(f"/{name}" for name in VERSION_CONTROL_FOLDERS)
 _CACHE_NAMES = ("__pycache__", "node_modules", ".DS_Store")
 _CACHE_MARKS = ("CACHEDIR.TAG", ENVIRONMENT_MARK)
 
@@ -56,7 +57,7 @@ def folder_mode(status: os.stat_result | None) -> int | None:
 
 
 def checksum(content: bytes) -> int:
-    """Sixteen bits tell a copy from another file, and are too few to give a secret away."""
+    """Sixteen bits tell a copy from another file, and give little of a secret away."""
     return crc32(content) & 0xFFFF
 
 
@@ -69,7 +70,7 @@ def is_cache(path: str) -> bool:
 def folders_above(paths: Iterable[str]) -> set[str]:
     folders: set[str] = set()
     for path in paths:
-        while (path := os.path.dirname(path)) not in folders:
+        while (path := path.rpartition("/")[0] or "/") not in folders:
             folders.add(path)
     return folders
 
@@ -86,7 +87,7 @@ def take_inventory(
         for path, status in _entries(folder):
             if f"{path}/" in skipped:
                 continue
-            if os.path.basename(path) in VERSION_CONTROL_FOLDERS:
+            if path.endswith(_REPOSITORY_ENDINGS):
                 inventory.closed[path] = status.st_ino
             elif not stat.S_ISDIR(status.st_mode):
                 inventory.files[path] = identity_of(status)
@@ -103,15 +104,18 @@ def take_inventory(
                 inventory.closed[path] = status.st_ino
     for path in sorted(inventory.ignored, key=lambda path: path.count("/"))[:MAX_CHECKSUMS]:
         with suppress(OSError):
-            inventory.ignored[path] = checksum(read_regular(path, MAX_CHECKSUM_BYTES))
+            if stat.S_ISREG(os.lstat(path).st_mode):
+                inventory.ignored[path] = checksum(read_regular(path, MAX_CHECKSUM_BYTES))
     return inventory
 
 
 def _entries(folder: str) -> Iterable[tuple[str, os.stat_result]]:
     with suppress(OSError), os.scandir(folder) as entries:
         for entry in entries:
-            with suppress(OSError):
+            try:
                 yield entry.path, entry.stat(follow_symlinks=False)
+            except OSError:
+                continue
 
 
 def _is_small(folder: str) -> bool:

@@ -32,6 +32,8 @@ class Surroundings(msgspec.Struct):
     unkept: dict[str, Unkept] = {}
     unsure: list[str] | None = None
     """The files that may have changed before the prompt. None until that has been looked at."""
+    shown_folders: list[str] | None = None
+    """Those that had changed at the last call that can write. None if there was no such call."""
     background: bool = False
     """A command ran on after its tool call, and could have written any file."""
 

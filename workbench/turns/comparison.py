@@ -242,7 +242,10 @@ class Comparison:
         if str(path) not in self._marks:
             return UNKNOWN
         with self._turn.journal.reading() as connection:
-            return turn_files.with_content(connection, self._marks[str(path)].state)
+            state = turn_files.with_content(connection, self._marks[str(path)].state)
+        # Its bytes went at the last stop, and it changed before a prompt had them read again.
+        is_gone = state.content is None and not (state.is_absent or state.is_unread)
+        return state._replace(guessed=is_gone)
 
     def _first_commit(self, path: Path) -> str | None:
         top = str(self.top_of(path))

@@ -44,13 +44,15 @@ class MoveFinder:
             return None if self._is_in_place(origin) else Move(origin, is_intact)
         if origin := self._copied_from(path, is_new):
             return Move(origin)
+        earlier = self._then.files.get(path)
+        if earlier and earlier.inode == identity.inode and is_older:
+            return None
         if self._is_before_turn(status.st_mtime):
             # `cp -p` keeps a file's time, and so does a move from another disk.
             origin = self._by_stamp.get(identity[1:])
             is_copy = origin and not is_older and self._is_in_place(origin)
             return None if is_copy else Move(None)
-        had_other_inode = path in self._then.files and self._then.files[path].inode != status.st_ino
-        return Move(None) if is_older and (is_new or had_other_inode) else None
+        return Move(None) if is_older and (is_new or earlier) else None
 
     def _copied_from(self, path: str, is_new: bool) -> str | None:
         """The lost file whose bytes this one begins with, or whose name it has."""

@@ -67,6 +67,6 @@ class FileRecorder:
 
 def _why_not_kept(file: FileVersions) -> NotKept | None:
     lacking = [s for s in (file.before, file.after) if s.content is None and not s.is_absent]
-    if any(state.digest != UNKNOWN.digest for state in lacking):
+    if any(state.digest != UNKNOWN.digest and not state.guessed for state in lacking):
         return "too large"
     return "unknown" if lacking or file.before.guessed else None

@@ -11,6 +11,7 @@ from workbench.core import trust
 from workbench.core.diagnostics import Diagnostic, ToolError
 from workbench.core.tool import Context
 from workbench.core.worktrees import sibling_holding
+from workbench.files.file_state import UNKNOWN
 from workbench.journal import turn_files
 from workbench.journal.records import AuditFinding, Turn
 from workbench.languages.table import language_of
@@ -127,7 +128,9 @@ def _auditable(
             _, before, after, not_kept = turn_files.whole(connection, file)
             if all(side.is_absent or side.content is not None for side in (before, after)):
                 texts[path] = (before.content, after.content)
-            elif not_kept == "too large" and language_of(str(path)):
+            elif (not_kept == "too large" or before.digest != UNKNOWN.digest) and language_of(
+                str(path)
+            ):
                 too_large.append(path)
     return texts, too_large
 

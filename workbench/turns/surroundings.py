@@ -1,14 +1,14 @@
 """Noting what a turn did besides writing files: to folders, ignored files and repositories."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from functools import cache, partial
 
 from workbench.files.file_state import own_status
 from workbench.files.inventory import Inventory, folder_mode, folders_above, identity_of, is_cache
 from workbench.files.walk import VERSION_CONTROL_FOLDERS
 from workbench.journal import surroundings, turn_files
-from workbench.journal.surroundings import Move, Unkept
+from workbench.journal.surroundings import Move, Surroundings, Unkept
 from workbench.turns.agent_turn import AgentTurn
 from workbench.turns.comparison import Comparison
 from workbench.turns.moves import MoveFinder
@@ -26,6 +26,7 @@ def note_surroundings(turn: AgentTurn, comparison: Comparison, now: DirtyFiles) 
         noted = surroundings.of_turn(connection, turn.id)
         files = [f for f in turn_files.versions(connection, [turn.id]).values() if f.is_changed]
         began_unseen = surroundings.began_unseen(connection, turn.id, turn.baseline.taken)
+        has_host_calls = surroundings.has_host_calls(connection, turn.id)
     paths = [str(file.path) for file in files]
     if noted.unsure is None:
         noted.unsure = paths if began_unseen else []
@@ -56,7 +57,26 @@ def note_surroundings(turn: AgentTurn, comparison: Comparison, now: DirtyFiles) 
         noted.folders = dict(_folders(then, later, new_folders, paths, status_of))
     noted.unkept = _grouped(unkept, then, now.marks)
     noted.unkept |= dict.fromkeys(map(str, comparison.replaced_by_git(now)), "replaced by git")
+    if not now.baseline.inventory:
+        noted.shown_folders = [f for f, (old, new) in noted.folders.items() if old != new]
+    elif has_host_calls and not noted.background:
+        _keep_to_what_calls_did(noted, folders_above(paths))
     turn.record(lambda connection: surroundings.store(connection, turn.id, noted))
+
+
+def _keep_to_what_calls_did(noted: Surroundings, holding_changes: Set[str]) -> None:
+    """Drop the changes that came after the last call that can write, which may be the person's."""
+    could_write, shown = noted.shown_folders is not None, set(noted.shown_folders or ())
+    for folder, (before, after) in list(noted.folders.items()):
+        # A call's look finds no new folder that is empty.
+        if folder in shown or (before is None and could_write):
+            continue
+        if folder not in holding_changes:
+            del noted.folders[folder]
+        elif None not in (before, after):
+            noted.folders[folder] = (after, after)
+    if not (could_write or holding_changes):
+        noted.unkept = {}
 
 
 def _lost(then: Inventory, status_of: StatusOf) -> Iterator[tuple[str, Unkept]]:
