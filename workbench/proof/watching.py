@@ -48,7 +48,7 @@ class Launch(NamedTuple):
     def variables(self) -> dict[str, str]:
         variables = {**_NO_DOWNLOADS, **os.environ, **self.environment.variables, **self.step.env}
         variables["PATH"] = os.pathsep.join([*self.environment.path, variables.get("PATH", "")])
-        return variables
+        return variables | {"PWD": str(self.folder)}
 
 
 class Follower:

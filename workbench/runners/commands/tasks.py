@@ -18,6 +18,10 @@ TASK_FILES = (
 )
 _SCRIPT_FOLDERS = ("scripts", "script")
 _NAME = re.compile(r"[\w.:/-]+")
+_CALL = re.compile(
+    r"\b(?:make|MAKE|just|npm|pnpm|yarn|bun|run-[sp]|concurrently|poe|task|pdm|hatch|pixi|rye"
+    r"|ref|composite|sequence|depends[-_]on|deps|chain)\b([^;&|]*)"
+)
 _VARIABLE = re.compile(r"(?:(?:export|override|alias|define) +)*([\w.-]+) *(?:[:?+!]*=|$)")
 _CONDITIONAL = re.compile(r"(?:ifn?eq|ifn?def|else|endif|endef)\b")
 
@@ -61,12 +65,23 @@ class Tasks(NamedTuple):
         while waiting:
             if (each := waiting.pop()) in self.definitions and each not in found:
                 found[each] = text = self.definitions[each]
-                for word in _NAME.findall(text):
-                    waiting += [word, word.strip(":"), f"${word}"]
+                waiting += (f"${word}" for word in _NAME.findall(text))
+                for word in self._called_in(text):
+                    waiting += [word, word.removeprefix("npm:")]
                     # As in `run-s test:*`.
                     if word.endswith((":", ":.")) and self.kind == "package.json":
                         waiting += (n for n in self.definitions if n.startswith(word.rstrip(".")))
         return found
+
+    def _called_in(self, text: str) -> Iterator[str]:
+        """The words that stand where a task can be named."""
+        for line in text.split("\n"):
+            if self.kind in ("make", "just") and line[:1].strip():
+                yield from _NAME.findall(re.sub(r"^[^:=]*[:=]", "", line))
+            elif self.kind not in ("make", "just", "package.json"):
+                yield from _NAME.findall(line)[:1]
+            for arguments in _CALL.findall(line):
+                yield from _NAME.findall(arguments)
 
 
 def tasks_in(tree: SourceTree, folder: Path) -> list[Tasks]:
@@ -115,8 +130,9 @@ def _every_kind(tree: SourceTree, folder: Path) -> Iterator[Tasks]:
 
 def _text(value: object) -> str:
     if isinstance(value, dict):
-        return " ".join(f"{key} {_text(each)}" for key, each in value.items() if key != "help")
-    return " ".join(map(_text, value)) if isinstance(value, list) else str(value)
+        parts = (f"{key} {_text(each)}" for key, each in value.items() if key != "help")
+        return "\n".join(" ".join(part.split("\n")) for part in parts)
+    return "\n".join(map(_text, value)) if isinstance(value, list) else str(value)
 
 
 def _hatch_scripts(environments: Table) -> Table:
