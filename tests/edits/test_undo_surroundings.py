@@ -146,6 +146,13 @@ def plugin(project, root):
     return root / "plugin"
 
 
+def test_an_edit_in_a_nested_repository_is_undone_without_a_word(turns, project, undo, plugin):
+    turns.begin()
+    project.write("plugin/work.txt", "edited\n")
+    turns.end()
+    assert (undo().diagnostics, (plugin / "work.txt").read_text()) == ([], "committed\n")
+
+
 def test_a_moved_repository_is_not_split(turns, root, undo, plugin):
     begin(turns)
     plugin.rename(root / "vendor")

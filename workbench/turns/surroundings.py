@@ -93,7 +93,8 @@ def _lost(then: Inventory, status_of: StatusOf) -> Iterator[tuple[str, Unkept]]:
 
 def _made(then: Inventory, now: Inventory) -> Iterator[tuple[str, Unkept]]:
     for path in (*now.ignored, *now.closed):
-        if not (path in then.files or path in then.folders or is_cache(path)):
+        is_old = path in then.files or path in then.folders or path in then.closed
+        if not (is_old or is_cache(path)):
             yield _as_named(path, "made")
 
 
