@@ -335,3 +335,17 @@ def test_an_error_without_a_stack_keeps_its_message(project, workbench):
     write_all(project, {"package.json": manifest("vitest --globals"), "a.test.js": test})
     with_node(project)
     assert "boom" in only(run(workbench), "RUNNER_FAILED").message
+
+
+def test_a_new_file_in_a_folder_that_a_library_loads_selects_its_test(project, workbench):
+    project.write("package.json", manifest("jest"))
+    test = str(project.write("a.test.js", "test('a', () => start('routes'));"))
+    added = str(project.write("routes/new.js", ""))
+
+    def select(context):
+        (found,) = projects_at(context, None).projects
+        return Response(
+            found.harness.affected(BaselineRun(0, [added], {added}, {}, {test}, {})), ""
+        )
+
+    assert test in workbench.perform(select).data.files

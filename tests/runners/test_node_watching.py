@@ -1,6 +1,7 @@
 """Node's runners, watched from inside a command that runs unchanged."""
 
 import json
+import subprocess
 
 import pytest
 
@@ -202,3 +203,12 @@ def test_a_script_under_the_permission_model_still_starts(project, workbench):
     flag = "$(node --help | grep -oE -m1 -- '--(experimental-)?permission')"
     two_modules(project, f"node {flag} -e 1 && node --test")
     assert (counts(run(workbench)), verdict(workbench)) == ((4, 0, 0), "proven")
+
+
+def test_a_snapshot_that_node_rewrites_is_no_proof(project, workbench):
+    flags = subprocess.run(["node", "--help"], capture_output=True, text=True).stdout
+    if "--test-update-snapshots" not in flags:
+        pytest.skip("This Node has no snapshots.")
+    tests = {"a": "it('a', (t) => t.assert.snapshot(1));"}
+    lay_out(project, "node --test --test-update-snapshots", tests)
+    assert only(run(workbench), "SNAPSHOT_WRITTEN")

@@ -90,14 +90,16 @@ def affected_files(
         reasons.append(f"the setup code in {harness.relative(blind[0])} may load any file")
     if reasons:
         return everything(*reasons[:5])
-    reached = graph.reached_from(tests)
+    graph.reached_from(tests)
     by_import = graph.leading_to(baseline.changed) & tests
-    sources = [path for path in baseline.changed if path not in tests]
+    # `tests` holds every new file, since only the runner knows which are tests.
+    certain = {p for p in tests if p in baseline.test_files or looks_like_test(harness.relative(p))}
+    sources = [path for path in baseline.changed if path not in certain]
     naming = graph.naming(sources)
     if blind := sorted(before_every_test & naming):
         return everything(f"the setup code in {harness.relative(blind[0])} names a changed file")
     doubtful = graph.opaque | naming
-    if not reached.issuperset(filter(os.path.exists, sources)):
+    if not graph.reached_from(certain).issuperset(filter(os.path.exists, sources)):
         # A library may know where to find a file that nothing imports, such as an entry point.
         doubtful |= graph.using_libraries
     # With a type test, Vitest checks the types of every source, whether it is imported or not.
