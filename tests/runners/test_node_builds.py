@@ -82,3 +82,18 @@ def test_compiled_tests_stand_for_their_sources(project, workbench):
     project.commit()
     response = run(workbench)
     assert (counts(response), gaps(response), response.data.verdict) == ((1, 0, 0), {}, "proven")
+
+
+def test_no_member_runs_without_the_workspaces_build(project, workbench):
+    scripts = {"pretest": "exit 3", "test": "npm test --workspaces"}
+    files = {
+        "package.json": json.dumps({"workspaces": ["shop"], "scripts": scripts}),
+        "shop/package.json": json.dumps({"name": "shop", "scripts": {"test": "node --test"}}),
+        "shop/a.test.js": "require('node:test')('a', () => {});",
+    }
+    write_all(project, files)
+    response = run(workbench)
+    assert (counts(response), response.ok) == ((0, 0, 0), False)
+    project.write("package.json", files["package.json"].replace("exit 3", "true"))
+    response = run(workbench)
+    assert (counts(response), response.data.verdict) == ((1, 0, 0), "proven")

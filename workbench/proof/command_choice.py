@@ -44,6 +44,8 @@ def _leaves_out(
     harness = own.harness
     if last is None or harness.stands_for_command or own.has_reported_under(command):
         return False
+    if last.exit_code and command.mentions(harness.program_words):
+        return False  # It may have failed on its way there, as in a build step.
     # It may start the project where nothing can report, as in a container. The plain runner would
     # then lack what the command sets up.
     is_same_folder = harness.root == command.folder

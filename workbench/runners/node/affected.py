@@ -99,7 +99,7 @@ def affected_files(
     if blind := sorted(before_every_test & naming):
         return everything(f"the setup code in {harness.relative(blind[0])} names a changed file")
     doubtful = graph.opaque | naming
-    if not graph.reached_from(certain).issuperset(filter(os.path.exists, sources)):
+    if not graph.reached_from(certain).issuperset(p for p in sources if os.path.exists(p)):
         # A library may know where to find a file that nothing imports, such as an entry point.
         doubtful |= graph.using_libraries
     # With a type test, Vitest checks the types of every source, whether it is imported or not.

@@ -28,7 +28,8 @@ const titlesOf = ({ ancestorTitles, title }) => [...ancestorTitles, title];
 
 function caseOf(result) {
   const { location, status, failureMessages } = result;
-  return { titles: titlesOf(result), line: location?.line, status, error: failureMessages.join("\n") };
+  const error = failureMessages.join("\n");
+  return { titles: titlesOf(result), line: location?.line, status, error };
 }
 
 module.exports = class {

@@ -5,6 +5,7 @@ const { realpathSync } = require("node:fs");
 const lines = new WeakMap();
 
 const testsIn = (suite) => [...suite.tests, ...suite.suites.flatMap(testsIn)];
+const caseOf = (test) => ({ titles: test.titlePath(), line: lines.get(test), status: "left out" });
 
 function realPath(path) {
   try {
@@ -38,7 +39,6 @@ function followLoading({ emit }, suite) {
 }
 
 function followTests({ emit, describe }, runner, mocha, declared) {
-  const caseOf = (test) => ({ titles: test.titlePath(), line: lines.get(test), status: "left out" });
   const cases = new Map(declared.map((test) => [test, caseOf(test)]));
   const files = new Map(mocha.files.map((path) => [path, { cases: [], error: "" }]));
   const fileAt = (path) => files.get(path) ?? files.set(path, { cases: [], error: "" }).get(path);
