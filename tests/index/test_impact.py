@@ -6,6 +6,7 @@ from tests.index.asking import answer
 from tests.runners.projects import with_pytest
 from tests.support import codes
 from workbench.index.graph import reach
+from workbench.index.tools import impact_text
 
 pytestmark = pytest.mark.needs("git")
 
@@ -251,3 +252,21 @@ def test_a_large_tree_is_searched_for_a_crate_as_code_spells_it(project, workben
     project.write("app/Cargo.toml", manifest)
     project.write("app/src/lib.rs", "use shop_db::open;\n#[test]\nfn opens() { open() }\n")
     assert [each.name for each in answer(workbench, "impact", name="hook").tests] == ["opens"]
+
+
+def test_the_likeliest_tests_come_first_and_most_of_the_suite_is_one_line(project, workbench):
+    project.write("filters.py", "def do_wordwrap(): ...\nALL = {'wordwrap': do_wordwrap}\n")
+    plain = "".join(f"def test_{number}(): ...\n" for number in range(30))
+    project.write("tests/test_a.py", f"import filters\n{plain}")
+    project.write(
+        "tests/test_z.py",
+        "import filters\ndef test_text(): render('x|wordwrap')\ndef test_wordwrap(): ...\n",
+    )
+    impact = answer(workbench, "impact", name="do_wordwrap")
+    assert [each.name for each in impact.tests[:2]] == ["test_wordwrap", "test_text"]
+    assert impact.test_files[0].path.endswith("test_z.py")
+    lines = list(impact_text.render(impact))
+    assert sum("most of the suite (32 of 32 tests)" in line for line in lines) == 1
+    assert len(lines) < len(impact.tests) + 5
+    project.write("tests/test_b.py", plain + plain.replace("test_", "test_more_"))
+    assert answer(workbench, "impact", name="do_wordwrap").suite_size is None

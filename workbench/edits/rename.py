@@ -16,6 +16,7 @@ from workbench.core.tool import Context, Params, Tool
 from workbench.edits import apply
 from workbench.edits.apply import Apply, EditResult, carry_out
 from workbench.edits.plan import Plan, spliced
+from workbench.edits.rename_accepted import Accepted
 from workbench.edits.rename_group import group_named, refusal, refuse_taken_member, rules_for
 from workbench.edits.rename_sites import Doubtful, Sites
 from workbench.files.file_state import read_state
@@ -30,6 +31,9 @@ class RenameParams(Params, kw_only=True):
     name: Name
     new_name: Annotated[str, Meta(min_length=1, max_length=200)]
     path: Annotated[str | None, Meta(description="File or folder of the definition.")] = None
+    accept: Annotated[
+        list[str], Meta(description="Doubtful places to rename too: path:line, file or folder.")
+    ] = []
     apply: Apply = False
 
 
@@ -72,10 +76,11 @@ def _plan(view: View, params: RenameParams) -> RenamePlan:
     home, definition = group[0]
     rules = rules_for(group[0], new)
     refuse_taken_member(whole, group, rules, new)
-    sites = Sites(whole, group, rules, new)
+    sites = Sites(whole, group, rules, new, Accepted(whole.context, params.accept))
     files = []
     for path, changes in sites.changes.items():
-        edited = spliced(Path(path), whole.text(path), (c.splice(definition.name) for c in changes))
+        text = sites.accepted_texts.get(path) or whole.text(path)
+        edited = spliced(Path(path), text, (c.splice(definition.name) for c in changes))
         names_file = rules.names_files and definition.parent < 0 and path == home
         files += (
             _moved(edited, new) if names_file and edited.path.stem == definition.name else [edited]
@@ -85,7 +90,7 @@ def _plan(view: View, params: RenameParams) -> RenamePlan:
     if doubtful:
         message = (
             f"{count(len(doubtful), 'place')} may rest on the old name and stayed as "
-            "before. Read each one, then run the tests."
+            "before. Read each one, `accept` those that should change, then run the tests."
         )
         notes.append(Diagnostic("RENAME_DOUBTFUL", "warning", message))
     title = f"Rename {definition.qualified_name} to {new}"

@@ -11,6 +11,7 @@ from workbench.core.file_io import read_regular
 from workbench.core.rendering import relative
 from workbench.core.response import Record
 from workbench.core.text import around, source_lines
+from workbench.edits.rename_accepted import Accepted
 from workbench.edits.rename_group import refusal
 from workbench.edits.rename_rehearsal import Change, Rehearsal
 from workbench.edits.rename_stand_ins import StandIns
@@ -28,6 +29,7 @@ from workbench.languages.facts import FILE, Use
 from workbench.languages.renaming import RenameRules
 
 MAX_SEARCHED_BYTES = 32 * 1024 * 1024
+_IGNORED = "in an ignored file"
 
 
 class Doubtful(Record):
@@ -38,9 +40,20 @@ class Doubtful(Record):
 
 
 class Sites:
-    def __init__(self, view: View, group: list[Located], rules: RenameRules, new_name: str) -> None:
+    def __init__(
+        self,
+        view: View,
+        group: list[Located],
+        rules: RenameRules,
+        new_name: str,
+        accepted: Accepted,
+    ) -> None:
         self.changes: defaultdict[str, list[Change]] = defaultdict(list)
         self.doubtful: list[Doubtful] = []
+        self.accepted_texts: dict[str, bytes] = {}
+        """As they were searched, since the index does not hold them all."""
+        self._accepted = accepted
+        self._accepted_changes: list[tuple[str, Change]] = []
         self._view = view
         self._rules = rules
         self._resolver = view.catalog.resolver()
@@ -61,9 +74,14 @@ class Sites:
         for path, use in rehearsal.lost_uses():
             self._doubt(path, use, "was renamed, but may no longer lead to the definition")
         self._add_listed_exports()
+        in_text = list(self._in_text())
+        accepted.refuse_unused()
+        # Only after the rehearsal, since these lead nowhere before or after.
+        for path, change in self._accepted_changes:
+            self.changes[path].append(change)
         self.doubtful += self._caveats(group)
         self.doubtful += self._unseen()
-        self.doubtful += self._in_text()
+        self.doubtful += in_text
 
     def _fields_named_after(self, found: FoundUses) -> Iterator[Located]:
         """A struct that embeds a type has a field of the type's name."""
@@ -86,22 +104,33 @@ class Sites:
         return self._view.once((Occurrence, path, text), lambda: list(read()))
 
     def _sort(self, path: str, occurrence: Occurrence) -> None:
-        (use, key, key_offset), old, new = occurrence, self._name, self._new
+        use, key, _ = occurrence
         self._accounted_for[path].add(use.offset)
         is_ours = self._is_ours(path, use)
         is_our_key = is_ours if key is None else self._is_ours(path, key)
-        if is_ours and is_our_key:
-            self.changes[path].append(Change(use, new))
-        elif is_ours:
-            self.changes[path].append(Change(use, f"{old}: {new}", len(f"{old}: ".encode())))
-        elif is_our_key:
-            between = self._view.text(path)[key_offset : use.offset].decode(errors="replace")
-            self.changes[path].append(
-                Change(use, f"{new}: {between}{old}", key_offset - use.offset)
-            )
-        elif any(self._may_be_ours(path, half) for half in (use, key) if half):
+        if is_ours or is_our_key:
+            self.changes[path].append(self._change(path, occurrence, is_ours, is_our_key))
+            return
+        may_be = self._may_be_ours(path, use)
+        key_may_be = may_be if key is None else self._may_be_ours(path, key)
+        if not (may_be or key_may_be):
+            return
+        if self._accepted.take(path, use.line):
+            change = self._change(path, occurrence, may_be, key_may_be)
+            self._accepted_changes.append((path, change))
+        else:
             is_kin = family_of(path) in self._subject.families
             self._doubt(path, use, "matches by name only" if is_kin else "in another language")
+
+    def _change(self, path: str, occurrence: Occurrence, of_use: bool, of_key: bool) -> Change:
+        """A shorthand is written out when only one of its halves changes."""
+        (use, _, key_offset), old, new = occurrence, self._name, self._new
+        if of_use and of_key:
+            return Change(use, new)
+        if of_use:
+            return Change(use, f"{old}: {new}", len(f"{old}: ".encode()))
+        between = self._view.text(path)[key_offset : use.offset].decode(errors="replace")
+        return Change(use, f"{new}: {between}{old}", key_offset - use.offset)
 
     def _is_ours(self, path: str, use: Use) -> bool:
         subject, resolution = self._subject, self._resolver.resolve_use(path, use)
@@ -121,7 +150,9 @@ class Sites:
         if found and is_declaration and (found.kind, found.qualified_name) == ("field", self._name):
             return is_overridable(subject.definitions[0])
         is_other = use.role == "definition" or subject.is_target_of(resolution)
-        return not is_other and subject.may_be_meant_by(use, resolution)
+        return not is_other and subject.may_be_meant_by(
+            use, subject.reconsidered(path, use, resolution)
+        )
 
     def _doubt(self, path: str, use: Use, why: str) -> None:
         self.doubtful.append(_doubt(path, self._view.text(path), use.offset, self._name, why))
@@ -203,7 +234,13 @@ class Sites:
                 if match["derived"]:
                     yield _doubt(path, text, match.start(), self._name, "is named after it")
                 elif match.start() not in self._accounted_for[path]:
-                    yield _doubt(path, text, match.start(), self._name, why)
+                    doubt = _doubt(path, text, match.start(), self._name, why)
+                    if why != _IGNORED and self._accepted.take(path, doubt.line):
+                        use = Use(doubt.line, 0, match.start(), "read")
+                        self._accepted_changes.append((path, Change(use, self._new)))
+                        self.accepted_texts[path] = text
+                    else:
+                        yield doubt
 
     def _texts_to_search(self) -> Iterator[tuple[str, bytes, str]]:
         """Each with what to say of a place in it."""
@@ -217,7 +254,7 @@ class Sites:
         for path in ignored_files(listing):
             view.context.cancel.check()
             if path not in tree.files and family_of(path) in self._subject.families:
-                reasons[path] = "in an ignored file"
+                reasons[path] = _IGNORED
         for path, why in reasons.items():
             view.context.cancel.check()
             try:

@@ -29,5 +29,7 @@ def mentioning(word: str) -> Mentioning:
 
 @lru_cache(maxsize=256)
 def _word_pattern(word: str) -> re.Pattern[bytes]:
+    if word.startswith("operator") and not word.isidentifier():
+        word = "operator"  # C++ allows spaces before the sign
     # The boundary before the word is left out: starting with a literal keeps the search fast.
     return re.compile(re.escape(word.encode()) + (rb"(?!\w)" if word[-1:].isalnum() else b""))

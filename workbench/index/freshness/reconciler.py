@@ -103,7 +103,7 @@ class Reconciler:
         folder, name = os.path.split(path)
         if name in _RULE_NAMES or not is_utf8(name):
             return folder
-        if path in tree.files or path in tree.unsupported:
+        if path in tree.files or (path in tree.unsupported and not is_manifest(path)):
             return None
         is_listed = path in layout.folders or path in layout.symlinks or path in layout.unreadable
         if is_listed or is_manifest(path) or os.path.isdir(path) or os.path.islink(path):

@@ -59,8 +59,9 @@ def calls_meaning(
     for name in subject.names:
         for call in calls_of(view, name):
             looks_so = call.site.qualifier in written_after and not call.resolution.definition
-            if looks_so or subject.may_be_meant_by(call.site, call.resolution):
-                yield call
+            resolution = subject.reconsidered(*call)
+            if looks_so or subject.may_be_meant_by(call.site, resolution):
+                yield ResolvedCall(call.path, call.site, resolution)
     yield from unwritten_calls(view, subject)
 
 

@@ -11,6 +11,8 @@ from workbench.languages.table import LANGUAGES
 _SEPARATOR = re.compile(r"\.|::|->|\\")
 _PLACE = re.compile(r"(.*?[^:]):(\d{1,9})(?::\d+)?:?")
 _TYPE_ARGUMENTS = re.compile(r"(?:::)?<[^<>]*>(?=\.|::)")
+# As in `cart.total = function () {}`, which names its owner only there.
+_ASSIGNED_MEMBER = re.compile(r"([\w$.]+)\.[\w$]+\s*=")
 _TEST_PATH = re.compile(
     r"/(tests?|testing|__tests__|specs?)/|/(tests?[_.]|conftest\.)|[._](tests?|spec)\.|Tests?\.\w+$"
 )
@@ -46,9 +48,11 @@ class AskedName(NamedTuple):
 
     def fits(self, path: str, definition: Definition) -> bool:
         """Whether the qualifiers end the definition's owners, its module's path included."""
-        return self.fits_module(
-            path, segments(definition.qualified_name.removesuffix(definition.name))
-        )
+        owners = segments(definition.qualified_name.removesuffix(definition.name))
+        if self.fits_module(path, owners):
+            return True
+        assigned = _ASSIGNED_MEMBER.match(definition.signature) if definition.is_member else None
+        return bool(assigned and self.fits_module(path, [*owners, *segments(assigned[1])]))
 
     def fits_module(self, path: str, owners: Sequence[str] = ()) -> bool:
         if not self.qualifiers:

@@ -133,6 +133,17 @@ class Subject:
             return None
         return next(filter(None, map(self.bases.get, targets_of(resolution))), None)
 
+    def reconsidered(self, path: str, site: CallSite | Use, resolution: Resolution) -> Resolution:
+        """Matched by name after all, if the use leads to a namesake and may still run ours."""
+        if not (resolution.path and resolution.definition and site.route):
+            return resolution
+        named = Located(resolution.path, resolution.definition)
+        methods = filter(is_overridable, self.definitions)
+        is_open = not self.may_be_meant_by(site, resolution) and any(
+            self._resolver.may_run_instead(each, named, path, site.route) for each in methods
+        )
+        return Resolution("name") if is_open else resolution
+
     def may_be_meant_by(self, site: CallSite | Use, resolution: Resolution) -> bool:
         """Only what is known to lead elsewhere is left out."""
         if self.is_target_of(resolution) or self.base_behind(site, resolution):

@@ -21,6 +21,7 @@ _WORD_IN_TEXT = re.compile(
     r""""(?>(?:[^"\\\n]|\\.)*)"?|'(?>(?:[^'\\\n]|\\.)*)'?|//[^\n]*|/\*.*?(?:\*/|\Z)|\#\s*\w+|(\w++)(\s*+\()?""",
     re.S | re.A,
 )
+_WHOLE_NAMES = ("identifier", "simple_identifier", "destructor_name")
 KEYWORDS = frozenset(
     """if for while switch return sizeof catch defined decltype typeof alignof noexcept void int
     char unsigned long else do __attribute__ __declspec""".split()  # noqa: SIM905
@@ -48,6 +49,7 @@ def named_calls(unit: Unit, dialect: Dialect) -> Iterator[NamedCall]:
     named = {
         node.start_byte: (node, each) for each in callees if (node := _last_name(each, dialect))
     }
+    named |= {node.start_byte: (node, node) for node in dialect.called_operators(unit)}
     backwards, size = text.raw[::-1], len(text.raw)
     for offset, (node, callee) in named.items():
         if name := dialect.name_of(node):
@@ -64,7 +66,7 @@ def named_calls(unit: Unit, dialect: Dialect) -> Iterator[NamedCall]:
 
 def _last_name(node: Node, dialect: Dialect) -> Node | None:
     """`f` in `a::b->f<T>`."""
-    while node.child_count and node.type not in ("identifier", "simple_identifier"):
+    while node.child_count and node.type not in _WHOLE_NAMES:
         inner = node.child_by_field_name("name") or node.child_by_field_name("field")
         if inner is None and node.type not in dialect.unlabelled:
             return None

@@ -1,11 +1,22 @@
 """Supertypes, subtypes and overrides, worked out when asked so that none can be stale."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, partial
+
+from msgspec.structs import replace
 
 from workbench.languages.facts import Topic
-from workbench.languages.routes import CALL
-from workbench.languages.walking.targets import Both, Found, Instance, Outside, Overloads, Target
+from workbench.languages.routes import CALL, Route
+from workbench.languages.walking.targets import (
+    Both,
+    Either,
+    Found,
+    Instance,
+    Outside,
+    OutsideMember,
+    Overloads,
+    Target,
+)
 from workbench.languages.walking.walker import Walker
 
 MAX_RELATED_TYPES = 20_000
@@ -85,6 +96,54 @@ class Hierarchy:
                         and self._overrides(each, method)
                     ):
                         yield each
+
+    def guessed_subtypes(self, owner: Found) -> list[Found]:
+        def sure_heirs(base: Found) -> list[Found]:
+            heirs = self._declared_subtypes(base)
+            return [each for each in heirs if not self.walker.is_base_guessed(each, base)]
+
+        sure = set(_closure(owner, sure_heirs))
+        return [each for each in self._heirs(owner) if each not in sure]
+
+    def members_in_reassigned_field(self, path: str, route: Route) -> list[Found]:
+        """What `self.store.save` means in the subtypes that put something else in `store`."""
+        walker, (*before, name) = self.walker, route.then or route.steps or ("",)
+        if not (before and isinstance(name, str) and isinstance(before[-1], str)):
+            return []
+        to_field = (
+            replace(route, then=route.then[:-1])
+            if route.then
+            else replace(route, steps=route.steps[:-1])
+        )
+        field = walker.bounded(lambda: walker.follow(path, to_field))
+        if not isinstance(field, Found) or walker.definition(field).kind != "field":
+            return []
+        heirs = [heir for owner in self.owners(field.bare()) for heir in self._heirs(owner)]
+        again = [each for heir in heirs for each in self._declared(heir, before[-1])]
+        members = (walker.bounded(partial(walker.member, each, name, CALL)) for each in again)
+        parts = (each.parts if isinstance(each, Either) else [each] for each in members)
+        return [found for each in parts for part in each for found in _definitions(part)]
+
+    def may_implement(self, method: Found, required: Found) -> bool:
+        """Whether its type fits the interface, if a base from outside has the other methods."""
+        holders = [each for own in self.owners(method) for each in (own, *self._heirs(own))]
+        name = self.walker.definition(method).name
+        return any(
+            self._has_like(holder, interface, name)
+            and all(
+                self._has_like(holder, interface, each) or self._may_get_from_outside(holder, each)
+                for each in self._required(interface)
+            )
+            for interface in self.owners(required)
+            if self._required(interface)
+            for holder in holders
+            if self.outside_supertypes(holder)
+        )
+
+    def _may_get_from_outside(self, owner: Found, name: str) -> bool:
+        member = self.walker.bounded(lambda: self.walker.type_member(owner, name, CALL))
+        bases = self.outside_supertypes(owner) if isinstance(member, OutsideMember) else ()
+        return any(self.walker.may_have(base, name) for base in bases)
 
     def _made_for(self, interface: Found, name: str) -> list[Found]:
         """An object in an interface's place need not name it, so it is found by its method."""

@@ -95,6 +95,18 @@ class Resolver:
     def overrides(self, method: Located) -> list[Located]:
         return self._related(method, Hierarchy.overrides)
 
+    def may_run_instead(self, method: Located, named: Located, path: str, route: Route) -> bool:
+        """Whether a route that leads to `named` may run a method that does not override it."""
+        hierarchy, ours, theirs = self._hierarchy(path), self._found(method), self._found(named)
+        if not (ours and theirs) or hierarchy is not self._hierarchy(method.path):
+            return False
+        reassigned = hierarchy.members_in_reassigned_field(path, route)
+        return ours in reassigned or hierarchy.may_implement(ours, theirs)
+
+    def guessed_subtypes(self, owner: Located) -> list[Located]:
+        """Those, at any depth, that may derive from a namesake instead."""
+        return self._related(owner, Hierarchy.guessed_subtypes)
+
     def outside_supertypes(self, owner: Located) -> set[str]:
         """The names of all its supertypes that are not in the index."""
         found = self._found(owner)

@@ -69,7 +69,8 @@ def _answer(view: View, params: NameParams) -> Response[Calls]:
         summary += f"; {ranking.outside_scope:,} more outside this path"
     answer = Calls(shown, outside_scope=ranking.outside_scope, total=total)
     response = paged(view, answer, summary, params.offset, len(shown))
-    response.diagnostics += unsupported_warnings(view, [asked.name])
+    names = subject.names if asked.place else [asked.name]
+    response.diagnostics += unsupported_warnings(view, names, with_templates=True)
     if subject.definitions and not (total or ranking.outside_scope):
         near.append("It may be passed as a value or called implicitly: see references and impact.")
     response.suggestions += near

@@ -11,7 +11,7 @@ from workbench.core.paging import DEFAULT_RESULTS, MaxResults, Offset, rest_hint
 from workbench.core.response import Record, Response
 from workbench.core.text import count, some
 from workbench.core.tool import Params
-from workbench.index.unsupported_files import UnsupportedWords
+from workbench.index.unsupported_files import UnsupportedWords, is_source
 from workbench.index.view import View
 
 MAX_NAME_LENGTH = 1000
@@ -61,14 +61,19 @@ def unread_warnings(view: View, places: Sequence[tuple[str, str, int]]) -> list[
     return [Diagnostic("SYNTAX_UNREAD", "warning", message, *places[0][1:])]
 
 
-def unsupported_warnings(view: View, names: Iterable[str]) -> list[Diagnostic]:
-    words = view.context.resources.get(UnsupportedWords)
-    holding = {path for name in names for path in words.files_holding(name, view.tree.unsupported)}
+def unsupported_warnings(
+    view: View, names: Iterable[str], *, with_templates: bool = False
+) -> list[Diagnostic]:
+    """Templates, scripts and settings may use a name, but only source defines one."""
+    words, files = view.context.resources.get(UnsupportedWords), view.tree.unsupported
+    if not with_templates:
+        files = {path: signature for path, signature in files.items() if is_source(path)}
+    holding = {path for name in names for path in words.files_holding(name, files)}
     if not (paths := sorted(filter(view.holds, holding))):
         return []
     message = (
         f"The name also stands in {some([os.path.relpath(p, view.tree.root) for p in paths])}, "
-        "whose language the index cannot read. Search there with ripgrep."
+        "which the index does not read. Search there with ripgrep."
     )
     return [Diagnostic("UNSUPPORTED_SOURCE", "warning", message)]
 

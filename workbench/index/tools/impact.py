@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
+from itertools import groupby
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta
@@ -16,6 +17,7 @@ from workbench.core.text import count, some
 from workbench.core.tool import Context
 from workbench.index.engine import ask
 from workbench.index.graph.changes import SymbolChange, SymbolChanges, working_tree_changes
+from workbench.index.graph.likely_tests import likeliest_first, suite_size_if_mostly
 from workbench.index.graph.naming import AskedName
 from workbench.index.graph.reach import CERTAINTIES, Dependents, Reached
 from workbench.index.graph.subject import definitions_meant, innermost
@@ -67,6 +69,8 @@ class Impact(Answer):
     run_everything: bool
     """The lists may lack tests that the change reaches. A diagnostic says why."""
     test_commands: list[str] = []
+    suite_size: int | None = None
+    """Given when the tests are most of the suite, and no page of them was asked for."""
 
 
 class RunnerKnowledge(NamedTuple):
@@ -104,6 +108,7 @@ def _answer(view: View, params: ImpactParams, runners: RunnerKnowledge) -> Respo
         for path, definition, how in symbols
     ]
     tests = _with_measured(view, reach.tests(), changes.symbols, runners)
+    tests = likeliest_first(whole, tests, [Located(*each[:2]) for each in symbols])
     lists = {
         "changed": changed,
         "affected": list(map(_describe, reach.nearby())),
@@ -123,6 +128,8 @@ def _answer(view: View, params: ImpactParams, runners: RunnerKnowledge) -> Respo
         run_everything=bool(doubts),
         total=max(map(len, lists.values())),
     )
+    if not params.is_paged:
+        impact.suite_size = suite_size_if_mostly(whole, users, len(tests))
     if doubts:
         impact.test_commands = ["workbench test"]
     elif test_files:
@@ -163,15 +170,20 @@ def _with_measured(
 
 
 def _test_files(tests: list[Reached]) -> list[AffectedTestFile]:
-    """Of files that are as sure and as near, the one with more such tests comes first."""
-    files: dict[str, AffectedTestFile] = {}
-    alike = Counter((test.located.path, test.order) for test in tests)
-    for test in sorted(tests, key=lambda test: (test.order, -alike[test.located.path, test.order])):
-        path = test.located.path
-        file = files.setdefault(path, AffectedTestFile(path, 0, test.certainty, 0))
-        file.tests += 1
-        file.surest += test.certainty == file.confidence
-    return list(files.values())
+    """By their likeliest test. Where that is sure and as near, more such tests come first."""
+    by_file: dict[str, list[Reached]] = {}
+    for test in tests:
+        by_file.setdefault(test.located.path, []).append(test)
+    files = []
+    for (level, _), run in groupby(by_file.values(), lambda own: own[0].order):
+        alike = list(run)
+        if CERTAINTIES[level] in ("measured", "resolved"):
+            alike.sort(key=lambda own: -sum(test.order == own[0].order for test in own))
+        for own in alike:
+            levels = Counter(test.certainty for test in own)
+            surest = min(levels, key=CERTAINTIES.index)
+            files.append(AffectedTestFile(own[0].located.path, len(own), surest, levels[surest]))
+    return files
 
 
 def _summary(subject: str, impact: Impact, tests: list[Reached]) -> str:

@@ -9,13 +9,15 @@ from workbench.index.tools.impact import Impact, ImpactParams, Touched
 MAX_SHOWN_SYMBOLS = 25
 MAX_SHOWN_TEST_FILES = 20
 MAX_NAMED_TESTS = 3
+MAX_LIKELIEST = 20
+MAX_LIKELIEST_FILES = 5
 
 
 def render(result: Impact) -> Iterator[Line]:
     lists = {"changed": result.changed, "affected": result.affected, "tests": result.tests}
     for title, items in lists.items():
         yield from _heading(result, title)
-        for item in items:
+        for item in items[:MAX_LIKELIEST] if result.suite_size and title == "tests" else items:
             chain = f" -> {' -> '.join(reversed(item.via))}" if item.via else ""
             name = Span(item.qualified_name, "name")
             yield [
@@ -39,6 +41,8 @@ def condense(result: Impact, params: ImpactParams) -> Iterator[Line]:
             yield [Span(path, "path"), f": {', '.join(names)}"]
         if (rest := result.totals[title] - len(by_file)) > 0:
             yield f"and {rest:,} more; `maxResults` lists them with their chains"
+    if result.suite_size:
+        yield f"likeliest tests: {', '.join(t.name for t in result.tests[:MAX_NAMED_TESTS])}"
     yield from _test_files(result, MAX_SHOWN_TEST_FILES)
 
 
@@ -53,6 +57,12 @@ def _mark(item: Touched) -> str:
 
 
 def _test_files(result: Impact, most: int) -> Iterator[Line]:
+    if result.suite_size:
+        most = MAX_LIKELIEST_FILES
+        yield (
+            f"This is most of the suite ({result.totals['tests']:,} of {result.suite_size:,} "
+            "tests), so only the likeliest are shown."
+        )
     if total := result.totals["testFiles"]:
         yield [Span(f"test files ({total:,})", "info")]
     for file in result.test_files[:most]:

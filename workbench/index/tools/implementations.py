@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from workbench.core.diagnostics import Diagnostic
 from workbench.core.paging import page
 from workbench.core.response import Response
-from workbench.core.text import count
+from workbench.core.text import count, some
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
 from workbench.index.graph.calls import all_subtypes
@@ -16,6 +17,7 @@ from workbench.index.tools.near_names import near_names
 from workbench.index.tools.symbols import FoundSymbol, describe_symbol, render_symbols
 from workbench.index.view import View
 from workbench.languages.catalog import Located
+from workbench.languages.walking.members import TYPE_KINDS
 
 
 class Implementations(Answer):
@@ -44,14 +46,31 @@ def _answer(view: View, params: NameParams) -> Response[Implementations]:
     near = [] if meant or everywhere else near_names(view, asked)
     response = paged(view, answer, summary, params.offset, len(shown))
     response.diagnostics += unsupported_warnings(view, [asked.name])
+    response.diagnostics += _guess_warnings(whole, meant, found)
     response.suggestions += near
     return response
 
 
+def _is_method(base: Located) -> bool:
+    return is_overridable(base) and base.definition.kind not in (*TYPE_KINDS, "module")
+
+
 def _implementing(view: View, base: Located) -> list[Located]:
-    if base.definition.kind == "method" or is_overridable(base):
+    if base.definition.kind == "method" or _is_method(base):
         return view.catalog.resolver().overrides(base)
     return all_subtypes(view, base)
+
+
+def _guess_warnings(view: View, meant: list[Located], found: list[Located]) -> list[Diagnostic]:
+    resolver = view.catalog.resolver()
+
+    def type_of(each: Located) -> Located:
+        return (_is_method(each) and resolver.owner(each)) or each
+
+    guessed = {heir for base in meant for heir in resolver.guessed_subtypes(type_of(base))}
+    names = [e.definition.qualified_name for e in found if guessed and type_of(e) in guessed]
+    message = f"Matched by name only, so the base may be a namesake: {some(names)}. Read each one."
+    return [Diagnostic("BASE_BY_NAME", "warning", message)] if names else []
 
 
 def _of_outside_type(view: View, asked: AskedName) -> Iterator[Located]:

@@ -16,7 +16,7 @@ from workbench.index.tools.excerpts import line_at
 from workbench.index.tools.folding import TextRow, by_file
 from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
-from workbench.languages.catalog import Confidence
+from workbench.languages.catalog import Confidence, Resolution
 from workbench.languages.facts import Use
 
 
@@ -56,19 +56,23 @@ def _answer(view: View, params: NameParams) -> Response[References]:
             Reference(path, use.line, use.column, line_at(text, use.offset, name), use.role)
         )
         if subject:
-            shown[-1].confidence = view.catalog.resolver().resolve_use(path, use).confidence
+            shown[-1].confidence = _resolved(view, path, use, subject).confidence
     summary = f"{count(len(uses), 'use')} of {params.name if subject else name}"
     if uses:
         summary += f" in {count(len({path for path, _ in uses}), 'file')}"
     near = [] if uses else near_names(view, asked)
     response = paged(view, References(shown, total=len(uses)), summary, params.offset, len(shown))
     response.suggestions += near
-    response.diagnostics += found.warnings + unsupported_warnings(view, [name])
+    response.diagnostics += found.warnings + unsupported_warnings(view, [name], with_templates=True)
     return response
 
 
+def _resolved(view: View, path: str, use: Use, subject: Subject) -> Resolution:
+    return subject.reconsidered(path, use, view.catalog.resolver().resolve_use(path, use))
+
+
 def _fits(view: View, path: str, use: Use, subject: Subject, asked: AskedName) -> bool:
-    resolution = view.catalog.resolver().resolve_use(path, use)
+    resolution = _resolved(view, path, use, subject)
     if subject.definitions:
         is_other_definition = use.role == "definition" and not subject.is_target_of(resolution)
         return not is_other_definition and subject.may_be_meant_by(use, resolution)

@@ -21,9 +21,12 @@ class Cpp(Language):
     test_name = "test_"
 
     def dialect(self) -> "type[Dialect]":
-        from workbench.languages.c.dialect import PreprocessedDialect
+        from workbench.languages.cpp.dialect import CppDialect
 
-        return PreprocessedDialect
+        return CppDialect
+
+    def spellings(self, name: str) -> list[str]:
+        return [name.replace(" ", "")] if name.startswith("operator ") else []
 
     def syntax_rules(self) -> "SyntaxRules":
         from workbench.languages.c.syntax import CSyntax

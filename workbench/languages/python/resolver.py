@@ -12,6 +12,7 @@ from typing import ClassVar
 
 from workbench.languages.catalog import Catalog
 from workbench.languages.facts import FILE, FIXTURE
+from workbench.languages.python import django_models
 from workbench.languages.python.keywords import keyword_target
 from workbench.languages.python.modules import PythonModules
 from workbench.languages.routes import CALL, ELEMENT, FUNCTION, NOTHING, Route, Step, builtin
@@ -19,6 +20,7 @@ from workbench.languages.walking.library import FIRST, ITSELF, SECOND, Library, 
 from workbench.languages.walking.members import Next, is_operation
 from workbench.languages.walking.targets import (
     Found,
+    Instance,
     Namespace,
     Outcome,
     Outside,
@@ -75,6 +77,7 @@ _LIBRARY = Library(
         "Awaitable Task Future": {"(await)": FIRST, "result": returns(FIRST)},
         "Queue SimpleQueue ContextVar": {"get get_nowait": returns(FIRST)},
         "ref ReferenceType": {"(call)": FIRST},
+        django_models.QUERY: django_models.QUERY_MEMBERS,
         "str": {
             "strip lstrip rstrip lower upper format join "
             "replace removeprefix removesuffix": returns(ITSELF),
@@ -105,6 +108,9 @@ class PythonWalker(Walker):
             return self.along(self._global(path, route.steps[0]), route.steps[1:], end)
         if route.kind == "fixture":
             return self.along(self._fixture_value(path, route), route.steps, end)
+        if route.source.startswith(django_models.APP):
+            label = route.source.removeprefix(django_models.APP)
+            return django_models.model_named(self, path, label, route.steps[0])
         return self.along(self._modules.find(os.path.dirname(path), route.source), route.steps, end)
 
     def imported_files(self, path: str) -> Iterator[str]:
@@ -125,7 +131,16 @@ class PythonWalker(Walker):
     def member(self, target: Target, name: str, following: Next) -> Target:
         if is_operation(following, "keyword"):
             return keyword_target(self, self.value(target), name)
-        return super().member(target, name, following)
+        member = super().member(target, name, following)
+        is_implied = member is Outcome.UNKNOWN and name.endswith("_set")
+        if is_implied and isinstance(holder := self.value(target), Instance):
+            return django_models.related_manager(self, holder.type, name)
+        return member
+
+    def static_member(self, owner: Found, name: str, following: Next) -> Target:
+        member = super().static_member(owner, name, following)
+        is_implied = name == "objects" and member is Outcome.UNKNOWN
+        return django_models.default_manager(self, owner) if is_implied else member
 
     def is_empty_base(self, route: Route) -> bool:
         return bool(route.steps and route.steps[-1] in _EMPTY_BASES)
@@ -147,7 +162,8 @@ class PythonWalker(Walker):
         member = super().outside_member(owner, name, following)
         if not self.may_have(owner.name, name):
             return Outcome.MISSING
-        return self.value(member) if owner.name in _PROTOCOLS or owner.name == FUNCTION else member
+        may_be_ours = owner.name in _PROTOCOLS or owner.name in (FUNCTION, django_models.QUERY)
+        return self.value(member) if may_be_ours else member
 
     def outside_result(self, path: str, route: Route, name: str, step: Step) -> Target:
         is_builtin = name != "object" and isinstance(getattr(builtins, name, None), type)

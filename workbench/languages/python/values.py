@@ -8,6 +8,7 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from workbench.languages.python.annotations import Annotation
+from workbench.languages.python.django_models import MODEL_CALLS, model_value
 from workbench.languages.reading.flow import FlowNodes
 from workbench.languages.reading.recorder import Recorder
 from workbench.languages.reading.unit import Unit
@@ -155,7 +156,20 @@ class PythonValues(ValueReader):
             return self._typing_call(name, operands(node.children[-1]))
         if callee.type == "subscript" and _ALIAS.match(self.text.raw, start):
             return self.type(callee)
+        if self.text.raw.endswith(MODEL_CALLS, start, end):
+            return self._model_call(node) or then(self.value(callee), CALL)
         return then(self.value(callee), CALL)
+
+    def _model_call(self, node: Node) -> Route | None:
+        arguments = operands(node.children[-1])
+        keywords = [each for each in arguments if each.type == "keyword_argument"]
+        given = [each.children[-1] for each in keywords if self.text.of(each.children[0]) == "to"]
+        if (model := next(iter(given or arguments), None)) is None:
+            return None
+        owner = self.scopes.at(node.start_byte).enclosing("class").owner
+        return model_value(
+            self.text.of(node.children[0]), self.text.of(model), self.value(model), owner
+        )
 
     def _standard_call(self, name: str, node: Node) -> Route | None:
         if name == "super":

@@ -85,6 +85,10 @@ class Dialect:
         """Calls that no pattern can find."""
         return ()
 
+    def called_operators(self, unit: Unit) -> Iterable[Node]:
+        """The first token of each operator that is called by its name, for `name_of`."""
+        return ()
+
     def bind(self, unit: Unit) -> None:
         """Bind imports and receivers. Definitions are bound by now, variables not yet."""
 
@@ -92,9 +96,9 @@ class Dialect:
         """Record what needs every name to be bound. Here: bases and imports, by their names."""
         for node in unit.captures.nodes("base"):
             owner = unit.definitions.nesting.at(node.start_byte)
-            names = _NAME.findall(_TYPE_ARGUMENTS.sub("", self.text.of(node)[:MAX_BASE_TEXT]))
-            if owner >= 0 and names:
-                self.record.base(owner, instance(Route("scope", steps=(names[-1],))))
+            written = _TYPE_ARGUMENTS.sub("", self.text.of(node)[:MAX_BASE_TEXT])
+            if owner >= 0 and (names := _NAME.findall(written)):
+                self.record.base(owner, instance(Route("scope", owner, (names[-1],), written)))
         for node in unit.captures.nodes("import"):
             # Of `__DIR__ . "/a.php"`, only the last string tells anything.
             source = re.split(r"[\"']", self.text.of(node).strip("\"'<>()"))[-1]

@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 from workbench.languages.language import Language
 
 if TYPE_CHECKING:
+    from workbench.languages.catalog import Catalog
     from workbench.languages.reading.dialect import Dialect
     from workbench.languages.syntax_rules import SyntaxRules
+    from workbench.languages.walking.walker import Walker
 
 
 class Ruby(Language):
@@ -22,6 +24,11 @@ class Ruby(Language):
         from workbench.languages.ruby.dialect import RubyDialect
 
         return RubyDialect
+
+    def walker(self, catalog: "Catalog") -> "Walker":
+        from workbench.languages.ruby.resolver import RubyWalker
+
+        return RubyWalker(catalog, self.extensions, shares_packages=False)
 
     def syntax_rules(self) -> "SyntaxRules":
         from workbench.languages.syntax_rules import SyntaxRules

@@ -20,6 +20,10 @@ from workbench.languages.walking.walker import Walker
 _SEPARATOR = re.compile(r"[./\\]+")
 
 
+def names_in(qualified: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"\w+", qualified))
+
+
 class NameWalker(Walker):
     def __init__(
         self, catalog: Catalog, extensions: Sequence[str], *, shares_packages: bool
@@ -31,18 +35,40 @@ class NameWalker(Walker):
         self._packages: dict[str, list[str]] | None = None
 
     def named(self, path: str, route: Route, end: Next) -> Target:
-        """Every type of that name, unless the file itself has one."""
+        types, _ = self.types_meant(path, route)
+        return Both(tuple(map(Instance, types))) if types else Outcome.EXTERNAL
+
+    def types_meant(self, path: str, route: Route) -> tuple[list[Found], bool]:
+        """Those that fit what is written, the file's own first, and whether that is sure."""
+        namesakes = self.namesakes(route)
+        fitting = [each for each in namesakes if self.ends_as_written(each, route)]
+        types = fitting or namesakes
+        types = [each for each in types if each.path == path] or types
+        return types, bool(fitting) and len(set(map(self.full_name, types))) == 1
+
+    def is_base_guessed(self, heir: Found, base: Found) -> bool:
+        routes = filter(None, self.table(heir.path).module.bases.get(heir.position, ()))
+        meant = (self.types_meant(heir.path, route) for route in routes)
+        return not any(is_sure and base in types for types, is_sure in meant)
+
+    def full_name(self, found: Found) -> tuple[str, ...]:
+        package = self.table(found.path).module.package
+        return names_in(f"{package} {self.definition(found).qualified_name}")
+
+    def ends_as_written(self, found: Found, route: Route) -> bool:
+        written = names_in(route.source) or route.steps
+        return self.full_name(found)[-len(written) :] == written
+
+    def namesakes(self, route: Route) -> list[Found]:
         name = route.steps[-1] if route.steps else ""
         files = self.catalog.files_with("definitions", name)
-        types = [
+        return [
             Found(file, position)
             for file in files
             if file.endswith(self._extensions)
             for position, each in enumerate(self.table(file).module.definitions)
             if each.name == name and (each.kind in TYPE_KINDS or each.kind == "module")
         ]
-        types = [each for each in types if each.path == path] or types
-        return Both(tuple(map(Instance, types))) if types else Outcome.EXTERNAL
 
     def among(self, path: str, positions: Sequence[int]) -> Target:
         return (

@@ -76,6 +76,10 @@ class Walker(Members):
         """The types to which a file gives supertypes."""
         return (Found(path, position) for position in self.table(path).module.bases)
 
+    def is_base_guessed(self, heir: Found, base: Found) -> bool:
+        """Whether the name by which a type gives its base may mean another type."""
+        return False
+
     def is_structural(self, owner: Found) -> bool:
         """Whether other types fit this one by having its methods, without saying so."""
         return False

@@ -21,7 +21,6 @@ from .reporting import (
     process_count,
 )
 
-
 _REPORTER = pytest.StashKey[Reporter]()
 
 
