@@ -31,6 +31,7 @@ def test_a_failure_counts_however_it_is_told(report):
     assert counts(report(PASS + '<testcase name="b" status="fail"/>')) == (1, 1, 0)
     assert "teardown" in report(PASS + '<error message="teardown"/>').diagnostics[0].message
     assert codes(report(PASS, 'errors="1"')) == ["RUNNER_FAILED"]
+    assert codes(report('<testcase name="a" status="run"/>', 'errors="1"')) == ["RUNNER_FAILED"]
 
 
 def test_a_report_that_loses_tests_is_no_proof(report):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from workbench.core.process import find_program
 from workbench.core.tool import Context
+from workbench.files.digests import combined
 
 
 class ShellStep(NamedTuple):
@@ -37,9 +38,9 @@ class OwnCommand(NamedTuple):
 
     @property
     def key(self) -> str:
-        """Names it in the records."""
+        """Names it in the records. It is a digest, since they mask what looks like a secret."""
         variables = (f"{name}={value}" for name, value in self.step.env.items())
-        return " ".join([f"{self.folder}:", *variables, self.line])
+        return combined([str(self.folder), *variables, self.line])
 
     def mentions(self, words: Iterable[str]) -> bool:
         return any(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", self.text) for word in words)

@@ -4,11 +4,14 @@ A command further out, such as a workspace's, comes first: it may build and set 
 need. Only a run shows which projects it starts, so the records decide.
 """
 
+import re
 from collections.abc import Sequence
 
 from workbench.proof.command import OwnCommand
 from workbench.proof.history import ProjectHistory
 from workbench.proof.records import HarnessRecord
+
+_CONTAINER = re.compile(r"(?i)(docker|podman|compose|kubectl)\b.* (run|exec) ")
 
 
 def chosen_command(
@@ -51,6 +54,7 @@ def _leaves_out(
     is_same_folder = harness.root == command.folder
     words = [*(harness.program_words if is_same_folder or is_last_resort else ())]
     words += [] if is_same_folder else [harness.root.name]
-    if harness.family not in last.reporting and command.mentions(words):
+    is_hidden = command.mentions(words) or (is_same_folder and _CONTAINER.search(command.text))
+    if harness.family not in last.reporting and is_hidden:
         return False
     return not is_last_resort or bool(last.reporting and not last.exit_code)

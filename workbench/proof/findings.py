@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 
 from workbench.core.diagnostics import Diagnostic, Severity
+from workbench.core.masking import masked
 
 GRAVITY: dict[Severity, int] = {"error": 0, "warning": 1, "info": 2}
 
@@ -47,9 +48,10 @@ class Finding(Diagnostic, frozen=True, omit_defaults=True):
 
 
 def fault_key(diagnostic: Diagnostic) -> str:
-    """The same for one error from run to run. The lines below the first quote a runner's output."""
+    """The same for one error from run to run, and in a record, where its secrets are masked."""
+    # The lines below the first quote a runner's output.
     first_line = diagnostic.message.partition("\n")[0]
-    return f"{diagnostic.code} {diagnostic.path} {first_line}"
+    return f"{diagnostic.code} {diagnostic.path} {masked(first_line)}"
 
 
 def has_error(diagnostics: Iterable[Diagnostic]) -> bool:

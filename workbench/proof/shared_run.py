@@ -1,7 +1,8 @@
 """One start of a command, for all the projects whose tests it runs."""
 
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -10,6 +11,7 @@ from workbench.core.process import Finished
 from workbench.core.text import some
 from workbench.proof.command import OwnCommand
 from workbench.proof.harness import Environment, Harness, HarnessRun, TestSelection
+from workbench.proof.source_tree import SourceTree
 from workbench.proof.watching import Follower, Launch, program_on, run_watched
 
 NOTHING_STARTED = Finished(0, b"", b"", 0, False, False, False)
@@ -17,6 +19,8 @@ _NOT_FOUND = re.compile(
     rb"(?m)^\S*(?:sh|make\S*|env): (?:(?:line )?\d+: )?'?([^\s:']+)'?: "
     rb"(?:(?:command )?not found|No such file or directory)$"
 )
+_SCRIPTS = (".sh", ".bash", ".bats", ".mk", ".just")
+_WORD = re.compile(r"[\w./+-]+")
 
 
 class Part(NamedTuple):
@@ -95,9 +99,17 @@ def run_parts(launch: Launch, parts: Sequence[Part], *, watched: bool = True) ->
     return shared
 
 
-def not_installed(run: HarnessRun) -> str | None:
-    """The programs that a command's shell could not find."""
+def not_installed(
+    run: HarnessRun, command: OwnCommand, tree: SourceTree, changed: Set[str]
+) -> str | None:
+    """The programs that a command's shell could not find, unless the change may be at fault."""
     names = [name.decode(errors="replace") for name in _NOT_FOUND.findall(run.finished.stdout)]
     if not (names and run.finished.exit_code):
         return None
+    for path in changed | tree.uncommitted:
+        is_script = path.endswith(_SCRIPTS) or "." not in os.path.basename(path)
+        calls_one = is_script and not set(names).isdisjoint(_WORD.findall(tree.text(path)))
+        was_one = any(os.path.normpath(command.folder / name) == path for name in names)
+        if path == command.file or calls_one or was_one:
+            return None
     return f"`{run.command}` needs {some(dict.fromkeys(names))}, which is not there. Install it."

@@ -32,7 +32,7 @@ def lost_tests(
     for path, before in earlier.count_by_file.items():
         now = record.count_by_file.get(path, 0)
         # The census names single tests. A table may lose a row along with the source.
-        has_shrunk = now <= before // 2 if has_census else now < before
+        has_shrunk = now < before and (now <= before // 2 or not has_census)
         is_excused = path in edited or path in accepted or policy.accepts(history.absolute(path))
         if has_shrunk and not is_excused:
             lost[path] = before - now

@@ -124,7 +124,7 @@ class _Reports(Watch):
         line = int(number) if (number := case.get("line", "")).isdecimal() else None
         fault = next((each for each in case if each.tag in ("failure", "error")), None)
         skip, status = case.find("skipped"), case.get("status", "").lower()
-        if fault is None and status.startswith(("fail", "error")):
+        if fault is None and _has_failed_status(case):
             fault = ElementTree.Element(status)
         if skip is not None and skip.get("type") == "todo":
             fault = None  # It is expected to fail.
@@ -149,6 +149,11 @@ def _parsed(content: bytes) -> ElementTree.Element:
     return report
 
 
+def _has_failed_status(element: ElementTree.Element) -> bool:
+    status = element.get("status", "").lower()
+    return element.tag == "testcase" and status.startswith(("fail", "error"))
+
+
 def _message(fault: ElementTree.Element) -> str:
     return beginning(fault.get("message") or fault.text or fault.tag)
 
@@ -158,7 +163,7 @@ def _faults_of_suites(report: ElementTree.Element) -> Iterator[Finding]:
     for suite in (*report.iter("testsuites"), *report.iter("testsuite")):
         faults = [_message(each) for each in suite if each.tag in ("failure", "error")]
         is_counted = any(suite.get(key, "0").strip("0") for key in ("errors", "failures"))
-        shown = (e.tag in ("failure", "error") or "status" in e.attrib for e in suite.iter())
+        shown = (e.tag in ("failure", "error") or _has_failed_status(e) for e in suite.iter())
         if is_counted and not any(shown):
             faults.append("it counts a failure or an error that it does not show")
         for fault in faults:

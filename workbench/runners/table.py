@@ -134,6 +134,9 @@ def _needs_own_project(task: TestTask, harnesses: Sequence[Harness], tree: Sourc
     answered = {c.folder for each in harnesses for c in each.candidates if c.folder == each.root}
     if not answered.isdisjoint(folder.parents):
         return False
+    # A task that appeared after `trust` must not cut its folder out of the project around it.
+    if not task.command.is_approved and any(each.root in folder.parents for each in harnesses):
+        return False
     here = [each for each in harnesses if each.root == folder]
     # Another language's script beside a project, such as a front end's, has tests of its own.
     is_foreign = task.family and not any(

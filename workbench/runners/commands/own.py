@@ -1,7 +1,7 @@
 """The `test` script or task of each folder, as far as `workbench trust` has shown it."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -42,12 +42,22 @@ def test_tasks(context: Context, tree: SourceTree, roots: set[Path]) -> list[Tes
         for tasks in _distinct(tasks_in(tree, folder)):
             is_shown = shown is not None and tasks.kind in shown
             is_offered = tasks.has(TEST) and (tasks.kind != "script" or folder in roots)
+            if is_offered and approved and not (is_shown or is_settled):
+                is_offered = not _takes_over(tree, tasks, approved)
             if is_shown or (is_offered and not is_settled):
                 found.append(_task(tree, tasks, approved is None or is_shown))
     kinds = {(each.command.folder, each.kind) for each in found}
     gone = ((f, k) for f, shown in (approved or {}).items() for k in shown if (f, k) not in kinds)
     found += (_removed(folder, kind) for folder, kind in gone if folder in folders)
     return sorted(found, key=lambda each: each.command.folder)
+
+
+def _takes_over(tree: SourceTree, tasks: Tasks, approved: Iterable[Path]) -> bool:
+    """Whether a task is new in an older folder, which a trusted command around it has served."""
+    if not any(each in tasks.folder.parents for each in approved):
+        return False
+    changed = tree.uncommitted
+    return str(tasks.file) in changed and not changed.issuperset(tree.below(tasks.folder))
 
 
 def _distinct(every: Sequence[Tasks]) -> Iterator[Tasks]:

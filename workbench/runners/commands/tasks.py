@@ -1,8 +1,11 @@
 """The scripts and tasks that a folder defines, for each task runner."""
 
+import os
 import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
+from glob import glob
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +25,8 @@ _CALL = re.compile(
     r"\b(?:make|MAKE|just|npm|pnpm|yarn|bun|run-[sp]|concurrently|poe|task|pdm|hatch|pixi|rye"
     r"|ref|composite|sequence|depends[-_]on|deps|chain)\b([^;&|]*)"
 )
-_VARIABLE = re.compile(r"(?:(?:export|override|alias|define) +)*([\w.-]+) *(?:[:?+!]*=|$)")
+_VARIABLE = re.compile(r"(?:(?:export|override|alias|define) +)*([\w.-]+)\s*(?:[:?+!]*=|$)")
+_INCLUDE = re.compile(r"(?m)^ *(?:[-s]?include|import\??)[ \t]+([^#\n]*)")
 _CONDITIONAL = re.compile(r"(?:ifn?eq|ifn?def|else|endif|endef)\b")
 
 
@@ -149,14 +153,42 @@ def _script_call(folder: Path, scripts: Path, name: str, text: str) -> list[str]
     path = str(file.relative_to(folder))
     if file.is_file() and file.stat().st_mode & 0o100 and text.startswith("#!"):
         return [f"./{path}"]
-    return ["bash" if "bash" in text.partition("\n")[0] else "sh", path]
+    first_line = text.partition("\n")[0]
+    interpreter = first_line[2:].split() if first_line.startswith("#!") else []
+    if interpreter[1:] and interpreter[0].endswith("/env"):
+        interpreter = [word for word in interpreter[1:] if word != "-S"]
+    return (
+        [os.path.basename(interpreter[0]), *interpreter[1:], path] if interpreter else ["sh", path]
+    )
 
 
 def _with_includes(tree: SourceTree, file: Path) -> str:
-    text = tree.text(file)
-    lines = re.findall(r"(?m)^(?:-?include|import\??) +(.*)", text)
-    included = (file.parent / name.strip("'\"") for line in lines for name in line.split())
-    return "\n".join([text, *(tree.text(each) for each in included if tree.lists(each))])
+    """The text of a Makefile or justfile, and of each file that it takes in."""
+    texts: dict[Path, str] = {}
+    waiting = [file]
+    while waiting:
+        if (each := waiting.pop(0)) not in texts:
+            texts[each] = tree.text(each)
+            lines = _INCLUDE.findall(texts[each].replace("\r\n", "\n").replace("\\\n", " "))
+            # make looks from the first file's folder, and just from that of the importing one.
+            folder = (file if file.name in MAKEFILES else each).parent
+            names = (name for line in lines for name in _included_names(line))
+            waiting += (found for name in names for found in _files_named(tree, folder, name))
+    return "\n".join(texts.values())
+
+
+def _included_names(line: str) -> list[str]:
+    quoted = re.fullmatch(r"""\s*(['"])(.*)\1\s*""", line)
+    return [quoted[2]] if quoted else re.sub(r"\$\(wildcard (.*)\)", r"\1", line).split()
+
+
+def _files_named(tree: SourceTree, folder: Path, name: str) -> Iterator[Path]:
+    """A variable in the name may stand for any folder."""
+    *variables, pattern = re.split(r"\$.*[)}]/?", name)
+    if variables and pattern.strip("*"):
+        return (Path(path) for path in tree.paths if fnmatchcase(path, f"*/{pattern}"))
+    found = (os.path.normpath(folder / each) for each in glob(pattern, root_dir=folder))
+    return map(Path, sorted(filter(tree.lists, found)))
 
 
 def _rules(text: str, kind: str) -> Table:

@@ -9,7 +9,7 @@ import re
 import signal
 import subprocess
 import sys
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 _TAKES_VALUE = re.compile(
     r"--?(test\.)?(C|o|p|tags|run|skip|list|bench(time)?|fuzz(time|minimizetime)?|count|cpu|vet"
@@ -48,14 +48,66 @@ def parse(words: list[str]) -> Call:
     return call
 
 
-def project_at(scratch: str, folder: str) -> str | None:
-    """The events' folder, as `proof/watching.py` tells."""
-    with open(f"{scratch}/projects.json", encoding="utf-8") as file:
-        projects = [each for each in json.load(file) if each["family"] == "go"]
-    around = [each for each in projects if f"{folder}/".startswith(f"{each['root']}/")]
-    below = [each for each in projects if each["root"].startswith(f"{folder}/")]
-    chosen = sorted(around, key=lambda each: -len(each["root"])) or below
-    return chosen[0]["folder"] if chosen else None
+class Project(NamedTuple):
+    root: str
+    folder: str
+    """Where its orders are, and its events go."""
+    orders: dict[str, Any]
+
+    def holds(self, folder: str) -> bool:
+        return f"{folder}/".startswith(f"{self.root}/")
+
+
+def watched_projects(scratch: str) -> list[Project]:
+    def load(path: str) -> Any:
+        with open(path, encoding="utf-8") as file:
+            return json.load(file)
+
+    return [
+        Project(each["root"], each["folder"], load(f"{each['folder']}/orders.json"))
+        for each in load(f"{scratch}/projects.json")
+        if each["family"] == "go"
+    ]
+
+
+def project_at(projects: list[Project], folder: str) -> Project | None:
+    """The one whose orders hold, as `proof/watching.py` tells."""
+    around = [each for each in projects if each.holds(folder)]
+    below = [each for each in projects if each.root.startswith(f"{folder}/")]
+    return next(iter(sorted(around, key=lambda each: -len(each.root)) or below), None)
+
+
+class Events:
+    """Hands each event to its package's module. In a go.work, one call may test several."""
+
+    def __init__(self, projects: list[Project], usual: Project) -> None:
+        self._projects = sorted(projects, key=lambda each: -len(each.orders["module"]))
+        self._usual = usual
+        self._for_all: list[bytes] = []
+        self.files: dict[str, BinaryIO] = {}
+
+    def file_of(self, project: Project) -> BinaryIO:
+        """A project has reported once its file is there."""
+        if project.folder not in self.files:
+            path = f"{project.folder}/{os.getpid()}.jsonl"
+            self.files[project.folder] = open(path, "ab", buffering=0)  # noqa: SIM115
+            self.files[project.folder].writelines(self._for_all)
+        return self.files[project.folder]
+
+    def write(self, event: dict[str, Any]) -> None:
+        line = json.dumps(event).encode() + b"\n"
+        if package := event.get("Package"):
+            self.file_of(self._owner(package)).write(line)
+        else:
+            self._for_all.append(line)
+            for file in self.files.values():
+                file.write(line)
+
+    def _owner(self, package: str) -> Project:
+        owners = (p for p in self._projects if f"{package}/".startswith(f"{p.orders['module']}/"))
+        owner = next(owners, self._usual)
+        # Two folders may give their modules one name.
+        return self._usual if owner.orders["module"] == self._usual.orders["module"] else owner
 
 
 def without(skipped: list[str], go: str, call: Call, tags: list[str]) -> list[str]:
@@ -72,15 +124,18 @@ def without(skipped: list[str], go: str, call: Call, tags: list[str]) -> list[st
 class Printer:
     """Without `-v`, go shows the output of failed tests alone."""
 
-    def __init__(self, is_verbose: bool) -> None:
-        self._is_verbose = is_verbose
+    def __init__(self, call: Call) -> None:
+        self._is_verbose = call.values.get("v", "false") != "false"
+        self._is_brief = bool(call.packages) and not (self._is_verbose or "bench" in call.values)
+        """Given a list of packages, go prints one line for each that passed."""
         self._held: dict[tuple[str, str], list[str]] = {}
 
     def text(self, event: dict[str, Any]) -> str:
         output: str = event.get("Output", "")
         key = event.get("Package", ""), event.get("Test", "")
         if self._is_verbose or not key[1] or key[1].startswith("Benchmark"):
-            return output if self._is_verbose or output != "PASS\n" else ""
+            is_left_out = self._is_brief and output.startswith(("PASS\n", "coverage: "))
+            return "" if is_left_out else output
         if output and not output.startswith("=== "):
             self._held.setdefault(key, []).append(output)
         lines = self._held.pop(key, []) if event["Action"] in ("pass", "fail", "skip") else []
@@ -90,12 +145,12 @@ class Printer:
 
 def main(scratch: str, go: str, *words: str) -> int:
     call = parse(list(words))
-    folder = project_at(scratch, os.path.realpath(call.values.get("C", ".")))
+    projects, here = watched_projects(scratch), os.path.realpath(call.values.get("C", "."))
+    project = project_at(projects, here)
     is_test = "test" in call.before and len(call.before) - ("C" in call.values) <= 2
-    if not (folder and is_test and _NO_RUN.isdisjoint(call.values)):
+    if not (project and is_test and _NO_RUN.isdisjoint(call.values)):
         os.execv(go, [go, *words])
-    with open(f"{folder}/orders.json", encoding="utf-8") as file:
-        orders = json.load(file)
+    orders = project.orders
     inherited = re.findall(r"-tags=(\S+)", os.environ.get("GOFLAGS", ""))
     tags = [
         *re.findall(r"[\w.]+", call.values.get("tags", "".join(inherited[-1:]))),
@@ -106,20 +161,23 @@ def main(scratch: str, go: str, *words: str) -> int:
     added += [f"-tags={','.join(tags)}"] if orders["tags"] else []
     added += [f"-run={orders['run']}"] if orders["run"] and "run" not in call.values else []
     packages = without(orders["skipped"], go, call, tags) if orders["skipped"] else call.packages
-    with open(f"{folder}/{os.getpid()}.jsonl", "ab", buffering=0) as events:
-        events.write(json.dumps({"tags": tags}).encode() + b"\n")
-        code = 0
-        if packages or not orders["skipped"]:
-            command = [go, *call.before, *call.flags, *added, *packages, *call.after]
-            code = relay(command, call, events)
-        events.write(json.dumps({"exit": code}).encode() + b"\n")
+    events = Events(projects, project)
+    events.write({"tags": tags})
+    if project.holds(here) or orders["skipped"]:
+        events.file_of(project)
+    code = 0
+    if packages or not orders["skipped"]:
+        code = relay([go, *call.before, *call.flags, *added, *packages, *call.after], call, events)
+    if not events.files:
+        events.file_of(project)
+    events.write({"exit": code})
     return code if code >= 0 else 128 - code
 
 
-def relay(command: list[str], call: Call, events: Any) -> int:
+def relay(command: list[str], call: Call, events: Events) -> int:
     # The tests must not take this run's hooks for theirs.
     env = {name: value for name, value in os.environ.items() if name != "WORKBENCH_WATCH"}
-    printer, wants_json = Printer("v" in call.values), "json" in call.values
+    printer, wants_json = Printer(call), call.values.get("json", "false") != "false"
     errors = None if wants_json else subprocess.STDOUT
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, env=env) as child:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # go gets it too, and reports what it ends.
@@ -130,7 +188,7 @@ def relay(command: list[str], call: Call, events: Any) -> int:
                 shown = text if wants_json else printer.text(event)
             except (ValueError, KeyError, AttributeError):
                 event, shown = {"text": text.rstrip("\n")}, text
-            events.write(json.dumps(event).encode() + b"\n")
+            events.write(event)
             sys.stdout.buffer.write(shown.encode(errors="replace"))
             sys.stdout.buffer.flush()
     return child.returncode

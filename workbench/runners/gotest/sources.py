@@ -95,6 +95,7 @@ class GoModule:
                 r'^module\s+\(?\s*"?([^\s"]+)', tree.text(folder / "go.mod"), re.M
             ):
                 self._modules[name[1]] = root if self._modules.get(name[1]) == root else folder
+        self.name = next((name for name, folder in self._modules.items() if folder == root), "")
         inner = (path for path in tree.below(root) if path.endswith("/go.mod"))
         nested = tuple(path.removesuffix("go.mod") for path in inner if path != f"{root}/go.mod")
         start = len(str(root))

@@ -51,21 +51,24 @@ class GoWatch(Watch):
         self._harness, self._module, self._selection = harness, module, selection
         self._transcript, self._reader = GoTranscript(), GoResults(harness, module)
         self._open: set[str] = set()
-        self._tags: list[str] = []
+        self._builds: set[tuple[str, ...]] = set()
+        """The tags of each call of `go test`."""
         self._has_failed = False
         wanted = folders_of(harness.root, selection)
         every = set(map(os.path.dirname, module.files))
-        self.orders = {"skipped": [], "run": None, "tags": []}
+        orders: dict[str, object] = {"skipped": [], "run": None, "tags": []}
         if harness.own_command:
             skipped = [] if wanted is None else sorted(every - wanted)
             tags = list(harness.features)
-            self.orders = {"skipped": skipped, "run": run_pattern(selection), "tags": tags}
+            orders = {"skipped": skipped, "run": run_pattern(selection), "tags": tags}
+        self.orders = orders | {"module": module.name}
 
     def take(self, events: Sequence[Event]) -> Sequence[TestResult]:
         results = []
         for event in events:
             if "tags" in event:
-                self.has_reported, self._tags = True, event["tags"]
+                self.has_reported = True
+                self._builds.add(tuple(event["tags"]))
                 self._open.add(event["process"])
             elif "exit" in event:
                 self._open.discard(event["process"])
@@ -104,7 +107,11 @@ class GoWatch(Watch):
         )
 
     def _built_with(self, more: Sequence[str]) -> set[str]:
-        harness, tags = self._harness, ",".join((*self._tags, *more))
+        builds = self._builds or {()}
+        return {path for tags in builds for path in self._built_by(",".join((*tags, *more)))}
+
+    def _built_by(self, tags: str) -> list[str]:
+        harness = self._harness
         listed = process.run(
             ["go", "list", "-e", f"-tags={tags}", "-f", BUILT_FILES, "./..."],
             cwd=harness.root,
@@ -112,4 +119,4 @@ class GoWatch(Watch):
             timeout=LISTING_SECONDS,
             cancel=harness.context.cancel,
         )
-        return set(os.fsdecode(listed.stdout).split("\n"))
+        return os.fsdecode(listed.stdout).split("\n")

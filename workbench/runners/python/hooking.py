@@ -14,6 +14,7 @@ _PYTEST_OPTIONS = shlex.join(
 )
 _PASSED_ON = "WORKBENCH_*,PYTEST_ADDOPTS,PYTHONPATH"
 _SETTINGS = re.compile(r"\.env.*|.*\.(env|mk|sh|toml|ini|cfg|just|ya?ml)|[\w-]+|\.justfile")
+_FOR_CONTAINERS = re.compile(r"^(Docker|Container)file|compose.*\.ya?ml$")
 _SHIM = f"""#!/bin/sh
 PATH=$(printf %s "$PATH" | sed 's|[^:]*/workbench-watch-[^:]*/bin:||')
 program=$(command -v "${{0##*/}}") || {{ echo "sh: ${{0##*/}}: not found" >&2; exit 127; }}
@@ -56,5 +57,6 @@ def _may_set_path(harness: Harness) -> bool:
     )
     named = (command.folder / word for word in re.findall(r"[\w./-]+", command.text))
     files = {file for file in (*near, *named) if _SETTINGS.fullmatch(file.name)}
+    files = {file for file in files if not _FOR_CONTAINERS.search(file.name)}
     texts = (command.text, *map(tree.text, files))
     return any(re.search(r"PYTHONPATH|python[\d.]* -[A-Z]*[IE]", text) for text in texts)

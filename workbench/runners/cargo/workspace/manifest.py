@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
+from workbench.core import toml
 from workbench.core.file_io import read_regular
 from workbench.core.untyped_data import Table, table
 
@@ -25,11 +26,9 @@ def read_toml(path: str | Path) -> Table:
 
 @lru_cache(maxsize=256)
 def parse_toml(text: str) -> Table:
-    import tomllib
-
     try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError):
+        return toml.parse_toml(text)
+    except ValueError:
         return {}
 
 
