@@ -41,6 +41,14 @@ def test_a_suite_with_a_password_can_be_proven(project, workbench):
     assert (counts(run(workbench)), verdict(workbench)) == ((2, 0, 0), "proven")
 
 
+@pytest.mark.needs("go")
+def test_a_go_suite_with_a_password_can_be_proven(project, workbench):
+    suite = '[[tests.suites]]\ncommand = "API_TOKEN=abc123 go test ./..."\n'
+    write_all(project, {"go.mod": MODULE, "a_test.go": go_test("m", ""), ".workbench.toml": suite})
+    project.cli("trust")
+    assert (counts(run(workbench)), verdict(workbench)) == ((1, 0, 0), "proven")
+
+
 def test_an_error_with_a_secret_is_known_again_in_its_record():
     error = Finding("RUNNER_FAILED", "error", "`API_TOKEN=abc123 pytest` exited with 2")
     assert masked_record(error) != error
@@ -87,6 +95,7 @@ def test_a_new_project_around_old_tests_does_not_escape_the_gate(project, turns)
 def test_a_record_without_counts_does_not_make_a_suite_shrink(project, workbench, monkeypatch):
     write_all(project, CALC | {"test_b.py": "def test_b(): pass\n"})
     with_pytest(project)
+    project.cli("trust")
     with monkeypatch.context() as released:
         released.setattr("workbench.proof.settling._note_counts", lambda *_: None)
         run(workbench)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Set
 from functools import cached_property
 
+from workbench.core.masking import masked
 from workbench.core.response import Response
 from workbench.proof.binding import EvidenceBinding, signatures
 from workbench.proof.census import GapPolicy
@@ -56,7 +57,7 @@ class ProjectHistory:
 
     def has_same_toolchain(self, record: HarnessRecord) -> bool:
         self._signatures |= signatures(record.toolchain.keys() - self._signatures.keys())
-        same_program = record.program == self.harness.toolchain().program
+        same_program = record.program == masked(self.harness.toolchain().program)
         commands = {each.key for each in self.harness.candidates}
         commands.update(() if any(each.is_suite for each in self.harness.candidates) else [""])
         same_program &= record.command is None or record.command in commands

@@ -5,7 +5,6 @@ import re
 from collections.abc import Set
 from functools import cached_property
 
-from workbench.core.masking import masked
 from workbench.core.process import find_program
 from workbench.core.tool import Context
 from workbench.proof.command import ShellStep
@@ -52,7 +51,7 @@ class GoHarness(Harness):
     def toolchain(self) -> Toolchain:
         if (go := find_program("go")) is None:
             return Toolchain("", missing=_NO_GO)
-        return Toolchain(f"{os.path.realpath(go)} {masked(self.suite.command)}", [go])
+        return Toolchain(f"{os.path.realpath(go)} {self.suite.command}", [go])
 
     def test_files(self) -> Set[str]:
         return {path for path, file in self._module.files.items() if file.tests}
