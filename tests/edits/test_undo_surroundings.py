@@ -188,3 +188,14 @@ def test_an_edit_that_sets_the_time_back_is_no_move(turns, project, root, undo):
     os.utime(project.write("a.py", "two\n"), (1, 1))
     turns.end()
     assert (undo().diagnostics, (root / "a.py").read_text()) == ([], "one\n")
+
+
+def test_no_file_is_read_through_a_folder_that_became_a_link(turns, project, root, undo):
+    project.write("old/main.py", "committed\n")
+    project.commit()
+    project.write("old/draft.txt", "uncommitted\n")
+    before = tree_of(project)
+    begin(turns)
+    (root / "old").symlink_to((root / "old").rename(root / "new"))
+    turns.end()
+    assert (undo().diagnostics, tree_of(project)) == ([], before)
