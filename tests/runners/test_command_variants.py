@@ -148,3 +148,36 @@ def test_two_calls_of_go_add_up_and_print_as_go_does(project, workbench):
     response = run(workbench)
     assert (response.data.verdict, codes(response)) == ("proven", [])
     assert "PASS" not in (project.root / "list.log").read_text()
+
+
+def test_a_first_start_that_fails_by_chance_stays_watched(project, workbench):
+    write_all(project, CALC)
+    with_pytest(project)
+    make(project, "test -e up.log || { touch up.log; exit 1; }", "pytest")
+    assert (counts(run(workbench)), verdict(workbench)) == ((2, 0, 0), "proven")
+
+
+def test_a_default_for_pythonpath_in_an_included_file_holds(project, workbench):
+    files = {"src/a.py": "", "t/test_a.py": "import a\ndef test_a(): pass\n"}
+    write_all(project, files | {"mk/paths.mk": "export PYTHONPATH ?= src\n"})
+    with_pytest(project)
+    make(project, "pytest t", head="include mk/paths.mk\n")
+    assert run(workbench).data.verdict == "proven"
+
+
+def test_a_check_that_runs_the_test_task_is_left_to_the_gate(project):
+    write_all(project, CALC | {"Makefile": f"check: test\n{RULE}types:\n\ttrue\n"})
+    project.cli("setup", "hooks")
+    hooks = (project.root / ".pi/edit-hooks.json").read_text()
+    assert ("make types" in hooks, "make check" in hooks) == (True, False)
+
+
+@pytest.mark.parametrize("modes", ["12", "21"])
+def test_what_either_call_of_pytest_reaches_counts(project, workbench, modes):
+    test = "import calc, os\ndef test_a():\n    assert os.getenv('M') == '1' or calc.one() == 1\n"
+    write_all(project, CALC | {"test_calc.py": test})
+    with_pytest(project)
+    make(project, *(f"-M={mode} pytest" for mode in modes))
+    run(workbench)
+    edit(project, "calc.py", "return 1", "return 2")
+    assert "TESTS_FAILED" in codes(run(workbench, affected=True))

@@ -82,8 +82,8 @@ def test_a_default_for_pythonpath_and_the_projects_own_setting_hold(project, wor
 
 def test_a_command_that_our_hooks_break_runs_unwatched(calc, project, workbench):
     make(project, "echo x >> starts.log", "! env | grep -q WORKBENCH_WATCH", "pytest")
-    assert (run(workbench).data.verdict, starts(project)) == ("unobserved", 2)
     assert (run(workbench).data.verdict, starts(project)) == ("unobserved", 3)
+    assert (run(workbench).data.verdict, starts(project)) == ("unobserved", 4)
 
 
 def test_a_reported_failure_beats_exit_0_and_a_linter_is_no_test(calc, project, workbench):

@@ -38,7 +38,10 @@ def attempt(command: OwnCommand, launch: Launch, plans: Plans) -> tuple[SharedRu
     has_run_a_test = shared.has_pass or any(r.line for run in shared.runs for r in run.results)
     if is_hooked and not (last or has_run_a_test):
         unwatched = run_parts(launch, parts, watched=False)
-        return (shared if unwatched.exit_code else unwatched), plans
+        if not unwatched.exit_code:
+            # Going unwatched lasts, so rule out a first start that failed by chance.
+            again = run_parts(launch, parts)
+            return (unwatched if again.exit_code else again), plans
     return shared, plans
 
 

@@ -29,7 +29,8 @@ def checking_scripts(tasks: Tasks) -> list[str]:
     for name in sorted(texts, key=lambda n: (bool(_WRITES.search(texts[n])), len(n))):
         purpose = _purpose(name, texts[name])
         only_rewrites = purpose == "format" and not re.search(r"check|diff| -l\b", texts[name])
-        if not (only_rewrites or _NO_CHECK.search(texts[name])):
+        runs_tests = "test" in tasks.reached_from(name)
+        if not (only_rewrites or runs_tests or _NO_CHECK.search(texts[name])):
             best.setdefault(purpose, name)
     names = [best[purpose] for purpose in _PURPOSES if purpose in best]
     inner = {each for name in names for each in tasks.reached_from(name) if each != name}

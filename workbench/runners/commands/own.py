@@ -42,10 +42,10 @@ def test_tasks(context: Context, tree: SourceTree, roots: set[Path]) -> list[Tes
         for tasks in _distinct(tasks_in(tree, folder)):
             is_shown = shown is not None and tasks.kind in shown
             is_offered = tasks.has(TEST) and (tasks.kind != "script" or folder in roots)
-            if is_offered and approved and not (is_shown or is_settled):
-                is_offered = not _takes_over(tree, tasks, approved)
-            if is_shown or (is_offered and not is_settled):
-                found.append(_task(tree, tasks, approved is None or is_shown))
+            if is_shown:
+                found.append(_task(tree, tasks, is_approved=True))
+            elif is_offered and not (is_settled or _takes_over(tree, tasks, approved or ())):
+                found.append(_task(tree, tasks, is_approved=approved is None))
     kinds = {(each.command.folder, each.kind) for each in found}
     gone = ((f, k) for f, shown in (approved or {}).items() for k in shown if (f, k) not in kinds)
     found += (_removed(folder, kind) for folder, kind in gone if folder in folders)

@@ -32,26 +32,12 @@ def gaps_in(
     }
     for path in sorted(module.files.keys() if scope is None else module.files.keys() & scope):
         file, folder = module.files[path], os.path.dirname(path)
-        is_broken = packages.get(folder, "failed" if transcript.is_broken else "passed") != "passed"
-        is_broken &= packages.get(folder) != "skipped"
+        outcome = packages.get(folder, "failed" if transcript.is_broken else "passed")
+        is_broken, has_run = outcome not in ("passed", "skipped"), folder in packages
         for test in file.tests:
-            # A method runs through its suite, and an example without output is only compiled.
-            is_plain = not (
-                test.parents
-                or (
-                    test.name.startswith("Example")
-                    and (test.uncollected or not path.endswith("_test.go"))
-                )
-            )
-            if (
-                is_plain
-                and (folder, test.name) not in ran
-                and (
-                    cause := _why_not(
-                        harness, module, path, file, test, is_broken, folder in packages
-                    )
-                )
-            ):
+            if not _runs_by_itself(path, test) or (folder, test.name) in ran:
+                continue
+            if cause := _why_not(harness, module, path, file, test, is_broken, has_run):
                 yield harness.gap(test.name, path, test.line, *cause)
         for name, line in file.lower_case.items():
             if path.endswith("_test.go") and not _is_used(harness, module, path, name):
@@ -64,6 +50,14 @@ def gaps_in(
                 )
 
 
+def _runs_by_itself(path: str, test: SourceTest) -> bool:
+    """A method runs through its suite, and an example without output is only compiled."""
+    if test.parents:
+        return False
+    is_example = test.name.startswith("Example")
+    return not is_example or (path.endswith("_test.go") and not test.uncollected)
+
+
 def _why_not(
     harness: Harness,
     module: GoModule,
@@ -74,11 +68,9 @@ def _why_not(
     has_run: bool,
 ) -> tuple[str, str] | None:
     if not path.endswith("_test.go"):
-        return (
-            None
-            if _is_used(harness, module, path, test.name)
-            else ("file-not-collected", "its file's name does not end in _test.go")
-        )
+        if _is_used(harness, module, path, test.name):
+            return None
+        return "file-not-collected", "its file's name does not end in _test.go"
     if re.search(r"(^|/)[_.]", harness.relative(path)):
         return "file-not-collected", "go ignores names that start with `_` or `.`"
     if is_for_another_platform(path, file.constraint):

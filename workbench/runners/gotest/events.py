@@ -67,9 +67,9 @@ class GoTranscript:
             return None
         case = self.cases.setdefault((event.package, event.test), GoCase(event.package, event.test))
         if event.output and not _FRAMING.match(event.output):
-            (
-                case.first_lines if len(case.first_lines) < MAX_KEPT_LINES else case.last_lines
-            ).append(event.output[:1000])
+            has_room = len(case.first_lines) < MAX_KEPT_LINES
+            lines = case.first_lines if has_room else case.last_lines
+            lines.append(event.output[:1000])
         if event.action not in _OUTCOMES or case.outcome == "failed":
             return None
         case.outcome = _OUTCOMES[event.action]

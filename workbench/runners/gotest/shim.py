@@ -38,9 +38,8 @@ def parse(words: list[str]) -> Call:
         elif word.startswith("-"):
             pair = [word, next(rest, "")] if _TAKES_VALUE.fullmatch(word) else [word]
             call.values[name.removeprefix("test.")] = value if equals else pair[-1]
-            (call.before if name == "C" else call.after if call.packages else call.flags).extend(
-                pair
-            )
+            place = call.after if call.packages else call.flags
+            (call.before if name == "C" else place).extend(pair)
         elif "test" not in call.before:
             call.before.append(word)
         else:

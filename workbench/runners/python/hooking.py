@@ -14,6 +14,7 @@ _PYTEST_OPTIONS = shlex.join(
 )
 _PASSED_ON = "WORKBENCH_*,PYTEST_ADDOPTS,PYTHONPATH"
 _SETTINGS = re.compile(r"\.env.*|.*\.(env|mk|sh|toml|ini|cfg|just|ya?ml)|[\w-]+|\.justfile")
+_NEAR = ("*", "scripts/*", "bin/*", "*/*.mk", "*/*.just")
 _FOR_CONTAINERS = re.compile(r"^(Docker|Container)file|compose.*\.ya?ml$")
 _SHIM = f"""#!/bin/sh
 PATH=$(printf %s "$PATH" | sed 's|[^:]*/workbench-watch-[^:]*/bin:||')
@@ -52,9 +53,7 @@ def _may_set_path(harness: Harness) -> bool:
     if command is None:
         return False
     folders = {harness.root, command.folder}
-    near = (
-        file for each in folders for name in ("*", "scripts/*", "bin/*") for file in each.glob(name)
-    )
+    near = (file for each in folders for name in _NEAR for file in each.glob(name))
     named = (command.folder / word for word in re.findall(r"[\w./-]+", command.text))
     files = {file for file in (*near, *named) if _SETTINGS.fullmatch(file.name)}
     files = {file for file in files if not _FOR_CONTAINERS.search(file.name)}
