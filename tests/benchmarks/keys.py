@@ -19,7 +19,7 @@ from workbench.journal import turns
 from workbench.journal.database import Journal
 from workbench.journal.turn_files import FileVersions
 from workbench.service.workbench import Workbench
-from workbench.turns.recording import FileRecorder
+from workbench.turns.tracking.file_rows import FileRecorder
 
 F4, F5, PAGE_DOWN = b"\x1bOS", b"\x1b[15~", b"\x1b[6~"
 KEYS = [b"j", PAGE_DOWN, b"G", b"k", b"g"]

@@ -1,7 +1,7 @@
 import json
 
+from workbench.checking.hooks.config import parse_config
 from workbench.core.config_files import load_config
-from workbench.turns.hook_config import parse_config
 
 
 def starter(project):

@@ -11,7 +11,7 @@ from tests.turns.support import Turns
 from workbench.core.folders import data_folder, make_private
 from workbench.journal import cargo_runs, test_runs
 from workbench.journal.database import Journal, journal_path
-from workbench.turns.timeline import load_timeline
+from workbench.turns.reviewing.timeline import load_timeline
 
 FIXTURES = Path(__file__).parent / "fixtures"
 

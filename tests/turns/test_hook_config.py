@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from workbench.checking.hooks.config import first_match, parse_config
 from workbench.core.diagnostics import ToolError
-from workbench.turns.hook_config import first_match, parse_config
 
 PATH = Path("/p/.pi/edit-hooks.json")
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from workbench.turns.shell import fill
+from workbench.checking.hooks.placeholders import fill
 
 SHELLS = [shell for shell in ("sh", "bash") if shutil.which(shell)]
 PIECES = [

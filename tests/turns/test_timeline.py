@@ -4,8 +4,8 @@ from tests.support import codes
 from tests.turns.support import FAILS_ON_BAD, use_hooks
 from workbench.journal.records import LooseCalls
 from workbench.service.workbench import Call
-from workbench.turns.on_demand import rerun_turn, run_on_changes
-from workbench.turns.timeline import load_timeline, load_turn
+from workbench.turns.reviewing.own_checks import rerun_turn, run_on_changes
+from workbench.turns.reviewing.timeline import load_timeline, load_turn
 
 
 def test_calls_join_the_open_turn_and_the_rest_stay_visible(turns, workbench):

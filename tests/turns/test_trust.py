@@ -2,8 +2,8 @@ import pytest
 
 from tests.support import codes
 from tests.turns.support import Turns, use_global_hooks, use_hooks, write_hooks
+from workbench.checking.approval import review_trust, trust_reviewed
 from workbench.service.workbench import Workbench
-from workbench.turns.approval import review_trust, trust_reviewed
 
 LEAVES_A_MARK = {"onEdit": {"*.py": "touch ran"}, "onStop": {"*.py": "touch ran"}}
 

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support import codes
 from tests.turns.support import FAILS_ON_BAD, use_hooks
-from workbench.turns.diffs import set_reviewed
+from workbench.turns.reviewing.diffs import set_reviewed
 
 
 def diff(turns, **arguments):

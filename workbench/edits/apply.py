@@ -9,6 +9,7 @@ from typing import Annotated
 from msgspec import Meta
 from msgspec.structs import replace
 
+from workbench.checking.wording import patch_lines
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.file_io import exclusive_lock
 from workbench.core.rendering import Line, Span
@@ -26,18 +27,17 @@ from workbench.journal.database import Journal
 from workbench.journal.records import Change
 from workbench.journal.surroundings import Surroundings
 from workbench.journal.turn_files import FileVersions
-from workbench.turns.agent_turn import (
+from workbench.turns.syntax import can_check, introduced_errors
+from workbench.turns.tracking.agent_turn import (
     AgentTurn,
     note_worktree,
     open_turn,
     root_key,
     session_root_key,
 )
-from workbench.turns.recording import MAX_TURN_BYTES, FileRecorder, change_of, patch_of
-from workbench.turns.reporting import report, versions_in_turn
-from workbench.turns.repositories import branches_holding, ignored_among, refusals_of_git
-from workbench.turns.syntax import can_check, introduced_errors
-from workbench.turns.wording import patch_lines
+from workbench.turns.tracking.file_rows import MAX_TURN_BYTES, FileRecorder, change_of, patch_of
+from workbench.turns.tracking.reported_edits import report, versions_in_turn
+from workbench.turns.tracking.repositories import branches_holding, ignored_among, refusals_of_git
 
 Apply = Annotated[bool, Meta(description="Write. Without it, only the patch is returned.")]
 

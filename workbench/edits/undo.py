@@ -16,8 +16,8 @@ from workbench.edits.writing import remove_drafts
 from workbench.files.file_state import read_state
 from workbench.journal import history, surroundings, turn_files
 from workbench.journal.database import Journal
-from workbench.turns.agent_turn import root_key
-from workbench.turns.diffs import TurnId
+from workbench.turns.reviewing.diffs import TurnId
+from workbench.turns.tracking.agent_turn import root_key
 
 _UNSHOWN = "no tool event showed this change: it may be your own"
 

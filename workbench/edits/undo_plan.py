@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.checking.wording import NOT_KEPT_BECAUSE
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.text import count
 from workbench.core.tool import Context
@@ -18,9 +19,8 @@ from workbench.journal.database import Journal
 from workbench.journal.records import Owner
 from workbench.journal.surroundings import Unkept
 from workbench.journal.turn_files import FileVersions
-from workbench.turns.diffs import known_turn
-from workbench.turns.repositories import branches_holding
-from workbench.turns.wording import NOT_KEPT_BECAUSE
+from workbench.turns.reviewing.diffs import known_turn
+from workbench.turns.tracking.repositories import branches_holding
 
 MAX_NAMED = 30
 _UNKEPT: dict[Unkept, str] = {

@@ -7,7 +7,7 @@ from pathlib import Path
 from workbench.files.file_state import FileState
 from workbench.journal import history, surroundings, turn_files, turns
 from workbench.journal.surroundings import Move, Surroundings, Unkept
-from workbench.turns.diffs import owners_in
+from workbench.turns.reviewing.diffs import owners_in
 
 _SHARED = "Another agent changed it too"
 _UNCLAIMED = "None of the agent's tool calls wrote it. It may be your own work"

@@ -18,7 +18,7 @@ from workbench.core.worktrees import sibling_work_trees
 from workbench.frontends.host_hooks.caller import CALLER_KEY
 from workbench.frontends.host_hooks.tool_kinds import text_of
 from workbench.service.workbench import Workbench
-from workbench.turns.subagents import subagent_worktrees
+from workbench.turns.tracking.subagents import subagent_worktrees
 
 ROOTS_TIMEOUT_SECONDS = 5
 # From this version on, a server sends no requests. It answers a call with its question instead.

@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.checking.approval import TrustReview, review_trust, trust_reviewed
 from workbench.core.response import Response
 from workbench.core.text import source_lines
 from workbench.core.tool import Context
@@ -25,10 +26,9 @@ from workbench.service.problems import Problem, problems_of
 from workbench.service.prompts import AgentState, Prompt, agent_states, prompts_of, unsettled
 from workbench.service.seen import EvidenceNow, evidence_now
 from workbench.service.workbench import Call, Workbench
-from workbench.turns.approval import TrustReview, review_trust, trust_reviewed
-from workbench.turns.diffs import set_reviewed, versions
-from workbench.turns.on_demand import rerun_turn, run_on_changes
-from workbench.turns.timeline import load_timeline, load_turn
+from workbench.turns.reviewing.diffs import set_reviewed, versions
+from workbench.turns.reviewing.own_checks import rerun_turn, run_on_changes
+from workbench.turns.reviewing.timeline import load_timeline, load_turn
 
 __all__ = [
     "AuditFinding",

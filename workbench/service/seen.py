@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from workbench.checking.hooks.writing_commands import LAUNCHER
 from workbench.core.diagnostics import ToolError
 from workbench.core.response import Response
 from workbench.core.roots import git_work_tree
@@ -17,7 +18,6 @@ from workbench.core.text import count, printable
 from workbench.core.tool import Context
 from workbench.core.worktrees import main_checkout, sibling_work_trees
 from workbench.journal.records import Turn
-from workbench.turns.writing_commands import LAUNCHER
 
 _TEST_TOOLS = ("test", "rust_test", "rust_validation_bundle")
 _SHELL_TOOL = re.compile("bash|shell|command", re.IGNORECASE)

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from workbench.checking.wording import shorten
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.masking import masked
 from workbench.core.tool import Context
 from workbench.journal.records import HookRun
-from workbench.turns.wording import shorten
 
 MAX_KEPT_CHARACTERS = 32_000
 

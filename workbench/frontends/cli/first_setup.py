@@ -9,6 +9,8 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
+from workbench.checking.approval import TrustReview, inspect_file, review_trust, trust_reviewed
+from workbench.checking.hooks.lookup import PROJECT_HOOKS
 from workbench.core import wire
 from workbench.core.config_files import PROJECT_CONFIG, load_config
 from workbench.core.diagnostics import Fault, ToolError
@@ -29,8 +31,6 @@ from workbench.install.starter.coverage import first_run
 from workbench.install.starter.trial import TreeGuard, objections
 from workbench.proof.source_tree import SourceTree
 from workbench.service.workbench import Call, Workbench
-from workbench.turns.approval import TrustReview, inspect_file, review_trust, trust_reviewed
-from workbench.turns.lookup import PROJECT_HOOKS
 
 
 def set_up(*, yes: bool) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from workbench.checking.hooks.lookup import PROJECT_HOOKS, global_config_path
 from workbench.core import trust
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.rendering import Line, Span
@@ -17,7 +18,6 @@ from workbench.install.setup.hosts import Host
 from workbench.install.setup.launcher import launcher
 from workbench.install.setup.predecessors import overlaps
 from workbench.service.workbench import Workbench
-from workbench.turns.lookup import PROJECT_HOOKS, global_config_path
 
 
 def setup_command(host: Host) -> click.Command:

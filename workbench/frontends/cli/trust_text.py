@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from workbench.checking.approval import TrustReview
 from workbench.core.rendering import Line, Span
-from workbench.turns.approval import TrustReview
 
 MAX_DEFINITION_LINES = 20
 _REMARKS = {"trusted": "unchanged", "untrusted": "new", "changed": "changed", "removed": "removed"}

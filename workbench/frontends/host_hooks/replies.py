@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from workbench.checking import wording
+from workbench.checking.hooks.lookup import project_of
 from workbench.core.diagnostics import Diagnostic, Fault
 from workbench.core.roots import canonical, project_work_tree
 from workbench.core.worktrees import sibling_holding, sibling_work_trees
@@ -13,8 +15,7 @@ from workbench.frontends.host_hooks import tool_kinds
 from workbench.frontends.host_hooks.events import HostEvent
 from workbench.journal.records import HookRun
 from workbench.service.workbench import Workbench
-from workbench.turns import subagents, wording
-from workbench.turns.lookup import project_of
+from workbench.turns.tracking import subagents
 
 Reply = dict[str, Any]
 
@@ -36,7 +37,7 @@ def service_for(event: HostEvent, trust_all: bool) -> Workbench:
 
 
 def begin(workbench: Workbench, event: HostEvent) -> Reply:
-    from workbench.turns.retries import is_follow_up
+    from workbench.turns.stopping.retries import is_follow_up
 
     asking = partial(is_follow_up, session=event.session, prompt=event.prompt)
     if workbench.perform(asking, despite_config=True).data:

@@ -6,14 +6,14 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
+from workbench.checking.approval import ConfigFile, inspect_file, review_trust
+from workbench.checking.hooks.lookup import global_config_path, untrusted
 from workbench.core import process, trust
 from workbench.core.config_files import PROJECT_CONFIG
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.text import count
 from workbench.core.tool import Context
 from workbench.install.doctor.deadline import CHECK_TIMEOUT_SECONDS, within_deadline
-from workbench.turns.approval import ConfigFile, inspect_file, review_trust
-from workbench.turns.lookup import global_config_path, untrusted
 
 _PLAIN_PROGRAM = re.compile(r"\w[\w.+-]*(?=\s|$)")
 _PRINT_MISSING = 'for name; do command -v "$name" >/dev/null || echo "$name"; done'

@@ -8,14 +8,14 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
+from workbench.checking.hooks.jobs import HookJob
+from workbench.checking.hooks.lookup import PROJECT_HOOKS
+from workbench.checking.hooks.running import run_jobs
 from workbench.core.folders import data_folder, make_private
 from workbench.core.text import some
 from workbench.core.tool import Context
 from workbench.install.starter.checks import Check, suffixes_of
 from workbench.proof.source_tree import SourceTree
-from workbench.turns.grouping import HookJob
-from workbench.turns.lookup import PROJECT_HOOKS
-from workbench.turns.running import run_jobs
 
 _NOT_FOUND = 127
 

@@ -4,6 +4,10 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from workbench.checking import wording
+from workbench.checking.hooks.jobs import plan
+from workbench.checking.hooks.lookup import Lookup
+from workbench.checking.hooks.running import run_jobs
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.response import Record, Response
 from workbench.core.roots import canonical
@@ -11,14 +15,11 @@ from workbench.core.tool import Context, Tool
 from workbench.files.file_state import read_state
 from workbench.journal import turns
 from workbench.journal.records import HookRun
-from workbench.turns import privacy, wording
-from workbench.turns.agent_turn import SessionParams, open_turn
-from workbench.turns.grouping import plan
-from workbench.turns.lookup import Lookup
-from workbench.turns.outside_edits import note_outside_edit
-from workbench.turns.reporting import follow_into_worktree, report, versions_in_turn
-from workbench.turns.running import run_jobs
+from workbench.turns import privacy
 from workbench.turns.syntax import introduced_errors
+from workbench.turns.tracking.agent_turn import SessionParams, open_turn
+from workbench.turns.tracking.outside_edits import note_outside_edit
+from workbench.turns.tracking.reported_edits import follow_into_worktree, report, versions_in_turn
 
 
 class EditParams(SessionParams, kw_only=True):

@@ -20,7 +20,7 @@ from workbench.journal import sessions, turns
 from workbench.journal.calls import IDLE_SECONDS, ToolCall, insert_call
 from workbench.journal.quick_call import one_line
 from workbench.turns import privacy
-from workbench.turns.agent_turn import AgentTurn, SessionParams, open_turn
+from workbench.turns.tracking.agent_turn import AgentTurn, SessionParams, open_turn
 
 MAX_OUTPUT_CHARACTERS = 4000
 MAX_COMMAND_CHARACTERS = 20_000
@@ -61,8 +61,8 @@ def _used(context: Context, params: UseParams) -> Response[Noted]:
 
     turn.record(write)
     if params.may_write:
-        from workbench.turns.changes import attribute_changes
-        from workbench.turns.writing_commands import only_reads
+        from workbench.checking.hooks.writing_commands import only_reads
+        from workbench.turns.tracking.changes import attribute_changes
 
         named = _work_trees_named(turn, words)
         turn.join(named)

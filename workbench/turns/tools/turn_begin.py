@@ -10,10 +10,10 @@ from workbench.core.response import Record, Response
 from workbench.core.tool import Context, Tool
 from workbench.journal import sessions, turn_files, turns
 from workbench.journal.calls import IDLE_SECONDS
-from workbench.turns.agent_turn import AgentTurn, SessionParams, note_worktree, open_turn
-from workbench.turns.changes import attribute_changes, find_changes
 from workbench.turns.privacy import kept_words
-from workbench.turns.tree_snapshot import DirtyFiles, keep_baseline_contents, take_snapshot
+from workbench.turns.tracking.agent_turn import AgentTurn, SessionParams, note_worktree, open_turn
+from workbench.turns.tracking.changes import attribute_changes, find_changes
+from workbench.turns.tracking.tree_snapshot import DirtyFiles, keep_baseline_contents, take_snapshot
 
 
 class BeginParams(SessionParams, kw_only=True):

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from workbench.checking.wording import NOT_KEPT_BECAUSE, patch_lines
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.paging import DEFAULT_RESULTS, MaxResults, Offset, rest_hint
 from workbench.core.rendering import Line, Span
@@ -18,10 +19,9 @@ from workbench.journal import history, turn_files
 from workbench.journal.database import Journal
 from workbench.journal.records import Change, NotKept, Owner, TurnFile
 from workbench.journal.turn_files import FileVersions
-from workbench.turns.agent_turn import SessionParams, root_key
-from workbench.turns.diffs import TurnId, known_turn, owners_in
-from workbench.turns.recording import change_of, patch_of
-from workbench.turns.wording import NOT_KEPT_BECAUSE, patch_lines
+from workbench.turns.reviewing.diffs import TurnId, known_turn, owners_in
+from workbench.turns.tracking.agent_turn import SessionParams, root_key
+from workbench.turns.tracking.file_rows import change_of, patch_of
 
 
 class DiffParams(SessionParams, kw_only=True):

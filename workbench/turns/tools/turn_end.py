@@ -8,6 +8,7 @@ from typing import Annotated
 from msgspec import Meta
 from msgspec.structs import replace
 
+from workbench.checking import wording
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.rendering import Line, Span
 from workbench.core.response import Record, Response
@@ -15,14 +16,14 @@ from workbench.core.tool import Context, Tool
 from workbench.journal import sessions, surroundings, turn_files, turns
 from workbench.journal.database import DamagedJournalError
 from workbench.journal.records import AuditFinding, HookRun, TurnStatus
-from workbench.turns import privacy, wording
-from workbench.turns.agent_turn import AgentTurn, SessionParams, open_turn
-from workbench.turns.changes import TurnChanges, find_changes
-from workbench.turns.outside_edits import NOT_CHECKED, is_in_a_project, unvisited_worktrees
-from workbench.turns.retries import Decision, decide, status_of
-from workbench.turns.stop_checks import audit, judge_by_gate
-from workbench.turns.stop_hooks import StopHooks
-from workbench.turns.unjudged import unjudged_turns
+from workbench.turns import privacy
+from workbench.turns.stopping.prompt_source import audit, judge_by_gate
+from workbench.turns.stopping.retries import Decision, decide, status_of
+from workbench.turns.stopping.stop_hooks import StopHooks
+from workbench.turns.stopping.unjudged import unjudged_turns
+from workbench.turns.tracking.agent_turn import AgentTurn, SessionParams, open_turn
+from workbench.turns.tracking.changes import TurnChanges, find_changes
+from workbench.turns.tracking.outside_edits import NOT_CHECKED, is_in_a_project, unvisited_worktrees
 
 
 class EndParams(SessionParams, kw_only=True):

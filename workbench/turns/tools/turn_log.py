@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 
+from workbench.checking import wording
 from workbench.core.paging import DEFAULT_RESULTS, MaxResults, Offset, rest_hint
 from workbench.core.rendering import Line, Span
 from workbench.core.response import Record, Response
@@ -11,8 +12,7 @@ from workbench.core.tool import Context, Tool
 from workbench.journal import history
 from workbench.journal.database import Journal
 from workbench.journal.records import Turn
-from workbench.turns import wording
-from workbench.turns.agent_turn import SessionParams, root_key
+from workbench.turns.tracking.agent_turn import SessionParams, root_key
 
 MAX_PAGE_CHARACTERS = 16_000_000
 

@@ -1,12 +1,12 @@
 import click
 
+from workbench.checking.approval import TrustReview, review_trust, trust_reviewed
 from workbench.core.response import Response
 from workbench.core.tool import Context
 from workbench.frontends.cli.oneshot import json_option
 from workbench.frontends.cli.running import finish
 from workbench.frontends.cli.trust_text import review_lines
 from workbench.service.workbench import Workbench
-from workbench.turns.approval import TrustReview, review_trust, trust_reviewed
 
 
 @click.command("trust")

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import click
 
+from workbench.checking.hooks.lookup import PROJECT_HOOKS
 from workbench.core.config_files import PROJECT_CONFIG
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.file_io import write_atomically
@@ -14,7 +15,6 @@ from workbench.install.starter.linters import LINTERS_BY_MANIFEST
 from workbench.proof.source_tree import SourceTree
 from workbench.runners.table import projects_at
 from workbench.service.workbench import Workbench
-from workbench.turns.lookup import PROJECT_HOOKS
 
 _EFFECT = (
     "The completion gate sends an agent back until the tests pass on its changes. "

@@ -7,7 +7,7 @@ from workbench.files.file_state import read_state
 from workbench.journal import history, turn_files, turns
 from workbench.journal.records import Turn
 from workbench.journal.turn_files import FileVersions
-from workbench.turns.agent_turn import AgentTurn
+from workbench.turns.tracking.agent_turn import AgentTurn
 
 
 def unjudged_turns(turn: AgentTurn) -> list[Turn]:

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.checking.hooks.lookup import untrusted
 from workbench.core import trust
 from workbench.core.config_files import PROJECT_CONFIG, load_config
 from workbench.core.diagnostics import Diagnostic, ToolError
 from workbench.core.tool import Context
 from workbench.files.digests import EVIDENCE_DIGITS
 from workbench.files.file_state import FileState
-from workbench.turns.lookup import untrusted
 
 
 class GateVerdict(NamedTuple):

@@ -7,13 +7,13 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from workbench.checking.hooks import placeholders as shell
+from workbench.checking.hooks.jobs import HookJob
 from workbench.core import process, trust
 from workbench.core.diagnostics import ToolError
 from workbench.core.tool import Context, Progress
 from workbench.core.worktrees import main_checkout
 from workbench.journal.records import HookRun
-from workbench.turns import shell
-from workbench.turns.grouping import HookJob
 
 MAX_OUTPUT_BYTES = 16 * 1024
 # The whole script is one argument to the shell, and Linux allows 128 KiB for that.

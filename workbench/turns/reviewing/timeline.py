@@ -8,7 +8,7 @@ from workbench.core.tool import Context
 from workbench.journal import history
 from workbench.journal.database import Journal
 from workbench.journal.records import LooseCalls, Turn, TurnHeader
-from workbench.turns.agent_turn import root_key
+from workbench.turns.tracking.agent_turn import root_key
 
 
 class Timeline(Record):

@@ -31,7 +31,7 @@ from workbench.files.walk import walk
 from workbench.journal import sessions
 from workbench.journal.database import Journal
 from workbench.journal.sessions import FileMark, TrackedModes, TurnBaseline
-from workbench.turns.file_modes import tracked_modes
+from workbench.turns.tracking.file_modes import tracked_modes
 
 MAX_ENTRIES = 100_000
 MAX_READ_BYTES = 32 * 1024 * 1024

@@ -19,10 +19,10 @@ from workbench.files.stamps import is_settled, signature_of
 from workbench.journal import sessions, turn_files
 from workbench.journal.sessions import FileMark
 from workbench.journal.turn_files import FileVersions
-from workbench.turns.agent_turn import AgentTurn
-from workbench.turns.file_modes import mode_of, perhaps_changed
-from workbench.turns.repositories import git_of
-from workbench.turns.tree_snapshot import DirtyFiles
+from workbench.turns.tracking.agent_turn import AgentTurn
+from workbench.turns.tracking.file_modes import mode_of, perhaps_changed
+from workbench.turns.tracking.repositories import git_of
+from workbench.turns.tracking.tree_snapshot import DirtyFiles
 
 MAX_FILES_PER_BATCH = 100
 

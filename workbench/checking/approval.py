@@ -7,6 +7,8 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from workbench.checking.hooks.config import parse_config
+from workbench.checking.hooks.lookup import PROJECT_HOOKS, project_of
 from workbench.core import trust
 from workbench.core.config_files import PROJECT_CONFIG, load_config, parse_settings
 from workbench.core.diagnostics import Diagnostic, ToolError
@@ -18,8 +20,6 @@ from workbench.core.tool import Context
 from workbench.files.patches import patch_between
 from workbench.files.walk import walk
 from workbench.journal.records import HookName
-from workbench.turns.hook_config import parse_config
-from workbench.turns.lookup import PROJECT_HOOKS, project_of
 
 TrustState = Literal["trusted", "untrusted", "changed", "removed"]
 """While a file is "changed" or "removed", its trusted content stays in force."""

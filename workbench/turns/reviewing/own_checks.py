@@ -6,6 +6,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from workbench.checking import wording
+from workbench.checking.hooks.jobs import plan
+from workbench.checking.hooks.lookup import Lookup
+from workbench.checking.hooks.running import run_jobs
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.response import Response
 from workbench.core.tool import Context
@@ -16,16 +20,13 @@ from workbench.journal import turn_files, turns
 from workbench.journal.database import Journal
 from workbench.journal.records import Turn, TurnFile, TurnKind
 from workbench.journal.turn_files import FileVersions
-from workbench.turns import privacy, wording
-from workbench.turns.agent_turn import note_worktree, root_key
-from workbench.turns.grouping import plan
-from workbench.turns.lookup import Lookup
-from workbench.turns.recording import MAX_STORED_PATCHES, describe
-from workbench.turns.repositories import by_work_tree, git_of
-from workbench.turns.retries import status_of
-from workbench.turns.running import run_jobs
-from workbench.turns.timeline import load_turn
-from workbench.turns.tree_snapshot import take_snapshot
+from workbench.turns import privacy
+from workbench.turns.reviewing.timeline import load_turn
+from workbench.turns.stopping.retries import status_of
+from workbench.turns.tracking.agent_turn import note_worktree, root_key
+from workbench.turns.tracking.file_rows import MAX_STORED_PATCHES, describe
+from workbench.turns.tracking.repositories import by_work_tree, git_of
+from workbench.turns.tracking.tree_snapshot import take_snapshot
 
 
 def rerun_turn(context: Context, turn_id: int) -> Response[Turn]:

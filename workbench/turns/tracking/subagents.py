@@ -10,7 +10,7 @@ from workbench.core.tool import Context
 from workbench.core.worktrees import is_locked, sibling_work_trees
 from workbench.journal import subagents
 from workbench.journal.database import Journal
-from workbench.turns.agent_turn import open_turn, root_key
+from workbench.turns.tracking.agent_turn import open_turn, root_key
 
 
 def note_subagent(context: Context, session: str | None, name: str, call: str) -> Response[None]:

@@ -14,13 +14,13 @@ from workbench.files.file_state import FileState, own_status, read_state
 from workbench.journal import sessions, turn_files, turns
 from workbench.journal.records import Origin
 from workbench.journal.turn_files import FileVersions
-from workbench.turns.agent_turn import AgentTurn
-from workbench.turns.comparison import Comparison
-from workbench.turns.recording import FileRecorder, as_ignored
-from workbench.turns.reporting import knows_better
-from workbench.turns.repositories import branches_holding, ignored_among
-from workbench.turns.surroundings import note_surroundings
-from workbench.turns.tree_snapshot import MAX_ENTRIES, DirtyFiles, take_snapshot
+from workbench.turns.tracking.agent_turn import AgentTurn
+from workbench.turns.tracking.comparison import Comparison
+from workbench.turns.tracking.file_rows import FileRecorder, as_ignored
+from workbench.turns.tracking.reported_edits import knows_better
+from workbench.turns.tracking.repositories import branches_holding, ignored_among
+from workbench.turns.tracking.surroundings import note_surroundings
+from workbench.turns.tracking.tree_snapshot import MAX_ENTRIES, DirtyFiles, take_snapshot
 
 
 class TurnChanges(NamedTuple):

@@ -9,7 +9,7 @@ from workbench.core.roots import project_work_tree
 from workbench.core.worktrees import sibling_work_trees
 from workbench.files.changes import changed_paths
 from workbench.journal import sessions, turns
-from workbench.turns.agent_turn import AgentTurn
+from workbench.turns.tracking.agent_turn import AgentTurn
 
 NOT_CHECKED = "EDIT_NOT_CHECKED"
 # Hosts keep their plans and memories here, and have their agents write them.

@@ -88,7 +88,7 @@ class AgentTurn:
         """Without `turn_begin`, changes count from the session's first event."""
         if self.has_baseline and self.found:
             return
-        from workbench.turns.tree_snapshot import keep_baseline_contents, take_snapshot
+        from workbench.turns.tracking.tree_snapshot import keep_baseline_contents, take_snapshot
 
         if self.has_baseline:
             keep_baseline_contents(self.journal, self.session.id)

@@ -9,10 +9,10 @@ from workbench.files.inventory import Inventory, folder_mode, folders_above, ide
 from workbench.files.walk import VERSION_CONTROL_FOLDERS
 from workbench.journal import surroundings, turn_files
 from workbench.journal.surroundings import Move, Surroundings, Unkept
-from workbench.turns.agent_turn import AgentTurn
-from workbench.turns.comparison import Comparison
-from workbench.turns.moves import MoveFinder
-from workbench.turns.tree_snapshot import DirtyFiles
+from workbench.turns.tracking.agent_turn import AgentTurn
+from workbench.turns.tracking.comparison import Comparison
+from workbench.turns.tracking.moves import MoveFinder
+from workbench.turns.tracking.tree_snapshot import DirtyFiles
 
 MAX_NAMED_IN_FOLDER = 3
 """An ignored folder with more changes than this is named as a whole."""

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence, Set
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.checking import wording
+from workbench.checking.testing import GateVerdict
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.masking import masked
 from workbench.core.response import Response
@@ -12,9 +14,7 @@ from workbench.core.tool import Context
 from workbench.journal import turns
 from workbench.journal.database import Journal
 from workbench.journal.records import HookRun, TurnStatus
-from workbench.turns import wording
-from workbench.turns.agent_turn import session_root_key
-from workbench.turns.completion_gate import GateVerdict
+from workbench.turns.tracking.agent_turn import session_root_key
 
 
 class Decision(NamedTuple):

@@ -8,9 +8,9 @@ from workbench.core.worktrees import sibling_holding
 from workbench.files.file_state import UNKNOWN, FileState
 from workbench.journal import sessions, turn_files, turns
 from workbench.journal.turn_files import FileVersions
-from workbench.turns.agent_turn import AgentTurn
-from workbench.turns.recording import FileRecorder, as_ignored
-from workbench.turns.repositories import branches_holding, ignored_among
+from workbench.turns.tracking.agent_turn import AgentTurn
+from workbench.turns.tracking.file_rows import FileRecorder, as_ignored
+from workbench.turns.tracking.repositories import branches_holding, ignored_among
 
 
 def follow_into_worktree(turn: AgentTurn, path: Path) -> None:
@@ -30,7 +30,7 @@ def versions_in_turn(turn: AgentTurn, path: Path, now: FileState) -> tuple[FileV
                 path, turn_files.with_content(connection, recorded.before), now
             ), True
         marks = sessions.mark_of(connection, turn.session.id, path)
-    from workbench.turns.comparison import Comparison
+    from workbench.turns.tracking.comparison import Comparison
 
     # A late baseline may already show this edit. The last commit then stands in.
     shows_edit = turn.baseline.late and any(mark.digest == now.digest for mark in marks.values())

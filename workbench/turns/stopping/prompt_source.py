@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from workbench.checking import wording
+from workbench.checking.testing import GateVerdict, consult_gate
 from workbench.core import trust
 from workbench.core.diagnostics import Diagnostic, ToolError
 from workbench.core.tool import Context
@@ -15,10 +17,8 @@ from workbench.files.file_state import UNKNOWN
 from workbench.journal import turn_files
 from workbench.journal.records import AuditFinding, Turn
 from workbench.languages.table import language_of
-from workbench.turns import wording
-from workbench.turns.agent_turn import AgentTurn
-from workbench.turns.completion_gate import GateVerdict, consult_gate
-from workbench.turns.unjudged import of_last_prompt, versions_over
+from workbench.turns.stopping.unjudged import of_last_prompt, versions_over
+from workbench.turns.tracking.agent_turn import AgentTurn
 
 _NEVER_BLOCKS = "UNTESTED_CHANGE"
 _AUDIT_HEADING = (

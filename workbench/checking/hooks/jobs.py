@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Set
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.checking.hooks.config import Commands, first_match
+from workbench.checking.hooks.lookup import Lookup, Rule
 from workbench.core.log import log
 from workbench.files.manifests import PROJECT_MANIFESTS, PROJECT_MARKS
 from workbench.journal.records import HookName
-from workbench.turns.hook_config import Commands, first_match
-from workbench.turns.lookup import Lookup, Rule
 
 
 class HookJob(NamedTuple):

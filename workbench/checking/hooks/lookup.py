@@ -6,6 +6,14 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from workbench.checking.hooks.config import (
+    Commands,
+    HookConfig,
+    Settings,
+    Workspace,
+    first_match,
+    parse_config,
+)
 from workbench.core import trust
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.file_io import read_config_text
@@ -14,14 +22,6 @@ from workbench.core.roots import is_home, project_work_tree
 from workbench.core.tool import Context
 from workbench.core.worktrees import repository_of
 from workbench.journal.records import HookName
-from workbench.turns.hook_config import (
-    Commands,
-    HookConfig,
-    Settings,
-    Workspace,
-    first_match,
-    parse_config,
-)
 
 PROJECT_HOOKS = ".pi/edit-hooks.json"
 

@@ -14,7 +14,7 @@ from workbench.journal import history, turn_files
 from workbench.journal.database import Journal
 from workbench.journal.records import Owner, TurnHeader
 from workbench.journal.turn_files import FileVersions
-from workbench.turns.agent_turn import root_key
+from workbench.turns.tracking.agent_turn import root_key
 
 TurnId = Annotated[int, Meta(ge=1, le=2**62, description="A turn's number, from `turn_log`.")]
 

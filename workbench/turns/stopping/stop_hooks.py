@@ -5,15 +5,15 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from workbench.checking.hooks.jobs import HookJob, plan
+from workbench.checking.hooks.lookup import Lookup
+from workbench.checking.hooks.running import run_jobs
+from workbench.checking.hooks.writing_commands import may_write
 from workbench.journal import turn_files, turns
 from workbench.journal.records import HookRun
 from workbench.turns import privacy
-from workbench.turns.agent_turn import AgentTurn
-from workbench.turns.changes import TurnChanges, find_changes
-from workbench.turns.grouping import HookJob, plan
-from workbench.turns.lookup import Lookup
-from workbench.turns.running import run_jobs
-from workbench.turns.writing_commands import may_write
+from workbench.turns.tracking.agent_turn import AgentTurn
+from workbench.turns.tracking.changes import TurnChanges, find_changes
 
 
 class StopHooks:
