@@ -25,7 +25,8 @@ def test_a_failed_run_and_a_function_that_no_test_ran(project):
         assert ask("audit").data.findings == []
         assert ask("test", execute=True).ok
         ask("turn_end")
-        assert [each.message for each in ask("turn_log").data.turns[0].findings] == [
+        turn = ask("turn_log").data.turns[0]
+        assert [each.message for each in (*turn.notices, *turn.findings)] == [
             "refund changed, and no test ran it",
             "test_total had an expected value changed after it failed",
         ]

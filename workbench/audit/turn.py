@@ -1,4 +1,4 @@
-"""The audit at an agent's stop."""
+"""The audit of a change, with what its prompt adds: earlier failures, and the commands run."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -25,11 +25,13 @@ def audit_turn(
     commands: Sequence[str],
     failures: Sequence[str],
     at_last_stop: Mapping[Path, bytes] | None = None,
+    unread: Mapping[str, str] | None = None,
 ) -> Response[list[AuditFinding]]:
     """The response's diagnostics say what could not be audited.
 
     `files` has each file's content before the prompt and now, with None for an absent one.
     `failures` is the output of all that failed since the prompt began, at the time `since`.
+    `unread` are the changed files that could not be given, with the reason.
     """
     root = context.roots.project
     changed = [
@@ -42,7 +44,7 @@ def audit_turn(
         recorded = recorded_tests(context) if changed else None
         failed = recorded.failed_since(since) if recorded else failed
     reports = FailureReports([*failures, *(f"FAILED {test}" for test in failed)])
-    response = audit_change(context, changed, reports, {}, recorded)
+    response = audit_change(context, changed, reports, dict(unread or {}), recorded)
     findings = response.data or []
     if (failures or failed) and at_last_stop:
         told = {(finding.path, finding.name) for finding in findings}

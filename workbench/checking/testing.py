@@ -1,83 +1,148 @@
-"""Asking the evidence whether a turn may end."""
+"""Whether the tests prove a change, after running what the evidence lacks."""
 
 import time
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.checking.change import Change
 from workbench.checking.hooks.lookup import untrusted
 from workbench.core import trust
 from workbench.core.config_files import PROJECT_CONFIG, load_config
-from workbench.core.diagnostics import Diagnostic, ToolError
-from workbench.core.tool import Context
+from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.files.digests import EVIDENCE_DIGITS
-from workbench.files.file_state import FileState
+from workbench.journal import test_runs
+from workbench.journal.database import Journal, journal_path
+from workbench.journal.records import ProjectSummary
+from workbench.languages.table import language_of
+
+_SCRIPT_SUFFIXES = (".sh", ".bash", ".sql", ".swift", ".scala", ".ex", ".lua", ".dart", ".vue")
 
 
-class GateVerdict(NamedTuple):
-    diagnostics: list[Diagnostic]
-    failed: list[Path]
-    """The files that the agent is sent back for."""
-    unchecked: list[Path]
+class TestResults(NamedTuple):
+    projects: Sequence[ProjectSummary] = ()
+    """Those that depend on the change."""
+    diagnostics: Sequence[Diagnostic] = ()
+    """An error among them sends an agent back."""
+    failed: Sequence[Path] = ()
+    """The files that it is sent back for."""
+    unchecked: Sequence[Path] = ()
+    """Those whose tests could not run, and that the next stop checks again."""
+    has_untested_code: bool = False
+
+    def plus(self, other: "TestResults") -> "TestResults":
+        return TestResults(
+            [*self.projects, *other.projects],
+            [*self.diagnostics, *other.diagnostics],
+            [*self.failed, *other.failed],
+            [*self.unchecked, *other.unchecked],
+            self.has_untested_code or other.has_untested_code,
+        )
 
 
-def consult_gate(
-    context: Context,
-    changed: list[Path],
-    rewritten: list[Path],
-    since: float,
-    before: Mapping[Path, FileState],
-) -> GateVerdict:
-    """A failure that was recorded before `since` is no new one. `before` are the files then."""
-    settings = context.config
-    if not (changed and (settings.tests.completion_gate or settings.cargo.completion_gate)):
-        return GateVerdict([], [], [])
-    config = context.roots.project / PROJECT_CONFIG
-    # The gate may run the project's code, so only the user or a trusted project can ask for it.
-    trusted = trust.version_in_force(config, trust_all=context.trust_all).trusted
-    allowed = settings if trusted else load_config(None)[0]
+def tested(change: Change, *, execute: bool) -> TestResults:
+    """A person's check always asks for tests. A stop does so only where the gate is on."""
+    context, changed = change.context, change.to_prove
+    if not changed:
+        return TestResults()
+    settings, config = context.config, context.roots.project / PROJECT_CONFIG
     try:
-        if allowed.tests.completion_gate:
-            return _tests_gate(context, changed, since, before, may_run=trusted)
+        if not (
+            change.prompt is None
+            or settings.tests.completion_gate
+            or settings.cargo.completion_gate
+        ):
+            return _as_recorded(change)
+        # The gate runs the project's code, so only the user or a trusted project can ask for it.
+        is_trusted = trust.version_in_force(config, trust_all=context.trust_all).trusted
+        allowed = settings if is_trusted else load_config(None)[0]
+        if change.prompt is None and execute and not is_trusted:
+            results = _through_gate(change, may_run=False)
+            notes = [
+                *results.diagnostics,
+                *([_needs_trust(config.parent)] if results.failed else ()),
+            ]
+            return results._replace(diagnostics=notes)
+        if change.prompt is None or allowed.tests.completion_gate:
+            return _through_gate(change, may_run=is_trusted and execute)
         from workbench.runners.cargo.gate import blockers, is_rust_file
 
         rust = list(filter(is_rust_file, changed))
         if not allowed.cargo.completion_gate:
             held = changed if settings.tests.completion_gate else rust
-            return GateVerdict([untrusted(config, config.parent)] if held else [], [], held)
-        found = blockers(context, changed, rewritten)
-        return GateVerdict(found, (rust or changed) if found else [], [])
+            notes = [untrusted(config, config.parent)] if held else []
+            return _as_recorded(change)._replace(diagnostics=notes, unchecked=held)
+        found = blockers(context, changed, change.prompt.rewritten)
+        failed = (rust or changed) if found else []
+        return _as_recorded(change)._replace(diagnostics=found, failed=failed)
     except ToolError as error:
-        return GateVerdict([error.diagnostic], changed, [])
+        if error.diagnostic.code == Fault.STATE_UNAVAILABLE:
+            return TestResults(diagnostics=[error.diagnostic], unchecked=changed)
+        return TestResults(diagnostics=[error.diagnostic], failed=changed)
 
 
-def _tests_gate(
-    context: Context,
-    changed: list[Path],
-    since: float,
-    before: Mapping[Path, FileState],
-    *,
-    may_run: bool,
-) -> GateVerdict:
+def _needs_trust(folder: Path) -> Diagnostic:
+    message = (
+        "No test ran, since the project is not trusted. Run `workbench trust`, or pass --trust."
+    )
+    return Diagnostic(Fault.UNTRUSTED.value, "error", message, str(folder))
+
+
+def _as_recorded(change: Change) -> TestResults:
+    """What the evidence says where nothing is demanded. Without any run, no project is looked for."""
+    try:
+        if journal_path().exists() and any(
+            test_runs.newest_ids(change.context.resources.get(Journal))
+        ):
+            results = _through_gate(change, may_run=False)
+            return TestResults(results.projects, has_untested_code=results.has_untested_code)
+    except ToolError:
+        pass  # A fault in what nobody asked for is no reason to interrupt.
+    return TestResults(has_untested_code=any(map(_is_code, map(str, change.to_prove))))
+
+
+def _is_code(path: str) -> bool:
+    return bool(language_of(path)) or path.endswith(_SCRIPT_SUFFIXES)
+
+
+def _through_gate(change: Change, *, may_run: bool) -> TestResults:
     from workbench.proof.findings import ProofCode
     from workbench.proof.gate import consult, no_project
+    from workbench.proof.report import evidence_of
     from workbench.proof.results import TurnStart
     from workbench.runners.table import projects_to_run
 
+    context, unclaimed = change.context, set(map(str, change.to_prove))
     digests = {
-        str(path): "" if state.is_absent else state.digest[:EVIDENCE_DIGITS]
-        for path, state in before.items()
+        str(file.path): "" if file.before.is_absent else file.before.digest[:EVIDENCE_DIGITS]
+        for file in change.files
     }
+    start = TurnStart(change.prompt.started if change.prompt else 0, digests)
     asked_at = time.time() if may_run else None
-    verdict, unclaimed = GateVerdict([], [], []), set(map(str, changed))
-    with projects_to_run(context, context.roots.project, concerning=unclaimed) as found:
-        answers = list(consult(found.projects, set(unclaimed), TurnStart(since, digests), asked_at))
-    for own, diagnostics in answers:
+    with projects_to_run(
+        context, context.roots.project, concerning=unclaimed if may_run else set()
+    ) as found:
+        answers = list(consult(found.projects, set(unclaimed), start, asked_at))
+    diagnostics: list[Diagnostic] = []
+    failed: list[Path] = []
+    unchecked: list[Path] = []
+    for _, own, objections in answers:
         unclaimed -= own
-        verdict.diagnostics.extend(d for d in diagnostics if d not in verdict.diagnostics)
-        if any(each.severity == "error" for each in diagnostics):
-            verdict.failed.extend(sorted(map(Path, own)))
-        elif any(each.code == ProofCode.PROJECT_NOT_RUN for each in diagnostics):
-            verdict.unchecked.extend(sorted(map(Path, own)))
-    verdict.diagnostics.extend(no_project(unclaimed))
-    return verdict
+        diagnostics += (each for each in objections if each not in diagnostics)
+        if any(each.severity == "error" for each in objections):
+            failed += sorted(map(Path, own))
+        elif any(each.code == ProofCode.PROJECT_NOT_RUN for each in objections):
+            unchecked += sorted(map(Path, own))
+    projects = {(str(project.root), project.runner): project for project, _, _ in answers}
+    evidence = evidence_of(
+        found.tree, list(projects.values()), found.scope, set(map(str, change.to_prove))
+    ).data
+    assert evidence
+    for row in (each for each in evidence.projects if each.verdict in ("proven", "failed")):
+        outcomes = Counter(each.outcome for each in projects[row.path, row.runner].latest_results())
+        row.passed, row.failed, row.skipped = (outcomes[n] for n in ("passed", "failed", "skipped"))
+    diagnostics += (*no_project(unclaimed), *(found.notes if change.prompt is None else ()))
+    return TestResults(
+        evidence.projects, diagnostics, failed, unchecked, any(map(_is_code, unclaimed))
+    )

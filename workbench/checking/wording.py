@@ -1,4 +1,4 @@
-"""Hook runs in words: for a model, within a host's limits, and for a terminal."""
+"""Hook runs and test runs in words: for a model, within a host's limits, and for a terminal."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from workbench.core.diagnostics import Diagnostic, Severity
 from workbench.core.rendering import Line, Role, Span, diagnostic_line, print_lines, relative
 from workbench.core.text import count, printable
-from workbench.journal.records import HookRun, NotKept
+from workbench.journal.records import EvidenceReport, HookRun, NotKept
 
 # Claude Code takes 10,000 characters, and Codex about 2,500 tokens.
 MAX_REPORT_CHARACTERS = 8000
@@ -96,6 +96,21 @@ def run_lines(runs: Iterable[HookRun]) -> Iterator[Line]:
         yield ["  in ", folder, ", from ", config, f", {run.duration_ms:,} ms"]
         if run.output.strip():
             yield run.output.rstrip()
+
+
+def test_commands(tests: EvidenceReport) -> list[str]:
+    return list(dict.fromkeys(project.command for project in tests.projects))
+
+
+def test_lines(tests: EvidenceReport | None) -> Iterator[list[str | Span]]:
+    for each in tests.projects if tests else ():
+        counts = {"passed": each.passed, "failed": each.failed, "skipped": each.skipped}
+        told = "".join(f"{number:,} {word}, " for word, number in counts.items() if number)
+        yield [
+            "tests: ",
+            Span(shorten(each.command, MAX_COMMAND_CHARACTERS), "name"),
+            f": {told}{each.verdict}",
+        ]
 
 
 def patch_lines(patch: str | None) -> Iterator[Line]:

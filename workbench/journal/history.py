@@ -11,6 +11,7 @@ from workbench.core.diagnostics import Diagnostic
 from workbench.journal.calls import IDLE_SECONDS
 from workbench.journal.records import (
     AuditFinding,
+    EvidenceReport,
     HookRun,
     LoggedCall,
     LooseCalls,
@@ -34,7 +35,8 @@ _HEADERS = f"""
         (SELECT coalesce(sum(added), 0) FROM turn_files WHERE turn = turns.id),
         (SELECT coalesce(sum(removed), 0) FROM turn_files WHERE turn = turns.id),
         json_array_length(findings) AS finding_count,
-        (SELECT min(reviewed) FROM turn_files WHERE turn = turns.id)
+        (SELECT min(reviewed) FROM turn_files WHERE turn = turns.id),
+        verdict
     FROM turns WHERE {OF_PROJECT}
 """
 # A file is shared when another agent's tool event showed it in a turn that overlaps this one.
@@ -95,8 +97,8 @@ def whole_turn(connection: sqlite3.Connection, root: str, turn: int) -> Turn | N
     header = header_of(connection, root, turn)
     if header is None:
         return None
-    diagnostics, follow_up, findings = connection.execute(
-        "SELECT diagnostics, follow_up, findings FROM turns WHERE id = ?", (turn,)
+    diagnostics, follow_up, findings, notices, tests = connection.execute(
+        "SELECT diagnostics, follow_up, findings, notices, tests FROM turns WHERE id = ?", (turn,)
     ).fetchone()
     runs = connection.execute("SELECT record FROM hook_runs WHERE turn = ? ORDER BY id", (turn,))
     calls = connection.execute(
@@ -110,6 +112,8 @@ def whole_turn(connection: sqlite3.Connection, root: str, turn: int) -> Turn | N
         diagnostics=msgspec.json.decode(diagnostics, type=list[Diagnostic]),
         follow_up=follow_up,
         findings=msgspec.json.decode(findings, type=list[AuditFinding]),
+        notices=msgspec.json.decode(notices, type=list[AuditFinding]),
+        tests=msgspec.json.decode(tests, type=EvidenceReport | None),
     )
 
 

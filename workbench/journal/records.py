@@ -1,5 +1,6 @@
 """What the journal holds about turns. Times are seconds since the epoch."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from workbench.core.diagnostics import Diagnostic
@@ -18,6 +19,14 @@ TurnKind = Literal["agent", "rerun", "changes", "edit"]
 a rewrite, rename or undo that was applied outside any turn."""
 TurnStatus = Literal["open", "passed", "failed", "unchecked", "interrupted"]
 """"unchecked": the hooks could not run, as in an untrusted project."""
+CheckVerdict = Literal["failed", "findings", "unchecked", "unobserved", "proven"]
+"""Of a change. The first that applies wins."""
+Basis = Literal["whole", "affected"]
+State = Literal["proven", "unobserved", "failed", "stale", "not run"]
+"""Of a project's evidence."""
+WORST_FIRST: tuple[State, ...] = ("failed", "stale", "not run", "unobserved", "proven")
+NOTICE_CODES = frozenset({"OLDER_FAILURE", "UNTESTED_CHANGE"})
+"""These are told to the user. Unlike a finding, they send no agent back and fail no check."""
 
 
 class HookRun(Record):
@@ -56,6 +65,66 @@ class AuditFinding(Record):
     path: str
     line: int | None
     message: str
+
+    @classmethod
+    def of(cls, note: Diagnostic) -> "AuditFinding":
+        name = getattr(note, "test", None) or ""
+        return cls(str(note.code), name, note.path or "", note.line, note.message)
+
+    @property
+    def warning(self) -> Diagnostic:
+        return Diagnostic(self.code, "warning", self.message, self.path or None, self.line)
+
+
+class ProjectSummary(Record):
+    path: str
+    runner: str
+    verdict: State
+    basis: Basis
+    reason: str
+    command: str = ""
+    """What ran, or else what runs all its tests."""
+    stale_files: list[str] = []
+    excused: bool = False
+    """It is nested, unchanged and cannot run here, so the verdict of the whole leaves it out."""
+    latest_run: int | None = None
+    passed: int = 0
+    failed: int = 0
+    skipped: int = 0
+    spared: int = 0
+    seconds: float = 0
+    """How long its command took."""
+    widened: list[str] = []
+
+
+class EvidenceReport(Record):
+    verdict: State = "not run"
+    basis: Basis = "whole"
+    projects: list[ProjectSummary] = []
+
+    @classmethod
+    def of(cls, projects: Iterable[ProjectSummary]) -> "EvidenceReport":
+        report = cls(projects=list(projects))
+        report.add_up()
+        return report
+
+    def add_up(self) -> None:
+        """Let the worst project decide."""
+        counted = [each for each in self.projects if not each.excused]
+        states = (each.verdict for each in counted)
+        self.verdict = min(states, key=WORST_FIRST.index, default="not run")
+        self.basis = "affected" if any(each.basis == "affected" for each in counted) else "whole"
+
+
+class CheckReport(Record):
+    """All that is known of one change."""
+
+    verdict: CheckVerdict
+    files: list[str]
+    runs: list[HookRun]
+    tests: EvidenceReport
+    findings: list[AuditFinding]
+    notices: list[AuditFinding]
 
 
 class LoggedCall(Record):
@@ -96,6 +165,8 @@ class TurnHeader(Record):
     finding_count: int = 0
     reviewed: bool = False
     """It has files, and each is marked as reviewed."""
+    verdict: CheckVerdict | None = None
+    """None until a stop has judged it, and for a turn from before there were verdicts."""
 
 
 class Turn(TurnHeader, kw_only=True):
@@ -106,6 +177,8 @@ class Turn(TurnHeader, kw_only=True):
     diagnostics: list[Diagnostic]
     follow_up: str | None
     findings: list[AuditFinding] = []
+    notices: list[AuditFinding] = []
+    tests: EvidenceReport | None = None
 
 
 class LooseCalls(Record):

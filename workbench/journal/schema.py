@@ -151,6 +151,10 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             worktree TEXT NOT NULL,
             PRIMARY KEY (turn, name)
         ) WITHOUT ROWID""",
+        # What a turn's `CheckReport` adds to its files, runs and findings. The last two are JSON.
+        "ALTER TABLE turns ADD COLUMN verdict TEXT",
+        "ALTER TABLE turns ADD COLUMN tests TEXT NOT NULL DEFAULT 'null'",
+        "ALTER TABLE turns ADD COLUMN notices TEXT NOT NULL DEFAULT '[]'",
     ),
 )
 

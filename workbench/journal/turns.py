@@ -14,7 +14,7 @@ from workbench.core.masking import masked
 from workbench.core.wire import encode_line
 from workbench.journal.calls import IDLE_SECONDS
 from workbench.journal.pruning import prune
-from workbench.journal.records import HookRun, TurnKind, TurnStatus
+from workbench.journal.records import CheckReport, HookRun, TurnKind, TurnStatus
 
 MAX_DIAGNOSTICS = 100
 _EXACT_COLUMNS = ("worktree", "main_checkout", "branches", "status")
@@ -92,7 +92,7 @@ def describe(connection: sqlite3.Connection, turn: int, **columns: object) -> No
 def _column_value(value: object, exact: bool) -> object:
     if isinstance(value, str):
         return (value if exact else masked(value)).encode(errors="replace").decode()
-    if isinstance(value, list | dict):
+    if isinstance(value, list | dict | msgspec.Struct):
         return _json(value) if exact else masked_json(_json(value))
     return value
 
@@ -184,6 +184,12 @@ def finish(
     describe(connection, turn, status=status, ended=now, active=now, summary=summary)
     describe(connection, turn, diagnostics=list(diagnostics[:MAX_DIAGNOSTICS]), follow_up=follow_up)
     prune(connection)
+
+
+def add_report(connection: sqlite3.Connection, turn: int, report: CheckReport) -> None:
+    """Its files and runs have rows of their own."""
+    describe(connection, turn, verdict=report.verdict, tests=report.tests)
+    describe(connection, turn, findings=report.findings, notices=report.notices)
 
 
 def add_runs(connection: sqlite3.Connection, turn: int, runs: Iterable[HookRun]) -> None:

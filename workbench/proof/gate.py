@@ -20,7 +20,7 @@ from workbench.proof.source_tree import SOURCE_SUFFIXES
 
 def consult(
     projects: Sequence[Project], changed: Set[str], start: TurnStart, asked_at: float | None
-) -> Iterator[tuple[set[str], list[Diagnostic]]]:
+) -> Iterator[tuple[Project, set[str], list[Diagnostic]]]:
     """For each project that the changes concern: those changes, and what stands in their way.
 
     `asked_at` is when the gate was asked, or None if it may run nothing.
@@ -30,7 +30,7 @@ def consult(
     while project := next((p for p in distinct(waiting) if any(map(p.depends_on, changed))), None):
         waiting.remove(project)
         own = set(filter(project.depends_on, changed))
-        yield own, _objections(project, own, start, asked_at)
+        yield project, own, _objections(project, own, start, asked_at)
 
 
 def no_project(changed: Set[str]) -> Iterator[Finding]:
@@ -89,7 +89,7 @@ def _unobserved(
 ) -> Iterator[Diagnostic]:
     """An exit code alone is enough only where it was all that there was before the turn."""
     for warning in (each for each in diagnostics if each.code == ProofCode.TESTS_NOT_OBSERVED):
-        if project.was_unobserved_before(start):
+        if not start.time or project.was_unobserved_before(start):
             yield warning
         else:
             message = f"{warning.message} No run from before this turn was like that."

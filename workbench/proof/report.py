@@ -6,45 +6,18 @@ from pathlib import Path
 from msgspec.structs import asdict, replace
 
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
-from workbench.core.response import Record, Response
+from workbench.core.response import Response
 from workbench.core.text import count
+from workbench.journal.records import EvidenceReport, ProjectSummary
 from workbench.proof.assessment import failure_findings, folded
 from workbench.proof.census import NotRun
 from workbench.proof.findings import GRAVITY, Finding, ProofCode, has_error
-from workbench.proof.results import Basis, ProjectRun, RunRequest, TestFailure
+from workbench.proof.results import ProjectRun, RunRequest, TestFailure
 from workbench.proof.runner import Project
 from workbench.proof.source_tree import SourceTree
-from workbench.proof.verdict import WORST_FIRST, State
 
 MAX_LISTED = 200
 _TOLD_OF_A_GREEN_RUN = (ProofCode.CODE_NOT_COMPILED, ProofCode.TESTS_NOT_OBSERVED)
-
-
-class ProjectSummary(Record):
-    path: str
-    runner: str
-    verdict: State
-    basis: Basis
-    reason: str
-    command: str = ""
-    """What ran, or else what runs all its tests."""
-    stale_files: list[str] = []
-    excused: bool = False
-    """It is nested, unchanged and cannot run here, so the verdict of the whole leaves it out."""
-    latest_run: int | None = None
-    passed: int = 0
-    failed: int = 0
-    skipped: int = 0
-    spared: int = 0
-    seconds: float = 0
-    """How long its command took."""
-    widened: list[str] = []
-
-
-class EvidenceReport(Record):
-    verdict: State = "not run"
-    basis: Basis = "whole"
-    projects: list[ProjectSummary] = []
 
 
 class RunReport(EvidenceReport):
@@ -73,15 +46,19 @@ def _is_told_by_others(summary: ProjectSummary, others: Sequence[ProjectSummary]
 
 
 def evidence_of(
-    tree: SourceTree, projects: Sequence[Project], scope: Path
+    tree: SourceTree, projects: Sequence[Project], scope: Path, changed: Set[str] = frozenset()
 ) -> Response[EvidenceReport]:
+    """What the records prove. A project that a `changed` file concerns is never excused."""
     report, diagnostics = EvidenceReport(), _none_found(projects, scope, ProofCode.NO_EVIDENCE)
-    rows = {project: _summarise(tree, project, projects) for project in distinct(projects)}
+    rows = {
+        project: _summarise(tree, project, [] if changed else projects, None, changed)
+        for project in distinct(projects)
+    }
     for project, (summary, found) in rows.items():
         if not (project.delegates and _is_told_by_others(summary, [s for s, _ in rows.values()])):
             report.projects.append(summary)
             diagnostics += found
-    _add_up(report)
+    report.add_up()
     reasons = (each.reason for each in report.projects if each.verdict == report.verdict)
     reason = next(reasons, "No project with tests was found.")
     if report.verdict == "proven":
@@ -154,7 +131,7 @@ def run_all(
     if request.is_narrowed and report.passed + report.failed:
         # A filter need not match in every project.
         diagnostics = [each for each in diagnostics if each.code != ProofCode.ZERO_TESTS_RUN]
-    _add_up(report)
+    report.add_up()
     groups = folded(failures)
     report.failures, report.not_run_total = groups[:MAX_LISTED], len(report.not_run)
     report.not_run = sorted(report.not_run, key=lambda gap: GRAVITY[gap.severity])[:MAX_LISTED]
@@ -196,9 +173,13 @@ def _run_summary(report: RunReport) -> str:
 
 
 def _summarise(
-    tree: SourceTree, project: Project, projects: Sequence[Project], lack: str | None = None
+    tree: SourceTree,
+    project: Project,
+    projects: Sequence[Project],
+    lack: str | None = None,
+    changed: Set[str] = frozenset(),
 ) -> tuple[ProjectSummary, list[Diagnostic]]:
-    response = project.evidence(set())
+    response = project.evidence(changed)
     verdict, root = response.data, str(project.root)
     assert verdict
     summary = ProjectSummary(
@@ -217,13 +198,6 @@ def _summarise(
         *response.diagnostics,
         Finding(ProofCode.PROJECT_NOT_RUN, "warning", lack, root),
     ]
-
-
-def _add_up(report: EvidenceReport) -> None:
-    counted = [each for each in report.projects if not each.excused]
-    states = (each.verdict for each in counted)
-    report.verdict = min(states, key=WORST_FIRST.index, default="not run")
-    report.basis = "affected" if any(each.basis == "affected" for each in counted) else "whole"
 
 
 def _none_found(projects: Sequence[Project], scope: Path, code: ProofCode) -> list[Diagnostic]:

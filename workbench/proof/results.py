@@ -13,7 +13,6 @@ from workbench.proof.census import NotRun
 from workbench.proof.findings import Finding
 
 TestOutcome = Literal["passed", "failed", "skipped", "not run"]
-Basis = Literal["whole", "affected"]
 
 
 class TestResult(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):
@@ -81,6 +80,7 @@ class RunRequest(NamedTuple):
 
 class TurnStart(NamedTuple):
     time: float
+    """0 for a change that is no prompt's."""
     digests: Mapping[str, str] = {}
     """What each file that the turn changed held then. A file that was absent has no digest."""
 

@@ -6,20 +6,17 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from workbench.core.response import Record, Response
 from workbench.core.text import count, some
+from workbench.journal.records import Basis, State
 from workbench.proof.census import GapPolicy, acknowledge, blocking, gap_findings
 from workbench.proof.evidence import TESTS, AgedRun, UnitStatus
 from workbench.proof.findings import Finding, ProofCode, has_error
-from workbench.proof.results import Basis
 
 MAX_STALE_FILES = 200
 MAX_FAILURES = 20
-
-State = Literal["proven", "unobserved", "failed", "stale", "not run"]
-WORST_FIRST: tuple[State, ...] = ("failed", "stale", "not run", "unobserved", "proven")
 
 
 class Verdict(Record):

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from workbench import audit, edits, index, runners, search, turns
+from workbench import checking, edits, index, runners, search, turns
 from workbench.core.diagnostics import Fault, ToolError, nearest, unknown_name
 from workbench.core.tool import AnyTool
 from workbench.runners import cargo
@@ -15,7 +15,7 @@ _DECLARATIONS = {
     "cancel": "workbench.service.meta:CANCEL",
     **search.TOOLS,
     **INDEX_TOOLS,
-    **audit.TOOLS,
+    **checking.TOOLS,
     **edits.TOOLS,
     **turns.TOOLS,
     **runners.TOOLS,

@@ -17,7 +17,7 @@ from workbench.core.shell_words import simple_commands
 from workbench.core.text import count, printable
 from workbench.core.tool import Context
 from workbench.core.worktrees import main_checkout, sibling_work_trees
-from workbench.journal.records import Turn
+from workbench.journal.records import WORST_FIRST, Turn
 
 _TEST_TOOLS = ("test", "rust_test", "rust_validation_bundle")
 _SHELL_TOOL = re.compile("bash|shell|command", re.IGNORECASE)
@@ -47,7 +47,6 @@ class EvidenceNow(NamedTuple):
 
 def evidence_now(context: Context) -> Response[EvidenceNow]:
     from workbench.proof.report import evidence_of
-    from workbench.proof.verdict import WORST_FIRST
     from workbench.runners.table import projects_at
 
     found = projects_at(context, context.roots.project)

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.response import Response
 from workbench.core.tool import Context
+from workbench.journal.records import ProjectSummary
 from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.records import recorded_runs
-from workbench.proof.report import ProjectSummary, distinct, evidence_of
+from workbench.proof.report import distinct, evidence_of
 from workbench.proof.results import TestFailure, TestProgress, TestResult
 from workbench.runners.cargo import pane as cargo
 from workbench.runners.cargo.pane import WorkspaceInfo, step_of

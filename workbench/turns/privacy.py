@@ -10,7 +10,7 @@ from workbench.checking.wording import shorten
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.masking import masked
 from workbench.core.tool import Context
-from workbench.journal.records import HookRun
+from workbench.journal.records import CheckReport, HookRun
 
 MAX_KEPT_CHARACTERS = 32_000
 
@@ -45,6 +45,14 @@ def kept_output(context: Context, output: str) -> str:
 
 def kept_runs(context: Context, runs: Iterable[HookRun]) -> list[HookRun]:
     return [replace(run, output=kept_output(context, run.output)) for run in runs]
+
+
+def kept_report(context: Context, report: CheckReport) -> CheckReport:
+    """A notice's lines below the first quote a runner."""
+    if _keeps_all(context):
+        return report
+    notices = [replace(each, message=each.message.partition("\n")[0]) for each in report.notices]
+    return replace(report, notices=notices)
 
 
 def kept_follow_up(context: Context, follow_up: str | None) -> str | None:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from workbench.core.text import count, some
 from workbench.core.tool import Context
 from workbench.install.starter.trial import TreeGuard
+from workbench.journal.records import ProjectSummary
 from workbench.proof.findings import ProofCode
-from workbench.proof.report import ProjectSummary, RunReport, run_all
+from workbench.proof.report import RunReport, run_all
 from workbench.proof.results import RunRequest
 from workbench.runners.table import projects_to_run
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from workbench.core.rendering import Line, Span
 from workbench.core.response import Response
 from workbench.core.tool import Context, Params, Tool
-from workbench.proof.report import EvidenceReport, evidence_of
+from workbench.journal.records import EvidenceReport
+from workbench.proof.report import evidence_of
 from workbench.runners.table import projects_at
 
 

@@ -1,80 +1,68 @@
-"""The user running the onStop hooks. Each run is a turn of its own and touches no session."""
+"""The checks that a person runs from the UI. Each is a turn of its own, and touches no session."""
 
 import time
-from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from workbench.checking import wording
-from workbench.checking.hooks.jobs import plan
-from workbench.checking.hooks.lookup import Lookup
-from workbench.checking.hooks.running import run_jobs
-from workbench.core.diagnostics import Fault, ToolError
+from workbench.checking.check import check
+from workbench.checking.sources import FilesSince, since_commit
 from workbench.core.response import Response
 from workbench.core.tool import Context
 from workbench.core.worktrees import sibling_work_trees
-from workbench.files.committed import committed_states
 from workbench.files.file_state import UNKNOWN, read_state
 from workbench.journal import turn_files, turns
 from workbench.journal.database import Journal
-from workbench.journal.records import Turn, TurnFile, TurnKind
+from workbench.journal.records import Turn, TurnKind
 from workbench.journal.turn_files import FileVersions
 from workbench.turns import privacy
+from workbench.turns.reviewing.diffs import versions
 from workbench.turns.reviewing.timeline import load_turn
 from workbench.turns.stopping.retries import status_of
 from workbench.turns.tracking.agent_turn import note_worktree, root_key
 from workbench.turns.tracking.file_rows import MAX_STORED_PATCHES, describe
-from workbench.turns.tracking.repositories import by_work_tree, git_of
-from workbench.turns.tracking.tree_snapshot import take_snapshot
 
 
 def rerun_turn(context: Context, turn_id: int) -> Response[Turn]:
-    """Run today's hooks on a turn's files as they are now."""
+    """Check a turn's files as they are now, by today's config."""
     earlier = load_turn(context, turn_id).data
     assert earlier
-    files = {Path(file.path): file for file in earlier.files}
     own = (*context.roots.own, *sibling_work_trees(context.roots.project))
-    context = replace(context, roots=replace(context.roots, own=own))
-    reachable = {p: file for p, file in files.items() if any(map(p.is_relative_to, own))}
-    return _run(context, "rerun", reachable)
+    own = tuple(sorted(own, key=lambda root: str(root) != (earlier.worktree or str(own[0]))))
+    known = {file.path: file.before for file in versions(context, [turn_id])}
+    paths = (Path(file.path) for file in earlier.files)
+    before = {p: known.get(p) or read_state(p) for p in paths if any(map(p.is_relative_to, own))}
+    there = replace(context, roots=replace(context.roots, own=own))
+    return _recorded(context, "rerun", FilesSince(there, before))
 
 
-def run_on_changes(context: Context) -> Response[Turn]:
-    """Run the hooks on every file that differs from HEAD."""
-    snapshot = take_snapshot(context, context.roots.own, {}, modes=False)
-    heads = snapshot.baseline.heads
-    if not (heads and snapshot.baseline.complete):
-        message = (
-            f"{context.roots.project} has no list of uncommitted changes: it is no git work tree, "
-            "or has too many. Rerun a turn instead."
-        )
-        raise ToolError(Fault.TOOL_UNAVAILABLE, message)
-    paths = sorted(p for p in map(Path, snapshot.marks) if any(str(f) in heads for f in p.parents))
-    before = dict.fromkeys(paths, UNKNOWN)
-    for top, own in by_work_tree(paths[:MAX_STORED_PATCHES]).items():
-        if top and str(top) in heads:
-            before.update(committed_states(git_of(context, top), heads[str(top)], own))
-    versions = (FileVersions(path, before[path], read_state(path)) for path in paths)
-    files = {f.path: describe(f, "detected") for f in versions if not f.after.is_symlink}
-    return _run(context, "changes", files)
+def run_on_changes(context: Context, base: str | None = None) -> Response[Turn]:
+    """Check the uncommitted changes, or all since the branch left `base`."""
+    return _recorded(context, "changes", since_commit(context, base))
 
 
-def _run(context: Context, kind: TurnKind, files: Mapping[Path, TurnFile]) -> Response[Turn]:
-    started = time.time()
-    lookup = Lookup(context)
-    runs = list(run_jobs(context, plan(lookup, "onStop", files)))
-    diagnostics = [*lookup.diagnostics, *wording.failures(runs, "error")]
-    status = status_of(runs, not lookup.unchecked)
+def _recorded(context: Context, kind: TurnKind, source: FilesSince) -> Response[Turn]:
+    started, checked = time.time(), check(source)
+    report, files = checked.report, source.versions()
+    rows = [
+        describe(file if number < MAX_STORED_PATCHES else file._replace(before=UNKNOWN), "detected")
+        for number, file in enumerate(files)
+    ]
+    summary = wording.summarise(report.runs, len(files))
     with context.resources.get(Journal).writing() as connection:
         turn = turns.start(connection, root_key(context), None, started, kind)
         note_worktree(connection, turn, context.roots.project)
-        for path, file in files.items():
-            turn_files.put(connection, turn, file, FileVersions(path, UNKNOWN, UNKNOWN, "unknown"))
-        turns.add_runs(connection, turn, privacy.kept_runs(context, runs))
-        turns.finish(connection, turn, status, wording.summarise(runs, len(files)), diagnostics)
+        for file, row in zip(files, rows, strict=True):
+            turn_files.put(
+                connection, turn, row, FileVersions(file.path, UNKNOWN, UNKNOWN, "unknown")
+            )
+        turns.add_runs(connection, turn, privacy.kept_runs(context, report.runs))
+        turns.add_report(connection, turn, privacy.kept_report(context, report))
+        diagnostics = privacy.kept_diagnostics(context, checked.diagnostics)
+        turns.finish(connection, turn, status_of(checked), summary, diagnostics)
     stored = load_turn(context, turn)
     if stored.data:
         # Whoever asked for the runs sees their output, whatever the journal keeps.
-        stored.data.runs = runs
+        stored.data.runs = report.runs
     return stored

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.checking import wording
-from workbench.checking.testing import GateVerdict
+from workbench.checking.check import Checked
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.masking import masked
 from workbench.core.response import Response
@@ -13,8 +13,14 @@ from workbench.core.text import count
 from workbench.core.tool import Context
 from workbench.journal import turns
 from workbench.journal.database import Journal
-from workbench.journal.records import HookRun, TurnStatus
+from workbench.journal.records import AuditFinding, Turn, TurnStatus
+from workbench.turns.stopping.unjudged import of_last_prompt
 from workbench.turns.tracking.agent_turn import session_root_key
+
+_AUDIT_HEADING = (
+    "The audit found changes that make the checks prove less. "
+    "Undo each one, or tell the user why it is right. You are asked only once."
+)
 
 
 class Decision(NamedTuple):
@@ -28,14 +34,13 @@ class Decision(NamedTuple):
 def decide(
     context: Context,
     retries: int,
-    runs: Sequence[HookRun],
-    gate: GateVerdict,
+    checked: Checked,
     digests: Mapping[Path, str],
     waived: Set[Path],
 ) -> Decision:
-    """`waived` files used up an earlier budget and have not changed since."""
-    budget = context.config.hooks.retry_budget
-    failed = [run for run in runs if run.status != "passed"]
+    """Decide on a retry. `waived` files used up an earlier budget and have not changed since."""
+    budget, gate = context.config.hooks.retry_budget, checked.tests
+    failed = [run for run in checked.hooks.runs if run.status != "passed"]
     failing = {*gate.failed, *(Path(file) for run in failed for file in run.files)}
     pending: dict[Path, str | None] = dict.fromkeys(gate.unchecked)
     if not failing:
@@ -60,10 +65,26 @@ def decide(
     return Decision(follow_up, retries + 1, pending, [])
 
 
-def status_of(runs: Sequence[HookRun], ok: bool) -> TurnStatus:
-    if any(run.status != "passed" for run in runs):
+def audit_follow_up(
+    context: Context, findings: Sequence[AuditFinding], earlier: list[Turn]
+) -> str | None:
+    """The audit sends an agent back once for a prompt, and never twice for one finding."""
+    if context.config.hooks.audit != "block" or any(t.findings for t in of_last_prompt(earlier)):
+        return None
+    told = {(f.code, f.path, f.name) for each in earlier for f in each.findings}
+    if all((f.code, f.path, f.name) in told for f in findings):
+        return None
+    return wording.report(_AUDIT_HEADING, [], [f.warning for f in findings], context.roots.cwd)
+
+
+def status_of(checked: Checked) -> TurnStatus:
+    """Whether the checks that are set up passed. The verdict says what that proves."""
+    hooks, tests = checked.hooks, checked.tests
+    if tests.failed or any(run.status != "passed" for run in hooks.runs):
         return "failed"
-    return "passed" if ok else "unchecked"
+    has_error = any(each.severity == "error" for each in checked.diagnostics)
+    has_gap = tests.unchecked or any(each.severity == "warning" for each in tests.diagnostics)
+    return "passed" if hooks.is_complete and not (has_error or has_gap) else "unchecked"
 
 
 def is_follow_up(context: Context, session: str | None, prompt: str) -> Response[bool]:

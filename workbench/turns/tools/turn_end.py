@@ -9,21 +9,26 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from workbench.checking import wording
+from workbench.checking.check import check
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.rendering import Line, Span
 from workbench.core.response import Record, Response
 from workbench.core.tool import Context, Tool
 from workbench.journal import sessions, surroundings, turn_files, turns
 from workbench.journal.database import DamagedJournalError
-from workbench.journal.records import AuditFinding, HookRun, TurnStatus
+from workbench.journal.records import (
+    AuditFinding,
+    CheckReport,
+    CheckVerdict,
+    EvidenceReport,
+    HookRun,
+    TurnStatus,
+)
 from workbench.turns import privacy
-from workbench.turns.stopping.prompt_source import audit, judge_by_gate
-from workbench.turns.stopping.retries import Decision, decide, status_of
-from workbench.turns.stopping.stop_hooks import StopHooks
-from workbench.turns.stopping.unjudged import unjudged_turns
+from workbench.turns.stopping.prompt_source import PromptSource
+from workbench.turns.stopping.retries import Decision, audit_follow_up, decide, status_of
 from workbench.turns.tracking.agent_turn import AgentTurn, SessionParams, open_turn
 from workbench.turns.tracking.changes import TurnChanges, find_changes
-from workbench.turns.tracking.outside_edits import NOT_CHECKED, is_in_a_project, unvisited_worktrees
 
 
 class EndParams(SessionParams, kw_only=True):
@@ -43,6 +48,9 @@ class Ended(Record):
     findings: list[AuditFinding]
     rewritten: list[str]
     """Changed while a hook of their own ran that may write, and taken for that hook's work."""
+    verdict: CheckVerdict
+    tests: EvidenceReport
+    notices: list[AuditFinding]
 
 
 def _end(context: Context, params: EndParams) -> Response[Ended]:
@@ -52,72 +60,42 @@ def _end(context: Context, params: EndParams) -> Response[Ended]:
     except DamagedJournalError:
         turn = open_turn(context, params.session)
         changes = find_changes(turn)
-    hooks = StopHooks(turn, changes, background=params.background or turn.baseline.background)
-    hooks.run()
-    unjudged = unjudged_turns(turn)
-    since = unjudged[0].started if unjudged else turn.baseline.taken
-    gate = judge_by_gate(turn, hooks.files, hooks.rewritten, since, unjudged)
-    audited = audit(turn, unjudged)
+    source = PromptSource(turn, changes, background=params.background or turn.baseline.background)
+    checked, hooks = check(source), source.hooks
+    report = checked.report
 
     states = changes.files | hooks.now.files
     digests = {path: states[path].digest for path in hooks.files}
-    decision = decide(turn.context, turn.session.retries, hooks.runs, gate, digests, hooks.waived)
+    decision = decide(turn.context, turn.session.retries, checked, digests, hooks.waived)
     for path in (*hooks.lookup.unchecked, *hooks.unchecked):
         decision.pending.setdefault(path)
+    for_findings = audit_follow_up(turn.context, report.findings, source.earlier)
     ended = Ended(
         turn.id,
         [str(path) for path in hooks.files if not states[path].is_absent],
         [str(path) for path in hooks.files if states[path].is_absent],
         hooks.runs,
-        wording.joined([decision.follow_up, audited.follow_up]),
-        audited.findings,
+        wording.joined([decision.follow_up, for_findings]),
+        report.findings,
         list(map(str, hooks.formatted)),
+        report.verdict,
+        report.tests,
+        report.notices,
     )
-    unchecked, remarks = _unchecked_edits(turn, changes)
-    unchecked += map(_written_too_late, hooks.unchecked)
-    failures = [*wording.failures(hooks.runs, "error"), *gate.diagnostics, *decision.diagnostics]
-    # A config whose trusted content stays in force has loosened nothing, even if it is unreadable.
-    told = {note.path for note in hooks.lookup.diagnostics}
-    audit_notes = [*audited.warnings, *(note for note in audited.gaps if note.path not in told)]
     summary = wording.summarise(hooks.runs, len(hooks.files))
     response = Response(
         ended,
-        f"{summary}; the completion gate failed" if gate.failed else summary,
-        [*hooks.lookup.diagnostics, *failures, *audit_notes, *unchecked, *remarks],
+        f"{summary}; the completion gate failed" if checked.tests.failed else summary,
+        [*checked.diagnostics, *decision.diagnostics],
         commands=[run.command for run in hooks.runs],
     )
-    gate_gaps = gate.unchecked or any(note.severity == "warning" for note in gate.diagnostics)
-    is_whole = response.ok and not (unchecked or gate_gaps or hooks.lookup.unchecked)
-    status = status_of(hooks.runs, is_whole and _saw_start(turn))
-    if gate.failed or audited.follow_up:
-        status = "failed"
-    if not _close(turn, params, changes, hooks.now, decision, response, status):
+    status = "failed" if for_findings else status_of(checked)
+    if not _close(turn, params, changes, hooks.now, decision, response, report, status):
         # A retry that cannot be counted could repeat for ever.
         ended.follow_up = None
     turn.journal.empty_log()
     response.diagnostics += _journal_notes(turn)
     return response
-
-
-def _unchecked_edits(
-    turn: AgentTurn, changes: TurnChanges
-) -> tuple[list[Diagnostic], list[Diagnostic]]:
-    """The agent's work that was not checked, and what may be none of that, as a scratch file."""
-    with turn.journal.reading() as connection:
-        notes = turns.notes_of(connection, turn.id)
-    scratch = [note for note in notes if note.path and not is_in_a_project(Path(note.path))]
-    unchecked = [note for note in (*notes, *changes.unchecked) if note not in scratch]
-    return unchecked, [*scratch, *unvisited_worktrees(turn)]
-
-
-def _written_too_late(path: Path) -> Diagnostic:
-    message = "It was still being written as the checks ended. The next stop checks it."
-    return Diagnostic(NOT_CHECKED, "warning", message, str(path))
-
-
-def _saw_start(turn: AgentTurn) -> bool:
-    """After a lost journal, git still knows what is uncommitted. Without git, nothing does."""
-    return not turn.baseline.lost or bool(turn.baseline.heads)
 
 
 def _close(
@@ -127,6 +105,7 @@ def _close(
     last: TurnChanges,
     decision: Decision,
     response: Response[Ended],
+    report: CheckReport,
     status: TurnStatus,
 ) -> bool:
     ended = response.data
@@ -145,7 +124,8 @@ def _close(
         sessions.set_retries(connection, session, decision.retries)
         sessions.set_baseline(connection, session, baseline, *last.snapshot[1:])
         message = privacy.kept_words(turn.context, params.message)
-        turns.describe(connection, turn.id, message=message, findings=ended.findings)
+        turns.describe(connection, turn.id, message=message)
+        turns.add_report(connection, turn.id, privacy.kept_report(turn.context, report))
         if background:
             surroundings.note_background(connection, turn.id)
         turns.finish(connection, turn.id, status, response.summary, diagnostics, follow_up)

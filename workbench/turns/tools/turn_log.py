@@ -51,9 +51,10 @@ def _render(result: TurnLog) -> Iterator[Line]:
     for turn in result.turns:
         when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(turn.started))
         retry = f"retry {turn.retry}" if turn.retry else None
+        verdict = turn.verdict if turn.verdict != turn.status else None
         calls = count(turn.call_count, "tool call")
         facts = filter(
-            None, (turn.status, retry, when, turn.host, turn.session, turn.worktree, calls)
+            None, (turn.status, verdict, retry, when, turn.host, turn.session, turn.worktree, calls)
         )
         yield [Span(f"Turn {turn.id}", "name"), ": ", ", ".join(facts)]
         if turn.kind == "edit":
@@ -66,7 +67,8 @@ def _render(result: TurnLog) -> Iterator[Line]:
         for run in turn.runs:
             command = wording.shorten(run.command, wording.MAX_COMMAND_CHARACTERS)
             yield f"  {run.hook} {wording.outcome(run)}: {command}"
-        for finding in turn.findings:
+        yield from (["  ", *line] for line in wording.test_lines(turn.tests))
+        for finding in (*turn.findings, *turn.notices):
             yield f"  {finding.code}: {finding.message}"
         if turn.message:
             yield f"  said: {_first_line(turn.message)}"
@@ -79,7 +81,7 @@ def _first_line(text: str) -> str:
 TURN_LOG = Tool(
     name="turn_log",
     description="This project's turns, newest first, with their prompts, tool calls, files, "
-    "patches, hook runs and audit findings. Without `session`, those of every session.",
+    "patches, hook runs, tests, findings and verdicts. Without `session`, those of every session.",
     params=LogParams,
     result=TurnLog,
     run=_log,

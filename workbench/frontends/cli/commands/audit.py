@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from workbench.audit.tool import AuditReport
+from workbench.checking.audit_tool import AuditReport
 from workbench.core.rendering import Line, Span, place
 from workbench.frontends.cli.oneshot import camel_cased, common_options, paging_options
 from workbench.frontends.cli.running import finish

@@ -1,0 +1,35 @@
+"""Giving a change to the audit."""
+
+from pathlib import Path
+
+from workbench.checking.change import Change, PromptFacts
+from workbench.core.response import Response
+from workbench.files.file_state import MAX_FILE_BYTES
+from workbench.journal.records import AuditFinding
+
+
+def audited(change: Change) -> Response[list[AuditFinding]]:
+    """Findings and notices together. The diagnostics say what could not be audited."""
+    prompt = change.prompt or PromptFacts(float("inf"))
+    changed = [file for file in change.files if file.is_changed and not file.after.is_symlink]
+    if not (changed or any("trust" in command for command in prompt.commands)):
+        return Response([], "")
+    from workbench.audit.change import is_audited
+    from workbench.audit.turn import audit_turn
+
+    texts: dict[Path, tuple[bytes | None, bytes | None]] = {}
+    unread = {}
+    for path, before, after, not_kept in changed:
+        if all(side.is_absent or side.content is not None for side in (before, after)):
+            texts[path] = before.content, after.content
+        elif not_kept in (None, "too large") and is_audited(str(path)):
+            unread[str(path)] = f"it cannot be read, or is or was over {MAX_FILE_BYTES:,} bytes"
+    return audit_turn(
+        change.context,
+        texts,
+        since=prompt.started,
+        commands=prompt.commands,
+        failures=prompt.failures,
+        at_last_stop=prompt.at_last_stop,
+        unread=unread,
+    )

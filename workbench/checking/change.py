@@ -1,0 +1,52 @@
+"""What is checked: files before and after, and where they come from."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from workbench.core.diagnostics import Diagnostic
+from workbench.core.tool import Context
+from workbench.journal.records import HookRun
+from workbench.journal.turn_files import FileVersions
+
+
+class PromptFacts(NamedTuple):
+    """What only an agent's prompt can tell."""
+
+    started: float
+    commands: Sequence[str] = ()
+    """What the agent ran."""
+    failures: Sequence[str] = ()
+    """The output of all that failed since the prompt began."""
+    at_last_stop: Mapping[Path, bytes] = {}
+    rewritten: Sequence[Path] = ()
+    """The files that were written while the hooks ran."""
+
+
+class Change(NamedTuple):
+    """The part of a change that lies in one checkout."""
+
+    context: Context
+    """Its project is that checkout."""
+    files: Sequence[FileVersions]
+    """With their bytes, as far as those are known."""
+    to_prove: Sequence[Path]
+    """The files that need evidence. An earlier stop may have left some that are unchanged."""
+    prompt: PromptFacts | None = None
+
+
+class HookResults(NamedTuple):
+    runs: Sequence[HookRun] = ()
+    diagnostics: Sequence[Diagnostic] = ()
+    """About the configs, and the edits that no hook could check."""
+    is_complete: bool = True
+
+
+class Source(Protocol):
+    """A prompt, the working tree or a branch."""
+
+    def run_hooks(self, *, execute: bool) -> HookResults:
+        """Run the onStop hooks, which may rewrite files."""
+
+    def changes(self) -> Sequence[Change]:
+        """As the files are once the hooks have run."""

@@ -1,0 +1,74 @@
+"""The working tree and a branch as sources of a change."""
+
+import os
+import shlex
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from workbench.checking.change import Change, HookResults
+from workbench.checking.hooks.jobs import plan
+from workbench.checking.hooks.lookup import Lookup
+from workbench.checking.hooks.running import run_jobs
+from workbench.core.diagnostics import Fault, ToolError
+from workbench.core.git import Git
+from workbench.core.tool import Context
+from workbench.files.changes import changed_paths
+from workbench.files.committed import committed_states
+from workbench.files.file_state import FileState, read_state
+from workbench.journal.turn_files import FileVersions
+
+
+class FilesSince:
+    """Some files as they are now, beside what they held before."""
+
+    def __init__(self, context: Context, before: Mapping[Path, FileState]) -> None:
+        self._context, self._before = context, before
+
+    def versions(self) -> list[FileVersions]:
+        return [FileVersions(path, old, read_state(path)) for path, old in self._before.items()]
+
+    def run_hooks(self, *, execute: bool) -> HookResults:
+        lookup = Lookup(self._context)
+        jobs = plan(lookup, "onStop", (path for path in self._before if not os.path.islink(path)))
+        runs = list(run_jobs(self._context, jobs)) if execute else []
+        return HookResults(runs, lookup.diagnostics, not lookup.unchecked and (execute or not jobs))
+
+    def changes(self) -> Sequence[Change]:
+        return [Change(self._context, self.versions(), list(self._before))]
+
+
+def since_commit(context: Context, base: str | None = None) -> FilesSince:
+    """The uncommitted changes, or with `base` everything since the branch left it."""
+    root = context.roots.project
+    git = Git.enclosing(root, context.cancel)
+    if git is None:
+        message = f"{root} is in no git work tree, or git is missing, so it has no list of changes."
+        raise ToolError(Fault.TOOL_UNAVAILABLE, message)
+    commit = branch_point(git, base) if base else git.commit()
+    changed = changed_paths(git, commit if base else None)
+    paths = [path for path in changed if path.is_relative_to(root) and not _is_repository(path)]
+    return FilesSince(context, dict(sorted(committed_states(git, commit, paths))))
+
+
+def _is_repository(path: Path) -> bool:
+    return os.path.lexists(path / ".git")
+
+
+def branch_point(git: Git, base: str) -> str:
+    """Where the branch left `base`. What others added there since is not this branch's change."""
+    commit = git.commit(base) or git.commit(f"origin/{base}")
+    is_shallow = git.attempt("rev-parse", "--is-shallow-repository").stdout.strip() == b"true"
+    name = base[:200].removeprefix("origin/")
+    refspec = shlex.quote(f"{name}:refs/remotes/origin/{name}")
+    fetch = f"git fetch {'--unshallow ' if is_shallow else ''}origin {refspec}"
+    if commit is None:
+        message = f"The base {base[:200]!r} names no commit here. Check it, or run `{fetch}`."
+        raise ToolError(Fault.INVALID_ARGUMENT, message)
+    if found := git.attempt("merge-base", commit, "HEAD").stdout.decode().strip():
+        return found
+    # A shallow clone hides HEAD's parents from git's own commands, but the commit still names them.
+    header = git.attempt("cat-file", "commit", "HEAD").stdout.partition(b"\n\n")[0]
+    if not is_shallow or f"\nparent {commit}".encode() in header:
+        return commit
+    message = f"This shallow clone lacks the commit at which the branch left {name}. Run `{fetch}`."
+    raise ToolError(Fault.INVALID_ARGUMENT, message)
