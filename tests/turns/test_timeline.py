@@ -47,7 +47,8 @@ def test_a_rerun_is_a_turn_of_its_own_and_spends_no_retry(turns, project, workbe
     assert (again.ok, again.data.kind, again.data.status) == (False, "rerun", "failed")
     assert "retry 2 of 3" in turns.end().data.follow_up
     project.write("a.py", "good\n")
-    assert workbench.perform(lambda context: rerun_turn(context, failed)).data.status == "passed"
+    mended = workbench.perform(lambda context: rerun_turn(context, failed)).data
+    assert (mended.runs[0].status, mended.verdict) == ("passed", "unchecked")
 
 
 def test_hooks_run_on_the_uncommitted_changes(turns, project, workbench):
@@ -57,5 +58,5 @@ def test_hooks_run_on_the_uncommitted_changes(turns, project, workbench):
     project.commit()
     project.write("a.py", "good\n")
     turn = workbench.perform(run_on_changes).data
-    assert (turn.status, turns.names(turn.runs[0].files)) == ("passed", ["a.py"])
+    assert (turn.runs[0].status, turns.names(turn.runs[0].files)) == ("passed", ["a.py"])
     assert turn.files[0].patch.endswith("+good")
