@@ -101,10 +101,10 @@ def test_the_tool_reference_is_current():
     assert tool_reference.PAGE.read_text() == tool_reference.render(), "run `make docs`"
 
 
-def test_the_architecture_lists_every_capture():
+def test_the_language_guide_lists_every_capture():
     queries = (CHECKOUT / "workbench/languages").glob("*/*.scm")
     roles = {role for query in queries for role in re.findall(r"@([a-z]+)", query.read_text())}
-    listed = re.findall(r"`@([a-z]+)", (CHECKOUT / "docs/architecture.md").read_text())
+    listed = re.findall(r"`@([a-z]+)", (CHECKOUT / "docs/languages.md").read_text())
     assert roles == set(listed)
 
 
