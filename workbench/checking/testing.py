@@ -90,7 +90,7 @@ def _needs_trust(folder: Path) -> Diagnostic:
 
 
 def _as_recorded(change: Change) -> TestResults:
-    """What the evidence says where nothing is demanded. Without any run, no project is looked for."""
+    """What the evidence says where nothing is demanded. It is quick if nothing ever ran."""
     try:
         if journal_path().exists() and any(
             test_runs.newest_ids(change.context.resources.get(Journal))
