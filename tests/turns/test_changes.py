@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import Project, codes
 from tests.turns.support import FAILS_ON_BAD, use_hooks, use_settings
-from workbench.turns import tree_snapshot as survey
+from workbench.turns.tracking import tree_snapshot as survey
 
 
 @pytest.fixture(params=["git", "plain"])
