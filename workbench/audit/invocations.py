@@ -6,7 +6,9 @@ from itertools import chain
 from typing import NamedTuple
 
 from workbench.audit.settings import Setting
-from workbench.core.shell_words import SimpleCommand, simple_commands
+from workbench.commands.calls import mentioned
+from workbench.commands.programs import ONLY_MENTION
+from workbench.commands.reading import SimpleCommand, simple_commands
 
 STOPS_AT_FAILURE = re.compile(r"^(?:set|#!\S+(?: \w+)?) +(?:-\w*e|-o errexit)", re.MULTILINE)
 
@@ -18,18 +20,9 @@ _FLAG_KEYS = {
     "goflags": "go test",
 }
 _FLAG_VARIABLES = ("PYTEST_ADDOPTS", "GOFLAGS")
-_CHECKER = re.compile(
-    r"(?<![\w.-])(?:pytest|unittest|mypy|pyright|ruff(?! format)|flake8|pylint|tox|nox"
-    r"|vitest|jest|mocha|node --test|tsc|eslint|oxlint|biome"
-    r"|golangci-lint|staticcheck|go (?:test|vet)"
-    r"|cargo(?: \+\S+)? (?:test|nextest|clippy|check)|workbench (?:test|audit|rust)"
-    r"|(?:make|just|(?:npm|pnpm|yarn|bun)(?: run)?) (?:test|cover|lint|check|typecheck)[\w:-]*"
-    r")(?![\w./=@:-])"
-)
-_ONLY_MENTIONS = re.compile(r"\b(?:install|add|echo|printf|which|command -v)\b|^\.PHONY")
 _KEEPS_THE_FAILURE = re.compile(r"(?:exit|return)\b(?! 0)|(?:false|die|fail)\b|\w+=(?:\$+\?|1$)")
-_SUBSTITUTION = re.compile(r"\$\([^()]*\)|\$\{\{.*?\}\}")
-"""The shell's or a workflow's. The operators inside it do not end the command around it."""
+_TEMPLATES = ((r"\\\r?\n", " "), (r"\$[({]GO[)}]", "go"), (r"\$\{\{.*?\}\}", "$_"), (r"\$\$", "$"))
+"""What make or a CI service fills in before a shell reads the line."""
 _KEYWORDS = ("then", "do", "fi", "done", "else", "elif")
 
 
@@ -46,7 +39,7 @@ class _Shell(NamedTuple):
 
 
 def configured_invocations(path: str, settings: Sequence[Setting]) -> list[Invocation]:
-    """The items of a list of arguments, and the flags in a variable, count as one command."""
+    """The checkers that a config runs. The flags in a list or a variable count as one command."""
     scripts: list[str] = []
     flags: dict[str, list[str]] = {}
     for setting in settings:
@@ -70,39 +63,32 @@ def configured_invocations(path: str, settings: Sequence[Setting]) -> list[Invoc
 
 def invocations_in(script: str) -> list[Invocation]:
     shell = _Shell(bool(STOPS_AT_FAILURE.search(script)), "pipefail" in script)
-    reached = re.split(r"(?m)^exit 0\s*$", re.sub(r"\\\r?\n", " ", script))[0]
-    code = re.sub(r"(?m)(?:^|[ \t])#.*", "", re.sub(r"\$[({]GO[)}]", "go", reached))
+    code = re.split(r"(?m)^exit 0\s*$", script)[0]
+    for pattern, replacement in _TEMPLATES:
+        code = re.sub(pattern, replacement, code)
     return [each for line in code.split("\n") for each in _in_line(line.strip(), shell)]
 
 
 def _in_line(line: str, shell: _Shell) -> Iterator[Invocation]:
     is_ignored_by_make = re.match(r"@?-[@\w$.]", line)
-    line = line.lstrip("@+-")
-    if not _CHECKER.search(line):
-        return
-    line = _SUBSTITUTION.sub(lambda found: re.sub("[|;&()]", "", found[0]), line)
-    commands = list(simple_commands(line))
+    commands = simple_commands(line.lstrip("@+-"))
     for position, command in enumerate(commands):
-        hidden_by = "-" if is_ignored_by_make else _hidden_by(commands[position:], shell)
         for each in _in_command(command.words):
+            hidden_by = "-" if is_ignored_by_make else _hidden_by(commands[position:], shell)
             yield each._replace(hidden_by=each.hidden_by or hidden_by)
 
 
 def _in_command(words: list[str]) -> Iterator[Invocation]:
-    unquoted = " ".join(word if len(word.split()) == 1 else "_" for word in words)
-    found = _CHECKER.search(unquoted)
-    if _ONLY_MENTIONS.search(unquoted[: found.start()] if found else unquoted):
-        return
-    if found:
-        used = len(unquoted[: found.end()].split())
-        variables = (word.partition("=") for word in words[:used])
+    call = mentioned(words)
+    if call and call.is_check:
+        variables = (word.partition("=") for word in words)
         flags = (value.split() for name, _, value in variables if name in _FLAG_VARIABLES)
-        yield Invocation(found[0], tuple(chain(words[used:], *flags)))
-        return
-    # A quoted word may be a script of its own, as after `sh -c`.
-    for word in words[1:]:
-        if " " in word:
-            yield from _in_line(word, _Shell())
+        yield Invocation(call.name, tuple(chain(call.arguments, *flags)))
+    elif ONLY_MENTION.isdisjoint(words):
+        # A quoted word may be a script of its own, as after `sh -c`.
+        for word in words[1:]:
+            if " " in word and "$(" not in word[:2]:
+                yield from _in_line(word, _Shell())
 
 
 def _hidden_by(commands: Sequence[SimpleCommand], shell: _Shell) -> str:

@@ -6,15 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from workbench.audit.model import AuditCode, shortened
 from workbench.audit.pairing import SuiteVersion
+from workbench.commands.calls import launched
 from workbench.journal.records import AuditFinding
 from workbench.languages.suites import found_in, line_of
 
 _GENERATED = re.compile(rb"(?i)\b(?:@generated|do not edit|auto-?generated)\b")
 _NAME = re.compile(r"[\w@](?:[\w./*-]|::)*")
 _REMARK = re.compile(r", +(?://|#) .*")
-_TRUST_COMMAND = re.compile(
-    r"(?:^|[;&|(]|\s-m|\b(?:run|exec|uvx|env))[ \t]*+[^\s;&|(]{0,4096}workbench[\"']? trust\b", re.M
-)
 
 
 def new_suppressions(
@@ -48,7 +46,8 @@ def _lists_fewer(new: str, old: str) -> bool:
 
 
 def runs_trust(command: str) -> bool:
-    return bool(_TRUST_COMMAND.search(command))
+    starts = (each.words[:2] for each in launched(command)) if "trust" in command else ()
+    return any(f"/{' '.join(words)}".endswith("/workbench trust") for words in starts)
 
 
 def _suppressions(source: SuiteVersion) -> Iterator[tuple[str, str, int]]:

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence, Set
 from tempfile import TemporaryDirectory
 from xml.etree import ElementTree
 
+from workbench.commands.reading import simple_commands
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.file_io import read_regular
 from workbench.core.process import find_program
-from workbench.core.shell_words import simple_commands
 from workbench.files.digests import combined
 from workbench.files.stamps import current_signature
 from workbench.proof.assessment import beginning, ending

@@ -9,22 +9,16 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from workbench.checking.hooks.writing_commands import LAUNCHER
+from workbench.commands.calls import SHELL_TOOL, call_of, launched
 from workbench.core.diagnostics import ToolError
 from workbench.core.response import Response
 from workbench.core.roots import git_work_tree
-from workbench.core.shell_words import simple_commands
 from workbench.core.text import count, printable
 from workbench.core.tool import Context
 from workbench.core.worktrees import main_checkout, sibling_work_trees
 from workbench.journal.records import WORST_FIRST, Turn
 
 _TEST_TOOLS = ("test", "rust_test", "rust_validation_bundle")
-_SHELL_TOOL = re.compile("bash|shell|command", re.IGNORECASE)
-_TEST_COMMAND = re.compile(
-    rf"(?:\S*sh -l?c )?{LAUNCHER.pattern}"
-    r"(pytest|vitest|jest|(?:go|cargo|make|npm|pnpm|yarn|workbench) (?:run )?test)(?!\S)"
-)
 
 
 class SeenRun(NamedTuple):
@@ -80,7 +74,7 @@ def last_test_run(turns: Sequence[Turn], evidence: EvidenceNow) -> SeenRun | Non
         for call in turn.calls:
             if call.name in _TEST_TOOLS:
                 runs.append(SeenRun(call.started, call.summary[:100], call.ok))
-            elif _SHELL_TOOL.search(call.name):
+            elif SHELL_TOOL.search(call.name):
                 runs += _started_by(call.summary, call.started, call.ok)
         for run in turn.runs:
             runs += _started_by(run.command, run.started, run.status == "passed")
@@ -91,11 +85,11 @@ def last_test_run(turns: Sequence[Turn], evidence: EvidenceNow) -> SeenRun | Non
 
 def _started_by(script: str, started: float, ok: bool) -> Iterator[SeenRun]:
     # Splitting is slow, and most commands name no runner.
-    for command in simple_commands(script[:1000]) if re.search("[tj]est", script) else ():
-        if runner := _TEST_COMMAND.match(" ".join(command.words)):
+    for command in launched(script[:1000]) if re.search("[tj]est|mocha", script) else ():
+        if (call := call_of(command.words)) and call.runs_tests:
             # A pipe hides a runner's exit code, so a command that ended well proves nothing.
             words = "ran" if ok else "failed, then no run"
-            yield SeenRun(started, f"{runner[1]} {words}", None if ok else False)
+            yield SeenRun(started, f"{call.name} {words}", None if ok else False)
 
 
 def _recorded(context: Context, path: str, runner: str) -> Iterator[SeenRun]:

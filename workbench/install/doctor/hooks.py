@@ -8,6 +8,7 @@ from pathlib import Path
 
 from workbench.checking.approval import ConfigFile, inspect_file, review_trust
 from workbench.checking.hooks.lookup import global_config_path, untrusted
+from workbench.commands.reading import simple_commands
 from workbench.core import process, trust
 from workbench.core.config_files import PROJECT_CONFIG
 from workbench.core.diagnostics import Diagnostic
@@ -15,7 +16,7 @@ from workbench.core.text import count
 from workbench.core.tool import Context
 from workbench.install.doctor.deadline import CHECK_TIMEOUT_SECONDS, within_deadline
 
-_PLAIN_PROGRAM = re.compile(r"\w[\w.+-]*(?=\s|$)")
+_PLAIN_PROGRAM = re.compile(r"\w[\w.+-]*")
 _PRINT_MISSING = 'for name; do command -v "$name" >/dev/null || echo "$name"; done'
 
 
@@ -43,9 +44,10 @@ def hooks(context: Context) -> Iterator[str | Diagnostic]:
 
 
 def _missing_programs(context: Context, file: ConfigFile) -> Iterator[Diagnostic]:
-    """Only a command's first word is looked up. The shell knows its own builtins."""
-    starts = (_PLAIN_PROGRAM.match(each.command) for each in file.commands)
-    if not (names := sorted({start[0] for start in starts if start})):
+    """Look up the first word of each command. The shell knows its own builtins."""
+    firsts = (first for each in file.commands for first in simple_commands(each.command)[:1])
+    starts = {word for first in firsts for word in first.words[:1]}
+    if not (names := sorted(filter(_PLAIN_PROGRAM.fullmatch, starts))):
         return
     argv = ["/bin/sh", "-c", _PRINT_MISSING, "sh", *names]
     missing = process.run(

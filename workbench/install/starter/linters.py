@@ -9,6 +9,7 @@ from pathlib import Path
 
 import yaml
 
+from workbench.commands.programs import LAUNCHER
 from workbench.core.json_comments import parse_commented_json
 from workbench.core.process import find_program
 from workbench.core.untyped_data import table
@@ -19,7 +20,7 @@ Section = dict[str, list[str]]
 """The commands for each glob."""
 
 PYTHON, TYPESCRIPT, JAVASCRIPT = "*.py", "*.{ts,tsx,mts,cts}", "*.{js,jsx,mjs,cjs}"
-_STARTER = r"(?:(?:uv|poetry|pdm|pipenv) run |npx |python3? -m |\S*/)?"
+_STARTER = rf"(?:{LAUNCHER})*(?:\S*/)?"
 
 
 class Folder:

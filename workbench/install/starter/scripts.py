@@ -2,6 +2,8 @@
 
 import re
 
+from workbench.commands.calls import Call, mentioned
+from workbench.commands.reading import simple_commands
 from workbench.runners.commands.tasks import Tasks
 
 _PURPOSES = {
@@ -10,12 +12,6 @@ _PURPOSES = {
     "format": {"format", "fmt", "prettier"},
 }
 _PLAIN_WORDS = {"check", "ci", "test", "all"}
-_TYPE_CHECKER = re.compile(r"\b(tsc|mypy|(based)?pyright|ty check|pyrefly|svelte-check)\b")
-_NO_CHECK = re.compile(r"\b(pytest|vitest|jest|mocha|unittest|(go|cargo|\.py) test)\b|--watch")
-_WRITES = re.compile(
-    r"--(fix|write|apply)\b|\b(gofmt|goimports|prettier)\b.* -w\b|\bgo fmt\b"
-    r"|\b(ruff format|black|isort|cargo fmt|oxfmt)\b(?!.*--(check|diff))"
-)
 
 
 def checking_scripts(tasks: Tasks) -> list[str]:
@@ -26,19 +22,30 @@ def checking_scripts(tasks: Tasks) -> list[str]:
         if name == "check" or _purpose(name, "")
     }
     best: dict[str, str] = {}
-    for name in sorted(texts, key=lambda n: (bool(_WRITES.search(texts[n])), len(n))):
+    for name in sorted(texts, key=lambda n: (_rewrites(texts[n]), len(n))):
         purpose = _purpose(name, texts[name])
         only_rewrites = purpose == "format" and not re.search(r"check|diff| -l\b", texts[name])
-        runs_tests = "test" in tasks.reached_from(name)
-        if not (only_rewrites or runs_tests or _NO_CHECK.search(texts[name])):
+        runs_tests = "test" in tasks.reached_from(name) or _calls(texts[name], "test")
+        if not (only_rewrites or runs_tests or "--watch" in texts[name]):
             best.setdefault(purpose, name)
     names = [best[purpose] for purpose in _PURPOSES if purpose in best]
     inner = {each for name in names for each in tasks.reached_from(name) if each != name}
     return [name for name in names if name not in inner] or names
 
 
+def _calls(text: str, purpose: str) -> list[Call]:
+    commands = (each for line in text.split("\n") for each in simple_commands(line.lstrip("\t@-")))
+    calls = (mentioned(each.words) for each in commands)
+    return [call for call in calls if call and call.program.purpose == purpose]
+
+
+def _rewrites(text: str) -> bool:
+    has_flag = re.search(r"--(fix|write|apply)\b", text)
+    return bool(has_flag) or any(call.writes for call in _calls(text, "format"))
+
+
 def _purpose(name: str, text: str) -> str:
     if name == "check":
-        return "types" if _TYPE_CHECKER.search(text) else "lint"
+        return "types" if _calls(text, "types") else "lint"
     words = set(re.split(r"[:_-]", name)) - _PLAIN_WORDS
     return next((purpose for purpose, own in _PURPOSES.items() if words and words <= own), "")

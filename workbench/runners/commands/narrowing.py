@@ -7,23 +7,24 @@ own next run. So a command runs whole unless all that it starts is in sight, and
 import re
 from collections.abc import Mapping
 
+from workbench.commands.programs import DEFINE_TASKS_IN_CODE, REMEMBER_A_SUCCESS, TASK_RUNNERS
 from workbench.runners.commands.tasks import Tasks
 
 _OBSTACLES = (
-    (r"\b(turbo|nx|lage|wireit|moon|bazel|pants|doit)\b", "{} remembers a success"),
+    (rf"\b({'|'.join(REMEMBER_A_SUCCESS)})\b", "{} remembers a success"),
     (
         r"(\S+\.(?:sh|bash)\b|(?<![\w/)}.])(?:\./)?(?:scripts?|bin|hack|ci|tools)/\S+"
-        r"|\b(?:tox|nox|invoke|mage|gulp|grunt)\b|(?:make|MAKE\W) +-[Cf]\b)",
+        rf"|\b(?:{'|'.join(DEFINE_TASKS_IN_CODE)})\b|(?:make|MAKE\W) +-[Cf]\b)",
         "it is not known what {} does with the result",
     ),
     (r"(coverage +report|\bnyc\b|\bc8\b|go tool cover)", "{} measures the whole suite"),
 )
-_TASK_RUNNER = re.compile(r"(?<![\w$(.-])(make|just|task|pixi|poe|pdm|hatch|npm|pnpm|yarn|bun)\b")
+_TASK_RUNNER = re.compile(rf"(?<![\w$(.-])({'|'.join(TASK_RUNNERS)})\b")
 _STARTS_TESTS = re.compile(r"test|jest|mocha")
 
 
 def why_whole(text: str, tasks: Tasks | None = None, name: str = "test") -> str | None:
-    """`text` is a suite's command, or all that the task `name` reaches."""
+    """Why no test may be left out under `text`: a command, or all that the task `name` reaches."""
     if tasks and tasks.kind == "script":
         return f"it is not known what {tasks.line(name)} does with the result"
     if tasks and tasks.kind == "make" and (stamp := _stamp(tasks.reached_from(name), tasks, name)):

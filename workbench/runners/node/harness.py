@@ -10,8 +10,8 @@ from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 
+from workbench.commands.reading import simple_commands
 from workbench.core.process import find_program
-from workbench.core.shell_words import simple_commands
 from workbench.proof.command import ShellStep
 from workbench.proof.harness import (
     BaselineRun,

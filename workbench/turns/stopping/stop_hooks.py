@@ -8,7 +8,7 @@ from pathlib import Path
 from workbench.checking.hooks.jobs import HookJob, plan
 from workbench.checking.hooks.lookup import Lookup
 from workbench.checking.hooks.running import run_jobs
-from workbench.checking.hooks.writing_commands import may_write
+from workbench.commands.calls import may_write
 from workbench.journal import turn_files, turns
 from workbench.journal.records import HookRun
 from workbench.turns import privacy

@@ -1,7 +1,6 @@
 """`tool_used`: a call of one of the host's own tools, such as a read or a shell command."""
 
 import os
-import shlex
 import sqlite3
 import time
 from pathlib import Path
@@ -50,21 +49,25 @@ def _used(context: Context, params: UseParams) -> Response[Noted]:
     began = time.time() - duration - MAX_REPORT_DELAY_SECONDS if duration else 0
     turn = open_turn(context, params.session)
     turn.ensure_baseline()
-    words = _shell_words(params.summary) if params.may_write else []
+    commands = []
+    if params.may_write and params.summary:
+        from workbench.commands.reading import simple_commands
+
+        commands = simple_commands(params.summary)
 
     def write(connection: sqlite3.Connection) -> None:
         if params.name:
             insert_call(connection, _logged_call(turn, params))
             turns.describe(connection, turn.id, host_calls=True)
-        if params.background or "&" in words:
+        if params.background or any(each.then == "&" for each in commands):
             sessions.amend_baseline(connection, turn.session.id, background=True)
 
     turn.record(write)
     if params.may_write:
-        from workbench.checking.hooks.writing_commands import only_reads
+        from workbench.commands.calls import only_reads
         from workbench.turns.tracking.changes import attribute_changes
 
-        named = _work_trees_named(turn, words)
+        named = _work_trees_named(turn, [w for each in commands for w in each.words + each.targets])
         turn.join(named)
         if not only_reads(params.name, params.summary):
             attribute_changes(turn, [*context.roots.own, *named], began)
@@ -82,19 +85,6 @@ def _logged_call(turn: AgentTurn, params: UseParams) -> ToolCall:
         output = printable(kept[-MAX_OUTPUT_CHARACTERS:]) or None
     name, duration = printable(params.name), params.duration_ms
     return ToolCall(turn.root, turn.name, time.time(), name, summary, params.ok, duration, output)
-
-
-def _shell_words(command: str) -> list[str]:
-    """As far as they can be read. Operators such as `&` and `&&` are words of their own."""
-    lexer = shlex.shlex(command[:MAX_COMMAND_CHARACTERS], posix=True, punctuation_chars=True)
-    lexer.whitespace_split = True
-    words = []
-    try:
-        for word in lexer:
-            words.append("&" if word in ("&)", ")&") else word)
-    except ValueError:
-        pass
-    return words
 
 
 def _work_trees_named(turn: AgentTurn, words: list[str]) -> list[Path]:
