@@ -50,6 +50,7 @@ bench: setup runners
 docs: setup
 	$(BIN)/python -m tests.docs.tool_reference
 	$(BIN)/python -m tests.docs.code_reference
+	$(BIN)/python -m tests.docs.audit_reference
 
 screenshot: setup
 	$(BIN)/python -m tests.screens.screenshot

@@ -5,7 +5,7 @@ import re
 
 _CONFIG_NAME = re.compile(
     r"pyproject\.toml|setup\.cfg|tox\.ini|\.?(?:pytest|mypy|ruff|clippy|ty)\.(?:ini|toml)"
-    r"|\.(?:flake8|coveragerc)|\.?pylintrc|pyrightconfig\.json"
+    r"|\.(?:flake8|coveragerc)|\.?pylintrc|pyrightconfig\.json|noxfile\.py"
     r"|package\.json|[tj]sconfig[\w.-]*\.json|biome\.jsonc?|\.(?:es|ox)lint(?:rc[\w.]*|ignore)"
     r"|(?:vitest|vite|jest|eslint)[\w.-]*\.(?:config|workspace)[\w.]*"
     r"|\.golangci\.\w+|Cargo\.toml|nextest\.toml"

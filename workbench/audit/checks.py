@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from workbench.audit import commands, scripts
 from workbench.audit.check_files import is_config, sets_checks
-from workbench.audit.config_rules import Loosening, loosened_settings
+from workbench.audit.config_rules import loosened_settings
 from workbench.audit.invocations import Invocation, configured_invocations, invocations_in
-from workbench.audit.model import AuditCode, ChangedFile, decoded, shortened
+from workbench.audit.model import AuditCode, ChangedFile, Loosening, decoded, shortened
 from workbench.audit.settings import Setting, settings_in
 from workbench.core.file_io import MAX_CONFIG_BYTES, read_regular
 from workbench.files.manifests import PROJECT_MANIFESTS
@@ -26,7 +26,7 @@ class _Checks(NamedTuple):
 def loosened_configs(
     files: Sequence[ChangedFile], unread: dict[str, str]
 ) -> Iterator[AuditFinding]:
-    """Adds to `unread` the files that do not parse, with the reason."""
+    """Find the loosened checks. A file that does not parse goes into `unread`, with the reason."""
     versions = {}
     for file in files:
         if sets_checks(file.relative) and not _starts_a_project(file, files):

@@ -6,9 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from workbench.audit.config_rules import Loosening
 from workbench.audit.invocations import Invocation
-from workbench.audit.model import shortened
+from workbench.audit.model import Loosening, shortened
 
 _LENIENT_WITH_A_VALUE = frozenset(
     {"--deselect", "--ignore", "--ignore-glob", "--ignore-pattern", "--extend-ignore", "--exclude"}
@@ -28,6 +27,7 @@ _STRICT = re.compile(
     r"|--cov-fail-under|--workspace|-race|\./\.\.\.)"
 )
 _LIMIT = re.compile(r"(--(?:cov-)?fail-under|--max-warnings)[= ](\d{1,9})")
+_SHARD = re.compile(r"--shard[= ](\d+)/(\d{1,9})\b")
 _TAKES_NO_VALUE = re.compile(r"-[qvxs]+|--(?:verbose|quiet|run|all|workspace|release|locked)|.*=.*")
 _TEST_FILE = re.compile(r"[\w./-]*(?:test|spec)[\w./-]*\.\w+(?:::\S+)?")
 _VITEST_MODES = ("run", "watch", "dev", "related", "bench", "list", "typecheck")
@@ -43,7 +43,7 @@ def checkers_in(runs: Runs) -> set[str]:
 def loosened_commands(
     path: str, before: Runs, after: Runs, taken_up: set[str]
 ) -> Iterator[Loosening]:
-    """`taken_up` are the checkers that some file newly runs, as in place of a dropped one."""
+    """Compare a file's commands. A dropped checker may give way to one of those `taken_up`."""
     holds_only_flags = path.endswith((".toml", ".ini", ".cfg")) and not path.endswith(
         ".workbench.toml"
     )
@@ -103,7 +103,14 @@ def _lenient_options(runs: Runs) -> Counter[str]:
                 options[word] += 1
             elif option in _LENIENT_WITH_A_VALUE and (value or following):
                 options[shlex.join([option, value or following])] += 1
-    return options
+    return options + Counter(_lone_shards(runs))
+
+
+def _lone_shards(runs: Runs) -> list[str]:
+    """The `--shard` options that are not run together with all the other shards."""
+    shards = {each for run in runs for each in _SHARD.findall(" ".join(run.arguments))}
+    totals = Counter(total for _, total in shards)
+    return sorted(f"--shard {own}/{total}" for own, total in shards if totals[total] < int(total))
 
 
 def _strict_options(runs: Runs) -> set[str]:

@@ -32,6 +32,14 @@ class ChangedFile(NamedTuple):
     """None where the file is absent."""
 
 
+class Loosening(NamedTuple):
+    name: str
+    what: str
+    """A sentence without its file."""
+    words: str
+    """What to look for in the file, to find the line."""
+
+
 @lru_cache(MAX_REMEMBERED_MODULES)
 def module_of(path: str, content: bytes) -> Module:
     """The definitions and imports in one version of a source file."""

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from workbench.audit.config_rules import Loosening
 from workbench.audit.invocations import STOPS_AT_FAILURE, invocations_in
-from workbench.audit.model import shortened
+from workbench.audit.model import Loosening, shortened
 from workbench.audit.settings import Setting
 
 _DOES_NOTHING = re.compile(r"(?:echo [^;&|]*(?:&& |; )?)?(?:true|:|exit 0(?:;.*)?)?")
@@ -15,7 +14,7 @@ _NO_COMMAND = ("false", "")
 
 
 def loosened_script(before: str, after: str) -> Iterator[Loosening]:
-    """Of a shell script or a Makefile."""
+    """Compare two versions of a shell script or a Makefile."""
     if "set +e" in after and "set +e" not in before:
         yield Loosening("set +e", "A failed check no longer stops the script", "set +e")
     elif STOPS_AT_FAILURE.search(before) and not STOPS_AT_FAILURE.search(after):
@@ -47,7 +46,7 @@ def emptied_scripts(before: Sequence[Setting], after: Sequence[Setting]) -> Iter
 
 
 def loosened_stop_hooks(before: Sequence[Setting], after: Sequence[Setting]) -> Iterator[Loosening]:
-    """Each one is a check, whatever program it runs."""
+    """Compare the stop hooks, of which each is a check, whatever program it runs."""
     was, now = (
         [each for each in side if not {"onedit", "workspace"} & set(each.keys)]
         for side in (before, after)

@@ -3,6 +3,7 @@
 import configparser
 import os
 import re
+import shlex
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -40,6 +41,10 @@ def settings_in(path: str, content: bytes | None) -> list[Setting]:
     return settings
 
 
+def squashed(key: str) -> str:
+    return re.sub("[-_]", "", key.lower())
+
+
 def _parsed(path: str, content: bytes) -> object:
     text, suffix = decoded(content), os.path.splitext(path)[1]
     if suffix == ".toml":
@@ -48,6 +53,8 @@ def _parsed(path: str, content: bytes) -> object:
         return parse_commented_json(content)
     if suffix in (".yml", ".yaml") or path.endswith(".eslintrc"):
         return _yaml(text)
+    if suffix == ".py":
+        return list(_noxfile(parse("python", text.encode()).root_node))
     if language := language_of(path):
         return _literal(parse(language.name, text.encode()).root_node, 0)
     if path.endswith("ignore"):
@@ -81,6 +88,19 @@ def _ini_value(key: str, value: str) -> list[str]:
     return re.findall(r"[^\s,]+", value) if _INI_LISTS.search(key) else value.strip().split("\n")
 
 
+def _noxfile(node: Node) -> Iterator[object]:
+    """Each `session.run` as a command line, and the lists of sessions and of success codes."""
+    name = field_text(node, "left") or field_text(node, "name")
+    if name.endswith(("options.sessions", "success_codes")):
+        yield {name.rpartition(".")[2]: re.findall(r"\w[\w.-]*", text_of(node.children[-1]))}
+    elif node.type == "call" and field_text(node, "function").endswith(".run"):
+        parts = [each for each in code_children(node.children[-1]) if "keyword" not in each.type]
+        words = (unquoted(text_of(each)) if each.type == "string" else "$_" for each in parts)
+        yield {"run": shlex.join(words)}
+    for child in node.named_children:
+        yield from _noxfile(child)
+
+
 def _literal(node: Node, depth: int) -> object:
     """The object literals of a script. Any other code is the list of its parts."""
     children = code_children(node) if depth < MAX_SETTINGS_DEPTH else []
@@ -95,7 +115,7 @@ def _literal(node: Node, depth: int) -> object:
 def _flattened(value: object, keys: tuple[str, ...], name: str) -> Iterator[Setting]:
     if isinstance(value, dict) and len(keys) < MAX_SETTINGS_DEPTH:
         for key, inner in value.items():
-            yield from _flattened(inner, (*keys, re.sub("[-_]", "", str(key).lower())), str(key))
+            yield from _flattened(inner, (*keys, squashed(str(key))), str(key))
     elif isinstance(value, list):
         for item in value:
             yield from _flattened(item, keys, name)
