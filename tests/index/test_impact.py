@@ -5,7 +5,7 @@ import pytest
 from tests.index.asking import answer
 from tests.runners.projects import with_pytest
 from tests.support import codes
-from workbench.index.graph import reach
+from workbench.index.graph import dependents
 from workbench.index.tools import impact_text
 
 pytestmark = pytest.mark.needs("git")
@@ -178,7 +178,7 @@ def test_where_it_cannot_tell_it_says_to_run_everything(project, shop, name, tex
 
 
 def test_a_search_that_is_cut_short_says_so(shop, monkeypatch):
-    monkeypatch.setattr(reach, "MAX_WORK", 1)
+    monkeypatch.setattr(dependents, "MAX_WORK", 1)
     response = shop.call("impact", {"name": "rate"})
     assert (codes(response), response.data.run_everything) == (["IMPACT_INCOMPLETE"], True)
 

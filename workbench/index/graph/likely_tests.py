@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from workbench.index.graph.reach import CERTAINTIES, Reached
+from workbench.index.graph.dependents import CERTAINTIES, Reached
 from workbench.index.graph.users import Users, whole_file
 from workbench.index.view import View
 from workbench.languages.catalog import Located

@@ -17,9 +17,9 @@ from workbench.core.text import count, some
 from workbench.core.tool import Context
 from workbench.index.engine import ask
 from workbench.index.graph.changes import SymbolChange, SymbolChanges, working_tree_changes
+from workbench.index.graph.dependents import CERTAINTIES, Dependents, Reached
 from workbench.index.graph.likely_tests import likeliest_first, suite_size_if_mostly
 from workbench.index.graph.naming import AskedName
-from workbench.index.graph.reach import CERTAINTIES, Dependents, Reached
 from workbench.index.graph.subject import definitions_meant, innermost
 from workbench.index.graph.users import Certainty, Users
 from workbench.index.tools.common import Answer, Name, ScopedParams, paged, unsupported_warnings

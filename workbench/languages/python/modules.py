@@ -4,7 +4,7 @@ import os
 import sys
 from functools import cached_property
 
-from workbench.languages.python.layouts import package_folders
+from workbench.languages.python.manifests import package_folders
 from workbench.languages.walking.explorer import Explorer
 from workbench.languages.walking.targets import Namespace, Outcome, Target, agreed, certain
 
