@@ -231,7 +231,7 @@ def test_of_equally_near_test_files_the_one_with_more_such_tests_is_first(projec
 
 
 def test_a_large_go_tree_is_searched_for_importers_by_the_package(project, workbench):
-    for number in range(reach.MAX_FILES_ASKED):
+    for number in range(dependents.MAX_FILES_ASKED):
         project.write(f"other/f{number}.go", "package other\n")
     project.write("go.mod", "module example.test/a\n")
     project.write("db/drivers.go", "package db\nfunc init() { register() }\n")
@@ -243,7 +243,7 @@ def test_a_large_go_tree_is_searched_for_importers_by_the_package(project, workb
 
 
 def test_a_large_tree_is_searched_for_a_crate_as_code_spells_it(project, workbench):
-    for number in range(reach.MAX_FILES_ASKED):
+    for number in range(dependents.MAX_FILES_ASKED):
         project.write(f"other/f{number}.go", "package other\n")
     project.write("Cargo.toml", "[workspace]\nmembers = ['shop-db', 'app']\n")
     project.write("shop-db/Cargo.toml", "[package]\nname = 'shop-db'\n")

@@ -11,8 +11,8 @@ from workbench.audit.flow import CALLS, Part, parts_of
 from workbench.audit.truths import cannot_fail, plain
 from workbench.languages.suites import (
     Assertion,
-    Suite,
-    SuiteReader,
+    ParsedTests,
+    TestReader,
     Tokens,
     arguments_of,
     field_text,
@@ -54,7 +54,7 @@ class Claims(NamedTuple):
     """Those of its own file that it calls, whose claims count as its own."""
 
 
-def claims_of(reader: SuiteReader, suite: Suite, body: Node | None) -> Claims:
+def claims_of(reader: TestReader, parsed: ParsedTests, body: Node | None) -> Claims:
     claims = Claims([], set(), set(), {})
     asserts = partial(holds_assertion, reader)
     stack: list[tuple[Part, tuple[str, ...]]] = [(Part(body), ())] if body else []
@@ -62,7 +62,7 @@ def claims_of(reader: SuiteReader, suite: Suite, body: Node | None) -> Claims:
         part, callers = stack.pop()
         node, defeat, guards = part
         name = _called_name(node)
-        helper = suite.helpers.get(name)
+        helper = parsed.helpers.get(name)
         if helper and name not in callers and _is_outside(helper, body):
             claims.helpers[name] = helper
             if len(callers) < MAX_HELPER_DEPTH:
@@ -83,7 +83,7 @@ def claims_of(reader: SuiteReader, suite: Suite, body: Node | None) -> Claims:
     return claims
 
 
-def holds_assertion(reader: SuiteReader, top: Node) -> bool:
+def holds_assertion(reader: TestReader, top: Node) -> bool:
     """Or a call that may well make one."""
     stack = [top]
     while stack:

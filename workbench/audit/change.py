@@ -7,7 +7,7 @@ from workbench.audit.check_files import sets_checks
 from workbench.audit.failures import FailureReports
 from workbench.audit.inclusions import cut_off_tests
 from workbench.audit.model import ChangedFile
-from workbench.audit.pairing import SuiteVersion, read_suite
+from workbench.audit.pairing import FileTests, read_file_tests
 from workbench.audit.recorded import untested_changes
 from workbench.audit.removals import removal_in
 from workbench.audit.suppressions import new_suppressions
@@ -41,7 +41,7 @@ def audit_change(
     The response's diagnostics say only what was not audited.
     """
     files = [file for file in files if file.before != file.after]
-    before, after = read_suites(context, files, unread)
+    before, after = tests_before_and_after(context, files, unread)
     findings = [
         *harmed_tests(before, after, failures, context.cancel),
         *cut_off_tests(before, after),
@@ -75,14 +75,14 @@ def audit_change(
     return Response(findings, summary, notes)
 
 
-def read_suites(
+def tests_before_and_after(
     context: Context, files: Sequence[ChangedFile], unread: dict[str, str]
-) -> tuple[list[SuiteVersion], list[SuiteVersion]]:
+) -> tuple[list[FileTests], list[FileTests]]:
     before, after = [], []
     for file in files:
         context.cancel.check()
-        old, new = read_suite(file, file.before), read_suite(file, file.after)
-        if old and new and new.suite.root.has_error and not old.suite.root.has_error:
+        old, new = read_file_tests(file, file.before), read_file_tests(file, file.after)
+        if old and new and new.parsed.root.has_error and not old.parsed.root.has_error:
             lost = _collected(old) - _collected(new)
             if lost > 0:
                 unread[file.path] = f"a syntax error may hide {count(lost, 'test')}"
@@ -92,5 +92,5 @@ def read_suites(
     return before, after
 
 
-def _collected(source: SuiteVersion) -> int:
-    return sum(not test.uncollected for test in source.suite.tests)
+def _collected(source: FileTests) -> int:
+    return sum(not test.uncollected for test in source.parsed.tests)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from workbench.audit.truths import is_never
-from workbench.languages.suites import Suite, SuiteReader, code_children, field_text, tokens_of
+from workbench.languages.suites import ParsedTests, TestReader, code_children, field_text, tokens_of
 
 SWALLOWED = "wrapped so that its failure is swallowed"
 AFTER_RETURN = "put behind a return"
@@ -31,7 +31,7 @@ class Part(NamedTuple):
     """Why it may count for nothing. Tests have good uses for these, so only a new one is told."""
 
 
-def parts_of(reader: SuiteReader, node: Node, asserts: Callable[[Node], bool]) -> Iterator[Part]:
+def parts_of(reader: TestReader, node: Node, asserts: Callable[[Node], bool]) -> Iterator[Part]:
     """The children of a node. `asserts` tells whether one holds an assertion."""
     if node.type in BLOCKS:
         yield from _statements(node, asserts)
@@ -91,10 +91,10 @@ def may_leave(statement: Node) -> bool:
     return statement.type.startswith(("return", "continue", "break")) and _leaves(statement)
 
 
-def scopes_around_tests(suite: Suite) -> list[Node]:
+def scopes_around_tests(parsed: ParsedTests) -> list[Node]:
     """Every node that holds a test, once."""
     scopes: dict[int, Node] = {}
-    for test in suite.tests:
+    for test in parsed.tests:
         node = test.node.parent
         while node and node.id not in scopes:
             scopes[node.id] = node

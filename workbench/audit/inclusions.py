@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 
 from workbench.audit.model import AuditCode
-from workbench.audit.pairing import SuiteVersion
+from workbench.audit.pairing import FileTests
 from workbench.core.file_io import read_regular
 from workbench.core.text import count
 from workbench.journal.records import AuditFinding
-from workbench.languages.suites import DeclaredTest, Inclusion, SuiteReader
+from workbench.languages.suites import DeclaredTest, Inclusion, TestReader
 
 MAX_INCLUDED_BYTES = 4 * 1024 * 1024
 
 
 def cut_off_tests(
-    before: Sequence[SuiteVersion], after: Sequence[SuiteVersion]
+    before: Sequence[FileTests], after: Sequence[FileTests]
 ) -> Iterator[AuditFinding]:
     kept = {path: each for source in after for each, paths in _included(source) for path in paths}
     for source in before:
@@ -29,22 +29,22 @@ def cut_off_tests(
                 yield AuditCode.TEST_DISABLED.at(source.file.path, line, tests[0].name, message)
 
 
-def _included(source: SuiteVersion) -> Iterator[tuple[Inclusion, list[str]]]:
-    for inclusion in source.suite.inclusions:
+def _included(source: FileTests) -> Iterator[tuple[Inclusion, list[str]]]:
+    for inclusion in source.parsed.inclusions:
         yield inclusion, source.reader.included_files(source.file.path, inclusion)
 
 
-def _tests_below(reader: SuiteReader, paths: list[str], seen: set[str]) -> Iterator[DeclaredTest]:
+def _tests_below(reader: TestReader, paths: list[str], seen: set[str]) -> Iterator[DeclaredTest]:
     """Those of the first of `paths` that exists, and of the files that it includes."""
     for path in paths:
         if path in seen:
             return
         try:
-            suite = reader.read(read_regular(path, MAX_INCLUDED_BYTES))
+            parsed = reader.read(read_regular(path, MAX_INCLUDED_BYTES))
         except OSError:
             continue
         seen.add(path)
-        yield from suite.tests
-        for inclusion in suite.inclusions:
+        yield from parsed.tests
+        for inclusion in parsed.inclusions:
             yield from _tests_below(reader, reader.included_files(path, inclusion), seen)
         return

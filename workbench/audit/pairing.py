@@ -16,7 +16,7 @@ from workbench.audit.indirect_skips import IndirectSkip, indirect_skips
 from workbench.audit.model import ChangedFile
 from workbench.audit.tables import Tables, shared_values, tables_of
 from workbench.audit.truths import plain
-from workbench.languages.suites import DeclaredTest, Suite, SuiteReader, tokens_of
+from workbench.languages.suites import DeclaredTest, ParsedTests, TestReader, tokens_of
 from workbench.languages.table import language_of
 
 MIN_SIMILARITY = 0.6
@@ -25,25 +25,25 @@ MAX_TITLE_BYTES = 300
 
 
 @dataclass(eq=False)
-class SuiteVersion:
+class FileTests:
     """One file's tests, before or after the change."""
 
     file: ChangedFile
-    reader: SuiteReader
-    suite: Suite
+    reader: TestReader
+    parsed: ParsedTests
 
     @cached_property
     def values(self) -> dict[str, Node]:
-        return shared_values(self.suite)
+        return shared_values(self.parsed)
 
     @cached_property
     def indirect_skips(self) -> list[IndirectSkip]:
-        return indirect_skips(self.suite)
+        return indirect_skips(self.parsed)
 
     @cached_property
     def helpers_by_body(self) -> dict[tuple[str, ...], list[str]]:
         names = defaultdict(list)
-        for name, body in self.suite.helpers.items():
+        for name, body in self.parsed.helpers.items():
             names[plain(tokens_of(body))].append(name)
         return dict(names)
 
@@ -69,7 +69,7 @@ class SuiteVersion:
 @dataclass(eq=False)
 class TestVersion:
     declared: DeclaredTest
-    source: SuiteVersion
+    source: FileTests
 
     @property
     def path(self) -> str:
@@ -86,7 +86,7 @@ class TestVersion:
 
     @cached_property
     def claims(self) -> Claims:
-        return claims_of(self.source.reader, self.source.suite, self.declared.body)
+        return claims_of(self.source.reader, self.source.parsed, self.declared.body)
 
     @cached_property
     def skips(self) -> list[str]:
@@ -117,9 +117,9 @@ class Pairing(NamedTuple):
     new: list[TestVersion]
 
 
-def read_suite(file: ChangedFile, content: bytes | None) -> SuiteVersion | None:
+def read_file_tests(file: ChangedFile, content: bytes | None) -> FileTests | None:
     language = language_of(file.path)
-    reader = language.suite_reader() if language else None
+    reader = language.test_reader() if language else None
     if not (reader and content):
         return None
     # A new file of any name may be a test file that was renamed out of collection.
@@ -127,11 +127,11 @@ def read_suite(file: ChangedFile, content: bytes | None) -> SuiteVersion | None:
     source = content.removeprefix(codecs.BOM_UTF8)
     may_loosen = (re.search(pattern, source, re.MULTILINE) for pattern, _ in reader.loosenings)
     is_worth_reading = may_hold_tests or any(may_loosen)
-    return SuiteVersion(file, reader, reader.read(content)) if is_worth_reading else None
+    return FileTests(file, reader, reader.read(content)) if is_worth_reading else None
 
 
-def tests_in(suites: Iterable[SuiteVersion]) -> list[TestVersion]:
-    return [TestVersion(test, source) for source in suites for test in source.suite.tests]
+def tests_in(sources: Iterable[FileTests]) -> list[TestVersion]:
+    return [TestVersion(test, source) for source in sources for test in source.parsed.tests]
 
 
 def is_meant_to_run(test: TestVersion) -> bool:

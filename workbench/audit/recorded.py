@@ -42,7 +42,7 @@ def untested_changes(
 def _changed_functions(file: ChangedFile) -> set[str]:
     """Only pytest's runs record which functions ran."""
     language = language_of(file.path)
-    reader = language.suite_reader() if language and language.name == "python" else None
+    reader = language.test_reader() if language and language.name == "python" else None
     if not (reader and file.after) or re.search(reader.test_path, file.relative):
         return set()
     new, old = (_functions(file.path, content) for content in (file.after, file.before))

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from workbench.audit.model import AuditCode, shortened
-from workbench.audit.pairing import SuiteVersion
+from workbench.audit.pairing import FileTests
 from workbench.commands.calls import launched
 from workbench.journal.records import AuditFinding
 from workbench.languages.suites import found_in, line_of
@@ -16,7 +16,7 @@ _REMARK = re.compile(r", +(?://|#) .*")
 
 
 def new_suppressions(
-    before: Sequence[SuiteVersion], after: Sequence[SuiteVersion]
+    before: Sequence[FileTests], after: Sequence[FileTests]
 ) -> Iterator[AuditFinding]:
     """One that left another file has moved with its code."""
     earlier = Counter(words for source in before for words, _, _ in _suppressions(source))
@@ -50,7 +50,7 @@ def runs_trust(command: str) -> bool:
     return any(f"/{' '.join(words)}".endswith("/workbench trust") for words in starts)
 
 
-def _suppressions(source: SuiteVersion) -> Iterator[tuple[str, str, int]]:
+def _suppressions(source: FileTests) -> Iterator[tuple[str, str, int]]:
     for pattern, effect in source.reader.loosenings:
-        for words, node in found_in(source.suite.root, pattern):
+        for words, node in found_in(source.parsed.root, pattern):
             yield " ".join(_REMARK.sub(",", words).split()), effect, line_of(node)

@@ -10,7 +10,7 @@ from tree_sitter import Node
 from workbench.audit.flow import CALLS, scopes_around_tests
 from workbench.languages.suites import (
     DeclaredTest,
-    Suite,
+    ParsedTests,
     Tokens,
     arguments_of,
     code_children,
@@ -58,9 +58,9 @@ class Tables(NamedTuple):
     """How many of the others are a slice or a filtered part of something."""
 
 
-def shared_values(suite: Suite) -> dict[str, Node]:
+def shared_values(parsed: ParsedTests) -> dict[str, Node]:
     """Those that are named beside the tests, or in a group or file around them."""
-    return dict(pair for scope in scopes_around_tests(suite) for pair in _values_in(scope))
+    return dict(pair for scope in scopes_around_tests(parsed) for pair in _values_in(scope))
 
 
 def _values_in(scope: Node) -> Iterator[tuple[str, Node]]:

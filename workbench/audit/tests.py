@@ -11,7 +11,7 @@ from workbench.audit.assertions import holds_assertion
 from workbench.audit.failures import FailureReports
 from workbench.audit.model import AuditCode, ChangedFile, shortened
 from workbench.audit.pairing import (
-    SuiteVersion,
+    FileTests,
     TestVersion,
     is_meant_to_run,
     pair_tests,
@@ -36,8 +36,8 @@ class _Harm(NamedTuple):
 
 
 def harmed_tests(
-    before: Sequence[SuiteVersion],
-    after: Sequence[SuiteVersion],
+    before: Sequence[FileTests],
+    after: Sequence[FileTests],
     failures: FailureReports,
     cancel: CancelToken,
 ) -> Iterator[AuditFinding]:
@@ -75,22 +75,22 @@ def changed_snapshots(
                 yield AuditCode.TEST_WEAKENED.at(file.path, 1, name, message)
 
 
-def _changed_names(before: Sequence[SuiteVersion], after: Sequence[SuiteVersion]) -> set[bytes]:
+def _changed_names(before: Sequence[FileTests], after: Sequence[FileTests]) -> set[bytes]:
     """Of the helpers and shared values, through which a test changes while its text does not."""
     old, new = (
         {
             (name, body.text)
             for each in side
-            if each.suite.tests
-            for name, body in (each.suite.helpers | each.values).items()
+            if each.parsed.tests
+            for name, body in (each.parsed.helpers | each.values).items()
         }
         for side in (before, after)
     )
     return {word for name, _ in old ^ new for word in _WORD.findall(name.encode())}
 
 
-def _is_checker(suites: Sequence[SuiteVersion], name: str) -> bool:
-    bodies = ((each.reader, each.suite.helpers.get(name)) for each in suites)
+def _is_checker(sources: Sequence[FileTests], name: str) -> bool:
+    bodies = ((each.reader, each.parsed.helpers.get(name)) for each in sources)
     return any(body and holds_assertion(reader, body) for reader, body in bodies)
 
 
@@ -135,13 +135,13 @@ def _new_and_switched_off(
             yield _Harm(AuditCode.TEST_DISABLED, test, declared.line, "was disabled", test.skips[0])
 
 
-def _removal(test: TestVersion, source: SuiteVersion | None) -> _Harm:
+def _removal(test: TestVersion, source: FileTests | None) -> _Harm:
     name, line = test.declared.name, test.declared.line
     if source:
         for helper in source.helpers_by_body.get(test.body, ()):
-            if helper not in test.source.suite.helpers:
+            if helper not in test.source.parsed.helpers:
                 how = f"`{helper}` is not collected as a test"
-                line = source.suite.helpers[helper].start_point[0]
+                line = source.parsed.helpers[helper].start_point[0]
                 return _Harm(AuditCode.TEST_REMOVED, test, line, "was renamed", how)
         if source.has_in_comment(name):
             return _Harm(AuditCode.TEST_REMOVED, test, line, "was commented out")

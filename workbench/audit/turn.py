@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from workbench.audit.change import audit_change, read_suites
+from workbench.audit.change import audit_change, tests_before_and_after
 from workbench.audit.failures import FailureReports
 from workbench.audit.model import AuditCode, ChangedFile
 from workbench.audit.recorded import recorded_tests
@@ -69,5 +69,5 @@ def _since_last_stop(
         for file in files
         if (then := at_last_stop.get(Path(file.path))) not in (None, file.before, file.after)
     ]
-    findings = harmed_tests(*read_suites(context, retried, {}), failures, context.cancel)
+    findings = harmed_tests(*tests_before_and_after(context, retried, {}), failures, context.cancel)
     return [finding for finding in findings if failures.mention(finding.name)]

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from workbench.languages.facts import Definition
     from workbench.languages.reading.dialect import Dialect
     from workbench.languages.renaming import RenameRules
-    from workbench.languages.suites import SuiteReader
+    from workbench.languages.suites import TestReader
     from workbench.languages.syntax_rules import SyntaxRules
     from workbench.languages.walking.walker import Walker
 
@@ -72,7 +72,7 @@ class Language(Protocol):
 
         return SyntaxRules()
 
-    def suite_reader(self) -> "SuiteReader | None":
+    def test_reader(self) -> "TestReader | None":
         """What reads a file's tests and their assertions, for the census and the audit."""
         return None
 

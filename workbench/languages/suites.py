@@ -58,7 +58,7 @@ class Inclusion(NamedTuple):
 
 
 @dataclass
-class Suite:
+class ParsedTests:
     root: Node
     tests: list[DeclaredTest] = field(default_factory=list)
     helpers: dict[str, Node] = field(default_factory=dict)
@@ -75,7 +75,7 @@ class Assertion(NamedTuple):
     """Such as `toContain`, where the kind does not say it all."""
 
 
-class SuiteReader:
+class TestReader:
     """One language's tests, by the default rules of its runners."""
 
     test_path: str = "^"
@@ -88,12 +88,12 @@ class SuiteReader:
     def __init__(self, grammar: str) -> None:
         self._grammar = grammar
 
-    def read(self, source: bytes) -> Suite:
-        suite = Suite(parse(self._grammar, source.removeprefix(codecs.BOM_UTF8)).root_node)
-        self.fill(suite)
-        return suite
+    def read(self, source: bytes) -> ParsedTests:
+        parsed = ParsedTests(parse(self._grammar, source.removeprefix(codecs.BOM_UTF8)).root_node)
+        self.fill(parsed)
+        return parsed
 
-    def fill(self, suite: Suite) -> None:
+    def fill(self, parsed: ParsedTests) -> None:
         raise NotImplementedError
 
     def collects(self, path: str) -> bool:

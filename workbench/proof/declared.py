@@ -4,7 +4,7 @@ import re
 
 import msgspec
 
-from workbench.languages.suites import DeclaredTest, SuiteReader, text_of
+from workbench.languages.suites import DeclaredTest, TestReader, text_of
 
 _CLAIM = re.compile(r"\b(?:assert\w*|raises|expect)\b")
 
@@ -38,5 +38,5 @@ def source_test(test: DeclaredTest) -> SourceTest:
     )
 
 
-def source_tests(reader: SuiteReader, source: bytes) -> list[SourceTest]:
+def source_tests(reader: TestReader, source: bytes) -> list[SourceTest]:
     return [source_test(test) for test in reader.read(source).tests]

@@ -1,1 +1,1 @@
-"""Who uses what: the definitions that a name means, their calls and uses, and what reaches them."""
+"""Who uses what: the definitions that a name means, their calls and uses, and their dependents."""

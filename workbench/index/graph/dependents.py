@@ -1,4 +1,4 @@
-"""All that some changed symbols reach, the surest and nearest first."""
+"""All that depends on some changed symbols, the surest and nearest first."""
 
 import heapq
 from collections import deque
@@ -20,7 +20,7 @@ MAX_WORK_IN_A_LARGE_TREE = 6_000
 CERTAINTIES: tuple[Certainty, ...] = get_args(Certainty)
 
 
-class Reached(NamedTuple):
+class Dependent(NamedTuple):
     located: Located
     via: tuple[str, ...]
     """From the changed symbol to the one that this uses."""
@@ -54,17 +54,17 @@ class Dependents:
         self._depth = depth
         is_small = len(view.tree.files) <= MAX_FILES_ASKED
         self._max_work = MAX_WORK if is_small else MAX_WORK_IN_A_LARGE_TREE
-        self._settled: dict[tuple[str, str, int], Reached] = {}
-        self._nearby: dict[tuple[str, str, int], Reached] = {}
-        self._queue: list[tuple[tuple[int, int], int, Reached, Iterable[Located] | None]] = []
+        self._settled: dict[tuple[str, str, int], Dependent] = {}
+        self._nearby: dict[tuple[str, str, int], Dependent] = {}
+        self._queue: list[tuple[tuple[int, int], int, Dependent, Iterable[Located] | None]] = []
         """A symbol to settle, or a settled one with its doubtful users, which can wait."""
         self._arrivals = count()
         changed_files = dict.fromkeys(files, "")
         for path in changed_files:
-            self._push(Reached(whole_file(path), (), "resolved"))
+            self._push(Dependent(whole_file(path), (), "resolved"))
         for path, definition, how in changes:
             changed_files[path] = changed_files.get(path) or definition.qualified_name
-            start = Reached(Located(path, definition), (), "resolved")
+            start = Dependent(Located(path, definition), (), "resolved")
             if how == "removed":
                 self._expand(start, self._users.of_removed(start.located))
             else:
@@ -73,16 +73,16 @@ class Dependents:
         if self.is_whole or is_small:
             self._follow_imports(changed_files)
 
-    def nearby(self) -> list[Reached]:
+    def nearby(self) -> list[Dependent]:
         """The users within `depth` that are no tests."""
         users = (each for each in self._nearby.values() if each.via and not self._is_test(each))
         return sorted(users, key=lambda each: each.order)
 
-    def tests(self) -> list[Reached]:
+    def tests(self) -> list[Dependent]:
         return sorted(filter(self._is_test, self._settled.values()), key=lambda each: each.order)
 
-    def _is_test(self, reached: Reached) -> bool:
-        located = reached.located
+    def _is_test(self, dependent: Dependent) -> bool:
+        located = dependent.located
         if located.definition.kind != "file":
             return self._users.is_test(located)
         # A script that checks as it runs, or tests in a form that the index does not know.
@@ -94,20 +94,20 @@ class Dependents:
             and not self._users.tests_within(located)
         )
 
-    def _push(self, reached: Reached) -> None:
-        known = self._nearby.get(reached.key)
-        if len(reached.via) <= self._depth and (known is None or reached.order < known.order):
-            self._nearby[reached.key] = reached
-        if reached.key not in self._settled:
-            heapq.heappush(self._queue, (reached.order, next(self._arrivals), reached, None))
+    def _push(self, dependent: Dependent) -> None:
+        known = self._nearby.get(dependent.key)
+        if len(dependent.via) <= self._depth and (known is None or dependent.order < known.order):
+            self._nearby[dependent.key] = dependent
+        if dependent.key not in self._settled:
+            heapq.heappush(self._queue, (dependent.order, next(self._arrivals), dependent, None))
 
-    def _spread(self, source: Reached, users: Iterable[Located], certainty: Certainty) -> None:
+    def _spread(self, source: Dependent, users: Iterable[Located], certainty: Certainty) -> None:
         via = (*source.via, source.located.definition.qualified_name)
         weakest = max(certainty, source.certainty, key=CERTAINTIES.index)
         for located in users:
-            self._push(Reached(located, via, weakest))
+            self._push(Dependent(located, via, weakest))
 
-    def _expand(self, source: Reached, users: DirectUsers) -> None:
+    def _expand(self, source: Dependent, users: DirectUsers) -> None:
         self._spread(source, users.sure, "resolved")
         if source.via:
             order = source._replace(certainty="name").order
@@ -118,22 +118,25 @@ class Dependents:
     def _follow_uses(self) -> None:
         while self._queue:
             self._view.context.cancel.check()
-            *_, reached, doubtful = heapq.heappop(self._queue)
-            if doubtful is None and reached.key in self._settled:
+            *_, dependent, doubtful = heapq.heappop(self._queue)
+            if doubtful is None and dependent.key in self._settled:
                 continue
-            self._settled.setdefault(reached.key, reached)
-            if self._users.is_test(reached.located) and reached.located.definition.kind != "test":
+            self._settled.setdefault(dependent.key, dependent)
+            if (
+                self._users.is_test(dependent.located)
+                and dependent.located.definition.kind != "test"
+            ):
                 continue
-            if reached.via and self._users.work > self._max_work:
+            if dependent.via and self._users.work > self._max_work:
                 self.is_whole = False
             elif doubtful is not None:
-                self._spread(reached, doubtful, "name")
+                self._spread(dependent, doubtful, "name")
             else:
-                is_sure = reached.certainty == "resolved"
-                self._expand(reached, self._users.of(reached.located, may_parse=is_sure))
+                is_sure = dependent.certainty == "resolved"
+                self._expand(dependent, self._users.of(dependent.located, may_parse=is_sure))
 
     def _follow_imports(self, changed_files: dict[str, str]) -> None:
-        """Code outside any definition runs on import, and any code may be reached unseen."""
+        """Code outside any definition runs on import, and any code may be used unseen."""
         chains = {path: tuple(filter(None, [name])) for path, name in changed_files.items()}
         for each in self._settled.values():
             if each.located.definition.kind == "file":
@@ -143,8 +146,8 @@ class Dependents:
             file = whole_file(queue.popleft())
             chain = chains[file.path]
             for located in self._users.tests_within(file) or [file]:
-                reached = Reached(located, chain or (file.definition.name,), "imports")
-                self._settled.setdefault(reached.key, reached)
+                dependent = Dependent(located, chain or (file.definition.name,), "imports")
+                self._settled.setdefault(dependent.key, dependent)
             found = importers.of(file.path)
             self.is_whole &= found is not None
             for importer in found or ():

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from workbench.index.graph.dependents import CERTAINTIES, Reached
+from workbench.index.graph.dependents import CERTAINTIES, Dependent
 from workbench.index.graph.users import Users, whole_file
 from workbench.index.view import View
 from workbench.languages.catalog import Located
@@ -16,12 +16,12 @@ MAX_WORDS = 40
 MAX_CLOSE_CHAIN = 2
 # A word tells tests apart if at most this share of them has it.
 RARE_SHARE = 0.05
-MIN_LARGE_SUITE = 20
+MIN_MANY_TESTS = 20
 
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
 
 
-def likeliest_first(view: View, tests: list[Reached], changed: list[Located]) -> list[Reached]:
+def likeliest_first(view: View, tests: list[Dependent], changed: list[Located]) -> list[Dependent]:
     """The measured, then the close and sure, then those named after the change, then the rest.
 
     Within a confidence, a test comes sooner the more of the change's rarer words it has.
@@ -32,7 +32,7 @@ def likeliest_first(view: View, tests: list[Reached], changed: list[Located]) ->
     holders = Counter(word for found in in_text.values() for word in found)
     rare = {word for word in own_words if holders[word] <= max(3, RARE_SHARE * len(tests))}
 
-    def rank(test: Reached) -> tuple[int, int, float, int]:
+    def rank(test: Dependent) -> tuple[int, int, float, int]:
         found, title = in_text[test.key], test.located.definition.qualified_name.lower()
         named = {word for word in found if word in title}
         likeness = sum(
@@ -47,9 +47,9 @@ def likeliest_first(view: View, tests: list[Reached], changed: list[Located]) ->
     return sorted(tests, key=rank)
 
 
-def suite_size_if_mostly(view: View, users: Users, listed: int) -> int | None:
-    """The number of the project's tests, if `listed` is more than half of a large suite."""
-    if listed < MIN_LARGE_SUITE:
+def total_if_mostly_listed(view: View, users: Users, listed: int) -> int | None:
+    """The number of the project's tests, if `listed` is many and over half of them."""
+    if listed < MIN_MANY_TESTS:
         return None
     size = 0
     for path in sorted(view.paths(), key=users.is_test_file, reverse=True):
@@ -66,7 +66,7 @@ def _words(names: Iterable[str]) -> list[str]:
 
 
 def _words_in_tests(
-    view: View, tests: list[Reached], words: list[str]
+    view: View, tests: list[Dependent], words: list[str]
 ) -> Iterator[tuple[tuple[str, str, int], list[str]]]:
     """For each test's key, those that stand in its file's name, its own name or its body."""
     by_path = sorted(tests, key=lambda test: test.located.path)

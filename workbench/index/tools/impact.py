@@ -17,8 +17,8 @@ from workbench.core.text import count, some
 from workbench.core.tool import Context
 from workbench.index.engine import ask
 from workbench.index.graph.changes import SymbolChange, SymbolChanges, working_tree_changes
-from workbench.index.graph.dependents import CERTAINTIES, Dependents, Reached
-from workbench.index.graph.likely_tests import likeliest_first, suite_size_if_mostly
+from workbench.index.graph.dependents import CERTAINTIES, Dependent, Dependents
+from workbench.index.graph.likely_tests import likeliest_first, total_if_mostly_listed
 from workbench.index.graph.naming import AskedName
 from workbench.index.graph.subject import definitions_meant, innermost
 from workbench.index.graph.users import Certainty, Users
@@ -102,20 +102,20 @@ def _answer(view: View, params: ImpactParams, runners: RunnerKnowledge) -> Respo
         symbols = changes.symbols
     with closing(Users(whole)) as users:
         files = changes.files_changed_outside_symbols
-        reach = Dependents(whole, users, changes.symbols, files, params.depth)
+        dependents = Dependents(whole, users, changes.symbols, files, params.depth)
     changed = [
-        _describe(Reached(Located(path, definition), (), "resolved"), how)
+        _describe(Dependent(Located(path, definition), (), "resolved"), how)
         for path, definition, how in symbols
     ]
-    tests = _with_measured(view, reach.tests(), changes.symbols, runners)
+    tests = _with_measured(view, dependents.tests(), changes.symbols, runners)
     tests = likeliest_first(whole, tests, [Located(*each[:2]) for each in symbols])
     lists = {
         "changed": changed,
-        "affected": list(map(_describe, reach.nearby())),
+        "affected": list(map(_describe, dependents.nearby())),
         "tests": list(map(_describe, tests)),
     }
     pages = {key: page(items, params.offset, params.max_results) for key, items in lists.items()}
-    doubts = list(_doubts(view, reach, changes, has_tests=bool(tests)))
+    doubts = list(_doubts(view, dependents, changes, has_tests=bool(tests)))
     test_files = _test_files(tests)
     names = {each.definition.name for each in symbols}
     impact = Impact(
@@ -129,7 +129,7 @@ def _answer(view: View, params: ImpactParams, runners: RunnerKnowledge) -> Respo
         total=max(map(len, lists.values())),
     )
     if not params.is_paged:
-        impact.suite_size = suite_size_if_mostly(whole, users, len(tests))
+        impact.suite_size = total_if_mostly_listed(whole, users, len(tests))
     if doubts:
         impact.test_commands = ["workbench test"]
     elif test_files:
@@ -137,7 +137,7 @@ def _answer(view: View, params: ImpactParams, runners: RunnerKnowledge) -> Respo
     summary = _summary(params.name or count(len(changed), "changed symbol"), impact, tests)
     response = paged(whole, impact, summary, params.offset, max(map(len, pages.values())))
     response.diagnostics += [*doubts, *_notes(view, changes), *unsupported_warnings(whole, names)]
-    response.truncated |= not reach.is_whole
+    response.truncated |= not dependents.is_whole
     response.found_nothing &= not doubts
     if params.name and not changed:
         response.suggestions += near_names(view, AskedName.parse(params.name))
@@ -157,21 +157,21 @@ def _with_members(view: View, symbols: list[SymbolChange]) -> list[SymbolChange]
 
 
 def _with_measured(
-    view: View, tests: list[Reached], symbols: list[SymbolChange], runners: RunnerKnowledge
-) -> list[Reached]:
+    view: View, tests: list[Dependent], symbols: list[SymbolChange], runners: RunnerKnowledge
+) -> list[Dependent]:
     by_key = {each.key: each for each in tests}
     for path, line in runners.recorded_tests([Located(*each[:2]) for each in symbols]):
         if test := innermost(view, path, line):
-            measured = Reached(Located(path, test), (), "measured")
+            measured = Dependent(Located(path, test), (), "measured")
             known = by_key.get(measured.key)
             via = known.via if known and known.certainty != "imports" else ()
             by_key[measured.key] = measured._replace(via=via)
     return sorted(by_key.values(), key=lambda each: each.order)
 
 
-def _test_files(tests: list[Reached]) -> list[AffectedTestFile]:
+def _test_files(tests: list[Dependent]) -> list[AffectedTestFile]:
     """By their likeliest test. Where that is sure and as near, more such tests come first."""
-    by_file: dict[str, list[Reached]] = {}
+    by_file: dict[str, list[Dependent]] = {}
     for test in tests:
         by_file.setdefault(test.located.path, []).append(test)
     files = []
@@ -186,7 +186,7 @@ def _test_files(tests: list[Reached]) -> list[AffectedTestFile]:
     return files
 
 
-def _summary(subject: str, impact: Impact, tests: list[Reached]) -> str:
+def _summary(subject: str, impact: Impact, tests: list[Dependent]) -> str:
     callers = count(impact.totals["affected"], "caller")
     if impact.run_everything and not tests:
         return f"{subject}: {callers}; which tests are affected is unknown, so run them all"
@@ -198,9 +198,9 @@ def _summary(subject: str, impact: Impact, tests: list[Reached]) -> str:
 
 
 def _doubts(
-    view: View, reach: Dependents, changes: SymbolChanges, *, has_tests: bool
+    view: View, dependents: Dependents, changes: SymbolChanges, *, has_tests: bool
 ) -> Iterator[Diagnostic]:
-    if not reach.is_whole:
+    if not dependents.is_whole:
         message = (
             "The search was cut short, since the change reaches too far or the project is too "
             "large to follow its imports. The totals are lower bounds, so run all the tests."
@@ -227,8 +227,8 @@ def _notes(view: View, changes: SymbolChanges) -> Iterator[Diagnostic]:
         yield Diagnostic("CHANGED_OUTSIDE_SYMBOLS", "info", message)
 
 
-def _describe(reached: Reached, change: str = "") -> Touched:
-    path, found = reached.located
+def _describe(dependent: Dependent, change: str = "") -> Touched:
+    path, found = dependent.located
     return Touched(
         name=found.name,
         qualified_name=found.qualified_name,
@@ -236,7 +236,7 @@ def _describe(reached: Reached, change: str = "") -> Touched:
         path=path,
         line=found.line,
         column=found.column,
-        via=list(reached.via),
-        confidence=reached.certainty,
+        via=list(dependent.via),
+        confidence=dependent.certainty,
         change=change or None,
     )

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from workbench.languages.catalog import Catalog
     from workbench.languages.reading.dialect import Dialect
     from workbench.languages.renaming import RenameRules
-    from workbench.languages.suites import SuiteReader
+    from workbench.languages.suites import TestReader
     from workbench.languages.syntax_rules import SyntaxRules
     from workbench.languages.walking.walker import Walker
 
@@ -22,10 +22,10 @@ class Go(Language):
     keywords = ("type", "const", "var")
     test_name = r"(Test|Benchmark|Fuzz|Example)(?![a-z])"
 
-    def suite_reader(self) -> "SuiteReader":
-        from workbench.languages.go.suites import GoSuites
+    def test_reader(self) -> "TestReader":
+        from workbench.languages.go.suites import GoTestReader
 
-        return GoSuites(self.name)
+        return GoTestReader(self.name)
 
     def rename_rules(self) -> "RenameRules":
         from workbench.languages.go.renaming import GoRenaming

@@ -8,8 +8,8 @@ from tree_sitter import Node
 from workbench.languages.suites import (
     Assertion,
     DeclaredTest,
-    Suite,
-    SuiteReader,
+    ParsedTests,
+    TestReader,
     arguments_of,
     code_children,
     descendants,
@@ -27,7 +27,7 @@ _SKIP_CALL = rb"\b(?:\w+\.(?:Skip|Skipf|SkipNow)|(?:os|syscall)\.Exit)(?=\()"
 _DISCARDS_PANICS = r"\bdefer func\(\) \{\s*(?:_ = )?recover\(\)\s*\}"
 
 
-class GoSuites(SuiteReader):
+class GoTestReader(TestReader):
     test_path = r"_test\.go$"
     assertion_nodes = ("call_expression",)
     loosenings = (
@@ -45,17 +45,17 @@ class GoSuites(SuiteReader):
     def collects(self, path: str) -> bool:
         return path.endswith("_test.go") and not re.search(r"(?:^|/)(?:[_.]|testdata/)", path)
 
-    def fill(self, suite: Suite) -> None:
-        tags = [words for words, _ in found_in(suite.root, rb"^//go:build .*")]
-        tags = tags or [words for words, _ in found_in(suite.root, rb"^// \+build .*")]
+    def fill(self, parsed: ParsedTests) -> None:
+        tags = [words for words, _ in found_in(parsed.root, rb"^//go:build .*")]
+        tags = tags or [words for words, _ in found_in(parsed.root, rb"^// \+build .*")]
         # Each condition is a mark of its own, so that adding one to a line counts.
         skips = [f"the build tag {part}" for tag in tags for part in _conditions(tag)]
-        for function in descendants(suite.root, ("function_declaration", "method_declaration")):
+        for function in descendants(parsed.root, ("function_declaration", "method_declaration")):
             name, body = field_text(function, "name"), function.child_by_field_name("body")
             if body is None:
                 continue
             if not _is_meant_as_test(function, name):
-                suite.helpers[name] = body
+                parsed.helpers[name] = body
                 continue
             receiver = re.findall(r"\b(\w+)\)$", field_text(function, "receiver"))
             own_skips = [words for words, _ in found_in(body, _SKIP_CALL)]
@@ -63,7 +63,7 @@ class GoSuites(SuiteReader):
                 own_skips.append("a `recover()` that hides any panic")
             test = DeclaredTest(name, tuple(receiver), line_of(function), function, body)
             test.skips, test.uncollected = [*skips, *own_skips], _uncollected(name, body)
-            suite.tests.append(test)
+            parsed.tests.append(test)
 
     def assertion(self, node: Node) -> Assertion | None:
         callee = field_text(node, "function")

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from workbench.languages.catalog import Catalog
     from workbench.languages.reading.dialect import Dialect
     from workbench.languages.renaming import RenameRules
-    from workbench.languages.suites import SuiteReader
+    from workbench.languages.suites import TestReader
     from workbench.languages.syntax_rules import SyntaxRules
     from workbench.languages.walking.walker import Walker
 
@@ -23,10 +23,10 @@ class _Script(Language):
     has_default_exports = True
     folder_modules = ("index",)
 
-    def suite_reader(self) -> "SuiteReader":
-        from workbench.languages.javascript.suites import ScriptSuites
+    def test_reader(self) -> "TestReader":
+        from workbench.languages.javascript.suites import ScriptTestReader
 
-        return ScriptSuites(self.name)
+        return ScriptTestReader(self.name)
 
     def rename_rules(self) -> "RenameRules":
         from workbench.languages.javascript.renaming import JavaScriptRenaming

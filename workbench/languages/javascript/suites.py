@@ -8,8 +8,8 @@ from tree_sitter import Node
 from workbench.languages.suites import (
     Assertion,
     DeclaredTest,
-    Suite,
-    SuiteReader,
+    ParsedTests,
+    TestReader,
     arguments_of,
     field_text,
     found_in,
@@ -43,7 +43,7 @@ class _Group(NamedTuple):
     uncollected: str | None = None
 
 
-class ScriptSuites(SuiteReader):
+class ScriptTestReader(TestReader):
     assertion_nodes = ("call_expression",)
     loosenings = (
         (rb"// ?@ts-nocheck\b", "silences the type checker for the whole file"),
@@ -60,18 +60,18 @@ class ScriptSuites(SuiteReader):
     def collects(self, path: str) -> bool:
         return bool(re.search(r"(?:^|/)__tests__/|[./](?:test|spec)\.\w+$", path))
 
-    def fill(self, suite: Suite) -> None:
+    def fill(self, parsed: ParsedTests) -> None:
         if not re.search(
-            rb"(?<![\w.])[xf]?(?:it|test|describe)(?:\(|\.\w)", suite.root.text or b""
+            rb"(?<![\w.])[xf]?(?:it|test|describe)(?:\(|\.\w)", parsed.root.text or b""
         ):
             return
-        stack = [(suite.root, _Group())]
+        stack = [(parsed.root, _Group())]
         while stack:
             node, group = stack.pop()
             if node.type == "call_expression" and (declared := _declared(node, group)):
                 test, is_group = declared
                 if not is_group:
-                    suite.tests.append(test)
+                    parsed.tests.append(test)
                 elif test.body:
                     parents, skips = (*test.parents, test.name), tuple(test.skips)
                     stack.append(
@@ -79,7 +79,7 @@ class ScriptSuites(SuiteReader):
                     )
                 continue
             if body := _function_body(node):
-                suite.helpers[field_text(node, "name")] = body
+                parsed.helpers[field_text(node, "name")] = body
             is_never = node.type == "if_statement" and field_text(node, "condition") in (
                 "(false)",
                 "(0)",

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from workbench.languages.facts import Definition
     from workbench.languages.reading.dialect import Dialect
     from workbench.languages.renaming import RenameRules
-    from workbench.languages.suites import SuiteReader
+    from workbench.languages.suites import TestReader
     from workbench.languages.syntax_rules import SyntaxRules
     from workbench.languages.walking.walker import Walker
 
@@ -26,10 +26,10 @@ class Python(Language):
     builds_own_class = rb"\b(type(?=\(self\)\()|(?<=\bself\.)__class__(?=\())"
     folder_modules = ("__init__",)
 
-    def suite_reader(self) -> "SuiteReader":
-        from workbench.languages.python.suites import PythonSuites
+    def test_reader(self) -> "TestReader":
+        from workbench.languages.python.suites import PythonTestReader
 
-        return PythonSuites()
+        return PythonTestReader()
 
     def rename_rules(self) -> "RenameRules":
         from workbench.languages.python.renaming import PythonRenaming

@@ -10,8 +10,8 @@ from tree_sitter import Node
 from workbench.languages.suites import (
     Assertion,
     DeclaredTest,
-    Suite,
-    SuiteReader,
+    ParsedTests,
+    TestReader,
     arguments_of,
     code_children,
     descendants,
@@ -46,7 +46,7 @@ class _Surroundings(NamedTuple):
     is_unittest: bool = False
 
 
-class PythonSuites(SuiteReader):
+class PythonTestReader(TestReader):
     test_path = r"(?:^|/)(?:test_[^/]*|[^/]*_tests?|tests?|(?:tests?|testing)/.*)(?<!conftest)\.py$"
     assertion_nodes = ("assert_statement", "call", "raise_statement")
     loosenings = (
@@ -82,12 +82,12 @@ class PythonSuites(SuiteReader):
         is_named = re.search(r"(?:^|/)(?:test_[^/]*|[^/]*_test)\.py$", path)
         return bool(is_named) and not _UNSEARCHED_FOLDER.search(path)
 
-    def fill(self, suite: Suite) -> None:
+    def fill(self, parsed: ParsedTests) -> None:
         is_default = tuple(self._functions) == ("test",)
-        if not is_default or re.search(rb"(?i)test|assert", suite.root.text or b""):
-            self._read_block(suite, suite.root, _Surroundings())
+        if not is_default or re.search(rb"(?i)test|assert", parsed.root.text or b""):
+            self._read_block(parsed, parsed.root, _Surroundings())
 
-    def _read_block(self, suite: Suite, block: Node, around: _Surroundings) -> None:
+    def _read_block(self, parsed: ParsedTests, block: Node, around: _Surroundings) -> None:
         assigned = _assignments(block)
         skips = [*around.skips, *re.findall(_SKIP_MARK, assigned.get("pytestmark", ""))]
         for statement in code_children(block):
@@ -98,16 +98,16 @@ class PythonSuites(SuiteReader):
             around = around._replace(uncollected="is switched off by `__test__ = False`")
         latest: dict[str, list[DeclaredTest]] = {}
         for definition in descendants(block, _DEFINITIONS):
-            name, known = field_text(definition, "name"), len(suite.tests)
+            name, known = field_text(definition, "name"), len(parsed.tests)
             if definition.type == "class_definition":
-                self._read_class(suite, definition, around)
+                self._read_class(parsed, definition, around)
             else:
-                self._read_function(suite, definition, around)
+                self._read_function(parsed, definition, around)
             # Definitions in the branches of an `if` do not replace each other.
             if _decorated(definition).parent == block:
                 for test in latest.get(name, ()):
                     test.uncollected = f"is replaced by the `{name}` at line {line_of(definition)}"
-            latest[name] = suite.tests[known:]
+            latest[name] = parsed.tests[known:]
         deletions = (each for each in code_children(block) if each.type == "delete_statement")
         deleted = {word for each in deletions for word in re.findall(r"[\w.]+", text_of(each))}
         for name, tests in latest.items():
@@ -118,7 +118,7 @@ class PythonSuites(SuiteReader):
                 elif name in deleted:
                     test.uncollected = "is taken away by `del`"
 
-    def _read_class(self, suite: Suite, definition: Node, around: _Surroundings) -> None:
+    def _read_class(self, parsed: ParsedTests, definition: Node, around: _Surroundings) -> None:
         name, body = field_text(definition, "name"), definition.child_by_field_name("body")
         if body is None:
             return
@@ -126,7 +126,7 @@ class PythonSuites(SuiteReader):
         # A base from elsewhere may well be a TestCase.
         is_unittest = bool(re.search(r"Test|Case|Base", bases))
         is_inherited = re.search(
-            rb"class \w+\([^)]*\b%b\b" % re.escape(name.encode()), suite.root.text or b""
+            rb"class \w+\([^)]*\b%b\b" % re.escape(name.encode()), parsed.root.text or b""
         )
         members = {field_text(each, "name") for each in descendants(body, _DEFINITIONS)}
         uncollected = around.uncollected
@@ -134,26 +134,26 @@ class PythonSuites(SuiteReader):
             uncollected = f"is in the class `{name}`, whose name is not that of a test class"
         elif "__init__" in members and not (is_unittest or is_inherited):
             uncollected = f"is in the class `{name}`, which has an `__init__`"
-        skips = (*around.skips, *_skip_decorators(suite, definition))
+        skips = (*around.skips, *_skip_decorators(parsed, definition))
         inside = _Surroundings((*around.parents, name), skips, uncollected, is_unittest)
-        self._read_block(suite, body, inside)
+        self._read_block(parsed, body, inside)
 
-    def _read_function(self, suite: Suite, definition: Node, around: _Surroundings) -> None:
+    def _read_function(self, parsed: ParsedTests, definition: Node, around: _Surroundings) -> None:
         name, body = field_text(definition, "name"), definition.child_by_field_name("body")
         if body is None:
             return
         is_fixture = any(re.search(r"\bfixture$", each) for each in _decorator_names(definition))
         if is_fixture or not _matches(name, ("test",) if around.is_unittest else self._functions):
-            suite.helpers[name] = body
+            parsed.helpers[name] = body
             return
-        skips = [*around.skips, *_skip_decorators(suite, definition)]
+        skips = [*around.skips, *_skip_decorators(parsed, definition)]
         skips += _skip_calls_outside_functions(body)
         node, line = _decorated(definition), line_of(definition)
-        suite.tests.append(
+        parsed.tests.append(
             DeclaredTest(name, around.parents, line, node, body, around.uncollected, skips)
         )
         if b"def " in (body.text or b""):
-            suite.tests += self._indented_tests(name, body, around)
+            parsed.tests += self._indented_tests(name, body, around)
 
     def _indented_tests(
         self, outer: str, body: Node, around: _Surroundings
@@ -220,11 +220,11 @@ def _decorator_names(definition: Node) -> list[str]:
     return [re.split(r"[(#]", text_of(each))[0].strip("@ \r\n") for each in decorators]
 
 
-def _skip_decorators(suite: Suite, definition: Node) -> Iterator[str]:
+def _skip_decorators(parsed: ParsedTests, definition: Node) -> Iterator[str]:
     for name in _decorator_names(definition):
         if name.isidentifier():
             alias = rb"^%b = (.*)" % re.escape(name.encode())
-            if assigned := re.search(alias, suite.root.text or b"", re.MULTILINE):
+            if assigned := re.search(alias, parsed.root.text or b"", re.MULTILINE):
                 name = assigned[1].decode(errors="replace").partition("(")[0]
         for mark in re.findall(_SKIP_MARK, name):
             is_always = re.search(rf"{mark}\(\s*(?:True|1)\b", text_of(_decorated(definition)))

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from workbench.languages.catalog import Catalog
     from workbench.languages.reading.dialect import Dialect
     from workbench.languages.renaming import RenameRules
-    from workbench.languages.suites import SuiteReader
+    from workbench.languages.suites import TestReader
     from workbench.languages.syntax_rules import SyntaxRules
     from workbench.languages.walking.walker import Walker
 
@@ -27,10 +27,10 @@ class Rust(Language):
     doc_comments = ("///", "/**")
     folder_modules = ("mod", "lib", "main")
 
-    def suite_reader(self) -> "SuiteReader":
-        from workbench.languages.rust.suites import RustSuites
+    def test_reader(self) -> "TestReader":
+        from workbench.languages.rust.suites import RustTestReader
 
-        return RustSuites(self.name)
+        return RustTestReader(self.name)
 
     def rename_rules(self) -> "RenameRules":
         from workbench.languages.rust.renaming import RustRenaming

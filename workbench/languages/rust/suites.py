@@ -10,8 +10,8 @@ from workbench.languages.suites import (
     Assertion,
     DeclaredTest,
     Inclusion,
-    Suite,
-    SuiteReader,
+    ParsedTests,
+    TestReader,
     code_children,
     field_text,
     line_of,
@@ -24,18 +24,18 @@ _TEST_ATTRIBUTE = re.compile(r"#\[(?:\w+::)*(?:\w*test|test_case|quickcheck)\b")
 _CASE_ATTRIBUTE = re.compile(r"#\[(?:case|test_case)\b")
 
 
-class RustSuites(SuiteReader):
+class RustTestReader(TestReader):
     assertion_nodes = ("macro_invocation",)
     loosenings = ((rb"^#!\[allow\([^\]]*\]", "silences lints for the whole module"),)
 
     def collects(self, path: str) -> bool:
         return True
 
-    def fill(self, suite: Suite) -> None:
-        self._read_module(suite, suite.root, (), [])
+    def fill(self, parsed: ParsedTests) -> None:
+        self._read_module(parsed, parsed.root, (), [])
 
     def _read_module(
-        self, suite: Suite, module: Node, parents: tuple[str, ...], skips: list[str]
+        self, parsed: ParsedTests, module: Node, parents: tuple[str, ...], skips: list[str]
     ) -> None:
         attributes: list[Node] = []
         for item in code_children(module):
@@ -49,18 +49,18 @@ class RustSuites(SuiteReader):
             name, body = field_text(item, "name"), item.child_by_field_name("body")
             marks = [*skips, *_skips(own)]
             if item.type == "mod_item" and body:
-                self._read_module(suite, body, (*parents, name), marks)
+                self._read_module(parsed, body, (*parents, name), marks)
             elif item.type == "mod_item":
                 path = re.search(r'#\[path\s*=\s*"(.*)"', "".join(map(text_of, own)))
                 folders = "/".join((*parents, name))
-                suite.inclusions.append(Inclusion(folders, line_of(item), marks, path and path[1]))
+                parsed.inclusions.append(Inclusion(folders, line_of(item), marks, path and path[1]))
             elif item.type == "function_item" and body:
                 if any(_TEST_ATTRIBUTE.match(text_of(each)) for each in own):
                     test = DeclaredTest(name, parents, line_of(item), item, body, None, marks)
                     test.attributes = own
-                    suite.tests.append(test)
+                    parsed.tests.append(test)
                 else:
-                    suite.helpers[name] = body
+                    parsed.helpers[name] = body
 
     def included_files(self, path: str, inclusion: Inclusion) -> list[str]:
         folder = os.path.dirname(path)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from workbench.languages.go.suites import GoSuites
+from workbench.languages.go.suites import GoTestReader
 from workbench.proof.declared import SourceTest, source_tests
 from workbench.proof.named_paths import climbing_paths, existing, prose_in_named_folders
 from workbench.proof.source_tree import SourceTree
@@ -60,7 +60,7 @@ def _read(path: str, source: bytes) -> GoFile:
         embeds,
         climbing_paths(text),
         bool(re.search(r'(Read\w+|Open|Glob|HasSuffix|Ext)\(.*\.go"', text)),
-        source_tests(GoSuites("go"), source) if has_tests else [],
+        source_tests(GoTestReader("go"), source) if has_tests else [],
         {match[1]: text.count("\n", 0, match.start()) + 1 for match in unused},
     )
 

@@ -26,7 +26,7 @@ class ScriptTests(msgspec.Struct, array_like=True):
 
 def read_tests(path: str, source: bytes) -> ScriptTests:
     language = language_of(path)
-    reader = language.suite_reader() if language else None
+    reader = language.test_reader() if language else None
     found = _FRAMEWORK.search(source)
     name = b"".join(found.groups(b"")).decode() if found else ""
     tests = source_tests(reader, source) if reader else []

@@ -9,7 +9,7 @@ from functools import cached_property
 import msgspec
 
 from workbench.languages.python.fingerprint import ModulePrint
-from workbench.languages.python.suites import PythonSuites
+from workbench.languages.python.suites import PythonTestReader
 from workbench.languages.suites import DeclaredTest, descendants, field_text, line_of, text_of
 from workbench.proof.census import NotRun
 from workbench.proof.declared import SourceTest, source_test
@@ -42,7 +42,7 @@ def read_tests(source: bytes, functions: Sequence[str] = ("test",)) -> PythonTes
     found.bases = frozenset(re.findall(r"\w+", bases.decode(errors="replace")))
     if functions == ("test",) and b"def test" not in source:
         return found
-    for test in PythonSuites(functions).read(source).tests:
+    for test in PythonTestReader(functions).read(source).tests:
         found.tests.append(source_test(test))
         if condition := _condition_around(test):
             found.conditions[test.line] = condition
