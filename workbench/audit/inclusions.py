@@ -31,7 +31,7 @@ def cut_off_tests(
 
 def _included(source: FileTests) -> Iterator[tuple[Inclusion, list[str]]]:
     for inclusion in source.parsed.inclusions:
-        yield inclusion, source.reader.included_files(source.file.path, inclusion)
+        yield inclusion, inclusion.files(source.file.path)
 
 
 def _tests_below(reader: TestReader, paths: list[str], seen: set[str]) -> Iterator[DeclaredTest]:
@@ -46,5 +46,5 @@ def _tests_below(reader: TestReader, paths: list[str], seen: set[str]) -> Iterat
         seen.add(path)
         yield from parsed.tests
         for inclusion in parsed.inclusions:
-            yield from _tests_below(reader, reader.included_files(path, inclusion), seen)
+            yield from _tests_below(reader, inclusion.files(path), seen)
         return

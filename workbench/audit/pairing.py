@@ -16,6 +16,7 @@ from workbench.audit.indirect_skips import IndirectSkip, indirect_skips
 from workbench.audit.model import ChangedFile
 from workbench.audit.tables import Tables, shared_values, tables_of
 from workbench.audit.truths import plain
+from workbench.languages.sides import is_test_file
 from workbench.languages.suites import DeclaredTest, ParsedTests, TestReader, tokens_of
 from workbench.languages.table import language_of
 
@@ -31,6 +32,10 @@ class FileTests:
     file: ChangedFile
     reader: TestReader
     parsed: ParsedTests
+
+    @cached_property
+    def is_place_for_tests(self) -> bool:
+        return _is_place_for_tests(self.file)
 
     @cached_property
     def values(self) -> dict[str, Node]:
@@ -123,7 +128,7 @@ def read_file_tests(file: ChangedFile, content: bytes | None) -> FileTests | Non
     if not (reader and content):
         return None
     # A new file of any name may be a test file that was renamed out of collection.
-    may_hold_tests = file.before is None or re.search(reader.test_path, file.relative)
+    may_hold_tests = file.before is None or _is_place_for_tests(file)
     source = content.removeprefix(codecs.BOM_UTF8)
     may_loosen = (re.search(pattern, source, re.MULTILINE) for pattern, _ in reader.loosenings)
     is_worth_reading = may_hold_tests or any(may_loosen)
@@ -135,8 +140,14 @@ def tests_in(sources: Iterable[FileTests]) -> list[TestVersion]:
 
 
 def is_meant_to_run(test: TestVersion) -> bool:
-    is_test_file = re.search(test.source.reader.test_path, test.source.file.relative)
-    return bool(is_test_file) and not test.declared.uncollected
+    return test.source.is_place_for_tests and not test.declared.uncollected
+
+
+def _is_place_for_tests(file: ChangedFile) -> bool:
+    language = language_of(file.path)
+    return not (language and language.tests_need_test_path) or is_test_file(
+        file.relative, lambda: b"\n".join(filter(None, (file.before, file.after)))
+    )
 
 
 def pair_tests(before: Sequence[TestVersion], after: Sequence[TestVersion]) -> Pairing:

@@ -1,6 +1,5 @@
 """What recorded test runs add to the audit: earlier failures, and changes that no test ran."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -9,7 +8,7 @@ from workbench.core.tool import Context
 from workbench.journal import test_runs
 from workbench.journal.database import Journal, journal_path
 from workbench.journal.records import AuditFinding
-from workbench.languages.table import language_of
+from workbench.languages.sides import is_test_file
 
 if TYPE_CHECKING:
     from workbench.runners.queries import RecordedTests
@@ -41,9 +40,9 @@ def untested_changes(
 
 def _changed_functions(file: ChangedFile) -> set[str]:
     """Only pytest's runs record which functions ran."""
-    language = language_of(file.path)
-    reader = language.test_reader() if language and language.name == "python" else None
-    if not (reader and file.after) or re.search(reader.test_path, file.relative):
+    if not (file.path.endswith(".py") and file.after) or is_test_file(
+        file.relative, lambda: file.after or b""
+    ):
         return set()
     new, old = (_functions(file.path, content) for content in (file.after, file.before))
     return {name for name, _ in new - old}

@@ -6,7 +6,6 @@ from functools import cache
 
 from workbench.core.text import source_lines
 from workbench.index.graph.calls import all_subtypes
-from workbench.index.graph.naming import is_test_path
 from workbench.index.graph.subject import Subject, family_of, is_overridable
 from workbench.index.view import View
 from workbench.languages.catalog import Located
@@ -63,7 +62,7 @@ class StandIns:
         fewer, more = sorted(map(self._methods, (own, other)), key=len)
         return (
             (len(fewer) > 1 and fewer <= more)
-            or is_test_path(other.path, self._view.tree.root)
+            or self._view.is_test_side(other.path)
             or self._is_handed_to(other, self._users | {own.definition.name})
             or self._is_handed_to(own, {other.definition.name})
         )

@@ -17,6 +17,7 @@ from workbench.index.selections import FileSelection, mentioning
 from workbench.index.storage.database import IndexReplaced
 from workbench.index.storage.rows import FactKind
 from workbench.languages.facts import Definition
+from workbench.languages.sides import is_test_file, is_test_side
 from workbench.languages.table import LANGUAGES, language_of
 
 T = TypeVar("T")
@@ -61,6 +62,16 @@ class View:
             self._remembered[key] = compute()
         result: T = self._remembered[key]
         return result
+
+    def is_test_file(self, path: str) -> bool:
+        return self._fits(is_test_file, path)
+
+    def is_test_side(self, path: str) -> bool:
+        return self._fits(is_test_side, path)
+
+    def _fits(self, rule: Callable[[str, Callable[[], bytes]], bool], path: str) -> bool:
+        relative = path[len(self.tree.root) :].lstrip("/")
+        return self.once((rule, path), lambda: rule(relative, lambda: self.read(path).text))
 
     def check_scope(self) -> None:
         if self.scope in self.tree.files:

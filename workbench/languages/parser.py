@@ -25,10 +25,14 @@ def compiled_query(grammar_name: str, files: tuple[str, ...]) -> tree_sitter.Que
     return tree_sitter.Query(grammar(grammar_name), "\n".join(patterns))
 
 
-def parse(grammar_name: str, source: bytes) -> tree_sitter.Tree:
-    """Safe on any thread: a parser costs next to nothing, so none is shared."""
+def parse(
+    grammar_name: str, source: bytes, only: tree_sitter.Node | None = None
+) -> tree_sitter.Tree:
+    """Parse a source, or `only` a node's part of it. No parser is shared, so any thread may."""
     parser = tree_sitter.Parser(grammar(grammar_name))
-    if grammar_name == "python" and (runs := list(long_comment_runs(source))):
+    if only:
+        parser.included_ranges = [only.range]
+    elif grammar_name == "python" and (runs := list(long_comment_runs(source))):
         parser.included_ranges = _ranges_around(source, runs)
     return parser.parse(source)
 

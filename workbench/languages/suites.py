@@ -1,14 +1,12 @@
-"""The tests that a source file declares, read by syntax. The census and the audit share this."""
+"""The tests that a source file declares, read by syntax. The one answer for each language."""
 
 import codecs
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from tree_sitter import Node
-
-from workbench.languages.parser import parse
 
 Tokens = Sequence[str]
 """Code without its layout and comments. A string is one token, which starts with a quote."""
@@ -53,8 +51,8 @@ class Inclusion(NamedTuple):
     name: str
     line: int
     skips: list[str]
-    path: str | None
-    """The file, where the declaration spells it out."""
+    files: Callable[[str], list[str]]
+    """Where the included file may be, given the path of the one that includes it."""
 
 
 @dataclass
@@ -78,8 +76,12 @@ class Assertion(NamedTuple):
 class TestReader:
     """One language's tests, by the default rules of its runners."""
 
-    test_path: str = "^"
-    """Matches the path, within the project, of a file whose tests are meant to run."""
+    test_path = (
+        r"(?:^|/)(?:(?:tests?|testing|specs?)/|tests?[_.])|[._](?:tests?|spec)\.|Tests?\.\w+$"
+    )
+    """Matches the path, within the project, of a test file. This one is for any language."""
+    set_up_path = "(?!)"
+    """Matches that of a file which a runner loads before the tests."""
     loosenings: Sequence[tuple[bytes, str]] = ()
     """Patterns for what switches a check off for a whole file or run, each with its effect."""
     assertion_nodes: Container[str] = ()
@@ -89,16 +91,25 @@ class TestReader:
         self._grammar = grammar
 
     def read(self, source: bytes) -> ParsedTests:
-        parsed = ParsedTests(parse(self._grammar, source.removeprefix(codecs.BOM_UTF8)).root_node)
+        parsed = ParsedTests(self.parse(source.removeprefix(codecs.BOM_UTF8)))
         self.fill(parsed)
         return parsed
+
+    def parse(self, source: bytes, only: Node | None = None) -> Node:
+        from workbench.languages.parser import parse  # Asking about a path needs no grammar.
+
+        return parse(self._grammar, source, only).root_node
+
+    @classmethod
+    def is_test_file(cls, path: str, read: Callable[[], bytes] = bytes) -> bool:
+        return bool(re.search(cls.test_path, path))
 
     def fill(self, parsed: ParsedTests) -> None:
         raise NotImplementedError
 
     def collects(self, path: str) -> bool:
         """Whether the runner looks at a file with this path within the project."""
-        raise NotImplementedError
+        return True
 
     def assertion(self, node: Node) -> Assertion | None:
         raise NotImplementedError
@@ -110,10 +121,6 @@ class TestReader:
     def cases(self, test: DeclaredTest) -> Iterable[Node]:
         """The rows of a test's table."""
         return ()
-
-    def included_files(self, path: str, inclusion: Inclusion) -> list[str]:
-        """Where the file may be that the file at `path` includes."""
-        return []
 
 
 def text_of(node: Node | None) -> str:

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.runners.cargo.crates import PASSING, chain, crate, evidence, only, run_tests
-from workbench.languages.rust.scan import scan
+from workbench.languages.rust.suites import scan
 from workbench.runners.cargo.census.cfg import BuildSetting, obstacle
 
 needs_cargo = pytest.mark.needs("cargo")

@@ -90,7 +90,7 @@ class Dependents:
         is_script = language is not None and not language.tests_need_test_path
         return (
             is_script
-            and self._users.is_test_file(located.path)
+            and self._view.is_test_file(located.path)
             and not self._users.tests_within(located)
         )
 

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from workbench.files.walk import lies_in
-from workbench.index.graph.naming import is_test_path
 from workbench.index.view import View
 from workbench.languages.table import language_of
 
@@ -47,6 +46,6 @@ class Importers:
             # The crate in the folder `shop-db` is imported as `shop_db`.
             words = [*names[-1:], *(name.replace("-", "_") for name in names[-1:])]
         # A test runner may load a helper for all the tests below it.
-        if stands_for_folder or is_test_path(path, view.tree.root):
+        if stands_for_folder or view.is_test_side(path):
             nearby = [each for each in view.tree.files if lies_in(folder, each)]
         return [*nearby, *(each for word in words for each in view.catalog.files_mentioning(word))]

@@ -10,7 +10,6 @@ from workbench.index.graph.dependents import CERTAINTIES, Dependent
 from workbench.index.graph.users import Users, whole_file
 from workbench.index.view import View
 from workbench.languages.catalog import Located
-from workbench.languages.table import language_of
 
 MAX_WORDS = 40
 MAX_CLOSE_CHAIN = 2
@@ -52,9 +51,8 @@ def total_if_mostly_listed(view: View, users: Users, listed: int) -> int | None:
     if listed < MIN_MANY_TESTS:
         return None
     size = 0
-    for path in sorted(view.paths(), key=users.is_test_file, reverse=True):
-        language = language_of(path)
-        if users.is_test_file(path) or (language and not language.tests_need_test_path):
+    for path in sorted(view.paths(), key=view.is_test_file, reverse=True):
+        if users.may_hold_tests(path):
             size += len(users.tests_within(whole_file(path)))
         if size >= 2 * listed:
             return None

@@ -13,9 +13,6 @@ _PLACE = re.compile(r"(.*?[^:]):(\d{1,9})(?::\d+)?:?")
 _TYPE_ARGUMENTS = re.compile(r"(?:::)?<[^<>]*>(?=\.|::)")
 # As in `cart.total = function () {}`, which names its owner only there.
 _ASSIGNED_MEMBER = re.compile(r"([\w$.]+)\.[\w$]+\s*=")
-_TEST_PATH = re.compile(
-    r"/(tests?|testing|__tests__|specs?)/|/(tests?[_.]|conftest\.)|[._](tests?|spec)\.|Tests?\.\w+$"
-)
 # Files and folders that stand for their parent, and prefixes that name no module.
 _TRANSPARENT = {"src", "crate", "self"}.union(*(each.folder_modules for each in LANGUAGES))
 
@@ -68,7 +65,3 @@ class AskedName(NamedTuple):
 
 def segments(qualified: str) -> list[str]:
     return [segment for segment in _SEPARATOR.split(qualified) if segment]
-
-
-def is_test_path(path: str, root: str) -> bool:
-    return bool(_TEST_PATH.search(path, len(root)))

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from workbench.files.walk import lies_in
 from workbench.index.graph.importance import Usage, stored_by_file
-from workbench.index.graph.naming import is_test_path
 from workbench.index.graph.subject import definitions_meant
 from workbench.index.view import View
 from workbench.languages.catalog import Located
@@ -150,7 +149,7 @@ class Ranker:
 
     def _is_secondary(self, path: str) -> bool:
         root = self._view.tree.root
-        return is_test_path(path, root) or bool(_SECONDARY_PATH.search(path, len(root)))
+        return self._view.is_test_side(path) or bool(_SECONDARY_PATH.search(path, len(root)))
 
     def _is_generated(self, path: str) -> bool:
         def look() -> bool:

@@ -10,7 +10,6 @@ from typing import Literal, NamedTuple
 
 from workbench.index.graph.calls import calls_of, classes_built_by
 from workbench.index.graph.mentions import Mentions
-from workbench.index.graph.naming import is_test_path
 from workbench.index.graph.subject import (
     Subject,
     SymbolId,
@@ -91,13 +90,11 @@ class Users:
         self._definitions_by_line.cache_clear()
 
     def is_test(self, located: Located) -> bool:
-        language = language_of(located.path)
-        if language and language.tests_need_test_path and not self.is_test_file(located.path):
-            return False
-        return located.definition.is_test
+        return located.definition.is_test and self.may_hold_tests(located.path)
 
-    def is_test_file(self, path: str) -> bool:
-        return is_test_path(path, self._view.tree.root)
+    def may_hold_tests(self, path: str) -> bool:
+        language = language_of(path)
+        return not (language and language.tests_need_test_path) or self._view.is_test_file(path)
 
     def tests_within(self, outer: Located) -> list[Located]:
         module, span = self._view.catalog.module(outer.path), outer.definition
@@ -113,7 +110,7 @@ class Users:
 
     def of(self, symbol: Located, *, may_parse: bool) -> DirectUsers:
         definition, sure = symbol.definition, []
-        if definition.kind not in FUNCTION_KINDS and self.is_test_file(symbol.path):
+        if definition.kind not in FUNCTION_KINDS and self._view.is_test_side(symbol.path):
             sure += self.tests_within(symbol)
         if definition.kind == "file" or self.is_test(symbol):
             return DirectUsers(sure)
@@ -135,7 +132,7 @@ class Users:
         # The language, a library or a test runner may call it without ever naming it.
         is_special = definition.name.startswith("__") and definition.name.endswith("__")
         is_implicit = is_special or (not (sure or naming) and definition.kind in FUNCTION_KINDS)
-        if is_implicit and not classes and (owner or self.is_test_file(symbol.path)):
+        if is_implicit and not classes and (owner or self._view.is_test_side(symbol.path)):
             doubtful.append(iter([owner or parent]))
         return DirectUsers(chain(sure, classes, self._at(naming)), chain(*doubtful))
 
@@ -217,7 +214,7 @@ class Users:
 
     def _prepared_by(self, set_up: Located) -> Iterable[tuple[str, Definition]]:
         view, path, language = self._view, set_up.path, language_of(set_up.path)
-        if not (language and self.is_test_file(path)):
+        if not (language and self._view.is_test_side(path)):
             return ()
         return language.prepared_by(
             path, set_up.definition, lambda: view.text(path), lambda: self._test_files, view.catalog
@@ -225,7 +222,7 @@ class Users:
 
     @cached_property
     def _test_files(self) -> list[str]:
-        return list(filter(self.is_test_file, self._view.paths()))
+        return list(filter(self._view.is_test_side, self._view.paths()))
 
 
 def _leading_to(sites: _Sites, subject: Subject) -> Iterator[Site]:

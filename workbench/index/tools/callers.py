@@ -9,7 +9,7 @@ from workbench.core.text import count
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
 from workbench.index.graph.calls import ResolvedCall, calls_meaning, calls_of, unwritten_calls
-from workbench.index.graph.naming import AskedName, is_test_path
+from workbench.index.graph.naming import AskedName
 from workbench.index.graph.subject import Subject, definitions_meant
 from workbench.index.tools import call_lists
 from workbench.index.tools.call_lists import CONFIDENCES, Calls, described
@@ -28,23 +28,23 @@ class Ranking:
     def __init__(self, view: View, calls: Iterable[ResolvedCall], keep: int) -> None:
         self.levels: Counter[Confidence] = Counter()
         self.outside_scope = 0
-        self._is_test: dict[str, bool] = {}
+        files: set[str] = set()
         kept: dict[tuple[Confidence, bool], list[ResolvedCall]] = {
             (level, in_test): [] for level in CONFIDENCES for in_test in (False, True)
         }
         for call in calls:
-            if call.path not in self._is_test:
+            if call.path not in files:
                 view.context.cancel.check()
                 if not view.holds(call.path):
                     self.outside_scope += 1
                     continue
-                self._is_test[call.path] = is_test_path(call.path, view.tree.root)
+                files.add(call.path)
             level = call.resolution.confidence
             self.levels[level] += 1
-            if len(group := kept[level, self._is_test[call.path]]) < keep:
+            if len(group := kept[level, view.is_test_side(call.path)]) < keep:
                 group.append(call)
         self.first = [call for group in kept.values() for call in group][:keep]
-        self.files = len(self._is_test)
+        self.files = len(files)
 
 
 def _find(context: Context, params: NameParams) -> Response[Calls]:

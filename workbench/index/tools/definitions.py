@@ -8,7 +8,7 @@ from workbench.core.response import Record, Response
 from workbench.core.text import around, count, source_lines
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
-from workbench.index.graph.naming import AskedName, is_test_path
+from workbench.index.graph.naming import AskedName
 from workbench.index.graph.subject import definitions_meant
 from workbench.index.tools.common import (
     Answer,
@@ -59,7 +59,7 @@ def _find(context: Context, params: NameParams) -> Response[FoundDefinitions]:
 def _answer(view: View, params: NameParams) -> Response[FoundDefinitions]:
     asked = AskedName.parse(params.name)
     found = definitions_meant(view, params.name)
-    found.sort(key=lambda each: (is_test_path(each.path, view.tree.root), _is_declaration(each[1])))
+    found.sort(key=lambda each: (view.is_test_side(each.path), _is_declaration(each[1])))
     shown: list[FoundDefinition] = []
     any_cut = False
     wanted = page(found, params.offset, params.max_results)

@@ -9,7 +9,7 @@ from workbench.core.text import count, some
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
 from workbench.index.graph.calls import all_subtypes
-from workbench.index.graph.naming import AskedName, is_test_path
+from workbench.index.graph.naming import AskedName
 from workbench.index.graph.subject import definitions_meant, is_overridable
 from workbench.index.selections import mentioning
 from workbench.index.tools.common import Answer, NameParams, paged, unsupported_warnings
@@ -35,9 +35,7 @@ def _answer(view: View, params: NameParams) -> Response[Implementations]:
     related = (each for base in meant for each in _implementing(whole, base))
     everywhere = list(dict.fromkeys(related if meant else _of_outside_type(whole, asked)))
     found = [each for each in everywhere if view.holds(each.path)]
-    found.sort(
-        key=lambda each: (is_test_path(each.path, view.tree.root), each.path, each.definition.line)
-    )
+    found.sort(key=lambda each: (view.is_test_side(each.path), each.path, each.definition.line))
     shown = [describe_symbol(*each) for each in page(found, params.offset, params.max_results)]
     answer = Implementations(shown, len(everywhere) - len(found), total=len(found))
     summary = f"{count(len(found), 'implementation')} of {params.name}"

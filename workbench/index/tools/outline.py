@@ -12,7 +12,6 @@ from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
-from workbench.index.graph.naming import is_test_path
 from workbench.index.tools.common import Answer, ScopedParams, paged, unread_warnings
 from workbench.index.view import View
 from workbench.languages.facts import Definition, Module
@@ -55,7 +54,7 @@ def _find(context: Context, params: ScopedParams) -> Response[Outline]:
 def _answer(view: View, params: ScopedParams) -> Response[Outline]:
     view.require()
     paths = [path for path in view.paths() if path not in view.tree.skipped]
-    paths.sort(key=lambda path: is_test_path(path, view.tree.root))
+    paths.sort(key=view.is_test_side)
     files, unread, symbols = [], [], 0
     for path in page(paths, params.offset, params.max_results):
         module = view.catalog.module(path) or Module([])

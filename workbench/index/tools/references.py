@@ -8,7 +8,7 @@ from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
-from workbench.index.graph.naming import AskedName, is_test_path
+from workbench.index.graph.naming import AskedName
 from workbench.index.graph.subject import Subject, definitions_meant
 from workbench.index.graph.uses import as_members, uses_of
 from workbench.index.tools.common import Answer, NameParams, paged, unsupported_warnings
@@ -48,7 +48,7 @@ def _answer(view: View, params: NameParams) -> Response[References]:
     is_member = subject and any(each.definition.is_member for each in subject.definitions)
     named = as_members(view, name, found) if is_member else found.each()
     uses = [(p, use) for p, use in named if not subject or _fits(view, p, use, subject, asked)]
-    uses.sort(key=lambda each: is_test_path(each[0], view.tree.root))
+    uses.sort(key=lambda each: view.is_test_side(each[0]))
     shown = []
     wanted = page(uses, params.offset, params.max_results)
     for (path, use), text in view.with_texts(wanted, lambda each: each[0]):

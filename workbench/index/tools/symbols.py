@@ -11,7 +11,7 @@ from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import ask
-from workbench.index.graph.naming import AskedName, is_test_path
+from workbench.index.graph.naming import AskedName
 from workbench.index.tools.common import Answer, ScopedParams, paged
 from workbench.index.tools.folding import TextRow, by_file
 from workbench.index.tools.fuzzy import FuzzyQuery
@@ -51,7 +51,7 @@ def _answer(view: View, params: SymbolsParams) -> Response[Symbols]:
     for path in paths:
         view.context.cancel.check()
         if matches := list(query.matches(listed.get(view.tree.files[path].content, ""))):
-            is_test = is_test_path(path, view.tree.root)
+            is_test = view.is_test_side(path)
             ranked += [(tier, is_test, size, path, position) for tier, size, position in matches]
     ranked.sort()
     shown = []

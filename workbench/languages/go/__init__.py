@@ -21,6 +21,7 @@ class Go(Language):
     doc_comments = ("/",)
     keywords = ("type", "const", "var")
     test_name = r"(Test|Benchmark|Fuzz|Example)(?![a-z])"
+    tests_need_test_path = True
 
     def test_reader(self) -> "TestReader":
         from workbench.languages.go.suites import GoTestReader

@@ -9,6 +9,7 @@ from typing import ClassVar
 from workbench.languages.catalog import Catalog
 from workbench.languages.facts import FILE, UNDERLYING
 from workbench.languages.go.modules import GoModules
+from workbench.languages.go.suites import is_test_file
 from workbench.languages.routes import CALL, ELEMENT, FUNCTION, INDEX, KEY, LIST, MAP, Route, Step
 from workbench.languages.walking.explorer import ANONYMOUS
 from workbench.languages.walking.library import FIRST, SECOND, Library, returns
@@ -100,7 +101,7 @@ class GoWalker(Walker):
     def _beside(self, path: str, qualified_name: str) -> Target:
         """In the file's own package."""
         package = self.table(path).module.package
-        candidates = self._members(os.path.dirname(path), package, _is_test(path)).get(
+        candidates = self._members(os.path.dirname(path), package, is_test_file(path)).get(
             qualified_name, []
         )
         # Files for different platforms define the same names; a file's own is the one it means.
@@ -140,7 +141,9 @@ class GoWalker(Walker):
     def _files(self, folder: str, *, with_tests: bool) -> list[str]:
         files = self.catalog.sources_in(folder)
         return [
-            path for path in files if path.endswith(".go") and (with_tests or not _is_test(path))
+            path
+            for path in files
+            if path.endswith(".go") and (with_tests or not is_test_file(path))
         ]
 
     def _list_members(
@@ -157,7 +160,7 @@ class GoWalker(Walker):
         return members
 
     def imported_files(self, path: str) -> Iterator[str]:
-        yield from self._files(os.path.dirname(path), with_tests=_is_test(path))
+        yield from self._files(os.path.dirname(path), with_tests=is_test_file(path))
         for route in self.table(path).module.imports:
             package = self.bounded(partial(self._package, path, route.source))
             if isinstance(package, Namespace):
@@ -258,7 +261,3 @@ class GoWalker(Walker):
         if step.operation == "index" and isinstance(function := self.value(target), Found):
             return function  # `Map[int]`, whose brackets hold a type
         return super().apply(target, step, arguments)
-
-
-def _is_test(path: str) -> bool:
-    return path.endswith("_test.go")

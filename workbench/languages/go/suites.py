@@ -43,7 +43,7 @@ class GoTestReader(TestReader):
     )
 
     def collects(self, path: str) -> bool:
-        return path.endswith("_test.go") and not re.search(r"(?:^|/)(?:[_.]|testdata/)", path)
+        return self.is_test_file(path) and not re.search(r"(?:^|/)(?:[_.]|testdata/)", path)
 
     def fill(self, parsed: ParsedTests) -> None:
         tags = [words for words, _ in found_in(parsed.root, rb"^//go:build .*")]
@@ -100,6 +100,9 @@ class GoTestReader(TestReader):
                 r"(?:\[\]|map\[string\])(?:struct\b|test|\w*[cC]ase)", field_text(literal, "type")
             ):
                 yield from code_children(literal.child_by_field_name("body"))
+
+
+is_test_file = GoTestReader.is_test_file
 
 
 def _conditions(tag: str) -> list[str]:

@@ -44,6 +44,8 @@ class _Group(NamedTuple):
 
 
 class ScriptTestReader(TestReader):
+    test_path = r"(?:^|/)(?:__tests__|tests?|specs?)/|(?:^|[/._-])(?:tests?|specs?)\.\w+$"
+    set_up_path = r"(?:^|/)(?:(?:jest|vitest|mocha|tests?)[._-]setup|setup-?[tT]ests?)\b[^/]*$"
     assertion_nodes = ("call_expression",)
     loosenings = (
         (rb"// ?@ts-nocheck\b", "silences the type checker for the whole file"),
@@ -124,6 +126,9 @@ class ScriptTestReader(TestReader):
             if handlers and not any(found_in(handlers[0], _FAILS_AGAIN)):
                 return callee
         return None
+
+
+is_test_file = ScriptTestReader.is_test_file
 
 
 def _callee(call: Node) -> _Callee:

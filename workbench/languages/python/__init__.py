@@ -52,7 +52,7 @@ class Python(Language):
         return PythonSyntax()
 
     def loaded_for_tests(self, path: str, catalog: "Catalog") -> list[str]:
-        if not path.rpartition("/")[2].startswith("test") and not path.endswith("_test.py"):
+        if not self.test_reader().is_test_file(path[len(catalog.root) :]):
             return []
         set_ups = catalog.files_named("conftest.py")
         return [each for each in set_ups if path.startswith(each.removesuffix("conftest.py"))]

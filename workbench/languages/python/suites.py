@@ -1,7 +1,7 @@
 """Tests as pytest and unittest collect them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -22,6 +22,8 @@ from workbench.languages.suites import (
     tokens_of,
 )
 
+PYTESTS_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test)\.py$")
+
 _DEFINITIONS = ("function_definition", "class_definition")
 _SKIP_MARK = r"\b(?:skip|skipif|skipIf|skipUnless|xfail|expectedFailure)\b"
 _SKIP_CALL = (
@@ -33,6 +35,13 @@ _SKIPPING_PLUGIN = (
     rb"|@\S*fixture\(.*autouse=True.*\s+(?:async )?def \w+)"
     rb"(?=(?:(?!^[^\s)])[\s\S])*?\b(?:(?:skip|xfail)\(|mark\.(?:skip|xfail)\b))"  # Its body skips.
     rb"(?![\s\S]*\bdef test)"  # In a test file, the tests themselves are reported.
+)
+_DOUBTFUL_NAME = re.compile(
+    r"(?!(?:.*/)?(?:tests?/|testing/|test_))(?:(?:.*/)?test|(?:.*[/_])?tests)\.py"
+)
+_SIGN_OF_TESTS = re.compile(
+    rb"(?m)^[ \t]*(?:assert\b|class (?:Test|\w+\([^)]*Test)|(?:async )?def test\w*\((?:self\b|\))"
+    rb"|(?:import|from) .*\b(?:pytest|unittest|doctest|django\.test)\b)|\.assert"
 )
 _UNSEARCHED_FOLDER = re.compile(r"(?:^|/)(?:\.[^/]+|build|dist|node_modules|venv|[^/]+\.egg)/")
 _CATCHES_ASSERTIONS = re.compile(r"\b(?:AssertionError|Exception|BaseException)\b")
@@ -48,6 +57,7 @@ class _Surroundings(NamedTuple):
 
 class PythonTestReader(TestReader):
     test_path = r"(?:^|/)(?:test_[^/]*|[^/]*_tests?|tests?|(?:tests?|testing)/.*)(?<!conftest)\.py$"
+    set_up_path = r"(?:^|/)conftest\.py$"
     assertion_nodes = ("assert_statement", "call", "raise_statement")
     loosenings = (
         (rb"^# ?(?:ruff|flake8): ?noqa\b.*", "silences the linter for the whole file"),
@@ -79,8 +89,11 @@ class PythonTestReader(TestReader):
         self._classes = classes
 
     def collects(self, path: str) -> bool:
-        is_named = re.search(r"(?:^|/)(?:test_[^/]*|[^/]*_test)\.py$", path)
-        return bool(is_named) and not _UNSEARCHED_FOLDER.search(path)
+        return bool(PYTESTS_FILE.search(path)) and not _UNSEARCHED_FOLDER.search(path)
+
+    @classmethod
+    def is_test_file(cls, path: str, read: Callable[[], bytes] = bytes) -> bool:
+        return super().is_test_file(path) and not is_only_named_like_tests(path, read)
 
     def fill(self, parsed: ParsedTests) -> None:
         is_default = tuple(self._functions) == ("test",)
@@ -204,6 +217,17 @@ class PythonTestReader(TestReader):
                 if is_handler and not any(found_in(clause, _FAILS_AGAIN)):
                     return node.child_by_field_name("body")
         return None
+
+
+def declares_tests(source: bytes) -> bool:
+    """Guess without a parse whether a source holds a test."""
+    return bool(re.search(rb"def test|class Test", source))
+
+
+def is_only_named_like_tests(path: str, read: Callable[[], bytes]) -> bool:
+    """Whether a `tests.py` outside a test folder is product code, as Jinja's is."""
+    source = read() if _DOUBTFUL_NAME.fullmatch(path) else b""
+    return bool(source) and not _SIGN_OF_TESTS.search(source)
 
 
 def _matches(name: str, patterns: Sequence[str]) -> bool:

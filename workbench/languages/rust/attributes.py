@@ -6,22 +6,24 @@ An attribute is given as the text between its brackets, such as `cfg(test)`.
 import re
 from collections.abc import Iterator
 
+MAX_CFG_ATTR_DEPTH = 4
+
 TEST_ATTRIBUTE = re.compile(
     r"(::)?(\w+::)*(test|rstest|test_case|test_matrix|proptest|quickcheck|wasm_bindgen_test)\b"
 )
 BUILT_IN = re.compile(r"(test$|(cfg|ignore|should_panic|allow|expect|deny|warn|doc|inline)\b)")
 ONLY_IN_TESTS = re.compile(r"test$|all\((.*,)?\s*test\s*[,)]", re.S)
 _BRACKETED = re.compile(r'#\[\s*((?:"[^"]*"|[^\]])*)')
-_CUSTOM_TEST = re.compile(r"(\w+::)*\w+_test\b")
+_CUSTOM_TEST = re.compile(r"(\w+::)*\w+test\b")
 
 
 def attributes_in(source: str) -> list[str]:
     return [text.strip() for text in _BRACKETED.findall(source)]
 
 
-def may_mark_test(attribute: str) -> bool:
-    """Also true of a project's own macro, such as `db_test`, which may or may not write one."""
-    return bool(TEST_ATTRIBUTE.match(attribute) or _CUSTOM_TEST.match(attribute))
+def may_mark_test(attributes: list[str]) -> bool:
+    """Whether one marks a test, or is a project's own macro that may, such as `db_test`."""
+    return any(TEST_ATTRIBUTE.match(t) or _CUSTOM_TEST.match(t) for t, _ in applied(attributes))
 
 
 def _arguments(attribute: str) -> list[str]:
@@ -40,12 +42,13 @@ def conditions_of(attributes: list[str]) -> tuple[str, ...]:
     return tuple(_arguments(each)[0] for each in attributes if re.match(r"cfg\s*\(", each))
 
 
-def applied(attributes: list[str]) -> Iterator[tuple[str, tuple[str, ...]]]:
+def applied(attributes: list[str], depth: int = 0) -> Iterator[tuple[str, tuple[str, ...]]]:
     """Each attribute, with the condition of the `cfg_attr` that holds it."""
     for attribute in attributes:
         if attribute.startswith("cfg_attr"):
             condition, *inner = _arguments(attribute)
-            yield from ((each, (condition,)) for each in inner)
+            for each, when in applied(inner, depth + 1) if depth < MAX_CFG_ATTR_DEPTH else ():
+                yield each, (f"all({condition}, {when[0]})" if when else condition,)
         else:
             yield attribute, ()
 

@@ -71,6 +71,13 @@ def own_folder(path: str) -> str:
     return os.path.dirname(path) if path.endswith("/mod.rs") else path.removesuffix(".rs")
 
 
+def possible_files(link: ModuleLink, path: str) -> list[str]:
+    """Where a link in the file at `path` may lead, whether or not that is a crate's root."""
+    homes = dict.fromkeys((own_folder(path), os.path.dirname(path)))
+    visits = (_Visit(path, home, (), (), False, ()) for home in homes)
+    return [os.path.normpath(to[0]) for each in visits for to in _destinations((), each, link, "")]
+
+
 def _destinations(
     files: Iterable[str], visit: _Visit, link: ModuleLink, package: str
 ) -> Iterator[tuple[str, str, str | None]]:

@@ -55,7 +55,7 @@ class RustDialect(Dialect):
         self._macros = MacroTokens(text)
 
     def marks_test(self, attributes: str) -> bool:
-        return any(map(may_mark_test, attributes_in(attributes)))
+        return may_mark_test(attributes_in(attributes))
 
     def bound_names(self, pattern: Node) -> list[Node]:
         """A capital starts a variant or a constant, which a pattern names without binding it."""

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence, Set
 
+from workbench.languages.go.suites import is_test_file
 from workbench.proof.census import NotRun
 from workbench.proof.declared import SourceTest
 from workbench.proof.harness import UNREACHED, Harness
@@ -40,7 +41,7 @@ def gaps_in(
             if cause := _why_not(harness, module, path, file, test, is_broken, has_run):
                 yield harness.gap(test.name, path, test.line, *cause)
         for name, line in file.lower_case.items():
-            if path.endswith("_test.go") and not _is_used(harness, module, path, name):
+            if is_test_file(path) and not _is_used(harness, module, path, name):
                 yield harness.gap(
                     name,
                     path,
@@ -55,7 +56,7 @@ def _runs_by_itself(path: str, test: SourceTest) -> bool:
     if test.parents:
         return False
     is_example = test.name.startswith("Example")
-    return not is_example or (path.endswith("_test.go") and not test.uncollected)
+    return not is_example or (is_test_file(path) and not test.uncollected)
 
 
 def _why_not(
@@ -67,7 +68,7 @@ def _why_not(
     is_broken: bool,
     has_run: bool,
 ) -> tuple[str, str] | None:
-    if not path.endswith("_test.go"):
+    if not is_test_file(path):
         if _is_used(harness, module, path, test.name):
             return None
         return "file-not-collected", "its file's name does not end in _test.go"

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from workbench.core.process import find_program
 from workbench.core.tool import Context
+from workbench.languages.go.suites import is_test_file
 from workbench.proof.command import ShellStep
 from workbench.proof.harness import (
     BaselineRun,
@@ -61,7 +62,7 @@ class GoHarness(Harness):
         others = (
             p
             for p in baseline.changed
-            if (p not in module.sources and not p.endswith("_test.go")) or "/testdata/" in p
+            if (p not in module.sources and not is_test_file(p)) or "/testdata/" in p
         )
         if reasons := [
             f"{self.relative(path)} is no source of a package, or was removed" for path in others

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from workbench.languages.go.suites import GoTestReader
+from workbench.languages.go.suites import GoTestReader, is_test_file
 from workbench.proof.declared import SourceTest, source_tests
 from workbench.proof.named_paths import climbing_paths, existing, prose_in_named_folders
 from workbench.proof.source_tree import SourceTree
@@ -123,7 +123,7 @@ class GoModule:
             } - seen:
                 seen.add(folder)
                 for path in _files_in(folder, ".go"):
-                    if not path.endswith("_test.go"):
+                    if not is_test_file(path):
                         files[path] = _read(path, self._tree.read(path))
                         waiting.append(files[path])
         return files
@@ -152,12 +152,12 @@ class GoModule:
 
     def opaque_packages(self) -> set[str]:
         """Those whose tests may start a program that is built from the sources, or read them."""
-        tests = (path for path in self.files if path.endswith("_test.go"))
+        tests = (path for path in self.files if is_test_file(path))
         starters = {
             path
             for path, file in self.sources.items()
             if not set(file.imports).isdisjoint(_READS_SOURCES)
-            or (file.names_sources and path.endswith("_test.go"))
+            or (file.names_sources and is_test_file(path))
         }
         return self.packages_reaching(starters) & set(map(os.path.dirname, tests))
 
@@ -171,6 +171,6 @@ class GoModule:
         while waiting:
             if (path := waiting.pop()) not in reached:
                 reached.add(path)
-                if not path.endswith("_test.go"):
+                if not is_test_file(path):
                     waiting += users.pop(os.path.dirname(path), ())
         return set(map(os.path.dirname, reached)).intersection(map(os.path.dirname, self.files))

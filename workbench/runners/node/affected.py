@@ -5,8 +5,9 @@ import os
 import re
 from collections.abc import Iterator, Sequence, Set
 
+from workbench.languages.javascript.suites import is_test_file
 from workbench.proof.harness import BaselineRun, Harness, TestSelection, everything
-from workbench.runners.node.imports import MODULE_SUFFIXES, ImportGraph, looks_like_test
+from workbench.runners.node.imports import MODULE_SUFFIXES, ImportGraph
 from workbench.runners.node.script import read_manifest
 
 _CONFIG = re.compile(
@@ -84,7 +85,7 @@ def affected_files(
             reasons.append(f"{shown} changed, which a config or a setup file loads")
         elif re.search(r"\.d\.[cm]?ts$", path):
             reasons.append(f"{shown} changed, whose types hold without an import")
-        elif not os.path.exists(path) and not looks_like_test(shown):
+        elif not os.path.exists(path) and not is_test_file(shown):
             reasons.append(f"{shown} was removed")
     if baseline.changed and (blind := sorted(before_every_test & graph.opaque)):
         reasons.append(f"the setup code in {harness.relative(blind[0])} may load any file")
@@ -93,7 +94,7 @@ def affected_files(
     graph.reached_from(tests)
     by_import = graph.leading_to(baseline.changed) & tests
     # `tests` holds every new file, since only the runner knows which are tests.
-    certain = {p for p in tests if p in baseline.test_files or looks_like_test(harness.relative(p))}
+    certain = {p for p in tests if p in baseline.test_files or is_test_file(harness.relative(p))}
     sources = [path for path in baseline.changed if path not in certain]
     naming = graph.naming(sources)
     if blind := sorted(before_every_test & naming):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from workbench.core.tool import Context
 from workbench.core.untyped_data import Table, table
+from workbench.languages.javascript.suites import is_test_file
 from workbench.proof.harness import Harness
 from workbench.proof.source_tree import SourceTree
 from workbench.runners.node.harness import (
@@ -15,7 +16,7 @@ from workbench.runners.node.harness import (
     NodeTestHarness,
     VitestHarness,
 )
-from workbench.runners.node.imports import SCRIPT_SUFFIXES, looks_like_test
+from workbench.runners.node.imports import SCRIPT_SUFFIXES
 from workbench.runners.node.script import manifest_fault, read_manifest
 
 _HARNESSES: dict[str, type[NodeHarness]] = {
@@ -40,7 +41,7 @@ def node_projects(context: Context, tree: SourceTree) -> list[Harness]:
         around = {each.runner for each in harnesses if each.root in folder.parents}
         inner = tuple(f"{each}/" for each in manifests if folder in each.parents and scripts[each])
         files = (p for p in tree.own_files(folder) if p.endswith(SCRIPT_SUFFIXES))
-        tests = [path for path in files if looks_like_test(path.removeprefix(f"{folder}/"))]
+        tests = [path for path in files if is_test_file(path.removeprefix(f"{folder}/"))]
         own_tests = [path for path in tests if not path.startswith(inner)]
         call = _RUNNER_CALL.search(scripts[folder])
         runner = call.lastgroup if call and (tests or not around) else None

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from workbench.commands.reading import simple_commands
 from workbench.core.process import find_program
+from workbench.languages.javascript.suites import is_test_file
 from workbench.proof.command import ShellStep
 from workbench.proof.harness import (
     BaselineRun,
@@ -28,7 +29,6 @@ from workbench.runners.node.imports import (
     MODULE_SUFFIXES,
     SCRIPT_SUFFIXES,
     ImportGraph,
-    looks_like_test,
 )
 from workbench.runners.node.reading import NodeRunReader, Package
 from workbench.runners.node.script import (
@@ -98,7 +98,7 @@ class NodeHarness(Harness):
     @cached_property
     def _declared(self) -> dict[str, ScriptTests]:
         own = (path for path in self.tree.own_files(self.root) if path.endswith(SCRIPT_SUFFIXES))
-        paths = (p for p in own if looks_like_test(self.relative(p)) and not _TYPE_TEST.search(p))
+        paths = (p for p in own if is_test_file(self.relative(p)) and not _TYPE_TEST.search(p))
         return self.tree.facts(self.root, "script-tests-1", ScriptTests, paths, read_tests)
 
     def test_files(self) -> Set[str]:

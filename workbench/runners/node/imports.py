@@ -11,6 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from workbench.files.manifests import PROJECT_MANIFESTS
+from workbench.languages.javascript.suites import is_test_file
 from workbench.proof.named_paths import climbing_paths, existing
 from workbench.proof.source_tree import SourceTree
 from workbench.runners.node.script import node_modules_above, read_manifest
@@ -19,7 +20,6 @@ SCRIPT_SUFFIXES = PROJECT_MANIFESTS["package.json"]
 MODULE_SUFFIXES = (*SCRIPT_SUFFIXES, ".vue", ".svelte", ".astro")
 
 _IMPORTED_SUFFIXES = (*MODULE_SUFFIXES, ".json")
-_TEST_FILE = re.compile(r"(^|/)(__tests__|tests?|specs?)/|(^|[/._-])(tests?|specs?)\.\w+$")
 _SPECIFIER = re.compile(
     r"""(?:\b(?:from|import)\s*|\b(?:import|require|\w+Actual|\w*[mM]ock\w*)\s*(?:<[^()]*>)?\(\s*)"""
     r"""(["'`])([\w@~#$.][^"'`\s{]*)\1"""
@@ -45,10 +45,6 @@ _BUILT_IN = re.compile(
     r"|perf_hooks|process|punycode|querystring|readline|stream|string_decoder|timers|tls|tty|url"
     r"|util|v8|vm|zlib|vitest|@jest/globals|mocha|chai)(/.*)?"
 )
-
-
-def looks_like_test(relative: str) -> bool:
-    return bool(_TEST_FILE.search(relative))
 
 
 def reachable(starts: Iterable[str], following: Callable[[str], set[str]]) -> set[str]:
@@ -134,7 +130,7 @@ class ImportGraph:
     def sources_in(self, folder: str) -> list[str]:
         """`folder` ends with a slash."""
         files = (p for p in self._tree.own_files(Path(folder)) if p.endswith(_IMPORTED_SUFFIXES))
-        return [path for path in files if not looks_like_test(path[len(folder) :])]
+        return [path for path in files if not is_test_file(path[len(folder) :])]
 
     def reached_from(self, starts: Iterable[str]) -> set[str]:
         return reachable(starts, self._targets)

@@ -9,7 +9,7 @@ from functools import cached_property
 import msgspec
 
 from workbench.languages.python.fingerprint import ModulePrint
-from workbench.languages.python.suites import PythonTestReader
+from workbench.languages.python.suites import PYTESTS_FILE, PythonTestReader
 from workbench.languages.suites import DeclaredTest, descendants, field_text, line_of, text_of
 from workbench.proof.census import NotRun
 from workbench.proof.declared import SourceTest, source_test
@@ -29,11 +29,6 @@ class PythonTests(msgspec.Struct, array_like=True):
     always_true: dict[int, int] = {}
     """The line of an assertion of a tuple, by its test's line."""
     bases: frozenset[str] = frozenset()
-
-
-def declares_tests(source: bytes) -> bool:
-    """A guess that needs no parse."""
-    return bool(re.search(rb"def test|class Test", source))
 
 
 def read_tests(source: bytes, functions: Sequence[str] = ("test",)) -> PythonTests:
@@ -154,10 +149,8 @@ class PythonCensus:
     def _why_not(self, path: str, test: SourceTest) -> tuple[str, str] | None:
         """None for a function that only looks like a test."""
         session, relative = self._session, self._harness.relative(path)
-        is_test_file = path in self._files or any(
-            fnmatch(path, f"*/{pattern}")
-            for pattern in (*session.file_patterns, "test_*.py", "*_test.py")
-        )
+        is_named = any(fnmatch(path, f"*/{pattern}") for pattern in session.file_patterns)
+        is_test_file = is_named or path in self._files or bool(PYTESTS_FILE.search(path))
         is_inherited = bool(test.parents) and test.parents[-1] in self._bases
         is_doubtful = not is_test_file or (
             test.uncollected and not test.uncollected.startswith("is replaced")
@@ -187,7 +180,7 @@ class PythonCensus:
                 if is_inherited
                 else ("uncollected", f"{self._harness.runner} did not collect it from its file")
             )
-        if not any(fnmatch(path, f"*/{pattern}") for pattern in session.file_patterns):
+        if not is_named:
             return (
                 "file-not-collected",
                 f"its file's name does not match {' or '.join(session.file_patterns)}",

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from workbench.core.tool import Context
+from workbench.languages.python.suites import PYTESTS_FILE, PythonTestReader, declares_tests
 from workbench.proof.command import OwnCommand
 from workbench.proof.harness import Harness
 from workbench.proof.source_tree import SourceTree
 from workbench.runners.commands.tasks import tasks_in
-from workbench.runners.python.census import declares_tests
 from workbench.runners.python.environment import environment_of, installed
 from workbench.runners.python.harness import (
     DjangoHarness,
@@ -24,8 +25,6 @@ SUITE_HARNESSES: dict[str, type[Harness]] = {
     "unittest": UnittestHarness,
     "django": DjangoHarness,
 }
-_TEST_FILE = re.compile(r".*/(test_[^/]*|[^/]*_test|tests?|tests?/.*)\.py")
-_PYTESTS_FILE = re.compile(r".*/(test_[^/]*|[^/]*_test)\.py")
 _MANIFESTS = re.compile(
     r"pyproject\.toml|setup\.(py|cfg)|tox\.ini|Pipfile|(.*-)?requirements.*\.(txt|in)"
 )
@@ -43,7 +42,7 @@ def python_projects(context: Context, tree: SourceTree) -> list[Harness]:
     }
     tests: dict[Path, list[str]] = {}
     for path in tree.own_files(tree.root):
-        if _TEST_FILE.fullmatch(f"/{tree.key(path)}"):
+        if PythonTestReader.is_test_file(tree.key(path), partial(tree.read, path)):
             owner = next(folder for folder in Path(path).parents if folder in folders)
             if owner in tests or declares_tests(tree.read(path)):
                 tests.setdefault(owner, []).append(path)
@@ -87,11 +86,7 @@ def _runner_of(tree: SourceTree, root: Path, tests: Sequence[str]) -> type[Pytho
     if "pytest" in task or configures_pytest(tree, root) or _declares(tree, root, "pytest"):
         return PytestHarness
     environment = environment_of(tree, root)
-    if (
-        environment
-        and installed(environment, "pytest")
-        and any(map(_PYTESTS_FILE.fullmatch, tests))
-    ):
+    if environment and installed(environment, "pytest") and any(map(PYTESTS_FILE.search, tests)):
         return PytestHarness
     needs_pytest = (re.search(rb"(?m)^(async )?def test|pytest", tree.read(path)) for path in tests)
     is_unittest = not any(needs_pytest) and any(b"unittest" in tree.read(path) for path in tests)

@@ -8,6 +8,7 @@ from workbench.core.config import SuiteConfig
 from workbench.core.tool import Context
 from workbench.files.digests import combined
 from workbench.languages.python.fingerprint import ModulePrint, fingerprint
+from workbench.languages.python.suites import declares_tests, is_only_named_like_tests
 from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.harness import (
     BaselineRun,
@@ -19,7 +20,7 @@ from workbench.proof.harness import (
 )
 from workbench.proof.source_tree import SourceTree
 from workbench.runners.python.affected import ReachOfChanges
-from workbench.runners.python.census import PythonTests, declares_tests, read_tests
+from workbench.runners.python.census import PythonTests, read_tests
 from workbench.runners.python.environment import (
     activated,
     environment_of,
@@ -93,10 +94,16 @@ class PythonSources(Harness):
         )
 
     def test_files(self) -> Set[str]:
-        return {path for path, declared in self.declared().items() if declared.tests}
+        declaring = (path for path, declared in self.declared().items() if declared.tests)
+        return set(filter(self._may_hold_tests, declaring))
 
     def is_test_file(self, path: str) -> bool:
-        return path.endswith(".py") and declares_tests(self.tree.read(path))
+        return self._may_hold_tests(path) and declares_tests(self.tree.read(path))
+
+    def _may_hold_tests(self, path: str) -> bool:
+        """Whether the runner's settings may take in a file, which they can under any name."""
+        is_product = is_only_named_like_tests(self.relative(path), lambda: self.tree.read(path))
+        return path.endswith(".py") and not is_product
 
     def affected(self, baseline: BaselineRun) -> TestSelection:
         if self.reach.started != baseline.started:

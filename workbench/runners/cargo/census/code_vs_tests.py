@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from workbench.languages.rust.scan import parse_rust, scan
+from workbench.languages.parser import parse
+from workbench.languages.rust.suites import scan
 
 
 class CodeAndTests(NamedTuple):
@@ -20,7 +21,7 @@ def split(source: bytes) -> CodeAndTests:
     parts = CodeAndTests([], [])
     spans = sorted(scan(source).test_spans, reverse=True)
     fenced = False
-    for token in _tokens(parse_rust(source).root_node):
+    for token in _tokens(parse("rust", source).root_node):
         text = token.text or b""
         if token.type == "line_comment" and text.startswith((b"///", b"//!")):
             if text[3:].lstrip().startswith(b"```"):

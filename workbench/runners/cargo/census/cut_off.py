@@ -8,7 +8,8 @@ from workbench.core.file_io import read_regular
 from workbench.core.git import Git
 from workbench.core.tool import Context
 from workbench.files.changes import contents_at
-from workbench.languages.rust.crate_files import module_files, own_folder
+from workbench.languages.rust.crate_files import own_folder, possible_files
+from workbench.languages.rust.suites import scan
 from workbench.runners.cargo.census.sources import MAX_SOURCE_BYTES
 from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
 
@@ -48,8 +49,6 @@ def with_cut_off(files: CargoSnapshot, changes: Set[str], versions: Versions) ->
 
 
 def _cut_starts(path: str, old: bytes, new: bytes) -> Iterator[str]:
-    from workbench.languages.rust.scan import scan
-
     folder = os.path.dirname(path)
     if not old:
         return
@@ -59,13 +58,5 @@ def _cut_starts(path: str, old: bytes, new: bytes) -> Iterator[str]:
             yield os.path.join(".", folder, "")
         return
     for link in set(scan(old).links) - set(scan(new).links):
-        # Whether the file is a crate's root is not known here, so both places count.
-        for base in (folder, own_folder(path)):
-            base = os.path.join(base, *link.folders)
-            found = (
-                [os.path.join(base, link.path)]
-                if link.path
-                else module_files(base, link.name or "")
-            )
-            for file in map(os.path.normpath, found):
-                yield from (f"./{file}", f"./{own_folder(file)}/")
+        for file in possible_files(link, path):
+            yield from (f"./{file}", f"./{own_folder(file)}/")

@@ -7,11 +7,12 @@ from workbench.core.file_io import read_regular
 from workbench.files import cache
 from workbench.languages.rust.crate_files import CrateFile, crate_files
 from workbench.languages.rust.declarations import Declarations
+from workbench.languages.rust.suites import scan
 from workbench.runners.cargo.workspace.metadata import Package, Target
 from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
 
 MAX_SOURCE_BYTES = 8 * 1024 * 1024
-CACHE = "census-3"
+CACHE = "census-4"
 
 
 class Sources:
@@ -26,8 +27,6 @@ class Sources:
         if not (digest := self.snapshot.digest(path)):
             return None
         if digest not in self._facts:
-            from workbench.languages.rust.scan import scan
-
             self._check_cancelled()
             try:
                 source = read_regular(self.snapshot.root / path, MAX_SOURCE_BYTES)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from tree_sitter import Node
 
 from workbench.languages.parser import parse
-from workbench.languages.rust.attributes import attributes_in, conditions_of
+from workbench.languages.rust.suites import conditions_on, inner_conditions, items_in, scan
 from workbench.proof.census import GapPolicy
 from workbench.proof.findings import Finding, ProofCode
 from workbench.runners.cargo.census.cfg import BuildSetting, Obstacle, feature_atom, obstacle
@@ -88,27 +88,21 @@ def _left_out(
     path: str, old: bytes, new: bytes, builds: Sequence[MemberBuild]
 ) -> Iterable[tuple[int, str, str]]:
     """The first place for each cause. The census speaks for code with tests."""
+    facts = scan(new)
     if all(path in build.uncompiled for build in builds):
-        is_only_tests = path.startswith("tests/") or "/tests/" in path
-        return [] if is_only_tests and b"test]" in new else [(1, *builds[0].uncompiled[path])]
+        is_only_tests = "/tests/" in f"/{path}" and (facts.tests or facts.test_macros)
+        return [] if is_only_tests else [(1, *builds[0].uncompiled[path])]
     found: dict[str, tuple[int, str, str]] = {}
     if b"cfg" in new:
         for item, conditions in _conditional_items(parse("rust", new).root_node):
-            text = item.text or b""
+            text, rows = item.text or b"", range(item.start_point.row, item.end_point.row + 1)
             causes = [_obstacle_in(build, conditions) for build in builds]
-            if all(causes) and (cause := causes[0]) and text not in old and not _holds_tests(item):
+            holds_tests = any(test.line - 1 in rows for test in facts.tests)
+            if all(causes) and (cause := causes[0]) and text not in old and not holds_tests:
                 found.setdefault(
                     cause.detail, (item.start_point.row + 1, cause.reason, cause.detail)
                 )
     return found.values()
-
-
-def _holds_tests(item: Node) -> bool:
-    texts, node = [item.text or b""], item.prev_named_sibling
-    while node and node.type == "attribute_item":
-        texts.append(node.text or b"")
-        node = node.prev_named_sibling
-    return bool(re.search(rb"#\[[\w:]*test\b", b" ".join(texts)))
 
 
 def _conditional_items(root: Node) -> Iterator[tuple[Node, tuple[str, ...]]]:
@@ -116,21 +110,11 @@ def _conditional_items(root: Node) -> Iterator[tuple[Node, tuple[str, ...]]]:
     waiting: list[tuple[Node, tuple[str, ...]]] = [(root, ())]
     while waiting:
         parent, around = waiting.pop()
-        own: tuple[str, ...] = ()
-        for child in parent.named_children:
-            text = child.text or b""
-            if child.type.endswith("attribute_item"):
-                conditions = conditions_of(
-                    attributes_in(text.decode(errors="replace").replace("#!", "#"))
-                )
-                if child.type == "attribute_item":
-                    own += conditions
-                elif conditions:
-                    around += conditions
-                    yield parent, around
-            elif not child.type.endswith("comment"):
-                if own:
-                    yield child, around + own
-                if b"cfg" in text and child.type != "token_tree":
-                    waiting.append((child, around + own))
-                own = ()
+        if inner := inner_conditions(parent):
+            around += inner
+            yield parent, around
+        for item, attributes in items_in(parent):
+            if own := conditions_on(attributes):
+                yield item, around + own
+            if b"cfg" in (item.text or b"") and item.type != "token_tree":
+                waiting.append((item, around + own))

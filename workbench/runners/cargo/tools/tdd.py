@@ -13,6 +13,7 @@ from workbench.core.response import Record, Response
 from workbench.core.text import count, some
 from workbench.core.tool import Context
 from workbench.files.changes import content_at
+from workbench.languages.rust.suites import RustTestReader
 from workbench.proof.findings import Finding
 from workbench.proof.inert import is_inert
 from workbench.runners.cargo.census.sources import MAX_SOURCE_BYTES, Sources, target_modules
@@ -26,7 +27,6 @@ from workbench.runners.cargo.workspace.metadata import Metadata, read_members
 from workbench.runners.cargo.workspace.programs import Programs
 from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
 
-_TEST_FILE = re.compile(r"(^|/)(tests|benches)/|(^|[/_])tests?\.rs$")
 _NOT_PRODUCTION = re.compile(r"examples/|build\.rs$")
 
 
@@ -98,7 +98,7 @@ def _classify(
         if owner is None or owner.name is None or is_inert(path):
             continue
         inner = os.path.relpath(path, owner.folder)
-        if path in test_only or _TEST_FILE.search(inner):
+        if path in test_only or RustTestReader.is_test_file(inner):
             old, new = _committed(git, metadata.root / path), _current(metadata.root / path)
             cosmetic = path.endswith(".rs") and old != new and split(old) == split(new)
             yield path, False, os.path.exists(metadata.root / path) and not cosmetic
