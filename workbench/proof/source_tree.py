@@ -10,7 +10,6 @@ from typing import TypeVar
 
 from workbench.core.file_io import read_regular
 from workbench.core.git import Git
-from workbench.core.toml import parse_toml
 from workbench.core.tool import Context
 from workbench.core.untyped_data import Table
 from workbench.files import cache
@@ -18,6 +17,7 @@ from workbench.files.changes import changed_paths
 from workbench.files.manifests import PROJECT_MANIFESTS
 from workbench.files.snapshot import TreeSnapshot
 from workbench.files.walk import Listing
+from workbench.languages.manifests import Manifests
 from workbench.proof.inert import PROSE_SUFFIXES, TEST_DATA_FOLDERS
 
 T = TypeVar("T")
@@ -40,6 +40,7 @@ class SourceTree(TreeSnapshot):
         self._context = context
         self._inside = os.path.join(root, "")
         self.paths = sorted(self._inside + path for path in self.files)
+        self.manifests = Manifests(self._own_files_named, self.read)
         self.project_roots: set[Path] = set()
         """Filled in once every runner has looked."""
 
@@ -88,6 +89,9 @@ class SourceTree(TreeSnapshot):
         endings = tuple(f"/{name}" for name in names)
         return sorted({Path(p).parent for p in self.own_files(self.root) if p.endswith(endings)})
 
+    def _own_files_named(self, name: str) -> list[str]:
+        return [str(folder / name) for folder in self.folders_with(name)]
+
     def upwards(self, folder: Path) -> Iterator[Path]:
         """A folder and those around it, as far as the top of the repository."""
         for each in (folder, *folder.parents):
@@ -106,11 +110,8 @@ class SourceTree(TreeSnapshot):
         return self.read(path).decode("utf-8-sig", errors="replace")
 
     def toml(self, path: str | Path) -> Table:
-        """Empty when it is broken: the tool that it is for words that fault better."""
-        try:
-            return parse_toml(self.text(path))
-        except ValueError:
-            return {}
+        """What a TOML file sets. Nothing if it is broken: its own tool words that fault better."""
+        return self.manifests.settings(str(path))
 
     def facts(
         self,

@@ -55,7 +55,7 @@ class Resolver:
     def broken_manifests(self) -> list[str]:
         """Among those that the answers so far rest on."""
         walkers = (each.walker for each in self._hierarchies.values())
-        return sorted({path for walker in walkers for path in walker.broken_manifests()})
+        return sorted({path for walker in walkers for path in walker.manifests.broken})
 
     def fields(self, name: str) -> list[Located]:
         """Fields are not among a module's definitions."""

@@ -1,63 +1,36 @@
-"""Which folder an import path means, by go.mod and go.work."""
+"""Which folder an import path means, by go.mod and go.work, for the index and for go's runner."""
 
 import os
 import re
-from functools import cache, cached_property
+from collections.abc import Iterable
+from functools import cache
 
-from workbench.languages.walking.explorer import Explorer
-from workbench.languages.walking.targets import Namespace, Outcome, Target, agreed
+from workbench.languages.manifests import Manifests
 
 _COMMENT = re.compile(r"//[^\n]*")
 _DIRECTIVE = re.compile(r"^[ \t]*(module|replace|use)\b[ \t]*(?:\(([^)]*)\)|([^\n]*))", re.M)
 
+Modules = list[tuple[str, str]]
+"""The name and the folder of each."""
+
 
 class GoModules:
-    def __init__(self, explorer: Explorer) -> None:
-        self._explorer = explorer
-        self._catalog = explorer.catalog
+    def __init__(self, manifests: Manifests, root: str) -> None:
+        self._manifests = manifests
         self._directives = cache(self._read)
-        self._in_reach = cache(self._list_in_reach)
-
-    def find(self, path: str, source: str) -> Target:
-        folder = os.path.dirname(path)
-        if source.startswith("."):
-            return Namespace(os.path.normpath(os.path.join(folder, source)))
-        manifest, workspace = self._nearest(path, "go.mod"), self._nearest(path, "go.work")
-        for modules in (self._in_reach(manifest, workspace), self._everywhere):
-            if (package := self._among(modules, source)) is not Outcome.MISSING:
-                return package
-        namesakes = self._catalog.folders_named(source.rpartition("/")[2])
-        for above in self._explorer.folders_above(path):
-            if (vendored := os.path.join(above, "vendor", source)) in namesakes:
-                return Namespace(vendored)
-        if manifest and self._name(manifest) == "std":
-            package_folder = os.path.join(os.path.dirname(manifest), source)
-            return Namespace(package_folder) if package_folder in namesakes else Outcome.EXTERNAL
-        is_ours = any(
-            f"{source}/".startswith(f"{name}/") for name, _ in self._in_reach(manifest, workspace)
-        )
-        return Outcome.UNKNOWN if is_ours or (namesakes and not manifest) else Outcome.EXTERNAL
-
-    def _among(self, modules: list[tuple[str, str]], source: str) -> Target:
-        """The module with the longest name wins."""
-        fitting = [
-            (len(name), home + source[len(name) :])
-            for name, home in modules
-            if name and f"{source}/".startswith(f"{name}/")
+        self.used_in = cache(self._list_used)
+        self.everywhere: Modules = [
+            (self.name(each), os.path.dirname(each))
+            for each in manifests.named("go.mod")
+            if "/testdata/" not in each[len(root) :]
         ]
-        fitting = [
-            (length, folder) for length, folder in fitting if self._catalog.sources_in(folder)
-        ]
-        longest = max(fitting, default=(0, ""))[0]
-        return agreed(Namespace(folder) for length, folder in fitting if length == longest)
 
-    def _nearest(self, path: str, name: str) -> str | None:
-        above = (os.path.join(folder, name) for folder in self._explorer.folders_above(path))
-        return next((each for each in above if each in self._catalog.files_named(name)), None)
+    def name(self, manifest: str) -> str:
+        return next((words[0] for words in self._directives(manifest)["module"]), "")
 
     def _read(self, manifest: str) -> dict[str, list[list[str]]]:
-        """By keyword: the words of each of its lines."""
-        text = (self._catalog.read_manifest(manifest) or b"").decode("utf-8-sig", "replace")
+        """The words of each line of a manifest, by its keyword."""
+        text = self._manifests.text(manifest)
         directives: dict[str, list[list[str]]] = {"module": [], "replace": [], "use": []}
         for keyword, block, line in _DIRECTIVE.findall(_COMMENT.sub("", text)):
             lines = [re.findall(r'"([^"]*)"|(\S+)', each) for each in (block or line).splitlines()]
@@ -66,29 +39,25 @@ class GoModules:
             ]
         return directives
 
-    def _name(self, manifest: str) -> str:
-        return next((words[0] for words in self._directives(manifest)["module"]), "")
-
-    def _list_in_reach(self, manifest: str | None, workspace: str | None) -> list[tuple[str, str]]:
-        """(name, folder) of a module, of its workspace's, and of those that they put in place."""
-        modules = {self._name(manifest): os.path.dirname(manifest)} if manifest else {}
-        for file in filter(None, (manifest, workspace)):
+    def _list_used(self, folder: str) -> Modules:
+        """The module around a folder, its workspace's, and those that they put in place."""
+        own, workspace = (self._manifests.above(folder, name)[:1] for name in ("go.mod", "go.work"))
+        modules = {self.name(each): os.path.dirname(each) for each in own}
+        for file in (*own, *workspace):
+            home = os.path.dirname(file)
             for words in self._directives(file)["replace"]:
                 if words[-1].startswith((".", "/")):
-                    modules[words[0]] = os.path.normpath(
-                        os.path.join(os.path.dirname(file), words[-1])
-                    )
+                    modules[words[0]] = os.path.normpath(os.path.join(home, words[-1]))
             for words in self._directives(file)["use"]:
-                folder = os.path.normpath(os.path.join(os.path.dirname(file), words[0]))
-                modules[self._name(os.path.join(folder, "go.mod"))] = folder
+                used = os.path.normpath(os.path.join(home, words[0]))
+                modules[self.name(os.path.join(used, "go.mod"))] = used
         return list(modules.items())
 
-    @cached_property
-    def _everywhere(self) -> list[tuple[str, str]]:
-        manifests = self._catalog.files_named("go.mod")
-        start = len(self._catalog.root)
-        return [
-            (self._name(each), os.path.dirname(each))
-            for each in manifests
-            if "/testdata/" not in each[start:]
-        ]
+
+def package_folders(modules: Iterable[tuple[str, str]], source: str) -> list[tuple[int, str]]:
+    """Where each module would keep a package, after the length of its name. The longest wins."""
+    return [
+        (len(name), home + source[len(name) :])
+        for name, home in modules
+        if name and f"{source}/".startswith(f"{name}/")
+    ]

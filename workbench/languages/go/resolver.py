@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from workbench.languages.catalog import Catalog
 from workbench.languages.facts import FILE, UNDERLYING
-from workbench.languages.go.modules import GoModules
+from workbench.languages.go.modules import GoModules, package_folders
 from workbench.languages.go.suites import is_test_file
 from workbench.languages.routes import CALL, ELEMENT, FUNCTION, INDEX, KEY, LIST, MAP, Route, Step
 from workbench.languages.walking.explorer import ANONYMOUS
@@ -69,7 +69,7 @@ class GoWalker(Walker):
 
     def __init__(self, catalog: Catalog) -> None:
         super().__init__(catalog)
-        self._modules = GoModules(self)
+        self._modules = GoModules(self.manifests, catalog.root)
         self._members = cache(self._list_members)
 
     def named(self, path: str, route: Route, end: Next) -> Target:
@@ -132,8 +132,26 @@ class GoWalker(Walker):
 
     def _package(self, path: str, source: str) -> Target:
         return self.remembered(
-            (os.path.dirname(path), source), lambda: self._modules.find(path, source)
+            (os.path.dirname(path), source), lambda: self._find_package(path, source)
         )
+
+    def _find_package(self, path: str, source: str) -> Target:
+        folder = os.path.dirname(path)
+        if source.startswith("."):
+            return Namespace(os.path.normpath(os.path.join(folder, source)))
+        own = package_folders(self._modules.used_in(folder), source)
+        for fitting in (own, package_folders(self._modules.everywhere, source)):
+            if present := [each for each in fitting if self.catalog.sources_in(each[1])]:
+                return agreed(Namespace(home) for size, home in present if size == max(present)[0])
+        namesakes = self.catalog.folders_named(source.rpartition("/")[2])
+        for above in self.folders_above(path):
+            if (vendored := os.path.join(above, "vendor", source)) in namesakes:
+                return Namespace(vendored)
+        manifests = self.manifests.above(folder, "go.mod")
+        if manifests and self._modules.name(manifests[0]) == "std":
+            standard = os.path.join(os.path.dirname(manifests[0]), source)
+            return Namespace(standard) if standard in namesakes else Outcome.EXTERNAL
+        return Outcome.UNKNOWN if own or (namesakes and not manifests) else Outcome.EXTERNAL
 
     def in_namespace(self, namespace: Namespace, name: str, following: Next) -> Target:
         return agreed(self._members(namespace.path, None, False).get(name, ()))

@@ -81,9 +81,6 @@ class ScriptWalker(Walker):
             if isinstance(module, Namespace):
                 yield module.path
 
-    def broken_manifests(self) -> Iterable[str]:
-        return self._modules.broken
-
     def callee(self, path: str, route: Route) -> Target:
         target = self._whole(super().callee(path, route))
         return self.choose(target, CALL, ()) if isinstance(target, Overloads) else target

@@ -1,22 +1,46 @@
-"""Where a project's manifest says that its packages lie."""
+"""What a Python project's manifests say: where its packages lie, what it needs, and its tools."""
 
 import re
+from collections.abc import Iterable
+from pathlib import Path
 
-from workbench.core.toml import parse_toml
 from workbench.core.untyped_data import table
+from workbench.languages.manifests import Manifests
 
+LAYOUT_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
+PYTEST_SETTINGS = (
+    *("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"),
+    *("pyproject.toml", "tox.ini", "setup.cfg"),
+)
+
+_LISTS_DEPENDENCIES = re.compile(
+    r"/(pyproject\.toml|setup\.(py|cfg)|tox\.ini|Pipfile|[^/]*requirements[^/]*\.(txt|in)"
+    r"|requirements/[^/]+)$"
+)
 _LISTED = re.compile(r"^package_dir\s*=((?:.*\n?)(?:[ \t]+.*\n?)*)", re.M)
 _WRITTEN = re.compile(r"package_dir\s*=\s*\{([^}]*)")
 _ENTRY = re.compile(r"""["']?(?<![\w.])([\w.]*)["']?[ \t]{0,80}[=:][ \t]*["']?([\w./-]+)""")
 
 
-def package_folders(manifest: str, content: bytes) -> list[tuple[str, str]]:
-    """(package, folder), where no package means that the folder holds packages."""
-    text = content.decode("utf-8-sig")
-    if not manifest.endswith(".toml"):
-        found = (_LISTED if manifest.endswith(".cfg") else _WRITTEN).search(text)
+def declares(manifests: Manifests, files: Iterable[str | Path], package: str) -> bool:
+    """Whether any manifest among some files names a package, however it spells the name."""
+    name = re.compile("[-_.]".join(map(re.escape, re.split("[-_.]", package))), re.I)
+    paths = filter(_LISTS_DEPENDENCIES.search, map(str, files))
+    return any(name.search(manifests.text(path)) for path in paths)
+
+
+def configures_pytest(manifests: Manifests, folder: Path) -> bool:
+    present = (name for name in PYTEST_SETTINGS if (folder / name).is_file())
+    section = re.compile(r"^\[(tool[.:])?pytest\b", re.M)
+    return any("pytest" in n or section.search(manifests.text(f"{folder}/{n}")) for n in present)
+
+
+def package_folders(manifests: Manifests, path: str) -> list[tuple[str, str]]:
+    """Each package that a manifest places, with its folder. A folder of packages has no name."""
+    if not path.endswith(".toml"):
+        found = (_LISTED if path.endswith(".cfg") else _WRITTEN).search(manifests.text(path))
         return _ENTRY.findall(found[1]) if found else []
-    tool = table(parse_toml(text), "tool")
+    tool = table(manifests.settings(path), "tool")
     places = [*table(tool, "setuptools", "package-dir").items()]
     homes = [
         *_listed(table(tool, "setuptools", "packages", "find").get("where")),

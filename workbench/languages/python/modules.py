@@ -4,7 +4,7 @@ import os
 import sys
 from functools import cached_property
 
-from workbench.languages.python.manifests import package_folders
+from workbench.languages.python.manifests import LAYOUT_FILES, package_folders
 from workbench.languages.walking.explorer import Explorer
 from workbench.languages.walking.targets import Namespace, Outcome, Target, agreed, certain
 
@@ -16,7 +16,6 @@ class PythonModules:
     def __init__(self, explorer: Explorer) -> None:
         self._explorer = explorer
         self.catalog = explorer.catalog
-        self.broken: set[str] = set()
 
     def find(self, folder: str, source: str) -> Target:
         return self._explorer.remembered(
@@ -84,17 +83,9 @@ class PythonModules:
         """The folders that hold each project's packages, deepest first; and renamed packages."""
         homes: list[str] = []
         renamed: dict[str, list[str]] = {}
-        for manifest in [
-            *self.catalog.files_named("pyproject.toml"),
-            *self.catalog.files_named("setup.cfg"),
-            *self.catalog.files_named("setup.py"),
-        ]:
-            project = os.path.dirname(manifest)
-            try:
-                places = package_folders(manifest, self.catalog.read_manifest(manifest) or b"")
-            except (ValueError, RecursionError):
-                self.broken.add(manifest)
-                places = []
+        manifests = self._explorer.manifests
+        for manifest in (path for name in LAYOUT_FILES for path in manifests.named(name)):
+            project, places = os.path.dirname(manifest), package_folders(manifests, manifest)
             for package, place in [*places, ("", "src"), ("", ".")]:
                 folder = os.path.normpath(os.path.join(project, place))
                 (renamed.setdefault(package, []) if package else homes).append(folder)
@@ -119,13 +110,13 @@ class PythonModules:
             above.append(os.path.dirname(self.catalog.root))
         is_standard = name in sys.stdlib_module_names
         search_path = [each for each in above if not self._is_package(each)]
-        reachable = [
+        visible = [
             (each, found)
             for each in search_path
             if (found := self._at(os.path.join(each, name)) or self._at(f"{each}/src/{name}"))
         ]
-        if reachable:
-            home, found = reachable[0]
+        if visible:
+            home, found = visible[0]
             # Beside `utils/json.py`, a plain `import json` most likely means the standard one.
             is_doubtful = is_standard and home != self.catalog.root
             return Outcome.UNKNOWN if is_doubtful else found

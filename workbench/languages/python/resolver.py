@@ -5,7 +5,7 @@ import collections.abc
 import os
 import re
 import typing
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from typing import ClassVar
@@ -124,9 +124,6 @@ class PythonWalker(Walker):
                 module = self.bounded(partial(self._modules.find, folder, source))
                 if isinstance(module, Namespace) and self.catalog.has_source(module.path):
                     yield module.path
-
-    def broken_manifests(self) -> Iterable[str]:
-        return self._modules.broken
 
     def member(self, target: Target, name: str, following: Next) -> Target:
         if is_operation(following, "keyword"):

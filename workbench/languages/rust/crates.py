@@ -4,7 +4,6 @@ import os
 from functools import cache
 from typing import Any
 
-from workbench.core.toml import parse_toml
 from workbench.core.untyped_data import table
 from workbench.languages.walking.explorer import Explorer
 from workbench.languages.walking.targets import Namespace, Outcome, Target
@@ -17,11 +16,9 @@ class Crates:
     def __init__(self, explorer: Explorer) -> None:
         self._explorer = explorer
         self._catalog = explorer.catalog
-        self._manifests = set(self._catalog.files_named("Cargo.toml"))
-        self.broken: set[str] = set()
-        self._settings = cache(self._read)
-        self._dependencies = cache(self._list_dependencies)
-        self.manifests_above = cache(self._find_manifests)
+        self._manifests = explorer.manifests
+        self._settings = explorer.manifests.settings
+        self.dependencies = cache(self._list_dependencies)
 
     def find(self, path: str, name: str) -> Target:
         if name in STANDARD:
@@ -32,9 +29,9 @@ class Crates:
         manifest = manifests[0]
         if name == self._library_name(manifest):
             return self._library(manifest)
-        if name not in self._dependencies(manifest):
+        if name not in self.dependencies(manifest):
             return Outcome.MISSING
-        key, entry = self._dependencies(manifest)[name]
+        key, entry = self.dependencies(manifest)[name]
         if entry.get("workspace"):
             for manifest in manifests:
                 if shared := table(self._settings(manifest), "workspace"):
@@ -52,28 +49,18 @@ class Crates:
         homes = [f"{folder}/Cargo.toml" for folder in self._catalog.folders_named(package)]
         patches = [table(self._settings(each), "patch").values() for each in manifests]
         is_patched = any(package in table(source) for each in patches for source in each)
-        is_inside = is_patched or not self._manifests.isdisjoint(homes)
+        is_inside = is_patched or not self._manifests.named("Cargo.toml").isdisjoint(homes)
         return Outcome.UNKNOWN if is_inside else Outcome.EXTERNAL
 
     def own_library(self, path: str) -> Target:
         manifests = self.manifests_above(path)
         return self._library(manifests[0]) if manifests else Outcome.MISSING
 
-    def _find_manifests(self, path: str) -> list[str]:
-        above = (
-            os.path.join(folder, "Cargo.toml") for folder in self._explorer.folders_above(path)
-        )
-        return [manifest for manifest in above if manifest in self._manifests]
-
-    def _read(self, manifest: str) -> dict[str, Any]:
-        try:
-            return parse_toml((self._catalog.read_manifest(manifest) or b"").decode("utf-8-sig"))
-        except ValueError:
-            self.broken.add(manifest)
-            return {}
+    def manifests_above(self, path: str) -> list[str]:
+        return self._manifests.above(os.path.dirname(path), "Cargo.toml")
 
     def _list_dependencies(self, manifest: str) -> dict[str, tuple[str, dict[str, Any]]]:
-        """By the name that code uses: the key in the manifest, and its entry."""
+        """The key and the entry of each dependency, by the name that code uses for it."""
         settings = self._settings(manifest)
         return {
             key.replace("-", "_"): (key, table(entry))

@@ -4,7 +4,7 @@ Types, values and macros have separate names. A macro's name ends with `!`; othe
 says whether a name ends its path, and so may be a value, or leads on and must hold items.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 import msgspec
@@ -78,9 +78,6 @@ class RustPaths(Walker):
         if self._tree.parent(Namespace(path)) is None:
             targets.append(self._crates.own_library(path))
         return (each.path for each in targets if isinstance(each, Found | Namespace))
-
-    def broken_manifests(self) -> Iterable[str]:
-        return self._crates.broken
 
     def _beyond(self, path: str, route: Route) -> Target:
         """`String::from(x)` is outside, unless this file implements such a thing for `String`."""

@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 
 from workbench.languages.catalog import MAX_CACHED_MODULES, Catalog
 from workbench.languages.facts import FILE, FIRST_FIELD, Definition, Link, Module
+from workbench.languages.manifests import Manifests
 from workbench.languages.walking.targets import Found, Outcome, Target
 
 MAX_SEARCH_DEPTH = 48
@@ -82,6 +83,7 @@ class _TooIntricateError(Exception):
 class Explorer:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
+        self.manifests = Manifests(catalog.files_named, catalog.read_manifest)
         self.table = lru_cache(MAX_CACHED_MODULES)(partial(_table_of, catalog))
         self._memory: dict[Hashable, Target] = {}
         self._open: dict[Hashable, int] = {}

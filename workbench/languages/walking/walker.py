@@ -49,10 +49,6 @@ class Walker(Members):
     @abstractmethod
     def imported_files(self, path: str) -> Iterable[str]: ...
 
-    def broken_manifests(self) -> Iterable[str]:
-        """Those that were read and could not be parsed."""
-        return ()
-
     def owner(self, member: Found) -> Found | None:
         """The type that a member belongs to."""
         table = self.table(member.path)

@@ -68,7 +68,7 @@ class GoHarness(Harness):
             f"{self.relative(path)} is no source of a package, or was removed" for path in others
         ]:
             return everything(*reasons[:5])
-        packages = module.packages_reaching(baseline.changed)
+        packages = module.packages_using(baseline.changed)
         packages.update(
             path if os.path.isdir(path) else os.path.dirname(path)
             for path in baseline.failed.values()

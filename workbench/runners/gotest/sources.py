@@ -5,10 +5,13 @@ import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 
 import msgspec
 
+from workbench.core.closure import closure
+from workbench.languages.go.modules import GoModules, package_folders
 from workbench.languages.go.suites import GoTestReader, is_test_file
 from workbench.proof.declared import SourceTest, source_tests
 from workbench.proof.named_paths import climbing_paths, existing, prose_in_named_folders
@@ -89,13 +92,10 @@ class GoModule:
 
     def __init__(self, tree: SourceTree, root: Path) -> None:
         self._tree, self.root = tree, root
-        self._modules: dict[str, Path] = {}
-        for folder in {root, *tree.folders_with("go.mod")}:
-            if name := re.search(
-                r'^module\s+\(?\s*"?([^\s"]+)', tree.text(folder / "go.mod"), re.M
-            ):
-                self._modules[name[1]] = root if self._modules.get(name[1]) == root else folder
-        self.name = next((name for name, folder in self._modules.items() if folder == root), "")
+        modules = GoModules(tree.manifests, str(tree.root))
+        self.name = modules.name(f"{root}/go.mod")
+        used = (each for each in modules.used_in(str(root)) if tree.below(each[1]))
+        self._modules = [(self.name, str(root)), *used, *modules.everywhere]
         inner = (path for path in tree.below(root) if path.endswith("/go.mod"))
         nested = tuple(path.removesuffix("go.mod") for path in inner if path != f"{root}/go.mod")
         start = len(str(root))
@@ -107,25 +107,24 @@ class GoModule:
         self.files = tree.facts(root, "go-files-2", GoFile, paths, _read)
 
     def folder_of(self, package: str) -> str | None:
-        """Of an import path that lies in the work tree."""
-        names = [name for name in self._modules if f"{package}/".startswith(f"{name}/")]
-        name = max(names, key=len, default=None)
-        return f"{self._modules[name]}{package[len(name) :]}" if name else None
+        """The folder of an import path, if that lies in the work tree."""
+        fitting = package_folders(self._modules, package)
+        return max(fitting, key=itemgetter(0))[1] if fitting else None
 
     @cached_property
     def sources(self) -> dict[str, GoFile]:
         """Its files, and those of the packages in other modules here that it builds."""
-        files, waiting = dict(self.files), list(self.files.values())
-        seen = set(map(os.path.dirname, files))
-        while waiting:
-            for folder in {
-                f for name in waiting.pop().imports if (f := self.folder_of(name))
-            } - seen:
-                seen.add(folder)
-                for path in _files_in(folder, ".go"):
-                    if not is_test_file(path):
-                        files[path] = _read(path, self._tree.read(path))
-                        waiting.append(files[path])
+        files, own = dict(self.files), set(map(os.path.dirname, self.files))
+
+        def imported_by(folder: str) -> Iterator[str]:
+            for path in _files_in(folder, ".go"):
+                if not (folder in own or is_test_file(path)):
+                    files[path] = _read(path, self._tree.read(path))
+                yield from filter(
+                    None, map(self.folder_of, files[path].imports if path in files else ())
+                )
+
+        closure(own, imported_by)
         return files
 
     def inputs(self) -> Iterator[str]:
@@ -159,18 +158,15 @@ class GoModule:
             if not set(file.imports).isdisjoint(_READS_SOURCES)
             or (file.names_sources and is_test_file(path))
         }
-        return self.packages_reaching(starters) & set(map(os.path.dirname, tests))
+        return self.packages_using(starters) & set(map(os.path.dirname, tests))
 
-    def packages_reaching(self, changed: Iterable[str]) -> set[str]:
+    def packages_using(self, changed: Iterable[str]) -> set[str]:
         """The packages whose build or tests take in one of these files."""
         users: dict[str | None, list[str]] = {}
         for path, file in self.sources.items():
             for name in file.imports:
                 users.setdefault(self.folder_of(name), []).append(path)
-        reached, waiting = set(), list(changed)
-        while waiting:
-            if (path := waiting.pop()) not in reached:
-                reached.add(path)
-                if not is_test_file(path):
-                    waiting += users.pop(os.path.dirname(path), ())
-        return set(map(os.path.dirname, reached)).intersection(map(os.path.dirname, self.files))
+        taken = closure(
+            changed, lambda p: () if is_test_file(p) else users.pop(os.path.dirname(p), ())
+        )
+        return set(map(os.path.dirname, taken)).intersection(map(os.path.dirname, self.files))

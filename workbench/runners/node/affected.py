@@ -33,7 +33,7 @@ def settings_files(
         for f in graph.files_for(f"{root}/{word.rpartition('=')[2]}", may_be_folder=False)
     }
     configs = named.union(filter(_CONFIG.fullmatch, own))
-    texts = [(os.path.dirname(path), tree.text(path)) for path in graph.reached_from(configs)]
+    texts = [(os.path.dirname(path), tree.text(path)) for path in graph.loaded_by(configs)]
     manifest = read_manifest(tree, root)
     texts.append((str(root), json.dumps([manifest.get("jest"), manifest.get("mocha")])))
     # YAML needs no quotes around a path.
@@ -74,8 +74,8 @@ def affected_files(
 ) -> TestSelection:
     graph.learn(baseline.links)
     configs, setups = settings_files(harness, graph, script)
-    before_every_test = graph.reached_from(setups)
-    steering = graph.reached_from(configs) | before_every_test
+    before_every_test = graph.loaded_by(setups)
+    steering = graph.loaded_by(configs) | before_every_test
     reasons = []
     for path in baseline.changed:
         shown = harness.relative(path)
@@ -91,7 +91,7 @@ def affected_files(
         reasons.append(f"the setup code in {harness.relative(blind[0])} may load any file")
     if reasons:
         return everything(*reasons[:5])
-    graph.reached_from(tests)
+    graph.loaded_by(tests)
     by_import = graph.leading_to(baseline.changed) & tests
     # `tests` holds every new file, since only the runner knows which are tests.
     certain = {p for p in tests if p in baseline.test_files or is_test_file(harness.relative(p))}
@@ -100,7 +100,7 @@ def affected_files(
     if blind := sorted(before_every_test & naming):
         return everything(f"the setup code in {harness.relative(blind[0])} names a changed file")
     doubtful = graph.opaque | naming
-    if not graph.reached_from(certain).issuperset(p for p in sources if os.path.exists(p)):
+    if not graph.loaded_by(certain).issuperset(p for p in sources if os.path.exists(p)):
         # A library may know where to find a file that nothing imports, such as an entry point.
         doubtful |= graph.using_libraries
     # With a type test, Vitest checks the types of every source, whether it is imported or not.
@@ -108,7 +108,7 @@ def affected_files(
     in_doubt = (unbounded & tests) - by_import if baseline.changed else set()
     chosen = {*by_import, *in_doubt, *baseline.failed.values()}
     # A test file that another one needs, as for its root hooks in mocha, runs with it.
-    files = set(filter(os.path.exists, chosen | (graph.reached_from(chosen) & tests)))
+    files = set(filter(os.path.exists, chosen | (graph.loaded_by(chosen) & tests)))
     widened = [
         f"{len(in_doubt):,} of the test files compute an import, read files, start programs, "
         "check types or may have a library load the change"

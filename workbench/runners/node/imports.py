@@ -2,19 +2,20 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, cached_property
 from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
+from workbench.core.closure import closure
 from workbench.files.manifests import PROJECT_MANIFESTS
+from workbench.languages.javascript.manifests import NODE_MODULES, Packages, installed, package_of
 from workbench.languages.javascript.suites import is_test_file
 from workbench.proof.named_paths import climbing_paths, existing
 from workbench.proof.source_tree import SourceTree
-from workbench.runners.node.script import node_modules_above, read_manifest
 
 SCRIPT_SUFFIXES = PROJECT_MANIFESTS["package.json"]
 MODULE_SUFFIXES = (*SCRIPT_SUFFIXES, ".vue", ".svelte", ".astro")
@@ -40,21 +41,7 @@ _READS_FILES = re.compile(
     r"|fs-extra|graceful-fs|execa|tinyexec|cross-spawn|zx|shelljs|(tiny|fast-)?glob(by)?"
     r"|esbuild|vite|rollup|webpack|ts-morph|typescript|puppeteer|playwright"
 )
-_BUILT_IN = re.compile(
-    r"node:.*|(assert|async_hooks|buffer|console|crypto|dgram|dns|events|http[s2]?|module|net|os|path"
-    r"|perf_hooks|process|punycode|querystring|readline|stream|string_decoder|timers|tls|tty|url"
-    r"|util|v8|vm|zlib|vitest|@jest/globals|mocha|chai)(/.*)?"
-)
-
-
-def reachable(starts: Iterable[str], following: Callable[[str], set[str]]) -> set[str]:
-    reached = set(starts)
-    waiting = list(reached)
-    while waiting:
-        found = following(waiting.pop()) - reached
-        reached |= found
-        waiting += found
-    return reached
+_TEST_LIBRARIES = ("vitest", "@jest/globals", "mocha", "chai")
 
 
 class Build(NamedTuple):
@@ -83,17 +70,23 @@ def _read_loads(path: str, source: bytes) -> ScriptLoads:
     return ScriptLoads(specifiers, sorted(named), climbing, bool(is_opaque))
 
 
+def _is_built_in(specifier: str) -> bool:
+    name = package_of(specifier)
+    return specifier.startswith("node:") or name in NODE_MODULES or name in _TEST_LIBRARIES
+
+
 class ImportGraph:
     def __init__(self, tree: SourceTree, root: Path) -> None:
         self._tree, self._root = tree, str(root)
-        self._installed = node_modules_above(root)
+        self._packages = Packages(tree.manifests)
         modules = [path for path in tree.below(root) if path.endswith(MODULE_SUFFIXES)]
         self._loads = tree.facts(root, "script-loads-3", ScriptLoads, modules, _read_loads)
         self._edges: dict[str, set[str]] = {}
         self.links: dict[str, set[str]] = {}
         """The imports that only the runner could resolve."""
-        self._bare: dict[str, list[str] | None] = {}
-        self._looked: set[tuple[str, str]] = set()
+        self._resolve_bare = cache(self._find_bare)
+        self._ending_like = cache(self._find_ending_like)
+        self._files_at = cache(self.files_for)
         self.copies: dict[str, str] = {}
         """Where each imported package of the work tree is installed as a copy, by name."""
         self.opaque: set[str] = set()
@@ -132,16 +125,16 @@ class ImportGraph:
         files = (p for p in self._tree.own_files(Path(folder)) if p.endswith(_IMPORTED_SUFFIXES))
         return [path for path in files if not is_test_file(path[len(folder) :])]
 
-    def reached_from(self, starts: Iterable[str]) -> set[str]:
-        return reachable(starts, self._targets)
+    def loaded_by(self, starts: Iterable[str]) -> set[str]:
+        return closure(starts, self._targets)
 
     def leading_to(self, ends: Iterable[str]) -> set[str]:
-        """Of the files visited so far, those that reach one of these."""
+        """Of the files visited so far, those that lead to one of these."""
         users: dict[str, list[str]] = {}
         for path, targets in self._edges.items():
             for target in targets:
                 users.setdefault(target, []).append(path)
-        return reachable(ends, lambda path: set(users.get(path, ())))
+        return closure(ends, lambda path: users.get(path, ()))
 
     def naming(self, paths: Iterable[str]) -> set[str]:
         """Of the files visited so far, those with a string that may be a path to one of these.
@@ -191,9 +184,10 @@ class ImportGraph:
                 found = self.files_for(os.path.join(folder, specifier)) or None
             else:
                 found = self._resolve_bare(specifier, folder)
+                yield from self._mapped(specifier, folder)
             if found is None:
                 self.opaque.add(path)
-            elif not (found or _BUILT_IN.fullmatch(specifier)):
+            elif not (found or _is_built_in(specifier)):
                 self.using_libraries.add(path)
             yield from found or ()
 
@@ -215,54 +209,34 @@ class ImportGraph:
             if os.path.isfile(p := stem + end)
         ]
 
-    def _resolve_bare(self, specifier: str, folder: str) -> list[str] | None:
-        """None where nothing is known to bear that name."""
-        package = "/".join(specifier.split("/")[: 2 if specifier.startswith("@") else 1])
-        if package in self._packages:
-            self._look_for_copy(package, folder)
-            return self._packages[package]
-        if specifier not in self._bare:
-            self._bare[specifier] = self._aliased(specifier, package)
-        is_installed = any(
-            os.path.exists(f"{each}/node_modules/{package}") for each in Path(folder, "_").parents
-        )
-        found = self._bare[specifier]
-        return found or ([] if is_installed or _BUILT_IN.fullmatch(specifier) else None)
+    def _mapped(self, specifier: str, folder: str) -> list[str]:
+        """The files at every place that a manifest gives for a specifier."""
+        home, entries = self._packages.subpath_import(folder, specifier)
+        places = (*self._packages.aliased(folder, specifier)[0], *(f"{home}/{e}" for e in entries))
+        return [file for place in places for file in self._files_at(place)]
 
-    def _look_for_copy(self, package: str, folder: str) -> None:
-        """Another version is there on purpose, but the same one stands in for the sources."""
-        if (package, folder) in self._looked:
-            return
-        self._looked.add((package, folder))
-        places = (each / "node_modules" / package for each in Path(folder, "_").parents)
-        found, own = next(filter(Path.exists, places), None), Path(self._packages[package][0])
-        if found and "node_modules" in found.resolve().parts:
-            versions = {
-                str(read_manifest(self._tree, each).get("version")) for each in (found, own)
-            }
-            if len(versions) == 1:
-                self.copies[package] = str(found)
-
-    def _aliased(self, specifier: str, package: str) -> list[str]:
-        """An alias such as `@/lib/a` may stand for any file whose path ends like it."""
-        is_installed = package != "@/" and any(
-            (each / package).exists() for each in self._installed
-        )
-        if is_installed or specifier.startswith("node:"):
+    def _find_bare(self, specifier: str, folder: str) -> list[str] | None:
+        """What a specifier that is no path may load, or None if nothing bears that name."""
+        package = package_of(specifier) or ""
+        found = installed(folder, package) if package else None
+        if manifests := self._packages.local.get(package):
+            # Another version is there on purpose, but the same one stands in for the sources.
+            if found and "node_modules" in found.resolve().parts:
+                both = map(self._tree.manifests.settings, (f"{found}/package.json", manifests[0]))
+                if len({str(each.get("version")) for each in both}) == 1:
+                    self.copies[package] = str(found)
+            return [each.removesuffix("package.json") for each in manifests]
+        if specifier.startswith("node:") or (package and installed(self._root, package)):
             return []
+        return self._ending_like(specifier) or ([] if found or _is_built_in(specifier) else None)
+
+    def _find_ending_like(self, specifier: str) -> list[str]:
+        """The files whose paths end like `@/lib/a`, any of which a bundler's alias may mean."""
         tail = specifier.partition("/")[2] or specifier.lstrip("@~#$")
-        tail = (
-            os.path.splitext(tail)[0]
-            if tail.endswith((*MODULE_SUFFIXES, ".json", ".css"))
-            else tail
-        )
+        if tail.endswith((*_IMPORTED_SUFFIXES, ".css")):
+            tail = os.path.splitext(tail)[0]
         endings = (f"/{tail}", f"/{tail}/index")
-        return [
-            path
-            for stem, paths in self._by_stem.items()
-            if stem.endswith(endings)
-            for path in paths
-        ]
+        return [p for stem, paths in self._by_stem.items() if stem.endswith(endings) for p in paths]
 
     @cached_property
     def _by_stem(self) -> dict[str, list[str]]:
@@ -270,11 +244,3 @@ class ImportGraph:
         for path in self._tree.paths:
             stems.setdefault(os.path.splitext(path)[0], []).append(path)
         return stems
-
-    @cached_property
-    def _packages(self) -> dict[str, list[str]]:
-        packages: dict[str, list[str]] = {}
-        for folder in self._tree.folders_with("package.json"):
-            if isinstance(name := read_manifest(self._tree, folder).get("name"), str):
-                packages.setdefault(name, []).append(f"{folder}/")
-        return packages

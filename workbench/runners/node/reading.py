@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from workbench.core.closure import closure
 from workbench.core.text import count
 from workbench.proof.assessment import beginning, ending
 from workbench.proof.census import NotRun
@@ -20,7 +21,7 @@ from workbench.runners.node.affected import settings_files
 from workbench.runners.node.builds import outdated_builds, rebuilt_files
 from workbench.runners.node.census import ScriptTests, gaps_in_run_file, name_of
 from workbench.runners.node.events import RunEvents
-from workbench.runners.node.imports import ImportGraph, reachable
+from workbench.runners.node.imports import ImportGraph
 from workbench.runners.node.report import ReadResult, ReportedFile, read_file, split_error
 
 _ResultsByFile = Mapping[str, Sequence[ReadResult]]
@@ -106,16 +107,16 @@ class NodeRunReader:
         configs, setups = settings_files(harness, graph, self._script)
         imports = {path: self._in_tree(to) for path, to in self._events.imports.items()}
         graph.learn({path: imports[path] for path in self._in_tree(imports)})
-        resolved = reachable({*files, *setups}, lambda path: imports.get(path, set()))
+        resolved = closure({*files, *setups}, lambda path: imports.get(path, set()))
         resolved |= self._learn_what_was_loaded({*configs, *setups})
-        loaded = graph.reached_from({*files, *setups, *resolved})
+        loaded = graph.loaded_by({*files, *setups, *resolved})
         reads_unseen = not graph.opaque.isdisjoint(loaded)
         return run._replace(
             problems=list(outdated_builds(harness, graph, resolved)),
             products=rebuilt_files(harness, graph, resolved),
             links=graph.links,
             inputs={
-                *(p for p in loaded | graph.reached_from(configs) if not p.endswith("/")),
+                *(p for p in loaded | graph.loaded_by(configs) if not p.endswith("/")),
                 *filterfalse(harness.tree.is_tools_own, graph.data_named_in(loaded)),
                 *prose_in_named_folders(harness.tree, harness.root, loaded if reads_unseen else ()),
             },
@@ -130,7 +131,7 @@ class NodeRunReader:
         for process, paths in events.loaded.items():
             loaded, files = self._in_tree(paths), events.paths_run_in(process)
             shared = files & events.with_root_hooks | files - with_tests
-            shared |= loaded - graph.reached_from({*files, *settings})
+            shared |= loaded - graph.loaded_by({*files, *settings})
             graph.learn({path: shared - {path} for path in files & with_tests})
             every |= loaded
         return every

@@ -2,13 +2,12 @@
 
 import re
 import shlex
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.core.json_comments import parse_commented_json
 from workbench.core.untyped_data import Table, table
 from workbench.files.manifests import PROJECT_MANIFESTS
+from workbench.languages.javascript.manifests import dependencies
 from workbench.proof.command import ShellStep
 from workbench.proof.source_tree import SourceTree
 
@@ -33,20 +32,14 @@ class PlainCall(NamedTuple):
 
 
 def read_manifest(tree: SourceTree, folder: Path) -> Table:
-    with suppress(ValueError):
-        return table(parse_commented_json(tree.read(folder / "package.json")))
-    return {}
+    return tree.manifests.settings(str(folder / "package.json"))
 
 
 def manifest_fault(tree: SourceTree, folder: Path) -> str | None:
     """Why a folder's package.json cannot be read."""
-    file = folder / "package.json"
-    try:
-        if tree.lists(file):
-            parse_commented_json(tree.read(file))
-    except ValueError as error:
-        return f"{file} does not parse ({error}). Correct it."
-    return None
+    file = str(folder / "package.json")
+    error = None if tree.manifests.settings(file) else tree.manifests.broken.get(file)
+    return error and f"{file} does not parse ({error}). Correct it."
 
 
 def plain_call(tree: SourceTree, folder: Path) -> PlainCall | None:
@@ -104,6 +97,6 @@ def package_manager(tree: SourceTree, folder: Path) -> str:
 
 def install_command(tree: SourceTree, root: Path, package: str) -> str:
     manager = package_manager(tree, root)
-    if any(f'"{package}":' in tree.text(folder / "package.json") for folder in tree.upwards(root)):
+    if any(package in dependencies(read_manifest(tree, each)) for each in tree.upwards(root)):
         return f"{manager} install"
     return f"{manager} {'install' if manager == 'npm' else 'add'} -D {package}"

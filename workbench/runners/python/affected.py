@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator, Mapping
 
 from workbench.languages.python.fingerprint import ModulePrint, StatementPrint
+from workbench.languages.python.manifests import PYTEST_SETTINGS
 from workbench.proof.harness import BaselineRun, Harness, TestSelection, everything
 from workbench.runners.python.reach import Function, ReachRecord
-from workbench.runners.python.settings import SETTINGS_FILES
 
 MAX_REASONS = 5
 
@@ -76,7 +76,7 @@ class ReachOfChanges:
         """Notes what changed in a file, and gives the reasons to run everything."""
         record, shown, name = self._record, self._harness.relative(path), os.path.basename(path)
         if not path.endswith(".py"):
-            role = "configures the run" if name in SETTINGS_FILES else "any test may read"
+            role = "configures the run" if name in PYTEST_SETTINGS else "any test may read"
             role = "lists the dependencies" if _DEPENDENCIES.fullmatch(name) else role
             yield f"{shown} changed, which {role}"
             return

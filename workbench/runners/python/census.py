@@ -9,6 +9,7 @@ from functools import cached_property
 import msgspec
 
 from workbench.languages.python.fingerprint import ModulePrint
+from workbench.languages.python.manifests import declares
 from workbench.languages.python.suites import PYTESTS_FILE, PythonTestReader
 from workbench.languages.suites import DeclaredTest, descendants, field_text, line_of, text_of
 from workbench.proof.census import NotRun
@@ -16,9 +17,6 @@ from workbench.proof.declared import SourceTest, source_test
 from workbench.proof.harness import UNREACHED, Harness
 from workbench.runners.python.events import CollectedTest, PythonSession
 
-_MANIFESTS = re.compile(
-    r".*/(pyproject\.toml|setup\.(py|cfg)|tox\.ini|Pipfile|.*requirements.*\.(txt|in))"
-)
 _PLATFORM = re.compile(r"platform|version|os\.name|PY\d|PYPY|WIN|TYPE_CHECKING", re.I)
 
 
@@ -196,10 +194,7 @@ class PythonCensus:
         """A module that the project does not even declare as optional is never there."""
         absent = re.match(r"could not import '(\w+)", reason)
         tree = self._harness.tree
-        manifests = filter(_MANIFESTS.fullmatch, tree.paths)
-        if absent and not any(
-            absent[1].lower() in tree.text(p).lower().replace("-", "_") for p in manifests
-        ):
+        if absent and not declares(tree.manifests, tree.paths, absent[1]):
             return (
                 "file-skipped",
                 f"its whole file is skipped for `{absent[1]}`, which the project does not declare",

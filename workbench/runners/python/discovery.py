@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from workbench.core.tool import Context
+from workbench.languages.python.manifests import PYTEST_SETTINGS, configures_pytest, declares
 from workbench.languages.python.suites import PYTESTS_FILE, PythonTestReader, declares_tests
 from workbench.proof.command import OwnCommand
 from workbench.proof.harness import Harness
@@ -18,17 +19,13 @@ from workbench.runners.python.harness import (
     PythonHarness,
     UnittestHarness,
 )
-from workbench.runners.python.settings import SETTINGS_FILES, configures_pytest
 
 SUITE_HARNESSES: dict[str, type[Harness]] = {
     "pytest": PytestHarness,
     "unittest": UnittestHarness,
     "django": DjangoHarness,
 }
-_MANIFESTS = re.compile(
-    r"pyproject\.toml|setup\.(py|cfg)|tox\.ini|Pipfile|(.*-)?requirements.*\.(txt|in)"
-)
-_OWN_FILES = (*SETTINGS_FILES, "setup.py", "requirements.txt", "Pipfile", "pixi.toml")
+_OWN_FILES = (*PYTEST_SETTINGS, "setup.py", "requirements.txt", "Pipfile", "pixi.toml")
 
 
 def python_projects(context: Context, tree: SourceTree) -> list[Harness]:
@@ -38,7 +35,7 @@ def python_projects(context: Context, tree: SourceTree) -> list[Harness]:
     folders = {
         f
         for f in (tree.root, *tree.folders_with(*_OWN_FILES), *sites)
-        if f == tree.root or f.name not in ("test", "tests") or configures_pytest(tree, f)
+        if f == tree.root or f.name not in ("test", "tests") or configures_pytest(tree.manifests, f)
     }
     tests: dict[Path, list[str]] = {}
     for path in tree.own_files(tree.root):
@@ -47,7 +44,7 @@ def python_projects(context: Context, tree: SourceTree) -> list[Harness]:
             if owner in tests or declares_tests(tree.read(path)):
                 tests.setdefault(owner, []).append(path)
     # Settings without tests of their own may only serve the projects below them.
-    configured = {folder for folder in folders if configures_pytest(tree, folder)}
+    configured = {folder for folder in folders if configures_pytest(tree.manifests, folder)}
     roots = {*tests, *(f for f in configured if not any(f in root.parents for root in tests))}
     harnesses = []
     for root in sorted(roots):
@@ -75,15 +72,19 @@ def _is_django_site(tree: SourceTree, folder: Path) -> bool:
         return False
     if re.search(r"manage\.py +test", task := _test_task(tree, folder)):
         return True
-    is_set_up = any(configures_pytest(tree, each) for each in tree.upwards(folder))
-    return not (is_set_up or "pytest" in task or _declares(tree, folder, "pytest[-_]django"))
+    is_set_up = any(configures_pytest(tree.manifests, each) for each in tree.upwards(folder))
+    return not (is_set_up or "pytest" in task or _declares(tree, folder, "pytest-django"))
 
 
 def _runner_of(tree: SourceTree, root: Path, tests: Sequence[str]) -> type[PythonHarness]:
     task = _test_task(tree, root)
     if "unittest" in task and "pytest" not in task:
         return UnittestHarness
-    if "pytest" in task or configures_pytest(tree, root) or _declares(tree, root, "pytest"):
+    if (
+        "pytest" in task
+        or configures_pytest(tree.manifests, root)
+        or _declares(tree, root, "pytest")
+    ):
         return PytestHarness
     environment = environment_of(tree, root)
     if environment and installed(environment, "pytest") and any(map(PYTESTS_FILE.search, tests)):
@@ -100,11 +101,5 @@ def _test_task(tree: SourceTree, folder: Path) -> str:
 
 def _declares(tree: SourceTree, root: Path, package: str) -> bool:
     """Whether a manifest in or around a project names a package."""
-    for folder in tree.upwards(root):
-        files = (*folder.glob("*.*"), folder / "Pipfile")
-        manifests = [file for file in files if _MANIFESTS.fullmatch(file.name)]
-        if any(
-            re.search(package, tree.text(p)) for p in (*manifests, *folder.glob("requirements/*"))
-        ):
-            return True
-    return False
+    files = (p for f in tree.upwards(root) for p in (*f.glob("*"), *f.glob("requirements/*")))
+    return declares(tree.manifests, files, package)

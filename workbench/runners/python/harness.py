@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from workbench.languages.python.manifests import configures_pytest
 from workbench.proof.command import ShellStep
 from workbench.proof.harness import (
     TestSelection,
@@ -10,7 +11,6 @@ from workbench.proof.harness import (
 from workbench.runners.python.environment import (
     own_environment,
 )
-from workbench.runners.python.settings import configures_pytest
 from workbench.runners.python.sources import PythonSources
 from workbench.runners.python.watch import PythonWatch
 
@@ -31,7 +31,9 @@ class PytestHarness(PythonHarness):
         arguments = [f"./{each}" if each.startswith(("-", "@")) else each for each in targets]
         if not targets:
             apart = (
-                f for f in self.nested if configures_pytest(self.tree, f) or own_environment(f)
+                f
+                for f in self.nested
+                if configures_pytest(self.tree.manifests, f) or own_environment(f)
             )
             arguments = sorted(f"--ignore={self.relative(str(folder))}" for folder in apart)
         keyword = [f"-k={selection.filter}"] if selection.filter else []

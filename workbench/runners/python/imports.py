@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
+from workbench.languages.python.manifests import LAYOUT_FILES
 from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.source_tree import SourceTree
 
@@ -17,9 +18,7 @@ _NOT_PACKAGES = ("test", "tests", "docs", "examples", "scripts", "tools", "setup
 
 def own_modules(tree: SourceTree, root: Path, sources: Iterable[str]) -> dict[str, str]:
     """The file of each module that the project would install, by its dotted name."""
-    manifests = "".join(
-        tree.text(root / name) for name in ("pyproject.toml", "setup.py", "setup.cfg")
-    )
+    manifests = "".join(tree.manifests.text(f"{root}/{name}") for name in LAYOUT_FILES)
     modules = {}
     for path in sources:
         relative = path.removeprefix(f"{root}/").removesuffix(".py")

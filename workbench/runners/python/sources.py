@@ -8,6 +8,7 @@ from workbench.core.config import SuiteConfig
 from workbench.core.tool import Context
 from workbench.files.digests import combined
 from workbench.languages.python.fingerprint import ModulePrint, fingerprint
+from workbench.languages.python.manifests import PYTEST_SETTINGS
 from workbench.languages.python.suites import declares_tests, is_only_named_like_tests
 from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.harness import (
@@ -27,7 +28,6 @@ from workbench.runners.python.environment import (
     python_toolchain,
 )
 from workbench.runners.python.reach import Function, ReachRecord, load_reach, save_reach
-from workbench.runners.python.settings import SETTINGS_FILES
 
 
 class PythonSources(Harness):
@@ -35,7 +35,7 @@ class PythonSources(Harness):
     program_words = ("pytest", "py.test", "unittest", "manage.py", "tox", "nox")
     suffixes = (".py",)
     shared_files = (
-        *SETTINGS_FILES,
+        *PYTEST_SETTINGS,
         "conftest.py",
         "uv.lock",
         "poetry.lock",
