@@ -40,9 +40,8 @@ def untested_changes(
 
 def _changed_functions(file: ChangedFile) -> set[str]:
     """Only pytest's runs record which functions ran."""
-    if not (file.path.endswith(".py") and file.after) or is_test_file(
-        file.relative, lambda: file.after or b""
-    ):
+    source = file.after or b""
+    if not (source and file.path.endswith(".py")) or is_test_file(file.relative, lambda: source):
         return set()
     new, old = (_functions(file.path, content) for content in (file.after, file.before))
     return {name for name, _ in new - old}
