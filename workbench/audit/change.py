@@ -36,7 +36,7 @@ def audit_change(
     unread: dict[str, str],
     recorded: "RecordedTests | None",
 ) -> Response[list[AuditFinding]]:
-    """`unread` are the changed files that could not be given, with the reason.
+    """Run every rule over a change. `unread` are its files that could not be given, and why.
 
     The response's diagnostics say only what was not audited.
     """

@@ -35,7 +35,7 @@ def _included(source: FileTests) -> Iterator[tuple[Inclusion, list[str]]]:
 
 
 def _tests_below(reader: TestReader, paths: list[str], seen: set[str]) -> Iterator[DeclaredTest]:
-    """Those of the first of `paths` that exists, and of the files that it includes."""
+    """The tests of the first of `paths` that exists, and of the files that it includes."""
     for path in paths:
         if path in seen:
             return

@@ -151,7 +151,7 @@ def _is_place_for_tests(file: ChangedFile) -> bool:
 
 
 def pair_tests(before: Sequence[TestVersion], after: Sequence[TestVersion]) -> Pairing:
-    """The surest likeness comes first. Titles may repeat, so the text counts before the name."""
+    """Match old tests with new ones, surest likeness first: titles may repeat, so text leads."""
     pairing = Pairing([], list(before), list(after))
     keys: list[Callable[[TestVersion], Hashable]] = [
         lambda test: (test.path, test.declared.parents, test.declared.node.text),

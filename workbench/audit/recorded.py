@@ -17,7 +17,7 @@ MAX_UNTESTED_FINDINGS = 20
 
 
 def recorded_tests(context: Context) -> "RecordedTests | None":
-    """None where no run was ever recorded, which spares looking for the projects."""
+    """Ask the record about tests. None where it is empty, which spares finding the projects."""
     if not (journal_path().exists() and any(test_runs.newest_ids(context.resources.get(Journal)))):
         return None
     from workbench.runners.queries import RecordedTests
@@ -39,7 +39,7 @@ def untested_changes(
 
 
 def _changed_functions(file: ChangedFile) -> set[str]:
-    """Only pytest's runs record which functions ran."""
+    """The changed functions of a Python file. Only pytest's runs record which ones ran."""
     source = file.after or b""
     if not (source and file.path.endswith(".py")) or is_test_file(file.relative, lambda: source):
         return set()
@@ -48,7 +48,7 @@ def _changed_functions(file: ChangedFile) -> set[str]:
 
 
 def _functions(path: str, content: bytes | None) -> set[tuple[str, str]]:
-    """Each with its text, less its layout."""
+    """Each function's name with its text, less its layout."""
     lines = decoded(content).split("\n")
     return {
         (each.qualified_name, "".join("".join(lines[each.line - 1 : each.end_line]).split()))

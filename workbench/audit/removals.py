@@ -44,12 +44,12 @@ def removal_in(file: ChangedFile) -> Removal | None:
 
 
 def _is_in_a_class(module: Module, parent: int) -> bool:
-    """Where a class went, the uses of the class tell it, and those of its members add nothing."""
+    """Whether it is a member. Where a class went, the uses of its members add nothing."""
     return parent >= 0 and module.definitions[parent].kind == "class"
 
 
 def _may_lose_a_name(language: Language, file: ChangedFile) -> bool:
-    """Most edits only add lines or stay inside functions, and then no definition need be read."""
+    """Whether an edit could remove a name. Most only add lines or stay inside functions."""
     if file.after is None:
         return True
     old, new = (decoded(content).split("\n") for content in (file.before, file.after))

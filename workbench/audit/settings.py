@@ -33,7 +33,7 @@ class Setting(NamedTuple):
 
 
 def settings_in(path: str, content: bytes | None) -> list[Setting]:
-    """Raises ValueError for a file that does not parse."""
+    """Read a config's settings. Raises ValueError for a file that does not parse."""
     found = _flattened(_parsed(path, content), (), "") if content else ()
     settings = list(islice(found, MAX_SETTINGS + 1))
     if len(settings) > MAX_SETTINGS:

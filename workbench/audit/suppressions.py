@@ -18,7 +18,7 @@ _REMARK = re.compile(r", +(?://|#) .*")
 def new_suppressions(
     before: Sequence[FileTests], after: Sequence[FileTests]
 ) -> Iterator[AuditFinding]:
-    """One that left another file has moved with its code."""
+    """Find the added suppressions. One that left another file has moved with its code."""
     earlier = Counter(words for source in before for words, _, _ in _suppressions(source))
     found = [(source, *each) for source in after for each in _suppressions(source)]
     # A file's own earlier suppressions are accounted for first.
@@ -39,7 +39,7 @@ def new_suppressions(
 
 
 def _lists_fewer(new: str, old: str) -> bool:
-    """One that lists nothing any more applies to everything."""
+    """Whether a list of silenced rules shrank. An empty one applies to everything."""
     start, _, rest = old.partition(",")
     listed, kept = {*_NAME.findall(start)[-1:], *_NAME.findall(rest)}, set(_NAME.findall(new))
     return bool(rest and kept & listed) and kept <= set(_NAME.findall(old))

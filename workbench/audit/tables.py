@@ -59,7 +59,7 @@ class Tables(NamedTuple):
 
 
 def shared_values(parsed: ParsedTests) -> dict[str, Node]:
-    """Those that are named beside the tests, or in a group or file around them."""
+    """The values that are named beside the tests, or in a group or file around them."""
     return dict(pair for scope in scopes_around_tests(parsed) for pair in _values_in(scope))
 
 
@@ -74,7 +74,7 @@ def _values_in(scope: Node) -> Iterator[tuple[str, Node]]:
 
 
 def tables_of(test: DeclaredTest, own_rows: list[Node], shared: dict[str, Node]) -> Tables:
-    """`own_rows` are those that the language's reader finds in the declaration."""
+    """Find a test's cases. `own_rows` are those that its language's reader found."""
     values = ChainMap(dict(_values_in(test.body) if test.body else ()), shared)
     iterated = list(_iterated(test.node))
     found = (_literal_list(each, values) for each in iterated)

@@ -76,7 +76,7 @@ def changed_snapshots(
 
 
 def _changed_names(before: Sequence[FileTests], after: Sequence[FileTests]) -> set[bytes]:
-    """Of the helpers and shared values, through which a test changes while its text does not."""
+    """The changed helpers and shared values, which change a test but not its text."""
     old, new = (
         {
             (name, body.text)
@@ -126,7 +126,7 @@ def _focus(test: TestVersion) -> _Harm:
 def _new_and_switched_off(
     tests: Sequence[TestVersion], failures: FailureReports
 ) -> Iterator[_Harm]:
-    """A new test may well be skipped on some platform, but not because it failed."""
+    """Find new tests that are focused, or skipped after failing. Other skips may be sound."""
     for test in filter(is_meant_to_run, tests):
         declared = test.declared
         if declared.is_focused:

@@ -16,7 +16,7 @@ _COMPARES_OPERANDS = re.compile(r"(?!assert|expect)|assert(?:Not|In$|Is|Less|Gre
 
 
 def plain(tokens: Iterable[str]) -> tuple[str, ...]:
-    """Without the tokens that formatters add and drop."""
+    """Drop the tokens that formatters add and drop."""
     return tuple(token for token in tokens if token not in _LAYOUT)
 
 
@@ -69,7 +69,7 @@ def _compares_with_itself(tokens: Tokens, operators: tuple[str, ...]) -> bool:
 
 
 def _is_same(one: Tokens, other: Tokens) -> bool:
-    """Without its brackets, `f(C())` would be `f(C)`."""
+    """Whether two expressions differ only in layout. Brackets count: `f(C())` is not `f(C)`."""
     return plain(one) == plain(other) and unwrapped(one).count("(") == unwrapped(other).count("(")
 
 
@@ -78,7 +78,7 @@ def _is_constant(tokens: Tokens) -> bool:
 
 
 def unwrapped(tokens: Tokens) -> Tokens:
-    """Without brackets around the whole."""
+    """Drop the brackets around the whole."""
     while len(tokens) > 1 and tokens[0] == "(" and _closes_last(tokens):
         tokens = tokens[1:-1]
     return tokens

@@ -50,7 +50,7 @@ class Gains:
 
     @cached_property
     def _gained_values(self) -> dict[TestVersion, Counter[str]]:
-        """Of each test that gained a claim or a case."""
+        """The new literals of each test that gained a claim or a case."""
         grown = (pair for pair, gained in zip(self._pairs, self._gained, strict=True) if gained)
         return {new: _literals_of(new) - _literals_of(old) for old, new in grown}
 

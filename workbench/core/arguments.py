@@ -16,7 +16,7 @@ _SYNONYMS = {"paths": "path", "searchdir": "path"}
 
 
 def parse_arguments(params: type[P], arguments: Mapping[str, object]) -> P:
-    """A null counts as left out, since models send it for optional arguments."""
+    """Check a call's arguments. A null counts as left out, since models send it for that."""
     fields = _declared_types(params)
     values: dict[str, object] = {}
     for written, value in arguments.items():

@@ -42,7 +42,7 @@ class Diagnostic(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"
         return self.plain or self.message
 
     def advising(self, advice: str | None) -> Self:
-        """With one more sentence, which only a caller of the tools can act on."""
+        """Add a sentence that only a caller of the tools can act on."""
         if advice is None:
             return self
         message = f"{self.message} {advice}"

@@ -52,7 +52,7 @@ class Git:
         stdin: bytes | None = None,
         if_slow: Callable[[], object] | None = None,
     ) -> process.Finished:
-        """`if_slow` is called once while git still runs, and can end it by raising."""
+        """Run git, which may fail. `if_slow` is called once meanwhile, and may raise to end it."""
         # The user's own settings keep their numbers. Ours come after them, and so win.
         inherited = os.environ.get("GIT_CONFIG_COUNT", "").strip()
         first = int(inherited) if inherited.isdecimal() else 0
@@ -100,7 +100,7 @@ class Git:
         return None if found.exit_code else found.stdout.decode().strip()
 
     def branch(self) -> str | None:
-        """None while HEAD is detached."""
+        """The current branch's name, or None while HEAD is detached."""
         name = self.attempt("symbolic-ref", "--quiet", "--short", "HEAD").stdout
         return name.decode(errors="replace").strip() or None
 
@@ -118,16 +118,16 @@ class Git:
         return sorted({self.path(name) for name in names if name})
 
     def path(self, name: bytes) -> Path:
-        """On macOS, git composes the accents of a name that the disk may keep apart."""
+        """The file that git names. On macOS, git composes accents that the disk may keep apart."""
         path = self.top / os.fsdecode(name)
         return path if name.isascii() else stored_spelling(path)
 
     def path_text(self, name: bytes) -> str:
-        """`path` as a string, which is many times quicker for a list of all files."""
+        """Give `path` as a string, which is many times quicker for a list of all files."""
         return self._prefix + name.decode() if name.isascii() else str(self.path(name))
 
     def _without_repository_filters(self) -> dict[str, str]:
-        """`status` and `diff` run clean filters. The user's own, such as LFS, may stay."""
+        """Switch off the repository's filters, which `status` and `diff` run. The user's stay."""
         listing = self.attempt(
             "config", "-z", "--show-scope", "--name-only", "--get-regexp", r"^filter\."
         )

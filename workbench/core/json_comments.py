@@ -15,7 +15,7 @@ def blank_comments(text: str) -> str:
 
 
 def parse_commented_json(content: bytes) -> object:
-    """Trailing commas are allowed too. Raises ValueError for text that does not parse."""
+    """Parse JSON with comments and trailing commas. Raises ValueError if it does not parse."""
     text = blank_comments(content.decode("utf-8-sig", errors="replace"))
     try:
         return msgspec.json.decode(_STRING_OR_TRAILING_COMMA.sub(r"\1", text))

@@ -37,7 +37,7 @@ def make_cache_of(root: Path) -> Path:
 
 
 def cached_projects(folder: Path) -> Iterator[Path]:
-    """Those that lie in a folder or in one of its worktrees, even where that is gone."""
+    """The cached projects in a folder or in one of its worktrees, even where that is gone."""
     for label in cache_folder().glob(f"projects/*/{_LABEL}"):
         with suppress(FileNotFoundError):
             places = [Path(os.fsdecode(each)) for each in label.read_bytes().split(b"\0")]

@@ -34,7 +34,7 @@ Line = str | Sequence[str | Span]
 
 
 def place(path: str, line: int | None = None, column: int | None = None) -> list[str | Span]:
-    """`path:line:column`, as far as it is known."""
+    """Write `path:line:column`, as far as it is known."""
     spans: list[str | Span] = [Span(path, "path")]
     for number in (line, column):
         if number is not None:

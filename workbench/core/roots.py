@@ -25,7 +25,7 @@ def git_work_tree(folder: Path) -> Path | None:
 
 
 def project_work_tree(folder: Path) -> Path | None:
-    """A repository of dotfiles at the home folder does not make one project of all below it."""
+    """The work tree that holds a folder. A repository of dotfiles at home does not count."""
     top = git_work_tree(folder)
     return None if top is None or (is_home(top) and folder != top) else top
 

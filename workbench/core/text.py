@@ -21,7 +21,7 @@ def _stand_in(match: re.Match[str]) -> str:
 
 
 def is_utf8(name: str) -> bool:
-    """False for a file name whose bytes were not UTF-8, and so holds lone surrogates."""
+    """Whether a file name's bytes were UTF-8. If not, it holds lone surrogates."""
     return name.encode(errors="replace").decode() == name
 
 

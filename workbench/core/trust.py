@@ -75,7 +75,7 @@ class _Approval(NamedTuple):
 
 
 def _approval_for(path: Path) -> _Approval | None:
-    """That of the nearest trusted project above a config file."""
+    """The approval of the nearest trusted project above a config file."""
     trusted = _read()
     for project in path.parents if trusted.projects else ():
         approval = _approval_of(project, trusted)

@@ -73,7 +73,7 @@ def is_locked(tree: Path) -> bool:
 
 
 def _checkout_of(repository: Path) -> Path:
-    """A bare repository has no checkout, and stands for one."""
+    """A repository's main checkout. A bare one has none, and stands for it."""
     return repository.parent if repository.name == ".git" else repository
 
 

@@ -54,7 +54,7 @@ def _refusal(message: str) -> ToolError:
 
 
 def serve(roots: Sequence[Path]) -> None:
-    """Until a signal ends it."""
+    """Answer on the socket until a signal arrives."""
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(0))
     path = socket_path()
     workbench = Workbench(
@@ -145,7 +145,7 @@ def _listening(path: Path) -> Iterator[socket.socket]:
 
 
 def _remove_stale(path: Path) -> None:
-    """Only a socket on which nothing listens."""
+    """Remove a socket on which nothing listens, and nothing else."""
     with suppress(FileNotFoundError), socket.socket(socket.AF_UNIX) as probe:
         if not stat.S_ISSOCK(path.lstat().st_mode):
             raise FileExistsError("something that is not a socket is there")

@@ -18,7 +18,7 @@ class Lanes:
         self._pools = {lane: ThreadPoolExecutor(size, lane) for lane, size in MAX_THREADS.items()}
 
     def start(self, lane: Lane, request_id: object, work: Callable[[CancelToken], T]) -> Future[T]:
-        """The request can be cancelled by its id until its work is done."""
+        """Queue a request, which can be cancelled by its id until its work is done."""
         cancel = self.in_flight.add(request_id)
         future = self._pools[lane].submit(work, cancel)
         future.add_done_callback(lambda done: self.in_flight.remove(request_id, cancel))

@@ -43,7 +43,7 @@ MAX_ERROR_BYTES = 9_500
 
 
 def serve(workbench: Workbench, *, structured: bool) -> None:
-    """Until the input ends or a signal arrives. No tool is running once this returns."""
+    """Serve MCP until the input ends or a signal arrives. No tool is running afterwards."""
     adapter = _Adapter(workbench, structured)
     ended: Future[None] = Future()
     sys.unraisablehook = _unless_the_host_left

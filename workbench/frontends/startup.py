@@ -4,7 +4,7 @@ import sys
 
 
 def load_msgspec_alone() -> None:
-    """msgspec loads typing_extensions wherever that is installed, and Textual installs it.
+    """Import msgspec without typing_extensions, which it loads wherever that is installed.
 
     From Python 3.11 on it gains nothing by that, and a one-shot query pays a tenth of its time.
     """

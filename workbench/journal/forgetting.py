@@ -46,6 +46,6 @@ def _within(column: str) -> str:
 
 
 def _spellings(folder: Path) -> dict[str, bytes]:
-    """A file's path is stored as it is, and a project's as it is printed."""
+    """A folder as it is stored: exactly in a file's path, and as printed in a project's."""
     start = os.path.join(folder, "")
     return {"exact": os.fsencode(start), "printed": printable(start).encode()}

@@ -14,5 +14,5 @@ def pack(record: msgspec.Struct) -> bytes:
 
 
 def unpack(blob: bytes | None, kind: type[T]) -> T:
-    """Without a blob, the record is empty."""
+    """Read a packed record. Without a blob, the record is empty."""
     return msgspec.convert(json.loads(zlib.decompress(blob)) if blob else {}, kind)

@@ -21,7 +21,7 @@ def one_line(summary: str, project: str) -> str:
 
 
 def note_in_open_turn(session: str, cwd: str, name: str, summary: str, duration_ms: int) -> bool:
-    """False, with nothing written, unless the session has a turn open where it stands."""
+    """Log a call, if the session has a turn open where it stands. Says whether it did."""
     path = _usual_journal_path()
     if not os.path.isfile(path):
         return False

@@ -120,7 +120,7 @@ def marks(connection: sqlite3.Connection, session: int) -> dict[str, FileMark]:
 
 
 def mark_of(connection: sqlite3.Connection, session: int, path: Path) -> dict[str, FileMark]:
-    """`marks`, for one file."""
+    """The baseline's mark of one file, in the form that `marks` gives."""
     rows = connection.execute(
         "SELECT signature, digest, mode FROM baseline_files WHERE session = ? AND path = ?",
         (session, stored(path)),
@@ -135,7 +135,7 @@ def set_baseline(
     files: Mapping[str, FileMark],
     contents: Mapping[str, bytes],
 ) -> None:
-    """`contents`, by digest, need hold only what the previous baseline lacked."""
+    """Store a baseline. `contents`, by digest, need hold only what the last one lacked."""
     previous = marks(connection, session)
     connection.executemany(
         "DELETE FROM baseline_files WHERE session = ? AND path = ?",
@@ -152,7 +152,7 @@ def set_baseline(
 
 
 def inventory_of(connection: sqlite3.Connection, session: int) -> Inventory | None:
-    """None for a baseline that has none, as when the tree was too large."""
+    """The baseline's inventory, or None where it has none, as when the tree was too large."""
     row = connection.execute("SELECT inventory FROM sessions WHERE id = ?", (session,)).fetchone()
     return unpack(row[0], Inventory) if row and row[0] else None
 

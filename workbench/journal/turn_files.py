@@ -73,7 +73,7 @@ def mark_reviewed(
 
 
 def reported(connection: sqlite3.Connection, turn: int) -> dict[Path, float]:
-    """Each with the time of its latest report."""
+    """A turn's reported files, each with the time of its latest report."""
     rows = connection.execute(
         "SELECT path, reported FROM turn_files WHERE turn = ? AND reported IS NOT NULL", (turn,)
     )

@@ -61,7 +61,7 @@ def start(
     started: float | None = None,
     kind: TurnKind = "agent",
 ) -> int:
-    """After a stop that sent the agent back, its next turn is a retry of the same prompt."""
+    """Begin a turn. After a stop that sent the agent back, it is a retry of the same prompt."""
     started = started or time.time()
     previous = connection.execute(
         "SELECT follow_up, request, retry, prompt, host FROM turns"
@@ -150,7 +150,7 @@ def add_note(connection: sqlite3.Connection, turn: int, note: Diagnostic) -> Non
 
 
 def delete(connection: sqlite3.Connection, turn: int) -> None:
-    """Where it is the newest, its number is free again, so that people see no gap."""
+    """Delete a turn. The newest one's number is free again, so that people see no gap."""
     connection.execute("DELETE FROM turns WHERE id = ?", (turn,))
     connection.execute(
         "UPDATE sqlite_sequence SET seq = seq - 1 WHERE name = 'turns' AND seq = ?", (turn,)
@@ -187,7 +187,7 @@ def finish(
 
 
 def add_report(connection: sqlite3.Connection, turn: int, report: CheckReport) -> None:
-    """Its files and runs have rows of their own."""
+    """Store a turn's report, apart from its files and runs, which have rows of their own."""
     describe(connection, turn, verdict=report.verdict, tests=report.tests)
     describe(connection, turn, findings=report.findings, notices=report.notices)
 

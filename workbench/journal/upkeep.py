@@ -68,7 +68,7 @@ def lost_files(path: Path) -> list[Path]:
 
 
 def _move_away(path: Path) -> str:
-    """SQLite would take side files that stayed behind for those of the new journal."""
+    """Set a journal aside with its side files, which SQLite would take for the new one's."""
     aside = f"{path}.lost-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
     for ending in ("", *_SIDE_FILES):
         with suppress(FileNotFoundError):

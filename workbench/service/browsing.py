@@ -68,7 +68,7 @@ class Browser:
         return [path for *_, path in sorted(ranked)[:MAX_FOUND_FILES]]
 
     def implementations(self, path: str, line: int, call: Call) -> Response[list[FoundSymbol]]:
-        """Of the definition whose name stands on that line."""
+        """Find the implementations of the definition whose name stands on that line."""
         arguments = {"name": f"{path}:{line}", "path": self.root, "maxResults": MAX_RESULTS}
         response = self._workbench.call("implementations", arguments, call)
         return replace(response, data=response.data and response.data.implementations)

@@ -51,7 +51,7 @@ def socket_path() -> Path:
 
 @contextmanager
 def short_address(path: Path) -> Iterator[str]:
-    """A socket's address has room for about 100 bytes. Linux lets an open folder stand in."""
+    """Fit a socket's path into about 100 bytes. Linux lets an open folder stand in."""
     if len(os.fsencode(path)) <= MAX_ADDRESS_BYTES or not os.path.isdir("/proc/self/fd"):
         yield str(path)
         return
@@ -80,7 +80,7 @@ class _Reply(msgspec.Struct):
 
 
 def ask_daemon(context: Context, tool: AnyTool, params: Any) -> Response[Any]:
-    """The daemon is told our root, so that it resolves calls and ignores files just as we would."""
+    """Have the daemon answer a call. It is told our root, so that it answers as we would."""
     from workbench.index.root_choice import index_root
     from workbench.index.storage.fingerprint import fingerprint
 

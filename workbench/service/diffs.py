@@ -32,7 +32,7 @@ class FileChange(NamedTuple):
 def file_change(
     path: str, change: str, patch: str, before: Sequence[str] = (), note: str = ""
 ) -> FileChange:
-    """With the whole text `before` it, colours are right where a hunk starts in a string."""
+    """Prepare a diff for display. The text `before` it gets colours right inside a string."""
     lines = _numbered(patch)
     old = list(before)
     for line in lines:

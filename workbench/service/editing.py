@@ -51,7 +51,7 @@ def rewrite_request(typed: PastSearch, replacement: str) -> EditRequest:
 
 
 def rename_request(path: str, line: int, new_name: str) -> EditRequest:
-    """Of the definition whose name stands on that line."""
+    """Ask to rename the definition whose name stands on that line."""
 
     def plan(context: Context) -> Plan:
         from workbench.edits.rename import RenameParams, plan_rename

@@ -22,7 +22,7 @@ class Forgotten(Record):
 
 
 def forget(context: Context, folder: Path) -> Response[Forgotten]:
-    """`folder` is a project's root, and need not exist any more."""
+    """Delete what is stored of the project at `folder`, which need not exist any more."""
     journal = context.resources.get(Journal)
     cached = list(cached_projects(folder))
     try:
@@ -66,12 +66,12 @@ def _is_named_in(lost: list[Path], folder: Path) -> bool:
 
 
 def _index_files() -> list[Path]:
-    """Those in the cache, of every release."""
+    """The index files in the cache, of every release."""
     return [path for path in cache_folder().glob("index-*.sqlite*") if path.suffix != ".lock"]
 
 
 def _clear_shared_caches() -> None:
-    """These cannot be cleared by project: the index keeps words by content, whoever has it."""
+    """Clear what has no one project: the index keeps words by content, whoever has it."""
     if index_path().exists():
         index = Database()
         index.follow()

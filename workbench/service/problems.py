@@ -86,7 +86,7 @@ def mention_at(
 
 
 def short_command(run: HookRun) -> str:
-    """The files are passed as absolute paths, which would crowd out the rest."""
+    """A hook's command with relative paths, since absolute ones would crowd out the rest."""
     return run.command.replace(f"{run.cwd}/", "")[:1000]
 
 
@@ -106,7 +106,7 @@ def mention_in(run: HookRun) -> Mention | None:
 
 
 def _existing(folder: str, words: str) -> str | None:
-    """A name may hold spaces, so each tail of the words before the line number is tried."""
+    """The file that some words end in. A name may hold spaces, so each tail is tried."""
     parts = words.split(" ")
     for start in range(len(parts)):
         path = os.path.normpath(os.path.join(folder, " ".join(parts[start:])))

@@ -80,7 +80,7 @@ def prompts_of(turns: Iterable[TurnHeader]) -> list[Prompt]:
 
 
 def unsettled(prompts: Sequence[Prompt]) -> Iterator[tuple[Prompt, bool]]:
-    """Those that need a person, each with whether its failure still stands.
+    """The prompts that need a person, each with whether its failure still stands.
 
     The same agent's next check settles a failure. Only a review settles an audit finding.
     Marks are on files, so a prompt that has none counts as reviewed once a later one is.

@@ -96,7 +96,7 @@ class Reviewer:
     def mark(
         self, turn_ids: Sequence[int], paths: Sequence[str] | None, is_reviewed: bool, call: Call
     ) -> Response[None]:
-        """Some files of the turns, or with no `paths` all of them."""
+        """Set whether files of the turns are reviewed: those in `paths`, or else all."""
 
         def mark(context: Context) -> Response[None]:
             for each in turn_ids:

@@ -35,7 +35,7 @@ def kept_arguments(context: Context, tool: str, summary: str) -> str:
 
 
 def kept_output(context: Context, output: str) -> str:
-    """The audit needs to know which tests failed, so their names always stay."""
+    """The output that may be stored. The failed tests' names always stay, for the audit."""
     if _keeps_all(context) or not output:
         return output
     from workbench.audit.failures import failed_names
@@ -56,7 +56,7 @@ def kept_report(context: Context, report: CheckReport) -> CheckReport:
 
 
 def kept_follow_up(context: Context, follow_up: str | None) -> str | None:
-    """Its first line is workbench's own, and tells it from a new prompt."""
+    """What may be stored of a follow-up: at least our first line, which identifies it."""
     return follow_up if _keeps_all(context) or not follow_up else follow_up.partition("\n")[0]
 
 

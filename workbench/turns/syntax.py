@@ -20,7 +20,7 @@ def can_check(path: Path, content: bytes) -> bool:
 def introduced_errors(
     context: Context, path: Path, before: bytes | None, after: bytes | None
 ) -> list[Diagnostic]:
-    """With no `before`, every error counts."""
+    """The syntax errors that an edit brought in. With no `before`, every error counts."""
     language = language_of(str(path))
     if not (language and after and after != before):
         return []

@@ -118,7 +118,7 @@ class _Setup:
         return bool(reasons)
 
     def _write_and_trust(self, context: Context, change: SettingsChange) -> None:
-        """Only what was shown is trusted, and what we write ourselves."""
+        """Write a config, and trust only that and what was shown."""
         if change.before != change.after:
             changes.apply([change], self._root)
             others = [file for file in self._review.files if Path(file.path) != change.path]

@@ -20,16 +20,16 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 
 
 def common_options(command: F) -> F:
-    """Adds `roots` and `as_json`."""
+    """Give a command the options `roots` and `as_json`."""
     return root_option(json_option(command))
 
 
 def paging_options(command: F) -> F:
-    """Adds `max_results` and `offset`."""
+    """Give a command the options `max_results` and `offset`."""
     size = click.option("-n", "--max-results", type=int, help="Show at most this many (to 10,000).")
     return size(click.option("--offset", type=int, help="Skip this many results.")(command))
 
 
 def camel_cased(options: Mapping[str, object]) -> dict[str, object]:
-    """click's options under their wire names."""
+    """Give click's options their wire names."""
     return {re.sub("_(.)", lambda m: m[1].upper(), name): value for name, value in options.items()}

@@ -23,7 +23,7 @@ def run_tool(
     as_json: bool,
     **service_options: Any,
 ) -> NoReturn:
-    """Arguments have their wire names, and None leaves one out."""
+    """Call a tool, print and exit. Arguments have their wire names, and None leaves one out."""
     try:
         workbench = Workbench(roots, **service_options)
     except ToolError as error:

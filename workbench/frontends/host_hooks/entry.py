@@ -67,7 +67,7 @@ def _locate(event: dict[str, object]) -> int:
 
 
 def _noted_quickly(event: dict[str, object]) -> bool:
-    """Most calls are reads, which need no config, no git and none of the slow imports."""
+    """Log a read, as most calls are, with no config, no git and none of the slow imports."""
     from workbench.frontends.host_hooks import tool_kinds
     from workbench.journal.quick_call import note_in_open_turn
 

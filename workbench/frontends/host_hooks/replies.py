@@ -24,7 +24,7 @@ _FOR_THE_MODEL = ("SYNTAX_ERROR", "HOOK_FAILED", "HOOK_TIMEOUT")
 
 
 def service_for(event: HostEvent, trust_all: bool) -> Workbench:
-    """`cwd` follows the agent's `cd`, but its turn stays with the project or a worktree of it."""
+    """The service for the turn's project or worktree, wherever the agent's `cd` took `cwd`."""
     named = [os.environ.get(variable, "") for variable in _PROJECT_VARIABLES]
     folders = [canonical(each, Path()) for each in (*named, str(event.cwd)) if os.path.isdir(each)]
     roots = [project_of(folder) for folder in folders or [Path.cwd()]]
@@ -88,7 +88,7 @@ def _follow_subagents(workbench: Workbench, event: HostEvent) -> None:
 
 
 def _is_news_for_user(note: Diagnostic) -> bool:
-    """A scratch file outside every project is not worth an interruption. The stop names it."""
+    """Whether a note is worth an interruption. A scratch file is not: the stop names it."""
     if note.code == Fault.PATH_OUTSIDE_ROOTS:
         return note.path is not None and project_work_tree(Path(note.path).parent) is not None
     return note.code not in (*_FOR_THE_MODEL, Fault.PATH_NOT_FOUND)

@@ -22,7 +22,7 @@ def is_own(tool: str) -> bool:
 
 
 def logged_name(tool: str) -> str:
-    """Empty for one of our own tools, which the MCP server has put in the journal already."""
+    """The name to log. Empty for our own tools, which the MCP server has logged already."""
     return "" if is_own(tool) else tool
 
 

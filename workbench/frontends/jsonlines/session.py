@@ -35,7 +35,7 @@ class Session:
         read: Callable[[], bytes],
         write: Callable[[bytes], None],
     ) -> None:
-        """`read` gives b"" at the end of input, and `write` raises OSError once nobody listens."""
+        """Serve one peer. `read` gives b"" at the end, and `write` raises OSError if it left."""
         self._workbench = workbench
         self._read = read
         self._write = write
@@ -58,7 +58,7 @@ class Session:
             raise
 
     def abandon(self) -> None:
-        """Nobody is listening any more: cancel what runs and write nothing further."""
+        """Cancel what runs and write nothing further, since nobody is listening any more."""
         self.abandoned = True
         self._lanes.in_flight.cancel_all()
 

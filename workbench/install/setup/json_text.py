@@ -38,7 +38,7 @@ class JsonText:
         return value
 
     def set(self, trail: Trail, value: object) -> None:
-        """Missing objects on the way are made. An index past an array's end appends."""
+        """Set a value, making the objects on the way. An index past an array's end appends."""
         holder = self.get(trail[:-1])
         if holder is None:
             self.set(trail[:-1], [value] if isinstance(trail[-1], int) else {trail[-1]: value})
@@ -63,7 +63,7 @@ class JsonText:
         self._splice(last, place, ("," if members else "") + self.text[last:place] + addition)
 
     def delete(self, trail: Trail) -> None:
-        """Also the containers that this leaves empty, unless they hold a comment."""
+        """Delete a value and the containers that this empties, unless they hold a comment."""
         start, end = self._span(trail[:-1])
         members = self._members(start)
         found = _find(members, trail[-1])
@@ -131,7 +131,7 @@ class JsonText:
 
 
 def _find(members: list[_Member], key: str | int) -> _Member | None:
-    """Of two equal keys the later counts."""
+    """Find a member by its key. Of two equal keys the later counts."""
     return next((member for member in reversed(members) if member.key == key), None)
 
 

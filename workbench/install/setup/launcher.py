@@ -45,7 +45,7 @@ def needs_replacing(words: Sequence[str]) -> bool:
 
 
 def is_plain(words: Sequence[str]) -> bool:
-    """Of a form that `launcher` gives, unlike `uv run workbench` or `$DIR/workbench`."""
+    """Whether `launcher` could have given these words, unlike `uv run workbench`."""
     if len(words) == 1:
         return words[0] == "workbench" or os.path.isabs(words[0])
     return list(words[1:]) == ["-P", "-m", "workbench"]

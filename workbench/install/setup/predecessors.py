@@ -14,7 +14,7 @@ _PI_PACKAGE = re.compile(r'"([^"\n]{0,200}\bpi-(?:edit-hooks|ast-grep|rust-helpe
 
 
 def overlaps(host: Host, project: Path) -> Iterator[str]:
-    """They are the user's to remove: theirs keep working until the project is trusted."""
+    """Name the tools that do the same job. They stay, since they work before any trust."""
     if host is PI:
         for path, flag in (
             (project / ".pi/settings.json", " -l"),

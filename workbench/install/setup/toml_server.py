@@ -85,5 +85,5 @@ def _proved(before: str, after: str, entry: object) -> str:
 
 
 def _spell(value: object) -> str:
-    """For strings, booleans, numbers and arrays of them, TOML reads what JSON writes."""
+    """Write a string, boolean, number or array as TOML, which spells them as JSON does."""
     return json.dumps(value, ensure_ascii=False)

@@ -64,7 +64,7 @@ def find_checks(tree: SourceTree) -> list[Check]:
 
 
 def _own_scripts(tree: SourceTree, folder: Path, served: set[str]) -> Iterator[Check]:
-    """Adds the globs that they are for to `served`."""
+    """The checks that a project's own scripts make. Their globs are added to `served`."""
     files = tree.own_files(folder)
     present = [g for g in _EVERY_GLOB if any(path.endswith(suffixes_of(g)) for path in files)]
     for tasks in tasks_in(tree, folder):

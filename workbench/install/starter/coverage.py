@@ -15,7 +15,7 @@ _REWRITES = (ProofCode.EVIDENCE_STALE, ProofCode.SNAPSHOT_WRITTEN)
 
 
 def first_run(context: Context, guard: TreeGuard) -> Iterator[str]:
-    """The run is recorded, so the tests that fail already will send no agent back."""
+    """Run and record the tests, so that those that fail already will send no agent back."""
     with projects_to_run(context, context.roots.project) as found:
         response = run_all(found.tree, found.projects, RunRequest(), found.scope)
     report, faults = response.data, [d for d in response.diagnostics if d.severity == "error"]

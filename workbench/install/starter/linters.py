@@ -60,7 +60,7 @@ class Folder:
         return call in self._automation or call.replace(" ", "-") in self._pre_commit
 
     def arguments(self, call: str, usual: str) -> str:
-        """Those that the project gives a tool, where they hold a flag."""
+        """The arguments that the project gives a tool, where they hold a flag."""
         own = self._pre_commit.get(call.replace(" ", "-")) or self._pre_commit.get(call.split()[0])
         if own:
             return f"{shlex.join(own)} {usual}".strip()
@@ -127,7 +127,7 @@ def _scripts(folder: Folder) -> Section:
 
 
 def _typescript_projects(folder: Folder) -> Iterator[str]:
-    """tsc follows no reference by itself, so each needs a call of its own."""
+    """The flag for each call of tsc, which follows no reference by itself."""
     for file in folder.files("tsconfig.json")[:1]:
         try:
             config = table(parse_commented_json(folder.tree.read(file)))

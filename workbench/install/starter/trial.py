@@ -33,7 +33,7 @@ class TreeGuard:
         self._copies.cleanup()
 
     def put_back(self, *, new_files_too: bool) -> str | None:
-        """Says what had changed. Nothing is deleted, since the user may have saved it meanwhile."""
+        """Restore and name what changed. Nothing is deleted: the user may have just saved it."""
         now, root, copies = self.tree.again(), self.tree.root, Path(self._copies.name)
         new = now.files.keys() - self.tree.files.keys() if new_files_too else set()
         suspects = (name for name in self.tree.files if self.tree.has_moved_on(name))

@@ -31,7 +31,7 @@ def versions(
 def set_reviewed(
     context: Context, turn_id: int, paths: Collection[Path] | None, reviewed: bool
 ) -> Response[TurnHeader]:
-    """None stands for all of the turn's files."""
+    """Set whether files of a turn are reviewed. None stands for all of them."""
     with context.resources.get(Journal).writing() as connection:
         known_turn(connection, context, turn_id)
         chosen = turn_files.versions(connection, [turn_id]) if paths is None else paths

@@ -88,7 +88,7 @@ def status_of(checked: Checked) -> TurnStatus:
 
 
 def is_follow_up(context: Context, session: str | None, prompt: str) -> Response[bool]:
-    """Some hosts hand a follow-up back as a prompt, which must not renew the budget."""
+    """Whether a prompt is our follow-up handed back, which must not renew the budget."""
     with context.resources.get(Journal).reading() as connection:
         sent = turns.latest_follow_up(connection, session_root_key(context, session), session)
     # A host may put words of its own first, and cut the end.

@@ -24,7 +24,7 @@ class StopHooks:
     """
 
     def __init__(self, turn: AgentTurn, changes: TurnChanges, *, background: bool) -> None:
-        """With `background`, a command of the agent's may still be writing."""
+        """Prepare a stop's hooks. With `background`, an agent's command may still be writing."""
         self._background = background
         self._turn = turn
         self._first = changes
@@ -68,7 +68,7 @@ class StopHooks:
         self._forget_by_products((further | late) - _files_of(jobs) - set(self.unchecked))
 
     def _not_by_own_hooks(self, paths: list[Path], *, trusting: bool) -> list[Path]:
-        """Those last written when no hook of their own that may write was running any more."""
+        """The files last written when no hook of their own that may write was running."""
         ended = {file: 0.0 for run in self.runs for file in run.files}
         for run in self.runs:
             if trusting and may_write(run.command):

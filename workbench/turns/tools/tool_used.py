@@ -44,7 +44,7 @@ class Noted(Record):
 
 
 def _used(context: Context, params: UseParams) -> Response[Noted]:
-    """Any event opens the turn and fixes its baseline."""
+    """Log a call. Like any event, it opens the turn and fixes its baseline."""
     duration = params.duration_ms / 1000
     began = time.time() - duration - MAX_REPORT_DELAY_SECONDS if duration else 0
     turn = open_turn(context, params.session)

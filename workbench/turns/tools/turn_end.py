@@ -139,7 +139,7 @@ def _close(
 
 
 def _journal_notes(turn: AgentTurn) -> list[Diagnostic]:
-    """With no journal and no memory of the turn, "nothing changed" would be a guess."""
+    """The turn's notes. With no baseline they are errors: "nothing changed" would be a guess."""
     if turn.has_baseline:
         return turn.notes
     return [replace(note, severity="error") for note in turn.notes]

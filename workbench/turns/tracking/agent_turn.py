@@ -85,7 +85,7 @@ class AgentTurn:
         return True
 
     def ensure_baseline(self, *, lost: bool = False) -> None:
-        """Without `turn_begin`, changes count from the session's first event."""
+        """Take a baseline if there is none, so that changes count from the first event."""
         if self.has_baseline and self.found:
             return
         from workbench.turns.tracking.tree_snapshot import keep_baseline_contents, take_snapshot
@@ -162,7 +162,7 @@ class _Fallback(MemoryJournal):
 
 
 def open_turn(context: Context, name: str | None, *, prompt: bool = False) -> AgentTurn:
-    """Where the journal cannot be written, the turn lives in this process's memory."""
+    """Find or begin a session's turn. Without a writable journal it lives in memory."""
     name = name or context.session or None
     fallback, key = context.resources.get(_Fallback), (root_key(context), name)
     if prompt or key not in fallback.causes:

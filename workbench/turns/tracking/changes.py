@@ -36,7 +36,7 @@ class TurnChanges(NamedTuple):
 def find_changes(
     turn: AgentTurn, *, detect: bool = True, previous: DirtyFiles | None = None
 ) -> TurnChanges:
-    """All of the turn's files. `previous` is an earlier look, whose reads are not repeated."""
+    """Find all of the turn's files. What an earlier look, `previous`, read is not read again."""
     sweep = _Sweep(turn, turn.context.roots.own, previous, at_tool_event=False)
     with turn.journal.reading() as connection:
         pending = sessions.pending(connection, turn.session.id)
@@ -54,7 +54,7 @@ def find_changes(
 
 
 def attribute_changes(turn: AgentTurn, roots: Sequence[Path], since: float) -> None:
-    """After a tool that can write: what no tool event has shown yet is this agent's work.
+    """Count as this agent's work what changed and no tool event has shown yet.
 
     The call began after `since`, and so claims no file that was last written earlier.
     """
@@ -144,7 +144,7 @@ class _Sweep:
         return set(replaced) - ignored_among(self._turn.context, replaced)
 
     def merged_from_removed_worktrees(self) -> list[Path]:
-        """An agent may edit in a worktree, merge that and remove it, all before it stops."""
+        """The files that an agent edited in a worktree, which it then merged and removed."""
         merged = []
         for path, file in self._recorded.items():
             if self._went_with_root(path) and (root := self._turn.root_of(path)):
@@ -228,7 +228,7 @@ class _Sweep:
             turn_files.sight(connection, self._turn.id, path, now)
 
     def _was_written_before_call(self, path: Path) -> bool:
-        """For a deleted file its folder tells. One that moved with its folder shows no time."""
+        """Whether a write came before the call. A deleted file's folder tells; a move does not."""
         status = next(filter(None, map(own_status, (path, *path.parents))))
         return self._turn.baseline.taken < status.st_ctime < self._since
 

@@ -186,7 +186,7 @@ class Comparison:
         )
 
     def _put_away(self, paths: list[Path]) -> set[Path]:
-        """Of the files that were dirty and are clean now, those merely stashed or committed.
+        """The files that were dirty, and are clean now only through a stash or a commit.
 
         The others have been edited, or their earlier edits have been thrown away.
         """
@@ -271,7 +271,7 @@ class Comparison:
         return not is_new_worktree
 
     def _touched_since_baseline(self, path: Path) -> bool:
-        """For a deleted file, its folder tells."""
+        """Whether a file was touched since the baseline. For a deleted one, its folder tells."""
         existing = next(each for each in (path, *path.parents) if os.path.lexists(each))
         try:
             return not is_settled(os.lstat(existing), int(self._baseline.taken * 1e9))

@@ -27,7 +27,7 @@ def tracked_modes(git: Git, tracked: list[bytes]) -> TrackedModes:
 
 
 def mode_of(modes: TrackedModes, name: Path) -> int:
-    """`name` is the file's path within its work tree."""
+    """The noted mode of the file whose path within its work tree is `name`."""
     wanted = os.fsencode(name)
     unusual = (mode for mode, names in modes.unusual.items() if wanted in _split(names))
     return next(unusual, modes.usual)

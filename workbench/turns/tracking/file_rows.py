@@ -19,7 +19,7 @@ def change_of(file: FileVersions) -> Change:
 
 
 def patch_of(file: FileVersions) -> Patch | None:
-    """None where either side is binary, or is not known."""
+    """A file's patch, or None where either side is binary or is not known."""
     old, new = (b"" if state.is_absent else state.content for state in (file.before, file.after))
     return None if old is None or new is None else patch_between(old, new)
 
@@ -36,7 +36,7 @@ def describe(file: FileVersions, origin: Origin) -> TurnFile:
 
 
 def as_ignored(path: Path, after: FileState) -> FileVersions:
-    """An ignored file may hold secrets, and nobody saw what it held before."""
+    """An ignored file's row, without bytes: it may hold secrets, and nobody saw it before."""
     return FileVersions(path, UNKNOWN, after._replace(content=None), "ignored")
 
 

@@ -71,7 +71,7 @@ class MoveFinder:
         return time < self._began - (_FINE_LAG_SECONDS if time % 1 else _COARSE_LAG_SECONDS)
 
     def moved_repositories(self, tops: Iterable[str]) -> Iterator[str]:
-        """Of these work trees, each that was elsewhere before, and its old place if it is known."""
+        """Name each of these work trees that was elsewhere before, and its old place if known."""
         old_places = {inode: path for path, inode in self._then.closed.items()}
         for top in tops:
             marker = f"{top}/.git"

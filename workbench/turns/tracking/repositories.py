@@ -26,7 +26,7 @@ class _Repositories:
 
 
 def git_of(context: Context, top: Path) -> Git:
-    """For reading history. `git status` needs a new `Git`, which knows today's filters."""
+    """A shared `Git` for history. `git status` needs a new one, with today's filters."""
     context.cancel.check()
     return context.resources.get(_Repositories).git(top)
 
@@ -47,7 +47,7 @@ def branches_holding(context: Context, paths: Iterable[Path]) -> dict[str, str |
 
 
 def ignored_among(context: Context, paths: Iterable[Path]) -> set[Path]:
-    """Where the rules cannot be read, a file counts as ignored."""
+    """The ignored files among these. Where the rules cannot be read, a file counts as one."""
     ignored: set[Path] = set()
     resolve = cache(os.path.realpath)
     for top, files in by_work_tree(paths).items():
@@ -73,7 +73,7 @@ def refusals_of_git(context: Context, paths: Iterable[Path]) -> Iterator[Diagnos
 
 
 def _ignores_whole_project(context: Context, top: Path) -> bool:
-    """As a repository of dotfiles does. Its rules then have no say in the project."""
+    """Whether a repository ignores the project, as one of dotfiles does. It then has no say."""
     project = context.roots.project
     return top in project.parents and bool(ignored_by_git(git_of(context, top), [project]))
 

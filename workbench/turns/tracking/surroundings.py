@@ -21,7 +21,7 @@ StatusOf = Callable[[str], os.stat_result | None]
 
 
 def note_surroundings(turn: AgentTurn, comparison: Comparison, now: DirtyFiles) -> None:
-    """Call it once the turn's files are recorded. Only at a stop does `now` have an inventory."""
+    """Note what changed around the turn's recorded files. Only a stop has an inventory `now`."""
     with turn.journal.reading() as connection:
         noted = surroundings.of_turn(connection, turn.id)
         files = [f for f in turn_files.versions(connection, [turn.id]).values() if f.is_changed]
@@ -106,7 +106,7 @@ def _as_named(path: str, how: Unkept) -> tuple[str, Unkept]:
 def _grouped(
     unkept: Mapping[str, Unkept], then: Inventory, dirty: Iterable[str]
 ) -> dict[str, Unkept]:
-    """With a folder in place of many ignored files, as those of a build."""
+    """Put a folder in place of many ignored files, such as those of a build."""
     if len(unkept) <= MAX_NAMED_IN_FOLDER:
         return dict(unkept)
     in_use = folders_above([*(then.files.keys() - then.ignored.keys()), *dirty])

@@ -47,7 +47,7 @@ class DirtyFiles(NamedTuple):
 def take_snapshot(
     context: Context, roots: Sequence[Path], earlier: Mapping[str, FileMark], *, modes: bool = True
 ) -> DirtyFiles:
-    """Only files whose `stat` differs from their earlier mark are read, the newest first.
+    """Mark the dirty files. Only those whose `stat` has changed are read, the newest first.
 
     `modes` adds those and the inventory, at a `stat` of every file. Only a baseline needs them.
     """
