@@ -9,7 +9,7 @@ import shlex
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from workbench.checking.hooks.quoting import Reader, place_after
+from workbench.commands.quoting import Reader, place_after
 
 _PLACEHOLDER = re.compile(r"(?<!\$)\{(files|file|projectRoot)\}")
 _PLAIN = re.compile(r"[A-Za-z0-9_./@%+:-]+")
