@@ -27,6 +27,7 @@ def after_edit(project, name, replacements):
     ("name", "replacements", "words"),
     [
         (MAKE, ("tests\n", "tests | tee log\n"), "pytest is now run with `| tee`"),
+        (MAKE, ("tests\n", "tests |& tee log\n"), "pytest is now run with `| tee`"),
         (MAKE, ("tests\n", "tests; echo done\n"), "`; echo done`"),
         (MAKE, ("tests\n", 'tests || echo "tests failed"\n'), "`|| echo tests failed`"),
         (MAKE, ("pytest tests", "(cd a && pytest tests) || true"), "`|| true`"),

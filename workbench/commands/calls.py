@@ -1,6 +1,5 @@
 """Which program of the table a command calls, and whether that could change a file."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -52,23 +51,20 @@ def launched(script: str) -> Iterator[SimpleCommand]:
     """A script's commands without their launchers, such as `uv run` and `sh -c`."""
     for command in simple_commands(script):
         words = command.words
-        while launcher := re.match(programs.LAUNCHER, f"{_one_piece_each(words[:8])} "):
+        while launcher := re.match(programs.LAUNCHER, _start_of(words)):
             if "=" not in words[0] and call_of(words):
                 break  # `yarn test` is a task, where `yarn jest` launches a program.
             words = words[launcher[0].count(" ") :]
-        if words[2:] and re.fullmatch(r"(?:ba|da|z)?sh -l?c", _name_and_flag(words)):
+        if words[2:] and re.match(r"(?:\S*/)?(?:ba|da|z)?sh -l?c ", _start_of(words)):
             inner = launched(" ".join(words[2:]))
             yield from (each._replace(targets=each.targets + command.targets) for each in inner)
         else:
             yield command._replace(words=words)
 
 
-def _one_piece_each(words: Sequence[str]) -> str:
-    return " ".join(re.sub(r"\s", "_", word) for word in words)
-
-
-def _name_and_flag(words: Sequence[str]) -> str:
-    return f"{os.path.basename(words[0])} {words[1]}"
+def _start_of(words: Sequence[str]) -> str:
+    """The first few words, with a space after each and none inside."""
+    return "".join(re.sub(r"\s", "_", word) + " " for word in words[:8])
 
 
 def mentioned(words: Sequence[str]) -> Call | None:

@@ -1,4 +1,7 @@
-"""Reading the start of a shell command: how the next word is quoted, and who takes it as code."""
+"""Reading the start of a shell command: how the next word is quoted, and who takes it as code.
+
+The text ends inside its quotes and brackets, where the grammar of reading.py sees only an error.
+"""
 
 import re
 from dataclasses import dataclass

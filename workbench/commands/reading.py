@@ -92,7 +92,7 @@ def _tokens(source: bytes, body: list[Node]) -> Iterator[tuple[str, bool]]:
         if b"\n" in gap:
             yield "\n", True
         if is_operator:
-            yield kind, True
+            yield "|" if kind == "|&" else kind, True
         elif kind not in _NO_WORDS:
             word.append(_unquoted(kind, text.decode(errors="replace")))
     if word:
