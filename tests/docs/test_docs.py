@@ -104,7 +104,8 @@ def test_the_tool_reference_is_current():
 def test_the_language_guide_lists_every_capture():
     queries = (CHECKOUT / "workbench/languages").glob("*/*.scm")
     roles = {role for query in queries for role in re.findall(r"@([a-z]+)", query.read_text())}
-    listed = re.findall(r"`@([a-z]+)", (CHECKOUT / "docs/languages.md").read_text())
+    section = (CHECKOUT / "docs/languages.md").read_text().partition("## Captures")[2]
+    listed = re.findall(r"`@([a-z]+)", section)
     assert roles == set(listed)
 
 

@@ -82,8 +82,9 @@ def test_hooks_run_only_once_the_config_was_reviewed_and_trusted(project):
         assert "prices.py:6 # TODO" in user.screen("#needs")
         project.write("shop/prices.py", PRICES + "# mended\n")
         await user.press("r")
-        assert "✓ Rerun of the hooks" in user.selected("#timeline")
-        assert "Nothing." in user.screen("#needs")
+        # The hook passes now, and no test has proven the change.
+        assert "? Rerun of the hooks" in user.selected("#timeline")
+        assert "TODO" not in user.screen("#needs")
 
     drive(project.root, flow)
 

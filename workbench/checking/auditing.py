@@ -22,8 +22,10 @@ def audited(change: Change) -> Response[list[AuditFinding]]:
     for path, before, after, not_kept in changed:
         if all(side.is_absent or side.content is not None for side in (before, after)):
             texts[path] = before.content, after.content
-        elif not_kept in (None, "too large") and is_audited(str(path)):
-            unread[str(path)] = f"it cannot be read, or is or was over {MAX_FILE_BYTES:,} bytes"
+        elif not_kept != "ignored" and is_audited(str(path)):
+            unread[str(path)] = (
+                f"one of its versions is not known, or is over {MAX_FILE_BYTES:,} bytes"
+            )
     return audit_turn(
         change.context,
         texts,

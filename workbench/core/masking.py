@@ -53,7 +53,7 @@ _ABOUT_A_SECRET = (
 )
 _NAME_SIGNS = (*_SECRET_WORDS, "key", "pass", "pwd", "_pat", "auth")
 _NAMING = r"""(?<![\w-])([\w-]++)(?:\\?["']?\]?[ \t]*+(:=|=>|=(?!=)|:(?!:))[ \t]*+| ++(?!-))"""
-_QUOTED = r"""\\"([^"\n]*?)\\"|"((?:[^"\\\n]|\\.)++)|'([^'\n]++)"""
+_QUOTED = r"""\\"([^"\n]*?)\\"|"((?>(?:[^"\\\n]|\\.)+))|'([^'\n]++)"""
 # Not a variable, a placeholder, a call or a constant, as they stand in quoted source lines.
 _BARE = r"(?![$<{(]|[\w.]{1,99}+[(\[]|(?:None|null|nil|str|string|[Tt]rue|[Ff]alse)\b)"
 

@@ -14,14 +14,19 @@ from workbench.core.worktrees import sibling_work_trees
 from workbench.files.file_state import UNKNOWN, read_state
 from workbench.journal import turn_files, turns
 from workbench.journal.database import Journal
-from workbench.journal.records import Turn, TurnKind
+from workbench.journal.records import Turn, TurnKind, TurnStatus
 from workbench.journal.turn_files import FileVersions
 from workbench.turns import privacy
 from workbench.turns.reviewing.diffs import versions
 from workbench.turns.reviewing.timeline import load_turn
-from workbench.turns.stopping.retries import status_of
 from workbench.turns.tracking.agent_turn import note_worktree, root_key
 from workbench.turns.tracking.file_rows import MAX_STORED_PATCHES, describe
+
+_STATUS: dict[str, TurnStatus] = {
+    "failed": "failed",
+    "findings": "failed",
+    "unchecked": "unchecked",
+}
 
 
 def rerun_turn(context: Context, turn_id: int) -> Response[Turn]:
@@ -60,7 +65,7 @@ def _recorded(context: Context, kind: TurnKind, source: FilesSince) -> Response[
         turns.add_runs(connection, turn, privacy.kept_runs(context, report.runs))
         turns.add_report(connection, turn, privacy.kept_report(context, report))
         diagnostics = privacy.kept_diagnostics(context, checked.diagnostics)
-        turns.finish(connection, turn, status_of(checked), summary, diagnostics)
+        turns.finish(connection, turn, _STATUS.get(report.verdict, "passed"), summary, diagnostics)
     stored = load_turn(context, turn)
     if stored.data:
         # Whoever asked for the runs sees their output, whatever the journal keeps.

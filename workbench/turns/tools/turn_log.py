@@ -51,10 +51,9 @@ def _render(result: TurnLog) -> Iterator[Line]:
     for turn in result.turns:
         when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(turn.started))
         retry = f"retry {turn.retry}" if turn.retry else None
-        verdict = turn.verdict if turn.verdict != turn.status else None
         calls = count(turn.call_count, "tool call")
         facts = filter(
-            None, (turn.status, verdict, retry, when, turn.host, turn.session, turn.worktree, calls)
+            None, (turn.status, retry, when, turn.host, turn.session, turn.worktree, calls)
         )
         yield [Span(f"Turn {turn.id}", "name"), ": ", ", ".join(facts)]
         if turn.kind == "edit":
@@ -70,6 +69,8 @@ def _render(result: TurnLog) -> Iterator[Line]:
         yield from (["  ", *line] for line in wording.test_lines(turn.tests))
         for finding in (*turn.findings, *turn.notices):
             yield f"  {finding.code}: {finding.message}"
+        if turn.verdict:
+            yield f"  verdict: {turn.verdict}"
         if turn.message:
             yield f"  said: {_first_line(turn.message)}"
 
