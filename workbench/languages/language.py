@@ -1,7 +1,9 @@
 """What the workbench asks of a language. Each folder's `__init__.py` answers for one."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Protocol
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Protocol, cast
 
 if TYPE_CHECKING:
     from workbench.languages.catalog import Catalog
@@ -14,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Language(Protocol):
-    """Every process imports these, so each method imports its own heavy parts when called."""
+    """Every process imports these, so the heavy parts are named, and imported when needed."""
 
     name: str
     extensions: Sequence[str]
@@ -47,6 +49,12 @@ class Language(Protocol):
     """Whether a file can import a definition without ever spelling its name."""
     folder_modules: Sequence[str] = ()
     """Stems of the files that stand for their folder, such as `__init__`."""
+    dialect_class: str = "reading.dialect:Dialect"
+    syntax_class: str = "syntax_rules:SyntaxRules"
+    walker_class: str = ""
+    test_reader_class: str = ""
+    rename_class: str = ""
+    """Each is `module:Class` below `languages/`, for the method that gives that part."""
 
     @property
     def grammar(self) -> str:
@@ -54,12 +62,12 @@ class Language(Protocol):
 
     def dialect(self) -> "type[Dialect]":
         """How to read what the query's patterns cannot say."""
-        from workbench.languages.reading.dialect import Dialect
-
-        return Dialect
+        return cast("type[Dialect]", _part(self.dialect_class))
 
     def walker(self, catalog: "Catalog") -> "Walker":
-        """What follows routes. This one knows bases and imports by their looks, and no calls."""
+        """What follows routes. The default knows bases and imports by their looks, no calls."""
+        if self.walker_class:
+            return cast("Walker", _part(self.walker_class)(catalog))
         from workbench.languages.walking.by_name import NameWalker
 
         return NameWalker(
@@ -68,17 +76,15 @@ class Language(Protocol):
 
     def syntax_rules(self) -> "SyntaxRules":
         """How to tell a real syntax error from a gap in the grammar."""
-        from workbench.languages.syntax_rules import SyntaxRules
-
-        return SyntaxRules()
+        return cast("SyntaxRules", _part(self.syntax_class)())
 
     def test_reader(self) -> "TestReader | None":
         """What reads a file's tests and their assertions, for the census and the audit."""
-        return None
+        return _part(self.test_reader_class)(self.name) if self.test_reader_class else None
 
     def rename_rules(self) -> "RenameRules | None":
-        """None where calls are known by name only, so that a rename would be a guess."""
-        return None
+        """What a rename must heed. None where calls are known by name only."""
+        return _part(self.rename_class)() if self.rename_class else None
 
     def loaded_for_tests(self, path: str, catalog: "Catalog") -> Sequence[str]:
         """The files that a test runner loads with a test file, though it imports none of them."""
@@ -98,3 +104,9 @@ class Language(Protocol):
     ) -> "Iterable[tuple[str, Definition]]":
         """What a test runner prepares with a function of a test file, though nothing calls it."""
         return ()
+
+
+@cache
+def _part(name: str) -> Any:
+    module, _, attribute = name.partition(":")
+    return getattr(import_module(f"workbench.languages.{module}"), attribute)

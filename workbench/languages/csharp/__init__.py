@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 from workbench.languages.language import Language
 
 if TYPE_CHECKING:
-    from workbench.languages.reading.dialect import Dialect
     from workbench.languages.syntax_rules import SyntaxRules
 
 
@@ -16,11 +15,7 @@ class CSharp(Language):
     doc_comments = ("///", "/**")
     shares_packages = True
     test_attribute = r"[\[,.]\s*(Fact|Theory|Test|TestCase|TestCaseSource|(Data)?TestMethod)\b"
-
-    def dialect(self) -> "type[Dialect]":
-        from workbench.languages.csharp.dialect import CSharpDialect
-
-        return CSharpDialect
+    dialect_class = "csharp.dialect:CSharpDialect"
 
     def syntax_rules(self) -> "SyntaxRules":
         from workbench.languages.syntax_rules import SyntaxRules

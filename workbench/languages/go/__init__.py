@@ -5,12 +5,7 @@ from typing import TYPE_CHECKING
 from workbench.languages.language import Language
 
 if TYPE_CHECKING:
-    from workbench.languages.catalog import Catalog
-    from workbench.languages.reading.dialect import Dialect
-    from workbench.languages.renaming import RenameRules
-    from workbench.languages.suites import TestReader
     from workbench.languages.syntax_rules import SyntaxRules
-    from workbench.languages.walking.walker import Walker
 
 
 class Go(Language):
@@ -22,26 +17,10 @@ class Go(Language):
     keywords = ("type", "const", "var")
     test_name = r"(Test|Benchmark|Fuzz|Example)(?![a-z])"
     tests_need_test_path = True
-
-    def test_reader(self) -> "TestReader":
-        from workbench.languages.go.suites import GoTestReader
-
-        return GoTestReader(self.name)
-
-    def rename_rules(self) -> "RenameRules":
-        from workbench.languages.go.renaming import GoRenaming
-
-        return GoRenaming()
-
-    def dialect(self) -> "type[Dialect]":
-        from workbench.languages.go.dialect import GoDialect
-
-        return GoDialect
-
-    def walker(self, catalog: "Catalog") -> "Walker":
-        from workbench.languages.go.resolver import GoWalker
-
-        return GoWalker(catalog)
+    test_reader_class = "go.suites:GoTestReader"
+    rename_class = "go.renaming:GoRenaming"
+    dialect_class = "go.dialect:GoDialect"
+    walker_class = "go.resolver:GoWalker"
 
     def syntax_rules(self) -> "SyntaxRules":
         from workbench.languages.syntax_rules import SyntaxRules

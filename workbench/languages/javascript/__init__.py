@@ -1,17 +1,8 @@
 """JavaScript, and TypeScript with and without JSX."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from workbench.languages.language import Language
-
-if TYPE_CHECKING:
-    from workbench.languages.catalog import Catalog
-    from workbench.languages.reading.dialect import Dialect
-    from workbench.languages.renaming import RenameRules
-    from workbench.languages.suites import TestReader
-    from workbench.languages.syntax_rules import SyntaxRules
-    from workbench.languages.walking.walker import Walker
 
 
 class _Script(Language):
@@ -22,26 +13,10 @@ class _Script(Language):
     builds_base = rb"\b(super)\s*\("
     has_default_exports = True
     folder_modules = ("index",)
-
-    def test_reader(self) -> "TestReader":
-        from workbench.languages.javascript.suites import ScriptTestReader
-
-        return ScriptTestReader(self.name)
-
-    def rename_rules(self) -> "RenameRules":
-        from workbench.languages.javascript.renaming import JavaScriptRenaming
-
-        return JavaScriptRenaming()
-
-    def dialect(self) -> "type[Dialect]":
-        from workbench.languages.javascript.dialect import ScriptDialect
-
-        return ScriptDialect
-
-    def walker(self, catalog: "Catalog") -> "Walker":
-        from workbench.languages.javascript.resolver import ScriptWalker
-
-        return ScriptWalker(catalog)
+    test_reader_class = "javascript.suites:ScriptTestReader"
+    rename_class = "javascript.renaming:JavaScriptRenaming"
+    dialect_class = "javascript.dialect:ScriptDialect"
+    walker_class = "javascript.resolver:ScriptWalker"
 
 
 class JavaScript(_Script):
@@ -49,11 +24,7 @@ class JavaScript(_Script):
     interpreters = ("node", "nodejs", "zx")
     extensions = (".js", ".jsx", ".mjs", ".cjs")
     queries = ("javascript/javascript.scm", "javascript/jsx.scm", "javascript/common.scm")
-
-    def syntax_rules(self) -> "SyntaxRules":
-        from workbench.languages.javascript.syntax import JavaScriptSyntax
-
-        return JavaScriptSyntax()
+    syntax_class = "javascript.syntax:JavaScriptSyntax"
 
 
 class TypeScript(_Script):
@@ -61,16 +32,8 @@ class TypeScript(_Script):
     interpreters: Sequence[str] = ("deno", "bun", "tsx", "ts-node")
     extensions: Sequence[str] = (".ts", ".mts", ".cts")
     queries: Sequence[str] = ("javascript/typescript.scm", "javascript/common.scm")
-
-    def dialect(self) -> "type[Dialect]":
-        from workbench.languages.javascript.typescript import TypeScriptDialect
-
-        return TypeScriptDialect
-
-    def syntax_rules(self) -> "SyntaxRules":
-        from workbench.languages.javascript.syntax import TypeScriptSyntax
-
-        return TypeScriptSyntax()
+    dialect_class = "javascript.typescript:TypeScriptDialect"
+    syntax_class = "javascript.syntax:TypeScriptSyntax"
 
 
 class Tsx(TypeScript):
@@ -78,43 +41,27 @@ class Tsx(TypeScript):
     interpreters = ()
     extensions = (".tsx",)
     queries = ("javascript/typescript.scm", "javascript/jsx.scm", "javascript/common.scm")
-
-    def dialect(self) -> "type[Dialect]":
-        from workbench.languages.javascript.typescript import TsxDialect
-
-        return TsxDialect
+    dialect_class = "javascript.typescript:TsxDialect"
 
 
 class _Component(_Script):
     """Its scripts, and the expressions in its markup, are read as TypeScript."""
 
     queries = ("javascript/typescript.scm", "javascript/common.scm")
+    syntax_class = "javascript.syntax:ComponentSyntax"
 
     @property
     def grammar(self) -> str:
         return "typescript"
 
-    def syntax_rules(self) -> "SyntaxRules":
-        from workbench.languages.javascript.syntax import ComponentSyntax
-
-        return ComponentSyntax()
-
 
 class Vue(_Component):
     name = "vue"
     extensions = (".vue",)
-
-    def dialect(self) -> "type[Dialect]":
-        from workbench.languages.javascript.components import VueDialect
-
-        return VueDialect
+    dialect_class = "javascript.components:VueDialect"
 
 
 class Svelte(_Component):
     name = "svelte"
     extensions = (".svelte",)
-
-    def dialect(self) -> "type[Dialect]":
-        from workbench.languages.javascript.components import SvelteDialect
-
-        return SvelteDialect
+    dialect_class = "javascript.components:SvelteDialect"

@@ -8,11 +8,6 @@ from workbench.languages.language import Language
 if TYPE_CHECKING:
     from workbench.languages.catalog import Catalog
     from workbench.languages.facts import Definition
-    from workbench.languages.reading.dialect import Dialect
-    from workbench.languages.renaming import RenameRules
-    from workbench.languages.suites import TestReader
-    from workbench.languages.syntax_rules import SyntaxRules
-    from workbench.languages.walking.walker import Walker
 
 
 class Python(Language):
@@ -25,34 +20,16 @@ class Python(Language):
     constructor_names = ("__init__", "__new__", "__post_init__")
     builds_own_class = rb"\b(type(?=\(self\)\()|(?<=\bself\.)__class__(?=\())"
     folder_modules = ("__init__",)
-
-    def test_reader(self) -> "TestReader":
-        from workbench.languages.python.suites import PythonTestReader
-
-        return PythonTestReader()
-
-    def rename_rules(self) -> "RenameRules":
-        from workbench.languages.python.renaming import PythonRenaming
-
-        return PythonRenaming()
-
-    def dialect(self) -> "type[Dialect]":
-        from workbench.languages.python.dialect import PythonDialect
-
-        return PythonDialect
-
-    def walker(self, catalog: "Catalog") -> "Walker":
-        from workbench.languages.python.resolver import PythonWalker
-
-        return PythonWalker(catalog)
-
-    def syntax_rules(self) -> "SyntaxRules":
-        from workbench.languages.python.syntax import PythonSyntax
-
-        return PythonSyntax()
+    test_reader_class = "python.suites:PythonTestReader"
+    rename_class = "python.renaming:PythonRenaming"
+    dialect_class = "python.dialect:PythonDialect"
+    walker_class = "python.resolver:PythonWalker"
+    syntax_class = "python.syntax:PythonSyntax"
 
     def loaded_for_tests(self, path: str, catalog: "Catalog") -> list[str]:
-        if not self.test_reader().is_test_file(path[len(catalog.root) :]):
+        from workbench.languages.python.suites import PythonTestReader
+
+        if not PythonTestReader.is_test_file(path[len(catalog.root) :]):
             return []
         set_ups = catalog.files_named("conftest.py")
         return [each for each in set_ups if path.startswith(each.removesuffix("conftest.py"))]

@@ -80,13 +80,10 @@ class PythonTestReader(TestReader):
         (rb"@pytest\.mark\.flaky\b.*", "retries failed tests"),
     )
 
-    def __init__(
-        self, functions: Sequence[str] = ("test",), classes: Sequence[str] = ("Test",)
-    ) -> None:
-        """The arguments are pytest's `python_functions` and `python_classes`."""
-        super().__init__("python")
+    def __init__(self, grammar: str = "python", functions: Sequence[str] = ("test",)) -> None:
+        """Read the functions that `functions` names, as pytest's `python_functions` does."""
+        super().__init__(grammar)
         self._functions = functions
-        self._classes = classes
 
     def collects(self, path: str) -> bool:
         return bool(PYTESTS_FILE.search(path)) and not _UNSEARCHED_FOLDER.search(path)
@@ -143,7 +140,7 @@ class PythonTestReader(TestReader):
         )
         members = {field_text(each, "name") for each in descendants(body, _DEFINITIONS)}
         uncollected = around.uncollected
-        if not (is_unittest or is_inherited or _matches(name, self._classes)):
+        if not (is_unittest or is_inherited or name.startswith("Test")):
             uncollected = f"is in the class `{name}`, whose name is not that of a test class"
         elif "__init__" in members and not (is_unittest or is_inherited):
             uncollected = f"is in the class `{name}`, which has an `__init__`"

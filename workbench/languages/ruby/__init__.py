@@ -6,7 +6,6 @@ from workbench.languages.language import Language
 
 if TYPE_CHECKING:
     from workbench.languages.catalog import Catalog
-    from workbench.languages.reading.dialect import Dialect
     from workbench.languages.syntax_rules import SyntaxRules
     from workbench.languages.walking.walker import Walker
 
@@ -19,11 +18,7 @@ class Ruby(Language):
     doc_comments = ("#",)
     constructor_names = ("initialize",)
     test_name = "test_"
-
-    def dialect(self) -> "type[Dialect]":
-        from workbench.languages.ruby.dialect import RubyDialect
-
-        return RubyDialect
+    dialect_class = "ruby.dialect:RubyDialect"
 
     def walker(self, catalog: "Catalog") -> "Walker":
         from workbench.languages.ruby.resolver import RubyWalker

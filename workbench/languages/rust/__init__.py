@@ -5,12 +5,7 @@ from typing import TYPE_CHECKING
 from workbench.languages.language import Language
 
 if TYPE_CHECKING:
-    from workbench.languages.catalog import Catalog
-    from workbench.languages.reading.dialect import Dialect
-    from workbench.languages.renaming import RenameRules
-    from workbench.languages.suites import TestReader
     from workbench.languages.syntax_rules import SyntaxRules
-    from workbench.languages.walking.walker import Walker
 
 
 # A name that is a keyword is spelt with `r#`.
@@ -26,26 +21,10 @@ class Rust(Language):
     separator = "::"
     doc_comments = ("///", "/**")
     folder_modules = ("mod", "lib", "main")
-
-    def test_reader(self) -> "TestReader":
-        from workbench.languages.rust.suites import RustTestReader
-
-        return RustTestReader(self.name)
-
-    def rename_rules(self) -> "RenameRules":
-        from workbench.languages.rust.renaming import RustRenaming
-
-        return RustRenaming()
-
-    def dialect(self) -> "type[Dialect]":
-        from workbench.languages.rust.dialect import RustDialect
-
-        return RustDialect
-
-    def walker(self, catalog: "Catalog") -> "Walker":
-        from workbench.languages.rust.resolver import RustWalker
-
-        return RustWalker(catalog)
+    test_reader_class = "rust.suites:RustTestReader"
+    rename_class = "rust.renaming:RustRenaming"
+    dialect_class = "rust.dialect:RustDialect"
+    walker_class = "rust.resolver:RustWalker"
 
     def syntax_rules(self) -> "SyntaxRules":
         from workbench.languages.syntax_rules import SyntaxRules

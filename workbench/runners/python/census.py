@@ -35,7 +35,7 @@ def read_tests(source: bytes, functions: Sequence[str] = ("test",)) -> PythonTes
     found.bases = frozenset(re.findall(r"\w+", bases.decode(errors="replace")))
     if functions == ("test",) and b"def test" not in source:
         return found
-    for test in PythonTestReader(functions).read(source).tests:
+    for test in PythonTestReader(functions=functions).read(source).tests:
         found.tests.append(source_test(test))
         if condition := _condition_around(test):
             found.conditions[test.line] = condition
