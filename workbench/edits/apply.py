@@ -64,7 +64,7 @@ class EditResult(Record):
 def carry_out(
     context: Context, plan: Plan, *, apply: bool, by_person: bool = False
 ) -> Response[EditResult]:
-    """A preview warns of whatever would make the apply refuse.
+    """Preview or apply a plan. A preview warns of whatever would make the apply refuse.
 
     Inside an agent's turn, the files count as that agent's edits, unless it is `by_person`.
     """
@@ -184,7 +184,7 @@ def _obstacles_to_new_content(
 
 
 def _apply(context: Context, plan: Plan, by_person: bool) -> int:
-    """Until it is complete, the edit is a turn of its own, which `undo` finds after a kill."""
+    """Write an edit, as a turn of its own until it is whole, for `undo` after a kill."""
     journal = context.resources.get(Journal)
     agents_turn = None if by_person else _turn_to_join(context)
     edit = _journal_first(context, journal, plan, by_person)
@@ -244,7 +244,7 @@ def _journal_first(context: Context, journal: Journal, plan: Plan, by_person: bo
 
 
 def _turn_to_join(context: Context) -> AgentTurn | None:
-    """MCP and the command line name no session. With several agents, their tool events tell."""
+    """Find the caller's open turn. Without a session, only a lone agent's can be told."""
     with context.resources.get(Journal).reading() as connection:
         awake = turns.awake_sessions(connection, root_key(context))
         name = context.session or (awake[0] if len(awake) == 1 else None)

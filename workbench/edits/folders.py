@@ -17,7 +17,7 @@ def modes_now(folders: Iterable[Path]) -> dict[Path, int | None]:
 
 
 def open_folders(wanted: FolderModes) -> None:
-    """Before files are written: a private folder is private at once, and its owner can write."""
+    """Ready folders for writing: a private one is private at once, and writable."""
     for folder, mode in sorted(wanted.items()):
         with suppress(OSError):
             if mode is not None and own_status(folder.parent) and not folder.parent.is_symlink():
@@ -25,7 +25,7 @@ def open_folders(wanted: FolderModes) -> None:
 
 
 def settle_folders(wanted: FolderModes) -> None:
-    """After files are written. A folder that still holds something stays."""
+    """Give folders their final modes, or remove them. One that holds something stays."""
     open_folders({f: mode for f, mode in wanted.items() if not os.path.lexists(f)})
     for folder, mode in sorted(wanted.items(), reverse=True):
         with suppress(OSError):

@@ -44,7 +44,7 @@ def source_of(path: Path) -> bytes:
 
 
 def with_splices(source: bytes, splices: Iterable[Splice]) -> bytes:
-    """`source` is what the ranges refer to. A replacement's line ends become those of the file."""
+    """Replace ranges of a source. A replacement's line ends become those of the file."""
     uses_crlf = source.count(b"\r\n") * 2 > source.count(b"\n")
     pieces, position = [], 0
     for start, end, replacement in sorted(set(splices)):

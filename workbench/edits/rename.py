@@ -121,7 +121,7 @@ def _render(result: RenameResult) -> Iterator[Line]:
 
 
 def _condense(result: RenameResult, params: RenameParams) -> Iterator[Line]:
-    """What is doubtful comes first, since a long patch is cut at its end."""
+    """Word a rename with its doubts first, since a long patch is cut at its end."""
     rows = [
         TextRow(d.path, d.line, None, d.text, f"Left as it is ({d.why}):") for d in result.doubtful
     ]

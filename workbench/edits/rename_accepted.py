@@ -29,7 +29,7 @@ class Accepted:
         return bool(covering)
 
     def refuse_unused(self) -> None:
-        """Such a place is mistyped, or its line has moved since the preview."""
+        """Refuse an accepted place that matched no doubt: it is mistyped, or has moved."""
         if self._unused:
             raise refusal(
                 f"No doubtful use can be renamed at {some(sorted(self._unused))}. "

@@ -84,7 +84,7 @@ class Sites:
         self.doubtful += in_text
 
     def _fields_named_after(self, found: FoundUses) -> Iterator[Located]:
-        """A struct that embeds a type has a field of the type's name."""
+        """Find the fields that embed the type in a struct, and so bear its name."""
         for field in self._resolver.fields(self._name):
             place = (field.definition.line, field.definition.column)
             uses = found.by_file.get(field.path, ())
@@ -123,7 +123,7 @@ class Sites:
             self._doubt(path, use, "matches by name only" if is_kin else "in another language")
 
     def _change(self, path: str, occurrence: Occurrence, of_use: bool, of_key: bool) -> Change:
-        """A shorthand is written out when only one of its halves changes."""
+        """Plan one use's change, writing out a shorthand of which only one half changes."""
         (use, _, key_offset), old, new = occurrence, self._name, self._new
         if of_use and of_key:
             return Change(use, new)
@@ -169,7 +169,7 @@ class Sites:
                 self._accounted_for[path] |= offsets
 
     def _refuse_second_binding(self) -> None:
-        """Of an import and a definition, or of two imports, the resolver would just pick one."""
+        """Refuse a name that a file would bind twice, of which the resolver would pick one."""
         view, definition = self._view, self._subject.definitions[0].definition
         if definition.is_member or definition.is_local or definition.parent != FILE:
             return

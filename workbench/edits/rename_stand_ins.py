@@ -19,7 +19,7 @@ _KEEP_AN_INSTANCE = ("attribute", "member_expression", "expression_statement", "
 
 class StandIns:
     def __init__(self, view: View, subject: Subject, rules: RenameRules, users: Set[str]) -> None:
-        """`users` names the functions and classes that hold a renamed use."""
+        """Prepare the search, given the functions and classes that hold a renamed use."""
         self._view, self._subject, self._rules, self._users = view, subject, rules, users
         self._resolver = view.catalog.resolver()
         self._required = cache(self._find_required)
@@ -95,7 +95,7 @@ class StandIns:
         return False
 
     def _is_converted(self, source: Located, target: Located) -> bool:
-        """Go converts between structs with the same fields, as in `Row(record)`."""
+        """Whether Go converts one struct to the other, as in `Row(record)`."""
         name, view = target.definition.name, self._view
         if self._field_names(source) != self._field_names(target):
             return False
@@ -120,7 +120,7 @@ class StandIns:
         )
 
     def _find_required(self, shape: Located) -> list[str] | None:
-        """None unless other types fit it just by having its members."""
+        """The members by which other types fit a type, or None if that is not enough."""
         if not self._resolver.is_structural(shape):
             return None
         lines = source_lines(self._view.text(shape.path))

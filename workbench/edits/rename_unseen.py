@@ -61,7 +61,7 @@ def built_names(view: View, subject: Subject) -> Iterator[tuple[str, int]]:
 
 
 def _templates(name: str) -> Iterator[tuple[list[str], bytes]]:
-    """For each part of a name: the words to look up, and a pattern for a string with that part."""
+    """Give each part of a name the words to look up, and a pattern for a string with it."""
     for head in (name[: end.start()] for end in _HEAD_END.finditer(name)):
         rest = rb"%b\s*\+|%b(?P<ending>\w*)%b" % (_QUOTE, _HOLE, _QUOTE)
         yield [head], rb"%b%b(?:%b)" % (_QUOTE, re.escape(head.encode()), rest)

@@ -79,7 +79,7 @@ def plan_rewrite(context: Context, params: RewriteParams) -> Plan:
 
 
 def _require_known_variables(params: RewriteParams) -> None:
-    """Nothing would stand in the place of one that the pattern lacks."""
+    """Refuse a replacement with a variable that the pattern lacks."""
     captured = {name for name in VARIABLE.findall(params.pattern) if not name.startswith("_")}
     for used in VARIABLE.finditer(params.replacement):
         if used[1] not in captured:

@@ -137,7 +137,7 @@ class Bracketing:
         return run is None or not (_are_statements(run) or _is_macro_argument(run))
 
     def _opens_like_a_block(self, piece: Piece) -> bool:
-        """JavaScript takes an object for a block after `=>`, though its grammar does not."""
+        """Whether JavaScript takes an object for a block, as after `=>`, unlike its grammar."""
         start = piece.span[0]
         if not (piece.kind and self._text.startswith(b"{", start)):
             return False

@@ -71,7 +71,7 @@ class FileRewriter:
         return Replacement(start, end, Piece(parts=parts, kind=self._kind_at(start, end)))
 
     def unbound_variables(self, match: StructuralMatch) -> list[str]:
-        """ast-grep may match a pattern that it misread, and bind nothing. `$$$A` may be empty."""
+        """Find the variables that a misread pattern left unbound. `$$$A` may be empty."""
         used = (each for each in VARIABLE.finditer(self._replacement) if "$$$" not in each[0])
         return [each[0] for each in used if each[1] not in match.capture_ranges]
 
@@ -98,7 +98,7 @@ class FileRewriter:
         return [comment for comment in comments if comment not in self._pattern]
 
     def dropped_words(self, match: StructuralMatch) -> list[str]:
-        """A pattern matches code that has more than it names, such as a second declaration."""
+        """Find the words that a match has beyond its pattern, such as a second declaration."""
         start, end = self.span(match)
         words = Counter(self._words(start, end))
         words.subtract(_WORD.findall(VARIABLE.sub(" ", self._pattern)))
@@ -144,7 +144,7 @@ class FileRewriter:
         return (opening + 1, closing.start(1)) if is_between else (start, end)
 
     def _captured(self, start: int, end: int, indent: bytes) -> bytes:
-        """Its further lines keep their indent relative to the first, unless they are a string's."""
+        """A capture's text, whose further lines keep their relative indent outside strings."""
         first = bisect_right(self._starts, start)
         lines, before = self._source[start:end].split(b"\n"), self._indent(first)
         for number, line in enumerate(lines[1:] if before != indent else (), 1):

@@ -39,7 +39,7 @@ class UndoPlan(NamedTuple):
 
 
 def plan_undo(context: Context, turn_ids: Sequence[int], paths: Sequence[Path] = ()) -> UndoPlan:
-    """Several turns, such as a prompt with its retries, are undone as one."""
+    """Plan to undo several turns as one, such as a prompt with its retries."""
     with context.resources.get(Journal).reading() as connection:
         for turn in turn_ids:
             known_turn(connection, context, turn)
@@ -138,7 +138,7 @@ class _Planner:
         return any(map(path.is_relative_to, self._record.moved_repositories))
 
     def _move_ignored_files_back(self) -> None:
-        """One that the turn only moved to where no rule covers it still has its earlier bytes."""
+        """Move back the ignored files that the turn only moved out from under their rule."""
         for path, step in list(self._steps.items()):
             move = self._record.moves.get(path)
             if move and move.origin and move.is_intact:

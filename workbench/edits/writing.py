@@ -23,7 +23,7 @@ class HalfWrittenError(ToolError):
 
 
 def write_all(files: Sequence[FileVersions], edit: int, kept: Container[Path]) -> None:
-    """Every new content is on the disk before the first file is replaced by it.
+    """Write all the files or none. Each new content is on disk before any is replaced.
 
     `edit` is the journal's number for this, which names the drafts. A folder goes with its last
     file, as with git, unless it is `kept`.
@@ -82,7 +82,7 @@ def _origins(files: Sequence[FileVersions]) -> dict[Path, Path]:
 
 
 def _draft(path: Path, state: FileState, edit: int, origin: Path | None = None) -> Path | None:
-    """In the nearest folder that exists, so that a plan which fails has made no folder."""
+    """Write a draft in the nearest folder that exists, so that a failure leaves no folder."""
     if state.is_absent:
         return None
     assert state.content is not None

@@ -14,7 +14,7 @@ _MASK_AND_BTIME = struct.Struct("=I76xqI164x")
 
 
 def birth_time(path: str) -> float | None:
-    """Seconds since the epoch. None where the system does not keep it."""
+    """When a file was made, in seconds since the epoch. None where that is not kept."""
     if sys.platform == "darwin":
         return os.lstat(path).st_birthtime
     import ctypes

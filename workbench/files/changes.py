@@ -32,7 +32,7 @@ def changed_paths(git: Git, base: str | None = None) -> list[Path]:
 
 
 def _refusing_endless(git: Git) -> Callable[[], object]:
-    """git waits for ever on an ignore file that is a FIFO. The walk refuses such a one."""
+    """Refuse an ignore file that is a FIFO, on which git would wait for ever."""
     return partial(walk, git.top, cancel=git.cancel)
 
 
@@ -70,7 +70,7 @@ def contents_at(
 
 
 def content_at(git: Git, commit: str, file: Path, max_bytes: int) -> bytes | None:
-    """None also where the commit lacks the file."""
+    """A file's bytes in a commit, or None, also where the commit lacks it."""
     return dict(contents_at(git, commit, [file], max_bytes)).get(file)
 
 

@@ -29,7 +29,7 @@ def committed_states(
     files: Sequence[Path],
     line_ends: Mapping[str, LineEnds] | None = None,
 ) -> Iterator[tuple[Path, FileState]]:
-    """Every one of the files. None stands for the time before the first commit.
+    """The state of each file in a commit, where None is the time before the first.
 
     `line_ends` were noted while this commit was checked out. Without them, git's settings tell.
     """
@@ -77,7 +77,7 @@ def _checked_out(
 
 
 def _had_crlf(git: Git, path: Path, attributes: Mapping[str, str]) -> bool:
-    """git stores LF for a file whose line ends it converts, whichever the file had."""
+    """Guess whether a file had CRLF, since git stores LF for any that it converts."""
     text, eol, autocrlf = (
         attributes.get("text"),
         attributes.get("eol"),
@@ -93,7 +93,7 @@ def _had_crlf(git: Git, path: Path, attributes: Mapping[str, str]) -> bool:
 
 
 def _mode(git: Git, blob: Blob) -> int:
-    """git knows only whether a file is executable, so the other bits are taken to be as now."""
+    """A committed file's mode: git's executable bit, and the other bits as they are now."""
     status = own_status(blob.path)
     mode = status.st_mode if status else 0
     if not stat.S_ISREG(mode):

@@ -35,7 +35,7 @@ class FileState(NamedTuple):
         return self.digest.startswith(_UNREAD)
 
     def same_as(self, other: "FileState") -> bool:
-        """A mode that is not known makes no difference."""
+        """Whether two states are alike. A mode that is not known makes no difference."""
         modes_agree = self.mode is None or other.mode is None or self.mode == other.mode
         return self.digest == other.digest != UNKNOWN.digest and modes_agree
 
@@ -52,7 +52,7 @@ def state_of(content: bytes, mode: int | None = None) -> FileState:
 def own_status(
     path: str | Path, resolve: Callable[[str], str] = os.path.realpath
 ) -> os.stat_result | None:
-    """`lstat` that follows no symlink on the way either. For many paths, cache `resolve`."""
+    """`lstat` a path, following no symlink on the way. For many paths, cache `resolve`."""
     try:
         status = os.lstat(path)
     except OSError:
@@ -62,7 +62,7 @@ def own_status(
 
 
 def read_state(path: str | Path, max_bytes: int = MAX_FILE_BYTES) -> FileState:
-    """A folder counts as no file, and so does what only a symlinked parent leads to."""
+    """Read a file's state. A folder, or a file behind a symlinked one, counts as absent."""
     status = own_status(path)
     if status is None or stat.S_ISDIR(status.st_mode):
         return ABSENT

@@ -31,7 +31,7 @@ class Move(NamedTuple):
 
     @property
     def is_commit(self) -> bool:
-        """A rebase commits by itself, except where it stopped for a conflict to be resolved."""
+        """Whether a move is a commit. A rebase's counts only after a conflict."""
         return self.action.endswith("(continue)") or self.verb not in ("", *_NOT_A_COMMIT)
 
     @property
@@ -64,7 +64,7 @@ def reflog_position(git: Git) -> list[str]:
 
 
 def history_since(git: Git, position: Sequence[str], time: float, then: str | None) -> HeadHistory:
-    """`then` was HEAD's commit, if that is known. `time` stands in for a missing position."""
+    """How HEAD moved since it was at `then`. `time` stands in for a missing position."""
     if then and _reflog_rests_since(git, time):
         return HeadHistory(first=then)
     if (now := git.commit()) is None:
@@ -86,7 +86,7 @@ def history_since(git: Git, position: Sequence[str], time: float, then: str | No
 
 
 def _reflog_rests_since(git: Git, time: float) -> bool:
-    """Most turns move nothing, and this tells so without a process."""
+    """Whether HEAD has not moved, as in most turns, told without a process."""
     try:
         return is_settled(os.stat(git_folder(git.top) / "logs/HEAD"), int(time * 1e9))
     except OSError:
@@ -100,7 +100,7 @@ def stashes(git: Git) -> list[str]:
 
 
 def _entries(git: Git, reference: str, limit: int) -> list[str]:
-    """Newest first, each as "COMMIT HEAD@{TIME} ACTION: DETAIL"."""
+    """The reflog's entries, newest first, each as "COMMIT HEAD@{TIME} ACTION: DETAIL"."""
     options = ("--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %gs")
     found = git.attempt("log", *options, f"--max-count={limit}", reference, "--")
     return found.stdout.decode(errors="replace").split("\n")[:-1]
@@ -109,7 +109,7 @@ def _entries(git: Git, reference: str, limit: int) -> list[str]:
 def _moves(
     git: Git, position: Sequence[str], time: float, then: str | None, now: str
 ) -> list[Move]:
-    """Oldest first."""
+    """HEAD's moves, oldest first."""
     entries = _entries(git, "HEAD", MAX_MOVES)
     if not entries or not entries[0].startswith(now):
         return _commits_by_date(git, time, then, now)
@@ -129,7 +129,7 @@ def _moves(
 
 
 def _as_gits_own(git: Git, move: Move, time: float) -> list[Move]:
-    """Another program's move, such as jj's, as a switch and then the commits that are new."""
+    """Restate another program's move, such as jj's, as a switch and then new commits."""
     commits = _commits_by_date(git, time, move.old, move.new)
     start = git.commit(f"{commits[0].new}^") if commits else move.new
     return commits if start in (None, move.old) else [Move(move.old, start, "checkout"), *commits]
@@ -140,7 +140,7 @@ def _time(entry: str) -> int:
 
 
 def _commits_by_date(git: Git, time: float, then: str | None, now: str) -> list[Move]:
-    """Without a reflog, a commit counts as made here when it is new and no remote has it."""
+    """Find, without a reflog, the commits made here: the new ones that no remote has."""
     if now == then:
         return []
     limits = (f"--max-age={int(time)}", f"--max-count={MAX_MOVES}", "--reverse")
@@ -173,7 +173,7 @@ def _is_ancestor(git: Git, commit: str, of: str) -> bool:
 
 
 def _files_of(git: Git, move: Move) -> list[Path]:
-    """Of a merge, only the files that differ from every parent."""
+    """A commit's files. Of a merge, only those that differ from every parent."""
     amended = move.old if move.action.endswith("(amend)") else None
     commits = (amended, move.new) if amended else ("-c", "--root", move.new)
     options = ("-r", "-z", "--name-only", "--no-renames", "--no-commit-id", "--ignore-submodules")

@@ -50,7 +50,7 @@ def _excludes_named_in(config: Path, top: Path) -> list[str]:
 
 
 def refuse_endless(rule_files: Iterable[str]) -> None:
-    """Walkers read an ignore file to its end, and a FIFO or /dev/zero has none."""
+    """Refuse an ignore file without an end, such as a FIFO, which would hang a walk."""
     for path in rule_files:
         try:
             status = os.stat(path)
@@ -78,7 +78,7 @@ def tracked_though_ignored(top: Path, cancel: CancelToken) -> list[str]:
 
 
 def _ask_git(top: Path, cancel: CancelToken, *arguments: str) -> list[str]:
-    """Nothing where git is missing or refuses the repository: it then tracks nothing for us."""
+    """Ask git for paths. It gives none where it is missing or refuses the repository."""
     from workbench.core.git import Git
 
     git = Git.enclosing(top, cancel)

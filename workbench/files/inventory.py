@@ -52,12 +52,12 @@ def identity_of(status: os.stat_result) -> Identity:
 
 
 def folder_mode(status: os.stat_result | None) -> int | None:
-    """None for what is no folder."""
+    """A folder's mode, and None for anything else."""
     return stat.S_IMODE(status.st_mode) if status and stat.S_ISDIR(status.st_mode) else None
 
 
 def checksum(content: bytes) -> int:
-    """Sixteen bits tell a copy from another file, and give little of a secret away."""
+    """Sum a file in sixteen bits, which tell a copy and give little of a secret away."""
     return crc32(content) & 0xFFFF
 
 
@@ -78,7 +78,7 @@ def folders_above(paths: Iterable[str]) -> set[str]:
 def take_inventory(
     roots: Iterable[str], watched: Set[str], skipped: Container[str], cancel: CancelToken
 ) -> Inventory:
-    """`watched` are the files that are not ignored. `skipped` are folders, each with its slash."""
+    """List a tree around its `watched` files, less the `skipped` folders, each with its slash."""
     inventory, waiting = Inventory(), list(roots)
     in_use = folders_above(watched)
     while waiting:

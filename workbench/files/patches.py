@@ -20,7 +20,7 @@ class Patch(NamedTuple):
 
 
 def patch_between(old: bytes, new: bytes) -> Patch | None:
-    """None for a binary file. A BOM and line ends show only where they are part of the change."""
+    """Diff two texts, or give None for binary. A BOM and line ends show only if changed."""
     if b"\0" in old or b"\0" in new:
         return None
     texts = [content.decode(errors="surrogateescape") for content in (old, new)]
@@ -44,7 +44,7 @@ def unified_hunks(old: list[str], new: list[str]) -> Iterator[str]:
 
 
 def _hunks(old: list[str], new: list[str], old_offset: int, new_offset: int) -> Iterator[str]:
-    """difflib sees only short stretches that differ, so a few edits in a long file are quick."""
+    """Find the hunks. difflib sees only short stretches, so a long file is quick."""
     from difflib import unified_diff
 
     same_start = _shared_start(old, new)
@@ -73,7 +73,7 @@ def _hunks(old: list[str], new: list[str], old_offset: int, new_offset: int) -> 
 
 
 def _pinned(lines: list[str], first: int, last: int) -> list[str]:
-    """NULs make the context at both ends unique, so that no change slides into it."""
+    """Make the context at both ends unique with NULs, so that no change slides into it."""
     middle = lines[first : len(lines) - last]
     context = [*lines[:first], *lines[len(lines) - last :]]
     marked = [line + "\0" * (number + 1) for number, line in enumerate(context)]

@@ -63,5 +63,5 @@ def is_settled(status: Status, read_at_ns: int) -> bool:
 
 
 def lasting_signature(status: Status, read_at_ns: int) -> int:
-    """A file that had not settled gets a signature that makes the next sweep look again."""
+    """Sign a file. One that had not settled is signed so that the next sweep looks again."""
     return signature_of(status) if is_settled(status, read_at_ns) else NEVER_EQUAL

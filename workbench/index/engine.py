@@ -140,7 +140,7 @@ class Engine:
             index.reconciler.close()
 
     def _save(self, index: RootIndex) -> None:
-        """A lost snapshot costs the next process a read of the files, but no parsing."""
+        """Store the tree. Losing it costs the next process a read of the files, no parsing."""
         tree = index.tree
         with tree.lock, suppress(IndexReplaced):
             if tree.unsaved:

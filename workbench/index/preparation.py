@@ -74,7 +74,7 @@ class Preparation:
         return self._held.get(path) or read_source(path)
 
     def hold(self, sources: Iterable[Source]) -> None:
-        """Files changed under the question. Holding their bytes keeps them from doing so again."""
+        """Keep the bytes of files that changed under the question, so that they cannot again."""
         for source in sources:
             self._held[source.path] = source
             if source.path in self._tree.files:
@@ -82,7 +82,7 @@ class Preparation:
                 self._tree.put(source.path, self._tree.files[source.path])
 
     def release(self) -> None:
-        """Held bytes may be older than an event that another request has used up."""
+        """Let go of held bytes, which may be older than an event that another request used."""
         for path, source in self._held.items():
             if path in self._tree.files:
                 self._tree.put(

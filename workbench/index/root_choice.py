@@ -12,7 +12,7 @@ from workbench.files.walk import environment_of
 
 
 def index_root(roots: Roots, scope: Scope) -> Path:
-    """A project's own root, whole. An added root may hold thousands, so just the one project."""
+    """Choose what to index: a project's root whole, or one project of an added root."""
     if not is_utf8(str(scope.path)):
         message = f"{scope.path} has a name that is not UTF-8. Rename it."
         raise ToolError(Fault.NOT_INDEXED, message)

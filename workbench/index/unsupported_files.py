@@ -37,7 +37,7 @@ def words_of(text: bytes) -> list[bytes]:
 
 
 def may_hold_code(path: str) -> bool:
-    """A file without an extension counts, since it may gain a `#!` line."""
+    """Whether a file may hold code. One without an extension may gain a `#!` line."""
     return "." not in path.rpartition("/")[2] or may_use_names(path)
 
 
@@ -58,7 +58,7 @@ def _ending(path: str) -> str:
 
 
 def _read_words(path: str) -> bytes:
-    """With a space on each side of each."""
+    """Read a file's words, with a space on each side of each."""
     try:
         text = read_regular(path, MAX_SEARCHED_BYTES if is_source(path) else MAX_TEXT_BYTES)
     except OSError:

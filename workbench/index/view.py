@@ -57,7 +57,7 @@ class View:
         return sorted(filter(self.holds, self.tree.files))
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """For costly work that does not rest on the index, since a question may be asked anew."""
+        """Compute once what does not rest on the index, though a question may be asked anew."""
         if key not in self._remembered:
             self._remembered[key] = compute()
         result: T = self._remembered[key]

@@ -55,7 +55,7 @@ class Catalog(Protocol):
     def sources(self) -> Iterable[str]: ...
 
     def module(self, path: str) -> Module | None:
-        """Parsed now if need be. None for a file that is absent or skipped."""
+        """A file's facts, parsed now if need be. None for one that is absent or skipped."""
 
     def read_manifest(self, path: str) -> bytes | None:
         """A small file that steers resolution. A change to it discards the resolver."""

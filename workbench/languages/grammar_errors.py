@@ -51,7 +51,7 @@ def _without(
 
 
 def _errors(language: Language, source: bytes) -> tuple[list[GrammarError], bool]:
-    """With whether the brackets pair."""
+    """Find the grammar's errors, and whether the brackets pair."""
     source = source.removeprefix(codecs.BOM_UTF8)
     root = parse(language.grammar, source).root_node
     if not root.has_error:

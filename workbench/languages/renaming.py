@@ -37,14 +37,14 @@ class RenameRules:
         return None
 
     def namespace(self, definition: Definition) -> str:
-        """Namesakes in different ones have nothing to do with each other."""
+        """The namespace of a definition. Namesakes in different ones are unrelated."""
         if definition.kind != "field":
             return ""
         is_ownerless = definition.qualified_name == definition.name
         return "fields" if self.keeps_fields_apart or is_ownerless else ""
 
     def shorthand_start(self, node: Node) -> int | None:
-        """If the name stands for `name: name`, the offset at which the key would be written."""
+        """Where the key would be written, if the name stands for `name: name`."""
         return None
 
     def route_of(self, values: ValueReader, node: Node, use: Use) -> Route | None:

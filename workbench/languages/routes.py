@@ -116,7 +116,7 @@ def instance(route: Route | None, arguments: Iterable[Route | None] = ()) -> Rou
 
 
 def either(routes: Iterable[Route | None]) -> Route | None:
-    """One unknown alternative makes the whole unknown."""
+    """Join alternative routes. One unknown alternative makes the whole unknown."""
     distinct: dict[Route, None] = {}
     for route in routes:
         if route is None or len(distinct) >= MAX_PARTS:
@@ -135,7 +135,7 @@ def both(routes: Iterable[Route | None]) -> Route | None:
 
 
 def parts_of(routes: Iterable[Route | None]) -> tuple[Route | None, ...]:
-    """Routes to nest in another. A large one becomes unknown, or nesting would double sizes."""
+    """Prepare routes for nesting. A large one becomes unknown, or sizes would double."""
     parts = [each if each and _size(each) <= MAX_PART_SIZE else None for each in routes]
     return tuple(parts[:MAX_PARTS])
 

@@ -36,11 +36,11 @@ class SyntaxRules:
         return None
 
     def respelt(self, source: bytes) -> bytes:
-        """With forms that the grammar rejects put as ones it knows, each at its offset."""
+        """Put forms that the grammar rejects as ones that it knows, each at its offset."""
         return source
 
     def brackets_pair(self, root: "Node", source: bytes) -> bool:
-        """True of all valid code, whatever a grammar makes of it."""
+        """Whether the brackets pair, as in all valid code, whatever a grammar makes of it."""
         tally: Counter[str] = Counter()
         stack = [root]
         while stack:

@@ -43,7 +43,7 @@ _BY_NAME = {each.name: each for each in LANGUAGES}
 
 
 def language_of(path: str, content: bytes | None = None) -> Language | None:
-    """A file without an extension is told by its `#!` line, which is read unless it is given."""
+    """Tell a file's language by its extension, or else by the `#!` line of its content."""
     dot = path.rfind(".")
     if dot > path.rfind("/"):
         return _BY_EXTENSION.get(path[dot:].lower())

@@ -95,5 +95,5 @@ def no_files_warning(filters: str) -> Diagnostic:
 
 
 def may_be_ignored_from_above(scope: Scope) -> bool:
-    """Whoever opens a package inside an ignored folder, such as `.venv`, means to search it."""
+    """Whether an outer rule may hide a root that is meant, such as a package in `.venv`."""
     return git_work_tree(scope.root) != scope.root

@@ -30,7 +30,7 @@ class DiskReader:
         self.look_at([*self._tree.files, *self._tree.unsupported])
 
     def walk(self, scope: str) -> list[str]:
-        """Returns the folders that it found."""
+        """Walk a part of the tree, and return the folders that it found."""
         tree = self._tree
         layout, files = scan_tree(tree.root, scope, self._cancel)
         for path in tree.files_in(scope) - files.keys() - tree.tracked_ignored.files:

@@ -111,7 +111,7 @@ class Reconciler:
         return path if os.path.isfile(path) and (language_of(path) or may_hold_code(path)) else None
 
     def _walk(self, disk: DiskReader, scopes: Collection[str]) -> None:
-        """A folder is walked once more after its watch is set, so that nothing slips between."""
+        """Walk a folder, and again once its watch is set, so that nothing slips between."""
         while scopes := _outermost(scopes):
             if len(scopes) > MAX_SEPARATE_WALKS:
                 scopes = [os.path.commonpath(list(scopes))]
@@ -123,7 +123,7 @@ class Reconciler:
             scopes = self._watch(found)
 
     def _watch(self, folders: Iterable[str]) -> list[str]:
-        """Returns the folders that were not watched until now."""
+        """Watch folders, and return those that were not watched until now."""
         if not self._may_watch:
             return []
         from workbench.index.freshness.watcher import CannotWatchError, Watcher

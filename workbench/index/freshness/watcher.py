@@ -38,7 +38,7 @@ class Watcher:
         self._watches: dict[str, int] = {}
 
     def add(self, folders: Iterable[str]) -> list[str]:
-        """Returns those that were not watched before. Anything in them may have changed unseen."""
+        """Watch folders, and return the new ones, in which anything may have changed unseen."""
         added = []
         for folder in folders:
             if folder in self._watches:

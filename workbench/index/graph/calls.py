@@ -87,7 +87,7 @@ def unwritten_calls(view: View, subject: Subject) -> Iterator[ResolvedCall]:
 
 
 def calls_within(view: View, located: Located) -> Iterator[ResolvedCall]:
-    """In source order, with those of its members."""
+    """The calls in a definition and its members, in source order."""
     path, definition = located
     for site in view.index.store.calls_in(view.tree.files[path].content):
         if definition.start_line <= site.line <= definition.end_line:
@@ -95,7 +95,7 @@ def calls_within(view: View, located: Located) -> Iterator[ResolvedCall]:
 
 
 def classes_built_by(view: View, method: Located) -> list[Located]:
-    """For a constructor: its class, and the subclasses that have none of their own."""
+    """A constructor's class, and the subclasses that have none of their own."""
     resolver, name = view.catalog.resolver(), method.definition.name
     if not (is_constructor(method) and (owner := resolver.owner(method))):
         return []
@@ -115,7 +115,7 @@ def all_subtypes(view: View, base: Located) -> list[Located]:
 
 
 def _built_by_keyword(view: View, built: Located) -> Iterator[ResolvedCall]:
-    """`super(...)` and `type(self)(...)` spell no name that the index could hold."""
+    """Find `super(...)` and `type(self)(...)`, which spell no name that the index holds."""
     if (language := language_of(built.path)) is None:
         return
     heirs = view.catalog.resolver().subtypes(built) if language.builds_base else []

@@ -46,7 +46,7 @@ class Dependents:
         files: Iterable[str],
         depth: int,
     ) -> None:
-        """`files` changed outside any symbol. `depth` bounds `nearby` alone."""
+        """Follow the users of changed symbols and `files`. `depth` bounds `nearby` alone."""
         self._users = users
         self.is_whole = True
         """False when the search gave up."""
@@ -136,7 +136,7 @@ class Dependents:
                 self._expand(dependent, self._users.of(dependent.located, may_parse=is_sure))
 
     def _follow_imports(self, changed_files: dict[str, str]) -> None:
-        """Code outside any definition runs on import, and any code may be used unseen."""
+        """Add the importers, since a file's own code runs on import and may use any unseen."""
         chains = {path: tuple(filter(None, [name])) for path, name in changed_files.items()}
         for each in self._settled.values():
             if each.located.definition.kind == "file":

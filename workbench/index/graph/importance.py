@@ -34,7 +34,7 @@ class Usage:
             self._origins[name].append(origin)
 
     def of(self, path: str, name: str) -> int:
-        """An import counts if its last word is in the path, so `os.path.join` is not our `join`."""
+        """Count a name's users. An import counts only if its last word is in the path."""
         users = 0
         for origin in self._origins.get(name, ()):
             if origin == NEARBY:
@@ -58,7 +58,7 @@ def _words_of(above_root: str, path: str) -> set[str]:
 
 
 def stored_by_file(view: View, column: NameColumn, paths: Sequence[str]) -> Iterator[str]:
-    """In the order of the paths. Those of a whole large tree would not fit in our memory budget."""
+    """Yield facts in the order of the paths, since a large tree's would not fit in memory."""
     for start in range(0, len(paths), FILES_PER_READ):
         contents = [view.tree.files[path].content for path in paths[start : start + FILES_PER_READ]]
         stored = view.index.store.names(column, contents)

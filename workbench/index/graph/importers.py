@@ -19,7 +19,7 @@ class Importers:
         self._importers: defaultdict[str, list[str]] = defaultdict(list)
 
     def of(self, path: str) -> list[str] | None:
-        """None if that would bring the number of files asked so far over the limit."""
+        """The files that import a file, or None once too many files would have been asked."""
         view = self._view
         new = set(self._candidates(path)) - self._asked
         if len(self._asked) + len(new) > MAX_FILES_ASKED:

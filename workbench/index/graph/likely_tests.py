@@ -66,7 +66,7 @@ def _words(names: Iterable[str]) -> list[str]:
 def _words_in_tests(
     view: View, tests: list[Dependent], words: list[str]
 ) -> Iterator[tuple[tuple[str, str, int], list[str]]]:
-    """For each test's key, those that stand in its file's name, its own name or its body."""
+    """Find which words stand in each test's file name, own name or body."""
     by_path = sorted(tests, key=lambda test: test.located.path)
     groups = {path: list(group) for path, group in groupby(by_path, lambda t: t.located.path)}
     for path, text in view.with_texts(groups, str):

@@ -31,7 +31,7 @@ class Mentions:
         self._parsed_bytes = 0
 
     def of(self, name: str, path: str, *, after_dot: bool, may_parse: bool) -> Iterator[Use]:
-        """With `after_dot`, a bare name cannot mean what is sought."""
+        """Find a name's mentions. With `after_dot`, a bare name does not count."""
         self.files_read += 1
         text = self._text(path)
         renamed = re.findall(rb"%b\s+as\s+(\w+)" % re.escape(name.encode()), text)
@@ -44,7 +44,7 @@ class Mentions:
                 yield from _by_text(text, offsets)
 
     def close(self) -> None:
-        """Texts and trees are too large to wait for the collector."""
+        """Free the texts and trees, which are too large to wait for the collector."""
         self._text.cache_clear()
         while self._parsed:
             self._parsed.popitem()[1].close()

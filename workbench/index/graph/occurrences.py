@@ -23,7 +23,7 @@ class Occurrence(NamedTuple):
 def occurrences(
     path: str, text: bytes, name: str, uses: list[Use], rules: "RenameRules"
 ) -> Iterator[Occurrence]:
-    """A shorthand is read as if it were written out, so that each half leads its own way."""
+    """List a name's uses, with a shorthand read as two halves that each lead their own way."""
     read, shorthands = _read(path, text, name, uses, rules)
     if not shorthands:
         yield from map(Occurrence, read)
@@ -47,14 +47,14 @@ def occurrences(
 
 
 def uses_in(path: str, text: bytes, name: str, rules: "RenameRules") -> list[Use]:
-    """For a text that is not in the index."""
+    """Find a name's uses in a text that is not in the index."""
     return _read(path, text, name, None, rules)[0]
 
 
 def _read(
     path: str, text: bytes, name: str, uses: list[Use] | None, rules: "RenameRules"
 ) -> tuple[list[Use], dict[int, int]]:
-    """With the offset of each shorthand, and where its key would start."""
+    """Read a name's uses, with each shorthand's offset and where its key would start."""
     from workbench.index.parsing.uses import UseFinder
 
     language = language_of(path)

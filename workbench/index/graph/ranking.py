@@ -72,7 +72,7 @@ class Ranker:
         self._definers: Counter[str] = Counter()
 
     def best(self, most: int) -> list[Ranked]:
-        """A member never comes before its owner."""
+        """The best definitions, with no member before its owner."""
         ranked = []
         for is_primary, score, path, position in heapq.nlargest(most, self._top_level()):
             module = self._view.catalog.module(path)

@@ -38,7 +38,7 @@ def family_of(path: str) -> str:
 
 
 def definitions_meant(view: View, text: str) -> list[Located]:
-    """For a name, the scope's definitions. For `path:line`, the innermost one at that place."""
+    """Find the scope's definitions of a name, or the innermost one at `path:line`."""
     asked = AskedName.parse(text)
     if asked.place:
         path = str(view.context.roots.resolve(asked.place[0]).path)
@@ -134,7 +134,7 @@ class Subject:
         return next(filter(None, map(self.bases.get, targets_of(resolution))), None)
 
     def reconsidered(self, path: str, site: CallSite | Use, resolution: Resolution) -> Resolution:
-        """Matched by name after all, if the use leads to a namesake and may still run ours."""
+        """Match a use by name after all, if it leads to a namesake and may still run ours."""
         if not (resolution.path and resolution.definition and site.route):
             return resolution
         named = Located(resolution.path, resolution.definition)
@@ -145,7 +145,7 @@ class Subject:
         return Resolution("name") if is_open else resolution
 
     def may_be_meant_by(self, site: CallSite | Use, resolution: Resolution) -> bool:
-        """Only what is known to lead elsewhere is left out."""
+        """Whether a use is not known to lead elsewhere."""
         if self.is_target_of(resolution) or self.base_behind(site, resolution):
             return True
         if resolution.outside_type:
@@ -165,5 +165,5 @@ def is_overridable(located: Located) -> bool:
 
 
 def names_its_class(site: CallSite | Use) -> bool:
-    """`super().step()` runs the base's own method, whatever the object is."""
+    """Whether a call, like `super().step()`, runs one class's method whatever the object."""
     return site.route is not None and site.route.kind == "super" and not site.route.then

@@ -62,7 +62,7 @@ class _Sites:
 
 
 def whole_file(path: str, line: int = 1, column: int = 1) -> Located:
-    """Stands for the code outside any definition."""
+    """Make the definition that stands for a file's code outside any other."""
     name = os.path.basename(path)
     return Located(path, Definition(name, name, "file", line, column, line, line, "", -1))
 
@@ -137,7 +137,7 @@ class Users:
         return DirectUsers(chain(sure, classes, self._at(naming)), chain(*doubtful))
 
     def of_removed(self, symbol: Located) -> DirectUsers:
-        """Nothing resolves to what is gone, yet its users are the ones that break."""
+        """Find the users of a removed symbol, to which nothing resolves any more."""
         path, definition = symbol
         all_sites = [self._calls(definition.name), self._uses(symbol, None, may_parse=True)]
         unresolved = [site for sites in all_sites for site in sites.unresolved]
@@ -235,7 +235,7 @@ def _leading_to(sites: _Sites, subject: Subject) -> Iterator[Site]:
 
 
 def are_twins(one: SymbolId, other: SymbolId) -> bool:
-    """One package may define a name once for each platform, in files of which one is built."""
+    """Whether one package defines both, once for each platform, of which one is built."""
     is_beside = one.path != other.path and os.path.dirname(one.path) == os.path.dirname(other.path)
     return is_beside and one.qualified_name == other.qualified_name and _may_have_twins(one)
 

@@ -74,7 +74,7 @@ def uses_of(view: View, name: str) -> FoundUses:
 
 
 def as_members(view: View, name: str, found: FoundUses) -> Iterator[tuple[str, Use]]:
-    """With a shorthand such as `const { total } = cart` taken for its key, not its variable."""
+    """Take each shorthand such as `const { total } = cart` for its key, not its variable."""
     shorthand = re.compile(rb"[{,]\s*(?:ref |mut )*%b\s*[,}=]" % re.escape(name.encode()))
     for path, text in view.with_texts(found.by_file, str):
         uses, language = found.by_file[path], language_of(path)

@@ -54,11 +54,11 @@ class Indexer:
         return sum(_weight(self._tree.files[path]) for path in paths) <= MAX_IN_PLACE_BYTES
 
     def index(self, paths: Collection[str], context: Context) -> None:
-        """Other queries may run meanwhile and find further changes, so check what is pending."""
+        """Index files. Other queries may find changes meanwhile, so check what is pending."""
         self.spread(paths, self._index_batch, context, "Indexing")
 
     def index_in_background(self, paths: Collection[str]) -> None:
-        """One process does it for all that work in the root. The others find its results."""
+        """Index the root in the background, in one process for all that work in it."""
         from workbench.index.indexing.workers import Task
 
         if not all(task.done for task in self._background):
@@ -145,7 +145,7 @@ class Indexer:
             yield batch
 
     def _index_batch(self, batch: Batch, perform: Perform) -> None:
-        """On a pool thread this runs unlocked, so results count only for entries still in place."""
+        """Index a batch, perhaps unlocked, so results count only for entries still in place."""
         tree, epoch = self._tree, self._store.epoch
         waiting = {path: entry for path, entry in batch if tree.files.get(path) is entry}
         entries = self._entries_for([read_source(path) for path in waiting], perform)

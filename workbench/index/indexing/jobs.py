@@ -21,7 +21,7 @@ class ParseJob(msgspec.Struct, array_like=True):
 
 
 def perform(job: ParseJob) -> object:
-    """Rows or a list of uses; or, as a string, why the file defeated us."""
+    """Parse a file into rows or a list of uses, or say in a string why that failed."""
     from workbench.index.parsing.extract import extract, find_uses
 
     language = language_named(job.language)
@@ -51,7 +51,7 @@ def receive(stream: IO[bytes]) -> bytes:
 
 
 def _serve() -> None:
-    """Ends with EOFError when the parent goes, however it goes."""
+    """Do the parent's jobs, until EOFError tells that it is gone."""
     import gc
 
     import workbench.index.parsing.extract  # noqa: F401

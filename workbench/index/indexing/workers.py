@@ -47,7 +47,7 @@ class Worker:
         return results
 
     def dismiss(self) -> None:
-        """From any thread."""
+        """Send the worker away, from any thread."""
         self._dismissed = True
         if process := self._process:
             process.kill()
@@ -61,7 +61,7 @@ class Worker:
             process.wait()
 
     def start(self) -> bool:
-        """False when no process can start, or it would run other code, as after an upgrade."""
+        """Start a process. False if none can start, or it would run other code than ours."""
         if not (self._process or self._dismissed):
             with suppress(OSError, EOFError):
                 self._process = subprocess.Popen(
@@ -138,7 +138,7 @@ class Pool:
             self._changed.notify_all()
 
     def start_workers(self) -> None:
-        """Ahead of their tasks, since a process takes a tenth of a second to get ready."""
+        """Start workers ahead of their tasks, since each takes a tenth of a second."""
         self.submit([Task(Worker.start) for _ in range(_cores())], urgent=True)
 
     def withdraw(self, tasks: Sequence[Task]) -> None:

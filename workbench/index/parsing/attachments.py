@@ -45,7 +45,7 @@ class Attachments:
                 self.after[start] = (found.end(), text)
 
     def around(self, start: int, row: int) -> tuple[int, int, str]:
-        """For a node: the item's first row, where its signature starts, and its attributes."""
+        """Find an item's first row, the start of its signature, and its attributes."""
         attributes = ""
         offset = start
         while offset in self.before:

@@ -81,7 +81,7 @@ def _add_member(unit: Unit, scope: LexicalScope, name: str) -> None:
 
 
 def _bind_locals(unit: Unit, dialect: Dialect, targets: Iterable[Write], hoisted: bool) -> None:
-    """A target is a name, or a pattern of names."""
+    """Bind local variables, whose targets are names or patterns of names."""
     scopes, raw, claimed = unit.scopes, unit.text.raw, unit.claimed
     bounds, owners, inner_names = scopes.nesting.bounds, scopes.nesting.owners, scopes.inner_names
     is_ascii = unit.text.is_ascii

@@ -53,7 +53,7 @@ class CallReader:
                 self.unread_definitions.append((name, row + 1))
 
     def _name_callers(self) -> list[tuple[str | None, int, int]]:
-        """For each stretch between definitions' bounds: the caller's name and line.
+        """Give each stretch between definitions' bounds its caller's name and line.
 
         The third item is the start of a variable. It is the caller only of the calls that a
         function in its value makes; for the others, the first two items stand.
@@ -162,7 +162,7 @@ class CallReader:
     def _add(
         self, name_node: Node, path: tuple[str, ...], is_whole: bool, route: Route | None
     ) -> None:
-        """`path` ends with the name; a macro's has its suffix."""
+        """Add a call. `path` ends with the name, and a macro's has its suffix."""
         if not path[-1]:
             return
         unit, offset = self._unit, name_node.start_byte
@@ -184,6 +184,6 @@ class CallReader:
 
 
 def _last_name(route: Route | None) -> str | None:
-    """Of what a variable was assigned: `total` after `add_up = cart.total`."""
+    """The last name of what a variable was assigned: `total` after `f = cart.total`."""
     steps = (route.then or route.steps) if route else ()
     return steps[-1] if steps and isinstance(steps[-1], str) else None

@@ -60,7 +60,7 @@ class DefinitionReader:
         self._definitions.nesting.finish()
 
     def _draft(self, name_node: Node, node: Node, role: list[str], match: Match) -> None:
-        """Of two patterns that find the same name, the first wins."""
+        """Note a definition. Of two patterns that find the same name, the first wins."""
         offset = name_node.start_byte
         if offset not in self._drafts and (name := self._dialect.name_of(name_node)):
             start, end = node.byte_range
@@ -195,7 +195,7 @@ class DefinitionReader:
         return found.start() if found and "\n" not in found.group() else start
 
     def _signature(self, node: Node, match: Match, start: int, name_offset: int) -> str:
-        """Up to the body; without one, to the end of the line or of a short declaration."""
+        """The text up to the body, or else to the end of the line or of a short declaration."""
         raw = self._text.raw
         limit = start + 4 * MAX_SIGNATURE
         if body := _body(node, match):

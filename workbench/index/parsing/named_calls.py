@@ -65,7 +65,7 @@ def named_calls(unit: Unit, dialect: Dialect) -> Iterator[NamedCall]:
 
 
 def _last_name(node: Node, dialect: Dialect) -> Node | None:
-    """`f` in `a::b->f<T>`."""
+    """Find the `f` in `a::b->f<T>`."""
     while node.child_count and node.type not in _WHOLE_NAMES:
         inner = node.child_by_field_name("name") or node.child_by_field_name("field")
         if inner is None and node.type not in dialect.unlabelled:

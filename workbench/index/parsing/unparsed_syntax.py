@@ -34,7 +34,7 @@ class Unread(NamedTuple):
 
 
 def unread_names(trees: list[Tree], raw: str, known: Container[int]) -> list[Unread]:
-    """`known` has the offsets of the names that the query did find."""
+    """Find the names that the query missed, given the offsets of the `known` ones."""
     unread = {}
     for root in (tree.root_node for tree in trees):
         candidates = {

@@ -94,7 +94,7 @@ class UseFinder(FileReader):
 
     @cached_property
     def _known(self) -> dict[str, dict[int, _Meaning]]:
-        """By name and offset: the variables, calls and definitions."""
+        """The variables, calls and definitions, by name and offset."""
         unit = self.unit
         known: defaultdict[str, dict[int, _Meaning]] = defaultdict(dict)
         targets = unit.captures.nodes("local") + unit.captures.nodes("local.hoisted")
@@ -131,7 +131,7 @@ class UseFinder(FileReader):
 
 
 def _occurrences(source: bytes, tree: Tree, name: str) -> Iterator[tuple[int, _Ancestry]]:
-    """One cursor moves through the tree, since asking a node for its parent starts at the root."""
+    """Find a name with one cursor, since asking a node for its parent starts at the root."""
     cursor = tree.walk()
     ancestry: _Ancestry = [(tree.root_node, None)]
     for found in re.finditer(re.escape(name.encode(errors="replace")), source):

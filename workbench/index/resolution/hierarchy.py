@@ -74,7 +74,7 @@ class Hierarchy:
         }
 
     def overridden(self, method: Found) -> Iterator[Found]:
-        """A subtype may inherit the method and so override another base's, as with a mixin."""
+        """Find what a method overrides, also in another base of an heir, as with a mixin."""
         name = self.walker.definition(method).name
         for owner in self.owners(method):
             mixed = self._mixed_heirs(owner)
@@ -146,14 +146,14 @@ class Hierarchy:
         return any(self.walker.may_have(base, name) for base in bases)
 
     def _made_for(self, interface: Found, name: str) -> list[Found]:
-        """An object in an interface's place need not name it, so it is found by its method."""
+        """Find the objects in an interface's place by their method, as they need not name it."""
         holders = (
             self._defining("definitions", name) if self.walker.is_structural(interface) else []
         )
         return [each for each in holders if interface in _closure(each, self._declared_supertypes)]
 
     def _fitted_with(self, owner: Found, method: Found) -> list[Found]:
-        """An heir may add the other methods that an interface requires."""
+        """Find the interfaces that a method helps to fit, with those that an heir adds."""
         name = self.walker.definition(method).name
         heirs = self._heirs(owner) if self._defining("required", name) else []
         holders = [owner, *(each for each in heirs if method in self.members(each, name))]
@@ -172,7 +172,7 @@ class Hierarchy:
         return self._holds(self.walker.may_override, method, base)
 
     def _holds(self, relation: Callable[[Found, Found], bool], one: Found, other: Found) -> bool:
-        """It does too if the search for it gives up."""
+        """Whether a relation holds, which it is taken to if the search for it gives up."""
         return self.walker.bounded(lambda: other if relation(one, other) else one) != one
 
     def _declared(self, owner: Found, name: str) -> list[Found]:
@@ -197,7 +197,7 @@ class Hierarchy:
         return [each for path in paths for each in self._derived_in(path).get(owner, [])]
 
     def _find_subtypes(self, owner: Found) -> list[Found]:
-        """With the types that fit it. Only a declared subtype inherits methods."""
+        """Find a type's subtypes and what fits it. Only a declared subtype inherits methods."""
         subtypes = [*self._declared_subtypes(owner)]
         if required := self._required(owner):
             rarest = min(required, key=lambda name: len(self._files_with("definitions", name)))
@@ -231,7 +231,7 @@ class Hierarchy:
         ]
 
     def _find_required(self, owner: Found) -> list[str]:
-        """With those of its supertypes, if it is fitted by methods at all."""
+        """Find the methods that a type and its supertypes require, if methods can fit it."""
         if not self.walker.is_structural(owner):
             return []
         lineage = [owner, *_closure(owner, self._declared_supertypes)]

@@ -23,7 +23,7 @@ class Resolver:
         self._known: dict[tuple[str, Route], Resolution] = {}
 
     def resolve(self, path: str, call: CallSite) -> Resolution:
-        """A call of a variable that only holds a function is a call of that function."""
+        """Find what a call runs, also through a variable that only holds a function."""
         if call.route is None:
             return _NAME_ONLY
         key = (path, call.route)
@@ -49,16 +49,16 @@ class Resolver:
         return self.resolve_use(path, Use(0, 0, 0, "import", Route("scope", steps=(name,))))
 
     def imported_files(self, path: str) -> list[str]:
-        """With the files of its own package, in a language that needs no import for those."""
+        """The files that a file imports, and its own package's where those need no import."""
         return sorted(set(self._walker(path).imported_files(path)) - {path})
 
     def broken_manifests(self) -> list[str]:
-        """Among those that the answers so far rest on."""
+        """The manifests that do not parse, among those that the answers so far rest on."""
         walkers = (each.walker for each in self._hierarchies.values())
         return sorted({path for walker in walkers for path in walker.manifests.broken})
 
     def fields(self, name: str) -> list[Located]:
-        """Fields are not among a module's definitions."""
+        """Find the fields of a name, which are not among a module's definitions."""
         return [
             Located(path, table.definition(position))
             for path in self._catalog.files_with("fields", name)
@@ -68,7 +68,7 @@ class Resolver:
         ]
 
     def member(self, owner: Located, name: str) -> list[Located]:
-        """Its own or inherited, with every overload."""
+        """A type's own or inherited member, with every overload."""
         return self._related(owner, lambda hierarchy, found: hierarchy.members(found, name))
 
     def own_members(self, owner: Located) -> list[Located]:
@@ -113,7 +113,7 @@ class Resolver:
         return self._hierarchy(owner.path).outside_supertypes(found) if found else set()
 
     def outside_ancestors(self, owner: Located) -> Set[str]:
-        """With their own supertypes where those are known, and what it may fit unsaid."""
+        """The outside supertypes, theirs where those are known, and what it may fit unsaid."""
         return self._walker(owner.path).outside_ancestors(self.outside_supertypes(owner))
 
     def _called(self, path: str, route: Route) -> Resolution:

@@ -177,7 +177,7 @@ class Database:
         return connection
 
     def _is_ours(self) -> bool:
-        """By its tables; and for a file too damaged to tell, by the inode that we noted."""
+        """Whether the file is an index: by its tables, or if it is damaged by its inode."""
         if not os.environ.get("TRACE_DB"):
             return True
         try:
@@ -194,7 +194,7 @@ class Database:
 
     @contextmanager
     def background_turn(self, root: str) -> Iterator[None]:
-        """Raises TimeoutError at once while another process has the turn for this root."""
+        """Take this root's turn to index, or raise TimeoutError if another process has it."""
         with ExitStack() as held:
             name = f"background-{zlib.crc32(os.fsencode(root)) % BACKGROUND_LOCKS}.lock"
             try:
@@ -206,7 +206,7 @@ class Database:
             yield
 
     def start_afresh(self) -> None:
-        """Other processes notice, and follow to the new file."""
+        """Begin a new file, to which other processes follow."""
         with self._lock, self._exclusively():
             self.close()
             self._remove()

@@ -23,7 +23,7 @@ def fingerprint() -> int:
 
 
 def _grammar_releases() -> list[str]:
-    """Read off the dist-info folders' names, since importlib.metadata is slow to import."""
+    """Read the grammars' versions off their folders, since importlib.metadata is slow."""
     spec = find_spec("tree_sitter_language_pack")
     assert spec
     assert spec.origin

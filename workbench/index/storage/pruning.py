@@ -21,7 +21,7 @@ MAX_FORGOTTEN_CONTENTS = 100_000
 
 
 def prune_if_due(database: Database) -> None:
-    """Due when a tree has been deleted, and otherwise once a day."""
+    """Prune the index when a tree has been deleted, and otherwise once a day."""
     with database.transaction() as connection:
         (pruned,) = connection.execute("SELECT pruned FROM meta").fetchone()
         roots = [root for (root,) in connection.execute("SELECT root FROM trees")]
@@ -67,7 +67,7 @@ def _unlist_unused(connection: sqlite3.Connection) -> None:
 
 
 def _delete_unlisted(database: Database) -> None:
-    """In short transactions, so that other processes get their turn to write."""
+    """Delete what no tree lists, in short transactions that let other processes write."""
     while True:
         with database.transaction(write=True) as connection:
             doomed = connection.execute(

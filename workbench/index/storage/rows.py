@@ -36,7 +36,7 @@ def key_of(kind: FactKind | Topic, name: str) -> str:
 
 
 def hash_of(key: str) -> int:
-    """Also the key's word in the inverted index, where a collision only costs a lookup."""
+    """Hash a key, also for the inverted index, where a collision only costs a lookup."""
     return zlib.crc32(key.encode())
 
 

@@ -113,7 +113,7 @@ class Store(Database):
         return facts
 
     def calls_in(self, content: int) -> list[CallSite]:
-        """In source order. A call through an alias is stored under both names."""
+        """A file's calls in source order. One through an alias is stored under both names."""
         with self.transaction() as connection:
             query = "SELECT data FROM facts WHERE id BETWEEN ? AND ?"
             calls = {

@@ -25,7 +25,7 @@ class Pulse(Record):
 
 
 def pulse(context: Context) -> Response[Pulse]:
-    """Cheap enough to poll. It also sets the whole root indexing in the background."""
+    """Tell the index's state, cheaply enough to poll, and start background indexing."""
 
     def question(view: View) -> Response[Pulse]:
         tree = view.tree

@@ -54,7 +54,7 @@ def _answer(view: View, params: CalleesParams) -> Response[Calls]:
 
 
 def _bodies_run_by(view: View, call: ResolvedCall) -> list[Located]:
-    """Calling a class runs its constructor, not all its methods."""
+    """Find the code that a call runs: of a class, only its constructor."""
     path, target = call.resolution.path, call.resolution.definition
     if not (path and target):
         return []

@@ -29,7 +29,7 @@ class ScopedParams(Params, kw_only=True):
 
     @property
     def is_paged(self) -> bool:
-        """Whoever chooses a page gets all of it, with nothing folded."""
+        """Whether the caller chose a page, and so gets all of it with nothing folded."""
         return (self.max_results, self.offset) != (DEFAULT_RESULTS, 0)
 
 
@@ -50,7 +50,7 @@ A = TypeVar("A", bound=Answer)
 
 
 def unread_warnings(view: View, places: Sequence[tuple[str, str, int]]) -> list[Diagnostic]:
-    """For each (name, path, line) that looks like a definition where the grammar gave up."""
+    """Warn of each name that looks like a definition where the grammar gave up."""
     if not places:
         return []
     shown = some([f"{name} at {os.path.relpath(p, view.tree.root)}:{n}" for name, p, n in places])
@@ -64,7 +64,7 @@ def unread_warnings(view: View, places: Sequence[tuple[str, str, int]]) -> list[
 def unsupported_warnings(
     view: View, names: Iterable[str], *, with_templates: bool = False
 ) -> list[Diagnostic]:
-    """Templates, scripts and settings may use a name, but only source defines one."""
+    """Warn of unread files. Templates and settings may use a name, but not define it."""
     words, files = view.context.resources.get(UnsupportedWords), view.tree.unsupported
     if not with_templates:
         files = {path: signature for path, signature in files.items() if is_source(path)}

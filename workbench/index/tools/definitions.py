@@ -80,7 +80,7 @@ def _answer(view: View, params: NameParams) -> Response[FoundDefinitions]:
 
 
 def _is_declaration(definition: Definition) -> bool:
-    """A prototype in a header says less than the function, so it comes after it."""
+    """Whether it is a prototype, which says less than the function and so comes later."""
     return definition.is_signature and definition.kind in ("declaration", "module")
 
 

@@ -52,7 +52,7 @@ class FuzzyQuery:
         return Tier.INSIDE_A_WORD if self._letters in folded else Tier.SCATTERED
 
     def _spells_word_starts(self, words: list[str]) -> bool:
-        """As `gqs` and `getqs` do for `get_query_set`."""
+        """Whether the letters start its words, as `gqs` and `getqs` do for `get_query_set`."""
         reached = {0}
         for word in words:
             for start in list(reached):

@@ -145,7 +145,7 @@ def _answer(view: View, params: ImpactParams, runners: RunnerKnowledge) -> Respo
 
 
 def _with_members(view: View, symbols: list[SymbolChange]) -> list[SymbolChange]:
-    """Whoever names a class means its methods too."""
+    """Add a class's methods, which whoever names the class means too."""
     members = []
     for path, outer, _ in symbols:
         module = view.catalog.module(path)
@@ -170,7 +170,7 @@ def _with_measured(
 
 
 def _test_files(tests: list[Dependent]) -> list[AffectedTestFile]:
-    """By their likeliest test. Where that is sure and as near, more such tests come first."""
+    """Order test files by their likeliest test, and then by how many such they have."""
     by_file: dict[str, list[Dependent]] = {}
     for test in tests:
         by_file.setdefault(test.located.path, []).append(test)

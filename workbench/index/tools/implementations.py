@@ -72,7 +72,7 @@ def _guess_warnings(view: View, meant: list[Located], found: list[Located]) -> l
 
 
 def _of_outside_type(view: View, asked: AskedName) -> Iterator[Located]:
-    """For a type that the project does not define, such as `Exception`, or a method of one."""
+    """Find what implements an outside type, such as `Exception`, or a method of one."""
     resolver = view.catalog.resolver()
     view.require(mentioning(asked.name))
     for path in view.catalog.files_with("subtypes", asked.name):

@@ -13,7 +13,7 @@ _OPERATOR = re.compile(r"operator\s*+(\(\s*\)|\[\s*\]|[-+*/%^&|~!=<>,]{1,3})(?=\
 
 class CppDialect(PreprocessedDialect):
     def name_of(self, node: Node) -> str:
-        """`operator ==` and `operator==` are one name."""
+        """Spell a name so that `operator ==` and `operator==` are one."""
         found = _OPERATOR.match(self.text.raw, node.start_byte)
         return "".join(found[0].split()) if found else super().name_of(node)
 

@@ -46,7 +46,7 @@ class GoDialect(Dialect):
         return Builds([_NEW_OF_VALUE.sub(b"New(", plain)], brackets)
 
     def calls(self, unit: Unit) -> Iterable[Path]:
-        """`f[T]()`, unless the brackets hold a variable, as in `handlers[i]()`."""
+        """Find calls such as `f[T]()`, but not `handlers[i]()`, which indexes by a variable."""
         for node in unit.captures.nodes("indexed"):
             index = node.child_by_field_name("index")
             path = self.path_of(index)[1] if index else ()
@@ -56,7 +56,7 @@ class GoDialect(Dialect):
                 yield self.path_of(node.children[0])
 
     def bind(self, unit: Unit) -> None:
-        """Only the package itself tells what an import without an alias is called."""
+        """Bind imports. Only its package tells what one without an alias is called."""
         for node in unit.captures.nodes("package"):
             unit.package = self.text.of(node)
         for spec in unit.captures.nodes("import"):

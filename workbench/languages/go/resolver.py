@@ -99,7 +99,7 @@ class GoWalker(Walker):
         )
 
     def _beside(self, path: str, qualified_name: str) -> Target:
-        """In the file's own package."""
+        """Find a name in the file's own package."""
         package = self.table(path).module.package
         candidates = self._members(os.path.dirname(path), package, is_test_file(path)).get(
             qualified_name, []
@@ -167,7 +167,7 @@ class GoWalker(Walker):
     def _list_members(
         self, folder: str, package: str | None, with_tests: bool
     ) -> dict[str, list[Found]]:
-        """By qualified name, which for a method is `Type.Method`."""
+        """List a package's members by qualified name, which for a method is `Type.Method`."""
         members: dict[str, list[Found]] = {}
         for path in self._files(folder, with_tests=with_tests):
             module = self.table(path).module
@@ -205,7 +205,7 @@ class GoWalker(Walker):
         )
 
     def _underlying_member(self, owner: Found, name: str, following: Next) -> Target:
-        """`type B A` has A's fields, and of its methods only those of an interface."""
+        """Find a member that `type B A` takes from A: a field, or an interface's method."""
         underlying = self.value(super().own_member(owner, UNDERLYING, None))
         if not isinstance(underlying, Instance):
             return Outcome.MISSING
@@ -215,7 +215,7 @@ class GoWalker(Walker):
         return Outcome.MISSING if is_dropped else member
 
     def inherited(self, owner: Found, name: str, following: Next) -> Target:
-        """Of embedded types, one that has the member itself beats one that embeds it in turn."""
+        """Find an embedded type's member. Its own beats one that it embeds in turn."""
         bases = [base.type for base in self.bases(owner) if isinstance(base, Instance)]
         own = first_known(self.own_member(base, name, following) for base in bases)
         return super().inherited(owner, name, following) if own is Outcome.MISSING else own
@@ -243,7 +243,7 @@ class GoWalker(Walker):
         )
 
     def _parameter_names(self, method: Found) -> list[str]:
-        """With aliases followed. Empty where the name tells nothing."""
+        """Name the parameters' types, with aliases followed. Empty where that tells nothing."""
         names = []
         for route in self.table(method.path).module.parameters.get(method.position, ()):
             known = self.follow(method.path, route) if route and route.kind != "generic" else None
@@ -263,7 +263,7 @@ class GoWalker(Walker):
         )
 
     def outside_result(self, path: str, route: Route, name: str, step: Step) -> Target:
-        """A generic function may return one of the project's types, and its name does not tell."""
+        """Type an outside call's result, which for a generic one may be a type of ours."""
         source = route.source or (route.steps and self._imported_as(path, route.steps[0])) or ""
         is_standard = "." not in source.partition("/")[0]
         is_plain = source not in _GENERIC_PACKAGES if is_standard else name.startswith("New")

@@ -41,7 +41,7 @@ class GoValues(ValueReader):
     }
 
     def variable(self, name: str, writes: list[Write], offset: int) -> Route | None:
-        """In each case of a type switch, its variable has that case's type."""
+        """Find a variable's value. In a type switch, it has the type of each case."""
         start, node, _ = writes[0]
         is_switched = self.text.raw.startswith(".(type)", start)
         switch = node.parent.parent if is_switched and node.parent else None
@@ -84,7 +84,7 @@ class GoValues(ValueReader):
     )
 
     def value_of_literal_value(self, node: Node) -> Route | None:
-        """Inside another literal, its type may be left out."""
+        """Type a literal inside another, where its type may be left out."""
         holder = node.parent
         if holder is None or holder.type == "composite_literal":
             return self.value(holder)
@@ -109,7 +109,7 @@ class GoValues(ValueReader):
     type_of_selector_expression = type_of_qualified_type
 
     def _type_name(self, node: Node | None) -> Route | None:
-        """In `func(render render.Render)`, the parameter does not hide the package yet."""
+        """Look up a type. In `func(render render.Render)`, the parameter hides nothing yet."""
         if node is None:
             return None
         first, *rest = self.text.of(node).split(".")
@@ -163,7 +163,7 @@ class GoValues(ValueReader):
     type_of_interface_type = type_of_struct_type
 
     def record_members(self, owner: int, body: Node) -> None:
-        """Of a struct or an interface. What is embedded is a base, and in a struct a field too."""
+        """Record a struct's or an interface's members. An embedded type is also a base."""
         is_struct = body.type == "struct_type"
         for member in operands(child(body, 0) if is_struct else body):
             if member.type == "method_elem":
@@ -193,7 +193,7 @@ class GoValues(ValueReader):
         return self._share(names, name, operands(parent.child_by_field_name("value")))
 
     def bound_in_const_spec(self, parent: Node, name: Node) -> Route | None:
-        """One without a value repeats the last that has one."""
+        """Find a constant's value. One without any repeats the last that has one."""
         spec: Node | None = parent
         for _ in range(MAX_REPEATED_CONSTANTS):
             if spec is None or spec.child_by_field_name("value"):

@@ -51,7 +51,7 @@ class OverloadChooser:
     def choose(
         self, candidates: Sequence[Found], count: int, arguments: Sequence[Target]
     ) -> Target:
-        """As the compiler does: without boxing, then with it, then with variable arity."""
+        """Pick an overload as javac does: without boxing, with it, then by variable arity."""
         signatures = self._distinct([self.signature(each) for each in candidates])
         if count < 0:
             return signatures[0].method if len(signatures) == 1 else Outcome.UNKNOWN
@@ -109,7 +109,7 @@ class OverloadChooser:
         )
 
     def _distinct(self, signatures: list[Signature]) -> list[Signature]:
-        """Without those that an earlier one overrides."""
+        """Drop the overloads that an earlier one overrides."""
         kept: list[Signature] = []
         for each in signatures:
             others = (
@@ -215,7 +215,7 @@ class OverloadChooser:
 
 
 def plain(value: Target) -> Target:
-    """With the type that an operator gives worked out."""
+    """Work out the type that an operator gives."""
     if not (isinstance(value, Outside) and value.name == ARITHMETIC):
         return value
     names = [each.name if isinstance(each, Outside) else "" for each in map(plain, value.arguments)]

@@ -29,7 +29,7 @@ class JavaRenaming(RenameRules):
             yield "an annotation may give its `value` without naming it"
 
     def route_of(self, values: ValueReader, node: Node, use: Use) -> Route | None:
-        """A class in the middle of an import, as in `import static shop.Cart.total`."""
+        """Route a class in the middle of an import, as in `import static shop.Cart.total`."""
         if use.role != "import" or use.route or node.parent is None:
             return None
         written = values.text.source[node.parent.start_byte : node.end_byte].decode(

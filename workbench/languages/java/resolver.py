@@ -84,7 +84,7 @@ class JavaWalker(Walker):
         return fallback if target is Outcome.MISSING else target
 
     def _imported(self, path: str, name: str, following: Next) -> Target:
-        """By the file's own types, its imports, its package and its wildcards, in that order."""
+        """Find a name in the file's types, imports, package and wildcards, in that order."""
         table = self.table(path)
         if following is not CALL and (own := table.defined.get((FILE, name))):
             return self.pick(path, own)
@@ -130,7 +130,7 @@ class JavaWalker(Walker):
         return None
 
     def _secondary(self, path: str, name: str) -> Target:
-        """A class that is not public may share a file with another."""
+        """Find a class that is not public, and so may share a file with another."""
         package = self.table(path).module.package
         files = [
             file for file in self.catalog.files_with("definitions", name) if file.endswith(".java")
@@ -178,7 +178,7 @@ class JavaWalker(Walker):
         return super().value(target)
 
     def own_member(self, owner: Found, name: str, following: Next) -> Target:
-        """Methods, types and fields each have names of their own."""
+        """Find a type's own member. Methods, types and fields have separate names."""
         table = self.table(owner.path)
         positions = table.defined.get((owner.position, name), ())
         methods = [p for p in positions if p in table.module.parameters]
@@ -193,12 +193,12 @@ class JavaWalker(Walker):
         return Found(owner.path, chosen[0], owner.given) if chosen else Outcome.MISSING
 
     def declared_members(self, owner: Found, name: str) -> Target:
-        """A record's component stands for its accessor."""
+        """List a type's members, with a record's component for its accessor."""
         own = super().declared_members(owner, name)
         return self.own_member(owner, name, None) if isinstance(own, Outside) else own
 
     def _implicit_method(self, owner: Found, name: str) -> Target:
-        """A record's accessors, and what every enum has."""
+        """Find a record's accessor, or a method that every enum has."""
         definition = self.definition(owner)
         if definition.kind == "enum" and name in ("values", "valueOf"):
             result = Instance(owner) if name == "valueOf" else Outside(LIST, (Instance(owner),))
@@ -211,7 +211,7 @@ class JavaWalker(Walker):
         return Outcome.MISSING
 
     def type_member(self, owner: Found, name: str, following: Next) -> Target:
-        """A class's methods are overloaded with those that it inherits."""
+        """Find a class's member, overloaded with the methods that it inherits."""
         if not is_operation(following, "call"):
             return super().type_member(owner, name, following)
 
@@ -266,7 +266,7 @@ class JavaWalker(Walker):
         )
 
     def result(self, function: Found, arguments: Sequence[Target]) -> Target:
-        """A method's own type parameters hide those of its class, as static ones often do."""
+        """Type a call's result. A method's type parameters hide those of its class."""
         names = self.table(function.path).module.generics.get(function.position, ())
         given = tuple(each for each in function.given if each[0] not in names)
         return super().result(Found(function.path, function.position, given), arguments)

@@ -67,13 +67,13 @@ class JavaValues(ValueReader):
         )
 
     def _unshadowed(self, name: str, offset: int, binding: Binding) -> Route:
-        """A local class, or else whatever the classes around the offset make of the name."""
+        """Find a local class, or what the classes around the offset make of the name."""
         if binding.route and binding.route.kind == "definition":
             return binding.route
         return Route("scope", self.enclosing_class(offset), (name,))
 
     def callee(self, node: Node) -> Route | None:
-        """For a call, or for the name in `new Name()` or in a method reference."""
+        """Route what a call, `new Name()` or a method reference names."""
         if node.type == "method_invocation":
             return self.value(node)
         parent = node.parent

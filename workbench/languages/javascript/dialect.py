@@ -128,7 +128,7 @@ class ScriptDialect(Dialect):
                     )
 
     def _local_types(self, unit: Unit) -> Iterator[tuple[str, Node, Callable[[], Route | None]]]:
-        """Interfaces and aliases in a block or a namespace."""
+        """Find the interfaces and aliases in a block or a namespace."""
         for position, each in enumerate(unit.definitions.found):
             if each.kind in self.unbound_kinds and (each.is_local or each.parent >= 0):
                 block = unit.definitions.nodes[position][0].parent
@@ -138,7 +138,7 @@ class ScriptDialect(Dialect):
                     yield each.name, block, partial(Route, "definition", position)
 
     def _bind_prototypes(self, unit: Unit) -> None:
-        """`Cart.prototype.total = function () {}` makes a class of the function `Cart`."""
+        """Make a class of `Cart` where `Cart.prototype.total = function () {}` stands."""
         if ".prototype." not in self.text.raw:
             return
         definitions = unit.definitions
@@ -158,7 +158,7 @@ class ScriptDialect(Dialect):
                         scope.names["this"] = Binding(Route("self", owner))
 
     def _bind_declared_receivers(self, unit: Unit) -> None:
-        """`function (this: Cart) {}`"""
+        """Bind the `this` of `function (this: Cart) {}`."""
         for node in unit.captures.nodes("local") if "this:" in self.text.raw else ():
             if node.type == "this":
                 unit.scopes.at(node.start_byte).names["this"] = Binding(self.values.bound(node))

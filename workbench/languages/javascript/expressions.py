@@ -73,7 +73,7 @@ class ScriptExpressions(ScriptTypes):
 
     @cached_property
     def _returned(self) -> dict[int, list[Node]]:
-        """By the end of a function: what it returns."""
+        """Find what each function returns, keyed by its end."""
         returned: dict[int, list[Node]] = {}
         for node in self.unit.captures.nodes("returned"):
             scope = self.scopes.at(node.start_byte)
@@ -155,7 +155,7 @@ class ScriptExpressions(ScriptTypes):
         return then(self.value(child(node, 0)), AWAIT)
 
     def value_of_as_expression(self, node: Node) -> Route | None:
-        """A cast to `any` only silences the checker."""
+        """Type a cast. One to `any` only silences the checker."""
         value, declared = node.children[0], node.children[-1]
         is_silent = self.text.of(declared) in ("any", "const", "unknown")
         return self.value(value) if is_silent else self.type(declared)
@@ -183,7 +183,7 @@ class ScriptExpressions(ScriptTypes):
         return then(self.value(child(node, 0)), ELEMENT)
 
     def value_of_object(self, node: Node) -> Route | None:
-        """A type without a name. What is spread into it may replace the members before."""
+        """Type an object literal. What is spread into it may replace the members before."""
         if not 0 < node.named_child_count <= MAX_LITERAL_MEMBERS:
             return None
         members = operands(node)

@@ -44,7 +44,7 @@ class JavaScriptRenaming(RenameRules):
         return None if field is None else Route("definition", field)
 
     def may_merge(self, module: Module, definition: Definition) -> bool:
-        """An interface does in `declare module`, and in a file that is no module."""
+        """Whether it may merge, as an interface in `declare module` or in a plain script does."""
         is_global = not module.imports and all(each.owner != EXPORTS for each in module.links)
         return definition.kind == "interface" and (is_global or definition.parent != FILE)
 

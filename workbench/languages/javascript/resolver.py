@@ -86,7 +86,7 @@ class ScriptWalker(Walker):
         return self.choose(target, CALL, ()) if isinstance(target, Overloads) else target
 
     def _whole(self, target: Target, following: Next = None) -> Target:
-        """A CommonJS module is the value that it exports."""
+        """Find the value that a CommonJS module exports, and so is."""
         return (
             certain(self._export(target.path, WHOLE, following))
             if isinstance(target, Namespace)
@@ -132,7 +132,7 @@ class ScriptWalker(Walker):
         return self.remembered(("name", path, owner, name, following), find)
 
     def _defined(self, path: str, positions: Sequence[int], following: Next) -> Target:
-        """Interfaces, classes, functions and namespaces of one name are merged."""
+        """Find a definition, merging interfaces, classes, functions and namespaces by name."""
         definition = self.table(path).definition
         kinds = {p: definition(p).kind for p in positions if not definition(p).is_member}
         if following is INSTANCE and (types := [p for p, kind in kinds.items() if kind in _TYPES]):
@@ -191,7 +191,7 @@ class ScriptWalker(Walker):
             yield from map(self.value, super().bases(part))
 
     def supertypes(self, owner: Found) -> Iterable[Target]:
-        """An object's bases are what is spread into it. Its supertype is what is expected of it."""
+        """List supertypes. An object's is what is expected of it, not what is spread in."""
         if self.definition(owner).name != ANONYMOUS:
             return self.bases(owner)
         expected = self._expected(owner)
@@ -202,7 +202,7 @@ class ScriptWalker(Walker):
         return self.value(self.own_member(owner, EXPECTED, None))
 
     def inherited(self, owner: Found, name: str, following: Next) -> Target:
-        """A subclass may supply what an outside base lacks."""
+        """Find an inherited member. A subclass may supply what an outside base lacks."""
         member = super().inherited(owner, name, following)
         return self.value(member) if isinstance(member, OutsideMember) else member
 
@@ -226,7 +226,7 @@ class ScriptWalker(Walker):
         return self.definition(candidate).kind not in _ONLY_TYPES
 
     def may_fit(self, method: Found, base: Found) -> bool:
-        """It must not need more arguments than a call through the interface gives."""
+        """Whether it needs no more arguments than a call through the interface gives."""
         needed, given = (
             len(self.table(each.path).module.parameters.get(each.position, ()))
             for each in (method, base)
@@ -236,7 +236,7 @@ class ScriptWalker(Walker):
         return is_open or needed - len(_NEEDS_NO_ARGUMENT.findall(own)) <= given
 
     def is_meant_as(self, candidate: Found, interface: Found) -> bool:
-        """Any property descriptor has `get` and `set`, so an object needs a tie to the project."""
+        """Whether an object is tied to the project, as any descriptor has `get` and `set`."""
         definition = self.definition(candidate)
         if definition.kind == "class" and definition.name != ANONYMOUS:
             return True
@@ -262,7 +262,7 @@ class ScriptWalker(Walker):
         return Outside(name) if step.operation == "new" else Outcome.UNKNOWN
 
     def outside_type(self, name: str, arguments: Sequence[Target]) -> Target:
-        """A library's generic type, such as `Mocked<Cart>`, may have its argument's members."""
+        """Type a library's generic, which like `Mocked<Cart>` may have its argument's members."""
         is_wrapper = not LIBRARY.knows(name) and any(
             not isinstance(each, Outside) for each in arguments
         )
@@ -337,7 +337,7 @@ class ScriptWalker(Walker):
 
 
 def _wanted(following: Next) -> Next:
-    """All that matters of what follows a name: it is a type, a namespace or a value."""
+    """Tell from what follows a name whether it is a type, a namespace or a value."""
     return (
         _PATH
         if isinstance(following, str)

@@ -53,7 +53,7 @@ class ScriptTypes(ValueReader):
     }
 
     def type_name(self, dotted: str, offset: int) -> Route | None:
-        """Types have names of their own, which no variable hides."""
+        """Look up a type's name, which no variable hides."""
         first, *rest = dotted.split(".")
         route = self.declared_type(first, offset) or self.look_up(first, offset).route
         return (route or Route("scope", steps=(first,))).to(*rest)
@@ -159,7 +159,7 @@ class ScriptTypes(ValueReader):
         return instance(Route("definition", position))
 
     def record_members(self, owner: int, body: Node | None) -> None:
-        """Of an interface or an object type."""
+        """Record the members of an interface or an object type."""
         definitions = self.unit.definitions
         for member in operands(body):
             kind, declared = member.type, member.child_by_field_name("type")
@@ -176,7 +176,7 @@ class ScriptTypes(ValueReader):
                 self.record.required_method(definitions.nesting.at(member.start_byte), owner)
 
     def _record_signature(self, owner: int, signature: Node) -> None:
-        """Each is a field of its own, since many overloads would make one route too large."""
+        """Record an overload as a field of its own, since one route for all grows too large."""
         name, record = f"{UNDERLYING}{signature.start_byte}", self.record.field
         record(owner, signature, self.type_of_function_type(signature), name, is_named_here=False)
         route = then(Route("self", owner, (name,)), VALUE)

@@ -113,7 +113,7 @@ class ScriptValues(ScriptExpressions):
         )
 
     def bound_in_object(self, parent: Node, method: Node) -> Route | None:
-        """For `this` in one of its methods."""
+        """Type `this` in one of an object's methods."""
         return self.expected(parent) or self.value(parent)
 
     def bound_in_arrow_function(self, parent: Node, name: Node) -> Route | None:

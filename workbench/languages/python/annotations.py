@@ -28,7 +28,7 @@ _OPEN = frozenset({"Any", "object", "TypeAlias"})
 
 class Annotation:
     def __init__(self, text: str, route_of: Callable[[str], Route | None]) -> None:
-        """`route_of` tells where a dotted name leads."""
+        """Prepare to read annotations, with `route_of` to tell where a dotted name leads."""
         tokens = _TOKEN.findall(_COMMENT.sub("", text)) if len(text) <= MAX_ANNOTATION else []
         self._tokens = tokens[::-1]
         self._route_of = route_of
@@ -45,7 +45,7 @@ class Annotation:
         return either(routes) if len(routes) > 1 else routes[0]
 
     def _arguments(self, depth: int) -> list[Route | None]:
-        """Up to the closing bracket."""
+        """Read type arguments up to the closing bracket."""
         routes = []
         while self._tokens and not self._takes("]"):
             routes.append(self._union(depth + 1))

@@ -232,7 +232,7 @@ class PythonDialect(Dialect):
             self.record.value(position, route)
 
     def _own_type(self, unit: Unit, position: int, annotation: Node) -> Route | None:
-        """`def copy(self: T) -> T` returns what it is called on."""
+        """Spot a method such as `copy(self: T) -> T`, which returns what it is called on."""
         definition = unit.definitions.found[position]
         typed = (
             _TYPED_RECEIVER.search(definition.signature) if definition.kind == "method" else None
@@ -270,7 +270,7 @@ class PythonDialect(Dialect):
         return self._dotted_route(pattern.children[0], keyword.start_byte) if pattern else None
 
     def _dotted_route(self, dotted: Node, end: int) -> Route | None:
-        """A `case` pattern spells `a.b` as one node. This follows its parts up to an offset."""
+        """Follow `a.b` in a `case` pattern, where it is one node, up to an offset."""
         first, *rest = (part for part in dotted.named_children if part.end_byte <= end)
         route = self.values.value(first)
         return then(route, *map(self.text.of, rest)) if rest else route

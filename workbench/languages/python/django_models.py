@@ -47,7 +47,7 @@ def model_named(walker: Walker, path: str, label: str, name: str) -> Target:
 
 
 def related_manager(walker: Walker, model: Found, name: str) -> Target:
-    """A model's `line_set`, which queries the model `Line`."""
+    """Resolve a model's `line_set`, which queries the model `Line`."""
     if not _is_implied(walker, model, name):
         return Outcome.UNKNOWN
     other = name.removesuffix("_set").capitalize()

@@ -71,7 +71,7 @@ class ModulePrint(msgspec.Struct, frozen=True, array_like=True):
     has_syntax_error: bool
 
     def bodies(self) -> dict[str, list[str]]:
-        """Overloads and a property's accessors share a name."""
+        """The bodies' digests by name, which overloads and a property's accessors share."""
         digests: dict[str, list[str]] = {}
         for function in self.functions:
             digests.setdefault(function.name, []).append(function.digest)
@@ -139,7 +139,7 @@ class _Skeleton:
 
 
 def _code_span(function: Node) -> tuple[int, int]:
-    """All that follows the colon and the docstring, which can be read without a call."""
+    """Find all that follows the colon and the docstring, which can be read without a call."""
     colon = next((child for child in function.children if child.type == ":"), function)
     body = function.child_by_field_name("body")
     first = next((n for n in body.named_children if n.type != "comment"), None) if body else None

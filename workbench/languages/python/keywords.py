@@ -9,7 +9,7 @@ from workbench.languages.walking.walker import Walker
 
 
 def keyword_target(walker: Walker, callee: Target, name: str) -> Target:
-    """A parameter is no definition in the index, so it counts as external."""
+    """Resolve a keyword. A parameter is no definition, so it counts as external."""
     if callee is Outcome.EXTERNAL or _has_parameter(walker, callee, name):
         return Outcome.EXTERNAL
     if not (isinstance(callee, Found) and walker.definition(callee).kind == "class"):
@@ -27,7 +27,7 @@ def keyword_target(walker: Walker, callee: Target, name: str) -> Target:
 
 
 def _may_be_replaced(walker: Walker, callee: Found, method: str, field: Target) -> bool:
-    """A data class that adds the field has replaced the `__init__` that it inherits."""
+    """Whether a data class may have replaced the `__init__` that it inherits."""
     owner = walker.owner(field) if isinstance(field, Found) else None
     return owner is not None and all(
         walker.own_member(each, method, CALL) is Outcome.MISSING for each in (callee, owner)

@@ -40,7 +40,7 @@ class PythonModules:
         return next((Namespace(file) for file in files if self.catalog.has_source(file)), None)
 
     def _linked(self, stem: str) -> Namespace | None:
-        """A module or a package that is a symbolic link to another place in the tree."""
+        """Find a module or a package that is a symbolic link to another place in the tree."""
         for link in (stem, f"{stem}.py"):
             if (real := self.catalog.real_path(link)) and real != link:
                 return self._at(real.removesuffix(".py")) or Namespace(real)
@@ -63,7 +63,7 @@ class PythonModules:
         return self._linked(stem) or self._in_other_portions(folder, name)
 
     def _in_other_portions(self, folder: str, name: str) -> Target:
-        """A package without `__init__.py` may be spread over the folders of several projects."""
+        """Search the other projects that a package without `__init__.py` is spread over."""
         if self._is_package(folder):
             return Outcome.MISSING
         home = next((each for each in self._layout[0] if folder.startswith(f"{each}/")), None)

@@ -23,7 +23,7 @@ def prepared_by(
     test_files: Callable[[], Iterable[str]],
     catalog: Catalog,
 ) -> Iterator[tuple[str, Definition]]:
-    """For unittest's and pytest's hooks, the tests beside them; for a fixture, what asks for it."""
+    """Find the tests beside a set-up method, or what asks for a fixture."""
     decorators = ""
     if set_up.start_line < set_up.line:
         lines = source_lines(read())

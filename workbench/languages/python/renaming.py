@@ -39,7 +39,7 @@ class PythonRenaming(RenameRules):
         return "is a name that Python itself looks for" if is_special else None
 
     def route_of(self, values: ValueReader, node: Node, use: Use) -> Route | None:
-        """A module or a class has one variable of a name, however often it is assigned."""
+        """Route a variable, of which a module or a class has one however often it is assigned."""
         unit = values.unit
         name, scope, parent = unit.text.of(node), unit.scopes.at(use.offset), node.parent
         if parent is None or use.role in ("definition", "import"):
@@ -76,7 +76,7 @@ class PythonRenaming(RenameRules):
 
 
 def _is_global(unit: Unit, name: str, use: Use) -> bool:
-    """Not if the file imports the name too, for that import would need an alias."""
+    """Whether it is the module's variable. An import of the name would need an alias."""
     imports = (e for e in unit.scopes.links if e.route and e.route.kind == "import")
     if any(each.name == name and each.route and each.route.steps == (name,) for each in imports):
         return False
@@ -90,7 +90,7 @@ def _is_global(unit: Unit, name: str, use: Use) -> bool:
 
 
 def _passes_keywords_on(keyword: Node, use: Use) -> bool:
-    """`replace` and `partial` pass them to some class, a dict may, and a mock stands in for one."""
+    """Whether keywords may go on to a class, as by `replace`, `partial`, a dict or a mock."""
     call = keyword.parent.parent if keyword.parent else None
     callee = (call.children[0].text or b"") if call else b""
     is_mapping = callee.rpartition(b".")[2] in (b"dict", b"OrderedDict", b"defaultdict", b"update")

@@ -114,7 +114,7 @@ class PythonWalker(Walker):
         return self.along(self._modules.find(os.path.dirname(path), route.source), route.steps, end)
 
     def imported_files(self, path: str) -> Iterator[str]:
-        """Importing a module also runs the `__init__.py` of each package above it."""
+        """List the imported files, and the `__init__.py` of each package above them."""
         folder = os.path.dirname(path)
         for route in self.table(path).module.imports:
             dots = "." * (len(route.source) - len(route.source.lstrip(".")))
@@ -173,7 +173,7 @@ class PythonWalker(Walker):
         return super().on_outside(value, step)
 
     def own_member(self, owner: Found, name: str, following: Next) -> Target:
-        """A field that a subclass only assigns again is still its base's field or property."""
+        """Find a class's own member. A field that it only assigns again is still its base's."""
         own = super().own_member(owner, name, following)
         if isinstance(own, Found) and self.definition(own).kind == "field":
             route = self.table(own.path).module.values.get(own.position)
@@ -187,7 +187,7 @@ class PythonWalker(Walker):
         return own
 
     def declared_members(self, owner: Found, name: str) -> Target:
-        """With a field that is only assigned again, which a rename must take along."""
+        """List members, with a field that is only assigned again, which a rename must take."""
         return super().own_member(owner, name, CALL)
 
     def _fixture_value(self, path: str, route: Route) -> Target:

@@ -168,7 +168,7 @@ class PythonTestReader(TestReader):
     def _indented_tests(
         self, outer: str, body: Node, around: _Surroundings
     ) -> Iterator[DeclaredTest]:
-        """An inner function that is decorated or mentioned again is there on purpose."""
+        """Find tests indented into another. One that is decorated or used is meant so."""
         for inner in code_children(body):
             name = field_text(inner, "name")
             if inner.type != "function_definition" or not _matches(name, self._functions):

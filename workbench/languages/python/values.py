@@ -133,7 +133,7 @@ class PythonValues(ValueReader):
         return self._instance_of(child(test.children[-1], 1))
 
     def _instance_of(self, classes: Node | None) -> Route | None:
-        """Of a class, or of any in a tuple or a union of them."""
+        """Type an instance of a class, or of any in a tuple or a union of them."""
         if classes and classes.type == "binary_operator":
             return self.type(classes)
         listed = operands(classes) if classes and classes.type == "tuple" else [classes]
@@ -272,7 +272,7 @@ class PythonValues(ValueReader):
         return self.value(value)
 
     def _aliased_method(self, alias: Node, value: Node) -> Route | None:
-        """`sum = total` in a class body, below the method `total`."""
+        """Find the method that `sum = total` in a class body names."""
         scope, definitions = self.scopes.at(value.start_byte), self.unit.definitions
         if not scope.members or (name := self.text.of(value)) not in scope.members:
             return None
@@ -296,7 +296,7 @@ class PythonValues(ValueReader):
     bound_in_typed_default_parameter = bound_in_typed_parameter
 
     def bound_in_parameters(self, parent: Node, name: Node) -> Route | None:
-        """pytest passes a test or a fixture the fixtures that its parameters name."""
+        """Find a parameter's value. pytest passes the fixtures that parameters name."""
         definitions, text = self.unit.definitions, self.text.of(name)
         position = definitions.nesting.at(name.start_byte)
         if position < 0 or not (

@@ -49,17 +49,17 @@ class Captures:
                     self._groups[role.partition(".")[0]].append((role, matches))
 
     def groups(self, prefix: str) -> list[tuple[str, list[Match]]]:
-        """(role, matches) of each pattern with parts whose role is `prefix` or `prefix.*`."""
+        """The role and matches of each pattern with parts whose role is `prefix` or below it."""
         return self._groups.get(prefix, [])
 
     def matches(self, role: str) -> Iterator[Match]:
-        """Of the patterns with parts."""
+        """The matches of the patterns with parts."""
         for found, matches in self.groups(role.partition(".")[0]):
             if found == role:
                 yield from matches
 
     def plain(self, role: str) -> list[Node]:
-        """Of the patterns without parts."""
+        """The captures of the patterns without parts."""
         return self._nodes.get(role, [])
 
     def nodes(self, role: str) -> list[Node]:

@@ -58,7 +58,7 @@ class Dialect:
         self.text = text
 
     def begin(self, unit: Unit) -> None:
-        """Once the definitions are known."""
+        """Start reading a file, once its definitions are known."""
         self.record = Recorder(unit)
         self.values = self.value_reader(unit, self.record)
 
@@ -70,7 +70,7 @@ class Dialect:
         return self.text.of(node)
 
     def marks_test(self, attributes: str) -> bool:
-        """For marks that the language's `test_attribute` pattern cannot tell."""
+        """Whether attributes mark a test in a way that `test_attribute` cannot tell."""
         return False
 
     def definitions(self, captures: Captures) -> Iterable[tuple[str, list[Match]]]:
@@ -78,7 +78,7 @@ class Dialect:
         return ()
 
     def attributes(self) -> Iterable[tuple[int, int, int]]:
-        """(start, end, row) of the attributes of those definitions."""
+        """The start, end and row of each attribute of those definitions."""
         return ()
 
     def calls(self, unit: Unit) -> Iterable[Path]:
@@ -107,7 +107,7 @@ class Dialect:
             unit.package = self.text.of(node)
 
     def call_route(self, name: Node, path: tuple[str, ...], is_whole: bool) -> Route | None:
-        """For one of `calls`."""
+        """The route of one of `calls`."""
         return then(self.values.name(path[0], name.start_byte), *path[1:]) if is_whole else None
 
     def is_bare(self, name: Node, parent: Node) -> bool:
@@ -116,7 +116,7 @@ class Dialect:
         return name.type in self.values.names and not is_member
 
     def use_route(self, name: Node, parent: Node) -> Route | None:
-        """For a name that is no call, no definition, no import and no variable."""
+        """The route of a name that is no call, no definition, no import and no variable."""
         if parent.type in self.members and parent.end_byte == name.end_byte:
             return self.values.value(parent)
         return self.values.value(name)

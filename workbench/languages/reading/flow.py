@@ -57,7 +57,7 @@ def assignment_at(root: Node, name: Node, kinds: FlowNodes) -> Assignment:
 
 
 def reaching(writes: list[Assignment], offset: int, function_start: int) -> list[Node]:
-    """`function_start` is that of the innermost function around the offset."""
+    """Find the assignments that may hold at an offset in the function at `function_start`."""
     certain = [each for each in writes if each.start <= offset < each.certain_until]
     last = max(certain, key=lambda each: each.start, default=None)
     since = last.start if last else 0
@@ -76,7 +76,7 @@ def reaching(writes: list[Assignment], offset: int, function_start: int) -> list
 
 
 def class_tests(raw: str, kinds: FlowNodes) -> dict[str, list[int]]:
-    """By variable: the offsets at which its class seems to be tested."""
+    """Find the offsets at which each variable's class seems to be tested."""
     tests: dict[str, list[int]] = {}
     before, _, after = map(re.escape, kinds.class_test[1].partition("{}"))
     # A pattern that starts with a literal is many times faster, so one may be read backwards.

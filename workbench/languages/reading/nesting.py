@@ -25,7 +25,7 @@ class Nesting(Generic[T]):
         return ranges[-1][1]
 
     def open(self, start: int, end: int, owner: T) -> None:
-        """Call `advance(start)` first."""
+        """Open a range, after `advance(start)`."""
         self.bounds.append(start)
         self.owners.append(owner)
         limit = self._open[-1][0]

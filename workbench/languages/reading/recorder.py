@@ -33,7 +33,7 @@ class Recorder:
     def base(
         self, owner: int, route: Route | None, *spellings: str, is_supertype: bool = True
     ) -> None:
-        """`route` leads to an instance of the base, and `spellings` are what the file calls it."""
+        """Record a base, by the route to an instance of it and what the file calls it."""
         self._module.bases.setdefault(owner, []).append(route)
         if not is_supertype:
             return
@@ -56,7 +56,7 @@ class Recorder:
         is_declared: bool = True,
         is_named_here: bool = True,
     ) -> None:
-        """A declared type beats assigned values, which are taken together."""
+        """Record a field. A declared type beats assigned values, which are taken together."""
         name = name or self._unit.text.of(node)
         if owner < 0:
             return
@@ -76,13 +76,13 @@ class Recorder:
             self._assigned.setdefault(position, []).append(route)
 
     def required_method(self, position: int, owner: int) -> None:
-        """Of a type that others may fit just by having its methods."""
+        """Record a method of a type that others may fit just by having its methods."""
         if position >= 0:
             self._module.owners[position] = owner
             self._unit.topics.add(("required", self._module.definitions[position].name))
 
     def anonymous_type(self, node: Node) -> int | None:
-        """None once the module is complete, since the stored one would lack it."""
+        """Record a type without a name. None once the module is complete, and so stored."""
         if self._is_closed:
             return None
         return self._add("", self._unit.definitions.nesting.at(node.start_byte), node)

@@ -84,7 +84,7 @@ class Scopes:
         self.at = nesting.at
 
     def bind(self, scope: LexicalScope, name: str, binding: Binding) -> None:
-        """A name that is bound in two ways is left to the resolver, or else unknown."""
+        """Bind a name. One that is bound in two ways is left to the resolver, or unknown."""
         earlier = scope.names.setdefault(name, binding)
         if earlier is not binding and earlier != binding:
             route = Route("scope", scope.owner, (name,)) if scope.kind == "module" else None
@@ -105,7 +105,7 @@ class Scopes:
             self.has_inner_modules = True
 
     def rebind(self, name: str, node: Node, start: LexicalScope | None = None) -> None:
-        """An assignment to a name that was declared elsewhere, in `start` or around it."""
+        """Record an assignment to a name that was declared in `start` or around it."""
         scope: LexicalScope | None = start or self.at(node.start_byte)
         while scope and scope.depth <= MAX_SCOPE_DEPTH:
             if name in scope.locals:

@@ -36,7 +36,7 @@ class SourceText:
 
     @cached_property
     def _checkpoints(self) -> list[tuple[int, int]]:
-        """(offset, characters before it) for each block, so a minified line is counted once."""
+        """Count the characters before each block, so that a minified line is counted once."""
         decoder = codecs.getincrementaldecoder("utf-8")("replace")
         checkpoints, characters = [], 0
         for start in range(0, len(self.source) + 1, _BLOCK):

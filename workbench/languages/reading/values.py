@@ -232,7 +232,7 @@ class ValueReader:
     def declare_types(
         self, declared: Iterable[tuple[str, Node, Callable[[], Route | None]]]
     ) -> None:
-        """Names that mean a type within a node, such as type parameters. Call it once."""
+        """Declare, once, the names that mean a type within a node, such as type parameters."""
         for name, within, route in sorted(
             declared, key=lambda d: (d[1].start_byte, -d[1].end_byte)
         ):
@@ -250,7 +250,7 @@ class ValueReader:
     def type_parameter(
         self, name: Node, within: Node, bound: Callable[[], Route | None]
     ) -> tuple[str, Node, Callable[[], Route | None]]:
-        """An entry for `declare_types`. A definition's own parameters are recorded in order."""
+        """Make an entry for `declare_types`. A definition's own are recorded in order."""
         text, definitions = self.text.of(name), self.unit.definitions
         position = definitions.nesting.at(name.start_byte)
         if position >= 0 and definitions.spans[position][1] == within.end_byte:

@@ -41,7 +41,7 @@ def crate_files(
     declared_in: Callable[[str], Declarations | None],
     guessed: bool = False,
 ) -> list[CrateFile]:
-    """From the file `start` down. `package` is the package's folder, and `files` all there are."""
+    """List a crate's files from `start` down, among `files`, in the folder `package`."""
     folder = own_folder(start) if guessed else os.path.dirname(start)
     waiting = [_Visit(start, folder, (), (), guessed, ())]
     modules: list[CrateFile] = []

@@ -58,7 +58,7 @@ class RustDialect(Dialect):
         return may_mark_test(attributes_in(attributes))
 
     def bound_names(self, pattern: Node) -> list[Node]:
-        """A capital starts a variant or a constant, which a pattern names without binding it."""
+        """The names that a pattern binds. A capital starts a variant or a constant instead."""
         raw = self.text.raw
         return [
             n
@@ -67,7 +67,7 @@ class RustDialect(Dialect):
         ]
 
     def defined_name(self, node: Node, match: Match) -> Node | None:
-        """An impl block is named after its type, without references, path or arguments."""
+        """Name an impl block after its type, without references, path or arguments."""
         while inner := next(
             filter(None, map(node.child_by_field_name, ("type", "name", "trait"))), None
         ):
@@ -178,7 +178,7 @@ class RustDialect(Dialect):
             unit.module.generics[position] = tuple(names)
 
     def _leaves(self, tree: Node) -> Iterable[tuple[str, tuple[str, ...], Node]]:
-        """(bound name, path, node) for each leaf of a `use`. A path from `::` starts with ""."""
+        """The bound name, path and node of each leaf of a `use`. `::a` starts with ""."""
         pending: list[tuple[tuple[str, ...], Node]] = [((), tree)]
         while pending:
             prefix, node = pending.pop()

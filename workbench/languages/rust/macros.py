@@ -125,7 +125,7 @@ class MacroTokens:
         return (tokens[index], *self._path(tokens, kinds, index, name))
 
     def _is_literal(self, tokens: list[Node], kinds: list[str], index: int, after: int) -> bool:
-        """`Point { x: 1 }`, told from a block and a pattern by what is in and around it."""
+        """Tell `Point { x: 1 }` from a block and a pattern, by what is in and around it."""
         name, raw = self._text.of(tokens[index]), self._text.raw
         if kinds[after : after + 1] != ["token_tree"] or not name[0].isupper():
             return False
@@ -162,7 +162,7 @@ class MacroTokens:
     def _chain(
         self, tokens: list[Node], kinds: list[str], index: int
     ) -> tuple[tuple[str, ...], list[str | Step]] | None:
-        """`a::b(1)?.c.d`, read backwards from its last name."""
+        """Read `a::b(1)?.c.d` backwards from its last name."""
         steps: list[str | Step] = []
         while index > 0 and len(steps) < MAX_PATH:
             kind, text = kinds[index], self._text.raw[tokens[index].start_byte]
@@ -185,7 +185,7 @@ class MacroTokens:
         return None
 
     def _add_item(self, tokens: list[Node], kinds: list[str], index: int) -> None:
-        """An item in a macro such as `proptest!` or `cfg_if!`, from its attributes to its body."""
+        """Add an item of a macro such as `proptest!`, from its attributes to its body."""
         raw = self._text.raw
         for last in range(index + 1, min(len(tokens), index + MAX_HEADER_TOKENS)):
             if kinds[last] == ";" or raw.startswith("{", tokens[last].start_byte):
@@ -209,7 +209,7 @@ class MacroTokens:
         return kinds[index + 1 : index + 2] == [":"] and self._follows(_STATIC, name.start_byte)
 
     def _add_static(self, tokens: list[Node], kinds: list[str], index: int) -> None:
-        """One in `thread_local!` or `lazy_static!`, whose last `;` is optional."""
+        """Add a static of `thread_local!` or `lazy_static!`, whose last `;` is optional."""
         ends = range(index, min(len(kinds) - 1, index + MAX_HEADER_TOKENS))
         last = next((i for i in ends if kinds[i] == ";"), ends[-1])
         first = index - (1 if kinds[index - 1] == "static" else 2)
@@ -219,7 +219,7 @@ class MacroTokens:
 
 
 def dotted(route: Route | None, *steps: str | Step) -> Route | None:
-    """`a.b`, in which `a` is a value, unlike in `a::b`."""
+    """Read `a.b`, in which `a` is a value, unlike in `a::b`."""
     is_path = (
         route and not route.then and route.kind in ("scope", "import") and isinstance(steps[0], str)
     )
@@ -231,7 +231,7 @@ def _holds_no_group(raw: str, start: int, end: int) -> bool:
 
 
 def _past_type_arguments(kinds: list[str], index: int, direction: int) -> int:
-    """From one end of `<...>` to the token beyond its other end."""
+    """Go from one end of `<...>` to the token beyond its other end."""
     depth = 0
     for _ in range(MAX_TURBOFISH_TOKENS):
         if not 0 <= index < len(kinds):

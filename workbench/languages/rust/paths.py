@@ -62,7 +62,7 @@ class RustPaths(Walker):
         return self._in_module(namespace, name, _ends_path(following))
 
     def imported_files(self, path: str) -> Iterator[str]:
-        """With its child modules, and for a test or a binary its package's library."""
+        """List a file's imports, its child modules, and for a test or a binary the library."""
         module = self.table(path).module
         children = (
             Found(path, n) for n, each in enumerate(module.definitions) if each.kind == "module"
@@ -80,7 +80,7 @@ class RustPaths(Walker):
         return (each.path for each in targets if isinstance(each, Found | Namespace))
 
     def _beyond(self, path: str, route: Route) -> Target:
-        """`String::from(x)` is outside, unless this file implements such a thing for `String`."""
+        """Take `String::from(x)` to be outside, unless this file implements such a thing."""
         owner, name = ("", *route.steps)[-2:]
         table = self.table(path)
         blocks = [p for (_, key), each in table.defined.items() if key == owner for p in each]
@@ -122,7 +122,7 @@ class RustPaths(Walker):
         return target if is_last else self._crate(path, name)
 
     def _macro(self, module: Namespace, name: str) -> Target:
-        """`macro_rules!` reaches down the module tree as well as through `use`."""
+        """Find a `macro_rules!`, which holds down the module tree as well as through `use`."""
         for ancestor in self._tree.lineage(module):
             if (own := self._defined(ancestor, name, True)) is not Outcome.MISSING:
                 return own

@@ -34,7 +34,7 @@ class RustRenaming(RenameRules):
         return node.start_byte if is_in_struct and _IN_STRUCT.fullmatch(tokens) else None
 
     def route_of(self, values: ValueReader, node: Node, use: Use) -> Route | None:
-        """A capital in a pattern starts a constant or a variant, not a variable."""
+        """Route a name in a pattern, where a capital starts a constant or a variant."""
         name = values.text.of(node)
         if not (use.is_local and name[0].isupper()):
             return None

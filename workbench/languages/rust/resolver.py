@@ -49,7 +49,7 @@ class RustWalker(RustPaths):
         return self.remembered(("receiver", path, anchor), lambda: self.follow(path, route))
 
     def _enum_of(self, target: Target) -> Target:
-        """A variant is a value of its enum."""
+        """Find the enum of which a variant is a value."""
         if isinstance(target, Found) and (variant := self.definition(target)).kind == "variant":
             return Instance(Found(target.path, variant.parent))
         return target
@@ -109,7 +109,7 @@ class RustWalker(RustPaths):
         return Outside(owner) if is_made and route.steps[-1] == name else Outcome.UNKNOWN
 
     def own_member(self, owner: Found, name: str, following: Next) -> Target:
-        """A field and a method may share a name."""
+        """Find a type's own member. A field and a method may share a name."""
         table = self.table(owner.path)
         is_called = is_operation(following, "call")
         positions = table.defined.get((owner.position, name), ())
@@ -141,7 +141,7 @@ class RustWalker(RustPaths):
         return Outcome.UNKNOWN if is_open else self._in_block(block, name)
 
     def _heads(self, block: Found) -> Sequence[Route | None]:
-        """Of an impl block: its type, and then its trait."""
+        """The type of an impl block, and then its trait."""
         return self.table(block.path).module.bases[block.position]
 
     def _find_named_blocks(self, name: str) -> list[str]:
@@ -191,7 +191,7 @@ class RustWalker(RustPaths):
         return Outcome.MISSING
 
     def declared_members(self, owner: Found, name: str) -> Target:
-        """An inherent method implements no trait's."""
+        """List the members that may implement a trait's, which an inherent method does not."""
         if self.definition(owner).kind == "trait":
             return self.own_member(owner, name, CALL)
         blocks = [block for block in self._blocks(owner, None, name) if len(self._heads(block)) > 1]
@@ -211,7 +211,7 @@ class RustWalker(RustPaths):
         )
 
     def owner(self, member: Found) -> Found | None:
-        """For a type from elsewhere, as in `impl Priced for u8`, the impl block stands in."""
+        """Find a member's type. In `impl Priced for u8`, the impl block stands in for it."""
         parent = self.table(member.path).owner(member.position)
         if parent == FILE or self.definition(Found(member.path, parent)).kind != "impl":
             return super().owner(member)

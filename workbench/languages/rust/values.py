@@ -184,7 +184,7 @@ class RustValues(ValueReader):
         return self._any_branch(arm.child_by_field_name("value") for arm in arms)
 
     def _any_branch(self, branches: Iterable[Node | None]) -> Route | None:
-        """All have one type, so the first that is known tells it."""
+        """Type the branches by the first that is known, since all have one type."""
         routes = map(self.value, branches)
         return next(
             (each for each in routes if each and each is not NOTHING and each.steps != ("None",)),

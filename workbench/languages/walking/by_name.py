@@ -28,7 +28,7 @@ class NameWalker(Walker):
     def __init__(
         self, catalog: Catalog, extensions: Sequence[str], *, shares_packages: bool
     ) -> None:
-        """With `shares_packages`, the files of one package see each other without an import."""
+        """Resolve by names. With `shares_packages`, a package's files need no imports."""
         super().__init__(catalog)
         self._extensions = tuple(extensions)
         self._shares_packages = shares_packages
@@ -78,7 +78,7 @@ class NameWalker(Walker):
         )
 
     def own_member(self, owner: Found, name: str, following: Next) -> Target:
-        """With those that are defined apart from their type, as `Cart::total` may be."""
+        """Find a type's own member, also one defined apart from it, as `Cart::total` may be."""
         type_name = self.definition(owner).name
         members = [
             Found(file, position)

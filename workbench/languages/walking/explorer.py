@@ -110,7 +110,7 @@ class Explorer:
             raise _TooIntricateError
 
     def remembered(self, key: Hashable, find: Callable[[], Target]) -> Target:
-        """A search that comes back to itself finds nothing there."""
+        """Search once for a key. A search that comes back to itself finds nothing there."""
         if (known := self._memory.get(key)) is not None:
             return known
         if key in self._open:
@@ -142,7 +142,7 @@ class Explorer:
         return Outcome.UNKNOWN if positions else Outcome.MISSING
 
     def folders_above(self, path: str) -> Iterator[str]:
-        """From the folder that holds a path up to the root."""
+        """The folders from the one that holds a path up to the root."""
         while len(path) > len(self.catalog.root):
             path = os.path.dirname(path)
             yield path

@@ -28,7 +28,7 @@ def inferred(
 def _matched(
     explorer: Explorer, route: Route | None, argument: Target
 ) -> Iterator[tuple[Route | None, Target]]:
-    """A parameter's type with the argument's, and likewise their type arguments."""
+    """Match a parameter's type with the argument's, and likewise their type arguments."""
     yield route, argument
     if route is None:
         return

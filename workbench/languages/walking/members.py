@@ -44,7 +44,7 @@ class Members(Explorer, ABC):
 
     @abstractmethod
     def follow(self, path: str, route: Route | None, given: Given = (), end: Next = None) -> Target:
-        """`end` is what would follow the route's last name."""
+        """Follow a route, given in `end` what comes after its last name."""
 
     def in_namespace(self, namespace: Namespace, name: str, following: Next) -> Target:
         return Outcome.UNKNOWN

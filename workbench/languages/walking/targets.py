@@ -87,7 +87,7 @@ def given_for(name: str, given: Given) -> Target | None:
 
 
 def if_small(target: Target) -> Target:
-    """For a target to nest in another. Shared parts would let sizes double at each level."""
+    """Keep a target for nesting only if it is small, or sizes would double at each level."""
     if _is_small(target):
         return target
     target = _without_given(target)
@@ -95,7 +95,7 @@ def if_small(target: Target) -> Target:
 
 
 def _without_given(target: Target) -> Target:
-    """A type's members are found without its type arguments."""
+    """Strip a type's arguments, without which its members are found."""
     match target:
         case Instance():
             return Instance(target.type.bare())
@@ -153,7 +153,7 @@ def one_of_known(targets: Iterable[Target]) -> Target:
 
 
 def first_known(targets: Iterable[Target]) -> Target:
-    """For a value that is all of these at once, so that any one of them may answer."""
+    """Pick a known target for a value that is all of these at once."""
     best: Target = Outcome.MISSING
     for target in targets:
         if not isinstance(target, Outcome | OutsideMember):
@@ -164,5 +164,5 @@ def first_known(targets: Iterable[Target]) -> Target:
 
 
 def certain(target: Target) -> Target:
-    """For a name that ought to be there: its absence tells nothing."""
+    """Turn "missing" into "unknown", for a name that ought to be there."""
     return Outcome.UNKNOWN if target is Outcome.MISSING else target

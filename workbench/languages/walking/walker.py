@@ -98,7 +98,7 @@ class Walker(Members):
         return True
 
     def may_fit(self, method: Found, base: Found) -> bool:
-        """As `may_override`, where no declaration says that it does."""
+        """Whether a method may override another, where no declaration says that it does."""
         return self.may_override(method, base)
 
     def is_meant_as(self, candidate: Found, interface: Found) -> bool:
@@ -113,7 +113,7 @@ class Walker(Members):
         return Outside(name, tuple(arguments))
 
     def outside_result(self, path: str, route: Route, name: str, step: Step) -> Target:
-        """Of calling something that is not in the index."""
+        """The result of calling something that is not in the index."""
         return Outcome.UNKNOWN
 
     def choose(self, overloads: Overloads, call: Step, arguments: Sequence[Target]) -> Target:

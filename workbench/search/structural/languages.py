@@ -49,7 +49,7 @@ PROSE = "markdown"
 
 
 def language_named(name: str) -> str:
-    """A name, an alias or an extension, in any case."""
+    """Find a language by its name, an alias or an extension, in any case."""
     spelled = name.strip().lower().removeprefix(".")
     if language := BY_ALIAS.get(spelled) or BY_EXTENSION.get(spelled):
         return language

@@ -53,7 +53,7 @@ class FileLister:
         return {name: found for name, found in held if found.languages}
 
     def _walk_with_hidden_files(self, paths: Sequence[str], wanted: Collection[str]) -> set[str]:
-        """Once it knows the language, ast-grep also takes hidden files, though no hidden folder."""
+        """List as ast-grep does once it knows the language: hidden files, no hidden folders."""
         hosts = {*wanted, "html", *self._sgconfig.injected}
         extensions = [ext for ext, name in languages.BY_EXTENSION.items() if name in hosts]
         globs = [f".*.{extension}" for extension in extensions]

@@ -50,7 +50,7 @@ class ListingCache(Generic[T]):
         self._scanner.shutdown()
 
     def _layout_as_of(self, started_ns: int, rules: list[str], root: Path) -> TreeLayout | None:
-        """None where ast-grep may enter a folder that our walk leaves out."""
+        """The tree's layout, or None where ast-grep may enter a folder that our walk skips."""
         layout, _ = scan_tree(str(root), str(root), self._cancel, started_ns)
         tops = map(Path, layout.repositories)
         if layout.set_apart or any(map(ignore_rules.has_own_excludes, tops)):

@@ -92,7 +92,7 @@ def _plain(text: str) -> str:
 
 
 def _range(nodes: list[_Node], has_bom: bool) -> Range:
-    """ast-grep counts from 0, and takes a byte order mark for a character."""
+    """Convert a range of ast-grep's, which counts from 0 and counts a byte order mark."""
     start, end = nodes[0].range.start, nodes[-1].range.end
 
     def column(at: _Position) -> int:
@@ -115,7 +115,7 @@ def _source_of(nodes: list[_Node], match: _Node) -> str:
 
 
 def add_surroundings(matches: Sequence[StructuralMatch], before: int, after: int) -> None:
-    """Read here and not by ast-grep, which would copy them into every match off the page too."""
+    """Add the lines around matches. ast-grep would copy them for those off the page too."""
     for path, group in groupby(matches, lambda match: match.path):
         try:
             source = read_regular(path, MAX_FILE_BYTES)

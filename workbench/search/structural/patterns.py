@@ -46,7 +46,7 @@ class ParsedPattern(msgspec.Struct, frozen=True):
 
 
 def parse_as_meant(ast_grep: AstGrep, pattern: Pattern, language: str) -> ParsedPattern:
-    """On its own, `f($A)` is a type in C and `a.f($A)` a conversion in Go. People mean a call."""
+    """Parse a pattern as a call where C sees a type in `f($A)`, or Go a conversion."""
     parsed = parse_pattern(ast_grep, pattern, language)
     around = _AROUND_A_CALL.get(language)
     is_misread = parsed.reading.problem or not parsed.reading.tree.startswith(_CALL_KIND)
@@ -71,7 +71,7 @@ def parse_pattern(ast_grep: AstGrep, pattern: Pattern, language: str) -> ParsedP
 
 
 def _refused(ast_grep: AstGrep, pattern: Pattern, language: str, stderr: bytes) -> Reading:
-    """With no pattern to show, show the syntax tree, where a `$` would pass for an error."""
+    """Show a refused pattern's syntax tree, with no `$`, which would pass for an error."""
     as_code = _SIGILS.sub(lambda sigils: "_" * len(sigils[0]), pattern.text)
     flags = ["run", f"--lang={language}", f"--pattern={as_code}", "--debug-query=ast"]
     syntax = _dump(ast_grep.call(flags).stderr, "Debug AST:\n")

@@ -74,7 +74,7 @@ class AstGrep:
         on_lines: process.LineHandler | None = None,
         merge_stderr: bool = False,
     ) -> process.Finished:
-        """With no paths, ast-grep checks its arguments and searches nothing."""
+        """Run ast-grep. With no paths, it checks its arguments and searches nothing."""
         self.check()
         command, *flags = arguments
         argv = [self._binary, command, *self._project, "--color=never", *flags]
@@ -104,7 +104,7 @@ def _as_operand(path: str) -> str:
 
 
 def failed(finished: process.Finished) -> bool:
-    """Exit 1 is no match, or a match of a rule whose severity is `error`."""
+    """Whether ast-grep failed. Exit 1 is no match, or a match of an `error` rule."""
     return finished.exit_code not in (0, 1)
 
 

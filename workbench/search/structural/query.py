@@ -24,7 +24,7 @@ class Query(Protocol):
     """False when one word, in a node around them, can stand for any number of matches."""
 
     def arguments_for(self, language: str) -> list[str]:
-        """`arguments`, unless a language needs the query put another way."""
+        """The arguments for one language, which may need the query put another way."""
 
     def needs(self, language: str) -> RequiredWords: ...
 

@@ -95,7 +95,7 @@ class RuleQuery:
                 self._needs.setdefault(language, []).extend(needs)
 
     def _of_clause(self, clause: Any, language: str, rule: str) -> RequiredWords:
-        """Only what must match somewhere in the file counts: never `not`, `regex` or `matches`."""
+        """Find what a clause needs in a file, which `not`, `regex` and `matches` never tell."""
         self._clauses += 1
         if not isinstance(clause, dict) or self._clauses > MAX_CLAUSES:
             return _ANY_FILE
@@ -153,7 +153,7 @@ def _rule_source(
 
 
 def _rule_files(folder: Path) -> Iterator[Path]:
-    """At least those that ast-grep loads. One too many only makes the narrowing less sharp."""
+    """List at least the rule files that ast-grep loads. One more only blunts narrowing."""
     if folder.is_file():
         yield folder
     for parent, _, names in os.walk(folder):

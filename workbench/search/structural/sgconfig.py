@@ -39,7 +39,7 @@ class SgConfig(msgspec.Struct, frozen=True):
 
 
 def without_at(path: str, cwd: Path) -> str:
-    """Hosts write a file reference as `@src/x`, but `@scope/package` can be a real folder."""
+    """Strip the `@` of a host's `@src/x`, unless it is a real folder such as `@scope/a`."""
     return path if os.path.lexists(cwd / path) else path.removeprefix("@")
 
 

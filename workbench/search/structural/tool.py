@@ -104,7 +104,7 @@ def _is_whole_project(roots: Roots, scopes: dict[str, Scope]) -> bool:
 
 
 def _scopes(roots: Roots, paths: Sequence[str]) -> dict[str, Scope]:
-    """By the name that ast-grep gets: relative where it can be, as globs and rules expect."""
+    """Name each scope for ast-grep: relative where it can be, as globs and rules expect."""
     scopes = [roots.resolve(without_at(path, roots.cwd)) for path in paths or ["."]]
     named = {}
     for scope in scopes:

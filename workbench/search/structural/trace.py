@@ -14,6 +14,6 @@ def traced_files(trace: str) -> list[tuple[str, str, str]]:
 
 
 def unreadable_paths(trace: str) -> dict[str, str]:
-    """With the reasons."""
+    """The paths that ast-grep could not read, with the reasons."""
     errors = filter(None, map(_UNREADABLE.fullmatch, _ERROR.findall(trace)))
     return {error[1]: error[2].lower() for error in errors}

@@ -31,7 +31,7 @@ def output_flags(params: TextParams) -> list[str]:
 
 
 def search_arguments(params: TextParams, scope: Scope) -> list[str]:
-    """To be run in the scope's folder. Given no path, rg says when it found no file to search."""
+    """Build rg's arguments, with no path, so that it says when it found no file to search."""
     arguments = list(_file_filters(params.file_types))
     if params.context and not params.files_only:
         arguments.append(f"--context={params.context}")

@@ -72,7 +72,7 @@ def _from_file(
 
 
 def _as_rg_reads(path: str, offset: int, size: int) -> Iterator[bytes]:
-    """rg's offsets leave out a byte order mark, and count UTF-16 as the UTF-8 it turns into."""
+    """Convert a text to what rg's offsets count: UTF-8, without a byte order mark."""
     with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
         mark = file.read(3)
         chunks = iter(lambda: file.read(size), b"")
