@@ -13,7 +13,6 @@ from workbench.core.response import Record, Response
 from workbench.core.text import count, some
 from workbench.core.tool import Context
 from workbench.files.changes import content_at
-from workbench.languages.rust.suites import RustTestReader
 from workbench.proof.findings import Finding
 from workbench.proof.inert import is_inert
 from workbench.runners.cargo.census.sources import MAX_SOURCE_BYTES, Sources, target_modules
@@ -89,6 +88,7 @@ def _classify(
     context: Context, metadata: Metadata, layout: CrateGraph, changes: set[str]
 ) -> Iterator[tuple[str, bool, bool]]:
     """Each file, whether its production code changed, and whether its tests did."""
+    from workbench.languages.rust.suites import RustTestReader
     from workbench.runners.cargo.census.code_vs_tests import split
 
     git = Git.enclosing(metadata.root, context.cancel)
