@@ -7,7 +7,7 @@ from pathlib import Path
 from workbench.core.tool import Context
 from workbench.journal.database import Journal
 from workbench.journal.test_runs import has_runs_below
-from workbench.proof.harness_project import HarnessProject
+from workbench.proof.project import HarnessProject
 from workbench.proof.results import RunRequest, TestResult
 from workbench.proof.runner import Project
 from workbench.runners.python.harness import PythonHarness

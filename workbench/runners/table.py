@@ -14,7 +14,7 @@ from workbench.core.roots import canonical
 from workbench.core.tool import Context
 from workbench.core.untyped_data import table
 from workbench.proof.harness import Harness
-from workbench.proof.harness_project import HarnessProject
+from workbench.proof.project import HarnessProject
 from workbench.proof.run_lock import one_run_at_a_time
 from workbench.proof.runner import Project
 from workbench.proof.source_tree import SourceTree

@@ -8,7 +8,7 @@ from workbench.core.config_files import PROJECT_CONFIG
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.tool import Context
 from workbench.install.doctor.deadline import CHECK_TIMEOUT_SECONDS, within_deadline
-from workbench.proof.harness_project import HarnessProject
+from workbench.proof.project import HarnessProject
 from workbench.proof.report import distinct
 from workbench.proof.runner import Project
 from workbench.runners.python.environment import missing_pytest
