@@ -136,7 +136,7 @@ class TestsPane(Pane):
 
     def _show_verdict(self) -> None:
         if board := self._board:
-            run = self.tables.runs.value if board.cargo else None
+            run = self.tables.runs.value if board.is_cargo_only else None
             name = self._name_of(self._path)
             self.verdict.show_board(name, board, run, self._features, self.findings.so_far)
 
@@ -144,7 +144,7 @@ class TestsPane(Pane):
         if (board := self._board) is None:
             return
         own = self._outcome.diagnostics if self._outcome else []
-        if board.cargo and (run := self.tables.runs.value):
+        if board.cargo and board.is_cargo_only and (run := self.tables.runs.value):
             refusal = own if self._outcome and self._outcome.data is None else []
             standing = board.diagnostics if run == board.cargo.runs[0] else []
             found = [*refusal, *run.diagnostics, *standing]
@@ -170,11 +170,11 @@ class TestsPane(Pane):
     @property
     def _path(self) -> str:
         cargo = self._board and self._board.cargo
-        return cargo.workspace.path if cargo else self._tester.root
+        return cargo.workspace.path if cargo and self._is_cargo else self._tester.root
 
     @property
     def _is_cargo(self) -> bool:
-        return bool(self._board and self._board.cargo)
+        return bool(self._board and self._board.is_cargo_only)
 
     def action_validate(self, *, affected: bool = False) -> None:
         run = self._tester.validate if self._is_cargo else self._tester.test
@@ -194,11 +194,12 @@ class TestsPane(Pane):
             self.tell("Select a test, a file or a project first.")
 
     def action_build(self) -> None:
-        if not self._is_cargo:
+        if not (self._board and self._board.cargo):
             self.tell("Only a cargo workspace is built here.")
             return
-        build = partial(self._start, self._tester.build, RunOrder(self._path), ["build"])
-        question = paragraphs(BUILD_QUESTION.format(self._name_of(self._path)))
+        path = self._board.cargo.workspace.path
+        build = partial(self._start, self._tester.build, RunOrder(path), ["build"])
+        question = paragraphs(BUILD_QUESTION.format(self._name_of(path)))
         self.ask("Build", question, "Build", build)
 
     def action_cancel_cargo(self) -> None:
@@ -246,7 +247,7 @@ class TestsPane(Pane):
         work = partial(run, order._replace(features=self._features))
         self._run.start(work, self._finished, progress=self._show_progress)
         self.add_class("-running")
-        if self._board.cargo:
+        if self._board.cargo and (self._is_cargo or "build" in steps):
             self.tables.set_running(steps or self._board.cargo.workspace.steps)
         self._show_verdict()
 

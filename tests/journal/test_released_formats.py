@@ -9,7 +9,7 @@ import pytest
 from tests.support import codes
 from tests.turns.support import Turns
 from workbench.core.folders import data_folder, make_private
-from workbench.journal import cargo_runs, test_runs
+from workbench.journal import test_runs
 from workbench.journal.database import Journal, journal_path
 from workbench.turns.reviewing.timeline import load_timeline
 
@@ -43,7 +43,7 @@ def test_the_history_is_all_there(turns, workbench, project):
     ]
     assert (codes(failed), "retry 1 of 2" in failed.follow_up) == (["HOOK_FAILED"], True)
     assert workbench.perform(load_timeline).data.entries[-1].calls[0].name == "def"
-    assert cargo_runs.read_run(workbench.resources.get(Journal), 1).tool == "rust_test"
+    assert test_runs.read_run(workbench.resources.get(Journal), 1).tool == "rust_test"
 
 
 def test_the_open_turn_goes_on_under_the_trusted_config(turns, project):

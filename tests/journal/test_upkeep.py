@@ -3,7 +3,7 @@
 from contextlib import closing
 
 from tests.turns.support import Turns, use_hooks
-from workbench.journal import calls, cargo_runs, pruning, test_runs
+from workbench.journal import calls, pruning, test_runs
 from workbench.journal.database import Journal, journal_path
 from workbench.journal.probe import JournalProbe
 
@@ -26,7 +26,6 @@ def test_no_table_outgrows_the_limits(workbench, project, monkeypatch):
         turns = Turns(workbench, project, f"session {number}")
         turns.edit("a.py", f"x = {number}\n")
         workbench.call("outline", {"path": "nowhere"})
-        cargo_runs.add_run(workbench.resources.get(Journal), "/w", None, 0, "rust_test", "{}")
         test_runs.add_run(workbench.resources.get(Journal), "/w", "go", None, 0, "test", "{}")
         turns.end()
     counts = row_counts(workbench)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.runners.cargo.crates import only, time_out_once_written
+from tests.runners.cargo.crates import only
 from tests.runners.projects import (
     counts,
     edit,
@@ -51,15 +51,14 @@ def calc(project):
     with_pytest(project)
 
 
-def test_evidence_lapses_with_an_edit_and_returns_when_that_is_undone(calc, project, workbench):
+def test_a_run_leaves_nothing_of_ours_and_is_bound_to_the_files_that_matter(
+    calc, project, workbench
+):
     assert (verdict(workbench), codes(workbench.call("test", {}))) == ("not run", ["PREVIEW_ONLY"])
     assert sorted(os.listdir(project.root)) == [".venv", *sorted(CALC)]
     assert (run(workbench).diagnostics, verdict(workbench)) == ([], "proven")
     assert set(os.listdir(project.root)) == {".venv", ".pytest_cache", "__pycache__", *CALC}
 
-    source = edit(project, "calc.py", "a + b", "b + a")
-    assert only(evidence(workbench), "EVIDENCE_STALE").files == (str(source),)
-    edit(project, "calc.py", "b + a", "a + b")
     project.write("README.md", "words")
     project.write("web/app.ts", "")
     assert verdict(workbench) == "proven"
@@ -102,12 +101,6 @@ def test_reads():
         project.write(name, "# changed")
         assert verdict(workbench) == "stale"
         project.write(name, "")
-
-
-def test_an_edit_during_the_run_voids_it(calc, project, workbench):
-    project.write("test_edit.py", "def test_edits():\n    open('calc.py', 'a').write('#')\n")
-    assert "EVIDENCE_STALE" in codes(run(workbench))
-    assert verdict(workbench) == "stale"
 
 
 def test_a_failure_is_enough_to_act_on(calc, project, workbench):
@@ -296,14 +289,6 @@ def test_finding_projects_and_reading_evidence_run_nothing(project, workbench):
     assert len(evidence(workbench).data.projects) == 2
     assert len(workbench.call("test", {"affected": True}).commands) == 2
     assert not (project.root / "ran").exists()
-
-
-def test_a_hung_test_is_named_and_leaves_no_child(calc, project, workbench, monkeypatch):
-    project.write("test_hang.py", HANGING)
-    time_out_once_written(monkeypatch, project.root / "pid")
-    assert "test_hangs" in only(run(workbench), "TIMEOUT").message
-    wait_until(lambda: not is_running((project.root / "pid").read_text()))
-    assert verdict(workbench) == "failed"
 
 
 def test_a_run_shows_progress_and_can_be_cancelled(calc, project, workbench):

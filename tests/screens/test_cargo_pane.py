@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from tests.runners.projects import with_pytest
 from tests.screens.driving import SMALL, drive
 from tests.screens.samples import BEHIND_A_FEATURE, MATHS, REPORT, write_crates
 from tests.support import Project, is_running, wait_until
@@ -116,3 +117,17 @@ def test_cancelling_or_quitting_leaves_no_process(project, home, key):
 
     drive(project.root, flow)
     wait_until(lambda: not is_running(int((home / "pid").read_text())))
+
+
+def test_the_dashboard_shows_beside_another_runner(project):
+    project.write("py/pytest.ini", "")
+    project.write("py/test_it.py", "def test_it():\n    assert 1\n")
+    with_pytest(project, folder="py")
+
+    async def flow(user):
+        await user.press("f5", "v")
+        assert "All 2 projects passed" in user.screen("#verdict")
+        assert "✓ test" in user.screen("#steps")
+        assert "maths" in user.screen("#members")
+
+    drive(project.root, flow)

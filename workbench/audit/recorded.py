@@ -18,7 +18,7 @@ MAX_UNTESTED_FINDINGS = 20
 
 def recorded_tests(context: Context) -> "RecordedTests | None":
     """Ask the record about tests. None where it is empty, which spares finding the projects."""
-    if not (journal_path().exists() and any(test_runs.newest_ids(context.resources.get(Journal)))):
+    if not (journal_path().exists() and test_runs.newest_id(context.resources.get(Journal))):
         return None
     from workbench.runners.queries import RecordedTests
 

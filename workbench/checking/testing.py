@@ -66,16 +66,18 @@ def tested(change: Change, *, execute: bool) -> TestResults:
             return results._replace(diagnostics=notes)
         if change.prompt is None or allowed.tests.completion_gate:
             return _through_gate(change, may_run=is_trusted and execute)
-        from workbench.runners.cargo.gate import blockers, is_rust_file
+        from workbench.runners.queries import gated_files
 
-        rust = list(filter(is_rust_file, changed))
-        if not allowed.cargo.completion_gate:
-            held = changed if settings.tests.completion_gate else rust
-            notes = [untrusted(config, config.parent)] if held else []
-            return _as_recorded(change)._replace(diagnostics=notes, unchecked=held)
-        found = blockers(context, changed, change.prompt.rewritten)
-        failed = (rust or changed) if found else []
-        return _as_recorded(change)._replace(diagnostics=found, failed=failed)
+        gated = gated_files(changed)
+        if allowed.cargo.completion_gate and gated:
+            return _through_gate(change, may_run=False, gated=gated)
+        held = (
+            changed
+            if settings.tests.completion_gate and not allowed.cargo.completion_gate
+            else gated
+        )
+        notes = [untrusted(config, config.parent)] if held else []
+        return _as_recorded(change)._replace(diagnostics=notes, unchecked=held)
     except ToolError as error:
         if error.diagnostic.code == Fault.STATE_UNAVAILABLE:
             return TestResults(diagnostics=[error.diagnostic], unchecked=changed)
@@ -92,9 +94,7 @@ def _needs_trust(folder: Path) -> Diagnostic:
 def _as_recorded(change: Change) -> TestResults:
     """What the evidence says where nothing is demanded. It is quick if nothing ever ran."""
     try:
-        if journal_path().exists() and any(
-            test_runs.newest_ids(change.context.resources.get(Journal))
-        ):
+        if journal_path().exists() and test_runs.newest_id(change.context.resources.get(Journal)):
             results = _through_gate(change, may_run=False)
             return TestResults(results.projects, has_untested_code=results.has_untested_code)
     except ToolError:
@@ -106,11 +106,13 @@ def _is_code(path: str) -> bool:
     return bool(language_of(path)) or path.endswith(_SCRIPT_SUFFIXES)
 
 
-def _through_gate(change: Change, *, may_run: bool) -> TestResults:
+def _through_gate(change: Change, *, may_run: bool, gated: Sequence[Path] = ()) -> TestResults:
+    """Ask the gate. With `gated` files, only their projects' errors count."""
     from workbench.proof.findings import ProofCode
-    from workbench.proof.gate import consult, no_project
+    from workbench.proof.gate import consult, no_project, renew
     from workbench.proof.report import evidence_of
     from workbench.proof.results import TurnStart
+    from workbench.runners.queries import is_gated
     from workbench.runners.table import projects_to_run
 
     context, unclaimed = change.context, set(map(str, change.to_prove))
@@ -120,15 +122,22 @@ def _through_gate(change: Change, *, may_run: bool) -> TestResults:
     }
     start = TurnStart(change.prompt.started if change.prompt else 0, digests)
     asked_at = time.time() if may_run else None
-    with projects_to_run(
-        context, context.roots.project, concerning=unclaimed if may_run else set()
-    ) as found:
+    held = set(map(str, gated))
+    rewritten = set(map(str, change.prompt.rewritten if change.prompt and held else ()))
+    concerning = unclaimed if may_run else held if rewritten else set()
+    with projects_to_run(context, context.roots.project, concerning=concerning) as found:
+        for project in filter(is_gated, found.projects if rewritten else ()):
+            if any(map(project.depends_on, held)):
+                renew(project, unclaimed, rewritten, time.time())
         answers = list(consult(found.projects, set(unclaimed), start, asked_at))
     diagnostics: list[Diagnostic] = []
     failed: list[Path] = []
     unchecked: list[Path] = []
-    for _, own, objections in answers:
+    for project, own, objections in answers:
         unclaimed -= own
+        if held:
+            own = own & held if is_gated(project) else set()
+            objections = [each for each in objections if own and each.severity == "error"]
         diagnostics += (each for each in objections if each not in diagnostics)
         if any(each.severity == "error" for each in objections):
             failed += sorted(map(Path, own))
@@ -142,7 +151,8 @@ def _through_gate(change: Change, *, may_run: bool) -> TestResults:
     for row in (each for each in evidence.projects if each.verdict in ("proven", "failed")):
         outcomes = Counter(each.outcome for each in projects[row.path, row.runner].latest_results())
         row.passed, row.failed, row.skipped = (outcomes[n] for n in ("passed", "failed", "skipped"))
-    diagnostics += (*no_project(unclaimed), *(found.notes if change.prompt is None else ()))
+    diagnostics += () if held else no_project(unclaimed)
+    diagnostics += found.notes if change.prompt is None else ()
     return TestResults(
         evidence.projects, diagnostics, failed, unchecked, any(map(_is_code, unclaimed))
     )

@@ -8,7 +8,7 @@ from pathlib import Path
 from workbench.core.text import printable
 from workbench.journal.pruning import drop_unused_contents
 
-_PLACE_COLUMNS = ("root", "main_checkout", "worktree", "workspace", "project", "path")
+_PLACE_COLUMNS = ("root", "main_checkout", "worktree", "project", "path")
 """A row of any table belongs to the folder that such a column leads into."""
 
 

@@ -7,8 +7,7 @@ MAX_ROWS = {
     "turns": 1000,
     "hook_runs": 20_000,
     "tool_calls": 50_000,
-    "cargo_runs": 2000,
-    "test_runs": 2000,
+    "test_runs": 4000,
     "sessions": 200,
 }
 MAX_BYTES = 256 * 1024 * 1024

@@ -155,6 +155,10 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "ALTER TABLE turns ADD COLUMN verdict TEXT",
         "ALTER TABLE turns ADD COLUMN tests TEXT NOT NULL DEFAULT 'null'",
         "ALTER TABLE turns ADD COLUMN notices TEXT NOT NULL DEFAULT '[]'",
+        """INSERT INTO test_runs (project, runner, session, started, tool, record)
+            SELECT workspace, 'cargo', session, started, tool, record
+            FROM cargo_runs ORDER BY id""",
+        "DROP TABLE cargo_runs",
     ),
 )
 

@@ -1,10 +1,19 @@
-"""Recorded test runs of every runner but cargo. The proof package gives a record its meaning."""
+"""The recorded runs of every runner. The proof package gives a record its meaning."""
+
+from typing import NamedTuple
 
 from workbench.core.masked_records import masked_json
-from workbench.journal.cargo_runs import StoredRun
 from workbench.journal.database import Journal
 
 MAX_RUNS_OF_A_PROJECT = 100
+
+
+class StoredRun(NamedTuple):
+    id: int
+    session: str | None
+    started: float
+    tool: str
+    record: str
 
 
 def add_run(
@@ -53,8 +62,8 @@ def read_run(journal: Journal, run_id: int) -> StoredRun | None:
     return StoredRun(*row) if row else None
 
 
-def newest_ids(journal: Journal) -> tuple[int | None, ...]:
-    """It changes whenever a run of any runner is recorded, in any project."""
-    query = "SELECT (SELECT max(id) FROM test_runs), (SELECT max(id) FROM cargo_runs)"
+def newest_id(journal: Journal) -> int | None:
+    """The last run that was recorded, in any project."""
     with journal.reading() as connection:
-        return tuple(connection.execute(query).fetchone())
+        newest: int | None = connection.execute("SELECT max(id) FROM test_runs").fetchone()[0]
+    return newest

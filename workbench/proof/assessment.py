@@ -75,7 +75,7 @@ def assess(run: HarnessRun, harness: Harness, spared: int, timeout: float) -> li
         )
         refuse(ProofCode.RUNNER_FAILED, message)
     elif not (run.failures or has_error(findings)):
-        if not (spared or any(result.outcome == "passed" for result in run.results)):
+        if not (spared or run.units or any(result.outcome == "passed" for result in run.results)):
             refuse(ProofCode.ZERO_TESTS_RUN, _why_no_pass(run, runner, said))
         elif finished.exit_code:
             refuse(ProofCode.RUNNER_FAILED, f"{runner} {exited} although no test failed.{said}")

@@ -24,6 +24,7 @@ class EvidenceBinding:
     ) -> None:
         self._harness, self._tree, self._reads_unseen = harness, tree, reads_unseen
         root = harness.root
+        self.key, self.units = (reads_unseen, frozenset(inputs)), {root.name}
         self._inside = os.path.join(root, "")
         inner = (each for each in tree.project_roots if root in each.parents)
         self._nested = tuple(f"{each}/" for each in inner)
@@ -60,6 +61,9 @@ class EvidenceBinding:
         candidates = {*self._tree.below(self._harness.root), *self._inputs, *outside}
         candidates.update(*(self._tree.below(start) for start, _ in self._patterns))
         return sorted(p for p in candidates if self.matters(p) and self._tree.digest_at(p))
+
+    def affected(self, paths: Iterable[str]) -> Set[str]:
+        return self.units if any(paths) else set()
 
     def _is_beside_input(self, path: str) -> bool:
         return os.path.dirname(path) in self._input_folders

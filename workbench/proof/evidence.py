@@ -14,6 +14,8 @@ from workbench.proof.findings import Finding
 
 TESTS = "test"
 """The check that every unit needs."""
+FORMAT = "fmt"
+"""The check that a formatter's rewrite can mend."""
 
 
 class Proof(msgspec.Struct, frozen=True, rename="camel"):

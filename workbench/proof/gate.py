@@ -11,11 +11,13 @@ from msgspec.structs import replace
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.text import count, some
 from workbench.proof.assessment import failure_findings
+from workbench.proof.evidence import FORMAT, TESTS
 from workbench.proof.findings import Finding, ProofCode, fault_key, has_error
+from workbench.proof.project import Project
 from workbench.proof.report import distinct, run_project
 from workbench.proof.results import ProjectRun, RunRequest, TurnStart
-from workbench.proof.runner import Project
 from workbench.proof.source_tree import SOURCE_SUFFIXES
+from workbench.proof.verdict import judge
 
 
 def consult(
@@ -31,6 +33,29 @@ def consult(
         waiting.remove(project)
         own = set(filter(project.depends_on, changed))
         yield project, own, _objections(project, own, start, asked_at)
+
+
+def renew(project: Project, changed: Set[str], rewritten: Set[str], asked_at: float) -> None:
+    """Repeat the runs that only a hook's rewriting of files has voided, if that is all it takes."""
+    history, now = project.history, project.evidence(changed).data
+    if not (now and now.unproven):
+        return
+    before = history.state(changed, overlooked=rewritten)
+    then, statuses = judge(before).data, before.statuses()
+    for status in (statuses[unit] for unit in (then.required if then else ())):
+        if {*status.missing(before.checks), *(check for _, check in status.failures)} - {FORMAT}:
+            return
+    records = {run.id: run.record for run in history.runs}
+    units: dict[tuple[str, ...] | None, set[str]] = {}
+    for unit in now.unproven:
+        for run in statuses[unit].current:
+            proof = run.proofs[unit]
+            if TESTS in proof.passed or proof.ran or proof.gaps is not None:
+                flags = (*run.variant, *(each for each in proof.reach if each == "--all-targets"))
+                units.setdefault(None if records[run.id].command else flags, set()).add(unit)
+    request = RunRequest(affected=True, asked_at=asked_at, changed=changed)
+    for variant, own in units.items():
+        run_project(project, request._replace(variant=variant, units=own))
 
 
 def no_project(changed: Set[str]) -> Iterator[Finding]:
@@ -52,7 +77,7 @@ def _objections(
         ]
     if not asked_at:
         return _errors(evidence.diagnostics)
-    run = run_project(project, RunRequest(affected=True, asked_at=asked_at), changed)
+    run = run_project(project, RunRequest(affected=True, asked_at=asked_at, changed=changed))
     if project.is_left_out:
         return []
     if lack := run.cannot_run or run.not_reached:
@@ -66,7 +91,7 @@ def _objections(
             *_unobserved(project, found, start),
             *(each for each in run.findings if each.code == ProofCode.SUITE_SHRANK),
         ]
-    old = project.faults_before(start)
+    old = project.history.faults_before(start)
     found = [*failure_findings([f for f in run.failures if f.id not in old])]
     if older := [failure for failure in run.failures if failure.id in old]:
         message = (
@@ -89,7 +114,7 @@ def _unobserved(
 ) -> Iterator[Diagnostic]:
     """An exit code alone is enough only where it was all that there was before the turn."""
     for warning in (each for each in diagnostics if each.code == ProofCode.TESTS_NOT_OBSERVED):
-        if not start.time or project.was_unobserved_before(start):
+        if not start.time or project.history.was_unobserved_before(start.time):
             yield warning
         else:
             message = f"{warning.message} No run from before this turn was like that."

@@ -1,29 +1,31 @@
-"""What is particular to one runner in one project. `HarnessProject` does all the rest."""
+"""What is particular to one runner in one project. `Project` does all the rest."""
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from workbench.core.config import SuiteConfig
 from workbench.core.diagnostics import Severity
 from workbench.core.process import Finished
 from workbench.core.tool import Context
-from workbench.proof.census import NotRun
+from workbench.proof.census import GapPolicy, NotRun
 from workbench.proof.command import OwnCommand, ShellStep, typed
 from workbench.proof.findings import Finding
-from workbench.proof.results import TestFailure, TestResult
+from workbench.proof.records import Extent, HarnessRecord
+from workbench.proof.results import TestFailure, TestOutcome, TestResult
 from workbench.proof.source_tree import SourceTree
+from workbench.proof.verdict import ProjectState, Terms
 
-Extent = Literal["whole", "affected", "partial"]
 Event = dict[str, Any]
 """A line that a hook wrote. `process` is added, and names the file that it stood in."""
 
 UNREACHED = "unreached"
 """The reason of a test that a failed or broken run did not get to."""
 _ORDINARY_REASONS = ("skipped", "expected-failure", "platform", "other-runner", UNREACHED)
+_GAP_REMEDY = "Make the tests run, or ask the user to list it under tests.acknowledged_gaps."
 
 
 class Toolchain(NamedTuple):
@@ -55,6 +57,12 @@ class TestSelection(NamedTuple):
     spared: Set[str] = frozenset()
     """The ids of tests to leave out, since their last pass still holds."""
     widened: Sequence[str] = ()
+    units: Set[str] | None = None
+    """The units to run, where the runner has several. None leaves the choice to it."""
+    changed: Set[str] = frozenset()
+    """What it chooses them by, beyond git's changes."""
+    variant: Sequence[str] | None = None
+    """The flags of an earlier run that this one repeats."""
 
 
 def everything(*because: str) -> TestSelection:
@@ -74,6 +82,36 @@ class BaselineRun(NamedTuple):
     test_files: Set[str]
     """Those that it ran, which may include some that the census does not read."""
     links: Mapping[str, Sequence[str]]
+
+
+class Binding(Protocol):
+    """The files that a record is bound to, and the units that each of them affects."""
+
+    @property
+    def key(self) -> Hashable:
+        """The same for bindings that take in the same files."""
+
+    @property
+    def units(self) -> Set[str]: ...
+
+    def matters(self, path: str) -> bool: ...
+
+    def files(self) -> list[str]: ...
+
+    def affected(self, paths: Iterable[str]) -> Set[str]:
+        """The units that a change to these files, named from the project's root, can affect."""
+
+
+class UnitsRun(NamedTuple):
+    """What a runner with units has judged by itself. It has weighed its gaps too."""
+
+    record: HarnessRecord
+    """With the extent, each unit's proof, and all the diagnostics."""
+    commands: Sequence[str]
+    counts: Mapping[TestOutcome, int]
+    """The tests by outcome, also those whose names were lost."""
+    built_ns: int | None
+    """When its first build ended. Until then, the build may have written ignored sources."""
 
 
 class HarnessRun(NamedTuple):
@@ -113,6 +151,9 @@ class HarnessRun(NamedTuple):
     """False where the project's own command ran and no runner reported."""
     overdue: str | None = None
     """The test for which the run was ended."""
+    units: UnitsRun | None = None
+    was_outdated: bool = False
+    """It ran a build of other bytes, which is now removed, so it has to start again."""
 
 
 class Watch(ABC):
@@ -178,11 +219,23 @@ class Harness(ABC):
     has_features = False
     features: Sequence[str] = ()
     """The build options that the caller turned on."""
+    has_units = False
+    """It proves the parts of a project one by one, such as the crates of a workspace."""
+    record_type: type[HarnessRecord] = HarnessRecord
+    terms = Terms(
+        "project", "Run the `test` tool with execute: true (`workbench test --affected`)."
+    )
 
     def __init__(
-        self, context: Context, tree: SourceTree, root: Path, suite: SuiteConfig | None = None
+        self,
+        context: Context,
+        tree: SourceTree | None,
+        root: Path,
+        suite: SuiteConfig | None = None,
     ) -> None:
-        self.context, self.tree, self.root = context, tree, root
+        self.context, self.root = context, root
+        if tree:
+            self.tree = tree
         self.suite = suite or SuiteConfig()
         """What the config says in place of the project's own test script."""
         self.runner = self.suite.name or self.runner
@@ -192,6 +245,11 @@ class Harness(ABC):
         """Its own script only calls the runner, so starting that plainly is no imitation."""
         self.own_command: OwnCommand | None = None
         """The one in use, which takes no arguments. None where the runner is started plainly."""
+
+    @cached_property
+    def tree(self) -> SourceTree:
+        """The files as they were before the next run."""
+        return SourceTree(self.context, self.root)
 
     @abstractmethod
     def toolchain(self) -> Toolchain: ...
@@ -228,6 +286,29 @@ class Harness(ABC):
     @abstractmethod
     def watch(self, selection: TestSelection) -> Watch:
         """Prepare for a run. Under an `own_command`, only the hook can apply the selection."""
+
+    def run_steps(self, selection: TestSelection, timeout: float) -> HarnessRun | None:
+        """Run the tests without an `own_command`, for a runner that needs more than one step."""
+        return None
+
+    def timeout(self) -> float:
+        return self.context.config.tests.timeout_seconds
+
+    def gap_policy(self) -> GapPolicy:
+        accepted = self.context.config.tests.acknowledged_gaps
+        return GapPolicy(self.root, self.context.roots.project, accepted, _GAP_REMEDY)
+
+    def binding(self, record: HarnessRecord) -> Binding | None:
+        """The units of a record. None makes the project one unit, bound to all its files."""
+        return None
+
+    def depends_on(self, path: str, binding: Binding) -> bool:
+        """Whether a change to this file calls for new evidence."""
+        return binding.matters(path)
+
+    def refine(self, state: ProjectState, records: Sequence[HarnessRecord]) -> ProjectState:
+        """Add the runner's own checks and objections. `records` are those of `state.history`."""
+        return state
 
     def command(self, selection: TestSelection) -> str:
         """What runs for a selection, as a person would type it."""

@@ -1,7 +1,7 @@
 """A harness's recorded runs, held against the files as they are now."""
 
 import os
-from collections.abc import Iterable, Set
+from collections.abc import Hashable, Iterable, Set
 from functools import cached_property
 
 from workbench.core.masking import masked
@@ -11,56 +11,61 @@ from workbench.proof.census import GapPolicy
 from workbench.proof.command import OwnCommand
 from workbench.proof.evidence import TESTS, AgedRun
 from workbench.proof.findings import Finding, ProofCode, fault_key
-from workbench.proof.harness import BaselineRun, Harness
+from workbench.proof.harness import BaselineRun, Binding, Harness
 from workbench.proof.records import HarnessRecord, RecordedRun, recorded_runs
 from workbench.proof.results import TurnStart
 from workbench.proof.uncompiled import not_compiled
-from workbench.proof.verdict import ProjectState, Terms, Verdict, judge, never_run
-
-TERMS = Terms("project", "Run the `test` tool with execute: true (`workbench test --affected`).")
-_GAP_REMEDY = "Make the tests run, or ask the user to list it under tests.acknowledged_gaps."
+from workbench.proof.verdict import ProjectState, Verdict, judge, never_run
 
 
 class ProjectHistory:
-    def __init__(self, harness: Harness) -> None:
-        self.harness = harness
-        self.runs = recorded_runs(harness.context, harness.root, harness.runner)
-        self._bound: dict[tuple[object, ...], set[str]] = {}
+    def __init__(self, harness: Harness, *, takes_any_command: bool = False) -> None:
+        """Only a harness from `runners/table.py` knows which commands are the project's."""
+        self.harness, self._takes_any_command = harness, takes_any_command
+        self.runs = recorded_runs(
+            harness.context, harness.root, harness.runner, harness.record_type
+        )
+        self._bound: dict[Hashable, set[str]] = {}
         self._signatures: dict[str, str] = {}
 
     @cached_property
     def policy(self) -> GapPolicy:
-        context, root = self.harness.context, self.harness.root
-        accepted = context.config.tests.acknowledged_gaps
-        return GapPolicy(root, context.roots.project, accepted, _GAP_REMEDY)
+        return self.harness.gap_policy()
 
     @cached_property
-    def newest_baseline(self) -> HarnessRecord:
-        """An empty record where there is none."""
-        return next((run.record for run in self.runs if run.record.is_baseline), HarnessRecord())
+    def newest_binding(self) -> Binding:
+        records = (run.record for run in self.runs if run.record.is_baseline or run.record.proofs)
+        return self.binding(next(records, HarnessRecord()))
 
     def absolute(self, path: str) -> str:
         joined = f"{self.harness.root}/{path}"
         return os.path.normpath(joined) if path.startswith("..") else joined
 
-    def binding(self, record: HarnessRecord) -> EvidenceBinding:
-        inputs = set(map(self.absolute, record.inputs))
-        return EvidenceBinding(self.harness, self.harness.tree, inputs, record.reads_unseen)
+    def binding(self, record: HarnessRecord) -> Binding:
+        harness, inputs = self.harness, set(map(self.absolute, record.inputs))
+        own = harness.binding(record)
+        return own or EvidenceBinding(harness, harness.tree, inputs, record.reads_unseen)
+
+    @cached_property
+    def _digests(self) -> dict[str, str]:
+        harness, tree = self.harness, self.harness.tree
+        return {harness.relative(path): tree.digest_at(path) for path in tree.below(harness.root)}
 
     def edited_since(self, record: HarnessRecord) -> set[str]:
-        key = record.reads_unseen, *record.inputs
-        if key not in self._bound:
-            self._bound[key] = set(map(self.harness.relative, self.binding(record).files()))
-        digest_at, files = self.harness.tree.digest_at, record.files
-        edited = {path for path in files if digest_at(self.absolute(path)) != files[path]}
-        return edited.union(self._bound[key] - files.keys(), record.edited_during)
+        binding, files = self.binding(record), record.files
+        if binding.key not in self._bound:
+            self._bound[binding.key] = set(map(self.harness.relative, binding.files()))
+        digest_at, differing = self.harness.tree.digest_at, files.items() - self._digests.items()
+        edited = {path for path, digest in differing if digest_at(self.absolute(path)) != digest}
+        return edited.union(self._bound[binding.key] - files.keys(), record.edited_during)
 
     def has_same_toolchain(self, record: HarnessRecord) -> bool:
         self._signatures |= signatures(record.toolchain.keys() - self._signatures.keys())
         same_program = record.program == masked(self.harness.toolchain().program)
         commands = {each.key for each in self.harness.candidates}
         commands.update(() if any(each.is_suite for each in self.harness.candidates) else [""])
-        same_program &= record.command is None or record.command in commands
+        if not self._takes_any_command:
+            same_program &= record.command is None or record.command in commands
         return same_program and record.toolchain.items() <= self._signatures.items()
 
     def has_reported_under(self, command: OwnCommand) -> bool:
@@ -76,33 +81,43 @@ class ProjectHistory:
         return self.has_same_toolchain(record) and not self.edited_since(record)
 
     def verdict(self, changed: Set[str]) -> Response[Verdict]:
-        harness, unit = self.harness, self.harness.root.name
+        harness = self.harness
         if not self.runs:
-            reason = f"No run of {harness.runner} is recorded for {unit}."
-            return never_run(harness.root, harness.root, reason, TERMS)
-        has_gaps = any(run.record.proof.gaps for run in self.runs)
-        state = ProjectState(
-            root=harness.root,
-            history=[self._aged(run, unit) for run in self.runs],
-            units={unit},
-            checks=[TESTS],
-            changes=set(
-                map(harness.relative, changed | harness.tree.uncommitted if has_gaps else changed)
-            ),
-            affected=lambda paths: {unit},
-            policy=self.policy,
-            terms=TERMS,
-            objections=self._objections(changed),
-        )
+            reason = f"No run of {harness.runner} is recorded for {harness.root.name}."
+            return never_run(harness.root, reason, harness.terms)
+        state = self.state(changed)
         response = judge(state)
         if response.data and response.ok:
-            counted = (run.record for run in self.runs if run.id in response.data.runs)
-            passes = [record for record in counted if record.proof.passed]
-            is_whole = any(record.extent == "whole" for record in passes)
+            aged = zip(self.runs, state.history, strict=True)
+            counted = [(run.record, age) for run, age in aged if run.id in response.data.runs]
+            is_whole = any(
+                record.extent == "whole" and record.proof.passed and not age.voided
+                for record, age in counted
+            )
             response.data.basis = "whole" if is_whole else "affected"
+            passes = (record for record, _ in counted if record.proof.passed or record.proofs)
             if not any(record.is_observed for record in passes):
                 self._mark_unobserved(response)
         return response
+
+    def state(self, changed: Set[str], overlooked: Set[str] = frozenset()) -> ProjectState:
+        """All that the verdict needs, given a run. Edits to `overlooked` files void nothing."""
+        harness, records = self.harness, [run.record for run in self.runs]
+        binding = self.binding(records[0])
+        needs_git = harness.has_units or any(record.proof.gaps for record in records)
+        changes = changed | harness.tree.uncommitted if needs_git else changed
+        state = ProjectState(
+            root=harness.root,
+            history=self.aged(overlooked),
+            units=binding.units,
+            checks=[TESTS],
+            changes=set(map(harness.relative, changes)),
+            affected=binding.affected,
+            policy=self.policy,
+            terms=harness.terms,
+            objections=self._objections(changed),
+        )
+        return harness.refine(state, records)
 
     def _mark_unobserved(self, response: Response[Verdict]) -> None:
         assert response.data
@@ -123,17 +138,21 @@ class ProjectHistory:
         current = list(filter(self.is_current, passes))
         return list(not_compiled(current, changed | self.harness.tree.uncommitted, self.policy))
 
-    def _aged(self, run: RecordedRun, unit: str) -> AgedRun:
-        record = run.record
-        edited = self.edited_since(record)
+    def aged(self, overlooked: Set[str] = frozenset()) -> list[AgedRun]:
+        ignored = set(map(self.harness.relative, overlooked))
+        return [self._aged(run, ignored) for run in self.runs]
+
+    def _aged(self, run: RecordedRun, overlooked: Set[str]) -> AgedRun:
+        record, binding = run.record, self.binding(run.record)
+        edited = (self.edited_since(record) - overlooked).union(record.edited_during)
         return AgedRun(
             id=run.id,
-            proofs={unit: record.proof},
-            variant=[f"--features {each}" for each in record.features],
+            proofs=record.proofs or {self.harness.root.name: record.proof},
+            variant=record.variant or [f"--features {each}" for each in record.features],
             diagnostics=record.diagnostics,
             edited=edited,
             edited_during=set(record.edited_during),
-            voided={unit} if edited or not self.has_same_toolchain(record) else set(),
+            voided=binding.affected(edited) if self.has_same_toolchain(record) else binding.units,
         )
 
     def baseline(self) -> tuple[HarnessRecord, BaselineRun] | str:
@@ -169,16 +188,19 @@ class ProjectHistory:
     def _absolutes(self, paths: Iterable[str]) -> list[str]:
         return sorted(map(self.absolute, paths))
 
+    def latest_records(self) -> list[HarnessRecord]:
+        """The last run that was not narrowed, and those since, newest first."""
+        records = [run.record for run in self.runs]
+        ends = (at + 1 for at, record in enumerate(records) if record.extent != "partial")
+        return records[: next(ends, None)]
+
     def last_failures(self) -> dict[str, str]:
         """The file of each test that failed, by id. A narrowed run may have left some out."""
-        failed: dict[str, str] = {}
-        for run in self.runs:
-            failed |= {test: self.absolute(path) for test, path in run.record.failed.items()}
-            if run.record.extent != "partial":
-                break
-        return failed
+        records = self.latest_records()
+        return {test: self.absolute(path) for r in records for test, path in r.failed.items()}
 
     def faults_before(self, start: TurnStart) -> set[str]:
+        """The failed tests' ids, and other errors' keys, that have stood since before a turn."""
         root = self.harness.root
         changed = set(map(self.harness.relative, start.digests))
         earlier = [run for run in self.runs if run.started < start.time]

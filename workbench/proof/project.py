@@ -1,4 +1,4 @@
-"""A `Project` made of a harness: choosing its command and its tests, and having them run."""
+"""One folder's tests under one runner: choosing the command and the tests, and running them."""
 
 import os
 import time
@@ -9,7 +9,6 @@ from pathlib import Path
 from workbench.core.diagnostics import Fault
 from workbench.core.response import Response
 from workbench.proof.attempts import attempt
-from workbench.proof.binding import EvidenceBinding
 from workbench.proof.command import OwnCommand, ShellStep
 from workbench.proof.command_choice import chosen_command
 from workbench.proof.findings import ProofCode
@@ -17,7 +16,7 @@ from workbench.proof.harness import Harness, HarnessRun, TestSelection
 from workbench.proof.history import ProjectHistory
 from workbench.proof.latest import LatestResults, load_latest
 from workbench.proof.records import HarnessRecord
-from workbench.proof.results import ProjectRun, RunRequest, TestFailure, TestResult, TurnStart
+from workbench.proof.results import ProjectRun, RunRequest, TestFailure, TestResult
 from workbench.proof.selecting import Plan, plan_for
 from workbench.proof.settling import Start, settle, weigh
 from workbench.proof.shared_run import (
@@ -33,11 +32,14 @@ from workbench.proof.verdict import Verdict
 from workbench.proof.watching import Launch
 
 
-class HarnessProject:
-    def __init__(self, harness: Harness) -> None:
-        self.harness = harness
-        self.root, self.runner = harness.root, harness.runner
-        self.peers: Sequence[HarnessProject] = [self]
+class Project:
+    """Paths are absolute. Only `run` runs the project's code."""
+
+    def __init__(self, harness: Harness, top: Path) -> None:
+        self.harness, self.runner = harness, harness.runner
+        self.root = harness.root if harness.root.is_relative_to(top) else top
+        """Where `top` is one member of a larger workspace, the tools accept only that path."""
+        self.peers: Sequence[Project] = [self]
         """Every project of the tree, since one command may run several."""
         self._shared_answer: ProjectRun | None = None
         """What a command showed of this project when another project started it."""
@@ -46,21 +48,18 @@ class HarnessProject:
     def history(self) -> ProjectHistory:
         return ProjectHistory(self.harness)
 
-    @cached_property
-    def _binding(self) -> EvidenceBinding:
-        return self.history.binding(self.history.newest_baseline)
-
     def choose_command(self, scope: str | None = None) -> OwnCommand | None:
         """Have the harness use the command that runs its tests."""
         related = [each.history for each in self._sharing(*self.harness.candidates)]
         self.harness.own_command = chosen_command(self.history, related, scope)
         return self.harness.own_command
 
-    def _sharing(self, *commands: OwnCommand) -> list["HarnessProject"]:
+    def _sharing(self, *commands: OwnCommand) -> list["Project"]:
         return [p for p in self.peers if any(each in p.harness.candidates for each in commands)]
 
     @property
     def is_left_out(self) -> bool:
+        """A project around it runs its tests, or its folder's suite runs others."""
         outer = (p for p in self.peers if p.root in self.root.parents and p.runner == self.runner)
         if any(project.runs_tests_in(self.root) for project in outer):
             return True
@@ -69,6 +68,7 @@ class HarnessProject:
 
     @property
     def delegates(self) -> bool:
+        """It stands for a command whose tests all belong to the projects below it."""
         if not (self.harness.stands_for_command and self._sharing(*self.harness.candidates)[1:]):
             return False
         last = (run.record for run in self.history.runs if run.record.extent != "partial")
@@ -79,11 +79,8 @@ class HarnessProject:
         self.choose_command()
         return self.harness.command(TestSelection())
 
-    def was_unobserved_before(self, start: TurnStart) -> bool:
-        return self.history.was_unobserved_before(start.time)
-
     def depends_on(self, path: str) -> bool:
-        return self._binding.matters(path)
+        return self.harness.depends_on(path, self.history.newest_binding)
 
     def runs_tests_in(self, folder: Path) -> bool:
         inside = f"{self.harness.relative(str(folder))}/"
@@ -94,7 +91,8 @@ class HarnessProject:
         return self.history.verdict(changed)
 
     def why_it_cannot_run(self) -> str | None:
-        for _, _, record in self.history.runs[:1]:
+        """What this environment is known to lack, with the remedy."""
+        for record in (run.record for run in self.history.runs[:1]):
             # A missing runner is recorded without files, since no edit can mend that.
             still_holds = (
                 self.history.is_current if record.files else self.history.has_same_toolchain
@@ -117,9 +115,6 @@ class HarnessProject:
         folder, step = (command.folder, command.step) if command else (self.root, ShellStep())
         return Launch(self.harness.context, folder, step, environment, timeout)
 
-    def faults_before(self, start: TurnStart) -> Set[str]:
-        return self.history.faults_before(start)
-
     def failed_since(self, time: float) -> Set[str]:
         return {
             test for run in self.history.runs if run.started >= time for test in run.record.failed
@@ -137,19 +132,23 @@ class HarnessProject:
         return self._latest().failures
 
     def _latest(self) -> LatestResults:
-        return load_latest(self.root, self.runner)
+        return load_latest(self.harness.root, self.runner)
 
     def commands(self, request: RunRequest) -> list[str]:
         self.choose_command(request.path)
         selection = plan_for(self.history, request).selection
         return [self.harness.command(selection)] if selection and selection.files != set() else []
 
-    def run(self, request: RunRequest, changed: Set[str]) -> ProjectRun:
+    def run(self, request: RunRequest) -> ProjectRun:
+        """Run the tests and record the evidence."""
+        changed = request.changed
         if answer := self._shared_answer or self._recalled(request, changed):
             self._shared_answer = None
             return answer
         harness, started = self.harness, time.time()
-        command, plan = self.choose_command(request.path), plan_for(self.history, request)
+        command = self.choose_command(request.path) if request.variant is None else None
+        harness.own_command = command
+        plan = plan_for(self.history, request)
         if plan.selection is None:
             spared = sum(plan.earlier.passed_by_file.values())
             gaps, findings = weigh(self.history, plan.earlier.not_run, changed)
@@ -161,20 +160,20 @@ class HarnessProject:
                 cannot_run=f"Its tests run through `{command.line}`, which was not shown when the "
                 "project was trusted. Review it with `workbench trust`."
             )
-        launch = self._launch(
-            request.timeout_seconds or harness.context.config.tests.timeout_seconds
-        )
+        launch = self._launch(request.timeout_seconds or harness.timeout())
         if command:
-            return self._run_command(command, launch, plan, request, changed)
+            return self._run_command(command, launch, plan, request)
         if plan.selection.files == set():
             shared = SharedRun([HarnessRun("", NOTHING_STARTED, ended=True)], 0, [harness])
+        elif run := harness.run_steps(plan.selection, launch.timeout):
+            shared = SharedRun([run], run.finished.exit_code, [harness])
         else:
             shared = run_parts(launch, [Part(harness, plan.selection)])
         return self._settle(shared.runs[0], plan, Start(started, launch.timeout, shared, changed))
 
     def _recalled(self, request: RunRequest, changed: Set[str]) -> ProjectRun | None:
         """A failed run of these very files that a gate waited for, or that hung."""
-        for _, _, record in self.history.runs[:1] if request.asked_at else ():
+        for record in (run.record for run in self.history.runs[:1] if request.asked_at):
             has_hung = any(each.code == Fault.TIMEOUT for each in record.diagnostics)
             is_fresh = has_hung or record.ended > (request.asked_at or 0)
             is_full = record.proof.failed and record.extent != "partial"
@@ -187,12 +186,7 @@ class HarnessProject:
         return None
 
     def _run_command(
-        self,
-        command: OwnCommand,
-        launch: Launch,
-        plan: Plan,
-        request: RunRequest,
-        changed: Set[str],
+        self, command: OwnCommand, launch: Launch, plan: Plan, request: RunRequest
     ) -> ProjectRun:
         """Start the project's own command once, and record what it shows of every project."""
         started, plans = time.time(), {self.history: plan}
@@ -201,7 +195,7 @@ class HarnessProject:
             peer.harness.own_command = command
             plans[peer.history] = plan_for(peer.history, request, is_companion=True)
         shared, followed = attempt(command, launch, plans)
-        start = Start(started, launch.timeout, shared, changed)
+        start = Start(started, launch.timeout, shared, request.changed)
         parts = list(zip([self, *peers], shared.runs, followed.values(), strict=True))
         # Those that reported come first: their records tell whether the others were left out.
         parts.sort(
@@ -216,7 +210,7 @@ class HarnessProject:
         answer, self._shared_answer = self._shared_answer, None
         if answer or self.is_left_out:
             return answer or ProjectRun()
-        return self.run(request, changed)
+        return self.run(request)
 
     def _settle(self, run: HarnessRun, plan: Plan, start: Start) -> ProjectRun:
         command = self.harness.own_command
@@ -226,6 +220,5 @@ class HarnessProject:
                 remedies = (each.harness.toolchain().missing for each in self._sharing(command))
                 return ProjectRun(cannot_run=f"{lack} {next(filter(None, remedies), '')}".strip())
         answer = settle(self.history, run, plan, start)
-        for outdated in ("history", "_binding"):
-            self.__dict__.pop(outdated, None)
+        del self.history
         return answer

@@ -5,11 +5,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from workbench.core.text import some
 from workbench.proof.assessment import failure_findings
 from workbench.proof.binding import EvidenceBinding, signatures
 from workbench.proof.evidence import TESTS, Proof
-from workbench.proof.findings import Finding, ProofCode
+from workbench.proof.findings import Finding, ProofCode, has_error
 from workbench.proof.harness import Harness, HarnessRun
 from workbench.proof.history import ProjectHistory
 from workbench.proof.records import HarnessRecord
@@ -27,45 +29,65 @@ def bind(
 ) -> HarnessRecord:
     """A record of the files and the toolchain that the run saw."""
     before, after = harness.tree, harness.tree.again()
+    harness.tree, record = after, run.units.record if run.units else HarnessRecord()
     inputs = {*run.inputs, *map(history.absolute, earlier.inputs if earlier else ())}
     inputs.update([harness.own_command.file] if harness.own_command else ())
-    reads_unseen = run.reads_unseen or bool(earlier and earlier.reads_unseen)
-    binding = EvidenceBinding(harness, after, inputs, reads_unseen)
+    record.reads_unseen = run.reads_unseen or bool(earlier and earlier.reads_unseen)
+    own = harness.binding(record)
+    binding = own or EvidenceBinding(harness, after, inputs, record.reads_unseen)
     files = binding.files()
-    products = {path for each in history.runs[:1] for path in each.record.products}
-    products.update(map(harness.relative, run.products))
-    edited = []
-    for path in sorted({*files, *filter(binding.matters, before.below(harness.root))}):
-        is_source = path.endswith(harness.suffixes)
-        if not _was_written(before, after, path, started, is_source=is_source):
-            continue
-        relative = harness.relative(path)
-        if not (before.lists(path) or (is_source and after.lists(path))):
-            products.add(relative)
-        elif relative not in products:
-            edited.append(relative)
-    after.remember()
-    harness.tree = after
-    toolchain = harness.toolchain()
-    uncompiled = earlier.uncompiled if earlier and run.uncompiled is None else run.uncompiled
-    watched = (*toolchain.watched, *run.watched, *(earlier.toolchain if earlier else ()))
-    return HarnessRecord(
-        program=toolchain.program,
-        toolchain=signatures(watched),
-        files={harness.relative(path): after.digest_at(path) for path in files},
-        inputs=sorted(
-            harness.relative(path)
-            for path in inputs
-            if after.digest_at(path) or after.below(path) or "/*" in path
-        ),
-        features=list(harness.features),
-        uncompiled=list(uncompiled or ()),
-        links=(earlier.links if earlier else {})
-        | {harness.relative(p): sorted(map(harness.relative, to)) for p, to in run.links.items()},
-        reads_unseen=reads_unseen,
-        edited_during=edited,
-        products=sorted(path for path in products if os.path.exists(harness.root / path)),
+    written = [
+        path
+        for path in sorted({*files, *filter(binding.matters, before.below(harness.root))})
+        if _was_written(before, after, path, started, is_source=path.endswith(harness.suffixes))
+    ]
+    _note_writes(record, written, history, run, before)
+    record.files = {harness.relative(path): after.digest_at(path) for path in files}
+    record.inputs = sorted(
+        harness.relative(path)
+        for path in inputs
+        if after.digest_at(path) or after.below(path) or "/*" in path
     )
+    after.remember()
+    toolchain = harness.toolchain()
+    watched = (*toolchain.watched, *run.watched, *(earlier.toolchain if earlier else ()))
+    record.program, record.toolchain = toolchain.program, signatures(watched)
+    record.features = list(harness.features)
+    uncompiled = earlier.uncompiled if earlier and run.uncompiled is None else run.uncompiled
+    record.uncompiled = list(uncompiled or ())
+    record.links = (earlier.links if earlier else {}) | {
+        harness.relative(path): sorted(map(harness.relative, to)) for path, to in run.links.items()
+    }
+    return record
+
+
+def _note_writes(
+    record: HarnessRecord,
+    written: list[str],
+    history: ProjectHistory,
+    run: HarnessRun,
+    before: SourceTree,
+) -> None:
+    """Tell the edits, which void a run, from the files that it wrote itself."""
+    harness, after = history.harness, history.harness.tree
+    last = history.runs[0].record if history.runs else HarnessRecord()
+    # The run that made a lockfile does not make it the tests' own.
+    products = {p for p in last.products if os.path.basename(p) not in harness.shared_files}
+    products.update(map(harness.relative, run.products))
+    built_ns = run.units.built_ns if run.units else None
+    for path in written:
+        relative, seen = harness.relative(path), after.seen(after.key(path))
+        is_listed = before.lists(path) or (path.endswith(harness.suffixes) and after.lists(path))
+        is_late = seen and built_ns and not after.lists(path) and seen.stamp.changed_ns > built_ns
+        if run.units and before.lists(path) and before.digest_at(path) == after.digest_at(path):
+            record.rewritten.append(relative)
+            if relative in last.rewritten:
+                continue  # What every run rewrites is the build's.
+        if is_late or (is_listed and relative not in products):
+            record.edited_during.append(relative)
+        elif not is_listed:
+            products.add(relative)
+    record.products = sorted(path for path in products if os.path.exists(harness.root / path))
 
 
 def _was_written(
@@ -98,7 +120,10 @@ def conclude(
 ) -> None:
     files = {result.id: result.path for result in run.results}
     record.failed = {f.id: harness.relative(files.get(f.id, f.path)) for f in run.failures}
-    record.diagnostics = [*problems, *failure_findings(run.failures)]
+    if run.units:
+        _blame_units(record, [each for each in problems if each not in record.diagnostics])
+    else:
+        record.diagnostics = [*problems, *failure_findings(run.failures)]
     record.cannot_run = run.lacks
     errors = {each.code for each in problems if each.severity == "error"}
     is_partial = record.extent == "partial"
@@ -112,3 +137,11 @@ def conclude(
         failed=[TESTS] if is_red else [],
         gaps=None if is_partial else [g for g in record.not_run if g.severity != "info"],
     )
+
+
+def _blame_units(record: HarnessRecord, problems: list[Finding]) -> None:
+    """Add what went wrong around the runner, which leaves none of its units proven."""
+    record.diagnostics = [*problems, *record.diagnostics]
+    for unit, proof in record.proofs.items() if has_error(problems) else ():
+        passed = [check for check in proof.passed if check != TESTS]
+        record.proofs[unit] = replace(proof, passed=passed, failed=sorted({*proof.failed, TESTS}))

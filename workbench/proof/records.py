@@ -1,8 +1,8 @@
-"""A harness's run as the journal keeps it: add fields with defaults, and remove none."""
+"""A run as the journal keeps it: add fields with defaults, and remove none."""
 
 import threading
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -15,21 +15,32 @@ from workbench.journal.database import Journal
 from workbench.proof.census import NotRun
 from workbench.proof.evidence import Proof
 from workbench.proof.findings import Finding
-from workbench.proof.harness import Extent
 
 FORMAT_VERSION = 1
 MAX_RUNS = 100
 MAX_DIGESTS = 100_000
 
+Extent = Literal["whole", "affected", "partial"]
+
 
 class HarnessRecord(Record):
-    """Files are named from the project's root."""
+    """One run, bound to files that are named from the project's root.
+
+    A runner may add the fields that its own tools show, in `Harness.record_type`.
+    """
 
     format: int = FORMAT_VERSION
     extent: Extent = "partial"
     is_baseline: bool = False
     """It accounted for every test, though some may have failed."""
     proof: Proof = msgspec.field(default_factory=Proof)
+    """Of the project as a whole."""
+    proofs: dict[str, Proof] = {}
+    """Of each unit that it ran, where the runner has several."""
+    variant: list[str] = []
+    """The flags that chose how those units were built."""
+    summary: str = ""
+    """The runner's own line on the run, if it has one."""
     diagnostics: list[Finding] = []
     failed: dict[str, str] = {}
     """The file of each failed test, by id."""
@@ -46,6 +57,8 @@ class HarnessRecord(Record):
     links: dict[str, list[str]] = {}
     reads_unseen: bool = False
     edited_during: list[str] = []
+    rewritten: list[str] = []
+    """Sources that were written during the run and ended up as they began."""
     products: list[str] = []
     """Files that the tests write."""
     command: str | None = None
@@ -67,6 +80,8 @@ class RecordedRun(NamedTuple):
     id: int
     started: float
     record: HarnessRecord
+    session: str | None
+    tool: str
 
 
 class _DecodedRuns:
@@ -80,8 +95,10 @@ class _DecodedRuns:
         self.by_project.clear()
 
 
-def recorded_runs(context: Context, root: Path, runner: str) -> list[RecordedRun]:
-    """Newest first."""
+def recorded_runs(
+    context: Context, root: Path, runner: str, shape: type[HarnessRecord]
+) -> list[RecordedRun]:
+    """A project's runs as far back as they can be read, newest first."""
     journal, decoded = context.resources.get(Journal), context.resources.get(_DecodedRuns)
     project = printable(str(root)), runner
     with decoded.lock:
@@ -90,25 +107,29 @@ def recorded_runs(context: Context, root: Path, runner: str) -> list[RecordedRun
             if (stored := test_runs.read_run(journal, run_id)) is None:
                 break
             key = run_id, stored.started
-            record = known[key].record if key in known else _decode(stored.record)
+            record = known[key].record if key in known else _decode(stored.record, shape)
             if record is None:
                 # It may be a failure, so what lies before it proves nothing.
                 break
-            runs[key] = RecordedRun(*key, record)
-            if (digests := digests + len(record.files)) > MAX_DIGESTS and record.is_baseline:
+            runs[key] = RecordedRun(*key, record, stored.session, stored.tool)
+            # Runs of single units add up, so more of them are needed.
+            most = MAX_DIGESTS * (3 if record.proofs else 1)
+            if (digests := digests + len(record.files)) > most and record.is_baseline:
                 break
         decoded.by_project[project] = runs
     return list(runs.values())
 
 
-def _decode(text: str) -> HarnessRecord | None:
+def _decode(text: str, shape: type[HarnessRecord]) -> HarnessRecord | None:
     try:
-        record = msgspec.json.decode(text, type=HarnessRecord)
+        record = msgspec.json.decode(text, type=shape)
     except msgspec.DecodeError:
         return None
     return record if record.format <= FORMAT_VERSION else None
 
 
-def store(context: Context, root: Path, runner: str, started: float, record: HarnessRecord) -> None:
+def store(
+    context: Context, root: Path, runner: str, started: float, tool: str, record: HarnessRecord
+) -> None:
     journal, text = context.resources.get(Journal), encode_line(record).decode().rstrip()
-    test_runs.add_run(journal, printable(str(root)), runner, context.session, started, "test", text)
+    test_runs.add_run(journal, printable(str(root)), runner, context.session, started, tool, text)

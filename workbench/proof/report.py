@@ -12,8 +12,8 @@ from workbench.journal.records import EvidenceReport, ProjectSummary
 from workbench.proof.assessment import failure_findings, folded
 from workbench.proof.census import NotRun
 from workbench.proof.findings import GRAVITY, Finding, ProofCode, has_error
+from workbench.proof.project import Project
 from workbench.proof.results import ProjectRun, RunRequest, TestFailure
-from workbench.proof.runner import Project
 from workbench.proof.source_tree import SourceTree
 
 MAX_LISTED = 200
@@ -96,7 +96,7 @@ def run_all(
     diagnostics = _none_found(projects, scope, ProofCode.ZERO_TESTS_RUN)
     failures: list[TestFailure] = []
     for project in distinct(projects):
-        run = run_project(project, request, set())
+        run = run_project(project, request)
         commands += (each for each in run.commands if each not in commands)
         if project.is_left_out or (project.delegates and not run.cannot_run):
             diagnostics += run.findings
@@ -143,10 +143,10 @@ def run_all(
     )
 
 
-def run_project(project: Project, request: RunRequest, changed: Set[str]) -> ProjectRun:
+def run_project(project: Project, request: RunRequest) -> ProjectRun:
     """One project that cannot start does not keep the others from running."""
     try:
-        return project.run(request, changed)
+        return project.run(request)
     except ToolError as error:
         fault = error.diagnostic
         if fault.code == Fault.TOOL_UNAVAILABLE:

@@ -1,7 +1,7 @@
 """What a run reports, whatever the runner. The journal stores some: remove no field."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -72,6 +72,12 @@ class RunRequest(NamedTuple):
     """Only these test files."""
     asked_at: float | None = None
     """When a gate asked. It starts only what `trust` showed, and repeats no run made since."""
+    changed: Set[str] = frozenset()
+    """The files of the change at hand, beyond git's uncommitted ones."""
+    variant: Sequence[str] | None = None
+    """The flags of an earlier plain run, to repeat it."""
+    units: Set[str] = frozenset()
+    """Those to repeat it for."""
 
     @property
     def is_narrowed(self) -> bool:

@@ -44,13 +44,24 @@ def _wanted(history: ProjectHistory, request: RunRequest) -> Plan:
         return Plan(
             TestSelection("partial", set(failed.values()), ids=[*failed]) if failed else None
         )
+    if request.variant is not None:
+        return Plan(TestSelection("affected", units=request.units, variant=request.variant))
     if request.affected and not request.is_narrowed:
-        return _affected(history)
+        return (
+            _unproven_units(history, request.changed) if harness.has_units else _affected(history)
+        )
     files = request.files or _files_at(harness, request.path)
     if files is None and not request.is_narrowed:
         return Plan(TestSelection())
     path = request.path if files else None
     return Plan(TestSelection("partial", files, path=path, ids=request.ids, filter=request.filter))
+
+
+def _unproven_units(history: ProjectHistory, changed: Set[str]) -> Plan:
+    response = history.verdict(changed)
+    assert response.data
+    units = set(response.data.unproven or response.data.required) or None
+    return Plan(None if response.ok else TestSelection("affected", units=units, changed=changed))
 
 
 def _affected(history: ProjectHistory) -> Plan:

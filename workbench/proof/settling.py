@@ -33,10 +33,11 @@ class Start(NamedTuple):
     timeout: float
     shared: SharedRun
     changed: Set[str]
+    tool: str = "test"
 
 
 def settle(history: ProjectHistory, run: HarnessRun, plan: Plan, start: Start) -> ProjectRun:
-    """`history` is outdated afterwards."""
+    """Judge a run and record it, which outdates `history`."""
     harness, shared, earlier = history.harness, start.shared, plan.earlier
     selection = _selection_followed(run, plan, shared)
     if harness.own_command and not run.failures and shared.has_failed_test:
@@ -48,7 +49,7 @@ def settle(history: ProjectHistory, run: HarnessRun, plan: Plan, start: Start) -
         program, watched, _ = harness.toolchain()
         toolchain = signatures(watched)
         stub = HarnessRecord(cannot_run=run.cannot_run, program=program, toolchain=toolchain)
-        _store(harness, stub, start.time)
+        _store(harness, stub, start)
         return ProjectRun(cannot_run=run.cannot_run)
     is_delegated = harness.stands_for_command and bool(shared.reporting) and not run.is_observed
     if not (run.is_observed or is_delegated):
@@ -57,6 +58,7 @@ def settle(history: ProjectHistory, run: HarnessRun, plan: Plan, start: Start) -
     passed_by_file, not_run = _add_earlier(history, run, selection, earlier)
     outcomes = Counter(result.outcome for result in run.results)
     spared = sum(passed_by_file.values()) - outcomes["passed"]
+    outcomes = Counter(run.units.counts) if run.units else outcomes
     problems = assess(run, harness, spared, start.timeout)
 
     tree_before = harness.tree
@@ -71,17 +73,18 @@ def settle(history: ProjectHistory, run: HarnessRun, plan: Plan, start: Start) -
     if not any(each.code == ProofCode.SNAPSHOT_WRITTEN for each in problems):
         problems += written_snapshots(tree_before, harness.tree, record, harness.root)
     is_green = run.is_observed and not (run.failures or has_error(problems))
-    if is_green and selection.extent != "partial":
+    if is_green and selection.extent != "partial" and not run.units:
         problems += lost_tests(history, record, start.changed)
     conclude(harness, record, run, problems)
 
-    gaps, findings = weigh(history, not_run, start.changed)
-    findings += _store(harness, record, start.time)
-    replaced = set() if selection.ids or selection.filter else selection.files
+    gaps, findings = (not_run, []) if run.units else weigh(history, not_run, start.changed)
+    findings += _store(harness, record, start)
+    is_by_name = selection.ids or selection.filter or (run.units and selection.extent != "whole")
+    replaced = set() if is_by_name else selection.files
     results = [*run.spared, *run.results]
     keep_latest(harness.root, harness.runner, results, run.failures, run.gaps, replaced)
     return ProjectRun(
-        commands=[run.command] if run.command else [],
+        commands=run.units.commands if run.units else [run.command] if run.command else [],
         passed=outcomes["passed"],
         failed=outcomes["failed"],
         skipped=outcomes["skipped"],
@@ -106,6 +109,8 @@ def weigh(
 
 def _selection_followed(run: HarnessRun, plan: Plan, shared: SharedRun) -> TestSelection:
     assert plan.selection
+    if run.units:
+        return TestSelection(run.units.record.extent, widened=plan.selection.widened)
     if run.widened:
         return everything(*run.widened)
     # Where no hook was reached, none has left a test out.
@@ -148,17 +153,18 @@ def _note_command(record: HarnessRecord, harness: Harness, shared: SharedRun) ->
     record.reporting = sorted({each.family for each in shared.reporting})
 
 
-def _store(harness: Harness, record: HarnessRecord, started: float) -> list[Finding]:
+def _store(harness: Harness, record: HarnessRecord, start: Start) -> list[Finding]:
     try:
-        store(harness.context, harness.root, harness.runner, started, record)
+        store(harness.context, harness.root, harness.runner, start.time, start.tool, record)
     except ToolError as error:
         message = f"The run was not recorded, so it is no evidence. {error}"
         return [Finding(error.diagnostic.code, "warning", message)]
-    findings = harness.keep(started) if record.is_baseline and record.passed_by_file else []
+    findings = harness.keep(start.time) if record.is_baseline and record.passed_by_file else []
     if record.edited_during:
         message = (
             f"{some(record.edited_during)} changed during the run, so it is no evidence. Run "
             "it again, and if the tests write those files, list them in .gitignore."
         )
-        findings.append(Finding(ProofCode.EVIDENCE_STALE, "warning", message))
+        files = tuple(os.path.normpath(harness.root / each) for each in record.edited_during[:50])
+        findings.append(Finding(ProofCode.EVIDENCE_STALE, "warning", message, files=files))
     return findings

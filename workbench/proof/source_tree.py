@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from workbench.core.file_io import read_regular
 from workbench.core.git import Git
@@ -57,9 +57,9 @@ class SourceTree(TreeSnapshot):
         """Whether a path lies among installed packages or a tool's caches."""
         return bool(_TOOL_FOLDERS.search(path.removeprefix(str(self.root))))
 
-    def again(self) -> "SourceTree":
+    def again(self) -> Self:
         """The tree as it is now."""
-        tree = SourceTree(self._context, self.root)
+        tree = type(self)(self._context, self.root)
         tree.project_roots = self.project_roots
         return tree
 

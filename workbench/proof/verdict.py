@@ -1,6 +1,6 @@
 """The verdict: what recorded runs prove about a project's files as they are now.
 
-`judge` reads no file and starts no program. A runner gathers the `ProjectState` for it.
+`judge` reads no file and starts no program. `history.py` gathers the `ProjectState` for it.
 """
 
 import os
@@ -117,8 +117,8 @@ def judge(project: ProjectState) -> Response[Verdict]:
     return Response(verdict, summary, list(findings), truncated=len(edited) > MAX_STALE_FILES)
 
 
-def never_run(root: Path, manifest: Path, reason: str, terms: Terms) -> Response[Verdict]:
-    finding = Finding(ProofCode.NO_EVIDENCE, "error", reason, str(manifest)).advising(terms.remedy)
+def never_run(root: Path, reason: str, terms: Terms) -> Response[Verdict]:
+    finding = Finding(ProofCode.NO_EVIDENCE, "error", reason, str(root)).advising(terms.remedy)
     return Response(Verdict(str(root), "not run", reason), f"Not run: {reason}", [finding])
 
 

@@ -7,15 +7,30 @@ from pathlib import Path
 from workbench.core.tool import Context
 from workbench.journal.database import Journal
 from workbench.journal.test_runs import has_runs_below
-from workbench.proof.project import HarnessProject
+from workbench.proof.project import Project
 from workbench.proof.results import RunRequest, TestResult
-from workbench.proof.runner import Project
+from workbench.runners.cargo import pane as cargo_pane
+from workbench.runners.cargo.harness import CargoHarness, is_rust_file
+from workbench.runners.cargo.results import CargoStep, Counts, MemberTests, RunSummary, StepName
 from workbench.runners.python.harness import PythonHarness
 from workbench.runners.python.reach import Function, ReachRecord
 from workbench.runners.table import projects_at
 
+__all__ = ["CargoStep", "Counts", "MemberTests", "RunSummary", "StepName", "cargo_pane"]
+"""What the dashboard needs."""
+
 Place = tuple[str, int]
 """A file, and the line of a function's name in it."""
+
+
+def gated_files(changed: Iterable[Path]) -> list[Path]:
+    """The files for which a runner's own `completion_gate` setting demands evidence."""
+    return list(filter(is_rust_file, changed))
+
+
+def is_gated(project: Project) -> bool:
+    """Whether that evidence is this project's."""
+    return isinstance(project.harness, CargoHarness)
 
 
 def commands_to_show(context: Context) -> list[tuple[Path, str, str | None, str]]:
@@ -27,15 +42,11 @@ def commands_to_show(context: Context) -> list[tuple[Path, str, str | None, str]
     ]
     with_task = {task.command.folder for task in found.tasks}
     for project in found.projects:
-        harness = project.harness if isinstance(project, HarnessProject) else None
-        if project.root not in with_task or (
-            harness and not (harness.candidates or harness.has_plain_script)
-        ):
+        harness = project.harness
+        if project.root not in with_task or (not (harness.candidates or harness.has_plain_script)):
             line = project.command_line()
             # A command from further out stands in the list already.
-            is_outer = (
-                harness and harness.own_command and harness.own_command.folder != project.root
-            )
+            is_outer = harness.own_command and harness.own_command.folder != project.root
             shown += [] if is_outer else [(project.root, line, None, "")]
     return shown
 
@@ -55,7 +66,7 @@ class RecordedTests:
         if not has_runs_below(self._context.resources.get(Journal), str(self._root)):
             return
         for project in self._projects:
-            if isinstance(project, HarnessProject) and isinstance(project.harness, PythonHarness):
+            if isinstance(project.harness, PythonHarness):
                 reach = project.harness.reach
                 runs = (run.record for run in project.history.runs if run.started == reach.started)
                 if any(not current_only or project.history.is_current(record) for record in runs):

@@ -14,11 +14,10 @@ from workbench.core.roots import canonical
 from workbench.core.tool import Context
 from workbench.core.untyped_data import table
 from workbench.proof.harness import Harness
-from workbench.proof.project import HarnessProject
+from workbench.proof.project import Project
 from workbench.proof.run_lock import one_run_at_a_time
-from workbench.proof.runner import Project
 from workbench.proof.source_tree import SourceTree
-from workbench.runners.cargo.runner import cargo_projects
+from workbench.runners.cargo.harness import cargo_projects
 from workbench.runners.commands.own import TestTask, offer, suite_command, test_tasks
 from workbench.runners.exit_code import ExitCodeHarness
 from workbench.runners.gotest.harness import GoHarness, go_projects
@@ -30,6 +29,7 @@ RUNNERS: tuple[Callable[[Context, SourceTree], Sequence[Harness]], ...] = (
     python.python_projects,
     node.node_projects,
     go_projects,
+    cargo_projects,
 )
 SUITE_HARNESSES: dict[str, type[Harness]] = {
     **python.SUITE_HARNESSES,
@@ -84,8 +84,11 @@ def projects_to_run(
     """As `projects_at`, while no other process runs the tests of those that concern some files."""
     found = projects_at(context, path, runner)
     wanted = [p for p in found.projects if concerning is None or any(map(p.depends_on, concerning))]
-    commands = (c for p in wanted if isinstance(p, HarnessProject) for c in p.harness.candidates)
-    folders = {*(project.root for project in wanted), *(command.folder for command in commands)}
+    commands = (c for p in wanted for c in p.harness.candidates)
+    folders = {
+        *(project.harness.root for project in wanted),
+        *(command.folder for command in commands),
+    }
     with one_run_at_a_time(context, folders) as has_waited:
         yield projects_at(context, path, runner) if has_waited else found
 
@@ -96,7 +99,6 @@ def _projects(
     found = [harness for find in RUNNERS for harness in find(context, tree)]
     taken = {root for root, _ in suites}
     harnesses = [each for each in found if each.root not in taken]
-    crates = [each for each in cargo_projects(context, tree) if each.root not in taken]
     configured: list[Harness] = []
     for root, suite in suites:
         configured += _of_suite(context, tree, root, suite, found)
@@ -111,19 +113,16 @@ def _projects(
     harnesses += configured
     for task in tasks:
         command = task.command
-        is_cargos = command.mentions(["cargo"]) and any(
-            crate.root.is_relative_to(command.folder) for crate in crates
-        )
-        if not (is_cargos or task.is_plain) and _needs_own_project(task, harnesses, tree):
+        if not task.is_plain and _needs_own_project(task, harnesses, tree):
             harnesses.append(
                 python.around(harnesses, command) or ExitCodeHarness(context, tree, command)
             )
-    projects = [HarnessProject(each) for each in harnesses]
+    projects = [Project(each, tree.root) for each in harnesses]
     for project in projects:
         project.peers = projects
     used = {command.file for each in harnesses for command in each.candidates}
     in_use = [each for each in tasks if each.is_plain or each.command.file in used]
-    return sorted([*projects, *crates], key=lambda each: each.root), in_use
+    return sorted(projects, key=lambda each: each.root), in_use
 
 
 def _needs_own_project(task: TestTask, harnesses: Sequence[Harness], tree: SourceTree) -> bool:

@@ -73,7 +73,7 @@ class Lookout:
 
 def newest_runs(context: Context) -> object:
     has_journal = journal_path().exists()
-    return test_runs.newest_ids(context.resources.get(Journal)) if has_journal else (None, None)
+    return test_runs.newest_id(context.resources.get(Journal)) if has_journal else None
 
 
 def _of_turns(context: Context) -> Alerts:

@@ -5,7 +5,6 @@ from importlib import import_module
 from workbench import checking, edits, index, runners, search, turns
 from workbench.core.diagnostics import Fault, ToolError, nearest, unknown_name
 from workbench.core.tool import AnyTool
-from workbench.runners import cargo
 
 INDEX_TOOLS = {**index.TOOLS, "impact": "workbench.service.impact:IMPACT"}
 """Those that a daemon serves."""
@@ -19,7 +18,7 @@ _DECLARATIONS = {
     **edits.TOOLS,
     **turns.TOOLS,
     **runners.TOOLS,
-    **cargo.TOOLS,
+    **runners.RUST_TOOLS,
 }
 
 

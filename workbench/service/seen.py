@@ -3,20 +3,19 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
-
-from msgspec.structs import replace
+from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.commands.calls import SHELL_TOOL, call_of, launched
-from workbench.core.diagnostics import ToolError
 from workbench.core.response import Response
 from workbench.core.roots import git_work_tree
 from workbench.core.text import count, printable
 from workbench.core.tool import Context
 from workbench.core.worktrees import main_checkout, sibling_work_trees
 from workbench.journal.records import WORST_FIRST, Turn
+
+if TYPE_CHECKING:
+    from workbench.proof.records import RecordedRun
 
 _TEST_TOOLS = ("test", "rust_test", "rust_validation_bundle")
 
@@ -40,6 +39,7 @@ class EvidenceNow(NamedTuple):
 
 
 def evidence_now(context: Context) -> Response[EvidenceNow]:
+    from workbench.proof.records import recorded_runs
     from workbench.proof.report import evidence_of
     from workbench.runners.table import projects_at
 
@@ -54,11 +54,11 @@ def evidence_now(context: Context) -> Response[EvidenceNow]:
     runs: dict[str | None, list[SeenRun]] = {}
     for tree in (top, *sibling_work_trees(own)):
         root = tree / own.relative_to(top)
-        there = replace(context, roots=replace(context.roots, own=(root,), cwd=root))
-        for each in counted:
-            path = os.path.normpath(root / os.path.relpath(each.path, own))
-            with suppress(ToolError):  # another branch may lack the project
-                runs.setdefault(_worktree(root), []).extend(_recorded(there, path, each.runner))
+        seen = runs.setdefault(_worktree(root), [])
+        for harness in (project.harness for project in found.projects):
+            path = Path(os.path.normpath(root / os.path.relpath(harness.root, own)))
+            for run in recorded_runs(context, path, harness.runner, harness.record_type):
+                seen += _recorded(run, harness.runner)
     return Response(EvidenceNow(verdict, extent, runs, _worktree(own)), "")
 
 
@@ -92,20 +92,16 @@ def _started_by(script: str, started: float, ok: bool) -> Iterator[SeenRun]:
             yield SeenRun(started, f"{call.name} {words}", None if ok else False)
 
 
-def _recorded(context: Context, path: str, runner: str) -> Iterator[SeenRun]:
-    from workbench.proof.records import recorded_runs
-    from workbench.runners.cargo import pane as cargo
-
-    if runner == "cargo":
-        for each in cargo.recorded_runs(context, path).data or ():
-            if each.tool in _TEST_TOOLS:
-                yield SeenRun(each.started, each.summary[:100], each.ok)
+def _recorded(run: "RecordedRun", runner: str) -> Iterator[SeenRun]:
+    record = run.record
+    if run.tool not in _TEST_TOOLS or (record.cannot_run and not record.proof.failed):
         return
-    for run in recorded_runs(context, Path(path), runner):
-        failed = count(len(run.record.failed), "test") if run.record.failed else runner
-        if run.record.proof.failed:
-            yield SeenRun(run.started, f"{failed} failed, then no run", False)
-        elif run.record.proof.passed:
-            yield SeenRun(run.started, f"{runner} passed", True)
-        elif not run.record.cannot_run:
-            yield SeenRun(run.started, f"{runner} ran in part", None)
+    if record.summary:
+        yield SeenRun(run.started, record.summary[:100], not record.proof.failed)
+    elif record.proof.failed:
+        failed = count(len(record.failed), "test") if record.failed else runner
+        yield SeenRun(run.started, f"{failed} failed, then no run", False)
+    elif record.proof.passed:
+        yield SeenRun(run.started, f"{runner} passed", True)
+    else:
+        yield SeenRun(run.started, f"{runner} ran in part", None)

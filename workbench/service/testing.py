@@ -3,20 +3,23 @@
 import os
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.response import Response
 from workbench.core.tool import Context
-from workbench.journal.records import ProjectSummary
 from workbench.proof.findings import Finding, ProofCode
-from workbench.proof.records import recorded_runs
+from workbench.proof.project import Project
 from workbench.proof.report import distinct, evidence_of
 from workbench.proof.results import TestFailure, TestProgress, TestResult
-from workbench.runners.cargo import pane as cargo
-from workbench.runners.cargo.pane import WorkspaceInfo, step_of
-from workbench.runners.cargo.results import CargoStep, Counts, MemberTests, RunSummary, StepName
+from workbench.runners.queries import (
+    CargoStep,
+    Counts,
+    MemberTests,
+    RunSummary,
+    StepName,
+    cargo_pane,
+)
 from workbench.runners.table import projects_at
 from workbench.service.workbench import Call, Workbench
 
@@ -39,6 +42,9 @@ __all__ = [
     "is_told_by_the_tree",
     "step_of",
 ]
+
+WorkspaceInfo = cargo_pane.WorkspaceInfo
+step_of = cargo_pane.step_of
 
 _PARTIAL = ("partial", "The last run passed, but it covered only some of the tests.")
 _FAILED = ("failed", "The last run failed on these files.")
@@ -70,7 +76,8 @@ class Board(NamedTuple):
     diagnostics: list[Diagnostic]
     projects: list[ProjectTests]
     cargo: CargoDashboard | None = None
-    """Where cargo is the only runner. The rest is then of its chosen workspace."""
+    is_cargo_only: bool = False
+    """cargo alone runs the tests, and the whole board is of its chosen workspace."""
 
 
 class RunOrder(NamedTuple):
@@ -93,7 +100,7 @@ class Tester:
 
     def cargo_features(self, call: Call) -> Response[list[str]]:
         def features(context: Context) -> Response[list[str]]:
-            workspaces = cargo.workspaces(context).data or []
+            workspaces = cargo_pane.workspaces(context).data or []
             return Response([name for each in workspaces for name in each.features], "")
 
         return self._workbench.perform(features, call)
@@ -131,9 +138,12 @@ def _board(context: Context, wanted: str | None) -> Response[Board]:
     projects, dashboard = list(distinct(found.projects)), None
     if not projects:
         return Response(None, "", found.notes)
-    if all(project.runner == "cargo" for project in projects):
+    families = {project.harness.family for project in projects if not project.delegates}
+    if "cargo" in families:
         dashboard = _dashboard(context, wanted)
-    if dashboard:
+    is_cargo_only = bool(dashboard) and not any(p.harness.candidates for p in projects)
+    is_cargo_only &= families == {"cargo"}
+    if dashboard and is_cargo_only:
         projects = projects_at(context, dashboard.workspace.path).projects[:1]
     evidence = evidence_of(found.tree, projects, found.scope)
     assert evidence.data
@@ -154,7 +164,7 @@ def _board(context: Context, wanted: str | None) -> Response[Board]:
     reason = " ".join([each.reason for each in summaries if each.verdict == verdict][:3])
     if verdict == "proven" and summaries[1:]:
         reason = f"All {len(summaries)} projects passed on these files."
-    last_runs = [_last_run(context, each, dashboard) for each in summaries]
+    last_runs = [_last_run(project) for project in projects]
     edited = {
         path
         for each, (started, _) in zip(summaries, last_runs, strict=True)
@@ -170,7 +180,7 @@ def _board(context: Context, wanted: str | None) -> Response[Board]:
     # An edit that was undone voids no evidence, yet it outdates the findings of a run in between.
     for project, (started, _) in zip(tests, last_runs, strict=True):
         found_at = {failure.path for failure in project.failures.values()}
-        for run in dashboard.runs[:1] if dashboard else ():
+        for run in dashboard.runs[:1] if dashboard and is_cargo_only else ():
             found_at.update(note.path for note in run.diagnostics if note.path)
         if project.verdict != "failed":
             edited.update(path for path in found_at if _is_newer(path, started))
@@ -183,21 +193,17 @@ def _board(context: Context, wanted: str | None) -> Response[Board]:
         [note for note in notes if note.code not in _RESTATE_THE_VERDICT],
         tests,
         dashboard,
+        is_cargo_only,
     )
     return Response(board, "")
 
 
-def _last_run(
-    context: Context, project: ProjectSummary, dashboard: CargoDashboard | None
-) -> tuple[float, bool | None]:
+def _last_run(project: Project) -> tuple[float, bool | None]:
     """When it began, and whether it passed. None if it neither failed nor tested anything."""
-    if project.runner == "cargo":
-        runs = dashboard.runs if dashboard else cargo.recorded_runs(context, project.path, 1).data
-        for run in runs or ():
-            return run.started, None if run.ok and not run.report.passed else run.ok
-        return 0, True
-    for _, started, record in recorded_runs(context, Path(project.path), project.runner):
-        return started, None if record.cannot_run else not record.proof.failed
+    for run in project.history.runs:
+        record = run.record
+        is_untested = record.proofs and not (record.proof.failed or record.passed_by_file)
+        return run.started, None if record.cannot_run or is_untested else not record.proof.failed
     return 0, True
 
 
@@ -209,10 +215,10 @@ def _is_newer(path: str, moment: float) -> bool:
 
 
 def _dashboard(context: Context, wanted: str | None) -> CargoDashboard | None:
-    if not (workspaces := cargo.workspaces(context).data):
+    if not (workspaces := cargo_pane.workspaces(context).data):
         return None
     around = [each for each in workspaces if context.roots.cwd.is_relative_to(each.path)]
     current = around[-1] if around else workspaces[0]
     workspace = next((each for each in workspaces if each.path == wanted), current)
-    runs = cargo.recorded_runs(context, workspace.path).data or []
+    runs = cargo_pane.recorded_runs(context, workspace.path).data or []
     return CargoDashboard(workspaces, workspace, runs)

@@ -1,13 +1,14 @@
 import json
 import os
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 
 from tests.runners.cargo.crates import (
     FIXTURES,
     PASSING,
-    cargo,
     chain,
     copy_case,
     crate,
@@ -17,11 +18,11 @@ from tests.runners.cargo.crates import (
     validate,
 )
 from tests.support import codes
-from workbench.core.response import Response
-from workbench.journal.cargo_runs import add_run
-from workbench.journal.database import Journal
+from tests.turns.support import use_hooks, use_settings
+from workbench.core.folders import data_folder, make_private
+from workbench.journal.database import journal_path
+from workbench.journal.schema import MIGRATIONS
 from workbench.runners.cargo import pane
-from workbench.runners.cargo.gate import blockers
 from workbench.runners.cargo.workspace import rustup
 
 pytestmark = pytest.mark.needs("cargo", "git")
@@ -29,10 +30,17 @@ pytestmark = pytest.mark.needs("cargo", "git")
 EDITED = PASSING + "pub fn more() {}\n"
 
 
-def gate(workbench, changed, rewritten=()):
-    return workbench.perform(
-        lambda context: Response(None, "", blockers(context, changed, rewritten))
-    )
+def stored_by_a_release(project, *records, steps=2):
+    """Make the journal of a released format, with these cargo runs."""
+    make_private(data_folder())
+    with closing(sqlite3.connect(journal_path())) as connection, connection:
+        for statement in (each for step in MIGRATIONS[:steps] for each in step):
+            connection.execute(statement)
+        connection.execute(f"PRAGMA user_version = {steps}")
+        connection.executemany(
+            "INSERT INTO cargo_runs VALUES (NULL, ?, 's', 1.0, 'rust_test', ?)",
+            [(str(project.root), each) for each in records],
+        )
 
 
 def recorded(workbench):
@@ -95,16 +103,12 @@ def test_whatever_the_build_or_the_tests_read_counts(project, workbench):
     assert workbench.call("rust_completion_evidence", {"path": "rust"}).ok
 
 
-@pytest.mark.parametrize("addition", ["// more", ""])
-def test_an_edit_during_the_run_voids_it_even_when_undone(project, workbench, addition):
-    edit = (
-        f'std::fs::write("src/lib.rs", include_str!("lib.rs").to_owned() + "{addition}").unwrap()'
-    )
-    source = crate(project, source=f"#[test] fn edits() {{ {edit}; }}\n")
+def test_a_source_that_every_run_rewrites_as_it_was_is_the_builds(project, workbench):
+    edit = 'std::fs::write("src/lib.rs", include_str!("lib.rs")).unwrap()'
+    crate(project, source=f"#[test] fn edits() {{ {edit}; }}\n")
     assert codes(run_tests(workbench)) == ["EVIDENCE_STALE"]
-    stale = only(evidence(workbench), "EVIDENCE_STALE")
-    assert "during" in stale.message
-    assert stale.files == (str(source),)
+    assert codes(run_tests(workbench)) == []
+    assert evidence(workbench).ok
 
 
 def test_the_affected_crates_suffice_and_fewer_do_not(project, workbench):
@@ -165,33 +169,42 @@ def test_another_toolchain_voids_the_evidence(project, workbench, monkeypatch):
     assert "toolchain changed" in only(evidence(workbench), "EVIDENCE_STALE").message
 
 
-def test_the_gate_asks_for_evidence_only_after_a_rust_change(project, workbench):
-    source = crate(project, "rust")
-    case = crate(project, "rust/tests/fixtures/case")
-    assert codes(
-        gate(workbench, [project.write("notes.py", ""), project.write("x.rs", ""), case])
-    ) == ["NO_EVIDENCE"]
-    assert codes(gate(workbench, [project.root / "notes.py", project.root / "x.rs"])) == []
-    assert codes(gate(workbench, [source], [source])) == ["NO_EVIDENCE"]
+def stop_after(turns, *names):
+    turns.begin()
+    for name in names:
+        path = turns.project.root / name
+        turns.edit(name, (path.read_text() if path.exists() else "") + "// more\n")
+    return codes(turns.end())
+
+
+def test_the_gate_asks_for_evidence_only_after_a_rust_change(project, workbench, turns):
+    use_settings("[cargo]\ncompletion_gate = true\n")
+    crate(project, "rust")
+    crate(project, "rust/tests/fixtures/case")
+    project.commit()
+    assert stop_after(turns, "notes.js", "x.rs") == []
+    assert stop_after(turns, "rust/tests/fixtures/case/src/lib.rs") == ["NO_EVIDENCE"]
     run_tests(workbench)
-    assert codes(gate(workbench, [source])) == []
+    assert codes(turns.end()) == []
 
 
 @pytest.mark.needs("cargo-fmt")
-def test_the_gate_renews_evidence_that_only_a_formatter_voided(project, workbench):
+def test_the_gate_renews_evidence_that_only_a_formatter_voided(project, workbench, turns):
+    use_settings("[cargo]\ncompletion_gate = true\n[hooks]\naudit = 'off'\n")
     chain(project)
-    source = project.write("base/src/lib.rs", "#[test] fn   passes( ) {}")
+    use_hooks(project, {"onStop": {"*.rs": "cargo fmt -p base"}})
+    project.commit()
+    turns.edit("base/src/lib.rs", "#[test] fn   passes( ) {}")
     run_tests(workbench)
-    cargo(project, "fmt")
-    assert codes(gate(workbench, [source])) == ["EVIDENCE_STALE"]
-    assert codes(gate(workbench, [source], [source])) == []
+    assert codes(turns.end()) == []
     assert recorded(workbench)[0].report.packages == ["app", "base"]
 
-    source.write_text("#[test] fn fails() { panic!() }")
-    by_the_agent = project.write("other/src/lib.rs", EDITED)
-    assert codes(gate(workbench, [by_the_agent], [source])) == ["EVIDENCE_STALE"]
-    by_the_agent.write_text(PASSING)
-    assert "TESTS_FAILED" in codes(gate(workbench, [source], [source]))
+    turns.edit("base/src/lib.rs", "#[test] fn   passes( ) { panic!() }")
+    turns.edit("other/src/lib.rs", EDITED)
+    assert codes(turns.end()) == ["EVIDENCE_STALE"]
+    turns.edit("other/src/lib.rs", PASSING)
+    turns.edit("base/src/lib.rs", "#[test] fn   passes( ) { panic!() }")
+    assert "TESTS_FAILED" in codes(turns.end())
 
 
 def test_the_pane_reads_runs_without_starting_cargo(project, workbench, monkeypatch):
@@ -205,7 +218,7 @@ def test_the_pane_reads_runs_without_starting_cargo(project, workbench, monkeypa
         lambda self, argv, **kw: started.append(argv[0]) or real(self, argv, **kw),
     )
     (info,) = workbench.perform(pane.workspaces).data
-    verdict = workbench.perform(lambda context: pane.verdict(context, info.path)).data
+    verdict = workbench.call("rust_completion_evidence", {"path": info.path}).data
     (run,) = recorded(workbench)
     assert (verdict.state, verdict.latest_run) == ("proven", run.id)
     (member,) = run.report.members
@@ -217,9 +230,8 @@ def test_a_format_1_record_opens_whole(project, workbench):
     crate(project)
     text = (FIXTURES / "run-format-1.json").read_text()
     with_more = json.dumps(json.loads(text) | {"addedLater": True})
-    for record in ("{}", text, with_more):
-        add_run(workbench.resources.get(Journal), str(project.root), "s", 1.0, "rust_test", record)
-    newest, sample, _ = recorded(workbench)
+    stored_by_a_release(project, "{}", text, with_more)
+    newest, sample = recorded(workbench)
     assert newest.report == sample.report
     assert (sample.ok, sample.report.passed, sample.report.failed) == (False, 1, 1)
     assert [(each.code, each.test) for each in sample.diagnostics] == [
@@ -228,13 +240,6 @@ def test_a_format_1_record_opens_whole(project, workbench):
     ]
     assert sample.report.not_run[0].reason == "feature"
     assert evidence(workbench).data.state == "stale"
-
-
-def test_an_unreadable_record_lets_no_older_one_count(project, workbench):
-    crate(project)
-    run_tests(workbench)
-    add_run(workbench.resources.get(Journal), str(project.root), None, 2.0, "rust_test", "[")
-    assert codes(evidence(workbench)) == ["NO_EVIDENCE"]
 
 
 def test_files_that_git_knows_count_though_the_walk_skips_them(project, workbench):
@@ -318,13 +323,15 @@ def test_a_pass_with_other_features_does_not_clear_a_failure(project, workbench)
     assert (verdict.state, "--features=x" in verdict.reason) == ("failed", True)
 
 
-def test_a_pass_that_the_first_release_recorded_still_counts(project, workbench):
+@pytest.mark.parametrize("steps", [1, 2])
+def test_a_pass_that_the_first_release_recorded_still_counts(project, workbench, steps):
     sample = json.loads((FIXTURES / "proven-format-1.json").read_text())
     for name, text in sample["files"].items():
         project.write(name, text)
     record = sample["record"] | {"compiler": rustup.choose(project.root).identity()}
     text = json.dumps(record).replace("/project", str(project.root))
-    add_run(workbench.resources.get(Journal), str(project.root), None, 1.0, "rust_test", text)
+    stored_by_a_release(project, text, steps=steps)
+    assert workbench.call("evidence", {}).data.verdict == "proven"
     response = evidence(workbench)
     assert response.data.state == "proven"
     assert "feature `x` is off" in only(response, "TESTS_NOT_RUN").message

@@ -8,9 +8,8 @@ from workbench.core.config_files import PROJECT_CONFIG
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.tool import Context
 from workbench.install.doctor.deadline import CHECK_TIMEOUT_SECONDS, within_deadline
-from workbench.proof.project import HarnessProject
+from workbench.proof.project import Project
 from workbench.proof.report import distinct
-from workbench.proof.runner import Project
 from workbench.runners.python.environment import missing_pytest
 from workbench.runners.table import projects_at
 
@@ -60,8 +59,6 @@ def _idle(reason: str, folder: Path) -> Diagnostic:
 
 
 def _why_idle(project: Project) -> str | None:
-    if not isinstance(project, HarnessProject):
-        return None
     command = project.choose_command()
     if command and not command.is_approved:
         return (
@@ -79,7 +76,7 @@ def _why_idle(project: Project) -> str | None:
 
 def _lack_of_pytest(project: Project) -> str | None:
     """Only of a virtual environment does its folder tell all that is installed."""
-    if not (isinstance(project, HarnessProject) and project.runner == "pytest"):
+    if project.runner != "pytest":
         return None
     harness = project.harness
     python = harness.toolchain().program

@@ -1,14 +1,1 @@
-"""Cargo validation: green means that the tests ran on these bytes."""
-
-TOOLS: dict[str, str] = {
-    "rust_environment": "workbench.runners.cargo.tools.environment:ENVIRONMENT",
-    "rust_project_inspect": "workbench.runners.cargo.tools.inspect:INSPECT",
-    "rust_test": "workbench.runners.cargo.tools.test:TEST",
-    "rust_test_select": "workbench.runners.cargo.tools.select:SELECT",
-    "rust_check": "workbench.runners.cargo.tools.compile:CHECK",
-    "rust_failure_diagnose": "workbench.runners.cargo.tools.diagnose:DIAGNOSE",
-    "rust_tdd_checkpoint": "workbench.runners.cargo.tools.tdd:TDD",
-    "rust_build": "workbench.runners.cargo.tools.compile:BUILD",
-    "rust_validation_bundle": "workbench.runners.cargo.tools.bundle:BUNDLE",
-    "rust_completion_evidence": "workbench.runners.cargo.tools.evidence:EVIDENCE",
-}
+"""cargo as a harness whose units are a workspace's members, and the tools that only Rust has."""

@@ -11,11 +11,11 @@ from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context, Progress
 from workbench.core.untyped_data import table
+from workbench.proof.findings import has_error
 from workbench.proof.results import TestProgress
-from workbench.proof.verdict import Verdict
-from workbench.runners.cargo.evidence.record import latest_runs
+from workbench.runners.cargo.evidence.record import of_members
+from workbench.runners.cargo.harness import history_of
 from workbench.runners.cargo.results import RunSummary, StepName, StepProgress
-from workbench.runners.cargo.verdict import judge_evidence
 from workbench.runners.cargo.workspace import rustup
 from workbench.runners.cargo.workspace.discovery import (
     MANIFEST,
@@ -68,11 +68,6 @@ def _describe(root: Path, project: Path) -> WorkspaceInfo:
     )
 
 
-def verdict(context: Context, workspace: str) -> Response[Verdict]:
-    """Cheap enough to poll. Its diagnostics are the blockers, so `ok` means proven."""
-    return judge_evidence(context, workspace_of(locate(context, workspace)))
-
-
 def recorded_runs(context: Context, workspace: str, limit: int = 20) -> Response[list[RunSummary]]:
     """Newest first, from any process. Read them again when `Verdict.latest_run` changes."""
     runs = [
@@ -81,13 +76,14 @@ def recorded_runs(context: Context, workspace: str, limit: int = 20) -> Response
             tool=run.tool,
             session=run.session,
             started=run.started,
-            duration_ms=run.record.duration_ms,
-            ok=run.record.ok,
-            summary=run.record.summary,
-            report=run.record.report,
-            diagnostics=run.record.diagnostics,
+            duration_ms=record.duration_ms,
+            ok=not has_error(record.diagnostics),
+            summary=record.summary,
+            report=record.report,
+            diagnostics=record.diagnostics,
         )
-        for run in latest_runs(context, workspace_of(locate(context, workspace)))[:limit]
+        for run in history_of(context, workspace_of(locate(context, workspace))).runs[:limit]
+        for record in of_members([run.record])
     ]
     return Response(runs, count(len(runs), "recorded run"))
 

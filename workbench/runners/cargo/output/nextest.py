@@ -8,6 +8,7 @@ from contextlib import suppress
 import msgspec
 
 from workbench.runners.cargo.output.transcript import Transcript
+from workbench.runners.cargo.workspace.manifest import has_harness
 
 _RESULTS = {"ok": "ok", "failed": "FAILED"}
 _FAILED = re.compile(
@@ -44,6 +45,7 @@ class NextestEvent(msgspec.Struct):
     event: str
     name: str = ""
     stdout: str = ""
+    reason: str = ""
 
 
 def read_listing(lines: list[bytes]) -> NextestListing | None:
@@ -69,15 +71,21 @@ class NextestResults:
                 self._events[name] = event
 
     def add_to(self, transcript: Transcript, listing: NextestListing) -> None:
+        """A target with its own `main` that lists no test was never run, and stays unstarted."""
         for binary in listing.rust_suites.values():
-            output = transcript.add_binary(os.path.basename(binary.binary_path))
+            file = os.path.basename(binary.binary_path)
+            if not binary.testcases and file in transcript.unstarted:
+                package, target = transcript.unstarted[file]
+                if not has_harness(package.manifest_path, target.kind, target.name):
+                    continue
+            output = transcript.add_binary(file)
             results, printed, filtered_out = {}, {}, 0
             for name, test in binary.testcases.items():
                 event = self._events.get(f"{binary.package_name}::{binary.binary_name}${name}")
                 if test.filter_match.status == "matches":
                     results[name] = _RESULTS[event.event] if event else ""
-                    if event and event.stdout:
-                        printed[name] = event.stdout
+                    if event and (text := event.stdout or event.reason):
+                        printed[name] = text
                 elif test.filter_match.reason == "ignored":
                     results[name] = "ignored"
                 elif test.filter_match.reason != "default-filter":

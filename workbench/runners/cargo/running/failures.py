@@ -10,11 +10,12 @@ from workbench.proof.assessment import ending
 from workbench.proof.findings import Finding, ProofCode
 from workbench.runners.cargo.census.sources import Sources, target_modules
 from workbench.runners.cargo.output.libtest import BinaryOutcome
-from workbench.runners.cargo.output.panics import DOCTEST_NAME, printed_before_panic, read_failure
+from workbench.runners.cargo.output.panics import printed_before_panic, read_failure
 from workbench.runners.cargo.output.transcript import TestBinary
 from workbench.runners.cargo.results import TargetStatus
 from workbench.runners.cargo.running.job import CargoJob
 from workbench.runners.cargo.running.nextest import uses_nextest
+from workbench.runners.cargo.running.request import name_filter
 
 
 class JudgedSuite(NamedTuple):
@@ -107,12 +108,6 @@ def _definition(
     return suite.target.src_path, None, None
 
 
-def name_filter(name: str) -> str:
-    """rustdoc splits its filters at spaces, so a doctest is chosen by its item, or its file."""
-    doctest = DOCTEST_NAME.fullmatch(name)
-    return (doctest[2] or os.path.basename(doctest[1])).split(" ")[0] if doctest else name
-
-
 def _rerun(job: CargoJob, suite: TestBinary, name: str | None) -> str:
     """With the features that the package really had, which other members may have turned on."""
     package = suite.package
@@ -131,5 +126,7 @@ def _rerun(job: CargoJob, suite: TestBinary, name: str | None) -> str:
     if tail and job.extra.takes_ignored:
         tail.append("--include-ignored")
     selection = ["-p", package.name, *suite.selector]
+    if job.history.harness.own_command:
+        return job.history.harness.rerun(f"{package.name}::{name}")
     verb = ["nextest", "run"] if uses_nextest(job) and not suite.is_doc else ["test"]
     return process.shown(["cargo", *verb, *selection, *flags, *job.extra.placing, *tail])

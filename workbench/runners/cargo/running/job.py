@@ -4,7 +4,6 @@ import os
 import time
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -12,8 +11,9 @@ from msgspec.structs import replace
 from workbench.core import process
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.text import some
-from workbench.core.tool import Context
+from workbench.proof.census import NotRun
 from workbench.proof.findings import Finding, ProofCode, has_error
+from workbench.proof.history import ProjectHistory
 from workbench.proof.results import TestProgress, TestResult
 from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.output.transcript import TestBinary, Transcript
@@ -35,7 +35,7 @@ from workbench.runners.cargo.running.request import (
     sort_arguments,
 )
 from workbench.runners.cargo.workspace.cargo_errors import REFUSAL_ADVICE, explain
-from workbench.runners.cargo.workspace.discovery import locate, workspace_of
+from workbench.runners.cargo.workspace.discovery import locate
 from workbench.runners.cargo.workspace.metadata import Package, read_members
 from workbench.runners.cargo.workspace.programs import Programs
 from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
@@ -55,19 +55,18 @@ class Invocation(NamedTuple):
 class CargoJob:
     def __init__(
         self,
-        context: Context,
+        history: ProjectHistory,
         params: RunParams,
         default_timeout: float,
         *,
         whole_workspace: bool = True,
         extra_arguments: Sequence[str] = (),
-        start: Path | None = None,
     ) -> None:
-        self.context = context
+        self.history, self.context = history, history.harness.context
+        context = self.context
         self.started = time.time()
         self.extra = sort_arguments(extra_arguments)
-        start = start or locate(context, params.path)
-        self.programs = Programs(context, workspace_of(start), trusted=params.execute)
+        self.programs = Programs(context, history.harness.root, trusted=params.execute)
         self.metadata = read_members(self.programs)
         self.root = self.programs.root
         self.timeout = (
@@ -81,6 +80,10 @@ class CargoJob:
         self.units: list[BuiltUnit] = []
         self.is_affected_part = False
         """The selection stands for the workspace, whose other members the changes spare."""
+        self.is_narrowed = False
+        """The request leaves out some tests of the members that it selects."""
+        self.summary = ""
+        self.gaps: list[NotRun] = []
         self.tests: list[TestResult] = []
         self.plan: list[StepName] = []
         self.first_build_ns: int | None = None
@@ -89,6 +92,7 @@ class CargoJob:
         self.by_default = not (names or whole_workspace)
         members = self.metadata.members
         if self.by_default:
+            start = locate(context, params.path)
             inside = [p for p in members if p.folder == str(start) and start != self.root]
             chosen = inside or self.metadata.default_members
         else:
@@ -117,7 +121,9 @@ class CargoJob:
     @cached_property
     def before(self) -> CargoSnapshot:
         """The files as they were before the first command."""
-        return CargoSnapshot(self.context, self.root)
+        tree = self.history.harness.tree
+        assert isinstance(tree, CargoSnapshot)
+        return tree
 
     def command(
         self, verb: str, *flags: str, packages: Sequence[Package] = (), tail: Sequence[str] = ()
@@ -198,7 +204,7 @@ class CargoJob:
                 self.units += invocation.units
                 return invocation
             ids = {unit.message.package_id for unit in stale}
-            self._clean(ids, stale, again=ids <= cleaned)
+            self.clean(stale, again=ids <= cleaned)
             cleaned |= ids
 
     def _attempt(
@@ -241,7 +247,8 @@ class CargoJob:
         advice = "Look for what hangs, or raise timeoutSeconds."
         return Finding(Fault.TIMEOUT.value, "error", message).advising(advice)
 
-    def _clean(self, ids: set[str], stale: list[BuiltUnit], *, again: bool) -> None:
+    def clean(self, stale: list[BuiltUnit], *, again: bool = False) -> None:
+        ids = {unit.message.package_id for unit in stale}
         names = {package.id: package.name for package in self.metadata.members}
         shown = some(sorted({names.get(u.message.package_id, u.folder) for u in stale}))
         packages = package_flags(sorted(ids))

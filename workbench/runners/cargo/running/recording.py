@@ -1,31 +1,39 @@
-"""Ending a job: its response, and its record in the journal, bound to the files it saw."""
+"""Ending a job: what it comes to as a run of the harness, and as a Rust tool's response."""
 
 import os
 import re
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from workbench.core import process
 from workbench.core.diagnostics import ToolError
 from workbench.core.response import Response
-from workbench.core.text import some
 from workbench.proof.findings import GRAVITY, Finding, ProofCode, has_error
-from workbench.proof.latest import keep_latest
+from workbench.proof.harness import HarnessRun, TestSelection, UnitsRun
+from workbench.proof.history import ProjectHistory
+from workbench.proof.results import TestOutcome
+from workbench.proof.selecting import Plan
+from workbench.proof.settling import Start, settle
+from workbench.proof.shared_run import NOTHING_STARTED, SharedRun
 from workbench.runners.cargo.census.sources import Sources
 from workbench.runners.cargo.census.uncompiled import member_build
 from workbench.runners.cargo.evidence.inputs import crates_with_inputs
-from workbench.runners.cargo.evidence.record import RunRecord, newest_record, store
+from workbench.runners.cargo.evidence.record import (
+    CargoRecord,
+    failed_tests,
+    is_failed_test,
+    newest_record,
+)
 from workbench.runners.cargo.results import BuildReport, MemberBuild
 from workbench.runners.cargo.running.job import CargoJob
 from workbench.runners.cargo.running.proofs import proofs_of
 from workbench.runners.cargo.running.test_step import count_summary
-from workbench.runners.cargo.verdict import changed_code_findings
 from workbench.runners.cargo.workspace.gates import declared_gates
-from workbench.runners.cargo.workspace.layout import CrateGraph, is_shared
-from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
 
 _LEFT_BY_FAILURE = re.compile(r"proptest-regressions|\.snap\.new$|\.pending-snap$|(^|/)wip/")
 
@@ -39,88 +47,77 @@ def preview(job: CargoJob, commands: list[list[str]], result: type[R]) -> Respon
     return Response(_data(job, result), f"Would run: {'; '.join(shown)}", [finding], commands=shown)
 
 
-def conclude(job: CargoJob, tool: str, summary: str, result: type[R]) -> Response[R]:
-    try:
-        record = _record(job)
-        if record.edited_during:
-            message = (
-                f"{some(record.edited_during)} changed during the run, so it is no evidence. Run "
-                "it again, and if the tests write those files, list them in .gitignore."
-            )
-            files = tuple(map(job.before.absolute, record.edited_during[:50]))
-            job.findings.append(Finding(ProofCode.EVIDENCE_STALE, "warning", message, files=files))
-        job.findings.sort(key=lambda finding: GRAVITY[finding.severity])
-        record.ok, record.summary = not has_error(job.findings), summary
-        store(job.context, job.root, tool, job.started, record)
-        if job.tests:
-            # Doctests and test binaries share files, so only a whole run replaces the old results.
-            is_whole = job.is_whole_workspace and not (job.extra.harness or job.extra.selectors)
-            keep_latest(
-                job.root, "cargo", job.tests, (), job.report.not_run, None if is_whole else set()
-            )
-        if "test" in job.plan and record.ok:
-            job.findings += changed_code_findings(job.context, job.root)
-    except ToolError as error:
-        message = f"The run was not recorded, so it is no evidence. {error}"
-        job.findings.append(Finding(error.diagnostic.code, "warning", message))
-    if any(
-        each.code == ProofCode.CODE_NOT_COMPILED and each.severity == "error"
-        for each in job.findings
-    ):
+def conclude(job: CargoJob, tool: str, result: type[R]) -> Response[R]:
+    """Record a job as any other run, and answer for the tool that started it."""
+    run, harness, summary = harness_run(job), job.history.harness, job.summary
+    shared = SharedRun([run], run.finished.exit_code, [harness])
+    start = Start(job.started, job.timeout, shared, set(), tool)
+    settled = settle(job.history, run, Plan(TestSelection()), start)
+    findings = [*job.findings, *(each for each in settled.findings if each not in job.findings)]
+    if "test" in job.plan or job.report.ran_targets:
+        findings += _objections(job, is_green=not has_error(findings))
+    if any(d.code == ProofCode.CODE_NOT_COMPILED and d.severity == "error" for d in findings):
         summary = f"Changed code was not compiled: {count_summary(job)}"
     return Response(
         _data(job, result),
         summary,
-        list(job.findings),
+        sorted(findings, key=lambda finding: GRAVITY[finding.severity]),
         commands=job.commands,
         truncated=job.report.not_run_total > len(job.report.not_run),
     )
+
+
+def _objections(job: CargoJob, *, is_green: bool) -> Iterator[Finding]:
+    """What keeps the workspace unproven though the tests passed."""
+    with suppress(ToolError):  # The run has said that it was not recorded.
+        history = ProjectHistory(job.history.harness, takes_any_command=True)
+        for each in history.state(set()).objections if history.runs else ():
+            if each.code == ProofCode.TESTS_NOT_RUN:
+                # No run of this workspace could mend it.
+                yield replace(each, severity="warning")
+            elif is_green and "test" in job.plan:
+                yield each
 
 
 def _data(job: CargoJob, result: type[R]) -> R:
     return msgspec.convert(msgspec.to_builtins(job.report), result)
 
 
-def _record(job: CargoJob) -> RunRecord:
-    before, after = job.before, CargoSnapshot(job.context, job.root)
-    earlier = newest_record(job.context, job.root)
-    crates = crates_with_inputs(job.metadata, before, _compiled(job, earlier))
-    layout = CrateGraph(crates)
-    paths = {p for p in (*before.files, *after.files) if layout.matters(p)}.union(layout.inputs())
-    edited, rewritten = [], []
-    for path in sorted(paths):
-        old, new = before.files.get(path), after.seen(path)
-        if old is None and path not in after.files:
-            # Hidden from the walk, and perhaps written by a build script: it counts from the build.
-            if new and new.stamp[2] > (job.first_build_ns or time.time_ns()):
-                edited.append(path)
-        elif old is None or new is None or old.digest != new.digest:
-            if old or path != "Cargo.lock":
-                edited.append(path)
-        elif old.stamp != new.stamp and (path.endswith(".rs") or is_shared(path)):
-            rewritten.append(path)
-    if job.report.failed:
-        # What a failing test leaves behind, such as a new snapshot, must not hide the failure.
-        edited = [
-            p
-            for p in edited
-            if not _LEFT_BY_FAILURE.search(p) and (p in before.files or p.endswith(".rs"))
-        ]
-    after.remember()
-    return RunRecord(
-        duration_ms=round((time.time() - job.started) * 1000),
-        report=job.report,
-        diagnostics=job.findings,
-        compiler=job.programs.choice.identity(),
+def harness_run(job: CargoJob) -> HarnessRun:
+    report, seconds = job.report, time.time() - job.started
+    job.findings.sort(key=lambda finding: GRAVITY[finding.severity])
+    is_all = job.is_whole_workspace or job.is_affected_part
+    is_partial = job.is_narrowed or not is_all or bool(job.extra.harness or job.extra.selectors)
+    record = CargoRecord(
+        extent="partial" if is_partial else "whole" if job.is_whole_workspace else "affected",
+        summary=job.summary,
+        duration_ms=round(seconds * 1000),
+        report=report,
+        diagnostics=list(job.findings),
         variant=[*job.features, *job.extra.placing],
-        crates=crates,
-        gates=list(declared_gates(job.root, (p.folder for p in job.metadata.members))),
-        proofs=proofs_of(job.report.packages, job.results),
+        crates=crates_with_inputs(job.metadata, job.before, _compiled(job)),
+        checks=list(declared_gates(job.root, (each.folder for each in job.metadata.members))),
+        proofs=proofs_of(report.packages, job.results),
         builds=dict(_builds(job)),
-        files={path: after.digest(path) for path in sorted(paths)},
-        # An edit that was undone may have been compiled. What every run rewrites is the build's.
-        edited_during=sorted({*edited, *set(rewritten).difference(earlier.rewritten)}),
-        rewritten=rewritten,
+    )
+    counts: dict[TestOutcome, int] = {
+        "passed": report.passed,
+        "failed": report.failed,
+        "skipped": report.ignored,
+    }
+    # What a failing test leaves behind, such as a new snapshot, must not hide the failure.
+    left = filter(_LEFT_BY_FAILURE.search, job.before.files if report.failed else ())
+    exit_code = 101 if has_error(job.findings) else 0
+    return HarnessRun(
+        "; ".join(job.commands),
+        replace(NOTHING_STARTED, exit_code=exit_code, duration_ms=record.duration_ms),
+        ended=True,
+        results=job.tests,
+        failures=failed_tests(job.findings, str(job.root)),
+        gaps=job.gaps,
+        problems=[each for each in job.findings if not is_failed_test(each)],
+        products=set(map(job.before.absolute, left)),
+        units=UnitsRun(record, job.commands, counts, job.first_build_ns),
     )
 
 
@@ -137,12 +134,15 @@ def _builds(job: CargoJob) -> Iterator[tuple[str, MemberBuild]]:
     sources.remember()
 
 
-def _compiled(job: CargoJob, earlier: RunRecord) -> Iterator[tuple[str, str]]:
+def _compiled(job: CargoJob) -> Iterator[tuple[str, str]]:
     """What this run read, and for crates that it did not build, what the last one did."""
     built = set()
     for unit in job.units:
         built.add(folder := os.path.relpath(unit.folder, job.root))
         yield from ((folder, path) for path in unit.sources if not unit.whole_package)
-    for crate in earlier.crates:
+    if command := job.history.harness.own_command:
+        file = os.path.relpath(command.file, job.root)
+        yield from ((os.path.relpath(each.folder, job.root), file) for each in job.packages)
+    for crate in newest_record(job.history).crates:
         if crate.folder not in built:
             yield from ((crate.folder, path) for path in crate.inputs)

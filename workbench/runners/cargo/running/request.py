@@ -1,5 +1,6 @@
 """What the building tools are asked for, as cargo's arguments."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from typing import Annotated, NamedTuple
@@ -9,6 +10,8 @@ from msgspec import Meta
 from workbench.core.config import Seconds
 from workbench.core.diagnostics import Fault, ToolError, nearest, unknown_name
 from workbench.core.tool import Params
+from workbench.proof.harness import TestSelection
+from workbench.runners.cargo.output.panics import DOCTEST_NAME
 from workbench.runners.cargo.results import Features
 from workbench.runners.cargo.workspace.metadata import Metadata, Package
 
@@ -104,6 +107,20 @@ def feature_flags(features: Features) -> list[str]:
     if isinstance(features, list):
         return [f"--features={','.join(sorted(features))}"] if features else []
     return {"default": [], "all": ["--all-features"], "none": ["--no-default-features"]}[features]
+
+
+def name_filter(name: str) -> str:
+    """rustdoc splits its filters at spaces, so a doctest is chosen by its item, or its file."""
+    doctest = DOCTEST_NAME.fullmatch(name)
+    return (doctest[2] or os.path.basename(doctest[1])).split(" ")[0] if doctest else name
+
+
+def name_filters(selection: TestSelection) -> list[str]:
+    """What the test binaries are told, to run the tests that a selection names."""
+    names = [each.partition("::")[2] for each in selection.ids]
+    is_exact = names and not (selection.filter or any(map(DOCTEST_NAME.fullmatch, names)))
+    filters = dict.fromkeys(filter(None, (*map(name_filter, names), selection.filter)))
+    return [*(["--exact"] if is_exact else []), *filters]
 
 
 def members_named(metadata: Metadata, names: Sequence[str]) -> list[Package]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from workbench.core.diagnostics import Severity
 from workbench.core.text import count, some
 from workbench.proof.census import NotRun, acknowledge
@@ -16,6 +18,7 @@ from workbench.runners.cargo.running.failures import JudgedSuite
 from workbench.runners.cargo.running.job import CargoJob
 from workbench.runners.cargo.running.proofs import ScopeResult
 from workbench.runners.cargo.running.test_step import TestRun
+from workbench.runners.cargo.workspace.manifest import has_harness
 from workbench.runners.cargo.workspace.metadata import Package, Target
 
 _DOCS_LEFT_OUT = "this run left doctests out"
@@ -31,6 +34,9 @@ class Coverage:
             or "--no-run" in job.extra.other
             or (job.report.filtered_out and job.extra.harness)
         )
+        command = job.history.harness.own_command
+        self._command = command if not job.extra.harness else None
+        """The project's own, if we did not narrow it. What it leaves out is then a gap."""
         self._policy = gap_policy(job.context, job.root)
         self.results: list[ScopeResult] = []
         self.gaps: list[NotRun] = []
@@ -64,7 +70,7 @@ class Coverage:
     def _build(self, package: Package) -> Build:
         units = [unit for run in self._run.invocations for unit in run.units]
         units = [unit for unit in units if unit.message.package_id == package.id]
-        executions = {}
+        executions: dict[tuple[str, str], Execution] = {}
         for suite, outcome, status, _ in self._suites(package):
             if not suite.is_doc:
                 own = (
@@ -72,12 +78,22 @@ class Coverage:
                 )
                 named = len(suite.section.results) >= (outcome.announced or 0)
                 whole = named and status != "unfinished" and not outcome.tally.filtered_out
+                whole |= bool(self._command and named and status != "unfinished")
                 compiled = frozenset(path for unit in own for path in unit.sources)
-                executions[suite.target.key] = Execution(suite.section.results, whole, compiled)
+                earlier = executions.get(suite.target.key)
+                ran = {
+                    n: r for n, r in ((earlier and earlier.results) or {}).items() if r != "ignored"
+                }
+                executions[suite.target.key] = Execution(
+                    suite.section.results | ran, whole, compiled
+                )
         # A package that is also a build dependency is compiled a second time, with other features.
         tested = [unit for unit in units if unit.message.profile.test] or units
         features = frozenset(name for unit in tested for name in unit.message.features)
         cfgs = self._job.platform.union(cfg for unit in units for cfg in unit.message.cfgs)
+        for target in package.targets if self._command else ():
+            if target.test and features.issuperset(target.required_features):
+                executions.setdefault(target.key, Execution({}, True, frozenset()))
         return Build(features, cfgs, executions)
 
     def _assess(
@@ -92,17 +108,28 @@ class Coverage:
         whole = all(
             target.key in binaries and _is_whole(binaries[target.key]) for target in expected
         )
+        if self._command:
+            detail = f"`{self._command.line}` leaves it out"
+            gaps = [replace(g, detail=detail) if g.reason == "unknown" else g for g in gaps]
+            gaps += (
+                NotRun(t.name, package.name, t.src_path, 1, "no-harness", detail, "warning")
+                for t in expected
+                if t.key not in binaries and not has_harness(package.manifest_path, t.kind, t.name)
+            )
+            whole = all(judged.status != "unfinished" for judged in suites)
         shown = acknowledge(gaps, self._policy)
         self.gaps += shown
         missed = any(gap.severity != "info" for gap in shown)
-        if not (binaries or self._narrowed):
+        if not (binaries or self._narrowed or self._command):
             self._without_binary.setdefault("error" if missed else "info", []).append(package.name)
             whole = whole and not missed
-        if any(judged.outcome.tally.filtered_out for judged in binaries.values()):
+        if not self._command and any(each.outcome.tally.filtered_out for each in binaries.values()):
             self._filtered.append(package.name)
         has_defaults = "default" in features or not package.features.get("default") or not expected
+        has_defaults = has_defaults or bool(self._command)
         covered = [CargoCheck.TESTS] if whole and self._run.has_tests else []
-        if self._assess_docs(package, call, [each for each in suites if each.suite.is_doc]):
+        has_docs = self._assess_docs(package, call, [each for each in suites if each.suite.is_doc])
+        if has_docs or (self._command and whole):
             covered.append(CargoCheck.DOCTESTS)
         all_gaps = (*gaps, *ownerless) if whole else None
         return ScopeResult(package.name, tuple(covered), has_defaults, all_gaps, tuple(call.ran))
@@ -126,6 +153,8 @@ class Coverage:
         return severity == "info"
 
     def _why_no_docs(self, target: Target, *, ran: bool) -> tuple[Severity, str]:
+        if self._command and target.doctest:
+            return "warning", f"`{self._command.line}` leaves them out"
         if ran:
             return "warning", "some were filtered out or broke off; check RUSTDOCFLAGS"
         if target.doctest:

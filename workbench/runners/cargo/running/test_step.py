@@ -24,6 +24,8 @@ class TestCommand(NamedTuple):
     argv: list[str]
     documented: Sequence[Package] = ()
     nextest_selectors: Sequence[str] | None = None
+    watched: Invocation | None = None
+    """What came of it, if the project's own command has run it."""
 
 
 class TestRun(NamedTuple):
@@ -76,11 +78,16 @@ def test_step(job: CargoJob, commands: list[TestCommand], sources: Sources) -> T
                 reported.add(binary.section)
                 job.report_results(binary.label, list(results_of(binary, sources)))
 
-    for command in commands:
-        if command.nextest_selectors is None:
+    waiting = list(commands)
+    while waiting:
+        command = waiting.pop(0)
+        if command.watched:
+            invocation = command.watched
+        elif command.nextest_selectors is None:
             invocation = job.run("test", command.argv, command.documented, report_results)
         else:
             invocation = nextest.run_with_nextest(job, command.nextest_selectors)
+            waiting += _left_by_nextest(job, invocation)
         report_results(invocation.transcript.suites)
         suites = [_judge(job, suite) for suite in invocation.transcript.suites]
         run.invocations.append(invocation)
@@ -104,9 +111,21 @@ def test_step(job: CargoJob, commands: list[TestCommand], sources: Sources) -> T
     report = job.report
     if run.completed and not report.passed + report.failed:
         findings.insert(0, _spared_tests(job, sources) or _zero_tests(job))
-    job.end("test", [*findings, *nextest.absence(job)], count_summary(job))
+    findings += () if job.history.harness.own_command else nextest.absence(job)
+    job.end("test", findings, count_summary(job))
     is_spared = any(each.code == Code.SCOPE_INCOMPLETE for each in findings)
     return run._replace(has_tests=bool(report.passed) or is_spared)
+
+
+def _left_by_nextest(job: CargoJob, invocation: Invocation) -> list[TestCommand]:
+    """A command for the targets with their own `main`, in which nextest sees no test."""
+    left = {
+        tuple(target.selector)
+        for package, target in invocation.transcript.unstarted.values()
+        if not (job.extra.harness or has_harness(package.manifest_path, target.kind, target.name))
+    }
+    selectors = [word for each in sorted(left) for word in each]
+    return [TestCommand(job.command("test", *selectors, "--no-fail-fast"))] if left else []
 
 
 def count_summary(job: CargoJob) -> str:

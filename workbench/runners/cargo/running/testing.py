@@ -6,24 +6,19 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from workbench.core.diagnostics import Fault, ToolError
-from workbench.core.response import Response
 from workbench.core.text import count
-from workbench.core.tool import Context
 from workbench.proof.findings import ProofCode
-from workbench.runners.cargo.evidence.record import latest_runs
-from workbench.runners.cargo.output.panics import DOCTEST_NAME
-from workbench.runners.cargo.results import TestReport
-from workbench.runners.cargo.running.failures import name_filter
+from workbench.proof.harness import TestSelection
+from workbench.proof.history import ProjectHistory
+from workbench.runners.cargo.evidence.record import of_members
 from workbench.runners.cargo.running.job import CargoJob
-from workbench.runners.cargo.running.recording import conclude, preview
-from workbench.runners.cargo.running.request import BuildParams
+from workbench.runners.cargo.running.request import BuildParams, name_filters
 from workbench.runners.cargo.running.test_step import (
     TestCommand,
     count_summary,
     test_commands,
 )
 from workbench.runners.cargo.running.validation import run_tests
-from workbench.runners.cargo.workspace.discovery import locate, workspace_of
 
 TIMEOUT_SECONDS = 900
 
@@ -34,47 +29,52 @@ class TestParams(BuildParams, kw_only=True):
     failed_only: Annotated[bool, Meta(description="Rerun the last failures.")] = False
 
 
-def run_test_request(context: Context, params: TestParams) -> Response[TestReport]:
+def prepare(history: ProjectHistory, params: TestParams) -> tuple[CargoJob, list[TestCommand]]:
     if params.failed_only:
-        job, commands = _last_failures(context, params)
-    else:
-        job = CargoJob(
-            context,
-            params,
-            TIMEOUT_SECONDS,
-            whole_workspace=params.workspace,
-            extra_arguments=params.extra_args,
-        )
-        commands = test_commands(job, all_targets=params.all_targets, doc_tests=params.doc_tests)
-    if not params.execute:
-        return preview(job, [command.argv for command in commands], TestReport)
+        return _last_failures(history, params)
+    job = CargoJob(
+        history,
+        params,
+        TIMEOUT_SECONDS,
+        whole_workspace=params.workspace,
+        extra_arguments=params.extra_args,
+    )
+    job.is_narrowed = not params.doc_tests or "--no-run" in job.extra.other
+    return job, test_commands(job, all_targets=params.all_targets, doc_tests=params.doc_tests)
+
+
+def run_test_commands(job: CargoJob, commands: list[TestCommand]) -> bool:
+    """Run the tests and sum them up. False when the build failed or the run was cut short."""
     completed = run_tests(job, commands)
     tested = f"{len(job.report.tested_packages)} of {count(len(job.metadata.members), 'member')}"
-    summary = f"{count_summary(job)} in {tested}"
+    job.summary = f"{count_summary(job)} in {tested}"
     if not completed:
-        summary = f"Stopped after {summary}" if job.report.ran_targets else "No test ran"
-    return conclude(job, "rust_test", summary, TestReport)
+        job.summary = f"Stopped after {job.summary}" if job.report.ran_targets else "No test ran"
+    return completed
 
 
-def _last_failures(context: Context, params: TestParams) -> tuple[CargoJob, list[TestCommand]]:
-    """The same packages and features as before, so that nothing is rebuilt needlessly."""
-    runs = latest_runs(context, workspace_of(locate(context, params.path)))
-    last = next((run.record for run in runs if run.record.report.ran_targets), None)
+def _last_failures(
+    history: ProjectHistory, params: TestParams
+) -> tuple[CargoJob, list[TestCommand]]:
+    """Prepare the last failures with their packages and features, so that little is rebuilt."""
     broken = (ProofCode.TESTS_FAILED, ProofCode.INCOMPLETE_TEST_OUTPUT)
-    failures = [each for each in last.diagnostics if each.code in broken] if last else []
-    if not (last and failures):
+    records = of_members(history.latest_records())
+    red = [r for r in records if any(each.code in broken for each in r.diagnostics)]
+    if not red:
         message = "The last test run had no failing test to rerun."
         raise ToolError(Fault.INVALID_ARGUMENT, message, advice="Run the tests without failedOnly.")
-    same = replace(params, targets=last.report.packages, features="default")
-    job = CargoJob(context, same, TIMEOUT_SECONDS, extra_arguments=last.variant)
-    job.report.features = last.report.features
-    names = [failure.test for failure in failures if failure.test]
-    if len(names) == len(failures):
-        # Without a name, as when a binary crashed, everything runs again.
-        exact = [] if any(map(DOCTEST_NAME.fullmatch, names)) else ["--exact"]
-        ignored = any("--include-ignored" in proof.reach for proof in last.proofs.values())
-        job.extra.harness.extend([*exact, *dict.fromkeys(map(name_filter, names))])
-        job.extra.harness.extend(["--include-ignored"] if ignored else [])
-    others = any(t.kind in ("example", "bench") and t.failed for t in last.report.ran_targets)
+    red = [record for record in red if record.variant == red[0].variant]
+    packages = sorted({name for record in red for name in record.report.packages})
+    same = replace(params, targets=packages, features="default")
+    job = CargoJob(history, same, TIMEOUT_SECONDS, extra_arguments=red[0].variant)
+    job.report.features = red[0].report.features
+    # Without a name, as when a binary crashed, everything runs again.
+    if all(each.test for record in red for each in record.diagnostics if each.code in broken):
+        ids = [test for record in red for test in record.failed]
+        job.extra.harness.extend(name_filters(TestSelection(ids=ids)))
+    if any("--include-ignored" in proof.reach for r in red for proof in r.proofs.values()):
+        job.extra.harness.append("--include-ignored")
+    targets = (target for record in red for target in record.report.ran_targets)
+    others = any(each.kind in ("example", "bench") and each.failed for each in targets)
     doc_tests = "--exact" not in job.extra.harness
     return job, test_commands(job, all_targets=others, doc_tests=doc_tests)

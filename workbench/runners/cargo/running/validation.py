@@ -1,31 +1,18 @@
 """Tests and their scope, as `rust_test` and the bundle both run them."""
 
-import os
-from collections.abc import Callable, Iterator
-from functools import cache
-
-from msgspec.structs import replace
-
 from workbench.core.text import count
 from workbench.proof.census import NotRun, blocking, gap_findings
 from workbench.proof.evidence import UnitStatus
-from workbench.proof.findings import GRAVITY, Finding
+from workbench.proof.findings import GRAVITY
 from workbench.runners.cargo.census.cut_off import changed_versions, with_cut_off
-from workbench.runners.cargo.census.non_members import non_members_of
 from workbench.runners.cargo.census.policy import gap_policy
 from workbench.runners.cargo.census.sources import Sources
-from workbench.runners.cargo.evidence.record import latest_runs
 from workbench.runners.cargo.results import Counts, MemberTests
 from workbench.runners.cargo.running.job import CargoJob
 from workbench.runners.cargo.running.scope_step import Coverage
 from workbench.runners.cargo.running.test_step import TestCommand, test_step
-from workbench.runners.cargo.verdict import age, non_member_findings
-from workbench.runners.cargo.workspace.changes import uncommitted
 
 MAX_NOT_RUN = 200
-
-Changes = Callable[[], set[str]]
-"""The uncommitted files. Most runs never need them, so git is asked on demand."""
 
 
 def run_tests(job: CargoJob, commands: list[TestCommand]) -> bool:
@@ -39,18 +26,16 @@ def run_tests(job: CargoJob, commands: list[TestCommand]) -> bool:
         job.begin("scope")
         coverage = Coverage(job, run, sources)
         job.results += coverage.results
-        changes = cache(lambda: uncommitted(job.context, job.root) or set())
-        gaps, skipped_docs = _weigh(job, coverage.gaps, changes), coverage.skipped_docs
+        gaps, skipped_docs = _weigh(job, coverage.gaps), coverage.skipped_docs
         missed = sum(gap.severity != "info" for gap in gaps)
         findings = [
             *coverage.findings(),
             *gap_findings(gaps, gap_policy(job.context, job.root)),
-            *_non_members(job, changes),
         ]
         job.end("scope", findings, f"{count(missed, 'test')} not run")
     sources.remember()
     report.not_run = sorted(gaps, key=lambda gap: GRAVITY[gap.severity])[:MAX_NOT_RUN]
-    report.not_run_total = len(gaps)
+    job.gaps, report.not_run_total = gaps, len(gaps)
     tested = {t.package for t in report.ran_targets if t.kind != "doc" or t.passed + t.failed}
     report.tested_packages = sorted(tested)
     report.uncovered_members = [p.name for p in job.metadata.members if p.name not in tested]
@@ -58,12 +43,11 @@ def run_tests(job: CargoJob, commands: list[TestCommand]) -> bool:
     return run.completed
 
 
-def _weigh(job: CargoJob, gaps: list[NotRun], changes: Changes) -> list[NotRun]:
+def _weigh(job: CargoJob, gaps: list[NotRun]) -> list[NotRun]:
     """A gap that an earlier run on these files closed is none. One in a changed file blocks."""
     if all(gap.severity == "info" for gap in gaps):
         return gaps
-    compiler = job.programs.choice.identity()
-    history = [age(run, job.before, compiler) for run in latest_runs(job.context, job.root)]
+    history = job.history.aged()
     reached = {name: UnitStatus(name, history).reached() for name in {g.package for g in gaps}}
     gaps = [
         gap.excused("an earlier run on these files ran it")
@@ -71,18 +55,9 @@ def _weigh(job: CargoJob, gaps: list[NotRun], changes: Changes) -> list[NotRun]:
         else gap
         for gap in gaps
     ]
-    changed = with_cut_off(
-        job.before, changes(), changed_versions(job.context, job.before, changes())
-    )
+    changes = set(map(job.before.key, job.before.uncommitted))
+    changed = with_cut_off(job.before, changes, changed_versions(job.context, job.before, changes))
     return blocking(gaps, set(map(job.before.absolute, changed)))
-
-
-def _non_members(job: CargoJob, changes: Changes) -> Iterator[Finding]:
-    """Only a warning here, since no run of this workspace could mend it."""
-    members = {os.path.relpath(package.folder, job.root) for package in job.metadata.members}
-    if non_members := non_members_of(job.before, members):
-        for finding in non_member_findings(job.context, non_members, job.root, changes()):
-            yield replace(finding, severity="warning")
 
 
 def _table(job: CargoJob, gaps: list[NotRun], skipped_docs: list[str]) -> list[MemberTests]:

@@ -8,9 +8,16 @@ from msgspec import Meta
 from workbench.core.rendering import Line
 from workbench.core.response import Response
 from workbench.core.tool import Context
+from workbench.runners.cargo.harness import workspace_to_run
 from workbench.runners.cargo.results import TestReport
-from workbench.runners.cargo.running.bundle import TIMEOUT_SECONDS, run_bundle, select_affected
+from workbench.runners.cargo.running.bundle import (
+    TIMEOUT_SECONDS,
+    bundle_commands,
+    run_bundle,
+    select_affected,
+)
 from workbench.runners.cargo.running.job import CargoJob
+from workbench.runners.cargo.running.recording import conclude, preview
 from workbench.runners.cargo.running.request import RunParams
 from workbench.runners.cargo.tools.shared import cargo_tool, render_members, render_steps
 
@@ -21,10 +28,14 @@ class BundleParams(RunParams, kw_only=True):
 
 
 def _validate(context: Context, params: BundleParams) -> Response[TestReport]:
-    job = CargoJob(context, params, TIMEOUT_SECONDS)
-    if params.affected:
-        select_affected(job, params.targets)
-    return run_bundle(job, quality=params.quality)
+    with workspace_to_run(context, params.path, params.execute) as history:
+        job = CargoJob(history, params, TIMEOUT_SECONDS)
+        if params.affected:
+            select_affected(job, params.targets)
+        if not params.execute:
+            return preview(job, bundle_commands(job, quality=params.quality), TestReport)
+        run_bundle(job, quality=params.quality)
+        return conclude(job, "rust_validation_bundle", TestReport)
 
 
 def _render(report: TestReport) -> Iterator[Line]:

@@ -7,6 +7,7 @@ from workbench.core.text import some
 from workbench.core.tool import Context
 from workbench.proof.findings import Finding
 from workbench.runners.cargo.findings import Code
+from workbench.runners.cargo.harness import workspace_to_run
 from workbench.runners.cargo.results import BuildReport, StepName
 from workbench.runners.cargo.running.compiling import compile_step
 from workbench.runners.cargo.running.job import CargoJob
@@ -25,7 +26,13 @@ class ConfirmedParams(BuildParams, kw_only=True):
 def _compile(
     context: Context, params: BuildParams, verb: StepName, timeout: int
 ) -> Response[BuildReport]:
-    job = CargoJob(context, params, timeout, whole_workspace=params.workspace)
+    with workspace_to_run(context, params.path, params.execute) as history:
+        job = CargoJob(history, params, timeout, whole_workspace=params.workspace)
+        return _run(job, params, verb)
+
+
+def _run(job: CargoJob, params: BuildParams, verb: StepName) -> Response[BuildReport]:
+    job.is_narrowed = True
     argv = job.command(verb, *(["--all-targets"] if params.all_targets else []))
     if not params.execute:
         return preview(job, [argv], BuildReport)
@@ -35,8 +42,8 @@ def _compile(
         message = f"Not compiled, as by a bare cargo {verb}: {left_out}."
         finding = Finding(Code.DEFAULT_MEMBERS_ONLY, "warning", message)
         job.findings.append(finding.advising("Pass workspace: true."))
-    summary = f"{job.report.steps[0].summary} in {some(job.report.packages)}"
-    return conclude(job, f"rust_{verb}", summary, BuildReport)
+    job.summary = f"{job.report.steps[0].summary} in {some(job.report.packages)}"
+    return conclude(job, f"rust_{verb}", BuildReport)
 
 
 def _check(context: Context, params: BuildParams) -> Response[BuildReport]:

@@ -6,10 +6,10 @@ from workbench.core.rendering import Line, Span
 from workbench.core.response import Response
 from workbench.core.tool import Context
 from workbench.proof.verdict import Verdict
+from workbench.runners.cargo.harness import history_of
 from workbench.runners.cargo.running.request import WorkspaceParams
 from workbench.runners.cargo.tools.shared import cargo_tool
-from workbench.runners.cargo.verdict import judge_evidence
-from workbench.runners.cargo.workspace.changes import named_paths, relative_paths
+from workbench.runners.cargo.workspace.changes import named_paths
 from workbench.runners.cargo.workspace.discovery import locate, workspace_of
 
 
@@ -19,8 +19,8 @@ class EvidenceParams(WorkspaceParams, kw_only=True):
 
 def _evidence(context: Context, params: EvidenceParams) -> Response[Verdict]:
     root = workspace_of(locate(context, params.path, params.changed_paths))
-    named = relative_paths(root, named_paths(context, root, params.changed_paths))
-    return judge_evidence(context, root, named)
+    named = named_paths(context, root, params.changed_paths)
+    return history_of(context, root).verdict(set(map(str, named)))
 
 
 def _render(verdict: Verdict) -> Iterator[Line]:

@@ -12,8 +12,10 @@ from workbench.core.response import Record, Response
 from workbench.core.text import count, some
 from workbench.core.tool import Context
 from workbench.proof.findings import Finding, ProofCode, has_error
+from workbench.proof.run_lock import one_run_at_a_time
 from workbench.runners.cargo.evidence.inputs import current_layout
 from workbench.runners.cargo.findings import Code
+from workbench.runners.cargo.harness import history_of
 from workbench.runners.cargo.results import Features
 from workbench.runners.cargo.running.compiling import build_findings
 from workbench.runners.cargo.running.job import CargoJob
@@ -25,7 +27,7 @@ from workbench.runners.cargo.running.request import (
 )
 from workbench.runners.cargo.tools.shared import cargo_tool
 from workbench.runners.cargo.workspace.changes import chosen_changes, named_paths, relative_paths
-from workbench.runners.cargo.workspace.discovery import locate
+from workbench.runners.cargo.workspace.discovery import locate, workspace_of
 
 TIMEOUT_SECONDS = 600
 
@@ -55,10 +57,9 @@ def _select(context: Context, params: SelectParams) -> Response[MemberSelection]
         execute=params.check_all_features,
         timeout_seconds=params.timeout_seconds,
     )
-    job = CargoJob(
-        context, asked, TIMEOUT_SECONDS, start=locate(context, params.path, params.changed_paths)
-    )
-    layout = current_layout(context, job.metadata, job.before)
+    history = history_of(context, workspace_of(locate(context, params.path, params.changed_paths)))
+    job = CargoJob(history, asked, TIMEOUT_SECONDS)
+    layout = current_layout(history, job.metadata, job.before)
     changes = chosen_changes(context, job.root, params.changed_paths)
     tests = relative_paths(job.root, named_paths(context, job.root, params.test_files))
     direct = names = layout.members
@@ -81,7 +82,8 @@ def _select(context: Context, params: SelectParams) -> Response[MemberSelection]
         summary += ": git cannot tell what changed here, and no changedPaths were passed"
     if names and params.check_all_features:
         job.select([package for package in job.metadata.members if package.name in names])
-        job.findings += _check_all_features(job)
+        with one_run_at_a_time(context, [job.root]):
+            job.findings += _check_all_features(job)
     return Response(selection, summary, list(job.findings), commands=job.commands)
 
 

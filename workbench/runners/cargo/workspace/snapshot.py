@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
-from workbench.files.snapshot import TreeSnapshot
 from workbench.files.walk import Listing
 from workbench.proof.inert import PROSE_SUFFIXES
+from workbench.proof.source_tree import SourceTree
+from workbench.runners.cargo.workspace.changes import uncommitted
 from workbench.runners.cargo.workspace.discovery import build_folders
 from workbench.runners.cargo.workspace.inert_config import config_files
 from workbench.runners.cargo.workspace.rustup import TOOLCHAIN_FILES
@@ -19,7 +20,7 @@ _MENTION = re.compile(
 _FOLDER_MENTION = re.compile(rb'(?:_dir!?|WalkDir::new|join)\(\s*"(?:\./)?(\w[\w./-]{0,200})"')
 
 
-class CargoSnapshot(TreeSnapshot):
+class CargoSnapshot(SourceTree):
     def build_folders(self, listing: Listing) -> Iterable[str]:
         return (os.path.join(self.root, "target", ""), *build_folders(listing))
 
@@ -34,6 +35,16 @@ class CargoSnapshot(TreeSnapshot):
             return ()
         folders = (name + b"/" for name in _FOLDER_MENTION.findall(content))
         return tuple(sorted(each.decode() for each in {*_MENTION.findall(content), *folders}))
+
+    def key(self, path: str) -> str:
+        return (
+            super().key(path) if path.startswith(self._inside) else os.path.relpath(path, self.root)
+        )
+
+    @cached_property
+    def uncommitted(self) -> set[str]:
+        """git's changes, also those outside the workspace, which its crates may read."""
+        return set(map(self.absolute, uncommitted(self._context, self.root) or ()))
 
     @cached_property
     def sources_by_package(self) -> dict[str, list[str]]:
