@@ -17,6 +17,7 @@ from workbench.runners.cargo.evidence.record import of_members
 from workbench.runners.cargo.harness import history_of
 from workbench.runners.cargo.results import RunSummary, StepName, StepProgress
 from workbench.runners.cargo.workspace import rustup
+from workbench.runners.cargo.workspace.checks import declared_gates
 from workbench.runners.cargo.workspace.discovery import (
     MANIFEST,
     locate,
@@ -24,7 +25,6 @@ from workbench.runners.cargo.workspace.discovery import (
     workspace_of,
     workspaces_below,
 )
-from workbench.runners.cargo.workspace.gates import declared_gates
 from workbench.runners.cargo.workspace.manifest import read_toml
 from workbench.runners.cargo.workspace.programs import NO_CARGO
 

@@ -12,7 +12,7 @@ from workbench.runners.node.events import RunEvents
 from workbench.runners.node.reading import NodeRunReader
 from workbench.runners.node.report import TITLE_SEPARATOR
 
-_PRELOAD = Path(__file__).resolve().parent / "hooks/preload.cjs"
+_PRELOAD = Path(__file__).resolve().parent / "watchers/preload.cjs"
 _OPTION = f"--require {json.dumps(str(_PRELOAD), ensure_ascii=False)}"
 
 # A script may overwrite NODE_OPTIONS. Under the permission model, Node may not read the hook.

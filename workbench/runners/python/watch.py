@@ -14,7 +14,6 @@ from workbench.runners.python.census import PythonCensus
 from workbench.runners.python.environment import missing_pytest
 from workbench.runners.python.events import PythonSession
 from workbench.runners.python.failures import assertions_off, early_end, failures_of, file_results
-from workbench.runners.python.hooking import PythonHooks
 from workbench.runners.python.imports import (
     NATIVE_SUFFIXES,
     copied_projects,
@@ -25,6 +24,7 @@ from workbench.runners.python.imports import (
 )
 from workbench.runners.python.reach import ReachRecord, updated
 from workbench.runners.python.sources import PythonSources
+from workbench.runners.python.watchers import PythonHooks
 
 _MISSING_MODULE = re.compile(r"ModuleNotFoundError: No module named '[\w.]+'")
 

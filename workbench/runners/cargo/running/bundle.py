@@ -14,7 +14,7 @@ from workbench.runners.cargo.running.job import CargoJob
 from workbench.runners.cargo.running.quality import gate_command, gate_step
 from workbench.runners.cargo.running.test_step import count_summary, test_commands
 from workbench.runners.cargo.running.validation import run_tests
-from workbench.runners.cargo.workspace.gates import Gate, declared_gates
+from workbench.runners.cargo.workspace.checks import Gate, declared_gates
 from workbench.runners.cargo.workspace.health import member_problems
 from workbench.runners.cargo.workspace.lockfile import missing_lockfile, resolve_arguments
 from workbench.runners.cargo.workspace.rustup import problems

@@ -13,7 +13,7 @@ from workbench.runners.cargo.results import CargoCheck, CargoStep
 from workbench.runners.cargo.running.compiling import build_findings, compile_summary, limited
 from workbench.runners.cargo.running.job import CargoJob
 from workbench.runners.cargo.running.request import package_flags
-from workbench.runners.cargo.workspace.gates import Gate
+from workbench.runners.cargo.workspace.checks import Gate
 
 _ABSENT = re.compile(r"no such (sub)?command|is not installed for the toolchain")
 _DIFF = re.compile(r"^Diff in (.+?)(?::| at line )(\d+):$", re.M)

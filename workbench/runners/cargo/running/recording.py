@@ -33,7 +33,7 @@ from workbench.runners.cargo.results import BuildReport, MemberBuild
 from workbench.runners.cargo.running.job import CargoJob
 from workbench.runners.cargo.running.proofs import proofs_of
 from workbench.runners.cargo.running.test_step import count_summary
-from workbench.runners.cargo.workspace.gates import declared_gates
+from workbench.runners.cargo.workspace.checks import declared_gates
 
 _LEFT_BY_FAILURE = re.compile(r"proptest-regressions|\.snap\.new$|\.pending-snap$|(^|/)wip/")
 

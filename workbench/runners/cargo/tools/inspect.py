@@ -14,8 +14,8 @@ from workbench.runners.cargo.census.unused import unused_dependencies
 from workbench.runners.cargo.running.request import WorkspaceParams
 from workbench.runners.cargo.tools.shared import cargo_tool
 from workbench.runners.cargo.workspace import health, rustup
+from workbench.runners.cargo.workspace.checks import Gate, declared_gates
 from workbench.runners.cargo.workspace.discovery import locate, packages_below, workspace_of
-from workbench.runners.cargo.workspace.gates import Gate, declared_gates
 from workbench.runners.cargo.workspace.lockfile import locked_versions, resolve_offline
 from workbench.runners.cargo.workspace.metadata import Metadata, Package, read_members
 from workbench.runners.cargo.workspace.programs import Programs

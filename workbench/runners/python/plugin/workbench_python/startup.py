@@ -15,9 +15,9 @@ def _hook_pytest(config: Any) -> None:
 
 
 def _hook_unittest(unittest: Any) -> None:
-    from . import unittest_hooks
+    from . import unittest_watcher
 
-    unittest_hooks.install(unittest)
+    unittest_watcher.install(unittest)
 
 
 _WAITING = {"_pytest.config": _hook_pytest, "unittest": _hook_unittest}
@@ -55,7 +55,7 @@ if "WORKBENCH_WATCH" in os.environ:
         _WAITING.pop("unittest")(sys.modules["unittest"])
     sys.meta_path.insert(0, _AfterImport())
     if sys.version_info >= (3, 12) and _is_unittest_run(sys.orig_argv):
-        from . import unittest_hooks
+        from . import unittest_watcher
 
         # What runs while the project is imported counts for every test.
-        unittest_hooks.begin()
+        unittest_watcher.begin()
