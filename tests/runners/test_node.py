@@ -9,7 +9,7 @@ import pytest
 from tests.runners.cargo.crates import only
 from tests.runners.projects import counts, edit, evidence, gaps, run, verdict, with_node, write_all
 from workbench.core.response import Response
-from workbench.proof.harness import BaselineRun
+from workbench.proof.harness import CompleteRun
 from workbench.proof.source_tree import SourceTree
 from workbench.runners.node.discovery import node_projects
 from workbench.runners.node.script import is_plain_call
@@ -301,7 +301,7 @@ def test_code_that_is_loaded_without_an_import_selects_its_tests(project, workbe
         (found,) = projects_at(context, None).projects
         paths = [str(project.root / changed)]
         ran = {str(project.root / "a.test.js")}
-        return Response(found.harness.affected(BaselineRun(0, paths, set(), {}, ran, {})), "")
+        return Response(found.harness.affected(CompleteRun(0, paths, set(), {}, ran, {})), "")
 
     assert workbench.perform(select).data.files != set()
 
@@ -321,11 +321,11 @@ def test_jest_gets_no_flag_of_ours_and_prose_that_it_may_read_counts(project, wo
 def test_a_type_test_always_runs_since_it_checks_every_source(project, workbench):
     write_all(project, {"package.json": manifest("vitest --typecheck"), "cli.ts": "export {}"})
     types = str(project.write("a.test-d.ts", "test('a', () => {})"))
-    baseline = BaselineRun(0, [str(project.root / "cli.ts")], set(), {}, {types}, {})
+    complete = CompleteRun(0, [str(project.root / "cli.ts")], set(), {}, {types}, {})
 
     def select(context):
         (found,) = projects_at(context, None).projects
-        return Response(found.harness.affected(baseline), "")
+        return Response(found.harness.affected(complete), "")
 
     assert workbench.perform(select).data.files == {types}
 
@@ -345,7 +345,7 @@ def test_a_new_file_in_a_folder_that_a_library_loads_selects_its_test(project, w
     def select(context):
         (found,) = projects_at(context, None).projects
         return Response(
-            found.harness.affected(BaselineRun(0, [added], {added}, {}, {test}, {})), ""
+            found.harness.affected(CompleteRun(0, [added], {added}, {}, {test}, {})), ""
         )
 
     assert test in workbench.perform(select).data.files

@@ -71,7 +71,7 @@ def assess(run: HarnessRun, harness: Harness, spared: int, timeout: float) -> li
     elif run.failures and not finished.exit_code:
         message = (
             f"{runner} {exited} although {count(len(run.failures), 'test')} failed. "
-            "Look for a hook or a setting that overrides the outcome."
+            "Look for a plugin or a setting that overrides the outcome."
         )
         refuse(ProofCode.RUNNER_FAILED, message)
     elif not (run.failures or has_error(findings)):

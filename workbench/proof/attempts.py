@@ -36,9 +36,9 @@ def attempt(command: OwnCommand, launch: Launch, plans: Plans) -> tuple[SharedRu
         plans = dict.fromkeys(plans, whole)
         return run_parts(launch, _parts(plans)), plans
 
-    is_hooked = any(part.harness.family for part in parts)
+    is_watched = any(part.harness.family for part in parts)
     has_run_a_test = shared.has_pass or any(r.line for run in shared.runs for r in run.results)
-    if is_hooked and not (last or has_run_a_test):
+    if is_watched and not (last or has_run_a_test):
         unwatched = run_parts(launch, parts, watched=False)
         if not unwatched.exit_code:
             # Going unwatched lasts, so rule out a first start that failed by chance.

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
+from enum import StrEnum
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +18,48 @@ from workbench.proof.findings import GRAVITY, Finding, ProofCode
 MAX_GROUPS = 15
 
 
+class GapReason(StrEnum):
+    """Why a test did not run. The journal stores these: remove none."""
+
+    SKIPPED = "skipped"
+    EXPECTED_FAILURE = "expected-failure"
+    IGNORED = "ignored"
+    PLATFORM = "platform"
+    OTHER_RUNNER = "other-runner"
+    UNREACHED = "unreached"
+    UNCOLLECTED = "uncollected"
+    FILE_NOT_COLLECTED = "file-not-collected"
+    FILE_SKIPPED = "file-skipped"
+    DESELECTED = "deselected"
+    FOCUSED = "focused"
+    CONDITIONAL = "conditional"
+    BUILD_TAG = "build-tag"
+    NOT_STARTED = "not-started"
+    CANNOT_FAIL = "cannot-fail"
+    FEATURE = "feature"
+    REQUIRED_FEATURES = "required-features"
+    NEVER_COMPILED = "never-compiled"
+    TEST_FALSE = "test-false"
+    NO_HARNESS = "no-harness"
+    CFG = "cfg"
+    NESTED = "nested"
+    UNKNOWN = "unknown"
+
+    @property
+    def severity(self) -> Severity:
+        return "info" if self in _ORDINARY else "warning"
+
+
+_ORDINARY = {
+    GapReason.SKIPPED,
+    GapReason.EXPECTED_FAILURE,
+    GapReason.IGNORED,
+    GapReason.PLATFORM,
+    GapReason.OTHER_RUNNER,
+    GapReason.UNREACHED,
+}
+
+
 class NotRun(Record):
     """A test in the sources that did not run. The journal stores these: remove no field."""
 
@@ -24,7 +67,7 @@ class NotRun(Record):
     package: str
     path: str
     line: int
-    reason: str
+    reason: GapReason
     detail: str
     severity: Severity
     target: str | None = None

@@ -29,9 +29,9 @@ class Proof(msgspec.Struct, frozen=True, rename="camel"):
     left_out: list[str] = []
     """The tests that a whole run took for another platform's or build's."""
     ran: list[str] = []
-    """The tests that a narrowed run reached, as `place_key` names them."""
-    reach: list[str] = []
-    """The flags that stand for tests which a plain run leaves out, and this one took in."""
+    """The tests that a narrowed run took in, as `place_key` names them."""
+    extras: list[str] = msgspec.field(default_factory=list, name="reach")
+    """The flags, or the project's command, by which it took in more than a plain run does."""
 
 
 class AgedRun(NamedTuple):
@@ -75,8 +75,8 @@ class UnitStatus:
     def missing(self, checks: Sequence[str]) -> list[str]:
         return [check for check in checks if check not in self.passed]
 
-    def reached(self) -> Callable[[NotRun], bool]:
-        """Whether a current run reached a test."""
+    def has_run(self) -> Callable[[NotRun], bool]:
+        """Whether a current run took in a test."""
         missed = [
             {place_key(gap.path, gap.line) for gap in proof.gaps}.union(proof.left_out)
             for proof in self._proofs
@@ -84,16 +84,16 @@ class UnitStatus:
         ]
         ran = {key for proof in self._proofs for key in proof.ran}
 
-        def was_reached(test: NotRun) -> bool:
+        def was_run(test: NotRun) -> bool:
             key = place_key(test.path, test.line)
             return key in ran or any(key not in keys for keys in missed)
 
-        return was_reached
+        return was_run
 
     def gaps(self) -> list[NotRun]:
         newest = next((proof.gaps for proof in self._proofs if proof.gaps is not None), [])
-        reached = self.reached()
-        return [gap for gap in newest if not reached(gap)]
+        has_run = self.has_run()
+        return [gap for gap in newest if not has_run(gap)]
 
 
 def _mends(later: AgedRun, failed: AgedRun, unit: str, check: str) -> bool:
@@ -102,5 +102,5 @@ def _mends(later: AgedRun, failed: AgedRun, unit: str, check: str) -> bool:
     return (
         check in proof.passed
         and later.variant == failed.variant
-        and set(proof.reach).issuperset(failed.proofs[unit].reach)
+        and set(proof.extras).issuperset(failed.proofs[unit].extras)
     )

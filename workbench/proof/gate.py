@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.text import count, some
 from workbench.proof.assessment import failure_findings
+from workbench.proof.census import GapReason
 from workbench.proof.evidence import FORMAT, TESTS
 from workbench.proof.findings import Finding, ProofCode, fault_key, has_error
 from workbench.proof.project import Project
@@ -51,7 +52,7 @@ def renew(project: Project, changed: Set[str], rewritten: Set[str], asked_at: fl
         for run in statuses[unit].current:
             proof = run.proofs[unit]
             if TESTS in proof.passed or proof.ran or proof.gaps is not None:
-                flags = (*run.variant, *(each for each in proof.reach if each == "--all-targets"))
+                flags = (*run.variant, *(each for each in proof.extras if each == "--all-targets"))
                 units.setdefault(None if records[run.id].command else flags, set()).add(unit)
     request = RunRequest(affected=True, asked_at=asked_at, changed=changed)
     for variant, own in units.items():
@@ -141,7 +142,9 @@ def _unchecked(project: Project, lack: str) -> Finding:
 
 
 def _other_platforms(run: ProjectRun, changed: Set[str]) -> Iterator[Finding]:
-    if gaps := [gap for gap in run.not_run if gap.reason == "platform" and gap.path in changed]:
+    if gaps := [
+        gap for gap in run.not_run if gap.reason == GapReason.PLATFORM and gap.path in changed
+    ]:
         names = some(gap.name for gap in gaps)
         message = f"This changed code is for another platform, and did not run: {names}."
         yield Finding(ProofCode.TESTS_NOT_RUN, "warning", message, gaps[0].path, gaps[0].line)

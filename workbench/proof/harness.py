@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from workbench.core.config import SuiteConfig
-from workbench.core.diagnostics import Severity
 from workbench.core.process import Finished
 from workbench.core.tool import Context
-from workbench.proof.census import GapPolicy, NotRun
+from workbench.proof.census import GapPolicy, GapReason, NotRun
 from workbench.proof.command import OwnCommand, ShellStep, typed
 from workbench.proof.findings import Finding
 from workbench.proof.records import Extent, HarnessRecord
@@ -20,11 +19,8 @@ from workbench.proof.source_tree import SourceTree
 from workbench.proof.verdict import ProjectState, Terms
 
 Event = dict[str, Any]
-"""A line that a hook wrote. `process` is added, and names the file that it stood in."""
+"""A line that a watcher wrote. `process` is added, and names the file that it stood in."""
 
-UNREACHED = "unreached"
-"""The reason of a test that a failed or broken run did not get to."""
-_ORDINARY_REASONS = ("skipped", "expected-failure", "platform", "other-runner", UNREACHED)
 _GAP_REMEDY = "Make the tests run, or ask the user to list it under tests.acknowledged_gaps."
 
 
@@ -69,7 +65,7 @@ def everything(*because: str) -> TestSelection:
     return TestSelection(widened=because)
 
 
-class BaselineRun(NamedTuple):
+class CompleteRun(NamedTuple):
     """The last run that accounted for every test."""
 
     started: float
@@ -157,13 +153,13 @@ class HarnessRun(NamedTuple):
 
 
 class Watch(ABC):
-    """One project's part in one run. A hook in the runner's process writes events for it.
+    """One project's part in one run. A watcher in the runner's process writes events for it.
 
-    `proof/watching.py` tells how a hook finds its orders, and where it writes.
+    `proof/watching.py` tells how a watcher finds its orders, and where it writes.
     """
 
     orders: Mapping[str, object] = {}
-    """What the hook needs to know, such as the tests to skip."""
+    """What the watcher needs to know, such as the tests to skip."""
     shims: Mapping[str, str] = {}
     """Shell scripts by name, which stand in front of the programs of those names on PATH."""
     has_reported = False
@@ -172,7 +168,7 @@ class Watch(ABC):
     """The runner has reported its end and waits, as in watch mode. The command is then ended."""
 
     def variables(self, current: Mapping[str, str]) -> Mapping[str, str]:
-        """The variables that load the hook, given those that the command would have."""
+        """The variables that load the watcher, given those that the command would have."""
         return {}
 
     @abstractmethod
@@ -207,7 +203,7 @@ class Harness(ABC):
 
     runner: str
     family = ""
-    """Runners that share their hooks, such as "python". Empty where none is watched."""
+    """Runners that share their watchers, such as "python". Empty where none is watched."""
     program_words: tuple[str, ...] = ()
     """Words by which a script shows that it starts a runner of this family."""
     suffixes: tuple[str, ...]
@@ -285,7 +281,7 @@ class Harness(ABC):
 
     @abstractmethod
     def watch(self, selection: TestSelection) -> Watch:
-        """Prepare for a run. Under an `own_command`, only the hook can apply the selection."""
+        """Prepare for a run. Under an `own_command`, only the watcher can apply the selection."""
 
     def run_steps(self, selection: TestSelection, timeout: float) -> HarnessRun | None:
         """Run the tests without an `own_command`, for a runner that needs more than one step."""
@@ -322,17 +318,16 @@ class Harness(ABC):
             return "workbench test --failed"
         return self.command(TestSelection("partial", ids=[test_id]))
 
-    def affected(self, baseline: BaselineRun) -> TestSelection:
+    def affected(self, complete: CompleteRun) -> TestSelection:
         return everything(f"{self.runner} cannot select tests")
 
     def keep(self, started: float) -> list[Finding]:
-        """Called once a run that can be a baseline is recorded. Gives remarks on it."""
+        """Called once a run that accounts for every test is recorded. Gives remarks on it."""
         return []
 
     def relative(self, path: str) -> str:
         inside = f"{self.root}/"
         return path[len(inside) :] if path.startswith(inside) else os.path.relpath(path, self.root)
 
-    def gap(self, name: str, path: str, line: int | None, reason: str, detail: str) -> NotRun:
-        severity: Severity = "info" if reason in _ORDINARY_REASONS else "warning"
-        return NotRun(name, self.root.name, path, line or 1, reason, detail, severity)
+    def gap(self, name: str, path: str, line: int | None, reason: GapReason, detail: str) -> NotRun:
+        return NotRun(name, self.root.name, path, line or 1, reason, detail, reason.severity)

@@ -11,7 +11,7 @@ from workbench.proof.census import GapPolicy
 from workbench.proof.command import OwnCommand
 from workbench.proof.evidence import TESTS, AgedRun
 from workbench.proof.findings import Finding, ProofCode, fault_key
-from workbench.proof.harness import BaselineRun, Binding, Harness
+from workbench.proof.harness import Binding, CompleteRun, Harness
 from workbench.proof.records import HarnessRecord, RecordedRun, recorded_runs
 from workbench.proof.results import TurnStart
 from workbench.proof.uncompiled import not_compiled
@@ -34,7 +34,7 @@ class ProjectHistory:
 
     @cached_property
     def newest_binding(self) -> Binding:
-        records = (run.record for run in self.runs if run.record.is_baseline or run.record.proofs)
+        records = (run.record for run in self.runs if run.record.is_complete or run.record.proofs)
         return self.binding(next(records, HarnessRecord()))
 
     def absolute(self, path: str) -> str:
@@ -155,12 +155,12 @@ class ProjectHistory:
             voided=binding.affected(edited) if self.has_same_toolchain(record) else binding.units,
         )
 
-    def baseline(self) -> tuple[HarnessRecord, BaselineRun] | str:
+    def last_complete(self) -> tuple[HarnessRecord, CompleteRun] | str:
         """What an affected run starts from, or why there is nothing."""
         alike = [run for run in self.runs if run.record.features == list(self.harness.features)]
         command = self.harness.own_command.key if self.harness.own_command else ""
         alike = [run for run in alike if (run.record.command or "") == command]
-        usable = [run for run in alike if run.record.is_baseline]
+        usable = [run for run in alike if run.record.is_complete]
         if not usable:
             return "no complete run is recorded"
         usable = [run for run in usable if self.has_same_toolchain(run.record)]
@@ -176,7 +176,7 @@ class ProjectHistory:
             return "the last run broke off"
         failed = {i: self.absolute(p) for r in (run.record, *later) for i, p in r.failed.items()}
         added = self._absolutes(changed - run.record.files.keys())
-        return run.record, BaselineRun(
+        return run.record, CompleteRun(
             run.started,
             self._absolutes(changed),
             set(added),
@@ -219,6 +219,6 @@ class ProjectHistory:
             found = {*record.failed, *map(fault_key, errors)}
             if run.started < start.time:
                 faults = faults | found if record.extent == "partial" else found
-            elif record.is_baseline:
+            elif record.is_complete:
                 faults &= found
         return faults

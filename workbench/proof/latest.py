@@ -7,7 +7,7 @@ import msgspec
 
 from workbench.core.masked_records import masked_record
 from workbench.files import cache
-from workbench.proof.census import NotRun
+from workbench.proof.census import GapReason, NotRun
 from workbench.proof.results import TestFailure, TestResult
 
 _CACHE = "latest-results-1"
@@ -36,7 +36,7 @@ def keep_latest(
     fresh = {result.id: result for result in results}
     named = {(result.path, result.name) for result in results}
     for gap in gaps:
-        if (gap.path, gap.name) not in named or gap.reason == "uncollected":
+        if (gap.path, gap.name) not in named or gap.reason == GapReason.UNCOLLECTED:
             gap_id = f"{gap.path}:{gap.line}:{gap.name}"
             fresh[gap_id] = TestResult(gap_id, gap.name, gap.path, gap.line, "not run", gap.detail)
     kept = {

@@ -127,7 +127,7 @@ def conclude(
     record.cannot_run = run.lacks
     errors = {each.code for each in problems if each.severity == "error"}
     is_partial = record.extent == "partial"
-    record.is_baseline = not (is_partial or errors or record.edited_during)
+    record.is_complete = not (is_partial or errors or record.edited_during)
     if is_partial:
         # A filter that matches nothing says nothing about the code.
         errors.discard(ProofCode.ZERO_TESTS_RUN)

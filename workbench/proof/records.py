@@ -31,7 +31,7 @@ class HarnessRecord(Record):
 
     format: int = FORMAT_VERSION
     extent: Extent = "partial"
-    is_baseline: bool = False
+    is_complete: bool = msgspec.field(default=False, name="isBaseline")
     """It accounted for every test, though some may have failed."""
     proof: Proof = msgspec.field(default_factory=Proof)
     """Of the project as a whole."""
@@ -71,7 +71,7 @@ class HarnessRecord(Record):
     definition: str = ""
     """A digest of the command's text."""
     is_unwatched: bool = False
-    """That command passes only without our hooks."""
+    """That command passes only without our watchers."""
     count_by_file: dict[str, int] = {}
     """How many results each file had, of any outcome."""
 
@@ -114,7 +114,7 @@ def recorded_runs(
             runs[key] = RecordedRun(*key, record, stored.session, stored.tool)
             # Runs of single units add up, so more of them are needed.
             most = MAX_DIGESTS * (3 if record.proofs else 1)
-            if (digests := digests + len(record.files)) > most and record.is_baseline:
+            if (digests := digests + len(record.files)) > most and record.is_complete:
                 break
         decoded.by_project[project] = runs
     return list(runs.values())

@@ -5,7 +5,8 @@ from collections.abc import Set
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.proof.harness import UNREACHED, Harness, TestSelection, everything
+from workbench.proof.census import GapReason
+from workbench.proof.harness import Harness, TestSelection, everything
 from workbench.proof.history import ProjectHistory
 from workbench.proof.records import HarnessRecord
 from workbench.proof.results import RunRequest
@@ -65,24 +66,26 @@ def _unproven_units(history: ProjectHistory, changed: Set[str]) -> Plan:
 
 
 def _affected(history: ProjectHistory) -> Plan:
-    found = history.baseline()
+    found = history.last_complete()
     if isinstance(found, str):
         return Plan(everything(found))
-    record, baseline = found
-    if not (baseline.changed or baseline.failed):
+    record, complete = found
+    if not (complete.changed or complete.failed):
         return Plan(None, record)
     if not record.is_observed:
         return Plan(TestSelection())
-    selection = history.harness.affected(baseline)
+    selection = history.harness.affected(complete)
     if selection.files is None:
         return Plan(selection, record)
     files = set(selection.files)
     if record.failed:
         # A failure may have kept the runner from starting them.
         files.update(
-            g.path for g in record.not_run if g.severity != "info" or g.reason == UNREACHED
+            g.path
+            for g in record.not_run
+            if g.severity != "info" or g.reason == GapReason.UNREACHED
         )
-    return Plan(selection._replace(files=files, skipped_files=baseline.test_files - files), record)
+    return Plan(selection._replace(files=files, skipped_files=complete.test_files - files), record)
 
 
 def _files_at(harness: Harness, path: str | None) -> Set[str] | None:

@@ -62,8 +62,8 @@ def settle(history: ProjectHistory, run: HarnessRun, plan: Plan, start: Start) -
     problems = assess(run, harness, spared, start.timeout)
 
     tree_before = harness.tree
-    baseline = earlier if selection.extent == "affected" else None
-    record = bind(harness, history, run, baseline, start.time)
+    complete = earlier if selection.extent == "affected" else None
+    record = bind(harness, history, run, complete, start.time)
     record.extent, record.not_run = selection.extent, not_run
     record.is_observed = run.is_observed or is_delegated
     record.passed_by_file = {harness.relative(path): n for path, n in passed_by_file.items()}
@@ -113,7 +113,7 @@ def _selection_followed(run: HarnessRun, plan: Plan, shared: SharedRun) -> TestS
         return TestSelection(run.units.record.extent, widened=plan.selection.widened)
     if run.widened:
         return everything(*run.widened)
-    # Where no hook was reached, none has left a test out.
+    # Where no watcher was reached, none has left a test out.
     return plan.selection if shared.reporting else TestSelection()
 
 
@@ -159,7 +159,7 @@ def _store(harness: Harness, record: HarnessRecord, start: Start) -> list[Findin
     except ToolError as error:
         message = f"The run was not recorded, so it is no evidence. {error}"
         return [Finding(error.diagnostic.code, "warning", message)]
-    findings = harness.keep(start.time) if record.is_baseline and record.passed_by_file else []
+    findings = harness.keep(start.time) if record.is_complete and record.passed_by_file else []
     if record.edited_during:
         message = (
             f"{some(record.edited_during)} changed during the run, so it is no evidence. Run "

@@ -34,7 +34,7 @@ class SharedRun(NamedTuple):
     exit_code: int
     reporting: list[Harness]
     is_unwatched: bool = False
-    """Our hooks made the command fail, so this is a run without them."""
+    """Our watchers made the command fail, so this is a run without them."""
 
     @property
     def has_failed_test(self) -> bool:

@@ -150,7 +150,7 @@ def _staleness(project: ProjectState, units: list[str], edited: list[str]) -> _P
 
 def _failure(failed: Mapping[str, UnitStatus]) -> _Problem:
     flags = {
-        " ".join(run.variant + run.proofs[unit].reach)
+        " ".join(run.variant + run.proofs[unit].extras)
         for unit, status in failed.items()
         for run, _ in status.failures
     }

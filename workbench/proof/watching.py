@@ -1,4 +1,4 @@
-"""Starting a test command with hooks in its runners, and following what they report.
+"""Starting a test command with watchers in its runners, and following what they report.
 
 Each run has a scratch folder, whose name starts with `workbench-watch-`:
 
@@ -8,7 +8,7 @@ Each run has a scratch folder, whose name starts with `workbench-watch-`:
     N/*.jsonl         its events: a file for each process, and a JSON object on each line
 
 `WORKBENCH_WATCH` names the folder. Where a wrapper filters variables, PATH still leads to it.
-A hook takes the project of its family with the deepest root around the runner's own folder, or
+A watcher takes the project of its family with the deepest root around the runner's own folder, or
 else the first one below that folder. Once its runner has started, it takes itself out of the
 environment, so that a runner which a test starts is not watched.
 """
@@ -91,7 +91,7 @@ class Follower:
 
 
 def run_watched(launch: Launch, followers: Sequence[Follower]) -> process.Finished:
-    """Run a command to its end, or until a test hangs. Without followers nothing is hooked."""
+    """Run a command to its end, or until a test hangs. Without followers nothing is watched."""
     with TemporaryDirectory(prefix="workbench-watch-") as name:
         scratch = Path(name)
         variables = launch.variables() | _without_task_caches(scratch)

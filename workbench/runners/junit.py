@@ -15,6 +15,7 @@ from workbench.core.process import find_program
 from workbench.files.digests import combined
 from workbench.files.stamps import current_signature
 from workbench.proof.assessment import beginning, ending
+from workbench.proof.census import GapReason
 from workbench.proof.command import ShellStep, typed
 from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.harness import (
@@ -111,7 +112,10 @@ class _Reports(Watch):
             ended=bool(reports),
             results=results,
             failures=[failure for _, failure in cases if failure],
-            gaps=[gap(r.name, r.path, r.line, "skipped", r.detail or "skipped") for r in skipped],
+            gaps=[
+                gap(r.name, r.path, r.line, GapReason.SKIPPED, r.detail or "skipped")
+                for r in skipped
+            ],
             problems=problems,
             reads_unseen=True,
             products=set(found),

@@ -13,7 +13,15 @@ from workbench.core.tool import Context
 from workbench.proof.census import GapPolicy
 from workbench.proof.command import ShellStep
 from workbench.proof.findings import Finding
-from workbench.proof.harness import Binding, Harness, HarnessRun, TestSelection, Toolchain, Watch
+from workbench.proof.harness import (
+    Binding,
+    Environment,
+    Harness,
+    HarnessRun,
+    TestSelection,
+    Toolchain,
+    Watch,
+)
 from workbench.proof.history import ProjectHistory
 from workbench.proof.inert import TEST_DATA_FOLDERS
 from workbench.proof.records import HarnessRecord
@@ -129,6 +137,9 @@ class CargoHarness(Harness):
 
     def test_files(self) -> Set[str]:
         return {self.tree.absolute(path) for path in self.tree.files if path.endswith(".rs")}
+
+    def environment(self) -> Environment:
+        return Environment(variables={"RUSTUP_AUTO_INSTALL": "0"})
 
     def timeout(self) -> float:
         return self.context.config.cargo.timeout_seconds or super().timeout()

@@ -17,7 +17,7 @@ from workbench.runners.cargo.evidence.record import of_members
 from workbench.runners.cargo.harness import history_of
 from workbench.runners.cargo.results import RunSummary, StepName, StepProgress
 from workbench.runners.cargo.workspace import rustup
-from workbench.runners.cargo.workspace.checks import declared_gates
+from workbench.runners.cargo.workspace.checks import declared_checks
 from workbench.runners.cargo.workspace.discovery import (
     MANIFEST,
     locate,
@@ -60,7 +60,7 @@ def workspaces(context: Context) -> Response[list[WorkspaceInfo]]:
 def _describe(root: Path, project: Path) -> WorkspaceInfo:
     choice = rustup.choose(root)
     errors = (each.message for each in rustup.problems(choice) if each.severity == "error")
-    steps: list[StepName] = ["lockfile", "check", "test", "scope", *declared_gates(root, [])]
+    steps: list[StepName] = ["lockfile", "check", "test", "scope", *declared_checks(root, [])]
     problem = next(errors, None) if choice.cargo else NO_CARGO
     # Where the project is one member of a larger workspace, the tools accept only its own path.
     return WorkspaceInfo(

@@ -5,7 +5,7 @@ from typing import Literal
 
 from workbench.core.response import Record
 from workbench.core.tool import Progress
-from workbench.proof.census import NotRun
+from workbench.proof.census import GapReason, NotRun
 from workbench.proof.findings import Finding
 
 Features = Literal["default", "all", "none"] | list[str]
@@ -13,18 +13,6 @@ StepName = Literal["lockfile", "check", "test", "scope", "clippy", "fmt", "build
 StepStatus = Literal["passed", "failed", "skipped"]
 TargetStatus = Literal["passed", "failed", "unfinished", "unverified"]
 """Unverified: a custom harness that exited well and printed no counts."""
-GapReason = Literal[
-    "feature",
-    "required-features",
-    "never-compiled",
-    "test-false",
-    "no-harness",
-    "cfg",
-    "nested",
-    "unknown",
-    "platform",
-    "ignored",
-]
 
 
 class CargoCheck(StrEnum):
@@ -121,7 +109,7 @@ class MemberBuild(Record):
     features: list[str] = []
     declared: str = ""
     """The lines of its manifest and build script that name cfgs."""
-    uncompiled: dict[str, tuple[str, str]] = {}
+    uncompiled: dict[str, tuple[GapReason, str]] = {}
     """The reason and its words for each file that was left out."""
 
 

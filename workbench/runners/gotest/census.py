@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator, Sequence, Set
 
 from workbench.languages.go.suites import is_test_file
-from workbench.proof.census import NotRun
+from workbench.proof.census import GapReason, NotRun
 from workbench.proof.declared import SourceTest
-from workbench.proof.harness import UNREACHED, Harness
+from workbench.proof.harness import Harness
 from workbench.proof.results import TestResult
 from workbench.runners.gotest.events import GoTranscript
 from workbench.runners.gotest.sources import GoFile, GoModule, is_for_another_platform
@@ -23,7 +23,11 @@ def gaps_in(
     for each in results:
         if each.outcome == "skipped":
             yield harness.gap(
-                each.name, each.path, each.line, "skipped", f"skipped: {each.detail}".rstrip(": ")
+                each.name,
+                each.path,
+                each.line,
+                GapReason.SKIPPED,
+                f"skipped: {each.detail}".rstrip(": "),
             )
     ran = {(module.folder_of(package), name) for package, name in transcript.cases}
     packages = {
@@ -46,7 +50,7 @@ def gaps_in(
                     name,
                     path,
                     line,
-                    "uncollected",
+                    GapReason.UNCOLLECTED,
                     "its name starts with a small letter, and nothing calls it",
                 )
 
@@ -67,24 +71,33 @@ def _why_not(
     test: SourceTest,
     is_broken: bool,
     has_run: bool,
-) -> tuple[str, str] | None:
+) -> tuple[GapReason, str] | None:
     if not is_test_file(path):
         if _is_used(harness, module, path, test.name):
             return None
-        return "file-not-collected", "its file's name does not end in _test.go"
+        return GapReason.FILE_NOT_COLLECTED, "its file's name does not end in _test.go"
     if re.search(r"(^|/)[_.]", harness.relative(path)):
-        return "file-not-collected", "go ignores names that start with `_` or `.`"
+        return GapReason.FILE_NOT_COLLECTED, "go ignores names that start with `_` or `.`"
     if is_for_another_platform(path, file.constraint):
-        return "platform", f"{file.constraint or 'its file'} is for another platform or build"
+        return (
+            GapReason.PLATFORM,
+            f"{file.constraint or 'its file'} is for another platform or build",
+        )
     if is_broken:
-        return UNREACHED, "its package did not build, or ended before it"
+        return GapReason.UNREACHED, "its package did not build, or ended before it"
     if file.constraint:
-        return "build-tag", f"its file needs the build tags `{file.constraint}`"
+        return GapReason.BUILD_TAG, f"its file needs the build tags `{file.constraint}`"
     if test.uncollected:
-        return "uncollected", f"it {test.uncollected}"
+        return GapReason.UNCOLLECTED, f"it {test.uncollected}"
     if not has_run:
-        return "file-not-collected", "the command, or `ignore` in go.mod, leaves out its package"
-    return "deselected", "its package ran without it, as with -run, or a TestMain that skips m.Run"
+        return (
+            GapReason.FILE_NOT_COLLECTED,
+            "the command, or `ignore` in go.mod, leaves out its package",
+        )
+    return (
+        GapReason.DESELECTED,
+        "its package ran without it, as with -run, or a TestMain that skips m.Run",
+    )
 
 
 def _is_used(harness: Harness, module: GoModule, path: str, name: str) -> bool:

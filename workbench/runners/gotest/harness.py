@@ -10,7 +10,7 @@ from workbench.core.tool import Context
 from workbench.languages.go.suites import is_test_file
 from workbench.proof.command import ShellStep
 from workbench.proof.harness import (
-    BaselineRun,
+    CompleteRun,
     Environment,
     Harness,
     TestSelection,
@@ -57,23 +57,23 @@ class GoHarness(Harness):
     def test_files(self) -> Set[str]:
         return {path for path, file in self._module.files.items() if file.tests}
 
-    def affected(self, baseline: BaselineRun) -> TestSelection:
+    def affected(self, complete: CompleteRun) -> TestSelection:
         module = self._module
         others = (
             p
-            for p in baseline.changed
+            for p in complete.changed
             if (p not in module.sources and not is_test_file(p)) or "/testdata/" in p
         )
         if reasons := [
             f"{self.relative(path)} is no source of a package, or was removed" for path in others
         ]:
             return everything(*reasons[:5])
-        packages = module.packages_using(baseline.changed)
+        packages = module.packages_using(complete.changed)
         packages.update(
             path if os.path.isdir(path) else os.path.dirname(path)
-            for path in baseline.failed.values()
+            for path in complete.failed.values()
         )
-        in_doubt = module.opaque_packages() - packages if baseline.changed else set()
+        in_doubt = module.opaque_packages() - packages if complete.changed else set()
         files = {path for path in module.files if os.path.dirname(path) in packages | in_doubt}
         widened = [f"{len(in_doubt):,} of the packages may start programs or read sources"]
         return TestSelection("affected", files, widened=widened if in_doubt else ())

@@ -174,7 +174,7 @@ def main(scratch: str, go: str, *words: str) -> int:
 
 
 def relay(command: list[str], call: Call, events: Events) -> int:
-    # The tests must not take this run's hooks for theirs.
+    # The tests must not take this run's watchers for theirs.
     env = {name: value for name, value in os.environ.items() if name != "WORKBENCH_WATCH"}
     printer, wants_json = Printer(call), call.values.get("json", "false") != "false"
     errors = None if wants_json else subprocess.STDOUT

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from workbench.proof.census import NotRun
+from workbench.proof.census import GapReason, NotRun
 from workbench.proof.harness import Harness
 from workbench.runners.gotest.sources import GoModule, is_for_another_platform, own_tags
 
@@ -34,9 +34,9 @@ def uncompiled(
         )
         wanted = [tag for tag in tags if not re.search(rf"!\s*{re.escape(tag)}\b", constraint)]
         if not _NEVER_BUILT.isdisjoint(wanted):
-            cause = "platform", f"`{constraint}` keeps it out of every build"
+            cause = GapReason.PLATFORM, f"`{constraint}` keeps it out of every build"
         elif tags and (not names_platform or path in built_with(wanted)):
-            cause = "build-tag", f"it needs the build tags `{constraint}`"
+            cause = GapReason.BUILD_TAG, f"it needs the build tags `{constraint}`"
         else:
-            cause = "platform", "it is for another platform or build"
+            cause = GapReason.PLATFORM, "it is for another platform or build"
         yield harness.gap(name, path, 1, *cause)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence, Set
 
 from workbench.languages.javascript.suites import is_test_file
-from workbench.proof.harness import BaselineRun, Harness, TestSelection, everything
+from workbench.proof.harness import CompleteRun, Harness, TestSelection, everything
 from workbench.runners.node.imports import MODULE_SUFFIXES, ImportGraph
 from workbench.runners.node.script import read_manifest
 
@@ -70,14 +70,14 @@ def affected_files(
     graph: ImportGraph,
     tests: Set[str],
     script: Sequence[str],
-    baseline: BaselineRun,
+    complete: CompleteRun,
 ) -> TestSelection:
-    graph.learn(baseline.links)
+    graph.learn(complete.links)
     configs, setups = settings_files(harness, graph, script)
     before_every_test = graph.loaded_by(setups)
     steering = graph.loaded_by(configs) | before_every_test
     reasons = []
-    for path in baseline.changed:
+    for path in complete.changed:
         shown = harness.relative(path)
         if not path.endswith(MODULE_SUFFIXES):
             reasons.append(f"{shown} changed, which may configure the run or be read by any test")
@@ -87,15 +87,15 @@ def affected_files(
             reasons.append(f"{shown} changed, whose types hold without an import")
         elif not os.path.exists(path) and not is_test_file(shown):
             reasons.append(f"{shown} was removed")
-    if baseline.changed and (blind := sorted(before_every_test & graph.opaque)):
+    if complete.changed and (blind := sorted(before_every_test & graph.opaque)):
         reasons.append(f"the setup code in {harness.relative(blind[0])} may load any file")
     if reasons:
         return everything(*reasons[:5])
     graph.loaded_by(tests)
-    by_import = graph.leading_to(baseline.changed) & tests
+    by_import = graph.leading_to(complete.changed) & tests
     # `tests` holds every new file, since only the runner knows which are tests.
-    certain = {p for p in tests if p in baseline.test_files or is_test_file(harness.relative(p))}
-    sources = [path for path in baseline.changed if path not in certain]
+    certain = {p for p in tests if p in complete.test_files or is_test_file(harness.relative(p))}
+    sources = [path for path in complete.changed if path not in certain]
     naming = graph.naming(sources)
     if blind := sorted(before_every_test & naming):
         return everything(f"the setup code in {harness.relative(blind[0])} names a changed file")
@@ -105,8 +105,8 @@ def affected_files(
         doubtful |= graph.using_libraries
     # With a type test, Vitest checks the types of every source, whether it is imported or not.
     unbounded = graph.leading_to(doubtful).union(filter(_TYPE_TEST.search, tests))
-    in_doubt = (unbounded & tests) - by_import if baseline.changed else set()
-    chosen = {*by_import, *in_doubt, *baseline.failed.values()}
+    in_doubt = (unbounded & tests) - by_import if complete.changed else set()
+    chosen = {*by_import, *in_doubt, *complete.failed.values()}
     # A test file that another one needs, as for its root hooks in mocha, runs with it.
     files = set(filter(os.path.exists, chosen | (graph.loaded_by(chosen) & tests)))
     widened = [

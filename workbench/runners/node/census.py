@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from workbench.languages.table import language_of
-from workbench.proof.census import NotRun
+from workbench.proof.census import GapReason, NotRun
 from workbench.proof.declared import SourceTest, source_tests
-from workbench.proof.harness import UNREACHED, Harness
+from workbench.proof.harness import Harness
 from workbench.runners.node.report import TITLE_SEPARATOR, ReadResult
 
 _FRAMEWORK = re.compile(
@@ -38,7 +38,7 @@ def gaps_in_run_file(
     path: str,
     tests: Sequence[SourceTest],
     read: Sequence[ReadResult],
-    elsewhere: tuple[str, str] | None = None,
+    elsewhere: tuple[GapReason, str] | None = None,
 ) -> Iterator[NotRun]:
     """The tests of a file that were skipped or never declared.
 
@@ -52,21 +52,24 @@ def gaps_in_run_file(
     for each, test in zip(read, owners, strict=True):
         if each.result.outcome == "skipped":
             if test and test.skips:
-                cause = "skipped", f"marked {test.skips[0]}"
+                cause = GapReason.SKIPPED, f"marked {test.skips[0]}"
             elif each.status == "declined":
-                cause = "skipped", "skipped"
+                cause = GapReason.SKIPPED, "skipped"
             elif focused and not (test and test.is_focused):
-                cause = "focused", f"`.only` at line {focused.line} leaves it out"
+                cause = GapReason.FOCUSED, f"`.only` at line {focused.line} leaves it out"
             elif has_failure:
-                cause = UNREACHED, "a failure kept it from running"
+                cause = GapReason.UNREACHED, "a failure kept it from running"
             elif each.status == "left out" and elsewhere:
                 cause = elsewhere
             elif each.status == "left out" or (
                 test and None not in owners and not _may_skip(harness, path)
             ):
-                cause = "deselected", "a name filter in the config or the script leaves it out"
+                cause = (
+                    GapReason.DESELECTED,
+                    "a name filter in the config or the script leaves it out",
+                )
             else:
-                cause = "skipped", "skipped"
+                cause = GapReason.SKIPPED, "skipped"
             yield harness.gap(each.result.name, path, each.result.line, *cause)
     has_strangers = any(
         test is None and each.title for each, test in zip(read, owners, strict=True)
@@ -76,11 +79,11 @@ def gaps_in_run_file(
         if test in matched or (test.has_computed_name and has_strangers):
             continue
         if is_broken:
-            cause = UNREACHED, "its file failed before it"
+            cause = GapReason.UNREACHED, "its file failed before it"
         elif test.skips:
-            cause = "skipped", f"marked {test.skips[0]}"
+            cause = GapReason.SKIPPED, f"marked {test.skips[0]}"
         else:
-            cause = "conditional", "its declaration is never reached, as under a false `if`"
+            cause = GapReason.CONDITIONAL, "its declaration is never reached, as under a false `if`"
         yield harness.gap(name_of(test), path, test.line, *cause)
 
 

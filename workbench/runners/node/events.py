@@ -1,4 +1,4 @@
-"""What the hooks in `hooks/` report, gathered over all the processes of a run.
+"""What the watchers in `watchers/` report, gathered over all the processes of a run.
 
 Each event has a `kind`:
 

@@ -1,6 +1,6 @@
 """The harnesses of Vitest, Jest, mocha and `node --test`.
 
-A package has one, named after its first runner. The hooks report whichever its command starts.
+A package has one, named after its first runner. The watchers report whichever its command starts.
 """
 
 import os
@@ -15,7 +15,7 @@ from workbench.core.process import find_program
 from workbench.languages.javascript.suites import is_test_file
 from workbench.proof.command import ShellStep
 from workbench.proof.harness import (
-    BaselineRun,
+    CompleteRun,
     Environment,
     Harness,
     TestSelection,
@@ -118,18 +118,18 @@ class NodeHarness(Harness):
     def environment(self) -> Environment:
         return Environment([str(folder / ".bin") for folder in node_modules_above(self.root)])
 
-    def affected(self, baseline: BaselineRun) -> TestSelection:
+    def affected(self, complete: CompleteRun) -> TestSelection:
         tests = {
-            *baseline.test_files,
-            *(p for p in baseline.changed if self._may_test(p, baseline)),
+            *complete.test_files,
+            *(p for p in complete.changed if self._may_test(p, complete)),
         }
-        return affected_files(self, self._graph, tests, self._script_words, baseline)
+        return affected_files(self, self._graph, tests, self._script_words, complete)
 
-    def _may_test(self, path: str, baseline: BaselineRun) -> bool:
+    def _may_test(self, path: str, complete: CompleteRun) -> bool:
         """Only the runner knows which files its settings take for tests."""
         return path.endswith(MODULE_SUFFIXES) and (
             path in self._declared
-            or path in baseline.added
+            or path in complete.added
             or b"import.meta.vitest" in self.tree.read(path)
         )
 
@@ -141,7 +141,7 @@ class NodeHarness(Harness):
         return sorted(selection.files or ()) if is_limited else None
 
     def plain_step(self, selection: TestSelection) -> ShellStep:
-        """A partial run is spelled out, so that a person can repeat it. The hook narrows any."""
+        """A partial run is spelled out, so that a person can repeat it. The watcher narrows any."""
         words, env = self._plain_call
         is_by_path = selection.path and not selection.ids
         paths = [selection.path or ""] if is_by_path else self._named_files(selection) or []

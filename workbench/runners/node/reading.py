@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from workbench.core.closure import closure
 from workbench.core.text import count
 from workbench.proof.assessment import beginning, ending
-from workbench.proof.census import NotRun
+from workbench.proof.census import GapReason, NotRun
 from workbench.proof.declared import SourceTest
 from workbench.proof.findings import Finding, ProofCode
-from workbench.proof.harness import UNREACHED, Harness, HarnessRun, TestSelection, run_apart
+from workbench.proof.harness import Harness, HarnessRun, TestSelection, run_apart
 from workbench.proof.named_paths import prose_in_named_folders
 from workbench.proof.results import TestFailure
 from workbench.runners.node.affected import settings_files
@@ -161,17 +161,19 @@ class NodeRunReader:
             for test in self._tests_in(path):
                 if name_of(test) not in done:
                     detail = "the run ended before it"
-                    yield self._harness.gap(name_of(test), path, test.line, UNREACHED, detail)
+                    yield self._harness.gap(
+                        name_of(test), path, test.line, GapReason.UNREACHED, detail
+                    )
 
     def _gaps(
         self, files: _ResultsByFile, chosen: Set[str] | None, has_failure: bool
     ) -> Iterator[NotRun]:
         harness = self._harness
         # In mocha, `.only` and `--bail` reach beyond their own file.
-        elsewhere = (UNREACHED, "a failure kept it from running") if has_failure else None
+        elsewhere = (GapReason.UNREACHED, "a failure kept it from running") if has_failure else None
         for path in files:
             if any(test.is_focused for test in self._tests_in(path)):
-                elsewhere = "focused", f"`.only` in {harness.relative(path)} leaves it out"
+                elsewhere = GapReason.FOCUSED, f"`.only` in {harness.relative(path)} leaves it out"
         for path, read in files.items():
             yield from gaps_in_run_file(harness, path, self._tests_in(path), read, elsewhere)
         apart = run_apart(self._nested, files.keys())
@@ -180,9 +182,12 @@ class NodeRunReader:
         if has_failure and harness.own_command:
             detail += ", or a failure ended the command first"
         for path in sorted(scope - files.keys() - self._graph.imported_by_others(self._declared)):
-            cause, framework = ("file-not-collected", detail), self._declared[path].framework
+            cause, framework = (
+                (GapReason.FILE_NOT_COLLECTED, detail),
+                self._declared[path].framework,
+            )
             if framework and framework not in self._events.runners:
-                cause = "other-runner", f"it is written for {framework}"
+                cause = GapReason.OTHER_RUNNER, f"it is written for {framework}"
             for test in () if path.startswith(apart) else self._tests_in(path):
                 yield harness.gap(name_of(test), path, test.line, *cause)
 

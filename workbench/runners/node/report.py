@@ -1,4 +1,4 @@
-"""A test file's results, in the form that the hooks of all the runners report."""
+"""A test file's results, in the form that the watchers of all the runners report."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""Getting the hooks into a command's Node processes, and following what they report."""
+"""Getting the watchers into a command's Node processes, and following what they report."""
 
 import json
 import re
@@ -15,15 +15,15 @@ from workbench.runners.node.report import TITLE_SEPARATOR
 _PRELOAD = Path(__file__).resolve().parent / "watchers/preload.cjs"
 _OPTION = f"--require {json.dumps(str(_PRELOAD), ensure_ascii=False)}"
 
-# A script may overwrite NODE_OPTIONS. Under the permission model, Node may not read the hook.
+# A script may overwrite NODE_OPTIONS. Under the permission model, Node may not read the watcher.
 _NODE_SHIM = f"""#!/bin/sh
-hook={shlex.quote(_OPTION)}
-case $NODE_OPTIONS in *"$hook"*)
-    NODE_OPTIONS=${{NODE_OPTIONS%%"$hook"*}}${{NODE_OPTIONS#*"$hook"}}
+watcher={shlex.quote(_OPTION)}
+case $NODE_OPTIONS in *"$watcher"*)
+    NODE_OPTIONS=${{NODE_OPTIONS%%"$watcher"*}}${{NODE_OPTIONS#*"$watcher"}}
 esac
 case " $NODE_OPTIONS $* " in
     *" --permission "* | *" --experimental-permission "*) ;;
-    *) export NODE_OPTIONS="$NODE_OPTIONS $hook"
+    *) export NODE_OPTIONS="$NODE_OPTIONS $watcher"
 esac
 set -f
 IFS=:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from workbench.languages.python.fingerprint import ModulePrint, StatementPrint
 from workbench.languages.python.manifests import PYTEST_SETTINGS
-from workbench.proof.harness import BaselineRun, Harness, TestSelection, everything
+from workbench.proof.harness import CompleteRun, Harness, TestSelection, everything
 from workbench.runners.python.reach import Function, ReachRecord
 
 MAX_REASONS = 5
@@ -30,23 +30,23 @@ class ReachOfChanges:
         harness: Harness,
         record: ReachRecord,
         prints: Mapping[str, ModulePrint],
-        baseline: BaselineRun,
+        complete: CompleteRun,
     ) -> None:
         self._harness, self._record, self._prints, self._baseline = (
             harness,
             record,
             prints,
-            baseline,
+            complete,
         )
         self._test_files = {test.result.path for test in record.tests.values()}
         self.functions: set[Function] = set()
         """Those that are new, or whose body changed."""
         self._whole_files: set[str] = set()
-        self._reasons = [reason for path in baseline.changed for reason in self._examine(path)]
+        self._reasons = [reason for path in complete.changed for reason in self._examine(path)]
         for number, cause in record.shared.items():
             if record.functions[number] in self.functions:
                 self._reasons.append(f"{record.functions[number][1]} changed, which {cause}")
-        if record.blind and baseline.changed:
+        if record.blind and complete.changed:
             self._reasons.append(f"code that {record.blind} starts a child process")
 
     def selection(self) -> TestSelection:

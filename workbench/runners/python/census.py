@@ -12,9 +12,9 @@ from workbench.languages.python.fingerprint import ModulePrint
 from workbench.languages.python.manifests import declares
 from workbench.languages.python.suites import PYTESTS_FILE, PythonTestReader
 from workbench.languages.suites import DeclaredTest, descendants, field_text, line_of, text_of
-from workbench.proof.census import NotRun
+from workbench.proof.census import GapReason, NotRun
 from workbench.proof.declared import SourceTest, source_test
-from workbench.proof.harness import UNREACHED, Harness
+from workbench.proof.harness import Harness
 from workbench.runners.python.events import CollectedTest, PythonSession
 
 _PLATFORM = re.compile(r"platform|version|os\.name|PY\d|PYPY|WIN|TYPE_CHECKING", re.I)
@@ -93,30 +93,34 @@ class PythonCensus:
             result = session.results.get(test.id)
             if test.fate == "deselected" and not is_filtered:
                 by = session.filters or "a hook or a plugin"
-                yield self._gap(test, "deselected", f"deselected by {by}")
+                yield self._gap(test, GapReason.DESELECTED, f"deselected by {by}")
             elif result is None:
                 if test.fate == "chosen":
-                    yield self._gap(test, UNREACHED, "the run ended before it")
+                    yield self._gap(test, GapReason.UNREACHED, "the run ended before it")
             elif result.outcome == "unstarted":
                 yield self._gap(
-                    test, "not-started", "reported as passed, but its body never started"
+                    test, GapReason.NOT_STARTED, "reported as passed, but its body never started"
                 )
             elif result.outcome == "xfailed":
                 yield self._gap(
-                    test, "expected-failure", f"expected to fail: {result.message}".rstrip(": ")
+                    test,
+                    GapReason.EXPECTED_FAILURE,
+                    f"expected to fail: {result.message}".rstrip(": "),
                 )
             elif result.outcome == "skipped":
                 reason = result.message.removeprefix("Skipped: ")
                 is_ordinary = not re.match("async def function|got empty parameter set", reason)
                 yield self._gap(
-                    test, "skipped" if is_ordinary else "not-started", f"skipped: {reason}"
+                    test,
+                    GapReason.SKIPPED if is_ordinary else GapReason.NOT_STARTED,
+                    f"skipped: {reason}",
                 )
             elif test.id in returning:
                 yield self._gap(
-                    test, "cannot-fail", "it returns a value, which pytest does not check"
+                    test, GapReason.CANNOT_FAIL, "it returns a value, which pytest does not check"
                 )
 
-    def _gap(self, test: CollectedTest, reason: str, detail: str) -> NotRun:
+    def _gap(self, test: CollectedTest, reason: GapReason, detail: str) -> NotRun:
         return self._harness.gap(test.name, *self._session.place_of(test), reason, detail)
 
     def of_sources(self, files: Set[str]) -> Iterator[NotRun]:
@@ -131,10 +135,14 @@ class PythonCensus:
                         yield self._harness.gap(name, path, test.line, *cause)
                 elif self._is_replaced(path, name, declared):
                     detail = "a decorator or an assignment put something else in its place"
-                    yield self._harness.gap(name, path, test.line, "not-started", detail)
+                    yield self._harness.gap(name, path, test.line, GapReason.NOT_STARTED, detail)
                 elif line := declared.always_true.get(test.line):
                     yield self._harness.gap(
-                        name, path, line, "cannot-fail", "it asserts a tuple, which is always true"
+                        name,
+                        path,
+                        line,
+                        GapReason.CANNOT_FAIL,
+                        "it asserts a tuple, which is always true",
                     )
 
     def _is_replaced(self, path: str, name: str, declared: PythonTests) -> bool:
@@ -144,7 +152,7 @@ class PythonCensus:
         lines = (t.start_line for t in declared.tests if "::".join((*t.parents, t.name)) == name)
         return all((path, line) not in self._places for line in lines)
 
-    def _why_not(self, path: str, test: SourceTest) -> tuple[str, str] | None:
+    def _why_not(self, path: str, test: SourceTest) -> tuple[GapReason, str] | None:
         """None for a function that only looks like a test."""
         session, relative = self._session, self._harness.relative(path)
         is_named = any(fnmatch(path, f"*/{pattern}") for pattern in session.file_patterns)
@@ -163,43 +171,46 @@ class PythonCensus:
         if file and file.outcome == "skipped":
             return self._skipped_file(file.message.removeprefix("Skipped: "))
         if file or not session.is_collected:
-            return UNREACHED, "its file was not collected, since the run broke"
+            return GapReason.UNREACHED, "its file was not collected, since the run broke"
         if test.uncollected:
-            return "uncollected", f"it {test.uncollected}"
+            return GapReason.UNCOLLECTED, f"it {test.uncollected}"
         if path in self._files or (is_test_file and self._was_imported(path)):
             condition = self._declared[path].conditions.get(test.line)
             if condition:
-                return "platform" if _PLATFORM.search(
+                return GapReason.PLATFORM if _PLATFORM.search(
                     condition
-                ) else "conditional", f"it is under `if {condition}`"
+                ) else GapReason.CONDITIONAL, f"it is under `if {condition}`"
             # A base class may have all its tests overridden.
             return (
                 None
                 if is_inherited
-                else ("uncollected", f"{self._harness.runner} did not collect it from its file")
+                else (
+                    GapReason.UNCOLLECTED,
+                    f"{self._harness.runner} did not collect it from its file",
+                )
             )
         if not is_named:
             return (
-                "file-not-collected",
+                GapReason.FILE_NOT_COLLECTED,
                 f"its file's name does not match {' or '.join(session.file_patterns)}",
             )
         is_alone = any(file.startswith(f"{os.path.dirname(path)}/") for file in self._files)
         left_out = relative if is_alone else os.path.dirname(relative) or "its file"
         return (
-            "file-not-collected",
+            GapReason.FILE_NOT_COLLECTED,
             f"the command or the settings of {self._harness.runner} leave out {left_out}",
         )
 
-    def _skipped_file(self, reason: str) -> tuple[str, str]:
+    def _skipped_file(self, reason: str) -> tuple[GapReason, str]:
         """A module that the project does not even declare as optional is never there."""
         absent = re.match(r"could not import '(\w+)", reason)
         tree = self._harness.tree
         if absent and not declares(tree.manifests, tree.paths, absent[1]):
             return (
-                "file-skipped",
+                GapReason.FILE_SKIPPED,
                 f"its whole file is skipped for `{absent[1]}`, which the project does not declare",
             )
-        return "skipped", f"its whole file is skipped: {reason}"
+        return GapReason.SKIPPED, f"its whole file is skipped: {reason}"
 
     def _is_imported(self, path: str) -> bool:
         stem = os.path.basename(path.removesuffix("/__init__.py")).removesuffix(".py")

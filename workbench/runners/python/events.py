@@ -1,4 +1,4 @@
-"""What the hooks report. A command may start several runners, and each of those its workers."""
+"""What the watchers report. A command may start several runners, and each of those its workers."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""A Python project under pytest, unittest or Django. One set of hooks watches all three."""
+"""A Python project under pytest, unittest or Django. One set of watchers watches all three."""
 
 from collections.abc import Sequence
 
@@ -46,7 +46,7 @@ class UnittestHarness(PythonHarness):
     start: Sequence[str] = ("-m", "unittest")
 
     def plain_step(self, selection: TestSelection) -> ShellStep:
-        """The hooks apply a selection. Only a command that reruns one test names it."""
+        """The watchers apply a selection. Only a command that reruns one test names it."""
         names = [] if selection.files is not None else [*map(_dotted, selection.ids)]
         arguments = names or self._discovery()
         return ShellStep(

@@ -12,7 +12,7 @@ from workbench.languages.python.manifests import PYTEST_SETTINGS
 from workbench.languages.python.suites import declares_tests, is_only_named_like_tests
 from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.harness import (
-    BaselineRun,
+    CompleteRun,
     Environment,
     Harness,
     TestSelection,
@@ -105,10 +105,10 @@ class PythonSources(Harness):
         is_product = is_only_named_like_tests(self.relative(path), lambda: self.tree.read(path))
         return path.endswith(".py") and not is_product
 
-    def affected(self, baseline: BaselineRun) -> TestSelection:
-        if self.reach.started != baseline.started:
+    def affected(self, complete: CompleteRun) -> TestSelection:
+        if self.reach.started != complete.started:
             return everything("there is no record of what each test ran")
-        changes = ReachOfChanges(self, self.reach, self.prints, baseline)
+        changes = ReachOfChanges(self, self.reach, self.prints, complete)
         self._changed_functions = changes.functions
         return changes.selection()
 

@@ -1,4 +1,4 @@
-"""One watched run of a Python project: the hooks' orders, and what their events come to."""
+"""One watched run of a Python project: the watchers' orders, and what their events come to."""
 
 import os
 import re
@@ -24,7 +24,7 @@ from workbench.runners.python.imports import (
 )
 from workbench.runners.python.reach import ReachRecord, updated
 from workbench.runners.python.sources import PythonSources
-from workbench.runners.python.watchers import PythonHooks
+from workbench.runners.python.watchers import PythonWatchers
 
 _MISSING_MODULE = re.compile(r"ModuleNotFoundError: No module named '[\w.]+'")
 
@@ -40,8 +40,8 @@ class PythonWatch(Watch):
             self._modules = own_modules(tree, folder, sources) | self._modules
         prefix = {**os.environ, **harness.suite.env}.get("PYTHONPYCACHEPREFIX")
         remove_stale_bytecode((path for path in tree.paths if path.endswith(".py")), prefix)
-        self._hooks = PythonHooks(harness, package_folders)
-        self.shims, self.orders = self._hooks.shims, self._orders()
+        self._watchers = PythonWatchers(harness, package_folders)
+        self.shims, self.orders = self._watchers.shims, self._orders()
 
     def _orders(self) -> dict[str, object]:
         harness, selection = self._harness, self._selection
@@ -66,7 +66,7 @@ class PythonWatch(Watch):
         }
 
     def variables(self, current: Mapping[str, str]) -> Mapping[str, str]:
-        return self._hooks.variables(current)
+        return self._watchers.variables(current)
 
     def take(self, events: Sequence[Event]) -> Sequence[TestResult]:
         results = [result for event in events for result in self._session.take(event)]

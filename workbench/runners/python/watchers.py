@@ -1,4 +1,4 @@
-"""The variables and shims that lead a project's Python to our hooks, and change nothing else."""
+"""The variables and shims that lead a project's Python to our watchers, and change nothing else."""
 
 import os
 import re
@@ -8,9 +8,9 @@ from pathlib import Path
 
 from workbench.proof.harness import Harness
 
-_HOOKS = str(Path(__file__).with_name("plugin"))
+_WATCHERS = str(Path(__file__).with_name("plugin"))
 _PYTEST_OPTIONS = shlex.join(
-    ["-o", f"pythonpath={shlex.quote(_HOOKS)}", "-p", "workbench_python.pytest_plugin"]
+    ["-o", f"pythonpath={shlex.quote(_WATCHERS)}", "-p", "workbench_python.pytest_plugin"]
 )
 _PASSED_ON = "WORKBENCH_*,PYTEST_ADDOPTS,PYTHONPATH"
 _SETTINGS = re.compile(r"\.env.*|.*\.(env|mk|sh|toml|ini|cfg|just|ya?ml)|[\w-]+|\.justfile")
@@ -19,13 +19,13 @@ _FOR_CONTAINERS = re.compile(r"^(Docker|Container)file|compose.*\.ya?ml$")
 _SHIM = f"""#!/bin/sh
 PATH=$(printf %s "$PATH" | sed 's|[^:]*/workbench-watch-[^:]*/bin:||')
 program=$(command -v "${{0##*/}}") || {{ echo "sh: ${{0##*/}}: not found" >&2; exit 127; }}
-export PYTHONPATH="${{PYTHONPATH:+$PYTHONPATH:}}"{shlex.quote(_HOOKS)}
+export PYTHONPATH="${{PYTHONPATH:+$PYTHONPATH:}}"{shlex.quote(_WATCHERS)}
 exec "$program" "$@"
 """
 _SHIMMED = ("python", "python3", "pytest", "coverage", "django-admin")
 
 
-class PythonHooks:
+class PythonWatchers:
     """PYTHONPATH is the way in, unless the project sets it, or has a default for it."""
 
     def __init__(self, harness: Harness, package_folders: Iterable[str]) -> None:
@@ -40,7 +40,9 @@ class PythonHooks:
         overrides = (f"{each}.pass_env+={_PASSED_ON}" for each in sections)
         added = {"TOX_OVERRIDE": ";".join(filter(None, (current.get("TOX_OVERRIDE"), *overrides)))}
         if self._is_path_ours or current.get("PYTHONPATH"):
-            added["PYTHONPATH"] = os.pathsep.join(filter(None, (_HOOKS, current.get("PYTHONPATH"))))
+            added["PYTHONPATH"] = os.pathsep.join(
+                filter(None, (_WATCHERS, current.get("PYTHONPATH")))
+            )
         if self._takes_options and not self._is_path_ours:
             added["WORKBENCH_PYTEST_ADDOPTS"] = _PYTEST_OPTIONS
             added["PYTEST_ADDOPTS"] = f"{current.get('PYTEST_ADDOPTS', '')} {_PYTEST_OPTIONS}"

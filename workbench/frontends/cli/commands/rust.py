@@ -174,7 +174,7 @@ def build(**options: Any) -> None:
     "--quality/--no-quality", default=True, help="Run declared clippy and fmt gates (the default)."
 )
 def validate(**options: Any) -> None:
-    """Run every step: lockfile, check, test, scope, declared gates."""
+    """Run every step: lockfile, check, test, scope, declared checks."""
     _run("rust_validation_bundle", **options)
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from workbench.runners.cargo.results import GapReason
+from workbench.proof.census import GapReason
 
 MAX_ATOMS = 10
 MAX_DEPTH = 50
@@ -100,16 +100,18 @@ def obstacle(conditions: Sequence[str], setting: BuildSetting) -> Obstacle | Non
     if flipped := _flips(whole, features, setting.active):
         is_on = {_feature_name(atom): atom in setting.active for atom in flipped}
         states = (f"`{name}` is {'on' if on else 'off'}" for name, on in is_on.items())
-        return Obstacle("feature", f"feature {', '.join(states)}", is_on)
+        return Obstacle(GapReason.FEATURE, f"feature {', '.join(states)}", is_on)
     if _flips(whole, features + expected, setting.active) or len(features + expected) > MAX_ATOMS:
-        return Obstacle("platform", f"{shown} is for another platform or build")
+        return Obstacle(GapReason.PLATFORM, f"{shown} is for another platform or build")
     if unknown := [
         _feature_name(a) for a in atoms if a.startswith("feature=") and a not in features
     ]:
-        return Obstacle("cfg", f"{shown} is never true: the package has no feature `{unknown[0]}`")
+        return Obstacle(
+            GapReason.CFG, f"{shown} is never true: the package has no feature `{unknown[0]}`"
+        )
     if _flips(whole, features + others, setting.active):
-        return Obstacle("cfg", f"{shown} is not set, and the package does not declare it")
-    return Obstacle("cfg", f"{shown} is never true")
+        return Obstacle(GapReason.CFG, f"{shown} is not set, and the package does not declare it")
+    return Obstacle(GapReason.CFG, f"{shown} is never true")
 
 
 def _is_declared(name: str, text: str) -> bool:

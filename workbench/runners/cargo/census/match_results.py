@@ -7,18 +7,22 @@ from typing import NamedTuple
 
 from workbench.languages.rust.crate_files import CrateFile
 from workbench.languages.rust.declarations import Declarations, TestItem
-from workbench.proof.census import NotRun
+from workbench.proof.census import GapReason, NotRun
 from workbench.runners.cargo.census.cfg import BuildSetting, Obstacle, feature_atom, obstacle
 from workbench.runners.cargo.census.orphans import orphans
 from workbench.runners.cargo.census.sources import Sources, modules_of, target_modules
-from workbench.runners.cargo.results import GapReason
 from workbench.runners.cargo.workspace.manifest import has_harness, read_text
 from workbench.runners.cargo.workspace.metadata import Package, Target
 
-_BEST_REASON: tuple[GapReason, ...] = ("ignored", "feature", "required-features", "platform")
-_IGNORED = Obstacle("ignored", "marked #[ignore]")
+_BEST_REASON = (
+    GapReason.IGNORED,
+    GapReason.FEATURE,
+    GapReason.REQUIRED_FEATURES,
+    GapReason.PLATFORM,
+)
+_IGNORED = Obstacle(GapReason.IGNORED, "marked #[ignore]")
 _NEVER_COMPILED = Obstacle(
-    "never-compiled", "never compiled: no target or `mod` declaration leads to the file"
+    GapReason.NEVER_COMPILED, "never compiled: no target or `mod` declaration leads to the file"
 )
 
 
@@ -101,7 +105,7 @@ class PackageCensus:
                 reason=cause.reason,
                 detail=cause.detail,
                 features=dict(cause.features),
-                severity="info" if cause.reason in ("platform", "ignored") else "warning",
+                severity=cause.reason.severity,
                 target=f"{target.kind} {target.name}" if target else None,
             )
         )
@@ -190,32 +194,34 @@ class PackageCensus:
         """None where the run's own report explains it: a filter, or a binary that broke off."""
         target, execution = entry.target, self._execution(entry.target)
         blocked = obstacle(entry.module.conditions + entry.test.conditions, self._setting)
-        if blocked and blocked.reason != "feature":
+        if blocked and blocked.reason != GapReason.FEATURE:
             return blocked
         if entry.test.nested:
             return Obstacle(
-                "nested", "declared inside a function, where the harness cannot reach it"
+                GapReason.NESTED, "declared inside a function, where the harness cannot reach it"
             )
         if not has_harness(self._package.manifest_path, target.kind, target.name):
             own = entry.test.plain and not entry.module.guessed
             detail = f"{target.kind} `{target.name}` has harness = false"
-            return Obstacle("no-harness", detail) if own else None
+            return Obstacle(GapReason.NO_HARNESS, detail) if own else None
         if execution.results is None:
             if not target.test:
-                return Obstacle("test-false", _untested(target))
+                return Obstacle(GapReason.TEST_FALSE, _untested(target))
             off = [name for name in target.required_features if name not in self.build.features]
             if off:
                 names = ", ".join(f"`{name}`" for name in off)
-                return Obstacle("required-features", f"its target has required-features {names}")
+                return Obstacle(
+                    GapReason.REQUIRED_FEATURES, f"its target has required-features {names}"
+                )
         if blocked or not execution.whole:
             return blocked
         if entry.module.guessed and entry.module.path not in execution.compiled:
             return Obstacle(
-                "platform", "a macro declares its module, and left it out of this build"
+                GapReason.PLATFORM, "a macro declares its module, and left it out of this build"
             )
         if entry.test.plain and not entry.module.guessed:
             return Obstacle(
-                "unknown", "its binary did not list it, or a default filter left it out"
+                GapReason.UNKNOWN, "its binary did not list it, or a default filter left it out"
             )
         return None
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Container, Iterable, Iterator, Mapping
 
 from workbench.languages.rust.crate_files import CrateFile
-from workbench.proof.census import NotRun
+from workbench.proof.census import GapReason, NotRun
 from workbench.proof.inert import TEST_DATA_FOLDERS
 from workbench.runners.cargo.census.sources import Sources, target_modules
 from workbench.runners.cargo.workspace.manifest import read_text
@@ -62,7 +62,7 @@ def ownerless_tests(
         facts = sources.facts(path)
         for test in facts.tests if facts else ():
             place = files.absolute(path), test.line
-            yield NotRun(test.name, NO_PACKAGE, *place, "never-compiled", detail, "warning")
+            yield NotRun(test.name, NO_PACKAGE, *place, GapReason.NEVER_COMPILED, detail, "warning")
 
 
 def _is_test_data(files: CargoSnapshot, path: str, folders: list[str]) -> bool:

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from workbench.languages.parser import parse
 from workbench.languages.rust.suites import conditions_on, inner_conditions, items_in, scan
-from workbench.proof.census import GapPolicy
+from workbench.proof.census import GapPolicy, GapReason
 from workbench.proof.findings import Finding, ProofCode
 from workbench.runners.cargo.census.cfg import BuildSetting, Obstacle, feature_atom, obstacle
 from workbench.runners.cargo.census.orphans import orphans
@@ -46,7 +46,7 @@ def member_build(
             if cause := _obstacle_in(build, [*required, *module.conditions]):
                 build.uncompiled[module.path] = cause.reason, cause.detail
             elif module.guessed and target.kind != "bench":
-                reason = "platform" if _PLATFORM_NAME.search(module.path) else "cfg"
+                reason = GapReason.PLATFORM if _PLATFORM_NAME.search(module.path) else GapReason.CFG
                 build.uncompiled[module.path] = (
                     reason,
                     "a macro declares its module, and left it out",
@@ -54,7 +54,10 @@ def member_build(
     reached = {module.path for own in modules.values() for module in own}.union(compiled)
     own_files = files.sources_by_package.get(os.path.relpath(package.folder, files.root), [])
     for path in orphans(files, package.folder, modules, own_files, reached):
-        build.uncompiled[path] = "never-compiled", "no target or `mod` declaration leads to it"
+        build.uncompiled[path] = (
+            GapReason.NEVER_COMPILED,
+            "no target or `mod` declaration leads to it",
+        )
     return build
 
 
@@ -67,7 +70,7 @@ def uncompiled_findings(
     for path, (old, new) in sorted(changes.items()):
         absolute = os.path.normpath(policy.root / path)
         for line, reason, detail in _left_out(path, old, new, builds[path]):
-            if reason == "platform" or policy.accepts(absolute):
+            if reason == GapReason.PLATFORM or policy.accepts(absolute):
                 yield Finding(
                     ProofCode.CODE_NOT_COMPILED,
                     "info",

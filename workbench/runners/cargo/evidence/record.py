@@ -32,7 +32,7 @@ class CargoRecord(HarnessRecord):
         self.program, self.command = self.compiler, ""
         has_all = len(report.packages) == sum(bool(crate.name) for crate in self.crates)
         is_whole = bool(has_all and report.ran_targets and not report.filtered_out)
-        self.extent, self.is_baseline = "whole" if is_whole else "partial", is_whole
+        self.extent, self.is_complete = "whole" if is_whole else "partial", is_whole
         self.proof = Proof([TESTS] if is_whole and not is_red else [], [TESTS] if is_red else [])
         failures = failed_tests(self.diagnostics, report.workspace)
         self.failed = {each.id: os.path.relpath(each.path, report.workspace) for each in failures}

@@ -1,4 +1,4 @@
-"""The bundle's steps: lockfile, check, test, scope and the declared gates."""
+"""The bundle's steps: lockfile, check, test, scope and the declared checks."""
 
 from collections.abc import Collection, Set
 
@@ -11,10 +11,10 @@ from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.results import CargoCheck, CargoStep
 from workbench.runners.cargo.running.compiling import compile_step
 from workbench.runners.cargo.running.job import CargoJob
-from workbench.runners.cargo.running.quality import gate_command, gate_step
+from workbench.runners.cargo.running.quality import check_command, check_step
 from workbench.runners.cargo.running.test_step import count_summary, test_commands
 from workbench.runners.cargo.running.validation import run_tests
-from workbench.runners.cargo.workspace.checks import Gate, declared_gates
+from workbench.runners.cargo.workspace.checks import DeclaredCheck, declared_checks
 from workbench.runners.cargo.workspace.health import member_problems
 from workbench.runners.cargo.workspace.lockfile import missing_lockfile, resolve_arguments
 from workbench.runners.cargo.workspace.rustup import problems
@@ -25,20 +25,23 @@ TIMEOUT_SECONDS = 1800
 def bundle_commands(job: CargoJob, *, quality: bool) -> list[list[str]]:
     tests = test_commands(job, all_targets=False, doc_tests=True)
     commands = [["cargo", *resolve_arguments(job.programs)], job.command("check"), tests[0].argv]
-    return [*commands, *(gate_command(job, gate) for gate in (gates_of(job) if quality else ()))]
+    return [
+        *commands,
+        *(check_command(job, check) for check in (checks_of(job) if quality else ())),
+    ]
 
 
-def gates_of(job: CargoJob) -> list[Gate]:
-    return declared_gates(job.root, (package.folder for package in job.metadata.members))
+def checks_of(job: CargoJob) -> list[DeclaredCheck]:
+    return declared_checks(job.root, (package.folder for package in job.metadata.members))
 
 
 def run_bundle(job: CargoJob, *, quality: bool = True, all_targets: bool = False) -> None:
-    gates, check = gates_of(job) if quality else [], job.command("check")
+    checks, compiling = checks_of(job) if quality else [], job.command("check")
     tests = test_commands(job, all_targets=all_targets, doc_tests=True)
-    job.plan = ["lockfile", "check", "test", "scope", *gates]
-    if _lockfile_step(job) and compile_step(job, "check", check) and run_tests(job, tests):
-        for gate in gates:
-            gate_step(job, gate)
+    job.plan = ["lockfile", "check", "test", "scope", *checks]
+    if _lockfile_step(job) and compile_step(job, "check", compiling) and run_tests(job, tests):
+        for check in checks:
+            check_step(job, check)
     steps = job.report.steps
     steps += [CargoStep(name, "skipped") for name in job.plan[len(steps) :]]
     failed = [step.name for step in steps if step.status == "failed"]

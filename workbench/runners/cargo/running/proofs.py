@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from workbench.proof.census import NotRun
+from workbench.proof.census import GapReason, NotRun
 from workbench.proof.evidence import Proof, place_key
 from workbench.runners.cargo.results import CargoCheck
 
@@ -22,7 +22,7 @@ class SuiteResult(NamedTuple):
     member: str
     check: CargoCheck
     failed: bool
-    reach: frozenset[str]
+    extras: frozenset[str]
 
 
 class ScopeResult(NamedTuple):
@@ -66,9 +66,11 @@ def proofs_of(members: Sequence[str], results: Sequence[StepResult]) -> dict[str
             passed=_names(passed),
             failed=_names(failed),
             gaps=None if gaps is None else [gap for gap in gaps if gap.severity != "info"],
-            left_out=[place_key(g.path, g.line) for g in gaps or () if g.reason == "platform"],
+            left_out=[
+                place_key(g.path, g.line) for g in gaps or () if g.reason == GapReason.PLATFORM
+            ],
             ran=[place_key(*place) for place in scope.ran] if gaps is None else [],
-            reach=sorted({flag for suite in own for flag in suite.reach}),
+            extras=sorted({flag for suite in own for flag in suite.extras}),
         )
     return proofs
 

@@ -1,4 +1,4 @@
-"""The declared quality gates: clippy and rustfmt."""
+"""The declared checks: clippy and rustfmt."""
 
 import os
 import re
@@ -13,39 +13,39 @@ from workbench.runners.cargo.results import CargoCheck, CargoStep
 from workbench.runners.cargo.running.compiling import build_findings, compile_summary, limited
 from workbench.runners.cargo.running.job import CargoJob
 from workbench.runners.cargo.running.request import package_flags
-from workbench.runners.cargo.workspace.checks import Gate
+from workbench.runners.cargo.workspace.checks import DeclaredCheck
 
 _ABSENT = re.compile(r"no such (sub)?command|is not installed for the toolchain")
 _DIFF = re.compile(r"^Diff in (.+?)(?::| at line )(\d+):$", re.M)
 
 
-def gate_command(job: CargoJob, gate: Gate) -> list[str]:
-    if gate == "clippy":
+def check_command(job: CargoJob, check: DeclaredCheck) -> list[str]:
+    if check == "clippy":
         return job.command("clippy", *job.all_but_benches())
     # `--all` would take in path dependencies that are no members.
     return ["cargo", "fmt", *package_flags(job.report.packages), "--check"]
 
 
-def gate_step(job: CargoJob, gate: Gate) -> None:
-    job.begin(gate)
-    outcome = _clippy(job) if gate == "clippy" else _format(job)
+def check_step(job: CargoJob, check: DeclaredCheck) -> None:
+    job.begin(check)
+    outcome = _clippy(job) if check == "clippy" else _format(job)
     if outcome is None:
-        component = "rustfmt" if gate == "fmt" else gate
+        component = "rustfmt" if check == "fmt" else check
         message = (
-            f"The workspace declares {component}, which this toolchain lacks, so the gate did not "
+            f"The workspace declares {component}, which this toolchain lacks, so the check did not "
             f"run. Run `rustup component add {component}`."
         )
         job.findings.append(Finding(Code.QUALITY_GATE_UNAVAILABLE, "warning", message))
-        job.report.steps.append(CargoStep(gate, "skipped", f"{component} is not installed"))
+        job.report.steps.append(CargoStep(check, "skipped", f"{component} is not installed"))
         return
     findings, summary = outcome
-    job.settle(CargoCheck(gate), findings)
-    job.end(gate, findings, summary)
+    job.settle(CargoCheck(check), findings)
+    job.end(check, findings, summary)
 
 
 def _clippy(job: CargoJob) -> tuple[list[Finding], str] | None:
-    """The project's own lint levels decide: what it only warns of does not fail the gate."""
-    invocation = job.run("clippy", gate_command(job, "clippy"))
+    """The project's own lint levels decide: what it only warns of does not fail the check."""
+    invocation = job.run("clippy", check_command(job, "clippy"))
     if invocation.transcript.built is None and _ABSENT.search(invocation.transcript.text):
         return None
     findings = [_as_lint(finding) for finding in build_findings(job, invocation)]
@@ -61,7 +61,7 @@ def _as_lint(finding: Finding) -> Finding:
 
 
 def _format(job: CargoJob) -> tuple[list[Finding], str] | None:
-    argv = gate_command(job, "fmt")
+    argv = check_command(job, "fmt")
     finished = job.run_plain(argv)
     text = ESCAPES.sub("", finished.stdout.decode(errors="replace"))
     if finished.timed_out:

@@ -33,7 +33,7 @@ from workbench.runners.cargo.results import BuildReport, MemberBuild
 from workbench.runners.cargo.running.job import CargoJob
 from workbench.runners.cargo.running.proofs import proofs_of
 from workbench.runners.cargo.running.test_step import count_summary
-from workbench.runners.cargo.workspace.checks import declared_gates
+from workbench.runners.cargo.workspace.checks import declared_checks
 
 _LEFT_BY_FAILURE = re.compile(r"proptest-regressions|\.snap\.new$|\.pending-snap$|(^|/)wip/")
 
@@ -96,7 +96,7 @@ def harness_run(job: CargoJob) -> HarnessRun:
         diagnostics=list(job.findings),
         variant=[*job.features, *job.extra.placing],
         crates=crates_with_inputs(job.metadata, job.before, _compiled(job)),
-        checks=list(declared_gates(job.root, (each.folder for each in job.metadata.members))),
+        checks=list(declared_checks(job.root, (each.folder for each in job.metadata.members))),
         proofs=proofs_of(report.packages, job.results),
         builds=dict(_builds(job)),
     )

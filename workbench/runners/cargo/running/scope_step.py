@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from workbench.core.diagnostics import Severity
 from workbench.core.text import count, some
-from workbench.proof.census import NotRun, acknowledge
+from workbench.proof.census import GapReason, NotRun, acknowledge
 from workbench.proof.findings import Finding, ProofCode
 from workbench.runners.cargo.census.match_results import Build, Execution, PackageCensus
 from workbench.runners.cargo.census.orphans import ownerless_tests
@@ -110,9 +110,9 @@ class Coverage:
         )
         if self._command:
             detail = f"`{self._command.line}` leaves it out"
-            gaps = [replace(g, detail=detail) if g.reason == "unknown" else g for g in gaps]
+            gaps = [replace(g, detail=detail) if g.reason == GapReason.UNKNOWN else g for g in gaps]
             gaps += (
-                NotRun(t.name, package.name, t.src_path, 1, "no-harness", detail, "warning")
+                NotRun(t.name, package.name, t.src_path, 1, GapReason.NO_HARNESS, detail, "warning")
                 for t in expected
                 if t.key not in binaries and not has_harness(package.manifest_path, t.kind, t.name)
             )

@@ -3,7 +3,7 @@
 from workbench.proof.harness import HarnessRun, TestSelection
 from workbench.proof.history import ProjectHistory
 from workbench.runners.cargo.running.bundle import (
-    gates_of,
+    checks_of,
     run_bundle,
     select_affected,
     select_part,
@@ -29,7 +29,7 @@ def run_selection(history: ProjectHistory, selection: TestSelection, timeout: fl
         return harness_run(prepared[0])
     job, _ = prepare(history, params)
     select(job, selection)
-    if selection.extent == "affected" or gates_of(job):
+    if selection.extent == "affected" or checks_of(job):
         run_bundle(job, all_targets="--all-targets" in flags)
     else:
         run_test_commands(job, test_commands(job, all_targets=False, doc_tests=True))

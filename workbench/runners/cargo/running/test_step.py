@@ -171,11 +171,11 @@ def _add_up(job: CargoJob, run: TestRun) -> None:
         report.filtered_out += filtered_out
         # A binary that only listed its tests has not failed.
         broke = status == "unfinished" and bool(outcome.announced or not job.extra.harness)
-        reach = {"--all-targets"} if not (suite.is_doc or target.test) else set()
+        extras = {"--all-targets"} if not (suite.is_doc or target.test) else set()
         if job.extra.takes_ignored:
-            reach.add("--include-ignored")
+            extras.add("--include-ignored")
         check = CargoCheck.DOCTESTS if suite.is_doc else CargoCheck.TESTS
-        job.results.append(SuiteResult(name, check, status == "failed" or broke, frozenset(reach)))
+        job.results.append(SuiteResult(name, check, status == "failed" or broke, frozenset(extras)))
 
 
 def _spared_tests(job: CargoJob, sources: Sources) -> Finding | None:

@@ -72,7 +72,7 @@ def _last_failures(
     if all(each.test for record in red for each in record.diagnostics if each.code in broken):
         ids = [test for record in red for test in record.failed]
         job.extra.harness.extend(name_filters(TestSelection(ids=ids)))
-    if any("--include-ignored" in proof.reach for r in red for proof in r.proofs.values()):
+    if any("--include-ignored" in proof.extras for r in red for proof in r.proofs.values()):
         job.extra.harness.append("--include-ignored")
     targets = (target for record in red for target in record.report.ran_targets)
     others = any(each.kind in ("example", "bench") and each.failed for each in targets)

@@ -48,10 +48,10 @@ def _weigh(job: CargoJob, gaps: list[NotRun]) -> list[NotRun]:
     if all(gap.severity == "info" for gap in gaps):
         return gaps
     history = job.history.aged()
-    reached = {name: UnitStatus(name, history).reached() for name in {g.package for g in gaps}}
+    has_run = {name: UnitStatus(name, history).has_run() for name in {g.package for g in gaps}}
     gaps = [
         gap.excused("an earlier run on these files ran it")
-        if gap.severity != "info" and reached[gap.package](gap)
+        if gap.severity != "info" and has_run[gap.package](gap)
         else gap
         for gap in gaps
     ]

@@ -11,6 +11,7 @@ from msgspec.structs import asdict, replace
 
 import workbench
 from workbench.core.diagnostics import ToolError
+from workbench.proof.census import GapReason
 from workbench.proof.findings import Finding, has_error
 from workbench.proof.harness import Event, HarnessRun, TestSelection, Watch
 from workbench.proof.history import ProjectHistory
@@ -22,10 +23,10 @@ from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.output.nextest import NextestResults, read_listing
 from workbench.runners.cargo.output.transcript import Transcript
 from workbench.runners.cargo.results import MemberBuild
-from workbench.runners.cargo.running.bundle import gates_of
+from workbench.runners.cargo.running.bundle import checks_of
 from workbench.runners.cargo.running.freshness import BuiltUnit, find_stale, units_of
 from workbench.runners.cargo.running.job import MAX_OUTPUT_LINES, CargoJob, Invocation
-from workbench.runners.cargo.running.quality import gate_step
+from workbench.runners.cargo.running.quality import check_step
 from workbench.runners.cargo.running.recording import harness_run
 from workbench.runners.cargo.running.request import RunParams, name_filters, sort_arguments
 from workbench.runners.cargo.running.selected import select
@@ -120,9 +121,15 @@ class CargoWatch(Watch):
         return ()
 
     def read(self, run: HarnessRun) -> HarnessRun:
-        job, calls = self._job, list(self._calls.values())
-        if isinstance(job, ToolError):
-            return run._replace(ended=True, problems=[Finding(**asdict(job.diagnostic))])
+        try:
+            if isinstance(self._job, ToolError):
+                raise self._job
+            return self._judged(self._job, run)
+        except ToolError as error:  # cargo refused the call, perhaps since we narrowed it.
+            return run._replace(ended=True, problems=[Finding(**asdict(error.diagnostic))])
+
+    def _judged(self, job: CargoJob, run: HarnessRun) -> HarnessRun:
+        calls = list(self._calls.values())
         if not calls:
             return run._replace(ended=True)
         for call in (each for each in calls if each.stale):
@@ -138,8 +145,8 @@ class CargoWatch(Watch):
         job.units = [unit for call in calls for unit in call.units]
         is_completed = run_test_commands(job, [call.command() for call in calls])
         is_green = is_completed and not (run.finished.exit_code or has_error(job.findings))
-        for gate in gates_of(job) if is_green and not job.extra.harness else ():
-            gate_step(job, gate)
+        for check in checks_of(job) if is_green and not job.extra.harness else ():
+            check_step(job, check)
         own = harness_run(job)
         assert own.units
         self._note_command(job, own.units.record)
@@ -158,8 +165,8 @@ class CargoWatch(Watch):
         assert command
         assert isinstance(record, CargoRecord)
         for member, proof in record.proofs.items():
-            record.proofs[member] = replace(proof, reach=[*proof.reach, command.line])
-        cause = "unknown", f"`{command.line}` does not build its package"
+            record.proofs[member] = replace(proof, extras=[*proof.extras, command.line])
+        cause = GapReason.UNKNOWN, f"`{command.line}` does not build its package"
         for package in (each for each in job.packages if each.name not in record.builds):
             own = job.before.sources_by_package.get(os.path.relpath(package.folder, job.root), [])
             if not record.proofs[package.name].failed:

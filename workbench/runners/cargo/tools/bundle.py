@@ -1,4 +1,4 @@
-"""`rust_validation_bundle`: lockfile, check, test, scope and the declared gates."""
+"""`rust_validation_bundle`: lockfile, check, test, scope and the declared checks."""
 
 from collections.abc import Iterator
 from typing import Annotated

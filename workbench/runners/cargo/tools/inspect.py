@@ -14,7 +14,7 @@ from workbench.runners.cargo.census.unused import unused_dependencies
 from workbench.runners.cargo.running.request import WorkspaceParams
 from workbench.runners.cargo.tools.shared import cargo_tool
 from workbench.runners.cargo.workspace import health, rustup
-from workbench.runners.cargo.workspace.checks import Gate, declared_gates
+from workbench.runners.cargo.workspace.checks import DeclaredCheck, declared_checks
 from workbench.runners.cargo.workspace.discovery import locate, packages_below, workspace_of
 from workbench.runners.cargo.workspace.lockfile import locked_versions, resolve_offline
 from workbench.runners.cargo.workspace.metadata import Metadata, Package, read_members
@@ -62,7 +62,7 @@ class WorkspaceModel(Record):
     default_members: list[str]
     duplicates: dict[str, list[str]]
     dependency_sources: dict[str, int]
-    quality_gates: list[Gate]
+    quality_gates: list[DeclaredCheck]
 
 
 def _inspect(context: Context, params: InspectParams) -> Response[WorkspaceModel]:
@@ -91,7 +91,7 @@ def _inspect(context: Context, params: InspectParams) -> Response[WorkspaceModel
         default_members=[package.name for package in metadata.default_members],
         duplicates=duplicates,
         dependency_sources=dict(sorted(Counter(_source(p.source) for p in others).items())),
-        quality_gates=declared_gates(root, (package.folder for package in members)),
+        quality_gates=declared_checks(root, (package.folder for package in members)),
     )
     summary = f"{count(len(members), 'member')} ({len(project.default_members)} by default)"
     if metadata.resolve:
@@ -151,7 +151,7 @@ def _render(project: WorkspaceModel) -> Iterator[Line]:
         }
         yield from (f"  {name}: {', '.join(values)}" for name, values in rows.items() if values)
     if project.quality_gates:
-        yield f"quality gates: {', '.join(project.quality_gates)}"
+        yield f"declared checks: {', '.join(project.quality_gates)}"
 
 
 INSPECT = cargo_tool(

@@ -1,4 +1,4 @@
-"""The quality gates that a workspace declares."""
+"""The checks that a workspace declares."""
 
 import os
 from collections.abc import Iterable
@@ -8,17 +8,17 @@ from typing import Literal
 from workbench.core.untyped_data import table
 from workbench.runners.cargo.workspace.manifest import parse_toml, read_text
 
-Gate = Literal["clippy", "fmt"]
+DeclaredCheck = Literal["clippy", "fmt"]
 
 
-def declared_gates(root: Path, member_folders: Iterable[str]) -> list[Gate]:
+def declared_checks(root: Path, member_folders: Iterable[str]) -> list[DeclaredCheck]:
     folders = {root, *map(Path, member_folders)}
-    gates: list[Gate] = []
+    checks: list[DeclaredCheck] = []
     if any(_configures(folder, "clippy") or _has_clippy_lints(folder) for folder in folders):
-        gates.append("clippy")
+        checks.append("clippy")
     if any(_configures(folder, "rustfmt") for folder in folders):
-        gates.append("fmt")
-    return gates
+        checks.append("fmt")
+    return checks
 
 
 def _configures(folder: Path, program: str) -> bool:

@@ -1,5 +1,5 @@
 // Node loads this into every process of a watched command. It waits for a test runner to appear,
-// and hands that to the hook beside this file. `../events.py` lists what the hooks report.
+// and hands that to the watcher beside this file. `../events.py` lists what the watchers report.
 const Module = require("node:module");
 const { realpathSync } = require("node:fs");
 const { dirname } = require("node:path");
@@ -23,13 +23,13 @@ function awaitRunner(watch) {
 
   // Jest and mocha are also started by other programs, such as react-scripts.
   const load = Module._load;
-  const hooked = new WeakSet();
+  const watched = new WeakSet();
   Module._load = function (request, parent) {
     const loaded = load.apply(this, arguments);
     const isJest = request === "jest-config" && /\/@jest\/core\//.test(parent?.filename);
     const isMocha = /(^|\/)mocha(\.c?js)?$/.test(request) && typeof loaded === "function";
-    if ((isJest || (isMocha && loaded.prototype?.run)) && !hooked.has(loaded)) {
-      hooked.add(loaded);
+    if ((isJest || (isMocha && loaded.prototype?.run)) && !watched.has(loaded)) {
+      watched.add(loaded);
       if (isJest) require("./jest.cjs")(watch, loaded, parent.filename);
       else require("./mocha.cjs")(watch, loaded);
     }

@@ -98,7 +98,7 @@ function narrow(watch, vitest) {
   }
 }
 
-function hook(watch, Vitest) {
+function attach(watch, Vitest) {
   const { start } = Vitest.prototype;
   Vitest.prototype.start = function (...options) {
     Vitest.prototype.start = start;
@@ -117,14 +117,14 @@ function hook(watch, Vitest) {
 }
 
 // The class is not exported, and lies in a chunk with a hash in its name. Vitest imports that
-// later than this does, so the hook is in place before anything is started.
+// later than this does, so the watcher is in place before anything is started.
 module.exports = async (watch, installed) => {
   try {
     const folder = join(installed, "dist/chunks");
     for (const name of readdirSync(folder).filter((each) => /^cli-api\..*js$/.test(each))) {
       const exported = Object.values(await import(pathToFileURL(join(folder, name))));
       const Vitest = exported.find((each) => each?.name === "Vitest" && each.prototype?.start);
-      if (Vitest) hook(watch, Vitest);
+      if (Vitest) attach(watch, Vitest);
     }
   } catch {
     // A Vitest that is laid out otherwise runs unwatched.

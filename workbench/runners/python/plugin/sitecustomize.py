@@ -1,4 +1,4 @@
-"""Loads workbench's hooks into each Python that a test command starts, of whatever version."""
+"""Loads workbench's watchers into each Python that a test command starts, of whatever version."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""What the hooks of both runners share: the orders, the events and each test's reach."""
+"""What the watchers of both runners share: the orders, the events and each test's reach."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Hooks a runner once it is imported. Every Python pays for this file, so it imports little."""
+"""Watches a runner once it is imported. Every Python pays for this file, so it imports little."""
 
 from __future__ import annotations
 
@@ -25,20 +25,20 @@ _WAITING = {"_pytest.config": _hook_pytest, "unittest": _hook_unittest}
 
 class _AfterImport:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
-        hook = _WAITING.pop(name, None)
-        if hook is None:
+        watcher = _WAITING.pop(name, None)
+        if watcher is None:
             return None
         from importlib.util import find_spec
 
         spec: Any = find_spec(name)
-        _WAITING[name] = hook  # The caller may only be asking whether it exists.
+        _WAITING[name] = watcher  # The caller may only be asking whether it exists.
         if spec and getattr(spec.loader, "path", None):
             execute = spec.loader.exec_module
 
             def execute_and_hook(module: Any) -> None:
                 execute(module)
                 _WAITING.pop(name, None)
-                hook(module)
+                watcher(module)
 
             spec.loader.exec_module = execute_and_hook
         return spec
