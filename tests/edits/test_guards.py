@@ -8,6 +8,7 @@ import pytest
 from tests.edits.trees import tree_of
 from tests.runners.projects import write_all
 from tests.support import codes
+from tests.turns.support import FAILS_ON_BAD, use_hooks
 from workbench.edits import apply as applying
 from workbench.edits import rename_sites, rename_unseen, rewrite, undo_plan
 from workbench.edits.plan import Plan, Splice, source_of, spliced, with_splices
@@ -190,3 +191,52 @@ def test_undo_leaves_a_file_of_a_prompt_whose_start_was_not_seen(project, turns,
     turns.end()
     assert "whose start was not seen" in undo().diagnostics[0].message
     assert path.read_text() == "mine\n"
+
+
+def test_undo_leaves_alone_what_a_turn_changed_and_changed_back(project, turns, undo):
+    path = project.write("a.py", "one\n")
+    project.commit()
+    turns.begin()
+    for name, text in (("a.py", "two\n"), ("a.py", "one\n"), ("b.py", "")):
+        turns.edit(name, text)
+    turns.end()
+    path.write_text("mine\n")
+    assert (undo().diagnostics, path.read_text()) == ([], "mine\n")
+
+
+def test_a_rename_shows_its_doubts_with_its_patch(project):
+    write_all(project, {"a.py": "def f(): ...\nf()\n", "notes.txt": "call f first\n"})
+    shown = project.cli("rename", "f", "g").stdout
+    assert ("call f first" in shown, "+g()" in shown) == (True, True)
+
+
+def test_a_renamed_use_that_leads_nowhere_is_listed(project, workbench):
+    write_all(project, {"a.py": "def f(): ...\n", "b.py": "from a import *\nf()\n"})
+    assert any("no longer lead" in d.why for d in rename(workbench, "f", "_f").data.doubtful)
+
+
+def test_a_namesake_is_in_doubt_only_where_it_can_stand_in(project, workbench):
+    files = {
+        "a.py": "class Cart:\n    def total(self): ...\nclass Fake:\n    def total(self): ...\n"
+        "def cart():\n    Cart().total()\n    return Fake()\n",
+        "A.java": "class A { int sum() { return sum(); } }\nclass B { int sum() { return 1; } }\n",
+    }
+    write_all(project, files)
+    assert [each.line for each in rename(workbench, "Cart.total").data.doubtful] == [4]
+    assert rename(workbench, "A.sum").data.doubtful == []
+
+
+def test_undo_leaves_a_file_that_another_changed_between_retries(project, turns, undo):
+    use_hooks(project, {"onStop": {"*.py": FAILS_ON_BAD}})
+    project.commit()
+    turns.begin()
+    turns.edit("a.py", "BAD\n")
+    assert turns.end().data.follow_up
+    other = turns.other("other")
+    other.begin()
+    other.edit("a.py", "theirs\n")
+    other.end()
+    turns.edit("a.py", "theirs\ngood\n")
+    turns.end()
+    assert "between two turns" in undo(turn=1).diagnostics[0].message
+    assert (project.root / "a.py").read_text() == "theirs\ngood\n"

@@ -34,6 +34,9 @@ class UndoRecord:
             noted = surroundings.of_turn(connection, turn)
             self._add_files(connection, turn, noted)
             self._add_surroundings(noted)
+        # A retry counts from the stop before it, and so takes in what others did meanwhile.
+        for path in surroundings.changed_by_others(connection, min(turn_ids), max(turn_ids)):
+            self.doubts.setdefault(Path(path), _INTERLEAVED)
 
     def _add_files(self, connection: sqlite3.Connection, turn: int, noted: Surroundings) -> None:
         calls_tell_all = surroundings.has_host_calls(connection, turn) and not noted.background

@@ -92,3 +92,15 @@ def turns_of_prompt(connection: sqlite3.Connection, turn: int) -> list[int]:
         (turn,),
     )
     return [each for (each,) in rows]
+
+
+def changed_by_others(connection: sqlite3.Connection, first: int, last: int) -> list[str]:
+    """The files that other sessions' agents changed in turns that began between two of one's."""
+    rows = connection.execute(
+        "SELECT path FROM turn_files JOIN turns ON turns.id = turn"
+        " WHERE turn > :first AND turn < :last AND kind = 'agent' AND origin != 'carried'"
+        " AND (shown OR reported IS NOT NULL)"
+        " AND session IS NOT (SELECT session FROM turns WHERE id = :first)",
+        {"first": first, "last": last},
+    )
+    return [path for (path,) in rows]
