@@ -35,7 +35,8 @@ class UndoRecord:
             self._add_files(connection, turn, noted)
             self._add_surroundings(noted)
         # A retry counts from the stop before it, and so takes in what others did meanwhile.
-        for path in surroundings.changed_by_others(connection, min(turn_ids), max(turn_ids)):
+        first, last = min(turn_ids, default=0), max(turn_ids, default=0)
+        for path in surroundings.changed_by_others(connection, first, last):
             self.doubts.setdefault(Path(path), _INTERLEAVED)
 
     def _add_files(self, connection: sqlite3.Connection, turn: int, noted: Surroundings) -> None:
