@@ -39,7 +39,7 @@ def add_run(
 
 
 def latest_ids(journal: Journal, project: str, runner: str, limit: int) -> list[int]:
-    """Newest first. It reads only the index, so it can be polled."""
+    """The ids of a project's runs, newest first. It reads only the index, so it can be polled."""
     with journal.reading() as connection:
         rows = connection.execute(
             "SELECT id FROM test_runs WHERE project = ? AND runner = ? ORDER BY id DESC LIMIT ?",

@@ -112,7 +112,7 @@ def acknowledge(gaps: Iterable[NotRun], policy: GapPolicy) -> list[NotRun]:
 
 
 def blocking(gaps: list[NotRun], changed: Container[str]) -> list[NotRun]:
-    """A gap in a file that is being changed is a blocker."""
+    """Make an error of each warning about a file that is being changed."""
     return [
         replace(gap, severity="error") if gap.severity == "warning" and gap.path in changed else gap
         for gap in gaps

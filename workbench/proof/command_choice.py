@@ -17,7 +17,7 @@ _CONTAINER = re.compile(r"(?i)(docker|podman|compose|kubectl)\b.* (run|exec) ")
 def chosen_command(
     own: ProjectHistory, every: Sequence[ProjectHistory], scope: str | None
 ) -> OwnCommand | None:
-    """The first that is not known to leave the project out. None stands for the plain runner.
+    """Choose the first command not known to leave the project out. None is the plain runner.
 
     A caller who names a folder gets a command from further out only if that folder has none.
     """

@@ -55,7 +55,7 @@ def place_key(path: str, line: int) -> str:
 
 class UnitStatus:
     def __init__(self, unit: str, history: Sequence[AgedRun]) -> None:
-        """`history` has the newest run first."""
+        """Add up what the runs, newest first, show of one unit."""
         about = [run for run in history if unit in run.proofs]
         self.current = [run for run in about if unit not in run.voided]
         self._proofs = [run.proofs[unit] for run in self.current]
@@ -97,7 +97,7 @@ class UnitStatus:
 
 
 def _mends(later: AgedRun, failed: AgedRun, unit: str, check: str) -> bool:
-    """A pass of another build, or one that left out the failing test, does not answer for it."""
+    """Whether a pass answers for a failure: it must be the same build, and take in as much."""
     proof = later.proofs[unit]
     return (
         check in proof.passed

@@ -32,7 +32,7 @@ class ProofCode(StrEnum):
 
 
 class Finding(Diagnostic, frozen=True, omit_defaults=True):
-    """Its message holds these details too, for whoever reads only text."""
+    """A diagnostic with a test's details. Its message holds them too, for readers of text."""
 
     package: str | None = None
     test: str | None = None
@@ -47,8 +47,15 @@ class Finding(Diagnostic, frozen=True, omit_defaults=True):
     """The end of what a failed test printed."""
 
 
+PREVIEW = Finding(
+    ProofCode.PREVIEW_ONLY,
+    "error",
+    "Nothing was executed, so this is not evidence. Pass execute: true to run it.",
+)
+
+
 def fault_key(diagnostic: Diagnostic) -> str:
-    """The same for one error from run to run, and in a record, where its secrets are masked."""
+    """Name an error alike from run to run, and in a record, where its secrets are masked."""
     # The lines below the first quote a runner's output.
     first_line = diagnostic.message.partition("\n")[0]
     return f"{diagnostic.code} {diagnostic.path} {masked(first_line)}"

@@ -199,7 +199,7 @@ def run_apart(nested: Sequence[Path], files_run: Set[str]) -> tuple[str, ...]:
 
 
 class Harness(ABC):
-    """Paths are absolute. Nothing here runs the project's code."""
+    """One runner in one project. Paths are absolute, and only `run_steps` runs its code."""
 
     runner: str
     family = ""

@@ -20,7 +20,7 @@ from workbench.proof.verdict import ProjectState, Verdict, judge, never_run
 
 class ProjectHistory:
     def __init__(self, harness: Harness, *, takes_any_command: bool = False) -> None:
-        """Only a harness from `runners/table.py` knows which commands are the project's."""
+        """Load the runs. `takes_any_command` is for a harness that was given no candidates."""
         self.harness, self._takes_any_command = harness, takes_any_command
         self.runs = recorded_runs(
             harness.context, harness.root, harness.runner, harness.record_type

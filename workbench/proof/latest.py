@@ -30,7 +30,7 @@ def keep_latest(
     gaps: Sequence[NotRun],
     replaced: Set[str] | None,
 ) -> None:
-    """`replaced` are the files whose earlier results are void. None is all."""
+    """Keep a run's results, and drop the earlier ones of the `replaced` files. None is all."""
     entries = cache.load(root, _CACHE, LatestResults)
     old = entries.get(runner) or LatestResults()
     fresh = {result.id: result for result in results}

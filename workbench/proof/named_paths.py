@@ -15,7 +15,7 @@ _FIRST_FOLDER = re.compile(rf"(?:{_QUOTE}|\}})(?:\.{{0,2}}/)*([\w.-]+)(?=/|{_QUO
 
 
 def climbing_paths(text: str) -> list[str]:
-    """Both `"../data/a.json"` and the parts of `join(here, "..", "data")`."""
+    """Find the paths that lead upwards, as in `"../data/a.json"` or `join(here, "..", "data")`."""
     paths: set[str] = set()
     for first, rest in _CLIMB.findall(text):
         parts = [first, *re.findall(r"[\w./@+-]+", rest)]

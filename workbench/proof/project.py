@@ -33,7 +33,7 @@ from workbench.proof.watching import Launch
 
 
 class Project:
-    """Paths are absolute. Only `run` runs the project's code."""
+    """A harness with its history. Paths are absolute, and only `run` runs the project's code."""
 
     def __init__(self, harness: Harness, top: Path) -> None:
         self.harness, self.runner = harness, harness.runner
@@ -68,7 +68,7 @@ class Project:
 
     @property
     def delegates(self) -> bool:
-        """It stands for a command whose tests all belong to the projects below it."""
+        """Whether it stands for a command whose tests all belong to the projects below it."""
         if not (self.harness.stands_for_command and self._sharing(*self.harness.candidates)[1:]):
             return False
         last = (run.record for run in self.history.runs if run.record.extent != "partial")

@@ -106,7 +106,7 @@ def _was_written(
 def written_snapshots(
     before: SourceTree, after: SourceTree, record: HarnessRecord, root: Path
 ) -> Iterator[Finding]:
-    """A run that writes what it should compare with has compared nothing."""
+    """Object to a run that wrote what it should compare with, and so compared nothing."""
     names = (n for n in record.files if _SNAPSHOT.search(n) and not n.endswith((".new", ".pyc")))
     keys = {name: after.key(os.path.normpath(root / name)) for name in names}
     written = [n for n, key in keys.items() if after.hashes.get(key) != before.hashes.get(key)]

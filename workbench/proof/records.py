@@ -85,7 +85,7 @@ class RecordedRun(NamedTuple):
 
 
 class _DecodedRuns:
-    """Records never change, so each is decoded once."""
+    """The records that were decoded so far. They never change."""
 
     def __init__(self) -> None:
         self.lock = threading.Lock()

@@ -11,7 +11,7 @@ from workbench.core.text import count
 from workbench.journal.records import EvidenceReport, ProjectSummary
 from workbench.proof.assessment import failure_findings, folded
 from workbench.proof.census import NotRun
-from workbench.proof.findings import GRAVITY, Finding, ProofCode, has_error
+from workbench.proof.findings import GRAVITY, PREVIEW, Finding, ProofCode, has_error
 from workbench.proof.project import Project
 from workbench.proof.results import ProjectRun, RunRequest, TestFailure
 from workbench.proof.source_tree import SourceTree
@@ -34,12 +34,12 @@ class RunReport(EvidenceReport):
 
 
 def distinct(projects: Sequence[Project]) -> Iterator[Project]:
-    """Leaves out a project whose tests an outer one runs. A run made meanwhile counts."""
+    """The projects but those whose tests an outer one runs. A run made meanwhile counts."""
     return (project for project in projects if not project.is_left_out)
 
 
 def _is_told_by_others(summary: ProjectSummary, others: Sequence[ProjectSummary]) -> bool:
-    """A command that only starts other projects' tests has a row when it alone is not proven."""
+    """Whether a command that only starts other projects' tests needs no row of its own."""
     return summary.verdict == "proven" or any(
         each.verdict != "proven" and not each.excused for each in others if each is not summary
     )
@@ -83,8 +83,7 @@ def preview(projects: Sequence[Project], request: RunRequest, scope: Path) -> Re
             diagnostics.append(
                 Finding(ProofCode.PROJECT_NOT_RUN, "warning", reason, str(project.root))
             )
-    message = "Nothing was executed, so this is not evidence. Pass execute: true to run it."
-    diagnostics.append(Finding(ProofCode.PREVIEW_ONLY, "error", message))
+    diagnostics.append(PREVIEW)
     summary = f"Would run: {'; '.join(commands) or 'nothing'}"
     return Response(report, summary, diagnostics, commands=commands)
 

@@ -31,7 +31,7 @@ class TestResult(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"
 
 
 class TestFailure(Record):
-    """`path` and `line` are where it failed, which need not be in the test."""
+    """A failed test. `path` and `line` are where it failed, which need not be in the test."""
 
     __test__ = False
 

@@ -22,7 +22,7 @@ class Plan(NamedTuple):
 
 
 def plan_for(history: ProjectHistory, request: RunRequest, *, is_companion: bool = False) -> Plan:
-    """A companion's command is being started anyway, for another project."""
+    """Choose the tests for a request. A companion's command is started for another project."""
     harness, command = history.harness, history.harness.own_command
     scope = Path(request.path or harness.root)
     is_asked = harness.root.is_relative_to(scope) or scope.is_relative_to(harness.root)
@@ -89,7 +89,7 @@ def _affected(history: ProjectHistory) -> Plan:
 
 
 def _files_at(harness: Harness, path: str | None) -> Set[str] | None:
-    """A path that holds all of the tests, or none, stands for the whole project."""
+    """The test files at a path. None, for the whole project, if that is all of them or none."""
     if path is None or harness.root.is_relative_to(path):
         return None
     inside = harness.test_files_at(path)

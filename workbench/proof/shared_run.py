@@ -47,7 +47,7 @@ class SharedRun(NamedTuple):
 
 
 def environment_of(command: OwnCommand | None, harnesses: Sequence[Harness]) -> Environment:
-    """That of the projects in the command's folder, and of each language's only project below."""
+    """Join the environments of the command's folder and of each language's only project below."""
     path: list[str] = []
     variables: dict[str, str] = {}
     families = [each.family for each in harnesses if not each.stands_for_command]
@@ -71,7 +71,7 @@ def missing_program(command: OwnCommand, launch: Launch) -> str | None:
 
 
 def run_parts(launch: Launch, parts: Sequence[Part], *, watched: bool = True) -> SharedRun:
-    """The first part is that of the project which asked."""
+    """Start a command once, and read each part's run. The first is the project that asked."""
     followers = [Follower(harness, harness.watch(selection)) for harness, selection in parts]
     lead = parts[0]
     if not lead.harness.own_command:

@@ -85,7 +85,7 @@ class SourceTree(TreeSnapshot):
         return [path for path in files if _NOT_PROJECTS.isdisjoint(path[start:].split("/")[:-1])]
 
     def folders_with(self, *names: str) -> list[Path]:
-        """Outermost first."""
+        """The folders that hold a file of one of these names, outermost first."""
         endings = tuple(f"/{name}" for name in names)
         return sorted({Path(p).parent for p in self.own_files(self.root) if p.endswith(endings)})
 
@@ -100,7 +100,7 @@ class SourceTree(TreeSnapshot):
                 return
 
     def read(self, path: str | Path) -> bytes:
-        """Empty for a file that is absent, unreadable or too large."""
+        """A file's bytes. Empty for one that is absent, unreadable or too large."""
         try:
             return read_regular(path, MAX_SOURCE_BYTES)
         except (OSError, ValueError):
@@ -139,7 +139,7 @@ class SourceTree(TreeSnapshot):
 
     @cached_property
     def uncommitted(self) -> set[str]:
-        """Empty where git cannot tell: outside a work tree, or before its first commit."""
+        """git's changes. Empty outside a work tree, or before its first commit."""
         if self._git is None or self._git.commit() is None:
             return set()
         paths = map(str, changed_paths(self._git))

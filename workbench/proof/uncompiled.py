@@ -15,7 +15,7 @@ _REMEDY = (
 def not_compiled(
     current: Sequence[HarnessRecord], changed: Set[str], policy: GapPolicy
 ) -> Iterator[Finding]:
-    """`current` are the passing runs on these files."""
+    """Object to the changed files that none of the `current` passing runs compiled."""
     never = set(changed).intersection(*({gap.path for gap in each.uncompiled} for each in current))
     for gap in (gap for each in current[:1] for gap in each.uncompiled if gap.path in never):
         message = f"No build compiled this changed file: {gap.detail}."

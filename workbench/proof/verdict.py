@@ -45,7 +45,7 @@ class Terms(NamedTuple):
 
 
 class ProjectState(NamedTuple):
-    """Paths are relative to `root`."""
+    """All that `judge` needs to know of a project. Paths are relative to `root`."""
 
     root: Path
     history: Sequence[AgedRun]

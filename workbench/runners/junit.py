@@ -69,7 +69,7 @@ class JUnitHarness(Harness):
         return typed(self.context, self.root, self._step("report.xml"))
 
     def watch(self, selection: TestSelection) -> Watch:
-        """The command takes no selection, so a rerun of the failures runs every test."""
+        """Prepare to read the reports. The command takes no selection, so it runs every test."""
         if selection.filter:
             message = f"The suite {self.runner} runs one command and takes no filter. Drop it."
             raise ToolError(Fault.INVALID_ARGUMENT, message)
@@ -146,7 +146,7 @@ class _Reports(Watch):
 
 
 def _parsed(content: bytes) -> ElementTree.Element:
-    """Without namespaces, which some writers give and none needs."""
+    """Parse a report without its namespaces, which some writers give and none needs."""
     report = ElementTree.fromstring(_NOT_XML.sub(b"", content))
     for element in report.iter():
         element.tag = element.tag.rpartition("}")[2]

@@ -52,7 +52,7 @@ def commands_to_show(context: Context) -> list[tuple[Path, str, str | None, str]
 
 
 class RecordedTests:
-    """The projects below a root are looked up once, and only when a question needs them."""
+    """What the runs below a root can tell. Its projects are found only when they are needed."""
 
     def __init__(self, context: Context, root: Path | None = None) -> None:
         self._context, self._root = context, root or context.roots.project

@@ -1,9 +1,4 @@
-"""What the UI's Cargo pane reads. None of it starts cargo or rustup.
-
-The pane acts through the tools, each with `path` set to the workspace and `execute=True`:
-validate all with `tools.bundle.BUNDLE`, the affected crates with its `affected=True`, and rerun
-failures with `tools.test.TEST` and `failed_only=True`. `step_of` places their progress.
-"""
+"""What the dashboard reads. None of it starts cargo or rustup."""
 
 from pathlib import Path
 
@@ -69,7 +64,7 @@ def _describe(root: Path, project: Path) -> WorkspaceInfo:
 
 
 def recorded_runs(context: Context, workspace: str, limit: int = 20) -> Response[list[RunSummary]]:
-    """Newest first, from any process. Read them again when `Verdict.latest_run` changes."""
+    """A workspace's runs from any process, newest first."""
     runs = [
         RunSummary(
             id=run.id,

@@ -62,7 +62,7 @@ class Counts(Record):
 
 
 class MemberTests(Record):
-    """A column is None where nothing of that kind ran or was missed."""
+    """A member's counts. A column is None where nothing of that kind ran or was missed."""
 
     name: str
     selected: bool

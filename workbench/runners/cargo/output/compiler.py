@@ -69,7 +69,7 @@ _BARE_REPORT = msgspec.json.Decoder(CompilerReport)
 
 
 def decode_message(line: bytes) -> Message | None:
-    """Also takes a line of rustc's own `--error-format=json`."""
+    """Decode a line of cargo's JSON, or of rustc's own `--error-format=json`."""
     if not line.startswith(b"{"):
         return None
     try:
@@ -81,7 +81,7 @@ def decode_message(line: bytes) -> Message | None:
 
 
 def finding_of(report: CompilerReport, root: Path, package: str | None) -> Finding | None:
-    """None for notes and for rustc's closing tallies."""
+    """Make a finding of an error or a warning. None for notes and rustc's closing tallies."""
     is_error = report.level.startswith("error")
     if not (is_error or report.level == "warning") or _TALLY.match(report.message):
         return None
@@ -108,7 +108,7 @@ def finding_of(report: CompilerReport, root: Path, package: str | None) -> Findi
 
 
 def _places(report: CompilerReport, root: Path) -> Iterator[tuple[str, int, int]]:
-    """A primary span may lie in the standard library: the macro's caller is the place then."""
+    """The places in the project, going from a span in a macro out to its caller."""
     own = sorted(report.spans, key=lambda span: not span.is_primary)
     for first in (*own, *(span for child in report.children for span in child.spans)):
         span: SourceSpan | None = first

@@ -157,7 +157,7 @@ class BinaryOutput:
         return [name for name, result in self.results.items() if result == "FAILED"]
 
     def outcome(self, *, several_blocks: bool, names_expected: bool) -> BinaryOutcome:
-        """A binary has one block: its first announcement and last summary. rustdoc has several."""
+        """Add up the counts. A binary has one announcement and summary, and rustdoc has several."""
         blocks = self._blocks(several_blocks)
         if not blocks:
             return BinaryOutcome(Tally(), None, None)

@@ -56,7 +56,7 @@ def read_listing(lines: list[bytes]) -> NextestListing | None:
 
 
 class NextestResults:
-    """Its events for whole binaries repeat and miscount, so only those for tests are read."""
+    """Collects nextest's events for tests. Those for whole binaries repeat and miscount."""
 
     def __init__(self) -> None:
         self._events: dict[str, NextestEvent] = {}

@@ -51,7 +51,7 @@ def read_failure(name: str, output: str, *bases: str | Path) -> Failure:
 
 
 def printed_before_panic(output: str) -> str:
-    """Where insta prints its diff."""
+    """What a test printed before it panicked, such as insta's diff."""
     output = output.partition("\n")[2] if output.startswith("---- ") else output
     panic = _PANIC.search(output)
     return output[: panic.start()].strip() if panic else ""

@@ -52,7 +52,7 @@ class Transcript:
         tell: Callable[[str], None] = lambda activity: None,
         on_ended: Callable[[Sequence[TestBinary]], None] | None = None,
     ) -> None:
-        """`documented` are the packages whose doctests the command may run."""
+        """Prepare for a command that may run the doctests of the `documented` packages."""
         self.built: bool | None = None
         """None until the build has ended."""
         self.units: list[Message] = []
@@ -152,7 +152,7 @@ class Transcript:
         return named[0] if named else None
 
     def _disbelieve(self, first: int | None) -> None:
-        """Doctests come last and once, so the headers from `first` on were a test's output."""
+        """Take the headers from `first` on for a test's output: doctests come last and once."""
         if first:
             for suite in self.suites[first:]:
                 self.suites[first - 1].section.absorb(suite.section)

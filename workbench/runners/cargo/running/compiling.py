@@ -11,7 +11,7 @@ MAX_SHOWN = {"error": 50, "info": 10}
 
 
 def limited(findings: Iterable[Finding]) -> list[Finding]:
-    """Errors first, and of each kind the first few and how many more there are."""
+    """Keep the first few findings of each kind, errors first, and say how many more there are."""
     found, kept = list(findings), []
     for severity, limit in MAX_SHOWN.items():
         alike = [finding for finding in found if finding.severity == severity]

@@ -1,4 +1,4 @@
-"""Failing tests and unfinished binaries, each with its place and the command that reruns it."""
+"""Each test's result at its place, and the failures with the commands that rerun them."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -8,14 +8,17 @@ from workbench.core import process
 from workbench.core.text import count, some
 from workbench.proof.assessment import ending
 from workbench.proof.findings import Finding, ProofCode
+from workbench.proof.results import TestOutcome, TestResult
 from workbench.runners.cargo.census.sources import Sources, target_modules
 from workbench.runners.cargo.output.libtest import BinaryOutcome
-from workbench.runners.cargo.output.panics import printed_before_panic, read_failure
+from workbench.runners.cargo.output.panics import DOCTEST_NAME, printed_before_panic, read_failure
 from workbench.runners.cargo.output.transcript import TestBinary
 from workbench.runners.cargo.results import TargetStatus
 from workbench.runners.cargo.running.job import CargoJob
 from workbench.runners.cargo.running.nextest import uses_nextest
 from workbench.runners.cargo.running.request import name_filter
+
+_OUTCOMES: dict[str, TestOutcome] = {"ok": "passed", "FAILED": "failed", "ignored": "skipped"}
 
 
 class JudgedSuite(NamedTuple):
@@ -108,8 +111,20 @@ def _definition(
     return suite.target.src_path, None, None
 
 
+def results_of(job: CargoJob, suite: TestBinary, sources: Sources) -> Iterator[TestResult]:
+    """A binary's results test by test, each with the place where it is written."""
+    places = {test.name: (test.path, test.line) for test in _written(job, suite, sources)}
+    for name, result in suite.section.results.items():
+        place = places.get(name) or places.get(name.rpartition("::")[0])
+        path, line = place or (suite.target.src_path, None)
+        if doctest := DOCTEST_NAME.fullmatch(name):
+            path, line = job.before.absolute(doctest[1]), int(doctest[3])
+        outcome = _OUTCOMES.get(result, "not run")
+        yield TestResult(f"{suite.package.name}::{name}", name, path, line, outcome)
+
+
 def _rerun(job: CargoJob, suite: TestBinary, name: str | None) -> str:
-    """With the features that the package really had, which other members may have turned on."""
+    """The command that reruns a test, with the features that other members turned on too."""
     package = suite.package
     built = [unit.message for unit in job.units if unit.message.package_id == package.id]
     active = {feature for message in built for feature in message.features}

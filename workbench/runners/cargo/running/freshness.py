@@ -109,7 +109,7 @@ def _alike(one: str, other: str) -> bool:
 
 
 def find_stale(units: list[BuiltUnit], now: CargoSnapshot) -> list[BuiltUnit]:
-    """Also notes what each sound unit was built from, for the next run."""
+    """Find the reused builds of other sources, and note what the sound ones were built from."""
     known = cache.load(now.root, "units", str)
     noted, stale = dict(known), []
     for unit in units:
@@ -150,7 +150,7 @@ def _arrived_later(unit: BuiltUnit, now: CargoSnapshot) -> bool:
 
 
 def _built_elsewhere(unit: BuiltUnit, root: Path) -> bool:
-    """Checkouts that share a target folder share binaries. Each names where it was built."""
+    """Whether a binary names another checkout, which shares this target folder."""
     if unit.message.out_dir or Path(os.path.realpath(unit.product)).is_relative_to(root):
         return False
     home = root if Path(unit.folder).is_relative_to(root) else unit.folder

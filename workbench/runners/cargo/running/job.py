@@ -262,7 +262,7 @@ class CargoJob:
         self.findings.append(Finding(Code.STALE_BINARY_REBUILT, "info", message))
 
     def explain(self, text: str) -> Finding:
-        """A request that cargo refuses says nothing about the code, so it is not recorded."""
+        """Make a finding of cargo's complaint. A refused request is raised, and so not recorded."""
         finding = explain(text, self.root, self.root)
         if finding.code == Fault.INVALID_ARGUMENT:
             raise ToolError(finding.code, finding.message, advice=REFUSAL_ADVICE)

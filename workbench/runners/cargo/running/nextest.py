@@ -19,7 +19,7 @@ def is_configured(job: CargoJob) -> bool:
 
 
 def uses_nextest(job: CargoJob) -> bool:
-    """Flags that only cargo knows keep a run with cargo."""
+    """Whether nextest runs the tests. Flags that only cargo knows keep a run with cargo."""
     flags = {word for word in job.extra.harness if word.startswith("-")}
     is_plain = (
         flags.issubset(_HARNESS_FLAGS)
@@ -47,7 +47,7 @@ def nextest_command(job: CargoJob, verb: str, selectors: Sequence[str], *flags: 
 
 
 def run_with_nextest(job: CargoJob, selectors: Sequence[str]) -> Invocation:
-    """cargo builds, so that stale binaries are found as in any other run."""
+    """Have cargo build, so that stale binaries are found, and nextest list and run."""
     built = job.run("test", job.command("test", *selectors, "--no-run"))
     if built.interruption or built.finished.exit_code:
         return built

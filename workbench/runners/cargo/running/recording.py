@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from workbench.core import process
 from workbench.core.diagnostics import ToolError
 from workbench.core.response import Response
-from workbench.proof.findings import GRAVITY, Finding, ProofCode, has_error
+from workbench.proof.findings import GRAVITY, PREVIEW, Finding, ProofCode, has_error
 from workbench.proof.harness import HarnessRun, TestSelection, UnitsRun
 from workbench.proof.history import ProjectHistory
 from workbench.proof.results import TestOutcome
@@ -41,10 +41,8 @@ R = TypeVar("R", bound=BuildReport)
 
 
 def preview(job: CargoJob, commands: list[list[str]], result: type[R]) -> Response[R]:
-    message = "Nothing was executed, so this is not evidence. Pass execute: true to run it."
     shown = [process.shown(argv) for argv in commands]
-    finding = Finding(ProofCode.PREVIEW_ONLY, "error", message)
-    return Response(_data(job, result), f"Would run: {'; '.join(shown)}", [finding], commands=shown)
+    return Response(_data(job, result), f"Would run: {'; '.join(shown)}", [PREVIEW], commands=shown)
 
 
 def conclude(job: CargoJob, tool: str, result: type[R]) -> Response[R]:

@@ -110,7 +110,7 @@ def feature_flags(features: Features) -> list[str]:
 
 
 def name_filter(name: str) -> str:
-    """rustdoc splits its filters at spaces, so a doctest is chosen by its item, or its file."""
+    """The filter for a test. rustdoc splits at spaces, so a doctest goes by its item or file."""
     doctest = DOCTEST_NAME.fullmatch(name)
     return (doctest[2] or os.path.basename(doctest[1])).split(" ")[0] if doctest else name
 

@@ -12,9 +12,8 @@ from workbench.runners.cargo.output.transcript import TestBinary
 from workbench.runners.cargo.results import CargoCheck, RanTarget, TargetStatus
 from workbench.runners.cargo.running import nextest
 from workbench.runners.cargo.running.compiling import build_findings, limited
-from workbench.runners.cargo.running.failures import JudgedSuite, failure_findings
+from workbench.runners.cargo.running.failures import JudgedSuite, failure_findings, results_of
 from workbench.runners.cargo.running.job import CargoJob, Invocation
-from workbench.runners.cargo.running.live_results import results_of
 from workbench.runners.cargo.running.proofs import SuiteResult
 from workbench.runners.cargo.workspace.manifest import has_harness
 from workbench.runners.cargo.workspace.metadata import Package
@@ -42,7 +41,7 @@ def documented(packages: Sequence[Package]) -> list[Package]:
 
 
 def test_commands(job: CargoJob, *, all_targets: bool, doc_tests: bool) -> list[TestCommand]:
-    """cargo drops the doctests as soon as targets are named, so they get a command of their own."""
+    """The commands that run the tests. Naming targets drops the doctests, which get their own."""
     own = job.extra.selectors
     selectors = own or (["--all-targets"] if all_targets else [] if doc_tests else ["--tests"])
     libraries = [package for package in job.packages if package.library]
@@ -76,7 +75,7 @@ def test_step(job: CargoJob, commands: list[TestCommand], sources: Sources) -> T
         for binary in binaries:
             if binary.section not in reported:
                 reported.add(binary.section)
-                job.report_results(binary.label, list(results_of(binary, sources)))
+                job.report_results(binary.label, list(results_of(job, binary, sources)))
 
     waiting = list(commands)
     while waiting:
@@ -179,7 +178,7 @@ def _add_up(job: CargoJob, run: TestRun) -> None:
 
 
 def _spared_tests(job: CargoJob, sources: Sources) -> Finding | None:
-    """A whole run would pass on the other members' tests, so this one may too."""
+    """Excuse a run without tests where a whole one would pass on the other members' tests."""
     others = (p for p in job.metadata.members if job.is_affected_part and p not in job.packages)
     modules = (
         m for p in others for target in p.targets for m in target_modules(sources, p, target)

@@ -44,7 +44,7 @@ def run_tests(job: CargoJob, commands: list[TestCommand]) -> bool:
 
 
 def _weigh(job: CargoJob, gaps: list[NotRun]) -> list[NotRun]:
-    """A gap that an earlier run on these files closed is none. One in a changed file blocks."""
+    """Excuse the gaps that an earlier run closed, and make errors of those in changed files."""
     if all(gap.severity == "info" for gap in gaps):
         return gaps
     history = job.history.aged()

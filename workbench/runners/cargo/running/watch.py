@@ -160,7 +160,7 @@ class CargoWatch(Watch):
         )
 
     def _note_command(self, job: CargoJob, record: HarnessRecord) -> None:
-        """Only the command can mend what it failed, and it proves no code that it never builds."""
+        """Record that only the command can mend its failures, and which members it never built."""
         command = self._harness.own_command
         assert command
         assert isinstance(record, CargoRecord)

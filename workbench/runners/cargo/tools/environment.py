@@ -60,7 +60,7 @@ def _environment(context: Context, params: WorkspaceParams) -> Response[Environm
 
 
 def _folder(context: Context, path: str | None) -> Path:
-    """The question has an answer before there is a project, too."""
+    """The workspace at a path, or else the folder, since the question has an answer there too."""
     scope = context.roots.resolve(path, own_only=True)
     try:
         return workspace_of(locate(context, path))
@@ -71,7 +71,7 @@ def _folder(context: Context, path: str | None) -> Path:
 
 
 def _absent_parts(choice: rustup.ToolchainChoice) -> Iterator[Finding]:
-    """rustup fetches the components and targets of a toolchain file as well."""
+    """Warn of a toolchain file's components and targets that rustup would fetch."""
     if not (choice.files and choice.folder and choice.source in ("file", "default")):
         return
     file, present = choice.files[0], read_text(choice.folder / "lib/rustlib/components").split()

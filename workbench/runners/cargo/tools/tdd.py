@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from workbench.core.diagnostics import Fault, ToolError
-from workbench.core.file_io import read_regular
 from workbench.core.git import Git
 from workbench.core.rendering import Line, Span
 from workbench.core.response import Record, Response
@@ -92,18 +91,19 @@ def _classify(
     from workbench.runners.cargo.census.code_vs_tests import split
 
     git = Git.enclosing(metadata.root, context.cancel)
-    test_only = _test_only_files(context, metadata)
+    files = CargoSnapshot(context, metadata.root)
+    test_only = _test_only_files(Sources(files, context.cancel.check), metadata)
     for path in sorted(changes):
         owner = layout.owner(path)
         if owner is None or owner.name is None or is_inert(path):
             continue
         inner = os.path.relpath(path, owner.folder)
         if path in test_only or RustTestReader.is_test_file(inner):
-            old, new = _committed(git, metadata.root / path), _current(metadata.root / path)
+            old, new = _committed(git, metadata.root / path), files.read(metadata.root / path)
             cosmetic = path.endswith(".rs") and old != new and split(old) == split(new)
             yield path, False, os.path.exists(metadata.root / path) and not cosmetic
         elif path.endswith(".rs") and not _NOT_PRODUCTION.match(inner):
-            old, new = _committed(git, metadata.root / path), _current(metadata.root / path)
+            old, new = _committed(git, metadata.root / path), files.read(metadata.root / path)
             if git is None or old == new:
                 # Named by the caller, with nothing to compare it with.
                 yield path, True, False
@@ -113,8 +113,7 @@ def _classify(
                 yield path, before.production != after.production, new_tests
 
 
-def _test_only_files(context: Context, metadata: Metadata) -> set[str]:
-    sources = Sources(CargoSnapshot(context, metadata.root), context.cancel.check)
+def _test_only_files(sources: Sources, metadata: Metadata) -> set[str]:
     for_tests, others = set[str](), set[str]()
     for package in metadata.members:
         for target in package.targets:
@@ -127,13 +126,6 @@ def _test_only_files(context: Context, metadata: Metadata) -> set[str]:
 
 def _committed(git: Git | None, path: Path) -> bytes:
     return (git and content_at(git, "HEAD", path, MAX_SOURCE_BYTES)) or b""
-
-
-def _current(path: Path) -> bytes:
-    try:
-        return read_regular(path, MAX_SOURCE_BYTES)
-    except OSError:
-        return b""
 
 
 def _render(result: Checkpoint) -> Iterator[Line]:

@@ -11,7 +11,7 @@ from workbench.files.changes import changed_paths, contents_at
 
 
 def named_paths(context: Context, root: Path, names: Sequence[str]) -> list[Path]:
-    """A relative name starts at the current folder, or at the workspace if only that fits."""
+    """Resolve names from the current folder, or from the workspace if only that fits."""
     paths = []
     for name in names:
         usual, within = canonical(name, context.roots.cwd), canonical(name, root)
@@ -30,7 +30,7 @@ def relative_paths(root: Path, paths: Iterable[Path]) -> set[str]:
 
 
 def uncommitted(context: Context, root: Path) -> set[str] | None:
-    """None where git cannot tell: outside a work tree, or before its first commit."""
+    """git's changes. None outside a work tree, or before its first commit."""
     git = Git.enclosing(root, context.cancel)
     if git is None or git.commit() is None:
         return None

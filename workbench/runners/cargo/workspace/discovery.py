@@ -73,7 +73,7 @@ def packages_below(context: Context, root: Path, folder: Path) -> list[Path]:
 
 
 def workspaces_below(context: Context, root: Path, folder: Path) -> list[Path]:
-    """Outermost first."""
+    """The roots of the workspaces in a folder, outermost first."""
     roots = {workspace_of(package) for package in packages_below(context, root, folder)}
     return sorted(roots, key=lambda each: (len(each.parts), each))
 

@@ -16,7 +16,7 @@ from workbench.runners.cargo.workspace.metadata import Metadata
 
 
 def member_problems(metadata: Metadata) -> Iterator[Finding]:
-    """cargo is silent about a `members` entry that matches only files."""
+    """Warn of a `members` entry that matches only files, about which cargo is silent."""
     manifest = metadata.root / MANIFEST
     for entry in strings(table(read_toml(manifest), "workspace"), "members"):
         pattern = os.path.join(glob.escape(str(metadata.root)), entry, MANIFEST)

@@ -66,7 +66,7 @@ def _locked_needs(root: Path) -> dict[str, set[str]]:
 
 
 def _reached(names: set[str], needs: dict[str, set[str]]) -> set[str] | None:
-    """None where the lockfile cannot tell."""
+    """These packages and all that they need. None where the lockfile cannot tell."""
     waiting = list(names)
     while waiting:
         if (name := waiting.pop()) not in needs:

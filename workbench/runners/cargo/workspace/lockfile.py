@@ -20,7 +20,7 @@ def missing_lockfile(root: Path) -> Finding | None:
 
 
 def resolve_arguments(programs: Programs) -> list[str]:
-    """Only this platform's packages: a build has fetched no others."""
+    """The arguments that resolve this platform's packages. A build has fetched no others."""
     host = programs.compiler.get("host", "")
     return ["metadata", "--format-version", "1", "--locked", "--filter-platform", host]
 
@@ -54,7 +54,7 @@ def locked_versions(root: Path) -> list[tuple[str, str]]:
 
 
 def _evident_drift(metadata: Metadata) -> list[Finding]:
-    """A dependency that was just added is not fetched either, and that hides cargo's verdict."""
+    """Tell from the files alone that the lockfile lacks a dependency, where cargo cannot."""
     locked = {
         (entry.get("name"), entry.get("version")): {
             d.split(" ")[0] for d in strings(entry, "dependencies")

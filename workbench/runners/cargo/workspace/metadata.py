@@ -102,7 +102,7 @@ class Metadata(msgspec.Struct, frozen=True):
 
 
 def read_members(programs: Programs) -> Metadata:
-    """`--no-deps` resolves nothing, so it never touches Cargo.lock."""
+    """Read the members with `--no-deps`, which resolves nothing and never touches Cargo.lock."""
     finished = programs.read("metadata", "--format-version", "1", "--no-deps")
     if finished.exit_code:
         problem = explain(
