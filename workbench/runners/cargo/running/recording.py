@@ -140,7 +140,7 @@ def _compiled(job: CargoJob) -> Iterator[tuple[str, str]]:
         yield from ((folder, path) for path in unit.sources if not unit.whole_package)
     if command := job.history.harness.own_command:
         file = os.path.relpath(command.file, job.root)
-        yield from ((os.path.relpath(each.folder, job.root), file) for each in job.packages)
+        yield from ((os.path.relpath(each.folder, job.root), file) for each in job.metadata.members)
     for crate in newest_record(job.history).crates:
         if crate.folder not in built:
             yield from ((crate.folder, path) for path in crate.inputs)
