@@ -14,13 +14,13 @@ from workbench.core.rendering import Line, Span
 from workbench.core.roots import is_home
 from workbench.frontends.cli.output import write_lines
 from workbench.install.setup import changes
-from workbench.install.setup.hosts import Host
+from workbench.install.setup.hosts import HOSTS, Host
 from workbench.install.setup.launcher import launcher
 from workbench.install.setup.predecessors import overlaps
 from workbench.service.workbench import Workbench
 
 
-def setup_command(host: Host) -> click.Command:
+def _setup_command(host: Host) -> click.Command:
     summary = (
         f"Connect {host.title} to this project.\n\n"
         f"Shows the change to {' and '.join(host.files)}, makes it, and keeps everything else.\n\n"
@@ -75,3 +75,6 @@ def _is_trusted(config: Path) -> bool:
     except ToolError:
         return False
     return version.trusted and not version.changed
+
+
+family = click.Group(commands=[_setup_command(host) for host in HOSTS])

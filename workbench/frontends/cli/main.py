@@ -18,6 +18,7 @@ from workbench.frontends.signals import exit_on_signals
     "workbench",
     cls=ModuleGroup,
     package="workbench.frontends.cli.commands",
+    families=["navigation", "proving", "editing", "searching"],
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -1,7 +1,6 @@
 """The options that one-shot commands share."""
 
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import click
@@ -17,6 +16,8 @@ root_option = click.option(
     help="A folder that tools may reach; repeatable. Default: the git work tree, else this folder.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the response as JSON.")
+daemon_option = click.option("--daemon", is_flag=True, help="Fail unless the daemon answers.")
+path_argument = click.argument("path", required=False, type=click.Path(readable=False))
 
 
 def common_options(command: F) -> F:
@@ -28,8 +29,3 @@ def paging_options(command: F) -> F:
     """Give a command the options `max_results` and `offset`."""
     size = click.option("-n", "--max-results", type=int, help="Show at most this many (to 10,000).")
     return size(click.option("--offset", type=int, help="Skip this many results.")(command))
-
-
-def camel_cased(options: Mapping[str, object]) -> dict[str, object]:
-    """Give click's options their wire names."""
-    return {re.sub("_(.)", lambda m: m[1].upper(), name): value for name, value in options.items()}

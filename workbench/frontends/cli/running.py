@@ -1,5 +1,6 @@
 """Running one tool, from its arguments to an exit code."""
 
+import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -31,6 +32,25 @@ def run_tool(
     with workbench, ProgressBar() as bar:
         response = workbench.call(name, arguments, Call(progress=bar.update))
     finish(response, find_tool(name).render, workbench.roots.cwd, as_json=as_json)
+
+
+def run_with_options(
+    name: str,
+    *,
+    roots: Sequence[str],
+    as_json: bool,
+    daemon: bool = False,
+    trust: bool = False,
+    **options: object,
+) -> NoReturn:
+    """Run a tool whose arguments are a command's other options."""
+    use = "require" if daemon else "try"
+    run_tool(name, camel_cased(options), roots=roots, as_json=as_json, daemon=use, trust_all=trust)
+
+
+def camel_cased(options: Mapping[str, object]) -> dict[str, object]:
+    """Give click's options their wire names."""
+    return {re.sub("_(.)", lambda m: m[1].upper(), name): value for name, value in options.items()}
 
 
 def finish(

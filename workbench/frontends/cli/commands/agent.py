@@ -4,8 +4,7 @@ import sys
 
 import click
 
-from workbench.frontends.cli.navigation import daemon_option
-from workbench.frontends.cli.oneshot import root_option
+from workbench.frontends.cli.oneshot import daemon_option, root_option
 from workbench.frontends.jsonlines.session import Session
 from workbench.frontends.signals import wait_for_input
 from workbench.service.workbench import Workbench

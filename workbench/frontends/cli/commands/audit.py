@@ -5,8 +5,8 @@ import click
 
 from workbench.checking.audit_tool import AuditReport
 from workbench.core.rendering import Line, Span, place
-from workbench.frontends.cli.oneshot import camel_cased, common_options, paging_options
-from workbench.frontends.cli.running import finish
+from workbench.frontends.cli.oneshot import common_options, paging_options
+from workbench.frontends.cli.running import camel_cased, finish
 from workbench.service.workbench import Workbench
 
 

@@ -3,8 +3,8 @@ from typing import Any, NoReturn
 
 import click
 
-from workbench.frontends.cli.oneshot import F, camel_cased, common_options
-from workbench.frontends.cli.running import run_tool
+from workbench.frontends.cli.oneshot import F, common_options
+from workbench.frontends.cli.running import run_with_options
 
 
 @click.group("rust")
@@ -76,10 +76,10 @@ def subcommand(name: str) -> Callable[[Callable[..., None]], click.Command]:
     return lambda function: command.command(name)(path(common_options(function)))
 
 
-def _run(tool: str, roots: tuple[str, ...], as_json: bool, **options: Any) -> NoReturn:
+def _run(tool: str, **options: Any) -> NoReturn:
     if "preview" in options:
         options["execute"] = not options.pop("preview")
-    run_tool(tool, camel_cased(options), roots=roots, as_json=as_json)
+    run_with_options(tool, **options)
 
 
 @subcommand("environment")

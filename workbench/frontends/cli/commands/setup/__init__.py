@@ -3,7 +3,9 @@ import click
 from workbench.frontends.cli.groups import ModuleGroup
 
 
-@click.group("setup", cls=ModuleGroup, package=__name__, invoke_without_command=True)
+@click.group(
+    "setup", cls=ModuleGroup, package=__name__, families=["host_setup"], invoke_without_command=True
+)
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 @click.pass_context
 def command(context: click.Context, yes: bool) -> None:

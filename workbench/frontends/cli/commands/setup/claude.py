@@ -1,4 +1,0 @@
-from workbench.frontends.cli.host_setup import setup_command
-from workbench.install.setup.hosts import CLAUDE
-
-command = setup_command(CLAUDE)

@@ -1,0 +1,71 @@
+"""The commands that run the tests and give a verdict."""
+
+from typing import Any
+
+import click
+
+from workbench.frontends.cli.oneshot import common_options
+from workbench.frontends.cli.running import run_with_options
+
+family = click.Group()
+
+
+@family.command("test")
+@click.argument("path", required=False, type=click.Path())
+@click.option("--affected", is_flag=True, help="Only the tests that the changes can reach.")
+@click.option("--failed", is_flag=True, help="Only the tests that failed last time.")
+@click.option(
+    "-k", "--filter", metavar="NAME", help="Only tests that match, in the runner's syntax."
+)
+@click.option("--runner", metavar="NAME", help="Only the projects of this runner.")
+@click.option(
+    "--features", metavar="NAME", multiple=True, help="A cargo feature or Go build tag; repeatable."
+)
+@click.option("--timeout", "timeout_seconds", type=float, help="Seconds for each project.")
+@click.option("--preview", is_flag=True, help="Only show what would run.")
+@common_options
+def test(preview: bool, **options: Any) -> None:
+    """Run the tests, and record what that proves.
+
+    It covers every project at or below PATH, and names the tests that did not run.
+
+    \b
+    Examples:
+      workbench test
+      workbench test --affected
+      workbench test tests/test_cart.py -k total
+    """
+    run_with_options("test", execute=not preview, **options)
+
+
+@family.command("evidence")
+@click.argument("path", required=False, type=click.Path())
+@common_options
+def evidence(**options: Any) -> None:
+    """Tell whether recorded test runs prove these files.
+
+    It runs nothing, and exits 0 only for the verdict "proven".
+
+    \b
+    Examples:
+      workbench evidence
+      workbench evidence services/api
+    """
+    run_with_options("evidence", **options)
+
+
+@family.command("check")
+@click.option("--base", metavar="REF", help="Check all since the branch left this. Default: HEAD.")
+@click.option("--trust", is_flag=True, help="Run the project's config as it stands, as in CI.")
+@common_options
+def check(**options: Any) -> None:
+    """Judge a change by its hooks, tests and audit, as a stop would.
+
+    It exits 0 when the verdict is proven or unobserved, and 1 otherwise.
+
+    \b
+    Examples:
+      workbench check
+      workbench check --base main
+    """
+    run_with_options("check", execute=True, **options)
