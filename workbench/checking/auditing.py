@@ -1,5 +1,6 @@
 """Giving a change to the audit."""
 
+import os
 from pathlib import Path
 
 from workbench.checking.change import Change, PromptFacts
@@ -22,6 +23,8 @@ def audited(change: Change) -> Response[list[AuditFinding]]:
     for path, before, after, not_kept in changed:
         if all(side.is_absent or side.content is not None for side in (before, after)):
             texts[path] = before.content, after.content
+        elif not_kept == "unknown" and not _sets_a_standard(change, path, after.content or b""):
+            continue
         elif not_kept != "ignored" and is_audited(str(path)):
             unread[str(path)] = (
                 f"one of its versions is not known, or is over {MAX_FILE_BYTES:,} bytes"
@@ -35,3 +38,12 @@ def audited(change: Change) -> Response[list[AuditFinding]]:
         at_last_stop=prompt.at_last_stop,
         unread=unread,
     )
+
+
+def _sets_a_standard(change: Change, path: Path, text: bytes) -> bool:
+    """Whether a file is a test or a check's config, whose earlier version the audit misses."""
+    from workbench.audit.check_files import sets_checks
+    from workbench.languages.sides import is_test_file
+
+    relative = os.path.relpath(path, change.context.roots.project)
+    return sets_checks(relative) or is_test_file(relative, lambda: text)
