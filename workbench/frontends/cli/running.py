@@ -35,7 +35,7 @@ def run_tool(
 
 
 def run_with_options(
-    name: str,
+    tool: str,
     *,
     roots: Sequence[str],
     as_json: bool,
@@ -45,7 +45,7 @@ def run_with_options(
 ) -> NoReturn:
     """Run a tool whose arguments are a command's other options."""
     use = "require" if daemon else "try"
-    run_tool(name, camel_cased(options), roots=roots, as_json=as_json, daemon=use, trust_all=trust)
+    run_tool(tool, camel_cased(options), roots=roots, as_json=as_json, daemon=use, trust_all=trust)
 
 
 def camel_cased(options: Mapping[str, object]) -> dict[str, object]:
