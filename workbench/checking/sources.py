@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from workbench.checking.change import Change, HookResults
@@ -12,7 +12,7 @@ from workbench.checking.hooks.running import run_jobs
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.git import Git
 from workbench.core.tool import Context
-from workbench.files.changes import changed_paths
+from workbench.files.changes import changed_paths, submodules
 from workbench.files.committed import committed_states
 from workbench.files.file_state import FileState, read_state
 from workbench.journal.turn_files import FileVersions
@@ -21,8 +21,12 @@ from workbench.journal.turn_files import FileVersions
 class FilesSince:
     """Some files as they are now, beside what they held before."""
 
-    def __init__(self, context: Context, before: Mapping[Path, FileState]) -> None:
+    def __init__(
+        self, context: Context, before: Mapping[Path, FileState], moved: Sequence[Path] = ()
+    ) -> None:
         self._context, self._before = context, before
+        self._moved = moved
+        """Submodules at another commit. They need evidence, but others wrote their files."""
 
     def versions(self) -> list[FileVersions]:
         return [FileVersions(path, old, read_state(path)) for path, old in self._before.items()]
@@ -34,7 +38,7 @@ class FilesSince:
         return HookResults(runs, lookup.diagnostics, not lookup.unchecked and (execute or not jobs))
 
     def changes(self) -> Sequence[Change]:
-        return [Change(self._context, self.versions(), list(self._before))]
+        return [Change(self._context, self.versions(), [*self._before, *self._moved])]
 
 
 def since_commit(context: Context, base: str | None = None) -> FilesSince:
@@ -45,9 +49,22 @@ def since_commit(context: Context, base: str | None = None) -> FilesSince:
         message = f"{root} is in no git work tree, or git is missing, so it has no list of changes."
         raise ToolError(Fault.TOOL_UNAVAILABLE, message)
     commit = branch_point(git, base) if base else git.commit()
-    changed = changed_paths(git, commit if base else None)
-    paths = [path for path in changed if path.is_relative_to(root) and not _is_repository(path)]
-    return FilesSince(context, dict(sorted(committed_states(git, commit, paths))))
+    before: dict[Path, FileState] = {}
+    moved: list[Path] = []
+    for each, inner in _with_submodules(git):
+        since = commit if each is git else each.commit()
+        changed = [p for p in changed_paths(each, base and since) if p.is_relative_to(root)]
+        before.update(committed_states(each, since, [p for p in changed if not _is_repository(p)]))
+        moved += (path for path in inner if path in changed)
+    return FilesSince(context, dict(sorted(before.items())), moved)
+
+
+def _with_submodules(git: Git) -> Iterator[tuple[Git, list[Path]]]:
+    """A repository and all those checked out within it, each with its own submodules."""
+    inner = [top for top in submodules(git) if _is_repository(top) and not top.is_symlink()]
+    yield git, inner
+    for top in inner:
+        yield from _with_submodules(Git(top, git.cancel))
 
 
 def _is_repository(path: Path) -> bool:
