@@ -8,9 +8,9 @@ TEST_DATA_FOLDERS = frozenset(
     | {"testdata", "test-data", "test_data"}
 )
 
-_PROSE = re.compile(
-    rf"(?is).*\.({'|'.join(PROSE_SUFFIXES)})"
-    r"|(licen[cs]e|unlicense|copying|notice|authors|readme|changelog)([-_]\w+)*(\.txt)?"
+_PROSE = re.compile(rf"(?is).*\.({'|'.join(PROSE_SUFFIXES)})")
+_NOTICE = re.compile(
+    r"(?i)(licen[cs]e|unlicense|copying|notice|authors|readme|changelog)([-_][\w-]+)?(\.txt)?"
 )
 _TOOLING = re.compile(
     r"(?s)(^|/)(\.(github|gitlab|circleci|idea|vscode|claude|codex|gemini|pi)/|"
@@ -25,7 +25,9 @@ def is_inert(path: str) -> bool:
     *folders, name = path.split("/")
     if _TOOLING.search(path):
         return True
-    if not _PROSE.fullmatch(name):
+    # Below the top, a name in small letters may be a program or data, as `bin/changelog` is.
+    is_notice = _NOTICE.fullmatch(name) and (name[0].isupper() or not folders)
+    if not (is_notice or _PROSE.fullmatch(name)):
         return False
     return _DATA_FOLDERS.isdisjoint(folders) or (
         name.lower().startswith("readme") and folders[-1] in _DATA_FOLDERS

@@ -174,7 +174,8 @@ class Project:
     def _recalled(self, request: RunRequest, changed: Set[str]) -> ProjectRun | None:
         """A failed run of these very files that a gate waited for, or that hung."""
         for record in (run.record for run in self.history.runs[:1] if request.asked_at):
-            has_hung = any(each.code == Fault.TIMEOUT for each in record.diagnostics)
+            timed_out = any(each.code == Fault.TIMEOUT for each in record.diagnostics)
+            has_hung = timed_out and record.timeout >= self.harness.timeout()
             is_fresh = has_hung or record.ended > (request.asked_at or 0)
             is_full = record.proof.failed and record.extent != "partial"
             if is_fresh and is_full and self.history.is_current(record):

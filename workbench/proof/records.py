@@ -64,6 +64,8 @@ class HarnessRecord(Record):
     command: str | None = None
     """The key of the project's own command, or "" for the plain runner. Older records lack it."""
     ended: float = 0
+    timeout: float = 0
+    """The seconds that it was allowed."""
     exit_code: int = 0
     is_observed: bool = True
     reporting: list[str] = []

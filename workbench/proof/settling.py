@@ -64,7 +64,7 @@ def settle(history: ProjectHistory, run: HarnessRun, plan: Plan, start: Start) -
     tree_before = harness.tree
     complete = earlier if selection.extent == "affected" else None
     record = bind(harness, history, run, complete, start.time)
-    record.extent, record.not_run = selection.extent, not_run
+    record.extent, record.not_run, record.timeout = selection.extent, not_run, start.timeout
     record.is_observed = run.is_observed or is_delegated
     record.passed_by_file = {harness.relative(path): n for path, n in passed_by_file.items()}
     _note_counts(record, harness, run, earlier)
