@@ -37,7 +37,7 @@ def service_for(event: HostEvent, trust_all: bool) -> Workbench:
 
 
 def begin(workbench: Workbench, event: HostEvent) -> Reply:
-    from workbench.turns.stopping.retries import is_follow_up
+    from workbench.turns.stopping.unjudged import is_follow_up
 
     asking = partial(is_follow_up, session=event.session, prompt=event.prompt)
     if workbench.perform(asking, despite_config=True).data:

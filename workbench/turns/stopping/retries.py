@@ -7,15 +7,10 @@ from typing import NamedTuple
 from workbench.checking import wording
 from workbench.checking.check import Checked
 from workbench.core.diagnostics import Diagnostic
-from workbench.core.masking import masked
-from workbench.core.response import Response
 from workbench.core.text import count
 from workbench.core.tool import Context
-from workbench.journal import turns
-from workbench.journal.database import Journal
 from workbench.journal.records import AuditFinding, Turn, TurnStatus
 from workbench.turns.stopping.unjudged import of_last_prompt
-from workbench.turns.tracking.agent_turn import session_root_key
 
 _AUDIT_HEADING = (
     "The audit found changes that make the checks prove less. "
@@ -85,11 +80,3 @@ def status_of(checked: Checked) -> TurnStatus:
     has_error = any(each.severity == "error" for each in checked.diagnostics)
     has_gap = tests.unchecked or any(each.severity == "warning" for each in tests.diagnostics)
     return "passed" if hooks.is_complete and not (has_error or has_gap) else "unchecked"
-
-
-def is_follow_up(context: Context, session: str | None, prompt: str) -> Response[bool]:
-    """Whether a prompt is our follow-up handed back, which must not renew the budget."""
-    with context.resources.get(Journal).reading() as connection:
-        sent = turns.latest_follow_up(connection, session_root_key(context, session), session)
-    # A host may put words of its own first, and cut the end.
-    return Response(sent is not None and sent.partition("\n")[0] in masked(prompt), "")

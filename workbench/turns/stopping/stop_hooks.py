@@ -8,7 +8,6 @@ from pathlib import Path
 from workbench.checking.hooks.jobs import HookJob, plan
 from workbench.checking.hooks.lookup import Lookup
 from workbench.checking.hooks.running import run_jobs
-from workbench.commands.calls import may_write
 from workbench.journal import turn_files, turns
 from workbench.journal.records import HookRun
 from workbench.turns import privacy
@@ -69,6 +68,10 @@ class StopHooks:
 
     def _not_by_own_hooks(self, paths: list[Path], *, trusting: bool) -> list[Path]:
         """The files last written when no hook of their own that may write was running."""
+        if not paths:
+            return []
+        from workbench.commands.calls import may_write
+
         ended = {file: 0.0 for run in self.runs for file in run.files}
         for run in self.runs:
             if trusting and may_write(run.command):

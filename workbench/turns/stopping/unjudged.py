@@ -3,11 +3,15 @@
 from pathlib import Path
 
 from workbench.core.diagnostics import ToolError
+from workbench.core.masking import masked
+from workbench.core.response import Response
+from workbench.core.tool import Context
 from workbench.files.file_state import read_state
 from workbench.journal import history, turn_files, turns
+from workbench.journal.database import Journal
 from workbench.journal.records import Turn
 from workbench.journal.turn_files import FileVersions
-from workbench.turns.tracking.agent_turn import AgentTurn
+from workbench.turns.tracking.agent_turn import AgentTurn, session_root_key
 
 
 def unjudged_turns(turn: AgentTurn) -> list[Turn]:
@@ -44,3 +48,11 @@ def versions_over(turn: AgentTurn, earlier: list[Turn]) -> dict[Path, FileVersio
             left = left._replace(after=later.after, not_kept=left.not_kept or later.not_kept)
         files[path] = left
     return dict(sorted(files.items()))
+
+
+def is_follow_up(context: Context, session: str | None, prompt: str) -> Response[bool]:
+    """Whether a prompt is our follow-up handed back, which must not renew the budget."""
+    with context.resources.get(Journal).reading() as connection:
+        sent = turns.latest_follow_up(connection, session_root_key(context, session), session)
+    # A host may put words of its own first, and cut the end.
+    return Response(sent is not None and sent.partition("\n")[0] in masked(prompt), "")
