@@ -64,17 +64,18 @@ def _errors(language: Language, source: bytes) -> tuple[list[GrammarError], bool
 
 def _read(language: Language, root: Node, source: bytes) -> tuple[list[GrammarError], bool]:
     errors: list[GrammarError] = []
-    rules = language.syntax_rules()
     misread = False
     for number, statement in enumerate([root] if root.is_error else root.children):
         if statement.has_error and len(errors) < MAX_COMPARED_ERRORS:
             # A misread statement ends early, and its remains spoil those that follow.
             text = source[statement.start_byte : statement.end_byte]
-            misread |= bool(rules.misread and re.search(rules.misread, text))
+            misread |= bool(
+                language.misread_statement and re.search(language.misread_statement, text)
+            )
             for node in islice(_innermost(statement), MAX_COMPARED_ERRORS):
-                error = _describe(rules.gaps, node, source, number)
+                error = _describe(language.syntax_gaps, node, source, number)
                 errors.append(error._replace(doubtful=True) if misread else error)
-    return errors, rules.brackets_pair(root, source)
+    return errors, language.syntax_rules().brackets_pair(root, source)
 
 
 def _innermost(top: Node) -> Iterator[Node]:

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from workbench.languages.syntax_rules import SyntaxRules
     from workbench.languages.walking.walker import Walker
 
+EVERYWHERE = "^"
+"""As `syntax_gaps`: most errors are false, so that only unpaired brackets count."""
+
 
 class Language(Protocol):
     """Every process imports these, so the heavy parts are named, and imported when needed."""
@@ -49,12 +52,19 @@ class Language(Protocol):
     """Whether a file can import a definition without ever spelling its name."""
     folder_modules: Sequence[str] = ()
     """Stems of the files that stand for their folder, such as `__init__`."""
+    syntax_gaps: str | None = None
+    """Matches a line that the grammar may reject though it is valid."""
+    misread_statement: bytes | None = None
+    """Matches a statement that the grammar ends too early, which spoils those after it."""
+    syntax_checkers: Sequence[list[str]] = ()
+    """Commands that accept valid source on stdin, and run none of it."""
     dialect_class: str = "reading.dialect:Dialect"
     syntax_class: str = "syntax_rules:SyntaxRules"
     walker_class: str = ""
     test_reader_class: str = ""
     rename_class: str = ""
-    """Each is `module:Class` below `languages/`, for the method that gives that part."""
+    prepared_by_function: str = ""
+    """Each is `module:name` below `languages/`, for the method that gives that part."""
 
     @property
     def grammar(self) -> str:
@@ -103,7 +113,8 @@ class Language(Protocol):
         catalog: "Catalog",
     ) -> "Iterable[tuple[str, Definition]]":
         """What a test runner prepares with a function of a test file, though nothing calls it."""
-        return ()
+        name = self.prepared_by_function
+        return _part(name)(path, set_up, read, test_files, catalog) if name else ()
 
 
 @cache

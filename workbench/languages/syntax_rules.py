@@ -1,7 +1,6 @@
 """Where a grammar rejects valid code, so that an error there proves nothing."""
 
 from collections import Counter
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -15,22 +14,6 @@ class Mistake(NamedTuple):
 
 
 class SyntaxRules:
-    EVERYWHERE = "^"
-    """As `gaps`: most errors are false, so that only unpaired brackets count."""
-
-    def __init__(
-        self,
-        gaps: str | None = None,
-        misread: bytes | None = None,
-        checkers: Sequence[list[str]] = (),
-    ) -> None:
-        self.gaps = gaps
-        """Matches a line that the grammar may reject though it is valid."""
-        self.misread = misread
-        """Matches a statement that the grammar ends too early, which spoils those after it."""
-        self.checkers = checkers
-        """Commands that accept valid source on stdin, and run none of it."""
-
     def settled(self, before: bytes | None, after: bytes) -> list[Mistake] | None:
         """The errors that an edit introduced, where that can be told without the grammar."""
         return None

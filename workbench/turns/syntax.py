@@ -32,7 +32,7 @@ def introduced_errors(
     from workbench.languages.grammar_errors import new_errors
 
     errors = new_errors(language, before, after)[:MAX_ERRORS]
-    if errors and any(_accepts(context, each, after) for each in rules.checkers):
+    if errors and any(_accepts(context, each, after) for each in language.syntax_checkers):
         return []
     return [_warning(path, error.message, error.line, error.column) for error in errors]
 

@@ -1,6 +1,6 @@
 """C."""
 
-from workbench.languages.language import Language
+from workbench.languages.language import EVERYWHERE, Language
 
 CPP_EXTENSIONS = (
     *(".cpp", ".cc", ".cxx", ".c++", ".cu"),
@@ -16,5 +16,6 @@ class C(Language):
     queries = ("c/c.scm",)
     doc_comments = ("/",)
     test_name = "test_"
+    syntax_gaps = EVERYWHERE
     dialect_class = "c.dialect:PreprocessedDialect"
     syntax_class = "c.syntax:CSyntax"

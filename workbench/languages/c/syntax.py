@@ -15,9 +15,6 @@ _NOT_CODE = (
 
 
 class CSyntax(SyntaxRules):
-    def __init__(self) -> None:
-        super().__init__(self.EVERYWHERE)
-
     def brackets_pair(self, root: Node, source: bytes) -> bool:
         code = re.sub(_NOT_CODE, b"", source)
         # Each branch may open the same bracket.

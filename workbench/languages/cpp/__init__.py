@@ -1,7 +1,7 @@
 """C++ and CUDA. A header may be C or C++, and this grammar reads both."""
 
 from workbench.languages.c import CPP_EXTENSIONS
-from workbench.languages.language import Language
+from workbench.languages.language import EVERYWHERE, Language
 
 
 class Cpp(Language):
@@ -13,6 +13,7 @@ class Cpp(Language):
     separator = "::"
     doc_comments = ("/",)
     test_name = "test_"
+    syntax_gaps = EVERYWHERE
     dialect_class = "cpp.dialect:CppDialect"
     syntax_class = "c.syntax:CSyntax"
 

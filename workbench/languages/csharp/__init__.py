@@ -1,11 +1,6 @@
 """C#."""
 
-from typing import TYPE_CHECKING
-
-from workbench.languages.language import Language
-
-if TYPE_CHECKING:
-    from workbench.languages.syntax_rules import SyntaxRules
+from workbench.languages.language import EVERYWHERE, Language
 
 
 class CSharp(Language):
@@ -15,9 +10,5 @@ class CSharp(Language):
     doc_comments = ("///", "/**")
     shares_packages = True
     test_attribute = r"[\[,.]\s*(Fact|Theory|Test|TestCase|TestCaseSource|(Data)?TestMethod)\b"
+    syntax_gaps = EVERYWHERE
     dialect_class = "csharp.dialect:CSharpDialect"
-
-    def syntax_rules(self) -> "SyntaxRules":
-        from workbench.languages.syntax_rules import SyntaxRules
-
-        return SyntaxRules(gaps=SyntaxRules.EVERYWHERE)

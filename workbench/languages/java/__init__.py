@@ -1,12 +1,6 @@
 """Java."""
 
-from typing import TYPE_CHECKING
-
 from workbench.languages.language import Language
-
-if TYPE_CHECKING:
-    from workbench.languages.syntax_rules import SyntaxRules
-
 
 JUNIT_TEST = r"@(\w+\.)*(Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate)\b"
 
@@ -18,13 +12,7 @@ class Java(Language):
     test_attribute = JUNIT_TEST
     builds_own_class = rb"\b(this)\s*\("
     builds_base = rb"\b(super)\s*\("
+    syntax_gaps = r"\bcase\b|\binstanceof\b|\bimport\s+module\b|\b(?:super|this)\(|@\w+\s*\.\.\."
     rename_class = "java.renaming:JavaRenaming"
     dialect_class = "java.dialect:JavaDialect"
     walker_class = "java.resolver:JavaWalker"
-
-    def syntax_rules(self) -> "SyntaxRules":
-        from workbench.languages.syntax_rules import SyntaxRules
-
-        return SyntaxRules(
-            gaps=r"\bcase\b|\binstanceof\b|\bimport\s+module\b|\b(?:super|this)\(|@\w+\s*\.\.\."
-        )

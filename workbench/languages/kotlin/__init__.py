@@ -1,7 +1,7 @@
 """Kotlin."""
 
 from workbench.languages.java import JUNIT_TEST
-from workbench.languages.language import Language
+from workbench.languages.language import EVERYWHERE, Language
 
 
 class Kotlin(Language):
@@ -10,5 +10,6 @@ class Kotlin(Language):
     queries = ("kotlin/kotlin.scm",)
     shares_packages = True
     test_attribute = JUNIT_TEST
+    syntax_gaps = EVERYWHERE
     dialect_class = "kotlin.dialect:KotlinDialect"
     syntax_class = "kotlin.syntax:KotlinSyntax"

@@ -6,9 +6,6 @@ from workbench.languages.syntax_rules import SyntaxRules
 
 
 class KotlinSyntax(SyntaxRules):
-    def __init__(self) -> None:
-        super().__init__(self.EVERYWHERE)
-
     def brackets_pair(self, root: Node, source: bytes) -> bool:
         # In a `$$` string, `${` is text.
         return b'$$"' in source or super().brackets_pair(root, source)

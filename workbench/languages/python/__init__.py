@@ -1,13 +1,14 @@
 """Python."""
 
-from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from workbench.languages.language import Language
 
 if TYPE_CHECKING:
     from workbench.languages.catalog import Catalog
-    from workbench.languages.facts import Definition
+
+_GAPS = r"\b(?:type|def|class)\s+\w+\s*\[|\bexcept\b.*,|\blazy\s|\b(?i:tr?|rt)[\"']|\*.*\bfor\b"
+_MISREAD = rb"\b(?:type|def|class)\s+\w+\s*\[\s*\n"
 
 
 class Python(Language):
@@ -20,11 +21,14 @@ class Python(Language):
     constructor_names = ("__init__", "__new__", "__post_init__")
     builds_own_class = rb"\b(type(?=\(self\)\()|(?<=\bself\.)__class__(?=\())"
     folder_modules = ("__init__",)
+    syntax_gaps = _GAPS
+    misread_statement = _MISREAD
     test_reader_class = "python.suites:PythonTestReader"
     rename_class = "python.renaming:PythonRenaming"
     dialect_class = "python.dialect:PythonDialect"
     walker_class = "python.resolver:PythonWalker"
     syntax_class = "python.syntax:PythonSyntax"
+    prepared_by_function = "python.pytest_fixtures:prepared_by"
 
     def loaded_for_tests(self, path: str, catalog: "Catalog") -> list[str]:
         from workbench.languages.python.suites import PythonTestReader
@@ -33,15 +37,3 @@ class Python(Language):
             return []
         set_ups = catalog.files_named("conftest.py")
         return [each for each in set_ups if path.startswith(each.removesuffix("conftest.py"))]
-
-    def prepared_by(
-        self,
-        path: str,
-        set_up: "Definition",
-        read: Callable[[], bytes],
-        test_files: Callable[[], Iterable[str]],
-        catalog: "Catalog",
-    ) -> "Iterable[tuple[str, Definition]]":
-        from workbench.languages.python.pytest_fixtures import prepared_by
-
-        return prepared_by(path, set_up, read, test_files, catalog)

@@ -11,14 +11,9 @@ _NEWER_PYTHON = re.compile(
     rb"""\btype\s+\w+\s*[\[=]|\b(?:def|class)\s+\w+\s*\[|\bexcept\b.*,|\blazy\s+(?:import|from)\b"""
     rb"""|\b(?:[fFtT][rR]?|[rR][fFtT])["']"""
 )
-_GAPS = r"\b(?:type|def|class)\s+\w+\s*\[|\bexcept\b.*,|\blazy\s|\b(?i:tr?|rt)[\"']|\*.*\bfor\b"
-_MISREAD = rb"\b(?:type|def|class)\s+\w+\s*\[\s*\n"
 
 
 class PythonSyntax(SyntaxRules):
-    def __init__(self) -> None:
-        super().__init__(_GAPS, _MISREAD)
-
     def settled(self, before: bytes | None, after: bytes) -> list[Mistake] | None:
         error = _python_error(after)
         if error is None:

@@ -6,7 +6,6 @@ from workbench.languages.language import Language
 
 if TYPE_CHECKING:
     from workbench.languages.catalog import Catalog
-    from workbench.languages.syntax_rules import SyntaxRules
     from workbench.languages.walking.walker import Walker
 
 
@@ -18,14 +17,11 @@ class Ruby(Language):
     doc_comments = ("#",)
     constructor_names = ("initialize",)
     test_name = "test_"
+    syntax_gaps = r"\bdef\s.*\s=\s"
+    syntax_checkers = (["ruby", "-c"],)
     dialect_class = "ruby.dialect:RubyDialect"
 
     def walker(self, catalog: "Catalog") -> "Walker":
         from workbench.languages.ruby.resolver import RubyWalker
 
         return RubyWalker(catalog, self.extensions, shares_packages=False)
-
-    def syntax_rules(self) -> "SyntaxRules":
-        from workbench.languages.syntax_rules import SyntaxRules
-
-        return SyntaxRules(gaps=r"\bdef\s.*\s=\s", checkers=(["ruby", "-c"],))

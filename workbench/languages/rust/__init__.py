@@ -1,12 +1,6 @@
 """Rust."""
 
-from typing import TYPE_CHECKING
-
 from workbench.languages.language import Language
-
-if TYPE_CHECKING:
-    from workbench.languages.syntax_rules import SyntaxRules
-
 
 # A name that is a keyword is spelt with `r#`.
 _KEYWORDS = """as async await box break const continue do dyn else enum extern final fn for gen if
@@ -21,19 +15,14 @@ class Rust(Language):
     separator = "::"
     doc_comments = ("///", "/**")
     folder_modules = ("mod", "lib", "main")
+    syntax_gaps = (
+        r"\bsafe\s|\bunsafe\s*(?:extern\b|\()|\buse\s*<|\basync\s+(?:move\s*)?\||\braw\b|[$~]"
+    )
+    syntax_checkers = (["rustfmt", "--edition", "2024"], ["rustfmt", "--edition", "2021"])
     test_reader_class = "rust.suites:RustTestReader"
     rename_class = "rust.renaming:RustRenaming"
     dialect_class = "rust.dialect:RustDialect"
     walker_class = "rust.resolver:RustWalker"
-
-    def syntax_rules(self) -> "SyntaxRules":
-        from workbench.languages.syntax_rules import SyntaxRules
-
-        return SyntaxRules(
-            gaps=r"\bsafe\s|\bunsafe\s*(?:extern\b|\()|\buse\s*<|\basync\s+(?:move\s*)?\||\braw\b"
-            r"|[$~]",
-            checkers=(["rustfmt", "--edition", "2024"], ["rustfmt", "--edition", "2021"]),
-        )
 
     def spellings(self, name: str) -> list[str]:
         if name in _KEYWORDS.split():
