@@ -67,7 +67,7 @@ def refuse_taken_member(
 ) -> None:
     """The new name must be free beside each definition, in its bases and in its subtypes."""
     resolver = view.catalog.resolver()
-    namesakes = [Located(*each) for each in view.definitions(new_name)]
+    namesakes = view.definitions(new_name)
     for located in group:
         taken = [other for other in namesakes if _are_neighbours(located, other)]
         if owner := resolver.owner(located):
@@ -80,7 +80,7 @@ def refuse_taken_member(
 
 def _with_relatives(view: View, start: Located) -> list[Located]:
     resolver = view.catalog.resolver()
-    namesakes = [Located(*each) for each in view.definitions(start.definition.name)]
+    namesakes = view.definitions(start.definition.name)
     group = [start]
     for located in group:
         own = id_of(located)

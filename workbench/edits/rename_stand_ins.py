@@ -31,7 +31,7 @@ class StandIns:
         view, subject, resolver = self._view, self._subject, self._resolver
         ours = set(filter(None, map(self._holder, subject.definitions)))
         name = subject.names[0]
-        for namesake in (*map(Located._make, view.definitions(name)), *resolver.fields(name)):
+        for namesake in (*view.definitions(name), *resolver.fields(name)):
             view.context.cancel.check()
             if namesake in subject.definitions or family_of(namesake.path) not in subject.families:
                 continue

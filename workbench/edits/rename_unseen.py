@@ -22,7 +22,7 @@ _HOLE = rb"(?:%s|\$?\{[^{}\n]*\})"
 def merged_types(view: View, subject: Subject, rules: RenameRules) -> Iterator[Located]:
     """Declarations in other files that may add to the same type."""
     if any(each.definition.kind in ("interface", "class") for each in subject.definitions):
-        for other in map(Located._make, view.definitions(subject.names[0])):
+        for other in view.definitions(subject.names[0]):
             module = view.catalog.module(other.path)
             is_kin = family_of(other.path) in subject.families and other not in subject.definitions
             if module and is_kin and rules.may_merge(module, other.definition):

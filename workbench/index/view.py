@@ -16,6 +16,7 @@ from workbench.index.root_index import RootIndex
 from workbench.index.selections import FileSelection, mentioning
 from workbench.index.storage.database import IndexReplaced
 from workbench.index.storage.rows import FactKind
+from workbench.languages.catalog import Located
 from workbench.languages.facts import Definition
 from workbench.languages.sides import is_test_file, is_test_side
 from workbench.languages.table import LANGUAGES, language_of
@@ -94,9 +95,14 @@ class View:
         if not self._preparation.has_met(need):
             raise IndexFirst(lambda preparation: preparation.meet(need))
 
-    def definitions(self, name: str) -> list[tuple[str, Definition]]:
+    def definitions(self, name: str) -> list[Located]:
         self.require(mentioning(name))
-        return list(self.stored("definitions", name))
+        return list(map(Located._make, self.stored("definitions", name)))
+
+    def definitions_in(self, path: str) -> list[Definition]:
+        """A file's definitions, of which one that is absent or skipped has none."""
+        module = self.catalog.module(path)
+        return module.definitions if module else []
 
     def stored(self, kind: FactKind, name: str) -> Iterator[tuple[str, Any]]:
         """Facts of the files that are indexed already, by path and then in source order."""

@@ -11,10 +11,10 @@ from workbench.core.response import Response
 from workbench.core.tool import Context
 from workbench.index.tools.browsing import SymbolId, callers_of, calls_made_by, source_files
 from workbench.index.tools.call_lists import Calls, FoundCall
-from workbench.index.tools.common import ScopedParams
+from workbench.index.tools.common import FoundSymbol, ScopedParams
 from workbench.index.tools.impact import Impact, ImpactParams
 from workbench.index.tools.outline import OUTLINE, Outline, OutlineSymbol
-from workbench.index.tools.symbols import SYMBOLS, FoundSymbol, Symbols, SymbolsParams
+from workbench.index.tools.symbols import SYMBOLS, Symbols, SymbolsParams
 from workbench.service.impact import IMPACT
 from workbench.service.workbench import Call, Workbench
 

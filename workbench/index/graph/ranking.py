@@ -75,9 +75,8 @@ class Ranker:
         """The best definitions, with no member before its owner."""
         ranked = []
         for is_primary, score, path, position in heapq.nlargest(most, self._top_level()):
-            module = self._view.catalog.module(path)
-            assert module
-            found = module.definitions[-position]
+            definitions = self._view.definitions_in(path)
+            found = definitions[-position]
             if (
                 found.kind == "test"
                 or found.is_test
@@ -88,7 +87,7 @@ class Ranker:
             is_primary &= path in self._focus.files or not self._is_generated(path)
             ranked.append(Ranked(is_primary, score, Located(path, found)))
             if found.kind not in ("function", "method"):
-                ranked += self._members(ranked[-1], module.definitions)
+                ranked += self._members(ranked[-1], definitions)
         return sorted(ranked, key=lambda each: (not each.is_primary, -each.score))
 
     def _top_level(self) -> Iterator[tuple[bool, float, str, int]]:

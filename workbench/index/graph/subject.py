@@ -49,18 +49,16 @@ def definitions_meant(view: View, text: str) -> list[Located]:
         # A namespace may have a dot in its own name.
         names.append(".".join((*asked.qualifiers, asked.name)))
     for name in names:
-        found = [Located(*each) for each in view.definitions(name)]
-        if found := [each for each in found if "." in name or asked.fits(*each)]:
+        if found := [each for each in view.definitions(name) if "." in name or asked.fits(*each)]:
             return found
     indirect = _inherited(view, asked) or _fields(view, asked) or _imported_as(view, asked)
     return list(dict.fromkeys(indirect))
 
 
 def innermost(view: View, path: str, line: int) -> Definition | None:
-    module = view.catalog.module(path)
     around = [
         each
-        for each in (module.definitions if module else ())
+        for each in view.definitions_in(path)
         if each.start_line <= line <= each.end_line and each.kind not in GROUPING_KINDS
     ]
     return next((each for each in around if each.line == line), around[-1] if around else None)
@@ -70,7 +68,7 @@ def _inherited(view: View, asked: AskedName) -> list[Located]:
     if not asked.qualifiers:
         return []
     owner = AskedName(asked.qualifiers[-1], asked.qualifiers[:-1])
-    owners = [Located(*each) for each in view.definitions(owner.name) if owner.fits(*each)]
+    owners = [each for each in view.definitions(owner.name) if owner.fits(*each)]
     resolver = view.catalog.resolver()
     return [member for each in owners for member in resolver.member(each, asked.name)]
 
@@ -86,11 +84,8 @@ def _imported_as(view: View, asked: AskedName) -> list[Located]:
     found = []
     for path in filter(view.holds, view.catalog.files_mentioning(asked.name)):
         module = view.catalog.module(path)
-        link = (
-            next((each for each in module.links if each.name == asked.name), None)
-            if module
-            else None
-        )
+        links = module.links if module else ()
+        link = next((each for each in links if each.name == asked.name), None)
         if link and asked.fits_module(path):
             bound = view.catalog.resolver().resolve_use(path, Use(0, 0, 0, "import", link.route))
             if bound.path and bound.definition and bound.definition.name != asked.name:

@@ -97,10 +97,10 @@ class Users:
         return not (language and language.tests_need_test_path) or self._view.is_test_file(path)
 
     def tests_within(self, outer: Located) -> list[Located]:
-        module, span = self._view.catalog.module(outer.path), outer.definition
+        span = outer.definition
         inside = (
             Located(outer.path, each)
-            for each in (module.definitions if module else ())
+            for each in self._view.definitions_in(outer.path)
             if span.kind == "file" or span.line < each.line <= span.end_line
         )
         return list(filter(self.is_test, inside))
@@ -203,8 +203,7 @@ class Users:
 
     def _find_definitions_by_line(self, path: str) -> dict[int, Definition]:
         self._work += WORK_PER_FILE_LOADED
-        module = self._view.catalog.module(path)
-        return {each.line: each for each in module.definitions} if module else {}
+        return {each.line: each for each in self._view.definitions_in(path)}
 
     def _parent(self, symbol: Located) -> Located:
         module, position = self._view.catalog.module(symbol.path), symbol.definition.parent

@@ -5,7 +5,7 @@ from workbench.core.response import Record, Response
 from workbench.core.tool import Context
 from workbench.index.engine import ask
 from workbench.index.graph.calls import calls_meaning, calls_within
-from workbench.index.graph.subject import Subject, SymbolId
+from workbench.index.graph.subject import Subject, SymbolId, id_of
 from workbench.index.tools.call_lists import Calls, described
 from workbench.index.tools.callers import Ranking
 from workbench.index.view import View
@@ -63,10 +63,5 @@ def calls_made_by(context: Context, symbol: SymbolId) -> Response[Calls]:
 
 
 def _located(view: View, symbol: SymbolId) -> list[Located]:
-    module = view.catalog.module(symbol.path)
-    own = (
-        (d for d in module.definitions if d.qualified_name == symbol.qualified_name)
-        if module
-        else ()
-    )
-    return [Located(symbol.path, each) for each in own]
+    located = (Located(symbol.path, each) for each in view.definitions_in(symbol.path))
+    return [each for each in located if id_of(each) == symbol]

@@ -9,14 +9,13 @@ from workbench.core.paging import page
 from workbench.core.rendering import Line
 from workbench.core.response import Response
 from workbench.core.text import count
-from workbench.core.tool import Context, Tool
-from workbench.index.engine import ask
+from workbench.core.tool import Tool
 from workbench.index.graph.calls import ResolvedCall, calls_within
 from workbench.index.graph.naming import AskedName
 from workbench.index.graph.subject import definitions_meant
 from workbench.index.tools import call_lists
 from workbench.index.tools.call_lists import Calls, described
-from workbench.index.tools.common import NameParams, paged
+from workbench.index.tools.common import NameParams, asking, paged
 from workbench.index.tools.folding import TextRow, by_file
 from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
@@ -26,10 +25,6 @@ from workbench.languages.table import language_of
 
 class CalleesParams(NameParams, kw_only=True):
     depth: Annotated[int, Meta(ge=1, le=10)] = 1
-
-
-def _find(context: Context, params: CalleesParams) -> Response[Calls]:
-    return ask(context, params.path, lambda view: _answer(view, params))
 
 
 def _answer(view: View, params: CalleesParams) -> Response[Calls]:
@@ -85,7 +80,7 @@ CALLEES = Tool(
     "Prefer it to grep for tracing what code does.",
     params=CalleesParams,
     result=Calls,
-    run=_find,
+    run=asking(_answer),
     render=call_lists.render,
     condense=_condense,
     lane="index",

@@ -6,14 +6,13 @@ from collections.abc import Iterable, Iterator
 from workbench.core.paging import page
 from workbench.core.response import Response
 from workbench.core.text import count
-from workbench.core.tool import Context, Tool
-from workbench.index.engine import ask
+from workbench.core.tool import Tool
 from workbench.index.graph.calls import ResolvedCall, calls_meaning, calls_of, unwritten_calls
 from workbench.index.graph.naming import AskedName
 from workbench.index.graph.subject import Subject, definitions_meant
 from workbench.index.tools import call_lists
 from workbench.index.tools.call_lists import CONFIDENCES, Calls, described
-from workbench.index.tools.common import NameParams, paged, unsupported_warnings
+from workbench.index.tools.common import NameParams, asking, paged, unsupported_warnings
 from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
 from workbench.languages.catalog import Confidence
@@ -45,10 +44,6 @@ class Ranking:
                 group.append(call)
         self.first = [call for group in kept.values() for call in group][:keep]
         self.files = len(files)
-
-
-def _find(context: Context, params: NameParams) -> Response[Calls]:
-    return ask(context, params.path, lambda view: _answer(view, params))
 
 
 def _answer(view: View, params: NameParams) -> Response[Calls]:
@@ -102,7 +97,7 @@ CALLERS = Tool(
     "Prefer it to grep before changing one: it follows types and aliases, and skips comments.",
     params=NameParams,
     result=Calls,
-    run=_find,
+    run=asking(_answer),
     render=call_lists.render,
     condense=call_lists.condense,
     lane="index",

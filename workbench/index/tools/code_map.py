@@ -9,10 +9,9 @@ from workbench.core.diagnostics import Diagnostic
 from workbench.core.rendering import Line, Span, relative
 from workbench.core.response import Response
 from workbench.core.text import around, count, some
-from workbench.core.tool import Context, Params, Tool
-from workbench.index.engine import ask
+from workbench.core.tool import Tool
 from workbench.index.graph.ranking import Focus, Ranked, Ranker
-from workbench.index.tools.common import Answer
+from workbench.index.tools.common import Answer, PathParams, asking
 from workbench.index.tools.outline import FileOutline, OutlineSymbol, outline_symbol
 from workbench.index.view import View
 from workbench.languages.facts import Definition
@@ -24,8 +23,7 @@ SUMMARY_CHARACTERS = 70
 TOKENS_PER_CANDIDATE = 5
 
 
-class MapParams(Params, kw_only=True):
-    path: Annotated[str | None, Meta(description="File or folder.")] = None
+class MapParams(PathParams, kw_only=True):
     focus: Annotated[list[str] | str | None, Meta(description="Names or paths to rank around.")] = (
         None
     )
@@ -36,10 +34,6 @@ class CodeMap(Answer):
     """`total` counts the scope's top-level symbols."""
 
     files: list[FileOutline]
-
-
-def _find(context: Context, params: MapParams) -> Response[CodeMap]:
-    return ask(context, params.path, lambda view: _answer(view, params))
 
 
 def _answer(view: View, params: MapParams) -> Response[CodeMap]:
@@ -104,7 +98,7 @@ MAP = Tool(
     "Prefer it to ls and grep for getting oriented.",
     params=MapParams,
     result=CodeMap,
-    run=_find,
+    run=asking(_answer),
     render=_render,
     lane="index",
 )

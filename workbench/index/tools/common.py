@@ -1,18 +1,20 @@
 """What the index's tools share: their arguments, and the frame of a paged answer."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, TypeVar
 
 from msgspec import Meta
 
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.paging import DEFAULT_RESULTS, MaxResults, Offset, rest_hint
-from workbench.core.response import Record, Response
+from workbench.core.response import R, Record, Response
 from workbench.core.text import count, some
-from workbench.core.tool import Params
+from workbench.core.tool import Context, Params
+from workbench.index.engine import ask
 from workbench.index.unsupported_files import UnsupportedWords, is_source
 from workbench.index.view import View
+from workbench.languages.facts import Definition
 
 MAX_NAME_LENGTH = 1000
 
@@ -22,8 +24,11 @@ Name = Annotated[
 ]
 
 
-class ScopedParams(Params, kw_only=True):
+class PathParams(Params, kw_only=True):
     path: Annotated[str | None, Meta(description="File or folder.")] = None
+
+
+class ScopedParams(PathParams, kw_only=True):
     max_results: MaxResults = DEFAULT_RESULTS
     offset: Offset = 0
 
@@ -37,6 +42,15 @@ class NameParams(ScopedParams, kw_only=True):
     name: Name
 
 
+class FoundSymbol(Record):
+    name: str
+    qualified_name: str
+    kind: str
+    path: str
+    line: int
+    column: int
+
+
 class Answer(Record, kw_only=True):
     total: int
     skipped: int = 0
@@ -47,6 +61,16 @@ class Answer(Record, kw_only=True):
 
 
 A = TypeVar("A", bound=Answer)
+P = TypeVar("P", bound=PathParams)
+
+
+def asking(answer: Callable[[View, P], Response[R]]) -> Callable[[Context, P], Response[R]]:
+    """Make a tool's handler of a function that answers from a view of the scope."""
+    return lambda context, params: ask(context, params.path, lambda view: answer(view, params))
+
+
+def describe_symbol(path: str, found: Definition) -> FoundSymbol:
+    return FoundSymbol(found.name, found.qualified_name, found.kind, path, found.line, found.column)
 
 
 def unread_warnings(view: View, places: Sequence[tuple[str, str, int]]) -> list[Diagnostic]:

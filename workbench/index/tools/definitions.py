@@ -2,17 +2,21 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import asdict
+
 from workbench.core.paging import page
 from workbench.core.rendering import Line, Span, place
 from workbench.core.response import Record, Response
 from workbench.core.text import around, count, source_lines
-from workbench.core.tool import Context, Tool
-from workbench.index.engine import ask
+from workbench.core.tool import Tool
 from workbench.index.graph.naming import AskedName
 from workbench.index.graph.subject import definitions_meant
 from workbench.index.tools.common import (
     Answer,
+    FoundSymbol,
     NameParams,
+    asking,
+    describe_symbol,
     paged,
     unread_warnings,
     unsupported_warnings,
@@ -35,13 +39,7 @@ class MemberLine(Record):
     signature: str
 
 
-class FoundDefinition(Record):
-    name: str
-    qualified_name: str
-    kind: str
-    path: str
-    line: int
-    column: int
+class FoundDefinition(FoundSymbol):
     start_line: int
     end_line: int
     body: str
@@ -50,10 +48,6 @@ class FoundDefinition(Record):
 
 class FoundDefinitions(Answer):
     definitions: list[FoundDefinition]
-
-
-def _find(context: Context, params: NameParams) -> Response[FoundDefinitions]:
-    return ask(context, params.path, lambda view: _answer(view, params))
 
 
 def _answer(view: View, params: NameParams) -> Response[FoundDefinitions]:
@@ -66,7 +60,7 @@ def _answer(view: View, params: NameParams) -> Response[FoundDefinitions]:
     for (path, definition), text in view.with_texts(wanted, lambda each: each[0]):
         body, cut = _body(text, definition)
         any_cut |= cut
-        shown.append(_describe(path, definition, body, _members(view, path, definition)))
+        shown.append(_describe(view, path, definition, body))
     summary = f"{count(len(found), 'definition')} of {params.name}"
     near = [] if found else near_names(view, asked)
     response = paged(
@@ -105,20 +99,13 @@ def _members(view: View, path: str, owner: Definition) -> list[MemberLine]:
     ]
 
 
-def _describe(
-    path: str, definition: Definition, body: str, members: list[MemberLine]
-) -> FoundDefinition:
+def _describe(view: View, path: str, definition: Definition, body: str) -> FoundDefinition:
     return FoundDefinition(
-        name=definition.name,
-        qualified_name=definition.qualified_name,
-        kind=definition.kind,
-        path=path,
-        line=definition.line,
-        column=definition.column,
+        **asdict(describe_symbol(path, definition)),
         start_line=definition.start_line,
         end_line=definition.end_line,
         body=body,
-        members=members,
+        members=_members(view, path, definition),
     )
 
 
@@ -171,7 +158,7 @@ DEF = Tool(
     "Prefer it to grep and read for seeing a definition.",
     params=NameParams,
     result=FoundDefinitions,
-    run=_find,
+    run=asking(_answer),
     render=_render,
     condense=_condense,
     lane="index",

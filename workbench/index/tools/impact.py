@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta
+from msgspec.structs import asdict
 
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.paging import page
@@ -22,7 +23,15 @@ from workbench.index.graph.likely_tests import likeliest_first, total_if_mostly_
 from workbench.index.graph.naming import AskedName
 from workbench.index.graph.subject import definitions_meant, innermost
 from workbench.index.graph.users import Certainty, Users
-from workbench.index.tools.common import Answer, Name, ScopedParams, paged, unsupported_warnings
+from workbench.index.tools.common import (
+    Answer,
+    FoundSymbol,
+    Name,
+    ScopedParams,
+    describe_symbol,
+    paged,
+    unsupported_warnings,
+)
 from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
 from workbench.languages.catalog import Located
@@ -37,13 +46,7 @@ class ImpactParams(ScopedParams, kw_only=True):
     depth: Annotated[int, Meta(ge=0, le=100, description="Levels of callers.")] = 3
 
 
-class Touched(Record, omit_defaults=True):
-    name: str
-    qualified_name: str
-    kind: str
-    path: str
-    line: int
-    column: int
+class Touched(FoundSymbol, omit_defaults=True):
     via: list[str]
     confidence: Certainty
     change: str | None = None
@@ -148,8 +151,7 @@ def _with_members(view: View, symbols: list[SymbolChange]) -> list[SymbolChange]
     """Add a class's methods, which whoever names the class means too."""
     members = []
     for path, outer, _ in symbols:
-        module = view.catalog.module(path)
-        for each in module.definitions if module else ():
+        for each in view.definitions_in(path):
             prefix = each.qualified_name.removesuffix(each.name).rstrip(".:")
             if each.kind == "method" and prefix == outer.qualified_name:
                 members.append(SymbolChange(path, each, ""))
@@ -228,14 +230,8 @@ def _notes(view: View, changes: SymbolChanges) -> Iterator[Diagnostic]:
 
 
 def _describe(dependent: Dependent, change: str = "") -> Touched:
-    path, found = dependent.located
     return Touched(
-        name=found.name,
-        qualified_name=found.qualified_name,
-        kind=found.kind,
-        path=path,
-        line=found.line,
-        column=found.column,
+        **asdict(describe_symbol(*dependent.located)),
         via=list(dependent.via),
         confidence=dependent.certainty,
         change=change or None,

@@ -6,15 +6,22 @@ from workbench.core.diagnostics import Diagnostic
 from workbench.core.paging import page
 from workbench.core.response import Response
 from workbench.core.text import count, some
-from workbench.core.tool import Context, Tool
-from workbench.index.engine import ask
+from workbench.core.tool import Tool
 from workbench.index.graph.calls import all_subtypes
 from workbench.index.graph.naming import AskedName
 from workbench.index.graph.subject import definitions_meant, is_overridable
 from workbench.index.selections import mentioning
-from workbench.index.tools.common import Answer, NameParams, paged, unsupported_warnings
+from workbench.index.tools.common import (
+    Answer,
+    FoundSymbol,
+    NameParams,
+    asking,
+    describe_symbol,
+    paged,
+    unsupported_warnings,
+)
 from workbench.index.tools.near_names import near_names
-from workbench.index.tools.symbols import FoundSymbol, describe_symbol, render_symbols
+from workbench.index.tools.symbols import render_symbols
 from workbench.index.view import View
 from workbench.languages.catalog import Located
 from workbench.languages.walking.members import TYPE_KINDS
@@ -23,10 +30,6 @@ from workbench.languages.walking.members import TYPE_KINDS
 class Implementations(Answer):
     implementations: list[FoundSymbol]
     outside_scope: int = 0
-
-
-def _find(context: Context, params: NameParams) -> Response[Implementations]:
-    return ask(context, params.path, lambda view: _answer(view, params))
 
 
 def _answer(view: View, params: NameParams) -> Response[Implementations]:
@@ -76,13 +79,12 @@ def _of_outside_type(view: View, asked: AskedName) -> Iterator[Located]:
     resolver = view.catalog.resolver()
     view.require(mentioning(asked.name))
     for path in view.catalog.files_with("subtypes", asked.name):
-        module = view.catalog.module(path)
-        for each in module.definitions if module else ():
+        for each in view.definitions_in(path):
             if each.kind not in ("function", "method", "variable", "constant", "impl"):
                 candidate = Located(path, each)
                 if asked.name in resolver.outside_supertypes(candidate):
                     yield from (candidate, *all_subtypes(view, candidate))
-    for method in map(Located._make, view.definitions(asked.name) if asked.qualifiers else ()):
+    for method in view.definitions(asked.name) if asked.qualifiers else ():
         owner = resolver.owner(method)
         if owner and asked.qualifiers[-1] in resolver.outside_supertypes(owner):
             yield method
@@ -94,7 +96,7 @@ IMPLEMENTATIONS = Tool(
     "Prefer it to grep: it finds indirect ones, and Go's implicit ones.",
     params=NameParams,
     result=Implementations,
-    run=_find,
+    run=asking(_answer),
     render=lambda result: render_symbols(result.implementations),
     lane="index",
 )

@@ -10,9 +10,8 @@ from workbench.core.paging import page
 from workbench.core.rendering import Line, Span
 from workbench.core.response import Record, Response
 from workbench.core.text import count
-from workbench.core.tool import Context, Tool
-from workbench.index.engine import ask
-from workbench.index.tools.common import Answer, ScopedParams, paged, unread_warnings
+from workbench.core.tool import Tool
+from workbench.index.tools.common import Answer, ScopedParams, asking, paged, unread_warnings
 from workbench.index.view import View
 from workbench.languages.facts import Definition, Module
 
@@ -45,10 +44,6 @@ class Outline(Answer):
 
     def is_empty(self) -> bool:
         return not any(file.symbols for file in self.files)
-
-
-def _find(context: Context, params: ScopedParams) -> Response[Outline]:
-    return ask(context, params.path, lambda view: _answer(view, params))
 
 
 def _answer(view: View, params: ScopedParams) -> Response[Outline]:
@@ -157,7 +152,7 @@ OUTLINE = Tool(
     "Prefer it to grep or a whole read for seeing what a file holds. Pages count files.",
     params=ScopedParams,
     result=Outline,
-    run=_find,
+    run=asking(_answer),
     render=_render,
     condense=_condense,
     lane="index",

@@ -6,12 +6,11 @@ from workbench.core.paging import page
 from workbench.core.rendering import Line, Span, place
 from workbench.core.response import Record, Response
 from workbench.core.text import count
-from workbench.core.tool import Context, Tool
-from workbench.index.engine import ask
+from workbench.core.tool import Tool
 from workbench.index.graph.naming import AskedName
 from workbench.index.graph.subject import Subject, definitions_meant
 from workbench.index.graph.uses import as_members, uses_of
-from workbench.index.tools.common import Answer, NameParams, paged, unsupported_warnings
+from workbench.index.tools.common import Answer, NameParams, asking, paged, unsupported_warnings
 from workbench.index.tools.excerpts import line_at
 from workbench.index.tools.folding import TextRow, by_file
 from workbench.index.tools.near_names import near_names
@@ -32,10 +31,6 @@ class Reference(Record, omit_defaults=True):
 
 class References(Answer):
     references: list[Reference]
-
-
-def _find(context: Context, params: NameParams) -> Response[References]:
-    return ask(context, params.path, lambda view: _answer(view, params))
 
 
 def _answer(view: View, params: NameParams) -> Response[References]:
@@ -104,7 +99,7 @@ REFERENCES = Tool(
     "write). Prefer it to grep for constants, fields and types: `Class.name` narrows it.",
     params=NameParams,
     result=References,
-    run=_find,
+    run=asking(_answer),
     render=_render,
     condense=_condense,
     lane="index",

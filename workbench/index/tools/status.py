@@ -9,7 +9,7 @@ from workbench.core.text import count
 from workbench.core.tool import Context, Tool
 from workbench.index.engine import Engine, ask
 from workbench.index.selections import Mentioning
-from workbench.index.tools.common import Answer, ScopedParams, paged
+from workbench.index.tools.common import Answer, ScopedParams, asking, paged
 from workbench.index.view import View
 
 
@@ -42,12 +42,9 @@ class Status(Answer):
         return False
 
 
-def _status(context: Context, params: ScopedParams) -> Response[Status]:
-    def question(view: View) -> Response[Status]:
-        view.require(Mentioning())  # finds the files to skip
-        return _describe(view, params)
-
-    return ask(context, params.path, question)
+def _answer(view: View, params: ScopedParams) -> Response[Status]:
+    view.require(Mentioning())  # finds the files to skip
+    return _describe(view, params)
 
 
 def build_index(context: Context, path: str | None) -> Response[Status]:
@@ -103,7 +100,7 @@ STATUS = Tool(
     "Prefer it to guessing when an answer warns of skipped files.",
     params=ScopedParams,
     result=Status,
-    run=_status,
+    run=asking(_answer),
     render=render_status,
     lane="index",
 )

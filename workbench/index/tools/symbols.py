@@ -7,38 +7,30 @@ from msgspec import Meta
 
 from workbench.core.paging import page
 from workbench.core.rendering import Line, Span, place
-from workbench.core.response import Record, Response
+from workbench.core.response import Response
 from workbench.core.text import count
-from workbench.core.tool import Context, Tool
-from workbench.index.engine import ask
+from workbench.core.tool import Tool
 from workbench.index.graph.naming import AskedName
-from workbench.index.tools.common import Answer, ScopedParams, paged
+from workbench.index.tools.common import (
+    Answer,
+    FoundSymbol,
+    ScopedParams,
+    asking,
+    describe_symbol,
+    paged,
+)
 from workbench.index.tools.folding import TextRow, by_file
 from workbench.index.tools.fuzzy import FuzzyQuery
 from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
-from workbench.languages.facts import Definition
 
 
 class SymbolsParams(ScopedParams, kw_only=True):
     query: Annotated[str, Meta(min_length=1, max_length=200)]
 
 
-class FoundSymbol(Record):
-    name: str
-    qualified_name: str
-    kind: str
-    path: str
-    line: int
-    column: int
-
-
 class Symbols(Answer):
     symbols: list[FoundSymbol]
-
-
-def _find(context: Context, params: SymbolsParams) -> Response[Symbols]:
-    return ask(context, params.path, lambda view: _answer(view, params))
 
 
 def _answer(view: View, params: SymbolsParams) -> Response[Symbols]:
@@ -56,18 +48,12 @@ def _answer(view: View, params: SymbolsParams) -> Response[Symbols]:
     ranked.sort()
     shown = []
     for *_, path, position in page(ranked, params.offset, params.max_results):
-        module = view.catalog.module(path)
-        assert module
-        shown.append(describe_symbol(path, module.definitions[position]))
+        shown.append(describe_symbol(path, view.definitions_in(path)[position]))
     summary = f"{count(len(ranked), 'symbol')} like {params.query}"
     response = paged(view, Symbols(shown, total=len(ranked)), summary, params.offset, len(shown))
     if not ranked:
         response.suggestions += near_names(view, AskedName.parse(params.query))
     return response
-
-
-def describe_symbol(path: str, found: Definition) -> FoundSymbol:
-    return FoundSymbol(found.name, found.qualified_name, found.kind, path, found.line, found.column)
 
 
 def render_symbols(symbols: list[FoundSymbol]) -> Iterator[Line]:
@@ -87,7 +73,7 @@ SYMBOLS = Tool(
     "Prefer it to grep when unsure of the exact name.",
     params=SymbolsParams,
     result=Symbols,
-    run=_find,
+    run=asking(_answer),
     render=lambda result: render_symbols(result.symbols),
     condense=_condense,
     lane="index",
