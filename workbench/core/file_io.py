@@ -31,6 +31,14 @@ def read_regular(path: str | Path, limit: int) -> bytes:
         os.close(descriptor)
 
 
+def read_or_empty(path: str | Path, limit: int) -> bytes:
+    """A regular file's bytes, and none where it is absent, unreadable or over `limit`."""
+    try:
+        return read_regular(path, limit)
+    except OSError:
+        return b""
+
+
 def read_config_text(path: Path) -> str | None:
     """A config file's text without its BOM, or None when there is no such file."""
     try:

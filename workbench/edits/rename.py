@@ -55,10 +55,9 @@ def plan_rename(context: Context, params: RenameParams) -> RenamePlan:
     return response.data
 
 
-def carry_out_rename(
-    context: Context, rename: RenamePlan, *, apply: bool, by_person: bool = False
-) -> Response[RenameResult]:
-    done = carry_out(context, rename.plan, apply=apply, by_person=by_person)
+def _rename(context: Context, params: RenameParams) -> Response[RenameResult]:
+    rename = plan_rename(context, params)
+    done = carry_out(context, rename.plan, apply=params.apply)
     assert done.data
     result = RenameResult(
         **asdict(done.data),
@@ -108,10 +107,6 @@ def _moved(file: FileVersions, stem: str) -> list[FileVersions]:
         FileVersions(file.path, file.before, nothing),
         FileVersions(target, nothing, file.after),
     ]
-
-
-def _rename(context: Context, params: RenameParams) -> Response[RenameResult]:
-    return carry_out_rename(context, plan_rename(context, params), apply=params.apply)
 
 
 def _render(result: RenameResult) -> Iterator[Line]:

@@ -2,9 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from workbench.core.diagnostics import ToolError
 from workbench.core.rendering import relative
@@ -108,7 +108,6 @@ class _RenamedCatalog:
     def __init__(self, catalog: Catalog, texts: Mapping[str, bytes], old: str, new: str) -> None:
         self._catalog, self._texts, self._old, self._new = catalog, texts, old, new
         self._renamed_module = cache(self._parse)
-        self.root = catalog.root
 
     def module(self, path: str) -> Module | None:
         return self._renamed_module(path) if path in self._texts else self._catalog.module(path)
@@ -125,23 +124,9 @@ class _RenamedCatalog:
         names = (each + ending for each in self._spellings(stem))
         return [path for each in names for path in self._catalog.files_named(each)]
 
-    def has_source(self, path: str) -> bool:
-        return self._catalog.has_source(path)
-
-    def sources_in(self, folder: str) -> Sequence[str]:
-        return self._catalog.sources_in(folder)
-
-    def folders_named(self, name: str) -> Sequence[str]:
-        return self._catalog.folders_named(name)
-
-    def real_path(self, path: str) -> str:
-        return self._catalog.real_path(path)
-
-    def sources(self) -> Iterable[str]:
-        return self._catalog.sources()
-
-    def read_manifest(self, path: str) -> bytes | None:
-        return self._catalog.read_manifest(path)
+    def __getattr__(self, name: str) -> Any:
+        """Leave all else to the catalog, since a rename does not change it."""
+        return getattr(self._catalog, name)
 
     def _spellings(self, name: str) -> list[str]:
         return [name, self._old] if name == self._new else [name]

@@ -61,7 +61,7 @@ def own_status(
     return status if resolve(parent) == parent else None
 
 
-def read_state(path: str | Path, max_bytes: int = MAX_FILE_BYTES) -> FileState:
+def read_state(path: str | Path) -> FileState:
     """Read a file's state. A folder, or a file behind a symlinked one, counts as absent."""
     status = own_status(path)
     if status is None or stat.S_ISDIR(status.st_mode):
@@ -69,7 +69,7 @@ def read_state(path: str | Path, max_bytes: int = MAX_FILE_BYTES) -> FileState:
     try:
         if stat.S_ISLNK(status.st_mode):
             return state_of(os.fsencode(os.readlink(path)), stat.S_IFLNK)
-        return state_of(read_regular(path, max_bytes), status.st_mode)
+        return state_of(read_regular(path, MAX_FILE_BYTES), status.st_mode)
     except OSError:
         return unread_state(status)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from workbench.core.cancel import CancelToken
 from workbench.core.diagnostics import Fault, ToolError
-from workbench.core.file_io import MAX_CONFIG_BYTES, read_regular
+from workbench.core.file_io import MAX_CONFIG_BYTES, read_or_empty
 from workbench.core.worktrees import shared_git_folder
 
 IGNORE_FILES = (".gitignore", ".ignore")
@@ -42,10 +42,7 @@ def has_own_excludes(top: Path) -> bool:
 
 
 def _excludes_named_in(config: Path, top: Path) -> list[str]:
-    try:
-        names = _EXCLUDES_SETTING.findall(read_regular(config, MAX_CONFIG_BYTES))
-    except OSError:
-        return []
+    names = _EXCLUDES_SETTING.findall(read_or_empty(config, MAX_CONFIG_BYTES))
     return [str(top / os.path.expanduser(os.fsdecode(name.strip()))) for name in names]
 
 

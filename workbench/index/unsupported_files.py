@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from workbench.core.file_io import read_regular
+from workbench.core.file_io import read_or_empty
 from workbench.files.stamps import NEVER_EQUAL
 
 MAX_SEARCHED_BYTES = 32 * 1024 * 1024
@@ -59,10 +59,7 @@ def _ending(path: str) -> str:
 
 def _read_words(path: str) -> bytes:
     """Read a file's words, with a space on each side of each."""
-    try:
-        text = read_regular(path, MAX_SEARCHED_BYTES if is_source(path) else MAX_TEXT_BYTES)
-    except OSError:
-        return b""
+    text = read_or_empty(path, MAX_SEARCHED_BYTES if is_source(path) else MAX_TEXT_BYTES)
     if _ending(path) in _SETTINGS_AND_SCRIPTS:
         text = _KEY.sub(b" ", text)
     words = set(words_of(_ESCAPED_SPACE.sub(b" ", text)))

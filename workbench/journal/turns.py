@@ -97,16 +97,6 @@ def _column_value(value: object, exact: bool) -> object:
     return value
 
 
-def of_request(connection: sqlite3.Connection, turn: int) -> list[int]:
-    """The turns of the same prompt up to this one, oldest first."""
-    rows = connection.execute(
-        "SELECT id FROM turns WHERE request = (SELECT request FROM turns WHERE id = :turn)"
-        " AND id <= :turn ORDER BY id",
-        {"turn": turn},
-    )
-    return [each for (each,) in rows]
-
-
 def since_last_let_go(
     connection: sqlite3.Connection, root: str, session: str | None, turn: int
 ) -> list[int]:

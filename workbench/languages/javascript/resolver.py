@@ -85,13 +85,11 @@ class ScriptWalker(Walker):
         target = self._whole(super().callee(path, route))
         return self.choose(target, CALL, ()) if isinstance(target, Overloads) else target
 
-    def _whole(self, target: Target, following: Next = None) -> Target:
+    def _whole(self, target: Target) -> Target:
         """Find the value that a CommonJS module exports, and so is."""
-        return (
-            certain(self._export(target.path, WHOLE, following))
-            if isinstance(target, Namespace)
-            else target
-        )
+        if isinstance(target, Namespace):
+            return certain(self._export(target.path, WHOLE, None))
+        return target
 
     def apply(self, target: Target, step: Step, arguments: Sequence[Target]) -> Target:
         target = self.value(target)

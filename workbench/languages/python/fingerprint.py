@@ -14,6 +14,7 @@ from tree_sitter import Node, Query, QueryCursor
 
 from workbench.files.digests import digest_of
 from workbench.languages.parser import grammar, parse
+from workbench.languages.suites import field_text
 
 Keeping = Literal["", "module", "instance"]
 StatementKind = Literal["plain function", "function", "declaration", "effect"]
@@ -153,7 +154,7 @@ def _function_print(node: Node, text: _Skeleton, lasting: set[str] | None) -> Fu
     around: Node | None = node
     while around:
         if around.type in ("function_definition", "class_definition"):
-            names.append(_field(around, "name"))
+            names.append(field_text(around, "name"))
         around = around.parent
     whole = node.parent if node.parent and node.parent.type == "decorated_definition" else node
     body = text.of(*_code_span(node), is_body=True)
@@ -164,7 +165,7 @@ def _function_print(node: Node, text: _Skeleton, lasting: set[str] | None) -> Fu
         line=node.start_point.row + 1,
         end_line=node.end_point.row + 1,
         digest=digest_of(body.encode()),
-        keeps=_keeping(names[0], decorators, _field(node, "parameters"), body, lasting),
+        keeps=_keeping(names[0], decorators, field_text(node, "parameters"), body, lasting),
     )
 
 
@@ -200,12 +201,7 @@ def _statement_print(node: Node, outline: str) -> StatementPrint:
         kind = "plain function" if is_plain else "function"
     elif definition.type == "class_definition" or "import" in node.type or inner.type == "string":
         kind = "declaration"
-    elif inner.type == "assignment" and _field(inner, "left").isidentifier():
+    elif inner.type == "assignment" and field_text(inner, "left").isidentifier():
         calls = re.findall(r"(?<![\w.])([\w.]+)\(", outline)
         kind = "declaration" if all(call.startswith("pytest.") for call in calls) else "effect"
-    return StatementPrint(digest_of(outline.encode()), kind, _field(definition, "name"))
-
-
-def _field(node: Node, name: str) -> str:
-    child = node.child_by_field_name(name)
-    return (child.text or b"").decode(errors="replace") if child else ""
+    return StatementPrint(digest_of(outline.encode()), kind, field_text(definition, "name"))

@@ -28,22 +28,18 @@ def _compile(
 ) -> Response[BuildReport]:
     with workspace_to_run(context, params.path, params.execute) as history:
         job = CargoJob(history, params, timeout, whole_workspace=params.workspace)
-        return _run(job, params, verb)
-
-
-def _run(job: CargoJob, params: BuildParams, verb: StepName) -> Response[BuildReport]:
-    job.is_narrowed = True
-    argv = job.command(verb, *(["--all-targets"] if params.all_targets else []))
-    if not params.execute:
-        return preview(job, [argv], BuildReport)
-    compile_step(job, verb, argv)
-    if job.by_default and not job.is_whole_workspace:
-        left_out = some((p.name for p in job.metadata.members if p not in job.packages), 20)
-        message = f"Not compiled, as by a bare cargo {verb}: {left_out}."
-        finding = Finding(Code.DEFAULT_MEMBERS_ONLY, "warning", message)
-        job.findings.append(finding.advising("Pass workspace: true."))
-    job.summary = f"{job.report.steps[0].summary} in {some(job.report.packages)}"
-    return conclude(job, f"rust_{verb}", BuildReport)
+        job.is_narrowed = True
+        argv = job.command(verb, *(["--all-targets"] if params.all_targets else []))
+        if not params.execute:
+            return preview(job, [argv], BuildReport)
+        compile_step(job, verb, argv)
+        if job.by_default and not job.is_whole_workspace:
+            left_out = some((p.name for p in job.metadata.members if p not in job.packages), 20)
+            message = f"Not compiled, as by a bare cargo {verb}: {left_out}."
+            finding = Finding(Code.DEFAULT_MEMBERS_ONLY, "warning", message)
+            job.findings.append(finding.advising("Pass workspace: true."))
+        job.summary = f"{job.report.steps[0].summary} in {some(job.report.packages)}"
+        return conclude(job, f"rust_{verb}", BuildReport)
 
 
 def _check(context: Context, params: BuildParams) -> Response[BuildReport]:

@@ -16,7 +16,8 @@ from workbench.runners.cargo.tools.shared import cargo_tool
 from workbench.runners.cargo.workspace import health, rustup
 from workbench.runners.cargo.workspace.checks import DeclaredCheck, declared_checks
 from workbench.runners.cargo.workspace.discovery import locate, packages_below, workspace_of
-from workbench.runners.cargo.workspace.lockfile import locked_versions, resolve_offline
+from workbench.runners.cargo.workspace.lockfile import resolve_offline
+from workbench.runners.cargo.workspace.manifest import locked_packages
 from workbench.runners.cargo.workspace.metadata import Metadata, Package, read_members
 from workbench.runners.cargo.workspace.programs import Programs
 from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
@@ -72,7 +73,7 @@ def _inspect(context: Context, params: InspectParams) -> Response[WorkspaceModel
     duplicates = health.duplicate_majors(
         [(p.name, p.version) for p in metadata.packages]
         if metadata.resolve
-        else locked_versions(root)
+        else locked_packages(root)
     )
     findings += rustup.problems(programs.choice)
     if not programs.substituted:

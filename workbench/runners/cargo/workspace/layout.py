@@ -6,11 +6,15 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from workbench.core.closure import closure
 from workbench.core.response import Record
 from workbench.proof.inert import is_inert
 from workbench.runners.cargo.workspace.discovery import MANIFEST
 from workbench.runners.cargo.workspace.inert_config import patched_crates
-from workbench.runners.cargo.workspace.manifest import dependency_paths, read_toml, strings, tables
+from workbench.runners.cargo.workspace.manifest import (
+    dependency_paths,
+    locked_packages,
+)
 from workbench.runners.cargo.workspace.metadata import Metadata
 
 _SHARED = re.compile(
@@ -30,10 +34,6 @@ class Crate(Record):
     """Files or globs that it reads, which are not its own or would count as inert."""
 
 
-def is_shared(path: str) -> bool:
-    return bool(_SHARED.fullmatch(path))
-
-
 def crates_of(metadata: Metadata) -> list[Crate]:
     def relative(folder: str | Path) -> str:
         return os.path.relpath(folder, metadata.root)
@@ -45,8 +45,10 @@ def crates_of(metadata: Metadata) -> list[Crate]:
         folder = relative(package.folder)
         uses = {relative(each.path) for each in package.dependencies if each.path}
         # A dependency from a registry may be a patched crate, or lead to one.
-        reached = _reached({each.name for each in package.dependencies if not each.path}, needs)
-        uses.update(patches[name] for name in patches if reached is None or name in reached)
+        direct = (each.name for each in package.dependencies if not each.path)
+        reached = closure(direct, lambda name: needs.get(name, ()))
+        is_locked = reached <= needs.keys()
+        uses.update(patches[name] for name in patches if name in reached or not is_locked)
         crates[folder] = Crate(folder, package.name, sorted(uses - {folder}))
     waiting = [folder for crate in crates.values() for folder in crate.uses]
     while waiting and len(crates) < 10_000:
@@ -59,21 +61,9 @@ def crates_of(metadata: Metadata) -> list[Crate]:
 
 def _locked_needs(root: Path) -> dict[str, set[str]]:
     needs: dict[str, set[str]] = {}
-    for entry in tables(read_toml(root / "Cargo.lock"), "package"):
-        names = (each.split(" ")[0] for each in strings(entry, "dependencies"))
-        needs.setdefault(str(entry.get("name")), set()).update(names)
+    for (name, _), names in locked_packages(root).items():
+        needs.setdefault(name, set()).update(names)
     return needs
-
-
-def _reached(names: set[str], needs: dict[str, set[str]]) -> set[str] | None:
-    """These packages and all that they need. None where the lockfile cannot tell."""
-    waiting = list(names)
-    while waiting:
-        if (name := waiting.pop()) not in needs:
-            return None
-        waiting += needs[name] - names
-        names |= needs[name]
-    return names
 
 
 class CrateGraph:
@@ -107,19 +97,14 @@ class CrateGraph:
         return self._names({folder for path in paths for folder in self._touched(path)})
 
     def affected(self, paths: Iterable[str]) -> set[str]:
-        reached = {folder for path in paths for folder in self._touched(path)}
-        waiting = list(reached)
-        while waiting:
-            found = self._users.get(waiting.pop(), set()) - reached
-            reached |= found
-            waiting += found
-        return self._names(reached)
+        touched = (folder for path in paths for folder in self._touched(path))
+        return self._names(closure(touched, lambda folder: self._users.get(folder, ())))
 
     def _names(self, folders: set[str]) -> set[str]:
         return {name for folder in folders if (name := self._by_folder[folder].name)}
 
     def _touched(self, path: str) -> set[str]:
-        if is_shared(path):
+        if _SHARED.fullmatch(path):
             return set(self._by_folder)
         readers = set(self._readers.get(path, ()))
         for pattern in self._globs:

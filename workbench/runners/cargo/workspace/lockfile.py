@@ -7,7 +7,7 @@ from workbench.core.text import some
 from workbench.proof.findings import Finding
 from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.workspace.cargo_errors import explain
-from workbench.runners.cargo.workspace.manifest import read_toml, strings, tables
+from workbench.runners.cargo.workspace.manifest import locked_packages
 from workbench.runners.cargo.workspace.metadata import Metadata, decode_metadata
 from workbench.runners.cargo.workspace.programs import Programs
 
@@ -48,19 +48,9 @@ def resolve_offline(programs: Programs, members: Metadata) -> tuple[Metadata, li
     ]
 
 
-def locked_versions(root: Path) -> list[tuple[str, str]]:
-    entries = tables(read_toml(root / "Cargo.lock"), "package")
-    return [(str(entry.get("name")), str(entry.get("version"))) for entry in entries]
-
-
 def _evident_drift(metadata: Metadata) -> list[Finding]:
     """Tell from the files alone that the lockfile lacks a dependency, where cargo cannot."""
-    locked = {
-        (entry.get("name"), entry.get("version")): {
-            d.split(" ")[0] for d in strings(entry, "dependencies")
-        }
-        for entry in tables(read_toml(metadata.root / "Cargo.lock"), "package")
-    }
+    locked = locked_packages(metadata.root)
     drifted = [
         package.name
         for package in metadata.members

@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from workbench.core import toml
-from workbench.core.file_io import read_regular
+from workbench.core.file_io import read_or_empty
 from workbench.core.untyped_data import Table, table
 
 MAX_TOML_BYTES = 16 * 1024 * 1024
@@ -13,10 +13,7 @@ DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
 
 
 def read_text(path: str | Path) -> str:
-    try:
-        return read_regular(path, MAX_TOML_BYTES).decode("utf-8-sig", errors="replace")
-    except OSError:
-        return ""
+    return read_or_empty(path, MAX_TOML_BYTES).decode("utf-8-sig", errors="replace")
 
 
 def read_toml(path: str | Path) -> Table:
@@ -40,6 +37,16 @@ def strings(parent: Table, key: str) -> list[str]:
 def tables(parent: Table, key: str) -> list[Table]:
     value = parent.get(key)
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+
+
+def locked_packages(root: Path) -> dict[tuple[str, str], set[str]]:
+    """The names that each package of Cargo.lock depends on, by its name and version."""
+    packages: dict[tuple[str, str], set[str]] = {}
+    for entry in tables(read_toml(root / "Cargo.lock"), "package"):
+        key = str(entry.get("name")), str(entry.get("version"))
+        needs = (each.split(" ")[0] for each in strings(entry, "dependencies"))
+        packages.setdefault(key, set()).update(needs)
+    return packages
 
 
 def has_harness(manifest: str, kind: str, name: str) -> bool:
