@@ -61,6 +61,7 @@ class Language(Protocol):
     dialect_class: str = "reading.dialect:Dialect"
     syntax_class: str = "syntax_rules:SyntaxRules"
     walker_class: str = ""
+    name_walker_class: str = "walking.by_name:NameWalker"
     test_reader_class: str = ""
     rename_class: str = ""
     prepared_by_function: str = ""
@@ -78,11 +79,8 @@ class Language(Protocol):
         """What follows routes. The default knows bases and imports by their looks, no calls."""
         if self.walker_class:
             return cast("Walker", _part(self.walker_class)(catalog))
-        from workbench.languages.walking.by_name import NameWalker
-
-        return NameWalker(
-            catalog, self.kin_extensions or self.extensions, shares_packages=self.shares_packages
-        )
+        by_name, extensions = _part(self.name_walker_class), self.kin_extensions or self.extensions
+        return cast("Walker", by_name(catalog, extensions, shares_packages=self.shares_packages))
 
     def syntax_rules(self) -> "SyntaxRules":
         """How to tell a real syntax error from a gap in the grammar."""

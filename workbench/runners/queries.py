@@ -19,9 +19,6 @@ from workbench.runners.table import projects_at
 __all__ = ["CargoStep", "Counts", "MemberTests", "RunSummary", "StepName", "cargo_pane"]
 """What the dashboard needs."""
 
-Place = tuple[str, int]
-"""A file, and the line of a function's name in it."""
-
 
 def gated_files(changed: Iterable[Path]) -> list[Path]:
     """The files for which a runner's own `completion_gate` setting demands evidence."""

@@ -25,7 +25,6 @@ _WORD_BYTE = re.compile(rb"[\w$\x80-\xff]")
 class Mentions:
     def __init__(self, view: View) -> None:
         self.files_read = 0
-        self._view = view
         self._text = lru_cache(maxsize=512)(view.text)
         self._parsed: dict[str, UseFinder] = {}
         self._parsed_bytes = 0

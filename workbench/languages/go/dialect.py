@@ -1,7 +1,7 @@
 """Go: imports, the package clause, and the members of types."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import ClassVar
 
@@ -13,7 +13,7 @@ from workbench.languages.reading.dialect import Dialect, Path
 from workbench.languages.reading.respelling import without
 from workbench.languages.reading.scopes import Binding
 from workbench.languages.reading.unit import Builds, Unit
-from workbench.languages.reading.values import operands
+from workbench.languages.reading.values import TypeName, operands
 from workbench.languages.routes import Route, generic, then
 
 _GENERIC_METHOD = re.compile(
@@ -67,9 +67,7 @@ class GoDialect(Dialect):
             unit.module.imports.append(route)
         self.values.declare_types(self._type_parameters(unit))
 
-    def _type_parameters(
-        self, unit: Unit
-    ) -> Iterator[tuple[str, Node, Callable[[], Route | None]]]:
+    def _type_parameters(self, unit: Unit) -> Iterator[TypeName]:
         values = self.values
         for listed in unit.captures.nodes("generics"):
             for declared in operands(listed):

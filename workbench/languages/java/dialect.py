@@ -1,6 +1,6 @@
 """Java: imports, and the members of classes, anonymous ones too."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import ClassVar
 
@@ -10,7 +10,7 @@ from workbench.languages.facts import FILE, Link
 from workbench.languages.java.values import JavaValues
 from workbench.languages.reading.dialect import Dialect
 from workbench.languages.reading.unit import Unit
-from workbench.languages.reading.values import child, operands
+from workbench.languages.reading.values import TypeName, child, operands
 from workbench.languages.routes import Route, instance
 
 
@@ -49,9 +49,7 @@ class JavaDialect(Dialect):
             if position >= 0 and unit.definitions.spans[position][0] == member.start_byte:
                 unit.module.owners[position] = owner
 
-    def _type_parameters(
-        self, unit: Unit
-    ) -> Iterator[tuple[str, Node, Callable[[], Route | None]]]:
+    def _type_parameters(self, unit: Unit) -> Iterator[TypeName]:
         for listed in unit.captures.nodes("generics"):
             for parameter in operands(listed):
                 parts = {each.type: each for each in parameter.children}

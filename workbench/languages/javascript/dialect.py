@@ -1,7 +1,7 @@
 """JavaScript and TypeScript: classes and interfaces, `this`, JSX and test callbacks."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import ClassVar
 
@@ -15,7 +15,7 @@ from workbench.languages.reading.captures import Captures, Match
 from workbench.languages.reading.dialect import MAX_BASE_TEXT, Dialect, Path
 from workbench.languages.reading.scopes import UNKNOWN, Binding
 from workbench.languages.reading.unit import Unit
-from workbench.languages.reading.values import operands
+from workbench.languages.reading.values import TypeName, operands
 from workbench.languages.routes import CALL, VALUE, Route, instance, then
 
 _TEST = re.compile(r"(?:Deno\.)?[xf]?(?:test|it)(?:\.(?!describe|step|before|after)\w+)*(?![\w$.])")
@@ -116,9 +116,7 @@ class ScriptDialect(Dialect):
         assert isinstance(self.values, ScriptValues)
         return self.values
 
-    def _type_parameters(
-        self, unit: Unit
-    ) -> Iterator[tuple[str, Node, Callable[[], Route | None]]]:
+    def _type_parameters(self, unit: Unit) -> Iterator[TypeName]:
         for listed in unit.captures.nodes("generics"):
             for parameter in operands(listed):
                 bound = parameter.child_by_field_name("constraint")
@@ -127,7 +125,7 @@ class ScriptDialect(Dialect):
                         name, listed.parent or listed, partial(self.values.type, bound)
                     )
 
-    def _local_types(self, unit: Unit) -> Iterator[tuple[str, Node, Callable[[], Route | None]]]:
+    def _local_types(self, unit: Unit) -> Iterator[TypeName]:
         """Find the interfaces and aliases in a block or a namespace."""
         for position, each in enumerate(unit.definitions.found):
             if each.kind in self.unbound_kinds and (each.is_local or each.parent >= 0):

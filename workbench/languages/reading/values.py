@@ -32,6 +32,8 @@ MAX_WRITES = 60
 MAX_TESTS_TRIED = 8
 
 _Reader = Callable[..., Route | None]
+TypeName = tuple[str, Node, Callable[[], Route | None]]
+"""A name, the node within which it means a type, and what works out that type."""
 
 
 class ValueReader:
@@ -229,9 +231,7 @@ class ValueReader:
         parent = parent or name.parent
         return bool(parent and parent.child_by_field_name("type"))
 
-    def declare_types(
-        self, declared: Iterable[tuple[str, Node, Callable[[], Route | None]]]
-    ) -> None:
+    def declare_types(self, declared: Iterable[TypeName]) -> None:
         """Declare, once, the names that mean a type within a node, such as type parameters."""
         for name, within, route in sorted(
             declared, key=lambda d: (d[1].start_byte, -d[1].end_byte)
@@ -249,7 +249,7 @@ class ValueReader:
 
     def type_parameter(
         self, name: Node, within: Node, bound: Callable[[], Route | None]
-    ) -> tuple[str, Node, Callable[[], Route | None]]:
+    ) -> TypeName:
         """Make an entry for `declare_types`. A definition's own are recorded in order."""
         text, definitions = self.text.of(name), self.unit.definitions
         position = definitions.nesting.at(name.start_byte)

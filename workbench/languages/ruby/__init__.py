@@ -1,12 +1,6 @@
 """Ruby."""
 
-from typing import TYPE_CHECKING
-
 from workbench.languages.language import Language
-
-if TYPE_CHECKING:
-    from workbench.languages.catalog import Catalog
-    from workbench.languages.walking.walker import Walker
 
 
 class Ruby(Language):
@@ -20,8 +14,4 @@ class Ruby(Language):
     syntax_gaps = r"\bdef\s.*\s=\s"
     syntax_checkers = (["ruby", "-c"],)
     dialect_class = "ruby.dialect:RubyDialect"
-
-    def walker(self, catalog: "Catalog") -> "Walker":
-        from workbench.languages.ruby.resolver import RubyWalker
-
-        return RubyWalker(catalog, self.extensions, shares_packages=False)
+    name_walker_class = "ruby.resolver:RubyWalker"
