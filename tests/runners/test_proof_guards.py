@@ -2,14 +2,22 @@
 
 import pytest
 
-from tests.runners.projects import run, verdict, write_all
+from tests.runners.cargo.crates import only
+from tests.runners.projects import counts, edit, evidence, run, verdict, with_pytest, write_all
 from tests.support import codes
 from tests.turns.support import trust_project
+from workbench.core.folders import cache_folder
+from workbench.journal.database import Journal
 
 pytestmark = pytest.mark.needs("git")
 
 CONFIG = '[tests]\ncompletion_gate = true\n[[tests.suites]]\ncommand = "sh suite.sh {report}"\n'
 REPORT = """echo "<testsuite><testcase name='a'/></testsuite>" > "$1"\n"""
+PYTHON = {
+    ".gitignore": ".venv\n__pycache__\n",
+    "pytest.ini": "",
+    "test_it.py": "def test_it():\n    assert True\n",
+}
 
 
 def suite(project, script="", **files):
@@ -42,3 +50,127 @@ def test_a_program_or_data_named_like_prose_voids_evidence(project, workbench, n
     assert run(workbench).ok
     project.write(name, "two\n")
     assert verdict(workbench) == after
+
+
+def test_a_file_that_is_deleted_during_a_run_voids_it(project, workbench):
+    suite(project, "rm value.txt", **{"value.txt": "1"})
+    assert "value.txt changed during the run" in run(workbench).diagnostics[0].message
+    assert verdict(workbench) == "stale"
+
+
+def test_a_run_that_cannot_be_recorded_is_no_evidence(project, workbench):
+    suite(project)
+    with workbench.resources.get(Journal).writing() as connection:
+        connection.execute(
+            "CREATE TRIGGER no_room BEFORE INSERT ON test_runs"
+            " BEGIN SELECT RAISE(ABORT, 'no room'); END"
+        )
+    response = run(workbench)
+    assert "not recorded" in only(response, "STATE_UNAVAILABLE").message
+    assert (response.ok, response.data.verdict) == (False, "not run")
+
+
+def test_tests_run_where_no_lock_can_be_made(project, workbench):
+    suite(project)
+    cache_folder().mkdir(parents=True, exist_ok=True)
+    (cache_folder() / "locks").touch()
+    assert run(workbench).data.verdict == "proven"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "code"),
+    [
+        ("value.py", "x = 1\n", "PROJECT_NOT_RUN"),
+        ("steps.sh", "no-such-program --again\n", "RUNNER_FAILED"),
+        ("bin/helper", None, "RUNNER_FAILED"),
+    ],
+)
+def test_a_missing_program_blames_only_the_change_that_may_have_caused_it(
+    project, turns, name, text, code
+):
+    script = "bin/helper || exit\nsh steps.sh"
+    config = CONFIG.replace(" {report}", "") + "[hooks]\naudit = 'off'\n"
+    project.write("bin/helper", "#!/bin/sh\n").chmod(0o755)
+    write_all(
+        project, {".workbench.toml": config, "suite.sh": script, "steps.sh": "no-such-program\n"}
+    )
+    project.commit()
+    trust_project(project)
+    turns.begin()
+    if text:
+        turns.edit(name, text)
+    else:
+        (project.root / name).unlink()
+    ended = turns.end()
+    assert (code in codes(ended), bool(ended.data.follow_up)) == (True, code == "RUNNER_FAILED")
+
+
+@pytest.mark.needs("make")
+def test_a_target_that_make_takes_for_a_folder_is_no_pass(project, workbench):
+    write_all(project, {"Makefile": "test:\n\tsh test/all.sh\n", "test/all.sh": "exit 1\n"})
+    response = run(workbench)
+    assert ".PHONY" in only(response, "ZERO_TESTS_RUN").message
+    assert response.data.verdict == "failed"
+
+
+def test_a_suite_of_skipped_tests_is_no_pass(project, workbench):
+    skipped = "import pytest\n@pytest.mark.skip(reason='some day')\ndef test_it(): assert True\n"
+    write_all(project, PYTHON | {"test_it.py": skipped})
+    with_pytest(project)
+    assert "some day" in only(run(workbench), "ZERO_TESTS_RUN").message
+
+
+def test_an_affected_run_starts_over_after_a_run_that_broke_off(project, workbench, home):
+    leaves = f"import os\ndef test_it():\n    assert not os.path.exists('{home}/x') or os._exit(3)"
+    write_all(project, PYTHON | {"test_it.py": leaves})
+    with_pytest(project)
+    assert run(workbench).ok
+    (home / "x").touch()
+    assert "INCOMPLETE_TEST_OUTPUT" in codes(run(workbench))
+    (home / "x").unlink()
+    response = run(workbench, affected=True)
+    assert "broke off" in only(response, "RUN_WIDENED").message
+    assert (counts(response), response.data.verdict) == ((1, 0, 0), "proven")
+
+
+def test_an_affected_run_starts_over_under_another_toolchain(project, workbench):
+    write_all(project, PYTHON)
+    with_pytest(project, "oldest")
+    assert run(workbench).ok
+    (project.root / ".venv").unlink()
+    with_pytest(project)
+    assert "toolchain" in only(evidence(workbench), "EVIDENCE_STALE").message
+    response = run(workbench, affected=True)
+    assert "toolchain" in only(response, "RUN_WIDENED").message
+    assert (counts(response), response.data.verdict) == ((1, 0, 0), "proven")
+
+
+def test_a_nested_project_that_cannot_run_is_excused_only_while_unchanged(project, workbench):
+    manifest = '{"scripts": {"test": "vitest run"}, "devDependencies": {"vitest": "*"}}'
+    write_all(project, PYTHON | {"web/package.json": manifest, "web/a.test.js": "it('a', f)\n"})
+    with_pytest(project)
+    project.commit()
+    assert only(run(workbench, execute=False), "PROJECT_NOT_RUN").path == str(project.root / "web")
+    response = run(workbench)
+    assert (response.ok, [row.excused for row in response.data.projects]) == (True, [False, True])
+    edit(project, "web/a.test.js", "'a'", "'b'")
+    assert verdict(workbench) == "not run"
+
+
+@pytest.mark.needs("make")
+def test_a_failure_in_a_later_project_does_not_fail_an_earlier_one(project, workbench):
+    for folder in "ab":
+        write_all(project, {f"{folder}/{name}": text for name, text in PYTHON.items()})
+    edit(project, "b/test_it.py", "True", "False")
+    project.write("Makefile", ".PHONY: test\ntest:\n\tcd a && pytest\n\tcd b && pytest\n")
+    with_pytest(project)
+    rows = {row.path: row.verdict for row in run(workbench).data.projects}
+    assert rows == {str(project.root / "a"): "proven", str(project.root / "b"): "failed"}
+
+
+def test_failures_past_the_limit_are_still_counted(project, workbench):
+    tests = "".join(f"def test_{number}(): assert not 'x'\n" for number in range(23))
+    write_all(project, PYTHON | {"test_it.py": tests})
+    with_pytest(project)
+    told = [each.message for each in run(workbench).diagnostics if each.code == "TESTS_FAILED"]
+    assert (len(told), told[-1].startswith("3 more tests failed")) == (21, True)
