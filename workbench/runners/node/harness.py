@@ -24,20 +24,18 @@ from workbench.proof.harness import (
 )
 from workbench.runners.node.affected import affected_files
 from workbench.runners.node.census import ScriptTests, read_tests
-from workbench.runners.node.events import RunEvents
 from workbench.runners.node.imports import (
     MODULE_SUFFIXES,
     SCRIPT_SUFFIXES,
     ImportGraph,
 )
-from workbench.runners.node.reading import NodeRunReader, Package
 from workbench.runners.node.script import (
     install_command,
     manifest_fault,
     node_modules_above,
     plain_call,
 )
-from workbench.runners.node.watch import NodeWatch, escaped, name_pattern
+from workbench.runners.node.watch import NodeWatch, Package, escaped, name_pattern
 
 _INSTALL_RECORDS = (".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity")
 _TYPE_TEST = re.compile(r"[.-](test|spec)-d\.\w+$|\.d\.ts$")
@@ -163,9 +161,8 @@ class NodeHarness(Harness):
         only = self._named_files(selection)
         skip = selection.skipped_files if only is None else self.test_files() - set(only)
         orders = {"skip": sorted(skip), "only": only, "pattern": name_pattern(selection)}
-        events = RunEvents(self.relative)
         package = Package(self._declared, self._graph, self.nested, self._script_words)
-        return NodeWatch(NodeRunReader(self, package, selection, events), events, orders)
+        return NodeWatch(self, package, selection, orders)
 
 
 class VitestHarness(NodeHarness):
