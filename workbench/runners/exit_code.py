@@ -20,8 +20,23 @@ from workbench.proof.source_tree import SOURCE_SUFFIXES, SourceTree
 from workbench.runners.python.environment import activated, own_environment
 
 
-class ExitCodeHarness(Harness):
+class CommandHarness(Harness):
+    """A command in any language, whose tests are not known until it has run."""
+
     suffixes = SOURCE_SUFFIXES
+
+    def test_files(self) -> Set[str]:
+        return set()
+
+    def environment(self) -> Environment:
+        """The virtual environment and the Node programs that are installed in or around it."""
+        folders = list(self.tree.upwards(self.root))
+        python = activated(next(filter(None, map(own_environment, folders)), None))
+        programs = filter(Path.is_dir, (folder / "node_modules/.bin" for folder in folders))
+        return Environment([*python.path, *map(str, programs)], python.variables)
+
+
+class ExitCodeHarness(CommandHarness):
     stands_for_command = True
 
     def __init__(
@@ -39,28 +54,14 @@ class ExitCodeHarness(Harness):
     def toolchain(self) -> Toolchain:
         return Toolchain("")
 
-    def test_files(self) -> Set[str]:
-        return set()
-
-    def environment(self) -> Environment:
-        return tools_around(self.tree, self.root)
-
     def plain_step(self, selection: TestSelection) -> ShellStep:
         return self.candidates[0].step
 
     def watch(self, selection: TestSelection) -> Watch:
-        return _NoWatch()
+        return NoWatch()
 
 
-def tools_around(tree: SourceTree, root: Path) -> Environment:
-    """The virtual environment and the Node programs that are installed in or around a folder."""
-    folders = list(tree.upwards(root))
-    python = activated(next(filter(None, map(own_environment, folders)), None))
-    programs = (folder / "node_modules/.bin" for folder in folders)
-    return Environment([*python.path, *(str(p) for p in programs if p.is_dir())], python.variables)
-
-
-class _NoWatch(Watch):
+class NoWatch(Watch):
     def take(self, events: Sequence[Event]) -> Sequence[TestResult]:
         return ()
 

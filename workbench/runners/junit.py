@@ -4,7 +4,7 @@ import glob
 import os
 import re
 import shlex
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator
 from tempfile import TemporaryDirectory
 from xml.etree import ElementTree
 
@@ -18,18 +18,9 @@ from workbench.proof.assessment import beginning, ending
 from workbench.proof.census import GapReason
 from workbench.proof.command import ShellStep, typed
 from workbench.proof.findings import Finding, ProofCode
-from workbench.proof.harness import (
-    Environment,
-    Event,
-    Harness,
-    HarnessRun,
-    TestSelection,
-    Toolchain,
-    Watch,
-)
+from workbench.proof.harness import Harness, HarnessRun, TestSelection, Toolchain, Watch
 from workbench.proof.results import TestFailure, TestOutcome, TestResult
-from workbench.proof.source_tree import SOURCE_SUFFIXES
-from workbench.runners.exit_code import tools_around
+from workbench.runners.exit_code import CommandHarness, NoWatch
 
 MAX_REPORT_BYTES = 128 * 1024 * 1024
 _NOT_FOUND = 127
@@ -41,9 +32,8 @@ _NOT_XML = re.compile(_COLOUR + b"|" + _CONTROL, re.I)
 """What tests print, and writers copy into a report although XML forbids it."""
 
 
-class JUnitHarness(Harness):
+class JUnitHarness(CommandHarness):
     runner = "junit"
-    suffixes = SOURCE_SUFFIXES
     _scratch_report = "report.xml"
 
     def toolchain(self) -> Toolchain:
@@ -51,12 +41,6 @@ class JUnitHarness(Harness):
         names = (next((word for word in words if "=" not in word), "") for words in commands)
         programs = filter(None, map(find_program, names))
         return Toolchain(combined([self.suite.command, self.suite.report]), list(programs))
-
-    def test_files(self) -> Set[str]:
-        return set()
-
-    def environment(self) -> Environment:
-        return tools_around(self.tree, self.root)
 
     def _step(self, report: str) -> ShellStep:
         command = self.suite.command.replace("{report}", shlex.quote(report))
@@ -78,7 +62,7 @@ class JUnitHarness(Harness):
         return watch
 
 
-class _Reports(Watch):
+class _Reports(NoWatch):
     """The reports that a run writes. An old one does not count."""
 
     def __init__(self, harness: Harness) -> None:
@@ -89,9 +73,6 @@ class _Reports(Watch):
 
     def _found(self) -> list[str]:
         return sorted(glob.glob(self._pattern, recursive=True))
-
-    def take(self, events: Sequence[Event]) -> Sequence[TestResult]:
-        return ()
 
     def read(self, run: HarnessRun) -> HarnessRun:
         found, cases, problems = self._found(), [], list[Finding]()
