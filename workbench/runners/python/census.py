@@ -90,38 +90,30 @@ class PythonCensus:
         session = self._session
         returning = {w.id for w in session.warnings if "ReturnNotNone" in w.category}
         for test in session.tests.values():
-            result = session.results.get(test.id)
-            if test.fate == "deselected" and not is_filtered:
-                by = session.filters or "a hook or a plugin"
-                yield self._gap(test, GapReason.DESELECTED, f"deselected by {by}")
-            elif result is None:
-                if test.fate == "chosen":
-                    yield self._gap(test, GapReason.UNREACHED, "the run ended before it")
-            elif result.outcome == "unstarted":
-                yield self._gap(
-                    test, GapReason.NOT_STARTED, "reported as passed, but its body never started"
-                )
-            elif result.outcome == "xfailed":
-                yield self._gap(
-                    test,
-                    GapReason.EXPECTED_FAILURE,
-                    f"expected to fail: {result.message}".rstrip(": "),
-                )
-            elif result.outcome == "skipped":
-                reason = result.message.removeprefix("Skipped: ")
-                is_ordinary = not re.match("async def function|got empty parameter set", reason)
-                yield self._gap(
-                    test,
-                    GapReason.SKIPPED if is_ordinary else GapReason.NOT_STARTED,
-                    f"skipped: {reason}",
-                )
-            elif test.id in returning:
-                yield self._gap(
-                    test, GapReason.CANNOT_FAIL, "it returns a value, which pytest does not check"
-                )
+            if cause := self._why_unproven(test, is_filtered, test.id in returning):
+                yield self._harness.gap(test.name, *session.place_of(test), *cause)
 
-    def _gap(self, test: CollectedTest, reason: GapReason, detail: str) -> NotRun:
-        return self._harness.gap(test.name, *self._session.place_of(test), reason, detail)
+    def _why_unproven(
+        self, test: CollectedTest, is_filtered: bool, returns_value: bool
+    ) -> tuple[GapReason, str] | None:
+        result = self._session.results.get(test.id)
+        if test.fate == "deselected" and not is_filtered:
+            by = self._session.filters or "a hook or a plugin"
+            return GapReason.DESELECTED, f"deselected by {by}"
+        if result is None:
+            is_due = test.fate == "chosen"
+            return (GapReason.UNREACHED, "the run ended before it") if is_due else None
+        if result.outcome == "unstarted":
+            return GapReason.NOT_STARTED, "reported as passed, but its body never started"
+        if result.outcome == "xfailed":
+            return GapReason.EXPECTED_FAILURE, f"expected to fail: {result.message}".rstrip(": ")
+        if result.outcome == "skipped":
+            reason = result.message.removeprefix("Skipped: ")
+            is_ordinary = not re.match("async def function|got empty parameter set", reason)
+            return GapReason.SKIPPED if is_ordinary else GapReason.NOT_STARTED, f"skipped: {reason}"
+        if returns_value:
+            return GapReason.CANNOT_FAIL, "it returns a value, which pytest does not check"
+        return None
 
     def of_sources(self, files: Set[str]) -> Iterator[NotRun]:
         for path in sorted(files):
@@ -174,21 +166,14 @@ class PythonCensus:
             return GapReason.UNREACHED, "its file was not collected, since the run broke"
         if test.uncollected:
             return GapReason.UNCOLLECTED, f"it {test.uncollected}"
-        if path in self._files or (is_test_file and self._was_imported(path)):
-            condition = self._declared[path].conditions.get(test.line)
-            if condition:
-                return GapReason.PLATFORM if _PLATFORM.search(
-                    condition
-                ) else GapReason.CONDITIONAL, f"it is under `if {condition}`"
-            # A base class may have all its tests overridden.
-            return (
-                None
-                if is_inherited
-                else (
-                    GapReason.UNCOLLECTED,
-                    f"{self._harness.runner} did not collect it from its file",
-                )
-            )
+        if path in self._files or (is_test_file and path in self._ran_files):
+            if condition := self._declared[path].conditions.get(test.line):
+                is_platform = _PLATFORM.search(condition)
+                reason = GapReason.PLATFORM if is_platform else GapReason.CONDITIONAL
+                return reason, f"it is under `if {condition}`"
+            if is_inherited:
+                return None  # A base class may have all its tests overridden.
+            return GapReason.UNCOLLECTED, f"{self._harness.runner} did not collect it from its file"
         if not is_named:
             return (
                 GapReason.FILE_NOT_COLLECTED,
@@ -214,10 +199,7 @@ class PythonCensus:
 
     def _is_imported(self, path: str) -> bool:
         stem = os.path.basename(path.removesuffix("/__init__.py")).removesuffix(".py")
-        return stem == "conftest" or self._was_imported(path) or stem in self._imported_words
-
-    def _was_imported(self, path: str) -> bool:
-        return path in self._ran_files
+        return stem == "conftest" or path in self._ran_files or stem in self._imported_words
 
     @cached_property
     def _ran_files(self) -> set[str]:
