@@ -49,10 +49,10 @@ def commands_to_show(context: Context) -> list[tuple[Path, str, str | None, str]
 
 
 class RecordedTests:
-    """What the runs below a root can tell. Its projects are found only when they are needed."""
+    """What the recorded runs can tell. The projects are found only when they are needed."""
 
-    def __init__(self, context: Context, root: Path | None = None) -> None:
-        self._context, self._root = context, root or context.roots.project
+    def __init__(self, context: Context) -> None:
+        self._context, self._root = context, context.roots.project
 
     @cached_property
     def _projects(self) -> list[Project]:
