@@ -10,7 +10,6 @@ from pathlib import Path
 import yaml
 
 from workbench.commands.programs import LAUNCHER
-from workbench.core.json_comments import parse_commented_json
 from workbench.core.process import find_program
 from workbench.core.untyped_data import table
 from workbench.proof.source_tree import SourceTree
@@ -129,10 +128,7 @@ def _scripts(folder: Folder) -> Section:
 def _typescript_projects(folder: Folder) -> Iterator[str]:
     """The flag for each call of tsc, which follows no reference by itself."""
     for file in folder.files("tsconfig.json")[:1]:
-        try:
-            config = table(parse_commented_json(folder.tree.read(file)))
-        except ValueError:
-            config = {}
+        config = folder.tree.manifests.settings(str(file))
         references = config.get("references")
         if not (references and config.get("files") == [] and not config.get("include")):
             yield ""
