@@ -174,3 +174,39 @@ def test_failures_past_the_limit_are_still_counted(project, workbench):
     with_pytest(project)
     told = [each.message for each in run(workbench).diagnostics if each.code == "TESTS_FAILED"]
     assert (len(told), told[-1].startswith("3 more tests failed")) == (21, True)
+
+
+@pytest.mark.needs("make")
+def test_a_project_that_the_outer_command_leaves_out_runs_by_itself(project, workbench):
+    for folder in "ab":
+        write_all(project, {f"{folder}/{name}": text for name, text in PYTHON.items()})
+    edit(project, "a/test_it.py", "True", "False")
+    project.write("Makefile", ".PHONY: test\ntest:\n\tcd b && pytest\n")
+    with_pytest(project)
+    response = run(workbench, path="a")
+    assert (counts(response), response.data.verdict) == ((0, 1, 0), "failed")
+
+
+@pytest.mark.needs("make")
+def test_a_command_that_cannot_be_narrowed_is_not_started_for_nothing(project, workbench):
+    makefile = ".PHONY: test\ntest: ok.log\nok.log: test_it.py\n\tpytest\n\ttouch $@\n"
+    write_all(project, PYTHON | {"Makefile": makefile, ".gitignore": ".venv\n*.log\n__pycache__\n"})
+    with_pytest(project)
+    assert run(workbench).ok
+    response = run(workbench, affected=True)
+    assert (response.data.spared, response.data.verdict) == (1, "proven")
+
+
+@pytest.mark.needs("cargo")
+def test_a_changed_test_for_another_platform_is_told_and_does_not_block(project, turns):
+    test = "#[test]\nfn here() { assert_eq!(1, 1); }\n"
+    manifest = '[package]\nname = "m"\nversion = "0.1.0"\n[lib]\ndoctest = false\n'
+    files = {"Cargo.toml": manifest, "src/lib.rs": test, ".gitignore": "target\nCargo.lock\n"}
+    write_all(project, files | {".workbench.toml": "[tests]\ncompletion_gate = true\n"})
+    project.commit()
+    trust_project(project)
+    turns.begin()
+    turns.edit("src/lib.rs", f"{test}#[cfg(windows)]\n{test.replace('here', 'there')}")
+    ended = turns.end()
+    assert "another platform" in only(ended, "TESTS_NOT_RUN").message
+    assert ended.data.follow_up is None

@@ -77,15 +77,24 @@ def test_a_suite_that_cannot_be_placed_blocks_only_under_the_gate(
     assert (ended.verdict, "no folder" in (ended.follow_up or "")) == (verdict, bool(gate))
 
 
-def test_records_that_cannot_be_read_leave_a_change_unchecked(project, workbench):
-    write_all(project, {".workbench.toml": SUITE, "suite.sh": SCRIPT})
+def test_records_that_cannot_be_read_leave_a_change_unchecked(project, workbench, turns):
+    write_all(project, {".workbench.toml": GATE + SUITE, "suite.sh": SCRIPT})
     project.commit()
     trust_project(project)
-    project.write("lib/value.txt", "good\n")
+    turns.begin()
+    turns.edit("lib/value.txt", "good\n")
     with workbench.resources.get(Journal).writing() as connection:
         connection.execute("DROP TABLE test_runs")
-    response = check(workbench)
-    assert (response.data.verdict, "STATE_UNAVAILABLE" in codes(response)) == ("unchecked", True)
+    ended = turns.end()
+    assert (ended.data.verdict, ended.data.follow_up) == ("unchecked", None)
+    assert ("STATE_UNAVAILABLE" in codes(ended), "failed" in ended.summary) == (True, False)
+
+
+def test_trust_names_a_suite_that_cannot_be_placed(project):
+    write_all(project, {".workbench.toml": f'{SUITE}path = "gone"\n'})
+    project.commit()
+    finished = project.cli("trust")
+    assert (finished.stdout + finished.stderr).count("'gone' is no folder") == 1
 
 
 def test_a_global_hook_does_not_stand_in_for_a_trusted_config_that_is_broken(project, workbench):

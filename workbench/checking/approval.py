@@ -80,13 +80,19 @@ def review_trust(context: Context) -> Response[TrustReview]:
     found = (f"{folder}/{name}" for folder in folders for name in (PROJECT_HOOKS, PROJECT_CONFIG))
     paths = {*map(Path, filter(os.path.lexists, found)), *approved}
     files = [inspect_file(path, approved.get(path)) for path in sorted(paths)]
-    tests = [] if is_home(project) else _test_commands(context, project)
+    faults = [fault for file in files for fault in file.faults]
+    try:
+        tests = [] if is_home(project) else _test_commands(context, project)
+    except ToolError as error:
+        tests = []
+        if error.diagnostic not in faults:
+            faults.append(replace(error.diagnostic, severity="warning"))
     states = [each.state for each in files] + [each.state for each in tests]
     waiting = len(states) - states.count("trusted")
     return Response(
         TrustReview(str(project), files, tests),
         f"{count(len(files), 'config file')} in {project}, {waiting} to review",
-        [fault for file in files for fault in file.faults],
+        faults,
     )
 
 
@@ -109,13 +115,10 @@ def _test_commands(context: Context, project: Path) -> list[ShownCommand]:
     """As they stand on disk, whatever was trusted before."""
     from workbench.runners.queries import commands_to_show
 
-    try:
-        config = load_config(project, trust_all=True)[0]
-        roots = replace(context.roots, own=(project,), cwd=project)
-        found = commands_to_show(replace(context, roots=roots, config=config, trust_all=True))
-        approved = trust.approved_commands(project) or {}
-    except ToolError:
-        return []  # The review of the files names the fault.
+    config = load_config(project, trust_all=True)[0]
+    roots = replace(context.roots, own=(project,), cwd=project)
+    found = commands_to_show(replace(context, roots=roots, config=config, trust_all=True))
+    approved = trust.approved_commands(project) or {}
     shown = []
     for folder, line, kind, definition in found:
         state: TrustState = "changed" if folder in approved else "untrusted"
