@@ -12,9 +12,9 @@ from workbench.core.diagnostics import Diagnostic
 from workbench.journal.records import (
     NOTICE_CODES,
     AuditFinding,
+    ChangeEvidence,
     CheckReport,
     CheckVerdict,
-    EvidenceReport,
 )
 
 _SHOW_NO_FAILURE = frozenset(
@@ -61,7 +61,7 @@ def check(source: Source, *, execute: bool = True) -> Checked:
         verdict=_verdict(hooks, tests, findings),
         files=sorted(map(str, files)),
         runs=list(hooks.runs),
-        tests=EvidenceReport.of(tests.projects),
+        tests=ChangeEvidence.of(tests.projects),
         findings=findings,
         notices=[each for each in found if each.code in NOTICE_CODES],
     )

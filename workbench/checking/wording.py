@@ -6,7 +6,7 @@ from pathlib import Path
 from workbench.core.diagnostics import Diagnostic, Severity
 from workbench.core.rendering import Line, Role, Span, diagnostic_line, print_lines, relative
 from workbench.core.text import count, printable
-from workbench.journal.records import EvidenceReport, HookRun, NotKept
+from workbench.journal.records import ChangeEvidence, HookRun, NotKept
 
 # Claude Code takes 10,000 characters, and Codex about 2,500 tokens.
 MAX_REPORT_CHARACTERS = 8000
@@ -98,11 +98,11 @@ def run_lines(runs: Iterable[HookRun]) -> Iterator[Line]:
             yield run.output.rstrip()
 
 
-def test_commands(tests: EvidenceReport) -> list[str]:
+def test_commands(tests: ChangeEvidence) -> list[str]:
     return list(dict.fromkeys(project.command for project in tests.projects))
 
 
-def test_lines(tests: EvidenceReport | None) -> Iterator[list[str | Span]]:
+def test_lines(tests: ChangeEvidence | None) -> Iterator[list[str | Span]]:
     for each in tests.projects if tests else ():
         counts = {"passed": each.passed, "failed": each.failed, "skipped": each.skipped}
         told = "".join(f"{number:,} {word}, " for word, number in counts.items() if number)

@@ -11,7 +11,7 @@ from workbench.core.diagnostics import Diagnostic
 from workbench.journal.calls import IDLE_SECONDS
 from workbench.journal.records import (
     AuditFinding,
-    EvidenceReport,
+    ChangeEvidence,
     HookRun,
     LoggedCall,
     LooseCalls,
@@ -113,7 +113,7 @@ def whole_turn(connection: sqlite3.Connection, root: str, turn: int) -> Turn | N
         follow_up=follow_up,
         findings=msgspec.json.decode(findings, type=list[AuditFinding]),
         notices=msgspec.json.decode(notices, type=list[AuditFinding]),
-        tests=msgspec.json.decode(tests, type=EvidenceReport | None),
+        tests=msgspec.json.decode(tests, type=ChangeEvidence | None),
     )
 
 

@@ -1,7 +1,7 @@
 """What the journal holds about turns. Times are seconds since the epoch."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, Self
 
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.response import Record
@@ -25,8 +25,11 @@ Basis = Literal["whole", "affected"]
 State = Literal["proven", "unobserved", "failed", "stale", "not run"]
 """Of a project's evidence."""
 WORST_FIRST: tuple[State, ...] = ("failed", "stale", "not run", "unobserved", "proven")
-NOTICE_CODES = frozenset({"OLDER_FAILURE", "UNTESTED_CHANGE"})
-"""These are told to the user. Unlike a finding, they send no agent back and fail no check."""
+NOTICE_CODES = (
+    *("OLDER_FAILURE", "FLAKY_TEST", "UNDECLARED_IMPORT", "PASSED_BEFORE", "UNTESTED_CHANGE"),
+    *("EXPECTATION_CHANGED", "CHECK_SUPPRESSED", "TODO_ADDED"),
+)
+"""The gravest first. Unlike a finding, a notice sends no agent back and fails no check."""
 
 
 class HookRun(Record):
@@ -103,7 +106,7 @@ class EvidenceReport(Record):
     projects: list[ProjectSummary] = []
 
     @classmethod
-    def of(cls, projects: Iterable[ProjectSummary]) -> "EvidenceReport":
+    def of(cls, projects: Iterable[ProjectSummary]) -> Self:
         report = cls(projects=list(projects))
         report.add_up()
         return report
@@ -116,13 +119,24 @@ class EvidenceReport(Record):
         self.basis = "affected" if any(each.basis == "affected" for each in counted) else "whole"
 
 
+class ChangeEvidence(EvidenceReport):
+    """The evidence, and whether it tests the change."""
+
+    fail_without_change: int | None = None
+    """How many new or changed tests fail on the old source. None if that was not tried."""
+    unrun_lines: dict[str, list[tuple[int, int]]] = {}
+    """The ranges of changed lines that never ran, for each file of which that is known."""
+    cannot_tell: list[str] = []
+    """A sentence for each question that stayed open."""
+
+
 class CheckReport(Record):
     """All that is known of one change."""
 
     verdict: CheckVerdict
     files: list[str]
     runs: list[HookRun]
-    tests: EvidenceReport
+    tests: ChangeEvidence
     findings: list[AuditFinding]
     notices: list[AuditFinding]
 
@@ -178,7 +192,7 @@ class Turn(TurnHeader, kw_only=True):
     follow_up: str | None
     findings: list[AuditFinding] = []
     notices: list[AuditFinding] = []
-    tests: EvidenceReport | None = None
+    tests: ChangeEvidence | None = None
 
 
 class LooseCalls(Record):

@@ -18,9 +18,9 @@ from workbench.journal import sessions, surroundings, turn_files, turns
 from workbench.journal.database import DamagedJournalError
 from workbench.journal.records import (
     AuditFinding,
+    ChangeEvidence,
     CheckReport,
     CheckVerdict,
-    EvidenceReport,
     HookRun,
     TurnStatus,
 )
@@ -49,7 +49,7 @@ class Ended(Record):
     rewritten: list[str]
     """Changed while a hook of their own ran that may write, and taken for that hook's work."""
     verdict: CheckVerdict
-    tests: EvidenceReport
+    tests: ChangeEvidence
     notices: list[AuditFinding]
 
 
