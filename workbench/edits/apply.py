@@ -1,6 +1,7 @@
 """Showing a plan as patches, and applying it: checked, journalled, then written."""
 
 import os
+import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -12,9 +13,9 @@ from msgspec.structs import replace
 from workbench.checking.wording import patch_lines
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.file_io import exclusive_lock
-from workbench.core.rendering import Line, Span
+from workbench.core.rendering import Line, Span, relative
 from workbench.core.response import Record, Response
-from workbench.core.text import count
+from workbench.core.text import count, some
 from workbench.core.tool import Context
 from workbench.core.worktrees import sibling_work_trees
 from workbench.edits.folders import modes_now, open_folders, settle_folders
@@ -22,11 +23,13 @@ from workbench.edits.plan import Plan
 from workbench.edits.writing import HalfWrittenError, changed_since_plan, write_all
 from workbench.files.file_state import MAX_FILE_BYTES, read_state
 from workbench.files.walk import VERSION_CONTROL_FOLDERS
-from workbench.journal import surroundings, turn_files, turns
+from workbench.journal import notes, surroundings, turn_files, turns
 from workbench.journal.database import Journal
+from workbench.journal.notes import Note
 from workbench.journal.records import Change
 from workbench.journal.surroundings import Surroundings
 from workbench.journal.turn_files import FileVersions
+from workbench.turns.notes import MAX_QUOTE_BYTES
 from workbench.turns.syntax import can_check, introduced_errors
 from workbench.turns.tracking.agent_turn import (
     AgentTurn,
@@ -39,6 +42,7 @@ from workbench.turns.tracking.file_rows import MAX_TURN_BYTES, FileRecorder, cha
 from workbench.turns.tracking.reported_edits import report, versions_in_turn
 from workbench.turns.tracking.repositories import branches_holding, ignored_among, refusals_of_git
 
+MAX_FILES_TOLD = 20
 Apply = Annotated[bool, Meta(description="Write. Without it, only the patch is returned.")]
 
 
@@ -205,7 +209,19 @@ def _apply(context: Context, plan: Plan, by_person: bool) -> int:
             return agents_turn.id
         with journal.writing() as connection:
             turns.finish(connection, edit, "unchecked", plan.title)
+            _tell_authors(connection, plan, context.roots.project)
     return edit
+
+
+def _tell_authors(connection: sqlite3.Connection, plan: Plan, project: Path) -> None:
+    for author, paths in plan.authors.items():
+        if files := [file for file in plan.files if file.path in paths]:
+            names = some((relative(str(file.path), project) for file in files), MAX_FILES_TOLD)
+            text = f"The user ran an undo, which changed {names}. Do not redo what it took back."
+            patch = _patch(files[0]).patch or ""
+            path, quote = (files[0].path, patch) if len(files) == 1 else (project, "")
+            note = Note(0, "undo", None, str(path), 0, 0, text, quote[: 2 * MAX_QUOTE_BYTES])
+            notes.add(connection, author, note)
 
 
 def _write(plan: Plan, edit: int, roots: list[Path]) -> None:

@@ -1,13 +1,14 @@
 """A plan: for each file, what it must hold now and what it is to hold afterwards."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from pathlib import Path
 from typing import NamedTuple
 
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.edits.folders import FolderModes
 from workbench.files.file_state import MAX_FILE_BYTES, read_state, state_of
+from workbench.journal.notes import Recipient
 from workbench.journal.turn_files import FileVersions
 
 
@@ -29,6 +30,8 @@ class Plan(NamedTuple):
     """It puts earlier bytes back, which need not parse."""
     folders: FolderModes = {}
     """What these are to be afterwards. Any other folder comes and goes with its files."""
+    authors: Mapping[Recipient, Set[Path]] = {}
+    """The agents whose work it undoes, each of which is told of its own files."""
 
 
 def source_of(path: Path) -> bytes:

@@ -88,8 +88,9 @@ def _undo(context: Context, params: UndoParams) -> Response[EditResult]:
 
 UNDO = Tool(
     name="undo",
-    description="Restore the files of a turn and its later retries, byte for byte. Without `turn`, "
-    "the newest prompt or applied edit that changed anything. An undo can itself be undone.",
+    description="Take back a turn and its later retries, keeping later edits of other lines. "
+    "Without `turn`, the newest prompt or applied edit that changed anything. An undo can itself "
+    "be undone.",
     params=UndoParams,
     result=EditResult,
     run=_undo,

@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.checking.wording import NOT_KEPT_BECAUSE
+from workbench.core.cancel import CancelToken
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.text import count
 from workbench.core.tool import Context
 from workbench.edits.folders import FolderModes, files_in, is_bytecode, modes_now
+from workbench.edits.merging import OVERLAP, merged_back
 from workbench.edits.plan import Plan
 from workbench.edits.undo_record import UndoRecord
 from workbench.edits.writing import FILE_CHANGED
@@ -38,26 +40,37 @@ class UndoPlan(NamedTuple):
     owners: Mapping[Path, Owner]
 
 
-def plan_undo(context: Context, turn_ids: Sequence[int], paths: Sequence[Path] = ()) -> UndoPlan:
-    """Plan to undo several turns as one, such as a prompt with its retries."""
+def plan_undo(
+    context: Context,
+    turn_ids: Sequence[int],
+    paths: Sequence[Path] = (),
+    *,
+    skips_overlaps: bool = False,
+) -> UndoPlan:
+    """Plan to undo several turns as one, such as a prompt with its retries.
+
+    A later edit of the same lines refuses the whole plan, unless it `skips_overlaps`.
+    """
     with context.resources.get(Journal).reading() as connection:
         for turn in turn_ids:
             known_turn(connection, context, turn)
         record = UndoRecord(connection, turn_ids)
-        planner = _Planner(record, paths)
+        planner = _Planner(record, paths, context.cancel)
         chosen = [
             turn_files.whole(connection, file)
             for file in record.files.values()
             if file.is_changed and planner.is_chosen(file.path)
         ]
-    plan = planner.plan(chosen)
+    plan = planner.plan(chosen, skips_overlaps)
     notes = (*_branch_changes(context, record.branches, chosen), *plan.notes)
     title = f"Undo turn{'s' * (len(turn_ids) > 1)} {', '.join(map(str, sorted(turn_ids)))}"
-    return UndoPlan(plan._replace(title=title, notes=notes), turn_ids, record.owners)
+    plan = plan._replace(title=title, notes=notes, authors=record.authors)
+    return UndoPlan(plan, turn_ids, record.owners)
 
 
 class _Planner:
-    def __init__(self, record: UndoRecord, named: Sequence[Path]) -> None:
+    def __init__(self, record: UndoRecord, named: Sequence[Path], cancel: CancelToken) -> None:
+        self._cancel = cancel
         self._record = record
         self._named = named
         self._steps: dict[Path, FileVersions] = {}
@@ -74,7 +87,7 @@ class _Planner:
     def is_chosen(self, path: Path) -> bool:
         return not self._named or any(map(path.is_relative_to, self._named))
 
-    def plan(self, files: Sequence[FileVersions]) -> Plan:
+    def plan(self, files: Sequence[FileVersions], skips_overlaps: bool) -> Plan:
         for file in files:
             self._consider(file)
         self._move_ignored_files_back()
@@ -85,6 +98,9 @@ class _Planner:
                 self._leave(path, f"{why}, so it is left as it is.")
         folders = self._folders()
         is_futile = not (self._steps or folders)
+        for path, note in self._notes.items():
+            if skips_overlaps and note.code == FILE_CHANGED and not is_futile:
+                self._leave(path, "A later edit is in the way, so it is left as it is.")
         notes = [
             _as_refusal(note) if is_futile or path in self._named else note
             for path, note in self._notes.items()
@@ -124,12 +140,13 @@ class _Planner:
         elif file.not_kept or not has_bytes:
             message = f"It cannot be restored: {NOT_KEPT_BECAUSE[file.not_kept or 'unknown']}."
             self._notes[path] = Diagnostic("CONTENT_NOT_KEPT", "warning", message, str(path))
-        elif not any(map(now.same_as, self._record.stages[path])):
-            message = "It changed afterwards, and an undo would lose that."
-            refusal = Diagnostic(FILE_CHANGED, "error", message, str(path))
-            self._notes[path] = refusal.advising("Name the other files.")
-        else:
+        elif any(map(now.same_as, self._record.stages[path])):
             self._steps[path] = FileVersions(path, now, file.before)
+        elif not (merged := merged_back(now, file.after, file.before, self._cancel)):
+            refusal = Diagnostic(FILE_CHANGED, "error", OVERLAP, str(path))
+            self._notes[path] = refusal.advising("Name the other files.")
+        elif not merged.same_as(now):
+            self._steps[path] = FileVersions(path, now, merged)
 
     def _leave(self, path: Path, message: str, advice: str | None = None) -> None:
         self._notes[path] = Diagnostic("FILE_LEFT", "warning", message, str(path)).advising(advice)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from workbench.files.file_state import FileState
-from workbench.journal import history, surroundings, turn_files, turns
+from workbench.journal import history, notes, surroundings, turn_files, turns
+from workbench.journal.notes import Recipient
 from workbench.journal.surroundings import Move, Surroundings, Unkept
 from workbench.turns.reviewing.diffs import owners_in
 
@@ -29,6 +30,8 @@ class UndoRecord:
         self.moved_repositories: list[Path] = []
         self.folders: dict[Path, tuple[int | None, int | None]] = {}
         self.unkept: dict[Path, Unkept] = {}
+        self.authors: dict[Recipient, set[Path]] = {}
+        """The agent behind each file. For the person's own edit, the last one to change it."""
         for turn in sorted(turn_ids):
             self.branches |= turns.branches_of(connection, turn)
             noted = surroundings.of_turn(connection, turn)
@@ -42,10 +45,13 @@ class UndoRecord:
     def _add_files(self, connection: sqlite3.Connection, turn: int, noted: Surroundings) -> None:
         calls_tell_all = surroundings.has_host_calls(connection, turn) and not noted.background
         unshown = {f.path for f in history.files_of(connection, turn) if f.owner == "unknown"}
+        agent = notes.author_of(connection, turn)
         unsure = set(noted.unsure or ())
         for path, file in turn_files.versions(connection, [turn]).items():
             if not file.is_changed:
                 continue
+            if author := agent or notes.last_to_change(connection, path):
+                self.authors.setdefault(author, set()).add(path)
             stages = self.stages.setdefault(path, [])
             if calls_tell_all and str(path) in unshown:
                 self.doubts.setdefault(path, _UNCLAIMED)

@@ -9,7 +9,9 @@ MAX_ROWS = {
     "tool_calls": 50_000,
     "test_runs": 4000,
     "sessions": 200,
+    "notes": 2000,
 }
+_AGE = {"turns": "active", "sessions": "active", "notes": "delivered IS NULL DESC, id"}
 MAX_BYTES = 256 * 1024 * 1024
 _SPARED_ROWS = 16
 """The size limit leaves this many rows in each table, so that work in progress goes on."""
@@ -69,10 +71,9 @@ def drop_unused_contents(connection: sqlite3.Connection) -> None:
 
 
 def _keep_newest(connection: sqlite3.Connection, table: str, most: int) -> None:
-    age = "active" if table in ("turns", "sessions") else "id"
     connection.execute(
         f"DELETE FROM {table} WHERE id IN"
-        f" (SELECT id FROM {table} ORDER BY {age} DESC LIMIT -1 OFFSET ?)",
+        f" (SELECT id FROM {table} ORDER BY {_AGE.get(table, 'id')} DESC LIMIT -1 OFFSET ?)",
         (most,),
     )
 

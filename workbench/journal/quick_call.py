@@ -1,6 +1,7 @@
 """Noting a host's call of a tool that cannot write, with next to no imports.
 
-Hosts start a process for each such call. Anything out of the ordinary is left to `tool_used`.
+Hosts start a process for each such call. Anything out of the ordinary, such as an unread note, is
+left to `tool_used`.
 """
 
 import os
@@ -42,7 +43,9 @@ def note_in_open_turn(session: str, cwd: str, name: str, summary: str, duration_
             "SELECT turns.id, turns.root, prompt NOTNULL FROM turns"
             " JOIN sessions ON sessions.root = turns.root AND sessions.name = turns.session,"
             " json_each(sessions.baseline, '$.roots') AS watched"
-            " WHERE session = ? AND ended IS NULL AND kind = 'agent' AND watched.value = ?",
+            " WHERE session = ? AND ended IS NULL AND kind = 'agent' AND watched.value = ?"
+            " AND waiting_since IS NULL AND NOT EXISTS (SELECT 1 FROM notes"
+            "   WHERE root = turns.root AND session = turns.session AND delivered IS NULL)",
             (session, project),
         ).fetchone()
         line = one_line(summary, project)

@@ -159,6 +159,22 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             SELECT workspace, 'cargo', session, started, tool, record
             FROM cargo_runs ORDER BY id""",
         "DROP TABLE cargo_runs",
+        "ALTER TABLE sessions ADD COLUMN waiting_since REAL",
+        # `root` and `session` are the key of the session that is to be told.
+        """CREATE TABLE notes (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            root TEXT NOT NULL,
+            session TEXT NOT NULL,
+            kind TEXT NOT NULL,
+            path TEXT NOT NULL,
+            line INTEGER NOT NULL,
+            end_line INTEGER NOT NULL,
+            text TEXT NOT NULL,
+            quote TEXT NOT NULL,
+            sent REAL NOT NULL,
+            delivered REAL
+        )""",
+        "CREATE INDEX unread_notes ON notes (root, session) WHERE delivered IS NULL",
     ),
 )
 

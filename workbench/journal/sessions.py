@@ -75,8 +75,23 @@ def enter(connection: sqlite3.Connection, root: str, name: str | None) -> Stored
     session, active, retries, baseline = connection.execute(
         "SELECT id, active, retries, baseline FROM sessions WHERE root = ? AND name = ?", key
     ).fetchone()
-    connection.execute("UPDATE sessions SET active = ? WHERE id = ?", (now, session))
+    query = "UPDATE sessions SET active = ?, waiting_since = NULL WHERE id = ?"
+    connection.execute(query, (now, session))
     return StoredSession(session, active, retries, _decode(baseline))
+
+
+def start_waiting(connection: sqlite3.Connection, root: str, name: str | None) -> None:
+    """Note that the host asks the person for a permission. The next event ends the wait."""
+    session = enter(connection, root, name).id
+    connection.execute("UPDATE sessions SET waiting_since = active WHERE id = ?", (session,))
+
+
+def waiting_since(connection: sqlite3.Connection, root: str) -> dict[str | None, float | None]:
+    """A project's sessions, the latest first, and since when each has waited for a permission."""
+    query = (
+        "SELECT nullif(name, ''), waiting_since FROM sessions WHERE root = ? ORDER BY active DESC"
+    )
+    return dict(connection.execute(query, (root,)))
 
 
 def set_retries(connection: sqlite3.Connection, session: int, retries: int) -> None:

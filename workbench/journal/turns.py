@@ -64,7 +64,8 @@ def start(
     """Begin a turn. After a stop that sent the agent back, it is a retry of the same prompt."""
     started = started or time.time()
     previous = connection.execute(
-        "SELECT follow_up, request, retry, prompt, host FROM turns"
+        # A note sends an agent back too, which is no retry.
+        "SELECT follow_up, request, retry + (status = 'failed'), prompt, host FROM turns"
         " WHERE root = ? AND session IS ? AND kind = 'agent' AND kind = ? ORDER BY id DESC LIMIT 1",
         (root, session, kind),
     ).fetchone()
@@ -76,7 +77,7 @@ def start(
     ).lastrowid
     assert turn
     if follow_up:
-        describe(connection, turn, request=request, retry=retry + 1, prompt=prompt)
+        describe(connection, turn, request=request, retry=retry, prompt=prompt)
     else:
         describe(connection, turn, request=turn)
     return turn

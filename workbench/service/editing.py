@@ -74,7 +74,9 @@ def rename_request(path: str, line: int, new_name: str) -> EditRequest:
 
 
 def undo_request(turn_ids: Sequence[int], path: str | None) -> EditRequest:
-    return lambda context: plan_undo(context, turn_ids, [Path(path)] if path else []).plan
+    """Ask for an undo. A file whose lines were edited again is left, and blocks no other."""
+    paths = [Path(path)] if path else []
+    return lambda context: plan_undo(context, turn_ids, paths, skips_overlaps=True).plan
 
 
 def _preview(context: Context, request: EditRequest) -> Response[EditPreview]:

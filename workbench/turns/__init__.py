@@ -7,4 +7,5 @@ TOOLS = {
     "turn_end": "workbench.turns.tools.turn_end:TURN_END",
     "turn_log": "workbench.turns.tools.turn_log:TURN_LOG",
     "turn_diff": "workbench.turns.tools.turn_diff:TURN_DIFF",
+    "note": "workbench.turns.tools.note:NOTE",
 }

@@ -1,5 +1,6 @@
 """The commands that change files, and those that show what turns changed."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -79,6 +80,27 @@ def undo(words: Sequence[str], turn: int | None, **options: Any) -> None:
     """
     turn, paths = _turn_and_paths(turn, words)
     run_with_options("undo", turn=turn, paths=paths, **options)
+
+
+@family.command("note")
+@click.argument("place", metavar="PATH:LINE[-LINE]")
+@click.argument("text")
+@click.option("--session", help="The agent to tell. By default, the last to change the file.")
+@common_options
+def note(place: str, **options: Any) -> None:
+    """Send a remark on some lines to an agent.
+
+    It arrives once, with the code quoted, at the agent's next tool call, stop or prompt.
+
+    \b
+    Example:
+      workbench note src/cart.py:12-14 'Keep the old rounding.'
+    """
+    found = re.fullmatch(r"(.+):(\d{1,9})(?:-(\d{1,9}))?", place, re.DOTALL)
+    if not found:
+        raise click.UsageError("Give the place as PATH:LINE or PATH:LINE-LINE.")
+    path, first, last = found.groups()
+    run_with_options("note", path=path, line=int(first), end_line=int(last or first), **options)
 
 
 @family.command("turn_log")

@@ -3,16 +3,17 @@
 import sys
 
 MAX_EVENT_BYTES = 64 * 1024 * 1024
-_STEPS = (["begin"], ["locate"], ["accumulate"], ["check"])
+_STEPS = (["begin"], ["locate"], ["wait"], ["accumulate"], ["check"])
 
 USAGE = """\
-Usage: workbench hook begin|locate|accumulate|check [--trust]
+Usage: workbench hook begin|locate|wait|accumulate|check [--trust]
 
   Serve an agent host's hook event, read as JSON from stdin.
   `workbench setup claude|codex|gemini` connects these.
 
   begin       a new prompt: start a turn (UserPromptSubmit, BeforeAgent)
   locate      before one of our MCP tools: tell it the caller's folder (PreToolUse)
+  wait        the host asks for a permission: show that in the UI (PermissionRequest, Notification)
   accumulate  after a tool: note it, and run onEdit hooks (PostToolUse[Failure], AfterTool)
   check       the agent stops: run onStop hooks, and send it back if they fail (Stop, AfterAgent)
 
@@ -95,11 +96,10 @@ def _serve(step: str, fields: dict[str, object], *, trust_all: bool) -> int:
     from workbench.frontends.signals import exit_on_signals
 
     exit_on_signals()
-    answer = {"begin": replies.begin, "accumulate": replies.accumulate, "check": replies.check}
     try:
         event = events.read_event(fields)
         with replies.service_for(event, trust_all) as workbench:
-            reply = answer[step](workbench, event)
+            reply = getattr(replies, step)(workbench, event)
         if reply:
             sys.stdout.buffer.write(encode_line(reply))
             sys.stdout.flush()

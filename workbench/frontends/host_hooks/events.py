@@ -39,6 +39,8 @@ class HostEvent(NamedTuple):
     outcome: ToolOutcome
     duration_ms: int
     edited: list[Path]
+    asks_permission: bool
+    """False for a notification about something else."""
 
 
 def read_event(event: dict[str, Any]) -> HostEvent:
@@ -61,6 +63,8 @@ def read_event(event: dict[str, Any]) -> HostEvent:
         outcome=outcome,
         duration_ms=tool_kinds.duration_of(event),
         edited=[cwd / path for path in paths] if outcome.ok else [],
+        asks_permission="permission"
+        in (text_of(event, "notification_type") or "permission").lower(),
     )
 
 

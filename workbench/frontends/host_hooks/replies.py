@@ -9,13 +9,19 @@ from typing import Any
 from workbench.checking import wording
 from workbench.checking.hooks.lookup import project_of
 from workbench.core.diagnostics import Diagnostic, Fault
+from workbench.core.response import Response
 from workbench.core.roots import canonical, project_work_tree
+from workbench.core.tool import Context
 from workbench.core.worktrees import sibling_holding, sibling_work_trees
 from workbench.frontends.host_hooks import tool_kinds
 from workbench.frontends.host_hooks.events import HostEvent
+from workbench.journal import sessions
+from workbench.journal.database import Journal
 from workbench.journal.records import HookRun
 from workbench.service.workbench import Workbench
+from workbench.turns.notes import with_notes
 from workbench.turns.tracking import subagents
+from workbench.turns.tracking.agent_turn import session_root_key
 
 Reply = dict[str, Any]
 
@@ -43,9 +49,25 @@ def begin(workbench: Workbench, event: HostEvent) -> Reply:
     if workbench.perform(asking, despite_config=True).data:
         return {}
     arguments = {"session": event.session, "prompt": event.prompt, "host": event.host}
-    begun = workbench.call("turn_begin", arguments | {"background": not event.is_from_person})
+    flags = {"background": not event.is_from_person, "takesNotes": not event.subagent}
+    begun = workbench.call("turn_begin", arguments | flags)
     _follow_subagents(workbench, event)
-    return _tell_user(workbench, begun.diagnostics)
+    told = _tell_model(event.name or "UserPromptSubmit", begun.data and begun.data.feedback)
+    return _tell_user(workbench, begun.diagnostics) | told
+
+
+def wait(workbench: Workbench, event: HostEvent) -> Reply:
+    """Note a request for permission. The reply is empty, since any other could answer it."""
+
+    def start(context: Context) -> Response[None]:
+        with context.resources.get(Journal).writing() as connection:
+            root = session_root_key(context, event.session)
+            sessions.start_waiting(connection, root, event.session)
+        return Response(None, "")
+
+    if event.asks_permission:
+        workbench.perform(start, despite_config=True)
+    return {}
 
 
 def accumulate(workbench: Workbench, event: HostEvent) -> Reply:
@@ -59,21 +81,22 @@ def accumulate(workbench: Workbench, event: HostEvent) -> Reply:
         "durationMs": event.duration_ms,
         "mayWrite": not (names_its_files or tool_kinds.cannot_write(event.tool)),
         "background": event.background,
+        "takesNotes": not event.subagent,
     }
     noted = workbench.call("tool_used", use)
     _follow_subagents(workbench, event)
-    responses = [
-        workbench.call("file_edited", {"path": str(path), "session": event.session})
-        for path in event.edited
-    ]
+    edit = {"session": event.session, "takesNotes": False}
+    responses = [workbench.call("file_edited", edit | {"path": str(path)}) for path in event.edited]
     notes = [d for response in responses or [noted] for d in response.diagnostics]
     reply = _tell_user(workbench, filter(_is_news_for_user, notes))
-    if feedback := wording.joined(each.data.feedback for each in responses if each.data):
-        reply["hookSpecificOutput"] = {
-            "hookEventName": event.name or "PostToolUse",
-            "additionalContext": feedback,
-        }
-    return reply
+    feedback = wording.joined(each.data.feedback for each in responses if each.data)
+    told = with_notes(feedback, noted.data and noted.data.feedback)
+    return reply | _tell_model(event.name or "PostToolUse", told)
+
+
+def _tell_model(event_name: str, text: str | None) -> Reply:
+    output = {"hookEventName": event_name, "additionalContext": text}
+    return {"hookSpecificOutput": output} if text else {}
 
 
 def _follow_subagents(workbench: Workbench, event: HostEvent) -> None:

@@ -16,6 +16,7 @@ from workbench.files.file_state import read_state
 from workbench.journal import turns
 from workbench.journal.records import HookRun
 from workbench.turns import privacy
+from workbench.turns.notes import TakesNotes, deliver_notes, with_notes
 from workbench.turns.syntax import introduced_errors
 from workbench.turns.tracking.agent_turn import SessionParams, open_turn
 from workbench.turns.tracking.outside_edits import note_outside_edit
@@ -24,13 +25,14 @@ from workbench.turns.tracking.reported_edits import follow_into_worktree, report
 
 class EditParams(SessionParams, kw_only=True):
     path: Annotated[str, Meta(min_length=1, description="The file written, edited or deleted.")]
+    takes_notes: TakesNotes = True
 
 
 class Edited(Record):
     turn: int
     runs: list[HookRun]
     feedback: str | None
-    """Syntax errors and what the hooks said, to append to the edit's result."""
+    """Syntax errors, what the hooks said and the person's notes, to append to the edit's result."""
 
 
 def _edited(context: Context, params: EditParams) -> Response[Edited]:
@@ -57,8 +59,9 @@ def _edited(context: Context, params: EditParams) -> Response[Edited]:
             report(turn, [versions_in_turn(turn, path, rewritten)[0]])
     spoken = [run for run in runs if run.status != "passed" or run.output.strip()]
     feedback = wording.report("", spoken, syntax, context.roots.cwd)
+    told = deliver_notes(turn) if params.takes_notes else None
     return Response(
-        Edited(turn.id, runs, feedback or None),
+        Edited(turn.id, runs, with_notes(feedback, told)),
         wording.summarise(runs, 1),
         [*lookup.diagnostics, *syntax, *wording.failures(runs, "warning"), *turn.notes],
         commands=[run.command for run in runs],

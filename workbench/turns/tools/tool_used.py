@@ -19,6 +19,7 @@ from workbench.journal import sessions, turns
 from workbench.journal.calls import IDLE_SECONDS, ToolCall, insert_call
 from workbench.journal.quick_call import one_line
 from workbench.turns import privacy
+from workbench.turns.notes import TakesNotes, deliver_notes
 from workbench.turns.tracking.agent_turn import AgentTurn, SessionParams, open_turn
 
 MAX_OUTPUT_CHARACTERS = 4000
@@ -37,10 +38,13 @@ class UseParams(SessionParams, kw_only=True):
         bool, Meta(description="False for a read, and for an edit that `file_edited` reports.")
     ] = True
     background: Annotated[bool, Meta(description="It goes on running.")] = False
+    takes_notes: TakesNotes = True
 
 
 class Noted(Record):
     turn: int
+    feedback: str | None
+    """The person's notes, to append to the call's result."""
 
 
 def _used(context: Context, params: UseParams) -> Response[Noted]:
@@ -71,7 +75,8 @@ def _used(context: Context, params: UseParams) -> Response[Noted]:
         turn.join(named)
         if not only_reads(params.name, params.summary):
             attribute_changes(turn, [*context.roots.own, *named], began)
-    return Response(Noted(turn.id), f"Noted in turn {turn.id}", turn.notes)
+    told = deliver_notes(turn) if params.takes_notes else None
+    return Response(Noted(turn.id, told), f"Noted in turn {turn.id}", turn.notes)
 
 
 def _logged_call(turn: AgentTurn, params: UseParams) -> ToolCall:

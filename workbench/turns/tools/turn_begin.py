@@ -10,6 +10,7 @@ from workbench.core.response import Record, Response
 from workbench.core.tool import Context, Tool
 from workbench.journal import sessions, turn_files, turns
 from workbench.journal.calls import IDLE_SECONDS
+from workbench.turns.notes import TakesNotes, deliver_notes
 from workbench.turns.privacy import kept_words
 from workbench.turns.tracking.agent_turn import AgentTurn, SessionParams, note_worktree, open_turn
 from workbench.turns.tracking.changes import attribute_changes, find_changes
@@ -22,10 +23,13 @@ class BeginParams(SessionParams, kw_only=True):
     background: Annotated[
         bool, Meta(description="No person sent this, so the last prompt and its budget go on.")
     ] = False
+    takes_notes: TakesNotes = True
 
 
 class Begun(Record):
     turn: int
+    feedback: str | None
+    """The person's notes, to append to the prompt."""
 
 
 def _begin(context: Context, params: BeginParams) -> Response[Begun]:
@@ -62,7 +66,8 @@ def _begin(context: Context, params: BeginParams) -> Response[Begun]:
     if not snapshot:
         # What has changed since the last stop is noted now, apart from this prompt's own work.
         attribute_changes(turn, turn.context.roots.own, time.time())
-    return Response(Begun(turn.id), f"Turn {turn.id} began", turn.notes)
+    told = deliver_notes(turn) if params.takes_notes else None
+    return Response(Begun(turn.id, told), f"Turn {turn.id} began", turn.notes)
 
 
 def _go_on(context: Context, params: BeginParams) -> Response[Begun]:
@@ -78,7 +83,10 @@ def _go_on(context: Context, params: BeginParams) -> Response[Begun]:
 
     if not turn.found:
         turn.record(wake)
-    return Response(Begun(turn.id), f"Turn {turn.id} goes on with the last prompt", turn.notes)
+    told = deliver_notes(turn) if params.takes_notes else None
+    return Response(
+        Begun(turn.id, told), f"Turn {turn.id} goes on with the last prompt", turn.notes
+    )
 
 
 def _close_interrupted(turn: AgentTurn, context: Context) -> DirtyFiles:
