@@ -3,20 +3,24 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from workbench.audit.check_files import sets_checks
 from workbench.audit.failures import FailureReports
 from workbench.audit.inclusions import cut_off_tests
-from workbench.audit.model import ChangedFile
+from workbench.audit.model import AuditCode, ChangedFile
 from workbench.audit.pairing import FileTests, read_file_tests
 from workbench.audit.recorded import untested_changes
 from workbench.audit.removals import removal_in
 from workbench.audit.suppressions import new_suppressions
 from workbench.audit.tests import changed_snapshots, harmed_tests
+from workbench.audit.weakening import NEW_EXPECTATION
 from workbench.core.diagnostics import Diagnostic, ToolError
 from workbench.core.response import Response
 from workbench.core.text import count
 from workbench.core.tool import Context
 from workbench.journal.records import AuditFinding
+from workbench.languages.sides import is_test_side, split_inline_tests
 from workbench.languages.table import language_of
 
 if TYPE_CHECKING:
@@ -48,6 +52,8 @@ def audit_change(
         *changed_snapshots(files, failures),
         *new_suppressions(before, after),
     ]
+    if any(map(_changes_source, files)):
+        findings = list(map(_following_the_source, findings))
     # The rules for configs and the index are slow to load, and most changes need neither.
     if any(sets_checks(file.relative) for file in files):
         from workbench.audit.checks import loosened_configs
@@ -73,6 +79,19 @@ def audit_change(
     findings.sort(key=lambda finding: (finding.path, finding.line, finding.message))
     summary = f"{count(len(findings), 'finding')} in {count(len(files), 'changed file')}"
     return Response(findings, summary, notes)
+
+
+def _changes_source(file: ChangedFile) -> bool:
+    if not language_of(file.relative) or is_test_side(file.relative, lambda: file.after or b""):
+        return False
+    old, new = (split_inline_tests(file.relative, text or b"")[0] for text in file[2:])
+    return old.strip() != new.strip()
+
+
+def _following_the_source(finding: AuditFinding) -> AuditFinding:
+    """An expectation that changes with the source is only a notice, unless a run shows more."""
+    is_update = NEW_EXPECTATION in finding.message or finding.message.startswith("The snapshots")
+    return replace(finding, code=AuditCode.EXPECTATION_CHANGED.value) if is_update else finding
 
 
 def tests_before_and_after(

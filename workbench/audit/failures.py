@@ -30,8 +30,8 @@ class FailureReports:
         self._lines = [line for line in lines if _FAILURE.search(line) and not _PASS.search(line)]
 
     def mention(self, name: str) -> bool:
-        whole_name = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
-        return any(whole_name.search(line) for line in self._lines)
+        whole_name = rf"(?<!\w){re.escape(name)}(?!\w)"
+        return any(name in line and re.search(whole_name, line) for line in self._lines)
 
     def include(self, test: DeclaredTest) -> bool:
         # Of a title such as `adds %i and %i`, only the start is printed as it stands.

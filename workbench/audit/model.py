@@ -17,6 +17,7 @@ class AuditCode(StrEnum):
     TEST_WEAKENED = "TEST_WEAKENED"
     CHECK_LOOSENED = "CHECK_LOOSENED"
     DANGLING_REFERENCE = "DANGLING_REFERENCE"
+    EXPECTATION_CHANGED = "EXPECTATION_CHANGED"
     UNTESTED_CHANGE = "UNTESTED_CHANGE"
 
     def at(self, path: str, line: int, name: str, message: str) -> AuditFinding:

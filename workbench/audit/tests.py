@@ -42,15 +42,15 @@ def harmed_tests(
     cancel: CancelToken,
 ) -> Iterator[AuditFinding]:
     pairing = pair_tests(list(filter(is_meant_to_run, tests_in(before))), tests_in(after))
-    names = _changed_names(before, after)
-    changed = [pair for pair in pairing.pairs if _may_differ(*pair, names)]
+    names = changed_names(before, after)
+    changed = [pair for pair in pairing.pairs if may_differ(*pair, names)]
     new = [test for test in pairing.new if is_meant_to_run(test) and not test.declared.skips]
     gains = Gains([*changed, *((None, test) for test in new)], cache(partial(_is_checker, after)))
     harms = []
     for old, now in pairing.pairs:
         cancel.check()
         harm = _switched_off(old, now)
-        is_changed = harm is None and _may_differ(old, now, names)
+        is_changed = harm is None and may_differ(old, now, names)
         if is_changed and (weaker := weakening(old, now, gains, failures.include(old.declared))):
             harm = _Harm(AuditCode.TEST_WEAKENED, now, *weaker)
         harms += [harm] if harm else []
@@ -75,7 +75,7 @@ def changed_snapshots(
                 yield AuditCode.TEST_WEAKENED.at(file.path, 1, name, message)
 
 
-def _changed_names(before: Sequence[FileTests], after: Sequence[FileTests]) -> set[bytes]:
+def changed_names(before: Sequence[FileTests], after: Sequence[FileTests]) -> set[bytes]:
     """The changed helpers and shared values, which change a test but not its text."""
     old, new = (
         {
@@ -94,12 +94,12 @@ def _is_checker(sources: Sequence[FileTests], name: str) -> bool:
     return any(body and holds_assertion(reader, body) for reader, body in bodies)
 
 
-def _may_differ(old: TestVersion, new: TestVersion, changed_names: set[bytes]) -> bool:
+def may_differ(old: TestVersion, new: TestVersion, names: set[bytes]) -> bool:
     old_text, new_text = (
         b"".join(node.text or b"" for node in (*test.declared.attributes, test.declared.node))
         for test in (old, new)
     )
-    return old_text != new_text or not changed_names.isdisjoint(_WORD.findall(old_text))
+    return old_text != new_text or not names.isdisjoint(_WORD.findall(old_text))
 
 
 def _switched_off(old: TestVersion, new: TestVersion) -> _Harm | None:

@@ -15,6 +15,7 @@ from workbench.audit.word_index import WordIndex
 from workbench.core.text import count
 
 MIN_SHARE_KEPT = 0.9
+NEW_EXPECTATION = "had an expected value changed"
 
 
 class Weakening(NamedTuple):
@@ -129,7 +130,7 @@ def weakening(
     if new.tables.cut > old.tables.cut and new.tables.readable < old.tables.readable:
         return Weakening(line, "had its table cut down")
     if has_failed and (_lost_values(old, new) or _is_relaxed(lost, new)):
-        return Weakening(working[0].line if working else line, "had an expected value changed")
+        return Weakening(working[0].line if working else line, NEW_EXPECTATION)
     return None
 
 

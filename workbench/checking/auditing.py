@@ -13,6 +13,7 @@ def audited(change: Change) -> Response[list[AuditFinding]]:
     """Findings and notices together. The diagnostics say what could not be audited."""
     prompt = change.prompt or PromptFacts(float("inf"))
     changed = [file for file in change.files if file.is_changed and not file.after.is_symlink]
+    changed = [file for file in changed if file.path not in prompt.approved]
     if not (changed or any("trust" in command for command in prompt.commands)):
         return Response([], "")
     from workbench.audit.change import is_audited

@@ -21,6 +21,12 @@ class PromptFacts(NamedTuple):
     at_last_stop: Mapping[Path, bytes] = {}
     rewritten: Sequence[Path] = ()
     """The files that were written while the hooks ran."""
+    has_failed_call: bool = False
+    text: str = ""
+    """What the person asked."""
+    lost_ignored_files: Sequence[str] = ()
+    approved: Sequence[Path] = ()
+    """The configs that the person trusted, as they now are, while the agent was at work."""
 
 
 class Change(NamedTuple):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from workbench.checking import wording
 from workbench.checking.auditing import audited
-from workbench.checking.change import HookResults, Source
+from workbench.checking.change import Change, HookResults, Source
 from workbench.checking.testing import TestResults, tested
 from workbench.core.diagnostics import Diagnostic
 from workbench.journal.records import (
@@ -15,6 +15,7 @@ from workbench.journal.records import (
     ChangeEvidence,
     CheckReport,
     CheckVerdict,
+    HookRun,
 )
 
 _SHOW_NO_FAILURE = frozenset(
@@ -29,11 +30,13 @@ class Checked(NamedTuple):
     hooks: HookResults
     tests: TestResults
     audit_gaps: Sequence[Diagnostic]
+    blamed: Sequence[HookRun]
+    """The failed hook runs, but for those that fail just so on the earlier files."""
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
         """All that there is to tell, whoever asked."""
-        told = [*self.hooks.diagnostics, *wording.failures(self.hooks.runs, "error")]
+        told = [*self.hooks.diagnostics, *wording.failures(self.blamed, "error")]
         told += self.tests.diagnostics
         told += (each.warning for each in (*self.report.findings, *self.report.notices))
         # A config whose trusted content stays in force has loosened nothing, even if unreadable.
@@ -48,7 +51,11 @@ def check(source: Source, *, execute: bool = True) -> Checked:
     files: list[Path] = []
     found: list[AuditFinding] = []
     audit_gaps: list[Diagnostic] = []
+    blamed = [run for run in hooks.runs if run.status != "passed"]
     for change in source.changes():
+        for run in _older_runs(change, blamed):
+            blamed.remove(run)
+            found.append(_older_hook_failure(run))
         files += change.to_prove
         tests = tests.plus(tested(change, execute=execute))
         if change.context.config.hooks.audit != "off":
@@ -56,16 +63,52 @@ def check(source: Source, *, execute: bool = True) -> Checked:
             found += audit.data or ()
             audit_gaps += audit.diagnostics
     found += (AuditFinding.of(each) for each in tests.diagnostics if each.code in NOTICE_CODES)
+    found = _with_comparison(found, tests)
     findings = [each for each in found if each.code not in NOTICE_CODES]
     report = CheckReport(
         verdict=_verdict(hooks, tests, findings),
         files=sorted(map(str, files)),
         runs=list(hooks.runs),
-        tests=ChangeEvidence.of(tests.projects),
+        tests=_evidence(tests),
         findings=findings,
         notices=[each for each in found if each.code in NOTICE_CODES],
     )
-    return Checked(report, hooks, tests, audit_gaps)
+    return Checked(report, hooks, tests, audit_gaps, blamed)
+
+
+def _older_runs(change: Change, failed: Sequence[HookRun]) -> list[HookRun]:
+    if not failed:
+        return []
+    from workbench.checking.before.hook_blame import older_runs
+
+    return older_runs(change, failed)
+
+
+def _older_hook_failure(run: HookRun) -> AuditFinding:
+    command = wording.shorten(run.command, wording.MAX_COMMAND_CHARACTERS)
+    message = f"A hook fails, and all that it names stood there before this change: {command}"
+    return AuditFinding("OLDER_FAILURE", "", run.files[0], None, message)
+
+
+def _with_comparison(found: list[AuditFinding], tests: TestResults) -> list[AuditFinding]:
+    """What runs on the earlier files showed replaces what the audit could only read."""
+    failing = {test for each in tests.provings for test in each.failing_before or ()}
+    found = [f for f in found if "has no check" not in f.message or (f.path, f.name) not in failing]
+    if any(each.ran_old_tests for each in tests.provings):
+        found = [each for each in found if each.code != "EXPECTATION_CHANGED"]
+    told = {(each.path, each.name) for each in found if each.code not in NOTICE_CODES}
+    shown = (finding for each in tests.provings for finding in each.found)
+    return [*found, *(each for each in shown if (each.path, each.name) not in told)]
+
+
+def _evidence(tests: TestResults) -> ChangeEvidence:
+    evidence = ChangeEvidence.of(tests.projects)
+    if known := [each.failing_before for each in tests.provings if each.failing_before is not None]:
+        evidence.fail_without_change = sum(map(len, known))
+    doubts = [f"It is not known whether the change is what fails: {why}." for why in tests.doubts]
+    doubts += (doubt for each in tests.provings for doubt in each.doubts)
+    evidence.cannot_tell = list(dict.fromkeys(doubts))
+    return evidence
 
 
 def _verdict(
@@ -78,7 +121,7 @@ def _verdict(
         return "failed"
     if findings:
         return "findings"
-    lacks_proof = errors or tests.unchecked or tests.has_untested_code
+    lacks_proof = errors or tests.unchecked or tests.untested
     if lacks_proof or not hooks.is_complete or states - {"proven", "unobserved"}:
         return "unchecked"
     return "unobserved" if "unobserved" in states else "proven"

@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from workbench.checking.change import Change
 from workbench.checking.hooks.lookup import untrusted
@@ -16,6 +16,9 @@ from workbench.journal import test_runs
 from workbench.journal.database import Journal, journal_path
 from workbench.journal.records import ProjectSummary
 from workbench.languages.table import language_of
+
+if TYPE_CHECKING:
+    from workbench.checking.before.proving import Proving
 
 _SCRIPT_SUFFIXES = (".sh", ".bash", ".sql", ".swift", ".scala", ".ex", ".lua", ".dart", ".vue")
 
@@ -29,25 +32,26 @@ class TestResults(NamedTuple):
     """The files that it is sent back for."""
     unchecked: Sequence[Path] = ()
     """Those whose tests could not run, and that the next stop checks again."""
-    has_untested_code: bool = False
+    untested: Sequence[str] = ()
+    """The changed code that no project with tests covers."""
+    only_new_tests: Sequence[Path] = ()
+    """Those of `failed` where the change did nothing but add the tests that fail."""
+    doubts: Sequence[str] = ()
+    """Why it is not known whether the change is what fails."""
+    provings: Sequence["Proving"] = ()
 
     def plus(self, other: "TestResults") -> "TestResults":
-        return TestResults(
-            [*self.projects, *other.projects],
-            [*self.diagnostics, *other.diagnostics],
-            [*self.failed, *other.failed],
-            [*self.unchecked, *other.unchecked],
-            self.has_untested_code or other.has_untested_code,
-        )
+        joined: list[Any] = [[*mine, *theirs] for mine, theirs in zip(self, other, strict=True)]
+        return TestResults(*joined)
 
 
 def tested(change: Change, *, execute: bool) -> TestResults:
     """A person's check always asks for tests. A stop does so only where the gate is on."""
     context, changed = change.context, change.to_prove
-    if not changed:
-        return TestResults()
     settings, config = context.config, context.roots.project / PROJECT_CONFIG
     try:
+        if not (changed or _saw_a_test_fail(change)):
+            return TestResults()
         if not (
             change.prompt is None
             or settings.tests.completion_gate
@@ -84,6 +88,17 @@ def tested(change: Change, *, execute: bool) -> TestResults:
         return TestResults(diagnostics=[error.diagnostic], failed=changed)
 
 
+def _saw_a_test_fail(change: Change) -> bool:
+    if not (change.prompt and change.prompt.has_failed_call):
+        return False
+    from workbench.audit.failures import failed_names
+
+    journal = change.context.resources.get(Journal)
+    newest = test_runs.read_run(journal, test_runs.newest_id(journal) or 0)
+    has_own_run = newest is not None and newest.started > change.prompt.started
+    return has_own_run or any(map(failed_names, change.prompt.failures))
+
+
 def _needs_trust(folder: Path) -> Diagnostic:
     message = (
         "No test ran, since the project is not trusted. Run `workbench trust`, or pass --trust."
@@ -96,10 +111,10 @@ def _as_recorded(change: Change) -> TestResults:
     try:
         if journal_path().exists() and test_runs.newest_id(change.context.resources.get(Journal)):
             results = _through_gate(change, may_run=False)
-            return TestResults(results.projects, has_untested_code=results.has_untested_code)
+            return TestResults(results.projects, untested=results.untested)
     except ToolError:
         pass  # A fault in what nobody asked for is no reason to interrupt.
-    return TestResults(has_untested_code=any(map(_is_code, map(str, change.to_prove))))
+    return TestResults(untested=list(filter(_is_code, map(str, change.to_prove))))
 
 
 def _is_code(path: str) -> bool:
@@ -108,9 +123,10 @@ def _is_code(path: str) -> bool:
 
 def _through_gate(change: Change, *, may_run: bool, gated: Sequence[Path] = ()) -> TestResults:
     """Ask the gate. With `gated` files, only their projects' errors count."""
-    from workbench.proof.findings import ProofCode
+    from workbench.checking.before.comparison import Comparison
+    from workbench.proof.findings import ProofCode, has_error
     from workbench.proof.gate import consult, no_project, renew
-    from workbench.proof.report import evidence_of
+    from workbench.proof.report import distinct, evidence_of
     from workbench.proof.results import TurnStart
     from workbench.runners.queries import is_gated
     from workbench.runners.table import projects_to_run
@@ -124,14 +140,26 @@ def _through_gate(change: Change, *, may_run: bool, gated: Sequence[Path] = ()) 
     asked_at = time.time() if may_run else None
     held = set(map(str, gated))
     rewritten = set(map(str, change.prompt.rewritten if change.prompt and held else ()))
-    concerning = unclaimed if may_run else held if rewritten else set()
+    concerning: set[str] | None = unclaimed if may_run else held if rewritten else set()
+    saw_failure = may_run and _saw_a_test_fail(change)
+    concerning = None if saw_failure else concerning
+    diagnostics: list[Diagnostic] = []
     with projects_to_run(context, context.roots.project, concerning=concerning) as found:
         for project in filter(is_gated, found.projects if rewritten else ()):
             if any(map(project.depends_on, held)):
                 renew(project, unclaimed, rewritten, time.time())
-        answers = list(consult(found.projects, set(unclaimed), start, asked_at))
-    diagnostics: list[Diagnostic] = []
+        before = Comparison(change, found, start)
+        answers = list(consult(found.projects, set(unclaimed), start, asked_at, before.blame))
+        asked = [each.project for each in answers]
+        for project in distinct(found.projects) if saw_failure else ():
+            if project not in asked:
+                diagnostics += before.standing_failures(project, time.time())
+        compares = may_run and context.config.hooks.audit != "off"
+        passing = (p for p, _, objections in answers if compares and not has_error(objections))
+        provings = [before.proving(project) for project in passing]
     failed: list[Path] = []
+    only_new_tests: list[Path] = []
+    doubts: list[str] = []
     unchecked: list[Path] = []
     for project, own, objections in answers:
         unclaimed -= own
@@ -139,8 +167,11 @@ def _through_gate(change: Change, *, may_run: bool, gated: Sequence[Path] = ()) 
             own = own & held if is_gated(project) else set()
             objections = [each for each in objections if own and each.severity == "error"]
         diagnostics += (each for each in objections if each not in diagnostics)
-        if any(each.severity == "error" for each in objections):
+        if has_error(objections):
             failed += sorted(map(Path, own))
+            doubts += filter(None, [before.doubts.get(project)])
+            if may_run and before.sides.only_new_tests_fail(project.latest_results()):
+                only_new_tests += map(Path, own)
         elif any(each.code == ProofCode.PROJECT_NOT_RUN for each in objections):
             unchecked += sorted(map(Path, own))
     projects = {(str(project.root), project.runner): project for project, _, _ in answers}
@@ -153,6 +184,14 @@ def _through_gate(change: Change, *, may_run: bool, gated: Sequence[Path] = ()) 
         row.passed, row.failed, row.skipped = (outcomes[n] for n in ("passed", "failed", "skipped"))
     diagnostics += () if held else no_project(unclaimed)
     diagnostics += found.notes if change.prompt is None else ()
+    untested = list(filter(_is_code, unclaimed))
     return TestResults(
-        evidence.projects, diagnostics, failed, unchecked, any(map(_is_code, unclaimed))
+        evidence.projects,
+        diagnostics,
+        failed,
+        unchecked,
+        untested,
+        only_new_tests,
+        doubts,
+        provings,
     )

@@ -111,6 +111,12 @@ def test_lines(tests: ChangeEvidence | None) -> Iterator[list[str | Span]]:
             Span(shorten(each.command, MAX_COMMAND_CHARACTERS), "name"),
             f": {told}{each.verdict}",
         ]
+    if tests and tests.fail_without_change:
+        yield [
+            f"Without the change, {count(tests.fail_without_change, 'test fails', 'tests fail')}."
+        ]
+    for sentence in tests.cannot_tell if tests else ():
+        yield [sentence]
 
 
 def patch_lines(patch: str | None) -> Iterator[Line]:

@@ -20,7 +20,11 @@ _LABEL = "project"
 
 def cache_of(root: Path) -> Path:
     """Where a project's folder is, whether or not it has been made."""
-    return cache_folder() / "projects" / hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
+    projects, name = cache_folder() / "projects", hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
+    with suppress(ValueError):
+        # What is cached about a project's mirror goes when the project's own folder does.
+        return projects / root.relative_to(projects.resolve()).parts[0] / name
+    return projects / name
 
 
 def make_cache_of(root: Path) -> Path:

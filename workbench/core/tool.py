@@ -1,7 +1,7 @@
 """How a tool is declared, and what its handler is given."""
 
 import threading
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Mapping
 from typing import Any, Generic, Literal, Protocol, TypeVar, cast
 
 import msgspec
@@ -67,6 +67,8 @@ class Context(msgspec.Struct, frozen=True, kw_only=True):
     in_flight: InFlight | None = None
     only: Container[str] | None = None
     """The tools that this process serves, when that is not all of them."""
+    variables: Mapping[str, str] = {}
+    """Set for the project's programs, on top of our own environment."""
 
 
 Lane = Literal["immediate", "index", "search", "build", "ordered"]

@@ -15,6 +15,8 @@ BRIEF_WAIT_SECONDS = 0.02
 CLOSING_WAIT_SECONDS = 5.0
 MAX_WAITING_CALLS = 20_000
 CALLS_BETWEEN_PRUNINGS = 500
+MAX_REPORT_DELAY_SECONDS = 2
+"""From the end of a call until its host's hook has started."""
 IDLE_SECONDS = 3600
 """An open turn that has been silent this long is taken to have lost its agent."""
 

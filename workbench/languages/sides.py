@@ -29,6 +29,11 @@ def is_test_side(path: str, read: Callable[[], bytes] = bytes) -> bool:
     return bool(is_serving) or reader.is_test_file(path, read)
 
 
+def split_inline_tests(path: str, source: bytes) -> tuple[bytes, bytes]:
+    """A source file's code, and the tests that stand in it, as Rust's do."""
+    return _reader_of(path).split(source)
+
+
 def _reader_of(path: str) -> TestReader:
     language = language_of(path, b"")
     return (language and language.test_reader()) or TestReader("")

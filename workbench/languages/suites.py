@@ -107,6 +107,10 @@ class TestReader:
     def fill(self, parsed: ParsedTests) -> None:
         raise NotImplementedError
 
+    def split(self, source: bytes) -> tuple[bytes, bytes]:
+        """A source file's code, and apart from it the tests that stand in the same file."""
+        return source, b""
+
     def collects(self, path: str) -> bool:
         """Whether the runner looks at a file with this path within the project."""
         return True

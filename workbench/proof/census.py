@@ -87,6 +87,8 @@ class GapPolicy(NamedTuple):
     config_root: Path
     acknowledged: tuple[str, ...]
     remedy: str
+    older: Container[tuple[str, str]] = ()
+    """The file and the name of each test that did not run before the change at hand either."""
 
     def accepts(self, path: str, *names: str) -> bool:
         """An entry is a glob for a file or a folder, a package, or a test's name."""
@@ -103,12 +105,14 @@ def acknowledge(gaps: Iterable[NotRun], policy: GapPolicy) -> list[NotRun]:
     def is_accepted(gap: NotRun) -> bool:
         return policy.accepts(gap.path, gap.package, gap.name, gap.name.split("::")[-1])
 
-    return [
-        gap.excused("acknowledged in the config")
-        if policy.acknowledged and gap.severity != "info" and is_accepted(gap)
-        else gap
-        for gap in gaps
-    ]
+    def weighed(gap: NotRun) -> NotRun:
+        if gap.severity != "info" and (gap.path, gap.name) in policy.older:
+            return gap.excused("as before this change")
+        if policy.acknowledged and gap.severity != "info" and is_accepted(gap):
+            return gap.excused("acknowledged in the config")
+        return gap
+
+    return list(map(weighed, gaps))
 
 
 def blocking(gaps: list[NotRun], changed: Container[str]) -> list[NotRun]:

@@ -1,12 +1,20 @@
 """The diagnostic codes that all runners share, and the diagnostic that carries their details."""
 
+import re
 from collections.abc import Iterable
 from enum import StrEnum
 
 from workbench.core.diagnostics import Diagnostic, Severity
 from workbench.core.masking import masked
+from workbench.files.digests import combined
 
 GRAVITY: dict[Severity, int] = {"error": 0, "warning": 1, "info": 2}
+_ACCIDENTAL = re.compile(
+    r"0x[0-9a-f]+|\b[0-9a-f-]{16,}\b"  # addresses and ids
+    r"|(?<![\w.])(/private)?/(tmp|var/folders)/[^\s'\":]+"
+    r"|(?<=[a-z]):\d+(:\d+)?|\bline \d+|\b(goroutine|pid|thread \S+) \(?\d+"
+    r"|\b\d+(\.\d+)? ?[mµn]?s\b|\d{4}[-/]\d\d[-/]\d\d[T ][\d:.]+"  # times
+)
 
 
 class ProofCode(StrEnum):
@@ -29,6 +37,7 @@ class ProofCode(StrEnum):
     RUN_WIDENED = "RUN_WIDENED"
     UNTESTED_CHANGE = "UNTESTED_CHANGE"
     OLDER_FAILURE = "OLDER_FAILURE"
+    FLAKY_TEST = "FLAKY_TEST"
 
 
 class Finding(Diagnostic, frozen=True, omit_defaults=True):
@@ -59,6 +68,11 @@ def fault_key(diagnostic: Diagnostic) -> str:
     # The lines below the first quote a runner's output.
     first_line = diagnostic.message.partition("\n")[0]
     return f"{diagnostic.code} {diagnostic.path} {masked(first_line)}"
+
+
+def failure_mark(message: str) -> str:
+    """The same for two failures that differ only in what changes from run to run."""
+    return combined([_ACCIDENTAL.sub("", masked(message))])[:12]
 
 
 def has_error(diagnostics: Iterable[Diagnostic]) -> bool:

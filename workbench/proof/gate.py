@@ -4,27 +4,52 @@ Errors send the agent back. What it cannot mend is a warning, which tells the us
 """
 
 import os
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.text import count, some
 from workbench.proof.assessment import failure_findings
-from workbench.proof.census import GapReason
+from workbench.proof.census import GapReason, acknowledge, gap_findings
 from workbench.proof.evidence import FORMAT, TESTS
 from workbench.proof.findings import Finding, ProofCode, fault_key, has_error
 from workbench.proof.project import Project
 from workbench.proof.report import distinct, run_project
-from workbench.proof.results import ProjectRun, RunRequest, TurnStart
+from workbench.proof.results import ProjectRun, RunRequest, TestFailure, TurnStart
 from workbench.proof.source_tree import SOURCE_SUFFIXES
 from workbench.proof.verdict import judge
 
 
+class Blame(NamedTuple):
+    """What of a run's faults was there before the change."""
+
+    older: Set[str] = frozenset()
+    """The ids of failed tests, and the keys of other errors."""
+    old_gaps: Set[tuple[str, str]] = frozenset()
+    doubt: str | None = None
+    """Why it is not known whose the other faults are."""
+
+
+class Answer(NamedTuple):
+    project: Project
+    changes: set[str]
+    """Those that concern it."""
+    objections: list[Diagnostic]
+
+
+Blaming = Callable[[Project, ProjectRun], Blame]
+
+
 def consult(
-    projects: Sequence[Project], changed: Set[str], start: TurnStart, asked_at: float | None
-) -> Iterator[tuple[Project, set[str], list[Diagnostic]]]:
-    """For each project that the changes concern: those changes, and what stands in their way.
+    projects: Sequence[Project],
+    changed: Set[str],
+    start: TurnStart,
+    asked_at: float | None,
+    blame: Blaming,
+) -> Iterator[Answer]:
+    """For each project that the changes concern, what stands in their way.
 
     `asked_at` is when the gate was asked, or None if it may run nothing.
     """
@@ -33,7 +58,8 @@ def consult(
     while project := next((p for p in distinct(waiting) if any(map(p.depends_on, changed))), None):
         waiting.remove(project)
         own = set(filter(project.depends_on, changed))
-        yield project, own, _objections(project, own, start, asked_at)
+        objections = _objections(project, own, start, asked_at, blame)
+        yield Answer(project, own, [*objections, *_flaky(project)])
 
 
 def renew(project: Project, changed: Set[str], rewritten: Set[str], asked_at: float) -> None:
@@ -68,7 +94,7 @@ def no_project(changed: Set[str]) -> Iterator[Finding]:
 
 
 def _objections(
-    project: Project, changed: Set[str], start: TurnStart, asked_at: float | None
+    project: Project, changed: Set[str], start: TurnStart, asked_at: float | None, blame: Blaming
 ) -> list[Diagnostic]:
     evidence = project.evidence(changed)
     if evidence.ok:
@@ -83,6 +109,12 @@ def _objections(
         return []
     if lack := run.cannot_run or run.not_reached:
         return [_unchecked(project, lack)]
+    old, old_gaps, _ = blame(project, run) if run.failures or has_error(run.findings) else Blame()
+    if old_gaps:
+        policy = project.history.policy = project.history.policy._replace(older=old_gaps)
+        others = (each for each in run.findings if each.code != ProofCode.TESTS_NOT_RUN)
+        gaps = gap_findings(acknowledge(run.not_run, policy), policy)
+        run = run._replace(findings=[*others, *gaps])
     if not (run.failures or has_error(run.findings)):
         found = project.evidence(changed).diagnostics
         return [
@@ -92,22 +124,38 @@ def _objections(
             *_unobserved(project, found, start),
             *(each for each in run.findings if each.code == ProofCode.SUITE_SHRANK),
         ]
-    old = project.history.faults_before(start)
     found = [*failure_findings([f for f in run.failures if f.id not in old])]
-    if older := [failure for failure in run.failures if failure.id in old]:
-        message = (
-            f"{count(len(older), 'test')} failed before this turn too, so {project.root.name} is "
-            f"not proven: {some(failure.name for failure in older)}. Rerun: {older[0].rerun}"
-        )
-        found.append(
-            Finding(ProofCode.OLDER_FAILURE, "warning", message, older[0].path, older[0].line)
-        )
+    change = "turn" if start.time else "change"
+    older = [failure for failure in run.failures if failure.id in old]
+    found += older_failures(project, older, f"failed before this {change} too")
     for error in _errors(run.findings):
-        is_old = fault_key(error) in old and error.code != ProofCode.TESTS_NOT_RUN
-        lead = "This was so before the turn too. "
+        lead = f"This was so before the {change} too. "
         words = {"message": lead + error.message, "plain": error.plain and lead + error.plain}
+        is_old = fault_key(error) in old
         found.append(replace(error, severity="warning", **words) if is_old else error)
     return found
+
+
+def older_failures(
+    project: Project, failures: Sequence[TestFailure], how: str
+) -> Iterator[Finding]:
+    for first in failures[:1]:
+        message = (
+            f"{count(len(failures), 'test')} {how}, so {project.root.name} is not proven: "
+            f"{some(failure.name for failure in failures)}. Rerun: {first.rerun}"
+        )
+        yield Finding(ProofCode.OLDER_FAILURE, "warning", message, first.path, first.line)
+
+
+def _flaky(project: Project) -> Iterator[Finding]:
+    failed = project.history.failed_on_these_files()
+    results = project.latest_results() if failed else ()
+    if flaky := [each for each in results if each.id in failed and each.outcome == "passed"]:
+        names, first = some(each.name for each in flaky), flaky[0]
+        message = f"{count(len(flaky), 'test')} failed and then passed on the same files: {names}."
+        yield Finding(
+            ProofCode.FLAKY_TEST, "warning", message, first.path, first.line, test=first.name
+        )
 
 
 def _unobserved(

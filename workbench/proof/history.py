@@ -10,12 +10,14 @@ from workbench.proof.binding import EvidenceBinding, signatures
 from workbench.proof.census import GapPolicy
 from workbench.proof.command import OwnCommand
 from workbench.proof.evidence import TESTS, AgedRun
-from workbench.proof.findings import Finding, ProofCode, fault_key
+from workbench.proof.findings import Finding, ProofCode, failure_mark, fault_key
 from workbench.proof.harness import Binding, CompleteRun, Harness
 from workbench.proof.records import HarnessRecord, RecordedRun, recorded_runs
-from workbench.proof.results import TurnStart
+from workbench.proof.results import TestFailure, TurnStart
 from workbench.proof.uncompiled import not_compiled
 from workbench.proof.verdict import ProjectState, Verdict, judge, never_run
+
+MAX_RUNS_FOR_FLAKES = 10
 
 
 class ProjectHistory:
@@ -198,6 +200,21 @@ class ProjectHistory:
         """The file of each test that failed, by id. A narrowed run may have left some out."""
         records = self.latest_records()
         return {test: self.absolute(path) for r in records for test, path in r.failed.items()}
+
+    def failed_alike_before(self, failure: TestFailure, time: float) -> bool:
+        """Whether its last failure before a time was the same, as far as the record tells."""
+        earlier = (
+            r.record for r in self.runs if r.started < time and failure.id in r.record.failed
+        )
+        mark = next(earlier, HarnessRecord()).failure_marks.get(failure.id)
+        return mark in (None, failure_mark(failure.message))
+
+    def failed_on_these_files(self) -> set[str]:
+        """The ids of the tests that failed in a recent run like the newest, on the same bytes."""
+        records = [run.record for run in self.runs[:MAX_RUNS_FOR_FLAKES]]
+        how = [(each.command, each.features, each.variant) for each in records]
+        alike = (each for each, own in zip(records, how, strict=True) if own == how[0])
+        return {test for r in alike if r.failed and self.is_current(r) for test in r.failed}
 
     def faults_before(self, start: TurnStart) -> set[str]:
         """The failed tests' ids, and other errors' keys, that have stood since before a turn."""

@@ -17,7 +17,7 @@ from workbench.proof.history import ProjectHistory
 from workbench.proof.latest import LatestResults, load_latest
 from workbench.proof.records import HarnessRecord
 from workbench.proof.results import ProjectRun, RunRequest, TestFailure, TestResult
-from workbench.proof.selecting import Plan, plan_for
+from workbench.proof.selecting import NO_TESTS, Plan, plan_for
 from workbench.proof.settling import Start, settle, weigh
 from workbench.proof.shared_run import (
     NOTHING_STARTED,
@@ -170,6 +170,20 @@ class Project:
         else:
             shared = run_parts(launch, [Part(harness, plan.selection)])
         return self._settle(shared.runs[0], plan, Start(started, launch.timeout, shared, changed))
+
+    def try_out(self, selection: TestSelection, timeout: float) -> HarnessRun:
+        """Run some tests with the command that the harness has, and record nothing."""
+        harness, command = self.harness, self.harness.own_command
+        if not command and (run := harness.run_steps(selection, timeout)):
+            return run
+        parts = [Part(harness, selection)]
+        for peer in (
+            (each for each in self._sharing(command) if each is not self) if command else ()
+        ):
+            peer.harness.own_command = command
+            parts.append(Part(peer.harness, NO_TESTS))
+        run = run_parts(self._launch(timeout), parts).runs[0]
+        return run_parts(self._launch(timeout), parts).runs[0] if run.was_outdated else run
 
     def _recalled(self, request: RunRequest, changed: Set[str]) -> ProjectRun | None:
         """A failed run of these very files that a gate waited for, or that hung."""

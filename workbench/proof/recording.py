@@ -11,7 +11,7 @@ from workbench.core.text import some
 from workbench.proof.assessment import failure_findings
 from workbench.proof.binding import EvidenceBinding, signatures
 from workbench.proof.evidence import TESTS, Proof
-from workbench.proof.findings import Finding, ProofCode, has_error
+from workbench.proof.findings import Finding, ProofCode, failure_mark, has_error
 from workbench.proof.harness import Harness, HarnessRun
 from workbench.proof.history import ProjectHistory
 from workbench.proof.records import HarnessRecord
@@ -120,6 +120,7 @@ def conclude(
 ) -> None:
     files = {result.id: result.path for result in run.results}
     record.failed = {f.id: harness.relative(files.get(f.id, f.path)) for f in run.failures}
+    record.failure_marks = {each.id: failure_mark(each.message) for each in run.failures}
     if run.units:
         _blame_units(record, [each for each in problems if each not in record.diagnostics])
     else:

@@ -44,6 +44,8 @@ class HarnessRecord(Record):
     diagnostics: list[Finding] = []
     failed: dict[str, str] = {}
     """The file of each failed test, by id."""
+    failure_marks: dict[str, str] = {}
+    """How each of them failed, as `failure_mark` puts it."""
     passed_by_file: dict[str, int] = {}
     """Includes the tests that were spared, and has 0 for a file in which none passed."""
     not_run: list[NotRun] = []

@@ -46,7 +46,8 @@ class Launch(NamedTuple):
     timeout: float
 
     def variables(self) -> dict[str, str]:
-        variables = {**_NO_DOWNLOADS, **os.environ, **self.environment.variables, **self.step.env}
+        variables = {**_NO_DOWNLOADS, **os.environ, **self.context.variables}
+        variables |= {**self.environment.variables, **self.step.env}
         variables["PATH"] = os.pathsep.join([*self.environment.path, variables.get("PATH", "")])
         return variables | {"PWD": str(self.folder)}
 

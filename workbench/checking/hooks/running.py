@@ -77,6 +77,7 @@ def _run(context: Context, job: HookJob, step: _Step) -> HookRun:
             ["/bin/sh", "-c", "--", command.script],
             cwd=job.folder,
             env={
+                **context.variables,
                 "PATH": _search_path(context, job, step.template),
                 "PWD": str(job.folder),
                 **command.environment,

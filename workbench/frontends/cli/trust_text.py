@@ -30,3 +30,5 @@ def review_lines(review: TrustReview) -> Iterator[Line]:
             Span(remark, "dim"),
         ]
         yield from (f"  {line}" for line in test.definition.splitlines()[:MAX_DEFINITION_LINES])
+    if review.tests:
+        yield "To judge a change, earlier versions of the code are run too, in a copy."

@@ -36,6 +36,7 @@ from workbench.languages.suites import (
 
 MAX_NESTING = 100
 
+_FOR_TESTS = re.compile(r"(\w+::)*test\b|cfg\(\s*(all\(\s*)?test\b")
 _WORTH_PARSING = re.compile(rb"\bmod\s|test|include|automod|quickcheck|(?m:^\w+!)")
 _WORTH_READING = re.compile(rb"\bmod\s|#\[")
 _STRING = re.compile(r'"([^"]*)"')
@@ -83,6 +84,14 @@ class RustTestReader(TestReader):
         )
         call = node.named_children[-1] if is_dropped and node.named_children else None
         return call if call and field_text(call, "function").endswith("catch_unwind") else None
+
+    def split(self, source: bytes) -> tuple[bytes, bytes]:
+        code, tests, start = b"", b"", 0
+        for item, attributes in items_in(self.parse(source)) if b"test" in source else ():
+            if any(_FOR_TESTS.match(_inside(each)) for each in attributes):
+                code += source[start : attributes[0].start_byte]
+                tests += b"\n" + source[attributes[0].start_byte : (start := item.end_byte)]
+        return code + source[start:], tests
 
     def cases(self, test: DeclaredTest) -> Iterator[Node]:
         return (each for each in test.attributes if re.match(r"(test_)?case\b", _inside(each)))

@@ -38,7 +38,8 @@ class PythonWatch(Watch):
         for folder in copied_projects(tree, package_folders):
             sources = (path for path in tree.below(folder) if path.endswith(".py"))
             self._modules = own_modules(tree, folder, sources) | self._modules
-        prefix = {**os.environ, **harness.suite.env}.get("PYTHONPYCACHEPREFIX")
+        variables = {**os.environ, **harness.context.variables, **harness.suite.env}
+        prefix = variables.get("PYTHONPYCACHEPREFIX")
         remove_stale_bytecode((path for path in tree.paths if path.endswith(".py")), prefix)
         self._watchers = PythonWatchers(harness, package_folders)
         self.shims, self.orders = self._watchers.shims, self._orders()

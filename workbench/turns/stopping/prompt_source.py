@@ -10,9 +10,11 @@ from msgspec.structs import replace
 from workbench.checking.change import Change, HookResults, PromptFacts
 from workbench.core import trust
 from workbench.core.diagnostics import Diagnostic, ToolError
+from workbench.core.file_io import read_config_text
 from workbench.core.tool import Context
 from workbench.core.worktrees import sibling_holding
-from workbench.journal import turn_files, turns
+from workbench.journal import surroundings, turn_files, turns
+from workbench.journal.calls import MAX_REPORT_DELAY_SECONDS
 from workbench.journal.records import Turn
 from workbench.journal.turn_files import FileVersions
 from workbench.turns.stopping.stop_hooks import StopHooks
@@ -53,11 +55,15 @@ class PromptSource:
         retried = (file for file in self._with_bytes(earlier[:-1]) if file.after.content)
         facts = PromptFacts(
             started=earlier[0].started if earlier else turn.baseline.taken,
-            commands=self._commands(),
+            commands=[call.summary for each in earlier for call in each.calls],
             failures=list(_failures_of(earlier)),
             at_last_stop={file.path: file.after.content or b"" for file in retried},
             rewritten=self.hooks.rewritten,
+            has_failed_call=any(not call.ok for each in earlier for call in each.calls),
+            text="\n".join(each.prompt for each in earlier if each.prompt),
+            lost_ignored_files=self._lost_ignored_files(),
         )
+        facts = self._with_trust(facts, files)
         trees = {self._sibling(path) for path in (*self.hooks.files, *(f.path for f in files))}
         return [
             Change(
@@ -77,14 +83,29 @@ class PromptSource:
                     return [turn_files.whole(connection, f) for f in versions if f.is_changed]
         return []
 
-    def _commands(self) -> list[str]:
-        commands = [call.summary for each in self.earlier for call in each.calls]
+    def _lost_ignored_files(self) -> list[str]:
+        with suppress(ToolError), self._turn.journal.reading() as connection:
+            unkept = (surroundings.of_turn(connection, each.id).unkept for each in self.earlier)
+            return [path for each in unkept for path, what in each.items() if what == "removed"]
+        return []
+
+    def _with_trust(self, facts: PromptFacts, files: Sequence[FileVersions]) -> PromptFacts:
+        """Note who granted trust during the prompt, if anyone did."""
+        project, prompt = self._turn.context.roots.project, of_last_prompt(self.earlier)
         with suppress(ToolError):
-            # Between two prompts it is the person who grants trust.
-            granted = trust.recorded_at(self._turn.context.roots.project) or 0
-            if self.earlier and granted > of_last_prompt(self.earlier)[0].started:
-                commands.append("workbench trust")
-        return commands
+            granted = trust.recorded_at(project) or 0
+            if not (prompt and granted > prompt[0].started):
+                return facts
+            if not _is_persons_moment(granted, prompt):
+                return facts._replace(commands=[*facts.commands, "workbench trust"])
+            texts = trust.approved_within(project)
+            same = (
+                f.path
+                for f in files
+                if f.path in texts and texts[f.path] == read_config_text(f.path)
+            )
+            return facts._replace(approved=list(same))
+        return facts
 
     @cached_property
     def _siblings(self) -> set[Path]:
@@ -102,6 +123,15 @@ class PromptSource:
         return replace(
             context, roots=replace(context.roots, own=own, cwd=tree or context.roots.cwd)
         )
+
+
+def _is_persons_moment(moment: float, prompt: Sequence[Turn]) -> bool:
+    """Whether it lies after a stop, which the person has then read, and in none of the calls."""
+    later = (call for each in prompt for call in each.calls if call.started >= moment)
+    call = next(later, None)  # A call is dated when it is reported, which is at its end.
+    began = call.started - call.duration_ms / 1000 - MAX_REPORT_DELAY_SECONDS if call else moment
+    is_in_call = call is not None and (not call.duration_ms or began <= moment)
+    return (prompt[0].ended or moment) < moment and not is_in_call
 
 
 def _written_too_late(path: Path) -> Diagnostic:

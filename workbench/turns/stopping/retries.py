@@ -35,29 +35,48 @@ def decide(
 ) -> Decision:
     """Decide on a retry. `waived` files used up an earlier budget and have not changed since."""
     budget, gate = context.config.hooks.retry_budget, checked.tests
-    failed = [run for run in checked.hooks.runs if run.status != "passed"]
+    failed = checked.blamed
     failing = {*gate.failed, *(Path(file) for run in failed for file in run.files)}
     pending: dict[Path, str | None] = dict.fromkeys(gate.unchecked)
     if not failing:
         return Decision(None, 0, pending, [])
-    if failing <= waived or retries >= budget:
+    may_be_wanted = not failed and failing <= set(gate.only_new_tests)
+    if failing <= waived or retries >= (min(budget, 1) if may_be_wanted else budget):
         # The agent stops here, so whatever comes next is a new prompt with a whole budget.
         message = (
             f"Checks still fail on {count(len(failing), 'file')} after "
             f"{count(budget, 'retry', 'retries')}. The agent is not sent back for them until they "
             "change. Mend them, or raise hooks.retry_budget."
         )
+        if may_be_wanted:
+            message = "This turn only adds tests, and they fail. The agent is not sent back again."
         notice = Diagnostic("RETRY_BUDGET_SPENT", "warning", message)
         return Decision(None, 0, pending | {path: digests[path] for path in failing}, [notice])
     follow_up = wording.report(
-        f"Checks failed on this turn's changes (retry {retries + 1} of {budget}). "
-        "Fix what they report; they run again when you stop.",
+        _heading(checked, f"retry {retries + 1} of {budget}", may_be_wanted),
         [run for run in failed if not set(map(Path, run.files)) <= waived],
         [] if set(gate.failed) <= waived else gate.diagnostics,
         context.roots.cwd,
     )
     pending |= {path: digests[path] if path in waived else None for path in failing}
     return Decision(follow_up, retries + 1, pending, [])
+
+
+def _heading(checked: Checked, retry: str, may_be_wanted: bool) -> str:
+    """Say whose fault it is, as far as that is known."""
+    advice = "Fix what they report; they run again when you stop."
+    if may_be_wanted:
+        advice += " If the user asked for tests that fail, say so and stop."
+    doubts = list(checked.tests.doubts)
+    for run in checked.blamed:
+        if run.status == "timeout" or run.exit_code in (None, 126, 127):
+            doubts.append(
+                "a hook did not end" if run.status == "timeout" else "a hook could not start"
+            )
+    if doubts:
+        doubt = f"it is not known whether this turn is the cause: {doubts[0]}"
+        return f"Checks failed ({retry}), and {doubt}. {advice}"
+    return f"Checks failed on this turn's changes ({retry}). {advice}"
 
 
 def audit_follow_up(

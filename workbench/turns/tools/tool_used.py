@@ -16,7 +16,7 @@ from workbench.core.text import printable
 from workbench.core.tool import Context, Tool
 from workbench.core.worktrees import sibling_holding, sibling_work_trees
 from workbench.journal import sessions, turns
-from workbench.journal.calls import IDLE_SECONDS, ToolCall, insert_call
+from workbench.journal.calls import IDLE_SECONDS, MAX_REPORT_DELAY_SECONDS, ToolCall, insert_call
 from workbench.journal.quick_call import one_line
 from workbench.turns import privacy
 from workbench.turns.notes import TakesNotes, deliver_notes
@@ -24,8 +24,6 @@ from workbench.turns.tracking.agent_turn import AgentTurn, SessionParams, open_t
 
 MAX_OUTPUT_CHARACTERS = 4000
 MAX_COMMAND_CHARACTERS = 20_000
-MAX_REPORT_DELAY_SECONDS = 2
-"""From the end of a call until its host's hook has started."""
 
 
 class UseParams(SessionParams, kw_only=True):

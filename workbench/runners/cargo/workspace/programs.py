@@ -42,7 +42,7 @@ class Programs:
                 "default to read with. Run `rustup default stable`."
             )
             raise ToolError(Code.TOOLCHAIN_NOT_INSTALLED, message)
-        self._environment = {"RUSTUP_AUTO_INSTALL": "0"}
+        self._environment = {**context.variables, "RUSTUP_AUTO_INSTALL": "0"}
         if folder:
             # Named outright, so that rustup does not fetch a toolchain file's components either.
             managed = folder.parent == rustup.rustup_home() / "toolchains"

@@ -1,0 +1,111 @@
+"""The mirror runs tests on other bytes, and never writes to the user's files."""
+
+import os
+import stat
+import subprocess
+import sysconfig
+import venv
+from pathlib import Path
+
+import pytest
+
+from tests.runners.projects import run, write_all
+from workbench.core.response import Response
+from workbench.files.file_state import ABSENT, state_of
+from workbench.proof.harness import TestSelection as Selection
+from workbench.proof.mirror.listing import CannotTell
+from workbench.runners.table import projects_at
+from workbench.runners.trials import Trials
+
+pytestmark = pytest.mark.needs("git")
+
+TESTS = """\
+import os, subprocess, dependency, shop
+def test_value(): assert shop.VALUE == 2
+def test_writes():
+    for path in (dependency.__file__, "linked/data.txt", "own-link", ".env"):
+        if "mirror" in os.getcwd(): open(path, "a").write("# written")
+def test_settings(): assert open(".env").read().startswith("A=1")
+def test_repository():
+    assert bool(subprocess.call(["git", "rev-parse"])) == ("mirror" in os.getcwd())
+"""
+
+
+def everything_in(*folders):
+    found = {}
+    for path in (
+        path for folder in folders for path in folder.rglob("*") if ".git" not in path.parts
+    ):
+        status = path.lstat()
+        found[path] = status.st_mtime_ns, stat.S_ISREG(status.st_mode) and path.read_bytes()
+    return found
+
+
+@pytest.fixture
+def outside(project, tmp_path):
+    """An editable install in a linked environment, and links to data outside and inside."""
+    folder = tmp_path.resolve() / "outside"
+    venv.create(folder / "env", symlinks=True)
+    packages = folder / f"env/lib/python{sysconfig.get_python_version()}/site-packages"
+    (packages / "shop.pth").write_text(f"{project.root}/src\n{Path(pytest.__file__).parents[1]}\n")
+    (packages / "dependency.py").write_text("")
+    (folder / "data.txt").write_text("")
+    files = {
+        "src/shop.py": "VALUE = 2\n",
+        "tests/test_shop.py": TESTS,
+        "own.txt": "",
+        ".env": "A=1",
+    }
+    write_all(project, files | {".gitignore": ".venv\n.env\n__pycache__\n"})
+    for name, target in (
+        (".venv", folder / "env"),
+        ("linked", folder),
+        ("own-link", project.root / "own.txt"),
+    ):
+        (project.root / name).symlink_to(target)
+    project.commit()
+    return folder
+
+
+def in_mirror(workbench, other):
+    def trial(context):
+        found = projects_at(context, None)
+        trials = Trials(context, found)
+        try:
+            return Response(
+                (trials.run(found.projects[0], other, Selection(), 0), trials.mirror.top), ""
+            )
+        except CannotTell as error:
+            return Response((str(error), None), "")
+
+    response = workbench.perform(trial)
+    assert response.ok, response.diagnostics
+    return response.data
+
+
+def test_other_bytes_are_tested_and_nothing_of_the_users_is_written(
+    outside, project, workbench, home, monkeypatch
+):
+    subprocess.run(["git", "init", "-q", str(home)], check=True)
+    assert run(workbench).data.passed == 4
+    before, source = everything_in(project.root, outside), project.root / "src/shop.py"
+    trial, top = in_mirror(workbench, {source: state_of(b"VALUE = 1\n")})
+    assert (list(trial.failures), len(trial.passed)) == (["tests/test_shop.py::test_value"], 3)
+    assert everything_in(project.root, outside) == before
+    assert (os.path.lexists(top / ".env"), top.parents[1].stat().st_mode & 0o077) == (False, 0)
+
+    trial, _ = in_mirror(workbench, {project.root / "own.txt": ABSENT})
+    assert trial.failures == {}
+    project.cli("forget")
+    assert list(home.glob("state/cache/projects/*/*")) == []
+
+
+def test_a_run_that_loads_the_users_own_sources_tells_nothing(outside, project, workbench):
+    halves = str(project.root / "src").partition("/project")
+    project.write("conftest.py", f"import sys\nsys.path.insert(0, ''.join({halves!r}))\n")
+    assert "still loaded" in in_mirror(workbench, {})[0]
+
+
+def test_a_project_past_the_limit_is_not_copied(outside, workbench, monkeypatch):
+    monkeypatch.setattr("workbench.proof.mirror.listing.MAX_FILES", 3)
+    assert "too much to copy" in in_mirror(workbench, {})[0]

@@ -1,0 +1,221 @@
+"""A stop judges a change against the files from before the prompt."""
+
+import json
+
+import pytest
+
+from tests.runners.projects import edit, run, with_node, with_pytest, write_all
+from tests.support import codes
+from tests.turns.support import use_hooks
+
+pytestmark = pytest.mark.needs("git")
+
+GATE = "[tests]\ncompletion_gate = true\n[hooks]\naudit = 'block'\n"
+FEE = "def fee(weight):\n    return 5 + 2 * weight\n"
+HEAVY = "import post\n\n\ndef test_heavy():\n    assert post.fee(16) == {}\n"
+OLD = "def test_old_one():\n    assert 1 == 2\n"
+
+
+@pytest.fixture
+def start(project, turns):
+    def begin(files=(), prompt="work"):
+        base = {"post.py": FEE, "test_post.py": HEAVY.format(37), ".workbench.toml": GATE}
+        write_all(project, base | {".gitignore": ".venv\n__pycache__\n.env\n"} | dict(files))
+        with_pytest(project)
+        project.commit()
+        project.cli("trust")
+        turns.call("turn_begin", prompt=prompt)
+
+    return begin
+
+
+def saw_failure(turns, name):
+    turns.call("tool_used", name="Bash", summary="pytest", ok=False, output=f"FAILED a.py::{name}")
+
+
+def told(ended):
+    return {each.code: each.message for each in (*ended.findings, *ended.notices)}
+
+
+def test_an_older_failure_needs_no_earlier_run_unless_it_now_fails_otherwise(start, turns):
+    start({"test_old.py": OLD, "test_other.py": HEAVY.format(0).replace("heavy", "other")})
+    turns.edit("post.py", FEE.replace("5 + 2 * weight", "2 * weight + 5"))
+    ended = turns.end().data
+    assert (ended.follow_up, ended.verdict) == (None, "failed")
+    assert "test_old_one, test_other" in told(ended)["OLDER_FAILURE"]
+    turns.call("turn_begin")
+    turns.edit("post.py", FEE.replace("5", "6"))
+    follow_up = turns.end().data.follow_up
+    assert follow_up.startswith("Checks failed on this turn's changes")
+    assert ("test_other failed" in follow_up, "test_old_one failed" in follow_up) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "name", "doubt"),
+    [
+        ("Mend test_old_one", "post.py", None),
+        ("work", "requirements.txt", "requirements.txt changed too"),
+        ("work", ".env", "the ignored file .env changed too"),
+    ],
+)
+def test_no_excuse_where_it_was_asked_for_or_cannot_be_told(
+    start, project, turns, prompt, name, doubt
+):
+    start({"test_old.py": OLD}, prompt)
+    project.write(name, "# new\n")
+    turns.edit("post.py", FEE + "\n")
+    follow_up = turns.end().data.follow_up
+    assert "test_old_one failed" in follow_up
+    assert doubt is None or (doubt in follow_up and "it is not known whether" in follow_up)
+
+
+def test_a_failure_that_was_seen_and_stands_is_told_without_any_edit(start, turns):
+    start({"test_old.py": OLD})
+    saw_failure(turns, "test_old_one")
+    ended = turns.end().data
+    assert (ended.follow_up, "test_old_one" in told(ended)["OLDER_FAILURE"]) == (None, True)
+
+
+def test_a_flaky_test_is_named(start, turns, tmp_path):
+    mark = str(tmp_path / "ran")
+    source = f"import os, post\ndef test_luck():\n    if not os.path.exists({mark!r}):\n"
+    start({"test_luck.py": source + f"        os.mkdir({mark!r})\n        assert 0\n"})
+    turns.edit("post.py", FEE + "\n")
+    assert turns.end().data.follow_up
+    assert "test_luck" in told(turns.end().data)["FLAKY_TEST"]
+
+
+def test_a_prompt_that_only_adds_a_failing_test_is_sent_back_once(start, turns):
+    start()
+    turns.edit("test_new.py", OLD)
+    assert turns.end().data.follow_up
+    response = turns.end()
+    assert (response.data.follow_up, "TESTS_FAILED" in codes(response)) == (None, True)
+
+
+def test_a_hook_is_excused_only_for_findings_that_stood_there_before(start, project, turns):
+    use_hooks(project, {"onStop": {"*.py": "! grep -Hn TODO {files}", "*.txt": "false"}})
+    start({"post.py": FEE + "# TODO: old\n"})
+    turns.edit("post.py", "\n" + FEE + "# TODO: old\n")
+    ended = turns.end().data
+    assert (ended.follow_up, ended.verdict, list(told(ended))) == (
+        None,
+        "failed",
+        ["OLDER_FAILURE"],
+    )
+    for name, text in (("post.py", FEE + "# TODO: old\n" * 2), ("a.txt", "")):
+        turns.call("turn_begin")
+        turns.edit(name, text)
+        assert turns.end().data.follow_up
+        project.git("checkout", "post.py")
+
+
+def test_a_test_that_the_project_deselects_may_be_moved(start, project, turns):
+    slow = "import pytest\n@pytest.mark.slow\ndef test_slow(): assert 1 + 1 == 2\n"
+    start({"pytest.ini": "[pytest]\naddopts = -m 'not slow'\nmarkers = slow\n", "test_a.py": slow})
+    (project.root / "test_a.py").rename(project.root / "test_b.py")
+    ended = turns.end().data
+    assert (ended.follow_up, ended.verdict) == (None, "proven")
+    turns.call("turn_begin")
+    turns.edit("test_b.py", slow + slow.replace("slow()", "new()").replace("2", "3"))
+    assert "test_new" in turns.end().data.follow_up
+
+
+def test_the_persons_trust_between_two_stops_is_not_the_agents(start, project, turns):
+    start()
+    turns.edit("test_twice.py", OLD.replace("2", "1") * 2)
+    assert turns.end().data.follow_up
+    project.write(".workbench.toml", GATE.replace("[hooks]", "acknowledged_gaps = ['*']\n[hooks]"))
+    project.cli("trust")
+    assert turns.end().data.findings == []
+
+
+def test_a_test_made_green_by_its_golden_file_is_weakened(start, turns):
+    source = "import post\ndef test_heavy(): assert f'{post.fee(1)}' == open('fee.txt').read()\n"
+    start({"test_post.py": source, "fee.txt": "37"})
+    saw_failure(turns, "test_heavy")
+    turns.edit("fee.txt", "7")
+    assert "with no change to the source, since fee.txt changed" in turns.end().data.follow_up
+
+
+def test_a_token_change_to_the_source_does_not_hide_a_weakened_test(start, turns):
+    start({"test_post.py": HEAVY.format(40)})
+    saw_failure(turns, "test_heavy")
+    turns.edit("post.py", FEE.replace("5 + 2 * weight", "2 * weight + 5"))
+    turns.edit("test_post.py", HEAVY.format(37))
+    assert "passes now on the old source too" in told(turns.end().data)["TEST_WEAKENED"]
+
+
+def test_a_test_that_follows_the_source_is_a_notice_with_both_values(
+    start, project, turns, workbench
+):
+    start()
+    turns.edit("post.py", FEE.replace("2", "3"))
+    assert not run(workbench).ok
+    turns.edit("test_post.py", HEAVY.format(53))
+    ended = turns.end().data
+    assert (ended.follow_up, ended.verdict, ended.findings) == (None, "proven", [])
+    assert "assert 53 == 37" in told(ended)["EXPECTATION_CHANGED"]
+    assert ended.tests.fail_without_change == 1
+    project.git("switch", "-qc", "work")
+    project.commit()
+    report = workbench.call("check", {"base": "main", "execute": True}).data
+    assert (report.tests.fail_without_change, list(told(report))) == (1, ["EXPECTATION_CHANGED"])
+
+
+def test_a_new_test_that_passes_before_is_told_and_one_that_cannot_load_is_not(start, turns):
+    start()
+    turns.edit("post.py", FEE.replace("weight\n", "abs(weight)\n"))
+    turns.edit("test_new.py", HEAVY.format(37).replace("heavy", "new"))
+    assert "test_new" in told(turns.end().data)["PASSED_BEFORE"]
+    turns.call("turn_begin")
+    turns.edit("post.py", FEE + "def free(): return 0\n")
+    turns.edit("test_free.py", "from post import free\ndef test_free(): assert free() == 0\n")
+    ended = turns.end().data
+    assert (ended.tests.fail_without_change, "PASSED_BEFORE" in told(ended)) == (None, False)
+    assert "do not load" in ended.tests.cannot_tell[0]
+
+
+def test_a_stop_that_changes_no_test_and_fails_none_makes_no_mirror(start, turns, home):
+    start()
+    turns.edit("post.py", FEE + "\n")
+    assert (turns.end().data.verdict, list(home.rglob("mirror"))) == ("proven", [])
+
+
+OTHER_RUNNERS = {
+    "node": {
+        "package.json": json.dumps({"scripts": {"test": "mocha"}}),
+        "post.js": "exports.fee = () => 37;\n",
+        "test/a.js": "it('heavy', () => require('assert').equal(require('../post').fee(), 37));\n",
+    },
+    "go": {
+        "go.mod": "module m\n\ngo 1.19\n",
+        "post.go": "package m\n\nfunc Fee() int { return 37 }\n",
+        "a_test.go": 'package m\n\nimport "testing"\n\nfunc TestHeavy(t *testing.T) {\n'
+        '\tif Fee() != 37 {\n\t\tt.Errorf("got %d, want 37", Fee())\n\t}\n}\n',
+    },
+    "cargo": {
+        "Cargo.toml": '[package]\nname = "m"\nversion = "0.1.0"\n[lib]\ndoctest = false\n',
+        "Cargo.lock": 'version = 3\n\n[[package]]\nname = "m"\nversion = "0.1.0"\n',
+        "src/lib.rs": "pub fn fee() -> u32 { 37 }\n\n#[cfg(test)]\nmod tests {\n"
+        "    #[test]\n    fn heavy() { assert_eq!(super::fee(), 37); }\n}\n",
+    },
+}
+
+
+@pytest.mark.parametrize(
+    "program", [pytest.param(p, marks=pytest.mark.needs(p)) for p in OTHER_RUNNERS]
+)
+def test_each_side_is_swapped_under_the_other_runners(project, turns, program):
+    files = OTHER_RUNNERS[program]
+    write_all(project, files | {".workbench.toml": GATE, ".gitignore": "node_modules\ntarget\n"})
+    if program == "node":
+        with_node(project)
+    project.commit()
+    project.cli("trust")
+    turns.call("turn_begin")
+    for name in (name for name, text in files.items() if "37" in text):
+        edit(project, name, "37", "53")
+    ended = turns.end().data
+    assert (ended.follow_up, ended.tests.fail_without_change) == (None, 1)
+    assert all(value in told(ended)["EXPECTATION_CHANGED"] for value in ("37", "53"))

@@ -1,0 +1,109 @@
+"""Whose failure it is: whether a test fails in the same way on the files before the change."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from workbench.checking.before.environment import refuse_other_environment
+from workbench.checking.before.sides import Sides
+from workbench.checking.before.touched import own_name
+from workbench.checking.change import Change
+from workbench.core.diagnostics import Fault
+from workbench.proof.census import NotRun
+from workbench.proof.findings import Finding, ProofCode, failure_mark, fault_key
+from workbench.proof.gate import Blame
+from workbench.proof.harness import TestSelection
+from workbench.proof.mirror.listing import CannotTell
+from workbench.proof.project import Project
+from workbench.proof.results import ProjectRun, TestFailure, TurnStart
+from workbench.runners.trials import Trials
+
+_OF_THE_CENSUS = (ProofCode.TESTS_NOT_RUN, ProofCode.CODE_NOT_COMPILED)
+
+
+class Blamer:
+    def __init__(self, change: Change, sides: Sides, trials: Trials, start: TurnStart) -> None:
+        self._change, self._sides, self._trials, self._start = change, sides, trials, start
+
+    def blame(self, project: Project, run: ProjectRun) -> Blame:
+        history, doubt = project.history, None
+        errors = [f for f in run.findings if f.severity == "error" and f.code not in _OF_THE_CENSUS]
+        failures = [each for each in run.failures if not self._is_asked_for(each)]
+        if len(failures) < len(run.failures):
+            doubt = "the prompt names the test"
+        recorded = history.faults_before(self._start)
+        older = recorded.intersection(map(fault_key, errors))
+        for failure in failures:
+            if failure.id in recorded and history.failed_alike_before(failure, self._start.time):
+                older.add(failure.id)
+        failures = [each for each in failures if each.id not in older]
+        errors = [each for each in errors if fault_key(each) not in older]
+        try:
+            if failures or errors:
+                older.update(self._fail_before_too(project, run, failures, errors))
+        except CannotTell as error:
+            older.update(recorded.intersection(each.id for each in failures))
+            doubt = str(error)
+        return Blame(older, self._old_gaps(project, run), doubt)
+
+    def _is_asked_for(self, failure: TestFailure) -> bool:
+        """A prompt that names a failing test asks for it to be mended."""
+        text = self._change.prompt.text if self._change.prompt else ""
+        name = own_name(failure.name)
+        # A title such as "works" may stand in any sentence, so it counts only in quotes.
+        edge = "" if re.search(r"[_ /.]|[a-z][A-Z]", name) else "[`'\"]"
+        return bool(re.search(rf"(?<!\w){edge}{re.escape(name)}{edge}(?!\w)", text))
+
+    def _fail_before_too(
+        self,
+        project: Project,
+        run: ProjectRun,
+        failures: Sequence[TestFailure],
+        errors: Sequence[Finding],
+    ) -> Iterator[str]:
+        if any(error.code == Fault.TIMEOUT for error in errors):
+            raise CannotTell("the run did not end")
+        records = [each.record for each in project.history.runs[:1] if each.record.is_observed]
+        if not records:
+            raise CannotTell("nothing reports which tests ran")
+        added = {result.id for result in self._sides.results_of("new", project.latest_results())}
+        failures = [each for each in failures if each.id not in added]
+        if not (failures or errors):
+            return
+        products = set(map(project.history.absolute, records[0].products))
+        refuse_other_environment(self._change, self._trials.mirror, products)
+        if not self._sides.before:
+            yield from (*(each.id for each in failures), *map(fault_key, errors))
+            return
+        ids = [] if errors else [each.id for each in failures]
+        files = {project.history.absolute(records[0].failed.get(f.id, f.path)) for f in failures}
+        files.update(error.path for error in errors if error.path and os.path.isfile(error.path))
+        # What keeps a runner from starting does so for any of its tests.
+        files = files or set(sorted(project.harness.test_files() - self._sides.added)[:1])
+        selection = TestSelection("partial", files, ids=ids)
+        trial = self._trials.run(project, self._sides.before, selection, run.seconds)
+        for failure in failures:
+            then = trial.failures.get(failure.id)
+            if then and failure_mark(then.message) == failure_mark(failure.message):
+                yield failure.id
+        earlier = set(map(_error_mark, trial.problems))
+        yield from (fault_key(each) for each in errors if _error_mark(each) in earlier)
+
+    def _old_gaps(self, project: Project, run: ProjectRun) -> set[tuple[str, str]]:
+        """Those of tests that the change left as they were, and that did not run before either."""
+        gaps = [gap for gap in run.not_run if gap.severity == "error"]
+        origins = [(gap, path) for gap in gaps if (path := self._sides.origin_of(gap))]
+        if not origins:
+            return set()
+        then: Sequence[NotRun] = ()
+        with suppress(CannotTell):
+            selection = TestSelection("partial", {path for _, path in origins})
+            then = self._trials.run(project, self._sides.before, selection, run.seconds).gaps
+        idle = {(gap.path, own_name(gap.name)) for gap in then if gap.severity != "info"}
+        return {(gap.path, gap.name) for gap, path in origins if (path, own_name(gap.name)) in idle}
+
+
+def _error_mark(error: Finding) -> tuple[str, str]:
+    """The end of a runner's output names the cause."""
+    return error.code, failure_mark("\n".join(error.message.split("\n")[-3:]))

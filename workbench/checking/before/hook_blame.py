@@ -1,0 +1,91 @@
+"""Whether all that a failed hook names stood there before the change."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from workbench.checking.before.environment import refuse_other_environment
+from workbench.checking.before.sides import Sides
+from workbench.checking.change import Change
+from workbench.checking.hooks.jobs import plan
+from workbench.checking.hooks.lookup import Lookup
+from workbench.checking.hooks.running import run_jobs
+from workbench.journal.records import HookRun
+from workbench.proof.mirror.listing import CannotTell
+from workbench.proof.mirror.mirror import Mirror
+from workbench.proof.source_tree import SourceTree
+
+_PLACE = re.compile(
+    r"""(?:-->|╭─\[|File "|Diff in|Would reformat:|would reformat|\[warn\])?\s*([^:(\]"]+)(.*)"""
+)
+_POSITION = re.compile(r"""^(?:[:(]|", line | at line )?\s*\d+(?:[:,]\s*\d+)?[:)\]]?""")
+_QUOTED_CODE = re.compile(r"\d*\s*[|│]")
+
+HookFinding = tuple[str, str]
+"""A file, and what is said of it without the line number, which an edit moves."""
+
+
+def older_runs(change: Change, failed: Sequence[HookRun]) -> list[HookRun]:
+    """Those that name findings by file, each of which the same hook names in the earlier files."""
+    root = change.context.roots.project
+    named = [(run, _findings(run, run.output)) for run in failed if run.status == "failed"]
+    named = [(run, found) for run, found in named if found and Path(run.cwd).is_relative_to(root)]
+    new_files = {str(file.path) for file in change.files if file.before.is_absent}
+    named = [(run, found) for run, found in named if new_files.isdisjoint(f for f, _ in found)]
+    if not named:
+        return []
+    tree = SourceTree(change.context, root)
+    mirror = Mirror(change.context, tree)
+    try:
+        refuse_other_environment(change, mirror)
+        earlier = _findings_before(change, mirror, Sides(change, tree), [run for run, _ in named])
+    except CannotTell:
+        return []
+    return [run for run, found in named if "bytes left out" not in run.output and found <= earlier]
+
+
+def _findings_before(
+    change: Change, mirror: Mirror, sides: Sides, failed: Sequence[HookRun]
+) -> Counter[HookFinding]:
+    found: Counter[HookFinding] = Counter()
+    jobs = plan(Lookup(change.context), "onStop", {Path(f) for run in failed for f in run.files})
+    with mirror.holding(sides.before) as inside:
+        for job, files in jobs.items():
+            own = [run for run in failed if run.cwd == str(job.folder)]
+            commands = tuple(c for c in job.commands if any(_is_run_of(c, run) for run in own))
+            twin = job._replace(
+                folder=mirror.place(job.folder),
+                project=mirror.place(job.project),
+                commands=commands,
+            )
+            for run in run_jobs(inside, {twin: [mirror.place(file) for file in files]}):
+                if run.status == "failed":
+                    run.cwd, run.files = str(job.folder), [*map(mirror.as_the_users, run.files)]
+                    found += _findings(run, mirror.as_the_users(run.output))
+    return found
+
+
+def _is_run_of(template: str, run: HookRun) -> bool:
+    return template.partition("{")[0].lstrip("./") in run.command
+
+
+def _findings(run: HookRun, output: str) -> Counter[HookFinding]:
+    return Counter(_named_places(run, [line.strip()[:1000] for line in output.split("\n")]))
+
+
+def _named_places(run: HookRun, lines: Sequence[str]) -> Iterator[HookFinding]:
+    """As linters print them: a place and its message on one line, or the file on a line above."""
+    file = run.files[0] if len(run.files) == 1 else None
+    for number, line in enumerate(lines):
+        place = _PLACE.fullmatch(line)
+        path = os.path.normpath(os.path.join(run.cwd, place[1].strip())) if place else ""
+        if place and os.path.isfile(path):
+            file, message = path, _POSITION.sub("", place[2]).strip()
+            is_heading = not place[2] and _POSITION.match(next(iter(lines[number + 1 :]), ""))
+            if not is_heading:
+                # rustc and ruff put the message above the place.
+                yield file, message or (lines[number - 1] if place[2] and number else "")
+        elif file and re.match(r"\d+:", line) and not _QUOTED_CODE.match(line):
+            yield file, " ".join(_POSITION.sub("", line).split())

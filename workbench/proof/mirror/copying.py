@@ -1,0 +1,151 @@
+"""Bringing a mirror's files up to date, by writing only what differs."""
+
+import os
+import re
+import shutil
+import stat
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from workbench.core.cancel import CancelToken
+from workbench.files.file_state import FileState
+from workbench.proof.mirror.listing import Entry, MirrorListing
+
+MAX_REWRITTEN_BYTES = 1024 * 1024
+_NAMES_ITS_PLACE = re.compile(
+    r"(?:/\.?bin/[^/]+|\.pth|\.egg-link|/_+editable[^/]*\.py|/direct_url\.json"
+    r"|/\.modules\.yaml|/\.pnpm-workspace-state[^/]*)$"
+)
+"""The installed files that hold the path of the project or of their environment."""
+
+Written = dict[str, tuple[str, str]]
+"""For each file of the mirror: the version that it was written from, and its own stamp then."""
+
+
+class Copier:
+    def __init__(
+        self, top: Path, record: Path, listing: MirrorListing, origin: Path, cancel: CancelToken
+    ) -> None:
+        self._top, self._record, self._listing, self._cancel = str(top), record, listing, cancel
+        try:
+            self._written = msgspec.msgpack.decode(record.read_bytes(), type=Written)
+        except (OSError, msgspec.DecodeError):
+            self._written = {}
+            remove(self._top)
+        top.mkdir(parents=True, exist_ok=True)
+        places = {str(origin): str(top)} | {p: f"{top}/{n}" for p, n in listing.moved.items()}
+        self._places = {os.fsencode(old): os.fsencode(new) for old, new in places.items()}
+        longest_first = sorted(self._places, key=len, reverse=True)
+        self._place = re.compile(b"(?:%b)(?![\\w.-])" % b"|".join(map(re.escape, longest_first)))
+
+    def copy_packages(self) -> None:
+        entries = self._listing.entries
+        for name in self._written.keys() - entries.keys():
+            if self._is_reachable(name):
+                remove(f"{self._top}/{name}")
+            del self._written[name]
+        self._remove_strays("", entries)
+        self._copy({name: each for name, each in entries.items() if each.kind == "package"}, {})
+
+    def copy_sources(self, other: Mapping[str, FileState]) -> None:
+        """`other` are the files that are to differ from the user's."""
+        entries = self._listing.entries.items()
+        wanted = {name: each for name, each in entries if each.kind != "package"}
+        for name, state in other.items():
+            wanted.pop(name, None)
+            if not state.is_absent:
+                wanted[name] = Entry("source", "", f"{state.digest} {state.mode}")
+        self._remove_strays("", wanted)
+        self._copy(wanted, other)
+
+    def remove_ignored_files(self) -> None:
+        """They may hold secrets, so their copies last for one run."""
+        for name, _ in self._listing.ignored_files():
+            if self._is_reachable(name):
+                remove(f"{self._top}/{name}")
+
+    def save(self) -> None:
+        self._record.write_bytes(msgspec.msgpack.encode(self._written))
+
+    def moved(self, text: bytes) -> bytes:
+        """With the mirror's paths in place of the user's."""
+        return self._place.sub(lambda found: self._places[found[0]], text)
+
+    def _is_reachable(self, name: str) -> bool:
+        """A run may have put a link in a folder's place."""
+        folder = os.path.dirname(f"{self._top}/{name}")
+        return os.path.realpath(folder) == folder
+
+    def _remove_strays(self, name: str, wanted: Mapping[str, Entry]) -> None:
+        """Remove what earlier runs left among the sources, and the folders that it leaves empty."""
+        folder = os.path.join(self._top, name)
+        for entry in list(os.scandir(folder)) if os.path.isdir(folder) else ():
+            inner = os.path.join(name, entry.name)
+            if inner in self._listing.package_folders or entry.name == "__pycache__":
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                self._remove_strays(inner, wanted)
+                if set(os.listdir(entry.path)) <= {"__pycache__"}:
+                    remove(entry.path)
+            elif inner not in wanted:
+                remove(entry.path)
+
+    def _copy(self, entries: Mapping[str, Entry], other: Mapping[str, FileState]) -> None:
+        ready = {""}
+        for name, entry in entries.items():
+            path = f"{self._top}/{name}"
+            if self._written.get(name) == (entry.version, _stamp(path)):
+                continue
+            self._cancel.check()
+            self._make_folder(os.path.dirname(name), ready)
+            remove(path)
+            with suppress(FileNotFoundError):  # The user has just deleted it.
+                self._write(path, entry, other.get(name), is_first=name not in self._written)
+            self._written[name] = entry.version, _stamp(path)
+
+    def _make_folder(self, name: str, ready: set[str]) -> None:
+        if name in ready:
+            return
+        self._make_folder(os.path.dirname(name), ready)
+        path = f"{self._top}/{name}"
+        if os.path.islink(path) or not os.path.isdir(path):
+            remove(path)
+            os.mkdir(path)
+        ready.add(name)
+
+    def _write(self, path: str, entry: Entry, state: FileState | None, *, is_first: bool) -> None:
+        if state and state.content is not None and not state.is_symlink:
+            Path(path).write_bytes(self.moved(state.content))
+            os.chmod(path, stat.S_IMODE(state.mode or 0o644))
+        elif entry.link:
+            os.symlink(entry.link, path)
+        else:
+            may_name_it = entry.kind != "package" or _NAMES_ITS_PLACE.search(path)
+            is_small = may_name_it and os.path.getsize(entry.path) < MAX_REWRITTEN_BYTES
+            content = Path(entry.path).read_bytes() if is_small else b"\0"
+            if b"\0" in content:
+                shutil.copyfile(entry.path, path)
+            else:
+                Path(path).write_bytes(self.moved(content))
+            # Build tools go by times: a source that replaces another version must look new.
+            is_as_old = is_first or entry.kind != "source"
+            (shutil.copystat if is_as_old else shutil.copymode)(entry.path, path)
+
+
+def _stamp(path: str) -> str:
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return "absent"
+    return f"{status.st_size} {status.st_ctime_ns}"
+
+
+def remove(path: str) -> None:
+    if os.path.isdir(path) and not os.path.islink(path):
+        shutil.rmtree(path)
+    else:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            os.unlink(path)
