@@ -28,6 +28,10 @@ class InputField(Input):
         self.cursor_blink = False
         self.steered = steers
 
+    def check_consume_key(self, key: str, character: str | None) -> bool:
+        """Textual finds no character for "slash", so the footer would offer a key that types."""
+        return key == "slash" or super().check_consume_key(key, character)
+
     def action_steer(self, direction: str) -> None:
         if self.steered:
             self.steered.action_move(direction)

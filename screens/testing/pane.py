@@ -1,6 +1,7 @@
 """The fourth pane. Only a key press starts a runner."""
 
 import os
+import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, ClassVar
@@ -27,6 +28,7 @@ from workbench.screens.testing.tree import (
     order_of,
 )
 from workbench.screens.testing.verdict import VerdictBox
+from workbench.service.changes import ChangeFeed
 from workbench.service.testing import (
     Board,
     RunOrder,
@@ -43,6 +45,7 @@ No tests were found below this root.
 pytest, Vitest, Jest, go test and cargo need no set-up.
 For another runner, add a suite to .workbench.toml."""
 BUILD_QUESTION = "Build {}?\n\nCargo runs its build scripts and macros, and writes to target/."
+WATCH_STEP_SECONDS = 0.05
 
 Run = Callable[[RunOrder, Call], Response[Any]]
 
@@ -54,6 +57,7 @@ class TestsPane(Pane):
         key("r", "rerun_failures", "Failed", "Rerun the tests that failed"),
         key("s", "run_selected", "Selected", "Run the selected test, file or project"),
         key("slash", "filter_tests", "Filter", "Filter the list"),
+        key("W", "watch_tests", "Watch", "Run the affected tests after each change, or stop that"),
         key("x", "cancel_cargo", None, "Cancel the run"),
         key("f", "choose_features", None, "Choose cargo's features"),
         key("b", "build", None, "Build with cargo, after asking"),
@@ -69,6 +73,7 @@ class TestsPane(Pane):
         self._filter = FilterField(id="test-filter")
         self._tester = Tester(requests.workbench)
         self._reading, self._run, self._offering = self.channel(), self.channel(), self.channel()
+        self._watch: ChangeFeed | None = None
         self._board: Board | None = None
         self._workspace: str | None = None
         self._features: list[str] = []
@@ -138,6 +143,7 @@ class TestsPane(Pane):
         if board := self._board:
             run = self.tables.runs.value if board.is_cargo_only else None
             name = self._name_of(self._path)
+            name += " · watching" if self._watch else ""
             self.verdict.show_board(name, board, run, self._features, self.findings.so_far)
 
     def _list_tests(self) -> None:
@@ -182,6 +188,33 @@ class TestsPane(Pane):
 
     def action_validate_affected(self) -> None:
         self.action_validate(affected=True)
+
+    def action_watch_tests(self) -> None:
+        if self._watch:
+            self._watch.stop()
+            self._watch = None
+        elif self._board:
+            feed = self._watch = ChangeFeed(self.requests.workbench)
+            self.requests.spawn(partial(feed.follow_with_tests, partial(self._run_for, feed)))
+        self._show_verdict()
+
+    def _run_for(self, feed: ChangeFeed) -> None:
+        """On the feed's thread: let a run under way end, then have one start and wait for it."""
+        begun = threading.Event()
+
+        def wait_until(is_over: Callable[[], bool]) -> None:
+            while not (feed.stopped.wait(WATCH_STEP_SECONDS) or is_over()):
+                pass
+
+        wait_until(lambda: not self._run.busy)
+        if not feed.stopped.is_set():
+            self.call_later(self.action_validate_affected)
+            self.call_later(begun.set)
+            wait_until(lambda: begun.is_set() and not self._run.busy)
+
+    def on_unmount(self) -> None:
+        if self._watch:
+            self._watch.stop()
 
     def action_rerun_failures(self) -> None:
         run = self._tester.rerun_cargo_failures if self._is_cargo else self._tester.test

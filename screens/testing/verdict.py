@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
+from workbench.core.text import some
 from workbench.screens.labels import clock, label, paragraphs
 from workbench.screens.testing.dashboard import run_line, toolchain_of
 from workbench.screens.testing.tree import tally
@@ -51,7 +52,9 @@ class VerdictBox(Viewer):
         if cargo and cargo.workspace.features and not features:
             chosen = "f: features"
         toolchain = toolchain_of(cargo.workspace, run) if cargo else ""
-        self.set_subtitle(" · ".join(filter(None, (chosen, toolchain))))
+        skipped = some(cargo.workspace.not_default, 2) if cargo else ""
+        warning = skipped and f"plain cargo test skips {skipped}"
+        self.set_subtitle(" · ".join(filter(None, (warning, chosen, toolchain))))
 
 
 def _status(board: Board, run: RunSummary | None, so_far: Counter[str] | None) -> Text:

@@ -44,6 +44,21 @@ def test_a_failing_stop_sends_the_agent_back_and_its_fix_is_checked(connect, mod
     assert "unfinished second" in model.news(4)
 
 
+def test_a_note_reaches_the_model_at_a_tool_call_and_at_a_stop(connect, project, model, kind):
+    def after_note(text, step):
+        return lambda: project.cli("note", "new.py:1", text).check_returncode() or step
+
+    host = connect(kind)
+    host.prompt(
+        host.write("new.py", "answer = 41\n"),
+        after_note("First remark", host.shell("true")),
+        after_note("Second remark", "Done."),
+        "Noted.",
+    )
+    assert model.news(2).count("answer = 41\nFirst remark") == 1
+    assert ("First remark" in model.news(3), "Second remark" in model.news(3)) == (False, True)
+
+
 def test_an_agent_that_never_mends_it_is_let_go_after_three_retries(connect, model, kind):
     host = connect(kind)
     host.prompt(host.write("new.py", "# TODO it\n"), "Done.", "No.", "Still no.", "Never.")

@@ -73,8 +73,8 @@ def test_everything_else_is_kept_to_the_byte(project, host, bom, newline):
     before = tree(project)
     set_up(host, project)
 
-    assert len(changes.launchers_in_use(host, project.root)) == {"pi": 1, "claude": 6}.get(
-        host.name, 4
+    assert len(changes.launchers_in_use(host, project.root)) == {"pi": 1, "claude": 7}.get(
+        host.name, 5
     )
     assert changes.plan(host, project.root) == []
     for name in host.files.keys() & THEIR_FILES:

@@ -86,6 +86,19 @@ def test_an_agents_run_appears_with_what_did_not_run(project, start_agent):
     drive(project.root, flow, SMALL)
 
 
+def test_it_names_the_members_that_plain_cargo_test_skips(project):
+    manifest = (project.root / "Cargo.toml").read_text()
+
+    async def flow(user):
+        await user.press("f5")
+        assert "skips" not in user.screen("#verdict")
+        chosen = manifest.replace("[workspace]", '[workspace]\ndefault-members = ["./rep*"]')
+        project.write("Cargo.toml", chosen)
+        await user.sees("plain cargo test skips maths ·", "#verdict")
+
+    drive(project.root, flow, SMALL)
+
+
 def test_a_crowded_table_keeps_its_last_column_on_a_small_screen(project):
     tests = "#[test] #[ignore] fn later() {}\n" + BEHIND_A_FEATURE
     failing_doctest = "/// ```\n/// assert!(false);\n/// ```\n"

@@ -49,6 +49,19 @@ def test_from_a_failure_beside_its_source_to_proven(project):
     drive(project.root, flow)
 
 
+def test_watching_reruns_the_tests_after_a_change(project):
+    async def flow(user):
+        await user.press("f5", "W")
+        await user.sees("FAILED", "#verdict")
+        assert "watching" in user.screen("#verdict")
+        project.write("shop/prices.py", PRICES.replace("0.2", "0.25"))
+        await user.sees("PROVEN", "#verdict")
+        await user.press("W")
+        assert "watching" not in user.screen("#verdict")
+
+    drive(project.root, flow)
+
+
 def test_an_agents_failed_run_raises_a_badge(project):
     async def flow(user):
         with agent_in(project.root) as ask:

@@ -5,7 +5,10 @@ from typing import Any
 import click
 
 from workbench.frontends.cli.oneshot import common_options
-from workbench.frontends.cli.running import run_with_options
+from workbench.frontends.cli.progress import ProgressBar
+from workbench.frontends.cli.running import camel_cased, run_with_options, show
+from workbench.service.registry import find_tool
+from workbench.service.workbench import Call, Workbench
 
 family = click.Group()
 
@@ -23,8 +26,9 @@ family = click.Group()
 )
 @click.option("--timeout", "timeout_seconds", type=float, help="Seconds for each project.")
 @click.option("--preview", is_flag=True, help="Only show what would run.")
+@click.option("--watch", is_flag=True, help="Run the affected tests after each change.")
 @common_options
-def test(preview: bool, **options: Any) -> None:
+def test(preview: bool, watch: bool, **options: Any) -> None:
     """Run the tests, and record what that proves.
 
     It covers every project at or below PATH, and names the tests that did not run.
@@ -35,7 +39,23 @@ def test(preview: bool, **options: Any) -> None:
       workbench test --affected
       workbench test tests/test_cart.py -k total
     """
-    run_with_options("test", execute=not preview, **options)
+    if not watch:
+        run_with_options("test", execute=not preview, **options)
+    from workbench.service.changes import ChangeFeed
+
+    roots, as_json = options.pop("roots"), options.pop("as_json")
+    affected = not (options["failed"] or options["filter"])
+    arguments = camel_cased(options) | {"affected": affected, "execute": not preview}
+
+    def run() -> None:
+        with ProgressBar() as bar:
+            response = workbench.call("test", arguments, Call(progress=bar.update))
+        show(response, find_tool("test").render, workbench.roots.cwd, as_json=as_json)
+        click.echo("Watching for changes. Ctrl-C stops.", err=True)
+
+    with Workbench(roots, journal_calls=False) as workbench:
+        workbench.roots.resolve(options["path"], own_only=True)
+        ChangeFeed(workbench).follow_with_tests(run)
 
 
 @family.command("evidence")

@@ -56,6 +56,13 @@ def camel_cased(options: Mapping[str, object]) -> dict[str, object]:
 def finish(
     response: Response[Any], render: Callable[[Any], Iterable[Line]], cwd: Path, *, as_json: bool
 ) -> NoReturn:
+    show(response, render, cwd, as_json=as_json)
+    sys.exit(response.exit_code)
+
+
+def show(
+    response: Response[Any], render: Callable[[Any], Iterable[Line]], cwd: Path, *, as_json: bool
+) -> None:
     """Results go to stdout, where a pipe wants only them; the rest goes to stderr."""
     if as_json:
         write_bytes(wire.encode_line(wire.envelope(None, response)), sys.stdout)
@@ -63,4 +70,3 @@ def finish(
         if response.data is not None:
             write_lines(render(response.data), cwd, sys.stdout)
         write_lines(wire.footer_lines(response), cwd, sys.stderr)
-    sys.exit(response.exit_code)

@@ -40,6 +40,7 @@ class Host(NamedTuple):
 _TURN_EVENTS = (
     HookEvent("UserPromptSubmit", "begin", BEGIN_SECONDS),
     HookEvent("PostToolUse", "accumulate", EDIT_SECONDS),
+    HookEvent("PermissionRequest", "wait", BEGIN_SECONDS),
     HookEvent("Stop", "check", LONG_SECONDS),
 )
 _FAILED_TOOL = HookEvent("PostToolUseFailure", "accumulate", EDIT_SECONDS)
@@ -81,7 +82,7 @@ CODEX = Host(
             ),
         ),
     },
-    "trust the project, then approve the three hooks in /hooks",
+    "trust the project, then approve the four hooks in /hooks",
 )
 
 GEMINI = Host(
@@ -93,6 +94,7 @@ GEMINI = Host(
                 (
                     HookEvent("BeforeAgent", "begin", BEGIN_SECONDS * 1000),
                     HookEvent("AfterTool", "accumulate", EDIT_SECONDS * 1000),
+                    HookEvent("Notification", "wait", BEGIN_SECONDS * 1000),
                     HookEvent("AfterAgent", "check", LONG_SECONDS * 1000),
                 ),
                 comments=True,

@@ -142,25 +142,31 @@ export default function (pi: any) {
     await offerTools(ctx); // the last turn may have made a Cargo.toml, or mended the config
     const reply = await ask(ctx, "turn_begin", { prompt: clipped(event.prompt), host: "pi" });
     if (reply.attention) tellUser(ctx, reply);
+    const content = reply.data?.feedback;
+    if (content) return { message: { customType: "workbench", content, display: true } };
   });
 
   pi.on("tool_result", async (event: any, ctx: any) => {
-    if (offered.has(event.toolName)) return; // workbench has journalled its own calls
+    const isOwn = offered.has(event.toolName); // workbench has journalled its own calls
     const isEdit = ["write", "edit"].includes(event.toolName);
-    await ask(ctx, "tool_used", {
+    const withFeedback = (...replies: Reply[]) => {
+      const added = replies.flatMap(({ data }) => (data?.feedback ? [{ type: "text", text: data.feedback }] : []));
+      if (added.length) return { content: [...event.content, ...added] };
+    };
+    if (isOwn) return withFeedback(await ask(ctx, "tool_used", { name: "", mayWrite: false }));
+    const used = await ask(ctx, "tool_used", {
       name: event.toolName.slice(0, 200),
       summary: clipped(event.input?.command ?? event.input?.pattern ?? event.input?.path),
       ok: !event.isError,
       output: event.isError ? textOf(event.content).slice(-MAX_TEXT) : undefined,
       mayWrite: !isEdit && !READING_TOOLS.includes(event.toolName),
     });
-    if (event.isError || !isEdit) return;
+    if (event.isError || !isEdit) return withFeedback(used);
     // Pi's own tools read a leading @ and ~ this way.
     const path = String(event.input.path).replace(/^@/, "").replace(/^~(?=\/)/, () => process.env.HOME!);
     const reply = await ask(ctx, "file_edited", { path }, { signal: ctx.signal });
     // Faults in the config or its trust reach the user once, at the end of the turn.
-    const text = reply.data?.feedback;
-    if (text) return { content: [...event.content, { type: "text", text }] };
+    return withFeedback(used, reply);
   });
 
   pi.on("agent_end", async (event: any, ctx: any) => {

@@ -1,5 +1,7 @@
 """What the dashboard reads. None of it starts cargo or rustup."""
 
+import glob
+import os
 from pathlib import Path
 
 from workbench.core.response import Record, Response
@@ -34,6 +36,8 @@ class WorkspaceInfo(Record):
     """Why cargo cannot run here, with the remedy."""
     features: list[str] = []
     """As `member/feature`."""
+    not_default: list[str] = []
+    """The members that a plain `cargo test` at the root leaves out."""
 
 
 def workspaces(context: Context) -> Response[list[WorkspaceInfo]]:
@@ -49,7 +53,19 @@ def workspaces(context: Context) -> Response[list[WorkspaceInfo]]:
             if Path(each.path).is_relative_to(workspace) and package.is_relative_to(each.path)
         ):
             info.features += (f"{member}/{name}" for name in names if name != "default")
+            if member and info.path == str(workspace) and not _is_default(package, workspace):
+                info.not_default.append(str(member))
     return Response(found, count(len(found), "cargo workspace"))
+
+
+def _is_default(package: Path, workspace: Path) -> bool:
+    manifest = read_toml(workspace / MANIFEST)
+    named = table(manifest, "workspace").get("default-members")
+    if not isinstance(named, list):
+        return package == workspace or "package" not in manifest
+    return any(
+        package.match(os.path.join(glob.escape(str(workspace)), str(each))) for each in named
+    )
 
 
 def _describe(root: Path, project: Path) -> WorkspaceInfo:

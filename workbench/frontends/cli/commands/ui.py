@@ -1,9 +1,13 @@
 import os
+import signal
 import sys
+import threading
+import time
 
 import click
 
 from workbench.core.diagnostics import Fault, ToolError
+from workbench.frontends.signals import WAKE_SECONDS
 from workbench.service.workbench import Workbench
 
 
@@ -21,12 +25,20 @@ def command(folder: str | None) -> None:
         # A worker thread then keeps a key waiting for less.
         sys.setswitchinterval(0.001)
         _keep_native_output_off_the_screen()
+        threading.Thread(target=_end_with_the_terminal, daemon=True).start()
         app = WorkbenchApp(workbench)
         try:
             app.run()
         finally:
             app.stop_working()
     sys.exit(app.return_code)
+
+
+def _end_with_the_terminal() -> None:
+    """End the UI when its input ends. A parent such as make may keep the hang-up from us."""
+    while os.isatty(0):
+        time.sleep(WAKE_SECONDS)
+    os.kill(os.getpid(), signal.SIGTERM)
 
 
 def _keep_native_output_off_the_screen() -> None:
