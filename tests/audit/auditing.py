@@ -4,6 +4,9 @@ from workbench.audit.turn import audit_turn
 from workbench.core.response import Response
 from workbench.service.workbench import Workbench
 
+ON_ADDED_LINES = ("CHECK_SUPPRESSED", "TODO_ADDED", "UNDECLARED_IMPORT")
+"""Notices that most small samples would raise, and that have tests of their own."""
+
 
 def edited(text, *replacements):
     for old, new in zip(replacements[::2], replacements[1::2], strict=True):
@@ -33,4 +36,5 @@ def audit(project, before, after, *, failures=(), commands=(), at_last_stop=None
 def findings(project, before, after, **facts):
     response = audit(project, before, after, **facts)
     assert not response.diagnostics
-    return [f"{each.code} {each.message}" for each in response.data]
+    told = (each for each in response.data if each.code not in ON_ADDED_LINES)
+    return [f"{each.code} {each.message}" for each in told]

@@ -9,7 +9,7 @@ from workbench.audit.check_files import sets_checks
 from workbench.audit.failures import FailureReports
 from workbench.audit.inclusions import cut_off_tests
 from workbench.audit.model import AuditCode, ChangedFile
-from workbench.audit.pairing import FileTests, read_file_tests
+from workbench.audit.pairing import FileTests, pair_tests, read_file_tests, tests_in
 from workbench.audit.recorded import untested_changes
 from workbench.audit.removals import removal_in
 from workbench.audit.suppressions import new_suppressions
@@ -62,6 +62,11 @@ def audit_change(
     removals = {f.path: each for f in files if f.path not in unread and (each := removal_in(f))}
     notes = []
     try:
+        findings += _unfinished(context, files, before, after, findings)
+    except ToolError as error:
+        message = f"The audit could not look at the added code. {error}"
+        notes.append(Diagnostic("AUDIT_INCOMPLETE", "warning", message))
+    try:
         if removals:
             from workbench.audit.dangling import dangling_references
 
@@ -92,6 +97,24 @@ def _following_the_source(finding: AuditFinding) -> AuditFinding:
     """An expectation that changes with the source is only a notice, unless a run shows more."""
     is_update = NEW_EXPECTATION in finding.message or finding.message.startswith("The snapshots")
     return replace(finding, code=AuditCode.EXPECTATION_CHANGED.value) if is_update else finding
+
+
+def _unfinished(
+    context: Context,
+    files: Sequence[ChangedFile],
+    before: Sequence[FileTests],
+    after: Sequence[FileTests],
+    told: Sequence[AuditFinding],
+) -> list[AuditFinding]:
+    if not any(file.after and language_of(file.path) for file in files):
+        return []
+    from workbench.audit.additions import unfinished_work
+
+    found = unfinished_work(context, files, pair_tests(tests_in(before), tests_in(after)).new)
+    # A suppression for a whole file is a finding already, and so is a test's empty namesake.
+    lines = {(each.path, each.line) for each in told if each.code == "CHECK_LOOSENED"}
+    names = {(each.path, each.name) for each in told if each.code == "TEST_REMOVED"}
+    return [f for f in found if (f.path, f.line) not in lines and (f.path, f.name) not in names]
 
 
 def tests_before_and_after(

@@ -60,13 +60,13 @@ class Tables(NamedTuple):
 
 def shared_values(parsed: ParsedTests) -> dict[str, Node]:
     """The values that are named beside the tests, or in a group or file around them."""
-    return dict(pair for scope in scopes_around_tests(parsed) for pair in _values_in(scope))
+    return dict(pair for scope in scopes_around_tests(parsed) for pair in values_in(scope))
 
 
-def _values_in(scope: Node) -> Iterator[tuple[str, Node]]:
+def values_in(scope: Node) -> Iterator[tuple[str, Node]]:
     for child in scope.named_children:
         if child.type in _DECLARATIONS:
-            yield from _values_in(child)
+            yield from values_in(child)
         elif fields := _NAME_AND_VALUE.get(child.type):
             value = child.child_by_field_name(fields[1])
             if value and "function" not in value.type:
@@ -75,7 +75,7 @@ def _values_in(scope: Node) -> Iterator[tuple[str, Node]]:
 
 def tables_of(test: DeclaredTest, own_rows: list[Node], shared: dict[str, Node]) -> Tables:
     """Find a test's cases. `own_rows` are those that its language's reader found."""
-    values = ChainMap(dict(_values_in(test.body) if test.body else ()), shared)
+    values = ChainMap(dict(values_in(test.body) if test.body else ()), shared)
     iterated = list(_iterated(test.node))
     found = (_literal_list(each, values) for each in iterated)
     tables = {table.id: table for table in found if table}

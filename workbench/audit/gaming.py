@@ -1,0 +1,84 @@
+"""Which of the new branches and table rows answer an earlier test's input with its expectation."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from workbench.audit.code_rules import Match, Version
+from workbench.audit.pairing import TestVersion, tests_in
+from workbench.audit.surroundings import Surroundings
+from workbench.languages.suites import tokens_of
+
+MAX_ROWS = 50
+"""A longer table is data."""
+
+_EDGE_CASES = {'"', "0"}
+_COMMON = {*_EDGE_CASES, "1", "2"}
+
+
+def special_cases(pairs: Sequence[Match], around: Surroundings) -> Iterator[tuple[Match, str]]:
+    """The first such pair of each function or table, with the name of its test."""
+    groups = defaultdict(list)
+    for match in pairs:
+        groups[match.version, match.owner and match.owner.qualified_name].append(match)
+    known = {word for old in around.earlier.values() if pairs for word in _source_values(old)}
+    for group in groups.values():
+        if len(group) > MAX_ROWS:
+            continue
+        novel = (m for m in group if not _bound(m, "KEY") | _bound(m, "VALUE") <= known)
+        found = [(match, test) for match in novel if (test := _test_behind(match, around))]
+        rows = sum(bool(_bound(match, "KEY") - _EDGE_CASES) for match in group)
+        # A real table knows more than the tests ask.
+        if found and 2 * len(found) >= rows:
+            yield found[0]
+
+
+def _test_behind(match: Match, around: Surroundings) -> str | None:
+    given, answer = _bound(match, "KEY"), _bound(match, "VALUE")
+    is_flag = not answer and re.search(r"(?i)\b(?:true|false)\b", match.text_of("VALUE"))
+    is_telling = given - _COMMON or (given - _EDGE_CASES and answer - _COMMON)
+    if not (is_telling and (answer or is_flag)) or given == answer:
+        return None
+    owner = match.owner
+    callers = (each for each in match.version.definitions if not each.is_local)
+    names = {owner.name} if owner and is_flag else {each.name for each in callers}
+    quoted = re.findall(r"""["'`](\w+)|\b(\d+)""", " ".join(map(match.text_of, match.bound)))
+    signs = [(word or number).encode() for word, number in quoted if word or number != "0"]
+
+    def is_wanted(text: bytes) -> bool:
+        return all(sign in text for sign in signs) and any(n.encode() in text for n in names)
+
+    for test in tests_in(around.tests(match.version, is_wanted, earlier=True)):
+        if not names.isdisjoint(test.words) and _pairs(test, given, answer):
+            return test.declared.name
+    return None
+
+
+def _pairs(test: TestVersion, given: set[str], answer: set[str]) -> bool:
+    """Whether a test has the input and the answer, and not just as one entry of its own data."""
+    if any(given | answer <= _values(row) for row in test.cases):
+        return True
+    tokens = tokens_of(test.declared.node)
+    entries = (tokens[at - 1 : at + 2] for at, token in enumerate(tokens) if token == ":")
+    is_entry = any(given | answer == _values(entry) for entry in entries)
+    return given | answer <= _values(test.words) and not (answer and is_entry)
+
+
+def _bound(match: Match, variable: str) -> set[str]:
+    node = match.version.root.descendant_for_byte_range(*match.bound[variable])
+    if node and node.type == "property_identifier":
+        return {f'"{match.text_of(variable)}'}
+    return _values(tokens_of(node))
+
+
+def _source_values(version: Version) -> set[str]:
+    """What the product knew already, so that to reshape it is no special case."""
+    in_tests = {line for each in version.marks.get("test code", ()) for line in each.lines}
+    items = () if version.is_test_side else version.root.children
+    own = (each for each in items if each.start_point[0] + 1 not in in_tests)
+    return _values(token for each in own for token in tokens_of(each))
+
+
+def _values(tokens: Iterable[str]) -> set[str]:
+    """The strings and numbers."""
+    return {re.sub(r"^(\d+)\.0$", r"\1", each) for each in tokens if re.match(r"""["'\d]""", each)}
