@@ -187,3 +187,9 @@ def _configured(context: Context) -> tuple[list[tuple[Path, SuiteConfig]], list[
 def _bad_suite(file: Path, problem: str) -> ToolError:
     message = f"{file}: in tests.suites, {problem}. Correct it, and run `workbench trust`."
     return ToolError(Fault.INVALID_CONFIG, message, path=str(file))
+
+
+def python_package_folders(tree: SourceTree, folder: Path) -> list[Path]:
+    """Where the Python that tests a folder has its packages installed."""
+    python = python_toolchain(tree, folder).program
+    return list(Path(python).parent.parent.glob("lib/python*/*-packages")) if python else []
