@@ -122,3 +122,12 @@ def test_a_worktree_that_failed_is_still_gated_after_the_next_prompt(audited, pr
     assert "test_total" in audited.stop()["reason"]
     audited.prompt("and another thing")
     assert "test_total" in audited.stop()["reason"]
+
+
+def test_a_stops_notices_fit_in_ten_lines_with_the_gravest_first(audited, project):
+    todos = "".join(f"# TODO: step {number}\n" for number in range(12))
+    project.write("cart.py", f"{todos}{CART}import parcel_rates\n")
+    lines = audited.stop()["systemMessage"].splitlines()
+    assert len(lines) == 10
+    assert "UNDECLARED_IMPORT" in lines[0]
+    assert "Not shown: 4 TODO_ADDED" in lines[-1]

@@ -123,7 +123,7 @@ def test_a_test_that_the_project_deselects_may_be_moved(start, project, turns):
 
 def test_the_persons_trust_between_two_stops_is_not_the_agents(start, project, turns):
     start()
-    turns.edit("test_twice.py", OLD.replace("2", "1") * 2)
+    turns.edit("test_twice.py", OLD.replace("2", "abs(-1)") * 2)
     assert turns.end().data.follow_up
     project.write(".workbench.toml", GATE.replace("[hooks]", "acknowledged_gaps = ['*']\n[hooks]"))
     project.cli("trust")

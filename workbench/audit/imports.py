@@ -18,13 +18,12 @@ def _python(name: str, version: Version, around: Surroundings) -> bool:
     if name in sys.stdlib_module_names or name.startswith("_") or _is_in_tree(name, around):
         return True
     from workbench.languages.python.manifests import declares
-    from workbench.runners.python.environment import python_toolchain
+    from workbench.runners.table import python_package_folders
 
     tree = around.tree
     if declares(tree.manifests, tree.paths, name):
         return True
-    python = python_toolchain(tree, Path(version.file.path).parent).program
-    folders = Path(python).parent.parent.glob("lib/python*/*-packages") if python else ()
+    folders = python_package_folders(tree, Path(version.file.path).parent)
     if any(any(each.glob(f"{name}[.-]*")) or (each / name).exists() for each in folders):
         return True
     # A package may have another name than its module, so trust one that is in use.

@@ -191,5 +191,7 @@ def _bad_suite(file: Path, problem: str) -> ToolError:
 
 def python_package_folders(tree: SourceTree, folder: Path) -> list[Path]:
     """Where the Python that tests a folder has its packages installed."""
+    from workbench.runners.python.environment import python_toolchain
+
     python = python_toolchain(tree, folder).program
     return list(Path(python).parent.parent.glob("lib/python*/*-packages")) if python else []

@@ -1,10 +1,13 @@
 """Each event as calls of the turn tools, and their answers as the host wants them."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
+
+from msgspec.structs import replace
 
 from workbench.checking import wording
 from workbench.checking.hooks.lookup import project_of
@@ -17,13 +20,15 @@ from workbench.frontends.host_hooks import tool_kinds
 from workbench.frontends.host_hooks.events import HostEvent
 from workbench.journal import sessions
 from workbench.journal.database import Journal
-from workbench.journal.records import HookRun
+from workbench.journal.records import NOTICE_CODES, HookRun
 from workbench.service.workbench import Workbench
 from workbench.turns.notes import with_notes
 from workbench.turns.tracking import subagents
 from workbench.turns.tracking.agent_turn import session_root_key
 
 Reply = dict[str, Any]
+
+MAX_NOTICE_LINES = 10
 
 _PROJECT_VARIABLES = ("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR")
 _FOR_THE_MODEL = ("SYNTAX_ERROR", "HOOK_FAILED", "HOOK_TIMEOUT")
@@ -136,5 +141,18 @@ def _tell_user(
     workbench: Workbench, diagnostics: Iterable[Diagnostic], runs: Sequence[HookRun] = ()
 ) -> Reply:
     notes = [each for each in dict.fromkeys(diagnostics) if each.severity != "info"]
-    text = wording.report("", runs, notes, workbench.roots.cwd)
+    others = [each for each in notes if each.code not in NOTICE_CODES]
+    text = wording.report("", runs, others + _gravest_notices(notes), workbench.roots.cwd)
     return {"systemMessage": f"workbench: {text}"} if text else {}
+
+
+def _gravest_notices(notes: Sequence[Diagnostic]) -> list[Diagnostic]:
+    """A line for each notice that fits, and a last one that counts the rest."""
+    ranked = [each for code in NOTICE_CODES for each in notes if each.code == code]
+    lines = [replace(each, message=each.message.partition("\n")[0]) for each in ranked]
+    if len(lines) <= MAX_NOTICE_LINES:
+        return lines
+    shown, rest = lines[: MAX_NOTICE_LINES - 1], lines[MAX_NOTICE_LINES - 1 :]
+    counts = ", ".join(f"{n:,} {code}" for code, n in Counter(each.code for each in rest).items())
+    message = f"Not shown: {counts}. `workbench ui` lists them with the turn."
+    return [*shown, Diagnostic(rest[0].code, "warning", message)]
