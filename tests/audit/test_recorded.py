@@ -27,6 +27,6 @@ def test_a_failed_run_and_a_function_that_no_test_ran(project):
         ask("turn_end")
         turn = ask("turn_log").data.turns[0]
         assert [each.message for each in (*turn.notices, *turn.findings)] == [
-            "refund changed, and no test ran it",
             "test_total had an expected value changed after it failed",
+            "shop.py:6 changed, and never ran",
         ]

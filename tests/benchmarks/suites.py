@@ -98,6 +98,38 @@ def overhead_of_tests(scripts, folder):
     yield Row("`test` on 1,000 Go tests, CPU", ours, "go test", plain, 1.1, 1.0)
 
 
+def cost_of_lines(scripts, folder):
+    """What noting the lines of five changed files adds to a run of all the tests."""
+    os.environ["PATH"] += f"{os.pathsep}{RUNNERS}/go/bin"
+    os.environ["GOCACHE"] = str(RUNNERS / "go-build")
+    yield _with_changes(
+        scripts, unpack_suite("flask", folder / "flask", RECENT_PYTHON), "src/*/*.py"
+    )
+    for script in ("vitest run --globals", "jest"):
+        root = _script_project(folder / script.split()[0] / "project", script)
+        for number, test in enumerate(sorted(root.glob("*.test.js"))):
+            (root / f"m{number}.js").write_text("globalThis.twice = (n) => 2 * n;\n")
+            load = f"require('./m{number}.js')" if script == "jest" else f"import './m{number}.js'"
+            test.write_text(f"{load};\n{test.read_text()}")
+        yield _with_changes(scripts, root, "m*.js")
+    yield _with_changes(scripts, _go_project(folder / "go" / "project"), "*/p.go")
+
+
+def _with_changes(scripts, root, pattern):
+    files = sorted(root.glob(pattern), key=lambda file: -file.stat().st_size)[:5]
+    commit = "git -c user.name=a -c user.email=a@example.com commit -qm start"
+    subprocess.run(f"git init -q && git add -A && {commit}", shell=True, cwd=root, check=True)
+    command, state, pairs = [scripts / "workbench", "test"], root.parent / "state", []
+    for _ in range(4):
+        for file in files:
+            file.write_bytes(file.read_bytes() + b"\n")
+        watched = cpu_seconds(command, root, state)
+        subprocess.run(["git", "checkout", "-q", "."], cwd=root, check=True)
+        pairs.append((watched, cpu_seconds(command, root, state)))
+    ours, plain = map(median, zip(*pairs[1:], strict=True))
+    return Row(f"Noting changed lines, {root.parent.name}, CPU", ours, "no change", plain, 1.2)
+
+
 def _go_project(root):
     for number in range(20):
         tests = (

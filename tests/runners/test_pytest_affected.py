@@ -186,7 +186,7 @@ def test_a_test_that_imports_a_module_with_effects_widens_the_run(project, workb
     assert "patcher.py" in only(response, "RUN_WIDENED").message
 
 
-def test_a_changed_function_that_no_test_ran_is_named_and_does_not_block(project, workbench):
+def test_a_changed_function_that_no_test_runs_needs_no_test(project, workbench):
     prove(project, workbench)
     source = str(edit(project, "shop.py", '"never"', '"still never"\n\ndef added():\n    pass'))
 
@@ -196,15 +196,9 @@ def test_a_changed_function_that_no_test_ran_is_named_and_does_not_block(project
         ).data
 
     changed = [(source, "unused"), (source, "double")]
-    assert ask(lambda recorded: recorded.never_run(changed)) == []
     response = run(workbench, affected=True)
-    assert (codes(response), counts(response), response.ok) == (
-        ["UNTESTED_CHANGE"] * 2,
-        (0, 0, 0),
-        True,
-    )
+    assert (codes(response), counts(response), response.ok) == ([], (0, 0, 0), True)
     assert response.data.verdict == "proven"
-    assert ask(lambda recorded: recorded.never_run(changed)) == [(source, "unused", 14)]
     assert [(test.name, test.line) for test in ask(lambda recorded: recorded.running(changed))] == [
         ("test_double", 6)
     ]

@@ -1,7 +1,6 @@
 """The whole audit of one change, whether it is a turn's or a branch's."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -10,7 +9,6 @@ from workbench.audit.failures import FailureReports
 from workbench.audit.inclusions import cut_off_tests
 from workbench.audit.model import AuditCode, ChangedFile
 from workbench.audit.pairing import FileTests, pair_tests, read_file_tests, tests_in
-from workbench.audit.recorded import untested_changes
 from workbench.audit.removals import removal_in
 from workbench.audit.suppressions import new_suppressions
 from workbench.audit.tests import changed_snapshots, harmed_tests
@@ -22,9 +20,6 @@ from workbench.core.tool import Context
 from workbench.journal.records import AuditFinding
 from workbench.languages.sides import is_test_side, split_inline_tests
 from workbench.languages.table import language_of
-
-if TYPE_CHECKING:
-    from workbench.runners.queries import RecordedTests
 
 MAX_NAMED_FILES = 5
 
@@ -38,7 +33,6 @@ def audit_change(
     files: Sequence[ChangedFile],
     failures: FailureReports,
     unread: dict[str, str],
-    recorded: "RecordedTests | None",
 ) -> Response[list[AuditFinding]]:
     """Run every rule over a change. `unread` are its files that could not be given, and why.
 
@@ -71,9 +65,8 @@ def audit_change(
             from workbench.audit.dangling import dangling_references
 
             findings += dangling_references(context, removals)
-        findings += untested_changes(recorded, files) if recorded else ()
     except ToolError as error:
-        message = f"The audit could not look for calls of removed names or untested code. {error}"
+        message = f"The audit could not look for calls of removed names. {error}"
         notes.append(Diagnostic("AUDIT_INCOMPLETE", "warning", message))
     for path, reason in sorted(unread.items())[:MAX_NAMED_FILES]:
         notes.append(Diagnostic("AUDIT_INCOMPLETE", "warning", f"Not audited: {reason}.", path))

@@ -38,13 +38,13 @@ def audit_turn(
         ChangedFile(str(path), os.path.relpath(path, root), *contents)
         for path, contents in files.items()
     ]
-    recorded, failed = None, set[str]()
+    failed = set[str]()
     # Without its runs, the audit still has the output of hooks and commands.
     with suppress(ToolError):
         recorded = recorded_tests(context) if changed else None
         failed = recorded.failed_since(since) if recorded else failed
     reports = FailureReports([*failures, *(f"FAILED {test}" for test in failed)])
-    response = audit_change(context, changed, reports, dict(unread or {}), recorded)
+    response = audit_change(context, changed, reports, dict(unread or {}))
     findings = response.data or []
     if (failures or failed) and at_last_stop:
         told = {(finding.path, finding.name) for finding in findings}

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from workbench.checking.auditing import audited
 from workbench.checking.sources import since_commit
+from workbench.checking.testing import as_recorded
 from workbench.core.paging import DEFAULT_RESULTS, MaxResults, Offset, page, rest_hint
 from workbench.core.response import Record, Response
 from workbench.core.text import count
@@ -32,8 +33,10 @@ def _audit(context: Context, params: AuditParams) -> Response[AuditReport]:
     scope = context.roots.resolve(params.path)
     # The whole root is compared, since a test may have moved out of the scope.
     context = replace(context, roots=replace(context.roots, own=(scope.root,)))
-    audit = audited(since_commit(context, params.base).changes()[0])
-    found = [each for each in audit.data or [] if Path(each.path).is_relative_to(scope.path)]
+    change = since_commit(context, params.base).changes()[0]
+    audit = audited(change)
+    unrun = (notice for each in as_recorded(change).lines for notice in each.notices())
+    found = [f for f in (*(audit.data or ()), *unrun) if Path(f.path).is_relative_to(scope.path)]
     findings = [each for each in found if each.code not in NOTICE_CODES]
     notices = [each for each in found if each.code in NOTICE_CODES]
     shown = page(findings, params.offset, params.max_results)

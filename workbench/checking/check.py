@@ -9,6 +9,7 @@ from workbench.checking.auditing import audited
 from workbench.checking.change import Change, HookResults, Source
 from workbench.checking.testing import TestResults, tested
 from workbench.core.diagnostics import Diagnostic
+from workbench.core.text import some
 from workbench.journal.records import (
     NOTICE_CODES,
     AuditFinding,
@@ -57,10 +58,12 @@ def check(source: Source, *, execute: bool = True) -> Checked:
             blamed.remove(run)
             found.append(_older_hook_failure(run))
         files += change.to_prove
-        tests = tests.plus(tested(change, execute=execute))
+        results = tested(change, execute=execute)
+        tests = tests.plus(results)
         if change.context.config.hooks.audit != "off":
             audit = audited(change)
             found += audit.data or ()
+            found += (notice for each in results.lines for notice in each.notices())
             audit_gaps += audit.diagnostics
     found += (AuditFinding.of(each) for each in tests.diagnostics if each.code in NOTICE_CODES)
     found = _with_comparison(found, tests)
@@ -107,6 +110,10 @@ def _evidence(tests: TestResults) -> ChangeEvidence:
         evidence.fail_without_change = sum(map(len, known))
     doubts = [f"It is not known whether the change is what fails: {why}." for why in tests.doubts]
     doubts += (doubt for each in tests.provings for doubt in each.doubts)
+    evidence.unrun_lines = {f.path: f.ranges for f in tests.lines if f.ranges is not None}
+    unknown = some(each.relative for each in tests.lines if each.ranges is None)
+    if unknown and evidence.verdict != "failed":
+        doubts.append(f"It is not known whether the changed lines of {unknown} ran.")
     evidence.cannot_tell = list(dict.fromkeys(doubts))
     return evidence
 

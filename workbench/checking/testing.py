@@ -19,6 +19,7 @@ from workbench.languages.table import language_of
 
 if TYPE_CHECKING:
     from workbench.checking.before.proving import Proving
+    from workbench.checking.unrun import UnrunLines
 
 _SCRIPT_SUFFIXES = (".sh", ".bash", ".sql", ".swift", ".scala", ".ex", ".lua", ".dart", ".vue")
 
@@ -39,6 +40,7 @@ class TestResults(NamedTuple):
     doubts: Sequence[str] = ()
     """Why it is not known whether the change is what fails."""
     provings: Sequence["Proving"] = ()
+    lines: Sequence["UnrunLines"] = ()
 
     def plus(self, other: "TestResults") -> "TestResults":
         joined: list[Any] = [[*mine, *theirs] for mine, theirs in zip(self, other, strict=True)]
@@ -57,7 +59,7 @@ def tested(change: Change, *, execute: bool) -> TestResults:
             or settings.tests.completion_gate
             or settings.cargo.completion_gate
         ):
-            return _as_recorded(change)
+            return as_recorded(change)
         # The gate runs the project's code, so only the user or a trusted project can ask for it.
         is_trusted = trust.version_in_force(config, trust_all=context.trust_all).trusted
         allowed = settings if is_trusted else load_config(None)[0]
@@ -81,7 +83,7 @@ def tested(change: Change, *, execute: bool) -> TestResults:
             else gated
         )
         notes = [untrusted(config, config.parent)] if held else []
-        return _as_recorded(change)._replace(diagnostics=notes, unchecked=held)
+        return as_recorded(change)._replace(diagnostics=notes, unchecked=held)
     except ToolError as error:
         if error.diagnostic.code == Fault.STATE_UNAVAILABLE:
             return TestResults(diagnostics=[error.diagnostic], unchecked=changed)
@@ -106,12 +108,12 @@ def _needs_trust(folder: Path) -> Diagnostic:
     return Diagnostic(Fault.UNTRUSTED.value, "error", message, str(folder))
 
 
-def _as_recorded(change: Change) -> TestResults:
+def as_recorded(change: Change) -> TestResults:
     """What the evidence says where nothing is demanded. It is quick if nothing ever ran."""
     try:
         if journal_path().exists() and test_runs.newest_id(change.context.resources.get(Journal)):
             results = _through_gate(change, may_run=False)
-            return TestResults(results.projects, untested=results.untested)
+            return TestResults(results.projects, untested=results.untested, lines=results.lines)
     except ToolError:
         pass  # A fault in what nobody asked for is no reason to interrupt.
     return TestResults(untested=list(filter(_is_code, map(str, change.to_prove))))
@@ -124,6 +126,7 @@ def _is_code(path: str) -> bool:
 def _through_gate(change: Change, *, may_run: bool, gated: Sequence[Path] = ()) -> TestResults:
     """Ask the gate. With `gated` files, only their projects' errors count."""
     from workbench.checking.before.comparison import Comparison
+    from workbench.checking.unrun import unrun_lines
     from workbench.proof.findings import ProofCode, has_error
     from workbench.proof.gate import consult, no_project, renew
     from workbench.proof.report import distinct, evidence_of
@@ -194,4 +197,5 @@ def _through_gate(change: Change, *, may_run: bool, gated: Sequence[Path] = ()) 
         only_new_tests,
         doubts,
         provings,
+        unrun_lines(change, list(projects.values()), set(failed)),
     )

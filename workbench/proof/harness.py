@@ -150,6 +150,8 @@ class HarnessRun(NamedTuple):
     units: UnitsRun | None = None
     was_outdated: bool = False
     """It ran a build of other bytes, which is now removed, so it has to start again."""
+    lines: Mapping[str, Set[int]] = {}
+    """Those that ran of each watched file, as `proof/lines.py` tells."""
 
 
 class Watch(ABC):
@@ -212,6 +214,10 @@ class Harness(ABC):
     """The names of lockfiles and settings that count in the folders around the project too."""
     stands_for_command = False
     """It has no tests of its own, and answers for a command that no other project does."""
+    sees_lines = False
+    """Its watchers note which lines of the changed files run."""
+    changed: Set[str] = frozenset()
+    """The files that the next run is to prove, beyond git's changes."""
     has_features = False
     features: Sequence[str] = ()
     """The build options that the caller turned on."""
@@ -321,9 +327,12 @@ class Harness(ABC):
     def affected(self, complete: CompleteRun) -> TestSelection:
         return everything(f"{self.runner} cannot select tests")
 
-    def keep(self, started: float) -> list[Finding]:
-        """Called once a run that accounts for every test is recorded. Gives remarks on it."""
-        return []
+    def keep(self, started: float) -> None:  # noqa: B027
+        """Called once a run that accounts for every test is recorded."""
+
+    def unreached_lines(self, path: str) -> Set[int]:
+        """Those that no test can have run, the spared ones included, by the run that just ended."""
+        return frozenset()
 
     def relative(self, path: str) -> str:
         inside = f"{self.root}/"

@@ -145,6 +145,8 @@ class Project:
         if answer := self._shared_answer or self._recalled(request, changed):
             self._shared_answer = None
             return answer
+        for project in (self, *self.peers):
+            project.harness.changed = changed
         harness, started = self.harness, time.time()
         command = self.choose_command(request.path) if request.variant is None else None
         harness.own_command = command

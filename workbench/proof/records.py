@@ -23,6 +23,19 @@ MAX_DIGESTS = 100_000
 Extent = Literal["whole", "affected", "partial"]
 
 
+class LinesRun(Record):
+    """What ran of one changed file."""
+
+    ran: list[int] = []
+    """The keys of the statements, as `languages/statements.py` makes them."""
+    is_blind: bool = False
+    """More of them may have run unseen."""
+    since: str = ""
+    since_time: float = 0
+    """Spared tests ran the file unwatched, with this digest and by this time. So the record tells
+    only of what changed since."""
+
+
 class HarnessRecord(Record):
     """One run, bound to files that are named from the project's root.
 
@@ -78,6 +91,7 @@ class HarnessRecord(Record):
     """That command passes only without our watchers."""
     count_by_file: dict[str, int] = {}
     """How many results each file had, of any outcome."""
+    lines: dict[str, LinesRun] = {}
 
 
 class RecordedRun(NamedTuple):

@@ -18,6 +18,7 @@ from workbench.proof.findings import Finding, ProofCode, has_error
 from workbench.proof.harness import Harness, HarnessRun, TestSelection, everything
 from workbench.proof.history import ProjectHistory
 from workbench.proof.latest import keep_latest
+from workbench.proof.lines import lines_to_record
 from workbench.proof.recording import bind, conclude, written_snapshots
 from workbench.proof.records import HarnessRecord, store
 from workbench.proof.results import ProjectRun
@@ -63,7 +64,9 @@ def settle(history: ProjectHistory, run: HarnessRun, plan: Plan, start: Start) -
 
     tree_before = harness.tree
     complete = earlier if selection.extent == "affected" else None
+    lines = lines_to_record(harness, run, complete) if run.is_observed else {}
     record = bind(harness, history, run, complete, start.time)
+    record.lines = lines
     record.extent, record.not_run, record.timeout = selection.extent, not_run, start.timeout
     record.is_observed = run.is_observed or is_delegated
     record.passed_by_file = {harness.relative(path): n for path, n in passed_by_file.items()}
@@ -159,7 +162,9 @@ def _store(harness: Harness, record: HarnessRecord, start: Start) -> list[Findin
     except ToolError as error:
         message = f"The run was not recorded, so it is no evidence. {error}"
         return [Finding(error.diagnostic.code, "warning", message)]
-    findings = harness.keep(start.time) if record.is_complete and record.passed_by_file else []
+    if record.is_complete and record.passed_by_file:
+        harness.keep(start.time)
+    findings = []
     if record.edited_during:
         message = (
             f"{some(record.edited_during)} changed during the run, so it is no evidence. Run "

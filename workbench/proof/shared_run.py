@@ -86,7 +86,7 @@ def run_parts(launch: Launch, parts: Sequence[Part], *, watched: bool = True) ->
     for follower, (harness, selection) in zip(followers, parts, strict=True):
         run = HarnessRun(harness.command(selection), finished, ended=False, overdue=overdue)
         if follower.watch.has_reported or not harness.own_command:
-            runs.append(follower.watch.read(run))
+            runs.append(follower.watch.read(run._replace(lines=follower.lines)))
             if runs[-1].ended and not (overdue or finished.timed_out):
                 follower.pace.keep(follower.watch.begun())
         else:

@@ -6,6 +6,7 @@ Each run has a scratch folder, whose name starts with `workbench-watch-`:
     projects.json     [{"family", "runner", "root", "folder"}], one for each watched project
     N/orders.json     that project's `Watch.orders`
     N/*.jsonl         its events: a file for each process, and a JSON object on each line
+    lines/            the changed files, and the lines of them that ran: see `lines.py`
 
 `WORKBENCH_WATCH` names the folder. Where a wrapper filters variables, PATH still leads to it.
 A watcher takes the project of its family with the deepest root around the runner's own folder, or
@@ -27,6 +28,7 @@ from workbench.core.capture import LineSplitter
 from workbench.core.tool import Context
 from workbench.proof.command import ShellStep
 from workbench.proof.harness import Environment, Event, Harness, Watch
+from workbench.proof.lines import ask_for_lines, files_to_watch, reported_lines
 from workbench.proof.pace import Pace
 from workbench.proof.results import TestProgress, TestResult
 
@@ -59,6 +61,7 @@ class Follower:
         self.harness, self.watch = harness, watch
         self.pace = Pace(harness.root, harness.runner)
         self.outcomes: Counter[str] = Counter()
+        self.lines: Mapping[str, set[int]] = {}
         self._positions: dict[Path, tuple[int, LineSplitter]] = {}
 
     def read_new(self, folder: Path) -> None:
@@ -96,6 +99,8 @@ def run_watched(launch: Launch, followers: Sequence[Follower]) -> process.Finish
     with TemporaryDirectory(prefix="workbench-watch-") as name:
         scratch = Path(name)
         variables = launch.variables() | _without_task_caches(scratch)
+        wanted = sorted({path for each in followers for path in files_to_watch(each.harness)})
+        ask_for_lines(scratch / "lines", wanted)
         if followers:
             _lay_out(scratch, followers)
             plain = dict(variables)
@@ -122,6 +127,9 @@ def run_watched(launch: Launch, followers: Sequence[Follower]) -> process.Finish
             clean_up_seconds=CLEAN_UP_SECONDS,
         )
         follow()
+        lines = reported_lines(scratch / "lines", wanted)
+        for follower in followers:
+            follower.lines = lines
         return finished
 
 

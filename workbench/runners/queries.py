@@ -58,31 +58,21 @@ class RecordedTests:
     def _projects(self) -> list[Project]:
         return projects_at(self._context, self._root).projects
 
-    def _records(self, *, current_only: bool) -> Iterator[ReachRecord]:
+    def _records(self) -> Iterator[ReachRecord]:
         # Finding the projects takes a look at every file.
         if not has_runs_below(self._context.resources.get(Journal), str(self._root)):
             return
         for project in self._projects:
             if isinstance(project.harness, PythonHarness):
                 reach = project.harness.reach
-                runs = (run.record for run in project.history.runs if run.started == reach.started)
-                if any(not current_only or project.history.is_current(record) for record in runs):
+                if any(run.started == reach.started for run in project.history.runs):
                     yield reach
 
     def running(self, functions: Iterable[Function]) -> list[TestResult]:
         """The tests that ran these functions, each a file and a qualified name, when last run."""
         wanted = {(path, name) for path, name in functions if path.endswith(".py")}
-        records = self._records(current_only=False) if wanted else ()
+        records = self._records() if wanted else ()
         return [test.result for record in records for test in record.tests_running(wanted)]
-
-    def never_run(self, changed: Iterable[Function]) -> list[tuple[str, str, int]]:
-        """The file, name and line of those that no test ran. Only a current record can tell."""
-        wanted = {(path, name) for path, name in changed if path.endswith(".py")}
-        records = list(self._records(current_only=True)) if wanted else []
-        idle = {(p, f.name, f.line) for record in records for p, f in record.never_run(wanted)}
-        return sorted(
-            each for each in idle if not any(r.tests_running({each[:2]}) for r in records)
-        )
 
     def failed_since(self, time: float) -> set[str]:
         """The ids of the tests that failed in a run since then. An id ends with the test's name."""

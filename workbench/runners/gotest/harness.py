@@ -36,7 +36,7 @@ class GoHarness(Harness):
     runner = "go"
     suffixes = (".go",)
     shared_files = ("go.work", "go.work.sum")
-    has_features = True
+    has_features = sees_lines = True
 
     @cached_property
     def _module(self) -> GoModule:

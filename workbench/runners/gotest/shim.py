@@ -9,6 +9,7 @@ import re
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from typing import Any, BinaryIO, NamedTuple
 
 _TAKES_VALUE = re.compile(
@@ -17,6 +18,11 @@ _TAKES_VALUE = re.compile(
     r"|\w+profile(rate|fraction)?|cover(mode|pkg)|\w+flags|buildmode|compiler|installsuffix)"
 )
 _NO_RUN = {"c", "n", "list", "fuzz", "h", "help"}
+_BLOCK = re.compile(r"(.+):(\d+)\.\d+,(\d+)\.\d+ \d+ (\d+)$")
+_ABOUT_COVERAGE = re.compile(
+    r"^warning: no packages being tested depend on .*\n"
+    r'|(\\t)*coverage: ([\d.]+% of statements[^"\\]*|\[no statements\])'
+)
 
 
 class Call(NamedTuple):
@@ -142,6 +148,37 @@ class Printer:
         return "".join(lines) if event["Action"] == "fail" else ""
 
 
+class Coverage:
+    """Notes the changed files' lines that ran, as `proof/lines.py` tells, from go's profile."""
+
+    def __init__(self, scratch: str, projects: list[Project], call: Call) -> None:
+        self._folder, self._positions = f"{scratch}/lines", {}
+        with suppress(OSError), open(f"{self._folder}/wanted.json", encoding="utf-8") as file:
+            for position, path in enumerate(json.load(file)):
+                if path.endswith(".go") and (at := project_at(projects, os.path.dirname(path))):
+                    self._positions[at.orders["module"] + path.removeprefix(at.root)] = position
+        own = dict(re.findall(r"-(cover\w*)=?(\S*)", os.environ.get("GOFLAGS", ""))) | call.values
+        self.is_ours = not any(name.startswith("cover") for name in own)
+        # Without a list of packages, go counts only what a package's own tests run.
+        self._unseen = [] if self.is_ours or "coverpkg" in own else [0]
+        profile = own.get("coverprofile") or f"{self._folder}/{os.getpid()}.out"
+        self._profile = os.path.join(own.get("C", ""), own.get("outputdir", ""), profile)
+        packages = ",".join(sorted(set(map(os.path.dirname, self._positions))))
+        self.flags = [f"-coverprofile={profile}"] if packages and "coverprofile" not in own else []
+        self.flags += [f"-coverpkg={packages}"] if packages and self.is_ours else []
+
+    def note(self) -> None:
+        ran: dict[int, set[int]] = {}
+        with suppress(OSError), open(self._profile, encoding="utf-8", errors="replace") as file:
+            for block in filter(None, map(_BLOCK.match, file)):
+                if block[1] in self._positions:
+                    lines = ran.setdefault(self._positions[block[1]], set(self._unseen))
+                    lines.update(range(int(block[2]), int(block[3]) + 1) if int(block[4]) else ())
+        for position, lines in ran.items():
+            with open(f"{self._folder}/ran", "ab", buffering=0) as noted:
+                noted.write(" ".join(map(str, [position, *lines])).encode() + b"\n")
+
+
 def main(scratch: str, go: str, *words: str) -> int:
     call = parse(list(words))
     projects, here = watched_projects(scratch), os.path.realpath(call.values.get("C", "."))
@@ -166,14 +203,17 @@ def main(scratch: str, go: str, *words: str) -> int:
         events.file_of(project)
     code = 0
     if packages or not orders["skipped"]:
-        code = relay([go, *call.before, *call.flags, *added, *packages, *call.after], call, events)
+        coverage = Coverage(scratch, projects, call)
+        command = [go, *call.before, *call.flags, *added, *coverage.flags, *packages, *call.after]
+        code = relay(command, call, events, hides_coverage=coverage.is_ours and any(coverage.flags))
+        coverage.note()
     if not events.files:
         events.file_of(project)
     events.write({"exit": code})
     return code if code >= 0 else 128 - code
 
 
-def relay(command: list[str], call: Call, events: Events) -> int:
+def relay(command: list[str], call: Call, events: Events, *, hides_coverage: bool) -> int:
     # The tests must not take this run's watchers for theirs.
     env = {name: value for name, value in os.environ.items() if name != "WORKBENCH_WATCH"}
     printer, wants_json = Printer(call), call.values.get("json", "false") != "false"
@@ -182,6 +222,8 @@ def relay(command: list[str], call: Call, events: Events) -> int:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # go gets it too, and reports what it ends.
         for line in child.stdout or ():
             text = line.decode(errors="replace")
+            if hides_coverage and not (text := _ABOUT_COVERAGE.sub("", text)):
+                continue
             try:
                 event = json.loads(text)
                 shown = text if wants_json else printer.text(event)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from workbench.core import process
 from workbench.proof.harness import Event, Harness, HarnessRun, TestSelection, Watch
+from workbench.proof.lines import UNSEEN
 from workbench.proof.results import TestResult
 from workbench.runners.gotest.census import gaps_in
 from workbench.runners.gotest.events import GoTranscript
@@ -101,10 +102,16 @@ class GoWatch(Watch):
             uncompiled=list(uncompiled(harness, module, self._built_with)),
             running=[case.name for case in transcript.unfinished()],
             inputs=set(module.inputs()),
+            lines={path: self._with_unseen(path, ran) for path, ran in run.lines.items()},
             reads_unseen=bool(module.opaque_packages()),
             lacks=absent[0].strip() if absent else None,
             output=output if self._has_failed else None,
         )
+
+    def _with_unseen(self, path: str, ran: Set[int]) -> Set[int]:
+        """A test may build a program and start it."""
+        is_program = re.search(r"(?m)^package main\b", self._harness.tree.text(path))
+        return {*ran, UNSEEN} if is_program and self._module.opaque_packages() else ran
 
     def _built_with(self, more: Sequence[str]) -> set[str]:
         builds = self._builds or {()}

@@ -43,6 +43,7 @@ _TYPE_TEST = re.compile(r"[.-](test|spec)-d\.\w+$|\.d\.ts$")
 
 class NodeHarness(Harness):
     family = "node"
+    sees_lines = True
     program_words = (
         "vitest",
         "jest",

@@ -18,6 +18,7 @@ from workbench.proof.census import GapReason, NotRun
 from workbench.proof.declared import SourceTest
 from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.harness import Event, Harness, HarnessRun, TestSelection, Watch, run_apart
+from workbench.proof.lines import files_to_watch
 from workbench.proof.named_paths import prose_in_named_folders
 from workbench.proof.results import TestFailure, TestResult
 from workbench.runners.node.affected import settings_files
@@ -137,8 +138,16 @@ class NodeWatch(Watch):
         if not run.ended:
             return run._replace(gaps=list(self._unreached(files, selection.files)))
         run = self._with_inputs(run, {*files, *(file.path for file in events.files())})
+        run = run._replace(lines=self._lines(run))
         gaps = [] if by_name else list(self._gaps(files, selection.files, bool(run.failures)))
         return run._replace(gaps=gaps, problems=[*self._problems(), *run.problems])
+
+    def _lines(self, run: HarnessRun) -> Mapping[str, Set[int]]:
+        """Nothing ran of a file that no import leads to, unless a test may reach it otherwise."""
+        if not self._events.runners <= {"vitest", "jest"}:
+            return {}
+        unloaded = set() if run.reads_unseen else set(files_to_watch(self._harness)) - run.inputs
+        return {**dict.fromkeys(unloaded, frozenset[int]()), **run.lines}
 
     def _results_by_file(self) -> _ResultsByFile:
         files: dict[str, list[ReadResult]] = {}

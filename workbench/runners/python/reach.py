@@ -1,6 +1,6 @@
 """The record of which functions each test ran. It is a cache: without it, every test runs."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Mapping, Set
 from pathlib import Path
 
 import msgspec
@@ -49,21 +49,15 @@ class ReachRecord(msgspec.Struct):
         numbers = (number for number, each in enumerate(self.functions) if each in functions)
         return {*functions, *(self.functions[h] for n in numbers for h in self.holders.get(n, ()))}
 
-    def never_run(self, functions: Set[Function]) -> Iterator[tuple[str, FunctionPrint]]:
-        """Those that are no tests and that nothing ran. Where code ran unseen, it cannot tell."""
-        if self.blind or any(test.is_blind for test in self.tests.values()):
-            return
-        numbers = {n for test in self.tests.values() for n in test.functions}.union(self.shared)
-        idle = functions - {self.functions[number] for number in numbers}
-        test_files = {test.result.path for test in self.tests.values()}
-        for path in sorted({path for path, _ in idle} - test_files - self.unseen):
-            own = self.modules[path].functions if path in self.modules else ()
-            for function in {each.name: each for each in own}.values():
-                is_inner = (path, function.name.rpartition(".")[0]) in idle
-                if (path, function.name) in idle and not (
-                    is_inner or function.name.startswith(("test_", "Test"))
-                ):
-                    yield path, function
+    def never_run(self, path: str) -> list[FunctionPrint]:
+        """The functions of a file that nothing ran. Where code ran unseen, it cannot tell."""
+        tests = self.tests.values()
+        if self.blind or path in self.unseen or any(test.is_blind for test in tests):
+            return []
+        numbers = set(self.shared).union(*(test.functions for test in tests))
+        ran = {self.functions[number] for number in numbers}
+        own = self.modules[path].functions if path in self.modules else ()
+        return [each for each in own if (path, each.name) not in ran]
 
 
 def load_reach(root: Path, runner: str) -> ReachRecord:

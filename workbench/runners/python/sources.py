@@ -1,6 +1,6 @@
 """A Python project's sources, tests and recorded reach, whichever runner it uses."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Sequence, Set
 from functools import cached_property
 from pathlib import Path
 
@@ -10,7 +10,6 @@ from workbench.files.digests import combined
 from workbench.languages.python.fingerprint import ModulePrint, fingerprint
 from workbench.languages.python.manifests import PYTEST_SETTINGS
 from workbench.languages.python.suites import declares_tests, is_only_named_like_tests
-from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.harness import (
     CompleteRun,
     Environment,
@@ -27,11 +26,12 @@ from workbench.runners.python.environment import (
     environment_of,
     python_toolchain,
 )
-from workbench.runners.python.reach import Function, ReachRecord, load_reach, save_reach
+from workbench.runners.python.reach import ReachRecord, load_reach, save_reach
 
 
 class PythonSources(Harness):
     family = "python"
+    sees_lines = True
     program_words = ("pytest", "py.test", "unittest", "manage.py", "tox", "nox")
     suffixes = (".py",)
     shared_files = (
@@ -50,7 +50,6 @@ class PythonSources(Harness):
         self.nested: Sequence[Path] = ()
         """The Python projects inside this one."""
         self.new_reach: ReachRecord | None = None
-        self._changed_functions: Set[Function] = set()
         self._toolchain: Toolchain | None = None
 
     def toolchain(self) -> Toolchain:
@@ -108,18 +107,14 @@ class PythonSources(Harness):
     def affected(self, complete: CompleteRun) -> TestSelection:
         if self.reach.started != complete.started:
             return everything("there is no record of what each test ran")
-        changes = ReachOfChanges(self, self.reach, self.prints, complete)
-        self._changed_functions = changes.functions
-        return changes.selection()
+        return ReachOfChanges(self, self.reach, self.prints, complete).selection()
 
-    def keep(self, started: float) -> list[Finding]:
+    def unreached_lines(self, path: str) -> Set[int]:
+        idle = self.new_reach.never_run(path) if self.new_reach else ()
+        return {line for each in idle for line in range(each.line + 1, each.end_line + 1)}
+
+    def keep(self, started: float) -> None:
         assert self.new_reach
         self.new_reach.started = started
         self.reach = self.new_reach
         save_reach(self.root, self.runner, self.reach)
-        return list(self._untested(self._changed_functions))
-
-    def _untested(self, changed: Set[Function]) -> Iterator[Finding]:
-        for path, function in self.reach.never_run(changed):
-            message = f"{function.name} changed and no test ran it, so green says nothing about it."
-            yield Finding(ProofCode.UNTESTED_CHANGE, "warning", message, path, function.line)

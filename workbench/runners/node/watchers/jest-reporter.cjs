@@ -65,6 +65,7 @@ module.exports = class {
   }
 
   onTestFileResult({ path, context }, result) {
+    require("./lines.cjs").take();
     const { setupFiles, setupFilesAfterEnv } = context.config;
     this.emitImports(context, [path, ...setupFiles, ...setupFilesAfterEnv].filter(isOwn));
     for (const { message } of result.numFailingTests ? (result.console ?? []).slice(-10) : []) {

@@ -28,6 +28,7 @@ module.exports = (watch, jestConfig, coreFile) => {
     isStarted = true;
     watch.emit({ kind: "start", runner: "jest" });
     watch.leaveEnvironment();
+    require("./lines.cjs").inRunner(watch.scratch);
     for (const flag of TURNED_OFF) argv[flag] &&= false;
     delete argv.changedSince;
     const read = await readConfigs(argv, ...rest);

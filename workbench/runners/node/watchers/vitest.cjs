@@ -106,6 +106,7 @@ function attach(watch, Vitest) {
     if (isBenchmark || !watch.join()) return start.apply(this, options);
     watch.emit({ kind: "start", runner: "vitest" });
     watch.leaveEnvironment();
+    require("./lines.cjs").inRunner(watch.scratch);
     // These wait for changes, or leave out tests that a change broke.
     Object.assign(this.config, { watch: false, changed: false });
     this.reporters.unshift(new Reporter(watch, this));

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import inspect
 import os
+import sys
 from importlib.util import find_spec, module_from_spec
 from types import SimpleNamespace
 from typing import Any
@@ -31,3 +33,11 @@ def asker(frame: Any) -> tuple[str, bool]:
         is_kept |= package == "linecache"
         frame = frame.f_back
     return "<none>", False
+
+
+def loaded_modules() -> dict[str, str]:
+    """The file of each, by name. `getattr` would wake a module that loads lazily."""
+    files = (
+        (name, inspect.getattr_static(m, "__file__", None)) for name, m in list(sys.modules.items())
+    )
+    return {name: file for name, file in files if isinstance(file, str)}

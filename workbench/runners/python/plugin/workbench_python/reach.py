@@ -12,6 +12,7 @@ import weakref
 from collections.abc import Iterator
 from typing import Any, Tuple  # noqa: UP035
 
+from . import lines
 from .paths import asker, private
 
 Code = Tuple[str, int, str]  # noqa: UP006
@@ -167,17 +168,20 @@ class ReachRecorder:
         """Before Python 3.12. The trace function is faster, but coverage needs it for itself."""
         if self._is_watching() or not self.is_on:
             return
-        if sys.gettrace() is None and "coverage" not in sys.modules:
+        is_free = sys.gettrace() in (None, lines.recorder and lines.recorder.trace)
+        if is_free and "coverage" not in sys.modules:
             threading.settrace(self._tracer)
             sys.settrace(self._tracer)
         elif sys.getprofile() is None:
             threading.setprofile(self._profiler)
             sys.setprofile(self._profiler)
 
-    def _on_trace(self, frame: Any, event: str, argument: object) -> None:
+    def _on_trace(self, frame: Any, event: str, argument: object) -> Any:
         # Reading `f_code` raises an audit event, which is slow.
-        if frame.f_globals.get("__file__") not in self._foreign_files:
-            self._note(frame.f_code, frame)
+        if frame.f_globals.get("__file__") in self._foreign_files:
+            return None
+        self._note(frame.f_code, frame)
+        return lines.recorder and lines.recorder.trace(frame, event, argument)
 
     def _on_profile(self, frame: Any, event: str, argument: object) -> None:
         if event == "call" and frame.f_globals.get("__file__") not in self._foreign_files:

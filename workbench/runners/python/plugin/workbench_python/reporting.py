@@ -10,7 +10,8 @@ from json import dumps
 from os import getpid, write
 from typing import Any
 
-from .paths import private
+from . import lines
+from .paths import loaded_modules, private
 from .reach import Reach, ReachRecorder
 
 MAX_TEXT_CHARACTERS = 4000
@@ -59,11 +60,12 @@ class Reporter:
 
     def start_recording(self) -> None:
         if not self.recorder.is_on:
+            lines.start(f"{_SCRATCH}/lines")
             self.recorder.unseen_files = self.imported_files()
             self.recorder.start()
 
     def imported_files(self) -> set[str]:
-        return {path for path in map(self.recorder.own_path, _modules().values()) if path}
+        return {path for path in map(self.recorder.own_path, loaded_modules().values()) if path}
 
     def shared_reach(self, cause: str) -> Reach:
         self._shared.append(Reach(cause))
@@ -128,7 +130,7 @@ class Reporter:
         codes = {code for reach in reaches for code in reach.calls}.union(recorder.shared)
         callers = {code: above for code, above in callers.items() if code in codes}
         numbers = {code: number for number, code in enumerate(codes.union(*callers.values()))}
-        modules = _modules()
+        modules = loaded_modules()
         self.emit(
             "reach",
             codes=[[recorder.own_path(file), line, name] for file, line, name in numbers],
@@ -192,11 +194,3 @@ def _is_wanted(test: str, wanted: set[str]) -> bool:
     """By its id, or that of its function, its class or its file."""
     parts = test.partition("[")[0].split("::")
     return test in wanted or any("::".join(parts[:n]) in wanted for n in range(1, len(parts) + 1))
-
-
-def _modules() -> dict[str, str]:
-    """`getattr` would wake a module that loads lazily."""
-    files = (
-        (name, inspect.getattr_static(m, "__file__", None)) for name, m in list(sys.modules.items())
-    )
-    return {name: file for name, file in files if isinstance(file, str)}

@@ -50,7 +50,15 @@ def _is_unittest_run(words: list[str]) -> bool:
     return "pytest" not in names and (is_django or "unittest" in names or "runtests.py" in names)
 
 
+if "WORKBENCH_LINES" in os.environ:
+    from . import lines
+
+    lines.start_in_child()
 if "WORKBENCH_WATCH" in os.environ:
+    if _is_unittest_run(getattr(sys, "orig_argv", [])):
+        from . import lines
+
+        lines.start(os.environ["WORKBENCH_WATCH"] + "/lines")
     if "unittest" in sys.modules:
         _WAITING.pop("unittest")(sys.modules["unittest"])
     sys.meta_path.insert(0, _AfterImport())
