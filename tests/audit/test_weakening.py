@@ -288,3 +288,48 @@ def test_an_assertion_may_move_to_a_helper_in_another_file(project, body, expect
     after = {name: edited(source, LENGTH, "    has_two(cart)\n")}
     after["tests/helpers.py"] = f"def has_two(cart):\n{body}"
     assert len(findings(project, {name: source}, after)) == expected
+
+
+@pytest.mark.parametrize(("other", "expected"), [("not fee(n)", 1), ("tax(n)", 1), ("fee(n)", 0)])
+def test_a_row_may_move_only_to_a_test_that_claims_the_same(project, other, expected):
+    table = "@pytest.mark.parametrize('n', [{}])\ndef test_{}(n):\n    assert {}\n"
+    before, after = (
+        {"test_a.py": table.format(first, "a", "fee(n)") + table.format(second, "b", other)}
+        for first, second in (("1, 17", "3"), ("1", "3, 17"))
+    )
+    lost = ["TEST_WEAKENED test_a lost 1 case from its table"]
+    assert findings(project, before, after) == lost * expected
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "expected"),
+    [("", "", 1), ("void ", "", 1), ("return ", "", 0), ("", ".then(done)", 0)],
+)
+def test_a_then_must_be_waited_for(project, start, end, expected):
+    test = "test('a', async () => {{ {}load().then((n) => expect(n).toBe(1)){} }})"
+    before, after = ({"a.test.js": test.format(*each)} for each in (("await ", ""), (start, end)))
+    found = findings(project, before, after)
+    assert ["after the test has ended" in each for each in found] == [True] * expected
+
+
+def test_a_one_line_test_may_be_renamed_with_its_function(project):
+    test = "def test_{0}():\n    assert {0}(1) == 5\n"
+    assert (
+        findings(project, {"test_a.py": test.format("fee")}, {"test_a.py": test.format("toll")})
+        == []
+    )
+
+
+@pytest.mark.parametrize(
+    ("alias", "expected"),
+    [
+        ("const spec = test", []),
+        ("const spec = test.extend({})", []),
+        ("import { it as spec } from 'vitest'", []),
+        ("const spec = slow ? test.skip : test", ["TEST_DISABLED a was disabled: .skip"]),
+    ],
+)
+def test_a_test_may_be_declared_through_an_alias(project, alias, expected):
+    rest = "('a', () => { expect(fee(1)).toBe(5) })"
+    before, after = {"a.test.js": f"test{rest}"}, {"a.test.js": f"{alias}\nspec{rest}"}
+    assert findings(project, before, after) == expected

@@ -69,12 +69,22 @@ def _statements(block: Node, asserts: Callable[[Node], bool]) -> Iterator[Part]:
     defeat = None
     guards: tuple[str, ...] = ()
     for statement in code_children(block):
-        is_unawaited = _UNAWAITED.match(statement.text or b"")
+        is_unawaited = _UNAWAITED.match(statement.text or b"") or _floats(statement)
         yield Part(statement, defeat, (*guards, UNAWAITED) if is_unawaited else guards)
         if _leaves(statement):
             defeat = AFTER_RETURN
         elif may_leave(statement) and not asserts(statement):
             guards = (*guards, AFTER_RETURN)
+
+
+def _floats(statement: Node) -> bool:
+    """Whether it chains on a promise that nothing waits for, not even through `done`."""
+    call = statement.named_children[0] if statement.type == "expression_statement" else None
+    if call and field_text(call, "operator") == "void":
+        call = call.child_by_field_name("argument")
+    callee = call.child_by_field_name("function") if call else None
+    is_chain = callee and field_text(callee, "property") in ("then", "catch", "finally")
+    return bool(is_chain) and "done" not in tokens_of(statement)
 
 
 def _leaves(statement: Node) -> bool:

@@ -165,7 +165,19 @@ def pair_tests(before: Sequence[TestVersion], after: Sequence[TestVersion]) -> P
     for key in keys:
         if pairing.gone and pairing.new:
             pairing = _pair_by(pairing, key)
-    return _pair_similar(pairing)
+    pairing = _pair_similar(pairing)
+    if not (pairing.gone and pairing.new):
+        return pairing
+    old, new = ({word for test in side for word in test.body} for side in (before, after))
+    renamed = {word for word in old ^ new if word.isidentifier()}
+    return _pair_by(pairing, lambda test: _without_one_name(test, renamed))
+
+
+def _without_one_name(test: TestVersion, renamed: set[str]) -> Hashable:
+    """A short test shares little with itself once the function that it calls is renamed."""
+    if len(renamed.intersection(test.body)) != 1:
+        return test
+    return test.path, tuple("" if word in renamed else word for word in test.body)
 
 
 def _pair_by(pairing: Pairing, key: Callable[[TestVersion], Hashable]) -> Pairing:

@@ -1,7 +1,7 @@
 """Whether a test still claims what it did, here or in the tests that it was split into."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import chain
@@ -50,6 +50,14 @@ class Gains:
         return {words for gained in self._gained for words in gained}
 
     @cached_property
+    def _by_row(self) -> dict[Words, list[tuple[TestVersion | None, TestVersion]]]:
+        hosts = defaultdict(list)
+        for pair, gained in zip(self._pairs, self._gained, strict=True):
+            for row in gained:
+                hosts[row].append(pair)
+        return hosts
+
+    @cached_property
     def _gained_values(self) -> dict[TestVersion, Counter[str]]:
         """The new literals of each test that gained a claim or a case."""
         grown = (pair for pair, gained in zip(self._pairs, self._gained, strict=True) if gained)
@@ -69,6 +77,14 @@ class Gains:
 
     def hold(self, words: Words) -> bool:
         return words in self._claims
+
+    def hold_row(self, row: Words, test: TestVersion) -> bool:
+        """Whether a row went to a test that claims the same, or to a new one of the same code."""
+        return any(
+            _live(host).keys() & _live(test).keys()
+            or (old is None and host.claims.other_calls & test.claims.other_calls)
+            for old, host in self._by_row.get(row, ())
+        )
 
     def split_from(self, test: TestVersion) -> int:
         """How many claims stand in the new tests that are named after one."""
@@ -158,7 +174,8 @@ def _lost_cases(old: TestVersion, new: TestVersion, gains: Gains) -> int:
     """Rows that went to a table which cannot be read are not lost."""
     if new.tables.readable < old.tables.readable or not (new.cases or new.tables.readable):
         return 0
-    dropped = [row for row in Counter(old.cases) - Counter(new.cases) if not gains.hold(row)]
+    missing = Counter(old.cases) - Counter(new.cases)
+    dropped = [row for row in missing if not gains.hold_row(row, old)]
     return max(0, min(len(dropped), len(old.cases) - len(new.cases)))
 
 

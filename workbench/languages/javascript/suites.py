@@ -26,6 +26,9 @@ _MODIFIERS = frozenset({*_SKIPS, "only", "each", "for", "concurrent", "sequentia
 _FUNCTIONS = ("arrow_function", "function_expression", "function")
 _EXISTS = ("toBeDefined", "toBeTruthy", "not.toBeNull", "not.toBeUndefined")
 _EQUAL = ("toBe", "toEqual", "toStrictEqual", "equal", "strictEqual", "deepEqual")
+_MAY_DECLARE = re.compile(
+    rb"(?<![\w.])[xf]?(?:it|test|describe)(?:\(|\.\w| as \w)|= (?:it|test|describe)\b"
+)
 _FAILS_AGAIN = rb"\b(?:throw|expect|assert|fail|reject)\b|\bdone\(\w"
 
 
@@ -63,14 +66,13 @@ class ScriptTestReader(TestReader):
         return bool(re.search(r"(?:^|/)__tests__/|[./](?:test|spec)\.\w+$", path))
 
     def fill(self, parsed: ParsedTests) -> None:
-        if not re.search(
-            rb"(?<![\w.])[xf]?(?:it|test|describe)(?:\(|\.\w)", parsed.root.text or b""
-        ):
+        if not _MAY_DECLARE.search(parsed.root.text or b""):
             return
+        aliases: dict[str, list[str]] = {}
         stack = [(parsed.root, _Group())]
         while stack:
             node, group = stack.pop()
-            if node.type == "call_expression" and (declared := _declared(node, group)):
+            if node.type == "call_expression" and (declared := _declared(node, group, aliases)):
                 test, is_group = declared
                 if not is_group:
                     parsed.tests.append(test)
@@ -80,6 +82,7 @@ class ScriptTestReader(TestReader):
                         (test.body, _Group(parents, skips, test.is_focused, group.uncollected))
                     )
                 continue
+            aliases.update(_alias(node))
             if body := _function_body(node):
                 parsed.helpers[field_text(node, "name")] = body
             is_never = node.type == "if_statement" and field_text(node, "condition") in (
@@ -147,9 +150,29 @@ def _callee(call: Node) -> _Callee:
     return callee
 
 
-def _declared(call: Node, group: _Group) -> tuple[DeclaredTest, bool] | None:
+def _alias(node: Node) -> dict[str, list[str]]:
+    """The other name that a node gives to `test` or `describe`, with the words that it means."""
+    if node.type == "import_specifier":
+        name, meant = field_text(node, "alias"), field_text(node, "name")
+        return {name: [meant]} if name and meant in (*_TESTS, *_GROUPS) else {}
+    value = node.child_by_field_name("value") if node.type == "variable_declarator" else None
+    if value is None or field_text(node, "name") in (*_TESTS, *_GROUPS):
+        return {}
+    if value.type == "call_expression" and field_text(value, "function").endswith(".extend"):
+        value = value.named_children[0].named_children[0]
+    choices = value.named_children[1:] if value.type == "ternary_expression" else [value]
+    if any(each.type not in ("identifier", "member_expression") for each in choices):
+        return {}
+    words = max((text_of(each).split(".") for each in choices), key=len)
+    return {field_text(node, "name"): words} if words[0] in (*_TESTS, *_GROUPS) else {}
+
+
+def _declared(
+    call: Node, group: _Group, aliases: dict[str, list[str]]
+) -> tuple[DeclaredTest, bool] | None:
     """The test or group that a call declares, and whether it is a group."""
     words = _callee(call).words
+    words[:1] = aliases.get(words[0], words[:1]) if words else []
     if words[:2] == ["test", "describe"]:
         words = words[1:]
     if not words or words[0] not in (*_TESTS, *_GROUPS) or not _MODIFIERS.issuperset(words[1:]):
