@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 from tests.benchmarks.audit import audit_at_a_stop
+from tests.benchmarks.before import comparison_at_a_stop
 from tests.benchmarks.corpora import CORPORA
 from tests.benchmarks.crowds import many_agents, many_files
 from tests.benchmarks.keys import key_answers
@@ -62,6 +63,7 @@ SCENARIOS = {
     "lines": cost_of_lines,
     "keys": key_answers,
     "audit": audit_at_a_stop,
+    "before": comparison_at_a_stop,
     "files": many_files,
     "agents": measure_agents,
 }
