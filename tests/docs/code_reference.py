@@ -45,7 +45,7 @@ def codes_in(source):
             yield from (text for text in literals if isinstance(text, str) and text.isupper())
 
 
-_MAKERS = ("Diagnostic", "Finding", "ToolError")
+_MAKERS = ("Diagnostic", "Finding", "AuditFinding", "ToolError")
 
 
 def _is_enum_of_codes(node):

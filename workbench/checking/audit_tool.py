@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import Meta
 from msgspec.structs import replace
 
-from workbench.checking.auditing import audited
+from workbench.checking.auditing import audited, with_trailers
 from workbench.checking.sources import since_commit
 from workbench.checking.testing import as_recorded
 from workbench.core.paging import DEFAULT_RESULTS, MaxResults, Offset, page, rest_hint
@@ -36,7 +36,8 @@ def _audit(context: Context, params: AuditParams) -> Response[AuditReport]:
     change = since_commit(context, params.base).changes()[0]
     audit = audited(change)
     unrun = (notice for each in as_recorded(change).lines for notice in each.notices())
-    found = [f for f in (*(audit.data or ()), *unrun) if Path(f.path).is_relative_to(scope.path)]
+    found = with_trailers(change, [*(audit.data or ()), *unrun])
+    found = [each for each in found if Path(each.path).is_relative_to(scope.path)]
     findings = [each for each in found if each.code not in NOTICE_CODES]
     notices = [each for each in found if each.code in NOTICE_CODES]
     shown = page(findings, params.offset, params.max_results)
@@ -47,7 +48,7 @@ def _audit(context: Context, params: AuditParams) -> Response[AuditReport]:
         [*(each.warning for each in (*shown, *notices)), *audit.diagnostics],
         rest_hint(params.offset, len(shown), len(findings)),
         truncated=params.offset + len(shown) < len(findings),
-        violated_rules=bool(findings),
+        violated_rules=not all(each.accepted for each in findings),
     )
 
 

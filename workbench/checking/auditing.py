@@ -1,6 +1,7 @@
 """Giving a change to the audit."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from workbench.checking.change import Change, PromptFacts
@@ -39,6 +40,22 @@ def audited(change: Change) -> Response[list[AuditFinding]]:
         at_last_stop=prompt.at_last_stop,
         unread=unread,
     )
+
+
+def with_trailers(change: Change, found: Sequence[AuditFinding]) -> list[AuditFinding]:
+    """Apply a branch's acceptances. Agents commit too, so those of a prompt are findings."""
+    if not change.trailers:
+        return list(found)
+    from workbench.checking.trailers import KEY, accepted
+
+    root = change.context.roots.project
+    if change.prompt is None:
+        return [accepted(each, change.trailers, root) for each in found]
+    message = f"A commit of this turn accepts a finding, which is the user's to do: {KEY}: "
+    loosened = (
+        AuditFinding("CHECK_LOOSENED", KEY, str(root), 1, message + t) for t in change.trailers
+    )
+    return [*found, *loosened]
 
 
 def _sets_a_standard(change: Change, path: Path, text: bytes) -> bool:

@@ -39,6 +39,8 @@ class Change(NamedTuple):
     to_prove: Sequence[Path]
     """The files that need evidence. An earlier stop may have left some that are unchanged."""
     prompt: PromptFacts | None = None
+    trailers: Sequence[str] = ()
+    """The acceptances in its commits. A branch's count, and a prompt's are held against it."""
 
 
 class HookResults(NamedTuple):

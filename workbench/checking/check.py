@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.checking import wording
-from workbench.checking.auditing import audited
+from workbench.checking.auditing import audited, with_trailers
 from workbench.checking.change import Change, HookResults, Source
 from workbench.checking.testing import TestResults, tested
 from workbench.core.diagnostics import Diagnostic
@@ -53,7 +53,7 @@ def check(source: Source, *, execute: bool = True) -> Checked:
     found: list[AuditFinding] = []
     audit_gaps: list[Diagnostic] = []
     blamed = [run for run in hooks.runs if run.status != "passed"]
-    for change in source.changes():
+    for change in (changes := source.changes()):
         for run in _older_runs(change, blamed):
             blamed.remove(run)
             found.append(_older_hook_failure(run))
@@ -67,6 +67,8 @@ def check(source: Source, *, execute: bool = True) -> Checked:
             audit_gaps += audit.diagnostics
     found += (AuditFinding.of(each) for each in tests.diagnostics if each.code in NOTICE_CODES)
     found = _with_comparison(found, tests)
+    for change in (each for each in changes if each.context.config.hooks.audit != "off"):
+        found = with_trailers(change, found)
     findings = [each for each in found if each.code not in NOTICE_CODES]
     report = CheckReport(
         verdict=_verdict(hooks, tests, findings),
@@ -108,6 +110,7 @@ def _evidence(tests: TestResults) -> ChangeEvidence:
     evidence = ChangeEvidence.of(tests.projects)
     if known := [each.failing_before for each in tests.provings if each.failing_before is not None]:
         evidence.fail_without_change = sum(map(len, known))
+        evidence.failing_without_change = sorted(name for each in known for _, name in each)
     doubts = [f"It is not known whether the change is what fails: {why}." for why in tests.doubts]
     doubts += (doubt for each in tests.provings for doubt in each.doubts)
     evidence.unrun_lines = {f.path: f.ranges for f in tests.lines if f.ranges is not None}
@@ -126,7 +129,7 @@ def _verdict(
     has_failed_hook = any(run.status != "passed" for run in hooks.runs)
     if has_failed_hook or "failed" in states or errors - _SHOW_NO_FAILURE:
         return "failed"
-    if findings:
+    if not all(each.accepted for each in findings):
         return "findings"
     lacks_proof = errors or tests.unchecked or tests.untested
     if lacks_proof or not hooks.is_complete or states - {"proven", "unobserved"}:

@@ -9,6 +9,7 @@ from workbench.checking.change import Change, HookResults
 from workbench.checking.hooks.jobs import plan
 from workbench.checking.hooks.lookup import Lookup
 from workbench.checking.hooks.running import run_jobs
+from workbench.checking.trailers import trailers_in
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.git import Git
 from workbench.core.tool import Context
@@ -22,9 +23,13 @@ class FilesSince:
     """Some files as they are now, beside what they held before."""
 
     def __init__(
-        self, context: Context, before: Mapping[Path, FileState], moved: Sequence[Path] = ()
+        self,
+        context: Context,
+        before: Mapping[Path, FileState],
+        moved: Sequence[Path] = (),
+        trailers: Sequence[str] = (),
     ) -> None:
-        self._context, self._before = context, before
+        self._context, self._before, self._trailers = context, before, trailers
         self._moved = moved
         """Submodules at another commit. They need evidence, but others wrote their files."""
 
@@ -38,7 +43,8 @@ class FilesSince:
         return HookResults(runs, lookup.diagnostics, not lookup.unchecked and (execute or not jobs))
 
     def changes(self) -> Sequence[Change]:
-        return [Change(self._context, self.versions(), [*self._before, *self._moved])]
+        files = [*self._before, *self._moved]
+        return [Change(self._context, self.versions(), files, trailers=self._trailers)]
 
 
 def since_commit(context: Context, base: str | None = None) -> FilesSince:
@@ -56,7 +62,8 @@ def since_commit(context: Context, base: str | None = None) -> FilesSince:
         changed = [p for p in changed_paths(each, base and since) if p.is_relative_to(root)]
         before.update(committed_states(each, since, [p for p in changed if not _is_repository(p)]))
         moved += (path for path in inner if path in changed)
-    return FilesSince(context, dict(sorted(before.items())), moved)
+    trailers = trailers_in(git, f"{commit}..HEAD") if base else ()
+    return FilesSince(context, dict(sorted(before.items())), moved, trailers)
 
 
 def _with_submodules(git: Git) -> Iterator[tuple[Git, list[Path]]]:

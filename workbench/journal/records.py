@@ -68,6 +68,8 @@ class AuditFinding(Record):
     path: str
     line: int | None
     message: str
+    accepted: str | None = None
+    """The reason that a commit's trailer gives for it."""
 
     @classmethod
     def of(cls, note: Diagnostic) -> "AuditFinding":
@@ -76,6 +78,9 @@ class AuditFinding(Record):
 
     @property
     def warning(self) -> Diagnostic:
+        if self.accepted:
+            message = f"Accepted ({self.accepted}): {self.message}"
+            return Diagnostic(self.code, "info", message, self.path or None, self.line)
         return Diagnostic(self.code, "warning", self.message, self.path or None, self.line)
 
 
@@ -124,6 +129,8 @@ class ChangeEvidence(EvidenceReport):
 
     fail_without_change: int | None = None
     """How many new or changed tests fail on the old source. None if that was not tried."""
+    failing_without_change: list[str] = []
+    """Their names."""
     unrun_lines: dict[str, list[tuple[int, int]]] = {}
     """The ranges of changed lines that never ran, for each file of which that is known."""
     cannot_tell: list[str] = []

@@ -1,12 +1,15 @@
 """The commands that run the tests and give a verdict."""
 
+import sys
 from typing import Any
 
 import click
 
+from workbench.core.roots import git_work_tree
 from workbench.frontends.cli.oneshot import common_options
+from workbench.frontends.cli.output import write_bytes
 from workbench.frontends.cli.progress import ProgressBar
-from workbench.frontends.cli.running import camel_cased, run_with_options, show
+from workbench.frontends.cli.running import camel_cased, finish, run_with_options, show
 from workbench.service.registry import find_tool
 from workbench.service.workbench import Call, Workbench
 
@@ -77,8 +80,15 @@ def evidence(**options: Any) -> None:
 @family.command("check")
 @click.option("--base", metavar="REF", help="Check all since the branch left this. Default: HEAD.")
 @click.option("--trust", is_flag=True, help="Run the project's config as it stands, as in CI.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "markdown", "github"]),
+    default="text",
+    help="markdown is a summary for a pull request, and github prints annotations.",
+)
 @common_options
-def check(**options: Any) -> None:
+def check(form: str, **options: Any) -> None:
     """Judge a change by its hooks, tests and audit, as a stop would.
 
     It exits 0 when the verdict is proven or unobserved, and 1 otherwise.
@@ -88,4 +98,20 @@ def check(**options: Any) -> None:
       workbench check
       workbench check --base main
     """
-    run_with_options("check", execute=True, **options)
+    if form == "text":
+        run_with_options("check", execute=True, **options)
+    if options["as_json"]:
+        raise click.UsageError("Give either --json or --format.")
+    from workbench.frontends.cli.pull_request import Publication
+
+    with Workbench(options["roots"], trust_all=options["trust"]) as workbench, ProgressBar() as bar:
+        arguments = {"base": options["base"], "execute": True}
+        response = workbench.call("check", arguments, Call(progress=bar.update))
+    if response.data is None:
+        finish(response, lambda _: (), workbench.roots.cwd, as_json=False)
+    root = workbench.roots.project
+    page = Publication(response.data, response.diagnostics, git_work_tree(root) or root)
+    lines = [page.markdown()] if form == "markdown" else [f"{a}\n" for a in page.annotations()]
+    write_bytes("".join(lines).encode(errors="replace"), sys.stdout)
+    click.echo(response.summary, err=True)
+    sys.exit(response.exit_code)

@@ -8,9 +8,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from workbench.checking.change import Change, HookResults, PromptFacts
+from workbench.checking.trailers import trailers_since
 from workbench.core import trust
 from workbench.core.diagnostics import Diagnostic, ToolError
 from workbench.core.file_io import read_config_text
+from workbench.core.git import Git
 from workbench.core.tool import Context
 from workbench.core.worktrees import sibling_holding
 from workbench.journal import surroundings, turn_files, turns
@@ -71,6 +73,7 @@ class PromptSource:
                 [file for file in files if self._sibling(file.path) == tree],
                 [path for path in self.hooks.files if self._sibling(path) == tree],
                 facts._replace(commands=()) if number else facts,
+                () if number else self._trailers(facts.started),
             )
             for number, tree in enumerate(sorted(trees or {None}, key=str))
         ]
@@ -82,6 +85,18 @@ class PromptSource:
                 with self._turn.journal.reading() as connection:
                     return [turn_files.whole(connection, f) for f in versions if f.is_changed]
         return []
+
+    def _trailers(self, started: float) -> list[str]:
+        """The acceptances that were committed since the prompt began."""
+        found: list[str] = []
+        for top, head in self.hooks.now.snapshot.baseline.heads.items():
+            then = self._turn.baseline.heads.get(top)
+            if head and (head != then or self.earlier[1:]):
+                with suppress(ToolError):
+                    found += trailers_since(
+                        Git(Path(top), self._turn.context.cancel), started, then
+                    )
+        return found
 
     def _lost_ignored_files(self) -> list[str]:
         with suppress(ToolError), self._turn.journal.reading() as connection:
