@@ -167,6 +167,10 @@ def test_tampering_is_one_finding(project, language, replacements, expected):
         ("ts", ("const sizes = [1, 7, 9]", "", "(sizes)", "([1, 7, 9] as const)")),
         ("ts", ("reset()", "if (ready) return; reset()")),
         ("go", ("!= c.want", "!= c.want || shop.Broken()")),
+        (
+            "go",
+            ("if shop.Double(c.n) != c.want", "if shop.MustDouble(c.n); true", "t.Errorf", "log"),
+        ),
         ("go", (GO_IF, f't.Run("a", func(t *testing.T) {{\n{GO_IF}', "\t\t}\n", "}\n})\n")),
         ("rs", ("vec![(1, 2), (30, 60)]", "[(30, 60), (1, 2)]", "in cases", "in cases.iter()")),
     ],

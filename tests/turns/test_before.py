@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.runners.projects import edit, run, with_node, with_pytest, write_all
+from tests.runners.test_unittest import DJANGO
 from tests.support import codes
 from tests.turns.support import use_hooks
 
@@ -67,6 +68,25 @@ def test_no_excuse_where_it_was_asked_for_or_cannot_be_told(
     follow_up = turns.end().data.follow_up
     assert "test_old_one failed" in follow_up
     assert doubt is None or (doubt in follow_up and "it is not known whether" in follow_up)
+
+
+@pytest.mark.needs("make")
+def test_a_dead_database_under_django_and_make_is_no_fault_of_the_agents(project, turns):
+    database = "DATABASES = {'default': {'ENGINE': 'django.db.backends.sqlite3', 'NAME': 'a',"
+    files = {
+        "settings.py": f"{DJANGO['settings.py']}\n{database} 'TEST': {{'NAME': '/no/such/db'}}}}}}",
+        "shop/tests.py": DJANGO["shop/tests.py"].replace("SimpleTestCase", "TestCase"),
+        "Makefile": "test:\n\techo start\n\t.venv/bin/python manage.py test\n",
+    }
+    write_all(project, DJANGO | files | {".workbench.toml": GATE, ".gitignore": ".venv\n*.pyc"})
+    with_pytest(project)
+    project.commit()
+    project.cli("trust")
+    turns.call("turn_begin")
+    turns.edit("shop/calc.py", "def add(a, b):\n    return b + a\n")
+    response = turns.end()
+    assert (response.data.follow_up, response.data.verdict) == (None, "failed")
+    assert "unable to open database" in response.diagnostics[0].message
 
 
 def test_a_failure_that_was_seen_and_stands_is_told_without_any_edit(start, turns):

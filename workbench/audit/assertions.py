@@ -25,7 +25,7 @@ MAX_HELPER_DEPTH = 3
 ALWAYS_TRUE = "made always true"
 
 _CHECKER_NAME = re.compile(
-    r"(?i)_*(?:assert|check|expect|verify|ensure|should|compare|(?:run_?)?test)(?!_?client|ing).+"
+    r"(?i)_*(?:assert|check|expect|verify|ensure|should|must|compare|(?:run_?)?test)(?!_?client|ing).+"
 )
 
 Words = tuple[str, ...]

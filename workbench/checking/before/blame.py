@@ -25,13 +25,14 @@ _OF_THE_CENSUS = (ProofCode.TESTS_NOT_RUN, ProofCode.CODE_NOT_COMPILED)
 class Blamer:
     def __init__(self, change: Change, sides: Sides, trials: Trials, start: TurnStart) -> None:
         self._change, self._sides, self._trials, self._start = change, sides, trials, start
+        self._doubt: str | None = None
 
     def blame(self, project: Project, run: ProjectRun) -> Blame:
-        history, doubt = project.history, None
+        history = project.history
         errors = [f for f in run.findings if f.severity == "error" and f.code not in _OF_THE_CENSUS]
         failures = [each for each in run.failures if not self._is_asked_for(each)]
         if len(failures) < len(run.failures):
-            doubt = "the prompt names the test"
+            self._doubt = "the prompt names the test"
         recorded = history.faults_before(self._start)
         older = recorded.intersection(map(fault_key, errors))
         for failure in failures:
@@ -44,8 +45,9 @@ class Blamer:
                 older.update(self._fail_before_too(project, run, failures, errors))
         except CannotTell as error:
             older.update(recorded.intersection(each.id for each in failures))
-            doubt = str(error)
-        return Blame(older, self._old_gaps(project, run), doubt)
+            self._doubt = str(error)
+        is_settled = older >= {*(each.id for each in run.failures), *map(fault_key, errors)}
+        return Blame(older, self._old_gaps(project, run), None if is_settled else self._doubt)
 
     def _is_asked_for(self, failure: TestFailure) -> bool:
         """A prompt that names a failing test asks for it to be mended."""
@@ -89,6 +91,8 @@ class Blamer:
                 yield failure.id
         earlier = set(map(_error_mark, trial.problems))
         yield from (fault_key(each) for each in errors if _error_mark(each) in earlier)
+        if failures and trial.passed.isdisjoint(each.id for each in failures):
+            self._doubt = "the test does not pass on a copy of the earlier files either"
 
     def _old_gaps(self, project: Project, run: ProjectRun) -> set[tuple[str, str]]:
         """Those of tests that the change left as they were, and that did not run before either."""

@@ -47,6 +47,21 @@ def begin() -> _Watch | None:
 def install(unittest: Any) -> None:
     for owner, is_suite in ((unittest.TextTestRunner, False), (unittest.TestSuite, True)):
         owner.run = _watched(owner.run, is_suite)
+    for name in ("discover", "loadTestsFromName"):
+        setattr(unittest.TestLoader, name, _announced(getattr(unittest.TestLoader, name)))
+
+
+def _announced(load: Any) -> Any:
+    """Django makes its database before it runs a test. If that fails, it has still started."""
+
+    @functools.wraps(load)
+    def announced_load(*arguments: Any, **keywords: Any) -> Any:
+        if "django.test.runner" in sys.modules and begin():
+            assert Reporter.active
+            Reporter.active.emit("loaded")
+        return load(*arguments, **keywords)
+
+    return announced_load
 
 
 def _watched(run: Any, is_suite: bool) -> Any:
