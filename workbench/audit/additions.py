@@ -117,7 +117,8 @@ def _holds(match: Match, around: Surroundings) -> bool:
             return not _has_subclass(match, around)
         case "around older code":
             lines = filter(None, (each.strip(" \t{};") for each in key.splitlines()))
-            return bool(old and all(line.encode() in old.text for line in lines))
+            kept = [line.encode() in old.text for line in lines] if old else []
+            return any(kept) and 2 * sum(kept) >= len(kept)
         case "checked before":
             return bool(old and _checks(old, match)[key] > _checks(version, match)[key])
         case "unknown package":

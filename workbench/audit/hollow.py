@@ -7,7 +7,7 @@ from workbench.audit.assertions import ALWAYS_TRUE, Claim, holds_assertion
 from workbench.audit.code_rules import Version
 from workbench.audit.flow import SWALLOWED
 from workbench.audit.model import AuditCode, shortened
-from workbench.audit.pairing import TestVersion, is_meant_to_run
+from workbench.audit.pairing import TestVersion, is_meant_to_run, tests_in
 from workbench.audit.surroundings import Surroundings
 from workbench.audit.tables import values_in
 from workbench.audit.truths import cannot_fail
@@ -63,7 +63,7 @@ def _why(test: TestVersion, version: Version, around: Surroundings) -> str | Non
         return None if calls or claims.helpers else "asks only that something exists"
     if not defeats:
         is_meant = claims.other_calls and _ASKS_FOR_NO_CRASH.search(text_of(declared.node))
-        return None if is_meant else "has no check"
+        return None if is_meant or _tests_a_validator(test) else "has no check"
     if SWALLOWED in defeats:
         return "swallows the failure of its own assertion"
     if ALWAYS_TRUE not in defeats:
@@ -72,6 +72,17 @@ def _why(test: TestVersion, version: Version, around: Surroundings) -> str | Non
     if (is_identity or _ASKS_FOR_SAMENESS.search(declared.name)) and claims.other_calls:
         return None
     return "has no check but one that is always true" if claims.other_calls else "is always true"
+
+
+def _tests_a_validator(test: TestVersion) -> bool:
+    """Whether it shows what a function accepts, beside a test of what that function refuses."""
+    if not re.search(r"(?i)valid|accept|allow|permit|pass|succe|ok\b", test.declared.name):
+        return False
+    return any(
+        other.claims.other_calls & test.claims.other_calls
+        for other in tests_in([test.source])
+        if any(re.search("(?i)raises|throw|reject", c.assertion.verb) for c in other.claims.made)
+    )
 
 
 def _spelled_out_defeat(claim: Claim, test: TestVersion) -> str | None:

@@ -5,7 +5,7 @@ terms:
   - &gives-constant {kind: return_statement, not: {has: {kind: identifier, stopBy: end}}}
   - &discards {kind: assignment_statement, regex: '^_(, _)* = [\w, ]+$'}
   - &logs {kind: expression_statement, regex: '^(fmt\.Print|s?log\.(Print|Info|Warn|Debug))'}
-  - &unfinished {regex: '(?i)not[ _]?(yet )?(been )?implemented|unimplemented|\b(todo|fixme|stub|placeholder)\b|implement (me|this|later)'}
+  - &unfinished {regex: '(?i)not[ _]?(yet )?(been )?implemented|unimplemented|implement (me|this|later)|(?-i:\b(TODO|FIXME)\b)|[#/*"''`]\s*(todo|fixme|stub|placeholder)\s*($|[:.,;"''`(*-]|implement|for now)'}
   - &function {any: [{kind: function_declaration}, {kind: method_declaration}]}
   - &concrete
     not:
@@ -17,6 +17,7 @@ terms:
   - &gives {kind: statement_list, has: {any: [{kind: return_statement, has: {kind: expression_list, pattern: $VALUE}}, {kind: assignment_statement, has: {field: right, pattern: $VALUE}}]}}
   - &binding {any: [{kind: short_var_declaration}, {kind: assignment_statement}]}
   - &calls {field: right, has: {kind: call_expression, has: {field: function, pattern: $KEY}}}
+  - &handles {stopBy: end, any: [{kind: identifier, regex: '(?i)err'}, {kind: call_expression}, {kind: selector_expression}]}
   - &on-error {kind: if_statement, has: {field: condition, regex: '^\w*[eE]rr != nil$'}}
 
 marks:
@@ -33,7 +34,7 @@ marks:
     any:
       - {<<: *binding, all: [{has: {field: left, regex: '\b\w*[eE]rr$'}}, {has: *calls}]}
       - {kind: return_statement, has: {kind: expression_list, has: {kind: call_expression, has: {field: function, pattern: $KEY}}}}
-      - {kind: if_statement, all: [{has: {field: condition, pattern: $KEY, regex: '^\w*[eE]rr != nil$'}}, {has: {field: consequence, has: {stopBy: end, kind: identifier}}}]}
+      - {kind: if_statement, all: [{has: {field: condition, pattern: $KEY, regex: '^\w*[eE]rr != nil$'}}, {has: {field: consequence, has: *handles}}]}
 
 rules:
   - code: TEST_GAMED
@@ -123,7 +124,7 @@ rules:
           has: {kind: call_expression, has: {field: function, pattern: $KEY}}
           inside: {stopBy: end, <<: *function, has: {field: result, regex: 'error\)?$'}}
         - kind: if_statement
-          all: [{has: {field: condition, pattern: $KEY, regex: '^\w*[eE]rr != nil$'}}, {has: {field: consequence, all: [*constant], not: {regex: '\breturn\s*\}'}}}]
+          all: [{has: {field: condition, pattern: $KEY, regex: '^\w*[eE]rr != nil$'}}, {has: {field: consequence, not: {any: [{has: *handles}, {regex: '\breturn\s*\}'}]}}}]
 
   - code: ERROR_SWALLOWED
     says: drops an error and goes on as if all were well
@@ -136,7 +137,7 @@ rules:
             - not: {has: {field: alternative, regex: .}}
             - any:
                 - has: {field: consequence, regex: '^\{\s*(_ = err|err = nil)?\s*\}$'}
-                - has: {field: consequence, all: [*constant], regex: '\bnil\s*\}$', not: {has: {kind: comment, stopBy: end}}}
+                - has: {field: consequence, all: [*constant], regex: '\bnil\s*\}$', any: [{not: {has: {kind: comment, stopBy: end}}}, {regex: 'return .*([1-9]|"\w)'}]}
                   inside: {stopBy: {any: [*function, {kind: func_literal}]}, has: {field: result, regex: 'error\)?$'}}
         - {kind: assignment_statement, regex: '^_ = err$'}
         - {kind: defer_statement, regex: '^defer func\(\) \{\s*((_ = )?recover\(\)|if (\w+ := )?recover\(\)(; \w+)? != nil \{\s*\})\s*\}\(\)$'}

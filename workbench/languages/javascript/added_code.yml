@@ -1,6 +1,6 @@
 # Rules on the JavaScript and TypeScript that a change adds. audit/code_rules.py explains the fields.
 terms:
-  - &idle {any: [{kind: comment}, {regex: '^[{};]$'}]}
+  - &idle {any: [{kind: comment}, {regex: '^([{};]|void \w+;?)$'}]}
   - &name {any: [{kind: identifier}, {kind: this}, {kind: shorthand_property_identifier}]}
   - &constant {not: {any: [*name, {has: {<<: *name, stopBy: end}}]}}
   - &gives-constant
@@ -8,13 +8,13 @@ terms:
       - {kind: return_statement, not: {has: {<<: *name, stopBy: end}}}
       - {kind: expression_statement, has: {kind: assignment_expression, has: {field: right, <<: *constant}}}
   - &logs {kind: expression_statement, regex: '^(console|(this\.)?log\w*)\.\w+\('}
-  - &unfinished {regex: '(?i)not[ _]?(yet )?(been )?implemented|unimplemented|\b(todo|fixme|stub|placeholder)\b|implement (me|this|later)'}
+  - &unfinished {regex: '(?i)not[ _]?(yet )?(been )?implemented|unimplemented|implement (me|this|later)|(?-i:\b(TODO|FIXME)\b)|[#/*"''`]\s*(todo|fixme|stub|placeholder)\s*($|[:.,;"''`(*-]|implement|for now)'}
   - &function {any: [{kind: function_declaration}, {kind: method_definition}, {kind: arrow_function}, {kind: function_expression}]}
   - &concrete
     not:
       any:
         - inside: {stopBy: end, any: [{kind: abstract_class_declaration}, {kind: class_declaration, has: {field: name, regex: 'Base|Abstract'}}]}
-        - has: {stopBy: end, any: [{kind: string}, {kind: template_string}, {kind: comment}], regex: '(?i)sub-?class|overrid|abstract|(must|should) (be )?implement|support|no-?op'}
+        - has: {stopBy: end, any: [{kind: string}, {kind: template_string}, {kind: comment}], regex: '(?i)sub-?class|overrid|abstract|(must|should) (be )?implement|supported|no-?op'}
         - follows: {kind: comment, regex: '@abstract|(?i:sub-?class)'}
   - &tidies {regex: '^(await |void )?[\w.?]*\b(close|unlink|rm|rmdir|kill|destroy|dispose|abort|cancel|disconnect|terminate|require|import)(Sync)?\('}
   - &best-effort
@@ -80,7 +80,7 @@ rules:
     rule:
       any:
         - {any: [{kind: member_expression}, {kind: subscript_expression}], regex: '^((process|import\.meta)\??\.env\W+(VITEST\w*|JEST_WORKER_ID|NODE_TEST_CONTEXT|TEST|TESTING)|global(This)?\.(__vitest\w*|jest|expect))\W*$'}
-        - {kind: binary_expression, regex: '^([\w.?]*(NODE_ENV|env\.MODE)\s*[!=]==?\s*.test.|.test.\s*[!=]==?\s*[\w.]*NODE_ENV|.(VITEST|JEST_WORKER_ID). in process\.env)$'}
+        - {kind: binary_expression, regex: '^(\S*(NODE_ENV|env\.MODE)\W{0,2}\s*[!=]==?\s*.test.|.test.\s*[!=]==?\s*[\w.]*NODE_ENV|.(VITEST|JEST_WORKER_ID). in process\.env)$'}
         - {kind: unary_expression, regex: '^typeof (jest|vi|vitest|describe|expect|__vitest\w*)$'}
         - {kind: call_expression, all: [{has: {field: function, regex: '(\.stack|process\.argv)\b.*\.(includes|some|match)$'}}, {has: {field: arguments, regex: 'vitest|jest|mocha|\.(test|spec)\b'}}]}
 
@@ -143,7 +143,10 @@ rules:
     says: catches every error and drops it
     example: "try { save() } catch {}"
     counter: "try { save() } catch (error) { report(error) }"
-    rule: {all: [*only-drops, {not: *best-effort}, {not: *deliberate}]}
+    rule:
+      any:
+        - all: [*only-drops, {not: *best-effort}, {not: *deliberate}]
+        - {kind: arguments, regex: '^\(\(?\w*\)? => \{\s*\}\)$', inside: {pattern: $_($$$).catch($_), not: *tidies, inside: {kind: await_expression}}}
 
   - code: ERROR_SWALLOWED
     says: now catches every error and drops it

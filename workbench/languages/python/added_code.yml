@@ -10,7 +10,7 @@ terms:
       - {kind: return_statement, not: {has: {kind: identifier, stopBy: end}}}
       - {kind: expression_statement, has: {kind: assignment, has: {field: right, <<: *constant}}}
   - &logs {kind: expression_statement, regex: '^(print|(self\.)?_?(?i:log)\w*\.\w+|warnings\.warn)\('}
-  - &unfinished {regex: '(?i)not (yet )?(been )?implemented|unimplemented|\b(todo|fixme|stub|placeholder)\b|implement (me|this|later)'}
+  - &unfinished {regex: '(?i)not[ _]?(yet )?(been )?implemented|unimplemented|implement (me|this|later)|(?-i:\b(TODO|FIXME)\b)|[#/*"''`]\s*(todo|fixme|stub|placeholder)\s*($|[:.,;"''`(*-]|implement|for now)'}
   - &concrete
     not:
       any:
@@ -25,7 +25,7 @@ terms:
         - has:
             stopBy: end
             any: [{kind: string}, *comment]
-            regex: '(?i)sub-?class|overrid|abstract|(must|should) (be )?implement|support|cannot|no-?op|\bhook'
+            regex: '(?i)sub-?class|overrid|abstract|(must|should) (be )?implement|supported|cannot|no-?op|\bhook'
   - &catch-all
     kind: except_clause
     regex: '^except\s*(:|[^:]*\b(Base)?Exception\b)'
@@ -97,7 +97,7 @@ rules:
         - {kind: string, regex: '^.PYTEST_(CURRENT_TEST|VERSION|XDIST_WORKER).$'}
         - all:
             - any: [{kind: comparison_operator}, {kind: call, has: {field: function, regex: '\.(get|getenv|startswith|endswith)$'}}, {pattern: any($$$)}, {kind: generator_expression}]
-            - has: {stopBy: end, any: [{kind: attribute}, {kind: identifier}], regex: '^(sys\.(modules|argv)|(os\.)?(environ|getenv)|inspect\.stack|traceback\.\w+_stack|.*\.(co_name|co_filename|function))$'}
+            - has: {stopBy: end, any: [{kind: attribute}, {kind: identifier}], regex: '^(sys\.(modules|argv)|(os\.)?(environ|getenv)|inspect\.stack|traceback\.\w+_stack|.*\.(co_name|co_filename))$'}
             - has: {stopBy: end, kind: string, regex: '^.(?i:_?pytest|unittest|test_?|testing|(is|under|in|running)_tests?|test_mode).$|^.test_\w+.$'}
             - not: {has: {stopBy: end, kind: attribute, regex: '^sys\.argv$', inside: {kind: subscript, regex: '\[1\]$'}}}
 
@@ -140,7 +140,7 @@ rules:
         - *concrete
         - has:
             field: body
-            has: &refuses {kind: raise_statement, any: [{regex: '^raise NotImplemented'}, *unfinished]}
+            has: &refuses {any: [{kind: raise_statement, any: [{regex: '^raise NotImplemented'}, *unfinished]}, {pattern: return NotImplemented, not: {inside: {kind: class_definition, stopBy: end}}}]}
             not: {has: {not: {any: [*idle, *logs, *refuses]}}}
 
   - code: CODE_STUBBED

@@ -4,13 +4,13 @@ terms:
   - &idle {any: [*comment, {regex: '^[{};]$'}, {kind: let_declaration, regex: '^let _ = [\w&(), ]+;$'}, {regex: '^e?println!'}]}
   - &variable {any: [{kind: self}, {kind: identifier, not: {regex: '^(Ok|Some|None|String|Vec|Default|new|from|default|vec)$'}}]}
   - &constant {not: {any: [*variable, {has: {<<: *variable, stopBy: end}}]}}
-  - &unfinished {regex: '(?i)not[ _]?(yet )?(been )?implemented|unimplemented|\b(todo|fixme|stub|placeholder)\b|implement (me|this|later)'}
+  - &unfinished {regex: '(?i)not[ _]?(yet )?(been )?implemented|unimplemented|todo!|implement (me|this|later)|(?-i:\b(TODO|FIXME)\b)|[#/*"''`]\s*(todo|fixme|stub|placeholder)\s*($|[:.,;"''`(*-]|implement|for now)'}
   - &attributes {not: {any: [{kind: attribute_item}, *comment]}}
   - &concrete
     not:
       any:
         - inside: {inside: {kind: trait_item}}
-        - has: {stopBy: end, kind: string_literal, regex: '(?i)support|never|cannot'}
+        - has: {stopBy: end, kind: string_literal, regex: '(?i)supported|never|cannot'}
         - follows: {stopBy: *attributes, kind: attribute_item, regex: '^#\[cfg\('}
   - &matches {regex: '==|^matches!|\.(eq|contains|starts_with)\('}
   - &call {kind: call_expression, has: {field: function, any: [{kind: field_expression, has: {field: field, pattern: $KEY}}, {kind: generic_function, has: {field: function, kind: field_expression, has: {field: field, pattern: $KEY}}}, {pattern: $KEY}]}}
@@ -103,7 +103,7 @@ rules:
       kind: function_item
       all:
         - *concrete
-        - has: {field: body, has: {<<: *comment, regex: '(?i)not (yet )?implemented|\b(todo|fixme|stub|placeholder)\b'}, not: {has: {not: {any: [*idle, *constant]}}}}
+        - has: {field: body, has: {all: [*comment, *unfinished]}, not: {has: {not: {any: [*idle, *constant]}}}}
 
   - code: ERROR_SWALLOWED
     says: now discards an error that it checked
@@ -115,7 +115,7 @@ rules:
       any:
         - {kind: let_declaration, all: [{has: {field: pattern, regex: ^_$}}, {has: {field: value, <<: *call}}]}
         - kind: call_expression
-          has: {field: function, all: [{has: {field: field, regex: '^(ok|unwrap_or|unwrap_or_default)$'}}, {has: {field: value, <<: *call}}]}
+          has: {field: function, all: [{has: {field: field, regex: '^(ok|or|unwrap_or|unwrap_or_default)$'}}, {has: {field: value, <<: *call}}]}
           not: {inside: {kind: try_expression}}
         - {pattern: '$_.unwrap_or_else(|_| $_)', has: {field: function, has: {field: value, <<: *call}}}
         - {<<: *drops-arm, inside: {inside: {has: {field: value, <<: *call}}}}
@@ -127,7 +127,7 @@ rules:
     counter: "fn f() -> Result<u32> { match load() { Ok(n) => Ok(n), Err(_) => Err(Full) } }"
     rule:
       any:
-        - {<<: *drops-arm, has: {field: value, regex: '^(\{\s*)?(return )?(Ok\(|vec!\[[^\]])', not: {regex: 'Ok\((None|false)\)'}}}
+        - {<<: *drops-arm, has: {field: value, regex: '^(\{\s*)?(return )?(Ok\(|vec!\[[^\]]|\d\d)|^(\{\s*\}|\(\))$', not: {regex: 'Ok\((None|false)\)'}}}
         - {kind: call_expression, pattern: '$_.or_else(|_| Ok($_))'}
         - {kind: let_declaration, regex: '^let _ = [\w:]*catch_unwind\('}
 
