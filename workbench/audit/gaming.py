@@ -42,16 +42,26 @@ def _test_behind(match: Match, around: Surroundings) -> str | None:
     owner = match.owner
     callers = (each for each in match.version.definitions if not each.is_local)
     names = {owner.name} if owner and is_flag else {each.name for each in callers}
-    quoted = re.findall(r"""["'`](\w+)|\b(\d+)""", " ".join(map(match.text_of, match.bound)))
-    signs = [(word or number).encode() for word, number in quoted if word or number != "0"]
+    # Reading a test closely is slow, so first look for the values and a name in its bytes.
+    bound = " ".join(map(match.text_of, match.bound))
+    quoted = re.findall(r"""["'`](\w[\w ./@-]*)|\b(\d+)""", bound)
+    signs = [(words or number).encode() for words, number in quoted if words or number != "0"]
+    signs += [match.text_of("KEY").encode()] * match.text_of("KEY").isidentifier()
 
     def is_wanted(text: bytes) -> bool:
         return all(sign in text for sign in signs) and any(n.encode() in text for n in names)
 
     for test in tests_in(around.tests(match.version, is_wanted, earlier=True)):
-        if not names.isdisjoint(test.words) and _pairs(test, given, answer):
+        if is_wanted(_text_of(test)) and _pairs(test, given, answer) and names & test.words.keys():
             return test.declared.name
     return None
+
+
+def _text_of(test: TestVersion) -> bytes:
+    """Its own, with that of the shared values which it names."""
+    own = b"".join(node.text or b"" for node in (test.declared.node, *test.declared.attributes))
+    named = (value for name, value in test.source.values.items() if name.encode() in own)
+    return own + b"".join(value.text or b"" for value in named)
 
 
 def _pairs(test: TestVersion, given: set[str], answer: set[str]) -> bool:
