@@ -43,6 +43,9 @@ class Pane(Widget):
         self.files_changed()
         self.journal_changed()
 
+    def open_branch(self, base: str) -> None:
+        """Show all that changed since the branch left `base`, if this pane can."""
+
     def first_focus(self) -> Widget:
         raise NotImplementedError
 

@@ -28,7 +28,7 @@ class StatusLine(Bar):
         elif pulse.skipped:
             self.show(sign("warning"), f"{count(pulse.files, 'file')}, {pulse.skipped:,} skipped")
         else:
-            self.show(("✓ ", "good"), (f"{count(pulse.files, 'file')} indexed", "muted"))
+            self.show((f"{count(pulse.files, 'file')} indexed", "muted"))
 
     def render(self) -> Text:
         room = max(8, self.size.width - self.text.cell_len - 4)

@@ -55,13 +55,17 @@ class WorkbenchApp(App[None], inherit_bindings=False):
         Binding("ctrl+c", "leave", show=False, priority=True),
     ]
 
-    def __init__(self, workbench: Workbench) -> None:
+    def __init__(self, workbench: Workbench, base: str | None = None) -> None:
+        """With `base`, it opens on the review of the branch."""
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.requests = Requests(workbench)
         self.panes: dict[str, Pane] = {}
         self._is_asking_to_quit = False
         self._config = workbench.config().ui
         self._tabs = Tabs(self.requests, self._config.keys)
+        self._base = base
+        if base:
+            self._tabs.bring_to_front("turns")
         self._feed = ChangeFeed(workbench)
         self._status = StatusLine(workbench.roots.project, id="status")
         self._key_order = KeyOrder(self, super().on_event)
@@ -85,6 +89,7 @@ class WorkbenchApp(App[None], inherit_bindings=False):
         with Horizontal(id="top"):
             yield self._tabs
             yield self._status
+        yield self._tabs.first_steps
         yield self._new_pane(self._tabs.front)
         yield KeyBar(id="keys")
 
@@ -95,6 +100,8 @@ class WorkbenchApp(App[None], inherit_bindings=False):
             await super().on_event(event)
 
     def on_mount(self) -> None:
+        if self._base:
+            self.pane.open_branch(self._base)
         self.pane.activate()
         self._tabs.look_for_failures()
 

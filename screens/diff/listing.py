@@ -4,15 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from rich.cells import cell_len
 from rich.text import Span, Text
 
 from workbench.screens.diff.words import changed_stretches, counterparts, start_showing_change
 from workbench.screens.highlighting import Highlighter
 from workbench.screens.labels import Piece, Place, label
 from workbench.screens.rows import Row
-from workbench.service.diffs import FileChange
+from workbench.service.diffs import DiffLine, FileChange
+from workbench.service.review_files import ReviewFile
 
 MAX_LINE_WIDTH = 1000
 MAX_LAZILY_PARSED_LINES = 500
@@ -22,6 +24,7 @@ CHANGE_SIGNS: dict[str, Piece] = {
     "modified": ("M ", "warning"),
     "deleted": ("D ", "error"),
 }
+NEVER_RAN, KEPT, UNDONE = "○", "•", "↶"
 _STYLES = {"+": "added", "-": "removed"}
 
 
@@ -33,10 +36,22 @@ class Remark(NamedTuple):
     removed_name: str = ""
 
 
+class DiffLayout(NamedTuple):
+    wrap_width: int = 0
+    has_all_lines: bool = False
+    hides_kept: bool = False
+
+
 class FileListing:
-    def __init__(self, change: FileChange) -> None:
-        self.change = change
+    def __init__(self, file: ReviewFile, layout: DiffLayout) -> None:
+        self.file, self.layout = file, layout
+        change = self.change = file.change
         self.number_width = len(str(max(len(change.before), len(change.after))))
+        hidden = file.kept if layout.hides_kept else ()
+        self.hunk_starts = {
+            next((n for n in hunk if n in change.marks and n not in hidden), hunk.start)
+            for hunk in change.hunks
+        }
         self._counterparts = counterparts(change.lines)
         self._highlighters: dict[bool, Highlighter] = {}
 
@@ -48,8 +63,24 @@ class FileListing:
     def gutter(self, position: int) -> Text:
         line = self.change.lines[position]
         number = line.old if line.sign == "-" else line.new
-        mark = {"+": ("+", "good"), "-": ("-", "error")}.get(line.sign, " ")
-        return label((f"{number:>{self.number_width}} ", "number"), mark)
+        mark: Piece = {"+": ("+", "good"), "-": ("-", "error")}.get(line.sign, " ")
+        state: Piece = " "
+        if position in self.file.undone:
+            state = (UNDONE, "muted")
+        elif position in (self.file.unrun or ()):
+            state = (NEVER_RAN, "warning")
+        elif position in self.file.kept:
+            state = (KEPT, "muted")
+        if self.layout.hides_kept and position in self.file.kept:
+            mark = " "
+        return label(state, (f"{number:>{self.number_width}} ", "number"), mark)
+
+    def unchanged(self, number: int) -> Text:
+        """A line that lies between the hunks."""
+        text = label(self.change.after[number - 1][:MAX_LINE_WIDTH])
+        text.spans += self._highlighter(is_old=False).spans(number - 1)
+        text.expand_tabs(4)
+        return label((f" {number:>{self.number_width}}  ", "number"), text)
 
     def code(self, position: int, room: int | None = None) -> Text:
         """Its start is left out if its first change would otherwise lie beyond the `room`."""
@@ -82,11 +113,27 @@ class DiffSpot(NamedTuple):
     file: FileListing
     position: int | None = None
     """Among the file's lines. None for its heading, a gap or a remark."""
+    near: int | None = None
+    """The position that the row belongs with. None for the file as a whole."""
+    left: int = 0
+    """How many cells of a wrapped line the rows above it hold."""
+    line: DiffLine | None = None
 
     @property
     def style(self) -> str:
-        sign = "" if self.position is None else self.file.change.lines[self.position].sign
-        return _STYLES.get(sign, "none")
+        file = self.file.file
+        if self.position is None or self.position in file.kept or self.position in file.undone:
+            return "none"
+        return _STYLES.get(file.change.lines[self.position].sign, "none")
+
+    @property
+    def hunk(self) -> range | None:
+        change = self.file.change
+        if self.near is None or not change.hunks:
+            return None
+        gaps = (n for n in range(self.near, -1, -1) if change.lines[n].sign == "@")
+        start = next(gaps, 0)
+        return next((hunk for hunk in change.hunks if hunk.start >= start), None)
 
 
 def size_label(added: int, removed: int) -> Text:
@@ -99,49 +146,86 @@ def first_place(change: FileChange) -> Place:
 
 
 def diff_rows(
-    changes: Sequence[FileChange], shorten: Callable[[str], str], remarks: Sequence[Remark] = ()
+    files: Sequence[ReviewFile],
+    shorten: Callable[[str], str],
+    remarks: Sequence[Remark] = (),
+    layout: DiffLayout = DiffLayout(),  # noqa: B008
 ) -> list[Row[DiffSpot]]:
-    placed = _placed(changes, remarks)
+    placed = _placed([file.change for file in files], remarks)
     rows: list[Row[DiffSpot]] = []
     suffixes: set[str] = set()
-    for change in changes:
-        listing, suffix = FileListing(change), change.path.rpartition(".")[2]
+    folds = not all(file.group for file in files)
+    for file in files:
+        change = file.change
+        listing, suffix = FileListing(file, layout), change.path.rpartition(".")[2]
         if (
             suffix not in suffixes
             or len(change.before) + len(change.after) > MAX_LAZILY_PARSED_LINES
         ):
             listing.load_colours()
             suffixes.add(suffix)
-        rows += _file_rows(listing, shorten(change.path), placed[change.path])
+        name = label(CHANGE_SIGNS[change.change], (shorten(change.path), "key"), state_label(file))
+        size = label((f"{file.group} ", "muted"), size_label(change.added, change.removed))
+        fold: Literal["open", "closed"] = "closed" if folds and file.group else "open"
+        rows.append(Row(change.path, name, DiffSpot(listing), first_place(change), size, fold=fold))
+        rows += _file_rows(listing, placed[change.path])
     return rows
 
 
+def state_label(file: ReviewFile) -> Piece:
+    if file.is_undone:
+        return (f" {UNDONE} undone", "muted")
+    if file.is_reviewed:
+        return (f" {KEPT} reviewed", "muted")
+    return (f" {NEVER_RAN} {len(file.unrun):,} never ran", "warning") if file.unrun else ""
+
+
 def _file_rows(
-    listing: FileListing, name: str, remarks: dict[int | None, list[Remark]]
+    listing: FileListing, remarks: dict[int | None, list[Remark]]
 ) -> Iterator[Row[DiffSpot]]:
-    change, whole = listing.change, DiffSpot(listing)
-    path, size = change.path, size_label(change.added, change.removed)
+    """The rows' keys outlast edits elsewhere in the file, so that a cursor stays on its line."""
+    change, file, layout = listing.change, listing.file, listing.layout
+    path, whole = change.path, DiffSpot(listing)
+    room = max(10, layout.wrap_width - listing.number_width - 4)
 
     def remark_rows(position: int | None) -> Iterator[Row[DiffSpot]]:
-        for number, remark in enumerate(remarks.get(position, ())):
+        for remark in remarks.get(position, ()):
             text = label(" " * listing.number_width, remark.text)
-            yield Row((path, position, number), text, whole, remark.place, depth=1)
+            spot = DiffSpot(listing, near=position)
+            yield Row((path, remark.place, text.plain), text, spot, remark.place, depth=1)
 
-    title = label(CHANGE_SIGNS[change.change], (name, "key"))
-    yield Row(path, title, whole, first_place(change), size, fold="open")
+    def between(first: int, end: int, near: int) -> Iterator[Row[DiffSpot]]:
+        for number in range(first, end):
+            text = partial(listing.unchanged, number)
+            line = DiffLine(" ", change.after[number - 1], 0, number)
+            spot = DiffSpot(listing, near=near, line=line)
+            yield Row((path, "between", number), text, spot, Place(path, number), depth=1)
+
     if change.note:
         yield Row((path, "note"), label((change.note, "muted")), whole, Place(path), depth=1)
     yield from remark_rows(None)
+    following, has_all = 1, layout.has_all_lines and file.versions.after.content
     for position, line in enumerate(change.lines):
-        place = Place(path, max(1, line.new))
+        place, spot = Place(path, max(1, line.new)), DiffSpot(listing, near=position)
+        key = (path, change.marks.get(position) or (line.sign, line.old))
+        if has_all:
+            yield from between(following, line.new, position)
+            following = line.new + (line.sign in "+ ")
         if line.sign in "@\\":
-            gap = partial(label, (f"{'⋯':>{listing.number_width}} {line.text}", "muted"))
-            yield Row((path, position), gap, whole, place, depth=1)
-        else:
-            code, spot = partial(listing.code, position), DiffSpot(listing, position)
-            yield Row((path, position), code, spot, place, depth=1)
+            words = line.text or file.names.get(spot.hunk or range(0), "")
+            gap = label((f"{'⋯':>{listing.number_width}} {words}", "muted"))
+            yield from () if has_all and not line.text else [Row(key, gap, spot, place, depth=1)]
+        elif not (layout.hides_kept and line.sign == "-" and position in file.kept):
+            code = partial(listing.code, position)
+            yield Row(key, code, DiffSpot(listing, position, position, line=line), place, depth=1)
+            width = cell_len(line.text[:MAX_LINE_WIDTH].expandtabs(4)) if layout.wrap_width else 0
+            for left in range(room, width, room):
+                spot = DiffSpot(listing, position, position, left, line)
+                yield Row((key, left), code, spot, place, depth=1)
         if position in remarks:
             yield from remark_rows(position)
+    if has_all and change.lines:
+        yield from between(following, len(change.after) + (change.after[-1:] != [""]), position)
 
 
 def _placed(

@@ -21,6 +21,7 @@ from workbench.screens.labels import Place, explained, headline, label, sign
 from workbench.screens.pane import Pane
 from workbench.screens.rows import Row
 from workbench.service.editing import Editor, EditPreview, EditRequest
+from workbench.service.review_files import ReviewFile
 from workbench.service.workbench import Call
 
 MAX_UNFOLDED_NOTES = 5
@@ -76,7 +77,10 @@ class EditFlow:
         shown = None
         if preview := response.data:
             rows = self._note_rows([n for n in response.diagnostics if n.severity != "info"])
-            shown = (preview, rows + diff_rows(preview.changes, self._pane.shorten))
+            shown = (
+                preview,
+                rows + diff_rows([*map(ReviewFile, preview.changes)], self._pane.shorten),
+            )
         return Response(shown, response.summary, response.diagnostics, response.suggestions)
 
     def _note_rows(self, notes: list[Diagnostic]) -> list[Row[DiffSpot]]:

@@ -1,6 +1,5 @@
 """The box that shows a diff of any length."""
 
-import os
 from collections.abc import Sequence
 
 from textual.strip import Strip
@@ -16,7 +15,8 @@ class DiffView(RowList[DiffSpot]):
     def __init__(self, title: str, *, id: str) -> None:
         super().__init__(title, id=id)
         self.keeps_cursor = self.indents = False
-        self.heading = title
+        self.range_start: int | None = None
+        """Where a range of rows begins, which ends at the cursor."""
         self._left: int | None = None
         """Until the user scrolls sideways, each line is moved so that its change shows."""
 
@@ -29,6 +29,9 @@ class DiffView(RowList[DiffSpot]):
 
     def scroll_to_file(self, path: str, line: int = 0) -> None:
         """To its heading, or to the first of its lines from `line` on."""
+        self.select(path)
+        if line and self.current and not self.is_open(self.current):
+            self.action_toggle_fold()
         own = (
             n
             for n, row in enumerate(self.shown)
@@ -38,7 +41,7 @@ class DiffView(RowList[DiffSpot]):
         if heading is None:
             return
         below = (n for n in own if (place := self.shown[n].place) and place.line >= line)
-        self.cursor = next(below, heading) if line else heading
+        self._put_cursor(next(below, heading) if line else heading)
         is_near = self.cursor - heading < self.size.height * 2 // 3
         self.scroll_to_line(heading if is_near else self.cursor - self.size.height // 3)
         self.refresh()
@@ -46,21 +49,6 @@ class DiffView(RowList[DiffSpot]):
     def show(self, rows: Sequence[Row[DiffSpot]], *, keep: bool = False) -> None:
         self._left = self._left if keep else None
         super().show(rows, keep=keep)
-        self._name_top_file()
-
-    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
-        super().watch_scroll_y(old_value, new_value)
-        self._name_top_file()
-
-    def _name_top_file(self) -> None:
-        """Its heading may have scrolled away."""
-        spot = (
-            self.shown[self.scroll_offset.y].value
-            if self.scroll_offset.y < len(self.shown)
-            else None
-        )
-        name = os.path.basename(spot.file.change.path) if spot and self.scroll_offset.y else None
-        self.set_title(name or self.heading, below=self._titles[1])
 
     def action_move(self, direction: str) -> None:
         if direction in ("left", "right") and not (self.current and self.current.fold):
@@ -75,12 +63,20 @@ class DiffView(RowList[DiffSpot]):
         spot = self.shown[position].value if position < len(self.shown) else None
         if spot is None or spot.position is None:
             return super().render_line(y)
-        at_cursor = position == self.cursor and self.has_focus
-        gutter = label(("▌", "path") if at_cursor else " ", spot.file.gutter(spot.position))
+        ends = sorted((self.cursor, self.cursor if self.range_start is None else self.range_start))
+        is_chosen = ends[0] <= position <= ends[1] and self.has_focus
+        gutter = spot.file.gutter(spot.position)
+        gutter = label(
+            ("▌", "path") if is_chosen else " ", " " * len(gutter) if spot.left else gutter
+        )
         room = max(2, self.scrollable_content_region.width - len(gutter))
-        text = spot.file.code(spot.position, room if self._left is None else None)
-        left = self._left or 0
-        text.truncate(left + room, overflow="ellipsis")
+        if wrap_width := spot.file.layout.wrap_width:
+            text, left = spot.file.code(spot.position), spot.left
+            text.truncate(left + wrap_width - len(gutter))
+        else:
+            text = spot.file.code(spot.position, room if self._left is None else None)
+            left = self._left or 0
+            text.truncate(left + room, overflow="ellipsis")
         code = self.strip(text, spot.style, left, room)
-        margin = self.strip(gutter, "cursor" if at_cursor else spot.style, 0, len(gutter))
+        margin = self.strip(gutter, "cursor" if is_chosen else spot.style, 0, len(gutter))
         return Strip.join([margin, code])

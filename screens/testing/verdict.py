@@ -41,7 +41,12 @@ class VerdictBox(Viewer):
     ) -> None:
         """`run` is the selected one of cargo's. `so_far` are the outcomes of a run under way."""
         cargo = board.cargo
-        lines = [label(_BADGES[board.verdict], " ", board.reason), _status(board, run, so_far)]
+        skips = sum(each.outcome == "skipped" for p in board.projects for each in p.results)
+        doubt = f"but for {skips:,} skipped. " if skips and board.verdict == "proven" else ""
+        lines = [
+            label(_BADGES[board.verdict], " ", (doubt, "warning"), board.reason),
+            _status(board, run, so_far),
+        ]
         for line in lines:
             line.truncate(max(40, self.app.size.width - 5), overflow="ellipsis")
         if cargo and cargo.workspace.problem:

@@ -11,14 +11,16 @@ from workbench.screens.turns.pages import review_lines
 from workbench.service.reviewing import Reviewer, TrustReview, Turn
 
 RERUN_QUESTION = """\
-Run today's hooks on the files of this older turn?
+Run today's checks on the files of this older turn?
 
 They run on the files as they are now, and a formatter among them will rewrite those."""
 
 
 class HookActions:
-    def __init__(self, pane: Pane, reviewer: Reviewer, changed: Callable[[], None]) -> None:
-        """`changed` is called when a run begins and when it ends."""
+    def __init__(
+        self, pane: Pane, reviewer: Reviewer, changed: Callable[[Turn | None], None]
+    ) -> None:
+        """`changed` is called when a run begins and with its turn when it ends."""
         self._pane = pane
         self._reviewer = reviewer
         self._changed = changed
@@ -33,10 +35,10 @@ class HookActions:
         if is_newest:
             start()
         else:
-            self._pane.ask("Rerun", paragraphs(RERUN_QUESTION), "Run the hooks", start)
+            self._pane.ask("Rerun", paragraphs(RERUN_QUESTION), "Run the checks", start)
 
-    def check_changes(self) -> None:
-        self._run(self._reviewer.check_changes)
+    def check_changes(self, base: str | None) -> None:
+        self._run(partial(self._reviewer.check_changes, base))
 
     def cancel(self) -> None:
         self._running.cancel()
@@ -49,11 +51,11 @@ class HookActions:
         def finished(response: Response[Turn]) -> None:
             if response.data is None:
                 self._pane.tell_outcome(response)
-            self._changed()
+            self._changed(response.data)
 
         if not self._running.busy:
             self._running.start(work, finished)
-            self._changed()
+            self._changed(None)
 
     def _ask_to_trust(self, response: Response[TrustReview]) -> None:
         if (review := response.data) is None:

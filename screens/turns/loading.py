@@ -1,75 +1,80 @@
-"""All that the review shows of one selection. It is made off the UI's thread."""
+"""All that the review shows of one change. It is made off the UI's thread."""
 
 import os
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from textwrap import wrap
+from typing import NamedTuple
 
 from workbench.core.response import Response
-from workbench.screens.diff.listing import DiffSpot, Remark, diff_rows
+from workbench.screens.diff.listing import DiffLayout, DiffSpot, Remark, diff_rows
 from workbench.screens.labels import Place, label, sign
 from workbench.screens.rows import Row
-from workbench.screens.turns.listings import Selection, Shorten, TurnPart, part_rows
-from workbench.service.diffs import FileChange
-from workbench.service.prompts import Prompt
-from workbench.service.reviewing import AuditFinding, Reviewer, Turn
+from workbench.screens.turns.listings import Shorten, TurnPart, part_rows
+from workbench.service.notes import Draft, Note, Notes
+from workbench.service.reviewing import AuditFinding, Review, Reviewer, Subject
 from workbench.service.workbench import Call
 
-DiffScope = Literal["turn", "agent", "unseen"]
+COMMENT_WIDTH = 60
+
+
+class Wanted(NamedTuple):
+    subject: Subject
+    layout: DiffLayout
+    drafts: Sequence[Draft]
+    order: Sequence[tuple[str, str]]
+    """The paths and groups of the files that are being read, which must stay as they are."""
 
 
 class LoadedReview(NamedTuple):
-    turns: list[Turn]
-    changes: list[FileChange]
-    findings: list[AuditFinding]
+    wanted: Wanted
+    review: Review
+    notes: list[Note]
+    """Those that were sent to the change's agents since it began."""
     parts: list[Row[TurnPart]]
     diff: list[Row[DiffSpot]]
 
 
-def scope_turn_ids(scope: DiffScope, selection: Selection, prompts: Sequence[Prompt]) -> list[int]:
-    if scope == "turn":
-        return selection.turn_ids
-    if scope == "unseen":
-        return unseen_turn_ids(prompts)
-    own = (prompt for prompt in prompts if prompt.agent_key == selection.prompt.agent_key)
-    return sorted(turn.id for prompt in own for turn in prompt.turns if turn.file_count)
-
-
-def unseen_turn_ids(prompts: Sequence[Prompt]) -> list[int]:
-    turns = (turn for prompt in prompts for turn in prompt.turns if turn.kind in ("agent", "edit"))
-    return sorted(turn.id for turn in turns if turn.file_count and not turn.reviewed)
-
-
 def load_review(
     reviewer: Reviewer,
-    selection: Selection,
-    scope: DiffScope,
-    prompts: Sequence[Prompt],
+    notes: Notes,
+    wanted: Wanted,
     shorten: Shorten,
     known: LoadedReview | None,
     call: Call,
 ) -> Response[LoadedReview]:
     """The rows of a diff that is `known` already are not made again."""
-    loaded = reviewer.turns(selection.turn_ids, call)
-    turn_ids = scope_turn_ids(scope, selection, prompts)
-    diffed = reviewer.changes(turn_ids, call, unseen_only=scope == "unseen")
-    if loaded.data is None or diffed.data is None:
-        refusal = loaded if loaded.data is None else diffed
-        return Response(None, refusal.summary, refusal.diagnostics)
-    turns, changes = loaded.data, diffed.data
-    findings = next((t.findings for t in reversed(turns) if t.status != "open"), [])
-    if known and (known.changes, known.findings) == (changes, findings):
-        diff = known.diff
+    response = reviewer.review(wanted.subject, call)
+    if (review := response.data) is None:
+        return Response(None, response.summary, response.diagnostics)
+    places = {path: number for number, (path, _) in enumerate(wanted.order)}
+    groups = dict(wanted.order)
+    review.files.sort(key=lambda file: places.get(file.change.path, len(places)))
+    for file in review.files:
+        file.group = groups.get(file.change.path, file.group)
+    paths = {file.change.path for file in review.files}
+    sent = [note for note in notes.sent(call).data or () if note.path in paths]
+    if review.turns and not wanted.subject.is_of_tree:
+        sessions, start = {turn.session for turn in review.turns}, review.turns[0].started
+        sent = [note for note in sent if note.session in sessions and note.sent > start]
+    looks = (wanted.layout, wanted.drafts, review.files, review.problems)
+    if known and looks == (*known.wanted[1:3], known.review.files, known.review.problems):
+        review, diff = review._replace(files=known.review.files), known.diff
     else:
-        diff = diff_rows(changes, shorten, list(_remarks(findings)))
-    parts = list(part_rows(turns, changes, shorten))
-    return Response(LoadedReview(turns, changes, findings, parts, diff), "")
+        diff = diff_rows(review.files, shorten, list(_remarks(review, wanted)), wanted.layout)
+    parts = list(part_rows(review, sent, shorten))
+    return Response(LoadedReview(wanted, review, sent, parts, diff), "")
 
 
-def _remarks(findings: Sequence[AuditFinding]) -> Iterator[Remark]:
-    for finding in findings:
-        place = Place(finding.path, finding.line or 1)
-        if finding.code == "DANGLING_REFERENCE":
-            words = f"still used at {os.path.basename(place.path)}:{place.line}"
-            yield Remark(label(sign("error"), (words, "error")), place, finding.name)
-        else:
-            yield Remark(label(sign("warning"), (finding.message, "warning")), place)
+def _remarks(review: Review, wanted: Wanted) -> Iterator[Remark]:
+    for problem in review.problems:
+        if isinstance(finding := problem.source, AuditFinding):
+            place, severity = Place(finding.path, finding.line or 1), problem.severity
+            if finding.code == "DANGLING_REFERENCE" and problem.mention:
+                words = f"still used at {os.path.basename(place.path)}:{place.line} "
+                text = label(sign("error"), (words + problem.mention.text, "error"))
+                yield Remark(text, place, finding.name)
+            else:
+                yield Remark(label(sign(severity), (finding.message, severity)), place)
+    for draft in wanted.drafts:
+        for line in wrap(f"you, not sent: {draft.text}", COMMENT_WIDTH):
+            yield Remark(label((f"┃ {line}", "info")), Place(draft.path, draft.end_line or 1))

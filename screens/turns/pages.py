@@ -9,14 +9,14 @@ from workbench.service.problems import short_command
 from workbench.service.reviewing import HookRun, LoggedCall, TrustReview
 
 RUN_STATUS: dict[str, Piece] = {
-    "passed": ("✓ passed", "good"),
+    "passed": ("passed", "good"),
     "failed": ("✗ failed", "error"),
     "timeout": ("! timed out", "error"),
 }
 
 _PATCH_STYLES = {"+": "good", "-": "error", "@": "info", "\\": "muted", "[": "muted"}
 _STATES: dict[str, Piece] = {
-    "trusted": ("✓ trusted", "good"),
+    "trusted": ("trusted", "good"),
     "untrusted": ("! not trusted", "warning"),
     "changed": ("! changed since it was trusted", "warning"),
     "removed": ("! removed since it was trusted", "warning"),
@@ -35,7 +35,7 @@ def run_page(run: HookRun, shorten: Callable[[str], str]) -> list[Text]:
 
 
 def call_page(call: LoggedCall) -> list[Text]:
-    outcome = ("✓ ok", "good") if call.ok else ("✗ not ok", "error")
+    outcome = ("ok", "good") if call.ok else ("✗ not ok", "error")
     facts = f" at {clock(call.started)}, in {duration(call.duration_ms)}"
     session = f", session {call.session}" if call.session else ""
     output = [label(), *paragraphs(call.output)] if call.output else []

@@ -43,7 +43,7 @@ def _measure(scripts, folder, scale):
         with _terminal([scripts / "workbench", "ui", project.root]) as press:
             press(F4, quiet=2)
             times = {"1,000 turns": _slowest(press)}
-            press(b"n", quiet=2)
+            press(b"jn", quiet=2)
             press(b"\r\r", quiet=1)
             times["a 20,000-line diff"] = _slowest(press)
             press(F5, quiet=3)

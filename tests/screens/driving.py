@@ -15,10 +15,10 @@ SMALL, LARGE = (80, 24), (160, 48)
 
 
 @contextmanager
-def app_on(root):
+def app_on(root, base=None):
     options = {"long_lived": True, "journal_calls": False, "daemon": "never"}
     with Workbench.opening(root, **options) as workbench:
-        yield WorkbenchApp(workbench)
+        yield WorkbenchApp(workbench, base)
 
 
 def hold_still(monkeypatch):
@@ -32,14 +32,14 @@ def hold_still(monkeypatch):
                 monkeypatch.setattr(module, function, lambda *arguments, text=text: text)
 
 
-def drive(root, flow, size=LARGE):
+def drive(root, flow, size=LARGE, base=None):
     async def run(app):
         async with app.run_test(size=size, notifications=True) as pilot:
             user = User(pilot)
             await user.settle()
             await flow(user)
 
-    with app_on(root) as app:
+    with app_on(root, base) as app:
         asyncio.run(run(app))
 
 

@@ -4,6 +4,9 @@ import json
 from contextlib import contextmanager
 
 from tests.support import Project
+from workbench.journal import turns
+from workbench.journal.database import Journal
+from workbench.journal.records import AuditFinding, ChangeEvidence, ProjectSummary
 from workbench.service.workbench import Workbench
 
 CART = '''\
@@ -135,6 +138,53 @@ def work_a_turn(project, addition, prompt=None):
         ask("callers", name="price_of")
         ask("file_edited", path=str(project.write("shop/prices.py", PRICES + addition)))
         return ask("turn_end")
+
+
+def work(project, session, prompt, files, message="Done."):
+    """An agent of that name writes the files, and stops unless it has no message."""
+    with agent_in(project.root) as ask:
+        ask("turn_begin", session=session, prompt=prompt)
+        for name, text in files.items():
+            ask("file_edited", session=session, path=str(project.write(name, text)))
+        return message and ask("turn_end", session=session, message=message).data.turn
+
+
+@contextmanager
+def journal_of(project):
+    workbench = Workbench([project.root], cwd=project.root)
+    with workbench, workbench.resources.get(Journal).writing() as connection:
+        yield connection
+
+
+def report(project, turn, **columns):
+    """Give a turn a report without running any tests."""
+    with journal_of(project) as connection:
+        turns.describe(connection, turn, **columns)
+
+
+def work_with_evidence(project):
+    """A proven change, of which two lines never ran."""
+    discount = (
+        "\n\ndef discounted(item, share):\n    if share > 1:\n        share /= 100\n"
+        '        print("a percentage?", share)\n    return price_of(item) * (1 - share)\n'
+    )
+    files = {
+        "README.md": "# Shop\n\nPrices can have a discount.\n",
+        "shop/cart.py": CART.replace("self.items)", "self.items if item)"),
+        "shop/prices.py": PRICES + discount,
+        "tests/test_discount.py": "def test_half(hat):\n    assert discounted(hat, 0.5) == 6\n",
+    }
+    said = "I added `discounted`, and the tests cover it."
+    turn, root = work(project, "claude", "Add discounts", files, said), project.root
+    tests = ChangeEvidence.of(
+        [ProjectSummary(str(root), "pytest", "proven", "whole", "", passed=14)]
+    )
+    tests.fail_without_change = 2
+    tests.unrun_lines = {str(root / "shop/prices.py"): [(10, 11)]}
+    notice = AuditFinding(
+        "PASSED_BEFORE", "", str(root / "tests/test_discount.py"), 1, "test_half passed before"
+    )
+    report(project, turn, verdict="proven", tests=tests, notices=[notice])
 
 
 def work_side_by_side(project):

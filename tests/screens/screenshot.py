@@ -1,4 +1,4 @@
-"""`make screenshot`: the README's picture, of the real app on the turns of two scripted agents."""
+"""`make screenshot`: the README's picture, of the real app with three scripted agents."""
 
 import os
 import re
@@ -13,7 +13,11 @@ from tests.support import Project
 
 async def take(user):
     await user.sees("indexed")
-    await user.sees("unseen:")
+    await user.press("f4")
+    await user.sees("never ran")
+    await user.press("right_square_bracket", "c")
+    await user.paste("Refuse a share above 1, and test that.")
+    await user.press("enter")
     svg = user.app.export_screenshot(simplify=True)
     # The picture should load no font from the network.
     (CHECKOUT / "docs/screenshot.svg").write_text(re.sub(r"(?s)\s*@font-face {.*?}", "", svg))
@@ -25,5 +29,7 @@ with tempfile.TemporaryDirectory() as scratch:
     os.environ.update(HOME=str(home), WORKBENCH_HOME=str(home / "state"))
     project = Project(home / "shop")
     samples.write_shop(project)
-    samples.work_side_by_side(project)
-    drive(project.root, take, size=(124, 39))
+    samples.work(project, "codex", "Round the totals", {}, "Should I round up, or to even?")
+    samples.work(project, "pi", "Document the cart", {}, None)
+    samples.work_with_evidence(project)
+    drive(project.root, take, size=(132, 36))

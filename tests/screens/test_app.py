@@ -18,7 +18,7 @@ def _shop(project):
 
 def test_the_status_line_shows_the_root_and_the_index(project):
     async def flow(user):
-        await user.sees("project  ✓ 5 files indexed")
+        await user.sees("project  5 files indexed")
         project.write("binary.py", b"\0")
         await user.sees("6 files, 1 skipped")
 
@@ -46,7 +46,7 @@ def test_a_key_can_be_remapped_and_help_knows_it(project, home):
         await user.press("f8", "question_mark")
         line = next(line for line in user.screen("#page").split("\n") if "Go to Turns" in line)
         assert "f8" in line
-        assert "Rerun the hooks" in user.screen("#page")
+        assert "Run the checks" in user.screen("#page")
 
     drive(project.root, flow)
 

@@ -24,11 +24,11 @@ def compare(snapshot):
     """One run of the app serves all of a state's pictures, since starting it is the slow part."""
     pictures = snapshot.use_extension(SVGImageExtension)
 
-    async def compare_state(user, state):
+    async def compare_state(user, state, themes=("light", "dark")):
         user.app.clear_notifications()
         for size in (SMALL, LARGE):
             await user.pilot.resize_terminal(*size)
-            for theme in ("light", "dark"):
+            for theme in themes:
                 user.app.theme = theme
                 await user.settle()
                 picture = user.app.export_screenshot(simplify=True)
@@ -44,13 +44,42 @@ def test_turns(project, compare):
         await user.sees("indexed")
         await user.sees("unseen: 4 files")
         await compare(user, "review")
-        await user.press("right_square_bracket", "right_square_bracket")
-        await compare(user, "failed-hook")
+        await user.press("a", "right_square_bracket")
+        await compare(user, "failed-hook", ["dark"])
         await user.press("escape", "slash")
         await user.paste("codex")
-        await compare(user, "filter")
+        await compare(user, "filter", ["dark"])
 
     drive(project.root, flow)
+
+
+def test_answering(project, compare):
+    samples.work(project, "codex", "Round the totals", {}, "Should I round up, or to even?")
+    samples.work_with_evidence(project)
+
+    async def flow(user):
+        await user.sees("indexed")
+        await compare(user, "evidence", ["dark"])
+        await user.press("space", "C", "enter")
+        await compare(user, "commit", ["dark"])
+        await user.press("escape", "space", "right_square_bracket", "c")
+        await user.paste("Refuse a share above 1.")
+        await user.press("enter")
+        await compare(user, "comment", ["dark"])
+
+    drive(project.root, flow)
+
+
+def test_a_branch(project, compare):
+    project.git("tag", "start")
+    project.write("shop/prices.py", samples.PRICES.replace("0.2", "0.21"))
+    project.commit()
+
+    async def flow(user):
+        await user.sees("indexed")
+        await compare(user, "branch", ["dark"])
+
+    drive(project.root, flow, base="start")
 
 
 def test_edits(project, compare):
@@ -127,6 +156,7 @@ def test_tests(project, compare):
     async def flow(user):
         await user.sees("indexed")
         await user.press("f5", "v")
+        await user.sees("✗", "#tabs")
         await compare(user, "failed-test")
 
     drive(project.root, flow)

@@ -72,8 +72,9 @@ def test_an_agents_failed_run_raises_a_badge(project):
         await user.press("f5")
         assert "test_tax[10]" in user.selected("#findings")
         await user.press("f4")
-        await user.sees("now failed", "#account")
+        await user.sees("by the agent:", "#account")
         assert "1 failed" in user.screen("#account") or "1 test failed" in user.screen("#account")
+        assert "Tests ✗" in user.screen("#tabs")
 
     drive(project.root, flow)
 

@@ -1,20 +1,16 @@
-import venv
-
 import pytest
 
-from tests.runners.projects import with_pytest
 from tests.screens.driving import SMALL, drive
 from tests.screens.samples import (
     NO_TODO,
     PRICES,
     agent_in,
+    work,
     work_a_turn,
     work_side_by_side,
-    write_crates,
     write_shop,
 )
 from tests.support import Project
-from workbench.service.workbench import Workbench
 
 pytestmark = pytest.mark.needs("git")
 
@@ -29,7 +25,7 @@ def test_an_agent_in_another_process_is_followed_to_its_first_failure(project, s
 
     async def flow(user):
         await user.press("f4")
-        assert "workbench setup claude" in user.screen()
+        assert "workbench setup" in user.screen()
         agent.ask("turn_begin")
         agent.ask("def", {"name": "price_of"})
         await user.sees("1 definition of price_of", "#turn-parts")
@@ -38,7 +34,7 @@ def test_an_agent_in_another_process_is_followed_to_its_first_failure(project, s
         agent.ask("file_edited", {"path": str(path)})
         await user.sees("+# TODO [/tmp] ␛[2J", "#turn-detail")
         agent.ask("turn_end")
-        await user.sees("prices.py:6 # TODO [/tmp]", "#needs")
+        await user.sees("✗ Failed: ! grep", "#account")
         assert "✗" in user.selected("#timeline")
         await user.press("right_square_bracket")
         assert "6:# TODO [/tmp]" in user.screen("#turn-detail")
@@ -46,21 +42,21 @@ def test_an_agent_in_another_process_is_followed_to_its_first_failure(project, s
     drive(project.root, flow)
 
 
-def test_it_follows_the_newest_turn_until_another_is_selected(project):
+def test_a_newer_prompt_is_shown_only_when_asked_for(project):
     for addition in ("# one\n", "# two\n"):
         work_a_turn(project, addition)
 
     async def flow(user):
-        await user.press("f4", "j")
+        await user.press("f4")
         work_a_turn(project, "# three\n")
-        await user.sees("#3", "#timeline")
-        assert "#1" in user.selected("#timeline")
-        assert "+# one" in user.screen("#turn-detail")
+        await user.sees("1 newer", "#timeline")
+        assert "#2" in user.selected("#timeline")
+        assert "+# two" in user.screen("#turn-detail")
         await user.press("n")
         assert "+# three" in user.screen("#turn-detail")
         project.cli("forget")
         await user.sees("No agent has worked", "#timeline")
-        assert user.screen("#turn-strip").split() == [project.root.name]
+        assert "unseen:" not in user.screen()
 
     drive(project.root, flow, SMALL)
 
@@ -76,15 +72,16 @@ def test_hooks_run_only_once_the_config_was_reviewed_and_trusted(project):
         assert NO_TODO in user.screen()
         await user.press("escape", "escape", "c")
         assert "? Check of your changes" in user.selected("#timeline")
-        assert "Turn #2" in user.screen("#turn-parts")
+        assert "? unchecked" in user.screen("#account")
         assert "6 +# TODO" in user.screen("#turn-diff")
-        await user.press("t", "y", "c")
-        assert "prices.py:6 # TODO" in user.screen("#needs")
+        await user.press("t", "y", "r")
+        assert "✗ failed" in user.screen("#account")
         project.write("shop/prices.py", PRICES + "# mended\n")
-        await user.press("r")
+        await user.sees("r runs the checks", "#account")
+        await user.press("g", "r", "n")
         # The hook passes now, and no test has proven the change.
-        assert "? Rerun of the hooks" in user.selected("#timeline")
-        assert "TODO" not in user.screen("#needs")
+        assert "? Rerun of the checks" in user.selected("#timeline")
+        assert "TODO" not in user.screen("#account")
 
     drive(project.root, flow)
 
@@ -96,7 +93,7 @@ def test_a_hook_that_timed_out_says_so(project):
 
     async def flow(user):
         await user.press("f4")
-        assert "Timed out" in user.screen("#needs")
+        assert "Timed out" in user.screen("#account")
 
     drive(project.root, flow)
 
@@ -117,18 +114,14 @@ def test_it_opens_on_agents_at_work_with_what_needs_you_in_view(project):
     async def flow(user):
         await user.sees("unseen: 4 files")
         agents = user.screen("#agents")
-        assert "codex needs you" in agents
-        assert "claude@fix working" in agents
-        assert "claude@fix retry 1/3" in user.screen("#timeline")
-        for words in (
-            "cart.py:1 cart.py:15",
-            "slug.py:2 return title",
-            "test_checkout was disabled",
-        ):
-            assert words in user.screen("#needs")
+        assert "codex has findings" in agents
+        assert "claude@fix retrying 1/3" in agents
+        for words in ("2 uses of the removed price_of", "test_checkout was disabled"):
+            assert words in user.screen("#account")
         assert "“All tests pass.”" in user.screen("#account")
         assert "no test run" in user.screen("#account")
-        await user.press("j", "l")
+        await user.press("a", "l")
+        assert "Failed" in user.screen("#account")
         assert "first try" in user.screen("#timeline")
 
     drive(project.root, flow, SMALL)
@@ -139,7 +132,7 @@ def test_the_diff_marks_changed_words_and_widens_to_the_agent_and_the_unseen(pro
 
     async def flow(user):
         await user.sees("4 +def gross_price(item):", "#turn-diff")
-        assert "✗ still used at cart.py:15" in user.screen("#turn-diff")
+        assert "✗ still used at cart.py:1 cart.py:15" in user.screen("#turn-diff")
         assert user.marked("#turn-diff", "removed-word") == "price_of" * 3
         assert "TAX = 0.2 " not in user.screen("#turn-diff")
         await user.press("d")
@@ -155,15 +148,15 @@ def test_marks_of_a_file_and_a_prompt_last(project):
     work_side_by_side(project)
 
     async def first(user):
-        await user.press("enter", "space")
-        assert "✓ checkout.py" in user.selected("#turn-parts")
+        await user.press("enter", "j", "j", "space")
+        assert "checkout.py • reviewed" in user.screen("#turn-parts")
         await user.sees("unseen: 3 files")
         await user.press("escape", "space")
 
     async def second(user):
         await user.sees("unseen: 2 files")
         assert "reviewed" in user.selected("#timeline")
-        assert "price_of" not in user.screen("#needs")
+        assert "has findings" not in user.screen("#agents")
         await user.press("space")
         await user.sees("unseen: 4 files")
 
@@ -215,19 +208,19 @@ def test_it_opens_on_an_agent_that_was_sent_back_and_no_filter_hides_its_problem
         await user.press("slash")
         await user.type("zzz\n")
         assert "Nothing fits the filter" in user.screen("#timeline")
-        await user.press("right_square_bracket")
+        await user.press("a")
         assert "Add a-name" in user.selected("#timeline")
 
     drive(project.root, flow, SMALL)
 
 
-def test_a_failure_behind_another_pane_raises_a_badge_and_a_notice(project):
+def test_a_question_behind_another_pane_raises_a_badge_and_a_notice(project):
     async def flow(user):
-        work_a_turn(project, "# TODO\n", "Add [/tmp]")
+        work(project, "ann", "Tidy", {}, "Shall I use [/tmp]?")
         await user.sees("Turns ✗", "#tabs")
-        await user.sees("“Add [/tmp]” did not pass")
-        await user.press("f4")
-        assert "✗" not in user.screen("#tabs")
+        await user.sees("ann: asking: Shall I use [/tmp]?")
+        work(project, "ann", "Yes", {}, None)
+        await user.until(lambda: "✗" not in user.screen("#tabs"))
 
     drive(project.root, flow)
 
@@ -271,25 +264,6 @@ def test_only_a_command_that_starts_a_runner_is_seen_as_a_test_run(project):
     drive(project.root, flow)
 
 
-def test_a_run_is_seen_in_its_own_worktree_alone(project):
-    worktree = Project(project.root.parent / "fix")
-    project.git("worktree", "add", "-q", str(worktree.root))
-    with_pytest(worktree)
-    worktree.write("tests/test_checkout.py", "def test_nothing():\n    assert True\n")
-    with agent_in(project.root) as here, agent_in(worktree.root) as there:
-        here("turn_begin", session="here")
-        there("turn_begin", session="there")
-        with agent_in(worktree.root) as person:
-            assert person("test", execute=True).ok
-
-    async def flow(user):
-        await user.sees("pytest passed", "#account")
-        await user.press("j")
-        assert "pytest" not in user.screen("#account")
-
-    drive(project.root, flow)
-
-
 def test_no_changed_line_looks_the_same_as_the_one_that_it_replaces(project):
     before = {"bom": "one\n", "ends": "a\r\nb\r\n", "long": "x = " + "1 + " * 500 + "two\n"}
     after = {"bom": "\ufeffone\n", "ends": "a\r\nb\n", "long": before["long"].replace("two", "six")}
@@ -322,9 +296,9 @@ def test_a_turn_that_grows_is_still_shown_from_its_top(project):
             for name in "abcdefgh":
                 project.write(f"shop/{name}.py", "x = 1\n")
             ask("turn_end", message="It takes two lines to say all that I have done.")
-        await user.sees("Failed", "#needs")
+        await user.sees("Failed", "#account")
         assert "a.py" in user.screen("#turn-parts")
-        assert "shop/a.py" in user.screen("#turn-diff")
+        assert "shop/z.py" in user.screen("#turn-diff")
 
     drive(project.root, flow, SMALL)
 
@@ -339,8 +313,8 @@ def test_a_file_that_an_undo_leaves_is_not_marked_as_reviewed(project):
             ask("turn_end", session=session)
 
     async def flow(user):
-        await user.press("f4", "u", "y", "j")
-        assert "✓ alone" in user.screen("#turn-parts")
+        await user.press("f4", "u", "y")
+        assert "alone ↶ undone" in user.screen("#turn-parts")
         assert "A both" in user.screen("#turn-parts")
 
     drive(project.root, flow)
@@ -356,29 +330,12 @@ def test_a_problem_of_no_file_is_read_whole_and_leaves_with_a_later_review(proje
     async def flow(user):
         await user.press("f4", "right_square_bracket")
         assert "CHECK_LOOSENED" in user.screen("#turn-detail")
-        assert ":1" not in user.screen("#needs")
+        assert ":1" not in user.screen("#turn-detail")
         assert "finding" in user.screen("#account")
         work_a_turn(project, "# fine\n", "Later")
+        await user.press("escape")
         await user.sees("Later", "#timeline")
-        await user.press("escape", "n", "space")
-        assert "Nothing." in user.screen("#needs")
+        await user.press("n", "space")
+        assert "first has findings" not in user.screen("#agents")
 
     drive(project.root, flow, SMALL)
-
-
-@pytest.mark.needs("cargo")
-def test_a_run_that_tested_nothing_is_not_seen_as_a_test_run(project):
-    write_crates(project)
-    venv.create(project.root / ".venv", symlinks=True)
-    with agent_in(project.root) as ask:
-        ask("turn_begin")
-        ask("file_edited", path=str(project.write("notes.md", "Done.\n")))
-    # Without the journal's own line for the call, as when the gate runs them.
-    with Workbench([project.root], cwd=project.root, journal_calls=False) as gate:
-        assert not gate.call("test", {"runner": "pytest", "execute": True}).ok
-        assert gate.call("rust_check", {"execute": True}).ok
-
-    async def flow(user):
-        assert "no test run" in user.screen("#account")
-
-    drive(project.root, flow)

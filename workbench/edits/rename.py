@@ -89,9 +89,10 @@ def _plan(view: View, params: RenameParams) -> RenamePlan:
     if doubtful:
         message = (
             f"{count(len(doubtful), 'place')} may rest on the old name and stayed as "
-            "before. Read each one, `accept` those that should change, then run the tests."
+            "before. Read each one, then run the tests."
         )
-        notes.append(Diagnostic("RENAME_DOUBTFUL", "warning", message))
+        advice = "`accept` those that should change."
+        notes.append(Diagnostic("RENAME_DOUBTFUL", "warning", message).advising(advice))
     title = f"Rename {definition.qualified_name} to {new}"
     return RenamePlan(Plan(title, files, tuple(notes)), doubtful)
 

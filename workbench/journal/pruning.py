@@ -10,6 +10,7 @@ MAX_ROWS = {
     "test_runs": 4000,
     "sessions": 200,
     "notes": 2000,
+    "kept_lines": 5000,
 }
 _AGE = {"turns": "active", "sessions": "active", "notes": "delivered IS NULL DESC, id"}
 MAX_BYTES = 256 * 1024 * 1024

@@ -175,6 +175,14 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             delivered REAL
         )""",
         "CREATE INDEX unread_notes ON notes (root, session) WHERE delivered IS NULL",
+        # `marks` is a JSON list of hashes, one for each line that the person has kept.
+        """CREATE TABLE kept_lines (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            path TEXT NOT NULL,
+            before_digest TEXT NOT NULL,
+            marks TEXT NOT NULL,
+            UNIQUE (path, before_digest)
+        )""",
     ),
 )
 

@@ -3,21 +3,23 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from workbench.core.config_files import PROJECT_CONFIG
 from workbench.core.response import Response
-from workbench.core.text import printable
 from workbench.core.tool import Context
 from workbench.journal import history, test_runs
 from workbench.journal.database import Journal, journal_path
-from workbench.service.prompts import prompts_of, unsettled
+from workbench.service.inbox import Agent, inbox
+from workbench.service.prompts import prompts_of
 from workbench.service.workbench import Call, Workbench
+from workbench.turns.tracking.agent_turn import root_key
 
-MAX_WATCHED_TURNS = 50
+MAX_WATCHED_TURNS = 200
 
 
 class Alert(NamedTuple):
     pane: str
     key: object
-    """Tells one failure from the next."""
+    """Tells one need or failure from the next."""
     message: str
 
 
@@ -25,6 +27,7 @@ class Alerts(NamedTuple):
     is_agent_at_work: bool = False
     is_cargo_only: bool = False
     raised: Sequence[Alert] = ()
+    is_set_up: bool = True
 
 
 class Lookout:
@@ -54,7 +57,7 @@ class Lookout:
             self._newest_runs = runs
         turns = _of_turns(context)
         raised = [*turns.raised, *self._test_alerts]
-        return Response(Alerts(turns.is_agent_at_work, bool(self._is_cargo_only), raised), "")
+        return Response(turns._replace(is_cargo_only=bool(self._is_cargo_only), raised=raised), "")
 
     def _look_at_tests(self, context: Context, *, has_run: bool) -> None:
         from workbench.proof.report import evidence_of
@@ -77,18 +80,19 @@ def newest_runs(context: Context) -> object:
 
 
 def _of_turns(context: Context) -> Alerts:
-    if not journal_path().exists():
-        return Alerts()
-    root = printable(str(context.roots.project))
-    with context.resources.get(Journal).reading() as connection:
-        prompts = prompts_of(history.headers(connection, root, None, MAX_WATCHED_TURNS))
-    raised = []
-    for prompt, is_failing in unsettled(prompts):
-        assert prompt.last_checked
-        what = "did not pass its checks" if is_failing else "has audit findings"
-        message = f"{prompt.agent}: “{prompt.title[:60]}” {what}."
-        raised.append(Alert("turns", prompt.last_checked.id, message))
-    # Between a failed check and its next step, an agent that was sent back has no open turn.
-    is_sent_back = any(p.was_just_sent_back for p, is_failing in unsettled(prompts) if is_failing)
-    is_at_work = is_sent_back or any(prompt.is_working for prompt in prompts)
-    return Alerts(is_at_work, raised=raised)
+    prompts = []
+    agents: list[Agent] = []
+    if journal_path().exists():
+        with context.resources.get(Journal).reading() as connection:
+            headers = history.headers(connection, root_key(context), None, MAX_WATCHED_TURNS)
+        prompts = prompts_of(headers)
+        agents = inbox(context, prompts)
+    raised = [
+        Alert("turns", (each.prompt.id, each.since), f"{each.prompt.agent}: {each.need[:100]}")
+        for each in agents
+        if each.need
+    ]
+    is_at_work = any(each.need or each.state in ("working", "retrying") for each in agents)
+    configs = (context.roots.project / name for name in (PROJECT_CONFIG, ".pi/edit-hooks.json"))
+    is_set_up = bool(prompts) or any(each.exists() for each in configs)
+    return Alerts(is_at_work, raised=raised, is_set_up=is_set_up)

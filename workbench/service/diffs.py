@@ -1,8 +1,20 @@
 """A file's change as numbered lines, for a person to read."""
 
+import codecs
+import io
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from hashlib import blake2b
 from typing import NamedTuple
+
+from workbench.core.text import source_lines
+from workbench.files.patches import patch_between
+from workbench.journal.turn_files import FileVersions
+
+MAX_REMEMBERED_CHANGES = 1000
+NO_TEXT = "The journal does not have its text."
 
 _HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 
@@ -26,7 +38,45 @@ class FileChange(NamedTuple):
     """Each side's whole text, in which the lines that are not known are empty."""
     added: int
     removed: int
-    note: str = ""
+    note: str
+    marks: dict[int, str]
+    """For each changed line's position, a name that outlasts edits elsewhere in the file."""
+    hunks: list[range]
+    """The positions from each hunk's first changed line to its last."""
+
+    def changed(self, hunk: range | None = None) -> list[DiffLine]:
+        return [self.lines[n] for n in hunk or self.marks if n in self.marks]
+
+
+# While an agent works, the same diffs are asked for after each of its steps.
+@lru_cache(MAX_REMEMBERED_CHANGES)
+def change_between(versions: FileVersions) -> FileChange:
+    path, before, after = str(versions.path), versions.before, versions.after
+    change = "deleted" if after.is_absent else "added" if before.is_absent else "modified"
+    old, new = (b"" if state.is_absent else state.content for state in (before, after))
+    if old is None or new is None:
+        return file_change(path, change, "", note=NO_TEXT)
+    if (patch := patch_between(old, new)) is None:
+        return file_change(path, change, "", note="It is a binary file.")
+    note = ""
+    if before.mode and after.mode and before.mode != after.mode:
+        note = f"Its mode went from {before.mode & 0o777:o} to {after.mode & 0o777:o}."
+    elif old and new and (b"\r\n" in old) != (b"\r\n" in new):
+        note = "Its line ends changed."
+    return file_change(path, change, patch.text, source_lines(old), note)
+
+
+def without_hunk(before: bytes, after: bytes, lines: Sequence[DiffLine]) -> bytes:
+    """Give `after` with one hunk as it was `before`. `lines` are that hunk's changed ones."""
+    # The diff shows neither a BOM nor a missing last line end that both sides share.
+    bom = codecs.BOM_UTF8 * all(each.startswith(codecs.BOM_UTF8) for each in (before, after))
+    end = b"\r\n" if b"\r\n" in after else b"\n"
+    end *= not any(each.endswith(b"\n") or not each for each in (before, after))
+    old, new = (io.BytesIO(each.removeprefix(bom) + end).readlines() for each in (before, after))
+    first, last = lines[0], lines[-1]
+    restored = old[first.old - 1 : last.old - (last.sign == "+")]
+    new[first.new - 1 : last.new - (last.sign == "-")] = restored
+    return bom + b"".join(new).removesuffix(end)
 
 
 def file_change(
@@ -49,7 +99,34 @@ def file_change(
     added, removed = (sum(line.sign == sign for line in lines) for sign in "+-")
     if not note and _has_lookalikes(patch):
         note = "Line ends or a BOM changed."
-    return FileChange(path, change, lines, old, new + old[copied:], added, removed, note)
+    new += old[copied:]
+    hunks = list(_hunks(lines))
+    return FileChange(path, change, lines, old, new, added, removed, note, _marks(lines), hunks)
+
+
+def _marks(lines: Sequence[DiffLine]) -> dict[int, str]:
+    """Name each changed line by its place in the old file, its text and the line above it."""
+    marks, above = {}, ""
+    repeats: Counter[str] = Counter()
+    for position, line in enumerate(lines):
+        if line.sign in "+-":
+            words = f"{line.old}{line.sign}{line.text}\n{above}"
+            repeats[words] += 1
+            marks[position] = blake2b(
+                f"{repeats[words]} {words}".encode(), digest_size=6
+            ).hexdigest()
+        above = line.text
+    return marks
+
+
+def _hunks(lines: Sequence[DiffLine]) -> Iterator[range]:
+    changed: list[int] = []
+    for position, sign in enumerate([*(line.sign for line in lines), "@"]):
+        if sign in "+-":
+            changed.append(position)
+        elif sign == "@" and changed:
+            yield range(changed[0], changed[-1] + 1)
+            changed = []
 
 
 def _has_lookalikes(patch: str) -> bool:

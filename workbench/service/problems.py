@@ -30,7 +30,6 @@ class Mention(NamedTuple):
 
 
 class Problem(NamedTuple):
-    prompt_id: int
     severity: Severity
     title: str
     mention: Mention | None
@@ -47,15 +46,16 @@ class Problem(NamedTuple):
         return self.source.message
 
 
-def problems_of(prompt_id: int, turn: Turn, *, with_failures: bool) -> Iterator[Problem]:
-    for run in turn.runs if with_failures else ():
+def problems_of(turn: Turn) -> Iterator[Problem]:
+    """List a report's failures, then its findings, then its notices."""
+    for run in turn.runs:
         if run.status != "passed" and run.hook == "onStop":
             outcome = "Timed out" if run.status == "timeout" else "Failed"
             title = f"{outcome}: {short_command(run)}"
             detail = _COLOUR.sub("", run.output).strip().partition("\n")[0][:1000]
-            yield Problem(prompt_id, "error", title, mention_in(run), run, detail)
-    told = {*SHOWN_AS_RUNS, *(finding.code for finding in turn.findings)}
-    for note in turn.diagnostics if with_failures else ():
+            yield Problem("error", title, mention_in(run), run, detail)
+    told = {*SHOWN_AS_RUNS, *(finding.code for finding in (*turn.findings, *turn.notices))}
+    for note in turn.diagnostics:
         is_grave = note.severity == "error" or turn.status == "unchecked"
         if is_grave and note.severity != "info" and note.code not in told:
             title, *rest = note.for_a_person.split("\n")
@@ -63,19 +63,21 @@ def problems_of(prompt_id: int, turn: Turn, *, with_failures: bool) -> Iterator[
             mention = mention_at(
                 note.path, note.line, note.column, detail or title.partition(": ")[2]
             )
-            yield Problem(prompt_id, note.severity, title, mention, note, detail)
+            yield Problem(note.severity, title, mention, note, detail)
     dangling: dict[str, list[AuditFinding]] = {}
     for finding in turn.findings:
         if finding.code == "DANGLING_REFERENCE":
             dangling.setdefault(finding.name, []).append(finding)
         else:
             mention = mention_at(finding.path, finding.line)
-            yield Problem(prompt_id, "warning", finding.message, mention, finding)
+            yield Problem("warning", finding.message, mention, finding)
     for name, (first, *others) in dangling.items():
         title = f"{count(len(others) + 1, 'use')} of the removed {name}"
         more = " ".join(f"{os.path.basename(each.path)}:{each.line}" for each in others)
         mention = Mention(first.path, first.line or 1, 1, more)
-        yield Problem(prompt_id, "error", title, mention, first)
+        yield Problem("error", title, mention, first)
+    for notice in turn.notices:
+        yield Problem("info", notice.message, mention_at(notice.path, notice.line), notice)
 
 
 def mention_at(

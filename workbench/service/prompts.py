@@ -2,20 +2,24 @@
 
 import os
 import time
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from workbench.journal.calls import IDLE_SECONDS
 from workbench.journal.records import TurnHeader
 
-MAX_SHOWN_AGENT_AGE_SECONDS = 3600
+MAX_SESSION_NAME_LENGTH = 12
 
-_KINDS = {"rerun": "Rerun of the hooks", "changes": "Check of your changes", "edit": "An edit"}
+AgentKey = tuple[bool, str | None, str | None]
+
+_KINDS = {"rerun": "Rerun of the checks", "changes": "Check of your changes", "edit": "An edit"}
 
 
 class Prompt(NamedTuple):
     turns: tuple[TurnHeader, ...]
     """The first, and then its retries."""
+    is_undone: bool = False
 
     @property
     def id(self) -> int:
@@ -27,8 +31,7 @@ class Prompt(NamedTuple):
 
     @property
     def last_checked(self) -> TurnHeader | None:
-        checked = (t for t in reversed(self.turns) if t.status not in ("open", "interrupted"))
-        return next(checked, None)
+        return next(filter(is_judged, reversed(self.turns)), None)
 
     @property
     def title(self) -> str:
@@ -40,14 +43,18 @@ class Prompt(NamedTuple):
         )
 
     @property
-    def agent_key(self) -> tuple[bool, str | None, str | None]:
-        return self.last.kind == "agent", self.last.session, self.last.worktree
+    def agent_key(self) -> AgentKey:
+        turn = self.last
+        return turn.kind == "agent", turn.session, None if turn.session else turn.worktree
 
     @property
     def agent(self) -> str:
-        """Such as `claude`, or `claude@fix` in a worktree."""
-        turn = self.last
-        name = (turn.host or (turn.session or "agent")[:8]) if turn.kind == "agent" else "you"
+        """Such as `claude-3f2a`, or `claude-3f2a@fix` in a worktree."""
+        turn, session = self.last, self.last.session or ""
+        if len(session) > MAX_SESSION_NAME_LENGTH:
+            session = f"{zlib.crc32(session.encode()) & 0xFFFF:04x}"
+        name = "-".join(dict.fromkeys(filter(None, (turn.host, session)))) or "agent"
+        name = name if turn.kind == "agent" else "you"
         return f"{name}@{os.path.basename(turn.worktree)}" if turn.worktree else name
 
     @property
@@ -55,10 +62,8 @@ class Prompt(NamedTuple):
         return self.last.status == "open" and time.time() - self.last.active < IDLE_SECONDS
 
     @property
-    def was_just_sent_back(self) -> bool:
-        turn = self.last
-        is_recent = time.time() - turn.active < IDLE_SECONDS
-        return turn.kind == "agent" and turn.status == "failed" and is_recent
+    def is_unseen(self) -> bool:
+        return not self.is_undone and bool(unseen_turn_ids([self]))
 
     @property
     def is_reviewed(self) -> bool:
@@ -66,9 +71,13 @@ class Prompt(NamedTuple):
         return bool(marks) and all(marks)
 
 
-class AgentState(NamedTuple):
-    name: str
-    state: Literal["working", "needs you", "done"]
+def is_judged(turn: TurnHeader) -> bool:
+    return turn.status not in ("open", "interrupted")
+
+
+def unseen_turn_ids(prompts: Sequence[Prompt]) -> list[int]:
+    turns = (turn for prompt in prompts for turn in prompt.turns if turn.kind in ("agent", "edit"))
+    return sorted(turn.id for turn in turns if turn.file_count and not turn.reviewed)
 
 
 def prompts_of(turns: Iterable[TurnHeader]) -> list[Prompt]:
@@ -79,8 +88,8 @@ def prompts_of(turns: Iterable[TurnHeader]) -> list[Prompt]:
     return [Prompt(tuple(groups[request])) for request in sorted(groups, reverse=True)]
 
 
-def unsettled(prompts: Sequence[Prompt]) -> Iterator[tuple[Prompt, bool]]:
-    """The prompts that need a person, each with whether its failure still stands.
+def unsettled(prompts: Sequence[Prompt]) -> Iterator[Prompt]:
+    """The prompts whose failure or finding still stands.
 
     The same agent's next check settles a failure. Only a review settles an audit finding.
     Marks are on files, so a prompt that has none counts as reviewed once a later one is.
@@ -90,25 +99,11 @@ def unsettled(prompts: Sequence[Prompt]) -> Iterator[tuple[Prompt, bool]]:
     for prompt in prompts:
         if (turn := prompt.last_checked) is None or turn.kind == "edit":
             continue
-        is_failing = turn.status != "passed" and prompt.agent_key not in checked_since
+        is_failing = turn.status == "failed" and prompt.agent_key not in checked_since
         if turn.file_count:
             checked_since.add(prompt.agent_key)
-        is_settled = prompt.is_reviewed
+        is_settled = prompt.is_reviewed or prompt.is_undone
         if not any(each.file_count for each in prompt.turns):
             is_settled = last_reviewed_start > (turn.ended or turn.active)
         if (is_failing or turn.finding_count) and not is_settled:
-            yield prompt, is_failing
-
-
-def agent_states(prompts: Sequence[Prompt]) -> list[AgentState]:
-    needy = {prompt.agent_key for prompt, _ in unsettled(prompts)}
-    latest = {p.agent_key: p for p in reversed(prompts) if p.last.kind == "agent"}
-    states = []
-    for key, prompt in sorted(latest.items(), key=lambda entry: -entry[1].id):
-        if prompt.is_working:
-            states.append(AgentState(prompt.agent, "working"))
-        elif key in needy:
-            states.append(AgentState(prompt.agent, "needs you"))
-        elif time.time() - prompt.last.active < MAX_SHOWN_AGENT_AGE_SECONDS:
-            states.append(AgentState(prompt.agent, "done"))
-    return sorted(dict.fromkeys(states), key=lambda each: each.state == "done")
+            yield prompt

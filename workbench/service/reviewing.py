@@ -1,17 +1,24 @@
 """What the Turns pane may read and do."""
 
-from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
-from itertools import islice
+import os
+import sqlite3
+from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
 
 from workbench.checking.approval import TrustReview, review_trust, trust_reviewed
+from workbench.checking.sources import since_commit
+from workbench.core.diagnostics import Fault, ToolError
+from workbench.core.git import Git
 from workbench.core.response import Response
-from workbench.core.text import source_lines
 from workbench.core.tool import Context
-from workbench.files.file_state import FileState
-from workbench.files.patches import patch_between
+from workbench.files.changes import changed_paths
+from workbench.files.file_state import read_state
+from workbench.journal import reviews, turn_files
+from workbench.journal.database import Journal
 from workbench.journal.records import (
     AuditFinding,
     HookRun,
@@ -20,13 +27,20 @@ from workbench.journal.records import (
     Turn,
     TurnHeader,
 )
-from workbench.service.alerts import newest_runs
-from workbench.service.diffs import FileChange, file_change
+from workbench.service.diffs import NO_TEXT, file_change
+from workbench.service.inbox import Agent, inbox
 from workbench.service.problems import Problem, problems_of
-from workbench.service.prompts import AgentState, Prompt, agent_states, prompts_of, unsettled
-from workbench.service.seen import EvidenceNow, evidence_now
+from workbench.service.prompts import Prompt, is_judged, prompts_of, unseen_turn_ids
+from workbench.service.reading_order import in_reading_order
+from workbench.service.review_files import (
+    ReviewFile,
+    file_of_tree,
+    file_of_turns,
+    set_kept,
+    was_edited_after,
+)
 from workbench.service.workbench import Call, Workbench
-from workbench.turns.reviewing.diffs import set_reviewed, versions
+from workbench.turns.reviewing.diffs import set_reviewed
 from workbench.turns.reviewing.own_checks import rerun_turn, run_on_changes
 from workbench.turns.reviewing.timeline import load_timeline, load_turn
 
@@ -35,63 +49,106 @@ __all__ = [
     "HookRun",
     "LoggedCall",
     "LooseCalls",
-    "Overview",
-    "Reviewer",
     "TrustReview",
     "Turn",
     "TurnHeader",
 ]
 
 MAX_LISTED_TURNS = 1000
-MAX_UNSETTLED_PROMPTS = 20
-MAX_REMEMBERED_CHANGES = 1000
+MAX_PROMPTS_HELD_TO_FILES = 100
+MAX_REPORTED_TURNS = 20
+USUAL_BASES = ("origin/HEAD", "main", "master", "origin/main", "origin/master")
 
-_NO_TEXT = "The journal does not have its text."
+Scope = Literal["prompt", "agent", "unseen", "working tree", "branch"]
 
 
 class Overview(NamedTuple):
     prompts: list[Prompt]
     loose_calls: list[LooseCalls]
-    agents: list[AgentState]
-    problems: list[Problem]
+    agents: list[Agent]
     retry_budget: int
-    newest_runs: object
-    """It changes whenever a test run is recorded."""
+
+
+class Subject(NamedTuple):
+    """Which change to review."""
+
+    scope: Scope
+    turn_ids: Sequence[int] = ()
+    base: str | None = None
+
+    @property
+    def is_of_tree(self) -> bool:
+        return self.scope in ("working tree", "branch")
+
+
+class Review(NamedTuple):
+    subject: Subject
+    files: list[ReviewFile]
+    turns: list[Turn]
+    """The latest that made the change, or the check of a tree that is still as it was then."""
+    problems: list[Problem]
 
 
 class Reviewer:
     def __init__(self, workbench: Workbench) -> None:
         self._perform = workbench.perform
-        # While an agent works, the same diffs are asked for after each of its steps.
-        self._change = lru_cache(MAX_REMEMBERED_CHANGES)(_change)
+        self._checks: dict[object, int] = {}
+        """The turn that checked a tree, by the digests of its change."""
 
     def overview(self, call: Call) -> Response[Overview]:
         return self._perform(_overview, call)
 
-    def turns(self, turn_ids: Sequence[int], call: Call) -> Response[list[Turn]]:
-        def load(context: Context) -> Response[list[Turn]]:
-            return Response([_turn(context, each) for each in turn_ids], "")
+    def review(self, subject: Subject, call: Call) -> Response[Review]:
+        return self._perform(partial(self._review, subject=subject), call)
+
+    def _review(self, context: Context, subject: Subject) -> Response[Review]:
+        if subject.is_of_tree:
+            subject = subject._replace(base=_base(context, subject))
+            files = _tree_files(context, subject.base)
+            check = self._checks.get(_digests(context, files))
+            turn_ids: Sequence[int] = [check] if check else []
+        else:
+            files, turn_ids = _turn_files(context, subject), subject.turn_ids
+        turns = [_turn(context, each) for each in turn_ids[-MAX_REPORTED_TURNS:]]
+        reports = {turn.request or turn.id: turn for turn in turns if is_judged(turn)}
+        problems = [problem for turn in reports.values() for problem in problems_of(turn)]
+        unrun: dict[str, list[tuple[int, int]]] = {}
+        for turn in turns:
+            for changed in turn.files:
+                unrun.pop(changed.path, None)
+            unrun |= turn.tests.unrun_lines if turn.tests else {}
+        if len(turns) == 1:
+            _use_stored_patches(files, turns[0])
+        flagged = {
+            each.mention.path for each in problems if each.mention and each.severity != "info"
+        }
+        files = in_reading_order(context, files, flagged, unrun)
+        return Response(Review(subject, files, turns, problems), "")
+
+    def unseen(self, prompts: Sequence[Prompt], call: Call) -> Response[list[ReviewFile]]:
+        subject = Subject("unseen", unseen_turn_ids(prompts))
+        return self._perform(lambda context: Response(_turn_files(context, subject), ""), call)
+
+    def committable(self, worktree: str | None, call: Call) -> Response[list[ReviewFile]]:
+        """List the uncommitted files of which the whole change is reviewed."""
+
+        def load(context: Context) -> Response[list[ReviewFile]]:
+            if worktree:
+                context = replace(context, roots=replace(context.roots, own=(Path(worktree),)))
+            return Response([file for file in _tree_files(context, None) if file.is_reviewed], "")
 
         return self._perform(load, call)
 
-    def changes(
-        self, turn_ids: Sequence[int], call: Call, *, unseen_only: bool = False
-    ) -> Response[list[FileChange]]:
-        """Each file from before the first of the turns to after the last."""
+    def keep(
+        self, files: Sequence[ReviewFile], lines: Collection[int] | None, is_kept: bool, call: Call
+    ) -> Response[None]:
+        def keep(context: Context) -> Response[None]:
+            with context.resources.get(Journal).writing() as connection:
+                for file in files:
+                    set_kept(connection, file, lines, is_kept)
+            return Response(None, "")
 
-        def load(context: Context) -> Response[list[FileChange]]:
-            changes = []
-            for each in versions(context, turn_ids, unreviewed_only=unseen_only):
-                context.cancel.check()
-                changes.append(self._change(str(each.path), each.before, each.after))
-            if len(turn_ids) == 1 and any(each.note == _NO_TEXT for each in changes):
-                changes = list(_with_stored_patches(changes, _turn(context, turn_ids[0])))
-            return Response(changes, "")
-
-        return self._perform(load, call)
-
-    def evidence(self, call: Call) -> Response[EvidenceNow]:
-        return self._perform(evidence_now, call)
+        return self._perform(keep, call)
 
     def mark(
         self, turn_ids: Sequence[int], paths: Sequence[str] | None, is_reviewed: bool, call: Call
@@ -108,8 +165,14 @@ class Reviewer:
     def rerun_hooks(self, turn_id: int, call: Call) -> Response[Turn]:
         return self._perform(partial(rerun_turn, turn_id=turn_id), call)
 
-    def check_changes(self, call: Call) -> Response[Turn]:
-        return self._perform(run_on_changes, call)
+    def check_changes(self, base: str | None, call: Call) -> Response[Turn]:
+        def check(context: Context) -> Response[Turn]:
+            checked = run_on_changes(context, base)
+            assert checked.data
+            self._checks[_digests(context, _tree_files(context, base))] = checked.data.id
+            return checked
+
+        return self._perform(check, call)
 
     def review_trust(self, call: Call) -> Response[TrustReview]:
         return self._perform(review_trust, call)
@@ -122,18 +185,30 @@ def _overview(context: Context) -> Response[Overview]:
     timeline = load_timeline(context, MAX_LISTED_TURNS)
     entries = timeline.data.entries if timeline.data else []
     prompts = prompts_of(each for each in entries if isinstance(each, TurnHeader))
-    problems: list[Problem] = []
-    for prompt, is_failing in islice(unsettled(prompts), MAX_UNSETTLED_PROMPTS):
-        assert prompt.last_checked
-        turn = _turn(context, prompt.last_checked.id)
-        problems += problems_of(prompt.id, turn, with_failures=is_failing)
-    problems.sort(key=lambda problem: problem.severity != "error")
+    recent = prompts[:MAX_PROMPTS_HELD_TO_FILES]
+    with context.resources.get(Journal).reading() as connection:
+        steps = reviews.steps_since(connection, recent[-1].id) if recent else {}
+        prompts[: len(recent)] = (
+            each._replace(is_undone=_is_undone(connection, each, steps)) for each in recent
+        )
     loose = [each for each in entries if isinstance(each, LooseCalls)]
-    budget = context.config.hooks.retry_budget
-    overview = Overview(
-        prompts, loose, agent_states(prompts), problems, budget, newest_runs(context)
-    )
+    overview = Overview(prompts, loose, inbox(context, prompts), context.config.hooks.retry_budget)
     return Response(overview, timeline.summary, truncated=timeline.truncated)
+
+
+def _is_undone(
+    connection: sqlite3.Connection, prompt: Prompt, steps: dict[Path, list[reviews.FileStep]]
+) -> bool:
+    ids = {turn.id for turn in prompt.turns}
+    files = [file for file in turn_files.versions(connection, [*ids]).values() if file.is_changed]
+    for file in files:
+        own = steps.get(file.path, [])
+        if not read_state(file.path).same_as(file.before) and not (
+            was_edited_after(own, prompt.last.id)
+            and file_of_turns(connection, turn_files.whole(connection, file), own, ids).is_undone
+        ):
+            return False
+    return bool(files) and os.path.isdir(prompt.last.worktree or os.sep)
 
 
 def _turn(context: Context, turn_id: int) -> Turn:
@@ -142,24 +217,62 @@ def _turn(context: Context, turn_id: int) -> Turn:
     return turn
 
 
-def _with_stored_patches(changes: Sequence[FileChange], turn: Turn) -> Iterator[FileChange]:
+def _turn_files(context: Context, subject: Subject) -> list[ReviewFile]:
+    """Each file from before the first of the turns to after the last."""
+    ids, is_unseen, files = set(subject.turn_ids), subject.scope == "unseen", []
+    with context.resources.get(Journal).reading() as connection:
+        steps = reviews.steps_since(connection, min(ids)) if ids else {}
+        for path, each in turn_files.versions(
+            connection, [*ids], unreviewed_only=is_unseen
+        ).items():
+            context.cancel.check()
+            own = [s for s in steps.get(path, ()) if s.is_edit or not (is_unseen and s.is_reviewed)]
+            if each.is_changed:
+                files.append(
+                    file_of_turns(connection, turn_files.whole(connection, each), own, ids)
+                )
+    return _still_there(context, files) if is_unseen else files
+
+
+def _still_there(context: Context, files: Sequence[ReviewFile]) -> list[ReviewFile]:
+    """Leave out what was undone, or replaced with a commit's content, as by `git checkout`."""
+    files = [file for file in files if not file.is_undone]
+    drifted = {
+        v.path for v in (f.versions for f in files) if not read_state(v.path).same_as(v.after)
+    }
+    git = Git.enclosing(context.roots.project, context.cancel) if drifted else None
+    uncommitted = set(changed_paths(git, None)) if git else drifted
+    own = (path for path in drifted if path.is_relative_to(context.roots.project))
+    gone = {path for path in own if uncommitted.isdisjoint((path, *path.parents))}
+    return [file for file in files if file.versions.path not in gone]
+
+
+def _tree_files(context: Context, base: str | None) -> list[ReviewFile]:
+    changed = [each for each in since_commit(context, base).versions() if each.is_changed]
+    with context.resources.get(Journal).reading() as connection:
+        steps = reviews.steps_since(connection, 0)
+        return [file_of_tree(connection, each, steps.get(each.path, [])) for each in changed]
+
+
+def _digests(context: Context, files: Sequence[ReviewFile]) -> object:
+    git = Git.enclosing(context.roots.project, context.cancel)
+    versions = (file.versions for file in files)
+    return git and git.commit(), *((v.path, v.before.digest, v.after.digest) for v in versions)
+
+
+def _base(context: Context, subject: Subject) -> str | None:
+    if subject.scope != "branch" or subject.base:
+        return subject.base if subject.scope == "branch" else None
+    git = Git.enclosing(context.roots.project, context.cancel)
+    if base := next((name for name in USUAL_BASES if git and git.commit(name)), None):
+        return base
+    message = "There is no main or master here. Name the base with `workbench ui --base REF`."
+    raise ToolError(Fault.INVALID_ARGUMENT, message)
+
+
+def _use_stored_patches(files: Sequence[ReviewFile], turn: Turn) -> None:
     """A check of the user's own keeps no bytes, nor does an old turn, but they keep a patch."""
-    patched = {file.path: file for file in turn.files if file.patch}
-    for change in changes:
-        file = patched.get(change.path) if change.note == _NO_TEXT else None
-        yield file_change(file.path, file.change, file.patch or "") if file else change
-
-
-def _change(path: str, before: FileState, after: FileState) -> FileChange:
-    change = "deleted" if after.is_absent else "added" if before.is_absent else "modified"
-    old, new = (b"" if state.is_absent else state.content for state in (before, after))
-    if old is None or new is None:
-        return file_change(path, change, "", note=_NO_TEXT)
-    if (patch := patch_between(old, new)) is None:
-        return file_change(path, change, "", note="It is a binary file.")
-    note = ""
-    if before.mode and after.mode and before.mode != after.mode:
-        note = f"Its mode went from {before.mode & 0o777:o} to {after.mode & 0o777:o}."
-    elif old and new and (b"\r\n" in old) != (b"\r\n" in new):
-        note = "Its line ends changed."
-    return file_change(path, change, patch.text, source_lines(old), note)
+    patched = {each.path: each for each in turn.files if each.patch}
+    for file in files:
+        if file.change.note == NO_TEXT and (stored := patched.get(file.change.path)):
+            file.change = file_change(stored.path, stored.change, stored.patch or "")

@@ -10,10 +10,13 @@ from workbench.core.diagnostics import Fault, ToolError
 from workbench.frontends.signals import WAKE_SECONDS
 from workbench.service.workbench import Workbench
 
+SAVE_TITLE, RESTORE_TITLE = "\x1b[22;2t", "\x1b[23;2t"
+
 
 @click.command("ui")
 @click.argument("folder", metavar="[DIR]", required=False, type=click.Path(readable=False))
-def command(folder: str | None) -> None:
+@click.option("--base", metavar="REF", help="Open the review on all since the branch left REF.")
+def command(folder: str | None, base: str | None) -> None:
     """Open the terminal UI: search, symbols, turns and tests."""
     options = {"long_lived": True, "journal_calls": False, "daemon": "never"}
     with Workbench.opening(folder, **options) as workbench:
@@ -26,9 +29,11 @@ def command(folder: str | None) -> None:
         sys.setswitchinterval(0.001)
         _keep_native_output_off_the_screen()
         threading.Thread(target=_end_with_the_terminal, daemon=True).start()
-        app = WorkbenchApp(workbench)
+        app = WorkbenchApp(workbench, base)
         try:
+            click.echo(SAVE_TITLE, sys.stderr, nl=False)
             app.run()
+            click.echo(RESTORE_TITLE, sys.stderr, nl=False)
         finally:
             app.stop_working()
     sys.exit(app.return_code)
