@@ -3,7 +3,7 @@
 from contextlib import closing
 
 from tests.turns.support import Turns, use_hooks
-from workbench.journal import calls, pruning, test_runs
+from workbench.journal import calls, pruning, reviews, test_runs
 from workbench.journal.database import Journal, journal_path
 from workbench.journal.probe import JournalProbe
 
@@ -27,6 +27,9 @@ def test_no_table_outgrows_the_limits(workbench, project, monkeypatch):
         turns.edit("a.py", f"x = {number}\n")
         workbench.call("outline", {"path": "nowhere"})
         test_runs.add_run(workbench.resources.get(Journal), "/w", "go", None, 0, "test", "{}")
+        with workbench.resources.get(Journal).writing() as connection:
+            reviews.set_kept_marks(connection, project.root / "a.py", str(number), {"mark"})
+        workbench.call("note", {"path": "a.py", "line": 1, "text": "Why?"})
         turns.end()
     counts = row_counts(workbench)
     assert {counts[table] for table in pruning.MAX_ROWS} == {2}
