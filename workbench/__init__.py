@@ -1,3 +1,3 @@
 """Every Python module here is internal: the public interface is the commands and the tools."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -13,31 +13,37 @@ INTRODUCTION = """\
 # Tool reference
 
 `make docs` writes this page from the tool registry. [Agents and the wire format](agents.md) says
-how to call a tool. In the shape of `data`, `[]` marks a list and `?` a field that may be absent
-or null.
+how to call a tool. An argument is optional unless it is **bold**, and a string unless its type is
+given. In the shape of `data`, `[]` marks a list and `?` a field that may be absent or null.
+A record or an argument is spelled out only where it first appears.
 """
 BOUNDS = {"minimum": "from", "exclusiveMinimum": "over", "maximum": "to", "maxLength": "length to"}
 
 
 def render():
-    return "\n".join([INTRODUCTION, *map(_section, all_tools())])
+    told = {}
+    return "\n".join([INTRODUCTION, *(_section(tool, told) for tool in all_tools())])
 
 
-def _section(tool):
-    marks = [] if tool.read_only else ["Runs the project's programs or changes state."]
-    marks += [] if tool.for_model else ["For hosts: not offered to a model."]
+def _section(tool, told):
+    """`told` has the tool that first showed each argument and record."""
+    marks = [] if tool.read_only else ["Runs programs or changes state."]
+    marks += [] if tool.for_model else ["Not offered to a model."]
     lines = [f"## `{tool.name}`", "", " ".join([tool.description, *marks]), ""]
-    schema = input_schema(tool.params)
-    if schema["properties"]:
-        lines += ["| Argument | Type | Default | Notes |", "|---|---|---|---|"]
-        for name, each in schema["properties"].items():
-            default = f"`{json.dumps(each['default'])}`" if "default" in each else ""
-            default = "required" if name in schema["required"] else default
-            cells = [f"`{name}`", _type(each), default, each.get("description", "")]
-            lines.append("| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |")
-        lines.append("")
-    lines += [f"`data`: `{_shape(inspect.type_info(tool.result), ())}`", ""]
-    return "\n".join(lines)
+    schema, repeated = input_schema(tool.params), {}
+    for name, each in schema["properties"].items():
+        shown = f"**`{name}`**" if name in schema["required"] else f"`{name}`"
+        facts = [] if _type(each) == "string" else [_type(each)]
+        facts += [f"default `{json.dumps(each['default'])}`"] if "default" in each else []
+        line = shown + f" ({'; '.join(facts)})" * bool(facts)
+        line += f": {each['description']}" if "description" in each else ""
+        if line != shown and told.setdefault(line, tool.name) != tool.name:
+            repeated.setdefault(told[line], []).append(shown)
+        else:
+            lines.append(f"- {line}")
+    lines += (f"- {', '.join(names)}, as for `{other}`" for other, names in repeated.items())
+    shape = _shape(inspect.type_info(tool.result), tool.name, told)
+    return "\n".join([*lines, *[""] * bool(schema["properties"]), f"`data`: `{shape}`", ""])
 
 
 def _type(schema):
@@ -51,20 +57,23 @@ def _type(schema):
     return " ".join([schema["type"], *bounds])
 
 
-def _shape(kind, outer):
-    """`{a, b[{c}]}`; empty for a plain value, and for a record within itself."""
+def _shape(kind, tool, told):
+    """`{a, b[{c}]}`; empty for a plain value, and `{as def.members}` for a record shown before."""
     if isinstance(kind, inspect.Metadata):
-        return _shape(kind.type, outer)
+        return _shape(kind.type, tool, told)
     if isinstance(kind, inspect.UnionType):
-        return "".join(_shape(each, outer) for each in kind.types)
+        return "".join(_shape(each, tool, told) for each in kind.types)
     if isinstance(kind, inspect.CollectionType):
-        return f"[{_shape(kind.item_type, outer)}]"
-    if not isinstance(kind, inspect.StructType) or kind.cls in outer:
+        return f"[{_shape(kind.item_type, tool, told)}]"
+    if not isinstance(kind, inspect.StructType):
         return ""
+    if kind.cls in told and len(kind.fields) > 3:
+        return f"{{as {told[kind.cls]}}}"
+    told[kind.cls] = tool
     fields = (
         field.encode_name
         + ("?" if getattr(field.type, "includes_none", False) else "")
-        + _shape(field.type, (*outer, kind.cls))
+        + _shape(field.type, f"{tool}.{field.encode_name}", told)
         for field in kind.fields
     )
     return "{" + ", ".join(fields) + "}"

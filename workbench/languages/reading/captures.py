@@ -1,4 +1,4 @@
-"""Running a language's query. docs/architecture.md explains the capture names."""
+"""Running a language's query. docs/languages.md explains the capture names."""
 
 from collections import defaultdict
 from collections.abc import Iterator
