@@ -196,6 +196,13 @@ def test_a_new_test_that_passes_before_is_told_and_one_that_cannot_load_is_not(s
     assert "do not load" in ended.tests.cannot_tell[0]
 
 
+def test_formatting_source_and_tests_anew_is_no_news(start, turns):
+    start()
+    turns.edit("post.py", FEE.replace(" * ", "*"))
+    turns.edit("test_post.py", HEAVY.format(37).replace("(16)", "(\n        16,\n    )"))
+    assert told(turns.end().data) == {}
+
+
 def test_a_stop_that_changes_no_test_and_fails_none_makes_no_mirror(start, turns, home):
     start()
     turns.edit("post.py", FEE + "\n")

@@ -10,6 +10,7 @@ from workbench.checking.before.sides import Sides, States
 from workbench.checking.before.touched import own_name
 from workbench.core.text import count, some
 from workbench.journal.records import AuditFinding
+from workbench.proof.findings import has_error
 from workbench.proof.harness import TestSelection
 from workbench.proof.mirror.listing import CannotTell
 from workbench.proof.project import Project
@@ -66,13 +67,16 @@ def compare(
         return proving
     failures = ((each, on_old_source.failures.get(each.id)) for each in asked)
     failing = [test for test, how in failures if how and not _COULD_NOT_START.search(how.message)]
-    if not (failing or on_old_source.passed >= {each.id for each in asked}):
+    passed = [each for each in asked if each.id in on_old_source.passed]
+    has_trouble = on_old_source.failures or has_error(on_old_source.problems)
+    if not failing and (not passed or (has_trouble and passed != asked)):
         doubts.append(
             "It is not known whether the tests fail without the change: they do not load."
         )
         return proving
-    if not (failing or found) and (new or sides.results_of("changed", changed)):
-        found.append(_passed_before(new or changed, sides))
+    edited = [each for each in passed if each.id in new_ids] or sides.results_of("changed", passed)
+    if edited and not (failing or found):
+        found.append(_passed_before(edited, sides))
     return proving._replace(failing_before={(t.path, own_name(t.name)) for t in failing})
 
 

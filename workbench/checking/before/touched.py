@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from workbench.audit.model import ChangedFile
-from workbench.audit.pairing import is_meant_to_run, pair_tests, read_file_tests, tests_in
+from workbench.audit.pairing import (
+    TestVersion,
+    is_meant_to_run,
+    pair_tests,
+    read_file_tests,
+    tests_in,
+)
 from workbench.audit.tests import changed_names, may_differ
 from workbench.languages.suites import DeclaredTest
 
@@ -43,8 +49,15 @@ def touched_tests(files: Sequence[ChangedFile]) -> list[TouchedTest]:
     names = changed_names(before, after)
     touched = [TouchedTest(new.declared, new.path, new.path, "new") for new in pairing.new]
     for old, new in pairing.pairs:
-        differs = may_differ(old, new, names) or old.skips != new.skips
+        differs = (
+            may_differ(old, new, names) and _gist(old) != _gist(new)
+        ) or old.skips != new.skips
         touched.append(
             TouchedTest(new.declared, new.path, old.path, "changed" if differs else "kept")
         )
     return touched
+
+
+def _gist(test: TestVersion) -> object:
+    """What stays the same when a test is only formatted anew."""
+    return test.body, test.cases, test.words
