@@ -85,7 +85,7 @@ def in_repository(workbench, project, monkeypatch):
     return load
 
 
-@pytest.mark.parametrize("sample", ["journal-1-git.sql", "journal-2.sql"])
+@pytest.mark.parametrize("sample", ["journal-1-git.sql", "journal-2.sql", "journal-3.sql"])
 def test_old_patches_show_and_the_open_turn_goes_on(in_repository, project, sample):
     turns = in_repository(sample)
     files = turns.call("turn_diff", turn=1).data.files
@@ -113,4 +113,14 @@ def test_format_2_is_all_there_and_can_be_undone(in_repository, workbench, proje
     assert workbench.call("undo", {"turn": 1, "apply": True}).ok
     names = sorted(path.name for path in project.root.glob("[a-z]*"))
     assert names == ["a.py", "b.py", "test_a.py"]
+    assert (project.root / "a.py").read_text() == "one\n"
+
+
+def test_format_3_keeps_its_verdict_and_its_unread_note(in_repository, workbench, project):
+    turns = in_repository("journal-3.sql")
+    turn = turns.log()[1]
+    assert (turn.verdict, turn.tests.verdict, turn.notices) == ("findings", "not run", [])
+    assert [finding.code for finding in turn.findings] == ["TEST_REMOVED"]
+    assert "Why two?" in turns.end().data.follow_up
+    assert workbench.call("undo", {"turn": 1, "apply": True}).ok
     assert (project.root / "a.py").read_text() == "one\n"
