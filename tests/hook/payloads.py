@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 from tests.turns.support import FAILS_ON_BAD
 from workbench.frontends.host_hooks import replies
-from workbench.frontends.host_hooks.events import read_event
+from workbench.hosts.events import read_event
 
 HOOKS = {"onEdit": {"*.py": "echo saw {file}"}, "onStop": {"*.py": FAILS_ON_BAD}}
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from workbench.install.setup.json_text import JsonText
+from workbench.hosts.settings.json_text import JsonText
 
 TEXT = st.text('a/*"\\,:}] é\n', max_size=6)
 VALUES = st.recursive(

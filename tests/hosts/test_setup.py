@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from workbench.core.diagnostics import ToolError
+from workbench.hosts.table import CLAUDE, CODEX, GEMINI, HOSTS, PI
 from workbench.install.setup import changes
-from workbench.install.setup.hosts import CLAUDE, CODEX, GEMINI, HOSTS, PI
 
 SCRIPT = str(Path(sys.executable).with_name("workbench"))
 THEIR_HOOK = {"hooks": [{"type": "command", "command": "say 'déjà // fini'"}]}

@@ -16,7 +16,7 @@ from workbench.core.roots import canonical, git_work_tree
 from workbench.core.text import printable
 from workbench.core.worktrees import sibling_work_trees
 from workbench.frontends.host_hooks.caller import CALLER_KEY
-from workbench.frontends.host_hooks.tool_kinds import text_of
+from workbench.hosts.tool_kinds import text_of
 from workbench.service.workbench import Workbench
 from workbench.turns.tracking.subagents import subagent_worktrees
 

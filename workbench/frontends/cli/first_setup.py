@@ -23,9 +23,9 @@ from workbench.core.tool import Context
 from workbench.frontends.cli.output import write_lines
 from workbench.frontends.cli.progress import ProgressBar
 from workbench.frontends.cli.trust_text import review_lines
+from workbench.hosts.table import HOSTS, Host
 from workbench.install.setup import changes
 from workbench.install.setup.changes import SettingsChange
-from workbench.install.setup.hosts import HOSTS, Host
 from workbench.install.starter.checks import Check, find_checks, hook_config, with_gate
 from workbench.install.starter.coverage import first_run
 from workbench.install.starter.trial import TreeGuard, objections

@@ -13,9 +13,9 @@ from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.rendering import Line, Span
 from workbench.core.roots import is_home
 from workbench.frontends.cli.output import write_lines
+from workbench.hosts.settings.launcher import launcher
+from workbench.hosts.table import HOSTS, Host
 from workbench.install.setup import changes
-from workbench.install.setup.hosts import HOSTS, Host
-from workbench.install.setup.launcher import launcher
 from workbench.install.setup.predecessors import overlaps
 from workbench.service.workbench import Workbench
 

@@ -3,7 +3,7 @@
 This module imports next to nothing, for the sake of start-up.
 """
 
-from workbench.frontends.host_hooks.tool_kinds import is_own, text_of
+from workbench.hosts.tool_kinds import is_own, text_of
 
 CALLER_KEY = "_caller"
 """The argument that the hook adds to a call, and that the server takes out again."""

@@ -69,7 +69,7 @@ def _locate(event: dict[str, object]) -> int:
 
 def _noted_quickly(event: dict[str, object]) -> bool:
     """Log a read, as most calls are, with no config, no git and none of the slow imports."""
-    from workbench.frontends.host_hooks import tool_kinds
+    from workbench.hosts import tool_kinds
     from workbench.journal.quick_call import note_in_open_turn
 
     tool, response = tool_kinds.text_of(event, "tool_name"), event.get("tool_response")
@@ -92,8 +92,9 @@ def _serve(step: str, fields: dict[str, object], *, trust_all: bool) -> int:
 
     from workbench.core.diagnostics import ToolError
     from workbench.core.wire import encode_line
-    from workbench.frontends.host_hooks import events, replies
+    from workbench.frontends.host_hooks import replies
     from workbench.frontends.signals import exit_on_signals
+    from workbench.hosts import events
 
     exit_on_signals()
     try:

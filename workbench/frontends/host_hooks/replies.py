@@ -16,8 +16,8 @@ from workbench.core.response import Response
 from workbench.core.roots import canonical, project_work_tree
 from workbench.core.tool import Context
 from workbench.core.worktrees import sibling_holding, sibling_work_trees
-from workbench.frontends.host_hooks import tool_kinds
-from workbench.frontends.host_hooks.events import HostEvent
+from workbench.hosts import tool_kinds
+from workbench.hosts.events import HostEvent
 from workbench.journal import sessions
 from workbench.journal.database import Journal
 from workbench.journal.records import NOTICE_CODES, HookRun

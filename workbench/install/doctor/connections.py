@@ -6,9 +6,9 @@ from functools import partial
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.process import find_program
 from workbench.core.tool import Context
+from workbench.hosts.settings.launcher import is_plain, locate
+from workbench.hosts.table import HOSTS, Host
 from workbench.install.setup import changes
-from workbench.install.setup.hosts import HOSTS, Host
-from workbench.install.setup.launcher import is_plain, locate
 from workbench.install.setup.predecessors import overlaps
 
 

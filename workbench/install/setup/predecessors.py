@@ -8,7 +8,7 @@ from pathlib import Path
 from workbench.core.diagnostics import ToolError
 from workbench.core.file_io import read_config_text
 from workbench.core.folders import pi_folder
-from workbench.install.setup.hosts import CLAUDE, PI, Host
+from workbench.hosts.table import CLAUDE, PI, Host
 
 _PI_PACKAGE = re.compile(r'"([^"\n]{0,200}\bpi-(?:edit-hooks|ast-grep|rust-helper)\b[^"\n]*)"')
 

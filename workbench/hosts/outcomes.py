@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from workbench.core.untyped_data import table
-from workbench.frontends.host_hooks.tool_kinds import text_of
+from workbench.hosts.tool_kinds import text_of
 
 MAX_TRANSCRIPT_BYTES = 4 * 1024 * 1024
 

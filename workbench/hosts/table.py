@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from workbench.install.setup.parts import HookEvent, Hooks, JsonServer, PiExtension, SettingsPart
-from workbench.install.setup.toml_server import TomlServer
+from workbench.hosts.settings.parts import HookEvent, Hooks, JsonServer, PiExtension, SettingsPart
+from workbench.hosts.settings.toml_server import TomlServer
 
 # A host that times a hook out lets the turn end unchecked, so our own timeouts must come first.
 BEGIN_SECONDS, EDIT_SECONDS, LONG_SECONDS = 60, 300, 3600

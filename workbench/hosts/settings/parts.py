@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 from importlib.resources import files
 from typing import Any, NamedTuple, Protocol
 
-from workbench.install.setup.json_text import JsonText, Trail
-from workbench.install.setup.launcher import launcher, needs_replacing, shell_words, words_before
+from workbench.hosts.settings.json_text import JsonText, Trail
+from workbench.hosts.settings.launcher import launcher, needs_replacing, shell_words, words_before
 
 NAME = "workbench"
 # A command of several is the user's own work, even where one of them is ours.
@@ -139,7 +139,7 @@ class PiExtension:
         if text.strip() and not start:
             raise ValueError("it was not written by workbench")
         words = json.dumps(start if start and not needs_replacing(start) else launcher())
-        shipped = files(__package__).joinpath("workbench.ts").read_text("utf-8")
+        shipped = files(__package__).joinpath("pi.ts").read_text("utf-8")
         source = self._LAUNCHER.sub(lambda _: f"const WORKBENCH = {words};", shipped)
         return source.replace("\n", "\r\n") if "\r\n" in text else source
 

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from workbench.core.text import printable
 from workbench.core.untyped_data import table
-from workbench.frontends.host_hooks import tool_kinds
-from workbench.frontends.host_hooks.outcomes import ToolOutcome, codex_left_running, outcome_of
-from workbench.frontends.host_hooks.tool_kinds import text_of
+from workbench.hosts import tool_kinds
+from workbench.hosts.outcomes import ToolOutcome, codex_left_running, outcome_of
+from workbench.hosts.tool_kinds import text_of
 
 _PATCHED_FILE = re.compile(
     r"^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*[^ \t\r\n])", re.MULTILINE

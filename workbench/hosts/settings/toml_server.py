@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from workbench.core.toml import parse_toml
-from workbench.install.setup.parts import NAME, relaunched_server, server_entry, server_launcher
+from workbench.hosts.settings.parts import NAME, relaunched_server, server_entry, server_launcher
 
 _HEADER = rf"""^[ \t]*\[\s*["']?mcp_servers["']?\s*\.\s*["']?{NAME}["']?\s*"""
 # Up to the next header, without the blank lines and comments that lead into it.

@@ -1,0 +1,1 @@
+"""Adding workbench to a host's files, and taking it out again."""
