@@ -7,7 +7,6 @@ from unittest.mock import patch
 
 from tests.turns.support import FAILS_ON_BAD
 from workbench.frontends.host_hooks import replies
-from workbench.hosts.events import read_event
 
 HOOKS = {"onEdit": {"*.py": "echo saw {file}"}, "onStop": {"*.py": FAILS_ON_BAD}}
 
@@ -55,6 +54,4 @@ class InProcessHost(Host):
 
     def deliver(self, step, event, env):
         with patch.dict(os.environ, env or {}):
-            parsed = read_event(event)
-            with replies.service_for(parsed, trust_all=False) as workbench:
-                return getattr(replies, step)(workbench, parsed)
+            return replies.reply_to(step, event, trust_all=False)

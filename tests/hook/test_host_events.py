@@ -17,7 +17,7 @@ GEMINI_SHELL = {"tool_name": "run_shell_command", "tool_input": {"command": "pyt
 def test_each_hosts_failed_command_is_kept_with_the_end_of_its_output(host, home, log):
     item = {"type": "CommandExecution", "id": "call_1", "exit_code": 3}
     transcript = Project(home).write("rollout.jsonl", json.dumps({"payload": {"item": item}}))
-    codex = {**BASH, "transcript_path": str(transcript), "tool_response": "oops\n"}
+    codex = {**BASH, "turn_id": "t1", "transcript_path": str(transcript), "tool_response": "oops\n"}
     gemini = {"llmContent": "Output: oops\nExit Code: 3\n", "returnDisplay": "oops"}
     host.send("accumulate", "PostToolUseFailure", **BASH, error="x" * 9000 + "\noops")
     host.send("accumulate", "PostToolUse", **codex, tool_use_id="call_1")

@@ -2,16 +2,27 @@
 
 import json
 import os
+import platform
 import shutil
+import sqlite3
 import subprocess
+import sys
+import time
+from contextlib import closing, contextmanager
 from pathlib import Path
+from urllib.request import ProxyHandler, Request, build_opener
 
 from tests.hosts.scripted_model import Use
+from workbench.journal.database import journal_path
 
 CACHE = Path(__file__).resolve().parents[2] / ".cache/hosts"
 
+PLATFORM = f"{sys.platform}-{'arm64' if platform.machine() in ('arm64', 'aarch64') else 'x64'}"
+
 
 class RealHost:
+    tells_last_message = True
+
     def __init__(self, project, home, model):
         self.project, self.home, self.model = project, home, model
         self.node = shutil.which("node", path=f"{CACHE}/node/bin:{os.environ['PATH']}")
@@ -27,7 +38,10 @@ class RealHost:
             "NO_PROXY": "127.0.0.1",
             **dict.fromkeys(proxies, model.url),
         }
-        self.argv = [self.node, str(CACHE / self.script), *self.configure()]
+        self.argv = [*self.program(), *self.configure()]
+
+    def program(self):
+        return [self.node, str(CACHE / self.script)]
 
     def approve_tools(self):
         """Stands for the user's yes to our tools that run or write. Only Codex needs more."""
@@ -179,3 +193,115 @@ class Gemini(RealHost):
 
     def shell(self, command):
         return Use("run_shell_command", {"command": command})
+
+
+class Copilot(RealHost):
+    name = "copilot"
+    script = f"node_modules/@github/copilot-{PLATFORM}/copilot"
+    one_prompt = ("-p", "go")
+    tells_last_message = False
+
+    def program(self):
+        return [str(CACHE / self.script)]
+
+    def configure(self):
+        self.written = {}
+        self.env |= {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_PROVIDER_BASE_URL": f"{self.model.url}/v1",
+            "COPILOT_MODEL": "scripted",
+            "COPILOT_AUTO_UPDATE": "false",
+            "COPILOT_ALLOW_ALL": "true",  # stands for trusting the folder too
+            # It unpacks itself on its first start.
+            "COPILOT_CACHE_HOME": str(CACHE / "copilot"),
+        }
+        return []
+
+    def use(self, tool, **arguments):
+        return Use(f"workbench-{tool}", arguments)
+
+    def write(self, name, content):
+        path = self.project.root / name
+        if before := self.written.get(name):
+            step = Use("edit", {"path": str(path), "old_str": before, "new_str": content})
+        else:
+            path.parent.mkdir(exist_ok=True)
+            step = Use("create", {"path": str(path), "file_text": content})
+        self.written[name] = content
+        return step
+
+    def shell(self, command):
+        return Use("bash", {"command": command, "description": "A command"})
+
+
+class OpenCode(RealHost):
+    """Driven through its server, as its own screens do."""
+
+    name = "opencode"
+    script = f"node_modules/opencode-{PLATFORM}/bin/opencode"
+    one_prompt = ("run", "go")
+
+    def program(self):
+        return [str(CACHE / self.script)]
+
+    def configure(self):
+        provider = {"npm": "@ai-sdk/openai-compatible", "models": {"scripted": {}}}
+        provider["options"] = {"baseURL": f"{self.model.url}/v1", "apiKey": "none"}
+        settings = {"provider": {"loopback": provider}, "model": "loopback/scripted"}
+        self.write_home(".config/opencode/opencode.json", settings | {"autoupdate": False})
+        unwanted = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "SHARE")
+        self.env |= {f"OPENCODE_DISABLE_{name}": "1" for name in unwanted}
+        # It tries to install its plugin library, which our plugin does not need.
+        self.env |= {"npm_config_offline": "true", "PWD": str(self.project.root)}
+        return []
+
+    def run_once(self, *script):
+        return super().prompt(*script)
+
+    def prompt(self, *script):
+        self.model.script, self.model.requests = list(script), []
+        with self.server() as post:
+            session = post("/session", {})["id"]
+            post(f"/session/{session}/message", {"parts": [{"type": "text", "text": "go"}]})
+            deadline = time.monotonic() + 120
+            while self.model.script or not self.is_let_go():
+                assert time.monotonic() < deadline
+                time.sleep(0.2)
+        assert len(self.model.requests) == len(script)
+
+    def is_let_go(self):
+        with closing(sqlite3.connect(journal_path())) as journal:
+            last = "SELECT ended NOTNULL AND follow_up IS NULL FROM turns ORDER BY id DESC"
+            return journal.execute(last).fetchone()[0]
+
+    @contextmanager
+    def server(self):
+        argv = [*self.argv, "serve", "--hostname=127.0.0.1", "--port=0"]
+        options = {"cwd": self.project.root, "env": self.env, "text": True}
+        with subprocess.Popen(
+            argv, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, **options
+        ) as server:
+            try:
+                url = next(line for line in server.stdout if "listening" in line).split()[-1]
+
+                def post(route, body):
+                    headers = {"Content-Type": "application/json"}
+                    request = Request(url + route, json.dumps(body).encode(), headers)
+                    with build_opener(ProxyHandler({})).open(request, timeout=300) as reply:
+                        return json.load(reply)
+
+                yield post
+            finally:
+                server.kill()
+
+    def use(self, tool, **arguments):
+        return Use(f"workbench_{tool}", arguments)
+
+    def write(self, name, content):
+        return Use("write", {"filePath": str(self.project.root / name), "content": content})
+
+    def shell(self, command):
+        return Use("bash", {"command": command, "description": "A command"})
+
+
+EVERY_HOST = [Pi, Claude, Codex, Gemini, Copilot, OpenCode]

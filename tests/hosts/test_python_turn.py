@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.hosts.real_hosts import Claude, Codex, Gemini, Pi
+from tests.hosts.real_hosts import EVERY_HOST
 from tests.runners.projects import with_pytest
 
-pytestmark = [pytest.mark.hosts, pytest.mark.parametrize("kind", [Pi, Claude, Codex, Gemini])]
+pytestmark = [pytest.mark.hosts, pytest.mark.parametrize("kind", EVERY_HOST)]
 
 TESTS = "def test_mean():\n    from stats import mean\n\n    assert mean([1, 3]) == 2\n"
 

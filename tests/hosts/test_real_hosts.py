@@ -7,11 +7,11 @@ from contextlib import closing
 
 import pytest
 
-from tests.hosts.real_hosts import Claude, Codex, Gemini, Pi
+from tests.hosts.real_hosts import EVERY_HOST
 from tests.hosts.slow_crate import MANIFEST
 from workbench.journal.database import journal_path
 
-pytestmark = [pytest.mark.hosts, pytest.mark.parametrize("kind", [Pi, Claude, Codex, Gemini])]
+pytestmark = [pytest.mark.hosts, pytest.mark.parametrize("kind", EVERY_HOST)]
 
 
 def test_the_model_is_offered_the_tools_and_gets_their_text(connect, model, kind):
@@ -69,7 +69,8 @@ def test_the_journal_has_the_prompt_the_answer_and_a_failed_command(connect, pro
     host = connect(kind)
     host.prompt(host.shell("echo x = 1 > made.py; echo oops; exit 3"), "All done.")
     [turn] = json.loads(project.cli("turn_log", "--json").stdout)["data"]["turns"]
-    assert (turn["host"], turn["prompt"], turn["message"]) == (kind.name, "go", "All done.")
+    said = "All done." if kind.tells_last_message else None
+    assert (turn["host"], turn["prompt"], turn.get("message") or None) == (kind.name, "go", said)
     [call] = turn["calls"]
     assert (call["ok"], "oops" in call["output"]) == (False, True)
     assert [(file["owner"], file["kept"]) for file in turn["files"]] == [("own", True)]

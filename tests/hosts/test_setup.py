@@ -22,8 +22,12 @@ THEIR_FILES = {
     ".codex/hooks.json": json.dumps(THEIR_SETTINGS, indent=2),
     ".codex/config.toml": '# mine\nmodel = "x"\n\n[mcp_servers.db] # too\ncommand = "db"\n',
     ".gemini/settings.json": '// mine\n{\n  /* dark */\n  "ui": {"theme": "x"} // last\n}\n',
+    ".cursor/hooks.json": '{\n  "version": 1,\n  "hooks": {"stop": [{"command": "say"}]}\n}\n',
+    ".vscode/mcp.json": '// mine\n{\n  "servers": {\n    "db": {"command": "db"}\n  }\n}\n',
+    "opencode.json": '{\n  "model": "x" // mine\n}\n',
     ".pi/extensions/other.ts": "export default () => {};\n",
 }
+ENTRIES = {"pi": 1, "claude": 7, "copilot": 6, "opencode": 2}
 every_host = pytest.mark.parametrize("host", HOSTS, ids=lambda host: host.name)
 
 
@@ -73,9 +77,7 @@ def test_everything_else_is_kept_to_the_byte(project, host, bom, newline):
     before = tree(project)
     set_up(host, project)
 
-    assert len(changes.launchers_in_use(host, project.root)) == {"pi": 1, "claude": 7}.get(
-        host.name, 5
-    )
+    assert len(changes.launchers_in_use(host, project.root)) == ENTRIES.get(host.name, 5)
     assert changes.plan(host, project.root) == []
     for name in host.files.keys() & THEIR_FILES:
         text = (project.root / name).read_bytes().decode()

@@ -1,14 +1,13 @@
-"""Reading a host's event. Keys that we do not know are ignored: hosts keep adding them."""
+"""What the hosts' events have in common. Unknown keys are ignored: hosts keep adding them."""
 
 import os
 import re
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from workbench.core.text import printable
-from workbench.core.untyped_data import table
+from workbench.core.untyped_data import Table, table
 from workbench.hosts import tool_kinds
-from workbench.hosts.outcomes import ToolOutcome, codex_left_running, outcome_of
 from workbench.hosts.tool_kinds import text_of
 
 _PATCHED_FILE = re.compile(
@@ -19,9 +18,10 @@ _HOSTS_OWN_PROMPTS = ("<task-notification>", "<teammate-message", "<subagent_not
 
 class HostEvent(NamedTuple):
     name: str
-    host: str | None
     session: str | None
     cwd: Path
+    project: str
+    """The folder that the host was started in, if it says."""
     prompt: str
     message: str
     """The agent's last, at a stop."""
@@ -36,77 +36,77 @@ class HostEvent(NamedTuple):
     tool: str
     """Empty unless the event follows a tool call."""
     summary: str
-    outcome: ToolOutcome
+    ok: bool
+    output: str
     duration_ms: int
-    edited: list[Path]
+    paths: list[str]
+    """The files that an edit names."""
     asks_permission: bool
     """False for a notification about something else."""
+    reaches_model: bool = True
+    """False where the host drops what the reply has for the model."""
+    is_aborted: bool = False
+    """A stop that the user or an error forced."""
+
+    @property
+    def takes_notes(self) -> bool:
+        return self.reaches_model and not self.subagent
 
 
-def read_event(event: dict[str, Any]) -> HostEvent:
-    tool, cwd = text_of(event, "tool_name"), Path(os.path.abspath(text_of(event, "cwd")))
-    outcome = outcome_of(event)
-    paths = _edited_paths(tool, event)
+def read_event(event: Table) -> HostEvent:
+    name, tool = text_of(event, "hook_event_name"), text_of(event, "tool_name")
+    ok, output = outcome_of(event.get("tool_response"))
+    if name.lower() == "posttoolusefailure":
+        ok, output = False, text_of(event, "error", "error_message")
     return HostEvent(
-        name=text_of(event, "hook_event_name"),
-        host=_host(event),
+        name=name,
         session=printable(text_of(event, "session_id")[:1000]) or None,
-        cwd=cwd,
+        cwd=Path(os.path.abspath(text_of(event, "cwd"))),
+        project=os.environ.get("CLAUDE_PROJECT_DIR", ""),
         prompt=text_of(event, "prompt"),
-        message=text_of(event, "last_assistant_message", "prompt_response"),
-        background=_leaves_running(event),
+        message=text_of(event, "last_assistant_message"),
+        background=bool(event.get("background_tasks")),
         is_from_person=_is_from_person(event),
         subagent=printable(text_of(event, "agent_id")[:200]),
         ended_subagent=_ended_subagent(event),
         tool=printable(tool[:200]),
-        summary=", ".join(paths) or text_of(event.get("tool_input"), *tool_kinds.SUMMARY_KEYS),
-        outcome=outcome,
+        summary=text_of(event.get("tool_input"), *tool_kinds.SUMMARY_KEYS),
+        ok=ok,
+        output=output,
         duration_ms=tool_kinds.duration_of(event),
-        edited=[cwd / path for path in paths] if outcome.ok else [],
+        paths=_paths(event.get("tool_input")) if tool.lower() in tool_kinds.EDIT_TOOLS else [],
         asks_permission="permission"
         in (text_of(event, "notification_type") or "permission").lower(),
     )
 
 
-def _host(event: dict[str, Any]) -> str | None:
-    if event.get("hook_event_name") in ("BeforeAgent", "AfterTool", "AfterAgent"):
-        return "gemini"
-    if "turn_id" in event:
-        return "codex"
-    return "claude" if "prompt_id" in event or "CLAUDE_PROJECT_DIR" in os.environ else None
+def outcome_of(response: object) -> tuple[bool, str]:
+    """Whether a tool call passed, and what it printed."""
+    if isinstance(response, str):
+        return True, response
+    fields = table(response)
+    if fields.get("error"):
+        return False, text_of(fields["error"], "message") or text_of(fields, "error")
+    printed = filter(None, (text_of(fields, key) for key in ("stdout", "stderr", "output")))
+    return not (fields.get("exit_code") or fields.get("exitCode")), "\n".join(printed)
 
 
-def _leaves_running(event: dict[str, Any]) -> bool:
-    """Claude Code lists its running tasks at a stop, so its tool calls need not tell them."""
-    if _host(event) == "codex" and event.get("hook_event_name") == "Stop":
-        return codex_left_running(event)
-    started = table(event.get("tool_input")).get("is_background")
-    return bool(started or event.get("background_tasks"))
-
-
-def _is_from_person(event: dict[str, Any]) -> bool:
+def _is_from_person(event: Table) -> bool:
     is_notice = text_of(event, "prompt").lstrip().startswith(_HOSTS_OWN_PROMPTS)
     is_typed = text_of(event, "source") in ("", "user", "sdk")
     return is_typed and not is_notice and not text_of(event, "agent_id")
 
 
-def _ended_subagent(event: dict[str, Any]) -> str:
+def _ended_subagent(event: Table) -> str:
     result = table(event.get("tool_response"))
     return (
         printable(text_of(result, "agentId")[:200]) if result.get("status") == "completed" else ""
     )
 
 
-def _edited_paths(tool: str, event: dict[str, Any]) -> list[str]:
-    arguments = event.get("tool_input")
-    if tool.lower() in tool_kinds.EDIT_TOOLS:
-        # Gemini CLI takes a bare file name, looks for the file, and says where it was.
-        found = text_of(table(event.get("tool_response"), "returnDisplay"), "filePath")
-        path = found or text_of(arguments, *tool_kinds.PATH_KEYS)
-        return [path] if path else []
-    if tool != "apply_patch":
-        return []
-    patch = (
-        arguments if isinstance(arguments, str) else text_of(arguments, "command", "input", "patch")
-    )
+def _paths(arguments: object) -> list[str]:
+    if path := text_of(arguments, *tool_kinds.PATH_KEYS):
+        return [path]
+    keys = ("command", "input", "patch", "patchText")
+    patch = arguments if isinstance(arguments, str) else text_of(arguments, *keys)
     return list(dict.fromkeys(_PATCHED_FILE.findall(patch)))

@@ -1,10 +1,13 @@
 """What the hosts' own tools do. This module imports nothing, for the sake of start-up."""
 
-EDIT_TOOLS = ("edit", "write", "multiedit", "notebookedit", "write_file", "replace")
-PATH_KEYS = ("file_path", "notebook_path", "path")
+EDIT_TOOLS = (
+    *("edit", "write", "multiedit", "notebookedit", "write_file", "replace", "apply_patch"),
+    *("create_file", "replace_string_in_file", "insert_edit_into_file", "edit_notebook_file"),
+)
+PATH_KEYS = ("file_path", "notebook_path", "path", "filePath")
 SUMMARY_KEYS = ("command", "pattern", "query", "url", "description", *PATH_KEYS)
 
-_OWN_PREFIXES = ("mcp__workbench__", "mcp_workbench_", "workbench__")
+_OWN_PREFIXES = ("mcp__workbench__", "mcp_workbench_", "workbench__", "workbench_", "workbench-")
 _OWN_READING_TOOLS = (
     *("def", "callers", "callees", "references", "implementations", "outline", "symbols", "map"),
     *("impact", "status", "ast_grep", "ripgrep", "evidence", "audit"),
@@ -14,11 +17,14 @@ _READING_TOOLS = (
     *("todowrite", "askuserquestion", "taskcreate", "taskupdate", "tasklist", "taskget"),
     *("read_file", "read_many_files", "list_directory", "search_file_content", "grep_search"),
     *("web_fetch", "google_web_search", "write_todos", "view_image", "update_plan"),
+    *("list_dir", "file_search", "semantic_search", "get_errors", "report_intent"),
 )
 
 
 def is_own(tool: str) -> bool:
-    return tool.startswith(_OWN_PREFIXES)
+    # Cursor leaves the server's name out, so there we go by the tool's.
+    is_cursors = tool.startswith("MCP:") and tool[4:] in _OWN_READING_TOOLS
+    return is_cursors or tool.startswith(_OWN_PREFIXES)
 
 
 def logged_name(tool: str) -> str:
@@ -31,7 +37,7 @@ def cannot_write(tool: str) -> bool:
     for prefix in _OWN_PREFIXES:
         if tool.startswith(prefix):
             return tool.removeprefix(prefix) in _OWN_READING_TOOLS
-    return tool.lower() in _READING_TOOLS
+    return is_own(tool) or tool.lower() in _READING_TOOLS
 
 
 def text_of(table: object, *keys: str) -> str:
@@ -48,5 +54,5 @@ def text_of(table: object, *keys: str) -> str:
 
 
 def duration_of(event: dict[str, object]) -> int:
-    duration = event.get("duration_ms")
+    duration = event.get("duration_ms", event.get("duration"))
     return round(duration) if isinstance(duration, int | float) and 0 < duration < 1e12 else 0

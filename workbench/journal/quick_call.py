@@ -23,7 +23,7 @@ def one_line(summary: str, project: str) -> str:
 
 def note_in_open_turn(session: str, cwd: str, name: str, summary: str, duration_ms: int) -> bool:
     """Log a call, if the session has a turn open where it stands. Says whether it did."""
-    path = _usual_journal_path()
+    path = usual_journal_path()
     if not os.path.isfile(path):
         return False
     # The sqlite3 package adds date adapters to this module, and imports datetime for them.
@@ -80,7 +80,7 @@ def _project_holding(cwd: str) -> str:
     return folder
 
 
-def _usual_journal_path() -> str:
+def usual_journal_path() -> str:
     """Where `core.folders` puts it. A wrong guess finds no turn, and so costs only time."""
     if home := os.environ.get("WORKBENCH_HOME"):
         return os.path.join(os.path.expanduser(home), "journal.sqlite")

@@ -13,9 +13,9 @@ _NOTICE = re.compile(
     r"(?i)(licen[cs]e|unlicense|copying|notice|authors|readme|changelog)([-_][\w-]+)?(\.txt)?"
 )
 _TOOLING = re.compile(
-    r"(?s)(^|/)(\.(github|gitlab|circleci|idea|vscode|claude|codex|gemini|pi)/|"
+    r"(?s)(^|/)(\.(github|gitlab|circleci|idea|vscode|claude|codex|gemini|pi|cursor|opencode)/|"
     r"(\.(gitignore|gitattributes|ignore|editorconfig|DS_Store|mailmap|workbench\.toml|mcp\.json)"
-    r"|\.gitlab-ci\.yml|\.coverage(\.[^/]*)?|\.[^/]*\.sw[a-p]|[^/]*~)$)"
+    r"|opencode\.jsonc?|\.gitlab-ci\.yml|\.coverage(\.[^/]*)?|\.[^/]*\.sw[a-p]|[^/]*~)$)"
 )
 _DATA_FOLDERS = TEST_DATA_FOLDERS | {"test", "tests", "__tests__", "examples", "benches"}
 

@@ -15,7 +15,6 @@ from workbench.core import wire
 from workbench.core.config_files import PROJECT_CONFIG, load_config
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.file_io import read_config_text
-from workbench.core.process import find_program
 from workbench.core.rendering import Line, Span
 from workbench.core.response import Response
 from workbench.core.roots import is_home
@@ -23,7 +22,8 @@ from workbench.core.tool import Context
 from workbench.frontends.cli.output import write_lines
 from workbench.frontends.cli.progress import ProgressBar
 from workbench.frontends.cli.trust_text import review_lines
-from workbench.hosts.table import HOSTS, Host
+from workbench.hosts.host import Host
+from workbench.hosts.table import HOSTS, program_of
 from workbench.install.setup import changes
 from workbench.install.setup.changes import SettingsChange
 from workbench.install.starter.checks import Check, find_checks, hook_config, with_gate
@@ -54,7 +54,7 @@ class _Setup:
     def __init__(self, context: Context, review: TrustReview) -> None:
         self._root, self._cwd, self._review = context.roots.project, context.roots.cwd, review
         self._tree = SourceTree(context, self._root)
-        self._hosts: list[Host] = [host for host in HOSTS if find_program(host.name)]
+        self._hosts: list[Host] = [host for host in HOSTS if program_of(host)]
         self._changes = [each for host in self._hosts for each in changes.plan(host, self._root)]
         settings = read_config_text(self._root / PROJECT_CONFIG)
         self._settings = SettingsChange(

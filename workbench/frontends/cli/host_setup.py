@@ -13,8 +13,9 @@ from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.rendering import Line, Span
 from workbench.core.roots import is_home
 from workbench.frontends.cli.output import write_lines
+from workbench.hosts.host import Host
 from workbench.hosts.settings.launcher import launcher
-from workbench.hosts.table import HOSTS, Host
+from workbench.hosts.table import HOSTS
 from workbench.install.setup import changes
 from workbench.install.setup.predecessors import overlaps
 from workbench.service.workbench import Workbench
@@ -34,6 +35,9 @@ def _setup_command(host: Host) -> click.Command:
     def command(dry_run: bool, remove: bool, user_wide: bool) -> None:
         with Workbench() as workbench:
             project, cwd = workbench.roots.project, workbench.roots.cwd
+        if is_home(project) and not (host.reads_home or remove):
+            message = f"{host.title} reads these files only in a project. Run this inside one."
+            raise ToolError(Fault.INVALID_ARGUMENT, message)
         if is_home(project) and not (user_wide or remove):
             message = (
                 f"{project} is your home folder, where {host.title} keeps its settings for every "

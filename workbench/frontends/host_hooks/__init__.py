@@ -1,1 +1,1 @@
-"""`workbench hook`: the hook protocol of Claude Code, which Codex and Gemini CLI follow."""
+"""`workbench hook`: serving the events of the hosts in hosts/."""

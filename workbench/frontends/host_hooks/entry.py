@@ -9,7 +9,7 @@ USAGE = """\
 Usage: workbench hook begin|locate|wait|accumulate|check [--trust]
 
   Serve an agent host's hook event, read as JSON from stdin.
-  `workbench setup claude|codex|gemini` connects these.
+  `workbench setup HOST` connects these.
 
   begin       a new prompt: start a turn (UserPromptSubmit, BeforeAgent)
   locate      before one of our MCP tools: tell it the caller's folder (PreToolUse)
@@ -44,6 +44,10 @@ def main(argv: list[str]) -> int:
         return 1
     if words == ["locate"]:
         return _locate(event)
+    from workbench.frontends.host_hooks.repeats import is_repeat
+
+    if is_repeat(words[0], event):
+        return 0
     if words == ["accumulate"] and _noted_quickly(event):
         return 0
     return _serve(words[0], event, trust_all="--trust" in argv)
@@ -74,7 +78,7 @@ def _noted_quickly(event: dict[str, object]) -> bool:
 
     tool, response = tool_kinds.text_of(event, "tool_name"), event.get("tool_response")
     failed = "error" in event or (isinstance(response, dict) and response.get("error"))
-    if failed or event.get("hook_event_name") == "PostToolUseFailure":
+    if failed or tool_kinds.text_of(event, "hook_event_name").endswith("Failure"):
         return False
     return tool_kinds.cannot_write(tool) and note_in_open_turn(
         tool_kinds.text_of(event, "session_id"),
@@ -94,14 +98,10 @@ def _serve(step: str, fields: dict[str, object], *, trust_all: bool) -> int:
     from workbench.core.wire import encode_line
     from workbench.frontends.host_hooks import replies
     from workbench.frontends.signals import exit_on_signals
-    from workbench.hosts import events
 
     exit_on_signals()
     try:
-        event = events.read_event(fields)
-        with replies.service_for(event, trust_all) as workbench:
-            reply = getattr(replies, step)(workbench, event)
-        if reply:
+        if reply := replies.reply_to(step, fields, trust_all=trust_all):
             sys.stdout.buffer.write(encode_line(reply))
             sys.stdout.flush()
     except (ToolError, OSError) as error:

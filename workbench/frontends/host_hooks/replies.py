@@ -18,6 +18,8 @@ from workbench.core.tool import Context
 from workbench.core.worktrees import sibling_holding, sibling_work_trees
 from workbench.hosts import tool_kinds
 from workbench.hosts.events import HostEvent
+from workbench.hosts.host import Host
+from workbench.hosts.table import sender_of
 from workbench.journal import sessions
 from workbench.journal.database import Journal
 from workbench.journal.records import NOTICE_CODES, HookRun
@@ -30,14 +32,23 @@ Reply = dict[str, Any]
 
 MAX_NOTICE_LINES = 10
 
-_PROJECT_VARIABLES = ("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR")
 _FOR_THE_MODEL = ("SYNTAX_ERROR", "HOOK_FAILED", "HOOK_TIMEOUT")
 
 
-def service_for(event: HostEvent, trust_all: bool) -> Workbench:
+def reply_to(step: str, fields: dict[str, Any], *, trust_all: bool) -> Reply:
+    host = sender_of(fields)
+    event = host.read(fields)
+    if event.is_aborted:
+        return {}
+    serve = {"begin": _begin, "wait": _wait, "accumulate": _accumulate, "check": _check}[step]
+    with _service_for(event, trust_all) as workbench:
+        return serve(workbench, host, event)
+
+
+def _service_for(event: HostEvent, trust_all: bool) -> Workbench:
     """The service for the turn's project or worktree, wherever the agent's `cd` took `cwd`."""
-    named = [os.environ.get(variable, "") for variable in _PROJECT_VARIABLES]
-    folders = [canonical(each, Path()) for each in (*named, str(event.cwd)) if os.path.isdir(each)]
+    named = (event.project, str(event.cwd))
+    folders = [canonical(each, Path()) for each in named if os.path.isdir(each)]
     roots = [project_of(folder) for folder in folders or [Path.cwd()]]
     if folders and (tree := sibling_holding(roots[0], folders[-1])):
         roots = [tree, *(root for root in roots if root != roots[0])]
@@ -47,21 +58,21 @@ def service_for(event: HostEvent, trust_all: bool) -> Workbench:
     return Workbench([home, *others], cwd=folders[-1] if inside else home, trust_all=trust_all)
 
 
-def begin(workbench: Workbench, event: HostEvent) -> Reply:
+def _begin(workbench: Workbench, host: Host, event: HostEvent) -> Reply:
     from workbench.turns.stopping.unjudged import is_follow_up
 
     asking = partial(is_follow_up, session=event.session, prompt=event.prompt)
     if workbench.perform(asking, despite_config=True).data:
         return {}
-    arguments = {"session": event.session, "prompt": event.prompt, "host": event.host}
-    flags = {"background": not event.is_from_person, "takesNotes": not event.subagent}
+    arguments = {"session": event.session, "prompt": event.prompt, "host": host.name or None}
+    flags = {"background": not event.is_from_person, "takesNotes": event.takes_notes}
     begun = workbench.call("turn_begin", arguments | flags)
     _follow_subagents(workbench, event)
-    told = _tell_model(event.name or "UserPromptSubmit", begun.data and begun.data.feedback)
-    return _tell_user(workbench, begun.diagnostics) | told
+    reply, told = _tell_user(workbench, begun.diagnostics), begun.data and begun.data.feedback
+    return reply | host.tell_model(event.name or "UserPromptSubmit", told) if told else reply
 
 
-def wait(workbench: Workbench, event: HostEvent) -> Reply:
+def _wait(workbench: Workbench, host: Host, event: HostEvent) -> Reply:
     """Note a request for permission. The reply is empty, since any other could answer it."""
 
     def start(context: Context) -> Response[None]:
@@ -75,39 +86,38 @@ def wait(workbench: Workbench, event: HostEvent) -> Reply:
     return {}
 
 
-def accumulate(workbench: Workbench, event: HostEvent) -> Reply:
-    names_its_files = event.edited and all(map(os.path.lexists, event.edited))
+def _accumulate(workbench: Workbench, host: Host, event: HostEvent) -> Reply:
+    edited = [event.cwd / path for path in event.paths if event.ok]
+    names_its_files = edited and all(map(os.path.lexists, edited))
     use = {
         "session": event.session,
         "name": tool_kinds.logged_name(event.tool),
-        "summary": event.summary,
-        "ok": event.outcome.ok,
-        "output": event.outcome.output,
+        "summary": ", ".join(event.paths) or event.summary,
+        "ok": event.ok,
+        "output": event.output,
         "durationMs": event.duration_ms,
         "mayWrite": not (names_its_files or tool_kinds.cannot_write(event.tool)),
         "background": event.background,
-        "takesNotes": not event.subagent,
+        "takesNotes": event.takes_notes,
     }
     noted = workbench.call("tool_used", use)
     _follow_subagents(workbench, event)
     edit = {"session": event.session, "takesNotes": False}
-    responses = [workbench.call("file_edited", edit | {"path": str(path)}) for path in event.edited]
+    responses = [workbench.call("file_edited", edit | {"path": str(path)}) for path in edited]
     notes = [d for response in responses or [noted] for d in response.diagnostics]
     reply = _tell_user(workbench, filter(_is_news_for_user, notes))
     feedback = wording.joined(each.data.feedback for each in responses if each.data)
     told = with_notes(feedback, noted.data and noted.data.feedback)
-    return reply | _tell_model(event.name or "PostToolUse", told)
-
-
-def _tell_model(event_name: str, text: str | None) -> Reply:
-    output = {"hookEventName": event_name, "additionalContext": text}
-    return {"hookSpecificOutput": output} if text else {}
+    return reply | host.tell_model(event.name or "PostToolUse", told) if told else reply
 
 
 def _follow_subagents(workbench: Workbench, event: HostEvent) -> None:
     if event.subagent and sibling_work_trees(workbench.roots.project):
         noting = partial(
-            subagents.note_subagent, session=event.session, name=event.subagent, call=event.summary
+            subagents.note_subagent,
+            session=event.session,
+            name=event.subagent,
+            call=", ".join(event.paths) or event.summary,
         )
         workbench.perform(noting, despite_config=True)
     if event.ended_subagent:
@@ -122,15 +132,12 @@ def _is_news_for_user(note: Diagnostic) -> bool:
     return note.code not in (*_FOR_THE_MODEL, Fault.PATH_NOT_FOUND)
 
 
-def check(workbench: Workbench, event: HostEvent) -> Reply:
+def _check(workbench: Workbench, host: Host, event: HostEvent) -> Reply:
     arguments = {"session": event.session, "message": event.message, "background": event.background}
-    response = workbench.call("turn_end", arguments)
+    response = workbench.call("turn_end", arguments | {"takesNotes": event.reaches_model})
     if response.data and response.data.follow_up:
         notes = (d for d in response.diagnostics if d.is_fault or d.severity == "warning")
-        decision = "deny" if event.name == "AfterAgent" else "block"
-        return {"decision": decision, "reason": response.data.follow_up} | _tell_user(
-            workbench, notes
-        )
+        return host.send_back(response.data.follow_up) | _tell_user(workbench, notes)
     runs = response.data.runs if response.data else []
     failed = [run for run in runs if run.status != "passed"]
     notes = (d for d in response.diagnostics if d.code not in _FOR_THE_MODEL)

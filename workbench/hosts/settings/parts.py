@@ -4,7 +4,7 @@ import json
 import re
 import shlex
 from collections.abc import Iterator, Mapping
-from importlib.resources import files
+from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from workbench.hosts.settings.json_text import JsonText, Trail
@@ -13,6 +13,7 @@ from workbench.hosts.settings.launcher import launcher, needs_replacing, shell_w
 NAME = "workbench"
 # A command of several is the user's own work, even where one of them is ours.
 _COMPOUND = re.compile(r"&&|[;|\n]")
+_LAUNCHER = re.compile(r"^const WORKBENCH = (\[.*\]);", re.MULTILINE)
 
 
 class SettingsPart(Protocol):
@@ -31,50 +32,68 @@ class HookEvent(NamedTuple):
     verb: str
     timeout: int
     matcher: str | None = None
+    options: Mapping[str, object] = {}
 
 
 class Hooks(NamedTuple):
     events: tuple[HookEvent, ...]
     comments: bool = False
+    flat: bool = False
+    """An event lists its handlers directly, not in groups."""
+    timeout_keys: tuple[str, ...] = ("timeout",)
+    header: Mapping[str, object] = {}
+    """What a file must hold beside its hooks."""
 
     def add(self, text: str) -> str:
         document = _open(text, self.comments)
+        for key in self.header.keys() - document.value.keys():
+            document.set((key,), self.header[key])
         for event in self.events:
-            found = list(_handlers(document, event))
+            found = list(self._handlers(document, event))
             for trail, words, start in found:
                 if needs_replacing(start):
                     _relaunch_hook(document, trail, words, start)
             if not found:
                 command = shlex.join([*launcher(), "hook", event.verb])
-                handler = {"type": "command", "command": command, "timeout": event.timeout}
+                limits = dict.fromkeys(self.timeout_keys, event.timeout)
+                handler = {"type": "command", "command": command, **limits, **event.options}
                 place = len(document.get(("hooks", event.name)) or ())
                 only = {"matcher": event.matcher} if event.matcher else {}
-                document.set(("hooks", event.name, place), {**only, "hooks": [handler]})
+                entry = handler if self.flat else {**only, "hooks": [handler]}
+                document.set(("hooks", event.name, place), entry)
         return document.text
 
     def remove(self, text: str) -> str:
         document = _open(text, self.comments)
         for event in self.events:
-            for trail, _, _ in reversed(list(_handlers(document, event))):
+            for trail, _, _ in reversed(list(self._handlers(document, event))):
                 if not _COMPOUND.search(document.get(trail)["command"]):
-                    document.delete(trail[:-2] if len(document.get(trail[:-1])) == 1 else trail)
+                    empties_group = not self.flat and len(document.get(trail[:-1])) == 1
+                    document.delete(trail[:-2] if empties_group else trail)
+        if document.text != text and document.value == self.header:
+            for key in self.header:
+                document.delete((key,))
         return _close(document, text)
 
     def launchers(self, text: str) -> list[list[str]]:
         document = _open(text, self.comments)
-        return [start for event in self.events for *_, start in _handlers(document, event)]
+        return [start for event in self.events for *_, start in self._handlers(document, event)]
 
-
-def _handlers(document: JsonText, event: HookEvent) -> Iterator[tuple[Trail, list[str], list[str]]]:
-    """Our handlers of an event: the place, the words, and those of them that start workbench."""
-    _expect(document, ("hooks",), dict)
-    for number, group in enumerate(_expect(document, ("hooks", event.name), list)):
-        handlers = group.get("hooks") if isinstance(group, dict) else None
-        for index, handler in enumerate(handlers if isinstance(handlers, list) else ()):
-            if isinstance(handler, dict) and isinstance(handler.get("command"), str):
-                words = _argv(handler) if "args" in handler else shell_words(handler["command"])
-                if start := words_before(words, "hook", event.verb):
-                    yield ("hooks", event.name, number, "hooks", index), words, start
+    def _handlers(
+        self, document: JsonText, event: HookEvent
+    ) -> Iterator[tuple[Trail, list[str], list[str]]]:
+        """Our handlers of an event: the place, the words, and those that start workbench."""
+        _expect(document, ("hooks",), dict)
+        for number, entry in enumerate(_expect(document, ("hooks", event.name), list)):
+            place: Trail = ("hooks", event.name, number)
+            group = entry.get("hooks") if isinstance(entry, dict) else None
+            grouped = enumerate(group if isinstance(group, list) else ())
+            for trail in [place] if self.flat else [(*place, "hooks", n) for n, _ in grouped]:
+                handler = document.get(trail)
+                if isinstance(handler, dict) and isinstance(handler.get("command"), str):
+                    words = _argv(handler) if "args" in handler else shell_words(handler["command"])
+                    if start := words_before(words, "hook", event.verb):
+                        yield trail, words, start
 
 
 def _relaunch_hook(document: JsonText, trail: Trail, words: list[str], start: list[str]) -> None:
@@ -90,19 +109,23 @@ def _relaunch_hook(document: JsonText, trail: Trail, words: list[str], start: li
 class JsonServer(NamedTuple):
     settings: Mapping[str, object]
     comments: bool = False
+    key: str = "mcpServers"
+    one_list: bool = False
+    """`command` holds the arguments too."""
 
     def add(self, text: str) -> str:
         document, entry = self._read(text)
         if entry is None:
-            document.set(("mcpServers", NAME), server_entry(self.settings))
+            joined = {"command": [*launcher(), "mcp"], **self.settings}
+            document.set((self.key, NAME), joined if self.one_list else server_entry(self.settings))
         elif argv := relaunched_server(entry):
-            _set_argv(document, ("mcpServers", NAME), argv)
+            _set_argv(document, (self.key, NAME), argv)
         return document.text
 
     def remove(self, text: str) -> str:
         document, entry = self._read(text)
         if server_launcher(entry):
-            document.delete(("mcpServers", NAME))
+            document.delete((self.key, NAME))
         return _close(document, text)
 
     def launchers(self, text: str) -> list[list[str]]:
@@ -111,7 +134,7 @@ class JsonServer(NamedTuple):
 
     def _read(self, text: str) -> tuple[JsonText, object]:
         document = _open(text, self.comments)
-        return document, _expect(document, ("mcpServers",), dict).get(NAME)
+        return document, _expect(document, (self.key,), dict).get(NAME)
 
 
 def server_entry(settings: Mapping[str, object]) -> dict[str, object]:
@@ -131,31 +154,38 @@ def relaunched_server(entry: Any) -> list[str] | None:
     return [*launcher(), *_argv(entry)[len(start) :]] if needs_replacing(start) else None
 
 
-class PiExtension:
-    _LAUNCHER = re.compile(r"^const WORKBENCH = (\[.*\]);", re.MULTILINE)
+class Script(NamedTuple):
+    """A whole file of ours that the host runs."""
+
+    shipped: str
 
     def add(self, text: str) -> str:
         start = next(iter(self.launchers(text)), None)
         if text.strip() and not start:
             raise ValueError("it was not written by workbench")
         words = json.dumps(start if start and not needs_replacing(start) else launcher())
-        shipped = files(__package__).joinpath("pi.ts").read_text("utf-8")
-        source = self._LAUNCHER.sub(lambda _: f"const WORKBENCH = {words};", shipped)
+        shipped = Path(__file__).with_name(self.shipped).read_text("utf-8")
+        source = _LAUNCHER.sub(lambda _: f"const WORKBENCH = {words};", shipped)
         return source.replace("\n", "\r\n") if "\r\n" in text else source
 
     def remove(self, text: str) -> str:
         return "" if self.launchers(text) else text
 
     def launchers(self, text: str) -> list[list[str]]:
-        return [[str(word) for word in json.loads(words)] for words in self._LAUNCHER.findall(text)]
+        return [[str(word) for word in json.loads(words)] for words in _LAUNCHER.findall(text)]
 
 
 def _argv(entry: dict[str, Any]) -> list[str]:
+    if isinstance(entry.get("command"), list):
+        return list(map(str, entry["command"]))
     arguments = entry.get("args")
     return [str(entry.get("command")), *(arguments if isinstance(arguments, list) else ())]
 
 
 def _set_argv(document: JsonText, trail: Trail, argv: list[str]) -> None:
+    if isinstance(document.get((*trail, "command")), list):
+        document.set((*trail, "command"), argv)
+        return
     document.set((*trail, "command"), argv[0])
     if document.get((*trail, "args")) != argv[1:]:
         document.set((*trail, "args"), argv[1:])

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from functools import partial
 
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
-from workbench.core.process import find_program
 from workbench.core.tool import Context
+from workbench.hosts.host import Host
 from workbench.hosts.settings.launcher import is_plain, locate
-from workbench.hosts.table import HOSTS, Host
+from workbench.hosts.table import HOSTS, program_of
 from workbench.install.setup import changes
 from workbench.install.setup.predecessors import overlaps
 
 
 def _connection(host: Host, context: Context) -> Iterator[str | Diagnostic]:
     project, setup = context.roots.project, f"`workbench setup {host.name}`"
-    program = find_program(host.name) or f"{host.name} is not on PATH"
+    program = program_of(host) or f"{host.name} is not on PATH"
     try:
         launchers = changes.launchers_in_use(host, project)
         outdated = changes.plan(host, project) if launchers else []

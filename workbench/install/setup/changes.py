@@ -12,7 +12,7 @@ from typing import NamedTuple
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.file_io import MAX_CONFIG_BYTES, read_regular, write_atomically
 from workbench.core.rendering import Line, Role, Span
-from workbench.hosts.table import Host
+from workbench.hosts.host import Host
 
 BOM = "\ufeff"
 _ROLES: dict[str, Role] = {"+": "good", "-": "error", "@": "dim"}

@@ -8,7 +8,8 @@ from pathlib import Path
 from workbench.core.diagnostics import ToolError
 from workbench.core.file_io import read_config_text
 from workbench.core.folders import pi_folder
-from workbench.hosts.table import CLAUDE, PI, Host
+from workbench.hosts.host import Host
+from workbench.hosts.table import CLAUDE, PI
 
 _PI_PACKAGE = re.compile(r'"([^"\n]{0,200}\bpi-(?:edit-hooks|ast-grep|rust-helper)\b[^"\n]*)"')
 

@@ -25,7 +25,7 @@ from workbench.journal.records import (
     TurnStatus,
 )
 from workbench.turns import privacy
-from workbench.turns.notes import take_notes, with_notes
+from workbench.turns.notes import TakesNotes, take_notes, with_notes
 from workbench.turns.stopping.prompt_source import PromptSource
 from workbench.turns.stopping.retries import Decision, audit_follow_up, decide, status_of
 from workbench.turns.tracking.agent_turn import AgentTurn, SessionParams, open_turn
@@ -37,6 +37,7 @@ class EndParams(SessionParams, kw_only=True):
     background: Annotated[
         bool, Meta(description="Commands are still running: their writes count for the next turn.")
     ] = False
+    takes_notes: TakesNotes = True
 
 
 class Ended(Record):
@@ -120,7 +121,8 @@ def _close(
         late = [path for path, when in reported.items() if first.reported.get(path) != when]
         session = turn.session.id
         diagnostics = privacy.kept_diagnostics(turn.context, [*response.diagnostics, *turn.notes])
-        ended.follow_up = with_notes(ended.follow_up, take_notes(connection, turn))
+        if params.takes_notes:
+            ended.follow_up = with_notes(ended.follow_up, take_notes(connection, turn))
         follow_up = privacy.kept_follow_up(turn.context, ended.follow_up)
         sessions.set_pending(connection, session, decision.pending | dict.fromkeys(late))
         sessions.set_retries(connection, session, decision.retries)

@@ -13,7 +13,7 @@ from workbench.turns.tracking.agent_turn import AgentTurn
 
 NOT_CHECKED = "EDIT_NOT_CHECKED"
 # Hosts keep their plans and memories here, and have their agents write them.
-_HOSTS_OWN_FOLDERS = (".claude", ".codex", ".gemini", ".pi")
+_HOSTS_OWN_FOLDERS = (".claude", ".codex", ".gemini", ".pi", ".copilot", ".cursor")
 
 
 def is_in_a_project(path: Path) -> bool:
