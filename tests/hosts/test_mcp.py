@@ -242,3 +242,30 @@ def test_a_client_of_the_newer_protocol_is_asked_for_its_roots_by_a_result(proje
     results = {reply["id"]: reply["result"] for reply in map(json.loads, run.stdout.splitlines())}
     assert results[0]["inputRequests"]["roots"]["method"] == "roots/list"
     assert "max(items)" in results[1]["content"][0]["text"]
+
+
+def test_only_the_chosen_tools_are_listed_and_served(project):
+    async def conversation(client):
+        assert (await offered(client)).keys() == {"def", "test"}
+        assert "UNKNOWN_TOOL" in text_of(await client.call_tool("map", {}))
+
+    converse(project, conversation, "--tools", "def,test")
+    refused = project.cli("mcp", "--tools", "def,calers")
+    assert (refused.returncode, "callers" in refused.stderr) == (2, True)
+
+
+def test_a_host_that_gave_up_on_the_newer_protocol_is_served_in_the_older(project):
+    envelope = {"protocolVersion": "2026-07-28", "clientCapabilities": {}}
+    meta = {f"io.modelcontextprotocol/{key}": value for key, value in envelope.items()}
+    client = {"capabilities": {}, "clientInfo": {"name": "host", "version": "1"}}
+    messages = [
+        {"id": 1, "method": "server/discover", "params": {"_meta": meta}},
+        {"id": 2, "method": "initialize", "params": {"protocolVersion": "2025-11-25", **client}},
+        {"method": "notifications/initialized"},
+        {"id": 3, "method": "tools/list"},
+    ]
+    lines = "".join(json.dumps({"jsonrpc": "2.0", **each}) + "\n" for each in messages)
+    replies = map(json.loads, project.cli("mcp", stdin=lines).stdout.splitlines())
+    results = {reply["id"]: reply.get("result") for reply in replies}
+    assert results[2]["protocolVersion"] == "2025-11-25"
+    assert "def" in [tool["name"] for tool in results[3]["tools"]]

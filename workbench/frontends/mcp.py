@@ -4,8 +4,9 @@ import asyncio
 import json
 import sys
 import threading
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from typing import Any
 
 import anyio
@@ -27,7 +28,6 @@ from workbench.frontends.lanes import Lanes
 from workbench.frontends.mcp_roots import as_client_sees_it, place_call, question_first
 from workbench.frontends.signals import WAKE_SECONDS
 from workbench.service.meta import TOOLS, ToolInfo, ToolsParams
-from workbench.service.registry import all_tools
 from workbench.service.workbench import Call, Workbench
 
 INSTRUCTIONS = (
@@ -42,9 +42,9 @@ MAX_TEXT_BYTES = 39_000
 MAX_ERROR_BYTES = 9_500
 
 
-def serve(workbench: Workbench, *, structured: bool) -> None:
+def serve(workbench: Workbench, tools: Sequence[AnyTool], *, structured: bool) -> None:
     """Serve MCP until the input ends or a signal arrives. No tool is running afterwards."""
-    adapter = _Adapter(workbench, structured)
+    adapter = _Adapter(workbench, tools, structured)
     ended: Future[None] = Future()
     sys.unraisablehook = _unless_the_host_left
 
@@ -75,10 +75,10 @@ def _unless_the_host_left(unraisable: "sys.UnraisableHookArgs") -> None:
 
 
 class _Adapter:
-    def __init__(self, workbench: Workbench, structured: bool) -> None:
+    def __init__(self, workbench: Workbench, tools: Sequence[AnyTool], structured: bool) -> None:
         self._workbench = workbench
         self._structured = structured
-        self._tools = {tool.name: tool for tool in all_tools() if tool.for_model}
+        self._tools = {tool.name: tool for tool in tools}
         self.lanes = Lanes()
         self._unanswered: set[object] = set()
 
@@ -90,20 +90,32 @@ class _Adapter:
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
         )
-        to_server, requests = anyio.create_memory_object_stream[SessionMessage | Exception]()
         replies, from_server = anyio.create_memory_object_stream[SessionMessage]()
         async with stdio_server() as (read, write), anyio.create_task_group() as tasks:
-            tasks.start_soon(self._pass_requests, read, to_server)
+
+            def connect() -> Any:
+                to_server, requests = anyio.create_memory_object_stream[
+                    SessionMessage | Exception
+                ]()
+                options = server.create_initialization_options()
+                tasks.start_soon(server.run, requests, replies.clone(), options)
+                return to_server
+
             tasks.start_soon(self._pass_replies, from_server, write)
             with replies:
-                await server.run(requests, replies, server.create_initialization_options())
+                await self._pass_requests(read, connect)
 
-    async def _pass_requests(self, source: Any, sink: Any) -> None:
+    async def _pass_requests(self, source: Any, connect: Callable[[], Any]) -> None:
         """The SDK drops pending requests at the end of input, so that end is held back a little."""
-        async with source, sink:
+        async with source, AsyncExitStack() as sinks:
+            sink = await sinks.enter_async_context(connect())
             async for item in source:
                 match getattr(item, "message", None):
-                    case types.JSONRPCRequest(id=request_id):
+                    case types.JSONRPCRequest(id=request_id, method=method):
+                        # When we are slow to start, Copilot CLI gives up on the newer protocol
+                        # and opens again in the older, which the SDK refuses on one connection.
+                        if method == "initialize":
+                            sink = await sinks.enter_async_context(connect())
                         self._unanswered.add(request_id)
                     case types.JSONRPCNotification(params={"requestId": str() | int() as dropped}):
                         self._unanswered.discard(dropped)
@@ -125,7 +137,9 @@ class _Adapter:
         listing = (await asyncio.wrap_future(asked)).data
         # Hosts list once. Under a broken config each call names the fault, and works once mended.
         infos = listing.tools if listing else [_info(tool) for tool in self._tools.values()]
-        return types.ListToolsResult(tools=[_offer(info) for info in infos])
+        return types.ListToolsResult(
+            tools=[_offer(info) for info in infos if info.name in self._tools]
+        )
 
     async def _call_tool(
         self, context: ServerRequestContext[Any], params: types.CallToolRequestParams

@@ -45,7 +45,7 @@ def _render(report: TestReport) -> Iterator[Line]:
 
 BUNDLE = cargo_tool(
     "rust_validation_bundle",
-    "Run before calling Rust work done: lockfile, check, tests, scope, and declared clippy/fmt.",
+    "Prefer `test`, unless you also need cargo's lockfile, check and declared clippy/fmt.",
     BundleParams,
     TestReport,
     _validate,

@@ -29,7 +29,7 @@ def _render(verdict: Verdict) -> Iterator[Line]:
 
 EVIDENCE = cargo_tool(
     "rust_completion_evidence",
-    "Whether recorded runs prove the Rust files as they are now. Ask before reporting done.",
+    "Prefer `evidence`. This judges only a cargo workspace's recorded runs.",
     EvidenceParams,
     Verdict,
     _evidence,

@@ -118,7 +118,7 @@ def _render(selection: MemberSelection) -> Iterator[Line]:
 
 SELECT = cargo_tool(
     "rust_test_select",
-    "The crates that changed files (default: git's) affect, to pass as `targets`.",
+    "Prefer `impact`. This only names the crates that changed files affect, for `targets`.",
     SelectParams,
     MemberSelection,
     _select,

@@ -20,7 +20,7 @@ def _test(context: Context, params: TestParams) -> Response[TestReport]:
 
 TEST = cargo_tool(
     "rust_test",
-    "Use instead of `cargo test`: reports failures and tests that never ran, and records evidence.",
+    "Prefer `test`. Use this only to pass cargo's own options, such as features.",
     TestParams,
     TestReport,
     _test,
