@@ -35,7 +35,10 @@ def home(tmp_path_factory, monkeypatch):
     """A scratch HOME, with all of workbench's state under HOME/state."""
     folder = tmp_path_factory.mktemp("home").resolve()
     for name in list(os.environ):
-        if name.startswith(("TRACE_", "XDG_", "GIT_", "PI_", "CLAUDE_")) or name == "NO_COLOR":
+        if (
+            name.startswith(("TRACE_", "XDG_", "GIT_", "PI_", "CLAUDE_", "COPILOT_", "CURSOR_"))
+            or name == "NO_COLOR"
+        ):
             monkeypatch.delenv(name)
     for name, default in (("CARGO_HOME", ".cargo"), ("RUSTUP_HOME", ".rustup")):
         monkeypatch.setenv(name, os.environ.get(name, os.path.join(REAL_HOME, default)))

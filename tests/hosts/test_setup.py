@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from workbench.core.diagnostics import ToolError
-from workbench.hosts.table import CLAUDE, CODEX, GEMINI, HOSTS, PI
+from workbench.hosts.table import CLAUDE, CODEX, COPILOT, GEMINI, HOSTS, PI
 from workbench.install.setup import changes
 
 SCRIPT = str(Path(sys.executable).with_name("workbench"))
@@ -219,3 +219,15 @@ def test_an_earlier_releases_codex_entry_gains_the_new_variables(project):
     assert {"MINE", "CARGO_BUILD_RUSTFLAGS", "VIRTUAL_ENV"} <= set(passed)
     path.write_text(path.read_text().replace('"DATABASE_URL", ', ""))
     assert changes.plan(CODEX, project.root) == []
+
+
+@pytest.mark.parametrize(("staying", "leaving"), [(CLAUDE, COPILOT), (COPILOT, CLAUDE)])
+def test_a_shared_server_stays_until_its_last_host_goes(project, staying, leaving):
+    set_up(staying, project)
+    alone = tree(project)
+    assert changes.launchers_in_use(leaving, project.root) == []
+    set_up(leaving, project)
+    set_up(leaving, project, remove=True)
+    assert tree(project) == alone
+    set_up(staying, project, remove=True)
+    assert tree(project) == {}

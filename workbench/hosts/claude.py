@@ -15,13 +15,14 @@ TURN_EVENTS = (
 )
 _FAILED_TOOL = HookEvent("PostToolUseFailure", "accumulate", EDIT_SECONDS)
 _OWN_TOOL = HookEvent("PreToolUse", "locate", BEGIN_SECONDS, matcher="mcp__workbench__.*")
+SERVER = JsonServer({"type": "stdio", "alwaysLoad": True, "timeout": LONG_SECONDS * 1000})
 
 
 class Claude(Host):
     name, title = "claude", "Claude Code"
     files = {
         ".claude/settings.json": (Hooks((*TURN_EVENTS, _FAILED_TOOL, _OWN_TOOL)),),
-        ".mcp.json": (JsonServer({"type": "stdio", "alwaysLoad": True}),),
+        ".mcp.json": (SERVER,),
     }
     approval = "trust the folder and approve the workbench server when it asks"
 

@@ -4,6 +4,7 @@ import os
 import re
 
 from workbench.core.untyped_data import Table, table
+from workbench.hosts.claude import SERVER
 from workbench.hosts.events import HostEvent, read_event
 from workbench.hosts.host import BEGIN_SECONDS, EDIT_SECONDS, LONG_SECONDS, Host
 from workbench.hosts.settings.parts import HookEvent, Hooks, JsonServer
@@ -17,14 +18,14 @@ _EVENTS = (
     HookEvent("Stop", "check", LONG_SECONDS),
 )
 _HOOKS = Hooks(_EVENTS, flat=True, timeout_keys=("timeoutSec", "timeout"), header={"version": 1})
-_SERVER = {"type": "stdio", "tools": ["*"], "timeout": LONG_SECONDS * 1000}
 
 
 class Copilot(Host):
     name, title = "copilot", "GitHub Copilot"
     files = {
         ".github/hooks/workbench.json": (_HOOKS,),
-        ".github/mcp.json": (JsonServer(_SERVER),),
+        # Shared with Claude Code. Where this file exists, the CLI ignores .github/mcp.json.
+        ".mcp.json": (SERVER,),
         ".vscode/mcp.json": (JsonServer({"type": "stdio"}, comments=True, key="servers"),),
     }
     approval = "trust the folder when it asks, and in VS Code the workbench server too"
@@ -47,6 +48,7 @@ class Copilot(Host):
             project=os.environ["COPILOT_PROJECT_DIR"],
             background=arguments.get("mode") == "async" or bool(arguments.get("detach")),
             reaches_model=event.name != "PostToolUseFailure",
+            asks_permission=False,  # its event also comes for what is allowed without asking
         )
 
     def tell_model(self, event_name: str, text: str) -> Table:

@@ -10,6 +10,8 @@ from workbench.hosts.settings.parts import SettingsPart
 # A host that times a hook out lets the turn end unchecked, so our own timeouts must come first.
 BEGIN_SECONDS, EDIT_SECONDS, LONG_SECONDS = 60, 300, 3600
 
+Files = Mapping[str, tuple[SettingsPart, ...]]
+
 
 class Host(Protocol):
     """The methods' defaults are Claude Code's hook protocol, which the others vary."""
@@ -17,7 +19,7 @@ class Host(Protocol):
     name: str
     """In `workbench setup` and in the journal."""
     title: str
-    files: Mapping[str, tuple[SettingsPart, ...]]
+    files: Files
     approval: str
     """What the host itself asks of the user before it uses these files."""
     other_programs: tuple[str, ...] = ()

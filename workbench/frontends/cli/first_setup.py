@@ -55,7 +55,8 @@ class _Setup:
         self._root, self._cwd, self._review = context.roots.project, context.roots.cwd, review
         self._tree = SourceTree(context, self._root)
         self._hosts: list[Host] = [host for host in HOSTS if program_of(host)]
-        self._changes = [each for host in self._hosts for each in changes.plan(host, self._root)]
+        planned = (each for host in self._hosts for each in changes.plan(host, self._root))
+        self._changes = list(dict.fromkeys(planned))  # two hosts share .mcp.json
         settings = read_config_text(self._root / PROJECT_CONFIG)
         self._settings = SettingsChange(
             self._root / PROJECT_CONFIG, settings or "", with_gate(settings)

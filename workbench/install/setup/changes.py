@@ -12,7 +12,8 @@ from typing import NamedTuple
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.file_io import MAX_CONFIG_BYTES, read_regular, write_atomically
 from workbench.core.rendering import Line, Role, Span
-from workbench.hosts.host import Host
+from workbench.hosts.host import Files, Host
+from workbench.hosts.table import HOSTS
 
 BOM = "\ufeff"
 _ROLES: dict[str, Role] = {"+": "good", "-": "error", "@": "dim"}
@@ -28,7 +29,7 @@ class SettingsChange(NamedTuple):
 
 def plan(host: Host, project: Path, *, remove: bool = False) -> list[SettingsChange]:
     changes = []
-    for name, parts in host.files.items():
+    for name, parts in (_own_files(host, project) if remove else host.files).items():
         with _reading(path := project / name):
             before = _read(path)
             text = before.removeprefix(BOM)
@@ -45,8 +46,23 @@ def plan(host: Host, project: Path, *, remove: bool = False) -> list[SettingsCha
 
 
 def launchers_in_use(host: Host, project: Path) -> list[list[str]]:
+    return _launchers(_own_files(host, project), project)
+
+
+def _own_files(host: Host, project: Path) -> Files:
+    """A host's files, but for those that it shares with another host that is connected."""
+    own = dict(host.files)
+    for other in HOSTS:
+        apart = {name: parts for name, parts in other.files.items() if name not in host.files}
+        with suppress(ToolError):
+            if apart != other.files and _launchers(apart, project):
+                own = {name: parts for name, parts in own.items() if name not in other.files}
+    return own
+
+
+def _launchers(files: Files, project: Path) -> list[list[str]]:
     found = []
-    for name, parts in host.files.items():
+    for name, parts in files.items():
         with _reading(project / name):
             text = _read(project / name).removeprefix(BOM)
             found += [words for part in parts for words in part.launchers(text)]
