@@ -1,6 +1,7 @@
 """The rows of a diff. They are laid out off the UI's thread, and coloured only when drawn."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -47,6 +48,8 @@ class FileListing:
         self.file, self.layout = file, layout
         change = self.change = file.change
         self.number_width = len(str(max(len(change.before), len(change.after))))
+        self.gaps = [n for n, line in enumerate(change.lines) if n and line.sign == "@"]
+        """The positions that part the hunks."""
         hidden = file.kept if layout.hides_kept else ()
         self.hunk_starts = {
             next((n for n in hunk if n in change.marks and n not in hidden), hunk.start)
@@ -128,12 +131,10 @@ class DiffSpot(NamedTuple):
 
     @property
     def hunk(self) -> range | None:
-        change = self.file.change
-        if self.near is None or not change.hunks:
+        hunks = self.file.change.hunks
+        if self.near is None or not hunks:
             return None
-        gaps = (n for n in range(self.near, -1, -1) if change.lines[n].sign == "@")
-        start = next(gaps, 0)
-        return next((hunk for hunk in change.hunks if hunk.start >= start), None)
+        return hunks[min(bisect_right(self.file.gaps, self.near), len(hunks) - 1)]
 
 
 def size_label(added: int, removed: int) -> Text:

@@ -61,6 +61,11 @@ class DiffView(RowList[DiffSpot]):
     def render_line(self, y: int) -> Strip:
         position = y + self.scroll_offset.y
         spot = self.shown[position].value if position < len(self.shown) else None
+        if spot and spot.line and spot.position is None:
+            is_current = position == self.cursor and self.has_focus
+            return self.strip(
+                label(("▌" if is_current else " ", "path"), spot.file.unchanged(spot.line.new))
+            )
         if spot is None or spot.position is None:
             return super().render_line(y)
         ends = sorted((self.cursor, self.cursor if self.range_start is None else self.range_start))

@@ -35,7 +35,7 @@ class Detail(Container):
         super().__init__(id="turn-detail")
         self.diff = ReviewDiff(shorten, id="turn-diff")
         self.page = Viewer("Output", requests, id="turn-page")
-        self.diff.display = False
+        self.page.display = False
         self._shorten = shorten
         self.part: TurnPart | None = None
         """The row of the list that it was last turned to."""

@@ -43,7 +43,7 @@ class TurnsPane(Pane):
         super().__init__(requests, id=id)
         self.inbox: ReviewList[Agent] = ReviewList("Agents", id="agents")
         self.timeline: ReviewList[Entry] = ReviewList("Prompts", id="timeline")
-        self.parts: ReviewList[TurnPart] = ReviewList("Files", id="turn-parts")
+        self.parts: ReviewList[TurnPart] = ReviewList("Look first", id="turn-parts")
         self.detail = Detail(requests, self.shorten)
         self.diff = self.detail.diff
         self._lists = Vertical(id="turn-lists")
@@ -57,6 +57,7 @@ class TurnsPane(Pane):
         self._prompts: list[Prompt] = []
         self._loaded: LoadedReview | None = None
         self._shown: Hashable = None
+        self._unseen = ""
         self._base: str | None = None
         self._scope: Scope | None = None
         """None until there is a prompt or the person has chosen, and the working tree is shown."""
@@ -73,6 +74,7 @@ class TurnsPane(Pane):
     def on_mount(self) -> None:
         self.timeline.indents = self.parts.indents = True
         self.inbox.display = self.inbox.keeps_cursor = self.parts.keeps_cursor = False
+        self.diff.set_notice(paragraphs("Reading…", "muted"))
         self.set_interval(AGE_REFRESH_SECONDS, self.files_changed)
 
     def open_branch(self, base: str) -> None:
@@ -128,13 +130,15 @@ class TurnsPane(Pane):
 
     def _show_unseen(self, response: Response[list[ReviewFile]]) -> None:
         is_known = self._prompts and response.ok
-        self.timeline.set_subtitle(listings.unseen_label(response.data or []) if is_known else "")
+        self._unseen = listings.unseen_label(response.data or []) if is_known else ""
+        self._title_timeline()
 
     def _title_timeline(self) -> None:
         selection = self._selection
         newer = sum(each.id > selection.prompt.id for each in self._prompts) if selection else 0
         title = f"Prompts · {newer:,} newer (n)" if newer else "Prompts"
-        self.timeline.border_title = "Checking… x cancels" if self._hooks.are_running else title
+        title = "Checking… x cancels" if self._hooks.are_running else title
+        self.timeline.set_title(title, below=self._unseen)
 
     @property
     def _selection(self) -> Selection | None:
@@ -287,7 +291,7 @@ class TurnsPane(Pane):
         elif selection and self._scope == "prompt":
             self._settling.undo(selection.turn_ids, None, f"“{selection.prompt.title[:50]}”")
         else:
-            self.tell("Select a prompt, a file or a hunk first.")
+            self.tell("Select a file or a hunk, or press d until the diff shows a prompt.")
 
     def action_commit(self) -> None:
         prompt = self._selection.prompt if self._selection and self._scope == "prompt" else None

@@ -196,7 +196,7 @@ def test_a_branch_and_the_working_tree_need_no_turn(project):
     async def flow(user):
         assert "'five'" in user.screen()
         await user.press("plus", "J", "k", "k", "k", "k", "k", "k")
-        assert "line_58" in user.screen()
+        assert "│  58  line_58" in user.screen()
         await user.press("d", "w")
         assert "long.py" not in user.screen()
         assert "' + end" in user.screen()
