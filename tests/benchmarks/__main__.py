@@ -13,6 +13,7 @@ from tests.benchmarks.crowds import many_agents, many_files
 from tests.benchmarks.keys import key_answers
 from tests.benchmarks.measuring import Bench
 from tests.benchmarks.rows import all_rows, scaling
+from tests.benchmarks.stops import stops
 from tests.benchmarks.suites import cost_of_lines, overhead_of_tests
 from tests.installing import build_wheel, install
 
@@ -60,6 +61,7 @@ def measure_agents(scripts, folder):
 
 SCENARIOS = {
     "tests": overhead_of_tests,
+    "stops": stops,
     "lines": cost_of_lines,
     "keys": key_answers,
     "audit": audit_at_a_stop,

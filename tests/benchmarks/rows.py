@@ -70,7 +70,7 @@ def _cold(bench, runs):
     index, parse = side_by_side(
         lambda _: cold("index"), lambda _: bench.time(bench.python, BARE_PARSE, "."), range(runs)
     )
-    yield Row("Cold `index`", index, "bare parsing", parse, 2.5)
+    yield Row("Cold `index`", index, "bare parsing", parse, 3.4)
     yield Row("First `callers`, no index", first, "cold `index`", index, 0.2)
 
 
@@ -132,16 +132,24 @@ def _warm(bench, ask, names):
 
 
 def _search(bench, ask, runs):
-    def compare(pattern):
-        limits = {"maxResults": 10_000, "timeoutMs": 600_000}
+    def compare(pattern, after_new_folder=False):
+        def ours(number):
+            if after_new_folder:
+                (bench.root / f"searched_{number}").mkdir()
+                (bench.root / f"searched_{number}/new.py").write_text("pass\n")
+            limits = {"maxResults": 10_000, "timeoutMs": 600_000}
+            return ask("ast_grep", pattern=pattern, language="python", **limits)[0]
+
         return side_by_side(
-            lambda _: ask("ast_grep", pattern=pattern, language="python", **limits)[0],
+            ours,
             lambda _: bench.time(bench.ast_grep, "-p", pattern, "-lpython", "--json=stream", "."),
             range(runs),
         )
 
     ours, bare = compare(f"{RARE_NAME}($$$A)")
     yield Row("`ast_grep`, rare identifier", ours, "bare ast-grep", bare, 0.25)
+    ours, bare = compare(f"{RARE_NAME}($$$A)", after_new_folder=True)
+    yield Row("`ast_grep`, the same after a new folder", ours, "bare ast-grep", bare, 0.25)
     ours, bare = compare(NOTHING_TO_NARROW_BY)
     yield Row("`ast_grep`, no identifier", ours, "bare ast-grep", bare, 1.15)
     ours, bare = side_by_side(

@@ -32,11 +32,13 @@ SUITES = {
         "uvicorn zstandard",
         "-m 'not network' -k 'not test_download and not test_write_timeout'",
     ),
+    "click": RealSuite("click==8.2.1", ""),
+    "more-itertools": RealSuite("more-itertools==10.7.0", ""),
 }
 RECENT_PYTHON = RUNNERS / "newest/venv/bin/python"
 
 
-def unpack_suite(name, folder, python=sys.executable):
+def unpack_suite(name, folder, python=sys.executable, *more_packages):
     """A release's sources and tests, installed as editable in a `.venv` of their own."""
     suite = SUITES[name]
     download = ["download", "--no-deps", "--no-binary", name, "--dest", folder, suite.release]
@@ -45,14 +47,18 @@ def unpack_suite(name, folder, python=sys.executable):
     with tarfile.open(archive) as sources:
         sources.extractall(folder)
     root = Path(str(archive).removesuffix(".tar.gz"))
-    subprocess.run([python, "-m", "venv", "--without-pip", root / ".venv"], check=True)
-    packages = ["--editable", root, "pytest==8.4.2", *suite.needs.split()]
-    subprocess.run([*PIP, "--python", root / ".venv/bin/python", "install", *packages], check=True)
-    # Projects of their own, which a plain run leaves out.
-    shutil.rmtree(root / "examples", ignore_errors=True)
+    install_suite(root, python, *suite.needs.split(), *more_packages)
     (root / ".gitignore").write_text(".venv\n__pycache__\n")
     (root / "Makefile").write_text(f"test:\n\tpytest tests {suite.options}\n")
     return root
+
+
+def install_suite(root, python, *needs):
+    subprocess.run([python, "-m", "venv", "--without-pip", root / ".venv"], check=True)
+    packages = ["--editable", root, "pytest==8.4.2", *needs]
+    subprocess.run([*PIP, "--python", root / ".venv/bin/python", "install", *packages], check=True)
+    # Projects of their own, which a plain run leaves out.
+    shutil.rmtree(root / "examples", ignore_errors=True)
 
 
 def plain_pytest(root, *flags):
@@ -61,11 +67,11 @@ def plain_pytest(root, *flags):
     return ["sh", "-c", f"exec .venv/bin/python -m {recipe} {' '.join(flags)}"]
 
 
-def cpu_seconds(argv, root, state):
+def cpu_seconds(argv, root, state, stdin=""):
     """Of a program and its children, which other work on the machine changes little."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     env = {**os.environ, "WORKBENCH_HOME": str(state), "PYTHONDONTWRITEBYTECODE": ""}
-    finished = subprocess.run(argv, cwd=root, env=env, capture_output=True, text=True)
+    finished = subprocess.run(argv, cwd=root, env=env, input=stdin, capture_output=True, text=True)
     assert finished.returncode == 0, finished.stdout[-3000:] + finished.stderr[-3000:]
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
