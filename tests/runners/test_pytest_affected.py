@@ -3,7 +3,7 @@
 import pytest
 
 from tests.runners.cargo.crates import only
-from tests.runners.projects import counts, edit, evidence, run, with_pytest, write_all
+from tests.runners.projects import counts, edit, evidence, gaps, run, with_pytest, write_all
 from tests.support import codes
 from workbench.core.folders import cache_folder
 from workbench.core.response import Response
@@ -281,3 +281,59 @@ def test_what_tests_share_without_a_call_is_not_missed(project, workbench, name,
     assert run(workbench).data.verdict == "proven"
     project.write(name, files[name].replace(old, new) if old else new)
     assert run(workbench, affected=True).data.failed == 1
+
+
+SMALL = {
+    "pytest.ini": "[pytest]\naddopts = -k 'not slow'\n",
+    "cart.py": "# Sums.\ndef total(): return 1\ndef size(): return 2\n",
+    "conftest.py": "def pytest_itemcollected(item): print(item.name, file=open('made.log', 'a'))\n",
+    ".gitignore": "made.log\n__pycache__\n",
+    "test_cart.py": "import cart\ndef test_total(): assert cart.total() == 1\n"
+    "def test_size(): assert cart.size() == 2\ndef test_slow(): pass\n",
+}
+
+
+def prove_small(project, workbench, age="newest", **more):
+    write_all(project, SMALL | more)
+    with_pytest(project, age)
+    assert run(workbench).data.passed >= 2
+    return project.write("made.log", "")
+
+
+@pytest.mark.parametrize("age", ["newest", "oldest"])
+def test_spared_tests_are_not_made_again_but_stay_known(project, workbench, age):
+    prove_small(project, workbench, age)
+    edit(project, "cart.py", "return 1", "return +1")
+    response = run(workbench, affected=True)
+    assert (project.root / "made.log").read_text() == "test_total\n"
+    assert (counts(response), gaps(response).keys()) == ((1, 0, 0), {"test_slow"})
+    edit(project, "cart.py", "return 2", "return 0")
+    assert counts(run(workbench, affected=True)) == (0, 1, 0)
+
+
+def test_a_hook_that_looks_at_all_tests_gets_them(project, workbench):
+    hook = "def pytest_collection_modifyitems(items): assert len(items) > 1\n"
+    prove_small(project, workbench, **{"conftest.py": hook})
+    edit(project, "cart.py", "return 1", "return +1")
+    assert counts(run(workbench, affected=True)) == (1, 0, 0)
+
+
+def test_a_comment_starts_no_runner_unless_it_breaks_the_file(project, workbench):
+    prove_small(project, workbench)
+    edit(project, "cart.py", "# Sums.", "# Sums.\n# And sizes.")
+    response = run(workbench, affected=True)
+    assert (response.commands, response.data.verdict) == ([], "proven")
+    assert gaps(response).keys() == {"test_slow"}
+    edit(project, "cart.py", "return 2", "return +2")
+    assert counts(run(workbench, affected=True)) == (1, 0, 0)
+    edit(project, "cart.py", "# Sums.", "# coding: none")
+    assert run(workbench, affected=True).data.verdict == "failed"
+
+
+def test_only_the_readers_of_a_source_run_for_its_text(project, workbench):
+    readers = "import cart, inspect\n" + "".join(
+        f"def test_{name}(): assert 'Sums' in inspect.getsource(cart)\n" for name in "ab"
+    )
+    prove_small(project, workbench, **{"test_text.py": readers})
+    edit(project, "cart.py", "# Sums.", "# Adds.")
+    assert counts(run(workbench, affected=True)) == (0, 2, 0)

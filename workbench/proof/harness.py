@@ -52,6 +52,8 @@ class TestSelection(NamedTuple):
     filter: str | None = None
     spared: Set[str] = frozenset()
     """The ids of tests to leave out, since their last pass still holds."""
+    untouched: Set[str] = frozenset()
+    """The files that are known to declare the same tests as before, at the same places."""
     widened: Sequence[str] = ()
     units: Set[str] | None = None
     """The units to run, where the runner has several. None leaves the choice to it."""

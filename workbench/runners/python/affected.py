@@ -3,11 +3,15 @@
 import builtins
 import os
 import re
+import warnings
 from collections.abc import Iterator, Mapping
+
+from msgspec.structs import replace
 
 from workbench.languages.python.fingerprint import ModulePrint, StatementPrint
 from workbench.languages.python.manifests import PYTEST_SETTINGS
 from workbench.proof.harness import CompleteRun, Harness, TestSelection, everything
+from workbench.runners.python.events import CollectedTest
 from workbench.runners.python.reach import Function, ReachRecord
 
 MAX_REASONS = 5
@@ -21,7 +25,29 @@ _WRITTEN_TO = re.compile(
     r"(?m)(?:^|[:;])[ \t]*(\w+)(?:\.\w+)*"
     r"(?:(?:\.\w+|\[.*\]) *[-+|]?=(?!=)|\.(?:append|add|update|clear|chdir)\()"
 )
+_OTHER_ENCODING = re.compile(r"coding[:=](?![ \t]*utf-?8\b)", re.I)
+_SEE_ALL_TESTS = frozenset({"pytest_collection_modifyitems", "pytest_collection_finish"})
 _NO_MODULE = ModulePrint([], [], frozenset(), frozenset(), False, False, False)
+
+
+def idle_groups(record: ReachRecord, selection: TestSelection) -> dict[str, list[CollectedTest]]:
+    """The functions and classes of which no test is to run, with the tests that they had."""
+    groups: dict[str, list[CollectedTest]] = {}
+    busy = set()
+    for test in record.collected if selection.untouched else ():
+        is_spared = test.id in selection.spared
+        groups.setdefault(test.group, []).append(
+            replace(test, fate="spared") if is_spared else test
+        )
+        if not (
+            (is_spared or test.fate == "deselected") and _files_of(test) <= selection.untouched
+        ):
+            busy.add(test.group)
+    return {group: tests for group, tests in groups.items() if group not in busy}
+
+
+def _files_of(test: CollectedTest) -> set[str]:
+    return {test.path, test.code[0]} if test.code else {test.path}
 
 
 class ReachOfChanges:
@@ -42,6 +68,8 @@ class ReachOfChanges:
         self.functions: set[Function] = set()
         """Those that are new, or whose body changed."""
         self._whole_files: set[str] = set()
+        self._imports_alike = True
+        """Importing the tests runs no other code than before."""
         self._reasons = [reason for path in complete.changed for reason in self._examine(path)]
         for number, cause in record.shared.items():
             if record.functions[number] in self.functions:
@@ -56,21 +84,48 @@ class ReachOfChanges:
         in_files = {each for each in record.functions if each[0] in self._whole_files}
         functions = record.with_holders(self.functions) | in_files
         reached = {test.result.id for test in record.tests_running(functions)}
-        spared, blind = set(), 0
+        spared, blind, is_any_due = set(), 0, False
         for test_id, test in record.tests.items():
             is_touched = test.result.path in self._whole_files or not changed.isdisjoint(
                 test.opened
             )
             if test_id in reached or test_id in self._baseline.failed or is_touched:
-                continue
-            if test.is_blind and changed:
+                is_any_due = True
+            elif test.is_blind and changed:
                 blind += 1
             elif test.result.outcome == "passed":
                 spared.add(test_id)
+        if not (is_any_due or blind or self._baseline.failed) and self._needs_no_runner():
+            return TestSelection("affected", files=frozenset())
         widened = (
             [f"{blind:,} of the tests may run the changes in a child process"] if blind else []
         )
-        return TestSelection("affected", spared=spared, widened=widened)
+        hooks = any(_SEE_ALL_TESTS & each.top_words for each in self._prints.values())
+        untouched = self._prints.keys() - changed if self._imports_alike and not hooks else set()
+        return TestSelection("affected", spared=spared, untouched=untouched, widened=widened)
+
+    def _needs_no_runner(self) -> bool:
+        """Only comments changed, they moved no test, and no step of a command may read them."""
+        if self._harness.own_command or self.functions or not self._record.collected:
+            return False
+        with_tests = {path for test in self._record.collected for path in _files_of(test)}
+        for path in self._baseline.changed:
+            old, new = self._record.modules.get(path), self._prints.get(path)
+            if not (old and new) or path in with_tests or not self._compiles_as_utf8(path):
+                return False
+            if old.statements != new.statements or old.bodies() != new.bodies():
+                return False
+        return True
+
+    def _compiles_as_utf8(self, path: str) -> bool:
+        """A comment can name an encoding, hold bytes that none allows, or break a line."""
+        source = self._harness.tree.read(path)
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                compile(source, path, "exec", dont_inherit=True)
+            return not _OTHER_ENCODING.search("".join(source.decode().splitlines(True)[:2]))
+        except (SyntaxError, ValueError, RecursionError):
+            return False
 
     def _examine(self, path: str) -> Iterator[str]:
         """Notes what changed in a file, and gives the reasons to run everything."""
@@ -85,6 +140,8 @@ class ReachOfChanges:
         self.functions.update(
             (path, n) for n, digests in new.bodies().items() if before.get(n) != digests
         )
+        differing = set(old.statements).symmetric_difference(new.statements)
+        self._imports_alike &= all(each.kind == "plain function" for each in differing)
         yield from self._new_effects(path, old, new)
         is_new = path in self._baseline.added
         is_test_file = path in self._test_files or (

@@ -20,6 +20,11 @@ class CollectedTest(msgspec.Struct):
     """Where its function begins, which is another file for an inherited test."""
     fate: Literal["chosen", "deselected", "spared", "unwanted"]
 
+    @property
+    def group(self) -> str:
+        """Its file, with the function or class at the top level that it comes from."""
+        return f"{self.path}::{self.name.partition('[')[0].partition('::')[0]}"
+
 
 class ReportedResult(msgspec.Struct):
     """Of a test, or with `path` of a file that was not collected."""
@@ -69,7 +74,11 @@ _OUTCOMES: dict[str, TestOutcome] = {
 
 
 class PythonSession:
-    def __init__(self, prints: Mapping[str, ModulePrint]) -> None:
+    def __init__(
+        self, prints: Mapping[str, ModulePrint], idle: Mapping[str, list[CollectedTest]]
+    ) -> None:
+        """`idle` has, by group, the tests that pytest may be spared collecting again."""
+        self._idle = idle
         self.is_loaded = self.is_collected = False
         self._sessions: Counter[str] = Counter()
         """For each process that leads a run, how many runs it has begun and not finished."""
@@ -109,7 +118,8 @@ class PythonSession:
                 if not event.get("is_worker"):
                     self._sessions[event["process"]] += 1
             case "collected":
-                for test in msgspec.convert(event["tests"], list[CollectedTest]):
+                idle = (test for group in event.get("idle", ()) for test in self._idle[group])
+                for test in (*idle, *msgspec.convert(event["tests"], list[CollectedTest])):
                     # One start of the runner may leave out what another runs.
                     known = self.tests.get(test.id, test)
                     self.tests[test.id] = min(test, known, key=lambda t: _FATES.index(t.fate))

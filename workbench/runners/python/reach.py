@@ -8,7 +8,7 @@ import msgspec
 from workbench.files import cache
 from workbench.languages.python.fingerprint import FunctionPrint, ModulePrint
 from workbench.proof.results import TestResult
-from workbench.runners.python.events import PythonSession
+from workbench.runners.python.events import CollectedTest, PythonSession
 
 Function = tuple[str, str]
 """A file, and a qualified name in it."""
@@ -29,6 +29,7 @@ class ReachRecord(msgspec.Struct):
     modules: dict[str, ModulePrint] = {}
     functions: list[Function] = []
     tests: dict[str, TestReach] = {}
+    collected: list[CollectedTest] = []
     shared: dict[int, str] = {}
     """The functions that any test may depend on without calling them, and why."""
     holders: dict[int, set[int]] = {}
@@ -76,6 +77,7 @@ def updated(
     record = ReachRecord(
         modules=dict(prints),
         tests={test: earlier.tests[test] for test in spared},
+        collected=list(session.tests.values()),
         shared=dict(earlier.shared),
         holders=dict(earlier.holders),
         sources_read=set(earlier.sources_read),

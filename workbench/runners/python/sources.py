@@ -4,6 +4,8 @@ from collections.abc import Sequence, Set
 from functools import cached_property
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from workbench.core.config import SuiteConfig
 from workbench.core.tool import Context
 from workbench.files.digests import combined
@@ -107,7 +109,10 @@ class PythonSources(Harness):
     def affected(self, complete: CompleteRun) -> TestSelection:
         if self.reach.started != complete.started:
             return everything("there is no record of what each test ran")
-        return ReachOfChanges(self, self.reach, self.prints, complete).selection()
+        selection = ReachOfChanges(self, self.reach, self.prints, complete).selection()
+        if selection.files == set():  # No runner will report, and only lines have moved.
+            self.new_reach = replace(self.reach, modules=self.prints)
+        return selection
 
     def unreached_lines(self, path: str) -> Set[int]:
         idle = self.new_reach.never_run(path) if self.new_reach else ()

@@ -10,6 +10,7 @@ from workbench.proof.census import NotRun
 from workbench.proof.harness import Event, HarnessRun, TestSelection, Watch, run_apart
 from workbench.proof.named_paths import prose_in_named_folders
 from workbench.proof.results import TestResult
+from workbench.runners.python.affected import idle_groups
 from workbench.runners.python.census import PythonCensus
 from workbench.runners.python.environment import missing_pytest
 from workbench.runners.python.events import PythonSession
@@ -32,7 +33,8 @@ _MISSING_MODULE = re.compile(r"ModuleNotFoundError: No module named '[\w.]+'")
 class PythonWatch(Watch):
     def __init__(self, harness: PythonSources, selection: TestSelection) -> None:
         self._harness, self._selection, tree = harness, selection, harness.tree
-        self._session = PythonSession(harness.prints)
+        self._idle = idle_groups(harness.reach, selection)
+        self._session = PythonSession(harness.prints, self._idle)
         package_folders = harness.toolchain().watched[1:]
         self._modules = own_modules(tree, harness.root, harness.sources)
         for folder in copied_projects(tree, package_folders):
@@ -58,6 +60,7 @@ class PythonWatch(Watch):
             "root": str(harness.root),
             "keepers": keepers,
             "spared": list(selection.spared),
+            "idle": list(self._idle),
             "only": list(selection.ids),
             "files": files,
             "filter": None if is_told else selection.filter,

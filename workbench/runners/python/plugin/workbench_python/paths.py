@@ -23,16 +23,14 @@ private = _private_copy()
 _HELPERS = {"pathlib", "glob", "os", "fnmatch", "codecs", "io", "tokenize", "linecache", "inspect"}
 
 
-def asker(frame: Any) -> tuple[str, bool]:
-    """The file that asked the standard library to read, and whether that keeps what it read."""
-    is_kept = False
+def asker(frame: Any) -> str:
+    """The file that asked the standard library to read."""
     while frame:
         package = str(frame.f_globals.get("__name__")).partition(".")[0]
         if package not in _HELPERS:
-            return frame.f_code.co_filename, is_kept
-        is_kept |= package == "linecache"
+            return frame.f_code.co_filename
         frame = frame.f_back
-    return "<none>", False
+    return "<none>"
 
 
 def loaded_modules() -> dict[str, str]:

@@ -78,6 +78,10 @@ class Watcher:
         self._current: dict[str, Any] | None = None
         self._failed_assertion: str | None = None
         self._raised: str | None = None
+        # A test that the command names must be found.
+        is_named = any("::" in each for each in config.args)
+        self._idle = set() if is_named else set(self._orders["idle"])
+        self._left_idle: list[str] = []
 
     def pytest_sessionstart(self) -> None:
         patterns = {key: self._config.getini(f"python_{key}") for key in ("files", "functions")}
@@ -97,6 +101,16 @@ class Watcher:
     def pytest_collectstart(self, collector: Any) -> None:
         if isinstance(collector, pytest.Module):
             self._emit("began", id=collector.nodeid)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, collector: Any, name: str) -> list[Any] | None:
+        """Every file is imported, but making tests that will not run takes far longer."""
+        if self._idle and isinstance(collector, pytest.Module):
+            group = f"{self._reporter.real_path(collector.path)}::{name}"
+            if group in self._idle:
+                self._left_idle.append(group)
+                return []
+        return None
 
     def pytest_itemcollected(self, item: Any) -> None:
         name = item.nodeid.partition("::")[2]
@@ -120,7 +134,7 @@ class Watcher:
         options = self._config.option
         filters = {"-k": options.keyword, "-m": options.markexpr, "--deselect": options.deselect}
         shown = " ".join(f"{flag} {value!r}" for flag, value in filters.items() if value)
-        self._reporter.decide(list(self._tests.values()), shown)
+        self._reporter.decide(list(self._tests.values()), shown, self._left_idle)
         items[:] = [item for item in items if self._tests[item]["fate"] == "chosen"]
 
     def pytest_collection_finish(self) -> None:

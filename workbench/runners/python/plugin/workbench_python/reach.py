@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import gc
 import inspect
+import linecache
 import os
 import sys
 import threading
@@ -32,6 +33,7 @@ _STARTS_PROCESS = (
     "os.spawn",
 )
 _AUDITED = frozenset({"open", "os.listdir", "os.scandir", *_STARTS_PROCESS})
+_SOURCE_CACHE = linecache.cache
 _SYSTEM_PROBES = ("ctypes.util", "platform", "uuid")
 
 
@@ -135,6 +137,7 @@ class ReachRecorder:
             self.shared.setdefault(code, ended.cause or "")
         self._is_keeping = self._may_resume = False
         self._kept.clear()
+        self._forget_sources()
         self._unmute()
         self._install_tracer()
         return ended
@@ -159,6 +162,13 @@ class ReachRecorder:
         for instance, code in pending:
             if instance() is not None:
                 self.shared.setdefault(code, "fills an object that outlives a test")
+
+    def _forget_sources(self) -> None:
+        """Empty `linecache` of the project's files, so that each reader is seen to open them."""
+        for name, entry in list(_SOURCE_CACHE.items()):
+            is_from_disk = isinstance(entry, tuple) and len(entry) > 1 and entry[1] is not None
+            if is_from_disk and isinstance(name, str) and self.own_path(name):
+                _SOURCE_CACHE.pop(name, None)
 
     def _is_watching(self) -> bool:
         hooks = sys.gettrace(), sys.getprofile()
@@ -287,13 +297,15 @@ class ReachRecorder:
 
     def _note_reading(self, path: str, is_file: bool, frame: Any) -> None:
         """Imports, tracebacks and pytest's own search also read sources and list folders."""
-        file, is_kept = asker(frame)
+        file = asker(frame)
         if is_file:
             self.reach.opened.add(path)
         if self.own_path(file) and not is_file:
             self.listed.add(path)
-        elif self.own_path(file) and path.endswith(".py") and (is_kept or self.reach.cause):
-            self.sources_read.add(path)
+        elif self.own_path(file) and path.endswith(".py"):
+            kinds = {self._kinds.get(caller) for caller, _ in self._own_frames(frame)}
+            if self.reach.cause or not kinds.isdisjoint(("import", "module", "instance")):
+                self.sources_read.add(path)
 
 
 def _is_system_probe(frame: Any) -> bool:

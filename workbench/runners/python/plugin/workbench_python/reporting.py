@@ -6,6 +6,7 @@ import inspect
 import json
 import os
 import sys
+from collections.abc import Sequence
 from json import dumps
 from os import getpid, write
 from typing import Any
@@ -88,7 +89,9 @@ class Reporter:
             "code": [own, code.co_firstlineno] if own else None,
         }
 
-    def decide(self, tests: list[dict[str, Any]], filters: str = "") -> None:
+    def decide(
+        self, tests: list[dict[str, Any]], filters: str = "", idle: Sequence[str] = ()
+    ) -> None:
         """Give each test that has none its fate, and report the collection."""
         orders = self.orders
         spared, wanted = set(orders["spared"]), set(orders["only"])
@@ -96,13 +99,15 @@ class Reporter:
             self.recorder.own_path(code[0]) for reach in self._shared for code in reach.calls
         }
         modules -= {test["path"] for test in tests}
-        new = sorted(map(str, modules.difference(orders["imported"]))) if spared else []
+        new = (
+            sorted(map(str, modules.difference(orders["imported"]))) if spared and not idle else []
+        )
         for test in tests:
             is_in_files = orders["files"] is None or test["path"] in orders["files"]
             if not is_in_files or (wanted and not _is_wanted(test["id"], wanted)):
                 test["fate"] = "unwanted"
             test.setdefault("fate", "spared" if test["id"] in spared and not new else "chosen")
-        self.emit("collected", tests=tests, filters=filters, new_modules=new)
+        self.emit("collected", tests=tests, filters=filters, new_modules=new, idle=idle)
 
     def begin_test(self, test: dict[str, Any]) -> None:
         self.emit("began", id=test["id"])
