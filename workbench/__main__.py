@@ -13,7 +13,10 @@ def main() -> None:
         from workbench.frontends.host_hooks.entry import main as run_hook
 
         arguments.remove("hook")
-        sys.exit(run_hook(arguments))
+        gc.set_threshold(200_000)
+        exit_code = run_hook(arguments)
+        gc.freeze()  # The interpreter would search every object for cycles as it exits.
+        sys.exit(exit_code)
 
     from workbench.frontends.cli.shortcut import run_if_plain
     from workbench.frontends.startup import load_msgspec_alone

@@ -8,7 +8,7 @@ from pathlib import Path
 from workbench.audit.change import audit_change, tests_before_and_after
 from workbench.audit.failures import FailureReports
 from workbench.audit.model import AuditCode, ChangedFile
-from workbench.audit.recorded import recorded_tests
+from workbench.audit.recorded import failed_since
 from workbench.audit.suppressions import runs_trust
 from workbench.audit.tests import harmed_tests
 from workbench.core.diagnostics import ToolError
@@ -41,8 +41,7 @@ def audit_turn(
     failed = set[str]()
     # Without its runs, the audit still has the output of hooks and commands.
     with suppress(ToolError):
-        recorded = recorded_tests(context) if changed else None
-        failed = recorded.failed_since(since) if recorded else failed
+        failed = failed_since(context, since) if changed else failed
     reports = FailureReports([*failures, *(f"FAILED {test}" for test in failed)])
     response = audit_change(context, changed, reports, dict(unread or {}))
     findings = response.data or []

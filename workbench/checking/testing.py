@@ -131,8 +131,10 @@ def _through_gate(change: Change, *, may_run: bool, gated: Sequence[Path] = ()) 
     from workbench.proof.gate import consult, no_project, renew
     from workbench.proof.report import distinct, evidence_of
     from workbench.proof.results import TurnStart
-    from workbench.runners.queries import is_gated
     from workbench.runners.table import projects_to_run
+
+    if gated:  # It loads all of cargo's runner.
+        from workbench.runners.queries import is_gated
 
     context, unclaimed = change.context, set(map(str, change.to_prove))
     digests = {
@@ -148,7 +150,7 @@ def _through_gate(change: Change, *, may_run: bool, gated: Sequence[Path] = ()) 
     concerning = None if saw_failure else concerning
     diagnostics: list[Diagnostic] = []
     with projects_to_run(context, context.roots.project, concerning=concerning) as found:
-        for project in filter(is_gated, found.projects if rewritten else ()):
+        for project in filter(is_gated, found.projects) if rewritten else ():
             if any(map(project.depends_on, held)):
                 renew(project, unclaimed, rewritten, time.time())
         before = Comparison(change, found, start)

@@ -4,8 +4,9 @@ The text ends inside its quotes and brackets, where the grammar of reading.py se
 """
 
 import re
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
+
+import msgspec
 
 _PROGRAM = r"(?<![\w.-])"
 _OPTIONS = r"""["']?(?:\s+-[WXIr]\s+[^-\s]\S*|\s+-\S+)*\s+"""
@@ -37,8 +38,7 @@ class WordPlace(NamedTuple):
     """That code so far, as its reader gets it."""
 
 
-@dataclass
-class _Level:
+class _Level(msgspec.Struct):
     opener: str
     command: int
     word: int

@@ -54,6 +54,17 @@ def has_runs_below(journal: Journal, folder: str) -> bool:
         return any(f"{project}/".startswith(f"{folder}/") for (project,) in projects)
 
 
+def has_failure_since(journal: Journal, time: float) -> bool:
+    """Whether a test failed in a run since then, in any project."""
+    with journal.reading() as connection:
+        rows = connection.execute(
+            "SELECT 1 FROM test_runs WHERE started >= ? AND"
+            " CASE WHEN json_valid(record) THEN json_extract(record, '$.failed') != '{}' END",
+            (time,),
+        )
+        return rows.fetchone() is not None
+
+
 def read_run(journal: Journal, run_id: int) -> StoredRun | None:
     with journal.reading() as connection:
         row = connection.execute(

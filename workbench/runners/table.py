@@ -1,7 +1,7 @@
 """Every runner, and the projects that they find."""
 
 import copy
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -17,25 +17,10 @@ from workbench.proof.harness import Harness
 from workbench.proof.project import Project
 from workbench.proof.run_lock import one_run_at_a_time
 from workbench.proof.source_tree import SourceTree
-from workbench.runners.cargo.harness import cargo_projects
 from workbench.runners.commands.own import TestTask, offer, suite_command, test_tasks
 from workbench.runners.exit_code import ExitCodeHarness
-from workbench.runners.gotest.harness import GoHarness, go_projects
-from workbench.runners.junit import JUnitHarness
-from workbench.runners.node import discovery as node
 from workbench.runners.python import discovery as python
 
-RUNNERS: tuple[Callable[[Context, SourceTree], Sequence[Harness]], ...] = (
-    python.python_projects,
-    node.node_projects,
-    go_projects,
-    cargo_projects,
-)
-SUITE_HARNESSES: dict[str, type[Harness]] = {
-    **python.SUITE_HARNESSES,
-    **node.SUITE_HARNESSES,
-    "go": GoHarness,
-}
 _NOT_PROJECTS = {"test", "tests", "doc", "docs", "example", "examples"}
 
 
@@ -93,10 +78,27 @@ def projects_to_run(
         yield projects_at(context, path, runner) if has_waited else found
 
 
+def _harnesses(context: Context, tree: SourceTree) -> Iterator[Harness]:
+    """Ask each runner for its projects. Loading one takes time, so its manifest must be there."""
+    yield from python.python_projects(context, tree)
+    if tree.folders_with("package.json"):
+        from workbench.runners.node.discovery import node_projects
+
+        yield from node_projects(context, tree)
+    if tree.folders_with("go.mod"):
+        from workbench.runners.gotest.harness import go_projects
+
+        yield from go_projects(context, tree)
+    if tree.folders_with("Cargo.toml"):
+        from workbench.runners.cargo.harness import cargo_projects
+
+        yield from cargo_projects(context, tree)
+
+
 def _projects(
     context: Context, tree: SourceTree, suites: Sequence[tuple[Path, SuiteConfig]]
 ) -> tuple[list[Project], list[TestTask]]:
-    found = [harness for find in RUNNERS for harness in find(context, tree)]
+    found = list(_harnesses(context, tree))
     taken = {root for root, _ in suites}
     harnesses = [each for each in found if each.root not in taken]
     configured: list[Harness] = []
@@ -147,10 +149,15 @@ def _needs_own_project(task: TestTask, harnesses: Sequence[Harness], tree: Sourc
 def _of_suite(
     context: Context, tree: SourceTree, root: Path, suite: SuiteConfig, found: Sequence[Harness]
 ) -> list[Harness]:
+    from workbench.runners.gotest.harness import GoHarness
+    from workbench.runners.junit import JUnitHarness
+    from workbench.runners.node import discovery as node
+
     if suite.runner == "junit" and (suite.report or "{report}" in suite.command):
         return [JUnitHarness(context, tree, root, suite)]
     if suite.runner != "junit":
-        harnesses = [SUITE_HARNESSES[suite.runner](context, tree, root, suite)]
+        by_name = python.SUITE_HARNESSES | node.SUITE_HARNESSES | {"go": GoHarness}
+        harnesses = [by_name[suite.runner](context, tree, root, suite)]
     else:
         harnesses = [copy.copy(each) for each in found if each.root == root]
         for each in harnesses:
