@@ -10,6 +10,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
+WITHOUT_WATCHER = """
+import types
+from workbench.__main__ import main
+from workbench.index.freshness import watcher
+watcher.sys = types.SimpleNamespace(platform="darwin")
+main()
+"""
+"""The product as a Mac runs it, where each query sweeps the tree."""
+
 
 class Bench:
     def __init__(self, scripts, root, state):
@@ -36,9 +45,10 @@ class Bench:
         return self._finish(self._start(argv))
 
     @contextmanager
-    def agent(self):
+    def agent(self, *, watching=True):
         """Gives a function that makes one request and returns its seconds and its response."""
-        process = self._start([self.workbench, "agent"])
+        program = [self.workbench] if watching else [self.python, "-I", "-c", WITHOUT_WATCHER]
+        process = self._start([*program, "agent"])
 
         def ask(tool, text=False, **args):
             request = {"id": 1, "tool": tool, "args": args, "format": "text" if text else "json"}

@@ -34,6 +34,7 @@ def all_rows(bench, runs):
     names = sample_names(bench.root, 120)
     yield from _cold(bench, runs)
     yield from _one_shot(bench)
+    yield _without_watcher(bench, names[:21])
     with bench.agent() as ask:
         yield from _warm(bench, ask, names)
         yield from _answer_sizes(bench, ask, names[:50])
@@ -129,6 +130,18 @@ def _warm(bench, ask, names):
     seconds = [ask("impact", name=name)[0] for name in names[:30]]
     yield Row("Warm `impact`, the median of 30 names", median(seconds), "the target", 1, 1)
     yield Row("Warm `impact`, the slowest of them", max(seconds), "the target", 1, 1)
+
+
+def _without_watcher(bench, names):
+    with bench.agent(watching=False) as ask:
+        first = ask("callers", name=RARE_NAME)[1]
+        assert "WATCH_UNAVAILABLE" in json.dumps(first) or sys.platform != "linux"
+        ours, rg = side_by_side(
+            lambda name: ask("def", name=name)[0],
+            lambda name: bench.time("rg", "-n", "-w", name, "."),
+            names,
+        )
+    return Row("Warm `def` without the watcher", ours, "`rg -n -w`", rg, 1)
 
 
 def _search(bench, ask, runs):

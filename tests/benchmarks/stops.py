@@ -29,7 +29,9 @@ def stops(scripts, folder):
     if checkout := os.environ.get("RICH_CHECKOUT"):
         root = folder / "rich/project"
         shutil.copytree(checkout, root, ignore=shutil.ignore_patterns(".git", ".venv"))
-        install_suite(root, RECENT_PYTHON, TESTMON, "attrs", "typing_extensions")
+        install_suite(
+            root, RECENT_PYTHON, TESTMON, "pygments==2.19.2", "attrs", "typing_extensions"
+        )
         yield from compare_stops(scripts, "rich", root)
     else:
         yield "rich's releases hold no tests. To measure it, name a checkout in RICH_CHECKOUT."

@@ -28,7 +28,7 @@ def asker(frame: Any) -> str:
     while frame:
         package = str(frame.f_globals.get("__name__")).partition(".")[0]
         if package not in _HELPERS:
-            return frame.f_code.co_filename
+            return str(frame.f_code.co_filename)
         frame = frame.f_back
     return "<none>"
 
