@@ -102,3 +102,16 @@ def test_setup_finds_the_hosts_by_their_programs(project, home):
     assert {"copilot", "cursor", "opencode"} <= connected
     cursor = json.loads((project.root / ".cursor/hooks.json").read_text())
     assert (cursor["version"], cursor["hooks"]["stop"][0]["loop_limit"]) == (1, None)
+
+
+def test_the_edit_of_copilots_nested_subagent_is_checked_at_the_top(host, project, home):
+    env = {"COPILOT_PROJECT_DIR": str(project.root)}
+    (home / ".copilot/session-state" / host.session).mkdir(parents=True)
+    child = {"session_id": "child", "agent_id": "child", "parent_agent_id": host.session}
+    nested = {"session_id": "nested", "agent_id": "nested", "parent_agent_id": "child"}
+    host.send("begin", "UserPromptSubmit", env=env, prompt="go")
+    edit = {"tool_name": "Write", "tool_input": {"path": str(project.write("a.py", "BAD\n"))}}
+    host.send("accumulate", "PostToolUse", env=env, **edit, **nested)
+    host.send("accumulate", "PostToolUse", env=env, tool_name="Agent", **child)
+    assert host.stop(env=env, **child) == {}
+    assert "a.py:BAD" in host.stop(env=env)["reason"]

@@ -5,6 +5,8 @@ import json
 import pytest
 
 from tests.hosts.real_hosts import Copilot, OpenCode
+from tests.hosts.scripted_model import Use
+from tests.support import wait_until
 
 pytestmark = pytest.mark.hosts
 
@@ -52,3 +54,42 @@ def test_opencode_run_is_checked_before_it_leaves_and_keeps_the_notes(connect, p
     host.one_prompt += ("--continue",)
     host.run_once("Noted.")
     assert model.news(0).count("A remark") == 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "task"),
+    [
+        (Copilot, {"agent_type": "general-purpose", "name": "a"}),
+        (OpenCode, {"subagent_type": "general"}),
+    ],
+)
+def test_a_subagents_edit_is_checked_in_its_parents_turn(connect, project, model, kind, task):
+    host = connect(kind)
+    host.prompt(
+        Use("task", {"description": "Write it", "prompt": "Write a.py", **task}),
+        host.write("a.py", "# TODO it\n"),
+        "Written.",
+        "Done.",
+        host.write("a.py", "\n"),
+        "Mended.",
+    )
+    assert "lines=1" in model.news(2)
+    assert "unfinished it" in model.news(4)
+    assert [turn["status"] for turn in turns(project)] == ["passed", "failed"]
+
+
+def test_opencode_sends_nobody_back_after_an_abort(connect, project, model):
+    host = connect(OpenCode)
+    with host.server() as post:
+        session = f"/session/{post('/session', {})['id']}"
+        model.script = [
+            host.write("a.py", "# TODO it\n"),
+            lambda: post(f"{session}/abort", {}) and "Too late.",
+            "Done.",
+            "No.",
+        ]
+        for text in ("go", "go on"):
+            post(f"{session}/message", {"parts": [{"type": "text", "text": text}]})
+        wait_until(lambda: not model.script)
+    assert "unfinished it" in model.news(3)
+    assert turns(project)[-1]["status"] == "interrupted"

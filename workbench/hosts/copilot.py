@@ -36,7 +36,10 @@ class Copilot(Host):
         return "COPILOT_PROJECT_DIR" in os.environ and "prompt_id" not in fields
 
     def read(self, fields: Table) -> HostEvent:
-        event, result = read_event(fields), table(fields, "tool_result")
+        # A subagent has a session of its own, and a stop that cannot send it back.
+        parent = text_of(fields, "parent_agent_id")
+        event = read_event(fields | {"session_id": parent} if parent else fields)
+        result = table(fields, "tool_result")
         if result:
             told = text_of(result, "text_result_for_llm")
             # A command that failed is a success too, whose text ends with the exit code.
@@ -48,11 +51,18 @@ class Copilot(Host):
             project=os.environ["COPILOT_PROJECT_DIR"],
             background=arguments.get("mode") == "async" or bool(arguments.get("detach")),
             reaches_model=event.name != "PostToolUseFailure",
+            is_ignored=bool(parent) and (event.name == "Stop" or not _is_session(parent)),
             asks_permission=False,  # its event also comes for what is allowed without asking
         )
 
     def tell_model(self, event_name: str, text: str) -> Table:
         return {"additionalContext": text}
+
+
+def _is_session(name: str) -> bool:
+    """False for a subagent. The edits of its own subagents come to light when they return."""
+    home = os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot")
+    return os.path.isdir(os.path.join(home, "session-state", name))
 
 
 class VsCode(Host):

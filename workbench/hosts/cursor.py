@@ -47,7 +47,7 @@ class Cursor(Host):
         return event._replace(
             project=project,
             reaches_model=event.name not in ("beforeSubmitPrompt", "postToolUseFailure"),
-            is_aborted=fields.get("status") in ("aborted", "error"),
+            is_ignored=fields.get("status") in ("aborted", "error"),
         )
 
     def tell_model(self, event_name: str, text: str) -> Table:

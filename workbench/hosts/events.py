@@ -45,8 +45,8 @@ class HostEvent(NamedTuple):
     """False for a notification about something else."""
     reaches_model: bool = True
     """False where the host drops what the reply has for the model."""
-    is_aborted: bool = False
-    """A stop that the user or an error forced."""
+    is_ignored: bool = False
+    """Nothing is to be done, as at a stop that the user forced."""
 
     @property
     def takes_notes(self) -> bool:

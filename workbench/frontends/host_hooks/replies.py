@@ -38,7 +38,7 @@ _FOR_THE_MODEL = ("SYNTAX_ERROR", "HOOK_FAILED", "HOOK_TIMEOUT")
 def reply_to(step: str, fields: dict[str, Any], *, trust_all: bool) -> Reply:
     host = sender_of(fields)
     event = host.read(fields)
-    if event.is_aborted:
+    if event.is_ignored:
         return {}
     serve = {"begin": _begin, "wait": _wait, "accumulate": _accumulate, "check": _check}[step]
     with _service_for(event, trust_all) as workbench:
