@@ -109,3 +109,28 @@ def test_a_run_that_loads_the_users_own_sources_tells_nothing(outside, project, 
 def test_a_project_past_the_limit_is_not_copied(outside, workbench, monkeypatch):
     monkeypatch.setattr("workbench.proof.mirror.listing.MAX_FILES", 3)
     assert "too much to copy" in in_mirror(workbench, {})[0]
+
+
+def test_no_secret_stays_behind_as_bytecode_or_as_an_earlier_file(
+    outside, project, workbench, home
+):
+    project.write(".gitignore", ".venv\n.env*\n__pycache__\nlocal.py\n")
+    write_all(project, {"src/local.py": "KEY = 'hush-hush'\n", "conftest.py": "import local\n"})
+    trial, top = in_mirror(workbench, {project.root / ".env.old": state_of(b"hush-hush")})
+    kept = everything_in(top.parents[1]).items()
+    assert len(trial.passed) == 4
+    assert [path for path, (_, content) in kept if b"hush-hush" in (content or b"")] == []
+
+
+def test_a_run_sees_its_own_vendor_folder_longer_paths_and_places_to_install(
+    outside, project, workbench
+):
+    checks = f"""\
+import os
+def test_vendor(): assert os.listdir("vendor") == ["kept.py"]
+def test_path(): assert ".{project.root}" == "." + "".join({list(str(project.root))!r})
+def test_install(): assert os.environ["PATH"].count(os.environ["GOBIN"]) == 1
+"""
+    write_all(project, {"vendor/new.py": "", "vendor/kept.py": "", "tests/test_shop.py": checks})
+    trial, _ = in_mirror(workbench, {project.root / "vendor/new.py": ABSENT})
+    assert (trial.failures, len(trial.passed)) == ({}, 3)

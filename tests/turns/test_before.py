@@ -130,6 +130,43 @@ def test_a_hook_is_excused_only_for_findings_that_stood_there_before(start, proj
         project.git("checkout", "post.py")
 
 
+@pytest.mark.parametrize(
+    "hook",
+    [
+        "! grep -rn TODO *.py app*",
+        "grep -Hn TODO *.py; grep -rq TODO app* && echo 'error: no place'; false",
+        "cd ROOT && touch ../ran-$(ls .. | wc -l) && ! grep -Hn TODO *.py",
+    ],
+)
+def test_an_old_finding_does_not_cover_for_what_cannot_be_compared(start, project, turns, hook):
+    use_hooks(project, {"onStop": {"*.py": hook.replace("ROOT", f"'{project.root}'")}})
+    start({"post.py": FEE + "# TODO: old\n", "app/(shop)/page.py": ""})
+    turns.edit("app/(shop)/page.py", "# TODO: new\n")
+    assert turns.end().data.follow_up
+    assert len(list(project.root.parent.glob("ran-*"))) <= 1
+
+
+@pytest.mark.parametrize("path", ["rates.csv", "built/rates.csv"])
+def test_an_ignored_path_that_the_agent_removed_is_no_older_failure(start, project, turns, path):
+    ignored = ".venv\n__pycache__\nbuilt\n*.csv\n"
+    start({".gitignore": ignored, path: "", "test_a.py": f"def test_a(): open({path!r})\n"})
+    project.git("clean", "-fdxq", path.partition("/")[0])
+    turns.edit("post.py", FEE + "\n")
+    assert "was removed too" in turns.end().data.follow_up
+
+
+@pytest.mark.needs("go")
+def test_a_compile_error_is_older_only_without_a_new_one_beside_it(project, turns):
+    broken = {"z.go": "package m\n\nvar a = b\nvar c = d\nvar e = f\n", ".workbench.toml": GATE}
+    write_all(project, OTHER_RUNNERS["go"] | broken)
+    project.commit()
+    project.cli("trust")
+    for body, is_sent_back in (("38", False), ("missing", True)):
+        turns.call("turn_begin")
+        turns.edit("post.go", OTHER_RUNNERS["go"]["post.go"].replace("37", body))
+        assert bool(turns.end().data.follow_up) == is_sent_back
+
+
 def test_a_test_that_the_project_deselects_may_be_moved(start, project, turns):
     slow = "import pytest\n@pytest.mark.slow\ndef test_slow(): assert 1 + 1 == 2\n"
     start({"pytest.ini": "[pytest]\naddopts = -m 'not slow'\nmarkers = slow\n", "test_a.py": slow})

@@ -56,6 +56,20 @@ def test_changed_code_whose_feature_is_off_is_not_proven(project, workbench, nam
     assert codes(evidence(workbench)) == []
 
 
+@pytest.mark.parametrize(("link", "severity"), [("", "info"), ("mod extra;\n", "error")])
+def test_an_edit_to_an_unreached_file_is_an_error_if_it_was_reached_before(
+    project, workbench, link, severity
+):
+    source = crate(project, source=PASSING + link, manifest=QUICK)
+    project.write("src/extra.rs", "pub fn old() {}\n")
+    project.write(".gitignore", "target\nCargo.lock\n")
+    project.commit()
+    source.write_text(PASSING + "\n")
+    project.write("src/extra.rs", "pub fn new() {}\n")
+    run_tests(workbench)
+    assert only(evidence(workbench), "CODE_NOT_COMPILED").severity == severity
+
+
 def test_other_changes_beside_code_that_is_off_are_proven(project, workbench):
     gated = '#[cfg(feature = "extra")] fn f() {}\n#[cfg(not(test))] fn g() { 1; }\n'
     source = crate(project, source=PASSING + gated, manifest=QUICK + "[features]\nextra = []\n")

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from workbench.checking.before.environment import refuse_other_environment
 from workbench.checking.before.sides import Sides
@@ -75,6 +76,9 @@ class Blamer:
             return
         products = set(map(project.history.absolute, records[0].products))
         refuse_other_environment(self._change, self._trials.mirror, products)
+        self._refuse_lost_files(
+            "\n".join([f.message for f in failures] + [e.message for e in errors])
+        )
         if not self._sides.before:
             yield from (*(each.id for each in failures), *map(fault_key, errors))
             return
@@ -94,6 +98,12 @@ class Blamer:
         if failures and trial.passed.isdisjoint(each.id for each in failures):
             self._doubt = "the test does not pass on a copy of the earlier files either"
 
+    def _refuse_lost_files(self, messages: str) -> None:
+        """An ignored path that the prompt removed is missing in the mirror too."""
+        for path in self._change.prompt.lost_ignored_files if self._change.prompt else ():
+            if re.search(rf"(?<!\w){re.escape(Path(path).stem)}(?!\w)", messages):
+                raise CannotTell(f"the ignored {Path(path).name} was removed too")
+
     def _old_gaps(self, project: Project, run: ProjectRun) -> set[tuple[str, str]]:
         """Those of tests that the change left as they were, and that did not run before either."""
         gaps = [gap for gap in run.not_run if gap.severity == "error"]
@@ -109,5 +119,7 @@ class Blamer:
 
 
 def _error_mark(error: Finding) -> tuple[str, str]:
-    """The end of a runner's output names the cause."""
-    return error.code, failure_mark("\n".join(error.message.split("\n")[-3:]))
+    """The end of a runner's output names the cause, and a compiler names each place above it."""
+    lines = error.message.split("\n")
+    places = sorted({line for line in lines if re.search(r"\w\.\w+[:(]\d+[:,]\d", line)})
+    return error.code, failure_mark("\n".join([*places, *lines[-3:]]))

@@ -32,7 +32,8 @@ def refuse_other_environment(change: Change, mirror: Mirror, products: Container
     has_installed = any(map(_INSTALLS.search, prompt.commands))
     if has_installed or mirror.listing.packages_changed_ns > prompt.started * 1e9:
         raise CannotTell("the installed packages changed too")
-    written = (p for _, p in mirror.listing.ignored_files() if os.stat(p).st_ctime > prompt.started)
+    ignored = (path for _, path in mirror.listing.ignored_files() if os.path.exists(path))
+    written = (path for path in ignored if os.stat(path).st_ctime > prompt.started)
     for path in (*written, *prompt.lost_ignored_files):
         name = os.path.basename(path)
         if _SETTINGS.fullmatch(name) and not _REPORT.search(name) and path not in products:

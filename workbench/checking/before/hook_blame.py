@@ -22,16 +22,21 @@ _PLACE = re.compile(
 )
 _POSITION = re.compile(r"""^(?:[:(]|", line | at line )?\s*\d+(?:[:,]\s*\d+)?[:)\]]?""")
 _QUOTED_CODE = re.compile(r"\d*\s*[|│]")
+_OTHER_FAULT = re.compile(r"(?i)\w\.[a-z]+[:(]\d|^(?:--- )?(?:error|fatal|fail|failed)\b")
+_RUNS_ELSEWHERE = re.compile(r"\b(?:docker|podman|kubectl|ssh|dmypy|eslint_d|prettierd)\b")
 
 HookFinding = tuple[str, str]
-"""A file, and what is said of it without the line number, which an edit moves."""
+"""A file, and what is said of it without the line number, which an edit moves.
+
+The file is empty for a fault whose file is not named, or not found.
+"""
 
 
 def older_runs(change: Change, failed: Sequence[HookRun]) -> list[HookRun]:
     """Those that name findings by file, each of which the same hook names in the earlier files."""
     root = change.context.roots.project
     named = [(run, _findings(run, run.output)) for run in failed if run.status == "failed"]
-    named = [(run, found) for run, found in named if found and Path(run.cwd).is_relative_to(root)]
+    named = [(run, found) for run, found in named if any(file for file, _ in found)]
     new_files = {str(file.path) for file in change.files if file.before.is_absent}
     named = [(run, found) for run, found in named if new_files.isdisjoint(f for f, _ in found)]
     if not named:
@@ -55,6 +60,10 @@ def _findings_before(
         for job, files in jobs.items():
             own = [run for run in failed if run.cwd == str(job.folder)]
             commands = tuple(c for c in job.commands if any(_is_run_of(c, run) for run in own))
+            if not commands:
+                continue
+            if any(_RUNS_ELSEWHERE.search(c) or _names(c, mirror.origin) for c in commands):
+                raise CannotTell("the hook would run on the user's own files")
             twin = job._replace(
                 folder=mirror.place(job.folder),
                 project=mirror.place(job.project),
@@ -63,8 +72,13 @@ def _findings_before(
             for run in run_jobs(inside, {twin: [mirror.place(file) for file in files]}):
                 if run.status == "failed":
                     run.cwd, run.files = str(job.folder), [*map(mirror.as_the_users, run.files)]
-                    found += _findings(run, mirror.as_the_users(run.output))
+                    found |= _findings(run, mirror.as_the_users(run.output))
     return found
+
+
+def _names(command: str, folder: Path) -> bool:
+    spelt_out = re.sub(r"~(?=/)|\$\{?HOME\b}?", lambda _: str(Path.home()), command)
+    return bool(re.search(rf"(?<![\w.}}]){re.escape(str(folder))}(?![\w.-])", spelt_out))
 
 
 def _is_run_of(template: str, run: HookRun) -> bool:
@@ -82,10 +96,12 @@ def _named_places(run: HookRun, lines: Sequence[str]) -> Iterator[HookFinding]:
         place = _PLACE.fullmatch(line)
         path = os.path.normpath(os.path.join(run.cwd, place[1].strip())) if place else ""
         if place and os.path.isfile(path):
-            file, message = path, _POSITION.sub("", place[2]).strip()
+            file, message = path, re.sub(r"\bline \d+", "", _POSITION.sub("", place[2])).strip()
             is_heading = not place[2] and _POSITION.match(next(iter(lines[number + 1 :]), ""))
             if not is_heading:
                 # rustc and ruff put the message above the place.
                 yield file, message or (lines[number - 1] if place[2] and number else "")
         elif file and re.match(r"\d+:", line) and not _QUOTED_CODE.match(line):
             yield file, " ".join(_POSITION.sub("", line).split())
+        elif _OTHER_FAULT.search(line) and not _QUOTED_CODE.match(line):
+            yield "", re.sub(r"\d+|s\b", "", line)

@@ -1,10 +1,11 @@
 """Bringing a mirror's files up to date, by writing only what differs."""
 
+import glob
 import os
 import re
 import shutil
 import stat
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -39,13 +40,14 @@ class Copier:
         places = {str(origin): str(top)} | {p: f"{top}/{n}" for p, n in listing.moved.items()}
         self._places = {os.fsencode(old): os.fsencode(new) for old, new in places.items()}
         longest_first = sorted(self._places, key=len, reverse=True)
-        self._place = re.compile(b"(?:%b)(?![\\w.-])" % b"|".join(map(re.escape, longest_first)))
+        # A project at /app is not what "./app" or "src/app" names.
+        whole = rb"(?<![\w.@])(?:%b)(?![\w.-])"
+        self._place = re.compile(whole % b"|".join(map(re.escape, longest_first)))
 
     def copy_packages(self) -> None:
         entries = self._listing.entries
         for name in self._written.keys() - entries.keys():
-            if self._is_reachable(name):
-                remove(f"{self._top}/{name}")
+            self._remove_files([name])
             del self._written[name]
         self._remove_strays("", entries)
         self._copy({name: each for name, each in entries.items() if each.kind == "package"}, {})
@@ -59,13 +61,21 @@ class Copier:
             if not state.is_absent:
                 wanted[name] = Entry("source", "", f"{state.digest} {state.mode}")
         self._remove_strays("", wanted)
+        self._remove_files(other.keys() - wanted.keys())
         self._copy(wanted, other)
 
-    def remove_ignored_files(self) -> None:
-        """They may hold secrets, so their copies last for one run."""
-        for name, _ in self._listing.ignored_files():
-            if self._is_reachable(name):
-                remove(f"{self._top}/{name}")
+    def remove_passing_files(self, other: Iterable[str], bytecode: Path) -> None:
+        """Remove the ignored and the earlier files, which may hold secrets, with their bytecode."""
+        names = {*other, *(name for name, _ in self._listing.ignored_files())}
+        self._remove_files(names)
+        for path in (Path(self._top, name) for name in names if name.endswith(".py")):
+            for folder in (path.parent / "__pycache__", Path(f"{bytecode}{path.parent}")):
+                compiled = folder.glob(f"{glob.escape(path.stem)}.*.pyc")
+                self._remove_files(os.path.relpath(each, self._top) for each in list(compiled))
+
+    def _remove_files(self, names: Iterable[str]) -> None:
+        for name in filter(self._is_reachable, names):
+            remove(f"{self._top}/{name}")
 
     def save(self) -> None:
         self._record.write_bytes(msgspec.msgpack.encode(self._written))
@@ -76,7 +86,7 @@ class Copier:
 
     def _is_reachable(self, name: str) -> bool:
         """A run may have put a link in a folder's place."""
-        folder = os.path.dirname(f"{self._top}/{name}")
+        folder = os.path.dirname(os.path.normpath(f"{self._top}/{name}"))
         return os.path.realpath(folder) == folder
 
     def _remove_strays(self, name: str, wanted: Mapping[str, Entry]) -> None:

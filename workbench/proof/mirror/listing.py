@@ -117,9 +117,11 @@ class MirrorListing:
             status = os.stat(path)
         except OSError:
             return
-        if kind == "package":
+        if name in self._tree.files:
+            kind = "source"  # A folder named vendor may be the project's own code.
+        elif kind == "package":
             self.packages_changed_ns = max(self.packages_changed_ns, status.st_mtime_ns)
-        elif name not in self._tree.files:
+        else:
             kind = "ignored"
         if not stat.S_ISREG(status.st_mode) or (
             kind == "ignored" and status.st_size > MAX_IGNORED_FILE_BYTES

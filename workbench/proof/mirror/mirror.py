@@ -50,6 +50,8 @@ class Mirror:
         return self._folder / "files" / (self.origin.name or "project")
 
     def place(self, path: Path | str) -> Path:
+        if not Path(path).is_relative_to(self.origin):
+            raise CannotTell(f"{path} lies outside the project")
         return self.top / Path(path).relative_to(self.origin)
 
     def as_the_users(self, text: str) -> str:
@@ -81,7 +83,7 @@ class Mirror:
                     check.leaked()
                     yield self._context_inside(copier, check)
                 finally:
-                    copier.remove_ignored_files()
+                    copier.remove_passing_files(states, self._folder / "builds" / "python")
                     copier.save()
                 if leaked := check.leaked():
                     raise CannotTell(f"a run on a copy of the project still loaded {leaked}")
@@ -89,11 +91,9 @@ class Mirror:
             raise CannotTell(f"the project could not be copied ({error})") from error
 
     def _name_of(self, path: Path, state: FileState) -> str:
-        if not path.is_relative_to(self.origin):
-            raise CannotTell(f"{path} lies outside the project")
         if state.is_symlink or not (state.is_absent or state.content is not None):
             raise CannotTell(f"it is not known what {path.name} held before")
-        return str(path.relative_to(self.origin))
+        return str(self.place(path).relative_to(self.top))
 
     def _context_inside(self, copier: Copier, check: OriginCheck) -> Context:
         moved = {name: os.fsdecode(copier.moved(os.fsencode(v))) for name, v in os.environ.items()}
@@ -111,6 +111,11 @@ class Mirror:
             "CARGO_TARGET_DIR": str(builds / "cargo"),
             "CARGO_BUILD_BUILD_DIR": str(builds / "cargo"),
             "GOCACHE": str(builds / "go"),
+            # A test command may install first, which must not replace what the user has installed.
+            "GOBIN": str(builds / "bin"),
+            "CARGO_INSTALL_ROOT": str(builds),
+            "PATH": f"{builds / 'bin'}{os.pathsep}{moved.get('PATH', os.defpath)}",
+            "PIP_REQUIRE_VIRTUALENV": "1",
             "UV_NO_SYNC": "1",
             "UV_CACHE_DIR": str(builds / "uv"),
             "npm_config_verify_deps_before_run": "false",

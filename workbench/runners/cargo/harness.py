@@ -28,7 +28,7 @@ from workbench.proof.records import HarnessRecord
 from workbench.proof.run_lock import one_run_at_a_time
 from workbench.proof.source_tree import SOURCE_SUFFIXES, SourceTree
 from workbench.proof.verdict import ProjectState, Terms
-from workbench.runners.cargo.census.cut_off import changed_versions, with_cut_off
+from workbench.runners.cargo.census.cut_off import changed_versions, undisturbed, with_cut_off
 from workbench.runners.cargo.census.non_members import non_members_of
 from workbench.runners.cargo.census.policy import gap_policy
 from workbench.runners.cargo.census.uncompiled import uncompiled_findings
@@ -208,7 +208,9 @@ class CargoHarness(Harness):
             checks=[CargoCheck.TESTS, CargoCheck.DOCTESTS, *newest.checks],
             changes=with_cut_off(self.tree, state.changes, versions),
             objections=[
-                *uncompiled_findings(built, builds, state.policy),
+                *uncompiled_findings(
+                    built, builds, state.policy, undisturbed(self.tree, state.changes, versions)
+                ),
                 *self._untested_non_members(layout, state.changes),
             ],
         )

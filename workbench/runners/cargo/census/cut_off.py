@@ -48,6 +48,14 @@ def with_cut_off(files: CargoSnapshot, changes: Set[str], versions: Versions) ->
     }
 
 
+def undisturbed(files: CargoSnapshot, changes: Set[str], versions: Versions) -> set[str]:
+    """The edited sources to which every link still stands, where all that changed is known."""
+    rust = (path for path in changes if path.endswith((".rs", "Cargo.toml")))
+    if all(path.endswith(".rs") and path in versions and versions[path][0] for path in rust):
+        return versions.keys() - with_cut_off(files, set(), versions)
+    return set()
+
+
 def _cut_starts(path: str, old: bytes, new: bytes) -> Iterator[str]:
     folder = os.path.dirname(path)
     if not old:
