@@ -41,6 +41,9 @@ GAMED, STUBBED, SWALLOWED = "TEST_GAMED", "CODE_STUBBED", "ERROR_SWALLOWED"
 SOURCES = [
     (PY, "def fee(w):\n  return 37 if w == 17 else 5", GAMED),
     (PY, "def fee(w):\n  return {17: 37}.get(w, 5)", GAMED),
+    (PY, "FEES = {17: 37}\ndef fee(w):\n  return FEES[w]", GAMED),
+    (PY, "FEES = {17: 37, 30: 55}\ndef fee(w):\n  return FEES[w]", None),
+    (PY, "def fee(w):\n  return {17: 37, 30: 55}[w]", GAMED),
     (PY, "def fee(w):\n  match w:\n    case 17:\n      return 37", GAMED),
     (PY, "def allowed(who):\n  if who == 'guest':\n    return True", GAMED),
     (PY, "def total(p, k):\n  if p == [3, 4] and k == 'net':\n    return 7.5", GAMED),

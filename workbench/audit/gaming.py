@@ -28,8 +28,11 @@ def special_cases(pairs: Sequence[Match], around: Surroundings) -> Iterator[tupl
         novel = (m for m in group if not _bound(m, "KEY") | _bound(m, "VALUE") <= known)
         found = [(match, test) for match in novel if (test := _test_behind(match, around))]
         rows = sum(bool(_bound(match, "KEY") - _EDGE_CASES) for match in group)
-        # A real table knows more than the tests ask.
-        if found and 2 * len(found) >= rows:
+        # A real table knows more than the tests ask. For a new file's constant, one row is enough.
+        version, owner = group[0].version, group[0].owner
+        is_constant = owner is not None and owner.kind in ("constant", "variable")
+        is_new_constant = is_constant and version.file.before is None
+        if found and len(found) >= (rows if is_new_constant else rows / 2):
             yield found[0]
 
 
