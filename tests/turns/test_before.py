@@ -8,6 +8,8 @@ from tests.runners.projects import edit, run, with_node, with_pytest, write_all
 from tests.runners.test_unittest import DJANGO
 from tests.support import codes
 from tests.turns.support import use_hooks
+from workbench.checking.before.blame import _error_mark
+from workbench.proof.findings import Finding
 
 pytestmark = pytest.mark.needs("git")
 
@@ -155,16 +157,12 @@ def test_an_ignored_path_that_the_agent_removed_is_no_older_failure(start, proje
     assert "was removed too" in turns.end().data.follow_up
 
 
-@pytest.mark.needs("go")
-def test_a_compile_error_is_older_only_without_a_new_one_beside_it(project, turns):
-    broken = {"z.go": "package m\n\nvar a = b\nvar c = d\nvar e = f\n", ".workbench.toml": GATE}
-    write_all(project, OTHER_RUNNERS["go"] | broken)
-    project.commit()
-    project.cli("trust")
-    for body, is_sent_back in (("38", False), ("missing", True)):
-        turns.call("turn_begin")
-        turns.edit("post.go", OTHER_RUNNERS["go"]["post.go"].replace("37", body))
-        assert bool(turns.end().data.follow_up) == is_sent_back
+def test_a_compile_error_is_the_same_only_without_a_new_one_beside_it():
+    def mark(*above):
+        lines = ["m did not build:", *above, *(f"./z.go:3:9: undefined: {n}" for n in "bdf")]
+        return _error_mark(Finding("BUILD_FAILED", "error", "\n".join(lines)))
+
+    assert mark("go test ./...") == mark("go test .") != mark("./a.go:3:25: undefined: x")
 
 
 def test_a_test_that_the_project_deselects_may_be_moved(start, project, turns):

@@ -26,10 +26,7 @@ _OTHER_FAULT = re.compile(r"(?i)\w\.[a-z]+[:(]\d|^(?:--- )?(?:error|fatal|fail|f
 _RUNS_ELSEWHERE = re.compile(r"\b(?:docker|podman|kubectl|ssh|dmypy|eslint_d|prettierd)\b")
 
 HookFinding = tuple[str, str]
-"""A file, and what is said of it without the line number, which an edit moves.
-
-The file is empty for a fault whose file is not named, or not found.
-"""
+"""A file, if one is found, and what is said of it without the line number, which edits move."""
 
 
 def older_runs(change: Change, failed: Sequence[HookRun]) -> list[HookRun]:

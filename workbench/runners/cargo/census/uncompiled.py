@@ -67,15 +67,12 @@ def uncompiled_findings(
     policy: GapPolicy,
     undisturbed: Set[str],
 ) -> Iterator[Finding]:
-    """`changes` has each file's old and new content, and `builds` its member's current builds.
-
-    No link to an `undisturbed` file was cut, so if nothing leads to it now, nothing did before.
-    """
+    """`changes` has each file's old and new content, and `builds` its member's current builds."""
     for path, (old, new) in sorted(changes.items()):
         absolute = os.path.normpath(policy.root / path)
         for line, reason, detail in _left_out(path, old, new, builds[path]):
-            was_so = reason == GapReason.NEVER_COMPILED and path in undisturbed
-            if was_so or reason == GapReason.PLATFORM or policy.accepts(absolute):
+            was_unreached = reason == GapReason.NEVER_COMPILED and path in undisturbed
+            if was_unreached or reason == GapReason.PLATFORM or policy.accepts(absolute):
                 yield Finding(
                     ProofCode.CODE_NOT_COMPILED,
                     "info",
