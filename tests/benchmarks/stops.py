@@ -11,8 +11,13 @@ from tests.support import Project
 
 TESTMON = "pytest-testmon==2.4.2"
 ROUNDS = 5
-RACY = " ".join(f"--deselect=tests/test_utils.py::test_echo_via_pager[test{n}" for n in (5, 6))
-"""These cases of Click race with the pager that they start."""
+RACY = (
+    "--deselect=tests/test_utils.py::test_echo_via_pager[test5 "
+    "--deselect=tests/test_utils.py::test_echo_via_pager[test6 "
+    "--deselect=tests/test_console.py::test_brokenpipeerror "
+    "--deselect=test_console.py::test_brokenpipeerror"
+)
+"""These tests of Click and rich race with a program that they start."""
 PLACES = {
     "click": ("src/click/formatting.py", "    text = text.expandtabs()\n"),
     "rich": ("rich/console.py", "        rule = Rule(title=title, characters=characters, "),

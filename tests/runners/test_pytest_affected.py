@@ -337,3 +337,16 @@ def test_only_the_readers_of_a_source_run_for_its_text(project, workbench):
     prove_small(project, workbench, **{"test_text.py": readers})
     edit(project, "cart.py", "# Sums.", "# Adds.")
     assert counts(run(workbench, affected=True)) == (0, 2, 0)
+
+
+def test_a_class_that_could_not_be_collected_is_tried_again(project, workbench):
+    nested = (
+        "import pytest\nclass TestOuter:\n    def test_fine(self): pass\n    class TestInner:\n"
+        "        @pytest.mark.parametrize('absent', [1])\n        def test_broken(self): pass\n"
+    )
+    settings = "[pytest]\naddopts = --continue-on-collection-errors\n"
+    write_all(project, SMALL | {"test_nested.py": nested, "pytest.ini": settings})
+    with_pytest(project)
+    assert run(workbench).data.verdict == "failed"
+    edit(project, "cart.py", "return 1", "return +1")
+    assert run(workbench, affected=True).data.verdict == "failed"

@@ -36,12 +36,9 @@ def idle_groups(record: ReachRecord, selection: TestSelection) -> dict[str, list
     busy = set()
     for test in record.collected if selection.untouched else ():
         is_spared = test.id in selection.spared
-        groups.setdefault(test.group, []).append(
-            replace(test, fate="spared") if is_spared else test
-        )
-        if not (
-            (is_spared or test.fate == "deselected") and _files_of(test) <= selection.untouched
-        ):
+        known = replace(test, fate="spared") if is_spared else test
+        groups.setdefault(test.group, []).append(known)
+        if not (is_spared or test.fate == "deselected") or _files_of(test) - selection.untouched:
             busy.add(test.group)
     return {group: tests for group, tests in groups.items() if group not in busy}
 
@@ -69,7 +66,6 @@ class ReachOfChanges:
         """Those that are new, or whose body changed."""
         self._whole_files: set[str] = set()
         self._imports_alike = True
-        """Importing the tests runs no other code than before."""
         self._reasons = [reason for path in complete.changed for reason in self._examine(path)]
         for number, cause in record.shared.items():
             if record.functions[number] in self.functions:
@@ -101,7 +97,8 @@ class ReachOfChanges:
             [f"{blind:,} of the tests may run the changes in a child process"] if blind else []
         )
         hooks = any(_SEE_ALL_TESTS & each.top_words for each in self._prints.values())
-        untouched = self._prints.keys() - changed if self._imports_alike and not hooks else set()
+        is_known = self._imports_alike and self._baseline.failed.keys() <= record.tests.keys()
+        untouched = self._prints.keys() - changed if is_known and not hooks else set()
         return TestSelection("affected", spared=spared, untouched=untouched, widened=widened)
 
     def _needs_no_runner(self) -> bool:
@@ -111,9 +108,8 @@ class ReachOfChanges:
         with_tests = {path for test in self._record.collected for path in _files_of(test)}
         for path in self._baseline.changed:
             old, new = self._record.modules.get(path), self._prints.get(path)
-            if not (old and new) or path in with_tests or not self._compiles_as_utf8(path):
-                return False
-            if old.statements != new.statements or old.bodies() != new.bodies():
+            is_alike = old and new and old.statements == new.statements
+            if not is_alike or path in with_tests or not self._compiles_as_utf8(path):
                 return False
         return True
 

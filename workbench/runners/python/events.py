@@ -74,11 +74,9 @@ _OUTCOMES: dict[str, TestOutcome] = {
 
 
 class PythonSession:
-    def __init__(
-        self, prints: Mapping[str, ModulePrint], idle: Mapping[str, list[CollectedTest]]
-    ) -> None:
-        """`idle` has, by group, the tests that pytest may be spared collecting again."""
-        self._idle = idle
+    def __init__(self, prints: Mapping[str, ModulePrint]) -> None:
+        self.idle: Mapping[str, list[CollectedTest]] = {}
+        """By group, the tests that pytest need not collect again."""
         self.is_loaded = self.is_collected = False
         self._sessions: Counter[str] = Counter()
         """For each process that leads a run, how many runs it has begun and not finished."""
@@ -118,7 +116,7 @@ class PythonSession:
                 if not event.get("is_worker"):
                     self._sessions[event["process"]] += 1
             case "collected":
-                idle = (test for group in event.get("idle", ()) for test in self._idle[group])
+                idle = (test for group in event.get("idle", ()) for test in self.idle[group])
                 for test in (*idle, *msgspec.convert(event["tests"], list[CollectedTest])):
                     # One start of the runner may leave out what another runs.
                     known = self.tests.get(test.id, test)

@@ -33,8 +33,8 @@ _MISSING_MODULE = re.compile(r"ModuleNotFoundError: No module named '[\w.]+'")
 class PythonWatch(Watch):
     def __init__(self, harness: PythonSources, selection: TestSelection) -> None:
         self._harness, self._selection, tree = harness, selection, harness.tree
-        self._idle = idle_groups(harness.reach, selection)
-        self._session = PythonSession(harness.prints, self._idle)
+        self._session = PythonSession(harness.prints)
+        self._session.idle = idle_groups(harness.reach, selection)
         package_folders = harness.toolchain().watched[1:]
         self._modules = own_modules(tree, harness.root, harness.sources)
         for folder in copied_projects(tree, package_folders):
@@ -60,7 +60,7 @@ class PythonWatch(Watch):
             "root": str(harness.root),
             "keepers": keepers,
             "spared": list(selection.spared),
-            "idle": list(self._idle),
+            "idle": list(self._session.idle),
             "only": list(selection.ids),
             "files": files,
             "filter": None if is_told else selection.filter,
