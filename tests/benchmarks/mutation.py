@@ -97,7 +97,7 @@ def mutations(root, name, number, seed):
 def spared_tests(context):
     """None where the selection is the whole suite."""
     project = projects_at(context, None).projects[0]
-    selection = project.harness.affected(project.history.baseline()[1])
+    selection = project.harness.affected(project.history.last_complete()[1])
     return Response(len(selection.spared) if selection.extent == "affected" else None, "")
 
 

@@ -173,7 +173,7 @@ def test_a_failure_is_kept_in_mind(sample, project, workbench, turns):
     assert failure.name.endswith("_value")
 
     turns.begin()
-    turns.edit(sample.value, (project.root / sample.value).read_text().replace("= 2", "= 3"))
+    turns.edit(sample.value, (project.root / sample.value).read_text().replace("= 2", "=  2"))
     ended = turns.end()
     assert (codes(ended), ended.data.follow_up) == (["OLDER_FAILURE"], None)
 

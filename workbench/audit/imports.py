@@ -17,6 +17,8 @@ def is_known_package(name: str, version: Version, around: Surroundings) -> bool:
 def _python(name: str, version: Version, around: Surroundings) -> bool:
     if name in sys.stdlib_module_names or name.startswith("_") or _is_in_tree(name, around):
         return True
+    if name == "pytest":
+        return True  # Whatever runs the tests brings it, wherever that is installed.
     from workbench.languages.python.manifests import declares
     from workbench.runners.table import python_package_folders
 
