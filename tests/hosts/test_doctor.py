@@ -59,7 +59,7 @@ def test_one_fault_hides_no_other(project):
 
     response = doctor(project)
     expected = {"config": "error", "hooks": "error", "journal": "error", "claude": "warning"}
-    assert faulty(response) == expected
+    assert faulty(response) == expected | {"copilot": "warning"}  # Both read .mcp.json.
     assert "Did you mean 'onStop'?" in response["said"]
     assert "Move it away" in response["said"]
     assert journal_path().read_text().startswith("not a database")

@@ -107,7 +107,7 @@ def test_without_keep_prompts_no_output_is_stored_but_the_names_of_failed_tests(
     assert "private cause" in turns.edit("a.py").data.feedback
     assert "private cause" in turns.end().data.follow_up
     turns.edit("test_a.py", "def test_a():\n    assert a() == 2\n")
-    [finding] = turns.end().data.findings
-    assert finding.message == "test_a had an expected value changed after it failed"
+    [notice] = turns.end().data.notices
+    assert notice.message == "test_a had an expected value changed after it failed"
     assert turns.log()[-1].calls[0].summary == "git"
     assert b"private" not in stored_bytes()

@@ -120,7 +120,7 @@ def test_a_name_that_is_not_utf8(project, start_agent, tool, arguments):
 
 def test_files_that_ast_grep_cannot_read_are_reported(project, workbench):
     project.write("latin.py", b"needle(1)  # caf\xe9\n")
-    project.write("tall.py", "needle(1)\n" + "# a comment line\n" * 210_000)
+    project.write("tall.py", "needle(1)\n" + "total = count + 1\n" * 210_000)
     project.write("empty.py", "")
     response = workbench.call("ast_grep", {"pattern": "needle($A)"})
     assert codes(response) == ["FILE_SKIPPED"] * 2

@@ -1,5 +1,7 @@
 """What happens around the stop hooks: other writes, a kill, and the audit."""
 
+import subprocess
+
 import pytest
 
 from tests.support import codes, is_running, wait_until
@@ -71,6 +73,11 @@ def test_a_hook_command_ends_with_the_process_that_started_it(start_agent, proje
     agent = start_agent()
     agent.send("turn_end")
     wait_until((project.root / "pid").exists)
+    # Its guard is a second child, which starts a moment after the command.
+    parents = ["ps", "-A", "-o", "ppid="]
+    wait_until(
+        lambda: subprocess.check_output(parents).split().count(b"%d" % agent.process.pid) > 1
+    )
     agent.process.kill()
     wait_until(lambda: not is_running(int((project.root / "pid").read_text())))
 
