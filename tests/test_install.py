@@ -85,4 +85,5 @@ def test_the_ui_in_a_terminal(program, django):
         after([], "fn resolve_url")
         after(["C-q"], "left with 0")
     finally:
+        print(tmux("capture-pane", "-p"))  # pytest shows the last screen if the test fails.
         tmux("kill-server")
