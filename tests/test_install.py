@@ -82,7 +82,7 @@ def test_the_ui_in_a_terminal(program, django):
         after(["C-u", "class Http404"], "http/response.py")
         after(["F3"], "Find a symbol")
         after(["get_object_or_404"], "resolved flatpage")
-        after([], "fn resolve_url")
+        after([], "fn get_list_or_404")
         after(["C-q"], "left with 0")
     finally:
         print(tmux("capture-pane", "-p"))  # pytest shows the last screen if the test fails.
