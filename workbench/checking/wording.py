@@ -6,7 +6,7 @@ from pathlib import Path
 from workbench.core.diagnostics import Diagnostic, Severity
 from workbench.core.rendering import Line, Role, Span, diagnostic_line, print_lines, relative
 from workbench.core.text import count, printable
-from workbench.journal.records import ChangeEvidence, HookRun, NotKept
+from workbench.journal.records import ChangeEvidence, HookRun, NotKept, ProjectSummary
 
 # Claude Code takes 10,000 characters, and Codex about 2,500 tokens.
 MAX_REPORT_CHARACTERS = 8000
@@ -102,14 +102,19 @@ def test_commands(tests: ChangeEvidence) -> list[str]:
     return list(dict.fromkeys(project.command for project in tests.projects))
 
 
+def test_outcome(project: ProjectSummary) -> str:
+    """Its counts and its verdict, as in "2 passed, 1 skipped, proven"."""
+    counts = {"passed": project.passed, "failed": project.failed, "skipped": project.skipped}
+    told = "".join(f"{number:,} {word}, " for word, number in counts.items() if number)
+    return f"{told}{project.verdict}"
+
+
 def test_lines(tests: ChangeEvidence | None) -> Iterator[list[str | Span]]:
     for each in tests.projects if tests else ():
-        counts = {"passed": each.passed, "failed": each.failed, "skipped": each.skipped}
-        told = "".join(f"{number:,} {word}, " for word, number in counts.items() if number)
         yield [
             "tests: ",
             Span(shorten(each.command, MAX_COMMAND_CHARACTERS), "name"),
-            f": {told}{each.verdict}",
+            f": {test_outcome(each)}",
         ]
     if tests and tests.fail_without_change:
         yield [

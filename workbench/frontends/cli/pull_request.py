@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from workbench.checking.wording import outcome, shorten
+from workbench.checking.wording import outcome, shorten, test_outcome
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.masking import masked
 from workbench.core.text import count, printable
@@ -106,9 +106,7 @@ class Publication:
         return os.path.relpath(note.path or "", self._top) if is_file else None
 
     def _project(self, project: ProjectSummary) -> str:
-        counts = {"passed": project.passed, "failed": project.failed, "skipped": project.skipped}
-        told = "".join(f"{number:,} {word}, " for word, number in counts.items() if number)
-        return f"{self._code(project.command)}: {told}{project.verdict}"
+        return f"{self._code(project.command)}: {test_outcome(project)}"
 
     def _item(self, note: Diagnostic) -> str:
         file = self._file_of(note)
