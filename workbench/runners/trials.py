@@ -16,7 +16,7 @@ from workbench.proof.harness import HarnessRun, TestSelection
 from workbench.proof.mirror.listing import CannotTell
 from workbench.proof.mirror.mirror import Mirror
 from workbench.proof.project import Project
-from workbench.proof.results import TestFailure, TestResult
+from workbench.proof.results import TestFailure
 from workbench.runners.table import FoundProjects, projects_at
 
 LEAST_SECONDS = 300
@@ -27,14 +27,11 @@ TIMES_AS_LONG = 3
 class Trial(NamedTuple):
     """Its paths and messages read as if it had run in the project itself."""
 
-    results: Sequence[TestResult]
+    passed: Set[str]
+    """The ids of the tests that passed."""
     failures: Mapping[str, TestFailure]
     gaps: Sequence[NotRun]
     problems: Sequence[Finding]
-
-    @property
-    def passed(self) -> Set[str]:
-        return {each.id for each in self.results if each.outcome == "passed"} - self.failures.keys()
 
 
 class Trials:
@@ -62,7 +59,7 @@ class Trials:
             try:
                 twin = self._twin_of(project, projects_at(inside, mirror.top).projects)
                 if (placed := self._placed(tests)).files == set():
-                    return Trial([], {}, [], [])
+                    return Trial(set(), {}, [], [])
                 run = twin.try_out(placed, timeout)
             except ToolError as error:
                 raise CannotTell(mirror.as_the_users(str(error)).rstrip(".")) from error
@@ -103,8 +100,9 @@ class Trials:
             for each in problems
         ):
             raise CannotTell("a copy of the project does not load its own sources")
+        passed = {each.id for each in run.results if each.outcome == "passed"}
         return Trial(
-            [replace(each, path=back(each.path)) for each in run.results],
+            passed - {each.id for each in run.failures},
             {f.id: replace(f, message=back(f.message)) for f in run.failures},
             [replace(each, path=back(each.path)) for each in run.gaps],
             [replace(each, message=back(each.message)) for each in problems],
