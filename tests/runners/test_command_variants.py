@@ -66,7 +66,16 @@ def test_a_mistyped_program_is_the_changes_fault(project, workbench, turns):
     assert "RUNNER_FAILED" in turns.end().data.follow_up
 
 
-def test_a_target_that_make_passes_over_is_no_pass(project, workbench):
+def test_the_flags_of_a_make_around_us_do_not_reach_the_projects(project, workbench, monkeypatch):
+    monkeypatch.setenv("MAKELEVEL", "1")
+    monkeypatch.setenv("MAKEFLAGS", "i")
+    write_all(project, {"Makefile": "test:\n\texit 1\n"})
+    assert codes(run(workbench)) == ["RUNNER_FAILED"]
+
+
+def test_a_target_that_make_passes_over_is_no_pass(project, workbench, monkeypatch):
+    monkeypatch.delenv("MAKELEVEL", raising=False)
+    monkeypatch.setenv("MAKEFLAGS", "--print-directory")
     write_all(project, {"test/check.sh": "exit 1\n", "Makefile": "test:\n\tsh test/check.sh\n"})
     response = run(workbench)
     assert (response.ok, codes(response)) == (False, ["ZERO_TESTS_RUN"])

@@ -146,7 +146,7 @@ def _start(
         return subprocess.Popen(
             [program, *argv[1:]],
             cwd=cwd,
-            env={**os.environ, **env} if env else None,
+            env=_outside_make({**os.environ, **(env or {})}),
             stdin=subprocess.PIPE if has_stdin else subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT if merge_stderr else subprocess.PIPE,
@@ -163,6 +163,14 @@ def _start(
             raise ToolError(Fault.INVALID_ARGUMENT, message) from None
         message = f"{argv[0]} could not start: {error}. Check that it is installed and runnable."
         raise ToolError(Fault.TOOL_UNAVAILABLE, message) from None
+
+
+def _outside_make(env: dict[str, str]) -> dict[str, str]:
+    """A make that started us would pass its flags, such as --ignore-errors, to a project's own."""
+    if env.pop("MAKELEVEL", None):
+        for name in ("MAKEFLAGS", "MFLAGS", "MAKEOVERRIDES"):
+            env.pop(name, None)
+    return env
 
 
 @contextmanager

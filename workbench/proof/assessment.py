@@ -22,7 +22,10 @@ MAX_FINDINGS_WITH_OUTPUT = 3
 MAX_REPEATS_NAMED = 10
 
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-_MAKE_DID_NOTHING = re.compile(r"g?make\S*: (\S+ is up to date|Nothing to be done for \S+)\.")
+_MAKE_MOVES = r"(g?make\S*: (Entering|Leaving) directory .*\n?)*"
+_MAKE_DID_NOTHING = (
+    rf"{_MAKE_MOVES}g?make\S*: (\S+ is up to date|Nothing to be done for \S+)\.\n?{_MAKE_MOVES}"
+)
 
 
 def plain(text: str) -> str:
@@ -62,7 +65,7 @@ def assess(run: HarnessRun, harness: Harness, spared: int, timeout: float) -> li
         if finished.exit_code:
             message = f"{runner} {exited}, and no test was reported as failed.{said}"
             refuse(ProofCode.RUNNER_FAILED, message)
-        elif _MAKE_DID_NOTHING.fullmatch(printed.strip()):
+        elif re.fullmatch(_MAKE_DID_NOTHING, printed.strip()):
             remedy = "If a file or folder has the target's name, list the target under .PHONY."
             refuse(ProofCode.ZERO_TESTS_RUN, f"{runner} ran nothing. {remedy}{said}")
     elif not run.ended:
