@@ -199,3 +199,22 @@ def test_no_file_is_read_through_a_folder_that_became_a_link(turns, project, roo
     (root / "old").symlink_to((root / "old").rename(root / "new"))
     turns.end()
     assert (undo().diagnostics, tree_of(project)) == ([], before)
+
+
+@pytest.mark.parametrize("target", ["settings.ini", "a.py"])
+def test_an_ignored_file_that_was_moved_and_rewritten_stays(turns, project, root, undo, target):
+    project.write("b.py", "one two three\n")
+    begin(turns)
+    turns.edit("reported.py")
+    project.write("b.py", "one two four\n")
+    project.write("draft", "TOKEN=mine\n").replace(root / target)
+    (root / ".env").unlink()
+    turns.call("tool_used", name="Bash", summary="sh move.sh")
+    project.write("later.py", "two\n")
+    turns.call("tool_used", name="Bash", summary="sh make.sh")
+    turn = turns.end().data.turn
+    response = undo()
+    assert named(turns, response) == [".env", target]
+    assert turns.names(f.path for f in response.data.files) == ["b.py", "later.py", "reported.py"]
+    assert (root / target).read_text() == "TOKEN=mine\n"
+    assert undo(turn=turn, paths=[target]).data.applied

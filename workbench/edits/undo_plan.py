@@ -14,7 +14,7 @@ from workbench.edits.merging import OVERLAP, merged_back
 from workbench.edits.plan import Plan
 from workbench.edits.undo_record import UndoRecord
 from workbench.edits.writing import FILE_CHANGED
-from workbench.files.file_state import ABSENT, own_status, read_state
+from workbench.files.file_state import ABSENT, FileState, own_status, read_state
 from workbench.files.inventory import folder_mode
 from workbench.journal import turn_files
 from workbench.journal.database import Journal
@@ -131,7 +131,8 @@ class _Planner:
         if now.same_as(file.before) and not file.before.guessed:
             return
         has_bytes = file.before.is_absent or file.before.content is not None
-        if path not in self._named and (doubt := self._record.doubts.get(path)):
+        doubt = self._record.doubts.get(path) or self._doubt_as_heir(file, now)
+        if doubt and path not in self._named:
             self._leave(path, f"{doubt}, so it is left as it is.", "Name it to undo it.")
         elif self._is_in_moved_repository(path):
             self._leave(path, "It moved with its repository, which is not moved back.")
@@ -147,6 +148,16 @@ class _Planner:
             self._notes[path] = refusal.advising("Name the other files.")
         elif not merged.same_as(now):
             self._steps[path] = FileVersions(path, now, merged)
+
+    def _doubt_as_heir(self, file: FileVersions, now: FileState) -> str | None:
+        """Why it may be all that is left of an ignored file. One that was only edited is not."""
+        origin = self._record.heirs.get(file.path)
+        if not origin or not now.content or own_status(origin) or file.path in self._record.moves:
+            return None
+        old, new = (set((each.content or b"").split()) for each in (file.before, now))
+        if old and 2 * len(old & new) >= min(len(old), len(new)):
+            return None
+        return f"It may hold what was in the ignored {origin}, which is gone"
 
     def _leave(self, path: Path, message: str, advice: str | None = None) -> None:
         self._notes[path] = Diagnostic("FILE_LEFT", "warning", message, str(path)).advising(advice)

@@ -27,6 +27,7 @@ class UndoRecord:
         self.doubts = {path: _SHARED for path, owner in self.owners.items() if owner == "shared"}
         """Why a file may hold someone else's work, and so is undone only by name."""
         self.moves: dict[Path, Move] = {}
+        self.heirs: dict[Path, Path] = {}
         self.moved_repositories: list[Path] = []
         self.folders: dict[Path, tuple[int | None, int | None]] = {}
         self.unkept: dict[Path, Unkept] = {}
@@ -68,5 +69,6 @@ class UndoRecord:
             self.moves[Path(path)] = Move(first.origin) if first else move
         for path, (before, after) in noted.folders.items():
             self.folders[Path(path)] = (self.folders.get(Path(path), (before,))[0], after)
+        self.heirs |= {Path(path): Path(origin) for path, origin in noted.heirs.items()}
         self.moved_repositories += map(Path, noted.moved_repositories)
         self.unkept = {Path(path): how for path, how in noted.unkept.items()} | self.unkept

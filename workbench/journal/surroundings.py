@@ -27,6 +27,11 @@ class Surroundings(msgspec.Struct):
     """The mode before and after, or None for no folder: of each that changed or holds a change."""
     moves: dict[str, Move] = {}
     """The files whose content was elsewhere before the turn."""
+    vanished: list[str] = []
+    """The ignored files that are gone, and that no move explains."""
+    heirs: dict[str, str] = {}
+    """The files that commands had written when one of those went, each with that one. A command
+    may have moved it there and rewritten it, which leaves no trace."""
     moved_repositories: list[str] = []
     """Their old and their new places."""
     unkept: dict[str, Unkept] = {}

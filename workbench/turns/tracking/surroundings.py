@@ -27,6 +27,7 @@ def note_surroundings(turn: AgentTurn, comparison: Comparison, now: DirtyFiles) 
         files = [f for f in turn_files.versions(connection, [turn.id]).values() if f.is_changed]
         began_unseen = surroundings.began_unseen(connection, turn.id, turn.baseline.taken)
         has_host_calls = surroundings.has_host_calls(connection, turn.id)
+        reported = turn_files.reported(connection, turn.id)
     paths = [str(file.path) for file in files]
     if noted.unsure is None:
         noted.unsure = paths if began_unseen else []
@@ -39,6 +40,12 @@ def note_surroundings(turn: AgentTurn, comparison: Comparison, now: DirtyFiles) 
     # A later edit may hide where a file came from, so a move is never forgotten.
     noted.moves = {path: Move(move.origin) for path, move in noted.moves.items()}
     noted.moves.update(finder.moves(files))
+    removed = {p for p, how in unkept.items() if how == "removed" and p in then.ignored}
+    removed -= {*noted.vanished, *(move.origin for move in noted.moves.values())}
+    if vanished := sorted(path for path in removed if then.files[path].size):
+        noted.vanished += vanished
+        written = (str(file.path) for file in files if file.path not in reported)
+        noted.heirs = dict.fromkeys(written, vanished[0]) | noted.heirs
     if comparison.inventory:
         later = now.baseline.inventory or Inventory()
         nested = now.baseline.heads.keys() - turn.baseline.heads.keys()
