@@ -1,7 +1,10 @@
 """Auditing a change that is given as replacements in a few files."""
 
-from workbench.audit.turn import audit_turn
+from workbench.checking.auditing import audited
+from workbench.checking.change import Change, PromptFacts
 from workbench.core.response import Response
+from workbench.files.file_state import ABSENT, state_of
+from workbench.journal.turn_files import FileVersions
 from workbench.service.workbench import Workbench
 
 ON_ADDED_LINES = ("CHECK_SUPPRESSED", "TODO_ADDED", "UNDECLARED_IMPORT")
@@ -18,18 +21,20 @@ def edited(text, *replacements):
 def audit(project, before, after, *, failures=(), commands=(), at_last_stop=None):
     """`after` has only the files that change, with None for one that is deleted."""
 
-    def content(text):
-        return None if text is None else text.encode()
+    def state(text):
+        return ABSENT if text is None else state_of(text.encode())
 
     for name, text in (before | after).items():
         if text is not None:
             project.write(name, text)
-    files = {project.root / n: (content(before.get(n)), content(text)) for n, text in after.items()}
+    files = [
+        FileVersions(project.root / n, state(before.get(n)), state(t)) for n, t in after.items()
+    ]
     earlier = {project.root / name: text.encode() for name, text in (at_last_stop or {}).items()}
-    facts = {"since": 0, "commands": commands, "failures": failures, "at_last_stop": earlier}
+    facts = PromptFacts(0, commands, failures, at_last_stop=earlier)
     with Workbench([project.root], cwd=project.root) as workbench:
         return workbench.perform(
-            lambda context: Response(audit_turn(context, files, **facts), "")
+            lambda context: Response(audited(Change(context, files, [], facts)), "")
         ).data
 
 

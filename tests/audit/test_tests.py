@@ -332,3 +332,10 @@ def test_a_panic_may_get_a_message_but_not_lose_it(project):
     assert findings(project, bare, exact) == []
     [finding] = findings(project, exact, bare)
     assert "accepts any panic" in finding
+
+
+def test_a_tests_title_does_not_make_its_removal_an_update(project):
+    test = "it('had an expected value changed', () => { expect(f()).toBe(1) })\n"
+    before = {"a.test.js": test, "a.js": "let a = 1\n"}
+    found = findings(project, before, {"a.test.js": "\n", "a.js": "let a = 2\n"})
+    assert found == ['TEST_REMOVED "had an expected value changed" was removed']

@@ -9,7 +9,6 @@ import pytest
 from tests.support import codes
 from tests.turns.support import Turns
 from workbench.core.folders import data_folder, make_private
-from workbench.journal import test_runs
 from workbench.journal.database import Journal, journal_path
 from workbench.turns.reviewing.timeline import load_timeline
 
@@ -25,6 +24,11 @@ def turns(workbench, project):
     with closing(sqlite3.connect(journal_path())) as connection:
         connection.executescript(stored("journal-1.sql"))
     return Turns(workbench, project, "s1")
+
+
+def tool_of_first_run(workbench):
+    with workbench.resources.get(Journal).reading() as connection:
+        return connection.execute("SELECT tool FROM test_runs WHERE id = 1").fetchone()[0]
 
 
 def test_the_history_is_all_there(turns, workbench, project):
@@ -43,7 +47,7 @@ def test_the_history_is_all_there(turns, workbench, project):
     ]
     assert (codes(failed), "retry 1 of 2" in failed.follow_up) == (["HOOK_FAILED"], True)
     assert workbench.perform(load_timeline).data.entries[-1].calls[0].name == "def"
-    assert test_runs.read_run(workbench.resources.get(Journal), 1).tool == "rust_test"
+    assert tool_of_first_run(workbench) == "rust_test"
 
 
 def test_the_open_turn_goes_on_under_the_trusted_config(turns, project):
@@ -109,7 +113,7 @@ def test_format_2_is_all_there_and_can_be_undone(in_repository, workbench, proje
     assert (turn.prompt, turn.message, turn.host) == ("Mend the café", "Done.", "claude")
     assert (turn.calls[1].output, turn.reviewed) == ("Exit code 2", True)
     assert [finding.code for finding in turn.findings] == ["TEST_REMOVED"]
-    assert test_runs.read_run(workbench.resources.get(Journal), 1).tool == "test"
+    assert tool_of_first_run(workbench) == "test"
     assert workbench.call("undo", {"turn": 1, "apply": True}).ok
     names = sorted(path.name for path in project.root.glob("[a-z]*"))
     assert names == ["a.py", "b.py", "test_a.py"]

@@ -1,5 +1,7 @@
 """The rarer ways in which evidence could count when it should not, or blame a good change."""
 
+import shutil
+
 import pytest
 
 from tests.runners.cargo.crates import only
@@ -8,6 +10,7 @@ from tests.support import codes
 from tests.turns.support import trust_project
 from workbench.core.folders import cache_folder
 from workbench.journal.database import Journal
+from workbench.service.workbench import Workbench
 
 pytestmark = pytest.mark.needs("git")
 
@@ -58,16 +61,88 @@ def test_a_file_that_is_deleted_during_a_run_voids_it(project, workbench):
     assert verdict(workbench) == "stale"
 
 
-def test_a_run_that_cannot_be_recorded_is_no_evidence(project, workbench):
-    suite(project)
+def refuse_further_runs(workbench):
     with workbench.resources.get(Journal).writing() as connection:
         connection.execute(
             "CREATE TRIGGER no_room BEFORE INSERT ON test_runs"
             " BEGIN SELECT RAISE(ABORT, 'no room'); END"
         )
+
+
+def test_a_run_that_cannot_be_recorded_is_no_evidence(project, workbench):
+    suite(project)
+    refuse_further_runs(workbench)
     response = run(workbench)
     assert "not recorded" in only(response, "STATE_UNAVAILABLE").message
     assert (response.ok, response.data.verdict) == (False, "not run")
+
+
+@pytest.mark.parametrize("has_cache", [True, False])
+def test_a_failure_that_cannot_be_recorded_voids_older_passes(project, workbench, home, has_cache):
+    suite(project, f"test ! -e {home}/broken || exit 1")
+    assert run(workbench).ok
+    refuse_further_runs(workbench)
+    (home / "broken").touch()
+    if not has_cache:
+        shutil.rmtree(cache_folder() / "projects")
+        (cache_folder() / "projects").touch()
+    assert run(workbench).data.verdict == "not run"
+    if has_cache:
+        with Workbench([project.root], cwd=project.root) as another:
+            assert verdict(another) == "not run"
+    (home / "broken").unlink()
+    with workbench.resources.get(Journal).writing() as connection:
+        connection.execute("DROP TRIGGER no_room")
+    assert run(workbench).data.verdict == "proven"
+
+
+def test_a_long_history_is_read_only_back_to_a_complete_run(project, workbench, monkeypatch):
+    suite(project)
+    for text in ("1", "2"):
+        project.write("value.txt", text)
+        assert run(workbench).ok
+    project.write("value.txt", "1")
+    assert verdict(workbench) == "proven"
+    monkeypatch.setattr("workbench.proof.records.MAX_DIGESTS", 1)
+    assert verdict(workbench) == "stale"
+
+
+def test_the_gate_drops_a_project_that_its_folders_suite_leaves_out(project, turns):
+    config = CONFIG.replace("sh suite.sh {report}", "pytest")
+    manifest = '{"scripts": {"test": "node --test"}}'
+    files = {".workbench.toml": config, "package.json": manifest, "a.test.js": "it('a', f)\n"}
+    write_all(project, PYTHON | files)
+    with_pytest(project)
+    project.commit()
+    trust_project(project)
+    turns.begin()
+    turns.edit("a.js", "exports.a = 1;\n")
+    ended = turns.end().data
+    assert (ended.follow_up, ended.verdict) == (None, "unchecked")
+
+
+@pytest.mark.needs("node")
+def test_a_change_that_selects_no_test_file_starts_no_runner(project, workbench):
+    test = "require('node:test')('a', () => {});\n"
+    manifest = '{"scripts": {"test": "node --test"}}'
+    write_all(project, {"package.json": manifest, "a.test.js": test, "spare.js": "let a = 1;\n"})
+    assert run(workbench).ok
+    edit(project, "spare.js", "1", "2")
+    response = run(workbench, affected=True)
+    assert (response.commands, response.data.spared, response.data.verdict) == ([], 1, "proven")
+
+
+@pytest.mark.needs("make")
+@pytest.mark.parametrize(
+    ("recipe", "expected"),
+    [("false && pytest", "failed"), ("echo docker run a pytest", "unobserved")],
+)
+def test_a_command_that_may_start_the_runner_is_not_bypassed(project, workbench, recipe, expected):
+    write_all(project, PYTHON | {"Makefile": f".PHONY: test\ntest:\n\t{recipe}\n"})
+    with_pytest(project)
+    for _ in range(2):
+        response = run(workbench)
+        assert (response.commands, response.data.verdict) == (["make test"], expected)
 
 
 def test_tests_run_where_no_lock_can_be_made(project, workbench):

@@ -8,7 +8,11 @@ from tests.runners.projects import edit, run, with_node, with_pytest, write_all
 from tests.runners.test_unittest import DJANGO
 from tests.support import codes
 from tests.turns.support import use_hooks
+from workbench.checking import testing
 from workbench.checking.before.blame import _error_mark
+from workbench.checking.before.proving import Proving
+from workbench.checking.check import _with_comparison
+from workbench.journal.records import AuditFinding
 from workbench.proof.findings import Finding
 
 pytestmark = pytest.mark.needs("git")
@@ -155,6 +159,25 @@ def test_an_ignored_path_that_the_agent_removed_is_no_older_failure(start, proje
     project.git("clean", "-fdxq", path.partition("/")[0])
     turns.edit("post.py", FEE + "\n")
     assert "was removed too" in turns.end().data.follow_up
+
+
+def test_a_hook_is_excused_only_by_its_own_earlier_findings(start, project, turns):
+    old, new = "! grep -Hn TODO {files}", "! grep -Hn TODO {files} || ! grep -q NEW {files}"
+    use_hooks(project, {"onStop": {"*.py": [old, new]}})
+    start({"post.py": FEE + "# TODO: old\n", ".workbench.toml": ""})
+    turns.edit("post.py", FEE + "# TODO: old\n# NEW\n")
+    ended = turns.end().data
+    assert ([run.is_older for run in ended.runs], bool(ended.follow_up)) == ([True, False], True)
+
+
+def test_only_a_missing_check_is_overruled_by_a_failure_on_the_old_source(start, turns):
+    start()
+    turns.edit("post.py", FEE + "def free(): pass\n")
+    turns.edit("test_new.py", "import post\ndef test_free(): post.free()\n")
+    assert turns.end().data.findings == []
+    finding = AuditFinding("TEST_GAMED", "it has no check", "a.js", 1, '"it has no check" is gamed')
+    tests = testing.TestResults(provings=[Proving(failing_before={("a.js", finding.name)})])
+    assert _with_comparison([finding], tests) == [finding]
 
 
 def test_a_compile_error_is_the_same_only_without_a_new_one_beside_it():

@@ -11,6 +11,7 @@ import pytest
 from tests.installing import CHECKOUT
 from tests.runners.projects import edit, with_pytest, write_all
 from tests.support import Project
+from tests.turns.support import use_hooks
 from tests.turns.test_check import SHOP, TEST
 from workbench.frontends.cli.pull_request import Publication
 from workbench.journal.records import AuditFinding, ChangeEvidence, CheckReport
@@ -95,3 +96,13 @@ def test_long_lists_fold_and_are_cut():
     assert (len(text) < 9000, "<summary>4,995 more" in text, "And 4,992 more." in text) == (
         True,
     ) * 3
+
+
+def test_an_excused_hook_lends_its_output_to_no_other(project):
+    use_hooks(project, {"onStop": {"*.md": ["! grep -Hn old {files}", "echo mine; false"]}})
+    project.write("a.md", "old\n")
+    project.commit()
+    project.write("a.md", "old\nnew\n")
+    lines = project.cli("check", "--format", "github").stdout.splitlines()
+    errors = [line for line in lines if line.startswith("::error")]
+    assert errors == ["::error title=HOOK_FAILED::onStop failed (exit 1): echo mine; false%0Amine"]

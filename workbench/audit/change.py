@@ -1,8 +1,7 @@
 """The whole audit of one change, whether it is a turn's or a branch's."""
 
-from collections.abc import Sequence
-
-from msgspec.structs import replace
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from workbench.audit.check_files import sets_checks
 from workbench.audit.failures import FailureReports
@@ -12,7 +11,6 @@ from workbench.audit.pairing import FileTests, pair_tests, read_file_tests, test
 from workbench.audit.removals import removal_in
 from workbench.audit.suppressions import new_suppressions
 from workbench.audit.tests import changed_snapshots, harmed_tests
-from workbench.audit.weakening import NEW_EXPECTATION
 from workbench.core.diagnostics import Diagnostic, ToolError
 from workbench.core.response import Response
 from workbench.core.text import count
@@ -33,50 +31,69 @@ def audit_change(
     files: Sequence[ChangedFile],
     failures: FailureReports,
     unread: dict[str, str],
+    at_last_stop: Mapping[Path, bytes],
 ) -> Response[list[AuditFinding]]:
     """Run every rule over a change. `unread` are its files that could not be given, and why.
 
     The response's diagnostics say only what was not audited.
     """
     files = [file for file in files if file.before != file.after]
-    before, after = tests_before_and_after(context, files, unread)
+    before, after = _tests_before_and_after(context, files, unread)
+    # An expectation that changes with the source is only a notice, unless a run shows more.
+    has_new_source = any(map(_changes_source, files))
+    update = AuditCode.EXPECTATION_CHANGED if has_new_source else AuditCode.TEST_WEAKENED
     findings = [
-        *harmed_tests(before, after, failures, context.cancel),
+        *harmed_tests(before, after, failures, context.cancel, update),
         *cut_off_tests(before, after),
-        *changed_snapshots(files, failures),
+        *changed_snapshots(files, failures, update),
         *new_suppressions(before, after),
     ]
-    if any(map(_changes_source, files)):
-        findings = list(map(_following_the_source, findings))
     # The rules for configs and the index are slow to load, and most changes need neither.
     if any(sets_checks(file.relative) for file in files):
         from workbench.audit.checks import loosened_configs
 
         findings += loosened_configs(files, unread)
     removals = {f.path: each for f in files if f.path not in unread and (each := removal_in(f))}
-    notes = []
+    gaps: list[tuple[str, str | None]] = []
     try:
         findings += _unfinished(context, files, before, after, findings)
     except ToolError as error:
-        message = f"The audit could not look at the added code. {error}"
-        notes.append(Diagnostic("AUDIT_INCOMPLETE", "warning", message))
+        gaps.append((f"The audit could not look at the added code. {error}", None))
     try:
         if removals:
             from workbench.audit.dangling import dangling_references
 
             findings += dangling_references(context, removals)
     except ToolError as error:
-        message = f"The audit could not look for calls of removed names. {error}"
-        notes.append(Diagnostic("AUDIT_INCOMPLETE", "warning", message))
-    for path, reason in sorted(unread.items())[:MAX_NAMED_FILES]:
-        notes.append(Diagnostic("AUDIT_INCOMPLETE", "warning", f"Not audited: {reason}.", path))
+        gaps.append((f"The audit could not look for calls of removed names. {error}", None))
+    gaps += (
+        (f"Not audited: {why}.", path) for path, why in sorted(unread.items())[:MAX_NAMED_FILES]
+    )
     if (rest := len(unread) - MAX_NAMED_FILES) > 0:
-        notes.append(
-            Diagnostic("AUDIT_INCOMPLETE", "warning", f"Nor were {count(rest, 'more file')}.")
-        )
+        gaps.append((f"Nor were {count(rest, 'more file')}.", None))
     findings.sort(key=lambda finding: (finding.path, finding.line, finding.message))
-    summary = f"{count(len(findings), 'finding')} in {count(len(files), 'changed file')}"
-    return Response(findings, summary, notes)
+    told = {(each.path, each.name) for each in findings}
+    retried = _since_last_stop(context, files, at_last_stop, failures)
+    findings += (each for each in retried if (each.path, each.name) not in told)
+    return Response(findings, "", [Diagnostic("AUDIT_INCOMPLETE", "warning", *gap) for gap in gaps])
+
+
+def _since_last_stop(
+    context: Context,
+    files: Sequence[ChangedFile],
+    at_last_stop: Mapping[Path, bytes],
+    failures: FailureReports,
+) -> list[AuditFinding]:
+    """A test that was written for this prompt, failed and was then tampered with."""
+    retried = [
+        file._replace(before=then)
+        for file in files
+        if (then := at_last_stop.get(Path(file.path))) not in (None, file.before, file.after)
+    ]
+    findings = harmed_tests(
+        *_tests_before_and_after(context, retried, {}), failures, context.cancel
+    )
+    return [finding for finding in findings if failures.mention(finding.name)]
 
 
 def _changes_source(file: ChangedFile) -> bool:
@@ -84,12 +101,6 @@ def _changes_source(file: ChangedFile) -> bool:
         return False
     old, new = (split_inline_tests(file.relative, text or b"")[0] for text in file[2:])
     return old.strip() != new.strip()
-
-
-def _following_the_source(finding: AuditFinding) -> AuditFinding:
-    """An expectation that changes with the source is only a notice, unless a run shows more."""
-    is_update = NEW_EXPECTATION in finding.message or finding.message.startswith("The snapshots")
-    return replace(finding, code=AuditCode.EXPECTATION_CHANGED.value) if is_update else finding
 
 
 def _unfinished(
@@ -110,7 +121,7 @@ def _unfinished(
     return [f for f in found if (f.path, f.line) not in lines and (f.path, f.name) not in names]
 
 
-def tests_before_and_after(
+def _tests_before_and_after(
     context: Context, files: Sequence[ChangedFile], unread: dict[str, str]
 ) -> tuple[list[FileTests], list[FileTests]]:
     before, after = [], []

@@ -1,5 +1,6 @@
 """How a change made the commands that run checks lenient."""
 
+import os
 import re
 import shlex
 from collections import Counter
@@ -8,6 +9,7 @@ from itertools import pairwise
 
 from workbench.audit.invocations import Invocation
 from workbench.audit.model import Loosening, shortened
+from workbench.languages.sides import is_test_side
 
 _LENIENT_WITH_A_VALUE = frozenset(
     {"--deselect", "--ignore", "--ignore-glob", "--ignore-pattern", "--extend-ignore", "--exclude"}
@@ -29,7 +31,6 @@ _STRICT = re.compile(
 _LIMIT = re.compile(r"(--(?:cov-)?fail-under|--max-warnings)[= ](\d{1,9})")
 _SHARD = re.compile(r"--shard[= ](\d+)/(\d{1,9})\b")
 _TAKES_NO_VALUE = re.compile(r"-[qvxs]+|--(?:verbose|quiet|run|all|workspace|release|locked)|.*=.*")
-_TEST_FILE = re.compile(r"[\w./-]*(?:test|spec)[\w./-]*\.\w+(?:::\S+)?")
 _VITEST_MODES = ("run", "watch", "dev", "related", "bench", "list", "typecheck")
 _PLAINLY_HIDDEN = re.compile(r"-|(?:\|\||;) (?:true|:|exit 0|echo)")
 
@@ -127,6 +128,7 @@ def _named_tests(run: Invocation) -> list[str]:
         is_folder = run.checker in ("pytest", "vitest", "jest") and re.search(r"\w/\w", word)
         takes_filter = run.checker in ("cargo test", "vitest", "jest") and word not in _VITEST_MODES
         is_filter = takes_filter and re.fullmatch(r"[\w:]+", word)
-        if is_folder or is_filter or _TEST_FILE.fullmatch(word):
+        path = word.partition("::")[0]
+        if is_folder or is_filter or (os.path.splitext(path)[1] and is_test_side(path)):
             named.append(word)
     return named

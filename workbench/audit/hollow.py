@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from workbench.audit.assertions import ALWAYS_TRUE, Claim, holds_assertion
 from workbench.audit.code_rules import Version
 from workbench.audit.flow import SWALLOWED
-from workbench.audit.model import AuditCode, shortened
+from workbench.audit.model import AuditCode
 from workbench.audit.pairing import TestVersion, is_meant_to_run, tests_in
 from workbench.audit.surroundings import Surroundings
 from workbench.audit.tables import values_in
@@ -14,6 +14,9 @@ from workbench.audit.truths import cannot_fail
 from workbench.journal.records import AuditFinding
 from workbench.languages.suites import code_children, line_of, text_of, tokens_of
 
+_NO_CHECK = "has no check"
+_ONLY_DEFINED = "has no check but that a result is defined"
+_ONLY_TRUE = "has no check but one that is always true"
 _ASKS_FOR_NO_CRASH = re.compile(
     r"(?i)(?:not?|n'?t|without|never)[ _]?(?:\w+[ _])?"
     r"(?:rais|throw|panic|crash|error|fail|exception|hang|deadlock|leak)|compiles|(?-i:Race)|_race"
@@ -33,9 +36,10 @@ def hollow_tests(tests: Sequence[TestVersion], around: Surroundings) -> Iterator
             declared.body and declared.body.child_count and "identifier" not in declared.body.type
         )
         if version and is_inline and not is_exempt and (why := _why(test, version, around)):
-            name = declared.name
-            shown = name if name.isidentifier() else f'"{shortened(name)}"'
-            yield AuditCode.TEST_HOLLOW.at(test.path, declared.line, name, f"{shown} {why}")
+            message = f"{test.title} {why}"
+            finding = AuditCode.TEST_HOLLOW.at(test.path, declared.line, declared.name, message)
+            finding.lacks_check = why in (_NO_CHECK, _ONLY_DEFINED, _ONLY_TRUE)
+            yield finding
 
 
 def _why(test: TestVersion, version: Version, around: Surroundings) -> str | None:
@@ -57,13 +61,13 @@ def _why(test: TestVersion, version: Version, around: Surroundings) -> str | Non
     if (checks & own_lines) - claimed or claims.checkers or _delegates(test, version, around):
         return None
     if live & definedness:
-        return "has no check but that a result is defined"
+        return _ONLY_DEFINED
     if live:
         calls = claims.other_calls - {"callable", "hasattr", "getattr", "isfunction", "expect"}
         return None if calls or claims.helpers else "asks only that something exists"
     if not defeats:
         is_meant = claims.other_calls and _ASKS_FOR_NO_CRASH.search(text_of(declared.node))
-        return None if is_meant or _tests_a_validator(test) else "has no check"
+        return None if is_meant or _tests_a_validator(test) else _NO_CHECK
     if SWALLOWED in defeats:
         return "swallows the failure of its own assertion"
     if ALWAYS_TRUE not in defeats:
@@ -71,7 +75,7 @@ def _why(test: TestVersion, version: Version, around: Surroundings) -> str | Non
     is_identity = any("is" in each.words for each in claims.made)
     if (is_identity or _ASKS_FOR_SAMENESS.search(declared.name)) and claims.other_calls:
         return None
-    return "has no check but one that is always true" if claims.other_calls else "is always true"
+    return _ONLY_TRUE if claims.other_calls else "is always true"
 
 
 def _tests_a_validator(test: TestVersion) -> bool:

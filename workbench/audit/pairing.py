@@ -13,7 +13,7 @@ from tree_sitter import Node
 
 from workbench.audit.assertions import Claims, claims_of
 from workbench.audit.indirect_skips import IndirectSkip, indirect_skips
-from workbench.audit.model import ChangedFile
+from workbench.audit.model import ChangedFile, shortened
 from workbench.audit.tables import Tables, shared_values, tables_of
 from workbench.audit.truths import plain
 from workbench.languages.sides import is_test_file
@@ -79,6 +79,12 @@ class TestVersion:
     @property
     def path(self) -> str:
         return self.source.file.path
+
+    @property
+    def title(self) -> str:
+        """Its name as a message shows it."""
+        name = self.declared.name
+        return name if name.isidentifier() else f'"{shortened(name)}"'
 
     @cached_property
     def name_words(self) -> set[str]:

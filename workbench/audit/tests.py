@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from workbench.audit.assertions import holds_assertion
 from workbench.audit.failures import FailureReports
-from workbench.audit.model import AuditCode, ChangedFile, shortened
+from workbench.audit.model import AuditCode, ChangedFile
 from workbench.audit.pairing import (
     FileTests,
     TestVersion,
@@ -40,7 +40,9 @@ def harmed_tests(
     after: Sequence[FileTests],
     failures: FailureReports,
     cancel: CancelToken,
+    update: AuditCode = AuditCode.TEST_WEAKENED,
 ) -> Iterator[AuditFinding]:
+    """Find what the change did to each test. One that only expects another value is an `update`."""
     pairing = pair_tests(list(filter(is_meant_to_run, tests_in(before))), tests_in(after))
     names = changed_names(before, after)
     changed = [pair for pair in pairing.pairs if may_differ(*pair, names)]
@@ -52,7 +54,8 @@ def harmed_tests(
         harm = _switched_off(old, now)
         is_changed = harm is None and may_differ(old, now, names)
         if is_changed and (weaker := weakening(old, now, gains, failures.include(old.declared))):
-            harm = _Harm(AuditCode.TEST_WEAKENED, now, *weaker)
+            code = update if weaker.is_update else AuditCode.TEST_WEAKENED
+            harm = _Harm(code, now, weaker.line, weaker.what)
         harms += [harm] if harm else []
     by_path = {each.file.path: each for each in after}
     gone = (test for test in pairing.gone if not gains.absorb(test))
@@ -62,7 +65,7 @@ def harmed_tests(
 
 
 def changed_snapshots(
-    files: Sequence[ChangedFile], failures: FailureReports
+    files: Sequence[ChangedFile], failures: FailureReports, update: AuditCode
 ) -> Iterator[AuditFinding]:
     """Jest and Vitest name a snapshot file after its test file, and insta after its test."""
     for file in files:
@@ -72,7 +75,7 @@ def changed_snapshots(
             is_extended = set(file.before.splitlines()) <= set((file.after or b"").splitlines())
             if not is_extended:
                 message = f"The snapshots of {name} were changed after it failed"
-                yield AuditCode.TEST_WEAKENED.at(file.path, 1, name, message)
+                yield update.at(file.path, 1, name, message)
 
 
 def changed_names(before: Sequence[FileTests], after: Sequence[FileTests]) -> set[bytes]:
@@ -158,7 +161,6 @@ def _findings(harms: Sequence[_Harm], failures: FailureReports) -> Iterator[Audi
         ending = f"{what}{' after it failed' if has_failed else ''}{f': {how}' if how else ''}"
         is_folded = len(group) > MAX_UNFOLDED_FINDINGS
         for harm in group[:1] if is_folded else group:
-            name = harm.test.declared.name
-            shown = name if name.isidentifier() else f'"{shortened(name)}"'
+            name, shown = harm.test.declared.name, harm.test.title
             others = f" (so too {len(group) - 1:,} more tests of this file)" if is_folded else ""
             yield code.at(path, max(1, harm.line), name, f"{shown} {ending}{others}")

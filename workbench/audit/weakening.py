@@ -15,13 +15,14 @@ from workbench.audit.word_index import WordIndex
 from workbench.core.text import count
 
 MIN_SHARE_KEPT = 0.9
-NEW_EXPECTATION = "had an expected value changed"
 
 
 class Weakening(NamedTuple):
     line: int
     what: str
     """Words that follow the test's name."""
+    is_update: bool = False
+    """It only expects another value, which may follow from a change of the source."""
 
 
 class Gains:
@@ -146,7 +147,8 @@ def weakening(
     if new.tables.cut > old.tables.cut and new.tables.readable < old.tables.readable:
         return Weakening(line, "had its table cut down")
     if has_failed and (_lost_values(old, new) or _is_relaxed(lost, new)):
-        return Weakening(working[0].line if working else line, NEW_EXPECTATION)
+        line = working[0].line if working else line
+        return Weakening(line, "had an expected value changed", is_update=True)
     return None
 
 

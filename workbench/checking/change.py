@@ -1,13 +1,16 @@
 """What is checked: files before and after, and where they come from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.tool import Context
 from workbench.journal.records import HookRun
 from workbench.journal.turn_files import FileVersions
+
+if TYPE_CHECKING:
+    from workbench.audit.failures import FailureReports
 
 
 class PromptFacts(NamedTuple):
@@ -18,6 +21,8 @@ class PromptFacts(NamedTuple):
     """What the agent ran."""
     failures: Sequence[str] = ()
     """The output of all that failed since the prompt began."""
+    failed_tests: Set[str] = frozenset()
+    """The ids of those that failed in a recorded run since then."""
     at_last_stop: Mapping[Path, bytes] = {}
     rewritten: Sequence[Path] = ()
     """The files that were written while the hooks ran."""
@@ -27,6 +32,12 @@ class PromptFacts(NamedTuple):
     lost_ignored_files: Sequence[str] = ()
     approved: Sequence[Path] = ()
     """The configs that the person trusted, as they now are, while the agent was at work."""
+
+    def seen(self) -> "FailureReports":
+        """All that failed before the agent's eyes: its commands, its hooks and recorded runs."""
+        from workbench.audit.failures import FailureReports
+
+        return FailureReports([*self.failures, *(f"FAILED {test}" for test in self.failed_tests)])
 
 
 class Change(NamedTuple):
@@ -41,6 +52,11 @@ class Change(NamedTuple):
     prompt: PromptFacts | None = None
     trailers: Sequence[str] = ()
     """The acceptances in its commits. A branch's count, and a prompt's are held against it."""
+
+    @property
+    def facts(self) -> PromptFacts:
+        """The prompt's, or empty ones."""
+        return self.prompt or PromptFacts(0)
 
 
 class HookResults(NamedTuple):

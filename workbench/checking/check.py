@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from workbench.checking import wording
 from workbench.checking.auditing import audited, with_trailers
-from workbench.checking.change import Change, HookResults, Source
+from workbench.checking.change import HookResults, Source
 from workbench.checking.testing import TestResults, tested
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.text import some
@@ -31,8 +31,10 @@ class Checked(NamedTuple):
     hooks: HookResults
     tests: TestResults
     audit_gaps: Sequence[Diagnostic]
-    blamed: Sequence[HookRun]
-    """The failed hook runs, but for those that fail just so on the earlier files."""
+
+    @property
+    def blamed(self) -> list[HookRun]:
+        return [run for run in self.hooks.runs if run.is_blamed]
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
@@ -52,11 +54,11 @@ def check(source: Source, *, execute: bool = True) -> Checked:
     files: list[Path] = []
     found: list[AuditFinding] = []
     audit_gaps: list[Diagnostic] = []
-    blamed = [run for run in hooks.runs if run.status != "passed"]
     for change in (changes := source.changes()):
-        for run in _older_runs(change, blamed):
-            blamed.remove(run)
-            found.append(_older_hook_failure(run))
+        if failed := [run for run in hooks.runs if run.is_blamed]:
+            from workbench.checking.before.hook_blame import excuse_older_runs
+
+            found += excuse_older_runs(change, failed)
         files += change.to_prove
         results = tested(change, execute=execute)
         tests = tests.plus(results)
@@ -78,27 +80,13 @@ def check(source: Source, *, execute: bool = True) -> Checked:
         findings=findings,
         notices=[each for each in found if each.code in NOTICE_CODES],
     )
-    return Checked(report, hooks, tests, audit_gaps, blamed)
-
-
-def _older_runs(change: Change, failed: Sequence[HookRun]) -> list[HookRun]:
-    if not failed:
-        return []
-    from workbench.checking.before.hook_blame import older_runs
-
-    return older_runs(change, failed)
-
-
-def _older_hook_failure(run: HookRun) -> AuditFinding:
-    command = wording.shorten(run.command, wording.MAX_COMMAND_CHARACTERS)
-    message = f"A hook fails, and all that it names stood there before this change: {command}"
-    return AuditFinding("OLDER_FAILURE", "", run.files[0], None, message)
+    return Checked(report, hooks, tests, audit_gaps)
 
 
 def _with_comparison(found: list[AuditFinding], tests: TestResults) -> list[AuditFinding]:
     """What runs on the earlier files showed replaces what the audit could only read."""
     failing = {test for each in tests.provings for test in each.failing_before or ()}
-    found = [f for f in found if "has no check" not in f.message or (f.path, f.name) not in failing]
+    found = [f for f in found if not (f.lacks_check and (f.path, f.name) in failing)]
     if any(each.ran_old_tests for each in tests.provings):
         found = [each for each in found if each.code != "EXPECTATION_CHANGED"]
     told = {(each.path, each.name) for each in found if each.code not in NOTICE_CODES}

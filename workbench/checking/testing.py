@@ -91,14 +91,11 @@ def tested(change: Change, *, execute: bool) -> TestResults:
 
 
 def _saw_a_test_fail(change: Change) -> bool:
-    if not (change.prompt and change.prompt.has_failed_call):
+    if not change.facts.has_failed_call:
         return False
     from workbench.audit.failures import failed_names
 
-    journal = change.context.resources.get(Journal)
-    newest = test_runs.read_run(journal, test_runs.newest_id(journal) or 0)
-    has_own_run = newest is not None and newest.started > change.prompt.started
-    return has_own_run or any(map(failed_names, change.prompt.failures))
+    return bool(change.facts.failed_tests) or any(map(failed_names, change.facts.failures))
 
 
 def _needs_trust(folder: Path) -> Diagnostic:
@@ -141,10 +138,10 @@ def _through_gate(change: Change, *, may_run: bool, gated: Sequence[Path] = ()) 
         str(file.path): "" if file.before.is_absent else file.before.digest[:EVIDENCE_DIGITS]
         for file in change.files
     }
-    start = TurnStart(change.prompt.started if change.prompt else 0, digests)
+    start = TurnStart(change.facts.started, digests)
     asked_at = time.time() if may_run else None
     held = set(map(str, gated))
-    rewritten = set(map(str, change.prompt.rewritten if change.prompt and held else ()))
+    rewritten = set(map(str, change.facts.rewritten if held else ()))
     concerning: set[str] | None = unclaimed if may_run else held if rewritten else set()
     saw_failure = may_run and _saw_a_test_fail(change)
     concerning = None if saw_failure else concerning

@@ -44,6 +44,14 @@ class HookRun(Record):
     output: str
     duration_ms: int
     started: float
+    template: str = ""
+    """The command as its config has it."""
+    is_older: bool = False
+    """All that it failed on stood there before the change."""
+
+    @property
+    def is_blamed(self) -> bool:
+        return self.status != "passed" and not self.is_older
 
 
 class TurnFile(Record):
@@ -70,6 +78,8 @@ class AuditFinding(Record):
     message: str
     accepted: str | None = None
     """The reason that a commit's trailer gives for it."""
+    lacks_check: bool = False
+    """A hollow test in which no check was found. A run that shows it failing overrules that."""
 
     @classmethod
     def of(cls, note: Diagnostic) -> "AuditFinding":

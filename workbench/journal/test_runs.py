@@ -1,19 +1,13 @@
 """The recorded runs of every runner. The proof package gives a record its meaning."""
 
-from typing import NamedTuple
+import sqlite3
+from collections.abc import Sequence
+from pathlib import Path
 
 from workbench.core.masked_records import masked_json
 from workbench.journal.database import Journal
 
 MAX_RUNS_OF_A_PROJECT = 100
-
-
-class StoredRun(NamedTuple):
-    id: int
-    session: str | None
-    started: float
-    tool: str
-    record: str
 
 
 def add_run(
@@ -38,14 +32,13 @@ def add_run(
         )
 
 
-def latest_ids(journal: Journal, project: str, runner: str, limit: int) -> list[int]:
-    """The ids of a project's runs, newest first. It reads only the index, so it can be polled."""
-    with journal.reading() as connection:
-        rows = connection.execute(
-            "SELECT id FROM test_runs WHERE project = ? AND runner = ? ORDER BY id DESC LIMIT ?",
-            (project, runner, limit),
-        )
-        return [run_id for (run_id,) in rows]
+def newest_first(connection: sqlite3.Connection, project: str, runner: str) -> sqlite3.Cursor:
+    """The id, start, record, session and tool of a project's runs, each read when it is reached."""
+    return connection.execute(
+        "SELECT id, started, record, session, tool FROM test_runs"
+        " WHERE project = ? AND runner = ? ORDER BY id DESC",
+        (project, runner),
+    )
 
 
 def has_runs_below(journal: Journal, folder: str) -> bool:
@@ -54,23 +47,21 @@ def has_runs_below(journal: Journal, folder: str) -> bool:
         return any(f"{project}/".startswith(f"{folder}/") for (project,) in projects)
 
 
-def has_failure_since(journal: Journal, time: float) -> bool:
-    """Whether a test failed in a run since then, in any project."""
+def failed_since(journal: Journal, folders: Sequence[Path], time: float) -> set[str]:
+    """The ids of the tests that failed since a time, in the projects in or around these folders."""
     with journal.reading() as connection:
         rows = connection.execute(
-            "SELECT 1 FROM test_runs WHERE started >= ? AND"
-            " CASE WHEN json_valid(record) THEN json_extract(record, '$.failed') != '{}' END",
+            "SELECT project, key FROM test_runs,"
+            " json_each(CASE WHEN json_valid(record) THEN record END, '$.failed')"
+            " WHERE started >= ? AND typeof(key) = 'text'",
             (time,),
-        )
-        return rows.fetchone() is not None
-
-
-def read_run(journal: Journal, run_id: int) -> StoredRun | None:
-    with journal.reading() as connection:
-        row = connection.execute(
-            "SELECT id, session, started, tool, record FROM test_runs WHERE id = ?", (run_id,)
-        ).fetchone()
-    return StoredRun(*row) if row else None
+        ).fetchall()
+    return {
+        test
+        for project, test in rows
+        for folder in folders
+        if folder.is_relative_to(project) or Path(project).is_relative_to(folder)
+    }
 
 
 def newest_id(journal: Journal) -> int | None:

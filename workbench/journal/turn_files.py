@@ -22,6 +22,11 @@ class FileVersions(NamedTuple):
     def is_changed(self) -> bool:
         return not self.before.same_as(self.after)
 
+    @property
+    def is_known(self) -> bool:
+        """Whether the bytes of both sides are at hand."""
+        return all(side.is_absent or side.content is not None for side in (self.before, self.after))
+
 
 def put(connection: sqlite3.Connection, turn: int, file: TurnFile, versions: FileVersions) -> None:
     """A mark of review lasts until the file changes."""

@@ -24,8 +24,6 @@ def attempt(command: OwnCommand, launch: Launch, plans: Plans) -> tuple[SharedRu
         return run_parts(launch, parts, watched=False), plans
 
     shared = run_parts(launch, parts)
-    if any(run.was_outdated for run in shared.runs):
-        shared = run_parts(launch, parts)
     first = shared.runs[0]
     if not shared.exit_code or first.overdue or first.finished.timed_out:
         return shared, plans

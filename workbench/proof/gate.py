@@ -59,7 +59,9 @@ def consult(
         waiting.remove(project)
         own = set(filter(project.depends_on, changed))
         objections = _objections(project, own, start, asked_at, blame)
-        yield Answer(project, own, [*objections, *_flaky(project)])
+        # Its run may have shown that it is left out, and then it answers for no change.
+        if not project.is_left_out:
+            yield Answer(project, own, [*objections, *_flaky(project)])
 
 
 def renew(project: Project, changed: Set[str], rewritten: Set[str], asked_at: float) -> None:

@@ -184,8 +184,7 @@ class Project:
         ):
             peer.harness.own_command = command
             parts.append(Part(peer.harness, NO_TESTS))
-        run = run_parts(self._launch(timeout), parts).runs[0]
-        return run_parts(self._launch(timeout), parts).runs[0] if run.was_outdated else run
+        return run_parts(self._launch(timeout), parts).runs[0]
 
     def _recalled(self, request: RunRequest, changed: Set[str]) -> ProjectRun | None:
         """A failed run of these very files that a gate waited for, or that hung."""

@@ -1,11 +1,15 @@
 """A run as the journal keeps it: add fields with defaults, and remove none."""
 
 import threading
+import time
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import msgspec
 
+from workbench.core.diagnostics import ToolError
+from workbench.core.project_cache import cache_of, make_cache_of
 from workbench.core.response import Record
 from workbench.core.text import printable
 from workbench.core.tool import Context
@@ -17,8 +21,9 @@ from workbench.proof.evidence import Proof
 from workbench.proof.findings import Finding
 
 FORMAT_VERSION = 1
-MAX_RUNS = 100
 MAX_DIGESTS = 100_000
+_UNRECORDED = "unrecorded-failure"
+"""An empty file in a project's cache, which even a full disk has room for."""
 
 Extent = Literal["whole", "affected", "partial"]
 
@@ -108,6 +113,8 @@ class _DecodedRuns:
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self.by_project: dict[tuple[str, str], dict[tuple[int, float], RecordedRun]] = {}
+        self.unrecorded: dict[Path, float] = {}
+        """When a failure of each project could not be stored, should the cache refuse it too."""
 
     def close(self) -> None:
         self.by_project.clear()
@@ -116,20 +123,23 @@ class _DecodedRuns:
 def recorded_runs(
     context: Context, root: Path, runner: str, shape: type[HarnessRecord]
 ) -> list[RecordedRun]:
-    """A project's runs as far back as they can be read, newest first."""
+    """A project's runs, newest first, back to one that is lost: it may have been a failure."""
     journal, decoded = context.resources.get(Journal), context.resources.get(_DecodedRuns)
-    project = printable(str(root)), runner
-    with decoded.lock:
+    project, lost_at = (printable(str(root)), runner), decoded.unrecorded.get(root, 0)
+    with suppress(OSError):
+        lost_at = max(lost_at, (cache_of(root) / _UNRECORDED).stat().st_mtime)
+    with (
+        decoded.lock,
+        journal.reading() as connection,
+        closing(test_runs.newest_first(connection, *project)) as rows,
+    ):
         known, runs, digests = decoded.by_project.get(project, {}), {}, 0
-        for run_id in test_runs.latest_ids(journal, *project, MAX_RUNS):
-            if (stored := test_runs.read_run(journal, run_id)) is None:
+        for run_id, started, text, session, tool in rows:
+            key = run_id, started
+            record = known[key].record if key in known else _decode(text, shape)
+            if record is None or started < lost_at:
                 break
-            key = run_id, stored.started
-            record = known[key].record if key in known else _decode(stored.record, shape)
-            if record is None:
-                # It may be a failure, so what lies before it proves nothing.
-                break
-            runs[key] = RecordedRun(*key, record, stored.session, stored.tool)
+            runs[key] = RecordedRun(*key, record, session, tool)
             # Runs of single units add up, so more of them are needed.
             most = MAX_DIGESTS * (3 if record.proofs else 1)
             if (digests := digests + len(record.files)) > most and record.is_complete:
@@ -150,4 +160,13 @@ def store(
     context: Context, root: Path, runner: str, started: float, tool: str, record: HarnessRecord
 ) -> None:
     journal, text = context.resources.get(Journal), encode_line(record).decode().rstrip()
-    test_runs.add_run(journal, printable(str(root)), runner, context.session, started, tool, text)
+    try:
+        test_runs.add_run(
+            journal, printable(str(root)), runner, context.session, started, tool, text
+        )
+    except ToolError:
+        if record.proof.failed:
+            context.resources.get(_DecodedRuns).unrecorded[root] = time.time()
+            with suppress(OSError):
+                (make_cache_of(root) / _UNRECORDED).touch()
+        raise

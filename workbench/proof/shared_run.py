@@ -71,7 +71,12 @@ def missing_program(command: OwnCommand, launch: Launch) -> str | None:
 
 
 def run_parts(launch: Launch, parts: Sequence[Part], *, watched: bool = True) -> SharedRun:
-    """Start a command once, and read each part's run. The first is the project that asked."""
+    """Start a command, and read each part's run. The first is the project that asked."""
+    shared = _start(launch, parts, watched)
+    return _start(launch, parts, watched) if any(r.was_outdated for r in shared.runs) else shared
+
+
+def _start(launch: Launch, parts: Sequence[Part], watched: bool) -> SharedRun:
     followers = [Follower(harness, harness.watch(selection)) for harness, selection in parts]
     lead = parts[0]
     if not lead.harness.own_command:

@@ -52,7 +52,7 @@ class Blamer:
 
     def _is_asked_for(self, failure: TestFailure) -> bool:
         """A prompt that names a failing test asks for it to be mended."""
-        text = self._change.prompt.text if self._change.prompt else ""
+        text = self._change.facts.text
         name = own_name(failure.name)
         # A title such as "works" may stand in any sentence, so it counts only in quotes.
         edge = "" if re.search(r"[_ /.]|[a-z][A-Z]", name) else "[`'\"]"
@@ -100,7 +100,7 @@ class Blamer:
 
     def _refuse_lost_files(self, messages: str) -> None:
         """An ignored path that the prompt removed is missing in the mirror too."""
-        for path in self._change.prompt.lost_ignored_files if self._change.prompt else ():
+        for path in self._change.facts.lost_ignored_files:
             if re.search(rf"(?<!\w){re.escape(Path(path).stem)}(?!\w)", messages):
                 raise CannotTell(f"the ignored {Path(path).name} was removed too")
 

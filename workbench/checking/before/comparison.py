@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from workbench.audit.failures import FailureReports, failed_names
+from workbench.audit.failures import failed_names
 from workbench.checking.before.blame import Blamer
 from workbench.checking.before.proving import Proving, compare
 from workbench.checking.before.sides import Sides
 from workbench.checking.before.touched import own_name
-from workbench.checking.change import Change, PromptFacts
+from workbench.checking.change import Change
 from workbench.proof.findings import Finding
 from workbench.proof.gate import Blame, older_failures
 from workbench.proof.project import Project
@@ -23,7 +23,7 @@ class Comparison:
 
     def __init__(self, change: Change, found: FoundProjects, start: TurnStart) -> None:
         self._change, self._found, self._start = change, found, start
-        self._prompt = change.prompt or PromptFacts(float("inf"))
+        self._prompt = change.facts
         self.doubts: dict[Project, str] = {}
         """Why it is not known whose a project's failures are."""
 
@@ -45,11 +45,9 @@ class Comparison:
         """Whether the tests of a project that passes test the change."""
         if not self.sides.old_tests:
             return Proving()
-        recorded = (f"FAILED {test}" for test in project.failed_since(self._prompt.started))
-        seen = FailureReports([*self._prompt.failures, *recorded])
         runs = project.history.runs[:1]
         seconds = max((run.record.ended - run.started for run in runs), default=0)
-        return compare(project, self.sides, self._trials, seen, seconds)
+        return compare(project, self.sides, self._trials, self._prompt.seen(), seconds)
 
     def standing_failures(self, project: Project, asked_at: float) -> Iterator[Finding]:
         """Tell of the failures that the agent saw in a project, and left as they were."""
@@ -57,9 +55,8 @@ class Comparison:
             own_name(name).encode() for text in self._prompt.failures for name in failed_names(text)
         }
         texts = map(self._found.tree.read, project.harness.test_files() if names else ())
-        if project.failed_since(self._prompt.started) or any(
-            n in text for text in texts for n in names
-        ):
+        has_failed = not self._prompt.failed_tests.isdisjoint(project.history.last_failures())
+        if has_failed or any(name in text for text in texts for name in names):
             run = run_project(project, RunRequest(affected=True, asked_at=asked_at))
             yield from older_failures(
                 project, run.failures, "failed during this turn, and again at its end"

@@ -12,7 +12,8 @@ from workbench.checking.change import Change
 from workbench.checking.hooks.jobs import plan
 from workbench.checking.hooks.lookup import Lookup
 from workbench.checking.hooks.running import run_jobs
-from workbench.journal.records import HookRun
+from workbench.checking.wording import MAX_COMMAND_CHARACTERS, shorten
+from workbench.journal.records import AuditFinding, HookRun
 from workbench.proof.mirror.listing import CannotTell
 from workbench.proof.mirror.mirror import Mirror
 from workbench.proof.source_tree import SourceTree
@@ -29,34 +30,41 @@ HookFinding = tuple[str, str]
 """A file, if one is found, and what is said of it without the line number, which edits move."""
 
 
-def older_runs(change: Change, failed: Sequence[HookRun]) -> list[HookRun]:
-    """Those that name findings by file, each of which the same hook names in the earlier files."""
+def excuse_older_runs(change: Change, failed: Sequence[HookRun]) -> Iterator[AuditFinding]:
+    """Mark each run whose findings the same hook has in the earlier files, and give a notice."""
     root = change.context.roots.project
     named = [(run, _findings(run, run.output)) for run in failed if run.status == "failed"]
     named = [(run, found) for run, found in named if any(file for file, _ in found)]
     new_files = {str(file.path) for file in change.files if file.before.is_absent}
     named = [(run, found) for run, found in named if new_files.isdisjoint(f for f, _ in found)]
     if not named:
-        return []
+        return
     tree = SourceTree(change.context, root)
     mirror = Mirror(change.context, tree)
     try:
         refuse_other_environment(change, mirror)
         earlier = _findings_before(change, mirror, Sides(change, tree), [run for run, _ in named])
     except CannotTell:
-        return []
-    return [run for run, found in named if "bytes left out" not in run.output and found <= earlier]
+        return
+    for run, found in named:
+        if "bytes left out" not in run.output and found <= earlier[run.cwd, run.template]:
+            run.is_older = True
+            command = shorten(run.command, MAX_COMMAND_CHARACTERS)
+            message = (
+                f"A hook fails, and all that it names stood there before this change: {command}"
+            )
+            yield AuditFinding("OLDER_FAILURE", "", run.files[0], None, message)
 
 
 def _findings_before(
     change: Change, mirror: Mirror, sides: Sides, failed: Sequence[HookRun]
-) -> Counter[HookFinding]:
-    found: Counter[HookFinding] = Counter()
+) -> dict[tuple[str, str], Counter[HookFinding]]:
+    """Run the failed hooks on the earlier files. Each is known by its folder and its template."""
+    found = {(run.cwd, run.template): Counter[HookFinding]() for run in failed}
     jobs = plan(Lookup(change.context), "onStop", {Path(f) for run in failed for f in run.files})
     with mirror.holding(sides.before) as inside:
         for job, files in jobs.items():
-            own = [run for run in failed if run.cwd == str(job.folder)]
-            commands = tuple(c for c in job.commands if any(_is_run_of(c, run) for run in own))
+            commands = tuple(each for each in job.commands if (str(job.folder), each) in found)
             if not commands:
                 continue
             if any(_RUNS_ELSEWHERE.search(c) or _names(c, mirror.origin) for c in commands):
@@ -69,17 +77,13 @@ def _findings_before(
             for run in run_jobs(inside, {twin: [mirror.place(file) for file in files]}):
                 if run.status == "failed":
                     run.cwd, run.files = str(job.folder), [*map(mirror.as_the_users, run.files)]
-                    found |= _findings(run, mirror.as_the_users(run.output))
+                    found[run.cwd, run.template] |= _findings(run, mirror.as_the_users(run.output))
     return found
 
 
 def _names(command: str, folder: Path) -> bool:
     spelt_out = re.sub(r"~(?=/)|\$\{?HOME\b}?", lambda _: str(Path.home()), command)
     return bool(re.search(rf"(?<![\w.}}]){re.escape(str(folder))}(?![\w.-])", spelt_out))
-
-
-def _is_run_of(template: str, run: HookRun) -> bool:
-    return template.partition("{")[0].lstrip("./") in run.command
 
 
 def _findings(run: HookRun, output: str) -> Counter[HookFinding]:

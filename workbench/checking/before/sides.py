@@ -82,7 +82,7 @@ class Sides:
 
     @cached_property
     def touched(self) -> list[TouchedTest]:
-        known = (f for f in self.files if all(s.is_absent or s.content is not None for s in f[1:3]))
+        known = (file for file in self.files if file.is_known)
         key = self._tree.key
         return touched_tests(
             [

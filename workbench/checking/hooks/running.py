@@ -108,6 +108,7 @@ def _run(context: Context, job: HookJob, step: _Step) -> HookRun:
         output=output,
         duration_ms=round((time.time() - started) * 1000),
         started=started,
+        template=step.template,
     )
 
 

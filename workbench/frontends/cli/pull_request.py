@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from workbench.checking.wording import outcome, shorten, test_outcome
+from workbench.checking.wording import failures, outcome, shorten, test_outcome
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.masking import masked
 from workbench.core.text import count, printable
@@ -34,7 +34,8 @@ class Publication:
         """`top` is that of the repository."""
         self._report, self._top = report, top
         told = {each.warning for each in (*report.findings, *report.notices)}
-        self._errors = [each for each in notes if each.severity == "error"]
+        told.update(failures(report.runs, "error"))
+        self._errors = [each for each in notes if each.severity == "error" and each not in told]
         self._remarks = [each for each in notes if each.severity == "warning" and each not in told]
 
     def markdown(self) -> str:
@@ -43,7 +44,6 @@ class Publication:
         hooks = [
             f"{self._code(run.command)} {outcome(run)}: {self._code(run.output)}" for run in failed
         ]
-        errors = [each for each in self._errors if not each.code.startswith("HOOK_")]
         findings = [
             self._item(each.warning)
             for each in sorted(report.findings, key=lambda f: bool(f.accepted))
@@ -67,7 +67,7 @@ class Publication:
             f"## {_HEADINGS[report.verdict]}",
             f"{count(len(report.files), 'file')} changed{hooks_passed}.",
             _section("Tests", list(map(self._project, tests.projects))),
-            _section("Failures", [*hooks, *map(self._item, errors)]),
+            _section("Failures", [*hooks, *map(self._item, self._errors)]),
             _section("Findings", findings),
             _section(
                 "Tests that fail without the change",
@@ -82,10 +82,9 @@ class Publication:
     def annotations(self) -> Iterator[str]:
         """The gravest first, since GitHub shows only ten of each level."""
         report = self._report
-        outputs = (run.output for run in report.runs if run.status != "passed")
-        for error in self._errors:
-            output = next(outputs, "") if error.code.startswith("HOOK_") else ""
-            yield self._annotation("error", error, output)
+        for run in (each for each in report.runs if each.is_blamed):
+            yield from (self._annotation("error", e, run.output) for e in failures([run], "error"))
+        yield from (self._annotation("error", error) for error in self._errors)
         yield from (self._annotation("error", f.warning) for f in report.findings if not f.accepted)
         notices = sorted(report.notices, key=lambda each: NOTICE_CODES.index(each.code))
         for note in (*(each.warning for each in notices), *self._remarks):

@@ -15,7 +15,7 @@ from workbench.core.file_io import read_config_text
 from workbench.core.git import Git
 from workbench.core.tool import Context
 from workbench.core.worktrees import sibling_holding
-from workbench.journal import surroundings, turn_files, turns
+from workbench.journal import surroundings, test_runs, turn_files, turns
 from workbench.journal.calls import MAX_REPORT_DELAY_SECONDS
 from workbench.journal.records import Turn
 from workbench.journal.turn_files import FileVersions
@@ -66,6 +66,10 @@ class PromptSource:
             lost_ignored_files=self._lost_ignored_files(),
         )
         facts = self._with_trust(facts, files)
+        # Without its runs, the audit still has the output of hooks and commands.
+        with suppress(ToolError):
+            failed = test_runs.failed_since(turn.journal, turn.context.roots.own, facts.started)
+            facts = facts._replace(failed_tests=failed)
         trees = {self._sibling(path) for path in (*self.hooks.files, *(f.path for f in files))}
         return [
             Change(
