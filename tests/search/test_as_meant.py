@@ -32,7 +32,8 @@ def test_a_plain_call_matches_calls(project, workbench, pattern, language, captu
 
 
 @pytest.mark.needs("git")
-def test_a_remembered_list_of_files_follows_every_change(project):
+@pytest.mark.parametrize("repository", [".git", ".jj"])
+def test_a_remembered_list_of_files_follows_every_change(project, repository):
     project.write("src/a.py", "f(1)\n")
     project.commit()
     with Workbench([project.root], cwd=project.root, long_lived=True) as workbench:
@@ -52,6 +53,21 @@ def test_a_remembered_list_of_files_follows_every_change(project):
         assert total() == 2
         project.write(".git/info/exclude", "a.py\n")
         assert total() == 1
+        for folder in ("lib/deep", "lib/[s]*", "lib/src", "lib/s"):
+            project.write(f"{folder}/c.py", "f(3)\n")
+        assert total() == 5
+        project.write("lib/s/d.py", "f(4)\n")
+        project.write("lib/src/d.py", "f(4)\n")
+        assert total() == 7
+        (project.root / "lib/deep").rename(project.root / "lib/.hidden")
+        assert total() == 6
+        project.write("lib/.ignore", "s/\n")
+        assert total() == 4
+        # In a repository of its own, the outer one's rules do not count.
+        project.write("lib/src/inner/a.py", "f(5)\n")
+        assert total() == 4
+        (project.root / "lib/src" / repository).mkdir()
+        assert total() == 5
 
 
 @pytest.mark.needs("rg")

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import msgspec
@@ -66,11 +66,11 @@ def are_unchanged(signatures: Mapping[str, int]) -> bool:
 
 
 def scan_tree(
-    root: str, scope: str, cancel: CancelToken, as_of_ns: int | None = None
+    root: str, scope: str, cancel: CancelToken, as_of_ns: int = 0, without: Iterable[str] = ()
 ) -> tuple[TreeLayout, dict[str, Status]]:
     """The layout of a part of a root, and its files. What changed after `as_of_ns` never holds."""
     started = as_of_ns or time.time_ns()
-    listing = walk(Path(root), Path(scope), cancel=cancel)
+    listing = walk(Path(root), Path(scope), cancel=cancel, without=without)
     outer_rules = list(ignore_rules.rules_above(Path(root))) if scope == root else []
     for top in listing.repositories:
         outer_rules += ignore_rules.rules_of_repository(Path(top))

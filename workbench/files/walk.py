@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import msgspec
@@ -34,7 +34,13 @@ class Listing(msgspec.Struct):
     """Further checkouts of a walked repository, and the packages in a virtual environment."""
 
 
-def walk(root: Path, scope: Path | None = None, *, cancel: CancelToken | None = None) -> Listing:
+def walk(
+    root: Path,
+    scope: Path | None = None,
+    *,
+    cancel: CancelToken | None = None,
+    without: Iterable[str] = (),
+) -> Listing:
     """The regular files at or below `scope` that are not ignored, hidden ones included.
 
     Rules from above the root count only inside a git work tree, and not when they would ignore
@@ -46,6 +52,7 @@ def walk(root: Path, scope: Path | None = None, *, cancel: CancelToken | None = 
     if top and top != root and str(root) not in _Walk(top, root, top, cancel).paths():
         top = None
     walking = _Walk(root, scope or root, top, cancel)
+    walking.left_out.update(without)
     for _ in walking.paths():
         cancel.check()
     return walking.listing
@@ -74,7 +81,7 @@ class _Walk:
         self._scope = str(scope)
         self._top = top
         self._cancel = cancel
-        self._left_out: set[str] = set()
+        self.left_out: set[str] = set()
         self._checked_out: set[Path] = set()
         """The git folders of the repositories that the walk is in."""
 
@@ -109,7 +116,7 @@ class _Walk:
     def _is_left_out(self, entry: Path) -> bool:
         path = str(entry)
         is_beside_scope = not (lies_in(self._scope, path) or lies_in(path, self._scope))
-        return is_beside_scope or path in self._left_out
+        return is_beside_scope or path in self.left_out
 
     def _add(self, path: str) -> None:
         listing = self.listing
@@ -141,13 +148,13 @@ class _Walk:
             self._enter_repository(Path(folder))
         for name, entry in entries.items():
             if name in VERSION_CONTROL_FOLDERS:
-                self._left_out.add(entry.path)
+                self.left_out.add(entry.path)
             elif name in IGNORE_FILES:
                 listing.ignore_files.append(entry.path)
             elif not (name.isascii() or is_utf8(name)):
                 listing.unreadable[entry.path] = "name is not UTF-8"
             if entry.is_dir(follow_symlinks=False) and self._stands_apart(entry.path):
-                self._left_out.add(entry.path)
+                self.left_out.add(entry.path)
                 if lies_in(self._scope, entry.path):
                     self.listing.set_apart.append(entry.path)
 
@@ -173,4 +180,4 @@ class _Walk:
             self._checked_out.add(shared_git_folder(top))
         # The library knows only the user's own `core.excludesFile`.
         if ignore_rules.has_own_excludes(top):
-            self._left_out.update(ignore_rules.ignored_by_git(top, self._cancel))
+            self.left_out.update(ignore_rules.ignored_by_git(top, self._cancel))

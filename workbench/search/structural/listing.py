@@ -6,7 +6,8 @@ that no language has, it names every file without opening one.
 """
 
 import os
-from collections.abc import Collection, Iterator, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from workbench.search.structural.sgconfig import SgConfig
 from workbench.search.structural.trace import traced_files, unreadable_paths
 
 _WALK = ("run", "--kind=no_such_kind", "--inspect=entity")
+_PLAIN_PATH = re.compile(r"[\w./@+-]+", re.ASCII)
 
 
 class FileLanguages(NamedTuple):
@@ -28,6 +30,11 @@ class FileLanguages(NamedTuple):
 
 
 Files = dict[str, FileLanguages]
+
+
+class Listed(NamedTuple):
+    files: Files
+    unreadable: dict[str, str]
 
 
 class FileLister:
@@ -40,6 +47,10 @@ class FileLister:
 
     def disregard_parent_ignores(self) -> None:
         self._flags.append("--no-ignore=parent")
+
+    def leave_out(self, folders: Iterable[str]) -> None:
+        """Spare the walk some folders below the current one. Names like globs are still walked."""
+        self._flags += (f"--globs=!/{each}/" for each in folders if _PLAIN_PATH.fullmatch(each))
 
     def files(self, paths: Sequence[str], wanted: Collection[str] | None) -> Files:
         """Each file with those of the `wanted` languages that it can hold; None wants any."""

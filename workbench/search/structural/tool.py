@@ -17,16 +17,14 @@ from workbench.search.structural import program
 from workbench.search.structural.collector import MAX_RAW_BYTES, Collector
 from workbench.search.structural.execution import AstGrepRun, commonest_languages
 from workbench.search.structural.languages import PROSE
-from workbench.search.structural.listing import FileLister, Files
+from workbench.search.structural.listing import FileLister, Listed
 from workbench.search.structural.listing_cache import ListingCache
 from workbench.search.structural.matches import add_surroundings
 from workbench.search.structural.model import Reading, StructuralMatches, StructuralParams
 from workbench.search.structural.query import PatternQuery, Query
 from workbench.search.structural.rendering import render
 from workbench.search.structural.rules import RuleQuery
-from workbench.search.structural.sgconfig import load_sgconfig, without_at
-
-_ListedFiles = ListingCache[tuple[Files, dict[str, str]]]
+from workbench.search.structural.sgconfig import SgConfig, load_sgconfig, without_at
 
 
 def _answer(context: Context, params: StructuralParams) -> Response[StructuralMatches]:
@@ -50,7 +48,6 @@ def _search(
     ast_grep = program.AstGrep(context, sgconfig.config, seconds)
     wanted = params.offset + params.max_results
     collector = Collector(roots.cwd, wanted, rules=scanning, keep_raw=params.include_raw)
-    listing = FileLister(ast_grep, sgconfig, params.globs)
     execution = AstGrepRun(ast_grep, collector)
     readings: list[Reading] = []
     commands = []
@@ -61,19 +58,14 @@ def _search(
             else PatternQuery(ast_grep, params)
         )
         commands.append(_as_typed(query, params, list(scopes)))
-        list_files = partial(_list, listing, scopes, query, execution)
-        if (
-            context.long_lived
-            and _is_whole_project(roots, scopes)
-            and not (params.globs or sgconfig.config)
-        ):
-            cache = context.resources.get(_ListedFiles)
+        list_files = partial(_list, ast_grep, sgconfig, params.globs, scopes, query)
+        is_whole_project = list(scopes) == ["."] and roots.cwd == roots.project
+        if context.long_lived and is_whole_project and not (params.globs or sgconfig.config):
             key = (roots.cwd, tuple(query.languages or ()))
-            files, listing.unreadable = cache.get(
-                key, roots.cwd, lambda: (list_files(), listing.unreadable)
-            )
+            files, unreadable = context.resources.get(ListingCache).get(key, roots.cwd, list_files)
         else:
-            files = list_files()
+            files, unreadable = list_files([])
+        execution.skipped |= unreadable
         once_listed()
         execution.run(query, files)
         matched = {files[name].languages[0] for name in collector.per_file if name in files}
@@ -89,7 +81,7 @@ def _search(
             "a custom language is native code, which workbench never loads."
         )
         notes.append(Diagnostic("CUSTOM_LANGUAGE", "warning", message, str(sgconfig.config)))
-    response = _respond(params, collector, execution, listing.unreadable, roots)
+    response = _respond(params, collector, execution, roots)
     if response.data:
         response.data.parsed_as = readings
     response.diagnostics[:0] = notes
@@ -97,10 +89,6 @@ def _search(
     if refusal := next((note for note in notes if note.code == Fault.INVALID_ARGUMENT), None):
         response.summary = refusal.message
     return response
-
-
-def _is_whole_project(roots: Roots, scopes: dict[str, Scope]) -> bool:
-    return list(scopes) == ["."] and roots.cwd == roots.project
 
 
 def _scopes(roots: Roots, paths: Sequence[str]) -> dict[str, Scope]:
@@ -114,11 +102,17 @@ def _scopes(roots: Roots, paths: Sequence[str]) -> dict[str, Scope]:
 
 
 def _list(
-    listing: FileLister, scopes: dict[str, Scope], query: Query, execution: AstGrepRun
-) -> Files:
-    paths = list(scopes)
+    ast_grep: program.AstGrep,
+    sgconfig: SgConfig,
+    globs: list[str],
+    scopes: dict[str, Scope],
+    query: Query,
+    spared: list[str],
+) -> Listed:
+    listing, paths = FileLister(ast_grep, sgconfig, globs), list(scopes)
+    listing.leave_out(spared)
     files = listing.files(paths, query.languages)
-    if not files and any(map(answers.may_be_ignored_from_above, scopes.values())):
+    if not (files or spared) and any(map(answers.may_be_ignored_from_above, scopes.values())):
         listing.disregard_parent_ignores()
         files = listing.files(paths, query.languages)
     foreign = [name for name, scope in scopes.items() if not (scope.is_folder or name in files)]
@@ -129,16 +123,11 @@ def _list(
         message = f"{path} cannot be searched: {reason}."
         advice = "Use ripgrep, or another language."
         raise ToolError(Fault.NOT_INDEXED, message, path=path, advice=advice)
-    execution.skipped |= dict.fromkeys(foreign, reason)
-    return files
+    return Listed(files, listing.unreadable | dict.fromkeys(foreign, reason))
 
 
 def _respond(
-    params: StructuralParams,
-    collector: Collector,
-    execution: AstGrepRun,
-    unreadable: dict[str, str],
-    roots: Roots,
+    params: StructuralParams, collector: Collector, execution: AstGrepRun, roots: Roots
 ) -> Response[StructuralMatches]:
     page = collector.page(params.offset)
     result = StructuralMatches(
@@ -151,7 +140,7 @@ def _respond(
         add_surroundings(result.matches, before, after)
     nouns = ("finding", "findings") if params.command == "scan" else ("match", "matches")
     summary = answers.tally(result.total, len(collector.per_file), *nouns)
-    skipped = {str(roots.cwd / name): why for name, why in (unreadable | execution.skipped).items()}
+    skipped = {str(roots.cwd / name): why for name, why in execution.skipped.items()}
     response = answers.respond(
         result, summary, offset=params.offset, shown=len(page), skipped=skipped
     )
