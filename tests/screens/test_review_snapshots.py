@@ -7,6 +7,7 @@ from tests.runners.projects import with_pytest
 from tests.screens import samples
 from tests.screens.driving import LARGE, SMALL, drive, hold_still
 from tests.support import Project
+from workbench.journal import sessions
 
 pytestmark = pytest.mark.needs("git")
 
@@ -66,6 +67,25 @@ def test_answering(project, compare):
         await user.paste("Refuse a share above 1.")
         await user.press("enter")
         await compare(user, "comment", ["dark"])
+
+    drive(project.root, flow)
+
+
+def test_the_first_launch_and_a_wait_for_permission(project, compare):
+    (project.root / ".pi/edit-hooks.json").unlink()
+    project.commit()
+
+    async def flow(user):
+        await user.sees("indexed")
+        await compare(user, "first-launch", ["dark"])
+        await user.press("f4")
+        await compare(user, "first-review", ["dark"])
+        change = {"shop/prices.py": samples.PRICES.replace("0.2", "0.21")}
+        samples.work(project, "claude", "Raise the tax", change, None)
+        with samples.journal_of(project) as connection:
+            sessions.start_waiting(connection, str(project.root), "claude")
+        await user.sees("waiting for permission", "#agents")
+        await compare(user, "permission", ["dark"])
 
     drive(project.root, flow)
 
