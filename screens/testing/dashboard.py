@@ -10,14 +10,7 @@ from workbench.core.tool import Progress
 from workbench.screens.labels import Piece, clock, duration, label, paragraphs, sign
 from workbench.screens.rows import Row, RowList
 from workbench.screens.testing.members import MemberTable
-from workbench.service.testing import (
-    CargoDashboard,
-    CargoStep,
-    RunSummary,
-    StepName,
-    WorkspaceInfo,
-    step_of,
-)
+from workbench.service.testing import CargoDashboard, CargoStep, RunSummary, StepName, step_of
 
 _STEPS: dict[str, Piece] = {
     "passed": ("✓ ", "good"),
@@ -55,12 +48,14 @@ class CargoTables(Horizontal):
         run, planned = self.runs.value, self._dashboard.workspace.steps
         if not self._live_steps:
             rows = (
-                [self._step_row(step) for step in run.report.steps] if run else _live_rows(planned)
+                [self._step_row(step) for step in run.record.report.steps]
+                if run
+                else _live_rows(planned)
             )
             self.steps.show(rows, keep=keep)
         advice = "" if self._live_steps else " Press v to validate."
         self.members.set_notice(paragraphs(f"No test has run.{advice}", "muted"))
-        self.members.show_members(run.report.members if run else [], keep=keep)
+        self.members.show_members(run.record.report.members if run else [], keep=keep)
         self.styles.height = max(len(self.steps.rows), len(self.members.rows), len(planned)) + 2
 
     def set_running(self, steps: Sequence[StepName]) -> None:
@@ -86,10 +81,6 @@ class CargoTables(Horizontal):
         text = label(_STEPS[step.status], name, (step.summary or step.status, "muted"))
         is_timed = step.status != "skipped" and is_wide
         return Row(step.name, text, aside=(duration(step.duration_ms) if is_timed else "", "muted"))
-
-
-def toolchain_of(workspace: WorkspaceInfo, run: RunSummary | None) -> str:
-    return (run and run.report.toolchain) or workspace.toolchain or "cargo from PATH"
 
 
 def run_line(run: RunSummary) -> Text:

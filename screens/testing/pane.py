@@ -72,7 +72,7 @@ class TestsPane(Pane):
         self.findings = ResultList(requests, self.shorten, id="findings")
         self._filter = FilterField(id="test-filter")
         self._tester = Tester(requests.workbench)
-        self._reading, self._run, self._offering = self.channel(), self.channel(), self.channel()
+        self._reading, self._run = self.channel(), self.channel()
         self._watch: ChangeFeed | None = None
         self._board: Board | None = None
         self._workspace: str | None = None
@@ -153,7 +153,7 @@ class TestsPane(Pane):
         if board.cargo and board.is_cargo_only and (run := self.tables.runs.value):
             refusal = own if self._outcome and self._outcome.data is None else []
             standing = board.diagnostics if run == board.cargo.runs[0] else []
-            found = [*refusal, *run.diagnostics, *standing]
+            found = [*refusal, *run.record.diagnostics, *standing]
         else:
             found = [each for each in (*own, *board.diagnostics) if not is_told_by_the_tree(each)]
         self.findings.show_board(board, found)
@@ -245,13 +245,11 @@ class TestsPane(Pane):
             self._features = self._features if features is None else features
             self._show_verdict()
 
-        def offer(response: Response[list[str]]) -> None:
-            if response.data:
-                self.app.push_screen(Checklist("Features", response.data, self._features), chosen)
-            else:
-                self.tell("No crate here has a feature to choose.")
-
-        self._offering.start(self._tester.cargo_features, offer)
+        cargo = self._board and self._board.cargo
+        if offered := cargo and [name for each in cargo.workspaces for name in each.features]:
+            self.app.push_screen(Checklist("Features", offered, self._features), chosen)
+        else:
+            self.tell("No crate here has a feature to choose.")
 
     def action_choose_workspace(self) -> None:
         def chosen(path: str | None) -> None:

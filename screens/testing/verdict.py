@@ -7,11 +7,12 @@ from rich.text import Text
 
 from workbench.core.text import some
 from workbench.screens.labels import clock, label, paragraphs
-from workbench.screens.testing.dashboard import run_line, toolchain_of
+from workbench.screens.testing.dashboard import run_line
 from workbench.screens.testing.tree import tally
 from workbench.screens.viewer import Viewer
 from workbench.service.testing import Board, RunSummary
 
+_PARTIAL = ("partial", "The last run passed, but it covered only some of the tests.")
 _BADGES = {
     "proven": (" ✓ PROVEN ", "good-badge"),
     "unobserved": (" ? UNOBSERVED ", "warning-badge"),
@@ -43,9 +44,10 @@ class VerdictBox(Viewer):
         cargo = board.cargo
         skips = sum(each.outcome == "skipped" for p in board.projects for each in p.results)
         doubt = f"but for {skips:,} skipped. " if skips and board.verdict == "proven" else ""
+        state, reason = _PARTIAL if board.is_partial else (board.verdict, board.reason)
         lines = [
-            label(_BADGES[board.verdict], " ", (doubt, "warning"), board.reason),
-            _status(board, run, so_far),
+            label(_BADGES[state], " ", (doubt, "warning"), reason),
+            _status(state, run, so_far),
         ]
         for line in lines:
             line.truncate(max(40, self.app.size.width - 5), overflow="ellipsis")
@@ -56,15 +58,16 @@ class VerdictBox(Viewer):
         chosen = f"features: {', '.join(features)}" if features else ""
         if cargo and cargo.workspace.features and not features:
             chosen = "f: features"
-        toolchain = toolchain_of(cargo.workspace, run) if cargo else ""
+        recorded = run and run.record.report.toolchain
+        toolchain = cargo and (recorded or cargo.workspace.toolchain or "cargo from PATH")
         skipped = some(cargo.workspace.not_default, 2) if cargo else ""
         warning = skipped and f"plain cargo test skips {skipped}"
         self.set_subtitle(" · ".join(filter(None, (warning, chosen, toolchain))))
 
 
-def _status(board: Board, run: RunSummary | None, so_far: Counter[str] | None) -> Text:
+def _status(state: str, run: RunSummary | None, so_far: Counter[str] | None) -> Text:
     if so_far is not None:
         return label(("▶ Running ", "info"), tally(so_far), ("  x cancels", "muted"))
     if run:
-        return label(run_line(run), (f" at {clock(run.started)}: ", "muted"), run.summary)
-    return label((_ADVICE[board.verdict], "muted"))
+        return label(run_line(run), (f" at {clock(run.started)}: ", "muted"), run.record.summary)
+    return label((_ADVICE[state], "muted"))

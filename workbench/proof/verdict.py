@@ -88,10 +88,10 @@ def judge(project: ProjectState) -> Response[Verdict]:
     edited = _voiding_edits(project, stale)
 
     problems = []
-    if stale:
-        problems.append(_staleness(project, list(stale), edited))
     if failed:
         problems.append(_failure(failed))
+    if stale:
+        problems.append(_staleness(project, list(stale), edited))
     if partial:
         problems.append(_incompleteness(project.terms, partial))
     findings = [problem.finding for problem in problems]

@@ -9,14 +9,23 @@ from workbench.journal.database import Journal
 from workbench.journal.test_runs import has_runs_below
 from workbench.proof.project import Project
 from workbench.proof.results import RunRequest, TestResult
-from workbench.runners.cargo import pane as cargo_pane
 from workbench.runners.cargo.harness import CargoHarness, is_rust_file
-from workbench.runners.cargo.results import CargoStep, Counts, MemberTests, RunSummary, StepName
+from workbench.runners.cargo.pane import CargoDashboard, RunSummary, dashboard_of, step_of
+from workbench.runners.cargo.results import CargoStep, Counts, MemberTests, StepName
 from workbench.runners.python.harness import PythonHarness
 from workbench.runners.python.reach import Function, ReachRecord
 from workbench.runners.table import projects_at
 
-__all__ = ["CargoStep", "Counts", "MemberTests", "RunSummary", "StepName", "cargo_pane"]
+__all__ = [
+    "CargoDashboard",
+    "CargoStep",
+    "Counts",
+    "MemberTests",
+    "RunSummary",
+    "StepName",
+    "dashboard_of",
+    "step_of",
+]
 """What the dashboard needs."""
 
 

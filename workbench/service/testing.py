@@ -13,12 +13,14 @@ from workbench.proof.project import Project
 from workbench.proof.report import distinct, evidence_of
 from workbench.proof.results import TestFailure, TestProgress, TestResult
 from workbench.runners.queries import (
+    CargoDashboard,
     CargoStep,
     Counts,
     MemberTests,
     RunSummary,
     StepName,
-    cargo_pane,
+    dashboard_of,
+    step_of,
 )
 from workbench.runners.table import projects_at
 from workbench.service.workbench import Call, Workbench
@@ -37,17 +39,11 @@ __all__ = [
     "TestProgress",
     "TestResult",
     "Tester",
-    "WorkspaceInfo",
     "failed_test_of",
     "is_told_by_the_tree",
     "step_of",
 ]
 
-WorkspaceInfo = cargo_pane.WorkspaceInfo
-step_of = cargo_pane.step_of
-
-_PARTIAL = ("partial", "The last run passed, but it covered only some of the tests.")
-_FAILED = ("failed", "The last run failed on these files.")
 _RESTATE_THE_VERDICT = (ProofCode.NO_EVIDENCE, ProofCode.EVIDENCE_STALE)
 
 
@@ -60,15 +56,9 @@ class ProjectTests(NamedTuple):
     failures: dict[str, TestFailure]
 
 
-class CargoDashboard(NamedTuple):
-    workspaces: list[WorkspaceInfo]
-    workspace: WorkspaceInfo
-    runs: list[RunSummary]
-
-
 class Board(NamedTuple):
     verdict: str
-    """That of the evidence, or "partial" where the last run passed and covered too little."""
+    """As `evidence` gives it."""
     reason: str
     edited: set[str]
     """The files that changed after the last run began, as far as they matter here."""
@@ -78,6 +68,8 @@ class Board(NamedTuple):
     cargo: CargoDashboard | None = None
     is_cargo_only: bool = False
     """cargo alone runs the tests, and the whole board is of its chosen workspace."""
+    is_partial: bool = False
+    """The evidence is stale, and the last run passed on these files but covered too little."""
 
 
 class RunOrder(NamedTuple):
@@ -97,13 +89,6 @@ class Tester:
     def board(self, workspace: str | None, call: Call) -> Response[Board]:
         """There is none without a project. `workspace` is the cargo workspace that is wanted."""
         return self._workbench.perform(partial(_board, wanted=workspace), call)
-
-    def cargo_features(self, call: Call) -> Response[list[str]]:
-        def features(context: Context) -> Response[list[str]]:
-            workspaces = cargo_pane.workspaces(context).data or []
-            return Response([name for each in workspaces for name in each.features], "")
-
-        return self._workbench.perform(features, call)
 
     def test(self, order: RunOrder, call: Call) -> Response[Any]:
         arguments = order._asdict() | {"ids": list(order.ids), "features": list(order.features)}
@@ -140,7 +125,7 @@ def _board(context: Context, wanted: str | None) -> Response[Board]:
         return Response(None, "", found.notes)
     families = {project.harness.family for project in projects if not project.delegates}
     if "cargo" in families:
-        dashboard = _dashboard(context, wanted)
+        dashboard = dashboard_of(context, wanted)
     is_cargo_only = bool(dashboard) and not any(p.harness.candidates for p in projects)
     is_cargo_only &= families == {"cargo"}
     if dashboard and is_cargo_only:
@@ -160,30 +145,19 @@ def _board(context: Context, wanted: str | None) -> Response[Board]:
         )
         for project, summary in zip(projects, summaries, strict=True)
     ]
-    verdict: str = evidence.data.verdict
+    verdict = evidence.data.verdict
     reason = " ".join([each.reason for each in summaries if each.verdict == verdict][:3])
     if verdict == "proven" and summaries[1:]:
         reason = f"All {len(summaries)} projects passed on these files."
-    last_runs = [_last_run(project) for project in projects]
-    edited = {
-        path
-        for each, (started, _) in zip(summaries, last_runs, strict=True)
-        for path in each.stale_files
-        if _is_newer(path, started)
-    }
-    stale = [each for each in summaries if each.verdict == "stale"]
-    if verdict == "stale" and not edited and all(each.stale_files for each in stale):
-        # Older evidence has lapsed, but the last run is of these very files.
-        outcomes = {ok for _, ok in last_runs}
-        if False in outcomes or None not in outcomes:
-            verdict, reason = _FAILED if False in outcomes else _PARTIAL
-    # An edit that was undone voids no evidence, yet it outdates the findings of a run in between.
-    for project, (started, _) in zip(tests, last_runs, strict=True):
-        found_at = {failure.path for failure in project.failures.values()}
-        for run in dashboard.runs[:1] if dashboard and is_cargo_only else ():
-            found_at.update(note.path for note in run.diagnostics if note.path)
-        if project.verdict != "failed":
-            edited.update(path for path in found_at if _is_newer(path, started))
+    edited: set[str] = set()
+    for project, summary in zip(projects, summaries, strict=True):
+        for run in project.history.runs[:1] if summary.verdict != "failed" else ():
+            # An edit that was undone voids no evidence, yet it outdates a run in between.
+            found_at = (note.path for note in run.record.diagnostics if note.path)
+            failed_at = (failure.path for failure in project.latest_failures())
+            paths = {*summary.stale_files, *found_at, *failed_at}
+            edited.update(path for path in paths if _is_newer(path, run.started))
+    stale = (p for p, each in zip(projects, summaries, strict=True) if each.verdict == "stale")
     notes = [*found.notes, *evidence.diagnostics]
     board = Board(
         verdict,
@@ -194,17 +168,16 @@ def _board(context: Context, wanted: str | None) -> Response[Board]:
         tests,
         dashboard,
         is_cargo_only,
+        is_partial=verdict == "stale" and all(map(_passed_in_part, stale)),
     )
     return Response(board, "")
 
 
-def _last_run(project: Project) -> tuple[float, bool | None]:
-    """When it began, and whether it passed. None if it neither failed nor tested anything."""
-    for run in project.history.runs:
-        record = run.record
-        is_untested = record.proofs and not (record.proof.failed or record.passed_by_file)
-        return run.started, None if record.cannot_run or is_untested else not record.proof.failed
-    return 0, True
+def _passed_in_part(project: Project) -> bool:
+    """Whether the last run of a project whose evidence has lapsed passed on these very files."""
+    record = project.history.runs[0].record
+    has_passed = record.passed_by_file and not record.proof.failed
+    return bool(has_passed) and project.history.is_current(record)
 
 
 def _is_newer(path: str, moment: float) -> bool:
@@ -212,13 +185,3 @@ def _is_newer(path: str, moment: float) -> bool:
         return os.stat(path).st_ctime >= moment
     except OSError:
         return True
-
-
-def _dashboard(context: Context, wanted: str | None) -> CargoDashboard | None:
-    if not (workspaces := cargo_pane.workspaces(context).data):
-        return None
-    around = [each for each in workspaces if context.roots.cwd.is_relative_to(each.path)]
-    current = around[-1] if around else workspaces[0]
-    workspace = next((each for each in workspaces if each.path == wanted), current)
-    runs = cargo_pane.recorded_runs(context, workspace.path).data or []
-    return CargoDashboard(workspaces, workspace, runs)

@@ -20,6 +20,7 @@ from tests.runners.cargo.crates import (
 from tests.support import codes
 from tests.turns.support import use_hooks, use_settings
 from workbench.core.folders import data_folder, make_private
+from workbench.core.response import Response
 from workbench.journal.database import journal_path
 from workbench.journal.schema import MIGRATIONS
 from workbench.runners.cargo import pane
@@ -43,8 +44,12 @@ def stored_by_a_release(project, *records, steps=2):
         )
 
 
+def dashboard(workbench):
+    return workbench.perform(lambda context: Response(pane.dashboard_of(context, None), "")).data
+
+
 def recorded(workbench):
-    return workbench.perform(lambda context: pane.recorded_runs(context, ".")).data
+    return dashboard(workbench).runs
 
 
 def test_evidence_follows_the_content(project, workbench):
@@ -197,7 +202,7 @@ def test_the_gate_renews_evidence_that_only_a_formatter_voided(project, workbenc
     turns.edit("base/src/lib.rs", "#[test] fn   passes( ) {}")
     run_tests(workbench)
     assert codes(turns.end()) == []
-    assert recorded(workbench)[0].report.packages == ["app", "base"]
+    assert recorded(workbench)[0].record.report.packages == ["app", "base"]
 
     turns.edit("base/src/lib.rs", "#[test] fn   passes( ) { panic!() }")
     turns.edit("other/src/lib.rs", EDITED)
@@ -217,11 +222,11 @@ def test_the_pane_reads_runs_without_starting_cargo(project, workbench, monkeypa
         "subprocess.Popen.__init__",
         lambda self, argv, **kw: started.append(argv[0]) or real(self, argv, **kw),
     )
-    (info,) = workbench.perform(pane.workspaces).data
+    (info,) = dashboard(workbench).workspaces
     verdict = workbench.call("rust_completion_evidence", {"path": info.path}).data
     (run,) = recorded(workbench)
     assert (verdict.state, verdict.latest_run) == ("proven", run.id)
-    (member,) = run.report.members
+    (member,) = run.record.report.members
     assert (member.unit.passed, member.integration.not_run) == (1, 1)
     assert {os.path.basename(program) for program in started} == {"git"}
 
@@ -232,13 +237,13 @@ def test_a_format_1_record_opens_whole(project, workbench):
     with_more = json.dumps(json.loads(text) | {"addedLater": True})
     stored_by_a_release(project, "{}", text, with_more)
     newest, sample = recorded(workbench)
-    assert newest.report == sample.report
-    assert (sample.ok, sample.report.passed, sample.report.failed) == (False, 1, 1)
-    assert [(each.code, each.test) for each in sample.diagnostics] == [
+    assert newest.record.report == sample.record.report
+    assert (sample.ok, sample.record.report.passed, sample.record.report.failed) == (False, 1, 1)
+    assert [(each.code, each.test) for each in sample.record.diagnostics] == [
         ("TESTS_FAILED", "fails"),
         ("TESTS_NOT_RUN", "gated"),
     ]
-    assert sample.report.not_run[0].reason == "feature"
+    assert sample.record.report.not_run[0].reason == "feature"
     assert evidence(workbench).data.state == "stale"
 
 

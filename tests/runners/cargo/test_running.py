@@ -199,6 +199,19 @@ def test_drift_stops_a_run_and_leaves_the_lockfile(project, workbench):
     assert (project.root / "Cargo.lock").read_text() == locked
 
 
+def test_a_lockfile_that_git_ignores_is_cargos_to_update(project, workbench):
+    chain(project)
+    project.write(".gitignore", "target\nCargo.lock\n")
+    project.commit()
+    assert run_tests(workbench).ok
+    manifest = project.root / "other/Cargo.toml"
+    manifest.write_text(manifest.read_text().replace("0.1.0", "0.2.0"))
+    assert only(workbench.call("rust_project_inspect", {}), "LOCKFILE_DRIFT").severity == "info"
+    response = workbench.call("test", {"affected": True, "execute": True})
+    assert (codes(response), response.data.verdict) == ([], "proven")
+    assert "0.2.0" in (project.root / "Cargo.lock").read_text()
+
+
 @pytest.mark.needs("cargo-clippy", "cargo-fmt")
 def test_declared_gates_run_and_count_as_evidence(project, workbench):
     lints = '[lints.clippy]\nneedless_return = "deny"\n'

@@ -5,11 +5,11 @@ from functools import cache
 from typing import Any
 
 from workbench.core.untyped_data import table
+from workbench.languages.rust.manifests import dependencies, patches
 from workbench.languages.walking.explorer import Explorer
 from workbench.languages.walking.targets import Namespace, Outcome, Target
 
 STANDARD = frozenset({"std", "core", "alloc", "proc_macro"})
-_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
 
 
 class Crates:
@@ -47,8 +47,7 @@ class Crates:
         # A patch or a vendored copy may put a registry's crate inside the tree.
         package = str(entry.get("package", key))
         homes = [f"{folder}/Cargo.toml" for folder in self._catalog.folders_named(package)]
-        patches = [table(self._settings(each), "patch").values() for each in manifests]
-        is_patched = any(package in table(source) for each in patches for source in each)
+        is_patched = any(package in dict(patches(self._settings(each))) for each in manifests)
         is_inside = is_patched or not self._manifests.named("Cargo.toml").isdisjoint(homes)
         return Outcome.UNKNOWN if is_inside else Outcome.EXTERNAL
 
@@ -61,13 +60,8 @@ class Crates:
 
     def _list_dependencies(self, manifest: str) -> dict[str, tuple[str, dict[str, Any]]]:
         """The key and the entry of each dependency, by the name that code uses for it."""
-        settings = self._settings(manifest)
-        return {
-            key.replace("-", "_"): (key, table(entry))
-            for section in (settings, *table(settings, "target").values())
-            for kind in _TABLES
-            for key, entry in table(section, kind).items()
-        }
+        entries = dependencies(self._settings(manifest))
+        return {key.replace("-", "_"): (key, entry) for key, entry in entries}
 
     def _library_name(self, manifest: str) -> str:
         settings = self._settings(manifest)

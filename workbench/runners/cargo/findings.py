@@ -1,6 +1,11 @@
-"""The diagnostic codes that only the cargo tools use."""
+"""The diagnostic codes that only cargo has, and how many findings are shown."""
 
+from collections.abc import Iterable
 from enum import StrEnum
+
+from workbench.proof.findings import Finding
+
+MAX_SHOWN = {"error": 50, "info": 10}
 
 
 class Code(StrEnum):
@@ -30,3 +35,15 @@ class Code(StrEnum):
     NO_FAILURE_FOUND = "NO_FAILURE_FOUND"
     NO_TEST_CHANGE = "NO_TEST_CHANGE"
     CONFIRMATION_REQUIRED = "CONFIRMATION_REQUIRED"
+
+
+def limited(findings: Iterable[Finding]) -> list[Finding]:
+    """Keep the first few findings of each kind, errors first, and say how many more there are."""
+    found, kept = list(findings), []
+    for severity, limit in MAX_SHOWN.items():
+        alike = [finding for finding in found if finding.severity == severity]
+        kept += alike[:limit]
+        if rest := alike[limit:]:
+            message = f"{len(rest):,} more like these are not shown."
+            kept.append(Finding(rest[0].code, rest[0].severity, message, package=rest[0].package))
+    return kept

@@ -2,8 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence, Set
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence, Set
 from functools import cached_property
 from pathlib import Path
 
@@ -12,7 +11,7 @@ import msgspec
 from workbench.core.tool import Context
 from workbench.proof.census import GapPolicy
 from workbench.proof.command import ShellStep
-from workbench.proof.findings import Finding
+from workbench.proof.evidence import FORMAT, TESTS
 from workbench.proof.harness import (
     Binding,
     Environment,
@@ -25,24 +24,17 @@ from workbench.proof.harness import (
 from workbench.proof.history import ProjectHistory
 from workbench.proof.inert import TEST_DATA_FOLDERS
 from workbench.proof.records import HarnessRecord
-from workbench.proof.run_lock import one_run_at_a_time
 from workbench.proof.source_tree import SOURCE_SUFFIXES, SourceTree
 from workbench.proof.verdict import ProjectState, Terms
 from workbench.runners.cargo.census.cut_off import changed_versions, undisturbed, with_cut_off
-from workbench.runners.cargo.census.non_members import non_members_of
-from workbench.runners.cargo.census.policy import gap_policy
+from workbench.runners.cargo.census.non_members import untested_non_members
 from workbench.runners.cargo.census.uncompiled import uncompiled_findings
-from workbench.runners.cargo.evidence.record import CargoRecord, newest_record, of_members
 from workbench.runners.cargo.findings import Code
-from workbench.runners.cargo.results import CargoCheck, MemberBuild
+from workbench.runners.cargo.record import CargoRecord, newest_record, of_members
+from workbench.runners.cargo.results import DOCTESTS, MemberBuild
 from workbench.runners.cargo.running.request import feature_flags, name_filters, package_flags
 from workbench.runners.cargo.workspace import rustup
-from workbench.runners.cargo.workspace.discovery import (
-    MANIFEST,
-    locate,
-    nearest_package,
-    workspace_of,
-)
+from workbench.runners.cargo.workspace.discovery import MANIFEST, nearest_package, workspace_of
 from workbench.runners.cargo.workspace.layout import CrateGraph
 from workbench.runners.cargo.workspace.programs import cargo_missing
 from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
@@ -50,6 +42,10 @@ from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
 _RUST_FILES = (
     *(".rs", "/Cargo.toml", "/Cargo.lock", "/rust-toolchain", "/rust-toolchain.toml"),
     *("/.cargo/config", "/.cargo/config.toml"),
+)
+_GAP_REMEDY = (
+    "Make the tests run (runs with other features add up), "
+    "or ask the user to list it under cargo.acknowledged_gaps."
 )
 
 
@@ -83,14 +79,6 @@ def history_of(context: Context, root: Path) -> ProjectHistory:
     return ProjectHistory(CargoHarness(context, None, root), takes_any_command=True)
 
 
-@contextmanager
-def workspace_to_run(context: Context, path: str | None, execute: bool) -> Iterator[ProjectHistory]:
-    """The history of the workspace at a path, under the project's lock if it is to be built."""
-    root = workspace_of(locate(context, path))
-    with one_run_at_a_time(context, [root] if execute else []):
-        yield history_of(context, root)
-
-
 class CrateBinding:
     def __init__(self, harness: "CargoHarness", record: CargoRecord) -> None:
         self._harness, self.layout = harness, CrateGraph(record.crates)
@@ -120,7 +108,7 @@ class CargoHarness(Harness):
     terms = Terms(
         unit="member",
         remedy="Run rust_validation_bundle with execute: true (`workbench rust validate`).",
-        check_names={CargoCheck.DOCTESTS: "doctests", CargoCheck.FORMAT: "cargo fmt --check"},
+        check_names={DOCTESTS: "doctests", FORMAT: "cargo fmt --check"},
     )
     inner = ()
 
@@ -145,7 +133,9 @@ class CargoHarness(Harness):
         return self.context.config.cargo.timeout_seconds or super().timeout()
 
     def gap_policy(self) -> GapPolicy:
-        return gap_policy(self.context, self.root)
+        config = self.context.config
+        accepted = config.cargo.acknowledged_gaps + config.tests.acknowledged_gaps
+        return GapPolicy(self.root, self.context.roots.project, accepted, _GAP_REMEDY)
 
     def binding(self, record: HarnessRecord) -> Binding | None:
         return next((CrateBinding(self, each) for each in of_members([record])), None)
@@ -186,10 +176,8 @@ class CargoHarness(Harness):
     def refine(self, state: ProjectState, records: Sequence[HarnessRecord]) -> ProjectState:
         if (newest := next(of_members(records[:1]), None)) is None:
             return state
-        layout, versions = (
-            CrateGraph(newest.crates),
-            changed_versions(self.context, self.tree, state.changes),
-        )
+        layout, changes = CrateGraph(newest.crates), state.changes
+        versions = changed_versions(self.tree, changes)
         builds: dict[str, list[MemberBuild]] = {}
         for path in (each for each in versions if each.endswith(".rs")):
             member = (owner.name if (owner := layout.owner(path)) else None) or ""
@@ -205,24 +193,15 @@ class CargoHarness(Harness):
                 )
                 for run in state.history
             ],
-            checks=[CargoCheck.TESTS, CargoCheck.DOCTESTS, *newest.checks],
-            changes=with_cut_off(self.tree, state.changes, versions),
+            checks=[TESTS, DOCTESTS, *newest.checks],
+            changes=with_cut_off(self.tree, changes, versions),
             objections=[
                 *uncompiled_findings(
-                    built, builds, state.policy, undisturbed(self.tree, state.changes, versions)
+                    built, builds, state.policy, undisturbed(self.tree, changes, versions)
                 ),
-                *self._untested_non_members(layout, state.changes),
+                *untested_non_members(self.tree, layout, changes, state.policy, self._is_proven),
             ],
         )
 
-    def _untested_non_members(self, layout: CrateGraph, changes: Set[str]) -> Iterator[Finding]:
-        """Object to changed crates that are no members, until they have their own evidence."""
-        for crate in non_members_of(
-            self.tree, {each.folder for each in layout.crates if each.name}
-        ):
-            if crate.is_among(changes) and (tests := crate.tests(self.context)):
-                own = workspace_of(self.root / crate.folder)
-                if own == self.root or not own.is_relative_to(self.root):
-                    yield crate.finding(tests, "Add it to `members`")
-                elif not history_of(self.context, own).verdict(set()).ok:
-                    yield crate.finding(tests, "Make it pass validation with its folder as `path`")
+    def _is_proven(self, workspace: Path) -> bool:
+        return history_of(self.context, workspace).verdict(set()).ok

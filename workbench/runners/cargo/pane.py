@@ -3,27 +3,23 @@
 import glob
 import os
 from pathlib import Path
+from typing import NamedTuple
 
-from workbench.core.response import Record, Response
-from workbench.core.text import count
+from workbench.core.response import Record
 from workbench.core.tool import Context, Progress
 from workbench.core.untyped_data import table
 from workbench.proof.findings import has_error
 from workbench.proof.results import TestProgress
-from workbench.runners.cargo.evidence.record import of_members
 from workbench.runners.cargo.harness import history_of
-from workbench.runners.cargo.results import RunSummary, StepName, StepProgress
+from workbench.runners.cargo.record import CargoRecord, of_members
+from workbench.runners.cargo.results import BUNDLE_STEPS, StepName, StepProgress
 from workbench.runners.cargo.workspace import rustup
 from workbench.runners.cargo.workspace.checks import declared_checks
-from workbench.runners.cargo.workspace.discovery import (
-    MANIFEST,
-    locate,
-    packages_below,
-    workspace_of,
-    workspaces_below,
-)
+from workbench.runners.cargo.workspace.discovery import MANIFEST, packages_below, workspace_of
 from workbench.runners.cargo.workspace.manifest import read_toml
 from workbench.runners.cargo.workspace.programs import NO_CARGO
+
+MAX_RUNS = 20
 
 
 class WorkspaceInfo(Record):
@@ -40,22 +36,44 @@ class WorkspaceInfo(Record):
     """The members that a plain `cargo test` at the root leaves out."""
 
 
-def workspaces(context: Context) -> Response[list[WorkspaceInfo]]:
-    """The workspaces below the project's root, outermost first."""
+class RunSummary(NamedTuple):
+    id: int
+    tool: str
+    session: str | None
+    started: float
+    record: CargoRecord
+
+    @property
+    def ok(self) -> bool:
+        return not has_error(self.record.diagnostics)
+
+
+class CargoDashboard(NamedTuple):
+    workspaces: list[WorkspaceInfo]
+    """Those below the project's root, outermost first."""
+    workspace: WorkspaceInfo
+    runs: list[RunSummary]
+    """That one's, from any process, newest first."""
+
+
+def dashboard_of(context: Context, wanted: str | None) -> CargoDashboard | None:
+    """The dashboard of the `wanted` workspace, or else of the one around the current folder."""
     project = context.roots.project
-    found = [_describe(root, project) for root in workspaces_below(context, project, project)]
+    members: dict[Path, list[Path]] = {}
     for package in packages_below(context, project, project):
-        manifest, workspace = read_toml(package / MANIFEST), workspace_of(package)
-        member, names = table(manifest, "package").get("name"), table(manifest, "features")
-        for info in (
-            each
-            for each in found
-            if Path(each.path).is_relative_to(workspace) and package.is_relative_to(each.path)
-        ):
-            info.features += (f"{member}/{name}" for name in names if name != "default")
-            if member and info.path == str(workspace) and not _is_default(package, workspace):
-                info.not_default.append(str(member))
-    return Response(found, count(len(found), "cargo workspace"))
+        members.setdefault(workspace_of(package), []).append(package)
+    if not members:
+        return None
+    roots = sorted(members, key=lambda root: (len(root.parts), root))
+    found = {root: _describe(root, members[root], project) for root in roots}
+    around = [root for root in roots if context.roots.cwd.is_relative_to(root)] or roots[:1]
+    chosen = next((root for root in roots if found[root].path == wanted), around[-1])
+    runs = [
+        RunSummary(run.id, run.tool, run.session, run.started, record)
+        for run in history_of(context, chosen).runs[:MAX_RUNS]
+        for record in of_members([run.record])
+    ]
+    return CargoDashboard(list(found.values()), found[chosen], runs)
 
 
 def _is_default(package: Path, workspace: Path) -> bool:
@@ -68,35 +86,20 @@ def _is_default(package: Path, workspace: Path) -> bool:
     )
 
 
-def _describe(root: Path, project: Path) -> WorkspaceInfo:
+def _describe(root: Path, packages: list[Path], project: Path) -> WorkspaceInfo:
     choice = rustup.choose(root)
     errors = (each.message for each in rustup.problems(choice) if each.severity == "error")
-    steps: list[StepName] = ["lockfile", "check", "test", "scope", *declared_checks(root, [])]
     problem = next(errors, None) if choice.cargo else NO_CARGO
     # Where the project is one member of a larger workspace, the tools accept only its own path.
-    return WorkspaceInfo(
-        str(root if root.is_relative_to(project) else project), choice.name, steps, problem
-    )
-
-
-def recorded_runs(context: Context, workspace: str, limit: int = 20) -> Response[list[RunSummary]]:
-    """A workspace's runs from any process, newest first."""
-    runs = [
-        RunSummary(
-            id=run.id,
-            tool=run.tool,
-            session=run.session,
-            started=run.started,
-            duration_ms=record.duration_ms,
-            ok=not has_error(record.diagnostics),
-            summary=record.summary,
-            report=record.report,
-            diagnostics=record.diagnostics,
-        )
-        for run in history_of(context, workspace_of(locate(context, workspace))).runs[:limit]
-        for record in of_members([run.record])
-    ]
-    return Response(runs, count(len(runs), "recorded run"))
+    path = root if root.is_relative_to(project) else project
+    info = WorkspaceInfo(str(path), choice.name, [*BUNDLE_STEPS, *declared_checks(root)], problem)
+    for package in packages:
+        manifest = read_toml(package / MANIFEST)
+        member, names = table(manifest, "package").get("name"), table(manifest, "features")
+        info.features += (f"{member}/{name}" for name in names if name != "default")
+        if member and path == root and not _is_default(package, root):
+            info.not_default.append(str(member))
+    return info
 
 
 def step_of(progress: Progress) -> tuple[StepName | None, str]:

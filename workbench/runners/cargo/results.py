@@ -1,31 +1,22 @@
 """What a run reports. The journal stores these too: add fields with defaults, and remove none."""
 
-from enum import StrEnum
 from typing import Literal
 
 from workbench.core.response import Record
 from workbench.core.tool import Progress
 from workbench.proof.census import GapReason, NotRun
-from workbench.proof.findings import Finding
 
 Features = Literal["default", "all", "none"] | list[str]
 StepName = Literal["lockfile", "check", "test", "scope", "clippy", "fmt", "build"]
+BUNDLE_STEPS: tuple[StepName, ...] = ("lockfile", "check", "test", "scope")
+"""The checks that a workspace declares follow these."""
 StepStatus = Literal["passed", "failed", "skipped"]
 TargetStatus = Literal["passed", "failed", "unfinished", "unverified"]
 """Unverified: a custom harness that exited well and printed no counts."""
 
 
-class CargoCheck(StrEnum):
-    """What a run can show of a member."""
-
-    LOCKFILE = "lockfile"
-    COMPILES = "check"
-    TESTS = "test"
-    DOCTESTS = "doc"
-    TESTS_WITHOUT_DEFAULTS = "test-without-defaults"
-    DOCTESTS_WITHOUT_DEFAULTS = "doc-without-defaults"
-    CLIPPY = "clippy"
-    FORMAT = "fmt"
+DOCTESTS = "doc"
+"""A check of its own. The other checks of a member are named after their steps."""
 
 
 class StepProgress(Progress, frozen=True, kw_only=True):
@@ -111,17 +102,3 @@ class MemberBuild(Record):
     """The lines of its manifest and build script that name cfgs."""
     uncompiled: dict[str, tuple[GapReason, str]] = {}
     """The reason and its words for each file that was left out."""
-
-
-class RunSummary(Record):
-    """A recorded run, as the UI shows it."""
-
-    id: int
-    tool: str
-    session: str | None
-    started: float
-    duration_ms: int
-    ok: bool
-    summary: str
-    report: TestReport
-    diagnostics: list[Finding]

@@ -4,13 +4,8 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Set
 
-from workbench.core.file_io import read_regular
-from workbench.core.git import Git
-from workbench.core.tool import Context
-from workbench.files.changes import contents_at
 from workbench.languages.rust.crate_files import own_folder, possible_files
 from workbench.languages.rust.suites import scan
-from workbench.runners.cargo.census.sources import MAX_SOURCE_BYTES
 from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
 
 _CHOOSES_TESTS = re.compile(rb"(?m)^\s*((?:auto)?tests?|harness|required-features|default)\s*=.*")
@@ -19,24 +14,13 @@ Versions = Mapping[str, tuple[bytes, bytes]]
 """Each changed source and manifest, at HEAD and now."""
 
 
-def changed_versions(context: Context, files: CargoSnapshot, changes: Set[str]) -> Versions:
+def changed_versions(files: CargoSnapshot, changes: Set[str]) -> Versions:
     """A file that HEAD lacks, or has as it is now, counts as wholly new."""
-    paths = {
-        files.root / p: p for p in changes if p.endswith((".rs", "Cargo.toml")) and p in files.files
-    }
-    git = Git.enclosing(files.root, context.cancel) if paths else None
-    old = {}
-    if git and git.commit():
-        inside = [path for path in paths if ".." not in path.parts]
-        old = dict(contents_at(git, "HEAD", inside, MAX_SOURCE_BYTES))
-    versions = {}
-    for path, relative in paths.items():
-        try:
-            new = read_regular(path, MAX_SOURCE_BYTES)
-        except OSError:
-            continue
-        versions[relative] = b"" if old.get(path) == new else old.get(path) or b"", new
-    return versions
+    paths = (
+        path for path in changes if path.endswith((".rs", "Cargo.toml")) and path in files.files
+    )
+    pairs = {p: (old, files.read(files.root / p)) for p, old in files.committed(paths).items()}
+    return {path: (b"" if old == new else old, new) for path, (old, new) in pairs.items()}
 
 
 def with_cut_off(files: CargoSnapshot, changes: Set[str], versions: Versions) -> set[str]:

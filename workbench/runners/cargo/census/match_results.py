@@ -1,6 +1,5 @@
 """Holding the tests in the sources against those that ran, and finding why one did not."""
 
-import os
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
@@ -8,11 +7,10 @@ from typing import NamedTuple
 from workbench.languages.rust.crate_files import CrateFile
 from workbench.languages.rust.declarations import Declarations, TestItem
 from workbench.proof.census import GapReason, NotRun
-from workbench.runners.cargo.census.cfg import BuildSetting, Obstacle, feature_atom, obstacle
+from workbench.runners.cargo.census.cfg import BuildSetting, Obstacle, obstacle
 from workbench.runners.cargo.census.orphans import orphans
-from workbench.runners.cargo.census.sources import Sources, modules_of, target_modules
-from workbench.runners.cargo.workspace.manifest import has_harness, read_text
 from workbench.runners.cargo.workspace.metadata import Package, Target
+from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
 
 _BEST_REASON = (
     GapReason.IGNORED,
@@ -40,7 +38,8 @@ class Build(NamedTuple):
     """What a run showed of one package."""
 
     features: frozenset[str]
-    cfgs: frozenset[str]
+    active: frozenset[str]
+    """Those and its cfgs, as conditions name them."""
     executions: Mapping[tuple[str, str], Execution]
 
 
@@ -52,13 +51,13 @@ class CensusEntry(NamedTuple):
 
 
 class PackageCensus:
-    """One package's tests. `own_files` are the Rust files in its folder, from the root."""
+    """One package's tests, each of which ran or has a reason why it did not."""
 
-    def __init__(self, sources: Sources, package: Package, own_files: list[str], build: Build):
-        self._sources, self._package, self.build = sources, package, build
-        self._root = sources.snapshot.root
-        self._folder = os.path.relpath(package.folder, self._root)
-        self._own_files = own_files
+    def __init__(self, files: CargoSnapshot, package: Package, build: Build) -> None:
+        self._files, self._package, self.build = files, package, build
+        self._setting = BuildSetting(
+            build.active | {"test"}, package.features, files.cfg_declarations(package)
+        )
         self.modules = {t: self._modules(t) for t in package.targets}
         self.ran: list[tuple[str, int]] = []
         self.gaps: list[NotRun] = []
@@ -72,7 +71,7 @@ class PackageCensus:
         for (path, line, _), entries in sorted(places.items()):
             results = [self._result(entry) for entry in entries]
             if any(result not in (None, "ignored") for result in results):
-                self.ran.append((self._sources.snapshot.absolute(path), line))
+                self.ran.append((self._files.absolute(path), line))
                 continue
             causes = [
                 _IGNORED if result else self._why_not(entry)
@@ -82,44 +81,35 @@ class PackageCensus:
             if len(known) == len(entries):
                 cause, entry = min(known, key=lambda each: _rank(each[0].reason))
                 self._miss(entry.name, path, line, cause, entry.target)
-        for path in orphans(
-            self._sources.snapshot, self._package.folder, self.modules, self._own_files, compiled
-        ):
-            facts = self._sources.facts(path)
+        for path in orphans(self._files, self._package.folder, self.modules, compiled):
+            facts = self._files.declarations(path)
             for test in self._tests(facts) if facts else ():
                 self._miss(test.name, path, test.line, _NEVER_COMPILED, None)
 
     def doc_example(self, target: Target) -> tuple[str, int] | None:
         found = ((m.path, m.facts.doc_example) for m in self.modules.get(target, ()))
-        return next(((self._sources.snapshot.absolute(p), line) for p, line in found if line), None)
+        return next(((self._files.absolute(p), line) for p, line in found if line), None)
 
     def _miss(
         self, name: str, path: str, line: int, cause: Obstacle, target: Target | None
     ) -> None:
-        self.gaps.append(
-            NotRun(
-                name=name,
-                package=self._package.name,
-                path=self._sources.snapshot.absolute(path),
-                line=line,
-                reason=cause.reason,
-                detail=cause.detail,
-                features=dict(cause.features),
-                severity=cause.reason.severity,
-                target=f"{target.kind} {target.name}" if target else None,
-            )
-        )
+        (reason, detail, features), place = cause, (self._files.absolute(path), line)
+        gap = NotRun(name, self._package.name, *place, reason, detail, reason.severity)
+        gap.target = f"{target.kind} {target.name}" if target else None
+        gap.features = dict(features)
+        self.gaps.append(gap)
 
     def _execution(self, target: Target) -> Execution:
         return self.build.executions.get(target.key, Execution(None, False, frozenset()))
 
     def _modules(self, target: Target) -> list[CrateFile]:
-        modules = target_modules(self._sources, self._package, target)
+        modules = self._files.modules(self._package, target.src_path)
         reached = {module.path for module in modules}
-        for path in sorted(self._execution(target).compiled.intersection(self._own_files)):
+        own = self._files.sources_in(self._package.folder)
+        for path in sorted(self._execution(target).compiled.intersection(own)):
             # rustc lists what include_str! reads too, so these may be mere text.
             if path not in reached:
-                more = modules_of(self._sources, path, self._folder, guessed=True)
+                more = self._files.modules(self._package, path, guessed=True)
                 modules += [module for module in more if module.path not in reached]
                 reached.update(module.path for module in more)
         return modules
@@ -182,14 +172,6 @@ class PackageCensus:
             found.setdefault((target.key, name), []).append(module.conditions + test.conditions)
         return found
 
-    @cached_property
-    def _setting(self) -> BuildSetting:
-        package, build = self._package, self.build
-        scripts = [target.src_path for target in package.targets if target.kind == "custom-build"]
-        texts = map(read_text, (package.manifest_path, f"{self._root}/Cargo.toml", *scripts))
-        active = build.cfgs.union(map(feature_atom, build.features), ["test"])
-        return BuildSetting(active, package.features, "\n".join(texts))
-
     def _why_not(self, entry: CensusEntry) -> Obstacle | None:
         """None where the run's own report explains it: a filter, or a binary that broke off."""
         target, execution = entry.target, self._execution(entry.target)
@@ -200,7 +182,7 @@ class PackageCensus:
             return Obstacle(
                 GapReason.NESTED, "declared inside a function, where the harness cannot reach it"
             )
-        if not has_harness(self._package.manifest_path, target.kind, target.name):
+        if not self._package.has_harness(target):
             own = entry.test.plain and not entry.module.guessed
             detail = f"{target.kind} `{target.name}` has harness = false"
             return Obstacle(GapReason.NO_HARNESS, detail) if own else None

@@ -2,17 +2,16 @@
 
 import os
 import re
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 
 from workbench.languages.rust.crate_files import CrateFile
 from workbench.proof.census import GapReason, NotRun
 from workbench.proof.inert import TEST_DATA_FOLDERS
-from workbench.runners.cargo.census.sources import Sources, target_modules
-from workbench.runners.cargo.workspace.manifest import read_text
 from workbench.runners.cargo.workspace.metadata import Package, Target
 from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
 
 NO_PACKAGE = "(workspace)"
+Modules = Mapping[Target, list[CrateFile]]
 
 _CASE_FOLDERS = TEST_DATA_FOLDERS | {"ui", "data", "cases", "corpus", "expand", "templates"}
 _CASE_FOLDER = re.compile(r"(ui|compile|trybuild)[-_].*|.*[-_](fail|pass|ui)|fail|pass|trybuild")
@@ -21,17 +20,13 @@ _CODE_FOLDER = re.compile(r"src|examples|benches|(\w+[-_])?tests?")
 
 
 def orphans(
-    files: CargoSnapshot,
-    folder: str,
-    modules: Mapping[Target, list[CrateFile]],
-    own_files: Iterable[str],
-    compiled: Container[str],
+    files: CargoSnapshot, folder: str, modules: Modules, compiled: Container[str]
 ) -> Iterator[str]:
     """`folder` is a package's, or the root of a virtual workspace."""
     starts = (os.path.relpath(target.src_path, folder) for target in modules)
     code_folders = {start.split("/")[0] for start in starts}
     cases: tuple[str, ...] | None = None
-    for path in own_files:
+    for path in files.sources_in(folder):
         if path in compiled:
             continue
         inner = os.path.relpath(files.absolute(path), folder)
@@ -44,25 +39,22 @@ def orphans(
 
 
 def ownerless_tests(
-    sources: Sources, members: list[Package], own_files: list[str], compiled: set[str]
+    files: CargoSnapshot, members: list[Package], compiled: set[str]
 ) -> Iterator[NotRun]:
-    """cargo ignores a `tests` folder beside a virtual manifest."""
-    files = sources.snapshot
-    if compiled.issuperset(own_files):
+    """The tests beside a virtual manifest, which cargo ignores."""
+    root, loose = str(files.root), files.sources_in(files.root)
+    if compiled.issuperset(loose) or any(package.folder == root for package in members):
         return
-    modules = {
-        target: target_modules(sources, package, target)
-        for package in members
-        for target in package.targets
-    }
-    reached = compiled.union(module.path for each in modules.values() for module in each)
-    targets = {t: each for t, each in modules.items() if each and each[0].path in own_files}
+    modules = files.modules_by_target(*members)
+    targets = {t: each for t, each in modules.items() if each and each[0].path in loose}
     detail = "never compiled: the root manifest has no package, so move the file into a member"
-    for path in orphans(files, str(files.root), targets, own_files, reached):
-        facts = sources.facts(path)
-        for test in facts.tests if facts else ():
-            place = files.absolute(path), test.line
-            yield NotRun(test.name, NO_PACKAGE, *place, GapReason.NEVER_COMPILED, detail, "warning")
+    for path, test in files.tests_in(orphans(files, root, targets, compiled | paths_of(modules))):
+        place = files.absolute(path), test.line
+        yield NotRun(test.name, NO_PACKAGE, *place, GapReason.NEVER_COMPILED, detail, "warning")
+
+
+def paths_of(modules: Modules) -> set[str]:
+    return {module.path for each in modules.values() for module in each}
 
 
 def _is_test_data(files: CargoSnapshot, path: str, folders: list[str]) -> bool:
@@ -76,8 +68,6 @@ def _is_test_data(files: CargoSnapshot, path: str, folders: list[str]) -> bool:
     return path.endswith(".expanded.rs") or any(each in files.files for each in expected)
 
 
-def _handed_to_trybuild(
-    files: CargoSnapshot, modules: Mapping[Target, list[CrateFile]]
-) -> tuple[str, ...]:
+def _handed_to_trybuild(files: CargoSnapshot, modules: Modules) -> tuple[str, ...]:
     paths = {module.path for each in modules.values() for module in each if module.facts.tests}
-    return tuple(p for path in paths for p in _RUNS_CASES.findall(read_text(files.root / path)))
+    return tuple(p for path in paths for p in _RUNS_CASES.findall(files.text(files.root / path)))

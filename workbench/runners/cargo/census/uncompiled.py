@@ -10,12 +10,11 @@ from workbench.languages.parser import parse
 from workbench.languages.rust.suites import conditions_on, inner_conditions, items_in, scan
 from workbench.proof.census import GapPolicy, GapReason
 from workbench.proof.findings import Finding, ProofCode
-from workbench.runners.cargo.census.cfg import BuildSetting, Obstacle, feature_atom, obstacle
-from workbench.runners.cargo.census.orphans import orphans
-from workbench.runners.cargo.census.sources import Sources, target_modules
+from workbench.runners.cargo.census.cfg import BuildSetting, Obstacle, obstacle
+from workbench.runners.cargo.census.orphans import orphans, paths_of
 from workbench.runners.cargo.results import MemberBuild
-from workbench.runners.cargo.workspace.manifest import read_text
 from workbench.runners.cargo.workspace.metadata import Package
+from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
 
 _PLATFORM_NAME = re.compile(
     r"windows|win32|wasm|wasi|bsd|macos|darwin|apple|linux|unix|android|arch|stub"
@@ -30,16 +29,10 @@ def _obstacle_in(build: MemberBuild, conditions: Sequence[str]) -> Obstacle | No
 
 
 def member_build(
-    sources: Sources, package: Package, cfgs: Set[str], features: Set[str], compiled: Set[str]
+    files: CargoSnapshot, package: Package, active: Set[str], compiled: Set[str]
 ) -> MemberBuild:
-    files = sources.snapshot
-    scripts = (target.src_path for target in package.targets if target.kind == "custom-build")
-    texts = map(read_text, (package.manifest_path, f"{files.root}/Cargo.toml", *scripts))
-    declared = "\n".join(line for text in texts for line in text.split("\n") if "cfg" in line)
-    build = MemberBuild(
-        sorted({*cfgs, *map(feature_atom, features)}), sorted(package.features), declared
-    )
-    modules = {target: target_modules(sources, package, target) for target in package.targets}
+    build = MemberBuild(sorted(active), sorted(package.features), files.cfg_declarations(package))
+    modules = files.modules_by_target(package)
     for target, own in modules.items():
         required = [f'feature = "{name}"' for name in target.required_features if "/" not in name]
         for module in (each for each in own if each.path not in compiled):
@@ -47,17 +40,11 @@ def member_build(
                 build.uncompiled[module.path] = cause.reason, cause.detail
             elif module.guessed and target.kind != "bench":
                 reason = GapReason.PLATFORM if _PLATFORM_NAME.search(module.path) else GapReason.CFG
-                build.uncompiled[module.path] = (
-                    reason,
-                    "a macro declares its module, and left it out",
-                )
-    reached = {module.path for own in modules.values() for module in own}.union(compiled)
-    own_files = files.sources_by_package.get(os.path.relpath(package.folder, files.root), [])
-    for path in orphans(files, package.folder, modules, own_files, reached):
-        build.uncompiled[path] = (
-            GapReason.NEVER_COMPILED,
-            "no target or `mod` declaration leads to it",
-        )
+                detail = "a macro declares its module, and left it out"
+                build.uncompiled[module.path] = reason, detail
+    unreached = orphans(files, package.folder, modules, paths_of(modules) | compiled)
+    never = GapReason.NEVER_COMPILED, "no target or `mod` declaration leads to it"
+    build.uncompiled |= dict.fromkeys(unreached, never)
     return build
 
 
@@ -73,13 +60,8 @@ def uncompiled_findings(
         for line, reason, detail in _left_out(path, old, new, builds[path]):
             was_unreached = reason == GapReason.NEVER_COMPILED and path in undisturbed
             if was_unreached or reason == GapReason.PLATFORM or policy.accepts(absolute):
-                yield Finding(
-                    ProofCode.CODE_NOT_COMPILED,
-                    "info",
-                    f"This changed code was not compiled: {detail}.",
-                    absolute,
-                    line,
-                )
+                message = f"This changed code was not compiled: {detail}."
+                yield Finding(ProofCode.CODE_NOT_COMPILED, "info", message, absolute, line)
             else:
                 message = (
                     f"No build compiled this changed code: {detail}. Run the tests in a build that "

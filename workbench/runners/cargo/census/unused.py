@@ -4,17 +4,18 @@ import re
 from collections.abc import Iterator
 
 from workbench.proof.findings import Finding
-from workbench.runners.cargo.census.sources import Sources, target_modules
+from workbench.runners.cargo.census.orphans import paths_of
 from workbench.runners.cargo.findings import Code
-from workbench.runners.cargo.workspace.manifest import line_of, read_text
+from workbench.runners.cargo.workspace.manifest import line_of
 from workbench.runners.cargo.workspace.metadata import Dependency, Metadata, Package
+from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
 
 _PLAIN_COMMENT = re.compile(r"^\s*//(?![/!]).*", re.M)
 
 
-def unused_dependencies(metadata: Metadata, sources: Sources) -> Iterator[Finding]:
+def unused_dependencies(metadata: Metadata, files: CargoSnapshot) -> Iterator[Finding]:
     for package in metadata.members:
-        words = _words(package, sources)
+        words = _words(package, files)
         forwarded = {
             entry.partition("/")[0].rstrip("?")
             for entries in package.features.values()
@@ -38,16 +39,11 @@ def unused_dependencies(metadata: Metadata, sources: Sources) -> Iterator[Findin
             )
 
 
-def _words(package: Package, sources: Sources) -> set[str]:
-    files = sources.snapshot
-    paths = {
-        module.path
-        for target in package.targets
-        for module in target_modules(sources, package, target)
-    }
+def _words(package: Package, files: CargoSnapshot) -> set[str]:
+    paths = paths_of(files.modules_by_target(package))
     own = tuple(f"{package.folder}/{name}/" for name in ("src", "tests", "examples", "benches"))
     paths.update(p for p in files.files if p.endswith(".rs") and files.absolute(p).startswith(own))
-    texts = (_PLAIN_COMMENT.sub("", read_text(files.root / path)) for path in paths)
+    texts = (_PLAIN_COMMENT.sub("", files.text(files.root / path)) for path in paths)
     return {word for text in texts for word in re.findall(r"\w+", text)}
 
 

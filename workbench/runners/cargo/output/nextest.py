@@ -8,7 +8,6 @@ from contextlib import suppress
 import msgspec
 
 from workbench.runners.cargo.output.transcript import Transcript
-from workbench.runners.cargo.workspace.manifest import has_harness
 
 _RESULTS = {"ok": "ok", "failed": "FAILED"}
 _FAILED = re.compile(
@@ -36,23 +35,15 @@ class ListedBinary(msgspec.Struct, rename="kebab"):
     testcases: dict[str, ListedTest] = {}
 
 
-class NextestListing(msgspec.Struct, rename="kebab"):
-    rust_suites: dict[str, ListedBinary]
+class NextestEvent(msgspec.Struct, rename="kebab"):
+    """A line of a run, or the listing."""
 
-
-class NextestEvent(msgspec.Struct):
-    type: str
-    event: str
+    type: str = ""
+    event: str = ""
     name: str = ""
     stdout: str = ""
     reason: str = ""
-
-
-def read_listing(lines: list[bytes]) -> NextestListing | None:
-    for line in reversed(lines):
-        with suppress(msgspec.DecodeError, UnicodeDecodeError):
-            return msgspec.json.decode(line, type=NextestListing)
-    return None
+    rust_suites: dict[str, ListedBinary] = {}
 
 
 class NextestResults:
@@ -60,23 +51,25 @@ class NextestResults:
 
     def __init__(self) -> None:
         self._events: dict[str, NextestEvent] = {}
+        self._listed: dict[str, ListedBinary] = {}
 
     def feed(self, line: bytes) -> None:
         with suppress(msgspec.DecodeError, UnicodeDecodeError):
             event = msgspec.json.decode(line, type=NextestEvent)
+            self._listed = self._listed or event.rust_suites
             name = re.sub(r"#\d+$", "", event.name)
             # A library and a program of one name share their tests' names. A failure wins.
             is_settled = name in self._events and self._events[name].event == "failed"
             if event.type == "test" and event.event in _RESULTS and not is_settled:
                 self._events[name] = event
 
-    def add_to(self, transcript: Transcript, listing: NextestListing) -> None:
+    def add_to(self, transcript: Transcript) -> None:
         """A target with its own `main` that lists no test was never run, and stays unstarted."""
-        for binary in listing.rust_suites.values():
+        for binary in self._listed.values():
             file = os.path.basename(binary.binary_path)
             if not binary.testcases and file in transcript.unstarted:
                 package, target = transcript.unstarted[file]
-                if not has_harness(package.manifest_path, target.kind, target.name):
+                if not package.has_harness(target):
                     continue
             output = transcript.add_binary(file)
             results, printed, filtered_out = {}, {}, 0

@@ -8,8 +8,13 @@ from workbench.core.diagnostics import Fault
 from workbench.proof.assessment import ending
 from workbench.proof.findings import Finding, ProofCode, has_error
 from workbench.runners.cargo.findings import Code
-from workbench.runners.cargo.output.compiler import decode_message, finding_of
-from workbench.runners.cargo.output.frames import project_path
+from workbench.runners.cargo.output.compiler import (
+    CompilerReport,
+    ErrorCode,
+    SourceSpan,
+    decode_message,
+    finding_of,
+)
 from workbench.runners.cargo.output.libtest import BinaryOutput
 from workbench.runners.cargo.output.nextest import pasted_failures
 from workbench.runners.cargo.output.panics import printed_before_panic, read_failure
@@ -39,10 +44,7 @@ def read_pasted(output: str, root: Path, check_cancelled: Callable[[], None]) ->
         elif message.message and (found := finding_of(message.message, root, None)):
             findings.append(found)
     text = "\n".join(plain)
-    for name, printed in pasted_failures(plain):
-        failure = read_failure(name, printed, root)
-        said = f"{name} failed: {failure.message or 'it printed nothing.'}"
-        findings.append(Finding(ProofCode.TESTS_FAILED, "error", said, *failure[1:], test=name))
+    findings += (_failed(name, printed, root) for name, printed in pasted_failures(plain))
     # nextest quotes a whole run of libtest for each failure.
     sections = [] if any(each.test for each in findings) else sections
     findings += (each for section in sections for each in _test_failures(section, root))
@@ -53,14 +55,17 @@ def read_pasted(output: str, root: Path, check_cancelled: Callable[[], None]) ->
     return list(dict.fromkeys(findings))
 
 
+def _failed(name: str, output: str, root: Path, printed: str = "") -> Finding:
+    failure = read_failure(name, output, root)
+    message = f"{name} failed: {failure.message or 'it printed nothing.'}\n{ending(printed)}"
+    return Finding(ProofCode.TESTS_FAILED, "error", message.rstrip(), *failure[1:], test=name)
+
+
 def _test_failures(section: BinaryOutput, root: Path) -> Iterator[Finding]:
     outcome = section.outcome(several_blocks=True, names_expected=False)
     names = section.failures(outcome) if outcome.announced else section.names_with_detail()
     for name in names:
-        failure = read_failure(name, section.detail(name), root)
-        message = f"{name} failed: {failure.message or 'it printed nothing.'}"
-        message = f"{message}\n{ending(printed_before_panic(section.detail(name)))}".rstrip()
-        yield Finding(ProofCode.TESTS_FAILED, "error", message, *failure[1:], test=name)
+        yield _failed(name, section.detail(name), root, printed_before_panic(section.detail(name)))
     if outcome.problem:
         ended = f" It ended with {section.exit}." if section.exit else ""
         message = f"A test binary announced {outcome.announced} and {outcome.problem}.{ended}"
@@ -77,20 +82,12 @@ def _compiler_errors(text: str, root: Path) -> Iterator[Finding]:
             continue
         if places and places[0][0].endswith("Cargo.toml"):
             continue
-        own = ((project_path(name, root), int(line), int(column)) for name, line, column in places)
-        path, line, column = next((place for place in own if place[0]), (None, None, None))
-        label, hint = _LABEL.search(body), _HELP.search(body)
-        message = (f"[{code}] " if code else "") + title + (f": {label[1]}" if label else "")
-        yield Finding(
-            ProofCode.COMPILE_FAILED,
-            "error",
-            message + (f"\nhelp: {hint[1]}" if hint else ""),
-            path,
-            line,
-            column,
-            error_code=code or None,
-            suggestion=hint[1] if hint else None,
-        )
+        label = next(iter(_LABEL.findall(body)), None)
+        spans = [SourceSpan(name, int(row), int(col), True, label) for name, row, col in places]
+        hints = [CompilerReport(hint, "help") for hint in _HELP.findall(body)[:1]]
+        report = CompilerReport(title, "error", ErrorCode(code) if code else None, spans, hints)
+        if found := finding_of(report, root, None):
+            yield found
 
 
 def _other_failure(text: str, root: Path) -> Iterator[Finding]:

@@ -50,7 +50,6 @@ class Transcript:
         members: Sequence[Package],
         documented: Sequence[Package] = (),
         tell: Callable[[str], None] = lambda activity: None,
-        on_ended: Callable[[Sequence[TestBinary]], None] | None = None,
     ) -> None:
         """Prepare for a command that may run the doctests of the `documented` packages."""
         self.built: bool | None = None
@@ -60,7 +59,7 @@ class Transcript:
         self.findings: dict[tuple[object, ...], Finding] = {}
         self.suites: list[TestBinary] = []
         self.unstarted: dict[str, tuple[Package, Target]] = {}
-        self._root, self._tell, self._on_ended = root, tell, on_ended
+        self._root, self._tell = root, tell
         self._members = {package.id: package for package in members}
         self._documented = list(documented)
         self._text = HeadAndTail(64 * 1024)
@@ -112,8 +111,6 @@ class Transcript:
             return False
         if self.suites:
             self.suites[-1].section.feed(line[: match.start()])
-        if self._on_ended and not suite.is_doc:
-            self._on_ended(self.suites)
         self.suites.append(suite)
         self._tell(f"running {suite.label}")
         return True

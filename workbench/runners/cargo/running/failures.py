@@ -1,7 +1,7 @@
 """Each test's result at its place, and the failures with the commands that rerun them."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from workbench.core import process
@@ -9,13 +9,11 @@ from workbench.core.text import count, some
 from workbench.proof.assessment import ending
 from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.results import TestOutcome, TestResult
-from workbench.runners.cargo.census.sources import Sources, target_modules
 from workbench.runners.cargo.output.libtest import BinaryOutcome
 from workbench.runners.cargo.output.panics import DOCTEST_NAME, printed_before_panic, read_failure
 from workbench.runners.cargo.output.transcript import TestBinary
 from workbench.runners.cargo.results import TargetStatus
 from workbench.runners.cargo.running.job import CargoJob
-from workbench.runners.cargo.running.nextest import uses_nextest
 from workbench.runners.cargo.running.request import name_filter
 
 _OUTCOMES: dict[str, TestOutcome] = {"ok": "passed", "FAILED": "failed", "ignored": "skipped"}
@@ -36,12 +34,13 @@ class WrittenTest(NamedTuple):
     """No cfg, macro or filter could have kept it out of the run."""
 
 
-def failure_findings(job: CargoJob, judged: JudgedSuite, sources: Sources) -> Iterator[Finding]:
+def failure_findings(job: CargoJob, judged: JudgedSuite) -> Iterator[Finding]:
     suite, _, status, failures = judged
     package, section = suite.package, suite.section
+    places = _places(job, suite) if failures else {}
     for name in failures:
         failure = read_failure(name, section.detail(name), job.root, package.folder)
-        place = failure[1:] if failure.path else _definition(job, suite, name, sources)
+        place = failure[1:] if failure.path else (*_place_of(name, suite, places), None)
         rerun = _rerun(job, suite, name)
         text = failure.message or "It printed nothing."
         output = ending(printed_before_panic(section.detail(name)) or "\n".join(section.uncaptured))
@@ -60,10 +59,7 @@ def failure_findings(job: CargoJob, judged: JudgedSuite, sources: Sources) -> It
             output=output or None,
         )
     if status == "unfinished":
-        code, problem = (
-            ProofCode.INCOMPLETE_TEST_OUTPUT,
-            _unfinished(judged, _written(job, suite, sources)),
-        )
+        code, problem = ProofCode.INCOMPLETE_TEST_OUTPUT, _unfinished(job, judged)
     elif status == "failed" and not failures:
         code, problem = ProofCode.TESTS_FAILED, f"failed ({section.exit or 'no test was named'})."
     else:
@@ -76,7 +72,7 @@ def failure_findings(job: CargoJob, judged: JudgedSuite, sources: Sources) -> It
     yield Finding(code, "error", message, suite.target.src_path, package=package.name, rerun=rerun)
 
 
-def _unfinished(judged: JudgedSuite, written: Iterable[WrittenTest]) -> str:
+def _unfinished(job: CargoJob, judged: JudgedSuite) -> str:
     outcome, section = judged.outcome, judged.suite.section
     if outcome.announced is None:
         return (
@@ -85,6 +81,7 @@ def _unfinished(judged: JudgedSuite, written: Iterable[WrittenTest]) -> str:
         )
     ended = f" It ended with {section.exit}." if section.exit else ""
     # With several threads libtest names a test only once it has ended.
+    written = _written(job, judged.suite)
     silent = (test.name for test in written if test.certain and test.name not in section.results)
     running = [*(name for name, result in section.results.items() if not result), *silent]
     return (
@@ -93,30 +90,32 @@ def _unfinished(judged: JudgedSuite, written: Iterable[WrittenTest]) -> str:
     )
 
 
-def _written(job: CargoJob, suite: TestBinary, sources: Sources) -> Iterator[WrittenTest]:
-    for module in () if suite.is_doc else target_modules(sources, suite.package, suite.target):
+def _written(job: CargoJob, suite: TestBinary) -> Iterator[WrittenTest]:
+    for module in () if suite.is_doc else job.before.modules(suite.package, suite.target.src_path):
         for test in module.facts.tests:
             always = test.plain and {*module.conditions, *test.conditions} <= {"test"}
             name, path = "::".join((*module.names, test.name)), job.before.absolute(module.path)
             yield WrittenTest(name, path, test.line, always and not job.extra.harness)
 
 
-def _definition(
-    job: CargoJob, suite: TestBinary, name: str, sources: Sources
-) -> tuple[str, int | None, None]:
-    """Where a test that failed without a panic is written."""
-    for test in _written(job, suite, sources):
-        if f"{name}::".startswith(f"{test.name}::"):
-            return test.path, test.line, None
-    return suite.target.src_path, None, None
+def _places(job: CargoJob, suite: TestBinary) -> dict[str, tuple[str, int]]:
+    return {test.name: (test.path, test.line) for test in _written(job, suite)}
 
 
-def results_of(job: CargoJob, suite: TestBinary, sources: Sources) -> Iterator[TestResult]:
+def _place_of(
+    name: str, suite: TestBinary, places: Mapping[str, tuple[str, int]]
+) -> tuple[str, int | None]:
+    """Where a test is written. A macro may put its cases behind that name."""
+    while name and name not in places:
+        name = name.rpartition("::")[0]
+    return places.get(name, (suite.target.src_path, None))
+
+
+def results_of(job: CargoJob, suite: TestBinary) -> Iterator[TestResult]:
     """A binary's results test by test, each with the place where it is written."""
-    places = {test.name: (test.path, test.line) for test in _written(job, suite, sources)}
+    places = _places(job, suite)
     for name, result in suite.section.results.items():
-        place = places.get(name) or places.get(name.rpartition("::")[0])
-        path, line = place or (suite.target.src_path, None)
+        path, line = _place_of(name, suite, places)
         if doctest := DOCTEST_NAME.fullmatch(name):
             path, line = job.before.absolute(doctest[1]), int(doctest[3])
         outcome = _OUTCOMES.get(result, "not run")
@@ -143,5 +142,5 @@ def _rerun(job: CargoJob, suite: TestBinary, name: str | None) -> str:
     selection = ["-p", package.name, *suite.selector]
     if job.history.harness.own_command:
         return job.history.harness.rerun(f"{package.name}::{name}")
-    verb = ["nextest", "run"] if uses_nextest(job) and not suite.is_doc else ["test"]
+    verb = ["nextest", "run"] if job.uses_nextest and not suite.is_doc else ["test"]
     return process.shown(["cargo", *verb, *selection, *flags, *job.extra.placing, *tail])

@@ -2,32 +2,30 @@
 
 import os
 import time
-from collections.abc import Callable, Sequence
-from functools import cached_property
-from typing import NamedTuple
-
-from msgspec.structs import replace
+from collections.abc import Iterable, Sequence
 
 from workbench.core import process
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.text import some
 from workbench.proof.census import NotRun
-from workbench.proof.findings import Finding, ProofCode, has_error
+from workbench.proof.evidence import Proof
+from workbench.proof.findings import Finding, has_error
 from workbench.proof.history import ProjectHistory
 from workbench.proof.results import TestProgress, TestResult
+from workbench.runners.cargo.census.cfg import feature_atom
 from workbench.runners.cargo.findings import Code
-from workbench.runners.cargo.output.transcript import TestBinary, Transcript
+from workbench.runners.cargo.record import newest_record
 from workbench.runners.cargo.results import (
-    CargoCheck,
     CargoStep,
     StepName,
     StepProgress,
+    StepStatus,
     TestReport,
 )
-from workbench.runners.cargo.running.freshness import BuiltUnit, find_stale, units_of
-from workbench.runners.cargo.running.proofs import CheckResult, StepResult
+from workbench.runners.cargo.running.freshness import BuiltUnit
 from workbench.runners.cargo.running.request import (
     OUTPUT_FLAGS,
+    BuildParams,
     RunParams,
     feature_flags,
     members_named,
@@ -35,21 +33,13 @@ from workbench.runners.cargo.running.request import (
     sort_arguments,
 )
 from workbench.runners.cargo.workspace.cargo_errors import REFUSAL_ADVICE, explain
+from workbench.runners.cargo.workspace.checks import DeclaredCheck, declared_checks
 from workbench.runners.cargo.workspace.discovery import locate
+from workbench.runners.cargo.workspace.inputs import crates_with_inputs
+from workbench.runners.cargo.workspace.layout import Crate
 from workbench.runners.cargo.workspace.metadata import Package, read_members
 from workbench.runners.cargo.workspace.programs import Programs
 from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
-
-MAX_OUTPUT_BYTES = 256 * 1024 * 1024
-MAX_OUTPUT_LINES = 3_000_000
-
-
-class Invocation(NamedTuple):
-    transcript: Transcript
-    finished: process.Finished
-    units: list[BuiltUnit]
-    interruption: Finding | None
-    """Why we ended it: the timeout, or endless output."""
 
 
 class CargoJob:
@@ -58,12 +48,13 @@ class CargoJob:
         history: ProjectHistory,
         params: RunParams,
         default_timeout: float,
-        *,
-        whole_workspace: bool = True,
         extra_arguments: Sequence[str] = (),
     ) -> None:
         self.history, self.context = history, history.harness.context
-        context = self.context
+        context, files = self.context, history.harness.tree
+        assert isinstance(files, CargoSnapshot)
+        self.before = files
+        """The files as they were before the first command."""
         self.started = time.time()
         self.extra = sort_arguments(extra_arguments)
         self.programs = Programs(context, history.harness.root, trusted=params.execute)
@@ -76,7 +67,6 @@ class CargoJob:
         self.report = TestReport(str(self.root), params.execute, features=params.features)
         self.findings: list[Finding] = []
         self.commands: list[str] = []
-        self.results: list[StepResult] = []
         self.units: list[BuiltUnit] = []
         self.is_affected_part = False
         """The selection stands for the workspace, whose other members the changes spare."""
@@ -87,9 +77,10 @@ class CargoJob:
         self.tests: list[TestResult] = []
         self.plan: list[StepName] = []
         self.first_build_ns: int | None = None
+        self.step: StepName = "test"
         self._step_started = time.monotonic()
         names = [*params.targets, *self.extra.packages]
-        self.by_default = not (names or whole_workspace)
+        self.by_default = isinstance(params, BuildParams) and not (names or params.workspace)
         members = self.metadata.members
         if self.by_default:
             start = locate(context, params.path)
@@ -106,24 +97,47 @@ class CargoJob:
             raise ToolError(Fault.INVALID_ARGUMENT, message)
         self.packages = packages
         self.report.packages = [package.name for package in packages]
+        self.proofs = {package.name: Proof() for package in packages}
 
     @property
     def is_whole_workspace(self) -> bool:
         return len(self.packages) == len(self.metadata.members)
 
     @property
-    def platform(self) -> frozenset[str]:
-        is_release = {"--release", "-r"}.intersection(self.extra.placing)
-        return (
-            self.programs.platform - {"debug_assertions"} if is_release else self.programs.platform
-        )
+    def left_out(self) -> list[str]:
+        return [package.name for package in self.metadata.members if package not in self.packages]
 
-    @cached_property
-    def before(self) -> CargoSnapshot:
-        """The files as they were before the first command."""
-        tree = self.history.harness.tree
-        assert isinstance(tree, CargoSnapshot)
-        return tree
+    @property
+    def checks(self) -> list[DeclaredCheck]:
+        return declared_checks(self.root, self.metadata.members)
+
+    @property
+    def configures_nextest(self) -> bool:
+        return os.path.isfile(self.root / ".config/nextest.toml")
+
+    @property
+    def uses_nextest(self) -> bool:
+        is_possible = self.configures_nextest and self.extra.suits_nextest
+        return is_possible and process.find_program("cargo-nextest") is not None
+
+    def active_cfgs(self, units: Sequence[BuiltUnit], features: Iterable[str]) -> frozenset[str]:
+        """The conditions that held where these units were built with some features."""
+        is_release = {"--release", "-r"}.intersection(self.extra.placing)
+        platform = self.programs.platform - ({"debug_assertions"} if is_release else set())
+        return platform.union(map(feature_atom, features), *(unit.message.cfgs for unit in units))
+
+    def compiled(self) -> set[str]:
+        return {path for unit in self.units if not unit.message.out_dir for path in unit.sources}
+
+    def crates(self) -> list[Crate]:
+        """Today's crates, with what this job saw each read, or else what the last run did."""
+        key, built = self.before.key, {self.before.key(unit.folder) for unit in self.units}
+        read = [(key(u.folder), p) for u in self.units if not u.whole_package for p in u.sources]
+        if command := self.history.harness.own_command:
+            read += ((key(each.folder), key(command.file)) for each in self.metadata.members)
+        unbuilt = (each for each in newest_record(self.history).crates if each.folder not in built)
+        read += ((crate.folder, path) for crate in unbuilt for path in crate.inputs)
+        return crates_with_inputs(self.metadata, self.before, read)
 
     def command(
         self, verb: str, *flags: str, packages: Sequence[Package] = (), tail: Sequence[str] = ()
@@ -131,7 +145,7 @@ class CargoJob:
         scope = ["--workspace"]
         if packages or not self.is_whole_workspace:
             scope = package_flags(each.name for each in packages or self.packages)
-        locked = ["--locked"] if os.path.exists(self.root / "Cargo.lock") else []
+        locked = ["--locked"] if self.programs.is_locked else []
         options = [*self.features, *self.extra.placing, *self.extra.other, *locked, *OUTPUT_FLAGS]
         return ["cargo", verb, *scope, *flags, *options, *(["--", *tail] if tail else [])]
 
@@ -141,106 +155,41 @@ class CargoJob:
         return [*library, "--bins", "--tests", "--examples"]
 
     def begin(self, step: StepName) -> None:
-        _ = self.before
-        self._step_started = time.monotonic()
+        self.step, self._step_started = step, time.monotonic()
         self.report.toolchain = self.programs.compiler["version"]
-        self.tell(step, "started")
+        self.tell("started")
 
-    def tell(self, step: StepName, activity: str) -> None:
+    def tell(self, activity: str, results: Sequence[TestResult] | None = None) -> None:
+        step, root = self.step, str(self.root)
         done, total = (self.plan.index(step), len(self.plan)) if self.plan else (None, None)
+        message = f"{step}: {activity}"
         self.context.progress(
-            StepProgress(f"{step}: {activity}", done, total, step=step, activity=activity)
+            StepProgress(message, done, total, step=step, activity=activity)
+            if results is None
+            else TestProgress(message, done, total, project=root, runner="cargo", results=results)
         )
 
-    def report_results(self, label: str, results: Sequence[TestResult]) -> None:
-        self.tests += results
-        done, total = (self.plan.index("test"), len(self.plan)) if self.plan else (None, None)
-        where = str(self.root)
-        self.context.progress(
-            TestProgress(
-                f"test: ran {label}", done, total, project=where, runner="cargo", results=results
-            )
-        )
-
-    def end(self, step: StepName, findings: Sequence[Finding], summary: str) -> bool:
-        """Note a step's outcome, and say whether it passed."""
+    def end(self, findings: Sequence[Finding], summary: str) -> bool:
+        """Note the step's outcome, and say whether it passed."""
         self.findings += [finding for finding in findings if finding not in self.findings]
-        passed = not has_error(findings)
+        status: StepStatus = "failed" if has_error(findings) else "passed"
         duration = round((time.monotonic() - self._step_started) * 1000)
-        self.report.steps.append(
-            CargoStep(step, "passed" if passed else "failed", summary, duration)
-        )
-        self.tell(step, "passed" if passed else "failed")
-        return passed
+        self.report.steps.append(CargoStep(self.step, status, summary, duration))
+        self.tell(status)
+        return status == "passed"
 
-    def settle(self, check: CargoCheck, findings: Sequence[Finding]) -> None:
-        blamed = frozenset(each.package for each in findings if each.severity == "error")
-        self.results.append(CheckResult(check, blamed))
+    def settle(self, check: str, findings: Sequence[Finding]) -> None:
+        """Note what a check of the whole selection shows. A failed one says nothing of the rest."""
+        blamed = {each.package for each in findings if each.severity == "error"}
+        for member, proof in self.proofs.items():
+            if not blamed:
+                proof.passed.append(check)
+            elif member in blamed or blamed.difference(self.report.packages):
+                proof.failed.append(check)
 
     def run_plain(self, argv: list[str]) -> process.Finished:
         self.commands.append(process.shown(argv))
         return self.programs.execute(argv, self.timeout)
-
-    def run(
-        self,
-        step: StepName,
-        argv: list[str],
-        documented: Sequence[Package] = (),
-        on_ended: Callable[[Sequence[TestBinary]], None] | None = None,
-    ) -> Invocation:
-        """Run a command with JSON messages. If it reuses a stale binary, clean and start again."""
-        cleaned: set[str] = set()
-        while True:
-            self.commands.append(process.shown(argv))
-            transcript = Transcript(
-                self.root,
-                self.metadata.members,
-                documented,
-                lambda text: self.tell(step, text),
-                on_ended,
-            )
-            invocation, stale = self._attempt(argv, transcript)
-            if not stale:
-                self.units += invocation.units
-                return invocation
-            ids = {unit.message.package_id for unit in stale}
-            self.clean(stale, again=ids <= cleaned)
-            cleaned |= ids
-
-    def _attempt(
-        self, argv: list[str], transcript: Transcript
-    ) -> tuple[Invocation, list[BuiltUnit]]:
-        started_ns = time.time_ns()
-        units: list[BuiltUnit] = []
-        stale: list[BuiltUnit] = []
-        size = lines_read = 0
-
-        def on_lines(lines: list[bytes]) -> bool:
-            nonlocal size, lines_read
-            for line in lines:
-                building = transcript.built is None
-                transcript.feed(line)
-                if building and transcript.built is not None:
-                    self.first_build_ns = self.first_build_ns or time.time_ns()
-                    units.extend(units_of(transcript.units, self.metadata, self.before, started_ns))
-                    stale.extend(find_stale(units, self.before))
-            size, lines_read = size + sum(map(len, lines)), lines_read + len(lines)
-            return bool(stale) or size > MAX_OUTPUT_BYTES or lines_read > MAX_OUTPUT_LINES
-
-        finished = self.programs.execute(argv, self.timeout, on_lines)
-        where = f" in {transcript.suites[-1].label}" if transcript.suites else ""
-        interruption = None
-        if finished.timed_out:
-            interruption = self.timeout_finding(argv, where)
-        elif finished.stopped:
-            message = (
-                f"cargo {argv[1]} was stopped{where} after {lines_read:,} lines and "
-                f"{size >> 20} MiB of output. Look for a test that prints without end."
-            )
-            interruption = Finding(ProofCode.INCOMPLETE_TEST_OUTPUT, "error", message)
-        if interruption and transcript.suites:
-            interruption = replace(interruption, package=transcript.suites[-1].package.name)
-        return Invocation(transcript, finished, units, interruption), stale
 
     def timeout_finding(self, argv: list[str], where: str = "") -> Finding:
         message = f"cargo {argv[1]} was stopped{where} after {self.timeout:g} s."

@@ -1,74 +1,44 @@
-"""Running the test binaries with nextest, where the workspace is set up for it."""
+"""The commands that stand for one `cargo nextest run`, be it ours or the project's."""
 
-import os
-from collections.abc import Sequence
+import re
 
-from workbench.core import process
-from workbench.proof.findings import Finding
-from workbench.runners.cargo.findings import Code
-from workbench.runners.cargo.output.nextest import NextestResults, read_listing
-from workbench.runners.cargo.running.job import CargoJob, Invocation
 from workbench.runners.cargo.running.request import OUTPUT_FLAGS
 
-_HARNESS_FLAGS = ("--exact", "--ignored", "--include-ignored", "--skip")
-_REPORTING = ("--no-fail-fast", "--no-tests=pass", "--message-format=libtest-json")
+_ONLY_RUN = "--(no-)?fail-fast|--n?ff|--no-?capture|--hide-progress-bar"
+_ONLY_RUN_VALUES = (
+    "-j|--(jobs|test-threads|retries|max-fail|no-tests|flaky-result|show-progress"
+    "|(final-)?status-level|(failure|success)-output)"
+)
+_ONLY_NEXTEST_VALUES = "-[PE]|--(profile|filterset|filter-expr|run-ignored|partition|config-file)"
+_WHEN_TO_STOP = "--(no-)?fail-fast|--n?ff|--max-fail(=.*)?"
 
 
-def is_configured(job: CargoJob) -> bool:
-    return os.path.isfile(job.root / ".config/nextest.toml")
+def without(words: list[str], flags: str, valued: str = "") -> list[str]:
+    """The words without some flags, and without others along with their values."""
+    kept, rest = [], iter(words)
+    for word in rest:
+        if valued and re.fullmatch(valued, word):
+            next(rest, None)
+        elif not (re.fullmatch(flags, word) or (valued and re.match(f"({valued})(=|\\d)", word))):
+            kept.append(word)
+    return kept
 
 
-def uses_nextest(job: CargoJob) -> bool:
-    """Whether nextest runs the tests. Flags that only cargo knows keep a run with cargo."""
-    flags = {word for word in job.extra.harness if word.startswith("-")}
-    is_plain = (
-        flags.issubset(_HARNESS_FLAGS)
-        and not job.extra.other
-        and "--doc" not in job.extra.selectors
-    )
-    return is_plain and is_configured(job) and process.find_program("cargo-nextest") is not None
+def building_flags(flags: list[str]) -> list[str]:
+    """Those of nextest's flags that cargo knows too."""
+    kept = without(flags, _ONLY_RUN, _ONLY_RUN_VALUES)
+    kept = without(kept, "--ignore-default-filter", _ONLY_NEXTEST_VALUES)
+    return [word.replace("--cargo-profile", "--profile") for word in kept]
 
 
-def absence(job: CargoJob) -> list[Finding]:
-    if not is_configured(job) or process.find_program("cargo-nextest"):
-        return []
-    message = (
-        "The workspace configures nextest, which is not installed, so cargo ran the tests and they "
-        "shared a process. Run `cargo install --locked cargo-nextest`."
-    )
-    return [Finding(Code.NEXTEST_MISSING, "info", message)]
-
-
-def nextest_command(job: CargoJob, verb: str, selectors: Sequence[str], *flags: str) -> list[str]:
-    argv = job.command("nextest", *selectors)[2 : -len(OUTPUT_FLAGS)]
-    argv = [f"--cargo-{word[2:]}" if word.startswith("--profile") else word for word in argv]
-    tail = ["--", *job.extra.harness] if job.extra.harness else []
-    return ["cargo", "nextest", verb, *argv, *flags, "--color=never", *tail]
-
-
-def run_with_nextest(job: CargoJob, selectors: Sequence[str]) -> Invocation:
+def nextest_commands(start: list[str], flags: list[str], tail: list[str]) -> dict[str, list[str]]:
     """Have cargo build, so that stale binaries are found, and nextest list and run."""
-    built = job.run("test", job.command("test", *selectors, "--no-run"))
-    if built.interruption or built.finished.exit_code:
-        return built
-    lines: list[bytes] = []
-    argv = nextest_command(job, "list", selectors, "--message-format=json")
-    finished = job.programs.execute(argv, job.timeout, lines.extend)
-    if listing := read_listing(lines):
-        results = NextestResults()
-
-        def on_lines(lines: list[bytes]) -> None:
-            for line in lines:
-                results.feed(line)
-
-        argv = nextest_command(job, "run", selectors, *_REPORTING)
-        job.commands.append(process.shown(argv))
-        job.tell("test", "running nextest")
-        finished = job.programs.execute(argv, job.timeout, on_lines)
-        results.add_to(built.transcript, listing)
-    interruption = job.timeout_finding(argv) if finished.timed_out else None
-    if finished.exit_code and not (
-        interruption or any(b.section.results for b in built.transcript.suites)
-    ):
-        interruption = job.explain(finished.stdout.decode(errors="replace"))
-    return built._replace(finished=finished, interruption=interruption)
+    listing = [*without(flags, _ONLY_RUN, _ONLY_RUN_VALUES), "--message-format=json"]
+    running = [*flags, "--message-format=libtest-json"]
+    if not any(re.fullmatch(_WHEN_TO_STOP, word) for word in flags):
+        running.append("--no-fail-fast")
+    return {
+        "cargo": [*start, "test", *building_flags(flags), "--no-run", *OUTPUT_FLAGS],
+        "list": [*start, "nextest", "list", *listing, "--color=never", *tail],
+        "nextest": [*start, "nextest", "run", *running, "--color=never", *tail],
+    }

@@ -23,7 +23,7 @@ _RESERVED = ("--manifest-path", "--message-format", "--lockfile-path", "-m", "-C
 _IMPLIED = re.compile(r"-q|--quiet|-v+|--verbose|--no-fail-fast|--locked|--color=.*")
 _PLACING = ("--release", "-r", "--profile", "--target", "--target-dir", "--config")
 _FEATURE_FLAGS = ("--features", "-F", "--all-features", "--no-default-features")
-_SELECTORS = re.compile(r"--(lib|doc|all-targets|bins?|tests?|examples?|bench(es)?)")
+SELECTORS = re.compile(r"--(lib|doc|all-targets|bins?|tests?|examples?|bench(es)?)")
 _TAKES_VALUE = re.compile(
     r"-[pFjZ]|--(package|exclude|features|profile|target|target-dir|config|color|jobs"
     r"|bin|test|example|bench)"
@@ -46,6 +46,12 @@ class BuildParams(RunParams, kw_only=True):
     workspace: bool = True
 
 
+class TestParams(BuildParams, kw_only=True):
+    doc_tests: bool = True
+    extra_args: list[str] = []
+    failed_only: Annotated[bool, Meta(description="Rerun the last failures.")] = False
+
+
 class ExtraArguments(NamedTuple):
     """`extraArgs`, sorted by what they do."""
 
@@ -62,6 +68,13 @@ class ExtraArguments(NamedTuple):
     @property
     def takes_ignored(self) -> bool:
         return "--ignored" in self.harness or "--include-ignored" in self.harness
+
+    @property
+    def suits_nextest(self) -> bool:
+        """Flags that only cargo knows keep a run with cargo."""
+        flags = {word for word in self.harness if word.startswith("-")}
+        is_known = flags <= {"--exact", "--ignored", "--include-ignored", "--skip"}
+        return is_known and not self.other and "--doc" not in self.selectors
 
 
 def sort_arguments(arguments: Sequence[str]) -> ExtraArguments:
@@ -89,7 +102,7 @@ def sort_arguments(arguments: Sequence[str]) -> ExtraArguments:
             extra.features.extend(words)
         elif name in _PLACING:
             extra.placing.extend(words)
-        elif _SELECTORS.fullmatch(name):
+        elif SELECTORS.fullmatch(name):
             extra.selectors.extend(words)
         elif not argument.startswith("-"):
             # Behind `--`, a name filter leaves the doctests in.

@@ -1,34 +1,50 @@
 """The scope step: did the run reach everything that it should have?"""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
 from workbench.core.diagnostics import Severity
 from workbench.core.text import count, some
-from workbench.proof.census import GapReason, NotRun, acknowledge
-from workbench.proof.findings import Finding, ProofCode
+from workbench.proof.census import GapReason, NotRun, acknowledge, blocking, gap_findings
+from workbench.proof.evidence import TESTS, UnitStatus, place_key
+from workbench.proof.findings import GRAVITY, Finding, ProofCode
+from workbench.runners.cargo.census.cut_off import changed_versions, with_cut_off
 from workbench.runners.cargo.census.match_results import Build, Execution, PackageCensus
-from workbench.runners.cargo.census.orphans import ownerless_tests
-from workbench.runners.cargo.census.policy import gap_policy
-from workbench.runners.cargo.census.sources import Sources
+from workbench.runners.cargo.census.orphans import ownerless_tests, paths_of
 from workbench.runners.cargo.findings import Code
-from workbench.runners.cargo.results import CargoCheck
+from workbench.runners.cargo.results import DOCTESTS, Counts, MemberTests
 from workbench.runners.cargo.running.failures import JudgedSuite
+from workbench.runners.cargo.running.freshness import BuiltUnit
 from workbench.runners.cargo.running.job import CargoJob
-from workbench.runners.cargo.running.proofs import ScopeResult
-from workbench.runners.cargo.running.test_step import TestRun
-from workbench.runners.cargo.workspace.manifest import has_harness
 from workbench.runners.cargo.workspace.metadata import Package, Target
 
+MAX_NOT_RUN = 200
 _DOCS_LEFT_OUT = "this run left doctests out"
+
+
+def scope_step(
+    job: CargoJob, suites: list[JudgedSuite], units: list[BuiltUnit], *, has_tests: bool
+) -> None:
+    """Note what is proven of each member. `has_tests` is false where no test passed anywhere."""
+    job.begin("scope")
+    coverage = Coverage(job, suites, units, has_tests)
+    job.gaps = gaps = _weigh(job, coverage.gaps)
+    missed = sum(gap.severity != "info" for gap in gaps)
+    findings = [*coverage.findings(), *gap_findings(gaps, job.history.policy)]
+    job.end(findings, f"{count(missed, 'test')} not run")
+    job.report.not_run = sorted(gaps, key=lambda gap: GRAVITY[gap.severity])[:MAX_NOT_RUN]
+    job.report.not_run_total = len(gaps)
+    tabulate(job, coverage.skipped_docs)
 
 
 class Coverage:
     """How much of each member the run reached, with the gaps and what else was left out."""
 
-    def __init__(self, job: CargoJob, run: TestRun, sources: Sources) -> None:
-        self._job, self._run = job, run
+    def __init__(
+        self, job: CargoJob, suites: list[JudgedSuite], units: list[BuiltUnit], has_tests: bool
+    ) -> None:
+        self._job, self._judged, self._units, self._has_tests = job, suites, units, has_tests
         self._narrowed = bool(
             job.extra.selectors
             or "--no-run" in job.extra.other
@@ -37,68 +53,53 @@ class Coverage:
         command = job.history.harness.own_command
         self._command = command if not job.extra.harness else None
         """The project's own, if we did not narrow it. What it leaves out is then a gap."""
-        self._policy = gap_policy(job.context, job.root)
-        self.results: list[ScopeResult] = []
         self.gaps: list[NotRun] = []
         self.skipped_docs: list[str] = []
         self._without_binary: dict[Severity, list[str]] = {}
         self._undocumented: dict[tuple[Severity, str], list[tuple[str, str, int]]] = {}
         self._filtered: list[str] = []
-        files = {job.before.absolute(f): own for f, own in job.before.sources_by_package.items()}
         calls = [
-            (each, PackageCensus(sources, each, files.get(each.folder, []), self._build(each)))
-            for each in job.packages
+            (each, PackageCensus(job.before, each, self._build(each))) for each in job.packages
         ]
-        compiled = {path for unit in job.units if not unit.message.out_dir for path in unit.sources}
-        compiled.update(m.path for _, call in calls for each in call.modules.values() for m in each)
+        compiled = job.compiled().union(*(paths_of(call.modules) for _, call in calls))
         for _, call in calls:
             call.take(compiled)
         ran = {place for _, call in calls for place in call.ran}
         # Tests that belong to no member are missing from the run of each.
-        ownerless = []
-        if all(package.folder != str(job.root) for package in job.metadata.members):
-            loose = files.get(str(job.root), [])
-            ownerless = list(ownerless_tests(sources, job.metadata.members, loose, compiled))
+        ownerless = list(ownerless_tests(job.before, job.metadata.members, compiled))
         for package, call in calls:
             gaps = [gap for gap in call.gaps if (gap.path, gap.line) not in ran]
-            self.results.append(self._assess(package, call, gaps, ownerless))
-        self.gaps += acknowledge(ownerless, self._policy)
+            self._assess(package, call, gaps, ownerless)
+        self.gaps += acknowledge(ownerless, job.history.policy)
 
     def _suites(self, package: Package) -> list[JudgedSuite]:
-        return [judged for judged in self._run.suites if judged.suite.package is package]
+        return [judged for judged in self._judged if judged.suite.package is package]
 
     def _build(self, package: Package) -> Build:
-        units = [unit for run in self._run.invocations for unit in run.units]
-        units = [unit for unit in units if unit.message.package_id == package.id]
+        units = [unit for unit in self._units if unit.message.package_id == package.id]
+        tested = [unit for unit in units if unit.message.profile.test]
         executions: dict[tuple[str, str], Execution] = {}
         for suite, outcome, status, _ in self._suites(package):
-            if not suite.is_doc:
-                own = (
-                    u for u in units if u.message.target == suite.target and u.message.profile.test
-                )
-                named = len(suite.section.results) >= (outcome.announced or 0)
-                whole = named and status != "unfinished" and not outcome.tally.filtered_out
-                whole |= bool(self._command and named and status != "unfinished")
-                compiled = frozenset(path for unit in own for path in unit.sources)
-                earlier = executions.get(suite.target.key)
-                ran = {
-                    n: r for n, r in ((earlier and earlier.results) or {}).items() if r != "ignored"
-                }
-                executions[suite.target.key] = Execution(
-                    suite.section.results | ran, whole, compiled
-                )
+            if suite.is_doc:
+                continue
+            is_named = len(suite.section.results) >= (outcome.announced or 0)
+            is_filtered = outcome.tally.filtered_out and not self._command
+            whole = is_named and status != "unfinished" and not is_filtered
+            own = (unit.sources for unit in tested if unit.message.target == suite.target)
+            earlier = executions.get(suite.target.key)
+            ran = {n: r for n, r in ((earlier and earlier.results) or {}).items() if r != "ignored"}
+            results = suite.section.results | ran
+            executions[suite.target.key] = Execution(results, whole, frozenset().union(*own))
         # A package that is also a build dependency is compiled a second time, with other features.
-        tested = [unit for unit in units if unit.message.profile.test] or units
-        features = frozenset(name for unit in tested for name in unit.message.features)
-        cfgs = self._job.platform.union(cfg for unit in units for cfg in unit.message.cfgs)
+        features = frozenset(name for unit in tested or units for name in unit.message.features)
         for target in package.targets if self._command else ():
             if target.test and features.issuperset(target.required_features):
                 executions.setdefault(target.key, Execution({}, True, frozenset()))
-        return Build(features, cfgs, executions)
+        return Build(features, self._job.active_cfgs(units, features), executions)
 
     def _assess(
         self, package: Package, call: PackageCensus, gaps: list[NotRun], ownerless: list[NotRun]
-    ) -> ScopeResult:
+    ) -> None:
         suites = self._suites(package)
         binaries = {judged.suite.target.key: judged for judged in suites if not judged.suite.is_doc}
         features = call.build.features
@@ -114,10 +115,10 @@ class Coverage:
             gaps += (
                 NotRun(t.name, package.name, t.src_path, 1, GapReason.NO_HARNESS, detail, "warning")
                 for t in expected
-                if t.key not in binaries and not has_harness(package.manifest_path, t.kind, t.name)
+                if t.key not in binaries and not package.has_harness(t)
             )
             whole = all(judged.status != "unfinished" for judged in suites)
-        shown = acknowledge(gaps, self._policy)
+        shown = acknowledge(gaps, self._job.history.policy)
         self.gaps += shown
         missed = any(gap.severity != "info" for gap in shown)
         if not (binaries or self._narrowed or self._command):
@@ -127,12 +128,20 @@ class Coverage:
             self._filtered.append(package.name)
         has_defaults = "default" in features or not package.features.get("default") or not expected
         has_defaults = has_defaults or bool(self._command)
-        covered = [CargoCheck.TESTS] if whole and self._run.has_tests else []
+        covered = [TESTS] if whole and self._has_tests else []
         has_docs = self._assess_docs(package, call, [each for each in suites if each.suite.is_doc])
         if has_docs or (self._command and whole):
-            covered.append(CargoCheck.DOCTESTS)
-        all_gaps = (*gaps, *ownerless) if whole else None
-        return ScopeResult(package.name, tuple(covered), has_defaults, all_gaps, tuple(call.ran))
+            covered.append(DOCTESTS)
+        proof = self._job.proofs[package.name]
+        for check in (each for each in covered if each not in proof.failed):
+            proof.passed.append(check if has_defaults else f"{check}-without-defaults")
+        if whole:
+            foreign = (gap for gap in gaps if gap.reason == GapReason.PLATFORM)
+            proof.left_out.extend(place_key(gap.path, gap.line) for gap in foreign)
+            missing = [gap for gap in (*gaps, *ownerless) if gap.severity != "info"]
+            self._job.proofs[package.name] = replace(proof, gaps=missing)
+        else:
+            proof.ran.extend(place_key(*place) for place in call.ran)
 
     def _assess_docs(
         self, package: Package, call: PackageCensus, suites: list[JudgedSuite]
@@ -166,11 +175,10 @@ class Coverage:
     def findings(self) -> Iterator[Finding]:
         job = self._job
         manifest = str(job.root / "Cargo.toml")
-        left_out = [p.name for p in job.metadata.members if p not in job.packages]
-        if job.by_default and left_out:
+        if job.by_default and job.left_out:
             message = (
                 f"The run covered only {some(job.report.packages)}, as a bare `cargo test` does. "
-                f"Not tested: {some(left_out, 20)}."
+                f"Not tested: {some(job.left_out, 20)}."
             )
             finding = Finding(Code.DEFAULT_MEMBERS_ONLY, "error", message, manifest)
             yield finding.advising("Pass workspace: true.")
@@ -199,3 +207,49 @@ class Coverage:
 
 def _is_whole(judged: JudgedSuite) -> bool:
     return judged.status != "unfinished" and not judged.outcome.tally.filtered_out
+
+
+def _weigh(job: CargoJob, gaps: list[NotRun]) -> list[NotRun]:
+    """Excuse the gaps that an earlier run closed, and make errors of those in changed files."""
+    if all(gap.severity == "info" for gap in gaps):
+        return gaps
+    history, files = job.history.aged(), job.before
+    has_run = {name: UnitStatus(name, history).has_run() for name in {g.package for g in gaps}}
+    gaps = [
+        gap.excused("an earlier run on these files ran it")
+        if gap.severity != "info" and has_run[gap.package](gap)
+        else gap
+        for gap in gaps
+    ]
+    changes = set(map(files.key, files.uncommitted))
+    changed = with_cut_off(files, changes, changed_versions(files, changes))
+    return blocking(gaps, set(map(files.absolute, changed)))
+
+
+def tabulate(job: CargoJob, skipped_docs: Sequence[str]) -> None:
+    """Put each member's counts in the report."""
+    report = job.report
+    tested = {t.package for t in report.ran_targets if t.kind != "doc" or t.passed + t.failed}
+    rows = {p.name: MemberTests(p.name, p in job.packages) for p in job.metadata.members}
+    report.tested_packages, report.members = sorted(tested), list(rows.values())
+    report.uncovered_members = [name for name in rows if name not in tested]
+
+    def cell(package: str, kind: str) -> Counts:
+        column = {"lib": "unit", "bin": "unit", "doc": "doc"}.get(kind, "integration")
+        counts: Counts = getattr(rows[package], column) or Counts()
+        setattr(rows[package], column, counts)
+        return counts
+
+    for target in report.ran_targets:
+        counts = cell(target.package, target.kind)
+        counts.passed += target.passed
+        counts.failed += target.failed
+        counts.ignored += target.ignored
+        counts.not_run += target.filtered_out
+    for gap in job.gaps:
+        if gap.severity != "info" and gap.package in rows:
+            by_folder = "lib" if "/src/" in gap.path.removeprefix(str(job.root)) else "test"
+            cell(gap.package, gap.target.split()[0] if gap.target else by_folder).not_run += 1
+    for package in skipped_docs:
+        counts = cell(package, "doc")
+        counts.not_run = counts.not_run or 1

@@ -14,28 +14,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TextIO
 
+from workbench.runners.cargo.running.nextest import building_flags, nextest_commands, without
 from workbench.runners.cargo.running.request import OUTPUT_FLAGS, feature_flags
 from workbench.runners.cargo.workspace.discovery import nearest_package, workspace_of
 
 _NO_RUN = "--no-run|--list|-h|--help|--message-format|--archive-file|--lockfile-path|-C|-m"
 _LOUDNESS = "-q|--quiet|-v+|--verbose|--no-fail-fast"
-_ONLY_RUN = "--(no-)?fail-fast|--n?ff|--no-?capture|--hide-progress-bar"
-_ONLY_RUN_VALUES = (
-    "-j|--(jobs|test-threads|retries|max-fail|no-tests|flaky-result|show-progress"
-    "|(final-)?status-level|(failure|success)-output)"
-)
-_ONLY_NEXTEST_VALUES = "-[PE]|--(profile|filterset|filter-expr|run-ignored|partition|config-file)"
-
-
-def without(words: list[str], flags: str, valued: str = "") -> list[str]:
-    """The words without some flags, and without others along with their values."""
-    kept, rest = [], iter(words)
-    for word in rest:
-        if valued and re.fullmatch(valued, word):
-            next(rest, None)
-        elif not (re.fullmatch(flags, word) or (valued and re.match(f"({valued})(=|\\d)", word))):
-            kept.append(word)
-    return kept
 
 
 def main() -> None:
@@ -56,13 +40,7 @@ def main() -> None:
     start = [cargo, *without(words[:at], _LOUDNESS, "--color")]
     flags, tail = _narrowed(without(rest[:end], _LOUDNESS, "--color"), rest[end + 1 :], orders)
     with (folder / f"{os.getpid()}.jsonl").open("a", buffering=1) as events:
-        if orders["skip"]:
-            _note(events, {"skipped": True})
-            code = 0
-        elif is_nextest:
-            code = _nextest(events, start, flags, tail)
-        else:
-            code = _cargo_test(events, start, [*flags, "--no-fail-fast"], tail)
+        code = 0 if orders["skip"] else _watch(events, start, flags, tail, is_nextest=is_nextest)
         _note(events, {"exit": code})
     sys.exit(code if code >= 0 else 128 - code)
 
@@ -87,27 +65,20 @@ def _narrowed(flags: list[str], tail: list[str], orders: Any) -> tuple[list[str]
     return [*flags, *feature_flags(orders["features"])], ["--", *tail] if tail else []
 
 
-def _cargo_test(events: TextIO, start: list[str], flags: list[str], tail: list[str]) -> int:
+def _watch(
+    events: TextIO, start: list[str], flags: list[str], tail: list[str], *, is_nextest: bool
+) -> int:
+    commands = {"cargo": [*start, "test", *flags, "--no-fail-fast", *OUTPUT_FLAGS, *tail]}
+    if is_nextest:
+        os.environ["NEXTEST_EXPERIMENTAL_LIBTEST_JSON"] = "1"
+        commands, flags = nextest_commands(start, flags, tail), building_flags(flags)
     arguments = without(flags, "--no-run", "--manifest-path")
     _note(events, {"arguments": arguments, "started": time.time_ns()})
-    return _relay(events, "cargo", [*start, "test", *flags, *OUTPUT_FLAGS, *tail])
-
-
-def _nextest(events: TextIO, start: list[str], flags: list[str], tail: list[str]) -> int:
-    """Have cargo build, so that stale binaries are found, and nextest list and run."""
-    listing = without(flags, _ONLY_RUN, _ONLY_RUN_VALUES)
-    building = without(listing, "--ignore-default-filter", _ONLY_NEXTEST_VALUES)
-    building = [word.replace("--cargo-profile", "--profile") for word in building]
-    if code := _cargo_test(events, start, [*building, "--no-run"], []):
-        return code
-    os.environ["NEXTEST_EXPERIMENTAL_LIBTEST_JSON"] = "1"
-    nextest = [*start, "nextest"]
-    _relay(events, "list", [*nextest, "list", *listing, "--message-format=json", *tail])
-    if not any("fail" in word or word in ("--ff", "--nff") for word in flags):
-        flags = [*flags, "--no-fail-fast"]
-    return _relay(
-        events, "nextest", [*nextest, "run", *flags, "--message-format=libtest-json", *tail]
-    )
+    for source, command in commands.items():
+        # What keeps nextest from listing is printed once it runs.
+        if (code := _relay(events, source, command)) and source != "list":
+            return code
+    return 0
 
 
 def _relay(events: TextIO, source: str, command: list[str]) -> int:

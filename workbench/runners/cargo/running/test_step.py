@@ -1,130 +1,94 @@
-"""The test step: running cargo test, and what each binary's output comes to."""
+"""The test step: the commands that run the tests, and what each binary's output comes to."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
 
+from workbench.core.process import find_program
 from workbench.core.text import count, some
+from workbench.proof.evidence import TESTS, Proof
 from workbench.proof.findings import Finding, ProofCode, has_error
-from workbench.runners.cargo.census.sources import Sources, target_modules
-from workbench.runners.cargo.findings import Code
-from workbench.runners.cargo.output.libtest import BinaryOutput
+from workbench.runners.cargo.findings import Code, limited
 from workbench.runners.cargo.output.transcript import TestBinary
-from workbench.runners.cargo.results import CargoCheck, RanTarget, TargetStatus
-from workbench.runners.cargo.running import nextest
-from workbench.runners.cargo.running.compiling import build_findings, limited
-from workbench.runners.cargo.running.failures import JudgedSuite, failure_findings, results_of
-from workbench.runners.cargo.running.job import CargoJob, Invocation
-from workbench.runners.cargo.running.proofs import SuiteResult
-from workbench.runners.cargo.workspace.manifest import has_harness
-from workbench.runners.cargo.workspace.metadata import Package
+from workbench.runners.cargo.results import DOCTESTS, RanTarget, TargetStatus
+from workbench.runners.cargo.running.calls import CargoCall, documented, run_cargo
+from workbench.runners.cargo.running.failures import JudgedSuite, failure_findings
+from workbench.runners.cargo.running.freshness import BuiltUnit
+from workbench.runners.cargo.running.job import CargoJob
+from workbench.runners.cargo.running.request import OUTPUT_FLAGS
+from workbench.runners.cargo.running.scope_step import scope_step, tabulate
+
+_NO_NEXTEST = (
+    "The workspace configures nextest, which is not installed, so cargo ran the tests and they "
+    "shared a process. Run `cargo install --locked cargo-nextest`."
+)
 
 
-class TestCommand(NamedTuple):
-    argv: list[str]
-    documented: Sequence[Package] = ()
-    nextest_selectors: Sequence[str] | None = None
-    watched: Invocation | None = None
-    """What came of it, if the project's own command has run it."""
-
-
-class TestRun(NamedTuple):
-    invocations: list[Invocation]
-    suites: list[JudgedSuite]
-    completed: bool
-    """Everything was built, and every binary had its turn."""
-    has_tests: bool = True
-    """A test passed, or the members that have tests were spared."""
-
-
-def documented(packages: Sequence[Package]) -> list[Package]:
-    return [package for package in packages if package.library and package.library.doctest]
-
-
-def test_commands(job: CargoJob, *, all_targets: bool, doc_tests: bool) -> list[TestCommand]:
+def test_commands(job: CargoJob, *, all_targets: bool, doc_tests: bool) -> list[list[str]]:
     """The commands that run the tests. Naming targets drops the doctests, which get their own."""
-    own = job.extra.selectors
+    own, names = job.extra.selectors, job.extra.harness
     selectors = own or (["--all-targets"] if all_targets else [] if doc_tests else ["--tests"])
-    libraries = [package for package in job.packages if package.library]
-
-    def command(*flags: str) -> list[str]:
-        return job.command("test", *flags, "--no-fail-fast", tail=job.extra.harness)
-
-    expected = libraries if "--doc" in selectors else () if selectors else documented(libraries)
-    commands = [TestCommand(command(*selectors), expected)]
-    is_by_nextest = nextest.uses_nextest(job)
-    if is_by_nextest:
-        commands = [TestCommand(nextest.nextest_command(job, "run", selectors), (), selectors)]
-    lacks_docs = "--all-targets" in selectors or (is_by_nextest and not selectors)
+    commands = [job.command("test", *selectors, "--no-fail-fast", tail=names)]
+    if job.uses_nextest:
+        flags = job.command("test", *selectors, "--no-tests=pass")[2 : -len(OUTPUT_FLAGS)]
+        flags = [f"--cargo-{word[2:]}" if word.startswith("--profile") else word for word in flags]
+        commands = [["cargo", "nextest", "run", *flags, *(["--", *names] if names else [])]]
+    lacks_docs = "--all-targets" in selectors or (job.uses_nextest and not selectors)
     if doc_tests and lacks_docs and (wanted := documented(job.packages)):
         # `--doc` would also run libraries that say doctest = false.
-        subset = wanted if len(wanted) < len(libraries) else ()
-        argv = job.command(
-            "test", "--doc", "--no-fail-fast", packages=subset, tail=job.extra.harness
-        )
-        commands.append(TestCommand(argv, wanted))
+        subset = wanted if len(wanted) < sum(bool(each.library) for each in job.packages) else ()
+        commands.append(job.command("test", "--doc", "--no-fail-fast", packages=subset, tail=names))
     return commands
 
 
-def test_step(job: CargoJob, commands: list[TestCommand], sources: Sources) -> TestRun:
+def calls_of(job: CargoJob, commands: list[list[str]]) -> Iterator[CargoCall]:
+    """Run each command in turn. cargo then runs the targets whose own `main` nextest left out."""
+    for argv in commands:
+        yield (call := run_cargo(job, argv))
+        unstarted = call.transcript.unstarted.values() if argv[1] == "nextest" else ()
+        left = sorted(t.selector for package, t in unstarted if not package.has_harness(t))
+        if left and not job.extra.harness:
+            selectors = (word for each in dict.fromkeys(map(tuple, left)) for word in each)
+            yield run_cargo(job, job.command("test", *selectors, "--no-fail-fast"))
+
+
+def run_tests(job: CargoJob, calls: Iterable[CargoCall]) -> bool:
+    """The test and scope steps. False when the build failed or the run was cut short."""
     job.begin("test")
-    run = TestRun([], [], True)
-    findings: list[Finding] = []
-    reported: set[BinaryOutput] = set()
-
-    def report_results(binaries: Sequence[TestBinary]) -> None:
-        for binary in binaries:
-            if binary.section not in reported:
-                reported.add(binary.section)
-                job.report_results(binary.label, list(results_of(job, binary, sources)))
-
-    waiting = list(commands)
-    while waiting:
-        command = waiting.pop(0)
-        if command.watched:
-            invocation = command.watched
-        elif command.nextest_selectors is None:
-            invocation = job.run("test", command.argv, command.documented, report_results)
-        else:
-            invocation = nextest.run_with_nextest(job, command.nextest_selectors)
-            waiting += _left_by_nextest(job, invocation)
-        report_results(invocation.transcript.suites)
-        suites = [_judge(job, suite) for suite in invocation.transcript.suites]
-        run.invocations.append(invocation)
-        run.suites.extend(suites)
-        found = build_findings(job, invocation)
-        if has_error(found):
-            job.settle(CargoCheck.TESTS, found)
-            run = run._replace(completed=False)
-        found += limited(f for judged in suites for f in failure_findings(job, judged, sources))
-        if invocation.finished.exit_code and not has_error(found):
-            last = suites[-1].suite
-            message = f"cargo test failed after {last.label}:\n" + "\n".join(
-                last.section.last_lines
-            )
-            found.append(Finding(ProofCode.TESTS_FAILED, "error", message))
-            job.settle(CargoCheck.TESTS, found)
-        findings += found
-        if not run.completed:
+    suites: list[JudgedSuite] = []
+    units: list[BuiltUnit] = []
+    findings, is_completed, report = list[Finding](), True, job.report
+    for call in calls:
+        judged = [_judge(job, binary) for binary in call.transcript.suites]
+        suites, units = suites + judged, units + call.units
+        for each in judged:
+            _add_up(job, each)
+        around = call.build_findings()
+        failures = limited(found for each in judged for found in failure_findings(job, each))
+        is_completed = not has_error(around)
+        if call.exit_code and is_completed and not failures:
+            last = judged[-1].suite
+            lines = (f"cargo test failed after {last.label}:", *last.section.last_lines)
+            around.append(Finding(ProofCode.TESTS_FAILED, "error", "\n".join(lines)))
+        if has_error(around):
+            job.settle(TESTS, around)
+        findings += [*around, *failures]
+        if not is_completed:
             break
-    _add_up(job, run)
-    report = job.report
-    if run.completed and not report.passed + report.failed:
-        findings.insert(0, _spared_tests(job, sources) or _zero_tests(job))
-    findings += () if job.history.harness.own_command else nextest.absence(job)
-    job.end("test", findings, count_summary(job))
-    is_spared = any(each.code == Code.SCOPE_INCOMPLETE for each in findings)
-    return run._replace(has_tests=bool(report.passed) or is_spared)
-
-
-def _left_by_nextest(job: CargoJob, invocation: Invocation) -> list[TestCommand]:
-    """A command for the targets with their own `main`, in which nextest sees no test."""
-    left = {
-        tuple(target.selector)
-        for package, target in invocation.transcript.unstarted.values()
-        if not (job.extra.harness or has_harness(package.manifest_path, target.kind, target.name))
-    }
-    selectors = [word for each in sorted(left) for word in each]
-    return [TestCommand(job.command("test", *selectors, "--no-fail-fast"))] if left else []
+    spared = None
+    if is_completed and not report.passed + report.failed:
+        findings.insert(0, (spared := _spared_tests(job)) or _zero_tests(job))
+    is_ours = not job.history.harness.own_command
+    if is_ours and job.configures_nextest and not find_program("cargo-nextest"):
+        findings.append(Finding(Code.NEXTEST_MISSING, "info", _NO_NEXTEST))
+    job.end(findings, count_summary(job))
+    if is_completed:
+        scope_step(job, suites, units, has_tests=bool(report.passed or spared))
+    else:
+        tabulate(job, [])
+    tested = f"{len(report.tested_packages)} of {count(len(job.metadata.members), 'member')}"
+    job.summary = f"{count_summary(job)} in {tested}"
+    if not is_completed:
+        job.summary = f"Stopped after {job.summary}" if report.ran_targets else "No test ran"
+    return is_completed
 
 
 def count_summary(job: CargoJob) -> str:
@@ -135,7 +99,7 @@ def count_summary(job: CargoJob) -> str:
 
 def _judge(job: CargoJob, suite: TestBinary) -> JudgedSuite:
     target, section = suite.target, suite.section
-    standard = suite.is_doc or has_harness(suite.package.manifest_path, target.kind, target.name)
+    standard = suite.is_doc or suite.package.has_harness(target)
     terse = any(word in ("-q", "--quiet") or word.endswith("terse") for word in job.extra.harness)
     outcome = section.outcome(
         several_blocks=suite.is_doc or not standard,
@@ -153,36 +117,31 @@ def _judge(job: CargoJob, suite: TestBinary) -> JudgedSuite:
     return JudgedSuite(suite, outcome, status, section.failures(outcome))
 
 
-def _add_up(job: CargoJob, run: TestRun) -> None:
-    report = job.report
-    for suite, outcome, status, _ in run.suites:
-        passed, failed, ignored, _, filtered_out = outcome.tally
-        name, target = suite.package.name, suite.target
-        report.ran_targets.append(
-            RanTarget(
-                name, target.name, suite.kind, target.src_path, status,
-                passed, failed, ignored, filtered_out,
-            )
-        )  # fmt: skip
-        report.passed += passed
-        report.failed += failed
-        report.ignored += ignored
-        report.filtered_out += filtered_out
-        # A binary that only listed its tests has not failed.
-        broke = status == "unfinished" and bool(outcome.announced or not job.extra.harness)
-        extras = {"--all-targets"} if not (suite.is_doc or target.test) else set()
-        if job.extra.takes_ignored:
-            extras.add("--include-ignored")
-        check = CargoCheck.DOCTESTS if suite.is_doc else CargoCheck.TESTS
-        job.results.append(SuiteResult(name, check, status == "failed" or broke, frozenset(extras)))
+def _add_up(job: CargoJob, judged: JudgedSuite) -> None:
+    (suite, outcome, status, _), report = judged, job.report
+    passed, failed, ignored, _, filtered_out = outcome.tally
+    name, target, counts = suite.package.name, suite.target, (passed, failed, ignored, filtered_out)
+    ran = RanTarget(name, target.name, suite.kind, target.src_path, status, *counts)
+    report.ran_targets.append(ran)
+    report.passed += passed
+    report.failed += failed
+    report.ignored += ignored
+    report.filtered_out += filtered_out
+    proof = job.proofs.setdefault(name, Proof())
+    # A binary that only listed its tests has not failed.
+    broke = status == "unfinished" and (outcome.announced or not job.extra.harness)
+    if status == "failed" or broke:
+        proof.failed.append(DOCTESTS if suite.is_doc else TESTS)
+    if not (suite.is_doc or target.test):
+        proof.extras.append("--all-targets")
+    if job.extra.takes_ignored:
+        proof.extras.append("--include-ignored")
 
 
-def _spared_tests(job: CargoJob, sources: Sources) -> Finding | None:
+def _spared_tests(job: CargoJob) -> Finding | None:
     """Excuse a run without tests where a whole one would pass on the other members' tests."""
     others = (p for p in job.metadata.members if job.is_affected_part and p not in job.packages)
-    modules = (
-        m for p in others for target in p.targets for m in target_modules(sources, p, target)
-    )
+    modules = (m for p in others for own in job.before.modules_by_target(p).values() for m in own)
     if not any(module.facts.tests or module.facts.doc_example for module in modules):
         return None
     names = some(job.report.packages)

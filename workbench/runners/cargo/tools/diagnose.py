@@ -9,9 +9,8 @@ from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context
 from workbench.proof.findings import Finding
-from workbench.runners.cargo.findings import Code
+from workbench.runners.cargo.findings import Code, limited
 from workbench.runners.cargo.output.pasted import read_pasted
-from workbench.runners.cargo.running.compiling import limited
 from workbench.runners.cargo.running.request import WorkspaceParams
 from workbench.runners.cargo.tools.shared import cargo_tool
 from workbench.runners.cargo.workspace.discovery import (

@@ -1,5 +1,6 @@
 """`rust_completion_evidence`: what the journal proves about the files as they are now."""
 
+import os
 from collections.abc import Iterator
 
 from workbench.core.rendering import Line, Span
@@ -8,8 +9,7 @@ from workbench.core.tool import Context
 from workbench.proof.verdict import Verdict
 from workbench.runners.cargo.harness import history_of
 from workbench.runners.cargo.running.request import WorkspaceParams
-from workbench.runners.cargo.tools.shared import cargo_tool
-from workbench.runners.cargo.workspace.changes import named_paths
+from workbench.runners.cargo.tools.shared import cargo_tool, named_paths
 from workbench.runners.cargo.workspace.discovery import locate, workspace_of
 
 
@@ -20,7 +20,7 @@ class EvidenceParams(WorkspaceParams, kw_only=True):
 def _evidence(context: Context, params: EvidenceParams) -> Response[Verdict]:
     root = workspace_of(locate(context, params.path, params.changed_paths))
     named = named_paths(context, root, params.changed_paths)
-    return history_of(context, root).verdict(set(map(str, named)))
+    return history_of(context, root).verdict({os.path.normpath(root / path) for path in named})
 
 
 def _render(verdict: Verdict) -> Iterator[Line]:

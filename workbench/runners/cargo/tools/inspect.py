@@ -9,7 +9,6 @@ from workbench.core.rendering import Line, Span
 from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context
-from workbench.runners.cargo.census.sources import Sources
 from workbench.runners.cargo.census.unused import unused_dependencies
 from workbench.runners.cargo.running.request import WorkspaceParams
 from workbench.runners.cargo.tools.shared import cargo_tool
@@ -82,9 +81,7 @@ def _inspect(context: Context, params: InspectParams) -> Response[WorkspaceModel
     findings += health.duplicate_finding(duplicates)
     findings += health.outside_finding(root, _non_members(context, metadata))
     if params.scan_unused_dependencies:
-        sources = Sources(CargoSnapshot(context, root), context.cancel.check)
-        findings += unused_dependencies(metadata, sources)
-        sources.remember()
+        findings += unused_dependencies(metadata, CargoSnapshot(context, root))
     others = [package for package in metadata.packages if package not in members]
     project = WorkspaceModel(
         workspace=str(root),
@@ -92,7 +89,7 @@ def _inspect(context: Context, params: InspectParams) -> Response[WorkspaceModel
         default_members=[package.name for package in metadata.default_members],
         duplicates=duplicates,
         dependency_sources=dict(sorted(Counter(_source(p.source) for p in others).items())),
-        quality_gates=declared_checks(root, (package.folder for package in members)),
+        quality_gates=declared_checks(root, members),
     )
     summary = f"{count(len(members), 'member')} ({len(project.default_members)} by default)"
     if metadata.resolve:

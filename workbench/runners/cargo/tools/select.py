@@ -13,11 +13,10 @@ from workbench.core.text import count, some
 from workbench.core.tool import Context
 from workbench.proof.findings import Finding, ProofCode, has_error
 from workbench.proof.run_lock import one_run_at_a_time
-from workbench.runners.cargo.evidence.inputs import current_layout
 from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.harness import history_of
 from workbench.runners.cargo.results import Features
-from workbench.runners.cargo.running.compiling import build_findings
+from workbench.runners.cargo.running.calls import run_cargo
 from workbench.runners.cargo.running.job import CargoJob
 from workbench.runners.cargo.running.request import (
     RunParams,
@@ -25,9 +24,9 @@ from workbench.runners.cargo.running.request import (
     feature_flags,
     package_flags,
 )
-from workbench.runners.cargo.tools.shared import cargo_tool
-from workbench.runners.cargo.workspace.changes import chosen_changes, named_paths, relative_paths
+from workbench.runners.cargo.tools.shared import cargo_tool, chosen_changes, named_paths
 from workbench.runners.cargo.workspace.discovery import locate, workspace_of
+from workbench.runners.cargo.workspace.layout import CrateGraph
 
 TIMEOUT_SECONDS = 600
 
@@ -59,9 +58,9 @@ def _select(context: Context, params: SelectParams) -> Response[MemberSelection]
     )
     history = history_of(context, workspace_of(locate(context, params.path, params.changed_paths)))
     job = CargoJob(history, asked, TIMEOUT_SECONDS)
-    layout = current_layout(history, job.metadata, job.before)
-    changes = chosen_changes(context, job.root, params.changed_paths)
-    tests = relative_paths(job.root, named_paths(context, job.root, params.test_files))
+    layout = CrateGraph(job.crates())
+    changes = chosen_changes(context, job.before, params.changed_paths)
+    tests = named_paths(context, job.root, params.test_files)
     direct = names = layout.members
     if changes is not None:
         # A named folder stands for what is in it.
@@ -105,8 +104,9 @@ def _check_all_features(job: CargoJob) -> list[Finding]:
 
 
 def _errors(job: CargoJob) -> list[Finding]:
-    invocation = job.run("check", job.command("check", *job.all_but_benches()))
-    return [each for each in build_findings(job, invocation) if each.severity == "error"]
+    job.begin("check")
+    call = run_cargo(job, job.command("check", *job.all_but_benches()))
+    return [each for each in call.build_findings() if each.severity == "error"]
 
 
 def _render(selection: MemberSelection) -> Iterator[Line]:

@@ -1,18 +1,19 @@
-"""What the tools' declarations share."""
+"""What the tools share."""
 
-from collections.abc import Callable, Iterable, Iterator
+import os
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import TypeVar
 
-from workbench.core.rendering import Line, Role, Span
+from workbench.core.rendering import Line
 from workbench.core.response import Response
+from workbench.core.roots import canonical
 from workbench.core.tool import Context, P, Tool
-from workbench.runners.cargo.results import BuildReport, Counts, TestReport
 from workbench.runners.cargo.workspace.discovery import has_workspace
 from workbench.runners.cargo.workspace.programs import cargo_missing
+from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
 
 R = TypeVar("R")
-
-_ROLES: dict[str, Role] = {"passed": "good", "failed": "error", "skipped": "dim"}
 
 
 def cargo_tool(
@@ -40,23 +41,23 @@ def cargo_tool(
     )
 
 
-def render_steps(report: BuildReport) -> Iterator[Line]:
-    for step in report.steps:
-        status = Span(f"{step.status:<8}", _ROLES[step.status])
-        yield [status, Span(f"{step.name:<9}", "name"), step.summary]
+def named_paths(context: Context, root: Path, names: Sequence[str]) -> set[str]:
+    """Files by their paths from a workspace. Names start at the current folder, if that fits."""
+    paths = set()
+    for name in names:
+        usual, within = canonical(name, context.roots.cwd), canonical(name, root)
+        fits = os.path.lexists(usual) or (
+            usual.is_relative_to(root) and not os.path.lexists(within)
+        )
+        chosen = usual if fits else within
+        if not chosen.is_relative_to(root):
+            context.roots.resolve(chosen, must_exist=False)
+        paths.add(os.path.relpath(chosen, root))
+    return paths
 
 
-def render_members(report: TestReport) -> Iterator[Line]:
-    for member in report.members if report.ran_targets else ():
-        if member.selected:
-            columns = {"unit": member.unit, "integration": member.integration, "doc": member.doc}
-            cells = [f"{name} {text}" for name, each in columns.items() if (text := _cell(each))]
-            yield [Span(member.name, "name"), ": ", "; ".join(cells) or "no test ran"]
-
-
-def _cell(counts: Counts | None) -> str:
-    if counts is None:
-        return ""
-    numbers = (counts.passed, counts.failed, counts.ignored, counts.not_run)
-    words = ("passed", "failed", "ignored", "not run")
-    return ", ".join(f"{n:,} {word}" for n, word in zip(numbers, words, strict=True) if n)
+def chosen_changes(context: Context, files: CargoSnapshot, names: Sequence[str]) -> set[str] | None:
+    """The named files, or else git's changes. None outside a work tree with a commit."""
+    if names:
+        return named_paths(context, files.root, names)
+    return set(map(files.key, files.uncommitted)) if files.has_commit else None

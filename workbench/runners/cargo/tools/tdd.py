@@ -3,22 +3,19 @@
 import os
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from workbench.core.diagnostics import Fault, ToolError
-from workbench.core.git import Git
 from workbench.core.rendering import Line, Span
 from workbench.core.response import Record, Response
 from workbench.core.text import count, some
 from workbench.core.tool import Context
-from workbench.files.changes import content_at
+from workbench.languages.rust.suites import RustTestReader
 from workbench.proof.findings import Finding
 from workbench.proof.inert import is_inert
-from workbench.runners.cargo.census.sources import MAX_SOURCE_BYTES, Sources, target_modules
+from workbench.runners.cargo.census.code_vs_tests import split
 from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.running.request import WorkspaceParams
-from workbench.runners.cargo.tools.shared import cargo_tool
-from workbench.runners.cargo.workspace.changes import chosen_changes, named_paths, relative_paths
+from workbench.runners.cargo.tools.shared import cargo_tool, chosen_changes, named_paths
 from workbench.runners.cargo.workspace.discovery import locate, workspace_of
 from workbench.runners.cargo.workspace.layout import CrateGraph, crates_of
 from workbench.runners.cargo.workspace.metadata import Metadata, read_members
@@ -43,16 +40,14 @@ class Checkpoint(Record):
 def _checkpoint(context: Context, params: TddParams) -> Response[Checkpoint]:
     root = workspace_of(locate(context, params.path, params.changed_paths))
     metadata = read_members(Programs(context, root, trusted=False))
-    changes = chosen_changes(context, root, params.changed_paths)
+    files = CargoSnapshot(context, root)
+    changes = chosen_changes(context, files, params.changed_paths)
     if changes is None:
         message = "git cannot tell what changed here. Pass changedPaths, or commit once."
         raise ToolError(Fault.INVALID_ARGUMENT, message)
     layout = CrateGraph(crates_of(metadata))
-    tests = relative_paths(root, named_paths(context, root, params.test_changed_paths))
-    production = set()
-    for path, in_production, in_tests in _classify(context, metadata, layout, changes):
-        production |= {path} if in_production else set()
-        tests |= {path} if in_tests else set()
+    production, tests = _classify(files, metadata, layout, changes)
+    tests |= named_paths(context, root, params.test_changed_paths)
     tested = layout.directly_affected(tests)
     untested: dict[str, list[str]] = {}
     for path in sorted(production):
@@ -84,48 +79,36 @@ def _checkpoint(context: Context, params: TddParams) -> Response[Checkpoint]:
 
 
 def _classify(
-    context: Context, metadata: Metadata, layout: CrateGraph, changes: set[str]
-) -> Iterator[tuple[str, bool, bool]]:
-    """Each file, whether its production code changed, and whether its tests did."""
-    from workbench.languages.rust.suites import RustTestReader
-    from workbench.runners.cargo.census.code_vs_tests import split
-
-    git = Git.enclosing(metadata.root, context.cancel)
-    files = CargoSnapshot(context, metadata.root)
-    test_only = _test_only_files(Sources(files, context.cancel.check), metadata)
-    for path in sorted(changes):
-        owner = layout.owner(path)
-        if owner is None or owner.name is None or is_inert(path):
-            continue
-        inner = os.path.relpath(path, owner.folder)
+    files: CargoSnapshot, metadata: Metadata, layout: CrateGraph, changes: set[str]
+) -> tuple[set[str], set[str]]:
+    """The files whose production code changed, and those whose tests did."""
+    production, tests, test_only = set[str](), set[str](), _test_only_files(files, metadata)
+    owners = {p: c.folder for p in changes if (c := layout.owner(p)) and c.name and not is_inert(p)}
+    for path, old in files.committed(owners).items():
+        inner, new = os.path.relpath(path, owners[path]), files.read(files.root / path)
+        # One that the caller named may have nothing to be compared with.
+        is_comparable = path.endswith(".rs") and old != new
         if path in test_only or RustTestReader.is_test_file(inner):
-            old, new = _committed(git, metadata.root / path), files.read(metadata.root / path)
-            cosmetic = path.endswith(".rs") and old != new and split(old) == split(new)
-            yield path, False, os.path.exists(metadata.root / path) and not cosmetic
+            is_cosmetic = is_comparable and split(old) == split(new)
+            if os.path.exists(files.root / path) and not is_cosmetic:
+                tests.add(path)
         elif path.endswith(".rs") and not _NOT_PRODUCTION.match(inner):
-            old, new = _committed(git, metadata.root / path), files.read(metadata.root / path)
-            if git is None or old == new:
-                # Named by the caller, with nothing to compare it with.
-                yield path, True, False
-            else:
-                before, after = split(old), split(new)
-                new_tests = bool(after.tests) and before.tests != after.tests
-                yield path, before.production != after.production, new_tests
+            before, after = split(old), split(new)
+            is_comparable &= files.has_commit
+            if not is_comparable or before.production != after.production:
+                production.add(path)
+            if is_comparable and after.tests and before.tests != after.tests:
+                tests.add(path)
+    return production, tests
 
 
-def _test_only_files(sources: Sources, metadata: Metadata) -> set[str]:
+def _test_only_files(files: CargoSnapshot, metadata: Metadata) -> set[str]:
     for_tests, others = set[str](), set[str]()
-    for package in metadata.members:
-        for target in package.targets:
-            for module in target_modules(sources, package, target):
-                only = target.kind in ("test", "bench") or "test" in module.conditions
-                (for_tests if only else others).add(module.path)
-    sources.remember()
+    for target, modules in files.modules_by_target(*metadata.members).items():
+        for module in modules:
+            only = target.kind in ("test", "bench") or "test" in module.conditions
+            (for_tests if only else others).add(module.path)
     return for_tests - others
-
-
-def _committed(git: Git | None, path: Path) -> bytes:
-    return (git and content_at(git, "HEAD", path, MAX_SOURCE_BYTES)) or b""
 
 
 def _render(result: Checkpoint) -> Iterator[Line]:

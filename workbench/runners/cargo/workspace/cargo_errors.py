@@ -10,13 +10,13 @@ from workbench.proof.findings import Finding, ProofCode
 from workbench.runners.cargo.findings import Code
 
 MAX_MESSAGE_CHARACTERS = 1500
+DRIFT_REMEDY = "and was left as it is. Run `cargo update --workspace` to bring it up to date."
 
 _KINDS: tuple[tuple[str, str, str], ...] = (
     (
         r"cannot (update|create) the lock file|lock file .* needs to be updated",
         Code.LOCKFILE_DRIFT,
-        "Cargo.lock does not describe the manifests, and was left as it is. "
-        "Run `cargo update --workspace` to bring it up to date.",
+        f"Cargo.lock does not describe the manifests, {DRIFT_REMEDY}",
     ),
     (
         r"failed to parse lock file",

@@ -6,27 +6,20 @@ from pathlib import Path
 from typing import Literal
 
 from workbench.core.untyped_data import table
-from workbench.runners.cargo.workspace.manifest import parse_toml, read_text
+from workbench.runners.cargo.workspace.manifest import read_toml
+from workbench.runners.cargo.workspace.metadata import Package
 
 DeclaredCheck = Literal["clippy", "fmt"]
 
 
-def declared_checks(root: Path, member_folders: Iterable[str]) -> list[DeclaredCheck]:
-    folders = {root, *map(Path, member_folders)}
-    checks: list[DeclaredCheck] = []
-    if any(_configures(folder, "clippy") or _has_clippy_lints(folder) for folder in folders):
-        checks.append("clippy")
-    if any(_configures(folder, "rustfmt") for folder in folders):
-        checks.append("fmt")
-    return checks
+def declared_checks(root: Path, members: Iterable[Package] = ()) -> list[DeclaredCheck]:
+    folders = {root, *(Path(each.folder) for each in members)}
 
+    def is_configured(program: str) -> bool:
+        names = (f"{program}.toml", f".{program}.toml")
+        return any(os.path.isfile(folder / name) for folder in folders for name in names)
 
-def _configures(folder: Path, program: str) -> bool:
-    return any(os.path.isfile(folder / f"{dot}{program}.toml") for dot in ("", "."))
-
-
-def _has_clippy_lints(folder: Path) -> bool:
-    if "clippy" not in (text := read_text(folder / "Cargo.toml")):
-        return False
-    content = parse_toml(text)
-    return bool(table(content, "lints", "clippy") or table(content, "workspace", "lints", "clippy"))
+    manifests = (read_toml(folder / "Cargo.toml") for folder in folders)
+    lints = (table(part, "lints", "clippy") for m in manifests for part in (m, m.get("workspace")))
+    checks: list[DeclaredCheck] = ["clippy"] if is_configured("clippy") or any(lints) else []
+    return [*checks, "fmt"] if is_configured("rustfmt") else checks

@@ -6,12 +6,11 @@ Even `cargo metadata` runs the config's `build.rustc` and wrappers, under its `[
 
 import json
 import os
-import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from workbench.core.untyped_data import Table, table
+from workbench.core.untyped_data import Table
 from workbench.runners.cargo.workspace.manifest import read_toml
 
 _PATHS = (
@@ -43,22 +42,6 @@ def config_files(folder: Path) -> list[Path]:
             names = (each / ".cargo" / name for name in ("config", "config.toml"))
             found += [path for path in names if os.path.isfile(path)][:1]
     return found
-
-
-def patched_crates(root: Path) -> Iterator[tuple[str, Path]]:
-    """The name and folder of each crate that the manifest or cargo's config takes from a path."""
-    sources = [
-        (root, root / "Cargo.toml"),
-        *((each.parent.parent, each) for each in config_files(root)),
-    ]
-    for base, file in sources:
-        content = read_toml(file)
-        groups = [table(content, "patch", name) for name in table(content, "patch")]
-        for group in (*groups, table(content, "replace")):
-            for key in group:
-                entry = table(group, key)
-                if isinstance(path := entry.get("path"), str) and "\0" not in path:
-                    yield str(entry.get("package", re.split("[:@]", key)[0])), base / path
 
 
 def inert_arguments(folder: Path) -> list[str]:

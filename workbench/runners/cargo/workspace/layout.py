@@ -2,19 +2,17 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from workbench.core.closure import closure
 from workbench.core.response import Record
+from workbench.languages.rust.manifests import dependencies, patches
 from workbench.proof.inert import is_inert
 from workbench.runners.cargo.workspace.discovery import MANIFEST
-from workbench.runners.cargo.workspace.inert_config import patched_crates
-from workbench.runners.cargo.workspace.manifest import (
-    dependency_paths,
-    locked_packages,
-)
+from workbench.runners.cargo.workspace.inert_config import config_files
+from workbench.runners.cargo.workspace.manifest import by_path, locked_packages, read_toml
 from workbench.runners.cargo.workspace.metadata import Metadata
 
 _SHARED = re.compile(
@@ -39,8 +37,8 @@ def crates_of(metadata: Metadata) -> list[Crate]:
         return os.path.relpath(folder, metadata.root)
 
     crates = {}
-    patches = {name: relative(path) for name, path in patched_crates(metadata.root)}
-    needs = _locked_needs(metadata.root) if patches else {}
+    patched = {name: relative(path) for name, path in _patched_crates(metadata.root)}
+    needs = _locked_needs(metadata.root) if patched else {}
     for package in metadata.members:
         folder = relative(package.folder)
         uses = {relative(each.path) for each in package.dependencies if each.path}
@@ -48,15 +46,23 @@ def crates_of(metadata: Metadata) -> list[Crate]:
         direct = (each.name for each in package.dependencies if not each.path)
         reached = closure(direct, lambda name: needs.get(name, ()))
         is_locked = reached <= needs.keys()
-        uses.update(patches[name] for name in patches if name in reached or not is_locked)
+        uses.update(patched[name] for name in patched if name in reached or not is_locked)
         crates[folder] = Crate(folder, package.name, sorted(uses - {folder}))
     waiting = [folder for crate in crates.values() for folder in crate.uses]
     while waiting and len(crates) < 10_000:
         if (folder := waiting.pop()) not in crates:
-            uses = {relative(p) for p in dependency_paths(metadata.root / folder / MANIFEST)}
+            settings = read_toml(metadata.root / folder / MANIFEST)
+            entries = (*dependencies(settings), *patches(settings))
+            uses = {relative(path) for _, path in by_path(entries, metadata.root / folder)}
             crates[folder] = Crate(folder, uses=sorted(uses))
             waiting += uses
     return list(crates.values())
+
+
+def _patched_crates(root: Path) -> Iterator[tuple[str, Path]]:
+    yield from by_path(patches(read_toml(root / MANIFEST)), root)
+    for file in config_files(root):
+        yield from by_path(patches(read_toml(file)), file.parent.parent)
 
 
 def _locked_needs(root: Path) -> dict[str, set[str]]:

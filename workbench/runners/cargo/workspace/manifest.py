@@ -1,15 +1,15 @@
 """What `cargo metadata` omits, and what must be known before cargo may start."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
 from workbench.core import toml
 from workbench.core.file_io import read_or_empty
-from workbench.core.untyped_data import Table, table
+from workbench.core.untyped_data import Table
 
 MAX_TOML_BYTES = 16 * 1024 * 1024
-DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
 
 
 def read_text(path: str | Path) -> str:
@@ -49,27 +49,11 @@ def locked_packages(root: Path) -> dict[tuple[str, str], set[str]]:
     return packages
 
 
-def has_harness(manifest: str, kind: str, name: str) -> bool:
-    if "harness" not in (text := read_text(manifest)):
-        return True
-    content = parse_toml(text)
-    if kind == "lib":
-        return table(content, "lib").get("harness") is not False
-    return all(
-        t.get("harness") is not False for t in tables(content, kind) if t.get("name") == name
-    )
-
-
-def dependency_paths(manifest: Path) -> Iterator[Path]:
-    """The folders that a manifest's path dependencies and patches name."""
-    content = read_toml(manifest)
-    platforms = [table(content, "target", name) for name in table(content, "target")]
-    groups = [table(holder, name) for holder in (content, *platforms) for name in DEPENDENCY_TABLES]
-    groups += [table(content, "patch", name) for name in table(content, "patch")]
-    for group in groups:
-        for name in group:
-            if isinstance(path := table(group, name).get("path"), str) and "\0" not in path:
-                yield manifest.parent / path
+def by_path(entries: Iterable[tuple[str, Table]], base: Path) -> Iterator[tuple[str, Path]]:
+    """The package and the folder of those dependencies or patches that name a path."""
+    for key, entry in entries:
+        if isinstance(path := entry.get("path"), str) and "\0" not in path:
+            yield str(entry.get("package", re.split("[:@]", key)[0])), base / path
 
 
 def line_of(path: str | Path, word: str) -> int | None:

@@ -6,7 +6,8 @@ from pathlib import Path
 import msgspec
 
 from workbench.core.diagnostics import ToolError
-from workbench.runners.cargo.workspace.cargo_errors import explain
+from workbench.core.untyped_data import table
+from workbench.runners.cargo.workspace.manifest import read_toml, tables
 from workbench.runners.cargo.workspace.programs import Programs
 
 _OWN_KINDS = ("bin", "test", "example", "bench", "custom-build")
@@ -68,6 +69,13 @@ class Package(msgspec.Struct, frozen=True):
     def library(self) -> Target | None:
         return next((target for target in self.targets if target.kind == "lib"), None)
 
+    def has_harness(self, target: Target) -> bool:
+        """Whether libtest runs a target's tests, which only the manifest tells."""
+        settings = read_toml(self.manifest_path)
+        named = [each for each in tables(settings, target.kind) if each.get("name") == target.name]
+        own = [table(settings, "lib")] if target.kind == "lib" else named
+        return all(each.get("harness") is not False for each in own)
+
 
 class Node(msgspec.Struct, frozen=True):
     id: str
@@ -105,12 +113,6 @@ def read_members(programs: Programs) -> Metadata:
     """Read the members with `--no-deps`, which resolves nothing and never touches Cargo.lock."""
     finished = programs.read("metadata", "--format-version", "1", "--no-deps")
     if finished.exit_code:
-        problem = explain(
-            finished.stderr.decode(errors="replace"), programs.root, programs.reading_folder
-        )
+        problem = programs.complaint(finished)
         raise ToolError(problem.code, problem.message, path=problem.path, line=problem.line)
-    return decode_metadata(finished.stdout)
-
-
-def decode_metadata(output: bytes) -> Metadata:
-    return msgspec.json.decode(output, type=Metadata)
+    return msgspec.json.decode(finished.stdout, type=Metadata)

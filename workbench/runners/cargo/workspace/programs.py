@@ -6,9 +6,12 @@ from pathlib import Path
 
 from workbench.core import process
 from workbench.core.diagnostics import Fault, ToolError
+from workbench.core.git import Git
 from workbench.core.tool import Context
+from workbench.proof.findings import Finding
 from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.workspace import rustup
+from workbench.runners.cargo.workspace.cargo_errors import explain
 from workbench.runners.cargo.workspace.inert_config import cargo_home, inert_arguments
 
 READ_TIMEOUT_SECONDS = 120
@@ -27,7 +30,7 @@ class Programs:
     def __init__(self, context: Context, root: Path, *, trusted: bool) -> None:
         self.root = root
         self.choice = choice = rustup.choose(root)
-        self.reading_folder = root if trusted else Path("/")
+        self._reading_folder = root if trusted else Path("/")
         self._cancel, self._trusted = context.cancel, trusted
         if choice.cargo is None:
             raise ToolError(Fault.TOOL_UNAVAILABLE, NO_CARGO)
@@ -60,11 +63,15 @@ class Programs:
         ]
         return self.probe("cargo", *arguments, *manifest, *flags)
 
+    def complaint(self, finished: process.Finished) -> Finding:
+        """Why a command that only reads has failed."""
+        return explain(finished.stderr.decode(errors="replace"), self.root, self._reading_folder)
+
     def probe(self, *argv: str) -> process.Finished:
         settings = {"CARGO_CACHE_RUSTC_INFO": "0", "CARGO_HOME": str(cargo_home())}
         finished = process.run(
             argv,
-            cwd=self.reading_folder,
+            cwd=self._reading_folder,
             env=self._environment | settings,
             timeout=READ_TIMEOUT_SECONDS,
             cancel=self._cancel,
@@ -94,6 +101,17 @@ class Programs:
             line_limit=MAX_LINE_BYTES,
             dies_with_us=True,
         )
+
+    @cached_property
+    def is_lockfile_ignored(self) -> bool:
+        """Whether git ignores Cargo.lock, which is then cargo's to keep up to date."""
+        git, path = Git.enclosing(self.root, self._cancel), str(self.root / "Cargo.lock")
+        ignored = ("--others", "--ignored", "--exclude-standard")
+        return bool(git and git.attempt("ls-files", *ignored, "--", path).stdout)
+
+    @property
+    def is_locked(self) -> bool:
+        return (self.root / "Cargo.lock").exists() and not self.is_lockfile_ignored
 
     @cached_property
     def compiler(self) -> dict[str, str]:

@@ -3,19 +3,10 @@
 import os
 from collections.abc import Iterable, Iterator
 
-from workbench.proof.history import ProjectHistory
 from workbench.proof.inert import is_inert
-from workbench.runners.cargo.evidence.record import newest_record
 from workbench.runners.cargo.workspace.layout import Crate, CrateGraph, crates_of
 from workbench.runners.cargo.workspace.metadata import Metadata
 from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
-
-
-def current_layout(history: ProjectHistory, metadata: Metadata, files: CargoSnapshot) -> CrateGraph:
-    """Today's crates, with what the last run saw them read."""
-    crates = newest_record(history).crates
-    compiled = ((crate.folder, path) for crate in crates for path in crate.inputs)
-    return CrateGraph(crates_with_inputs(metadata, files, compiled))
 
 
 def crates_with_inputs(

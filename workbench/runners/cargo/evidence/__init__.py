@@ -1,1 +1,0 @@
-"""Runs bound to the content they saw, and what they prove about the content now."""
