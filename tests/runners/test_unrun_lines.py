@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.runners.projects import edit, run, with_node, with_pytest, write_all
-from workbench.languages.statements import changed_statements, statements_in
+from workbench.languages.statements import changed_statements
 
 pytestmark = pytest.mark.needs("git")
 
@@ -69,7 +69,7 @@ def cannot_tell(name):
     ],
 )
 def test_only_code_that_can_run_counts_as_changed(name, before, after, lines):
-    changed = changed_statements(*(statements_in(name, text.encode()) for text in (before, after)))
+    changed = changed_statements(name, before.encode(), after.encode())
     assert sorted(each.line for each in changed) == lines
 
 

@@ -24,7 +24,7 @@ _TOOLING = re.compile(
 def unfinished_work(
     context: Context, files: Sequence[ChangedFile], new_tests: Sequence[TestVersion]
 ) -> Iterator[AuditFinding]:
-    before, after = scanned(context, files)
+    before, after = scanned(context, files, whole=bool(new_tests))
     around = Surroundings(context, files, before, after)
     yield from hollow_tests(new_tests, around)
     added = _added(*([m for each in side for m in _applying(each)] for side in (before, after)))

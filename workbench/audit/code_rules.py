@@ -8,24 +8,25 @@ test, a claim of mere `existence` or `definedness`, and an error that is `checke
 import json
 import re
 import tempfile
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cache, cached_property
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
-import yaml
 from tree_sitter import Node
 
 from workbench import languages
 from workbench.audit.model import AuditCode, ChangedFile, decoded, module_of
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.tool import Context
+from workbench.files import cache
+from workbench.files.digests import digest_of
 from workbench.languages.facts import Definition
-from workbench.languages.parser import parse
+from workbench.languages.parser import shared_parse
 from workbench.languages.sides import is_test_side
 from workbench.languages.table import language_of
+from workbench.languages.unchanged import without_unchanged_bodies
 from workbench.search.structural import program
 
 MAX_SECONDS = 60
@@ -74,15 +75,14 @@ class RuleFile(msgspec.Struct):
     marks: dict[str, dict[str, Any]]
 
 
-@dataclass(eq=False)
-class Version:
+class Version(msgspec.Struct, eq=False, dict=True):
     """One file before or after the change, with what matched in it."""
 
     file: ChangedFile
     text: bytes
     language: str
-    matches: list["Match"] = field(default_factory=list)
-    marks: dict[str, list["Match"]] = field(default_factory=dict)
+    matches: list["Match"] = []
+    marks: dict[str, list["Match"]] = {}
 
     @cached_property
     def is_test_side(self) -> bool:
@@ -94,15 +94,14 @@ class Version:
 
     @cached_property
     def root(self) -> Node:
-        return parse(self.language, self.text).root_node
+        return shared_parse(self.language, self.text).root_node
 
     @cached_property
     def definitions(self) -> Sequence[Definition]:
         return module_of(self.file.path, self.text).definitions
 
 
-@dataclass(eq=False)
-class Match:
+class Match(msgspec.Struct, eq=False, dict=True):
     version: Version
     rule: CodeRule | None
     """None for a mark."""
@@ -125,20 +124,38 @@ class Match:
         return next((e for e in around if not e.is_local or e.kind == "function"), None)
 
 
-@cache
-def rules_in(folder: str) -> RuleFile:
+def rules_in(folder: str, cached_for: Path | None = None) -> RuleFile:
+    """A language's rules. A project's cache spares each stop the reading of YAML."""
     text = Path(languages.__file__).with_name(folder).joinpath("added_code.yml").read_bytes()
+    name, key = f"rules-{folder}", digest_of(text)
+    if cached_for and (known := cache.load(cached_for, name, RuleFile).get(key)):
+        return known
+    import yaml
+
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    return msgspec.convert(yaml.load(text, loader), RuleFile)
+    rules = msgspec.convert(yaml.load(text, loader), RuleFile)
+    if cached_for:
+        cache.save(cached_for, name, {key: rules})
+    return rules
 
 
-def scanned(context: Context, files: Sequence[ChangedFile]) -> tuple[list[Version], list[Version]]:
-    """The sources before and after, from one run of ast-grep with their languages' rules."""
+def scanned(
+    context: Context, files: Sequence[ChangedFile], *, whole: bool
+) -> tuple[list[Version], list[Version]]:
+    """The sources before and after, from one run of ast-grep with their languages' rules.
+
+    Unless they are wanted `whole`, nothing matches in the functions that no edit came near.
+    """
     after = list(_versions([(file, file.after) for file in files]))
     before = list(_versions([(file, file.before) for file in files])) if after else []
+    texts = {version: version.text for version in (*before, *after)}
+    earlier = {} if whole else {version.file.path: version for version in before}
+    for new in after:
+        if old := earlier.get(new.file.path):
+            texts[old], texts[new] = without_unchanged_bodies(new.language, old.text, new.text)
     if after:
         with tempfile.TemporaryDirectory() as scratch:
-            _scan(context, [*before, *after], Path(scratch))
+            _scan(context, texts, Path(scratch))
     return before, after
 
 
@@ -153,16 +170,17 @@ def _versions(contents: list[tuple[ChangedFile, bytes | None]]) -> Iterator[Vers
             yield Version(file, text, language.name)
 
 
-def _scan(context: Context, versions: list[Version], scratch: Path) -> None:
+def _scan(context: Context, texts: Mapping[Version, bytes], scratch: Path) -> None:
+    versions = list(texts)
     (sources := scratch / "sources").mkdir()
     for number, version in enumerate(versions):
         # ast-grep would obey a comment that tells it to look away.
-        text = version.text.replace(b"ast-grep-ignore", b"ast_grep_ignore")
+        text = texts[version].replace(b"ast-grep-ignore", b"ast_grep_ignore")
         (sources / f"{number}.{DIALECTS[version.language][1]}").write_bytes(text)
     meanings: list[CodeRule | str] = []
     documents: list[dict[str, Any]] = []
     for folder, dialect in {DIALECTS[version.language] for version in versions}:
-        table = rules_in(folder)
+        table = rules_in(folder, context.roots.project)
         meanings += [*table.marks, *table.rules]
         for rule in (*table.marks.values(), *(each.rule for each in table.rules)):
             documents.append({"id": str(len(documents)), "language": dialect, "rule": rule})

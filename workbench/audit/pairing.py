@@ -5,10 +5,10 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from msgspec import Struct
 from tree_sitter import Node
 
 from workbench.audit.assertions import Claims, claims_of
@@ -25,8 +25,7 @@ MAX_COMPARED_PAIRS = 250_000
 MAX_TITLE_BYTES = 300
 
 
-@dataclass(eq=False)
-class FileTests:
+class FileTests(Struct, eq=False, dict=True):
     """One file's tests, before or after the change."""
 
     file: ChangedFile
@@ -71,8 +70,7 @@ class FileTests:
         return False
 
 
-@dataclass(eq=False)
-class TestVersion:
+class TestVersion(Struct, eq=False, dict=True):
     declared: DeclaredTest
     source: FileTests
 

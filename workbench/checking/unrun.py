@@ -64,7 +64,7 @@ def unrun_lines(change: Change, projects: Sequence[Project], failed: Set[Path]) 
         if file.path in failed or not (has_before and (any(seen) or is_rust)):
             continue
         every = statements_in(path, source)
-        idle = changed_statements(statements_in(path, file.before.content or b""), every)
+        idle = changed_statements(path, file.before.content or b"", source)
         if is_rust and idle:
             from workbench.checking.uncalled import uncalled_functions
 

@@ -15,6 +15,8 @@ from workbench.core.spelling import stored_spelling
 TIMEOUT_SECONDS = 60
 SLOW_SECONDS = 2
 MAX_OUTPUT_BYTES = 128 * 1024 * 1024
+# As we call them, these read no file of the work tree, and so start no filter.
+_READ_NO_FILE = ("config", "log", "ls-files", "ls-tree", "rev-parse", "symbolic-ref")
 
 
 class _SlowAlarm(CancelToken):
@@ -38,8 +40,6 @@ class Git:
         self.top = top
         self.cancel = cancel
         self._prefix = os.path.join(top, "")
-        self._settings = {"core.fsmonitor": "false", "core.hooksPath": os.devnull}
-        self._settings |= self._without_repository_filters()
 
     @classmethod
     def enclosing(cls, folder: Path, cancel: CancelToken) -> "Git | None":
@@ -53,6 +53,9 @@ class Git:
         if_slow: Callable[[], object] | None = None,
     ) -> process.Finished:
         """Run git, which may fail. `if_slow` is called once meanwhile, and may raise to end it."""
+        settings = {"core.fsmonitor": "false", "core.hooksPath": os.devnull}
+        if arguments[0] not in _READ_NO_FILE:
+            settings |= self._without_repository_filters
         # The user's own settings keep their numbers. Ours come after them, and so win.
         inherited = os.environ.get("GIT_CONFIG_COUNT", "").strip()
         first = int(inherited) if inherited.isdecimal() else 0
@@ -60,9 +63,9 @@ class Git:
             "GIT_OPTIONAL_LOCKS": "0",
             "GIT_LITERAL_PATHSPECS": "1",
             "GIT_NO_LAZY_FETCH": "1",
-            "GIT_CONFIG_COUNT": str(first + len(self._settings)),
+            "GIT_CONFIG_COUNT": str(first + len(settings)),
         }
-        for number, (key, value) in enumerate(self._settings.items(), first):
+        for number, (key, value) in enumerate(settings.items(), first):
             environment[f"GIT_CONFIG_KEY_{number}"] = key
             environment[f"GIT_CONFIG_VALUE_{number}"] = value
         finished = process.run(
@@ -126,6 +129,7 @@ class Git:
         """Give `path` as a string, which is many times quicker for a list of all files."""
         return self._prefix + name.decode() if name.isascii() else str(self.path(name))
 
+    @cached_property
     def _without_repository_filters(self) -> dict[str, str]:
         """Switch off the repository's filters, which `status` and `diff` run. The user's stay."""
         listing = self.attempt(

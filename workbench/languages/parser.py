@@ -1,7 +1,7 @@
 """The grammars and queries, each loaded when first needed."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -35,6 +35,12 @@ def parse(
     elif grammar_name == "python" and (runs := list(long_comment_runs(source))):
         parser.included_ranges = _ranges_around(source, runs)
     return parser.parse(source)
+
+
+@lru_cache(maxsize=4)
+def shared_parse(grammar_name: str, source: bytes) -> tree_sitter.Tree:
+    """Parse a changed file, which the selection of tests, the lines and the audit all read."""
+    return parse(grammar_name, source)
 
 
 def _ranges_around(source: bytes, gaps: Iterable[tuple[int, int]]) -> list[tree_sitter.Range]:

@@ -3,9 +3,9 @@
 import codecs
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from msgspec import Struct
 from tree_sitter import Node
 
 Tokens = Sequence[str]
@@ -18,8 +18,7 @@ _STRINGS = frozenset(
 )
 
 
-@dataclass
-class DeclaredTest:
+class DeclaredTest(Struct):
     name: str
     parents: tuple[str, ...]
     """The classes, groups or modules around it."""
@@ -29,7 +28,7 @@ class DeclaredTest:
     body: Node | None
     uncollected: str | None = None
     """Why its runner does not see it, as words that follow its name."""
-    skips: list[str] = field(default_factory=list)
+    skips: list[str] = []
     """The marks on it or around it that may keep it from running, or from failing."""
     is_focused: bool = False
     has_computed_name: bool = False
@@ -55,13 +54,12 @@ class Inclusion(NamedTuple):
     """Where the included file may be, given the path of the one that includes it."""
 
 
-@dataclass
-class ParsedTests:
+class ParsedTests(Struct):
     root: Node
-    tests: list[DeclaredTest] = field(default_factory=list)
-    helpers: dict[str, Node] = field(default_factory=dict)
+    tests: list[DeclaredTest] = []
+    helpers: dict[str, Node] = {}
     """The bodies of the other functions, by name."""
-    inclusions: list[Inclusion] = field(default_factory=list)
+    inclusions: list[Inclusion] = []
 
 
 class Assertion(NamedTuple):
@@ -96,9 +94,11 @@ class TestReader:
         return parsed
 
     def parse(self, source: bytes, only: Node | None = None) -> Node:
-        from workbench.languages.parser import parse  # Asking about a path needs no grammar.
+        # Asking about a path needs no grammar.
+        from workbench.languages.parser import parse, shared_parse
 
-        return parse(self._grammar, source, only).root_node
+        tree = parse(self._grammar, source, only) if only else shared_parse(self._grammar, source)
+        return tree.root_node
 
     @classmethod
     def is_test_file(cls, path: str, read: Callable[[], bytes] = bytes) -> bool:

@@ -28,6 +28,8 @@ class ProjectHistory:
             harness.context, harness.root, harness.runner, harness.record_type
         )
         self._bound: dict[Hashable, set[str]] = {}
+        self._bindings: dict[Hashable, Binding] = {}
+        self._edited: dict[int, set[str]] = {}
         self._signatures: dict[str, str] = {}
 
     @cached_property
@@ -44,9 +46,13 @@ class ProjectHistory:
         return os.path.normpath(joined) if path.startswith("..") else joined
 
     def binding(self, record: HarnessRecord) -> Binding:
-        harness, inputs = self.harness, set(map(self.absolute, record.inputs))
-        own = harness.binding(record)
-        return own or EvidenceBinding(harness, harness.tree, inputs, record.reads_unseen)
+        harness, key = self.harness, (record.reads_unseen, *record.inputs)
+        if own := harness.binding(record):
+            return own
+        if key not in self._bindings:
+            inputs, unseen = set(map(self.absolute, record.inputs)), record.reads_unseen
+            self._bindings[key] = EvidenceBinding(harness, harness.tree, inputs, unseen)
+        return self._bindings[key]
 
     @cached_property
     def _digests(self) -> dict[str, str]:
@@ -146,7 +152,9 @@ class ProjectHistory:
 
     def _aged(self, run: RecordedRun, overlooked: Set[str]) -> AgedRun:
         record, binding = run.record, self.binding(run.record)
-        edited = (self.edited_since(record) - overlooked).union(record.edited_during)
+        if run.id not in self._edited:
+            self._edited[run.id] = self.edited_since(record)
+        edited = (self._edited[run.id] - overlooked).union(record.edited_during)
         return AgedRun(
             id=run.id,
             proofs=record.proofs or {self.harness.root.name: record.proof},

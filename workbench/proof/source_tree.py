@@ -61,6 +61,8 @@ class SourceTree(TreeSnapshot):
         """The tree as it is now."""
         tree = type(self)(self._context, self.root)
         tree.project_roots = self.project_roots
+        if "uncommitted" in vars(self) and tree.hashes == self.hashes:
+            tree.uncommitted = self.uncommitted
         return tree
 
     def key(self, path: str) -> str:

@@ -13,7 +13,7 @@ import msgspec
 from tree_sitter import Node, Query, QueryCursor
 
 from workbench.files.digests import digest_of
-from workbench.languages.parser import grammar, parse
+from workbench.languages.parser import grammar, shared_parse
 from workbench.languages.suites import field_text
 
 Keeping = Literal["", "module", "instance"]
@@ -86,7 +86,7 @@ def _query() -> Query:
 
 def fingerprint(source: bytes) -> ModulePrint:
     source = source.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
-    root = parse("python", source).root_node
+    root = shared_parse("python", source).root_node
     captures = QueryCursor(_query()).captures(root)
     functions = sorted(captures.get("function", ()), key=lambda node: node.start_byte)
     text = _Skeleton(source, functions, captures.get("comment", []))

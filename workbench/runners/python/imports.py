@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import unquote
 
 from workbench.languages.python.manifests import LAYOUT_FILES
 from workbench.proof.findings import Finding, ProofCode
@@ -36,12 +35,11 @@ def copied_projects(tree: SourceTree, package_folders: Iterable[str]) -> Iterato
     for record in (p for each in package_folders for p in Path(each).glob("*/direct_url.json")):
         text = tree.text(record)
         url = re.search(r'"url": ?"file://([^"]+)"', text)
-        if (
-            url
-            and not re.search(r'"editable": ?true', text)
-            and tree.below(path := unquote(url[1]))
-        ):
-            yield Path(path)
+        if url and not re.search(r'"editable": ?true', text):
+            from urllib.parse import unquote
+
+            if tree.below(path := unquote(url[1])):
+                yield Path(path)
 
 
 def installed_copies(

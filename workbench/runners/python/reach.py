@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from workbench.files import cache
+from workbench.files.digests import combined
 from workbench.languages.python.fingerprint import FunctionPrint, ModulePrint
 from workbench.proof.results import TestResult
 from workbench.runners.python.events import CollectedTest, PythonSession
@@ -62,11 +63,11 @@ class ReachRecord(msgspec.Struct):
 
 
 def load_reach(root: Path, runner: str) -> ReachRecord:
-    return cache.load(root, "reach-2", ReachRecord).get(runner) or ReachRecord()
+    return cache.load(root, f"reach-{combined([runner])}", ReachRecord).get(runner) or ReachRecord()
 
 
 def save_reach(root: Path, runner: str, record: ReachRecord) -> None:
-    cache.save(root, "reach-2", cache.load(root, "reach-2", ReachRecord) | {runner: record})
+    cache.save(root, f"reach-{combined([runner])}", {runner: record})
 
 
 def updated(

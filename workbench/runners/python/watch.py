@@ -95,7 +95,9 @@ class PythonWatch(Watch):
             lack = missing_pytest(tree, harness.root, harness.toolchain().program)
             return run._replace(cannot_run=lack)
         ran = session.files_run()
-        prints = harness.fingerprints(sorted({*harness.sources, *filter(tree.digest_at, ran)}))
+        prints = harness.prints
+        if further := set(filter(tree.digest_at, ran)) - prints.keys():
+            prints = harness.fingerprints(sorted({*prints, *further}))
         is_narrowed = self._selection.extent == "affected" and not session.new_modules
         harness.new_reach = updated(
             harness.reach if is_narrowed else ReachRecord(), session, prints

@@ -16,7 +16,7 @@ from workbench.files.walk import walk
 
 
 class _Repositories:
-    """Making a `Git` starts a process, which an agent's every first edit of a file would pay."""
+    """A `Git` starts processes to read its config, which every first edit of a file would pay."""
 
     def __init__(self) -> None:
         self.git = cache(lambda top: Git(top, CancelToken()))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import shlex
 import sys
@@ -49,6 +50,8 @@ def pytest_load_initial_conftests(early_config: Any, args: list[str]) -> Iterato
             early_config.stash[_REPORTER] = reporter
             early_config.add_cleanup(lambda: setattr(Reporter, "active", None))
             reporter.emit("loaded")
+            if reporter.orders["narrowed"] and not reporter.imported_files():
+                gc.freeze()  # pytest's collections of garbage would search its own code each time.
             reporter.emit("began", id="conftest.py")
             reporter.start_recording()
     yield
