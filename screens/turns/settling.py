@@ -16,8 +16,7 @@ from workbench.screens.requests import Work
 from workbench.screens.turns.pages import patch_lines
 from workbench.service.committing import commit
 from workbench.service.diffs import without_hunk
-from workbench.service.editing import EditPreview, undo_request
-from workbench.service.hunks import undo_hunk
+from workbench.service.editing import EditPreview, undo_hunk, undo_request
 from workbench.service.review_files import ReviewFile
 from workbench.service.reviewing import Review, Reviewer
 from workbench.service.workbench import Call

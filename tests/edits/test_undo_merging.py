@@ -3,8 +3,7 @@
 import pytest
 
 from workbench.service.committing import commit
-from workbench.service.editing import Editor, undo_request
-from workbench.service.hunks import undo_hunk
+from workbench.service.editing import Editor, undo_hunk, undo_request
 from workbench.service.workbench import Call
 
 FORMS = {

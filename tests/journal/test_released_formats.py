@@ -10,7 +10,8 @@ from tests.support import codes
 from tests.turns.support import Turns
 from workbench.core.folders import data_folder, make_private
 from workbench.journal.database import Journal, journal_path
-from workbench.turns.reviewing.timeline import load_timeline
+from workbench.service.reviewing import Reviewer
+from workbench.service.workbench import Call
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -46,7 +47,7 @@ def test_the_history_is_all_there(turns, workbench, project):
         ("Bash", "make", 12)
     ]
     assert (codes(failed), "retry 1 of 2" in failed.follow_up) == (["HOOK_FAILED"], True)
-    assert workbench.perform(load_timeline).data.entries[-1].calls[0].name == "def"
+    assert Reviewer(workbench).overview(Call()).data.loose_calls[0].calls[0].name == "def"
     assert tool_of_first_run(workbench) == "rust_test"
 
 

@@ -9,7 +9,7 @@ from tests.runners.test_unittest import DJANGO
 from tests.support import codes
 from tests.turns.support import use_hooks
 from workbench.checking import testing
-from workbench.checking.before.blame import _error_mark
+from workbench.checking.before.comparison import _error_mark
 from workbench.checking.before.proving import Proving
 from workbench.checking.check import _with_comparison
 from workbench.journal.records import AuditFinding

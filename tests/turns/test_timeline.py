@@ -2,10 +2,9 @@
 
 from tests.support import codes
 from tests.turns.support import FAILS_ON_BAD, use_hooks
-from workbench.journal.records import LooseCalls
+from workbench.service.reviewing import Reviewer
 from workbench.service.workbench import Call
 from workbench.turns.reviewing.own_checks import rerun_turn, run_on_changes
-from workbench.turns.reviewing.timeline import load_timeline, load_turn
 
 
 def test_calls_join_the_open_turn_and_the_rest_stay_visible(turns, workbench):
@@ -18,17 +17,12 @@ def test_calls_join_the_open_turn_and_the_rest_stay_visible(turns, workbench):
     turns.other("second").end()
     workbench.call("symbols", {"query": "a"})
 
-    def calls(entry):
-        if not isinstance(entry, LooseCalls):
-            entry = workbench.perform(lambda context: load_turn(context, entry.id)).data
-        return entry.id, [call.name for call in entry.calls]
+    def calls(entries):
+        return [(each.id, [call.name for call in each.calls]) for each in entries]
 
-    assert list(map(calls, workbench.perform(load_timeline).data.entries)) == [
-        (second, ["symbols"]),
-        (second, ["callers"]),
-        (first, ["def"]),
-        (0, ["outline"]),
-    ]
+    loose = Reviewer(workbench).overview(Call()).data.loose_calls
+    assert calls(loose) == [(0, ["outline"]), (second, ["symbols"])]
+    assert calls(turns.log()) == [(second, ["callers"]), (first, ["def"])]
 
 
 def test_the_log_pages_and_filters_by_session(turns):

@@ -2,7 +2,8 @@ import pytest
 
 from tests.support import codes
 from tests.turns.support import FAILS_ON_BAD, use_hooks
-from workbench.turns.reviewing.diffs import set_reviewed
+from workbench.service.reviewing import Reviewer
+from workbench.service.workbench import Call
 
 
 def diff(turns, **arguments):
@@ -64,7 +65,8 @@ def test_a_mark_of_review_lasts_until_the_file_changes(turns, workbench):
     turn = turns.begin().data.turn
     turns.edit("a.py")
     turns.edit("b.py")
-    assert workbench.perform(lambda context: set_reviewed(context, turn, None, True)).data.reviewed
+    Reviewer(workbench).mark([turn], None, True, Call())
+    assert turns.log()[0].reviewed
     turns.edit("b.py", "x = 2\n")
     turns.end()
     assert [file.reviewed for file in turns.log()[0].files] == [True, False]
@@ -88,6 +90,6 @@ def test_a_mark_hides_nothing_that_the_stop_finds_later(
     turn = turns.begin().data.turn
     turns.edit("notes.md")
     turns.edit(name, text)
-    workbench.perform(lambda context: set_reviewed(context, turn, None, True))
+    Reviewer(workbench).mark([turn], None, True, Call())
     turns.end()
     assert [file.reviewed for file in turns.log()[0].files] == marks

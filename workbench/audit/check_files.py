@@ -24,9 +24,5 @@ def is_config(relative: str) -> bool:
     return bool(_CONFIG_NAME.fullmatch(os.path.basename(relative)) or _CONFIG_PATH.search(relative))
 
 
-def is_script(relative: str) -> bool:
-    return bool(_SCRIPT.search(relative))
-
-
 def sets_checks(relative: str) -> bool:
-    return is_config(relative) or is_script(relative)
+    return is_config(relative) or bool(_SCRIPT.search(relative))

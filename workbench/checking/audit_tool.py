@@ -6,9 +6,10 @@ from typing import Annotated
 from msgspec import Meta
 from msgspec.structs import replace
 
-from workbench.checking.auditing import audited, with_trailers
+from workbench.checking.auditing import audited
 from workbench.checking.sources import since_commit
 from workbench.checking.testing import as_recorded
+from workbench.checking.trailers import with_trailers
 from workbench.core.paging import DEFAULT_RESULTS, MaxResults, Offset, page, rest_hint
 from workbench.core.response import Record, Response
 from workbench.core.text import count

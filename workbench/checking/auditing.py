@@ -1,7 +1,6 @@
 """Giving a change to the audit."""
 
 import os
-from collections.abc import Sequence
 
 from workbench.checking.change import Change
 from workbench.core.response import Response
@@ -35,22 +34,6 @@ def audited(change: Change) -> Response[list[AuditFinding]]:
         granted = AuditCode.CHECK_LOOSENED.at(str(root), 1, "workbench trust", message)
         audit.data = [*(audit.data or ()), granted]
     return audit
-
-
-def with_trailers(change: Change, found: Sequence[AuditFinding]) -> list[AuditFinding]:
-    """Apply a branch's acceptances. Agents commit too, so those of a prompt are findings."""
-    if not change.trailers:
-        return list(found)
-    from workbench.checking.trailers import KEY, accepted
-
-    root = change.context.roots.project
-    if change.prompt is None:
-        return [accepted(each, change.trailers, root) for each in found]
-    message = f"A commit of this turn accepts a finding, which is the user's to do: {KEY}: "
-    loosened = (
-        AuditFinding("CHECK_LOOSENED", KEY, str(root), 1, message + t) for t in change.trailers
-    )
-    return [*found, *loosened]
 
 
 def _sets_a_standard(relative: str, text: bytes | None) -> bool:

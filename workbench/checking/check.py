@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.checking import wording
-from workbench.checking.auditing import audited, with_trailers
+from workbench.checking.auditing import audited
 from workbench.checking.change import HookResults, Source
 from workbench.checking.testing import TestResults, tested
+from workbench.checking.trailers import with_trailers
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.text import some
 from workbench.journal.records import (
@@ -61,7 +62,7 @@ def check(source: Source, *, execute: bool = True) -> Checked:
             found += excuse_older_runs(change, failed)
         files += change.to_prove
         results = tested(change, execute=execute)
-        tests = tests.plus(results)
+        tests.add(results)
         if change.context.config.hooks.audit != "off":
             audit = audited(change)
             found += audit.data or ()

@@ -4,7 +4,10 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import astuple, replace
 
 from workbench.checking.change import Change
 from workbench.checking.hooks.lookup import untrusted
@@ -24,66 +27,56 @@ if TYPE_CHECKING:
 _SCRIPT_SUFFIXES = (".sh", ".bash", ".sql", ".swift", ".scala", ".ex", ".lua", ".dart", ".vue")
 
 
-class TestResults(NamedTuple):
-    projects: Sequence[ProjectSummary] = ()
+class TestResults(Struct):
+    projects: list[ProjectSummary] = []
     """Those that depend on the change."""
-    diagnostics: Sequence[Diagnostic] = ()
+    diagnostics: list[Diagnostic] = []
     """An error among them sends an agent back."""
-    failed: Sequence[Path] = ()
+    failed: list[Path] = []
     """The files that it is sent back for."""
-    unchecked: Sequence[Path] = ()
+    unchecked: list[Path] = []
     """Those whose tests could not run, and that the next stop checks again."""
-    untested: Sequence[str] = ()
+    untested: list[str] = []
     """The changed code that no project with tests covers."""
-    only_new_tests: Sequence[Path] = ()
+    only_new_tests: list[Path] = []
     """Those of `failed` where the change did nothing but add the tests that fail."""
-    doubts: Sequence[str] = ()
+    doubts: list[str] = []
     """Why it is not known whether the change is what fails."""
-    provings: Sequence["Proving"] = ()
-    lines: Sequence["UnrunLines"] = ()
+    provings: list["Proving"] = []
+    lines: list["UnrunLines"] = []
 
-    def plus(self, other: "TestResults") -> "TestResults":
-        joined: list[Any] = [[*mine, *theirs] for mine, theirs in zip(self, other, strict=True)]
-        return TestResults(*joined)
+    def add(self, other: "TestResults") -> None:
+        for mine, theirs in zip(astuple(self), astuple(other), strict=True):
+            mine.extend(theirs)
 
 
 def tested(change: Change, *, execute: bool) -> TestResults:
     """A person's check always asks for tests. A stop does so only where the gate is on."""
-    context, changed = change.context, change.to_prove
+    context, changed = change.context, list(change.to_prove)
     settings, config = context.config, context.roots.project / PROJECT_CONFIG
     try:
         if not (changed or _saw_a_test_fail(change)):
             return TestResults()
-        if not (
-            change.prompt is None
-            or settings.tests.completion_gate
-            or settings.cargo.completion_gate
-        ):
+        has_gate = settings.tests.completion_gate or settings.cargo.completion_gate
+        if change.prompt and not has_gate:
             return as_recorded(change)
         # The gate runs the project's code, so only the user or a trusted project can ask for it.
         is_trusted = trust.version_in_force(config, trust_all=context.trust_all).trusted
         allowed = settings if is_trusted else load_config(None)[0]
-        if change.prompt is None and execute and not is_trusted:
-            results = _through_gate(change, may_run=False)
-            notes = [
-                *results.diagnostics,
-                *([_needs_trust(config.parent)] if results.failed else ()),
-            ]
-            return results._replace(diagnostics=notes)
         if change.prompt is None or allowed.tests.completion_gate:
-            return _through_gate(change, may_run=is_trusted and execute)
+            results = _through_gate(change, may_run=is_trusted and execute)
+            if change.prompt is None and execute and not is_trusted and results.failed:
+                results.diagnostics.append(_needs_trust(config.parent))
+            return results
         from workbench.runners.queries import gated_files
 
         gated = gated_files(changed)
         if allowed.cargo.completion_gate and gated:
             return _through_gate(change, may_run=False, gated=gated)
-        held = (
-            changed
-            if settings.tests.completion_gate and not allowed.cargo.completion_gate
-            else gated
-        )
+        asks_for_all = settings.tests.completion_gate and not allowed.cargo.completion_gate
+        held = changed if asks_for_all else gated
         notes = [untrusted(config, config.parent)] if held else []
-        return as_recorded(change)._replace(diagnostics=notes, unchecked=held)
+        return replace(as_recorded(change), diagnostics=notes, unchecked=held)
     except ToolError as error:
         if error.diagnostic.code == Fault.STATE_UNAVAILABLE:
             return TestResults(diagnostics=[error.diagnostic], unchecked=changed)
@@ -145,7 +138,7 @@ def _through_gate(change: Change, *, may_run: bool, gated: Sequence[Path] = ()) 
     concerning: set[str] | None = unclaimed if may_run else held if rewritten else set()
     saw_failure = may_run and _saw_a_test_fail(change)
     concerning = None if saw_failure else concerning
-    diagnostics: list[Diagnostic] = []
+    results = TestResults()
     with projects_to_run(context, context.roots.project, concerning=concerning) as found:
         for project in filter(is_gated, found.projects) if rewritten else ():
             if any(map(project.depends_on, held)):
@@ -155,27 +148,24 @@ def _through_gate(change: Change, *, may_run: bool, gated: Sequence[Path] = ()) 
         asked = [each.project for each in answers]
         for project in distinct(found.projects) if saw_failure else ():
             if project not in asked:
-                diagnostics += before.standing_failures(project, time.time())
+                results.diagnostics += before.standing_failures(project, time.time())
         compares = may_run and context.config.hooks.audit != "off"
         passing = (p for p, _, objections in answers if compares and not has_error(objections))
-        provings = [before.proving(project) for project in passing]
-    failed: list[Path] = []
-    only_new_tests: list[Path] = []
-    doubts: list[str] = []
-    unchecked: list[Path] = []
+        results.provings = [before.proving(project) for project in passing]
+
     for project, own, objections in answers:
         unclaimed -= own
         if held:
             own = own & held if is_gated(project) else set()
             objections = [each for each in objections if own and each.severity == "error"]
-        diagnostics += (each for each in objections if each not in diagnostics)
+        results.diagnostics += (each for each in objections if each not in results.diagnostics)
         if has_error(objections):
-            failed += sorted(map(Path, own))
-            doubts += filter(None, [before.doubts.get(project)])
+            results.failed += sorted(map(Path, own))
+            results.doubts += filter(None, [before.doubts.get(project)])
             if may_run and before.sides.only_new_tests_fail(project.latest_results()):
-                only_new_tests += map(Path, own)
+                results.only_new_tests += map(Path, own)
         elif any(each.code == ProofCode.PROJECT_NOT_RUN for each in objections):
-            unchecked += sorted(map(Path, own))
+            results.unchecked += sorted(map(Path, own))
     projects = {(str(project.root), project.runner): project for project, _, _ in answers}
     evidence = evidence_of(
         found.tree, list(projects.values()), found.scope, set(map(str, change.to_prove))
@@ -184,17 +174,8 @@ def _through_gate(change: Change, *, may_run: bool, gated: Sequence[Path] = ()) 
     for row in (each for each in evidence.projects if each.verdict in ("proven", "failed")):
         outcomes = Counter(each.outcome for each in projects[row.path, row.runner].latest_results())
         row.passed, row.failed, row.skipped = (outcomes[n] for n in ("passed", "failed", "skipped"))
-    diagnostics += () if held else no_project(unclaimed)
-    diagnostics += found.notes if change.prompt is None else ()
-    untested = list(filter(_is_code, unclaimed))
-    return TestResults(
-        evidence.projects,
-        diagnostics,
-        failed,
-        unchecked,
-        untested,
-        only_new_tests,
-        doubts,
-        provings,
-        unrun_lines(change, list(projects.values()), set(failed)),
-    )
+    results.diagnostics += () if held else no_project(unclaimed)
+    results.diagnostics += found.notes if change.prompt is None else ()
+    results.projects, results.untested = evidence.projects, list(filter(_is_code, unclaimed))
+    results.lines = unrun_lines(change, list(projects.values()), set(results.failed))
+    return results

@@ -73,7 +73,9 @@ def carry_out(
     Inside an agent's turn, the files count as that agent's edits, unless it is `by_person`.
     """
     plan = plan._replace(files=sorted(file for file in plan.files if file.is_changed))
-    result = EditResult(list(map(_patch, plan.files)), False, None, _changed_folders(plan))
+    result = EditResult(
+        [_patch(plan, file) for file in plan.files], False, None, _changed_folders(plan)
+    )
     obstacles = list(_obstacles(context, plan))
     if not apply:
         obstacles = [
@@ -117,12 +119,11 @@ def _changed_folders(plan: Plan) -> list[str]:
     ]
 
 
-def _patch(file: FileVersions) -> FilePatch:
+def _patch(plan: Plan, file: FileVersions) -> FilePatch:
     text, added, removed = patch_of(file) or (None, 0, 0)
-    modes = (file.before.mode, file.after.mode)
-    remark = None
-    if modes[0] and modes[1] and modes[0] != modes[1]:
-        remark = f"mode {modes[0] & 0o7777:o} to {modes[1] & 0o7777:o}"
+    old, new = file.before.mode, file.after.mode
+    chmod = old and new and old != new and f"mode {old & 0o7777:o} to {new & 0o7777:o}"
+    remark = ", ".join(each for each in (chmod, plan.remarks.get(file.path)) if each) or None
     return FilePatch(str(file.path), change_of(file), added, removed, text, remark)
 
 
@@ -157,9 +158,7 @@ def _obstacles(context: Context, plan: Plan) -> Iterator[Diagnostic]:
 
 
 def _is_inside(path: Path, roots: list[Path]) -> bool:
-    if Path(os.path.realpath(path.parent)) != path.parent:
-        return False
-    return _is_below(path, roots)
+    return Path(os.path.realpath(path.parent)) == path.parent and _is_below(path, roots)
 
 
 def _is_below(path: Path, roots: list[Path]) -> bool:
@@ -203,7 +202,9 @@ def _apply(context: Context, plan: Plan, by_person: bool) -> int:
         raise
     # The files are written, which no trouble with the journal may now deny.
     with suppress(ToolError):
-        if agents_turn and _hand_over(agents_turn, plan):
+        if agents_turn and report(
+            agents_turn, [versions_in_turn(agents_turn, f.path, f.after)[0] for f in plan.files]
+        ):
             with journal.writing() as connection:
                 turns.delete(connection, edit)
             return agents_turn.id
@@ -218,7 +219,7 @@ def _tell_authors(connection: sqlite3.Connection, plan: Plan, project: Path) -> 
         if files := [file for file in plan.files if file.path in paths]:
             names = some((relative(str(file.path), project) for file in files), MAX_FILES_TOLD)
             text = f"The user ran an undo, which changed {names}. Do not redo what it took back."
-            patch = _patch(files[0]).patch or ""
+            patch = _patch(plan, files[0]).patch or ""
             path, quote = (files[0].path, patch) if len(files) == 1 else (project, "")
             note = Note(0, "undo", None, str(path), 0, 0, text, quote[: 2 * MAX_QUOTE_BYTES])
             notes.add(connection, author, note)
@@ -270,7 +271,3 @@ def _turn_to_join(context: Context) -> AgentTurn | None:
     turn = open_turn(context, name)
     turn.ensure_baseline()
     return turn
-
-
-def _hand_over(turn: AgentTurn, plan: Plan) -> bool:
-    return report(turn, [versions_in_turn(turn, file.path, file.after)[0] for file in plan.files])

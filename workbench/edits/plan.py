@@ -32,6 +32,8 @@ class Plan(NamedTuple):
     """What these are to be afterwards. Any other folder comes and goes with its files."""
     authors: Mapping[Recipient, Set[Path]] = {}
     """The agents whose work it undoes, each of which is told of its own files."""
+    remarks: Mapping[Path, str] = {}
+    """What the preview says beside a file."""
 
 
 def source_of(path: Path) -> bytes:

@@ -11,15 +11,13 @@ from workbench.core.response import Response
 from workbench.core.roots import canonical
 from workbench.core.tool import Context, Params, Tool
 from workbench.edits.apply import Apply, EditResult, carry_out, render
-from workbench.edits.undo_plan import UndoPlan, plan_undo
+from workbench.edits.undo_plan import plan_undo
 from workbench.edits.writing import remove_drafts
 from workbench.files.file_state import read_state
 from workbench.journal import history, surroundings, turn_files
 from workbench.journal.database import Journal
-from workbench.turns.reviewing.diffs import TurnId
+from workbench.turns.reviewing.past_turns import TurnId
 from workbench.turns.tracking.agent_turn import root_key
-
-_UNSHOWN = "no tool event showed this change: it may be your own"
 
 
 class UndoParams(Params, kw_only=True):
@@ -28,19 +26,6 @@ class UndoParams(Params, kw_only=True):
         default_factory=list
     )
     apply: Apply = False
-
-
-def carry_out_undo(context: Context, undo: UndoPlan, *, apply: bool) -> Response[EditResult]:
-    response = carry_out(context, undo.plan, apply=apply, by_person=True)
-    assert response.data
-    for file in response.data.files:
-        if undo.owners.get(Path(file.path)) == "unknown":
-            file.remark = ", ".join(filter(None, (file.remark, _UNSHOWN)))
-    if apply and response.ok:
-        # An apply that was killed left these behind.
-        for turn in undo.turns:
-            remove_drafts(list(undo.owners), turn)
-    return response
 
 
 def _newest(connection: sqlite3.Connection, root: str) -> int:
@@ -66,6 +51,7 @@ def _undo(context: Context, params: UndoParams) -> Response[EditResult]:
         retries = [each for each in same_prompt if each > first]
         while retries and _is_undone(connection, retries[-1]):
             retries.pop()
+        written = list(turn_files.versions(connection, [first, *retries]))
     # The last part stays as it is, since a symlink can be undone too.
     named = [Path(path) for path in params.paths]
     paths = [
@@ -74,8 +60,11 @@ def _undo(context: Context, params: UndoParams) -> Response[EditResult]:
         else canonical(path, context.roots.cwd)
         for path in named
     ]
-    undo = plan_undo(context, [first, *retries], paths)
-    response = carry_out_undo(context, undo, apply=params.apply)
+    plan = plan_undo(context, [first, *retries], paths)
+    response = carry_out(context, plan, apply=params.apply, by_person=True)
+    # An apply that was killed left drafts behind.
+    for turn in (first, *retries) if params.apply and response.ok else ():
+        remove_drafts(written, turn)
     earlier = [each for each in with_changes if each < first]
     if attempts := [each for each in earlier if each in same_prompt]:
         response.suggestions.append(

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from workbench.checking.wording import NOT_KEPT_BECAUSE
 from workbench.core.cancel import CancelToken
@@ -18,13 +19,13 @@ from workbench.files.file_state import ABSENT, FileState, own_status, read_state
 from workbench.files.inventory import folder_mode
 from workbench.journal import turn_files
 from workbench.journal.database import Journal
-from workbench.journal.records import Owner
 from workbench.journal.surroundings import Unkept
 from workbench.journal.turn_files import FileVersions
-from workbench.turns.reviewing.diffs import known_turn
+from workbench.turns.reviewing.past_turns import known_turn
 from workbench.turns.tracking.repositories import branches_holding
 
 MAX_NAMED = 30
+_UNSHOWN = "no tool event showed this change: it may be your own"
 _UNKEPT: dict[Unkept, str] = {
     "made": "It is new, and is left: the journal keeps nothing of an ignored file.",
     "changed": "It changed, and is not restored: the journal keeps nothing of an ignored file.",
@@ -34,19 +35,13 @@ _UNKEPT: dict[Unkept, str] = {
 }
 
 
-class UndoPlan(NamedTuple):
-    plan: Plan
-    turns: Sequence[int]
-    owners: Mapping[Path, Owner]
-
-
 def plan_undo(
     context: Context,
     turn_ids: Sequence[int],
     paths: Sequence[Path] = (),
     *,
     skips_overlaps: bool = False,
-) -> UndoPlan:
+) -> Plan:
     """Plan to undo several turns as one, such as a prompt with its retries.
 
     A later edit of the same lines refuses the whole plan, unless it `skips_overlaps`.
@@ -64,8 +59,8 @@ def plan_undo(
     plan = planner.plan(chosen, skips_overlaps)
     notes = (*_branch_changes(context, record.branches, chosen), *plan.notes)
     title = f"Undo turn{'s' * (len(turn_ids) > 1)} {', '.join(map(str, sorted(turn_ids)))}"
-    plan = plan._replace(title=title, notes=notes, authors=record.authors)
-    return UndoPlan(plan, turn_ids, record.owners)
+    remarks = {path: _UNSHOWN for path, owner in record.owners.items() if owner == "unknown"}
+    return plan._replace(title=title, notes=notes, authors=record.authors, remarks=remarks)
 
 
 class _Planner:
@@ -102,7 +97,9 @@ class _Planner:
             if skips_overlaps and note.code == FILE_CHANGED and not is_futile:
                 self._leave(path, "A later edit is in the way, so it is left as it is.")
         notes = [
-            _as_refusal(note) if is_futile or path in self._named else note
+            replace(note, severity="error")
+            if note.code == "CONTENT_NOT_KEPT" and (is_futile or path in self._named)
+            else note
             for path, note in self._notes.items()
         ]
         notes += self._notes_on_unkept()
@@ -227,12 +224,6 @@ class _Planner:
                 if folder in above_steps or (now[folder] == after and mode != after):
                     wanted[folder] = mode
         return wanted
-
-
-def _as_refusal(note: Diagnostic) -> Diagnostic:
-    if note.code != "CONTENT_NOT_KEPT":
-        return note
-    return Diagnostic(note.code, "error", note.message, note.path)
 
 
 def _branch_changes(

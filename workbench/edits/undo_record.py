@@ -8,7 +8,7 @@ from workbench.files.file_state import FileState
 from workbench.journal import history, notes, surroundings, turn_files, turns
 from workbench.journal.notes import Recipient
 from workbench.journal.surroundings import Move, Surroundings, Unkept
-from workbench.turns.reviewing.diffs import owners_in
+from workbench.turns.reviewing.past_turns import owners_in
 
 _SHARED = "Another agent changed it too"
 _UNCLAIMED = "None of the agent's tool calls wrote it. It may be your own work"

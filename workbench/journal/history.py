@@ -93,10 +93,8 @@ def _header(row: sqlite3.Row) -> TurnHeader:
     return header
 
 
-def whole_turn(connection: sqlite3.Connection, root: str, turn: int) -> Turn | None:
-    header = header_of(connection, root, turn)
-    if header is None:
-        return None
+def whole_turn(connection: sqlite3.Connection, header: TurnHeader) -> Turn:
+    turn = header.id
     diagnostics, follow_up, findings, notices, tests = connection.execute(
         "SELECT diagnostics, follow_up, findings, notices, tests FROM turns WHERE id = ?", (turn,)
     ).fetchone()

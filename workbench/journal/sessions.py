@@ -127,20 +127,14 @@ def watched_by_others(connection: sqlite3.Connection, session: int, since: float
     return {root for baseline in baselines for root in (*baseline.roots, *baseline.joined)}
 
 
-def marks(connection: sqlite3.Connection, session: int) -> dict[str, FileMark]:
-    rows = connection.execute(
-        "SELECT path, signature, digest, mode FROM baseline_files WHERE session = ?", (session,)
-    )
+def marks(
+    connection: sqlite3.Connection, session: int, only: Path | None = None
+) -> dict[str, FileMark]:
+    """The baseline's marks: of all its files, or of one."""
+    query = "SELECT path, signature, digest, mode FROM baseline_files WHERE session = :session"
+    values = {"session": session, "path": only and stored(only)}
+    rows = connection.execute(f"{query} AND path = :path" if only else query, values)
     return {os.fsdecode(path): FileMark(*mark) for path, *mark in rows}
-
-
-def mark_of(connection: sqlite3.Connection, session: int, path: Path) -> dict[str, FileMark]:
-    """The baseline's mark of one file, in the form that `marks` gives."""
-    rows = connection.execute(
-        "SELECT signature, digest, mode FROM baseline_files WHERE session = ? AND path = ?",
-        (session, stored(path)),
-    )
-    return {str(path): FileMark(*mark) for mark in rows}
 
 
 def set_baseline(

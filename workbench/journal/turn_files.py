@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -124,35 +124,23 @@ def versions(
 
     The states come without their bytes; `with_content` adds them.
     """
-    files: dict[Path, FileVersions] = {}
-    for turn in sorted(turns):
-        for file in _versions(connection, turn, path, unreviewed_only):
-            first = files.get(file.path)
-            if not (first and first.is_changed):
-                files[file.path] = file
-            elif file.is_changed:
-                not_kept = first.not_kept or file.not_kept
-                files[file.path] = first._replace(after=file.after, not_kept=not_kept)
-    return dict(sorted(files.items()))
-
-
-def _versions(
-    connection: sqlite3.Connection, turn: int, path: Path | None, unreviewed_only: bool
-) -> Iterator[FileVersions]:
-    query = (
+    rows = connection.execute(
         "SELECT path, before_digest, before_mode, digest, mode, not_kept FROM turn_files"
-        " WHERE turn = ? AND NOT (? AND reviewed)"
+        " WHERE turn IN (SELECT value FROM json_each(:turns)) AND NOT (:unreviewed AND reviewed)"
+        f"{' AND path = :path' if path else ''} ORDER BY turn",
+        {"turns": str(list(turns)), "unreviewed": unreviewed_only, "path": path and stored(path)},
     )
-    if path is None:
-        rows = connection.execute(query, (turn, unreviewed_only))
-    else:
-        rows = connection.execute(f"{query} AND path = ?", (turn, unreviewed_only, stored(path)))
-    for name, before_digest, before_mode, digest, mode, not_kept in rows:
-        before = FileState(
-            before_digest or UNKNOWN.digest, None, before_mode, not_kept == "unknown"
-        )
+    files: dict[Path, FileVersions] = {}
+    for name, old_digest, old_mode, digest, mode, not_kept in rows:
+        before = FileState(old_digest or UNKNOWN.digest, None, old_mode, not_kept == "unknown")
         after = FileState(digest or UNKNOWN.digest, None, mode)
-        yield FileVersions(Path(os.fsdecode(name)), before, after, not_kept)
+        file = FileVersions(Path(os.fsdecode(name)), before, after, not_kept)
+        first = files.get(file.path)
+        if not (first and first.is_changed):
+            files[file.path] = file
+        elif file.is_changed:
+            files[file.path] = first._replace(after=after, not_kept=first.not_kept or not_kept)
+    return dict(sorted(files.items()))
 
 
 def with_content(connection: sqlite3.Connection, state: FileState) -> FileState:

@@ -2,7 +2,8 @@
 
 import sqlite3
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -14,34 +15,43 @@ from workbench.core.masking import masked
 from workbench.core.wire import encode_line
 from workbench.journal.calls import IDLE_SECONDS
 from workbench.journal.pruning import prune
-from workbench.journal.records import CheckReport, HookRun, TurnKind, TurnStatus
+from workbench.journal.records import HookRun, TurnKind, TurnStatus
 
 MAX_DIAGNOSTICS = 100
 _EXACT_COLUMNS = ("worktree", "main_checkout", "branches", "status")
 
 
-class OpenTurn(NamedTuple):
+class SessionTurn(NamedTuple):
     id: int
     active: float
+    status: TurnStatus
+    follow_up: str | None
+    request: int
+    retry: int
+    prompt: str | None
+    host: str | None
 
 
-def find_open(connection: sqlite3.Connection, root: str, session: str | None) -> OpenTurn | None:
-    row = connection.execute(
-        "SELECT id, active FROM turns WHERE root = ? AND session IS ? AND ended IS NULL"
-        " AND kind = 'agent' ORDER BY id DESC LIMIT 1",
-        (root, session),
-    ).fetchone()
-    return OpenTurn(*row) if row else None
+def _of_session(
+    connection: sqlite3.Connection, root: str, session: str | None, condition: str = "1"
+) -> Iterator[SessionTurn]:
+    """An agent's turns that meet a condition, newest first. Each is read when it is reached."""
+    query = (
+        f"SELECT {', '.join(SessionTurn._fields)} FROM turns WHERE root = ? AND session IS ?"
+        f" AND kind = 'agent' AND {condition} ORDER BY id DESC"
+    )
+    with closing(connection.execute(query, (root, session))) as rows:
+        yield from map(SessionTurn._make, rows)
+
+
+def find_open(connection: sqlite3.Connection, root: str, session: str | None) -> SessionTurn | None:
+    return next(_of_session(connection, root, session, "ended IS NULL"), None)
 
 
 def latest_follow_up(connection: sqlite3.Connection, root: str, session: str | None) -> str | None:
     """What the session's last stop sent the agent back with, if it did."""
-    row = connection.execute(
-        "SELECT follow_up FROM turns WHERE root = ? AND session IS ? AND ended IS NOT NULL"
-        " AND kind = 'agent' ORDER BY id DESC LIMIT 1",
-        (root, session),
-    ).fetchone()
-    return row[0] if row else None
+    last = next(_of_session(connection, root, session, "ended IS NOT NULL"), None)
+    return last.follow_up if last else None
 
 
 def awake_sessions(connection: sqlite3.Connection, root: str) -> list[str | None]:
@@ -63,21 +73,17 @@ def start(
 ) -> int:
     """Begin a turn. After a stop that sent the agent back, it is a retry of the same prompt."""
     started = started or time.time()
-    previous = connection.execute(
-        # A note sends an agent back too, which is no retry.
-        "SELECT follow_up, request, retry + (status = 'failed'), prompt, host FROM turns"
-        " WHERE root = ? AND session IS ? AND kind = 'agent' AND kind = ? ORDER BY id DESC LIMIT 1",
-        (root, session, kind),
-    ).fetchone()
-    follow_up, request, retry, prompt, host = previous or (None, None, 0, None, None)
+    previous = next(_of_session(connection, root, session), None) if kind == "agent" else None
     turn = connection.execute(
         "INSERT INTO turns (root, session, kind, status, started, active, host)"
         " VALUES (?, ?, ?, 'open', ?, ?, ?)",
-        (root, session, kind, started, started, host),
+        (root, session, kind, started, started, previous and previous.host),
     ).lastrowid
     assert turn
-    if follow_up:
-        describe(connection, turn, request=request, retry=retry, prompt=prompt)
+    if previous and previous.follow_up:
+        # A note sends an agent back too, which is no retry.
+        retry = previous.retry + (previous.status == "failed")
+        describe(connection, turn, request=previous.request, retry=retry, prompt=previous.prompt)
     else:
         describe(connection, turn, request=turn)
     return turn
@@ -102,26 +108,17 @@ def since_last_let_go(
     connection: sqlite3.Connection, root: str, session: str | None, turn: int
 ) -> list[int]:
     """A session's turns up to this one, after the last whose stop let the agent go."""
-    rows = connection.execute(
-        "SELECT id, status = 'interrupted' OR follow_up NOTNULL FROM turns"
-        " WHERE root = ? AND session IS ? AND kind = 'agent' AND id < ? ORDER BY id DESC",
-        (root, session, turn),
-    ).fetchall()
-    unfinished = [each for each, _ in takewhile(lambda row: row[1], rows)]
-    return [*reversed(unfinished), turn]
+    earlier = _of_session(connection, root, session, f"id < {turn}")
+    unfinished = takewhile(lambda each: each.status == "interrupted" or each.follow_up, earlier)
+    return sorted([turn, *(each.id for each in unfinished)])
 
 
 def continue_prompt(
     connection: sqlite3.Connection, root: str, session: str | None, turn: int
 ) -> None:
     """File a turn that no person asked for under the session's previous prompt."""
-    previous = connection.execute(
-        "SELECT request, prompt FROM turns WHERE root = ? AND session IS ? AND kind = 'agent'"
-        " AND id < ? ORDER BY id DESC LIMIT 1",
-        (root, session, turn),
-    ).fetchone()
-    if previous:
-        describe(connection, turn, request=previous[0], prompt=previous[1])
+    if previous := next(_of_session(connection, root, session, f"id < {turn}"), None):
+        describe(connection, turn, request=previous.request, prompt=previous.prompt)
 
 
 def branches_of(connection: sqlite3.Connection, turn: int) -> dict[str, str | None]:
@@ -175,12 +172,6 @@ def finish(
     describe(connection, turn, status=status, ended=now, active=now, summary=summary)
     describe(connection, turn, diagnostics=list(diagnostics[:MAX_DIAGNOSTICS]), follow_up=follow_up)
     prune(connection)
-
-
-def add_report(connection: sqlite3.Connection, turn: int, report: CheckReport) -> None:
-    """Store a turn's report, apart from its files and runs, which have rows of their own."""
-    describe(connection, turn, verdict=report.verdict, tests=report.tests)
-    describe(connection, turn, findings=report.findings, notices=report.notices)
 
 
 def add_runs(connection: sqlite3.Connection, turn: int, runs: Iterable[HookRun]) -> None:

@@ -16,7 +16,7 @@ from workbench.proof.census import GapReason, acknowledge, gap_findings
 from workbench.proof.evidence import FORMAT, TESTS
 from workbench.proof.findings import Finding, ProofCode, fault_key, has_error
 from workbench.proof.project import Project
-from workbench.proof.report import distinct, run_project
+from workbench.proof.report import distinct
 from workbench.proof.results import ProjectRun, RunRequest, TestFailure, TurnStart
 from workbench.proof.source_tree import SOURCE_SUFFIXES
 from workbench.proof.verdict import judge
@@ -28,8 +28,6 @@ class Blame(NamedTuple):
     older: Set[str] = frozenset()
     """The ids of failed tests, and the keys of other errors."""
     old_gaps: Set[tuple[str, str]] = frozenset()
-    doubt: str | None = None
-    """Why it is not known whose the other faults are."""
 
 
 class Answer(NamedTuple):
@@ -84,7 +82,7 @@ def renew(project: Project, changed: Set[str], rewritten: Set[str], asked_at: fl
                 units.setdefault(None if records[run.id].command else flags, set()).add(unit)
     request = RunRequest(affected=True, asked_at=asked_at, changed=changed)
     for variant, own in units.items():
-        run_project(project, request._replace(variant=variant, units=own))
+        project.run(request._replace(variant=variant, units=own))
 
 
 def no_project(changed: Set[str]) -> Iterator[Finding]:
@@ -106,12 +104,12 @@ def _objections(
         ]
     if not asked_at:
         return _errors(evidence.diagnostics)
-    run = run_project(project, RunRequest(affected=True, asked_at=asked_at, changed=changed))
+    run = project.run(RunRequest(affected=True, asked_at=asked_at, changed=changed))
     if project.is_left_out:
         return []
     if lack := run.cannot_run or run.not_reached:
         return [_unchecked(project, lack)]
-    old, old_gaps, _ = blame(project, run) if run.failures or has_error(run.findings) else Blame()
+    old, old_gaps = blame(project, run) if run.failures or has_error(run.findings) else Blame()
     if old_gaps:
         policy = project.history.policy = project.history.policy._replace(older=old_gaps)
         others = (each for each in run.findings if each.code != ProofCode.TESTS_NOT_RUN)

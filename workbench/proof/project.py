@@ -6,15 +6,17 @@ from collections.abc import Sequence, Set
 from functools import cached_property
 from pathlib import Path
 
-from workbench.core.diagnostics import Fault
+from msgspec.structs import asdict
+
+from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.response import Response
 from workbench.proof.attempts import attempt
 from workbench.proof.command import OwnCommand, ShellStep
 from workbench.proof.command_choice import chosen_command
-from workbench.proof.findings import ProofCode
+from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.harness import Harness, HarnessRun, TestSelection
 from workbench.proof.history import ProjectHistory
-from workbench.proof.latest import LatestResults, load_latest
+from workbench.proof.latest import load_latest
 from workbench.proof.records import HarnessRecord
 from workbench.proof.results import ProjectRun, RunRequest, TestFailure, TestResult
 from workbench.proof.selecting import NO_TESTS, Plan, plan_for
@@ -126,13 +128,10 @@ class Project:
         return bool(self.harness.test_files_at(path))
 
     def latest_results(self) -> list[TestResult]:
-        return self._latest().results
+        return load_latest(self.harness.root, self.runner).results
 
     def latest_failures(self) -> list[TestFailure]:
-        return self._latest().failures
-
-    def _latest(self) -> LatestResults:
-        return load_latest(self.harness.root, self.runner)
+        return load_latest(self.harness.root, self.runner).failures
 
     def commands(self, request: RunRequest) -> list[str]:
         self.choose_command(request.path)
@@ -140,7 +139,15 @@ class Project:
         return [self.harness.command(selection)] if selection and selection.files != set() else []
 
     def run(self, request: RunRequest) -> ProjectRun:
-        """Run the tests and record the evidence."""
+        """Run the tests and record the evidence. A fault here stops no other project."""
+        try:
+            return self._run(request)
+        except ToolError as error:
+            if error.diagnostic.code == Fault.TOOL_UNAVAILABLE:
+                return ProjectRun(cannot_run=error.diagnostic.message)
+            return ProjectRun(findings=[Finding(**asdict(error.diagnostic))])
+
+    def _run(self, request: RunRequest) -> ProjectRun:
         changed = request.changed
         if answer := self._shared_answer or self._recalled(request, changed):
             self._shared_answer = None
@@ -179,12 +186,16 @@ class Project:
         if not command and (run := harness.run_steps(selection, timeout)):
             return run
         parts = [Part(harness, selection)]
-        for peer in (
-            (each for each in self._sharing(command) if each is not self) if command else ()
-        ):
-            peer.harness.own_command = command
-            parts.append(Part(peer.harness, NO_TESTS))
+        parts += (Part(peer.harness, NO_TESTS) for peer in self._companions())
         return run_parts(self._launch(timeout), parts).runs[0]
+
+    def _companions(self) -> list["Project"]:
+        """Have the other projects that its command may run use that command too."""
+        command = self.harness.own_command
+        peers = [each for each in self._sharing(command) if each is not self] if command else []
+        for peer in peers:
+            peer.harness.own_command = command
+        return peers
 
     def _recalled(self, request: RunRequest, changed: Set[str]) -> ProjectRun | None:
         """A failed run of these very files that a gate waited for, or that hung."""
@@ -206,9 +217,7 @@ class Project:
     ) -> ProjectRun:
         """Start the project's own command once, and record what it shows of every project."""
         started, plans = time.time(), {self.history: plan}
-        peers = [each for each in self._sharing(command) if each is not self]
-        for peer in peers:
-            peer.harness.own_command = command
+        for peer in (peers := self._companions()):
             plans[peer.history] = plan_for(peer.history, request, is_companion=True)
         shared, followed = attempt(command, launch, plans)
         start = Start(started, launch.timeout, shared, request.changed)

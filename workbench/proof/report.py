@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence, Set
 from pathlib import Path
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.response import Response
@@ -95,7 +95,7 @@ def run_all(
     diagnostics = _none_found(projects, scope, ProofCode.ZERO_TESTS_RUN)
     failures: list[TestFailure] = []
     for project in distinct(projects):
-        run = run_project(project, request)
+        run = project.run(request)
         commands += (each for each in run.commands if each not in commands)
         if project.is_left_out or (project.delegates and not run.cannot_run):
             diagnostics += run.findings
@@ -140,17 +140,6 @@ def run_all(
     return Response(
         report, _run_summary(report), diagnostics, commands=commands, truncated=truncated
     )
-
-
-def run_project(project: Project, request: RunRequest) -> ProjectRun:
-    """One project that cannot start does not keep the others from running."""
-    try:
-        return project.run(request)
-    except ToolError as error:
-        fault = error.diagnostic
-        if fault.code == Fault.TOOL_UNAVAILABLE:
-            return ProjectRun(cannot_run=fault.message)
-        return ProjectRun(findings=[Finding(**asdict(fault))])
 
 
 def _run_findings(project: Project, run: ProjectRun) -> Iterator[Finding]:

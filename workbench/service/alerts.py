@@ -40,24 +40,24 @@ class Lookout:
     def first_look(self) -> Response[Alerts]:
         """Quick enough for start-up, since it only guesses at the runners."""
 
-        def look(context: Context) -> Response[Alerts]:
+        def look(context: Context) -> Alerts:
             self._newest_runs = newest_runs(context)
             has_manifest = (context.roots.project / "Cargo.toml").exists()
-            return Response(_of_turns(context)._replace(is_cargo_only=has_manifest), "")
+            return _of_turns(context)._replace(is_cargo_only=has_manifest)
 
-        return self._workbench.perform(look)
+        return self._workbench.ask(look)
 
     def look(self, call: Call) -> Response[Alerts]:
-        return self._workbench.perform(self._look, call)
+        return self._workbench.ask(self._look, call)
 
-    def _look(self, context: Context) -> Response[Alerts]:
+    def _look(self, context: Context) -> Alerts:
         runs = newest_runs(context)
         if self._is_cargo_only is None or runs != self._newest_runs:
             self._look_at_tests(context, has_run=runs != self._newest_runs)
             self._newest_runs = runs
         turns = _of_turns(context)
         raised = [*turns.raised, *self._test_alerts]
-        return Response(turns._replace(is_cargo_only=bool(self._is_cargo_only), raised=raised), "")
+        return turns._replace(is_cargo_only=bool(self._is_cargo_only), raised=raised)
 
     def _look_at_tests(self, context: Context, *, has_run: bool) -> None:
         from workbench.proof.report import evidence_of

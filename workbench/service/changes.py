@@ -93,9 +93,7 @@ class ChangeFeed:
     def _digests(self) -> dict[str, str]:
         from workbench.files.snapshot import TreeSnapshot
 
-        taken = self._workbench.perform(
-            lambda context: Response(TreeSnapshot(context, self._root).hashes, ""), self._call
-        )
+        taken = self._workbench.ask(lambda c: TreeSnapshot(c, self._root).hashes, self._call)
         return taken.data or {}
 
     def _stale_files(self) -> set[str]:

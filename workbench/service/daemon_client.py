@@ -38,7 +38,7 @@ class DaemonOutdatedError(NoDaemonError):
 
 
 def require_same_build(build: int) -> None:
-    """A daemon from before this check refuses the `build` key, and with the same code."""
+    """Refuse a client of another build, whose index would differ."""
     from workbench.index.storage.fingerprint import fingerprint
 
     if build != fingerprint():

@@ -10,8 +10,8 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from workbench.core.text import source_lines
-from workbench.files.patches import patch_between
 from workbench.journal.turn_files import FileVersions
+from workbench.turns.tracking.file_rows import change_of, patch_of
 
 MAX_REMEMBERED_CHANGES = 1000
 NO_TEXT = "The journal does not have its text."
@@ -52,12 +52,11 @@ class FileChange(NamedTuple):
 @lru_cache(MAX_REMEMBERED_CHANGES)
 def change_between(versions: FileVersions) -> FileChange:
     path, before, after = str(versions.path), versions.before, versions.after
-    change = "deleted" if after.is_absent else "added" if before.is_absent else "modified"
-    old, new = (b"" if state.is_absent else state.content for state in (before, after))
-    if old is None or new is None:
-        return file_change(path, change, "", note=NO_TEXT)
-    if (patch := patch_between(old, new)) is None:
-        return file_change(path, change, "", note="It is a binary file.")
+    change, old, new = change_of(versions), before.content or b"", after.content or b""
+    if (patch := patch_of(versions)) is None:
+        return file_change(
+            path, change, "", note="It is a binary file." if versions.is_known else NO_TEXT
+        )
     note = ""
     if before.mode and after.mode and before.mode != after.mode:
         note = f"Its mode went from {before.mode & 0o777:o} to {after.mode & 0o777:o}."

@@ -6,18 +6,26 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.core.arguments import parse_arguments
-from workbench.core.diagnostics import Diagnostic
+from workbench.core.diagnostics import Diagnostic, ToolError
 from workbench.core.response import Response
 from workbench.core.text import source_lines
 from workbench.core.tool import Context
 from workbench.edits.apply import carry_out
+from workbench.edits.merging import OVERLAP, merged_back
 from workbench.edits.plan import Plan
 from workbench.edits.rewrite import RewriteParams, plan_rewrite
 from workbench.edits.undo_plan import plan_undo
+from workbench.edits.writing import FILE_CHANGED
+from workbench.files.file_state import read_state, state_of
+from workbench.journal import notes
+from workbench.journal.database import Journal
+from workbench.journal.notes import Recipient
+from workbench.journal.turn_files import FileVersions
 from workbench.service.diffs import FileChange, file_change
 from workbench.service.preferences import PastSearch
 from workbench.service.searching import pattern_arguments
 from workbench.service.workbench import Call, Workbench
+from workbench.turns.tracking.agent_turn import session_root_key
 
 EditRequest = Callable[[Context], Plan]
 
@@ -36,12 +44,7 @@ class Editor:
 
     def apply(self, preview: EditPreview, call: Call) -> Response[int]:
         """Gives the turn that records it. It is refused if a file has changed since the preview."""
-
-        def apply(context: Context) -> Response[int]:
-            done = carry_out(context, preview.plan, apply=True, by_person=True)
-            return Response(done.data.turn if done.data else None, done.summary, done.diagnostics)
-
-        return self._perform(apply, call)
+        return self._perform(partial(_apply, plan=preview.plan), call)
 
 
 def rewrite_request(typed: PastSearch, replacement: str) -> EditRequest:
@@ -76,7 +79,7 @@ def rename_request(path: str, line: int, new_name: str) -> EditRequest:
 def undo_request(turn_ids: Sequence[int], path: str | None) -> EditRequest:
     """Ask for an undo. A file whose lines were edited again is left, and blocks no other."""
     paths = [Path(path)] if path else []
-    return lambda context: plan_undo(context, turn_ids, paths, skips_overlaps=True).plan
+    return lambda context: plan_undo(context, turn_ids, paths, skips_overlaps=True)
 
 
 def _preview(context: Context, request: EditRequest) -> Response[EditPreview]:
@@ -90,3 +93,38 @@ def _preview(context: Context, request: EditRequest) -> Response[EditPreview]:
         lines = source_lines(before[file.path]) if before[file.path] else []
         changes.append(file_change(file.path, file.change, file.patch or "", lines, note))
     return Response(EditPreview(plan, changes), shown.summary, shown.diagnostics)
+
+
+def _apply(context: Context, plan: Plan) -> Response[int]:
+    done = carry_out(context, plan, apply=True, by_person=True)
+    return Response(done.data.turn if done.data else None, done.summary, done.diagnostics)
+
+
+def undo_hunk(
+    workbench: Workbench,
+    path: str | Path,
+    after: bytes,
+    without_hunk: bytes,
+    session: str | None,
+    call: Call,
+) -> Response[int]:
+    """Take a hunk out of the file as it is now, and give the turn that records that.
+
+    `session` is told, or else the agent that last changed the file.
+    """
+
+    def undo(context: Context) -> Response[int]:
+        file = context.roots.cwd / path
+        now = read_state(file)
+        merged = merged_back(now, state_of(after), state_of(without_hunk), context.cancel)
+        if merged is None:
+            raise ToolError(FILE_CHANGED, OVERLAP, path=str(file))
+        with context.resources.get(Journal).reading() as connection:
+            author = notes.last_to_change(connection, file)
+        if session:
+            author = Recipient(session_root_key(context, session), session)
+        steps, authors = [FileVersions(file, now, merged)], {author: {file}} if author else {}
+        plan = Plan(f"Undo a hunk of {file.name}", steps, restores=True, authors=authors)
+        return _apply(context, plan)
+
+    return workbench.perform(undo, call)

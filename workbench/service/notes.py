@@ -27,20 +27,20 @@ class Notes:
 
     def sent(self, call: Call) -> Response[list[Note]]:
         """List the project's remarks and told undos, oldest first."""
-        return self._workbench.perform(_sent, call)
+        return self._workbench.ask(_sent, call)
 
     def as_text(self, drafts: Sequence[Draft]) -> str:
         """Word the notes for pasting to an agent that has no hooks."""
         cwd = self._workbench.roots.cwd
 
         def word(draft: Draft) -> str:
-            note = self._workbench.perform(lambda _: Response(draft.as_note(cwd / draft.path), ""))
+            note = self._workbench.ask(lambda _: draft.as_note(cwd / draft.path))
             return worded(note.data or draft._replace(quote="").as_note(cwd / draft.path), cwd)
 
         return "\n\n".join(map(word, drafts))
 
 
-def _sent(context: Context) -> Response[list[Note]]:
+def _sent(context: Context) -> list[Note]:
     roots = root_key(context), session_root_key(context, "any name")
     with context.resources.get(Journal).reading() as connection:
-        return Response(notes.of_project(connection, *roots), "")
+        return notes.of_project(connection, *roots)

@@ -14,7 +14,7 @@ MAX_PARSED_CHARACTERS = 2_000_000
 
 
 def read_lines(workbench: Workbench, path: str, call: Call) -> Response[list[str]]:
-    return workbench.perform(lambda context: Response(_lines(context, path), ""), call)
+    return workbench.ask(lambda context: _lines(context, path), call)
 
 
 def _lines(context: Context, path: str) -> list[str]:

@@ -13,7 +13,6 @@ from workbench.journal.records import AuditFinding, HookRun, Turn
 MAX_SEARCHED_LINES = 500
 SHOWN_AS_RUNS = ("HOOK_FAILED", "HOOK_TIMEOUT")
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _PLACE = re.compile(
     r"""(?:File ")?((?:[^\s:"'()][^:"'()]{0,400})\.\w+)(?::|\(|", line )(\d+)(?:[:,](\d+))?"""
 )
@@ -52,7 +51,7 @@ def problems_of(turn: Turn) -> Iterator[Problem]:
         if run.status != "passed" and run.hook == "onStop":
             outcome = "Timed out" if run.status == "timeout" else "Failed"
             title = f"{outcome}: {short_command(run)}"
-            detail = _COLOUR.sub("", run.output).strip().partition("\n")[0][:1000]
+            detail = run.output.strip().partition("\n")[0][:1000]
             yield Problem("error", title, mention_in(run), run, detail)
     told = {*SHOWN_AS_RUNS, *(finding.code for finding in (*turn.findings, *turn.notices))}
     for note in turn.diagnostics:
@@ -94,7 +93,7 @@ def short_command(run: HookRun) -> str:
 
 def mention_in(run: HookRun) -> Mention | None:
     """The first place in the project that a hook's output names, or else its first file."""
-    lines = [line.strip()[:1000] for line in _COLOUR.sub("", run.output).split("\n")]
+    lines = [line.strip()[:1000] for line in run.output.split("\n")]
     lines = list(islice(filter(None, lines), MAX_SEARCHED_LINES))
     for number, text in enumerate(lines):
         if len(run.files) == 1 and (bare := _BARE_LINE.match(text)):

@@ -14,10 +14,11 @@ from workbench.checking.sources import since_commit
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.git import Git
 from workbench.core.response import Response
+from workbench.core.text import count
 from workbench.core.tool import Context
 from workbench.files.changes import changed_paths
 from workbench.files.file_state import read_state
-from workbench.journal import reviews, turn_files
+from workbench.journal import history, reviews, turn_files
 from workbench.journal.database import Journal
 from workbench.journal.records import (
     AuditFinding,
@@ -40,9 +41,9 @@ from workbench.service.review_files import (
     was_edited_after,
 )
 from workbench.service.workbench import Call, Workbench
-from workbench.turns.reviewing.diffs import set_reviewed
 from workbench.turns.reviewing.own_checks import rerun_turn, run_on_changes
-from workbench.turns.reviewing.timeline import load_timeline, load_turn
+from workbench.turns.reviewing.past_turns import known_turn, load_turn
+from workbench.turns.tracking.agent_turn import root_key
 
 __all__ = [
     "AuditFinding",
@@ -91,7 +92,7 @@ class Review(NamedTuple):
 
 class Reviewer:
     def __init__(self, workbench: Workbench) -> None:
-        self._perform = workbench.perform
+        self._perform, self._ask = workbench.perform, workbench.ask
         self._checks: dict[object, int] = {}
         """The turn that checked a tree, by the digests of its change."""
 
@@ -99,9 +100,9 @@ class Reviewer:
         return self._perform(_overview, call)
 
     def review(self, subject: Subject, call: Call) -> Response[Review]:
-        return self._perform(partial(self._review, subject=subject), call)
+        return self._ask(partial(self._review, subject=subject), call)
 
-    def _review(self, context: Context, subject: Subject) -> Response[Review]:
+    def _review(self, context: Context, subject: Subject) -> Review:
         if subject.is_of_tree:
             subject = subject._replace(base=_base(context, subject))
             files = _tree_files(context, subject.base)
@@ -109,7 +110,7 @@ class Reviewer:
             turn_ids: Sequence[int] = [check] if check else []
         else:
             files, turn_ids = _turn_files(context, subject), subject.turn_ids
-        turns = [_turn(context, each) for each in turn_ids[-MAX_REPORTED_TURNS:]]
+        turns = [load_turn(context, each) for each in turn_ids[-MAX_REPORTED_TURNS:]]
         reports = {turn.request or turn.id: turn for turn in turns if is_judged(turn)}
         problems = [problem for turn in reports.values() for problem in problems_of(turn)]
         unrun: dict[str, list[tuple[int, int]]] = {}
@@ -123,44 +124,45 @@ class Reviewer:
             each.mention.path for each in problems if each.mention and each.severity != "info"
         }
         files = in_reading_order(context, files, flagged, unrun)
-        return Response(Review(subject, files, turns, problems), "")
+        return Review(subject, files, turns, problems)
 
     def unseen(self, prompts: Sequence[Prompt], call: Call) -> Response[list[ReviewFile]]:
         subject = Subject("unseen", unseen_turn_ids(prompts))
-        return self._perform(lambda context: Response(_turn_files(context, subject), ""), call)
+        return self._ask(partial(_turn_files, subject=subject), call)
 
     def committable(self, worktree: str | None, call: Call) -> Response[list[ReviewFile]]:
         """List the uncommitted files of which the whole change is reviewed."""
 
-        def load(context: Context) -> Response[list[ReviewFile]]:
+        def load(context: Context) -> list[ReviewFile]:
             if worktree:
                 context = replace(context, roots=replace(context.roots, own=(Path(worktree),)))
-            return Response([file for file in _tree_files(context, None) if file.is_reviewed], "")
+            return [file for file in _tree_files(context, None) if file.is_reviewed]
 
-        return self._perform(load, call)
+        return self._ask(load, call)
 
     def keep(
         self, files: Sequence[ReviewFile], lines: Collection[int] | None, is_kept: bool, call: Call
     ) -> Response[None]:
-        def keep(context: Context) -> Response[None]:
+        def keep(context: Context) -> None:
             with context.resources.get(Journal).writing() as connection:
                 for file in files:
                     set_kept(connection, file, lines, is_kept)
-            return Response(None, "")
 
-        return self._perform(keep, call)
+        return self._ask(keep, call)
 
     def mark(
         self, turn_ids: Sequence[int], paths: Sequence[str] | None, is_reviewed: bool, call: Call
     ) -> Response[None]:
         """Set whether files of the turns are reviewed: those in `paths`, or else all."""
 
-        def mark(context: Context) -> Response[None]:
-            for each in turn_ids:
-                set_reviewed(context, each, [*map(Path, paths)] if paths else None, is_reviewed)
-            return Response(None, "")
+        def mark(context: Context) -> None:
+            with context.resources.get(Journal).writing() as connection:
+                for turn in turn_ids:
+                    known_turn(connection, context, turn)
+                    chosen = map(Path, paths) if paths else turn_files.versions(connection, [turn])
+                    turn_files.mark_reviewed(connection, turn, chosen, is_reviewed)
 
-        return self._perform(mark, call)
+        return self._ask(mark, call)
 
     def rerun_hooks(self, turn_id: int, call: Call) -> Response[Turn]:
         return self._perform(partial(rerun_turn, turn_id=turn_id), call)
@@ -182,18 +184,18 @@ class Reviewer:
 
 
 def _overview(context: Context) -> Response[Overview]:
-    timeline = load_timeline(context, MAX_LISTED_TURNS)
-    entries = timeline.data.entries if timeline.data else []
-    prompts = prompts_of(each for each in entries if isinstance(each, TurnHeader))
-    recent = prompts[:MAX_PROMPTS_HELD_TO_FILES]
+    root = root_key(context)
     with context.resources.get(Journal).reading() as connection:
+        total = history.count_turns(connection, root, None)
+        turns = history.headers(connection, root, None, MAX_LISTED_TURNS)
+        loose, prompts = history.loose_calls(connection, root, turns), prompts_of(turns)
+        recent = prompts[:MAX_PROMPTS_HELD_TO_FILES]
         steps = reviews.steps_since(connection, recent[-1].id) if recent else {}
         prompts[: len(recent)] = (
             each._replace(is_undone=_is_undone(connection, each, steps)) for each in recent
         )
-    loose = [each for each in entries if isinstance(each, LooseCalls)]
     overview = Overview(prompts, loose, inbox(context, prompts), context.config.hooks.retry_budget)
-    return Response(overview, timeline.summary, truncated=timeline.truncated)
+    return Response(overview, count(total, "turn"), truncated=total > len(turns))
 
 
 def _is_undone(
@@ -209,12 +211,6 @@ def _is_undone(
         ):
             return False
     return bool(files) and os.path.isdir(prompt.last.worktree or os.sep)
-
-
-def _turn(context: Context, turn_id: int) -> Turn:
-    turn = load_turn(context, turn_id).data
-    assert turn
-    return turn
 
 
 def _turn_files(context: Context, subject: Subject) -> list[ReviewFile]:

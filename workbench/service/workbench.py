@@ -25,15 +25,11 @@ from workbench.service.daemon_client import DaemonOutdatedError, NoDaemonError, 
 from workbench.service.registry import INDEX_TOOLS, find_tool
 
 
-def _ignore_progress(progress: Progress) -> None:
-    pass
-
-
 class Call(msgspec.Struct, frozen=True, kw_only=True):
     """What a front end adds to one request."""
 
     cancel: CancelToken = msgspec.field(default_factory=CancelToken)
-    progress: Callable[[Progress], None] = _ignore_progress
+    progress: Callable[[Progress], None] = lambda progress: None
     session: str | None = None
     in_flight: InFlight | None = None
 
@@ -166,6 +162,10 @@ class Workbench:
         response.diagnostics += [note for note in notes if note not in response.diagnostics]
         return response
 
+    def ask(self, question: Callable[[Context], R], call: Call | None = None) -> Response[R]:
+        """Perform an action that has only a value to give, and no summary or diagnostics."""
+        return self.perform(lambda context: Response(question(context), ""), call)
+
     def text(self, name: str, response: Response[Any], max_bytes: int = overflow.MAX_BYTES) -> str:
         """A response as bounded text for a model."""
         if response.data is None:
@@ -180,7 +180,7 @@ class Workbench:
 
     def config(self) -> Config:
         """The config in force, or the defaults while it is broken: calls report that fault."""
-        return self.perform(lambda context: Response(context.config, "")).data or Config()
+        return self.ask(lambda context: context.config).data or Config()
 
     def _context(self, call: Call, despite_config: bool) -> tuple[Context, list[Diagnostic]]:
         config, notes = load_config(
@@ -210,16 +210,9 @@ class Workbench:
         return context, notes
 
     def _run(self, tool: AnyTool, context: Context, params: object) -> Response[Any]:
+        """The daemon's answer where it can give one, and else our own."""
         if reason := tool.why_unavailable(context):
             raise ToolError(Fault.TOOL_UNAVAILABLE, reason)
-        response = self._answer(tool, context, params)
-        if tool.read_only:
-            # A tool that changed something must still say what it did.
-            context.cancel.check()
-        return response
-
-    def _answer(self, tool: AnyTool, context: Context, params: object) -> Response[Any]:
-        """The daemon's answer where it can give one, and else our own."""
         notes = []
         if self._daemon != "never" and tool.name in INDEX_TOOLS:
             try:
@@ -233,6 +226,9 @@ class Workbench:
                     notes.append(Diagnostic("DAEMON_OUTDATED", "info", message))
         response = tool.run(context, params)
         response.diagnostics += notes
+        if tool.read_only:
+            # A tool that changed something must still say what it did.
+            context.cancel.check()
         return response
 
 

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable
+import sqlite3
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -10,7 +11,8 @@ from workbench.checking.wording import shorten
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.masking import masked
 from workbench.core.tool import Context
-from workbench.journal.records import CheckReport, HookRun
+from workbench.journal import turns
+from workbench.journal.records import CheckReport, HookRun, TurnStatus
 
 MAX_KEPT_CHARACTERS = 32_000
 
@@ -43,34 +45,39 @@ def kept_output(context: Context, output: str) -> str:
     return "\n".join(f"FAILED {name}" for name in failed_names(output))
 
 
-def kept_runs(context: Context, runs: Iterable[HookRun]) -> list[HookRun]:
-    return [replace(run, output=kept_output(context, run.output)) for run in runs]
+def add_runs(
+    connection: sqlite3.Connection, context: Context, turn: int, runs: Iterable[HookRun]
+) -> None:
+    kept = (replace(run, output=kept_output(context, run.output)) for run in runs)
+    turns.add_runs(connection, turn, kept)
 
 
-def kept_report(context: Context, report: CheckReport) -> CheckReport:
-    """A notice's lines below the first quote a runner."""
-    if _keeps_all(context):
-        return report
-    notices = [replace(each, message=each.message.partition("\n")[0]) for each in report.notices]
-    return replace(report, notices=notices)
-
-
-def kept_follow_up(context: Context, follow_up: str | None) -> str | None:
-    """What may be stored of a follow-up: at least our first line, which identifies it."""
-    return follow_up if _keeps_all(context) or not follow_up else follow_up.partition("\n")[0]
-
-
-def kept_diagnostics(context: Context, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
-    """One about a test quotes its message, and lines below the first quote a runner."""
-    if _keeps_all(context):
-        return list(diagnostics)
-    return [
-        Diagnostic(each.code, each.severity, _own_words(each), each.path, each.line)
-        for each in diagnostics
-    ]
+def finish_turn(
+    connection: sqlite3.Connection,
+    context: Context,
+    turn: int,
+    status: TurnStatus,
+    report: CheckReport,
+    summary: str,
+    diagnostics: Sequence[Diagnostic],
+    follow_up: str | None = None,
+) -> None:
+    """End a turn with its report. Lines below a message's first quote a runner."""
+    notices = report.notices
+    if not _keeps_all(context):
+        notices = [replace(each, message=each.message.partition("\n")[0]) for each in notices]
+        diagnostics = [
+            Diagnostic(d.code, d.severity, _own_words(d), d.path, d.line) for d in diagnostics
+        ]
+        # Our first line identifies a follow-up when a host hands it back.
+        follow_up = follow_up and follow_up.partition("\n")[0]
+    turns.describe(connection, turn, verdict=report.verdict, tests=report.tests)
+    turns.describe(connection, turn, findings=report.findings, notices=notices)
+    turns.finish(connection, turn, status, summary, diagnostics, follow_up)
 
 
 def _own_words(diagnostic: Diagnostic) -> str:
+    """One about a test quotes its message."""
     if diagnostic.code == "TESTS_FAILED" and (test := getattr(diagnostic, "test", None)):
         return f"{test} failed"
     return diagnostic.message.partition("\n")[0]

@@ -1,4 +1,4 @@
-"""The MCP server in Codex's config.toml. Edits are to the text, and are proved by parsing it."""
+"""The MCP server in Codex's config.toml. Each edit is proved by parsing the result."""
 
 import json
 import re
@@ -12,11 +12,7 @@ from workbench.hosts.settings.parts import NAME, relaunched_server, server_entry
 _HEADER = rf"""^[ \t]*\[\s*["']?mcp_servers["']?\s*\.\s*["']?{NAME}["']?\s*"""
 # Up to the next header, without the blank lines and comments that lead into it.
 _BODY = r"[^\n]*\n?(?:(?>(?:[ \t]*(?:#[^\n]*)?\r?\n)*)[ \t]*[^\s\[#][^\n]*\n?)*"
-_OWN_TABLE = re.compile(rf"{_HEADER}\]{_BODY}", re.MULTILINE)
 _WITH_SUBTABLES = re.compile(rf"(?:^\r?\n)?{_HEADER}[\].]{_BODY}", re.MULTILINE)
-_STRING = r"""(?:"(?:[^"\\]|\\.)*"|'[^']*')"""
-_ARRAY = rf"""\[(?:{_STRING}|[^\]"'])*\]"""
-_VALUES = {"command": _STRING, "args": _ARRAY, "env_vars": _ARRAY}
 
 
 class TomlServer(NamedTuple):
@@ -43,8 +39,11 @@ class TomlServer(NamedTuple):
             changes["env_vars"] = [*passed, *(name for name in wanted if name not in passed)]
         if not changes:
             return text
-        edited = _OWN_TABLE.sub(lambda table: _assign(table[0], changes), text)
-        return _proved(text, edited, entry | changes)
+        import tomlkit
+
+        document: Any = tomlkit.parse(text)
+        document["mcp_servers"][NAME].update(changes)
+        return _proved(text, tomlkit.dumps(document), entry | changes)
 
     def remove(self, text: str) -> str:
         return _proved(text, _WITH_SUBTABLES.sub("", text), None) if self.launchers(text) else text
@@ -66,13 +65,6 @@ def _split(text: str) -> tuple[Any, object]:
     if not isinstance(servers, dict):
         raise ValueError("`mcp_servers` is not a table")
     return servers.pop(NAME, None), table
-
-
-def _assign(table: str, values: Mapping[str, object]) -> str:
-    for key, value in values.items():
-        if found := re.search(rf"^[ \t]*{key}\s*=\s*({_VALUES[key]})", table, re.MULTILINE):
-            table = table[: found.start(1)] + _spell(value) + table[found.end(1) :]
-    return table
 
 
 def _proved(before: str, after: str, entry: object) -> str:

@@ -17,8 +17,7 @@ from workbench.journal.database import Journal
 from workbench.journal.records import Turn, TurnKind, TurnStatus
 from workbench.journal.turn_files import FileVersions
 from workbench.turns import privacy
-from workbench.turns.reviewing.diffs import versions
-from workbench.turns.reviewing.timeline import load_turn
+from workbench.turns.reviewing.past_turns import load_turn
 from workbench.turns.tracking.agent_turn import note_worktree, root_key
 from workbench.turns.tracking.file_rows import MAX_STORED_PATCHES, describe
 
@@ -31,11 +30,14 @@ _STATUS: dict[str, TurnStatus] = {
 
 def rerun_turn(context: Context, turn_id: int) -> Response[Turn]:
     """Check a turn's files as they are now, by today's config."""
-    earlier = load_turn(context, turn_id).data
-    assert earlier
+    earlier = load_turn(context, turn_id)
     own = (*context.roots.own, *sibling_work_trees(context.roots.project))
     own = tuple(sorted(own, key=lambda root: str(root) != (earlier.worktree or str(own[0]))))
-    known = {file.path: file.before for file in versions(context, [turn_id])}
+    with context.resources.get(Journal).reading() as connection:
+        files = turn_files.versions(connection, [turn_id]).values()
+        known = {
+            f.path: turn_files.with_content(connection, f.before) for f in files if f.is_changed
+        }
     paths = (Path(file.path) for file in earlier.files)
     before = {p: known.get(p) or read_state(p) for p in paths if any(map(p.is_relative_to, own))}
     there = replace(context, roots=replace(context.roots, own=own))
@@ -62,12 +64,10 @@ def _recorded(context: Context, kind: TurnKind, source: FilesSince) -> Response[
             turn_files.put(
                 connection, turn, row, FileVersions(file.path, UNKNOWN, UNKNOWN, "unknown")
             )
-        turns.add_runs(connection, turn, privacy.kept_runs(context, report.runs))
-        turns.add_report(connection, turn, privacy.kept_report(context, report))
-        diagnostics = privacy.kept_diagnostics(context, checked.diagnostics)
-        turns.finish(connection, turn, _STATUS.get(report.verdict, "passed"), summary, diagnostics)
+        privacy.add_runs(connection, context, turn, report.runs)
+        status = _STATUS.get(report.verdict, "passed")
+        privacy.finish_turn(connection, context, turn, status, report, summary, checked.diagnostics)
     stored = load_turn(context, turn)
-    if stored.data:
-        # Whoever asked for the runs sees their output, whatever the journal keeps.
-        stored.data.runs = report.runs
-    return stored
+    # Whoever asked for the runs sees their output, whatever the journal keeps.
+    stored.runs = report.runs
+    return Response(stored, summary, list(stored.diagnostics))

@@ -8,7 +8,7 @@ from pathlib import Path
 from workbench.checking.hooks.jobs import HookJob, plan
 from workbench.checking.hooks.lookup import Lookup
 from workbench.checking.hooks.running import run_jobs
-from workbench.journal import turn_files, turns
+from workbench.journal import turn_files
 from workbench.journal.records import HookRun
 from workbench.turns import privacy
 from workbench.turns.tracking.agent_turn import AgentTurn
@@ -92,8 +92,7 @@ class StopHooks:
             self.now = find_changes(turn, previous=self.now.snapshot)
 
     def _store_last_run(self, connection: sqlite3.Connection) -> None:
-        kept = privacy.kept_runs(self._turn.context, self.runs[-1:])
-        turns.add_runs(connection, self._turn.id, kept)
+        privacy.add_runs(connection, self._turn.context, self._turn.id, self.runs[-1:])
 
     def _forget_by_products(self, paths: Collection[Path]) -> None:
         """A new file that no hook is for, such as a tool's cache, is no work of the agent's."""

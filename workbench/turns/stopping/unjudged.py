@@ -19,10 +19,10 @@ def unjudged_turns(turn: AgentTurn) -> list[Turn]:
     try:
         with turn.journal.reading() as connection:
             ids = turns.since_last_let_go(connection, turn.root, turn.name, turn.id)
-            found = [history.whole_turn(connection, turn.root, each) for each in ids]
+            headers = (history.header_of(connection, turn.root, each) for each in ids)
+            return [history.whole_turn(connection, each) for each in headers if each]
     except ToolError:
         return []
-    return [each for each in found if each]
 
 
 def of_last_prompt(earlier: list[Turn]) -> list[Turn]:

@@ -13,7 +13,6 @@ from workbench.core.response import Record, Response
 from workbench.core.roots import canonical
 from workbench.core.tool import Context, Tool
 from workbench.files.file_state import read_state
-from workbench.journal import turns
 from workbench.journal.records import HookRun
 from workbench.turns import privacy
 from workbench.turns.notes import TakesNotes, deliver_notes, with_notes
@@ -53,8 +52,7 @@ def _edited(context: Context, params: EditParams) -> Response[Edited]:
     lookup = Lookup(context)
     runs = list(run_jobs(context, plan(lookup, "onEdit", [] if now.is_absent else [path])))
     if runs:
-        kept = privacy.kept_runs(context, runs)
-        turn.record(lambda connection: turns.add_runs(connection, turn.id, kept))
+        turn.record(lambda connection: privacy.add_runs(connection, context, turn.id, runs))
         if not (rewritten := read_state(path)).same_as(now):
             report(turn, [versions_in_turn(turn, path, rewritten)[0]])
     spoken = [run for run in runs if run.status != "passed" or run.output.strip()]

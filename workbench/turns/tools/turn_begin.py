@@ -33,9 +33,19 @@ class Begun(Record):
 
 
 def _begin(context: Context, params: BeginParams) -> Response[Begun]:
+    turn = open_turn(context, params.session, prompt=not params.background)
     if params.background:
-        return _go_on(context, params)
-    turn = open_turn(context, params.session, prompt=True)
+        _go_on(turn)
+    else:
+        _start_prompt(turn, context, params.prompt)
+    if params.host:
+        turn.record(lambda connection: turns.describe(connection, turn.id, host=params.host))
+    told = deliver_notes(turn) if params.takes_notes else None
+    how = "goes on with the last prompt" if params.background else "began"
+    return Response(Begun(turn.id, told), f"Turn {turn.id} {how}", turn.notes)
+
+
+def _start_prompt(turn: AgentTurn, context: Context, prompt: str | None) -> None:
     if turn.found:
         snapshot: DirtyFiles | None = _close_interrupted(turn, context)
     elif turn.has_baseline and turn.baseline.background:
@@ -56,37 +66,26 @@ def _begin(context: Context, params: BeginParams) -> Response[Begun]:
             sessions.set_baseline(connection, turn.session.id, *snapshot)
         else:
             sessions.amend_baseline(connection, turn.session.id, background=False)
-        prompt = kept_words(context, params.prompt)
-        turns.describe(connection, turn.id, request=turn.id, retry=0, prompt=prompt)
-        if params.host:
-            turns.describe(connection, turn.id, host=params.host)
+        kept = kept_words(context, prompt)
+        turns.describe(connection, turn.id, request=turn.id, retry=0, prompt=kept)
 
     turn.record(restart)
     keep_baseline_contents(turn.journal, turn.session.id)
     if not snapshot:
         # What has changed since the last stop is noted now, apart from this prompt's own work.
         attribute_changes(turn, turn.context.roots.own, time.time())
-    told = deliver_notes(turn) if params.takes_notes else None
-    return Response(Begun(turn.id, told), f"Turn {turn.id} began", turn.notes)
 
 
-def _go_on(context: Context, params: BeginParams) -> Response[Begun]:
+def _go_on(turn: AgentTurn) -> None:
     """Let an open turn run on, or open one that counts from the last stop."""
-    turn = open_turn(context, params.session)
     turn.ensure_baseline()
 
     def wake(connection: sqlite3.Connection) -> None:
         sessions.amend_baseline(connection, turn.session.id, background=False)
         turns.continue_prompt(connection, turn.root, turn.name, turn.id)
-        if params.host:
-            turns.describe(connection, turn.id, host=params.host)
 
     if not turn.found:
         turn.record(wake)
-    told = deliver_notes(turn) if params.takes_notes else None
-    return Response(
-        Begun(turn.id, told), f"Turn {turn.id} goes on with the last prompt", turn.notes
-    )
 
 
 def _close_interrupted(turn: AgentTurn, context: Context) -> DirtyFiles:

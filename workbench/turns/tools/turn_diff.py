@@ -19,7 +19,7 @@ from workbench.journal import history, turn_files
 from workbench.journal.database import Journal
 from workbench.journal.records import Change, NotKept, Owner, TurnFile
 from workbench.journal.turn_files import FileVersions
-from workbench.turns.reviewing.diffs import TurnId, known_turn, owners_in
+from workbench.turns.reviewing.past_turns import TurnId, known_turn, owners_in
 from workbench.turns.tracking.agent_turn import SessionParams, root_key
 from workbench.turns.tracking.file_rows import change_of, patch_of
 

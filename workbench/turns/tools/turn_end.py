@@ -6,23 +6,17 @@ from pathlib import Path
 from typing import Annotated
 
 from msgspec import Meta
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from workbench.checking import wording
 from workbench.checking.check import check
-from workbench.core.diagnostics import Diagnostic
 from workbench.core.rendering import Line, Span
-from workbench.core.response import Record, Response
+from workbench.core.response import Response
 from workbench.core.tool import Context, Tool
 from workbench.journal import sessions, surroundings, turn_files, turns
 from workbench.journal.database import DamagedJournalError
 from workbench.journal.records import (
-    AuditFinding,
-    ChangeEvidence,
     CheckReport,
-    CheckVerdict,
-    HookRun,
-    TurnStatus,
 )
 from workbench.turns import privacy
 from workbench.turns.notes import TakesNotes, take_notes, with_notes
@@ -40,19 +34,15 @@ class EndParams(SessionParams, kw_only=True):
     takes_notes: TakesNotes = True
 
 
-class Ended(Record):
+class Ended(CheckReport):
+    """Its `files` are those that are still there."""
+
     turn: int
-    files: list[str]
     deleted: list[str]
-    runs: list[HookRun]
     follow_up: str | None
     """What to send the agent back with. None also for a failure whose retries are spent."""
-    findings: list[AuditFinding]
     rewritten: list[str]
     """Changed while a hook of their own ran that may write, and taken for that hook's work."""
-    verdict: CheckVerdict
-    tests: ChangeEvidence
-    notices: list[AuditFinding]
 
 
 def _end(context: Context, params: EndParams) -> Response[Ended]:
@@ -62,7 +52,8 @@ def _end(context: Context, params: EndParams) -> Response[Ended]:
     except DamagedJournalError:
         turn = open_turn(context, params.session)
         changes = find_changes(turn)
-    source = PromptSource(turn, changes, background=params.background or turn.baseline.background)
+    background = params.background or turn.baseline.background
+    source = PromptSource(turn, changes, background=background)
     checked, hooks = check(source), source.hooks
     report = checked.report
 
@@ -72,17 +63,13 @@ def _end(context: Context, params: EndParams) -> Response[Ended]:
     for path in (*hooks.lookup.unchecked, *hooks.unchecked):
         decision.pending.setdefault(path)
     for_findings = audit_follow_up(turn.context, report.findings, source.earlier)
+    present = [str(path) for path in hooks.files if not states[path].is_absent]
     ended = Ended(
-        turn.id,
-        [str(path) for path in hooks.files if not states[path].is_absent],
-        [str(path) for path in hooks.files if states[path].is_absent],
-        hooks.runs,
-        wording.joined([decision.follow_up, for_findings]),
-        report.findings,
-        list(map(str, hooks.formatted)),
-        report.verdict,
-        report.tests,
-        report.notices,
+        **asdict(replace(report, files=present)),
+        turn=turn.id,
+        deleted=[str(path) for path in hooks.files if states[path].is_absent],
+        follow_up=wording.joined([decision.follow_up, for_findings]),
+        rewritten=list(map(str, hooks.formatted)),
     )
     summary = wording.summarise(hooks.runs, len(hooks.files))
     response = Response(
@@ -92,61 +79,60 @@ def _end(context: Context, params: EndParams) -> Response[Ended]:
         commands=[run.command for run in hooks.runs],
     )
     status = "failed" if for_findings else status_of(checked)
-    if not _close(turn, params, changes, hooks.now, decision, response, report, status):
-        # A retry that cannot be counted could repeat for ever.
-        ended.follow_up = None
-    turn.journal.empty_log()
-    response.diagnostics += _journal_notes(turn)
-    return response
 
-
-def _close(
-    turn: AgentTurn,
-    params: EndParams,
-    first: TurnChanges,
-    last: TurnChanges,
-    decision: Decision,
-    response: Response[Ended],
-    report: CheckReport,
-    status: TurnStatus,
-) -> bool:
-    ended = response.data
-    assert ended
-    background = params.background or turn.baseline.background
-    baseline = replace(last.snapshot.baseline, background=background)
-
-    def write(connection: sqlite3.Connection) -> None:
-        # An edit that another process reported while the hooks ran has not been checked.
-        reported = turn_files.reported(connection, turn.id)
-        late = [path for path, when in reported.items() if first.reported.get(path) != when]
-        session = turn.session.id
-        diagnostics = privacy.kept_diagnostics(turn.context, [*response.diagnostics, *turn.notes])
+    def close(connection: sqlite3.Connection) -> None:
         if params.takes_notes:
             ended.follow_up = with_notes(ended.follow_up, take_notes(connection, turn))
-        follow_up = privacy.kept_follow_up(turn.context, ended.follow_up)
-        sessions.set_pending(connection, session, decision.pending | dict.fromkeys(late))
-        sessions.set_retries(connection, session, decision.retries)
-        sessions.set_baseline(connection, session, baseline, *last.snapshot[1:])
-        message = privacy.kept_words(turn.context, params.message)
-        turns.describe(connection, turn.id, message=message)
-        turns.add_report(connection, turn.id, privacy.kept_report(turn.context, report))
-        if background:
-            surroundings.note_background(connection, turn.id)
-        turns.finish(connection, turn.id, status, response.summary, diagnostics, follow_up)
+        _carry_over(connection, turn, changes, hooks.now, decision, background)
+        turns.describe(
+            connection, turn.id, message=privacy.kept_words(turn.context, params.message)
+        )
+        told = [*response.diagnostics, *turn.notes]
+        privacy.finish_turn(
+            connection,
+            turn.context,
+            turn.id,
+            status,
+            report,
+            response.summary,
+            told,
+            ended.follow_up,
+        )
         if status != "passed" or ended.findings:
             # A review settles a turn's problems, but one made before the stop has seen none.
             files = turn_files.versions(connection, [turn.id]).keys()
             at_fault = files & {*decision.pending, *(Path(each.path) for each in ended.findings)}
             turn_files.mark_reviewed(connection, turn.id, at_fault or files, False)
 
-    return turn.record(write)
+    if not turn.record(close):
+        # A retry that cannot be counted could repeat for ever.
+        ended.follow_up = None
+    turn.journal.empty_log()
+    # With no baseline the turn's notes are errors: "nothing changed" would be a guess.
+    response.diagnostics += (
+        n if turn.has_baseline else replace(n, severity="error") for n in turn.notes
+    )
+    return response
 
 
-def _journal_notes(turn: AgentTurn) -> list[Diagnostic]:
-    """The turn's notes. With no baseline they are errors: "nothing changed" would be a guess."""
-    if turn.has_baseline:
-        return turn.notes
-    return [replace(note, severity="error") for note in turn.notes]
+def _carry_over(
+    connection: sqlite3.Connection,
+    turn: AgentTurn,
+    first: TurnChanges,
+    last: TurnChanges,
+    decision: Decision,
+    background: bool,
+) -> None:
+    """Store what the session's next turn starts from."""
+    # An edit that another process reported while the hooks ran has not been checked.
+    reported, session = turn_files.reported(connection, turn.id), turn.session.id
+    late = [path for path, when in reported.items() if first.reported.get(path) != when]
+    sessions.set_pending(connection, session, decision.pending | dict.fromkeys(late))
+    sessions.set_retries(connection, session, decision.retries)
+    baseline = replace(last.snapshot.baseline, background=background)
+    sessions.set_baseline(connection, session, baseline, *last.snapshot[1:])
+    if background:
+        surroundings.note_background(connection, turn.id)
 
 
 def _render(result: Ended) -> Iterator[Line]:

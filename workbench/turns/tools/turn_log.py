@@ -33,8 +33,8 @@ def _log(context: Context, params: LogParams) -> Response[TurnLog]:
         total = history.count_turns(connection, root, params.session)
         page = history.headers(connection, root, params.session, params.max_results, params.offset)
         for header in page:
-            if room > 0 and (turn := history.whole_turn(connection, root, header.id)):
-                turns.append(turn)
+            if room > 0:
+                turns.append(turn := history.whole_turn(connection, header))
                 room -= sum(len(file.patch or file.path) for file in turn.files)
                 room -= sum(len(run.output) + len(run.command) for run in turn.runs)
     rest = rest_hint(params.offset, len(turns), total)

@@ -29,7 +29,7 @@ def versions_in_turn(turn: AgentTurn, path: Path, now: FileState) -> tuple[FileV
             return FileVersions(
                 path, turn_files.with_content(connection, recorded.before), now
             ), True
-        marks = sessions.mark_of(connection, turn.session.id, path)
+        marks = sessions.marks(connection, turn.session.id, path)
     from workbench.turns.tracking.comparison import Comparison
 
     # A late baseline may already show this edit. The last commit then stands in.
