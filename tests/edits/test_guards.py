@@ -9,10 +9,12 @@ from tests.edits.trees import tree_of
 from tests.runners.projects import write_all
 from tests.support import codes
 from tests.turns.support import FAILS_ON_BAD, use_hooks
+from workbench.core.cancel import CancelToken
 from workbench.edits import apply as applying
 from workbench.edits import rename_sites, rename_unseen, rewrite, undo_plan
+from workbench.edits.merging import merged_back
 from workbench.edits.plan import Plan, Splice, source_of, spliced, with_splices
-from workbench.files.file_state import MAX_FILE_BYTES
+from workbench.files.file_state import ABSENT, MAX_FILE_BYTES, state_of
 from workbench.files.walk import walk
 
 pytestmark = pytest.mark.needs("git")
@@ -240,3 +242,30 @@ def test_undo_leaves_a_file_that_another_changed_between_retries(project, turns,
     turns.end()
     assert "between two turns" in undo(turn=1).diagnostics[0].message
     assert (project.root / "a.py").read_text() == "theirs\ngood\n"
+
+
+@pytest.mark.parametrize(
+    ("now", "after", "before", "merged"),
+    [
+        (ABSENT, state_of(b"b"), state_of(b"a"), None),
+        (state_of(b"b", 0o120777), state_of(b"b"), state_of(b"a"), None),
+        (state_of(b"b", 0o600), state_of(b"b", 0o644), state_of(b"a", 0o644), (b"a", 0o600)),
+        (state_of(b"\0", 0o755), state_of(b"a", 0o755), state_of(b"a", 0o644), (b"\0", 0o644)),
+    ],
+    ids=["deleted since", "a link now", "a later chmod stays", "a later edit stays"],
+)
+def test_what_needs_no_merging_of_lines(now, after, before, merged):
+    state = merged_back(now, after, before, CancelToken())
+    assert (state and (state.content, state.mode)) == merged
+
+
+def test_undo_leaves_a_file_that_the_person_edited_between_two_turns(project, turns, workbench):
+    path = project.write("a.py", "one\n")
+    project.commit()
+    for text in ("two\n", "mine\nthree\n"):
+        turns.begin()
+        turns.edit("a.py", text)
+        turns.end()
+        path.write_text(f"mine\n{text}")
+    plan = workbench.ask(lambda context: undo_plan.plan_undo(context, [1, 2])).data
+    assert (plan.files, "between two turns" in plan.notes[0].message) == ([], True)

@@ -28,11 +28,10 @@ def unfinished_work(
     around = Surroundings(context, files, before, after)
     yield from hollow_tests(new_tests, around)
     added = _added(*([m for each in side for m in _applying(each)] for side in (before, after)))
-    pairs = [each for each in added if each.rule and each.rule.when == "paired in a test"]
+    pairs = [each for each in added if each.rule.when == "paired in a test"]
     answered = dict(special_cases(pairs, around))
     told: set[Hashable] = set()
-    for match in sorted(added, key=lambda each: bool(each.rule and each.rule.code in NOTICE_CODES)):
-        assert match.rule
+    for match in sorted(added, key=lambda each: each.rule.code in NOTICE_CODES):
         code, path = match.rule.code, match.version.file.path
         places = {(path, code, line) for line in match.lines}
         # A stub's TODO is no further news.
@@ -46,7 +45,6 @@ def _applying(version: Version) -> Iterator[Match]:
     """The matches, less the findings in tests: those may mock, stub and ignore errors."""
     in_tests = {line for each in version.marks.get("test code", ()) for line in each.lines}
     for match in sorted(version.matches, key=lambda each: (each.lines.start, len(each.text))):
-        assert match.rule
         is_test = version.is_test_side or match.lines.start in in_tests
         if match.rule.code in NOTICE_CODES or not is_test:
             yield match
@@ -66,7 +64,7 @@ def _added(before: list[Match], after: list[Match]) -> list[Match]:
         return match.owner.qualified_name if match.owner else ""
 
     def edited(match: Match) -> Hashable:
-        is_data = match.rule and match.rule.when in ("paired in a test", "unknown package")
+        is_data = match.rule.when in ("paired in a test", "unknown package")
         return match if is_data else (match.version.file.path, name(match))
 
     def renamed(match: Match) -> Hashable:
@@ -107,7 +105,6 @@ def _unlike(
 
 def _holds(match: Match, around: Surroundings) -> bool:
     """Whether a rule's condition is met."""
-    assert match.rule
     version, key = match.version, match.text_of("KEY")
     old = around.earlier.get(version.file.path)
     match match.rule.when:
@@ -144,7 +141,6 @@ def _has_subclass(match: Match, around: Surroundings) -> bool:
 
 
 def _finding(match: Match, test: str | None) -> AuditFinding:
-    assert match.rule
     rule, words = match.rule, shortened(match.text, 60)
     if rule.code in NOTICE_CODES:
         name, message = words, f"`{words}` {rule.says}"

@@ -82,7 +82,7 @@ class Version(msgspec.Struct, eq=False, dict=True):
     text: bytes
     language: str
     matches: list["Match"] = []
-    marks: dict[str, list["Match"]] = {}
+    marks: dict[str, list["Mark"]] = {}
 
     @cached_property
     def is_test_side(self) -> bool:
@@ -101,10 +101,8 @@ class Version(msgspec.Struct, eq=False, dict=True):
         return module_of(self.file.path, self.text).definitions
 
 
-class Match(msgspec.Struct, eq=False, dict=True):
+class Mark(msgspec.Struct, eq=False, dict=True):
     version: Version
-    rule: CodeRule | None
-    """None for a mark."""
     lines: range
     text: str
     bound: dict[str, tuple[int, int]]
@@ -122,6 +120,10 @@ class Match(msgspec.Struct, eq=False, dict=True):
             if each.line <= self.lines.start <= each.end_line
         )
         return next((e for e in around if not e.is_local or e.kind == "function"), None)
+
+
+class Match(Mark, eq=False):
+    rule: CodeRule
 
 
 def rules_in(folder: str, cached_for: Path | None = None) -> RuleFile:
@@ -196,12 +198,11 @@ def _scan(context: Context, texts: Mapping[Version, bytes], scratch: Path) -> No
             variables = found.get("metaVariables", {}).get("single", {})
             spans = {name: each["range"]["byteOffset"] for name, each in variables.items()}
             bound = {name: (span["start"], span["end"]) for name, span in spans.items()}
-            match = Match(version, None, range(start, end + 1), found["text"], bound)
+            place = version, range(start, end + 1), found["text"], bound
             if isinstance(meaning, str):
-                version.marks.setdefault(meaning, []).append(match)
+                version.marks.setdefault(meaning, []).append(Mark(*place))
             else:
-                match.rule = meaning
-                version.matches.append(match)
+                version.matches.append(Match(*place, meaning))
 
     unignored = (f"--no-ignore={each}" for each in ("hidden", "parent", "global", "vcs"))
     arguments = ["scan", f"--rule={rules}", "--json=stream", *unignored]

@@ -83,7 +83,7 @@ def unrun_lines(change: Change, projects: Sequence[Project], failed: Set[Path]) 
 def _current_lines(project: Project) -> dict[str, list[LinesRun]]:
     """By file, from the runs of all its tests on the files as they are."""
     history, by_file = project.history, dict[str, list[LinesRun]]()
-    for record in (run.record for run in history.runs):
+    for record in history.records:
         if record.lines and record.is_complete and history.is_current(record):
             for name, lines in record.lines.items():
                 by_file.setdefault(history.absolute(name), []).append(lines)

@@ -1,23 +1,28 @@
 """A harness's recorded runs, held against the files as they are now."""
 
 import os
-from collections.abc import Hashable, Iterable, Set
+from collections.abc import Hashable, Iterable, Iterator, Set
 from functools import cached_property
+
+from msgspec.structs import replace
 
 from workbench.core.masking import masked
 from workbench.core.response import Response
 from workbench.proof.binding import EvidenceBinding, signatures
-from workbench.proof.census import GapPolicy
+from workbench.proof.census import GapPolicy, acknowledge
 from workbench.proof.command import OwnCommand
 from workbench.proof.evidence import TESTS, AgedRun
 from workbench.proof.findings import Finding, ProofCode, failure_mark, fault_key
 from workbench.proof.harness import Binding, CompleteRun, Harness
 from workbench.proof.records import HarnessRecord, RecordedRun, recorded_runs
 from workbench.proof.results import TestFailure, TurnStart
-from workbench.proof.uncompiled import not_compiled
 from workbench.proof.verdict import ProjectState, Verdict, judge, never_run
 
 MAX_RUNS_FOR_FLAKES = 10
+_COMPILE_REMEDY = (
+    "Run the tests with `features` (`workbench test --features NAME`), since runs add up, or ask "
+    "the user to list it under tests.acknowledged_gaps."
+)
 
 
 class ProjectHistory:
@@ -27,6 +32,8 @@ class ProjectHistory:
         self.runs = recorded_runs(
             harness.context, harness.root, harness.runner, harness.record_type
         )
+        self.records = [run.record for run in self.runs]
+        self.last_unnarrowed = next((r for r in self.records if r.extent != "partial"), None)
         self._bound: dict[Hashable, set[str]] = {}
         self._bindings: dict[Hashable, Binding] = {}
         self._edited: dict[int, set[str]] = {}
@@ -38,7 +45,7 @@ class ProjectHistory:
 
     @cached_property
     def newest_binding(self) -> Binding:
-        records = (run.record for run in self.runs if run.record.is_complete or run.record.proofs)
+        records = (record for record in self.records if record.is_complete or record.proofs)
         return self.binding(next(records, HarnessRecord()))
 
     def absolute(self, path: str) -> str:
@@ -77,7 +84,7 @@ class ProjectHistory:
         return same_program and record.toolchain.items() <= self._signatures.items()
 
     def has_reported_under(self, command: OwnCommand) -> bool:
-        records = (run.record for run in self.runs if run.record.command == command.key)
+        records = (record for record in self.records if record.command == command.key)
         return any(record.is_observed and record.passed_by_file for record in records)
 
     def was_unobserved_before(self, time: float) -> bool:
@@ -110,7 +117,7 @@ class ProjectHistory:
 
     def state(self, changed: Set[str], overlooked: Set[str] = frozenset()) -> ProjectState:
         """All that the verdict needs, given a run. Edits to `overlooked` files void nothing."""
-        harness, records = self.harness, [run.record for run in self.runs]
+        harness, records = self.harness, self.records
         binding = self.binding(records[0])
         needs_git = harness.has_units or any(record.proof.gaps for record in records)
         changes = changed | harness.tree.uncommitted if needs_git else changed
@@ -123,7 +130,7 @@ class ProjectHistory:
             affected=binding.affected,
             policy=self.policy,
             terms=harness.terms,
-            objections=self._objections(changed),
+            objections=list(self._not_compiled(changed)),
         )
         return harness.refine(state, records)
 
@@ -139,12 +146,21 @@ class ProjectHistory:
         warning = Finding(ProofCode.TESTS_NOT_OBSERVED, "warning", reason, str(root))
         response.diagnostics.append(warning)
 
-    def _objections(self, changed: Set[str]) -> list[Finding]:
-        passes = [run.record for run in self.runs if run.record.proof.passed]
+    def _not_compiled(self, changed: Set[str]) -> Iterator[Finding]:
+        """Object to the changed files that no current pass compiled, unless no build here can."""
+        passes = [record for record in self.records if record.proof.passed]
         if not any(record.uncompiled for record in passes):
-            return []
+            return
         current = list(filter(self.is_current, passes))
-        return list(not_compiled(current, changed | self.harness.tree.uncommitted, self.policy))
+        left_out = ({gap.path for gap in record.uncompiled} for record in current)
+        never = self.harness.tree.uncommitted.union(changed).intersection(*left_out)
+        for gap in (gap for each in current[:1] for gap in each.uncompiled if gap.path in never):
+            message = f"No build compiled this changed file: {gap.detail}."
+            finding = Finding(ProofCode.CODE_NOT_COMPILED, "warning", message, gap.path)
+            if gap.severity == "info":
+                yield finding
+            elif acknowledge([gap], self.policy) == [gap]:
+                yield replace(finding, severity="error").advising(_COMPILE_REMEDY)
 
     def aged(self, overlooked: Set[str] = frozenset()) -> list[AgedRun]:
         ignored = set(map(self.harness.relative, overlooked))
@@ -200,9 +216,8 @@ class ProjectHistory:
 
     def latest_records(self) -> list[HarnessRecord]:
         """The last run that was not narrowed, and those since, newest first."""
-        records = [run.record for run in self.runs]
-        ends = (at + 1 for at, record in enumerate(records) if record.extent != "partial")
-        return records[: next(ends, None)]
+        ends = (at + 1 for at, record in enumerate(self.records) if record.extent != "partial")
+        return self.records[: next(ends, None)]
 
     def last_failures(self) -> dict[str, str]:
         """The file of each test that failed, by id. A narrowed run may have left some out."""
@@ -219,7 +234,7 @@ class ProjectHistory:
 
     def failed_on_these_files(self) -> set[str]:
         """The ids of the tests that failed in a recent run like the newest, on the same bytes."""
-        records = [run.record for run in self.runs[:MAX_RUNS_FOR_FLAKES]]
+        records = self.records[:MAX_RUNS_FOR_FLAKES]
         how = [(each.command, each.features, each.variant) for each in records]
         alike = (each for each, own in zip(records, how, strict=True) if own == how[0])
         return {test for r in alike if r.failed and self.is_current(r) for test in r.failed}

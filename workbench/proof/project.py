@@ -17,7 +17,6 @@ from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.harness import Harness, HarnessRun, TestSelection
 from workbench.proof.history import ProjectHistory
 from workbench.proof.latest import load_latest
-from workbench.proof.records import HarnessRecord
 from workbench.proof.results import ProjectRun, RunRequest, TestFailure, TestResult
 from workbench.proof.selecting import NO_TESTS, Plan, plan_for
 from workbench.proof.settling import Start, settle, weigh
@@ -73,8 +72,7 @@ class Project:
         """Whether it stands for a command whose tests all belong to the projects below it."""
         if not (self.harness.stands_for_command and self._sharing(*self.harness.candidates)[1:]):
             return False
-        last = (run.record for run in self.history.runs if run.record.extent != "partial")
-        record = next(last, None)
+        record = self.history.last_unnarrowed
         return record is None or bool(record.reporting and not record.passed_by_file)
 
     def command_line(self) -> str:
@@ -86,15 +84,15 @@ class Project:
 
     def runs_tests_in(self, folder: Path) -> bool:
         inside = f"{self.harness.relative(str(folder))}/"
-        runs = (run.record for run in self.history.runs if run.record.extent != "partial")
-        return any(path.startswith(inside) for path in next(runs, HarnessRecord()).passed_by_file)
+        record = self.history.last_unnarrowed
+        return record is not None and any(p.startswith(inside) for p in record.passed_by_file)
 
     def evidence(self, changed: Set[str]) -> Response[Verdict]:
         return self.history.verdict(changed)
 
     def why_it_cannot_run(self) -> str | None:
         """What this environment is known to lack, with the remedy."""
-        for record in (run.record for run in self.history.runs[:1]):
+        for record in self.history.records[:1]:
             # A missing runner is recorded without files, since no edit can mend that.
             still_holds = (
                 self.history.is_current if record.files else self.history.has_same_toolchain
@@ -116,11 +114,6 @@ class Project:
         environment = environment_of(command, [each.harness for each in members])
         folder, step = (command.folder, command.step) if command else (self.root, ShellStep())
         return Launch(self.harness.context, folder, step, environment, timeout)
-
-    def failed_since(self, time: float) -> Set[str]:
-        return {
-            test for run in self.history.runs if run.started >= time for test in run.record.failed
-        }
 
     def has_tests_in(self, path: str) -> bool:
         if os.path.isfile(path):
@@ -199,7 +192,7 @@ class Project:
 
     def _recalled(self, request: RunRequest, changed: Set[str]) -> ProjectRun | None:
         """A failed run of these very files that a gate waited for, or that hung."""
-        for record in (run.record for run in self.history.runs[:1] if request.asked_at):
+        for record in self.history.records[:1] if request.asked_at else ():
             timed_out = any(each.code == Fault.TIMEOUT for each in record.diagnostics)
             has_hung = timed_out and record.timeout >= self.harness.timeout()
             is_fresh = has_hung or record.ended > (request.asked_at or 0)

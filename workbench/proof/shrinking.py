@@ -18,7 +18,7 @@ def lost_tests(
 ) -> Iterator[Finding]:
     """Hold a new record against the last pass. `changed` adds to git's changes."""
     harness, policy = history.harness, history.policy
-    passes = (run.record for run in history.runs if run.record.proof.passed)
+    passes = (each for each in history.records if each.proof.passed)
     alike = (each for each in passes if each.features == record.features and each.is_observed)
     earlier = next(alike, None)
     if earlier is None or earlier.command != record.command:

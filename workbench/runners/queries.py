@@ -83,10 +83,6 @@ class RecordedTests:
         records = self._records() if wanted else ()
         return [test.result for record in records for test in record.tests_running(wanted)]
 
-    def failed_since(self, time: float) -> set[str]:
-        """The ids of the tests that failed in a run since then. An id ends with the test's name."""
-        return {test for project in self._projects for test in project.failed_since(time)}
-
     def commands(self, test_files: Sequence[str]) -> list[str]:
         """The runners' own commands for these files."""
         commands, left = [], set(test_files)
