@@ -12,7 +12,7 @@ from workbench.core.response import Response
 from workbench.proof.harness import CompleteRun
 from workbench.proof.source_tree import SourceTree
 from workbench.runners.node.discovery import node_projects
-from workbench.runners.node.script import is_plain_call
+from workbench.runners.commands.package_scripts import is_plain_call
 from workbench.runners.table import projects_at
 
 pytestmark = pytest.mark.needs("node")

@@ -15,7 +15,7 @@ from workbench.proof.harness import Harness
 from workbench.proof.source_tree import SourceTree
 from workbench.runners.commands.narrowing import why_whole
 from workbench.runners.commands.tasks import TASK_FILES, Tasks, tasks_in
-from workbench.runners.node.script import is_plain_call
+from workbench.runners.commands.package_scripts import is_plain_call
 
 TEST = "test"
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from workbench.core.untyped_data import Table, table
 from workbench.proof.source_tree import SourceTree
-from workbench.runners.node.script import package_manager, read_manifest
+from workbench.runners.commands.package_scripts import package_manager, read_manifest
 
 MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 JUSTFILES = ("justfile", "Justfile", ".justfile")

@@ -17,7 +17,7 @@ from workbench.runners.node.harness import (
     VitestHarness,
 )
 from workbench.runners.node.imports import SCRIPT_SUFFIXES
-from workbench.runners.node.script import manifest_fault, read_manifest
+from workbench.runners.commands.package_scripts import manifest_fault, read_manifest
 
 _HARNESSES: dict[str, type[NodeHarness]] = {
     each.runner: each for each in (VitestHarness, JestHarness, MochaHarness, NodeTestHarness)

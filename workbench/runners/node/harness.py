@@ -29,7 +29,7 @@ from workbench.runners.node.imports import (
     SCRIPT_SUFFIXES,
     ImportGraph,
 )
-from workbench.runners.node.script import (
+from workbench.runners.commands.package_scripts import (
     install_command,
     manifest_fault,
     node_modules_above,
