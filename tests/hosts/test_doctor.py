@@ -8,7 +8,8 @@ from contextlib import closing
 
 import pytest
 
-from tests.support import WORKBENCH, codes
+from tests.support import WORKBENCH, codes, wait_until
+from workbench.install.doctor import report
 from workbench.journal.database import journal_path
 
 pytestmark = pytest.mark.needs("rg", "git")
@@ -37,6 +38,22 @@ def test_a_healthy_project_shows_versions_and_is_left_as_it_was(project):
     for fact in ("ast-grep 0.", "ripgrep 1", "git version", "1 of 1 file indexed", "No problems"):
         assert fact in run.stdout
     assert os.listdir(project.root) == ["a.py"]
+
+
+def test_a_check_that_takes_too_long_is_ended_and_the_others_go_on(workbench, monkeypatch):
+    def endless(context):
+        yield "begun"
+        wait_until(lambda: context.cancel.cancelled)
+        context.cancel.check()
+
+    monkeypatch.setattr(report, "CHECK_TIMEOUT_SECONDS", 0.01)
+    monkeypatch.setattr(report, "_EXAMINERS", {"slow": endless, "next": lambda context: ["fine"]})
+    response = report.examine(workbench)
+    assert [(c.status, c.facts) for c in response.data.checks] == [
+        ("warning", ["begun"]),
+        ("ok", ["fine"]),
+    ]
+    assert codes(response) == ["TIMEOUT"]
 
 
 def test_a_missing_program_is_a_fault_only_where_it_is_needed(project, home):

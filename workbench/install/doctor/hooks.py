@@ -14,18 +14,15 @@ from workbench.core.config_files import PROJECT_CONFIG
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.text import count
 from workbench.core.tool import Context
-from workbench.install.doctor.deadline import CHECK_TIMEOUT_SECONDS, within_deadline
+from workbench.install.doctor import CHECK_TIMEOUT_SECONDS
 
 _PLAIN_PROGRAM = re.compile(r"\w[\w.+-]*")
 _PRINT_MISSING = 'for name; do command -v "$name" >/dev/null || echo "$name"; done'
 
 
 def hooks(context: Context) -> Iterator[str | Diagnostic]:
-    review = within_deadline(context, review_trust)
-    if not (review and review.data):
-        message = f"No hook config was found in {CHECK_TIMEOUT_SECONDS} s. Run this in one project."
-        yield Diagnostic("TIMEOUT", "warning", message)
-    files = review.data.files if review and review.data else []
+    review = review_trust(context).data
+    files = review.files if review else []
     for file in files:
         yield f"{file.path}: {file.state}, {count(len(file.commands), 'command')}"
         yield from file.faults
@@ -39,7 +36,7 @@ def hooks(context: Context) -> Iterator[str | Diagnostic]:
         own = inspect_file(global_config_path(), None)
         yield f"{own.path}: yours, {count(len(own.commands), 'command')}"
         yield from own.faults
-    elif review and not any(file.commands or file.faults for file in files):
+    elif not any(file.commands or file.faults for file in files):
         yield "no hook commands; `workbench setup` writes a starter config"
 
 

@@ -10,10 +10,11 @@ from importlib.metadata import version
 
 from workbench import __version__
 from workbench.core import process
+from workbench.core.cancel import CancelToken
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.roots import git_work_tree
 from workbench.core.tool import Context
-from workbench.install.doctor.deadline import CHECK_TIMEOUT_SECONDS, within_deadline
+from workbench.install.doctor import CHECK_TIMEOUT_SECONDS
 from workbench.runners.cargo.workspace.discovery import has_workspace
 from workbench.runners.cargo.workspace.programs import Programs, cargo_missing
 from workbench.search.structural.program import MISSING, find_binary
@@ -32,7 +33,7 @@ def installation(context: Context) -> Iterator[str]:
 def ast_grep(context: Context) -> Iterator[str]:
     if not (binary := find_binary()):
         raise _unavailable(MISSING)
-    yield _version(context, binary)
+    yield _version(binary)
 
 
 def ripgrep(context: Context) -> Iterator[str | Diagnostic]:
@@ -41,14 +42,14 @@ def ripgrep(context: Context) -> Iterator[str | Diagnostic]:
         return
     if reason := find_tool("ripgrep").why_unavailable(context):
         raise _unavailable(reason)
-    yield (found := _version(context, process.find_program("rg") or "rg"))
+    yield (found := _version(process.find_program("rg") or "rg"))
     if (major := re.match(r"ripgrep (\d+)", found)) and int(major[1]) < OLDEST_RIPGREP:
         raise _unavailable(f"{found} is too old. Install ripgrep {OLDEST_RIPGREP} or newer.")
 
 
 def git(context: Context) -> Iterator[str]:
     if program := process.find_program("git"):
-        yield _version(context, program)
+        yield _version(program)
     elif git_work_tree(context.roots.project):
         raise _unavailable("git is not on PATH, so changes cannot be compared. Install git.")
     else:
@@ -56,7 +57,7 @@ def git(context: Context) -> Iterator[str]:
 
 
 def cargo(context: Context) -> Iterator[str | Diagnostic]:
-    missing, needed = cargo_missing(context), within_deadline(context, has_workspace)
+    missing, needed = cargo_missing(context), has_workspace(context)
     if missing and needed:
         raise _unavailable(missing)
     if missing:
@@ -71,9 +72,9 @@ def cargo(context: Context) -> Iterator[str | Diagnostic]:
         yield f"unusable, but there is no cargo workspace here: {error}"
 
 
-def _version(context: Context, program: str) -> str:
+def _version(program: str) -> str:
     argv = [program, "--version"]
-    finished = process.run(argv, cwd=os.sep, timeout=CHECK_TIMEOUT_SECONDS, cancel=context.cancel)
+    finished = process.run(argv, cwd=os.sep, timeout=CHECK_TIMEOUT_SECONDS, cancel=CancelToken())
     return _first_line(finished, program)
 
 

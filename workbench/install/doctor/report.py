@@ -1,15 +1,23 @@
 """Running every check, so that one fault never hides another, and showing the outcome."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from typing import Literal
 
-from workbench.core.cancel import CancelToken
+from workbench.core.cancel import Cancelled, CancelToken
 from workbench.core.diagnostics import Diagnostic, ToolError
 from workbench.core.rendering import Line, Role, Span
 from workbench.core.response import Record, Response
 from workbench.core.text import count
 from workbench.core.tool import Context
-from workbench.install.doctor import connections, hooks, programs, state, suites
+from workbench.install.doctor import (
+    CHECK_TIMEOUT_SECONDS,
+    connections,
+    hooks,
+    programs,
+    state,
+    suites,
+)
 from workbench.service.workbench import Workbench, internal_error
 
 Status = Literal["ok", "warning", "error"]
@@ -45,18 +53,10 @@ class DoctorReport(Record):
 
 
 def examine(workbench: Workbench) -> Response[DoctorReport]:
-    # Not through `perform`, which would stop at a broken config.
-    context = Context(
-        roots=workbench.roots,
-        config=workbench.config(),
-        resources=workbench.resources,
-        cancel=CancelToken(),
-        progress=lambda progress: None,
-    )
     checks: list[Check] = []
     faults: list[Diagnostic] = []
-    for name, examiner in _EXAMINERS.items():
-        findings = list(_guarded(examiner, context))
+    for name in _EXAMINERS:
+        findings = list(_guarded(name, workbench))
         own = [each for each in findings if isinstance(each, Diagnostic)]
         facts = [each for each in findings if isinstance(each, str)]
         checks.append(Check(name, _status(own), facts))
@@ -71,13 +71,28 @@ def _status(faults: list[Diagnostic]) -> Status:
     return "error" if "error" in severities else "warning" if "warning" in severities else "ok"
 
 
-def _guarded(examiner: Examiner, context: Context) -> Iterator[str | Diagnostic]:
+def _guarded(name: str, workbench: Workbench) -> Iterator[str | Diagnostic]:
+    # Not through `perform`, which would stop at a broken config.
+    context = Context(
+        roots=workbench.roots,
+        config=workbench.config(),
+        resources=workbench.resources,
+        cancel=CancelToken(),
+        progress=lambda progress: None,
+    )
+    deadline = threading.Timer(CHECK_TIMEOUT_SECONDS, context.cancel.cancel)
+    deadline.start()
     try:
-        yield from examiner(context)
+        yield from _EXAMINERS[name](context)
+    except Cancelled:
+        message = f"The {name} check took over {CHECK_TIMEOUT_SECONDS} s. Run this in one project."
+        yield Diagnostic("TIMEOUT", "warning", message)
     except ToolError as error:
         yield error.diagnostic
     except Exception as error:  # noqa: BLE001
         yield internal_error(error).diagnostic
+    finally:
+        deadline.cancel()
 
 
 def render(report: DoctorReport) -> Iterator[Line]:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing
 
+from workbench.core.cancel import Cancelled
 from workbench.core.config_files import (
     PROJECT_CONFIG,
     configured_roots,
@@ -18,7 +19,7 @@ from workbench.core.tool import Context
 from workbench.index.storage.database import index_path
 from workbench.index.tools.common import ScopedParams
 from workbench.index.tools.status import STATUS
-from workbench.install.doctor.deadline import CHECK_TIMEOUT_SECONDS, within_deadline
+from workbench.install.doctor import CHECK_TIMEOUT_SECONDS
 from workbench.journal.database import Journal
 from workbench.journal.upkeep import latest_loss
 from workbench.service.daemon_client import (
@@ -50,10 +51,12 @@ def config(context: Context) -> Iterator[str | Diagnostic]:
 
 
 def index(context: Context) -> Iterator[str | Diagnostic]:
-    response = within_deadline(context, lambda own: STATUS.run(own, _whole_project(own)))
-    if response is None or response.data is None:
+    try:
+        response = STATUS.run(context, _whole_project(context))
+    except Cancelled:
         yield f"{index_path()}; the project is too large to count in {CHECK_TIMEOUT_SECONDS} s"
         return
+    assert response.data
     state = response.data.index
     yield f"{response.summary} in {state.path or 'memory'}"
     if response.data.total:
@@ -92,10 +95,10 @@ def journal(context: Context) -> Iterator[str]:
 
 def daemon(context: Context) -> Iterator[str | Diagnostic]:
     try:
-        response = within_deadline(
-            context, lambda own: ask_daemon(own, STATUS, _whole_project(own))
-        )
-        yield f"running on {socket_path()}: {response.summary if response else 'busy'}"
+        response = ask_daemon(context, STATUS, _whole_project(context))
+        yield f"running on {socket_path()}: {response.summary}"
+    except Cancelled:
+        yield f"running on {socket_path()}: busy"
     except DaemonNotRunningError:
         yield "not running; it is optional, and `workbench daemon` starts it"
     except DaemonLacksRootError as error:

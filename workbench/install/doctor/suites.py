@@ -7,7 +7,6 @@ from workbench.core import trust
 from workbench.core.config_files import PROJECT_CONFIG
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.tool import Context
-from workbench.install.doctor.deadline import CHECK_TIMEOUT_SECONDS, within_deadline
 from workbench.proof.project import Project
 from workbench.proof.report import distinct
 from workbench.runners.python.environment import missing_pytest
@@ -15,15 +14,6 @@ from workbench.runners.table import projects_at
 
 
 def runners(context: Context) -> Iterator[str | Diagnostic]:
-    found = within_deadline(context, lambda bounded: list(_examined(bounded)))
-    if found is None:
-        message = f"No tests were found in {CHECK_TIMEOUT_SECONDS} s. Run this in one project."
-        yield Diagnostic("TIMEOUT", "warning", message)
-    else:
-        yield from found
-
-
-def _examined(context: Context) -> Iterator[str | Diagnostic]:
     try:
         projects = projects_at(context, context.roots.project).projects
     except ToolError as error:

@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
-from workbench.core.diagnostics import ToolError
-from workbench.core.file_io import read_config_text
+from workbench.core.file_io import MAX_CONFIG_BYTES, read_or_empty
 from workbench.core.folders import pi_folder
 from workbench.hosts.host import Host
 from workbench.hosts.table import CLAUDE, PI
@@ -36,6 +34,4 @@ def overlaps(host: Host, project: Path) -> Iterator[str]:
 
 
 def _text(path: Path) -> str:
-    with suppress(ToolError):
-        return read_config_text(path) or ""
-    return ""
+    return read_or_empty(path, MAX_CONFIG_BYTES).decode(errors="replace")

@@ -11,7 +11,8 @@ import yaml
 
 from workbench.commands.programs import LAUNCHER
 from workbench.core.process import find_program
-from workbench.core.untyped_data import table
+from workbench.core.untyped_data import Table, table
+from workbench.languages.javascript.manifests import dependencies
 from workbench.proof.source_tree import SourceTree
 from workbench.runners.commands.tasks import tasks_in
 
@@ -34,6 +35,9 @@ class Folder:
 
     def mentions(self, glob: str, pattern: str) -> bool:
         return any(re.search(pattern, self.tree.text(file)) for file in self.files(glob))
+
+    def settings(self, name: str) -> list[Table]:
+        return [self.tree.manifests.settings(str(file)) for file in self.files(name)]
 
     @cached_property
     def _automation(self) -> str:
@@ -78,18 +82,22 @@ class Folder:
 
 
 def _python(folder: Folder) -> Section:
+    tools = [table(each, "tool") for each in folder.settings("pyproject.toml")]
+
     def uses(tool: str, *files: str) -> bool:
-        named = rf"""\[tool\.{tool}\b|["']{tool}["'\s<>=~!\[]"""
-        is_set_up = folder.files(*files) or folder.mentions("pyproject.toml", named)
-        return bool(is_set_up) or folder.mentions("setup.cfg", rf"(?m)^\[{tool}\]")
+        is_set_up = folder.files(*files) or any(tool in each for each in tools)
+        is_required = folder.mentions("pyproject.toml", rf"""["']{tool}["'\s<>=~!\[]""")
+        return bool(is_set_up) or is_required or folder.mentions("setup.cfg", rf"(?m)^\[{tool}\]")
 
     def files_for(tool: str, key: str) -> str:
         """A type checker that names its own files is not meant for the others, such as tests."""
-        own = rf"(?m)^\[(tool\.)?(based)?{tool}\]\s*\n(?:[^\[\n].*\n|\n)*?{key}\s*="
-        names_them = any(folder.mentions(f, own) for f in ("pyproject.toml", "*.ini", "setup.cfg"))
-        return "" if names_them else "{files}"
+        in_toml = any(key in table(each, name) for each in tools for name in (tool, f"based{tool}"))
+        own = rf"(?m)^\[{tool}\]\s*\n(?:[^\[\n].*\n|\n)*?{key}\s*="
+        in_ini = any(folder.mentions(file, own) for file in ("*.ini", "setup.cfg"))
+        return "" if in_toml or in_ini else "{files}"
 
-    formats = folder.runs("ruff format") or folder.mentions("*.toml", r"\[(tool\.ruff\.)?format\]")
+    ruff_settings = [*(table(each, "ruff") for each in tools), *folder.settings("*ruff.toml")]
+    formats = folder.runs("ruff format") or any("format" in each for each in ruff_settings)
     ruff, based = uses("ruff", "ruff.toml", ".ruff.toml"), uses("basedpyright")
     steps = [
         (uses("black"), "black", "--quiet {files}"),
@@ -110,7 +118,8 @@ def _python(folder: Folder) -> Section:
 
 def _scripts(folder: Folder) -> Section:
     def uses(package: str, *files: str) -> bool:
-        return bool(folder.files(*files)) or folder.mentions("package.json", f'"{package}"\\s*:')
+        named = ({*each, *dependencies(each)} for each in folder.settings("package.json"))
+        return bool(folder.files(*files)) or any(package in names for names in named)
 
     steps = [
         (uses("@biomejs/biome", "biome.json", "biome.jsonc"), "biome check", "--write {files}"),
