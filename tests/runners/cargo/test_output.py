@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from workbench.runners.cargo.output.panics import read_failure
 from workbench.runners.cargo.output.pasted import read_pasted
 from workbench.runners.cargo.output.transcript import Transcript
+from workbench.runners.cargo.running.nextest import nextest_commands
 from workbench.runners.cargo.workspace.metadata import Package, Target
 
 ROOT = Path("/w")
@@ -92,3 +93,8 @@ def test_any_bytes_give_bounded_counts_and_messages(lines):
 def test_a_summary_forged_before_an_early_exit_is_not_believed():
     ((_, outcome),) = read([*BUILD, HEADER, "running 3 tests", "test a ... ok", summary(3)])
     assert (outcome.tally.passed, outcome.problem) == (1, "named only 1")
+
+
+def test_nextest_goes_on_after_a_failure_unless_a_flag_says_when_to_stop():
+    for flags, goes_on in ((["-p", "failover"], True), (["--max-fail", "2"], False)):
+        assert ("--no-fail-fast" in nextest_commands(["cargo"], flags, [])["nextest"]) == goes_on

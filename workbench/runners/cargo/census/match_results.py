@@ -7,7 +7,7 @@ from typing import NamedTuple
 from workbench.languages.rust.crate_files import CrateFile
 from workbench.languages.rust.declarations import Declarations, TestItem
 from workbench.proof.census import GapReason, NotRun
-from workbench.runners.cargo.census.cfg import BuildSetting, Obstacle, obstacle
+from workbench.runners.cargo.census.cfg import BuildSetting, Obstacle, feature_atom, obstacle
 from workbench.runners.cargo.census.orphans import orphans
 from workbench.runners.cargo.workspace.metadata import Package, Target
 from workbench.runners.cargo.workspace.snapshot import CargoSnapshot
@@ -34,15 +34,6 @@ class Execution(NamedTuple):
     compiled: frozenset[str]
 
 
-class Build(NamedTuple):
-    """What a run showed of one package."""
-
-    features: frozenset[str]
-    active: frozenset[str]
-    """Those and its cfgs, as conditions name them."""
-    executions: Mapping[tuple[str, str], Execution]
-
-
 class CensusEntry(NamedTuple):
     name: str
     test: TestItem
@@ -53,11 +44,18 @@ class CensusEntry(NamedTuple):
 class PackageCensus:
     """One package's tests, each of which ran or has a reason why it did not."""
 
-    def __init__(self, files: CargoSnapshot, package: Package, build: Build) -> None:
-        self._files, self._package, self.build = files, package, build
-        self._setting = BuildSetting(
-            build.active | {"test"}, package.features, files.cfg_declarations(package)
-        )
+    def __init__(
+        self,
+        files: CargoSnapshot,
+        package: Package,
+        active: frozenset[str],
+        executions: Mapping[tuple[str, str], Execution],
+    ) -> None:
+        """`active` are the cfgs and features of its build, and `executions` go by target."""
+        self._files, self._package, self._executions = files, package, executions
+        self.features = {name for name in package.features if feature_atom(name) in active}
+        declared = files.cfg_declarations(package)
+        self._setting = BuildSetting(active | {"test"}, package.features, declared)
         self.modules = {t: self._modules(t) for t in package.targets}
         self.ran: list[tuple[str, int]] = []
         self.gaps: list[NotRun] = []
@@ -100,7 +98,7 @@ class PackageCensus:
         self.gaps.append(gap)
 
     def _execution(self, target: Target) -> Execution:
-        return self.build.executions.get(target.key, Execution(None, False, frozenset()))
+        return self._executions.get(target.key, Execution(None, False, frozenset()))
 
     def _modules(self, target: Target) -> list[CrateFile]:
         modules = self._files.modules(self._package, target.src_path)
@@ -132,7 +130,7 @@ class PackageCensus:
     @cached_property
     def _by_segment(self) -> dict[tuple[str, str], dict[str, list[str]]]:
         index: dict[tuple[str, str], dict[str, list[str]]] = {}
-        for key, execution in self.build.executions.items():
+        for key, execution in self._executions.items():
             for name in execution.results or ():
                 for segment in name.split("::"):
                     index.setdefault(key, {}).setdefault(segment, []).append(name)
@@ -189,7 +187,7 @@ class PackageCensus:
         if execution.results is None:
             if not target.test:
                 return Obstacle(GapReason.TEST_FALSE, _untested(target))
-            off = [name for name in target.required_features if name not in self.build.features]
+            off = [name for name in target.required_features if name not in self.features]
             if off:
                 names = ", ".join(f"`{name}`" for name in off)
                 return Obstacle(

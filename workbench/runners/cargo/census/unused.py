@@ -40,9 +40,7 @@ def unused_dependencies(metadata: Metadata, files: CargoSnapshot) -> Iterator[Fi
 
 
 def _words(package: Package, files: CargoSnapshot) -> set[str]:
-    paths = paths_of(files.modules_by_target(package))
-    own = tuple(f"{package.folder}/{name}/" for name in ("src", "tests", "examples", "benches"))
-    paths.update(p for p in files.files if p.endswith(".rs") and files.absolute(p).startswith(own))
+    paths = paths_of(files.modules_by_target(package)).union(files.sources_in(package.folder))
     texts = (_PLAIN_COMMENT.sub("", files.text(files.root / path)) for path in paths)
     return {word for text in texts for word in re.findall(r"\w+", text)}
 

@@ -72,7 +72,7 @@ class CargoCall:
 
     def _report(self, ended: int) -> None:
         for binary in self.transcript.suites[self._reported : ended]:
-            results = list(results_of(self._job, binary))
+            results = list(results_of(self._job, binary, binary.section.results))
             self._job.tests += results
             self._job.tell(f"ran {binary.label}", results)
         self._reported = ended

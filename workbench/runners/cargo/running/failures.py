@@ -1,11 +1,13 @@
 """Each test's result at its place, and the failures with the commands that rerun them."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from workbench.core import process
 from workbench.core.text import count, some
+from workbench.languages.rust.crate_files import CrateFile
+from workbench.languages.rust.declarations import TestItem
 from workbench.proof.assessment import ending
 from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.results import TestOutcome, TestResult
@@ -26,21 +28,12 @@ class JudgedSuite(NamedTuple):
     failures: list[str]
 
 
-class WrittenTest(NamedTuple):
-    name: str
-    path: str
-    line: int
-    certain: bool
-    """No cfg, macro or filter could have kept it out of the run."""
-
-
 def failure_findings(job: CargoJob, judged: JudgedSuite) -> Iterator[Finding]:
     suite, _, status, failures = judged
     package, section = suite.package, suite.section
-    places = _places(job, suite) if failures else {}
-    for name in failures:
+    for name, result in zip(failures, results_of(job, suite, failures), strict=False):
         failure = read_failure(name, section.detail(name), job.root, package.folder)
-        place = failure[1:] if failure.path else (*_place_of(name, suite, places), None)
+        place = failure[1:] if failure.path else (result.path, result.line, None)
         rerun = _rerun(job, suite, name)
         text = failure.message or "It printed nothing."
         output = ending(printed_before_panic(section.detail(name)) or "\n".join(section.uncaptured))
@@ -81,8 +74,13 @@ def _unfinished(job: CargoJob, judged: JudgedSuite) -> str:
         )
     ended = f" It ended with {section.exit}." if section.exit else ""
     # With several threads libtest names a test only once it has ended.
-    written = _written(job, judged.suite)
-    silent = (test.name for test in written if test.certain and test.name not in section.results)
+    written = {} if job.extra.harness else _written(job, judged.suite)
+    always = (
+        name
+        for name, (module, test) in written.items()
+        if test.plain and {*module.conditions, *test.conditions} <= {"test"}
+    )
+    silent = (name for name in always if name not in section.results)
     running = [*(name for name, result in section.results.items() if not result), *silent]
     return (
         f"announced {count(outcome.announced, 'test')} and {outcome.problem}, so some may not "
@@ -90,36 +88,26 @@ def _unfinished(job: CargoJob, judged: JudgedSuite) -> str:
     )
 
 
-def _written(job: CargoJob, suite: TestBinary) -> Iterator[WrittenTest]:
-    for module in () if suite.is_doc else job.before.modules(suite.package, suite.target.src_path):
-        for test in module.facts.tests:
-            always = test.plain and {*module.conditions, *test.conditions} <= {"test"}
-            name, path = "::".join((*module.names, test.name)), job.before.absolute(module.path)
-            yield WrittenTest(name, path, test.line, always and not job.extra.harness)
+def _written(job: CargoJob, suite: TestBinary) -> dict[str, tuple[CrateFile, TestItem]]:
+    modules = () if suite.is_doc else job.before.modules(suite.package, suite.target.src_path)
+    return {"::".join((*m.names, test.name)): (m, test) for m in modules for test in m.facts.tests}
 
 
-def _places(job: CargoJob, suite: TestBinary) -> dict[str, tuple[str, int]]:
-    return {test.name: (test.path, test.line) for test in _written(job, suite)}
-
-
-def _place_of(
-    name: str, suite: TestBinary, places: Mapping[str, tuple[str, int]]
-) -> tuple[str, int | None]:
-    """Where a test is written. A macro may put its cases behind that name."""
-    while name and name not in places:
-        name = name.rpartition("::")[0]
-    return places.get(name, (suite.target.src_path, None))
-
-
-def results_of(job: CargoJob, suite: TestBinary) -> Iterator[TestResult]:
-    """A binary's results test by test, each with the place where it is written."""
-    places = _places(job, suite)
-    for name, result in suite.section.results.items():
-        path, line = _place_of(name, suite, places)
+def results_of(job: CargoJob, suite: TestBinary, names: Iterable[str]) -> Iterator[TestResult]:
+    """The results of some of a binary's tests, each with the place where it is written."""
+    written = _written(job, suite)
+    for name in names:
+        path, line, start = suite.target.src_path, None, name
+        # A macro may put its cases behind the name that is written.
+        while start and start not in written:
+            start = start.rpartition("::")[0]
         if doctest := DOCTEST_NAME.fullmatch(name):
-            path, line = job.before.absolute(doctest[1]), int(doctest[3])
-        outcome = _OUTCOMES.get(result, "not run")
-        yield TestResult(f"{suite.package.name}::{name}", name, path, line, outcome)
+            path, line = doctest[1], int(doctest[3])
+        elif start:
+            path, line = written[start][0].path, written[start][1].line
+        outcome = _OUTCOMES.get(suite.section.results.get(name, ""), "not run")
+        test_id = f"{suite.package.name}::{name}"
+        yield TestResult(test_id, name, job.before.absolute(path), line, outcome)
 
 
 def _rerun(job: CargoJob, suite: TestBinary, name: str | None) -> str:

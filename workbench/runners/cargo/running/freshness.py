@@ -4,6 +4,7 @@ cargo compares modification times, so it misses a source that arrives with an ol
 saw being built we compare hashes. For the rest we use ctime, which no program can set back.
 """
 
+import filecmp
 import glob
 import mmap
 import os
@@ -90,22 +91,14 @@ def _compiled_sources(message: Message) -> Iterator[str]:
         # A product that cargo linked to a plain name. Its original has the same size and time.
         places = (f"{glob.escape(folder)}{inner}/{message.target.crate}" for inner in ("", "/deps"))
         found = [p for place in places for end in ("-*.d", ".d") for p in glob.glob(place + end)]
-        found = [path for path in found if _alike(path[:-2], message.filenames[0])] or found
+        product = message.filenames[0]
+        originals = (p for p in found if p[:-2] != product and os.path.isfile(p[:-2]))
+        with suppress(OSError):
+            found = [path for path in originals if filecmp.cmp(path[:-2], product)] or found
     for path in found:
         for line in read_text(path).split("\n"):
             if line.endswith(":") and not line.startswith("#"):
                 yield line[:-1].replace("\\ ", " ")
-
-
-def _alike(one: str, other: str) -> bool:
-    try:
-        first, second = os.stat(one), os.stat(other)
-    except OSError:
-        return False
-    return one != other and (first.st_size, first.st_mtime_ns) == (
-        second.st_size,
-        second.st_mtime_ns,
-    )
 
 
 def find_stale(units: list[BuiltUnit], now: CargoSnapshot) -> list[BuiltUnit]:

@@ -10,7 +10,7 @@ from workbench.proof.census import GapReason, NotRun, acknowledge, blocking, gap
 from workbench.proof.evidence import TESTS, UnitStatus, place_key
 from workbench.proof.findings import GRAVITY, Finding, ProofCode
 from workbench.runners.cargo.census.cut_off import changed_versions, with_cut_off
-from workbench.runners.cargo.census.match_results import Build, Execution, PackageCensus
+from workbench.runners.cargo.census.match_results import Execution, PackageCensus
 from workbench.runners.cargo.census.orphans import ownerless_tests, paths_of
 from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.results import DOCTESTS, Counts, MemberTests
@@ -58,24 +58,22 @@ class Coverage:
         self._without_binary: dict[Severity, list[str]] = {}
         self._undocumented: dict[tuple[Severity, str], list[tuple[str, str, int]]] = {}
         self._filtered: list[str] = []
-        calls = [
-            (each, PackageCensus(job.before, each, self._build(each))) for each in job.packages
-        ]
-        compiled = job.compiled().union(*(paths_of(call.modules) for _, call in calls))
-        for _, call in calls:
-            call.take(compiled)
-        ran = {place for _, call in calls for place in call.ran}
+        censuses = [(each, self._census(each)) for each in job.packages]
+        compiled = job.compiled().union(*(paths_of(census.modules) for _, census in censuses))
+        for _, census in censuses:
+            census.take(compiled)
+        ran = {place for _, census in censuses for place in census.ran}
         # Tests that belong to no member are missing from the run of each.
         ownerless = list(ownerless_tests(job.before, job.metadata.members, compiled))
-        for package, call in calls:
-            gaps = [gap for gap in call.gaps if (gap.path, gap.line) not in ran]
-            self._assess(package, call, gaps, ownerless)
+        for package, census in censuses:
+            gaps = [gap for gap in census.gaps if (gap.path, gap.line) not in ran]
+            self._assess(package, census, gaps, ownerless)
         self.gaps += acknowledge(ownerless, job.history.policy)
 
     def _suites(self, package: Package) -> list[JudgedSuite]:
         return [judged for judged in self._judged if judged.suite.package is package]
 
-    def _build(self, package: Package) -> Build:
+    def _census(self, package: Package) -> PackageCensus:
         units = [unit for unit in self._units if unit.message.package_id == package.id]
         tested = [unit for unit in units if unit.message.profile.test]
         executions: dict[tuple[str, str], Execution] = {}
@@ -95,14 +93,15 @@ class Coverage:
         for target in package.targets if self._command else ():
             if target.test and features.issuperset(target.required_features):
                 executions.setdefault(target.key, Execution({}, True, frozenset()))
-        return Build(features, self._job.active_cfgs(units, features), executions)
+        active = self._job.active_cfgs(units, features)
+        return PackageCensus(self._job.before, package, active, executions)
 
     def _assess(
-        self, package: Package, call: PackageCensus, gaps: list[NotRun], ownerless: list[NotRun]
+        self, package: Package, census: PackageCensus, gaps: list[NotRun], ownerless: list[NotRun]
     ) -> None:
         suites = self._suites(package)
         binaries = {judged.suite.target.key: judged for judged in suites if not judged.suite.is_doc}
-        features = call.build.features
+        features = census.features
         expected = [
             t for t in package.targets if t.test and features.issuperset(t.required_features)
         ]
@@ -129,7 +128,9 @@ class Coverage:
         has_defaults = "default" in features or not package.features.get("default") or not expected
         has_defaults = has_defaults or bool(self._command)
         covered = [TESTS] if whole and self._has_tests else []
-        has_docs = self._assess_docs(package, call, [each for each in suites if each.suite.is_doc])
+        has_docs = self._assess_docs(
+            package, census, [each for each in suites if each.suite.is_doc]
+        )
         if has_docs or (self._command and whole):
             covered.append(DOCTESTS)
         proof = self._job.proofs[package.name]
@@ -141,16 +142,16 @@ class Coverage:
             missing = [gap for gap in (*gaps, *ownerless) if gap.severity != "info"]
             self._job.proofs[package.name] = replace(proof, gaps=missing)
         else:
-            proof.ran.extend(place_key(*place) for place in call.ran)
+            proof.ran.extend(place_key(*place) for place in census.ran)
 
     def _assess_docs(
-        self, package: Package, call: PackageCensus, suites: list[JudgedSuite]
+        self, package: Package, census: PackageCensus, suites: list[JudgedSuite]
     ) -> bool:
         library = package.library
         if suites and all(map(_is_whole, suites)):
             return True
         target = library or next((each for each in package.targets if each.kind == "bin"), None)
-        example = call.doc_example(target) if target else None
+        example = census.doc_example(target) if target else None
         if target is None or example is None:
             # Only rustdoc knows every example, so a library that it did not see is not proven.
             return not (target and target.doctest)

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from workbench.core.rendering import Line, Span
 from workbench.core.response import Record, Response
-from workbench.core.text import count
+from workbench.core.text import count, some
 from workbench.core.tool import Context
+from workbench.proof.findings import Finding
 from workbench.runners.cargo.census.unused import unused_dependencies
+from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.running.request import WorkspaceParams
 from workbench.runners.cargo.tools.shared import cargo_tool
 from workbench.runners.cargo.workspace import health, rustup
@@ -78,8 +80,11 @@ def _inspect(context: Context, params: InspectParams) -> Response[WorkspaceModel
     if not programs.substituted:
         findings += health.msrv_problems(metadata, programs.compiler.get("release", "0"))
     findings += health.member_problems(metadata)
-    findings += health.duplicate_finding(duplicates)
-    findings += health.outside_finding(root, _non_members(context, metadata))
+    if duplicates:
+        listed = some((f"{name} ({', '.join(each)})" for name, each in duplicates.items()), 10)
+        message = f"In several major versions: {listed}. `cargo tree --duplicates` shows why."
+        findings.append(Finding(Code.DUPLICATE_DEPENDENCY_MAJOR, "info", message))
+    findings += _non_members(context, metadata)
     if params.scan_unused_dependencies:
         findings += unused_dependencies(metadata, CargoSnapshot(context, root))
     others = [package for package in metadata.packages if package not in members]
@@ -97,13 +102,19 @@ def _inspect(context: Context, params: InspectParams) -> Response[WorkspaceModel
     return Response(project, summary, list(findings))
 
 
-def _non_members(context: Context, metadata: Metadata) -> list[Path]:
+def _non_members(context: Context, metadata: Metadata) -> Iterator[Finding]:
     folders = {Path(package.folder) for package in metadata.members}
     below = packages_below(context, metadata.root, metadata.root)
     # A crate inside a member's tests is a case that those tests build.
     found = {each for each in below if "tests" not in each.relative_to(metadata.root).parts}
     found.update(Path(d.path) for p in metadata.members for d in p.dependencies if d.path)
-    return sorted(found - folders - {metadata.root})
+    if outside := sorted(found - folders - {metadata.root}):
+        message = (
+            f"The workspace leaves out {count(len(outside), 'crate')}, whose tests it never "
+            f"runs: {some((os.path.relpath(each, metadata.root) for each in outside), 10)}. "
+            "Pass each as `path` to test it."
+        )
+        yield Finding(Code.CRATE_OUTSIDE_WORKSPACE, "info", message, str(outside[0] / "Cargo.toml"))
 
 
 def _source(source: str | None) -> str:

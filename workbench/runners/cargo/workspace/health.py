@@ -4,15 +4,14 @@ import glob
 import os
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
-from workbench.core.text import count, some
+from workbench.core.text import some
 from workbench.core.untyped_data import table
 from workbench.proof.findings import Finding
 from workbench.runners.cargo.findings import Code
 from workbench.runners.cargo.workspace.discovery import MANIFEST
 from workbench.runners.cargo.workspace.manifest import line_of, read_toml, strings
-from workbench.runners.cargo.workspace.metadata import Metadata
+from workbench.runners.cargo.workspace.metadata import Metadata, Package
 
 
 def member_problems(metadata: Metadata) -> Iterator[Finding]:
@@ -33,18 +32,16 @@ def _numbers(version: str) -> tuple[int, ...]:
 
 def msrv_problems(metadata: Metadata, release: str) -> Iterator[Finding]:
     """One for each version that is asked for, since members mostly inherit the same."""
-    needs: dict[str, list[str]] = {}
-    manifests: dict[str, str] = {}
+    needs: dict[str, list[Package]] = {}
     for package in metadata.members:
         if package.rust_version and _numbers(package.rust_version) > _numbers(release):
-            needs.setdefault(package.rust_version, []).append(package.name)
-            manifests.setdefault(package.rust_version, package.manifest_path)
-    for version, names in needs.items():
+            needs.setdefault(package.rust_version, []).append(package)
+    for version, packages in needs.items():
+        names, path = some(each.name for each in packages), packages[0].manifest_path
         message = (
-            f"Rust {version} is required by {some(names)}, and the toolchain is {release}. "
+            f"Rust {version} is required by {names}, and the toolchain is {release}. "
             "Update the toolchain, or lower `rust-version`."
         )
-        path = manifests[version]
         yield Finding(Code.MSRV_UNSATISFIED, "error", message, path, line_of(path, "rust-version"))
 
 
@@ -62,20 +59,3 @@ def duplicate_majors(packages: Iterable[tuple[str, str]]) -> dict[str, list[str]
         for name, found in sorted(versions.items())
         if len(set(map(major, found))) > 1
     }
-
-
-def duplicate_finding(duplicates: dict[str, list[str]]) -> Iterator[Finding]:
-    if duplicates:
-        listed = some((f"{name} ({', '.join(each)})" for name, each in duplicates.items()), 10)
-        message = f"In several major versions: {listed}. `cargo tree --duplicates` shows why."
-        yield Finding(Code.DUPLICATE_DEPENDENCY_MAJOR, "info", message)
-
-
-def outside_finding(root: Path, folders: list[Path]) -> Iterator[Finding]:
-    if folders:
-        message = (
-            f"The workspace leaves out {count(len(folders), 'crate')}, whose tests it never "
-            f"runs: {some((os.path.relpath(each, root) for each in folders), 10)}. "
-            "Pass each as `path` to test it."
-        )
-        yield Finding(Code.CRATE_OUTSIDE_WORKSPACE, "info", message, str(folders[0] / MANIFEST))
