@@ -156,7 +156,7 @@ class HarnessRun(NamedTuple):
     """Those that ran of each watched file, as `proof/lines.py` tells."""
 
 
-class Watch(ABC):
+class Watch:
     """One project's part in one run. A watcher in the runner's process writes events for it.
 
     `proof/watching.py` tells how a watcher finds its orders, and where it writes.
@@ -175,9 +175,9 @@ class Watch(ABC):
         """The variables that load the watcher, given those that the command would have."""
         return {}
 
-    @abstractmethod
     def take(self, events: Sequence[Event]) -> Sequence[TestResult]:
         """Note new events, and give the results among them."""
+        return ()
 
     def expected(self) -> int | None:
         """How many results there will be, if that is known."""
@@ -191,9 +191,9 @@ class Watch(ABC):
         """The ids that `running` could have held so far, however briefly."""
         return frozenset()
 
-    @abstractmethod
     def read(self, run: HarnessRun) -> HarnessRun:
         """Fill in a run that has only its command and exit, also where nothing has reported."""
+        return run
 
 
 def run_apart(nested: Sequence[Path], files_run: Set[str]) -> tuple[str, ...]:
@@ -287,9 +287,9 @@ class Harness(ABC):
     def plain_step(self, selection: TestSelection) -> ShellStep:
         """The runner's own command line, for a project without an `own_command`."""
 
-    @abstractmethod
     def watch(self, selection: TestSelection) -> Watch:
         """Prepare for a run. Under an `own_command`, only the watcher can apply the selection."""
+        return Watch()
 
     def run_steps(self, selection: TestSelection, timeout: float) -> HarnessRun | None:
         """Run the tests without an `own_command`, for a runner that needs more than one step."""

@@ -1,21 +1,12 @@
 """A command that belongs to no project of a known runner. Its exit code is all there is."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Set
 from pathlib import Path
 
 from workbench.core.config import SuiteConfig
 from workbench.core.tool import Context
 from workbench.proof.command import OwnCommand, ShellStep
-from workbench.proof.harness import (
-    Environment,
-    Event,
-    Harness,
-    HarnessRun,
-    TestSelection,
-    Toolchain,
-    Watch,
-)
-from workbench.proof.results import TestResult
+from workbench.proof.harness import Environment, Harness, TestSelection, Toolchain
 from workbench.proof.source_tree import SOURCE_SUFFIXES, SourceTree
 from workbench.runners.python.environment import activated, own_environment
 
@@ -56,14 +47,3 @@ class ExitCodeHarness(CommandHarness):
 
     def plain_step(self, selection: TestSelection) -> ShellStep:
         return self.candidates[0].step
-
-    def watch(self, selection: TestSelection) -> Watch:
-        return NoWatch()
-
-
-class NoWatch(Watch):
-    def take(self, events: Sequence[Event]) -> Sequence[TestResult]:
-        return ()
-
-    def read(self, run: HarnessRun) -> HarnessRun:
-        return run

@@ -20,7 +20,7 @@ from workbench.proof.command import ShellStep, typed
 from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.harness import Harness, HarnessRun, TestSelection, Toolchain, Watch
 from workbench.proof.results import TestFailure, TestOutcome, TestResult
-from workbench.runners.exit_code import CommandHarness, NoWatch
+from workbench.runners.exit_code import CommandHarness
 
 MAX_REPORT_BYTES = 128 * 1024 * 1024
 _NOT_FOUND = 127
@@ -62,7 +62,7 @@ class JUnitHarness(CommandHarness):
         return watch
 
 
-class _Reports(NoWatch):
+class _Reports(Watch):
     """The reports that a run writes. An old one does not count."""
 
     def __init__(self, harness: Harness) -> None:

@@ -17,7 +17,7 @@ _PLAIN_WORDS = {"check", "ci", "test", "all"}
 def checking_scripts(tasks: Tasks) -> list[str]:
     """The names of at most one for each purpose, without those that another of them runs."""
     texts = {
-        name: "\n".join(tasks.reached_from(name).values())
+        name: tasks.text_from(name)
         for name in tasks.definitions
         if name == "check" or _purpose(name, "")
     }

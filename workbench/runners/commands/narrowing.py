@@ -54,7 +54,7 @@ def _stamp(reached: Mapping[str, str], tasks: Tasks, name: str) -> str | None:
     for target, rule in reached.items():
         recipe = [line for line in rule.split("\n") if line.startswith("\t")]
         installs = all(re.search(r"\b(install|sync|venv |touch|mkdir)", line) for line in recipe)
-        inner = "\n".join(tasks.reached_from(target).values())
+        inner = tasks.text_from(target)
         may_test = target == name or (_STARTS_TESTS.search(inner) and not installs)
         if may_test and target not in phony and not target.startswith("$"):
             return target

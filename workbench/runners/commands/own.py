@@ -14,8 +14,8 @@ from workbench.proof.command import OwnCommand, ShellStep
 from workbench.proof.harness import Harness
 from workbench.proof.source_tree import SourceTree
 from workbench.runners.commands.narrowing import why_whole
-from workbench.runners.commands.tasks import TASK_FILES, Tasks, tasks_in
 from workbench.runners.commands.package_scripts import is_plain_call
+from workbench.runners.commands.tasks import TASK_FILES, Tasks, tasks_in
 
 TEST = "test"
 
@@ -68,7 +68,7 @@ def _distinct(every: Sequence[Tasks]) -> Iterator[Tasks]:
 
 
 def _task(tree: SourceTree, tasks: Tasks, is_approved: bool) -> TestTask:
-    text = "\n".join(tasks.reached_from(TEST).values())
+    text = tasks.text_from(TEST)
     step = ShellStep(tasks.words(TEST))
     command = OwnCommand(
         tasks.folder, step, tasks.line(TEST), str(tasks.file), text, why_whole(text, tasks)
@@ -92,7 +92,7 @@ def suite_command(tree: SourceTree, folder: Path, suite: SuiteConfig, file: Path
     name = suite.command.split()[-1]
     for tasks in tasks_in(tree, folder):
         if tasks.has(name) and suite.command.split() in (tasks.words(name), [*tasks.start, name]):
-            text = "\n".join(tasks.reached_from(name).values())
+            text = tasks.text_from(name)
             runs_whole = why_whole(text, tasks, name)
     step = ShellStep(["sh", "-c", suite.command], suite.env)
     return OwnCommand(folder, step, suite.command, str(file), text, runs_whole, is_suite=True)

@@ -3,7 +3,6 @@
 import re
 import shlex
 from pathlib import Path
-from typing import NamedTuple
 
 from workbench.core.untyped_data import Table, table
 from workbench.files.manifests import PROJECT_MANIFESTS
@@ -26,11 +25,6 @@ _WATCHING = {"watch", "dev", "-w", "--watch", "--watchAll", "--ui", "--open"}
 _MANAGERS_VARIABLE = re.compile(rb"\bnpm_(package|config|lifecycle|execpath|command)|\bINIT_CWD\b")
 
 
-class PlainCall(NamedTuple):
-    runner: str
-    step: ShellStep
-
-
 def read_manifest(tree: SourceTree, folder: Path) -> Table:
     return tree.manifests.settings(str(folder / "package.json"))
 
@@ -42,7 +36,7 @@ def manifest_fault(tree: SourceTree, folder: Path) -> str | None:
     return error and f"{file} does not parse ({error}). Correct it."
 
 
-def plain_call(tree: SourceTree, folder: Path) -> PlainCall | None:
+def plain_call(tree: SourceTree, folder: Path) -> ShellStep | None:
     """The `test` script, where it is only a runner with fixed arguments and variables."""
     scripts = table(read_manifest(tree, folder), "scripts")
     line = scripts.get("test")
@@ -57,7 +51,7 @@ def plain_call(tree: SourceTree, folder: Path) -> PlainCall | None:
     is_runner = words[:1] in (["vitest"], ["jest"], ["mocha"]) or words[:2] == ["node", "--test"]
     if not is_runner or "PATH" in env or not _WATCHING.isdisjoint(words):
         return None
-    return PlainCall(words[0], ShellStep(words, env))
+    return ShellStep(words, env)
 
 
 def is_plain_call(tree: SourceTree, folder: Path) -> bool:

@@ -23,6 +23,7 @@ _SCRIPT_FOLDERS = ("scripts", "script")
 _NAME = re.compile(r"[\w.:/-]+")
 _CALL = re.compile(
     r"\b(?:make|MAKE|just|npm|pnpm|yarn|bun|run-[sp]|concurrently|poe|task|pdm|hatch|pixi|rye"
+    r"|nr|npm_execpath|node(?= --run)"
     r"|ref|composite|sequence|depends[-_]on|deps|chain)\b([^;&|]*)"
 )
 _VARIABLE = re.compile(r"(?:(?:export|override|alias|define) +)*([\w.-]+)\s*(?:[:?+!]*=|$)")
@@ -77,6 +78,9 @@ class Tasks(NamedTuple):
                         waiting += (n for n in self.definitions if n.startswith(word.rstrip(".")))
         return found
 
+    def text_from(self, name: str) -> str:
+        return "\n".join(self.reached_from(name).values())
+
     def _called_in(self, text: str) -> Iterator[str]:
         """The words that stand where a task can be named."""
         for line in text.split("\n"):
@@ -93,6 +97,12 @@ def tasks_in(tree: SourceTree, folder: Path) -> list[Tasks]:
     return [each for each in _every_kind(tree, folder) if each.definitions]
 
 
+def package_tasks(tree: SourceTree, folder: Path) -> Tasks:
+    scripts = {name: _text(t) for name, t in table(read_manifest(tree, folder), "scripts").items()}
+    start = [package_manager(tree, folder), "run"]
+    return Tasks("package.json", "node", folder / "package.json", start, scripts, folder)
+
+
 def _every_kind(tree: SourceTree, folder: Path) -> Iterator[Tasks]:
     def tasks(kind: str, family: str, file: str, start: str, found: Table) -> Tasks:
         texts = {name: _text(value) for name, value in found.items()}
@@ -102,9 +112,7 @@ def _every_kind(tree: SourceTree, folder: Path) -> Iterator[Tasks]:
         return tree.toml(folder / name) if tree.lists(folder / name) else {}
 
     if tree.lists(folder / "package.json"):
-        scripts = table(read_manifest(tree, folder), "scripts")
-        start = f"{package_manager(tree, folder)} run"
-        yield tasks("package.json", "node", "package.json", start, scripts)
+        yield package_tasks(tree, folder)
     for kind, names in (("make", MAKEFILES), ("just", JUSTFILES)):
         for name in [each for each in names if tree.lists(folder / each)][:1]:
             yield tasks(kind, "", name, kind, _rules(_with_includes(tree, folder / name), kind))

@@ -96,6 +96,16 @@ class GoTranscript:
         failed = (case for case in self.cases.values() if case.outcome == "failed")
         return [*tests, *(case for case in failed if case.package not in explained)]
 
+    def output_of(self, case: GoCase) -> str:
+        """What explains a failure. A subtest's panic is printed under the test around it."""
+        around = (case.name, case.name.partition("/")[0], "")
+        outputs = (self.cases.get((case.package, name), case).output for name in around)
+        output = next(filter(None, outputs), "")
+        if case.failed_build:
+            return self.builds.get(case.failed_build) or "\n".join(self.text) or output
+        unended = (c for c in self.unfinished() if c.package == case.package)
+        return output if case.name else output + "".join(each.output for each in unended)
+
     def outside_tests(self) -> str:
         broken = self.broken_packages()
         printed = (

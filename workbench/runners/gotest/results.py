@@ -49,49 +49,17 @@ class GoResults:
     ) -> Iterator[TestFailure]:
         failed = [case for case in reported if case.outcome == "failed"]
         parents = {
-            (c.package, c.name[:end]): c
-            for c in failed
-            for end in range(len(c.name))
-            if c.name[end] == "/"
+            (c.package, c.name[: m.start()]) for c in failed for m in re.finditer("/", c.name)
         }
-        for case in failed:
-            if (case.package, case.name) in parents:
-                continue
-            # A subtest's panic is printed under the test around it.
-            around = transcript.cases.get((case.package, case.name.partition("/")[0]), case)
-            output = (
-                case.output
-                or around.output
-                or transcript.cases.get((case.package, ""), case).output
-            )
-            if case.failed_build:
-                output = (
-                    transcript.builds.get(case.failed_build) or "\n".join(transcript.text) or output
-                )
-            elif not case.name:
-                output += "".join(
-                    c.output
-                    for c in transcript.cases.values()
-                    if c.package == case.package and c.outcome is None
-                )
-            result = self.result(case)
-            path, line = self._place_in(output, result) or (result.path, result.line)
+        for case in (each for each in failed if (each.package, each.name) not in parents):
+            result, output = self.result(case), transcript.output_of(case)
+            place = self._place_in(output, result) or (result.path, result.line)
             message = re.sub(r"(?m)^(#.*| +)", "", output.partition("\ngoroutine ")[0]).strip()
-            message = (
-                "\n".join(message.split("\n")[-8:])
-                if case.name and "panic:" not in message
-                else message
-            )
+            if case.name and "panic:" not in message:
+                message = "\n".join(message.split("\n")[-8:])
+            message = beginning(message) or "It printed nothing."
             rerun = self._harness.rerun(result.id)
-            yield TestFailure(
-                result.id,
-                result.name,
-                path,
-                line,
-                beginning(message) or "It printed nothing.",
-                ending(output),
-                rerun,
-            )
+            yield TestFailure(result.id, result.name, *place, message, ending(output), rerun)
 
     def _place_in(self, output: str, result: TestResult) -> tuple[str, int] | None:
         """A panic's innermost frame in the project, or the last line that the test printed from."""

@@ -3,8 +3,8 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from fnmatch import fnmatchcase
 from functools import cached_property
+from glob import glob
 from operator import itemgetter
 from pathlib import Path
 
@@ -138,16 +138,9 @@ class GoModule:
             if path not in self.files:
                 yield from (f"{each}/go.mod" for each in self._tree.upwards(Path(folder)))
             for pattern in file.embeds:
-                top = re.sub(r"/[^/]*[*?\[].*", "", f"{folder}/{pattern}")
-                found = (
-                    top,
-                    *(os.path.join(at, name) for at, _, names in os.walk(top) for name in names),
-                )
-                yield from (
-                    p
-                    for p in found
-                    if any(fnmatchcase(p, f"{folder}/{pattern}{end}") for end in ("", "/*"))
-                )
+                for match in glob(pattern, root_dir=folder, include_hidden=True):
+                    yield (top := f"{folder}/{match}")
+                    yield from (f"{at}/{name}" for at, _, names in os.walk(top) for name in names)
 
     def opaque_packages(self) -> set[str]:
         """Those whose tests may start a program that is built from the sources, or read them."""

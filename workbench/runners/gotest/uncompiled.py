@@ -2,13 +2,15 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 
+from workbench.core import process
 from workbench.proof.census import GapReason, NotRun
 from workbench.proof.harness import Harness
 from workbench.runners.gotest.sources import GoModule, is_for_another_platform, own_tags
 
-BUILT_FILES = "".join(
+LISTING_SECONDS = 120
+_BUILT_FILES = "".join(
     "{{range ." + kind + "}}{{$.Dir}}/{{println .}}{{end}}" for kind in ("GoFiles", "CgoFiles")
 )
 """A template for `go list`."""
@@ -17,9 +19,13 @@ _NEVER_BUILT = {"ignore", "tools", "generate", "mage"}
 
 
 def uncompiled(
-    harness: Harness, module: GoModule, built_with: Callable[[Sequence[str]], set[str]]
+    harness: Harness, module: GoModule, builds: Set[tuple[str, ...]]
 ) -> Iterator[NotRun]:
-    """`built_with` asks go which files it builds with some more tags."""
+    """The files that none of the `builds`, each given by its tags, took in."""
+
+    def built_with(more: Sequence[str]) -> set[str]:
+        return {p for tags in builds or [()] for p in _built_by(harness, ",".join((*tags, *more)))}
+
     conditional = {
         path: file.constraint
         for path, file in module.files.items()
@@ -40,3 +46,14 @@ def uncompiled(
         else:
             cause = GapReason.PLATFORM, "it is for another platform or build"
         yield harness.gap(name, path, 1, *cause)
+
+
+def _built_by(harness: Harness, tags: str) -> list[str]:
+    listed = process.run(
+        ["go", "list", "-e", f"-tags={tags}", "-f", _BUILT_FILES, "./..."],
+        cwd=harness.root,
+        env={**harness.environment().variables, **harness.suite.env},
+        timeout=LISTING_SECONDS,
+        cancel=harness.context.cancel,
+    )
+    return os.fsdecode(listed.stdout).split("\n")

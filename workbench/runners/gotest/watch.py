@@ -7,17 +7,15 @@ import sys
 from collections.abc import Mapping, Sequence, Set
 from pathlib import Path
 
-from workbench.core import process
 from workbench.proof.harness import Event, Harness, HarnessRun, TestSelection, Watch
 from workbench.proof.lines import UNSEEN
 from workbench.proof.results import TestResult
-from workbench.runners.gotest.census import gaps_in
+from workbench.runners.gotest.census import GoCensus
 from workbench.runners.gotest.events import GoTranscript
 from workbench.runners.gotest.results import GoResults
 from workbench.runners.gotest.sources import GoModule
-from workbench.runners.gotest.uncompiled import BUILT_FILES, uncompiled
+from workbench.runners.gotest.uncompiled import uncompiled
 
-LISTING_SECONDS = 120
 _CANNOT_FETCH = re.compile(
     r".*(dial tcp|module lookup disabled|requires go >=|missing go\.sum entry).*"
 )
@@ -98,8 +96,8 @@ class GoWatch(Watch):
             ended=self.has_reported and not is_cut,
             results=results,
             failures=list(self._reader.failures(transcript, reported)),
-            gaps=list(gaps_in(harness, module, transcript, results, census_scope)),
-            uncompiled=list(uncompiled(harness, module, self._built_with)),
+            gaps=list(GoCensus(harness, module, transcript).gaps(results, census_scope)),
+            uncompiled=list(uncompiled(harness, module, self._builds)),
             running=[case.name for case in transcript.unfinished()],
             inputs=set(module.inputs()),
             lines={path: self._with_unseen(path, ran) for path, ran in run.lines.items()},
@@ -112,18 +110,3 @@ class GoWatch(Watch):
         """A test may build a program and start it."""
         is_program = re.search(r"(?m)^package main\b", self._harness.tree.text(path))
         return {*ran, UNSEEN} if is_program and self._module.opaque_packages() else ran
-
-    def _built_with(self, more: Sequence[str]) -> set[str]:
-        builds = self._builds or {()}
-        return {path for tags in builds for path in self._built_by(",".join((*tags, *more)))}
-
-    def _built_by(self, tags: str) -> list[str]:
-        harness = self._harness
-        listed = process.run(
-            ["go", "list", "-e", f"-tags={tags}", "-f", BUILT_FILES, "./..."],
-            cwd=harness.root,
-            env={**harness.environment().variables, **harness.suite.env},
-            timeout=LISTING_SECONDS,
-            cancel=harness.context.cancel,
-        )
-        return os.fsdecode(listed.stdout).split("\n")

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence, Set
 
 from workbench.languages.javascript.suites import is_test_file
 from workbench.proof.harness import CompleteRun, Harness, TestSelection, everything
-from workbench.runners.node.imports import MODULE_SUFFIXES, ImportGraph
 from workbench.runners.commands.package_scripts import read_manifest
+from workbench.runners.node.imports import MODULE_SUFFIXES, ImportGraph
 
 _CONFIG = re.compile(
     r".*/((vite|vitest|jest|babel)[\w.-]*\.(config|workspace|shared)[\w.-]*|\.(babel|mocha)rc[^/]*)"

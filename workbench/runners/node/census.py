@@ -16,6 +16,7 @@ _FRAMEWORK = re.compile(
     rb"|\b(cy)\.\w+\(|\b(Deno)\.test"
 )
 _FRAMEWORK_NAMES = {"@jest/globals": "jest", "node:test": "node", "cy": "Cypress"}
+_FILTERED = GapReason.DESELECTED, "a name filter in the config or the script leaves it out"
 
 
 class ScriptTests(msgspec.Struct, array_like=True):
@@ -49,28 +50,24 @@ def gaps_in_run_file(
     is_broken = any(not each.title and each.result.outcome == "failed" for each in read)
     has_failure = any(each.result.outcome == "failed" for each in read)
     focused = next((test for test in tests if test.is_focused), None)
+
+    def why_skipped(status: str, test: SourceTest | None) -> tuple[GapReason, str]:
+        if test and test.skips:
+            return GapReason.SKIPPED, f"marked {test.skips[0]}"
+        if status == "declined":
+            return GapReason.SKIPPED, "skipped"
+        if focused and not (test and test.is_focused):
+            return GapReason.FOCUSED, f"`.only` at line {focused.line} leaves it out"
+        if has_failure:
+            return GapReason.UNREACHED, "a failure kept it from running"
+        if status == "left out":
+            return elsewhere or _FILTERED
+        is_filtered = test and None not in owners and not _may_skip(harness, path)
+        return _FILTERED if is_filtered else (GapReason.SKIPPED, "skipped")
+
     for each, test in zip(read, owners, strict=True):
-        if each.result.outcome == "skipped":
-            if test and test.skips:
-                cause = GapReason.SKIPPED, f"marked {test.skips[0]}"
-            elif each.status == "declined":
-                cause = GapReason.SKIPPED, "skipped"
-            elif focused and not (test and test.is_focused):
-                cause = GapReason.FOCUSED, f"`.only` at line {focused.line} leaves it out"
-            elif has_failure:
-                cause = GapReason.UNREACHED, "a failure kept it from running"
-            elif each.status == "left out" and elsewhere:
-                cause = elsewhere
-            elif each.status == "left out" or (
-                test and None not in owners and not _may_skip(harness, path)
-            ):
-                cause = (
-                    GapReason.DESELECTED,
-                    "a name filter in the config or the script leaves it out",
-                )
-            else:
-                cause = GapReason.SKIPPED, "skipped"
-            yield harness.gap(each.result.name, path, each.result.line, *cause)
+        if (result := each.result).outcome == "skipped":
+            yield harness.gap(result.name, path, result.line, *why_skipped(each.status, test))
     has_strangers = any(
         test is None and each.title for each, test in zip(read, owners, strict=True)
     )

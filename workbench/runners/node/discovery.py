@@ -9,6 +9,8 @@ from workbench.core.untyped_data import Table, table
 from workbench.languages.javascript.suites import is_test_file
 from workbench.proof.harness import Harness
 from workbench.proof.source_tree import SourceTree
+from workbench.runners.commands.package_scripts import manifest_fault, read_manifest
+from workbench.runners.commands.tasks import package_tasks
 from workbench.runners.node.harness import (
     JestHarness,
     MochaHarness,
@@ -17,7 +19,6 @@ from workbench.runners.node.harness import (
     VitestHarness,
 )
 from workbench.runners.node.imports import SCRIPT_SUFFIXES
-from workbench.runners.commands.package_scripts import manifest_fault, read_manifest
 
 _HARNESSES: dict[str, type[NodeHarness]] = {
     each.runner: each for each in (VitestHarness, JestHarness, MochaHarness, NodeTestHarness)
@@ -36,7 +37,7 @@ def node_projects(context: Context, tree: SourceTree) -> list[Harness]:
     """A package that names no runner of its own belongs to the project around it."""
     harnesses: list[NodeHarness] = []
     manifests = {each: read_manifest(tree, each) for each in tree.folders_with("package.json")}
-    scripts = {folder: _test_script(manifest) for folder, manifest in manifests.items()}
+    scripts = {folder: _test_script(tree, folder) for folder in manifests}
     for folder, manifest in manifests.items():
         around = {each.runner for each in harnesses if each.root in folder.parents}
         inner = tuple(f"{each}/" for each in manifests if folder in each.parents and scripts[each])
@@ -54,18 +55,10 @@ def node_projects(context: Context, tree: SourceTree) -> list[Harness]:
     return list(harnesses)
 
 
-def _test_script(manifest: Table) -> str:
+def _test_script(tree: SourceTree, folder: Path) -> str:
     """The text of the `test` script, followed by that of each script which it may start."""
-    scripts = {name: str(text) for name, text in table(manifest, "scripts").items()}
-    if "no test specified" in scripts.get("test", "no test specified"):
-        return ""
-    names = ["test", *(name for name in ("pretest", "posttest") if name in scripts)]
-    for name in names:
-        for word in re.findall(r"[\w:.-]+", scripts[name]):
-            # As in `run-s test:*`.
-            prefix = word.rstrip(".") if word.endswith((":", ":.")) else word + "\0"
-            names += (n for n in scripts if (n == word or n.startswith(prefix)) and n not in names)
-    return "\n".join(scripts[name] for name in names)
+    scripts = package_tasks(tree, folder)
+    return scripts.text_from("test") if scripts.has("test") else ""
 
 
 def _implied_runner(
@@ -82,5 +75,5 @@ def _implied_runner(
         has_config = re.search(rf"(^| )({runner}\.(config|workspace)|\.{runner}rc)\.", names)
         if runner in manifest or has_config or runner in needed:
             return runner
-    is_unclaimed = not around and not _test_script(manifest)
+    is_unclaimed = not around and not _test_script(tree, folder)
     return "node" if is_unclaimed and any(b"node:test" in tree.read(p) for p in tests) else None

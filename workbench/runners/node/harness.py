@@ -12,6 +12,7 @@ from pathlib import Path
 
 from workbench.commands.reading import simple_commands
 from workbench.core.process import find_program
+from workbench.languages.javascript.manifests import installed
 from workbench.languages.javascript.suites import is_test_file
 from workbench.proof.command import ShellStep
 from workbench.proof.harness import (
@@ -22,18 +23,18 @@ from workbench.proof.harness import (
     Toolchain,
     Watch,
 )
+from workbench.runners.commands.package_scripts import (
+    install_command,
+    manifest_fault,
+    node_modules_above,
+    plain_call,
+)
 from workbench.runners.node.affected import affected_files
 from workbench.runners.node.census import ScriptTests, read_tests
 from workbench.runners.node.imports import (
     MODULE_SUFFIXES,
     SCRIPT_SUFFIXES,
     ImportGraph,
-)
-from workbench.runners.commands.package_scripts import (
-    install_command,
-    manifest_fault,
-    node_modules_above,
-    plain_call,
 )
 from workbench.runners.node.watch import NodeWatch, Package, escaped, name_pattern
 
@@ -71,7 +72,7 @@ class NodeHarness(Harness):
     @cached_property
     def _plain_call(self) -> ShellStep:
         name, call = self.default_call[0], plain_call(self.tree, self.root)
-        words, env = call.step if call and call.runner == name else ShellStep(self.default_call)
+        words, env = call if call and call.words[0] == name else ShellStep(self.default_call)
         programs = (folder / ".bin" / name for folder in node_modules_above(self.root))
         program = next((str(each) for each in programs if each.exists()), name)
         return ShellStep([program, *words[1:]], {**env, **self.suite.env})
@@ -79,8 +80,7 @@ class NodeHarness(Harness):
     @cached_property
     def _toolchain(self) -> Toolchain:
         folders, package = node_modules_above(self.root), self.default_call[0]
-        manifests = (folder / package / "package.json" for folder in folders)
-        manifest = next((str(each) for each in manifests if each.exists()), None)
+        manifest = installed(self.root, f"{package}/package.json")
         if (node := find_program("node")) is None:
             return Toolchain("", missing="node is not on PATH. Install Node.js.")
         missing = manifest_fault(self.tree, self.root)
@@ -89,7 +89,9 @@ class NodeHarness(Harness):
             missing = f"{package} is not installed for {self.root.name}. Run `{remedy}`."
         records = (str(folder / name) for folder in folders for name in ("", *_INSTALL_RECORDS))
         identity = f"{os.path.realpath(node)} {manifest} {self.suite.command}"
-        return Toolchain(identity, [node, *filter(None, [manifest]), *records], missing)
+        return Toolchain(
+            identity, [node, *([str(manifest)] if manifest else []), *records], missing
+        )
 
     def toolchain(self) -> Toolchain:
         return self._toolchain

@@ -257,10 +257,8 @@ class NodeWatch(Watch):
         if has_failure and harness.own_command:
             detail += ", or a failure ended the command first"
         for path in sorted(scope - files.keys() - self._graph.imported_by_others(self._declared)):
-            cause, framework = (
-                (GapReason.FILE_NOT_COLLECTED, detail),
-                self._declared[path].framework,
-            )
+            cause = GapReason.FILE_NOT_COLLECTED, detail
+            framework = self._declared[path].framework
             if framework and framework not in self._events.runners:
                 cause = GapReason.OTHER_RUNNER, f"it is written for {framework}"
             for test in () if path.startswith(apart) else self._tests_in(path):
