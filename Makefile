@@ -1,20 +1,22 @@
 PYTHON ?= python3
 DIR ?= .
 unexport DIR
+# Else each process that a test starts would compile the sources.
+unexport PYTHONDONTWRITEBYTECODE
 VENV ?= .venv
 PINS ?= constraints.txt
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: run test lint test-lowest test-newest test-install test-hosts test-tasks bench docs screenshot setup ripgrep runners bytecode
+.PHONY: run test lint test-lowest test-newest test-install test-hosts test-tasks bench docs screenshot setup ripgrep runners
 
 # zsh and sh leave the tilde in DIR=~/project as it is.
 run: setup
 	@case "$$FOLDER" in "~/"*) FOLDER="$$HOME/$${FOLDER#??}";; esac; $(BIN)/workbench ui "$$FOLDER"
 run: export FOLDER := $(value DIR)
 
-test: setup runners bytecode
-	$(BIN)/pytest -n auto $(TESTS)
+test: setup runners
+	$(BIN)/pytest -n auto --dist worksteal $(TESTS)
 
 # Other versions of Textual and Pygments draw other pictures.
 test-lowest: .cache/lowest.txt
@@ -36,11 +38,11 @@ lint: $(READY)
 test-install: setup
 	$(BIN)/pytest -m install
 
-test-hosts: setup bytecode
+test-hosts: setup
 	sh tests/hosts/install.sh
 	$(BIN)/pytest -m hosts
 
-test-tasks: setup runners bytecode
+test-tasks: setup runners
 	sh tests/runners/tools/install.sh $(BIN)/python tasks
 	$(BIN)/pytest -n auto -m tasks
 
@@ -66,10 +68,6 @@ $(READY): pyproject.toml $(PINS)
 
 runners: $(READY)
 	sh tests/runners/tools/install.sh $(BIN)/python
-
-# Where PYTHONDONTWRITEBYTECODE is set, each process that a test starts would compile the sources.
-bytecode: $(READY)
-	@$(BIN)/python -m compileall -q workbench screens
 
 ripgrep:
 	@sh .ci/system-package rg ripgrep || true

@@ -1,9 +1,11 @@
+import gc
 import os
 import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.runners.projects import RUNNERS
 from tests.support import Agent, Project
 from workbench.service.workbench import Workbench
 
@@ -19,8 +21,19 @@ settings.load_profile("seeded")
 
 REAL_HOME = os.path.expanduser("~")
 # `make runners` puts Go there when the system has none.
-_CACHE = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), ".cache")
-os.environ["PATH"] += os.pathsep + os.path.join(_CACHE, "runners", "go", "bin")
+os.environ["PATH"] += os.pathsep + str(RUNNERS / "go" / "bin")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests wait for a program."""
+    return min((os.cpu_count() or 1) + 1, 16)
+
+
+def pytest_collection_finish():
+    """Spare each collection of garbage a search through all the tests."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def pytest_runtest_setup(item):
@@ -45,6 +58,27 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("WORKBENCH_HOME", str(folder / "state"))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def plain_runners(request, monkeypatch):
+    """As on a developer's machine. CI would make Vitest and Jest stricter by themselves."""
+    if request.node.get_closest_marker("install") or request.node.get_closest_marker("hosts"):
+        return  # They install packages, with the machine's own settings.
+    for name in list(os.environ):
+        if name.startswith(("PYTEST_", "PYTHON", "UV_", "POETRY_", "COV_")) or name in (
+            "VIRTUAL_ENV",
+            "CONDA_PREFIX",
+            "GOFLAGS",
+            "CI",
+            "GITHUB_ACTIONS",
+        ):
+            monkeypatch.delenv(name)
+    # Loading xdist and pytest-cov is a third of a small run.
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    monkeypatch.setenv("GOCACHE", str(RUNNERS / "go-build"))
+    monkeypatch.setenv("GOPROXY", "off")
+    monkeypatch.setenv("CGO_ENABLED", "0")
 
 
 @pytest.fixture
