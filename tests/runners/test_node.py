@@ -11,8 +11,8 @@ from tests.runners.projects import counts, edit, evidence, gaps, run, verdict, w
 from workbench.core.response import Response
 from workbench.proof.harness import CompleteRun
 from workbench.proof.source_tree import SourceTree
-from workbench.runners.node.discovery import node_projects
 from workbench.runners.commands.package_scripts import is_plain_call
+from workbench.runners.node.discovery import node_projects
 from workbench.runners.table import projects_at
 
 pytestmark = pytest.mark.needs("node")

@@ -108,9 +108,6 @@ class TreeSnapshot:
     def saw(self, path: str, content: bytes) -> bool:
         return self.digest(path) == digest_of(content)
 
-    def digests(self) -> set[str]:
-        return {seen.digest for seen in self._seen.values() if seen}
-
     def absolute(self, path: str) -> str:
         return os.path.normpath(os.path.join(self.root, path))
 
