@@ -7,19 +7,13 @@ from workbench.core.rendering import relative
 from workbench.core.text import some
 from workbench.index.graph.calls import all_subtypes
 from workbench.index.graph.naming import AskedName
-from workbench.index.graph.subject import (
-    definitions_meant,
-    family_of,
-    id_of,
-    is_constructor,
-    is_overridable,
-)
+from workbench.index.graph.subject import definitions_meant, id_of, is_constructor, is_overridable
 from workbench.index.graph.users import are_twins
 from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
 from workbench.languages.catalog import Located
 from workbench.languages.renaming import RenameRules
-from workbench.languages.table import language_of
+from workbench.languages.table import family_of, language_of
 from workbench.languages.walking.explorer import ANONYMOUS
 
 _STUBS = {".pyi": ".py", ".d.ts": ".js", ".d.mts": ".mjs", ".d.cts": ".cjs"}

@@ -11,13 +11,12 @@ from workbench.core.rendering import relative
 from workbench.edits.plan import Splice, with_splices
 from workbench.edits.rename_group import refusal
 from workbench.index.graph.occurrences import uses_in
-from workbench.index.graph.subject import family_of
 from workbench.index.graph.uses import uses_of
 from workbench.index.view import View
 from workbench.languages.catalog import Catalog, Located, Resolution
 from workbench.languages.facts import Module, Topic, Use
 from workbench.languages.renaming import RenameRules
-from workbench.languages.table import language_of
+from workbench.languages.table import family_of, language_of
 
 
 class Change(NamedTuple):

@@ -18,7 +18,7 @@ from workbench.edits.rename_stand_ins import StandIns
 from workbench.edits.rename_unseen import built_names, ignored_files, merged_types
 from workbench.files.walk import walk
 from workbench.index.graph.occurrences import Occurrence, occurrences
-from workbench.index.graph.subject import Subject, family_of, is_overridable
+from workbench.index.graph.subject import Subject, is_overridable
 from workbench.index.graph.uses import FoundUses, is_minified, uses_of
 from workbench.index.indexing.reading import SNIFFED_BYTES
 from workbench.index.selections import mentioning
@@ -27,6 +27,7 @@ from workbench.index.view import View
 from workbench.languages.catalog import Located
 from workbench.languages.facts import FILE, Use
 from workbench.languages.renaming import RenameRules
+from workbench.languages.table import family_of
 
 MAX_SEARCHED_BYTES = 32 * 1024 * 1024
 _IGNORED = "in an ignored file"

@@ -6,12 +6,12 @@ from functools import cache
 
 from workbench.core.text import source_lines
 from workbench.index.graph.calls import all_subtypes
-from workbench.index.graph.subject import Subject, family_of, is_overridable
+from workbench.index.graph.subject import Subject, is_overridable
 from workbench.index.view import View
 from workbench.languages.catalog import Located
 from workbench.languages.facts import FILE
 from workbench.languages.renaming import RenameRules
-from workbench.languages.table import language_of
+from workbench.languages.table import family_of, language_of
 
 _ASSIGNMENTS = ("assignment", "assignment_expression", "variable_declarator")
 _KEEP_AN_INSTANCE = ("attribute", "member_expression", "expression_statement", "module", "block")

@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator
 
 from workbench.files.walk import ENVIRONMENT_MARK, VERSION_CONTROL_FOLDERS, Listing
-from workbench.index.graph.subject import Subject, family_of
+from workbench.index.graph.subject import Subject
 from workbench.index.view import View
 from workbench.languages.catalog import Located
 from workbench.languages.renaming import RenameRules
+from workbench.languages.table import family_of
 
 _CAMEL_HUMP = r"(?<=[a-z\d])(?=[A-Z])"
 _HEAD_END = re.compile(rf"(?<=[^_]_)(?=[^_])|{_CAMEL_HUMP}")

@@ -93,7 +93,7 @@ class CallSite(msgspec.Struct, array_like=True, frozen=True, gc=False):
     """The name is that of a variable or a parameter."""
 
 
-class Module(msgspec.Struct, array_like=True, frozen=True, gc=False):
+class Module(msgspec.Struct, array_like=True, gc=False):
     """What other files may need of this one."""
 
     definitions: list[Definition]

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 import msgspec
+from msgspec.structs import replace
 
 MAX_STEPS = 64
 MAX_PARTS = 40
@@ -66,10 +67,13 @@ class Route(msgspec.Struct, array_like=True, frozen=True, gc=False):
 
     def to(self, *names: str) -> "Route":
         if self.then:
-            return Route(
-                self.kind, self.anchor, self.steps, self.source, self.then + names, self.parts
-            )
+            return replace(self, then=self.then + names)
         return Route(self.kind, self.anchor, self.steps + names, self.source, (), self.parts)
+
+    def without_last(self) -> "Route":
+        if self.then:
+            return replace(self, then=self.then[:-1])
+        return replace(self, steps=self.steps[:-1])
 
 
 CALL, NEW, INSTANCE, CLASS = Step("call"), Step("new"), Step("instance"), Step("class")

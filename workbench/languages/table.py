@@ -54,6 +54,11 @@ def language_of(path: str, content: bytes | None = None) -> Language | None:
     return next(filter(None, map(_BY_INTERPRETER.get, programs)), None)
 
 
+def family_of(path: str) -> str:
+    language = language_of(path)
+    return (language.family or language.name) if language else ""
+
+
 def _start_of(path: str) -> bytes:
     # Reading a FIFO would take another reader's data, and a link may lead outside the roots.
     if not os.path.isabs(path) or not os.path.isfile(path):

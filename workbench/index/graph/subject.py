@@ -10,7 +10,7 @@ from workbench.index.storage.rows import GROUPING_KINDS
 from workbench.index.view import View
 from workbench.languages.catalog import Located, Resolution
 from workbench.languages.facts import CallSite, Definition, Use
-from workbench.languages.table import language_of
+from workbench.languages.table import family_of, language_of
 
 
 class SymbolId(NamedTuple):
@@ -30,11 +30,6 @@ def targets_of(resolution: Resolution) -> list[SymbolId]:
     if resolution.path and resolution.definition:
         found.insert(0, SymbolId(resolution.path, resolution.definition.qualified_name))
     return found
-
-
-def family_of(path: str) -> str:
-    language = language_of(path)
-    return (language.family or language.name) if language else ""
 
 
 def definitions_meant(view: View, text: str) -> list[Located]:

@@ -13,7 +13,6 @@ from workbench.index.graph.mentions import Mentions
 from workbench.index.graph.subject import (
     Subject,
     SymbolId,
-    family_of,
     id_of,
     innermost,
     names_its_class,
@@ -22,7 +21,7 @@ from workbench.index.graph.subject import (
 from workbench.index.view import View
 from workbench.languages.catalog import Located, Resolution
 from workbench.languages.facts import CallSite, Definition, Use
-from workbench.languages.table import language_of
+from workbench.languages.table import family_of, language_of
 
 FUNCTION_KINDS = frozenset({"function", "method"})
 # What each step costs, where resolving one use costs 1.

@@ -33,12 +33,8 @@ def bind_names(unit: Unit, dialect: Dialect) -> None:
         ]
         _bind_locals(unit, dialect, targets, role.endswith("hoisted"))
     for role, variables in groupby(definitions.local_variables, itemgetter(0)):
-        _bind_locals(
-            unit,
-            dialect,
-            [(0, name, whole) for _, name, whole in variables],
-            role.endswith("hoisted"),
-        )
+        targets = [(0, name, whole) for _, name, whole in variables]
+        _bind_locals(unit, dialect, targets, role.endswith("hoisted"))
     for target in unit.captures.nodes("assigned"):
         for node in dialect.bound_names(target):
             scopes.rebind(unit.text.of(node), node)
@@ -56,11 +52,7 @@ def _bind_definitions(unit: Unit, dialect: Dialect) -> None:
             definitions.found[index] = replace(definition, is_local=True)
         if definition.is_member or definition.kind in dialect.unbound_kinds:
             continue
-        name = (
-            definition.name + dialect.macro_suffix
-            if definition.kind == "macro"
-            else definition.name
-        )
+        name = definition.name + (dialect.macro_suffix if definition.kind == "macro" else "")
         if scope.kind == "module":
             scopes.bind(scope, name, Binding(Route("scope", scope.owner, (name,))))
             if definition.kind in VALUE_KINDS and scope is scopes.file:
@@ -88,12 +80,8 @@ def _bind_locals(unit: Unit, dialect: Dialect, targets: Iterable[Write], hoisted
     for write in targets:
         visible_from, node, parent = write
         if node.child_count:
-            names = [
-                (visible_from, each, None)
-                for each in dialect.bound_names(node)
-                if not each.child_count
-            ]
-            _bind_locals(unit, dialect, names, hoisted)
+            leaves = (each for each in dialect.bound_names(node) if not each.child_count)
+            _bind_locals(unit, dialect, [(visible_from, each, None) for each in leaves], hoisted)
             continue
         start = node.start_byte
         if start in claimed:
@@ -119,13 +107,12 @@ def record_variables(unit: Unit, dialect: Dialect) -> None:
     """What the variables of modules and classes hold, once every name is bound."""
     values, text, definitions = dialect.values, unit.text, unit.definitions
     for scope, node, parent in unit.outer_variables:
+        route = values.bound(node, parent)
         if scope.kind == "class":
             is_declared = values.is_annotated(node, parent)
-            dialect.record.field(
-                scope.owner, node, values.bound(node, parent), is_declared=is_declared
-            )
+            dialect.record.field(scope.owner, node, route, is_declared=is_declared)
         else:
-            unit.scopes.links.append(Link(scope.owner, text.of(node), values.bound(node, parent)))
+            unit.scopes.links.append(Link(scope.owner, text.of(node), route))
     for position, definition in enumerate(definitions.found):
         if definition.kind in VALUE_KINDS:
             whole, name, _ = definitions.nodes[position]

@@ -34,7 +34,6 @@ class CallReader:
         for name_node, path, is_whole in self._dialect.calls(unit):
             if name_node:
                 self._add(name_node, path, is_whole, dialect.call_route(name_node, path, is_whole))
-        self.unread_definitions: list[tuple[str, int]] = []
         if any(tree.root_node.has_error for tree in unit.trees):
             self._add_unread()
         self.found.sort(key=attrgetter("offset"))
@@ -44,13 +43,11 @@ class CallReader:
         known = {call.offset for call in self.found}
         known.update(offset for _, _, offset in unit.definitions.spans)
         known.update(unit.definitions.ignored)
-        for name, offset, row, column, called, defined in unread_names(
-            unit.trees, unit.text.raw, known
-        ):
-            if called:
-                self._add_named(NamedCall(name, offset, row, column, None, None))
-            if defined:
-                self.unread_definitions.append((name, row + 1))
+        for word, may_be_call, may_be_definition in unread_names(unit.trees, unit.text.raw, known):
+            if may_be_call:
+                self._add_named(word)
+            if may_be_definition:
+                unit.module.unread.append((word.name, word.row + 1))
 
     def _name_callers(self) -> list[tuple[str | None, int, int]]:
         """Give each stretch between definitions' bounds its caller's name and line.
@@ -72,11 +69,8 @@ class CallReader:
     def _caller_in_variable(self, index: int, offset: int) -> tuple[str | None, int] | None:
         definitions = self._unit.definitions
         scope = self._unit.scopes.at(offset).enclosing("function")
-        if (
-            scope.parent
-            and scope.start > definitions.spans[index][0]
-            and scope.depth <= MAX_SCOPE_DEPTH
-        ):
+        is_inside = scope.parent and scope.start > definitions.spans[index][0]
+        if is_inside and scope.depth <= MAX_SCOPE_DEPTH:
             return definitions.found[index].qualified_name, definitions.found[index].line
         return None
 
@@ -146,13 +140,9 @@ class CallReader:
         return name, distance, qualifier, None, steps, None, Route("scope", steps=path)
 
     def _add_named(self, call: NamedCall) -> None:
-        name, offset, row, column, qualifier, original, route = call
-        text = self._unit.text
-        column = column + 1 if text.is_ascii else text.column(offset, column)
-        caller, line = self.caller_at(offset)
-        self.found.append(
-            CallSite(name, row + 1, column, offset, caller, line, qualifier, original, route)
-        )
+        name, offset, row, column, qualifier, original, route, is_local = call
+        place = (row + 1, self._unit.text.column(offset, column), offset, *self.caller_at(offset))
+        self.found.append(CallSite(name, *place, qualifier, original, route, is_local))
 
     def caller_at(self, offset: int) -> tuple[str | None, int]:
         bounds = self._unit.definitions.nesting.bounds
@@ -165,7 +155,7 @@ class CallReader:
         """Add a call. `path` ends with the name, and a macro's has its suffix."""
         if not path[-1]:
             return
-        unit, offset = self._unit, name_node.start_byte
+        offset, (row, column) = name_node.start_byte, name_node.start_point
         original, is_local = None, False
         if is_whole and len(path) == 1:
             binding = self._dialect.values.look_up(path[0], offset)
@@ -173,14 +163,7 @@ class CallReader:
             original = _last_name(route) if is_local else binding.original
         name = path[-1].removesuffix(self._dialect.macro_suffix)
         qualifier = path[-2].rstrip(".()") if len(path) > 1 else None
-        caller, line = self.caller_at(offset)
-        row, column = name_node.start_point
-        column = column + 1 if unit.text.is_ascii else unit.text.column(offset, column)
-        self.found.append(
-            CallSite(
-                name, row + 1, column, offset, caller, line, qualifier, original, route, is_local
-            )
-        )
+        self._add_named(NamedCall(name, offset, row, column, qualifier, original, route, is_local))
 
 
 def _last_name(route: Route | None) -> str | None:

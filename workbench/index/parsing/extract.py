@@ -2,28 +2,17 @@
 
 from contextlib import closing
 
-from msgspec.structs import replace
-
 from workbench.index.parsing.reader import FileReader
 from workbench.languages.facts import FileFacts, Use
 from workbench.languages.language import Language
 
 
 def extract(language: Language, source: bytes) -> FileFacts:
-    reader = FileReader(language, source)
-    unit = reader.unit
-    module = replace(
-        unit.module,
-        links=list(dict.fromkeys(unit.scopes.links)),
-        imports=list(dict.fromkeys(unit.module.imports)),
-        public=unit.public,
-        package=unit.package,
-        unread=reader.calls.unread_definitions,
-    )
-    reader.close()
-    return FileFacts(
-        module, reader.calls.found, list(dict.fromkeys(unit.renames)), sorted(unit.topics)
-    )
+    with closing(FileReader(language, source)) as reader:
+        unit, calls = reader.unit, reader.calls.found
+    unit.module.links = list(dict.fromkeys(unit.scopes.links))
+    unit.module.imports = list(dict.fromkeys(unit.module.imports))
+    return FileFacts(unit.module, calls, list(dict.fromkeys(unit.renames)), sorted(unit.topics))
 
 
 def find_uses(language: Language, source: bytes, name: str) -> list[Use]:

@@ -33,9 +33,10 @@ class NamedCall(NamedTuple):
     offset: int
     row: int
     byte_column: int
-    qualifier: str | None
-    original: str | None
+    qualifier: str | None = None
+    original: str | None = None
     route: Route | None = None
+    is_local: bool = False
 
 
 def named_calls(unit: Unit, dialect: Dialect) -> Iterator[NamedCall]:
@@ -60,7 +61,7 @@ def named_calls(unit: Unit, dialect: Dialect) -> Iterator[NamedCall]:
             yield NamedCall(name, offset, *node.start_point, qualifier, original, route)
     for symbol in unit.captures.nodes("call.symbol"):
         row, column = symbol.start_point
-        yield NamedCall(text.of(symbol)[1:], symbol.start_byte + 1, row, column + 1, None, None)
+        yield NamedCall(text.of(symbol)[1:], symbol.start_byte + 1, row, column + 1)
     yield from (word for word, is_called in words_in_text(unit) if is_called)
 
 
@@ -103,5 +104,4 @@ def words_in_text(unit: Unit) -> Iterator[tuple[NamedCall, bool]]:
                 if lines := raw.count("\n", counted, offset):
                     row, line_start = row + lines, raw.rfind("\n", counted, offset) + 1
                 counted = offset
-                word = NamedCall(name, offset, row, offset - line_start, None, None)
-                yield word, bool(found.group(2))
+                yield NamedCall(name, offset, row, offset - line_start), bool(found.group(2))

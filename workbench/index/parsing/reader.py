@@ -4,9 +4,6 @@ from workbench.index.parsing.bindings import bind_names, record_variables
 from workbench.index.parsing.calls import CallReader
 from workbench.index.parsing.definitions import DefinitionReader
 from workbench.languages.language import Language
-from workbench.languages.parser import compiled_query, parse
-from workbench.languages.reading.captures import Captures
-from workbench.languages.reading.scopes import Scopes
 from workbench.languages.reading.source_text import SourceText
 from workbench.languages.reading.unit import Unit
 
@@ -15,11 +12,7 @@ class FileReader:
     def __init__(self, language: Language, source: bytes) -> None:
         text = SourceText(source)
         self.dialect = dialect = language.dialect()(text)
-        builds = dialect.builds()
-        trees = [parse(language.grammar, each) for each in builds.sources]
-        captures = Captures(compiled_query(language.grammar, tuple(language.queries)), trees)
-        scopes = Scopes(captures, len(source), dialect.modules_inherit)
-        self.unit = unit = Unit(text, builds, trees, captures, scopes)
+        self.unit = unit = Unit(language, text, dialect.builds(), dialect.modules_inherit)
         DefinitionReader(language, dialect, unit).read()
         dialect.begin(unit)
         if dialect.binds_names:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Tree
 
-from workbench.index.parsing.named_calls import KEYWORDS
+from workbench.index.parsing.named_calls import KEYWORDS, NamedCall
 from workbench.languages.reading.source_text import readable
 
 _WORD = r"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*+"
@@ -25,10 +25,7 @@ MAX_TYPE_LENGTH = 160
 
 
 class Unread(NamedTuple):
-    name: str
-    offset: int
-    row: int
-    byte_column: int
+    word: NamedCall
     may_be_call: bool
     may_be_definition: bool
 
@@ -54,7 +51,8 @@ def unread_names(trees: list[Tree], raw: str, known: Container[int]) -> list[Unr
                     raw, offset - column, offset
                 )
                 defines = not is_applied or bool(is_typed)
-                unread[offset] = Unread(readable(name), offset, row, column, is_applied, defines)
+                word = NamedCall(readable(name), offset, row, column)
+                unread[offset] = Unread(word, is_applied, defines)
     return [unread[offset] for offset in sorted(unread)]
 
 

@@ -107,23 +107,18 @@ class UseFinder(FileReader):
                 )
             elif offset not in unit.imported_at:
                 is_local = unit.scopes.at(offset).kind not in ("module", "class")
-                route = (
-                    None
-                    if is_local or not self.dialect.binds_names
-                    else self.dialect.values.value(node)
-                )
+                has_route = self.dialect.binds_names and not is_local
+                route = self.dialect.values.value(node) if has_route else None
                 known[unit.text.of(node)][offset] = _Meaning("write", route, is_local)
         for call in self.calls.found:
-            known[call.name][call.offset] = _Meaning(
-                "call", None if call.is_local else call.route, call.is_local
-            )
+            route = None if call.is_local else call.route
+            known[call.name][call.offset] = _Meaning("call", route, call.is_local)
         assigned = set()
         for position, definition in enumerate(unit.definitions.found):
             if definition.kind not in ("impl", "test"):
                 key = (definition.name, definition.parent, definition.kind)
-                role = (
-                    "write" if definition.kind in VALUE_KINDS and key in assigned else "definition"
-                )
+                is_reassigned = definition.kind in VALUE_KINDS and key in assigned
+                role = "write" if is_reassigned else "definition"
                 offset = unit.definitions.spans[position][2]
                 known[definition.name][offset] = _Meaning(role, Route("definition", position))
                 assigned.add(key)
@@ -144,7 +139,7 @@ def _occurrences(source: bytes, tree: Tree, name: str) -> Iterator[tuple[int, _A
                     break
             else:
                 cursor.goto_parent()
-        while ancestry[-1][0].byte_range != (start, end) or _has_one_part(ancestry[-1][0]):
+        while ancestry[-1][0].byte_range != (start, end) or ancestry[-1][0].named_child_count == 1:
             if not cursor.goto_first_child():
                 break
             while (node := cursor.node) and node.end_byte <= start and cursor.goto_next_sibling():
@@ -158,10 +153,6 @@ def _occurrences(source: bytes, tree: Tree, name: str) -> Iterator[tuple[int, _A
             margins = source[leaf.start_byte : start] + source[end : leaf.end_byte]
             if not margins.strip(b"@#`:"):
                 yield start, ancestry
-
-
-def _has_one_part(node: Node) -> bool:
-    return node.named_child_count == 1
 
 
 def _role(ancestry: _Ancestry) -> str:

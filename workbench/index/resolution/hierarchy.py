@@ -1,12 +1,12 @@
 """Supertypes, subtypes and overrides, worked out when asked so that none can be stale."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 
-from msgspec.structs import replace
-
+from workbench.core.closure import closure, nearest_first
 from workbench.languages.facts import Topic
 from workbench.languages.routes import CALL, Route
+from workbench.languages.table import family_of
 from workbench.languages.walking.targets import (
     Both,
     Either,
@@ -19,20 +19,18 @@ from workbench.languages.walking.targets import (
 )
 from workbench.languages.walking.walker import Walker
 
-MAX_RELATED_TYPES = 20_000
-
 
 class Hierarchy:
-    """Of one family of languages, whose files `is_kin` tells."""
+    """Of one family of languages."""
 
-    def __init__(self, walker: Walker, is_kin: Callable[[str], bool]) -> None:
+    def __init__(self, walker: Walker, family: str) -> None:
         self.walker = walker
-        self._is_kin = is_kin
+        self._family = family
         self._bases = cache(self._find_bases)
         self._subtypes = cache(self._find_subtypes)
         self._declared_subtypes = cache(self._find_declared_subtypes)
         self._derived_in = cache(self._find_derived_in)
-        self._heirs = cache(lambda owner: _closure(owner, self._declared_subtypes))
+        self._heirs = cache(lambda owner: nearest_first([owner], self._declared_subtypes)[1:])
         self._mixed_heirs = cache(self._find_mixed_heirs)
         self._defining = cache(self._find_defining)
         self._required = cache(self._find_required)
@@ -56,11 +54,8 @@ class Hierarchy:
         ]
 
     def supertypes(self, owner: Found) -> list[Found]:
-        names = {
-            name
-            for (position, name) in self.walker.table(owner.path).defined
-            if position == owner.position
-        }
+        defined = self.walker.table(owner.path).defined
+        names = {name for position, name in defined if position == owner.position}
         fitted = (each for name in sorted(names) for each in self._fitted(owner, name))
         return [*self._declared_supertypes(owner), *fitted]
 
@@ -68,10 +63,8 @@ class Hierarchy:
         return self._subtypes(owner)
 
     def outside_supertypes(self, owner: Found) -> set[str]:
-        lineage = [owner, *_closure(owner, self._declared_supertypes)]
-        return {
-            base.name for each in lineage for base in self._bases(each) if isinstance(base, Outside)
-        }
+        bases = (base for each in self._lineage(owner) for base in self._bases(each))
+        return {base.name for base in bases if isinstance(base, Outside)}
 
     def overridden(self, method: Found) -> Iterator[Found]:
         """Find what a method overrides, also in another base of an heir, as with a mixin."""
@@ -79,7 +72,7 @@ class Hierarchy:
         for owner in self.owners(method):
             mixed = self._mixed_heirs(owner)
             heirs = [owner, *(each for each in mixed if self._may_inherit(each, method))]
-            above = [each for heir in heirs for each in _closure(heir, self._declared_supertypes)]
+            above = [each for heir in heirs for each in self._lineage(heir)[1:]]
             for base in dict.fromkeys([*above, *self._fitted_with(owner, method)]):
                 for each in self._declared(base, name):
                     if each != method and self._overrides(method, each):
@@ -88,13 +81,13 @@ class Hierarchy:
     def overrides(self, method: Found) -> Iterator[Found]:
         name = self.walker.definition(method).name
         for owner in self.owners(method):
-            for subtype in [*_closure(owner, self._subtypes), *self._made_for(owner, name)]:
+            for subtype in [
+                *nearest_first([owner], self._subtypes)[1:],
+                *self._made_for(owner, name),
+            ]:
                 for each in self._declared(subtype, name) or self.members(subtype, name):
-                    if (
-                        each != method
-                        and owner not in self.owners(each)
-                        and self._overrides(each, method)
-                    ):
+                    is_other = each != method and owner not in self.owners(each)
+                    if is_other and self._overrides(each, method):
                         yield each
 
     def guessed_subtypes(self, owner: Found) -> list[Found]:
@@ -102,7 +95,7 @@ class Hierarchy:
             heirs = self._declared_subtypes(base)
             return [each for each in heirs if not self.walker.is_base_guessed(each, base)]
 
-        sure = set(_closure(owner, sure_heirs))
+        sure = closure([owner], sure_heirs)
         return [each for each in self._heirs(owner) if each not in sure]
 
     def members_in_reassigned_field(self, path: str, route: Route) -> list[Found]:
@@ -110,13 +103,8 @@ class Hierarchy:
         walker, (*before, name) = self.walker, route.then or route.steps or ("",)
         if not (before and isinstance(name, str) and isinstance(before[-1], str)):
             return []
-        to_field = (
-            replace(route, then=route.then[:-1])
-            if route.then
-            else replace(route, steps=route.steps[:-1])
-        )
-        field = walker.bounded(lambda: walker.follow(path, to_field))
-        if not isinstance(field, Found) or walker.definition(field).kind != "field":
+        field = walker.bounded(lambda: walker.follow(path, route.without_last()))
+        if not walker.is_a(field, "field"):
             return []
         heirs = [heir for owner in self.owners(field.bare()) for heir in self._heirs(owner)]
         again = [each for heir in heirs for each in self._declared(heir, before[-1])]
@@ -147,10 +135,9 @@ class Hierarchy:
 
     def _made_for(self, interface: Found, name: str) -> list[Found]:
         """Find the objects in an interface's place by their method, as they need not name it."""
-        holders = (
-            self._defining("definitions", name) if self.walker.is_structural(interface) else []
-        )
-        return [each for each in holders if interface in _closure(each, self._declared_supertypes)]
+        is_structural = self.walker.is_structural(interface)
+        holders = self._defining("definitions", name) if is_structural else []
+        return [each for each in holders if interface in self._lineage(each)[1:]]
 
     def _fitted_with(self, owner: Found, method: Found) -> list[Found]:
         """Find the interfaces that a method helps to fit, with those that an heir adds."""
@@ -185,14 +172,15 @@ class Hierarchy:
     def _declared_supertypes(self, owner: Found) -> list[Found]:
         return [base.type.bare() for base in self._bases(owner) if isinstance(base, Instance)]
 
+    def _lineage(self, owner: Found) -> list[Found]:
+        return nearest_first([owner], self._declared_supertypes)
+
     def _files_with(self, topic: Topic, name: str) -> list[str]:
-        return [*filter(self._is_kin, self.walker.catalog.files_with(topic, name))]
+        paths = self.walker.catalog.files_with(topic, name)
+        return [path for path in paths if family_of(path) == self._family]
 
     def _find_declared_subtypes(self, owner: Found) -> list[Found]:
-        walker = self.walker
-        names = [walker.definition(owner).name]
-        for name in names:
-            names += [alias for alias in walker.catalog.aliases_of(name) if alias not in names]
+        names = closure([self.walker.definition(owner).name], self.walker.catalog.aliases_of)
         paths = sorted({path for name in names for path in self._files_with("subtypes", name)})
         return [each for path in paths for each in self._derived_in(path).get(owner, [])]
 
@@ -222,20 +210,16 @@ class Hierarchy:
 
     def _find_defining(self, topic: Topic, name: str) -> list[Found]:
         """The types that have a method of this name."""
-        return [
-            owner
-            for path in self._files_with(topic, name)
-            for position, each in enumerate(self.walker.table(path).module.definitions)
-            if each.name == name
-            for owner in self.owners(Found(path, position))
-        ]
+        methods = self.walker.definitions_named(name, self._files_with(topic, name))
+        return [owner for each in methods for owner in self.owners(each)]
 
     def _find_required(self, owner: Found) -> list[str]:
         """Find the methods that a type and its supertypes require, if methods can fit it."""
         if not self.walker.is_structural(owner):
             return []
-        lineage = [owner, *_closure(owner, self._declared_supertypes)]
-        return [name for each in lineage for name in self.walker.required_methods(each)]
+        return [
+            name for each in self._lineage(owner) for name in self.walker.required_methods(each)
+        ]
 
     def _fitted(self, owner: Found, name: str) -> list[Found]:
         """The types with a method of this name that `owner` fits without saying so."""
@@ -258,22 +242,7 @@ class Hierarchy:
 
 
 def _definitions(target: Target) -> list[Found]:
-    parts = (
-        target.candidates
-        if isinstance(target, Overloads)
-        else target.parts
-        if isinstance(target, Both)
-        else [target]
-    )
+    if isinstance(target, Overloads):
+        return [each.bare() for each in target.candidates]
+    parts = target.parts if isinstance(target, Both) else [target]
     return [each.bare() for each in parts if isinstance(each, Found)]
-
-
-def _closure(start: Found, related: Callable[[Found], Iterable[Found]]) -> list[Found]:
-    """All that can be reached from a type, nearest first, without itself."""
-    reached, seen = [start], {start}
-    for each in reached:
-        for other in related(each):
-            if other not in seen and len(seen) <= MAX_RELATED_TYPES:
-                seen.add(other)
-                reached.append(other)
-    return reached[1:]

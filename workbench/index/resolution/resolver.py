@@ -119,7 +119,7 @@ class Resolver:
     def _called(self, path: str, route: Route) -> Resolution:
         walker = self._walker(path)
         named = walker.bounded(lambda: walker.callee(path, route))
-        if not isinstance(named, Found) or walker.definition(named).kind not in HOLDER_KINDS:
+        if not walker.is_a(named, *HOLDER_KINDS):
             return _resolution(walker, named)
         held = walker.bounded(lambda: walker.value(named))
         if isinstance(held, Overloads):
@@ -128,11 +128,8 @@ class Resolver:
         if isinstance(held, Found):
             return Resolution("resolved", held.path, walker.definition(held), holder)
         # A field may be given any function.
-        return (
-            Resolution("name", via=holder)
-            if holder.definition.kind == "field"
-            else _resolution(walker, named)
-        )
+        is_field = holder.definition.kind == "field"
+        return Resolution("name", via=holder) if is_field else _resolution(walker, named)
 
     def _related(
         self, start: Located, relate: Callable[[Hierarchy, Found], Iterable[Found]]
@@ -153,12 +150,7 @@ class Resolver:
         language = language_of(path) or LANGUAGES[0]
         family = language.family or language.name
         if family not in self._hierarchies:
-
-            def is_kin(other: str) -> bool:
-                kin = language_of(other)
-                return bool(kin and (kin.family or kin.name) == family)
-
-            self._hierarchies[family] = Hierarchy(language.walker(self._catalog), is_kin)
+            self._hierarchies[family] = Hierarchy(language.walker(self._catalog), family)
         return self._hierarchies[family]
 
 

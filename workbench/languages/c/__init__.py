@@ -1,5 +1,7 @@
 """C."""
 
+from collections.abc import Sequence
+
 from workbench.languages.language import EVERYWHERE, Language
 
 CPP_EXTENSIONS = (
@@ -10,10 +12,10 @@ CPP_EXTENSIONS = (
 
 class C(Language):
     name = "c"
-    extensions = (".c",)
+    extensions: Sequence[str] = (".c",)
     family = "c"
     kin_extensions = (".c", *CPP_EXTENSIONS)
-    queries = ("c/c.scm",)
+    queries: Sequence[str] = ("c/c.scm",)
     doc_comments = ("/",)
     test_name = "test_"
     syntax_gaps = EVERYWHERE

@@ -1,9 +1,8 @@
 """Go: imports, the package clause, and the members of types."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import ClassVar
 
 from tree_sitter import Node
 
@@ -27,16 +26,17 @@ _NEW_OF_VALUE = re.compile(
 class GoDialect(Dialect):
     binds_names = True
     value_reader = GoValues
+    values: GoValues
     names = frozenset({"identifier", "type_identifier", "package_identifier"})
-    members: ClassVar[Mapping[str, tuple[str, str]]] = {
+    members = {
         "selector_expression": ("operand", "field"),
         "qualified_type": ("package", "name"),
     }
-    wrappers: ClassVar[Mapping[str, str | int]] = {
+    wrappers = {
         "parenthesized_expression": 0,
         "generic_type": "type",
     }
-    patterns: ClassVar[Mapping[str, str | None]] = {"expression_list": None}
+    patterns = {"expression_list": None}
 
     def builds(self) -> Builds:
         """The grammar knows neither a method's type parameters nor `new` of a value."""
@@ -58,22 +58,16 @@ class GoDialect(Dialect):
     def bind(self, unit: Unit) -> None:
         """Bind imports. Only its package tells what one without an alias is called."""
         for node in unit.captures.nodes("package"):
-            unit.package = self.text.of(node)
+            unit.module.package = self.text.of(node)
         for spec in unit.captures.nodes("import"):
             alias = spec.child_by_field_name("name")
             route = Route("import", source=self.text.of(spec.children[-1])[1:-1])
             name = self.text.of(alias) if alias else ""
             unit.scopes.link(unit.scopes.file, "*" if name == "." else name, Binding(route))
             unit.module.imports.append(route)
-        self.values.declare_types(self._type_parameters(unit))
+        self.values.declare_types(self._receivers_parameters(unit))
 
-    def _type_parameters(self, unit: Unit) -> Iterator[TypeName]:
-        values = self.values
-        for listed in unit.captures.nodes("generics"):
-            for declared in operands(listed):
-                bound = partial(values.type, declared.child_by_field_name("type"))
-                for name in declared.children_by_field_name("name"):
-                    yield values.type_parameter(name, listed.parent or listed, bound)
+    def _receivers_parameters(self, unit: Unit) -> Iterator[TypeName]:
         for receiver in unit.captures.nodes("generics.receiver"):
             position = unit.definitions.nesting.at(receiver.start_byte)
             for text in map(self.text.of, operands(receiver.children[-1]) if position >= 0 else ()):
@@ -81,16 +75,13 @@ class GoDialect(Dialect):
 
     def finish(self, unit: Unit) -> None:
         values, record = self.values, self.record
-        assert isinstance(values, GoValues)
-        for position, (node, name, match) in enumerate(unit.definitions.nodes):
+        for position, (node, name, _) in enumerate(unit.definitions.nodes):
             kind, declared = unit.definitions.found[position].kind, node.child_by_field_name("type")
             if kind in ("function", "method"):
-                function = match["value"][0] if "value" in match else node
-                record.value(position, values.type(function.child_by_field_name("result")))
+                field = unit.definitions.function_at(position).child_by_field_name
+                record.value(position, values.type(field("result")))
                 if kind == "method":
-                    record.parameters(
-                        position, values.listed(node.child_by_field_name("parameters"))
-                    )
+                    record.parameters(position, values.listed(field("parameters")))
             elif declared and kind in ("struct", "interface"):
                 values.record_members(position, declared)
             elif node.type == "type_alias":

@@ -2,9 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from functools import cache, partial
-from typing import ClassVar
 
 from workbench.languages.catalog import Catalog
 from workbench.languages.facts import FILE, UNDERLYING
@@ -63,9 +62,7 @@ _LIBRARY = Library(
 
 class GoWalker(Walker):
     library = _LIBRARY
-    special_methods: ClassVar[Mapping[str, Sequence[str | Step]]] = {
-        step.operation: (UNDERLYING, step) for step in (CALL, ELEMENT, KEY, INDEX)
-    }
+    special_methods = {step.operation: (UNDERLYING, step) for step in (CALL, ELEMENT, KEY, INDEX)}
 
     def __init__(self, catalog: Catalog) -> None:
         super().__init__(catalog)
@@ -76,9 +73,8 @@ class GoWalker(Walker):
         if route.kind == "import":
             return self.along(self._package(path, route.source), route.steps, end)
         name, *rest = route.steps
-        return self.along(
-            self.remembered(("name", path, name), lambda: self._global(path, name)), rest, end
-        )
+        first = self.remembered(("name", path, name), lambda: self._global(path, name))
+        return self.along(first, rest, end)
 
     def _global(self, path: str, name: str) -> Target:
         if (target := self._beside(path, name)) is not Outcome.MISSING:
@@ -87,23 +83,14 @@ class GoWalker(Walker):
             return self._package(path, source)
         if name in _BUILTINS:
             return Outcome.EXTERNAL
-        dotted = (
-            self.follow(path, link.route) for link in self.table(path).links.get((FILE, "*"), ())
-        )
-        return certain(
-            agreed(
-                self.in_namespace(each, name, None)
-                for each in dotted
-                if isinstance(each, Namespace)
-            )
-        )
+        packages = (each for each in self.linked(path, FILE, "*") if isinstance(each, Namespace))
+        return certain(agreed(self.in_namespace(each, name, None) for each in packages))
 
-    def _beside(self, path: str, qualified_name: str) -> Target:
+    def _beside(self, path: str, qualified_name: str, *, with_tests: bool = False) -> Target:
         """Find a name in the file's own package."""
         package = self.table(path).module.package
-        candidates = self._members(os.path.dirname(path), package, is_test_file(path)).get(
-            qualified_name, []
-        )
+        members = self._members(os.path.dirname(path), package, with_tests or is_test_file(path))
+        candidates = members.get(qualified_name, [])
         # Files for different platforms define the same names; a file's own is the one it means.
         return agreed([each for each in candidates if each.path == path] or candidates)
 
@@ -116,14 +103,8 @@ class GoWalker(Walker):
             package = self._package(path, source)
             if isinstance(package, Namespace):
                 files = self._files(package.path, with_tests=False)
-                names = next(
-                    (
-                        [each]
-                        for file in files
-                        if (each := self.table(file).module.package) != "main"
-                    ),
-                    [],
-                )
+                declared = (self.table(file).module.package for file in files)
+                names = [next((each for each in declared if each != "main"), None)]
             else:
                 names = [source.rpartition("/")[2], *_USUAL_NAME.findall(source[-100:])]
             if name in names:
@@ -131,9 +112,8 @@ class GoWalker(Walker):
         return None
 
     def _package(self, path: str, source: str) -> Target:
-        return self.remembered(
-            (os.path.dirname(path), source), lambda: self._find_package(path, source)
-        )
+        key = (os.path.dirname(path), source)
+        return self.remembered(key, lambda: self._find_package(path, source))
 
     def _find_package(self, path: str, source: str) -> Target:
         folder = os.path.dirname(path)
@@ -157,12 +137,8 @@ class GoWalker(Walker):
         return agreed(self._members(namespace.path, None, False).get(name, ()))
 
     def _files(self, folder: str, *, with_tests: bool) -> list[str]:
-        files = self.catalog.sources_in(folder)
-        return [
-            path
-            for path in files
-            if path.endswith(".go") and (with_tests or not is_test_file(path))
-        ]
+        files = (path for path in self.catalog.sources_in(folder) if path.endswith(".go"))
+        return [path for path in files if with_tests or not is_test_file(path)]
 
     def _list_members(
         self, folder: str, package: str | None, with_tests: bool
@@ -192,17 +168,12 @@ class GoWalker(Walker):
             qualified = f"{definition.name}.{name}"
             method = self._beside(owner.path, qualified)
             if method is Outcome.MISSING:  # a test file may add one
-                package = self.table(owner.path).module.package
-                method = agreed(
-                    self._members(os.path.dirname(owner.path), package, True).get(qualified, ())
-                )
+                method = self._beside(owner.path, qualified, with_tests=True)
             if method is not Outcome.MISSING:
                 return with_given(method, owner.given)
-        return (
-            self._underlying_member(owner, name, following)
-            if definition.kind == "type"
-            else declared
-        )
+        if definition.kind == "type":
+            return self._underlying_member(owner, name, following)
+        return declared
 
     def _underlying_member(self, owner: Found, name: str, following: Next) -> Target:
         """Find a member that `type B A` takes from A: a field, or an interface's method."""
@@ -210,8 +181,11 @@ class GoWalker(Walker):
         if not isinstance(underlying, Instance):
             return Outcome.MISSING
         member = self.type_member(underlying.type, name, following)
-        is_own = isinstance(member, Found) and self.owner(member) == underlying.type.bare()
-        is_dropped = is_own and isinstance(member, Found) and self.definition(member).parent == FILE
+        is_dropped = (
+            isinstance(member, Found)
+            and self.owner(member) == underlying.type.bare()
+            and self.definition(member).parent == FILE
+        )
         return Outcome.MISSING if is_dropped else member
 
     def inherited(self, owner: Found, name: str, following: Next) -> Target:
@@ -256,11 +230,9 @@ class GoWalker(Walker):
     def outside_member(self, owner: Outside, name: str, following: Next) -> Target:
         if owner.name in (LIST, MAP):
             return Outcome.UNKNOWN  # a key in its literal, which is no field
-        return (
-            super().outside_member(owner, name, following)
-            if owner.arguments
-            else OutsideMember(owner.name, _FOREIGN)
-        )
+        if owner.arguments:
+            return super().outside_member(owner, name, following)
+        return OutsideMember(owner.name, _FOREIGN)
 
     def outside_result(self, path: str, route: Route, name: str, step: Step) -> Target:
         """Type an outside call's result, which for a generic one may be a type of ours."""
@@ -270,10 +242,8 @@ class GoWalker(Walker):
         return _FOREIGN if source and is_plain else Outcome.UNKNOWN
 
     def on_outside(self, value: Outside, step: Step) -> Target:
-        is_closed = (
-            not value.arguments and not self.library.knows(value.name) and value.name != FUNCTION
-        )
-        return _FOREIGN if is_closed else super().on_outside(value, step)
+        is_known = value.arguments or self.library.knows(value.name) or value.name == FUNCTION
+        return super().on_outside(value, step) if is_known else _FOREIGN
 
     def apply(self, target: Target, step: Step, arguments: Sequence[Target]) -> Target:
         if step.operation == "index" and isinstance(function := self.value(target), Found):

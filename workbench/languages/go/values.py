@@ -1,12 +1,16 @@
 """What Go expressions and declarations tell of types."""
 
-from collections.abc import Mapping
-from typing import ClassVar
-
 from tree_sitter import Node
 
 from workbench.languages.reading.scopes import Write
-from workbench.languages.reading.values import ValueReader, child, operands
+from workbench.languages.reading.values import (
+    ValueReader,
+    builtin_of,
+    child,
+    operands,
+    type_at,
+    value_at,
+)
 from workbench.languages.routes import (
     CALL,
     ELEMENT,
@@ -29,8 +33,8 @@ MAX_REPEATED_CONSTANTS = 64
 
 class GoValues(ValueReader):
     names = frozenset({"identifier", "type_identifier", "package_identifier"})
-    literals: ClassVar[Mapping[str, Route | None]] = {"nil": NOTHING}
-    transparent: ClassVar[Mapping[str, str | int]] = {
+    literals = {"nil": NOTHING}
+    transparent = {
         "parenthesized_expression": 0,
         "parenthesized_type": 0,
         "pointer_type": 0,
@@ -50,16 +54,12 @@ class GoValues(ValueReader):
         case = switch.first_named_child_for_byte(offset)
         types = case.children_by_field_name("type") if case else []
         types = [each for each in types if each.is_named]
-        return (
-            self.type(types[0])
-            if len(types) == 1
-            else self.value(switch.child_by_field_name("value"))
-        )
+        return self.type(types[0]) if len(types) == 1 else self.value(child(switch, "value"))
 
-    def value_of_selector_expression(self, node: Node) -> Route | None:
-        return then(self.value(node.child(0)), self.text.of(node.children[-1]))
-
-    value_of_qualified_type = value_of_selector_expression
+    value_of_selector_expression = value_of_qualified_type = ValueReader.member_access
+    value_of_index_expression = value_at("operand", INDEX)
+    value_of_composite_literal = type_at("type")
+    value_of_type_assertion_expression = value_of_type_conversion_expression = type_at("type")
 
     def value_of_call_expression(self, node: Node) -> Route | None:
         callee = node.children[0]
@@ -72,16 +72,6 @@ class GoValues(ValueReader):
     def value_of_unary_expression(self, node: Node) -> Route | None:
         operand = self.value(node.child_by_field_name("operand"))
         return then(operand, ELEMENT) if node.children[0].type == "<-" else operand
-
-    def value_of_index_expression(self, node: Node) -> Route | None:
-        return then(self.value(node.child(0)), INDEX)
-
-    def value_of_composite_literal(self, node: Node) -> Route | None:
-        return self.type(node.child_by_field_name("type"))
-
-    value_of_type_assertion_expression = value_of_type_conversion_expression = (
-        value_of_composite_literal
-    )
 
     def value_of_literal_value(self, node: Node) -> Route | None:
         """Type a literal inside another, where its type may be left out."""
@@ -98,48 +88,24 @@ class GoValues(ValueReader):
         return self.defined_by(node) or self.type_of_function_type(node)
 
     def type_of_type_identifier(self, node: Node) -> Route | None:
-        name = self.text.of(node)
-        return self.declared_type(name, node.start_byte) or instance(self._type_name(node))
+        route = self.type_name(self.text.of(node), node.start_byte)
+        return route if route.kind == "generic" else instance(route)
 
-    type_of_identifier = type_of_type_identifier
-
-    def type_of_qualified_type(self, node: Node) -> Route | None:
-        return instance(self._type_name(node))
-
-    type_of_selector_expression = type_of_qualified_type
-
-    def _type_name(self, node: Node | None) -> Route | None:
-        """Look up a type. In `func(render render.Render)`, the parameter hides nothing yet."""
-        if node is None:
-            return None
-        first, *rest = self.text.of(node).split(".")
-        return (self.look_up(first, node.start_byte).route or Route("scope", steps=(first,))).to(
-            *rest
-        )
+    type_of_identifier = type_of_qualified_type = type_of_type_identifier
+    type_of_selector_expression = type_of_type_identifier
+    type_of_slice_type = builtin_of(LIST, type_at("element"))
+    type_of_array_type = type_of_implicit_length_array_type = type_of_slice_type
+    type_of_map_type = builtin_of(MAP, type_at("key"), type_at("value"))
+    type_of_channel_type = builtin_of("chan", type_at("value"))
+    type_of_struct_type = type_of_interface_type = ValueReader.inline_type
 
     def type_of_generic_type(self, node: Node) -> Route | None:
         arguments = map(self.type, operands(node.child_by_field_name("type_arguments")))
-        return instance(self._type_name(node.child_by_field_name("type")), arguments)
-
-    def type_of_slice_type(self, node: Node) -> Route:
-        return builtin(LIST, self.type(node.child_by_field_name("element")))
-
-    type_of_array_type = type_of_implicit_length_array_type = type_of_slice_type
-
-    def type_of_map_type(self, node: Node) -> Route:
-        return builtin(
-            MAP, *(self.type(node.child_by_field_name(side)) for side in ("key", "value"))
-        )
-
-    def type_of_channel_type(self, node: Node) -> Route:
-        return builtin("chan", self.type(node.child_by_field_name("value")))
+        return instance(self.type_name(self.text.of(node.children[0]), node.start_byte), arguments)
 
     def type_of_function_type(self, node: Node) -> Route:
-        return builtin(
-            FUNCTION,
-            self.type(node.child_by_field_name("result")),
-            *self.listed(node.child_by_field_name("parameters")),
-        )
+        field = node.child_by_field_name
+        return builtin(FUNCTION, self.type(field("result")), *self.listed(field("parameters")))
 
     def type_of_parameter_list(self, node: Node) -> Route | None:
         """The results of a function."""
@@ -152,15 +118,6 @@ class GoValues(ValueReader):
             for each in operands(parameters)
             for _ in each.children_by_field_name("name") or [each]
         ]
-
-    def type_of_struct_type(self, node: Node) -> Route | None:
-        position = self.record.anonymous_type(node)
-        if position is None:
-            return None
-        self.record_members(position, node)
-        return instance(Route("definition", position))
-
-    type_of_interface_type = type_of_struct_type
 
     def record_members(self, owner: int, body: Node) -> None:
         """Record a struct's or an interface's members. An embedded type is also a base."""
@@ -180,11 +137,8 @@ class GoValues(ValueReader):
                     name_text = self.text.of(declared).partition("[")[0].rpartition(".")[2]
                     self.record.field(owner, member, route, name_text, is_named_here=False)
 
-    def bound_in_parameter_declaration(self, parent: Node, name: Node) -> Route | None:
-        return self.type(parent.child_by_field_name("type"))
-
-    def bound_in_variadic_parameter_declaration(self, parent: Node, name: Node) -> Route:
-        return builtin(LIST, self.type(parent.child_by_field_name("type")))
+    bound_in_parameter_declaration = type_at("type")
+    bound_in_variadic_parameter_declaration = builtin_of(LIST, type_at("type"))
 
     def bound_in_var_spec(self, parent: Node, name: Node) -> Route | None:
         if declared := parent.child_by_field_name("type"):
@@ -208,9 +162,8 @@ class GoValues(ValueReader):
             return None
         if statement.type == "range_clause":
             return then(self.value(right), KEY if name == names[0] else ELEMENT)
-        return self._share(
-            names, name, operands(right) if right.type == "expression_list" else [right]
-        )
+        values = operands(right) if right.type == "expression_list" else [right]
+        return self._share(names, name, values)
 
     def _share(self, names: list[Node], name: Node, values: list[Node]) -> Route | None:
         if name not in names or not values:

@@ -1,32 +1,29 @@
 """Java: imports, and the members of classes, anonymous ones too."""
 
-from collections.abc import Iterator, Mapping
-from functools import partial
-from typing import ClassVar
-
 from tree_sitter import Node
 
 from workbench.languages.facts import FILE, Link
 from workbench.languages.java.values import JavaValues
 from workbench.languages.reading.dialect import Dialect
 from workbench.languages.reading.unit import Unit
-from workbench.languages.reading.values import TypeName, child, operands
+from workbench.languages.reading.values import child, operands
 from workbench.languages.routes import Route, instance
 
 
 class JavaDialect(Dialect):
     binds_names = True
     value_reader = JavaValues
-    members: ClassVar[Mapping[str, tuple[str, str]]] = {"field_access": ("object", "field")}
+    values: JavaValues
+    members = {"field_access": ("object", "field")}
 
     def bind(self, unit: Unit) -> None:
         for node in unit.captures.nodes("package"):
-            unit.package = "".join(self.text.of(node).split())
+            unit.module.package = "".join(self.text.of(node).split())
         for statement in unit.captures.nodes("import"):
             self._add_import(unit, statement)
         for body in unit.captures.nodes("anonymous"):
             self._add_anonymous(unit, body)
-        self.values.declare_types(self._type_parameters(unit))
+        self.values.declare_types()
 
     def _add_import(self, unit: Unit, statement: Node) -> None:
         path = child(statement, 0)
@@ -49,23 +46,11 @@ class JavaDialect(Dialect):
             if position >= 0 and unit.definitions.spans[position][0] == member.start_byte:
                 unit.module.owners[position] = owner
 
-    def _type_parameters(self, unit: Unit) -> Iterator[TypeName]:
-        for listed in unit.captures.nodes("generics"):
-            for parameter in operands(listed):
-                parts = {each.type: each for each in parameter.children}
-                if name := parts.get("type_identifier"):
-                    bound = partial(self.values.type, parts.get("type_bound"))
-                    yield self.values.type_parameter(name, listed.parent or listed, bound)
-
     def finish(self, unit: Unit) -> None:
         values, record, definitions = self.values, self.record, unit.definitions
-        assert isinstance(values, JavaValues)
         for position, (node, _, _) in enumerate(definitions.nodes):
-            parameters = [
-                each
-                for each in operands(node.child_by_field_name("parameters"))
-                if each.type != "receiver_parameter"
-            ]
+            listed = operands(node.child_by_field_name("parameters"))
+            parameters = [each for each in listed if each.type != "receiver_parameter"]
             if node.type in ("method_declaration", "annotation_type_element_declaration"):
                 record.value(position, values.type(node.child_by_field_name("type")))
                 record.parameters(position, map(values.parameter, parameters))
@@ -76,18 +61,12 @@ class JavaDialect(Dialect):
                         record.field(position, name, values.parameter(component))
         for body in unit.captures.nodes("anonymous"):
             made = body.parent or body
-            enum = Route("definition", values.enclosing_class(made.start_byte))
-            base = (
-                instance(enum)
-                if made.type == "enum_constant"
-                else values.type(made.child_by_field_name("type"))
-            )
+            base = values.type(made.child_by_field_name("type"))
+            if made.type == "enum_constant":
+                base = instance(Route("definition", values.enclosing_class(made.start_byte)))
             record.base(unit.scopes.at(body.start_byte).owner, base)
-        constants = {
-            span[2]
-            for span, each in zip(definitions.spans, definitions.found, strict=True)
-            if each.kind == "constant"
-        }
+        defined = zip(definitions.spans, definitions.found, strict=True)
+        constants = {offset for (_, _, offset), each in defined if each.kind == "constant"}
         for declaration in unit.captures.nodes("field"):
             for declarator in declaration.children_by_field_name("declarator"):
                 if (name := declarator.children[0]).start_byte not in constants:
@@ -102,14 +81,10 @@ class JavaDialect(Dialect):
                     self.record.base(position, self.values.type(base))
 
     def use_route(self, name: Node, parent: Node) -> Route | None:
-        assert isinstance(self.values, JavaValues)
         if name.type == "type_identifier":
             is_last = parent.type == "scoped_type_identifier" and parent.end_byte == name.end_byte
             return self.values.type(parent if is_last else name)
         if parent.type in ("annotation", "marker_annotation"):
-            return instance(self.values.type_name(name))
-        return (
-            None
-            if parent.type == "element_value_pair" and parent.start_byte == name.start_byte
-            else super().use_route(name, parent)
-        )
+            return instance(self.values.class_named(name))
+        is_key = parent.type == "element_value_pair" and parent.start_byte == name.start_byte
+        return None if is_key else super().use_route(name, parent)

@@ -13,11 +13,7 @@ from workbench.languages.java.library import (
     VARIADIC,
     WIDENING,
 )
-from workbench.languages.routes import (
-    FUNCTION,
-    LIST,
-    Route,
-)
+from workbench.languages.routes import FUNCTION, LIST, Route
 from workbench.languages.walking.targets import (
     Both,
     Either,
@@ -41,7 +37,11 @@ class Fit(IntEnum):
 class Signature(NamedTuple):
     method: Found
     parameters: list[Target]
-    is_variadic: bool
+    routes: Sequence[Route | None]
+
+    @property
+    def is_variadic(self) -> bool:
+        return any(route and route.source == VARIADIC for route in self.routes[-1:])
 
 
 class OverloadChooser:
@@ -73,66 +73,46 @@ class OverloadChooser:
                 each.method: types for each, types, fit in phase if fit >= least or fit == Fit.MAYBE
             }
             if sure and len(possible) > 1:
-                best = (
-                    each
-                    for each in sure
-                    if all(
-                        self._all_fit(possible[each], other) == Fit.YES
-                        for other in possible.values()
-                        if other is not possible[each]
-                    )
-                )
+                best = (each for each in sure if self._is_most_specific(each, possible))
                 return next(best, Outcome.UNKNOWN)
             if sure:
                 break
         return next(iter(possible)) if len(possible) == 1 else Outcome.UNKNOWN
 
+    def _is_most_specific(self, method: Found, possible: dict[Found, list[Target]]) -> bool:
+        others = (types for each, types in possible.items() if each != method)
+        return all(self._all_fit(possible[method], types) == Fit.YES for types in others)
+
     def signature(self, method: Found) -> Signature:
         module = self._walker.table(method.path).module
         routes = module.parameters.get(method.position, ())
-        types = [self._erased(method, route) for route in routes]
-        return Signature(
-            method, types, bool(routes and routes[-1] and routes[-1].source == VARIADIC)
-        )
+        return Signature(method, [self._erased(method, route) for route in routes], routes)
 
     def _erased(self, method: Found, route: Route | None) -> Target:
         if route and route.kind == "builtin" and route.source in (LIST, VARIADIC):
             return Outside(LIST, (self._erased(method, route.parts[0]),))
         target = self._walker.follow(method.path, route, method.given)
-        is_open = route and route.kind == "generic" and target is Outcome.UNKNOWN
-        return (
-            Outside("Object")
-            if is_open
-            else target.parts[0]
-            if isinstance(target, Both)
-            else target
-        )
+        if route and route.kind == "generic" and target is Outcome.UNKNOWN:
+            return Outside("Object")
+        return target.parts[0] if isinstance(target, Both) else target
 
     def _distinct(self, signatures: list[Signature]) -> list[Signature]:
         """Drop the overloads that an earlier one overrides."""
         kept: list[Signature] = []
         for each in signatures:
-            others = (
-                other
-                for other in kept
-                if self._walker.owner(other.method) != self._walker.owner(each.method)
-            )
+            owner = self._walker.owner
+            others = (other for other in kept if owner(other.method) != owner(each.method))
             if not any(self.overrides(other, each) for other in others):
                 kept.append(each)
         return kept
 
     def overrides(self, method: Signature, base: Signature) -> bool:
-        routes = self._walker.table(base.method.path).module.parameters.get(
-            base.method.position, ()
-        )
+        given = base.method.given
+        pairs = zip(method.parameters, base.parameters, base.routes, strict=True)
         return len(method.parameters) == len(base.parameters) and all(
             self._name(mine) == self._name(theirs)
-            or (
-                route
-                and route.kind == "generic"
-                and given_for(route.source, base.method.given) is None
-            )
-            for mine, theirs, route in zip(method.parameters, base.parameters, routes, strict=True)
+            or (route and route.kind == "generic" and given_for(route.source, given) is None)
+            for mine, theirs, route in pairs
         )
 
     def _name(self, value: Target) -> str | None:
@@ -142,9 +122,8 @@ class OverloadChooser:
             return None
         name, path = self._walker.definition(value.type).name, value.type.path
         # Where the JDK itself is indexed, its types must still match those of our tables.
-        is_standard = name in SUPERTYPES and self._walker.table(path).module.package.startswith(
-            "java."
-        )
+        package = self._walker.table(path).module.package
+        is_standard = name in SUPERTYPES and package.startswith("java.")
         return name if is_standard else f"{path}:{value.type.position}"
 
     def _all_fit(self, arguments: Sequence[Target], parameters: Sequence[Target]) -> Fit:
@@ -162,29 +141,18 @@ class OverloadChooser:
         if given in BOXES or wanted in BOXES:
             return _primitive_fit(given, wanted)
         if given == FUNCTION:
-            is_class = (
-                isinstance(parameter, Instance)
-                and self._walker.definition(parameter.type).kind != "interface"
-            )
-            return (
-                Fit.NO
-                if is_class or wanted in FINAL or wanted == "Object" or wanted.endswith("]")
-                else Fit.MAYBE
-            )
+            if isinstance(parameter, Instance):
+                is_interface = self._walker.is_a(parameter.type, "interface")
+                return Fit.MAYBE if is_interface and wanted not in FINAL else Fit.NO
+            is_class = wanted in FINAL or wanted == "Object" or wanted.endswith("]")
+            return Fit.NO if is_class else Fit.MAYBE
         if given in ("null", wanted) or wanted == "Object":
             return Fit.YES
-        if (
-            given.endswith("]")
-            and wanted.endswith("]")
-            and isinstance(argument, Outside)
-            and isinstance(parameter, Outside)
-        ):
-            is_primitive = given[:-2] in BOXES or wanted[:-2] in BOXES
-            return (
-                Fit.NO
-                if is_primitive and "None" not in given
-                else self._fit(argument.argument(0), parameter.argument(0))
-            )
+        are_arrays = given.endswith("]") and wanted.endswith("]")
+        if are_arrays and isinstance(argument, Outside) and isinstance(parameter, Outside):
+            if (given[:-2] in BOXES or wanted[:-2] in BOXES) and "None" not in given:
+                return Fit.NO
+            return self._fit(argument.argument(0), parameter.argument(0))
         if given.endswith("]") or wanted.endswith("]"):
             return Fit.YES if wanted in ("Serializable", "Cloneable") else Fit.NO
         return self._reference_fit(argument, wanted, isinstance(parameter, Instance))
@@ -205,12 +173,9 @@ class OverloadChooser:
                 pending += map(Outside, SUPERTYPES.get(name or "", ()))
                 is_listed = name in SUPERTYPES and wanted in SUPERTYPES and wanted not in VAGUE
                 is_thrown = wanted.endswith(("Throwable", "Exception"))
-                is_unlike = is_thrown and not (name or "").endswith(
-                    ("Exception", "Error", "Failure")
-                )
-                is_open |= name is None or not (
-                    is_ours or is_listed or is_unlike or wanted in FINAL
-                )
+                is_unlike = is_thrown and not (name or "").endswith(_THROWN)
+                is_ruled_out = is_ours or is_listed or is_unlike or wanted in FINAL
+                is_open |= name is None or not is_ruled_out
         return Fit.MAYBE if is_open else Fit.NO
 
 
@@ -228,25 +193,16 @@ def plain(value: Target) -> Target:
 
 
 _UNBOXED = {box: name for name, box in BOXES.items()}
+_THROWN = ("Exception", "Error", "Failure")
+_WIDER = {name: WIDENING[number:] for number, name in enumerate(WIDENING)} | {"char": WIDENING[2:]}
 
 
 def _primitive_fit(given: str, wanted: str) -> Fit:
     if wanted not in BOXES:
-        box = BOXES[given]
-        return (
-            Fit.BOXED
-            if wanted in (box, "Object", "Serializable", "Comparable", *SUPERTYPES[box])
-            else Fit.NO
-        )
+        boxed = (BOXES[given], "Object", "Serializable", "Comparable", *SUPERTYPES[BOXES[given]])
+        return Fit.BOXED if wanted in boxed else Fit.NO
     primitive = _UNBOXED.get(given, given)
-    wider = (
-        WIDENING[2:]
-        if primitive == "char"
-        else WIDENING[WIDENING.index(primitive) :]
-        if primitive in WIDENING
-        else ()
-    )
-    if wanted != primitive and wanted not in wider:
+    if wanted != primitive and wanted not in _WIDER.get(primitive, ()):
         return Fit.NO
     return Fit.YES if given in BOXES else Fit.BOXED
 

@@ -2,9 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence, Set
-from typing import ClassVar
+from collections.abc import Iterator, Sequence, Set
 
+from workbench.core.closure import closure
 from workbench.languages.catalog import Catalog
 from workbench.languages.facts import FILE
 from workbench.languages.java.library import (
@@ -31,13 +31,12 @@ from workbench.languages.walking.targets import (
 from workbench.languages.walking.walker import Walker
 
 _ONLY_TYPES = frozenset({"class", "interface", "enum"})
+_HAS_BODY = re.compile(r"\b(?:default|static) ")
 
 
 class JavaWalker(Walker):
     library = LIBRARY
-    special_methods: ClassVar[Mapping[str, Sequence[str | Step]]] = {
-        "element": ("iterator", CALL, "next", CALL)
-    }
+    special_methods = {"element": ("iterator", CALL, "next", CALL)}
 
     def __init__(self, catalog: Catalog) -> None:
         super().__init__(catalog)
@@ -47,20 +46,15 @@ class JavaWalker(Walker):
         if route.kind == "import":
             return self._qualified(path, [*route.source.split("."), *route.steps], end)
         name, *rest = route.steps
-        following = (
-            INSTANCE
-            if is_operation(end, "instance")
-            else None
-            if rest or not is_operation(end, "call")
-            else CALL
-        )
+        following = CALL if is_operation(end, "call") and not rest else None
+        if is_operation(end, "instance"):
+            following = INSTANCE
         key = ("name", path, route.anchor, name, following)
         target = self.remembered(key, lambda: self._simple(path, route.anchor, name, following))
         if target is not Outcome.MISSING:
             return self.along(target, rest, end)
-        return (
-            self._qualified(path, route.steps, end) if rest and name.islower() else Outcome.UNKNOWN
-        )
+        may_be_package = rest and name.islower()
+        return self._qualified(path, route.steps, end) if may_be_package else Outcome.UNKNOWN
 
     def callee(self, path: str, route: Route) -> Target:
         """The route ends with the call, whose arguments choose among overloads."""
@@ -99,31 +93,22 @@ class JavaWalker(Walker):
             if is_type and (found := self._class(path, source, name)):
                 return found
             holder = self._qualified(path, source.split("."), INSTANCE)
-            member = (
-                self.type_member(holder, name, following)
-                if isinstance(holder, Found)
-                else Outcome.MISSING
-            )
-            if not isinstance(member, Outcome | OutsideMember):
-                return member
+            if isinstance(holder, Found):
+                member = self.type_member(holder, name, following)
+                if not isinstance(member, Outcome | OutsideMember):
+                    return member
             is_open |= holder is Outcome.EXTERNAL
         if not is_type or name.islower():
             return Outcome.EXTERNAL if is_open and following is CALL else Outcome.MISSING
         if found := self._class(path, "java.lang", name):
             return found
-        return (
-            Outcome.EXTERNAL
-            if name in JAVA_LANG or name in SUPERTYPES
-            else self._secondary(path, name)
-        )
+        is_standard = name in JAVA_LANG or name in SUPERTYPES
+        return Outcome.EXTERNAL if is_standard else self._secondary(path, name)
 
     def _class(self, path: str, package: str, name: str) -> Found | None:
         """Where several modules have it, that whose folder is nearest."""
-        files = [
-            file
-            for file in self.catalog.files_named(f"{name}.java")
-            if self.table(file).module.package == package
-        ]
+        named = self.catalog.files_named(f"{name}.java")
+        files = [file for file in named if self.table(file).module.package == package]
         for file in sorted(files, key=lambda file: -len(os.path.commonpath([file, path]))):
             if positions := self.table(file).defined.get((FILE, name)):
                 return Found(file, positions[0])
@@ -132,19 +117,23 @@ class JavaWalker(Walker):
     def _secondary(self, path: str, name: str) -> Target:
         """Find a class that is not public, and so may share a file with another."""
         package = self.table(path).module.package
-        files = [
-            file for file in self.catalog.files_with("definitions", name) if file.endswith(".java")
-        ]
+        files = self.files_defining(name, ".java")
         for file in files:
             table = self.table(file)
             if table.module.package == package and (FILE, name) in table.defined:
                 return self.pick(file, table.defined[FILE, name])
         return Outcome.UNKNOWN if files or name.isupper() else Outcome.EXTERNAL
 
-    def _qualified(self, path: str, names: Sequence[str], end: Next) -> Target:
+    def _first_class(self, path: str, names: Sequence[str]) -> tuple[Found, Sequence[str]] | None:
+        """The class that a qualified name starts with, and the names after it."""
         for number, name in enumerate(names):
             if found := self._class(path, ".".join(names[:number]), name):
-                return self.along(found, names[number + 1 :], end)
+                return found, names[number + 1 :]
+        return None
+
+    def _qualified(self, path: str, names: Sequence[str], end: Next) -> Target:
+        if start := self._first_class(path, names):
+            return self.along(*start, end)
         has_type = any(name[:1].isupper() and not name.isupper() for name in names[1:])
         return Outcome.EXTERNAL if has_type or names[0] in ("java", "javax") else Outcome.UNKNOWN
 
@@ -152,30 +141,17 @@ class JavaWalker(Walker):
         module = self.table(path).module
         for source in (module.package, *(route.source for route in module.imports)):
             names = source.split(".")
-            classes = (
-                self._class(path, ".".join(names[:number]), name)
-                for number, name in enumerate(names)
-            )
-            if found := next(filter(None, classes), None):
-                yield found.path
+            if start := self._first_class(path, names):
+                yield start[0].path
                 continue
-            folders = [
-                each
-                for each in self.catalog.folders_named(names[-1])
-                if each.endswith("/" + "/".join(names))
-            ]
-            for folder in {
-                *folders,
-                *([os.path.dirname(path)] if source == module.package else []),
-            }:
-                yield from (
-                    file for file in self.catalog.sources_in(folder) if file.endswith(".java")
-                )
+            ending = "/" + "/".join(names)
+            folders = [f for f in self.catalog.folders_named(names[-1]) if f.endswith(ending)]
+            folders += [os.path.dirname(path)] if source == module.package else []
+            for folder in folders:
+                yield from (f for f in self.catalog.sources_in(folder) if f.endswith(".java"))
 
     def value(self, target: Target) -> Target:
-        if isinstance(target, Found) and (variant := self.definition(target)).kind == "variant":
-            return Instance(Found(target.path, variant.parent))
-        return super().value(target)
+        return super().value(self.enum_of(target))
 
     def own_member(self, owner: Found, name: str, following: Next) -> Target:
         """Find a type's own member. Methods, types and fields have separate names."""
@@ -203,12 +179,9 @@ class JavaWalker(Walker):
         if definition.kind == "enum" and name in ("values", "valueOf"):
             result = Instance(owner) if name == "valueOf" else Outside(LIST, (Instance(owner),))
             return Outside(FUNCTION, (result,))
-        if (
-            "record " in definition.signature
-            and (field := self.own_member(owner, name, None)) is not Outcome.MISSING
-        ):
-            return Outside(FUNCTION, (self.value(field),))
-        return Outcome.MISSING
+        is_record = "record " in definition.signature
+        field = self.own_member(owner, name, None) if is_record else Outcome.MISSING
+        return field if field is Outcome.MISSING else Outside(FUNCTION, (self.value(field),))
 
     def type_member(self, owner: Found, name: str, following: Next) -> Target:
         """Find a class's member, overloaded with the methods that it inherits."""
@@ -223,15 +196,13 @@ class JavaWalker(Walker):
     def inherited(self, owner: Found, name: str, following: Next) -> Target:
         if not is_operation(following, "call"):
             return super().inherited(owner, name, following)
-        bases = [*self.bases(owner)]
-        return _merged(
-            [
-                self.type_member(base.type, name, CALL)
-                if isinstance(base, Instance)
-                else self.member(base, name, CALL)
-                for base in bases
-            ]
-        )
+
+        def of_base(base: Target) -> Target:
+            if isinstance(base, Instance):
+                return self.type_member(base.type, name, CALL)
+            return self.member(base, name, CALL)
+
+        return _merged([*map(of_base, [*self.bases(owner)])])
 
     def member(self, target: Target, name: str, following: Next) -> Target:
         member = super().member(target, name, following)
@@ -250,20 +221,13 @@ class JavaWalker(Walker):
         return self._overloads.choose(overloads.candidates, call.number, arguments)
 
     def outside_ancestors(self, bases: Set[str]) -> Set[str]:
-        names = ["Object", *bases]
-        for name in names:
-            names += SUPERTYPES.get(name, ())
-        return set(names)
+        return closure(["Object", *bases], lambda name: SUPERTYPES.get(name, ()))
 
     def may_override(self, method: Found, base: Found) -> bool:
-        if any(
-            word in self.definition(base).signature.partition("(")[0].split()
-            for word in ("private", "static")
-        ):
+        modifiers = self.definition(base).signature.partition("(")[0].split()
+        if "private" in modifiers or "static" in modifiers:
             return False
-        return self._overloads.overrides(
-            self._overloads.signature(method), self._overloads.signature(base)
-        )
+        return self._overloads.overrides(*map(self._overloads.signature, (method, base)))
 
     def result(self, function: Found, arguments: Sequence[Target]) -> Target:
         """Type a call's result. A method's type parameters hide those of its class."""
@@ -275,25 +239,14 @@ class JavaWalker(Walker):
         if step.operation == "parameter":  # of a lambda, which implements the one abstract method
             table = self.table(value.type.path)
             methods = [p for p in table.module.parameters if table.owner(p) == value.type.position]
-            abstract = [
-                p
-                for p in methods
-                if not re.search(r"\b(?:default|static) ", table.definition(p).signature)
-            ]
-            return (
-                self.apply(Found(value.type.path, abstract[0], value.type.given), step, ())
-                if len(abstract) == 1
-                else Outcome.UNKNOWN
-            )
+            abstract = [p for p in methods if not _HAS_BODY.search(table.definition(p).signature)]
+            if len(abstract) != 1:
+                return Outcome.UNKNOWN
+            return self.apply(Found(value.type.path, abstract[0], value.type.given), step, ())
         return super().on_instance(value, step, arguments)
 
 
 def _merged(members: list[Target]) -> Target:
-    methods = [
-        each for member in members if isinstance(member, Overloads) for each in member.candidates
-    ]
-    return (
-        Overloads(tuple({each.bare(): each for each in methods}.values()))
-        if methods
-        else first_known(members)
-    )
+    overloaded = (member for member in members if isinstance(member, Overloads))
+    methods = {each.bare(): each for member in overloaded for each in member.candidates}
+    return Overloads(tuple(methods.values())) if methods else first_known(members)

@@ -1,14 +1,13 @@
 """What Java expressions and declarations tell of types."""
 
 import re
-from collections.abc import Mapping
-from typing import ClassVar
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from workbench.languages.java.library import ARITHMETIC, VARIADIC
 from workbench.languages.reading.scopes import Binding
-from workbench.languages.reading.values import ValueReader, child, operands
+from workbench.languages.reading.values import ValueReader, child, operands, type_at, value_at
 from workbench.languages.routes import (
     CALL,
     ELEMENT,
@@ -36,7 +35,7 @@ _COMPARISONS = ("==", "!=", "<", ">", "<=", ">=", "&&", "||")
 
 
 class JavaValues(ValueReader):
-    literals: ClassVar[Mapping[str, Route | None]] = {
+    literals = {
         "null_literal": builtin("null"),
         "string_literal": _STRING,
         "character_literal": builtin("char"),
@@ -47,7 +46,7 @@ class JavaValues(ValueReader):
         "method_reference": builtin(FUNCTION),
         "lambda_expression": builtin(FUNCTION),
     }
-    transparent: ClassVar[Mapping[str, str | int]] = {
+    transparent = {
         "parenthesized_expression": 0,
         "assignment_expression": "left",
         "update_expression": 0,
@@ -55,16 +54,16 @@ class JavaValues(ValueReader):
         "superclass": 0,
     }
 
-    def enclosing_class(self, offset: int) -> int:
-        return self.scopes.at(offset).enclosing("class").owner
+    def type_parameters(self, declaration: Node) -> Iterator[tuple[Node, Node | None]]:
+        parts = {each.type: each for each in declaration.children}
+        if name := parts.get("type_identifier"):
+            yield name, parts.get("type_bound")
 
     def name(self, name: str, offset: int) -> Route | None:
         binding = self.look_up(name, offset)
-        return (
-            self.variable(name, binding.writes, offset)
-            if binding.writes
-            else self._unshadowed(name, offset, binding)
-        )
+        if binding.writes:
+            return self.variable(name, binding.writes, offset)
+        return self._unshadowed(name, offset, binding)
 
     def _unshadowed(self, name: str, offset: int, binding: Binding) -> Route:
         """Find a local class, or what the classes around the offset make of the name."""
@@ -81,7 +80,7 @@ class JavaValues(ValueReader):
             receiver = parent.children[0]
             return then(self.value(receiver) or self.type(receiver), self.text.of(node), CALL)
         is_last = parent and parent.type in ("scoped_type_identifier", "field_access")
-        return instance(self.type_name(parent if parent and is_last else node))
+        return instance(self.class_named(parent if parent and is_last else node))
 
     def value_of_this(self, node: Node) -> Route | None:
         owner = self.enclosing_class(node.start_byte)
@@ -92,29 +91,26 @@ class JavaValues(ValueReader):
     def value_of_field_access(self, node: Node) -> Route | None:
         owner, field = node.children[0], node.children[-1]
         if field.type == "this":
-            return instance(self.type_name(owner))
+            return instance(self.class_named(owner))
         return then(self.value(owner), self.text.of(field))
 
     def value_of_method_invocation(self, node: Node) -> Route | None:
         receiver, name = node.child_by_field_name("object"), node.child_by_field_name("name")
         if name is None:
             return None
+        route: Route | None
         if receiver is None:
-            route: Route | None = Route(
-                "scope", self.enclosing_class(node.start_byte), (self.text.of(name),)
-            )
+            route = Route("scope", self.enclosing_class(node.start_byte), (self.text.of(name),))
         elif node.child_count > 5 and node.children[2].type == "super":  # `Greeter.super.greet()`
-            route = then(instance(self.type_name(receiver)), self.text.of(name))
+            route = then(instance(self.class_named(receiver)), self.text.of(name))
             route = None if self._is_own_class(receiver) else route
         else:
             route = then(self.value(receiver), self.text.of(name))
         if route is None:
             return None
         arguments = operands(node.children[-1])
-        return then(
-            route,
-            Step("call", len(arguments), parts_of(map(self.value, arguments[:MAX_ARGUMENTS]))),
-        )
+        given = parts_of(map(self.value, arguments[:MAX_ARGUMENTS]))
+        return then(route, Step("call", len(arguments), given))
 
     def _is_own_class(self, name: Node) -> bool:
         return any(
@@ -125,23 +121,17 @@ class JavaValues(ValueReader):
     def value_of_object_creation_expression(self, node: Node) -> Route | None:
         if (body := node.children[-1]).type == "class_body":
             return instance(Route("definition", self.enclosing_class(body.start_byte)))
-        return self.value_of_cast_expression(node)
-
-    def value_of_cast_expression(self, node: Node) -> Route | None:
         return self.type(node.child_by_field_name("type"))
+
+    value_of_cast_expression = type_at("type")
+    value_of_array_access = value_at("array", INDEX)
 
     def value_of_array_creation_expression(self, node: Node) -> Route | None:
         route = self.type(node.child_by_field_name("type"))
         for dimensions in node.children_by_field_name("dimensions"):
-            route = (
-                builtin(LIST, route)
-                if dimensions.type == "dimensions_expr"
-                else self._with_dimensions(route, dimensions)
-            )
+            is_sized = dimensions.type == "dimensions_expr"
+            route = builtin(LIST, route) if is_sized else self._with_dimensions(route, dimensions)
         return route
-
-    def value_of_array_access(self, node: Node) -> Route | None:
-        return then(self.value(node.child(0)), INDEX)
 
     def value_of_class_literal(self, node: Node) -> Route | None:
         return instance(Route("import", source="java.lang.Class"), [self.type(node.child(0))])
@@ -152,51 +142,41 @@ class JavaValues(ValueReader):
         )
 
     def value_of_unary_expression(self, node: Node) -> Route | None:
-        return (
-            _BOOLEAN
-            if node.children[0].type == "!"
-            else builtin(ARITHMETIC, self.value(node.children[-1]))
-        )
+        is_negation = node.children[0].type == "!"
+        return _BOOLEAN if is_negation else builtin(ARITHMETIC, self.value(node.children[-1]))
 
     def value_of_binary_expression(self, node: Node) -> Route | None:
         operator = node.child_by_field_name("operator")
         if operator is None or operator.type in _COMPARISONS:
             return _BOOLEAN
-        sides = [
-            *map(self.value, operands(node)[: 1 if operator.type.startswith(("<<", ">>")) else 2])
-        ]
+        is_shift = operator.type.startswith(("<<", ">>"))
+        sides = [*map(self.value, operands(node)[: 1 if is_shift else 2])]
         return _STRING if _STRING in sides else builtin(ARITHMETIC, *sides)
 
     def value_of_decimal_integer_literal(self, node: Node) -> Route:
         return builtin("long") if self.text.raw[node.end_byte - 1] in "lL" else _INT
 
-    value_of_hex_integer_literal = value_of_octal_integer_literal = (
-        value_of_binary_integer_literal
-    ) = value_of_decimal_integer_literal
+    value_of_hex_integer_literal = value_of_octal_integer_literal = value_of_decimal_integer_literal
+    value_of_binary_integer_literal = value_of_decimal_integer_literal
 
     def value_of_decimal_floating_point_literal(self, node: Node) -> Route:
         return builtin("float" if self.text.raw[node.end_byte - 1] in "fF" else "double")
 
-    def type_name(self, node: Node) -> Route:
+    def class_named(self, node: Node) -> Route:
         text = self.text.of(node)[:MAX_TYPE_TEXT]
-        first, *rest = (
-            [text] if text.isidentifier() else _NAME.findall(_NOT_NAMES.sub("", text)) or [""]
-        )
-        return self._unshadowed(first, node.start_byte, self.look_up(first, node.start_byte)).to(
-            *rest
-        )
+        names = [text] if text.isidentifier() else _NAME.findall(_NOT_NAMES.sub("", text))
+        (first, *rest), offset = names or [""], node.start_byte
+        return self._unshadowed(first, offset, self.look_up(first, offset)).to(*rest)
 
     def type_of_type_identifier(self, node: Node) -> Route | None:
-        return self.declared_type(self.text.of(node), node.start_byte) or instance(
-            self.type_name(node)
-        )
+        parameter = self.declared_type(self.text.of(node), node.start_byte)
+        return parameter or instance(self.class_named(node))
 
     type_of_scoped_type_identifier = type_of_type_identifier
 
     def type_of_generic_type(self, node: Node) -> Route | None:
-        return instance(
-            self.type_name(node.children[0]), map(self.type, operands(node.children[-1]))
-        )
+        arguments = map(self.type, operands(node.children[-1]))
+        return instance(self.class_named(node.children[0]), arguments)
 
     def type_of_wildcard(self, node: Node) -> Route | None:
         return self.type(node.children[-1]) if node.child_count > 2 else None
@@ -210,14 +190,11 @@ class JavaValues(ValueReader):
     type_of_floating_point_type = type_of_integral_type
 
     def type_of_array_type(self, node: Node) -> Route | None:
-        return self._with_dimensions(
-            self.type(node.child(0)), node.child_by_field_name("dimensions")
-        )
+        return self._with_dimensions(self.type(node.child(0)), child(node, "dimensions"))
 
     def _with_dimensions(self, route: Route | None, dimensions: Node | None) -> Route | None:
-        for _ in range(
-            min(self.text.of(dimensions).count("["), MAX_ARGUMENTS) if dimensions else 0
-        ):
+        depth = self.text.of(dimensions).count("[") if dimensions else 0
+        for _ in range(min(depth, MAX_ARGUMENTS)):
             route = builtin(LIST, route)
         return route
 
@@ -231,9 +208,7 @@ class JavaValues(ValueReader):
         if declared and self.text.of(declared) == "var":
             value = self.value(declarator.child_by_field_name("value"))
             return then(value, ELEMENT) if declaration.type == "enhanced_for_statement" else value
-        return self._with_dimensions(
-            self.type(declared), declarator.child_by_field_name("dimensions")
-        )
+        return self._with_dimensions(self.type(declared), child(declarator, "dimensions"))
 
     def bound_in_variable_declarator(self, parent: Node, name: Node) -> Route | None:
         declaration = parent.parent
@@ -250,13 +225,8 @@ class JavaValues(ValueReader):
         caught = next((each for each in parent.children if each.type == "catch_type"), None)
         return either(map(self.type, operands(caught)))
 
-    def bound_in_instanceof_expression(self, parent: Node, name: Node) -> Route | None:
-        return self.type(parent.child_by_field_name("right"))
-
-    def bound_in_type_pattern(self, parent: Node, name: Node) -> Route | None:
-        return self.type(child(parent, -2))
-
-    bound_in_record_pattern_component = bound_in_type_pattern
+    bound_in_instanceof_expression = type_at("right")
+    bound_in_type_pattern = bound_in_record_pattern_component = type_at(-2)
 
     def bound_in_lambda_expression(self, parent: Node, name: Node) -> Route | None:
         return then(self._expected(parent), Step("parameter", 0))
@@ -277,5 +247,4 @@ class JavaValues(ValueReader):
         call = self.value(holder.parent) if holder.parent.type == "method_invocation" else None
         if call is None or holder.type != "argument_list":
             return None
-        callee = Route(call.kind, call.anchor, call.steps, call.source, call.then[:-1], call.parts)
-        return then(callee, Step("parameter", operands(holder).index(function)))
+        return then(call.without_last(), Step("parameter", operands(holder).index(function)))

@@ -1,21 +1,20 @@
 """JavaScript and TypeScript: classes and interfaces, `this`, JSX and test callbacks."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import ClassVar
 
 from tree_sitter import Node
 
 from workbench.languages.facts import EXPECTED, FILE
-from workbench.languages.javascript.expressions import FUNCTIONS, MISREAD
+from workbench.languages.javascript.expressions import FUNCTIONS, meant_callee
 from workbench.languages.javascript.module_syntax import ModuleSyntax, required
 from workbench.languages.javascript.values import ScriptValues
 from workbench.languages.reading.captures import Captures, Match
 from workbench.languages.reading.dialect import MAX_BASE_TEXT, Dialect, Path
 from workbench.languages.reading.scopes import UNKNOWN, Binding
 from workbench.languages.reading.unit import Unit
-from workbench.languages.reading.values import TypeName, operands
+from workbench.languages.reading.values import TypeName, child, operands
 from workbench.languages.routes import CALL, VALUE, Route, instance, then
 
 _TEST = re.compile(r"(?:Deno\.)?[xf]?(?:test|it)(?:\.(?!describe|step|before|after)\w+)*(?![\w$.])")
@@ -27,12 +26,13 @@ _NOT_CALLEES = ("super", "import", "this")
 class ScriptDialect(Dialect):
     binds_names = True
     value_reader = ScriptValues
+    values: ScriptValues
     names = frozenset(
         {"identifier", "type_identifier", "this", "super", "shorthand_property_identifier"}
         | {"shorthand_property_identifier_pattern"}
     )
-    members: ClassVar[Mapping[str, tuple[str, str]]] = {"member_expression": ("object", "property")}
-    wrappers: ClassVar[Mapping[str, str | int]] = {
+    members = {"member_expression": ("object", "property")}
+    wrappers = {
         "non_null_expression": 0,
         "parenthesized_expression": 0,
         "as_expression": 0,
@@ -41,7 +41,7 @@ class ScriptDialect(Dialect):
         "instantiation_expression": 0,
         "sequence_expression": -1,
     }
-    patterns: ClassVar[Mapping[str, str | None]] = {
+    patterns = {
         "object_pattern": None,
         "array_pattern": None,
         "rest_pattern": None,
@@ -55,9 +55,7 @@ class ScriptDialect(Dialect):
         return None if written in _NOT_CALLEES else super().split(written)
 
     def path_of(self, start: Node) -> Path:
-        while start.type in MISREAD:
-            start = start.children[0 if start.type == "non_null_expression" else -1]
-        found = super().path_of(start)
+        found = super().path_of(meant_callee(start))
         return (None, (), False) if len(found[1]) == 1 and found[1][0] in _NOT_CALLEES else found
 
     def defined_name(self, node: Node, match: Match) -> Node | None:
@@ -90,7 +88,7 @@ class ScriptDialect(Dialect):
 
     def bind(self, unit: Unit) -> None:
         scopes = unit.scopes
-        self._module = ModuleSyntax(unit, self._values, self.bound_names)
+        self._module = ModuleSyntax(unit, self.values, self.bound_names)
         self._module.bind_imports()
         for scope in scopes.bodies:
             if scope.kind == "class":
@@ -107,23 +105,9 @@ class ScriptDialect(Dialect):
                     scope.names["this"] = Binding(None, None, [(0, node, None)])
         scopes.file.names["this"] = scopes.file.names["super"] = UNKNOWN
         scopes.inner_names |= {"this", "super"}
-        self.values.declare_types([*self._type_parameters(unit), *self._local_types(unit)])
+        self.values.declare_types(self._local_types(unit))
         self._bind_prototypes(unit)
         self._bind_declared_receivers(unit)
-
-    @property
-    def _values(self) -> ScriptValues:
-        assert isinstance(self.values, ScriptValues)
-        return self.values
-
-    def _type_parameters(self, unit: Unit) -> Iterator[TypeName]:
-        for listed in unit.captures.nodes("generics"):
-            for parameter in operands(listed):
-                bound = parameter.child_by_field_name("constraint")
-                if name := parameter.child_by_field_name("name"):
-                    yield self.values.type_parameter(
-                        name, listed.parent or listed, partial(self.values.type, bound)
-                    )
 
     def _local_types(self, unit: Unit) -> Iterator[TypeName]:
         """Find the interfaces and aliases in a block or a namespace."""
@@ -150,7 +134,7 @@ class ScriptDialect(Dialect):
             owner = makers.get((each.parent, assigned[1])) if assigned else None
             if owner is not None and each.kind == "function":
                 unit.module.owners[position] = owner
-                for function in map(self._values.function_of, (position, owner)):
+                for function in map(definitions.function_at, (position, owner)):
                     scope = unit.scopes.at(function.end_byte - 1).enclosing("function")
                     if "this" in scope.names and scope.start == function.start_byte:
                         scope.names["this"] = Binding(Route("self", owner))
@@ -163,7 +147,7 @@ class ScriptDialect(Dialect):
                 unit.claimed.add(node.start_byte)
 
     def finish(self, unit: Unit) -> None:
-        values = self._values
+        values = self.values
         for heritage in unit.captures.nodes("bases"):
             self._record_heritage(unit, heritage)
         for position in range(len(unit.definitions.found)):
@@ -171,7 +155,7 @@ class ScriptDialect(Dialect):
         defined = {offset for _, _, offset in unit.definitions.spans}
         for node in unit.captures.nodes("field"):
             if node.start_byte not in defined:
-                owner = unit.scopes.at(node.start_byte).enclosing("class").owner
+                owner = values.enclosing_class(node.start_byte)
                 is_declared = values.is_annotated(node) or bool(values.documented(node, "type"))
                 self.record.field(owner, node, values.bound(node), is_declared=is_declared)
         for match in unit.captures.matches("assignment"):
@@ -186,50 +170,38 @@ class ScriptDialect(Dialect):
         written, receiver = self.text.of(target), self.values.value(target.child(0))
         # `this.f = this.f.bind(this)` changes nothing that matters here.
         is_rebound = self.text.raw.startswith(f"{written}.bind(", value.start_byte)
-        if (
-            receiver
-            and receiver.kind == "self"
-            and not receiver.steps
-            and not receiver.then
-            and not is_rebound
-        ):
-            is_declared = bool(self._values.documented(target, "type"))
-            self.record.field(
-                receiver.anchor,
-                target.children[-1],
-                self.values.bound(target),
-                is_declared=is_declared,
-            )
+        if receiver and receiver == Route("self", receiver.anchor) and not is_rebound:
+            is_declared = bool(self.values.documented(target, "type"))
+            name, route = target.children[-1], self.values.bound(target)
+            self.record.field(receiver.anchor, name, route, is_declared=is_declared)
 
     def _record_heritage(self, unit: Unit, heritage: Node) -> None:
         body = heritage.parent and heritage.parent.child_by_field_name("body")
         owner = unit.scopes.at(body.start_byte).owner if body else FILE
         for clause in operands(heritage) if owner >= 0 else ():
             if clause.type == "implements_clause":
-                for node in operands(clause):
-                    self.record.base(
-                        owner, self.values.type(node), self.text.of(node).partition("<")[0]
-                    )
+                self._record_supertypes(owner, clause)
             else:
                 base = clause.child_by_field_name("value") or clause
-                arguments = map(
-                    self.values.type, operands(clause.child_by_field_name("type_arguments"))
-                )
+                arguments = map(self.values.type, operands(child(clause, "type_arguments")))
                 route = instance(then(self.values.value(base), VALUE), arguments)
                 self.record.base(owner, route, self.text.of(base)[:MAX_BASE_TEXT])
 
+    def _record_supertypes(self, owner: int, clause: Node) -> None:
+        for base in operands(clause):
+            self.record.base(owner, self.values.type(base), self.text.of(base).partition("<")[0])
+
     def _record_definition(self, unit: Unit, position: int) -> None:
-        values, definition = self._values, unit.definitions.found[position]
+        values, definition = self.values, unit.definitions.found[position]
         node = unit.definitions.nodes[position][0]
         if definition.kind in ("function", "method"):
             self._record_function(unit, position)
         elif definition.kind == "interface":
-            values.record_members(position, node.child_by_field_name("body"))
-            clause = next(
-                (each for each in node.children if each.type == "extends_type_clause"), None
-            )
-            for base in operands(clause):
-                self.record.base(position, values.type(base), self.text.of(base).partition("<")[0])
+            if body := node.child_by_field_name("body"):
+                values.record_members(position, body)
+            for clause in node.children:
+                if clause.type == "extends_type_clause":
+                    self._record_supertypes(position, clause)
         elif definition.kind == "enum":
             for member in operands(node.child_by_field_name("body")):
                 name = member.child_by_field_name("name") or member
@@ -243,8 +215,8 @@ class ScriptDialect(Dialect):
                 self.record.value(position, values.type(aliased))
 
     def _record_function(self, unit: Unit, position: int) -> None:
-        values, definition = self._values, unit.definitions.found[position]
-        node, function = unit.definitions.nodes[position][0], values.function_of(position)
+        values, definition = self.values, unit.definitions.found[position]
+        node, function = unit.definitions.nodes[position][0], unit.definitions.function_at(position)
         declared = values.type(node.child_by_field_name("type")) if node != function else None
         result = None if function.child_by_field_name("return_type") else then(declared, CALL)
         self.record.value(position, result or values.result(function))
@@ -265,7 +237,7 @@ class ScriptDialect(Dialect):
         if name.type == "property_identifier" and parent.type == "pair_pattern":
             return self.values.bound(parent)
         if name.type == "property_identifier" and parent.type == "pair":
-            return then(self._values.expected(parent), self.text.of(name))
+            return then(self.values.expected(parent), self.text.of(name))
         return super().use_route(name, parent)
 
 

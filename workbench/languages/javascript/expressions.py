@@ -1,20 +1,18 @@
 """What JavaScript and TypeScript expressions tell of types."""
 
-from collections.abc import Mapping
 from functools import cached_property
-from typing import ClassVar
 
 from tree_sitter import Node
 
 from workbench.languages.javascript.jsdoc import DocType, documented_type
-from workbench.languages.javascript.types import ScriptTypes
+from workbench.languages.javascript.types import ScriptTypes, key_step
 from workbench.languages.reading.flow import FlowNodes
-from workbench.languages.reading.values import child, operands
+from workbench.languages.reading.source_text import SourceText
+from workbench.languages.reading.values import child, operands, value_at
 from workbench.languages.routes import (
     AWAIT,
     ELEMENT,
     FUNCTION,
-    INDEX,
     LIST,
     NEW,
     NOTHING,
@@ -32,15 +30,14 @@ MAX_LISTED_ELEMENTS = 6
 MAX_LITERAL_MEMBERS = 200
 
 FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
-MISREAD = ("await_expression", "unary_expression", "binary_expression", "non_null_expression")
-"""The grammar reads `await f<T>()` as `(await f)<T>()`, and likewise after an operator."""
+_MISREAD = ("await_expression", "unary_expression", "binary_expression", "non_null_expression")
 _TELLING = ("identifier", "this", "member_expression", "call_expression", "new_expression")
 _SAME_VALUE = ("Object.freeze", "Object.seal", "structuredClone")
 
 
 class ScriptExpressions(ScriptTypes):
     names = frozenset({"identifier", "this", "super", "shorthand_property_identifier"})
-    literals: ClassVar[Mapping[str, Route | None]] = {
+    literals = {
         "null": NOTHING,
         "undefined": NOTHING,
         "string": builtin("string"),
@@ -86,41 +83,23 @@ class ScriptExpressions(ScriptTypes):
         return instance(then(self.value(test.children[-1]), VALUE))
 
     def callee(self, node: Node) -> Route | None:
-        while node.type in MISREAD:
-            node = node.children[0 if node.type == "non_null_expression" else -1]
-        return self.value(node)
+        return self.value(meant_callee(node))
 
-    def value_of_member_expression(self, node: Node) -> Route | None:
-        route = self.value(node.child(0))
-        return route and route.to(self.text.of(node.children[-1]))
+    value_of_member_expression = ScriptTypes.member_access
+    value_of_await_expression = value_at(0, AWAIT)
+    value_of_spread_element = value_at(0, ELEMENT)
+    value_of_class = ScriptTypes.defined_by
 
     def value_of_subscript_expression(self, node: Node) -> Route | None:
         route, index = self.value(node.child(0)), node.child_by_field_name("index")
         key = self.text.of(index) if index and index.type in ("string", "number") else ""
-        if key[:1] in ("'", '"'):
-            return then(route, key[1:-1])
-        return then(route, Step("index", int(key)) if key.isdigit() and len(key) < 3 else INDEX)
-
-    def module_of(self, call: Node) -> Route | None:
-        """Where `require("x")` or `import("x")` leads."""
-        if call.type != "call_expression" or self.text.of(call.children[0])[:8] not in (
-            "require",
-            "import",
-        ):
-            return None
-        source = child(call.children[-1], 0)
-        is_plain = (
-            source
-            and source.type in ("string", "template_string")
-            and source.named_child_count == 1
-        )
-        return Route("import", source=self.text.of(source)[1:-1]) if source and is_plain else None
+        return then(route, key_step(key))
 
     def value_of_call_expression(self, node: Node) -> Route | None:
         raw, callee, listed = self.text.raw, node.children[0], node.children[-1]
         start, end = callee.byte_range
         if raw.startswith(("require(", "import("), start) and end - start < 8:
-            return self.module_of(node)
+            return module_of(self.text, node)
         if raw.startswith(_SAME_VALUE, start) and raw[start:end] in _SAME_VALUE:
             return self.value(child(listed, 0))
         if raw.endswith(".bind", start, end):
@@ -139,20 +118,11 @@ class ScriptExpressions(ScriptTypes):
     def _applied(self, callee: Route | None, node: Node, step: Step) -> Route | None:
         if callee and (types := node.child_by_field_name("type_arguments")):
             given = parts_of(map(self.type, operands(types)))
-            is_global = (
-                callee.kind == "scope"
-                and not callee.then
-                and callee.steps[0] not in self.scopes.file.names
-            )
-            return (
-                instance(callee, given)
-                if step is NEW and is_global
-                else then(callee, Step("given", parts=given), step)
-            )
+            is_named = callee.kind == "scope" and not callee.then
+            if step is NEW and is_named and callee.steps[0] not in self.scopes.file.names:
+                return instance(callee, given)
+            return then(callee, Step("given", parts=given), step)
         return then(callee, step)
-
-    def value_of_await_expression(self, node: Node) -> Route | None:
-        return then(self.value(child(node, 0)), AWAIT)
 
     def value_of_as_expression(self, node: Node) -> Route | None:
         """Type a cast. One to `any` only silences the checker."""
@@ -169,18 +139,14 @@ class ScriptExpressions(ScriptTypes):
 
     def value_of_binary_expression(self, node: Node) -> Route | None:
         operator = node.child_by_field_name("operator")
-        sides = {"||": operands(node), "??": operands(node), "&&": operands(node)[1:]}.get(
-            operator.type if operator else ""
-        )
-        return either(map(self.value, sides)) if sides else None
+        if operator is None or operator.type not in ("||", "??", "&&"):
+            return None
+        return either(map(self.value, operands(node)[1 if operator.type == "&&" else 0 :]))
 
     def value_of_array(self, node: Node) -> Route:
         if not 0 < node.named_child_count <= MAX_LISTED_ELEMENTS:
             return builtin(LIST)
         return builtin(LIST, either(map(self.value, operands(node))))
-
-    def value_of_spread_element(self, node: Node) -> Route | None:
-        return then(self.value(child(node, 0)), ELEMENT)
 
     def value_of_object(self, node: Node) -> Route | None:
         """Type an object literal. What is spread into it may replace the members before."""
@@ -194,10 +160,8 @@ class ScriptExpressions(ScriptTypes):
         for number, member in enumerate(members):
             value = member.child_by_field_name("value") or member
             key = member.child_by_field_name("key") or member
-            defined = (
-                self.defined_by(value) if value.type in (*FUNCTIONS, "method_definition") else None
-            )
-            if defined:
+            is_function = value.type in (*FUNCTIONS, "method_definition")
+            if is_function and (defined := self.defined_by(value)):
                 self.unit.module.owners[defined.anchor] = owner
             elif key.type in ("property_identifier", "shorthand_property_identifier", "string"):
                 route = None if spread and number < spread[-1] else self.value(value)
@@ -212,9 +176,6 @@ class ScriptExpressions(ScriptTypes):
         return self.defined_by(node) or builtin(FUNCTION, self.result(node))
 
     value_of_function_expression = value_of_arrow_function
-
-    def value_of_class(self, node: Node) -> Route | None:
-        return self.defined_by(node)
 
     def result(self, function: Node) -> Route | None:
         if declared := function.child_by_field_name("return_type"):
@@ -233,11 +194,24 @@ class ScriptExpressions(ScriptTypes):
 
     def documented(self, node: Node, tag: str, name: str = "") -> Route | None:
         """The type that the JSDoc comment of a declaration gives with a tag."""
-        if (
-            "/**" not in self.text.raw
-            or (text := documented_type(self.text.raw, node.start_byte, tag, name)) is None
-        ):
+        raw, offset = self.text.raw, node.start_byte
+        if "/**" not in raw or (text := documented_type(raw, offset, tag, name)) is None:
             return None
-        return DocType(
-            text, lambda dotted, arguments: self.named_type(dotted, node.start_byte, arguments)
-        ).route
+        return DocType(text, lambda dotted, given: self.named_type(dotted, offset, given)).route
+
+
+def meant_callee(node: Node) -> Node:
+    """The grammar reads `await f<T>()` as `(await f)<T>()`, and likewise after an operator."""
+    while node.type in _MISREAD:
+        node = node.children[0 if node.type == "non_null_expression" else -1]
+    return node
+
+
+def module_of(text: SourceText, call: Node) -> Route | None:
+    """Where `require("x")` or `import("x")` leads."""
+    if call.type != "call_expression" or text.of(call.children[0]) not in ("require", "import"):
+        return None
+    source = child(call.children[-1], 0)
+    if source and [each.type for each in source.named_children] == ["string_fragment"]:
+        return Route("import", source=text.of(source)[1:-1])
+    return None

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from workbench.languages.facts import EXPORTS, WHOLE, Link
+from workbench.languages.javascript.expressions import module_of
 from workbench.languages.javascript.values import ScriptValues
 from workbench.languages.reading.scopes import Binding
 from workbench.languages.reading.source_text import SourceText
@@ -55,7 +56,6 @@ class ModuleSyntax:
         return self.text.of(node).strip("\"'")
 
     def _bind_import(self, statement: Node) -> None:
-        scope = self.unit.scopes.at(statement.start_byte)
         origin = statement.child_by_field_name("source")
         self._add_source(origin)
         pending = statement.named_children[:]
@@ -76,12 +76,8 @@ class ModuleSyntax:
                 continue
             if origin:
                 route = Route("import", steps=steps, source=self._unquoted(origin))
-                self.unit.imported_at[whole.start_byte] = self.unit.imported_at[node.start_byte] = (
-                    route
-                )
-                self.unit.scopes.link(
-                    scope, self.text.of(node), _imported(route, self.text.of(node))
-                )
+                self.unit.imported_at[whole.start_byte] = route
+                self._bind(node, route)
 
     def _bind_required(self, target: Node, module: Route) -> None:
         bound = [(target, module.steps)] if target.type == "identifier" else []
@@ -92,12 +88,14 @@ class ModuleSyntax:
             ):
                 bound.append((value, (*module.steps, self._unquoted(key))))
         for node, steps in bound:
-            name, route = self.text.of(node), Route("import", steps=steps, source=module.source)
-            self.unit.scopes.link(
-                self.unit.scopes.at(node.start_byte), name, _imported(route, name)
-            )
+            self._bind(node, Route("import", steps=steps, source=module.source))
             self.unit.claimed.add(node.start_byte)
-            self.unit.imported_at[node.start_byte] = route
+
+    def _bind(self, node: Node, route: Route) -> None:
+        name, original = self.text.of(node), route.steps[-1] if route.steps else DEFAULT
+        binding = Binding(route, original if original != name else None)
+        self.unit.scopes.link(self.unit.scopes.at(node.start_byte), name, binding)
+        self.unit.imported_at[node.start_byte] = route
 
     def _add_export(self, statement: Node) -> None:
         origin = statement.child_by_field_name("source")
@@ -157,19 +155,14 @@ class ModuleSyntax:
         index = definitions.nesting.at(value.start_byte)
         if index >= 0 and definitions.spans[index][1] == value.end_byte:
             self._export(exported, Route("definition", index), definitions.found[index].name)
-        else:
-            route = required(self.text, value) or self._values.value(value)
-            if route and route.kind == "import" and not route.then:
-                self.unit.add_export(
-                    DEFAULT if exported == WHOLE else exported, value, value.parent or value
-                )
-            self._export(
-                exported,
-                route,
-                self.text.of(value)[-MAX_NAME:].rpartition(".")[2]
-                if route and not route.then
-                else exported,
-            )
+            return
+        route, name = required(self.text, value) or self._values.value(value), exported
+        if route and not route.then:
+            name = self.text.of(value)[-MAX_NAME:].rpartition(".")[2]
+            if route.kind == "import":
+                shown = DEFAULT if exported == WHOLE else exported
+                self.unit.add_export(shown, value, value.parent or value)
+        self._export(exported, route, name)
 
     def _export(self, exported: str, route: Route | None, name: str) -> None:
         self.unit.scopes.links.append(Link(EXPORTS, exported, route))
@@ -189,17 +182,5 @@ def required(text: SourceText, value: Node) -> Route | None:
         steps, value = (text.of(value.children[-1]),), value.children[0]
     if value.type == "await_expression":
         value = value.children[-1]
-    if value.type != "call_expression" or value.children[0].type not in (
-        "identifier",
-        "import",
-    ):
-        return None
-    arguments = value.children[-1].named_children
-    if len(arguments) != 1 or arguments[0].type != "string":
-        return None
-    return Route("import", steps=steps, source=text.of(arguments[0])[1:-1])
-
-
-def _imported(route: Route, bound: str) -> Binding:
-    original = route.steps[-1] if route.steps else DEFAULT
-    return Binding(route, original if original != bound else None)
+    module = module_of(text, value)
+    return module and module.to(*steps)

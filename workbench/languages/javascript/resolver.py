@@ -2,9 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import ClassVar
 
 from workbench.languages.catalog import Catalog
 from workbench.languages.facts import EXPECTED, EXPORTS, FILE, FIRST_FIELD, UNDERLYING, WHOLE
@@ -18,12 +17,7 @@ from workbench.languages.javascript.library import (
 from workbench.languages.javascript.modules import ScriptModules
 from workbench.languages.routes import CALL, INDEX, INSTANCE, NEW, Route, Step
 from workbench.languages.walking.explorer import ANONYMOUS
-from workbench.languages.walking.members import (
-    Next,
-    is_operation,
-    looked_up_on,
-    with_given,
-)
+from workbench.languages.walking.members import Next, is_operation, looked_up_on, with_given
 from workbench.languages.walking.targets import (
     Both,
     Found,
@@ -50,7 +44,7 @@ _PATH = "."
 
 class ScriptWalker(Walker):
     library = LIBRARY
-    special_methods: ClassVar[Mapping[str, Sequence[str | Step]]] = {
+    special_methods = {
         step.operation: (UNDERLYING, step) for step in (CALL, NEW, INDEX, Step("parameter"))
     }
 
@@ -70,10 +64,8 @@ class ScriptWalker(Walker):
         return self.along(target, rest, end)
 
     def _module(self, path: str, source: str) -> Target:
-        folder = os.path.dirname(path)
-        return self.remembered(
-            ("module", folder, source), lambda: self._modules.find(folder, source)
-        )
+        key = (os.path.dirname(path), source)
+        return self.remembered(("module", *key), partial(self._modules.find, *key))
 
     def imported_files(self, path: str) -> Iterator[str]:
         for route in self.table(path).module.imports:
@@ -97,17 +89,9 @@ class ScriptWalker(Walker):
             return target
         if step.operation in ("call", "new"):
             target = self.value(self._whole(target))
-        if (
-            step.operation == "new"
-            and isinstance(target, Found)
-            and self.definition(target).kind == "function"
-        ):
+        if step.operation == "new" and self.is_a(target, "function"):
             return Instance(target.bare())
-        if (
-            step.operation == "parameter"
-            and isinstance(target, Found)
-            and self.definition(target).kind == "class"
-        ):
+        if step.operation == "parameter" and self.is_a(target, "class"):
             target = self.type_member(target, "constructor", CALL)
         return super().apply(target, step, arguments)
 
@@ -122,10 +106,7 @@ class ScriptWalker(Walker):
             own = self._defined(path, table.defined.get((owner, name), ()), following)
             if following is INSTANCE and own is not Outcome.MISSING:
                 return own
-            links = table.links.get((owner, name), ())
-            return agreed(
-                [own, *(certain(self.follow(path, k.route, (), following)) for k in links)]
-            )
+            return agreed([own, *self.linked(path, owner, name, following)])
 
         return self.remembered(("name", path, owner, name, following), find)
 
@@ -163,9 +144,8 @@ class ScriptWalker(Walker):
     def own_member(self, owner: Found, name: str, following: Next) -> Target:
         table = self.table(owner.path)
         for part in self._declarations(owner):
-            positions = self._members_of(part, name, is_static=False) or table.defined.get(
-                (part.position, name), []
-            )
+            named = table.defined.get((part.position, name), [])
+            positions = self._members_of(part, name, is_static=False) or named
             if self.definition(part).kind == "function":  # only those of its prototype, and fields
                 positions = [p for p in positions if p in table.module.owners or p >= FIRST_FIELD]
             if positions:
@@ -174,15 +154,11 @@ class ScriptWalker(Walker):
 
     def _declarations(self, owner: Found) -> list[Found]:
         table, definition = self.table(owner.path), self.definition(owner)
-        namesakes = (
-            ()
-            if definition.is_local
-            else table.defined.get((definition.parent, definition.name), ())
-        )
-        others = [
-            p for p in namesakes if p != owner.position and table.definition(p).kind == "interface"
-        ]
-        return [owner, *(Found(owner.path, p, owner.given) for p in others)]
+        if definition.is_local:
+            return [owner]
+        namesakes = table.defined.get((definition.parent, definition.name), ())
+        others = (Found(owner.path, p, owner.given) for p in namesakes if p != owner.position)
+        return [owner, *(each for each in others if self.is_a(each, "interface"))]
 
     def bases(self, owner: Found) -> Iterator[Target]:
         for part in self._declarations(owner):
@@ -203,14 +179,6 @@ class ScriptWalker(Walker):
         """Find an inherited member. A subclass may supply what an outside base lacks."""
         member = super().inherited(owner, name, following)
         return self.value(member) if isinstance(member, OutsideMember) else member
-
-    def owner(self, member: Found) -> Found | None:
-        owners = self.table(member.path).module.owners
-        return (
-            Found(member.path, owners[member.position])
-            if member.position in owners
-            else super().owner(member)
-        )
 
     def is_structural(self, owner: Found) -> bool:
         if self.definition(owner).name != ANONYMOUS:
@@ -275,18 +243,12 @@ class ScriptWalker(Walker):
             self.result(each, arguments) for each in signatures if self._takes(each, step.number)
         ]
         kinds = [each.type.bare() if isinstance(each, Instance) else each for each in results]
-        general = (
-            self.result(found, ())
-            if isinstance(found := self.choose(overloads, step, ()), Found)
-            and found not in signatures
-            else None
-        )
+        found = self.choose(overloads, step, ())
+        has_body = isinstance(found, Found) and found not in signatures
+        general = self.apply(found, CALL, ()) if has_body else None
         is_general = isinstance(general, Instance) and kinds[:1] == [general.type.bare()]
-        return (
-            results[0]
-            if len(set(kinds)) == 1 or is_general or (results and step.number == 0)
-            else Outcome.UNKNOWN
-        )
+        is_settled = len(set(kinds)) == 1 or is_general or (results and step.number == 0)
+        return results[0] if is_settled else Outcome.UNKNOWN
 
     def _takes(self, signature: Found, count: int) -> bool:
         most = len(self.table(signature.path).module.parameters.get(signature.position, ()))
@@ -301,11 +263,8 @@ class ScriptWalker(Walker):
             return exported
         whole = self._export(namespace.path, WHOLE, _PATH)
         if name == "default":  # of a CommonJS module
-            return (
-                namespace
-                if whole is Outcome.MISSING
-                else self._export(namespace.path, WHOLE, following)
-            )
+            is_missing = whole is Outcome.MISSING
+            return namespace if is_missing else self._export(namespace.path, WHOLE, following)
         return self.remembered(
             ("whole", namespace, name, following), lambda: self.member(whole, name, following)
         )
@@ -321,9 +280,7 @@ class ScriptWalker(Walker):
                 return Outcome.UNKNOWN
             if name in ("default", WHOLE):
                 return Outcome.MISSING
-            modules = [
-                self.follow(path, link.route) for link in table.links.get((EXPORTS, "*"), ())
-            ]
+            modules = self.linked(path, EXPORTS, "*")
             found = agreed(
                 self._export(m.path, name, following) for m in modules if isinstance(m, Namespace)
             )
@@ -336,10 +293,6 @@ class ScriptWalker(Walker):
 
 def _wanted(following: Next) -> Next:
     """Tell from what follows a name whether it is a type, a namespace or a value."""
-    return (
-        _PATH
-        if isinstance(following, str)
-        else INSTANCE
-        if is_operation(following, "instance")
-        else None
-    )
+    if isinstance(following, str):
+        return _PATH
+    return INSTANCE if is_operation(following, "instance") else None

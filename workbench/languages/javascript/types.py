@@ -1,12 +1,11 @@
 """What TypeScript's types tell."""
 
-from collections.abc import Mapping, Sequence
-from typing import ClassVar
+from collections.abc import Sequence
 
 from tree_sitter import Node
 
 from workbench.languages.facts import UNDERLYING
-from workbench.languages.reading.values import ValueReader, child, operands
+from workbench.languages.reading.values import ValueReader, builtin_of, operands, type_at, value_at
 from workbench.languages.routes import (
     AWAIT,
     CALL,
@@ -37,7 +36,7 @@ _OPERATIONS = {"ReturnType": CALL, "InstanceType": NEW, "Awaited": AWAIT}
 
 
 class ScriptTypes(ValueReader):
-    transparent: ClassVar[Mapping[str, str | int]] = {
+    transparent = {
         "type_annotation": 0,
         "constraint": 0,
         "default_type": 0,
@@ -52,23 +51,16 @@ class ScriptTypes(ValueReader):
         "assignment_expression": "right",
     }
 
-    def type_name(self, dotted: str, offset: int) -> Route | None:
-        """Look up a type's name, which no variable hides."""
-        first, *rest = dotted.split(".")
-        route = self.declared_type(first, offset) or self.look_up(first, offset).route
-        return (route or Route("scope", steps=(first,))).to(*rest)
-
     def named_type(
         self, dotted: str, offset: int, arguments: Sequence[Route | None] = ()
     ) -> Route | None:
         route = self.type_name(dotted, offset)
-        if route and route.kind == "generic":
+        if route.kind == "generic":
             return route
-        if (
-            arguments
-            and route == Route("scope", steps=(dotted,))
-            and dotted not in self.scopes.file.names
-        ):
+        is_global = (
+            route == Route("scope", steps=(dotted,)) and dotted not in self.scopes.file.names
+        )
+        if arguments and is_global:
             if dotted in _SAME_MEMBERS:
                 return arguments[0]
             if dotted in _OPERATIONS:
@@ -107,8 +99,9 @@ class ScriptTypes(ValueReader):
             self.type(node.child_by_field_name(side)) for side in ("consequence", "alternative")
         )
 
-    def type_of_array_type(self, node: Node) -> Route:
-        return builtin(LIST, self.type(node.child(0)))
+    type_of_array_type = builtin_of(LIST, type_at(0))
+    type_of_type_query = value_at(0, VALUE)
+    type_of_object_type = ValueReader.inline_type
 
     def type_of_tuple_type(self, node: Node) -> Route:
         items = (
@@ -124,14 +117,9 @@ class ScriptTypes(ValueReader):
             position = definitions.found[position].parent
         return Route("self", position) if position >= 0 else None
 
-    def type_of_type_query(self, node: Node) -> Route | None:
-        return then(self.value(child(node, 0)), VALUE)
-
     def type_of_lookup_type(self, node: Node) -> Route | None:
-        whole, key = self.type(node.child(0)), self.text.of(operands(node)[-1])
-        if key[:1] in "\"'":
-            return then(whole, key[1:-1], VALUE)
-        return then(whole, Step("index", int(key)) if key.isdigit() and len(key) < 3 else INDEX)
+        whole, key = self.type(node.child(0)), key_step(self.text.of(operands(node)[-1]))
+        return then(whole, key, VALUE) if isinstance(key, str) else then(whole, key)
 
     def type_of_function_type(self, node: Node) -> Route:
         result = node.child_by_field_name("return_type") or node.child_by_field_name("type")
@@ -151,14 +139,7 @@ class ScriptTypes(ValueReader):
         is_receiver = listed and self.text.raw.startswith("this:", listed[0].start_byte)
         return listed[1:] if is_receiver else listed
 
-    def type_of_object_type(self, node: Node) -> Route | None:
-        position = self.record.anonymous_type(node)
-        if position is None:
-            return None
-        self.record_members(position, node)
-        return instance(Route("definition", position))
-
-    def record_members(self, owner: int, body: Node | None) -> None:
+    def record_members(self, owner: int, body: Node) -> None:
         """Record the members of an interface or an object type."""
         definitions = self.unit.definitions
         for member in operands(body):
@@ -181,6 +162,13 @@ class ScriptTypes(ValueReader):
         record(owner, signature, self.type_of_function_type(signature), name, is_named_here=False)
         route = then(Route("self", owner, (name,)), VALUE)
         record(owner, signature, route, UNDERLYING, is_declared=False, is_named_here=False)
+
+
+def key_step(key: str) -> str | Step:
+    """What the text between square brackets takes: a member, an item or any element."""
+    if key.startswith(("'", '"')):
+        return key[1:-1]
+    return Step("index", int(key)) if key.isdigit() and len(key) < 3 else INDEX
 
 
 def _flattened(node: Node) -> list[Node]:

@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from workbench.languages.javascript.expressions import ScriptExpressions
+from workbench.languages.javascript.expressions import ScriptExpressions, module_of
 from workbench.languages.reading.values import MAX_EXPRESSION_DEPTH, operands
 from workbench.languages.routes import (
     ELEMENT,
@@ -32,7 +32,7 @@ class ScriptValues(ScriptExpressions):
             callee = call.child_by_field_name("function") or call.child_by_field_name("constructor")
             step = Step("parameter", operands(parent).index(node))
             is_then = callee and self.text.raw.endswith(".then", 0, callee.end_byte)
-            if callee and is_then and (module := self.module_of(callee.children[0])):
+            if callee and is_then and (module := module_of(self.text, callee.children[0])):
                 return builtin(FUNCTION, None, module)
             return self._applied(self.callee(callee), call, step) if callee else None
         if kind == "assignment_expression" and parent.children[0].type == "member_expression":
@@ -40,17 +40,12 @@ class ScriptValues(ScriptExpressions):
         if kind == "arrow_function" and node == parent.child_by_field_name("body"):
             return self.type(parent.child_by_field_name("return_type"))
         if kind == "return_statement":
-            position = self.unit.definitions.nesting.at(parent.start_byte)
-            function = self.function_of(position) if position >= 0 else None
-            is_ours = (
-                function
-                and function.end_byte == self.scopes.at(parent.start_byte).enclosing("function").end
-            )
-            return (
-                self.type(function.child_by_field_name("return_type"))
-                if function and is_ours
-                else None
-            )
+            definitions, offset = self.unit.definitions, parent.start_byte
+            position = definitions.nesting.at(offset)
+            function = definitions.function_at(position) if position >= 0 else None
+            if function and function.end_byte == self.scopes.at(offset).enclosing("function").end:
+                return self.type(function.child_by_field_name("return_type"))
+            return None
         if self._depth > MAX_EXPRESSION_DEPTH:
             return None
         self._depth += 1
@@ -59,22 +54,14 @@ class ScriptValues(ScriptExpressions):
         return route
 
     def _expected_within(self, node: Node, parent: Node) -> Route | None:
-        if parent.type in ("parenthesized_expression", "ternary_expression"):
+        if parent.type in ("parenthesized_expression", "ternary_expression", "pair"):
             return self.expected(parent)
         if parent.type == "array":
             return then(self.expected(parent), ELEMENT)
-        if parent.type == "pair":
-            return self.expected(parent)
         key = node.child_by_field_name("key") or node.child_by_field_name("name")
-        return (
-            then(self.expected(parent), self.text.of(key))
-            if parent.type == "object" and key
-            else None
-        )
-
-    def function_of(self, position: int) -> Node:
-        node, _, match = self.unit.definitions.nodes[position]
-        return match["value"][0] if "value" in match else node
+        if parent.type == "object" and key:
+            return then(self.expected(parent), self.text.of(key))
+        return None
 
     def is_annotated(self, name: Node, parent: Node | None = None) -> bool:
         parent = parent or name.parent
@@ -108,9 +95,8 @@ class ScriptValues(ScriptExpressions):
             return None
         word = self.text.of(name).partition("=")[0].strip()
         documented = self.documented(function, "param", word) if word.isidentifier() else None
-        return documented or then(
-            self.expected(function), Step("parameter", parameters.index(name))
-        )
+        step = Step("parameter", parameters.index(name))
+        return documented or then(self.expected(function), step)
 
     def bound_in_object(self, parent: Node, method: Node) -> Route | None:
         """Type `this` in one of an object's methods."""

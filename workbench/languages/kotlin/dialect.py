@@ -1,8 +1,6 @@
 """Kotlin: quoted names, and a grammar that has no fields."""
 
 import re
-from collections.abc import Mapping
-from typing import ClassVar
 
 from tree_sitter import Node
 
@@ -21,7 +19,7 @@ _EXPRESSIONS = (
 
 
 class KotlinDialect(Dialect):
-    unlabelled: ClassVar[Mapping[str, int]] = {
+    unlabelled = {
         "navigation_suffix": -1,
         **{f"{kind}_expression": -1 for kind in _EXPRESSIONS},
     }

@@ -1,9 +1,7 @@
 """Python: imports, `self` and `super()`, and `__all__`."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import partial
-from typing import ClassVar
+from collections.abc import Iterable
 
 from tree_sitter import Node
 
@@ -32,10 +30,10 @@ _QUOTED = re.compile(r"""#[^\n]*|["'](\w+)["']""")
 class PythonDialect(Dialect):
     binds_names = True
     value_reader = PythonValues
-    members: ClassVar[Mapping[str, tuple[str, str]]] = {"attribute": ("object", "attribute")}
+    members = {"attribute": ("object", "attribute")}
     # The grammar sometimes reads `*a.b()` as `(*a).b()`.
-    wrappers: ClassVar[Mapping[str, str | int]] = {"parenthesized_expression": 0, "list_splat": 0}
-    patterns: ClassVar[Mapping[str, str | None]] = dict.fromkeys(
+    wrappers = {"parenthesized_expression": 0, "list_splat": 0}
+    patterns = dict.fromkeys(
         (
             *("pattern_list", "tuple_pattern", "list_pattern", "list_splat_pattern"),
             *("as_pattern_target", "tuple", "list", "list_splat", "parenthesized_expression"),
@@ -69,7 +67,7 @@ class PythonDialect(Dialect):
             unit.scopes.link(unit.scopes.file, self.text.of(node), UNKNOWN)
         self._bind_receivers(unit)
         self._mark_roles(unit)
-        self.values.declare_types(self._type_parameters(unit))
+        self.values.declare_types()
 
     def _bind_import(self, unit: Unit, statement: Node) -> None:
         scope = unit.scopes.at(statement.start_byte)
@@ -145,22 +143,6 @@ class PythonDialect(Dialect):
             elif _PROPERTY.search(attributes):
                 self.record.role(position, "property")
 
-    def _type_parameters(
-        self, unit: Unit
-    ) -> Iterator[tuple[str, Node, Callable[[], Route | None]]]:
-        for listed in unit.captures.nodes("generics"):
-            for parameter in operands(listed):
-                inner = child(parameter, 0)
-                is_bounded = inner and inner.type == "constrained_type"
-                name, bound = (
-                    (inner.children[0], inner.children[-1])
-                    if inner and is_bounded
-                    else (parameter, None)
-                )
-                yield self.values.type_parameter(
-                    name, listed.parent or listed, partial(self.values.type, bound)
-                )
-
     def finish(self, unit: Unit) -> None:
         scopes, raw, values = unit.scopes, self.text.raw, self.values
         # What a function assigns to a `nonlocal` name also reaches the function around it.
@@ -173,14 +155,9 @@ class PythonDialect(Dialect):
             start, end = node.byte_range
             receiver, _, name = raw[start:end].partition(".")
             if receiver in _RECEIVERS and "." not in name:
-                owner = scopes.at(start).enclosing("class").owner
+                owner, route = values.enclosing_class(start), values.bound(node, match["field"][0])
                 is_declared = raw.startswith(":", end)
-                self.record.field(
-                    owner,
-                    node.children[-1],
-                    values.bound(node, match["field"][0]),
-                    is_declared=is_declared,
-                )
+                self.record.field(owner, node.children[-1], route, is_declared=is_declared)
         self._record_results(unit)
         if "__all__" in raw:
             self._record_public(unit)
@@ -190,15 +167,10 @@ class PythonDialect(Dialect):
         for node in operands(listed):
             if node.type == "keyword_argument":
                 continue
-            is_plain = node.type in ("identifier", "attribute")
             is_generic = node.type == "subscript"
-            route = (
-                instance(self.values.value(node))
-                if is_plain
-                else self.values.type(node)
-                if is_generic
-                else None
-            )
+            route = self.values.type(node) if is_generic else None
+            if node.type in ("identifier", "attribute"):
+                route = instance(self.values.value(node))
             self.record.base(owner, route)
             if route and route.steps[-1:] == ("Protocol",):
                 for position, each in enumerate(unit.definitions.found):
@@ -234,9 +206,7 @@ class PythonDialect(Dialect):
     def _own_type(self, unit: Unit, position: int, annotation: Node) -> Route | None:
         """Spot a method such as `copy(self: T) -> T`, which returns what it is called on."""
         definition = unit.definitions.found[position]
-        typed = (
-            _TYPED_RECEIVER.search(definition.signature) if definition.kind == "method" else None
-        )
+        typed = definition.kind == "method" and _TYPED_RECEIVER.search(definition.signature)
         is_own = typed and typed[1] == self.text.of(annotation).strip("\"'")
         return Route("self", definition.parent) if is_own else None
 
@@ -247,7 +217,7 @@ class PythonDialect(Dialect):
                 if quoted[1]:
                     unit.imported_at[quoted.start(1)] = Route("scope", steps=(quoted[1],))
         if raw.count("__all__") == 1 and (listed := _PLAIN_ALL.match(raw, raw.find("__all__"))):
-            unit.public = [name for name in _QUOTED.findall(listed.group()) if name]
+            unit.module.public = [name for name in _QUOTED.findall(listed.group()) if name]
 
     def is_bare(self, name: Node, parent: Node) -> bool:
         is_member = parent.type == "dotted_name" and parent.start_byte != name.start_byte

@@ -42,7 +42,7 @@ def model_value(call: str, written: str, named: Route | None, owner: int) -> Rou
 def model_named(walker: Walker, path: str, label: str, name: str) -> Target:
     """The one class of that name in the app with the label, or else in the file's own app."""
     app = f"/{label}/models" if label else path.rpartition("/models")[0] + "/models"
-    files = walker.catalog.files_with("definitions", name)
+    files = walker.files_defining(name, ".py")
     return _only_class(walker, [f for f in files if app in f or (f == path and not label)], name)
 
 
@@ -51,19 +51,14 @@ def related_manager(walker: Walker, model: Found, name: str) -> Target:
     if not _is_implied(walker, model, name):
         return Outcome.UNKNOWN
     other = name.removesuffix("_set").capitalize()
-    files = [f for f in walker.catalog.files_with("definitions", other) if "/models" in f]
+    files = [f for f in walker.files_defining(other, ".py") if "/models" in f]
     found = _only_class(walker, files, other)
     return Outside(QUERY, (Instance(found),)) if isinstance(found, Found) else found
 
 
 def _only_class(walker: Walker, files: list[str], name: str) -> Target:
-    found = agreed(
-        Found(file, position)
-        for file in files
-        if file.endswith(".py")
-        for position, each in enumerate(walker.table(file).module.definitions)
-        if (each.qualified_name, each.kind) == (name, "class")
-    )
+    classes = (each for each in walker.definitions_named(name, files) if walker.is_a(each, "class"))
+    found = agreed(each for each in classes if walker.definition(each).qualified_name == name)
     return found if isinstance(found, Found) else Outcome.UNKNOWN
 
 

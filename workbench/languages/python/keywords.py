@@ -12,10 +12,10 @@ def keyword_target(walker: Walker, callee: Target, name: str) -> Target:
     """Resolve a keyword. A parameter is no definition, so it counts as external."""
     if callee is Outcome.EXTERNAL or _has_parameter(walker, callee, name):
         return Outcome.EXTERNAL
-    if not (isinstance(callee, Found) and walker.definition(callee).kind == "class"):
+    if not walker.is_a(callee, "class"):
         return Outcome.UNKNOWN
     field = walker.static_member(callee, name, None)
-    if not (isinstance(field, Found) and walker.definition(field).kind in HOLDER_KINDS):
+    if not walker.is_a(field, *HOLDER_KINDS):
         field = Outcome.UNKNOWN
     for method in ("__init__", "__new__"):
         written = walker.type_member(callee, method, CALL)
@@ -37,8 +37,7 @@ def _may_be_replaced(walker: Walker, callee: Found, method: str, field: Target) 
 def _has_parameter(walker: Walker, function: Target, name: str) -> bool:
     if isinstance(function, Overloads):
         return any(_has_parameter(walker, each, name) for each in function.candidates)
-    if not isinstance(function, Found):
+    if not walker.is_a(function, "function", "method"):
         return False
-    definition = walker.definition(function)
-    is_listed = re.search(rf"[(,]\s*{re.escape(name)}\s*[:=,)]", definition.signature)
-    return definition.kind in ("function", "method") and bool(is_listed)
+    signature = walker.definition(function).signature
+    return bool(re.search(rf"[(,]\s*{re.escape(name)}\s*[:=,)]", signature))

@@ -67,10 +67,10 @@ class PythonModules:
         if self._is_package(folder):
             return Outcome.MISSING
         home = next((each for each in self._layout[0] if folder.startswith(f"{each}/")), None)
+        if home is None:
+            return Outcome.MISSING
         stems = (
-            [os.path.join(each, os.path.relpath(folder, home), name) for each in self._layout[0]]
-            if home
-            else []
+            os.path.join(each, os.path.relpath(folder, home), name) for each in self._layout[0]
         )
         folders = self.catalog.folders_named(name)
         return agreed(
@@ -110,41 +110,27 @@ class PythonModules:
             above.append(os.path.dirname(self.catalog.root))
         is_standard = name in sys.stdlib_module_names
         search_path = [each for each in above if not self._is_package(each)]
-        visible = [
-            (each, found)
-            for each in search_path
-            if (found := self._at(os.path.join(each, name)) or self._at(f"{each}/src/{name}"))
-        ]
-        if visible:
-            home, found = visible[0]
-            # Beside `utils/json.py`, a plain `import json` most likely means the standard one.
-            is_doubtful = is_standard and home != self.catalog.root
-            return Outcome.UNKNOWN if is_doubtful else found
+        for home in search_path:
+            if found := self._at(os.path.join(home, name)) or self._at(f"{home}/src/{name}"):
+                # Beside `utils/json.py`, a plain `import json` most likely means the standard one.
+                return Outcome.UNKNOWN if is_standard and home != self.catalog.root else found
         if is_standard:
             return Outcome.EXTERNAL
         if (declared := self._in_projects(name)) is not Outcome.MISSING:
             return declared
-        if linked := next(
-            filter(None, (self._linked(os.path.join(each, name)) for each in search_path)), None
-        ):
-            return linked
+        for home in search_path:
+            if linked := self._linked(os.path.join(home, name)):
+                return linked
         folders = self.catalog.folders_named(name)
-        stems = [
-            stem
-            for each in search_path
-            for stem in (os.path.join(each, name), f"{each}/src/{name}")
-        ]
+        stems = [os.path.join(each, to) for each in search_path for to in (name, f"src/{name}")]
         stems += [f"{home}/{name}" for home in self._layout[0] if home.endswith("/src")]
         if stem := next((each for each in stems if each in folders), None):
             return Namespace(stem)
         files = [*self.catalog.files_named(f"{name}.py"), *self.catalog.files_named(f"{name}.pyi")]
+        homes = map(os.path.dirname, files)
         tops = [each for each in folders if not self._is_package(os.path.dirname(each))]
         packages = [each for each in tops if self._is_package(each)]
-        loose = [
-            file
-            for file in files
-            if (home := os.path.dirname(file)) in above or not self._is_package(home)
-        ]
+        loose = any(home in above or not self._is_package(home) for home in homes)
         if len(packages) == 1 and not loose:
             return self._at(packages[0]) or Outcome.UNKNOWN
         is_near = any(os.path.dirname(each) in above for each in folders)

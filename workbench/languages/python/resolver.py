@@ -5,10 +5,9 @@ import collections.abc
 import os
 import re
 import typing
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from functools import partial
 from itertools import chain
-from typing import ClassVar
 
 from workbench.languages.catalog import Catalog
 from workbench.languages.facts import FILE, FIXTURE
@@ -90,7 +89,7 @@ _LIBRARY = Library(
 class PythonWalker(Walker):
     library = _LIBRARY
     bases_are_ordered = True
-    special_methods: ClassVar[Mapping[str, Sequence[str | Step]]] = {
+    special_methods = {
         "call": ("__call__", CALL),
         "index": ("__getitem__", CALL),
         "element": ("__iter__", CALL, ELEMENT),
@@ -147,12 +146,10 @@ class PythonWalker(Walker):
         return any(route and route.steps[-1:] == ("Protocol",) for route in bases)
 
     def may_have(self, outside_type: str, name: str) -> bool:
-        places = (
-            (builtins, outside_type),
-            (builtins, outside_type.lower()),
-            (collections.abc, outside_type),
+        builtin_type = getattr(
+            builtins, outside_type, getattr(builtins, outside_type.lower(), None)
         )
-        known = next((getattr(*place) for place in places if hasattr(*place)), None)
+        known = builtin_type or getattr(collections.abc, outside_type, None)
         return not isinstance(known, type) or hasattr(known, name)
 
     def outside_member(self, owner: Outside, name: str, following: Next) -> Target:
@@ -175,14 +172,12 @@ class PythonWalker(Walker):
     def own_member(self, owner: Found, name: str, following: Next) -> Target:
         """Find a class's own member. A field that it only assigns again is still its base's."""
         own = super().own_member(owner, name, following)
-        if isinstance(own, Found) and self.definition(own).kind == "field":
+        if self.is_a(own, "field"):
             route = self.table(own.path).module.values.get(own.position)
             if route is None or route == NOTHING:
                 base = self.inherited(owner, name, following)
-                if isinstance(base, Found) and (
-                    self.definition(base).kind == "field"
-                    or self.definition(base).role == "property"
-                ):
+                is_property = isinstance(base, Found) and self.definition(base).role == "property"
+                if is_property or self.is_a(base, "field"):
                     return base
         return own
 
@@ -210,11 +205,8 @@ class PythonWalker(Walker):
         files = (each for each in (user.path, *conftests) if self.catalog.has_source(each))
         in_class = [self.type_member(owner, name, None)] if owner else []
         for found in chain(in_class, (self._fixture_in(file, name) for file in files)):
-            if (
-                isinstance(found, Found)
-                and found.bare() != user
-                and self.definition(found).role == "fixture"
-            ):
+            is_fixture = isinstance(found, Found) and self.definition(found).role == "fixture"
+            if is_fixture and isinstance(found, Found) and found.bare() != user:
                 return found
         return Outcome.UNKNOWN
 
@@ -228,7 +220,7 @@ class PythonWalker(Walker):
             if target is Outcome.MISSING:
                 return Outcome.EXTERNAL
             # In `input = input()` the call comes first.
-            if isinstance(target, Found) and self.definition(target).kind == "variable":
+            if self.is_a(target, "variable"):
                 return Outcome.UNKNOWN
         return certain(target)
 
@@ -236,11 +228,9 @@ class PythonWalker(Walker):
         is_file = self.catalog.has_source(namespace.path)
         bound = self._bound_in(namespace.path, name) if is_file else Outcome.MISSING
         is_open = bound is Outcome.UNKNOWN and not self._binds_by_name(namespace.path, name)
-        return (
-            self._modules.submodule(namespace, name)
-            if is_open or bound is Outcome.MISSING
-            else bound
-        )
+        if is_open or bound is Outcome.MISSING:
+            return self._modules.submodule(namespace, name)
+        return bound
 
     def _binds_by_name(self, path: str, name: str) -> bool:
         table = self.table(path)
@@ -248,13 +238,10 @@ class PythonWalker(Walker):
 
     def _bound_in(self, path: str, name: str) -> Target:
         def find() -> Target:
-            table = self.table(path)
             if self._binds_by_name(path, name):
-                own = self.among(path, table.defined.get((FILE, name), ()))
-                links = table.links.get((FILE, name), ())
-                return agreed([own, *(certain(self.follow(path, link.route)) for link in links)])
-            stars = table.links.get((FILE, "*"), ())
-            return agreed(self._starred(self.follow(path, link.route), name) for link in stars)
+                own = self.among(path, self.table(path).defined.get((FILE, name), ()))
+                return agreed([own, *self.linked(path, FILE, name)])
+            return agreed(self._starred(module, name) for module in self.linked(path, FILE, "*"))
 
         return self.remembered(("name", path, name), find)
 

@@ -1,9 +1,8 @@
 """What Python expressions, annotations and assignments tell of types."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable
 from functools import partial
-from typing import ClassVar
 
 from tree_sitter import Node
 
@@ -12,7 +11,7 @@ from workbench.languages.python.django_models import MODEL_CALLS, model_value
 from workbench.languages.reading.flow import FlowNodes
 from workbench.languages.reading.recorder import Recorder
 from workbench.languages.reading.unit import Unit
-from workbench.languages.reading.values import ValueReader, child, operands
+from workbench.languages.reading.values import ValueReader, builtin_of, child, operands, value_at
 from workbench.languages.routes import (
     AWAIT,
     CALL,
@@ -62,7 +61,7 @@ _TYPE_NAME = re.compile(r"_*[A-Z]\w*[a-z]\w*")
 
 
 class PythonValues(ValueReader):
-    literals: ClassVar[Mapping[str, Route | None]] = {
+    literals = {
         "none": NOTHING,
         "string": _STR,
         "concatenated_string": _STR,
@@ -74,7 +73,7 @@ class PythonValues(ValueReader):
         "true": builtin("bool"),
         "false": builtin("bool"),
     }
-    transparent: ClassVar[Mapping[str, str | int]] = {
+    transparent = {
         "parenthesized_expression": 0,
         "list_splat": 0,  # the grammar sometimes reads `*a.b()` as `(*a).b()`
         "assignment": "right",
@@ -116,18 +115,18 @@ class PythonValues(ValueReader):
         return route
 
     def _type_named(self, offset: int, dotted: str) -> Route | None:
-        first, *rest = dotted.split(".")
-        if dotted.rpartition(".")[2] == "Self":
+        first, is_self = dotted.partition(".")[0], dotted.rpartition(".")[2] == "Self"
+        if is_self or first in self.scopes.inner_names or first in self._type_names:
             self._is_placeless = False
-            owner = self.scopes.at(offset).enclosing("class").owner
-            return Route("self", owner) if owner >= 0 else None
-        if first in self.scopes.inner_names or first in self._type_names:
-            route = self.declared_type(first, offset) or self.look_up(first, offset).route
-            self._is_placeless = False
-        else:
-            route = self.look_up(first, offset).route
-        # In `date: date`, the parameter or the field does not hide its own type.
-        return (route or Route("scope", steps=(first,))).to(*rest)
+        if not is_self:
+            return self.type_name(dotted, offset)
+        return Route("self", owner) if (owner := self.enclosing_class(offset)) >= 0 else None
+
+    def type_parameters(self, declaration: Node) -> Iterable[tuple[Node, Node | None]]:
+        inner = child(declaration, 0)
+        if inner and inner.type == "constrained_type":
+            return [(inner.children[0], inner.children[-1])]
+        return [(declaration, None)]
 
     def tested_type(self, test: Node) -> Route | None:
         return self._instance_of(child(test.children[-1], 1))
@@ -139,10 +138,11 @@ class PythonValues(ValueReader):
         listed = operands(classes) if classes and classes.type == "tuple" else [classes]
         return either(instance(self.value(each)) for each in listed)
 
-    def value_of_attribute(self, node: Node) -> Route | None:
-        children = node.children
-        route = self.value(children[0])
-        return route and route.to(self.text.of(children[-1]))
+    value_of_attribute = ValueReader.member_access
+    value_of_await = value_at(0, AWAIT)
+    value_of_list_comprehension = builtin_of("list", value_at("body"))
+    value_of_generator_expression = builtin_of(_ITERATOR, value_at("body"))
+    value_of_lambda = ValueReader.defined_by
 
     def value_of_call(self, node: Node) -> Route | None:
         callee = node.children[0]
@@ -166,10 +166,8 @@ class PythonValues(ValueReader):
         given = [each.children[-1] for each in keywords if self.text.of(each.children[0]) == "to"]
         if (model := next(iter(given or arguments), None)) is None:
             return None
-        owner = self.scopes.at(node.start_byte).enclosing("class").owner
-        return model_value(
-            self.text.of(node.children[0]), self.text.of(model), self.value(model), owner
-        )
+        call, owner = self.text.of(node.children[0]), self.enclosing_class(node.start_byte)
+        return model_value(call, self.text.of(model), self.value(model), owner)
 
     def _standard_call(self, name: str, node: Node) -> Route | None:
         if name == "super":
@@ -190,13 +188,11 @@ class PythonValues(ValueReader):
         return first if name in _SAME_VALUE else element
 
     def _super(self, node: Node) -> Route | None:
-        owner = self.scopes.at(node.start_byte).enclosing("class").owner
-        named = operands(node.children[-1])[:1]
-        if owner < 0 or (
-            named and self.text.of(named[0]) != self.unit.definitions.found[owner].name
-        ):
+        if (owner := self.enclosing_class(node.start_byte)) < 0:
             return None
-        return Route("super", owner)
+        named = child(node.children[-1], 0)
+        is_own = not named or self.text.of(named) == self.unit.definitions.found[owner].name
+        return Route("super", owner) if is_own else None
 
     def _typing_call(self, name: str, arguments: list[Node]) -> Route | None:
         if not arguments:
@@ -205,9 +201,6 @@ class PythonValues(ValueReader):
             return self.type(arguments[0])
         bounds = (each.children[-1] for each in arguments if self.text.of(each).startswith("bound"))
         return generic(self.text.of(arguments[0]).strip("\"'"), self.type(next(bounds, None)))
-
-    def value_of_await(self, node: Node) -> Route | None:
-        return then(self.value(child(node, 0)), AWAIT)
 
     def value_of_yield(self, node: Node) -> Route | None:
         definitions = self.unit.definitions
@@ -247,15 +240,6 @@ class PythonValues(ValueReader):
 
     value_of_expression_list = value_of_tuple
 
-    def value_of_list_comprehension(self, node: Node) -> Route:
-        return builtin("list", self.value(node.child_by_field_name("body")))
-
-    def value_of_generator_expression(self, node: Node) -> Route:
-        return builtin(_ITERATOR, self.value(node.child_by_field_name("body")))
-
-    def value_of_lambda(self, node: Node) -> Route | None:
-        return self.defined_by(node)
-
     def bound_in_assignment(self, parent: Node, name: Node) -> Route | None:
         children = parent.children
         if len(children) == 3 and children[1].type == "=" and children[2].type not in _MAY_BE_ALIAS:
@@ -264,9 +248,8 @@ class PythonValues(ValueReader):
         if annotation and not self.text.of(annotation).endswith(("TypeAlias", "Final", "ClassVar")):
             return self.type(annotation)
         if value and (annotation or value.type in _MAY_BE_ALIAS):
-            is_alias = _TYPE_NAME.fullmatch(self.text.of(name)) and _ALIAS.match(
-                self.text.raw, value.start_byte
-            )
+            is_type_name = _TYPE_NAME.fullmatch(self.text.of(name))
+            is_alias = is_type_name and _ALIAS.match(self.text.raw, value.start_byte)
             if is_alias or (annotation and self.text.of(annotation).endswith("TypeAlias")):
                 return self.type(value)
         return self.value(value)
@@ -285,13 +268,11 @@ class PythonValues(ValueReader):
                 return Route("definition", position)
         return None
 
-    def bound_in_named_expression(self, parent: Node, name: Node) -> Route | None:
-        return self.value(parent)
+    bound_in_named_expression = value_at("value")
+    bound_in_for_statement = bound_in_for_in_clause = value_at("right", ELEMENT)
 
     def bound_in_typed_parameter(self, parent: Node, name: Node) -> Route | None:
-        return self.type(parent.child_by_field_name("type")) or self.bound_in_parameters(
-            parent, name
-        )
+        return self.type(child(parent, "type")) or self.bound_in_parameters(parent, name)
 
     bound_in_typed_default_parameter = bound_in_typed_parameter
 
@@ -299,14 +280,10 @@ class PythonValues(ValueReader):
         """Find a parameter's value. pytest passes the fixtures that parameters name."""
         definitions, text = self.unit.definitions, self.text.of(name)
         position = definitions.nesting.at(name.start_byte)
-        if position < 0 or not (
-            definitions.found[position].is_test or definitions.found[position].role == "fixture"
-        ):
+        function = definitions.found[position] if position >= 0 else None
+        if not (function and (function.is_test or function.role == "fixture")):
             return None
-        marks = "".join(
-            definitions.attributes.get(each, "")
-            for each in (position, definitions.found[position].parent)
-        )
+        marks = "".join(definitions.attributes.get(n, "") for n in (position, function.parent))
         is_parametrised = "patch" in marks or (
             "parametrize" in marks and re.search(rf"[\"', ]{re.escape(text)}[\"',]", marks)
         )
@@ -317,11 +294,6 @@ class PythonValues(ValueReader):
 
     def bound_in_dictionary_splat_pattern(self, parent: Node, name: Node) -> Route | None:
         return builtin("dict", _STR, self.bound(parent) if self.is_annotated(parent) else None)
-
-    def bound_in_for_statement(self, parent: Node, name: Node) -> Route | None:
-        return then(self.value(parent.child_by_field_name("right")), ELEMENT)
-
-    bound_in_for_in_clause = bound_in_for_statement
 
     def bound_in_pattern_list(self, parent: Node, name: Node) -> Route | None:
         whole = self.bound(parent)
@@ -338,9 +310,8 @@ class PythonValues(ValueReader):
             return self._instance_of(subject)
         if subject.type == "case_pattern":
             matched = child(subject, 0)
-            return (
-                self.type(matched.child(0)) if matched and matched.type == "class_pattern" else None
-            )
+            is_class = matched and matched.type == "class_pattern"
+            return self.type(matched.child(0)) if matched and is_class else None
         if _EXPECTS_ERROR.match(self.text.raw, subject.start_byte) and subject.type == "call":
             return builtin("ExceptionInfo", self._instance_of(child(subject.children[-1], 0)))
         clause = holder.parent if holder else None

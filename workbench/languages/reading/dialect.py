@@ -104,7 +104,7 @@ class Dialect:
             source = re.split(r"[\"']", self.text.of(node).strip("\"'<>()"))[-1]
             unit.module.imports.append(Route("import", source=source))
         for node in unit.captures.nodes("package")[:1]:
-            unit.package = self.text.of(node)
+            unit.module.package = self.text.of(node)
 
     def call_route(self, name: Node, path: tuple[str, ...], is_whole: bool) -> Route | None:
         """The route of one of `calls`."""

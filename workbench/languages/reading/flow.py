@@ -113,31 +113,19 @@ def passed_test(
 
 
 def _guarded(statement: Node, condition: Node, if_true: bool) -> list[tuple[int, int]]:
-    is_condition = statement.child_by_field_name("condition") == condition
-    body = statement.child_by_field_name("consequence") or statement.child_by_field_name("body")
-    if is_condition and body and if_true:
+    field = statement.child_by_field_name
+    body = (field("consequence") or field("body")) if field("condition") == condition else None
+    rest = [(statement.end_byte, statement.parent.end_byte)] if statement.parent else []
+    if not if_true:
+        return rest if body and statement.type == "if_statement" and _leaves(body) else []
+    if body:
         return [body.byte_range]
-    if (
-        statement.type == "conditional_expression"
-        and if_true
-        and condition == statement.named_children[1]
-    ):
+    if statement.type == "conditional_expression" and condition == statement.named_children[1]:
         return [statement.children[0].byte_range]
-    last = (
-        body.named_children[-1]
-        if body and body.type.endswith("block") and body.named_child_count
-        else body
-    )
-    leaves = (
-        is_condition and last and last.type.startswith(("return", "raise", "throw", "continue"))
-    )
-    holds_after = (
-        statement.type == "assert_statement"
-        if if_true
-        else leaves and statement.type == "if_statement"
-    )
-    return (
-        [(statement.end_byte, statement.parent.end_byte)]
-        if holds_after and statement.parent
-        else []
-    )
+    return rest if statement.type == "assert_statement" else []
+
+
+def _leaves(body: Node) -> bool:
+    is_block = body.type.endswith("block") and body.named_child_count
+    last = body.named_children[-1] if is_block else body
+    return last.type.startswith(("return", "raise", "throw", "continue"))

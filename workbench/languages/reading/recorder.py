@@ -88,8 +88,8 @@ class Recorder:
         return self._add("", self._unit.definitions.nesting.at(node.start_byte), node)
 
     def _add(self, name: str, owner: int, node: Node) -> int:
-        text, (row, column) = self._unit.text, node.start_point
-        column = column + 1 if text.is_ascii else text.column(node.start_byte, column)
+        row, column = node.start_point
+        column = self._unit.text.column(node.start_byte, column)
         self._module.fields.append(Field(name, owner, row + 1, column))
         return FIRST_FIELD + len(self._module.fields) - 1
 

@@ -20,6 +20,8 @@ class SourceText:
         return piece if self.is_ascii else readable(piece)
 
     def column(self, offset: int, byte_column: int) -> int:
+        if self.is_ascii:
+            return byte_column + 1
         line_start = offset - byte_column
         if line_start == 0 and offset and self.source.startswith(codecs.BOM_UTF8):
             line_start = len(codecs.BOM_UTF8)

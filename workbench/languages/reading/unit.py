@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
-from tree_sitter import Node, Tree
+from tree_sitter import Node
 
 from workbench.languages.facts import FILE, Definition, Module, Topic
+from workbench.languages.language import Language
+from workbench.languages.parser import compiled_query, parse
 from workbench.languages.reading.captures import Captures, Match
 from workbench.languages.reading.nesting import Nesting
 from workbench.languages.reading.scopes import LexicalScope, Scopes
@@ -39,26 +41,25 @@ class DefinitionList:
         self.ignored: list[int] = []
         """Offsets of the names that only look like a definition's, such as `TEST`."""
 
+    def function_at(self, position: int) -> Node:
+        """A function's own node, which may be the value of a variable."""
+        node, _, match = self.nodes[position]
+        return match["value"][0] if "value" in match else node
+
 
 class Unit:
     def __init__(
-        self,
-        text: SourceText,
-        builds: Builds,
-        trees: list[Tree],
-        captures: Captures,
-        scopes: Scopes,
+        self, language: Language, text: SourceText, builds: Builds, modules_inherit: bool
     ) -> None:
         self.text = text
         self.blanked = builds.blanked
-        self.trees = trees
-        self.captures = captures
-        self.scopes = scopes
+        self.trees = [parse(language.grammar, each) for each in builds.sources]
+        query = compiled_query(language.grammar, tuple(language.queries))
+        self.captures = Captures(query, self.trees)
+        self.scopes = Scopes(self.captures, len(text.source), modules_inherit)
         self.definitions = DefinitionList()
         self.module = Module(self.definitions.found)
         """Filled while the file is read."""
-        self.package = ""
-        self.public: list[str] | None = None
         self.renames: list[tuple[str, str]] = []
         self.topics: set[tuple[Topic, str]] = set()
         self.claimed: set[int] = set()

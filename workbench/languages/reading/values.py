@@ -2,8 +2,9 @@
 
 A language's reader has a method for each node type that it understands, as `ast.NodeVisitor` has:
 `value_of_TYPE(node)` for an expression, `type_of_TYPE(node)` for a type, and
-`bound_in_TYPE(parent, name)` for a name or a pattern that its parent binds. Whatever has no method
-is unknown. A variable is read only when a route starts at it.
+`bound_in_TYPE(parent, name)` for a name or a pattern that its parent binds. `value_at`, `type_at`
+and `builtin_of` make the simple ones. Whatever has no method is unknown. A variable is read only
+when a route starts at it.
 """
 
 from bisect import bisect_left
@@ -25,7 +26,17 @@ from workbench.languages.reading.nesting import Nesting
 from workbench.languages.reading.recorder import Recorder
 from workbench.languages.reading.scopes import Binding, Write
 from workbench.languages.reading.unit import Unit
-from workbench.languages.routes import NOTHING, Route, both, either, generic
+from workbench.languages.routes import (
+    NOTHING,
+    Route,
+    Step,
+    both,
+    builtin,
+    either,
+    generic,
+    instance,
+    then,
+)
 
 MAX_EXPRESSION_DEPTH = 80
 MAX_WRITES = 60
@@ -54,14 +65,14 @@ class ValueReader:
     _bound_readers: ClassVar[dict[str, _Reader]] = {}
 
     def __init_subclass__(cls) -> None:
-        cls._value_readers, cls._type_readers, cls._bound_readers = (
-            {
-                name.removeprefix(prefix): getattr(cls, name)
-                for name in dir(cls)
-                if name.startswith(prefix)
-            }
-            for prefix in ("value_of_", "type_of_", "bound_in_")
-        )
+        def methods(prefix: str) -> dict[str, _Reader]:
+            names = (name for name in dir(cls) if name.startswith(prefix))
+            return {name.removeprefix(prefix): getattr(cls, name) for name in names}
+
+        inner = cls.transparent.items()
+        cls._value_readers = {kind: value_at(at) for kind, at in inner} | methods("value_of_")
+        cls._type_readers = {kind: type_at(at) for kind, at in inner} | methods("type_of_")
+        cls._bound_readers = methods("bound_in_")
 
     def __init__(self, unit: Unit, record: Recorder) -> None:
         self.record = record
@@ -88,28 +99,42 @@ class ValueReader:
             return self.name(self.text.of(node), node.start_byte)
         if read := self._value_readers.get(kind):
             return self._read(read, node, self._values)
-        if kind in self.transparent:
-            return self._read(ValueReader._inner_value, node, self._values)
         return self.literals.get(kind)
 
     def type(self, node: Node | None) -> Route | None:
         """A value of the type that a node spells."""
         if node is None:
             return None
-        kind = node.type
-        read = self._type_readers.get(kind) or (
-            kind in self.transparent and ValueReader._inner_type
-        )
-        return self._read(read, node, self._types) if read else self.literals.get(kind)
+        read = self._type_readers.get(node.type)
+        return self._read(read, node, self._types) if read else self.literals.get(node.type)
 
     def callee(self, node: Node) -> Route | None:
         return self.value(node)
 
-    def _inner_value(self, node: Node) -> Route | None:
-        return self.value(child(node, self.transparent[node.type]))
+    def member_access(self, node: Node) -> Route | None:
+        """Read `a.b`."""
+        children = node.children
+        route = self.value(children[0])
+        return route and route.to(self.text.of(children[-1]))
 
-    def _inner_type(self, node: Node) -> Route | None:
-        return self.type(child(node, self.transparent[node.type]))
+    def inline_type(self, node: Node) -> Route | None:
+        """Read a type that lists its members in place of a name."""
+        if (position := self.record.anonymous_type(node)) is None:
+            return None
+        self.record_members(position, node)
+        return instance(Route("definition", position))
+
+    def record_members(self, owner: int, body: Node) -> None:
+        raise NotImplementedError
+
+    def enclosing_class(self, offset: int) -> int:
+        return self.scopes.at(offset).enclosing("class").owner
+
+    def type_name(self, dotted: str, offset: int) -> Route:
+        """Look up a type's name, which no variable hides, as in `date: date`."""
+        first, *rest = dotted.split(".")
+        route = self.declared_type(first, offset) or self.look_up(first, offset).route
+        return (route or Route("scope", steps=(first,))).to(*rest)
 
     def _read(self, read: _Reader, node: Node, known: dict[int, Route | None]) -> Route | None:
         key = node.id
@@ -175,12 +200,11 @@ class ValueReader:
         """Where a test of its class has passed, and nothing has been assigned since."""
         assert self.flow
         tests = self._tested[name]
-        scope_start = min(node.start_byte for _, node, _ in writes)
+        written = [node.start_byte for _, node, _ in writes]
+        scope_start = min(written)
         before = bisect_left(tests, offset)
         for start in reversed(tests[max(0, before - MAX_TESTS_TRIED) : before]):
-            if start < scope_start or any(
-                start < node.start_byte < offset for _, node, _ in writes
-            ):
+            if start < scope_start or any(start < each < offset for each in written):
                 break
             if start not in self._passed:
                 self._passed[start] = passed_test(self.unit.trees, start, self.flow)
@@ -197,13 +221,11 @@ class ValueReader:
     def _assigned(self, writes: list[Write], offset: int, flow: FlowNodes) -> Route | None:
         key = id(writes)
         if key not in self._declared:
-            self._declared[key] = next(
-                (each for each in writes if self.is_annotated(*each[1:])), None
-            )
+            annotated = (each for each in writes if self.is_annotated(*each[1:]))
+            self._declared[key] = next(annotated, None)
+            is_circular = any(name.id in self._being_bound for _, name, _ in writes)
             # Most variables are given one kind of value, which spares tracing the flow.
-            if not self._declared[key] and self._being_bound.isdisjoint(
-                [each[1].id for each in writes]
-            ):
+            if not (self._declared[key] or is_circular):
                 ordered = sorted(writes, key=lambda write: write[1].start_byte)
                 routes = {self.bound(name, parent) for _, name, parent in ordered}
                 if len(routes) == 1:
@@ -231,11 +253,23 @@ class ValueReader:
         parent = parent or name.parent
         return bool(parent and parent.child_by_field_name("type"))
 
-    def declare_types(self, declared: Iterable[TypeName]) -> None:
-        """Declare, once, the names that mean a type within a node, such as type parameters."""
-        for name, within, route in sorted(
-            declared, key=lambda d: (d[1].start_byte, -d[1].end_byte)
-        ):
+    def type_parameters(self, declaration: Node) -> Iterable[tuple[Node, Node | None]]:
+        """The names that one item of a list of type parameters declares, each with its bound."""
+        field = declaration.child_by_field_name
+        bound = field("constraint") or field("type")
+        return ((name, bound) for name in declaration.children_by_field_name("name"))
+
+    def declare_types(self, others: Iterable[TypeName] = ()) -> None:
+        """Declare, once, the names that mean a type within a node: type parameters and `others`."""
+        declared = [
+            self._type_parameter(name, listed.parent or listed, bound)
+            for listed in self.unit.captures.nodes("generics")
+            for each in operands(listed)
+            for name, bound in self.type_parameters(each)
+        ]
+        declared += others
+        declared.sort(key=lambda each: (each[1].start_byte, -each[1].end_byte))
+        for name, within, route in declared:
             nesting = self._type_names.setdefault(name, Nesting(None))
             nesting.advance(within.start_byte)
             nesting.open(within.start_byte, within.end_byte, route)
@@ -247,9 +281,7 @@ class ValueReader:
         route = nesting.at(offset) if nesting else None
         return route() if route else None
 
-    def type_parameter(
-        self, name: Node, within: Node, bound: Callable[[], Route | None]
-    ) -> TypeName:
+    def _type_parameter(self, name: Node, within: Node, bound: Node | None) -> TypeName:
         """Make an entry for `declare_types`. A definition's own are recorded in order."""
         text, definitions = self.text.of(name), self.unit.definitions
         position = definitions.nesting.at(name.start_byte)
@@ -261,7 +293,7 @@ class ValueReader:
         def route() -> Route:
             if not known:
                 known.append(generic(text))  # for a bound that names its own parameter
-                known[0] = generic(text, bound())
+                known[0] = generic(text, self.type(bound))
             return known[0]
 
         return text, within, route
@@ -276,6 +308,21 @@ class ValueReader:
                 return Route("definition", position)
             position = definitions.found[position].parent
         return None
+
+
+def value_at(which: str | int, *steps: Step) -> _Reader:
+    """Make the reader of a node that stands for a child's value, or for what steps make of it."""
+    return lambda reader, node, *_: then(reader.value(child(node, which)), *steps)
+
+
+def type_at(which: str | int) -> _Reader:
+    """Make the reader of a node that stands for a value of the type that a child spells."""
+    return lambda reader, node, *_: reader.type(child(node, which))
+
+
+def builtin_of(name: str, *arguments: _Reader) -> _Reader:
+    """Make the reader of a node that stands for a builtin type, with its type arguments."""
+    return lambda reader, node, *_: builtin(name, *(read(reader, node) for read in arguments))
 
 
 def child(node: Node, which: str | int) -> Node | None:

@@ -11,21 +11,14 @@ MAX_MODULES = 20_000
 
 class CrateFile(NamedTuple):
     path: str
-    facts: Declarations
-    names: tuple[str, ...]
-    conditions: tuple[str, ...]
-    guessed: bool
-    """A macro declares it, so its name and whether it is compiled are not known from here."""
-
-
-class _Visit(NamedTuple):
-    path: str
     folder: str
     """Where the files of its `mod name;` declarations lie."""
-    names: tuple[str, ...]
-    conditions: tuple[str, ...]
-    guessed: bool
-    above: tuple[str, ...]
+    names: tuple[str, ...] = ()
+    conditions: tuple[str, ...] = ()
+    guessed: bool = False
+    """A macro declares it, so its name and whether it is compiled are not known from here."""
+    above: tuple[str, ...] = ()
+    facts: Declarations = Declarations()
 
 
 def module_files(folder: str, name: str) -> tuple[str, str]:
@@ -43,26 +36,20 @@ def crate_files(
 ) -> list[CrateFile]:
     """List a crate's files from `start` down, among `files`, in the folder `package`."""
     folder = own_folder(start) if guessed else os.path.dirname(start)
-    waiting = [_Visit(start, folder, (), (), guessed, ())]
+    waiting = [CrateFile(start, folder, guessed=guessed)]
     modules: list[CrateFile] = []
     while waiting and len(modules) < MAX_MODULES:
         visit = waiting.pop()
         if visit.path in visit.above or (facts := declared_in(visit.path)) is None:
             continue
-        modules.append(CrateFile(visit.path, facts, visit.names, visit.conditions, visit.guessed))
+        modules.append(visit._replace(facts=facts))
+        above = (*visit.above, visit.path)
         for link in facts.links:
-            for path, folder, name in _destinations(files, visit, link, package):
+            conditions, guessed = visit.conditions + link.conditions, visit.guessed or link.in_macro
+            for place, folder, name in _destinations(files, visit, link, package):
                 names = (*visit.names, *link.modules, *([name] if name else []))
-                waiting.append(
-                    _Visit(
-                        os.path.normpath(path),
-                        folder,
-                        names,
-                        visit.conditions + link.conditions,
-                        visit.guessed or link.in_macro,
-                        (*visit.above, visit.path),
-                    )
-                )
+                path = os.path.normpath(place)
+                waiting.append(CrateFile(path, folder, names, conditions, guessed, above))
     return modules
 
 
@@ -74,12 +61,12 @@ def own_folder(path: str) -> str:
 def possible_files(link: ModuleLink, path: str) -> list[str]:
     """Where a link in the file at `path` may lead, whether or not that is a crate's root."""
     homes = dict.fromkeys((own_folder(path), os.path.dirname(path)))
-    visits = (_Visit(path, home, (), (), False, ()) for home in homes)
+    visits = (CrateFile(path, home) for home in homes)
     return [os.path.normpath(to[0]) for each in visits for to in _destinations((), each, link, "")]
 
 
 def _destinations(
-    files: Iterable[str], visit: _Visit, link: ModuleLink, package: str
+    files: Iterable[str], visit: CrateFile, link: ModuleLink, package: str
 ) -> Iterator[tuple[str, str, str | None]]:
     inline = os.path.join(visit.folder, *link.folders)
     if link.name == "*":

@@ -2,8 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
-from typing import ClassVar
+from collections.abc import Iterable
 
 from tree_sitter import Node
 
@@ -13,7 +12,7 @@ from workbench.languages.reading.dialect import MAX_PATH, Dialect, Path
 from workbench.languages.reading.scopes import UNKNOWN, Binding, LexicalScope
 from workbench.languages.reading.source_text import SourceText
 from workbench.languages.reading.unit import Unit
-from workbench.languages.reading.values import operands
+from workbench.languages.reading.values import child, operands
 from workbench.languages.routes import Route, both, generic, instance, then
 from workbench.languages.rust.attributes import attributes_in, may_mark_test, module_paths
 from workbench.languages.rust.macros import SELF_VALUE, MacroTokens, dotted
@@ -30,16 +29,16 @@ class RustDialect(Dialect):
         {"identifier", "type_identifier", "shorthand_field_identifier", "primitive_type"}
         | {"self", "super", "crate"}
     )
-    members: ClassVar[Mapping[str, tuple[str, str]]] = {
+    members = {
         "scoped_identifier": ("path", "name"),
         "scoped_type_identifier": ("path", "name"),
     }
-    wrappers: ClassVar[Mapping[str, str | int]] = {
+    wrappers = {
         "generic_type": "type",
         "generic_type_with_turbofish": "type",
         "parenthesized_expression": 0,
     }
-    patterns: ClassVar[Mapping[str, str | None]] = dict.fromkeys(
+    patterns = dict.fromkeys(
         (
             *("tuple_pattern", "slice_pattern", "tuple_struct_pattern", "struct_pattern"),
             *("field_pattern", "ref_pattern", "mut_pattern", "reference_pattern", "or_pattern"),
@@ -60,11 +59,8 @@ class RustDialect(Dialect):
     def bound_names(self, pattern: Node) -> list[Node]:
         """The names that a pattern binds. A capital starts a variant or a constant instead."""
         raw = self.text.raw
-        return [
-            n
-            for n in super().bound_names(pattern)
-            if n.type != "self" and not raw[n.start_byte : n.start_byte + 1].isupper()
-        ]
+        names = (each for each in super().bound_names(pattern) if each.type != "self")
+        return [each for each in names if not raw[each.start_byte : each.start_byte + 1].isupper()]
 
     def defined_name(self, node: Node, match: Match) -> Node | None:
         """Name an impl block after its type, without references, path or arguments."""
@@ -131,13 +127,9 @@ class RustDialect(Dialect):
                     self._bind_import(unit, scope, name, path, is_public)
                     route = Route("import", scope.enclosing("module").owner, path)
                     unit.module.imports.append(route)
-                    for named in (
-                        (leaf, leaf.child_by_field_name("path"))
-                        if leaf.type == "use_as_clause"
-                        else (leaf,)
-                    ):
-                        last = named.children[-1] if named and named.child_count else named
-                        unit.imported_at[(last or leaf).start_byte] = route
+                    renamed = child(leaf, "path") if leaf.type == "use_as_clause" else None
+                    for named in filter(None, (leaf, renamed)):
+                        unit.imported_at[(named.children or [named])[-1].start_byte] = route
                     if is_public and scope.parent is None:
                         unit.add_export(name, leaf, statement)
             elif crate := statement.child_by_field_name("name"):
@@ -167,11 +159,8 @@ class RustDialect(Dialect):
         unit.scopes.inner_names.update(names)
         scope.names |= {name: Binding(generic(name)) for name in names}
         for name, parameter in zip(names, parameters, strict=True):
-            stated = [
-                parameter,
-                *(each for each in operands(clause) if self.text.of(each.children[0]) == name),
-            ]
-            bounds = (self.values.type(each.child_by_field_name("bounds")) for each in stated)
+            stated = [each for each in operands(clause) if self.text.of(each.children[0]) == name]
+            bounds = (self.values.type(child(each, "bounds")) for each in (parameter, *stated))
             scope.names[name] = Binding(generic(name, both(filter(None, bounds))))
         position = unit.definitions.nesting.at(listed.start_byte)
         if position >= 0:
@@ -222,10 +211,10 @@ class RustDialect(Dialect):
 
     def finish(self, unit: Unit) -> None:
         values, record, found = self.values, self.record, unit.definitions.found
-        for position, (node, name, match) in enumerate(unit.definitions.nodes):
+        for position, (node, name, _) in enumerate(unit.definitions.nodes):
             kind, field = found[position].kind, node.child_by_field_name
             if kind in ("function", "method"):
-                self._record_function(position, match["value"][0] if "value" in match else node)
+                self._record_function(position, unit.definitions.function_at(position))
                 if kind == "method" and found[found[position].parent].kind == "trait":
                     unit.topics.add(("required", self.text.of(name)))
             elif kind in ("struct", "union", "variant"):
@@ -245,14 +234,9 @@ class RustDialect(Dialect):
         values = self.values
         self.record.value(position, values.type(function.child_by_field_name("return_type")))
         listed = function.child_by_field_name("parameters")
-        if (
-            listed
-            and self.text.raw.find("Fn", function.start_byte, function.children[-1].start_byte) >= 0
-        ):
-            parameters = (each for each in operands(listed) if each.type == "parameter")
-            self.record.parameters(
-                position, (values.type(each.child_by_field_name("type")) for each in parameters)
-            )
+        if listed and "Fn" in self.text.raw[function.start_byte : function.children[-1].start_byte]:
+            types = (child(each, "type") for each in operands(listed) if each.type == "parameter")
+            self.record.parameters(position, map(values.type, types))
 
     def _record_fields(self, owner: int, body: Node | None) -> None:
         for number, declared in enumerate(body.children_by_field_name("type") if body else ()):
@@ -268,15 +252,11 @@ class RustDialect(Dialect):
         if parent.type == "token_tree":
             is_continued = self.text.raw[name.start_byte - 1] in ".:"
             return None if is_continued else values.value(name)
-        if name.type == "field_identifier" and parent.type in (
-            "field_initializer",
-            "field_pattern",
-        ):
-            whole = (
-                parent.parent
-                if parent.type == "field_pattern"
-                else parent.parent and parent.parent.parent
-            )
+        is_key = parent.type in ("field_initializer", "field_pattern")
+        if name.type == "field_identifier" and is_key:
+            whole = parent.parent
+            if whole and parent.type == "field_initializer":
+                whole = whole.parent
             return then(instance(values.value(whole.child(0))), text) if whole else None
         is_last = parent.end_byte == name.end_byte
         if is_last and (parent.type in self.members or parent.type == "field_expression"):

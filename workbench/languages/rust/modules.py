@@ -31,11 +31,9 @@ class ModuleTree:
         if not (placed := self._explorer.table(item.path).module.parameters.get(item.position)):
             return usual or Outcome.UNKNOWN
         # Under `cfg_attr` there may be several, of which only those in the tree count.
-        folder = (
-            self._children_folder(parent)
-            if parent and parent.anchor != FILE
-            else os.path.dirname(item.path)
-        )
+        folder = os.path.dirname(item.path)
+        if parent and parent.anchor != FILE:
+            folder = self._children_folder(parent)
         files = [os.path.normpath(os.path.join(folder, each.source)) for each in placed if each]
         modules = [Namespace(file) for file in files if self._catalog.has_source(file)]
         return certain(agreed([*modules, usual or Outcome.MISSING]))
@@ -48,11 +46,8 @@ class ModuleTree:
         definitions = self._explorer.table(module.path).module.definitions
         inline = definitions[module.anchor].qualified_name.split("::") if module.anchor >= 0 else []
         folder, file = os.path.split(module.path)
-        if (
-            file not in _FOLDER_OWNERS
-            and self._file_parent(module.path)
-            and not self._placing(module.path)
-        ):
+        is_child = file not in _FOLDER_OWNERS and self._file_parent(module.path)
+        if is_child and not self._placing(module.path):
             folder = module.path.removesuffix(".rs")
         return os.path.join(folder, *inline)
 
@@ -100,12 +95,9 @@ class ModuleTree:
         for file in self._catalog.files_with("includes", os.path.basename(path)):
             module = self._explorer.table(file).module
             for position, routes in module.parameters.items():
-                places = (
-                    os.path.join(os.path.dirname(file), each.source) for each in routes if each
-                )
-                if module.definitions[position].kind == "module" and path in map(
-                    os.path.normpath, places
-                ):
+                folder = os.path.dirname(file)
+                places = (os.path.normpath(os.path.join(folder, r.source)) for r in routes if r)
+                if module.definitions[position].kind == "module" and path in places:
                     return Namespace(file, module.definitions[position].parent)
         return None
 

@@ -14,10 +14,7 @@ from workbench.languages.facts import Definition
 from workbench.languages.routes import INSTANCE, Route
 from workbench.languages.rust.crates import Crates
 from workbench.languages.rust.modules import ModuleTree
-from workbench.languages.walking.members import (
-    Next,
-    is_operation,
-)
+from workbench.languages.walking.members import Next, is_operation
 from workbench.languages.walking.targets import Found, Namespace, Outcome, Target, agreed, certain
 from workbench.languages.walking.walker import Walker
 
@@ -88,9 +85,7 @@ class RustPaths(Walker):
         return Outcome.UNKNOWN if is_extended else Outcome.EXTERNAL
 
     def _entered(self, found: Target) -> Target:
-        if isinstance(found, Found) and self.definition(found).kind == "module":
-            return self._tree.enter(found)
-        return found
+        return self._tree.enter(found) if self.is_a(found, "module") else found
 
     def _crate(self, path: str, name: str) -> Target:
         target = self._crates.find(path, name)
@@ -158,19 +153,18 @@ class RustPaths(Walker):
             targets = [self._defined(module, name, is_last, public_only)]
             for link in self.table(module.path).links.get((module.anchor, name.rstrip("!")), ()):
                 route = link.route
-                if (
-                    route
-                    and not is_last
-                    and name in route.steps[:-1]
-                    and targets[0] is not Outcome.MISSING
-                ):
+                is_own_item = (
+                    route and name in route.steps[:-1] and targets[0] is not Outcome.MISSING
+                )
+                if is_own_item and not is_last:
                     continue  # beside `mod parse`, `use parse::parse` can only bring a value
                 if route and name.endswith("!"):
                     steps = (*route.steps[:-1], route.steps[-1] + "!")
                     route = msgspec.structs.replace(route, steps=steps)
                 if link.is_public or not public_only:
                     target = self.follow(module.path, route, (), None if is_last else INSTANCE)
-                    targets.append(Outcome.MISSING if is_last and _is_module(target) else target)
+                    is_no_value = is_last and isinstance(target, Namespace)
+                    targets.append(Outcome.MISSING if is_no_value else target)
             return agreed(targets)
 
         return self.remembered(("named", module, name, is_last, public_only), find)
@@ -211,10 +205,6 @@ class RustPaths(Walker):
 
 def _is_public(item: Definition) -> bool:
     return item.signature.startswith("pub") or item.kind == "macro"
-
-
-def _is_module(target: Target) -> bool:
-    return isinstance(target, Namespace)
 
 
 def _ends_path(following: Next) -> bool:

@@ -1,19 +1,14 @@
 """Rust: the members that impl blocks and traits give to types."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
-from typing import ClassVar
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
 
 from workbench.languages.catalog import Catalog
 from workbench.languages.facts import FILE, FIRST_FIELD
 from workbench.languages.routes import CALL, FUNCTION, INSTANCE, TUPLE, UNWRAP, Route, Step
 from workbench.languages.rust.library import LIBRARY, POINTERS
 from workbench.languages.rust.paths import RustPaths
-from workbench.languages.walking.members import (
-    Next,
-    is_operation,
-    with_given,
-)
+from workbench.languages.walking.members import Next, is_operation, with_given
 from workbench.languages.walking.targets import (
     Found,
     Given,
@@ -28,18 +23,19 @@ from workbench.languages.walking.targets import (
 )
 
 _DERIVED = ("clone", "default")
+_CONVERSIONS = ("From", "Into", "TryFrom", "AsRef", "Borrow")
 
 
 class RustWalker(RustPaths):
     library = LIBRARY
-    special_methods: ClassVar[Mapping[str, Sequence[str | Step]]] = {
+    special_methods = {
         "element": ("next", CALL, UNWRAP),
         "index": ("index", CALL),
     }
 
     def __init__(self, catalog: Catalog) -> None:
         super().__init__(catalog)
-        self._named_blocks = cache(self._find_named_blocks)
+        self._named_blocks = cache(partial(catalog.files_with, "subtypes"))
 
     def receiver(self, path: str, anchor: int) -> Target:
         module = self.table(path).module
@@ -48,24 +44,15 @@ class RustWalker(RustPaths):
         route = module.bases.get(anchor, [None])[0]
         return self.remembered(("receiver", path, anchor), lambda: self.follow(path, route))
 
-    def _enum_of(self, target: Target) -> Target:
-        """Find the enum of which a variant is a value."""
-        if isinstance(target, Found) and (variant := self.definition(target)).kind == "variant":
-            return Instance(Found(target.path, variant.parent))
-        return target
-
     def instance(
         self, target: Target, arguments: Sequence[Target], given: Given, name: str
     ) -> Target:
-        is_variant = isinstance(target, Found) and self.definition(target).kind == "variant"
-        return (
-            Instance(target)
-            if is_variant and isinstance(target, Found)
-            else super().instance(target, arguments, given, name)
-        )
+        if self.is_a(target, "variant"):
+            return Instance(target)
+        return super().instance(target, arguments, given, name)
 
     def apply(self, target: Target, step: Step, arguments: Sequence[Target]) -> Target:
-        target = self._enum_of(target) if step.operation in ("call", "value") else target
+        target = self.enum_of(target) if step.operation in ("call", "value") else target
         if isinstance(target, Instance) and step.operation == "call":
             return target  # `Self { .. }`, or a variant
         if isinstance(target, Outside) and target.name in POINTERS and step.operation != "value":
@@ -77,9 +64,7 @@ class RustWalker(RustPaths):
         if kind == "module":
             return self.member(self._entered(owner), name, following)
         if kind in ("variant", "type"):
-            value = (
-                self._enum_of(owner) if kind == "variant" else self.instance(owner, (), (), name)
-            )
+            value = self.enum_of(owner) if kind == "variant" else self.instance(owner, (), (), name)
             return certain(self.member(value, name, following))
         return super().static_member(owner, name, following)
 
@@ -95,11 +80,8 @@ class RustWalker(RustPaths):
             return Outcome.UNKNOWN  # a library's wrapper may hand its argument's members on
         member = super().outside_member(owner, name, following)
         # One of the project's traits may add the method to a type from elsewhere.
-        return (
-            self.value(member)
-            if self.catalog.files_with("required", name) and not is_known
-            else member
-        )
+        may_be_ours = self.catalog.files_with("required", name) and not is_known
+        return self.value(member) if may_be_ours else member
 
     def outside_result(self, path: str, route: Route, name: str, step: Step) -> Target:
         owner = route.steps[-2] if len(route.steps) > 1 else ""
@@ -117,13 +99,11 @@ class RustWalker(RustPaths):
         if positions or self.definition(owner).kind not in ("struct", "enum", "union"):
             return with_given(self.pick(owner.path, positions), owner.given)
         for files in ([owner.path], None):
-            blocks = [
-                block for block in self._blocks(owner, files, name) if len(self._heads(block)) == 1
-            ]
-            if blocks:
-                return with_given(
-                    agreed(self._in_block(block, name) for block in blocks), owner.given
-                )
+            blocks = (
+                each for each in self._blocks(owner, files, name) if not self._heads(each)[1:]
+            )
+            if inherent := [self._in_block(block, name) for block in blocks]:
+                return with_given(agreed(inherent), owner.given)
         members = [self._in_trait_block(block, name) for block in self._blocks(owner, None, name)]
         return with_given(agreed(members), owner.given)
 
@@ -133,36 +113,26 @@ class RustWalker(RustPaths):
     def _in_trait_block(self, block: Found, name: str) -> Target:
         """Which impl of `From<T>` a call means depends on the argument, and some are elsewhere."""
         trait = self.follow(block.path, self._heads(block)[-1])
-        is_open = (
-            isinstance(trait, Outside)
-            and trait.arguments
-            and trait.name in ("From", "Into", "TryFrom", "AsRef", "Borrow")
-        )
-        return Outcome.UNKNOWN if is_open else self._in_block(block, name)
+        if isinstance(trait, Outside) and trait.arguments and trait.name in _CONVERSIONS:
+            return Outcome.UNKNOWN
+        return self._in_block(block, name)
 
     def _heads(self, block: Found) -> Sequence[Route | None]:
         """The type of an impl block, and then its trait."""
         return self.table(block.path).module.bases[block.position]
-
-    def _find_named_blocks(self, name: str) -> list[str]:
-        return [path for path in self.catalog.files_with("subtypes", name) if path.endswith(".rs")]
 
     def _blocks(
         self, owner: Found, files: Sequence[str] | None, having: str | None = None
     ) -> Iterator[Found]:
         """The impl blocks of a type: in these files, or else in all."""
         name = self.definition(owner).name
-        for path in self._named_blocks(name) if files is None else files:
+        for path in files or (each for each in self._named_blocks(name) if each.endswith(".rs")):
             table = self.table(path)
             for position in table.module.bases:
-                if table.module.definitions[position].kind == "impl" and (
-                    having is None or (position, having) in table.defined
-                ):
-                    implemented = self.receiver(path, position)
-                    if (
-                        isinstance(implemented, Instance)
-                        and implemented.type.bare() == owner.bare()
-                    ):
+                has_it = having is None or (position, having) in table.defined
+                if has_it and table.module.definitions[position].kind == "impl":
+                    value = self.receiver(path, position)
+                    if isinstance(value, Instance) and value.type.bare() == owner.bare():
                         yield Found(path, position)
 
     def bases(self, owner: Found) -> Iterator[Target]:
@@ -195,10 +165,8 @@ class RustWalker(RustPaths):
         if self.definition(owner).kind == "trait":
             return self.own_member(owner, name, CALL)
         blocks = [block for block in self._blocks(owner, None, name) if len(self._heads(block)) > 1]
-        members = [
-            self._in_block(block, name)
-            for block in blocks or ([owner] if self.definition(owner).kind == "impl" else [])
-        ]
+        blocks = blocks or ([owner] if self.is_a(owner, "impl") else [])
+        members = (self._in_block(block, name) for block in blocks)
         return Overloads(tuple(each for each in members if isinstance(each, Found)))
 
     def may_override(self, method: Found, base: Found) -> bool:

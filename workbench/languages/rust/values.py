@@ -1,13 +1,19 @@
 """What Rust expressions, types and patterns tell."""
 
 import re
-from collections.abc import Iterable, Mapping
-from typing import ClassVar
+from collections.abc import Iterable
 
 from tree_sitter import Node
 
 from workbench.languages.reading.scopes import Binding
-from workbench.languages.reading.values import ValueReader, child, operands
+from workbench.languages.reading.values import (
+    ValueReader,
+    builtin_of,
+    child,
+    operands,
+    type_at,
+    value_at,
+)
 from workbench.languages.routes import (
     AWAIT,
     CALL,
@@ -39,14 +45,14 @@ _STR = builtin("str")
 
 class RustValues(ValueReader):
     names = frozenset({"identifier", "type_identifier", "super", "crate"})
-    literals: ClassVar[Mapping[str, Route | None]] = {
+    literals = {
         "string_literal": _STR,
         "raw_string_literal": _STR,
         "return_expression": NOTHING,
         "break_expression": NOTHING,
         "continue_expression": NOTHING,
     }
-    transparent: ClassVar[Mapping[str, str | int]] = {
+    transparent = {
         "reference_expression": "value",
         "reference_type": "type",
         "pointer_type": "type",
@@ -113,17 +119,18 @@ class RustValues(ValueReader):
 
     value_of_generic_type_with_turbofish = value_of_generic_type
 
-    def value_of_generic_function(self, node: Node) -> Route | None:
-        return self.value(node.child(0))
+    value_of_generic_function = value_at("function")
+    value_of_try_expression = value_at(0, UNWRAP)
+    value_of_await_expression = value_at(0, AWAIT)
+    value_of_type_cast_expression = type_at("type")
+    value_of_array_expression = builtin_of(LIST, value_at(0))
+    value_of_closure_expression = ValueReader.defined_by
 
     def value_of_parenthesized_expression(self, node: Node) -> Route | None:
         inner = child(node, 0)
         # `(self.f)()` calls a field, never a method.
-        return (
-            then(self.value(inner), VALUE)
-            if inner and inner.type == "field_expression"
-            else self.value(inner)
-        )
+        is_field = inner and inner.type == "field_expression"
+        return then(self.value(inner), VALUE) if is_field else self.value(inner)
 
     def value_of_field_expression(self, node: Node) -> Route | None:
         return dotted(self.value(node.child(0)), self.text.of(node.children[-1]))
@@ -135,23 +142,17 @@ class RustValues(ValueReader):
             is_clone = wrapping.group().endswith("clone")
             return held if is_clone else builtin(wrapping[1] or _WRAPPERS[wrapping[2]], held)
         route = self.value(callee)
-        if route and callee.type == "generic_function":
-            given = parts_of(self._type_arguments(callee))
-            return (
-                then(route, Step("given", parts=given), CALL)
-                if route.kind != "builtin" and not route.then
-                else then(route, CALL)
-            )
+        if (
+            route
+            and callee.type == "generic_function"
+            and route.kind != "builtin"
+            and not route.then
+        ):
+            route = then(route, Step("given", parts=parts_of(self._type_arguments(callee))))
         return then(route, CALL)
 
     def value_of_struct_expression(self, node: Node) -> Route | None:
         return then(self.path(node.child_by_field_name("name")), CALL)
-
-    def value_of_try_expression(self, node: Node) -> Route | None:
-        return then(self.value(node.child(0)), UNWRAP)
-
-    def value_of_await_expression(self, node: Node) -> Route | None:
-        return then(self.value(node.child(0)), AWAIT)
 
     def value_of_unary_expression(self, node: Node) -> Route | None:
         return self.value(child(node, 0)) if node.children[0].type == "*" else None
@@ -160,14 +161,8 @@ class RustValues(ValueReader):
         whole, index = self.value(node.child(0)), child(node, -1)
         return whole if index and index.type == "range_expression" else then(whole, INDEX)
 
-    def value_of_type_cast_expression(self, node: Node) -> Route | None:
-        return self.type(node.child_by_field_name("type"))
-
     def value_of_tuple_expression(self, node: Node) -> Route:
         return builtin(TUPLE, *map(self.value, operands(node)[:MAX_PARTS]))
-
-    def value_of_array_expression(self, node: Node) -> Route:
-        return builtin(LIST, self.value(child(node, 0)))
 
     def value_of_block(self, node: Node) -> Route | None:
         last = child(node, -1)
@@ -185,14 +180,8 @@ class RustValues(ValueReader):
 
     def _any_branch(self, branches: Iterable[Node | None]) -> Route | None:
         """Type the branches by the first that is known, since all have one type."""
-        routes = map(self.value, branches)
-        return next(
-            (each for each in routes if each and each is not NOTHING and each.steps != ("None",)),
-            None,
-        )
-
-    def value_of_closure_expression(self, node: Node) -> Route | None:
-        return self.defined_by(node)
+        known = (each for each in map(self.value, branches) if each and each is not NOTHING)
+        return next((each for each in known if each.steps != ("None",)), None)
 
     def value_of_macro_invocation(self, node: Node) -> Route | None:
         known = {"vec": builtin("Vec"), "format": builtin("String")}
@@ -210,41 +199,29 @@ class RustValues(ValueReader):
         arguments = operands(node.child_by_field_name("type_arguments"))
         return [self.type(each) for each in arguments if each.type != "lifetime"]
 
-    def type_of_qualified_type(self, node: Node) -> Route | None:
-        return self.type(node.child_by_field_name("type"))
+    type_of_qualified_type = type_at("type")
+    type_of_array_type = builtin_of(LIST, type_at("element"))
 
     def type_of_bounded_type(self, node: Node) -> Route | None:
         return both(filter(None, map(self.type, operands(node))))
 
     type_of_trait_bounds = type_of_bounded_type
 
-    def type_of_array_type(self, node: Node) -> Route:
-        return builtin(LIST, self.type(node.child_by_field_name("element")))
-
     def type_of_tuple_type(self, node: Node) -> Route:
         return builtin(TUPLE, *map(self.type, operands(node)))
 
     def type_of_function_type(self, node: Node) -> Route:
-        parameters = operands(node.child_by_field_name("parameters"))
-        return builtin(
-            FUNCTION,
-            self.type(node.child_by_field_name("return_type")),
-            *map(self.type, parameters),
-        )
+        parameters = map(self.type, operands(node.child_by_field_name("parameters")))
+        return builtin(FUNCTION, self.type(node.child_by_field_name("return_type")), *parameters)
 
-    def bound_in_parameter(self, parent: Node, name: Node) -> Route | None:
-        return self.type(parent.child_by_field_name("type"))
-
-    bound_in_const_item = bound_in_static_item = bound_in_parameter
+    bound_in_parameter = bound_in_const_item = bound_in_static_item = type_at("type")
+    bound_in_for_expression = value_at("value", ELEMENT)
 
     def bound_in_let_declaration(self, parent: Node, name: Node) -> Route | None:
         declared = parent.child_by_field_name("type")
         return self.type(declared) if declared else self.value(parent.child_by_field_name("value"))
 
     bound_in_let_condition = bound_in_let_declaration
-
-    def bound_in_for_expression(self, parent: Node, name: Node) -> Route | None:
-        return then(self.value(parent.child_by_field_name("value")), ELEMENT)
 
     def bound_in_match_arm(self, parent: Node, name: Node) -> Route | None:
         match = parent.parent.parent if parent.parent else None
@@ -256,11 +233,8 @@ class RustValues(ValueReader):
         if closure is None or listed is None or listed.type != "arguments" or listed.parent is None:
             return None
         callback = Step("parameter", operands(listed).index(closure))
-        return then(
-            self.value(listed.parent.child(0)),
-            callback,
-            Step("parameter", operands(parent).index(name)),
-        )
+        own = Step("parameter", operands(parent).index(name))
+        return then(self.value(listed.parent.child(0)), callback, own)
 
     def bound_in_tuple_pattern(self, parent: Node, name: Node) -> Route | None:
         number = _number(parent, name)
@@ -277,11 +251,9 @@ class RustValues(ValueReader):
 
     def bound_in_field_pattern(self, parent: Node, name: Node) -> Route | None:
         whole, field = parent.parent, parent.child_by_field_name("name")
-        return (
-            then(instance(self.path(whole.child(0))), self.text.of(field), VALUE)
-            if whole and field
-            else None
-        )
+        if not (whole and field):
+            return None
+        return then(instance(self.path(whole.child(0))), self.text.of(field), VALUE)
 
 
 def _number(pattern: Node, item: Node) -> int:

@@ -3,18 +3,12 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 from workbench.languages.catalog import Catalog
 from workbench.languages.routes import Route
 from workbench.languages.walking.members import TYPE_KINDS, Next
-from workbench.languages.walking.targets import (
-    Both,
-    Found,
-    Instance,
-    Outcome,
-    Overloads,
-    Target,
-)
+from workbench.languages.walking.targets import Both, Found, Instance, Outcome, Overloads, Target
 from workbench.languages.walking.walker import Walker
 
 _SEPARATOR = re.compile(r"[./\\]+")
@@ -32,7 +26,6 @@ class NameWalker(Walker):
         super().__init__(catalog)
         self._extensions = tuple(extensions)
         self._shares_packages = shares_packages
-        self._packages: dict[str, list[str]] | None = None
 
     def named(self, path: str, route: Route, end: Next) -> Target:
         types, _ = self.types_meant(path, route)
@@ -60,36 +53,20 @@ class NameWalker(Walker):
         return self.full_name(found)[-len(written) :] == written
 
     def namesakes(self, route: Route) -> list[Found]:
-        name = route.steps[-1] if route.steps else ""
-        files = self.catalog.files_with("definitions", name)
-        return [
-            Found(file, position)
-            for file in files
-            if file.endswith(self._extensions)
-            for position, each in enumerate(self.table(file).module.definitions)
-            if each.name == name and (each.kind in TYPE_KINDS or each.kind == "module")
-        ]
+        named = self._defined(route.steps[-1] if route.steps else "")
+        return [each for each in named if self.is_a(each, *TYPE_KINDS, "module")]
 
-    def among(self, path: str, positions: Sequence[int]) -> Target:
-        return (
-            Overloads(tuple(Found(path, each) for each in positions))
-            if positions
-            else Outcome.MISSING
-        )
+    def _defined(self, name: str) -> list[Found]:
+        return self.definitions_named(name, self.files_defining(name, self._extensions))
 
     def own_member(self, owner: Found, name: str, following: Next) -> Target:
         """Find a type's own member, also one defined apart from it, as `Cart::total` may be."""
         type_name = self.definition(owner).name
         members = [
-            Found(file, position)
-            for file in self.catalog.files_with("definitions", name)
-            if file.endswith(self._extensions)
-            for position, each in enumerate(self.table(file).module.definitions)
-            if each.name == name
-            and (
-                (file, each.parent) == (owner.path, owner.position)
-                or self._written_owner(Found(file, position)) == type_name
-            )
+            each
+            for each in self._defined(name)
+            if (each.path, self.definition(each).parent) == (owner.path, owner.position)
+            or self._written_owner(each) == type_name
         ]
         return Overloads(tuple(members)) if members else Outcome.MISSING
 
@@ -120,45 +97,33 @@ class NameWalker(Walker):
 
     def _files(self, path: str, source: str) -> list[str]:
         """Those whose path ends most like the import. A header comes with its implementation."""
-        stem = (
-            source.removesuffix(os.path.splitext(source)[1])
-            if source.endswith(self._extensions)
-            else source
-        )
+        stem = os.path.splitext(source)[0] if source.endswith(self._extensions) else source
         names = [name for name in _SEPARATOR.split(stem) if name]
         if not names:
             return []
-        files = [
-            file
-            for ending in self._extensions
-            for file in self.catalog.files_named(names[-1] + ending)
-        ]
+        files = [f for end in self._extensions for f in self.catalog.files_named(names[-1] + end)]
 
         def likeness(file: str) -> int:
             steps = os.path.splitext(file)[0].lower().split("/")
             pairs = zip(reversed(steps), reversed(names), strict=False)
             return sum(step == name.lower() for step, name in pairs)
 
-        best = max(map(likeness, files), default=0)
-        return [
-            file
-            for file in files
-            if likeness(file) == best or os.path.dirname(file) == os.path.dirname(path)
-        ]
+        best, folder = max(map(likeness, files), default=0), os.path.dirname(path)
+        return [f for f in files if likeness(f) == best or os.path.dirname(f) == folder]
 
     def _package(self, source: str, *, is_own: bool = False) -> Iterable[str]:
         """The files of the package that an import names, or names a member of."""
         if not self._shares_packages:
             return ()
-        if self._packages is None:
-            packages: dict[str, list[str]] = {}
-            for file in [
-                each for each in self.catalog.sources() if each.endswith(self._extensions)
-            ]:
-                name = ".".join(_SEPARATOR.split(self.table(file).module.package))
-                packages.setdefault(name, []).append(file)
-            self._packages = packages
         name = ".".join(_SEPARATOR.split(source))
         while name and name not in self._packages and not is_own:
             name = name.rpartition(".")[0]
         return self._packages.get(name, ()) if name or is_own else ()
+
+    @cached_property
+    def _packages(self) -> dict[str, list[str]]:
+        packages: dict[str, list[str]] = {}
+        for file in [each for each in self.catalog.sources() if each.endswith(self._extensions)]:
+            name = ".".join(_SEPARATOR.split(self.table(file).module.package))
+            packages.setdefault(name, []).append(file)
+        return packages

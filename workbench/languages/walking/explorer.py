@@ -1,8 +1,9 @@
 """Looking about in the index: each file's table of names, and a memory that breaks cycles."""
 
 import os
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
+from typing import TypeGuard
 
 from workbench.languages.catalog import MAX_CACHED_MODULES, Catalog
 from workbench.languages.facts import FILE, FIRST_FIELD, Definition, Link, Module
@@ -53,22 +54,15 @@ class NameTable:
         )
 
     def position_of(self, definition: Definition) -> int | None:
-        place = (definition.line, definition.column)
-        is_listed = definition.kind != "field" and definition.name != ANONYMOUS
-        listed, unlisted = self.module.definitions, self.module.fields
-        if is_listed:
-            found = (
-                n
-                for n, each in enumerate(listed)
-                if each.line == place[0] and each.column == place[1]
-            )
-        else:
-            found = (
-                n
-                for n, each in enumerate(unlisted, FIRST_FIELD)
-                if (each.line, each.column) == place and (each.name or ANONYMOUS) == definition.name
-            )
-        return next(found, None)
+        name, line, column = definition.name, definition.line, definition.column
+        if definition.kind == "field" or name == ANONYMOUS:
+            places = [
+                (each.name or ANONYMOUS, each.line, each.column) for each in self.module.fields
+            ]
+            wanted = (name, line, column)
+            return FIRST_FIELD + places.index(wanted) if wanted in places else None
+        listed = enumerate(self.module.definitions)
+        return next((n for n, each in listed if each.line == line and each.column == column), None)
 
 
 def _table_of(catalog: Catalog, path: str) -> NameTable:
@@ -131,6 +125,21 @@ class Explorer:
 
     def definition(self, found: Found) -> Definition:
         return self.table(found.path).definition(found.position)
+
+    def is_a(self, target: Target, *kinds: str) -> TypeGuard[Found]:
+        """Whether a target is a definition of one of these kinds."""
+        return isinstance(target, Found) and self.definition(target).kind in kinds
+
+    def definitions_named(self, name: str, files: Iterable[str]) -> list[Found]:
+        return [
+            Found(file, position)
+            for file in files
+            for position, each in enumerate(self.table(file).module.definitions)
+            if each.name == name
+        ]
+
+    def files_defining(self, name: str, endings: str | tuple[str, ...]) -> list[str]:
+        return [f for f in self.catalog.files_with("definitions", name) if f.endswith(endings)]
 
     def pick(self, path: str, positions: Sequence[int]) -> Target:
         """The one definition that a name means: among overloads, the implementation."""

@@ -36,12 +36,9 @@ def _matched(
     parts = last.parts if isinstance(last, Step) else route.parts if route.kind == "builtin" else ()
     if isinstance(argument, Outside) and argument.name != FUNCTION:
         yield from zip(parts, argument.arguments, strict=False)
-    elif (
-        isinstance(argument, Instance)
-        and (explorer.definition(argument.type).name,) == route.steps[-1:]
-    ):
+    elif isinstance(argument, Instance):
         owner = argument.type
-        names = explorer.table(owner.path).module.generics.get(owner.position, ())
-        yield from zip(
-            parts, (given_for(name, owner.given) or Outcome.UNKNOWN for name in names), strict=False
-        )
+        if (explorer.definition(owner).name,) == route.steps[-1:]:
+            names = explorer.table(owner.path).module.generics.get(owner.position, ())
+            given = (given_for(name, owner.given) or Outcome.UNKNOWN for name in names)
+            yield from zip(parts, given, strict=False)

@@ -75,10 +75,21 @@ class Members(Explorer, ABC):
             ("value", target), lambda: self.value(self.follow(target.path, route, target.given))
         )
 
+    def enum_of(self, target: Target) -> Target:
+        """Turn a variant into a value of its enum. Anything else stands for itself."""
+        if self.is_a(target, "variant"):
+            return Instance(Found(target.path, self.definition(target).parent))
+        return target
+
     def along(self, target: Target, names: Sequence[str], end: Next) -> Target:
         for number, name in enumerate(names, 1):
             target = self.member(target, name, names[number] if number < len(names) else end)
         return target
+
+    def linked(self, path: str, owner: int, name: str, end: Next = None) -> list[Target]:
+        """Where each link leads by which a file binds a name, such as an import."""
+        links = self.table(path).links.get((owner, name), ())
+        return [certain(self.follow(path, link.route, (), end)) for link in links]
 
     def member(self, target: Target, name: str, following: Next) -> Target:
         self.count_step()

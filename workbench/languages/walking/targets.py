@@ -111,10 +111,9 @@ def _without_given(target: Target) -> Target:
 def _is_small(target: Target) -> bool:
     pending = [target]
     for each in pending:
-        if isinstance(each, Instance | Found):
-            pending += [
-                value for _, value in (each if isinstance(each, Found) else each.type).given
-            ]
+        found = each.type if isinstance(each, Instance) else each
+        if isinstance(found, Found):
+            pending += [value for _, value in found.given]
         elif isinstance(each, Outside):
             pending += each.arguments
         elif isinstance(each, Either | Both):

@@ -53,13 +53,11 @@ class Walker(Members):
         """The type that a member belongs to."""
         table = self.table(member.path)
         position = table.owner(member.position)
+        if member.position in table.module.owners:
+            return Found(member.path, position)
         if position == FILE or table.definition(position).kind not in TYPE_KINDS:
             return None
-        is_local = (
-            table.definition(member.position).is_local
-            and member.position not in table.module.owners
-        )
-        return None if is_local else Found(member.path, position)
+        return None if self.definition(member).is_local else Found(member.path, position)
 
     def supertypes(self, owner: Found) -> Iterable[Target]:
         return self.bases(owner)
@@ -128,10 +126,7 @@ class Walker(Members):
     def referent(self, path: str, route: Route, end: Next = None) -> Target:
         """What a use names. Its route may end with a step that tells how the name is used."""
         if route.then and is_operation(route.then[-1], "call", "instance", "keyword"):
-            end = route.then[-1]
-            route = Route(
-                route.kind, route.anchor, route.steps, route.source, route.then[:-1], route.parts
-            )
+            end, route = route.then[-1], route.without_last()
         return self._last_named(path, route, end)
 
     def _last_named(self, path: str, route: Route, end: Next) -> Target:
@@ -209,12 +204,10 @@ class Walker(Members):
         """A value of the type that a name means."""
         if target is Outcome.EXTERNAL:
             return self.outside_type(name, arguments)
+        if isinstance(target, Namespace | Overloads | OutsideMember):
+            return Outcome.UNKNOWN
         if not isinstance(target, Found):
-            return (
-                Outcome.UNKNOWN
-                if isinstance(target, Namespace | Overloads | OutsideMember)
-                else certain(target)
-            )
+            return certain(target)
         kind = self.definition(target).kind
         typed = self._given_types(target, arguments)
         route = self.table(target.path).module.values.get(target.position)
