@@ -96,7 +96,7 @@ class Engine:
                 view.catalog.require = view.widened().require
                 view.check_scope()
                 response = question(view)
-                view.check_epoch()
+                view.index.indexer.check_epoch()
                 return response
             except IndexFirst as lack:
                 step = lack.step

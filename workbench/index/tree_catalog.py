@@ -79,18 +79,15 @@ class TreeCatalog:
 
     def files_mentioning(self, name: str) -> list[str]:
         """The indexed files that may hold a name, be it in a comment or in another case."""
-        contents, holders = self._store.mentioning(name), self._tree.holders
-        contents = list(holders) if contents is None else contents
-        return sorted(path for content in contents for path in holders.get(content, ()))
+        contents = self._store.mentioning(name)
+        return self._holding(self._tree.holders if contents is None else contents)
 
     def files_with(self, topic: Topic, name: str) -> Sequence[str]:
         self.require(mentioning(name))
-        holders = self._tree.holders
-        return sorted(
-            path
-            for content in self._store.on_topic(topic, name)
-            for path in holders.get(content, ())
-        )
+        return self._holding(self._store.on_topic(topic, name))
+
+    def _holding(self, contents: Iterable[int]) -> list[str]:
+        return sorted(path for content in contents for path in self._tree.holders.get(content, ()))
 
     def aliases_of(self, name: str) -> Sequence[str]:
         self.require(mentioning(name))
@@ -108,12 +105,9 @@ class TreeCatalog:
     def module(self, path: str) -> Module | None:
         if path in self._tree.pending:
             self._indexer.adopt([read_source(path)], perform_in_place)
-        entry = self._tree.files.get(path)
-        return (
-            self._stored_module(self._tree.epoch, entry.content)
-            if entry and entry.content
-            else None
-        )
+        if (entry := self._tree.files.get(path)) and entry.content:
+            return self._stored_module(self._tree.epoch, entry.content)
+        return None
 
     def read_manifest(self, path: str) -> bytes | None:
         if not Path(os.path.realpath(path)).is_relative_to(self.root):

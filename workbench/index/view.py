@@ -14,7 +14,6 @@ from workbench.index.indexing.reading import GONE, Source
 from workbench.index.preparation import IndexFirst, Need, Preparation
 from workbench.index.root_index import RootIndex
 from workbench.index.selections import FileSelection, mentioning
-from workbench.index.storage.database import IndexReplaced
 from workbench.index.storage.rows import FactKind
 from workbench.languages.catalog import Located
 from workbench.languages.facts import Definition
@@ -108,7 +107,7 @@ class View:
         """Facts of the files that are indexed already, by path and then in source order."""
         store, holders = self.index.store, self.tree.holders
         found = store.facts(kind, name, holders)
-        self.check_epoch()
+        self.index.indexer.check_epoch()
         files = sorted((path, content) for content in found for path in holders[content])
         return (
             (path, fact)
@@ -163,7 +162,3 @@ class View:
             f"{os.path.relpath(path, self.tree.root)} ({reason}). `status` lists them."
         )
         return [Diagnostic("FILES_SKIPPED", "warning", message)]
-
-    def check_epoch(self) -> None:
-        if self.tree.epoch != self.index.store.epoch:
-            raise IndexReplaced

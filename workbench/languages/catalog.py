@@ -25,6 +25,15 @@ class Resolution(NamedTuple):
     outside_type: str | None = None
     """The type whose member is external. A class of the project may still derive from it."""
 
+    @property
+    def target(self) -> Located | None:
+        return Located(self.path, self.definition) if self.path and self.definition else None
+
+    @property
+    def targets(self) -> list[Located]:
+        """The definition that a use leads to, and the variable through which it does."""
+        return [each for each in (self.target, self.via) if each]
+
 
 class Catalog(Protocol):
     """The files of one root that are not ignored, at one moment. Paths are absolute."""

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from workbench.frontends.cli.oneshot import common_options, paging_options, path_argument
-from workbench.frontends.cli.running import run_with_options
+from workbench.frontends.cli.running import run_tool
 
 family = click.Group()
 apply_option = click.option(
@@ -33,7 +33,7 @@ def rewrite(**options: Any) -> None:
       workbench rewrite 'print($$$ARGS)' 'log.info($$$ARGS)' src
       workbench rewrite -l rust '$VALUE.unwrap()' '$VALUE?' --apply
     """
-    run_with_options("rewrite", **options)
+    run_tool("rewrite", **options)
 
 
 @family.command("rename")
@@ -59,7 +59,7 @@ def rename(**options: Any) -> None:
       workbench rename Cart.total sum_of --accept templates --accept shop/pay.py:12
       workbench rename parse parse_line src/reader.py --apply
     """
-    run_with_options("rename", **options)
+    run_tool("rename", **options)
 
 
 @family.command("undo")
@@ -79,7 +79,7 @@ def undo(words: Sequence[str], turn: int | None, **options: Any) -> None:
       workbench undo 12 src/cart.py --apply
     """
     turn, paths = _turn_and_paths(turn, words)
-    run_with_options("undo", turn=turn, paths=paths, **options)
+    run_tool("undo", turn=turn, paths=paths, **options)
 
 
 @family.command("note")
@@ -100,7 +100,7 @@ def note(place: str, **options: Any) -> None:
     if not found:
         raise click.UsageError("Give the place as PATH:LINE or PATH:LINE-LINE.")
     path, first, last = found.groups()
-    run_with_options("note", path=path, line=int(first), end_line=int(last or first), **options)
+    run_tool("note", path=path, line=int(first), end_line=int(last or first), **options)
 
 
 @family.command("turn_log")
@@ -114,7 +114,7 @@ def turn_log(**options: Any) -> None:
     Example:
       workbench turn_log -n 5
     """
-    run_with_options("turn_log", **options)
+    run_tool("turn_log", **options)
 
 
 @family.command("turn_diff")
@@ -136,7 +136,7 @@ def turn_diff(words: Sequence[str], turn: int | None, **options: Any) -> None:
     turn, paths = _turn_and_paths(turn, words)
     if len(paths) > 1:
         raise click.UsageError("Give at most one PATH.")
-    run_with_options("turn_diff", turn=turn, path=next(iter(paths), None), **options)
+    run_tool("turn_diff", turn=turn, path=next(iter(paths), None), **options)
 
 
 def _turn_and_paths(turn: int | None, words: Sequence[str]) -> tuple[int | None, list[str]]:

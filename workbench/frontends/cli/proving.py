@@ -9,7 +9,7 @@ from workbench.core.roots import git_work_tree
 from workbench.frontends.cli.oneshot import common_options
 from workbench.frontends.cli.output import write_bytes
 from workbench.frontends.cli.progress import ProgressBar
-from workbench.frontends.cli.running import camel_cased, finish, run_with_options, show
+from workbench.frontends.cli.running import finish, run_tool, show
 from workbench.service.registry import find_tool
 from workbench.service.workbench import Call, Workbench
 
@@ -43,12 +43,12 @@ def test(preview: bool, watch: bool, **options: Any) -> None:
       workbench test tests/test_cart.py -k total
     """
     if not watch:
-        run_with_options("test", execute=not preview, **options)
+        run_tool("test", execute=not preview, **options)
     from workbench.service.changes import ChangeFeed
 
     roots, as_json = options.pop("roots"), options.pop("as_json")
     affected = not (options["failed"] or options["filter"])
-    arguments = camel_cased(options) | {"affected": affected, "execute": not preview}
+    arguments = options | {"affected": affected, "execute": not preview}
 
     def run() -> None:
         with ProgressBar() as bar:
@@ -74,7 +74,7 @@ def evidence(**options: Any) -> None:
       workbench evidence
       workbench evidence services/api
     """
-    run_with_options("evidence", **options)
+    run_tool("evidence", **options)
 
 
 @family.command("check")
@@ -99,7 +99,7 @@ def check(form: str, **options: Any) -> None:
       workbench check --base main
     """
     if form == "text":
-        run_with_options("check", execute=True, **options)
+        run_tool("check", execute=True, **options)
     if options["as_json"]:
         raise click.UsageError("Give either --json or --format.")
     from workbench.frontends.cli.pull_request import Publication

@@ -1,8 +1,7 @@
 """Running one tool, from its arguments to an exit code."""
 
-import re
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -17,40 +16,23 @@ from workbench.service.workbench import Call, Workbench
 
 
 def run_tool(
-    name: str,
-    arguments: Mapping[str, object],
+    tool: str,
+    /,
     *,
-    roots: Sequence[str],
     as_json: bool,
-    **service_options: Any,
+    roots: Sequence[str] = (),
+    daemon: bool = False,
+    trust: bool = False,
+    **arguments: object,
 ) -> NoReturn:
-    """Call a tool, print and exit. Arguments have their wire names, and None leaves one out."""
+    """Call a tool with a command's other options, print and exit. None leaves an argument out."""
     try:
-        workbench = Workbench(roots, **service_options)
+        workbench = Workbench(roots, daemon="require" if daemon else "try", trust_all=trust)
     except ToolError as error:
         finish(Response.refusal(error), lambda data: (), Path("/"), as_json=as_json)
     with workbench, ProgressBar() as bar:
-        response = workbench.call(name, arguments, Call(progress=bar.update))
-    finish(response, find_tool(name).render, workbench.roots.cwd, as_json=as_json)
-
-
-def run_with_options(
-    tool: str,
-    *,
-    roots: Sequence[str],
-    as_json: bool,
-    daemon: bool = False,
-    trust: bool = False,
-    **options: object,
-) -> NoReturn:
-    """Run a tool whose arguments are a command's other options."""
-    use = "require" if daemon else "try"
-    run_tool(tool, camel_cased(options), roots=roots, as_json=as_json, daemon=use, trust_all=trust)
-
-
-def camel_cased(options: Mapping[str, object]) -> dict[str, object]:
-    """Give click's options their wire names."""
-    return {re.sub("_(.)", lambda m: m[1].upper(), name): value for name, value in options.items()}
+        response = workbench.call(tool, arguments, Call(progress=bar.update))
+    finish(response, find_tool(tool).render, workbench.roots.cwd, as_json=as_json)
 
 
 def finish(

@@ -1,12 +1,11 @@
 """The commands that search by text or by syntax."""
 
-from collections.abc import Sequence
 from typing import Any, get_args
 
 import click
 
 from workbench.frontends.cli.oneshot import common_options, paging_options
-from workbench.frontends.cli.running import run_tool, run_with_options
+from workbench.frontends.cli.running import run_tool
 from workbench.search.structural.languages import LANGUAGES
 from workbench.search.structural.model import Strictness
 
@@ -51,7 +50,7 @@ def search(pattern: str, kind: bool, **options: Any) -> None:
       workbench search -l python --kind lambda
     """
     options |= {"kind" if kind else "pattern": pattern}
-    run_with_options("ast_grep", **options)
+    run_tool("ast_grep", **options)
 
 
 @family.command("scan")
@@ -73,7 +72,7 @@ def scan(**options: Any) -> None:
       workbench scan
       workbench scan --rule rules/no-console.yml src
     """
-    run_with_options("ast_grep", command="scan", **options)
+    run_tool("ast_grep", command="scan", **options)
 
 
 @family.command("grep")
@@ -93,7 +92,7 @@ def scan(**options: Any) -> None:
 @click.option("-C", "--context", type=int, help="Lines to show around each match.")
 @paging_options
 @common_options
-def grep(ignore_case: bool, roots: Sequence[str], as_json: bool, **options: Any) -> None:
+def grep(ignore_case: bool, **options: Any) -> None:
     """Find the lines that match the regular expression PATTERN. Needs ripgrep.
 
     Put `--` before a pattern that starts with `-`.
@@ -103,4 +102,4 @@ def grep(ignore_case: bool, roots: Sequence[str], as_json: bool, **options: Any)
       workbench grep 'TODO|FIXME' src -t py
       workbench grep -F -- '--force'
     """
-    run_tool("ripgrep", options | {"case_sensitive": not ignore_case}, roots=roots, as_json=as_json)
+    run_tool("ripgrep", case_sensitive=not ignore_case, **options)

@@ -16,9 +16,9 @@ def run_if_plain(words: list[str]) -> None:
     from workbench.frontends.signals import exit_on_signals
 
     exit_on_signals()
-    arguments = dict(zip(("name", "path"), plain, strict=False))
+    name, path = [*plain, None][:2]
     try:
-        run_tool(words[0], arguments, roots=(), as_json="--json" in words)
+        run_tool(words[0], name=name, path=path, as_json="--json" in words)
     except SystemExit as leaving:
         # The service is closed and the output written, so freeing each object would only cost time.
         sys.stderr.flush()

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from workbench.core.closure import nearest_first
 from workbench.index.graph.subject import Subject, innermost, is_constructor
 from workbench.index.graph.uses import as_members, uses_of
 from workbench.index.indexing.reading import Source
@@ -39,13 +40,8 @@ def calls_of(view: View, name: str) -> Iterator[ResolvedCall]:
     for path, site in heapq.merge(*streams, key=lambda call: (call[0], call[1].offset)):
         if last != (last := (path, site.offset)):
             resolution = resolve(path, site)
-            target, holder = resolution.definition, resolution.via
-            if name in (
-                site.name,
-                site.original,
-                target and target.name,
-                holder and holder[1].name,
-            ):
+            names = (each.definition.name for each in resolution.targets)
+            if name in (site.name, site.original, *names):
                 yield ResolvedCall(path, site, resolution)
 
 
@@ -53,8 +49,9 @@ def calls_meaning(
     view: View, subject: Subject, written_after: Container[str] = ()
 ) -> Iterator[ResolvedCall]:
     """The calls that lead to the subject or may. `written_after` keeps others by their look."""
-    classes = (c for each in subject.definitions for c in classes_built_by(view, each))
-    if namesakes := [each for each in classes if each.definition.name in subject.names]:
+    if namesakes := [
+        each for each in _classes(view, subject) if each.definition.name in subject.names
+    ]:
         subject = Subject(view, [*subject.definitions, *namesakes])
     for name in subject.names:
         for call in calls_of(view, name):
@@ -67,9 +64,7 @@ def calls_meaning(
 
 def unwritten_calls(view: View, subject: Subject) -> Iterator[ResolvedCall]:
     """What runs a constructor or a property without being a call of its name."""
-    classes = Subject(
-        view, (c for each in subject.definitions for c in classes_built_by(view, each))
-    )
+    classes = Subject(view, _classes(view, subject))
     # A constructor that bears the name of its class is called by that name.
     for name in (each for each in classes.names if each not in subject.names):
         for call in calls_of(view, name):
@@ -103,15 +98,28 @@ def classes_built_by(view: View, method: Located) -> list[Located]:
     return [owner, *(each for each in heirs if method in resolver.member(each, name))]
 
 
+def _classes(view: View, subject: Subject) -> list[Located]:
+    return [built for each in subject.definitions for built in classes_built_by(view, each)]
+
+
 def all_subtypes(view: View, base: Located) -> list[Located]:
-    found = {base: None}
-    pending = [base]
-    for each in pending:
+    def heirs(each: Located) -> list[Located]:
         view.context.cancel.check()
-        heirs = [heir for heir in view.catalog.resolver().subtypes(each) if heir not in found]
-        found |= dict.fromkeys(heirs)
-        pending += heirs
-    return pending[1:]
+        return view.catalog.resolver().subtypes(each)
+
+    return nearest_first([base], heirs)[1:]
+
+
+def _aliases(view: View, name: str) -> list[str]:
+    whole = view.widened()
+
+    def given_to(original: str) -> list[str]:
+        # Where the whole root is in scope, every file that mentions the name is indexed by now.
+        if original != name or view.scope != whole.scope:
+            whole.require(_Renaming(original))
+        return [alias for _, alias in whole.stored("aliases", original)]
+
+    return nearest_first([name], given_to)[1:]
 
 
 def _built_by_keyword(view: View, built: Located) -> Iterator[ResolvedCall]:
@@ -154,18 +162,6 @@ def _is_property(located: Located) -> bool:
 def _as_call(name: str, use: Use) -> CallSite:
     place = (use.line, use.column, use.offset)
     return CallSite(name, *place, use.caller, use.caller_line, route=use.route)
-
-
-def _aliases(view: View, name: str) -> list[str]:
-    whole, names = view.widened(), [name]
-    for original in names:
-        # Where the whole root is in scope, every file that mentions the name is indexed by now.
-        if original != name or view.scope != whole.scope:
-            whole.require(_Renaming(original))
-        for _, alias in whole.stored("aliases", original):
-            if alias not in names:
-                names.append(alias)
-    return names[1:]
 
 
 class _WithDefaultImports(msgspec.Struct, frozen=True):

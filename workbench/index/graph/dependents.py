@@ -87,12 +87,9 @@ class Dependents:
             return self._users.is_test(located)
         # A script that checks as it runs, or tests in a form that the index does not know.
         language = language_of(located.path)
-        is_script = language is not None and not language.tests_need_test_path
-        return (
-            is_script
-            and self._view.is_test_file(located.path)
-            and not self._users.tests_within(located)
-        )
+        if language is None or language.tests_need_test_path:
+            return False
+        return self._view.is_test_file(located.path) and not self._users.tests_within(located)
 
     def _push(self, dependent: Dependent) -> None:
         known = self._nearby.get(dependent.key)
@@ -122,10 +119,8 @@ class Dependents:
             if doubtful is None and dependent.key in self._settled:
                 continue
             self._settled.setdefault(dependent.key, dependent)
-            if (
-                self._users.is_test(dependent.located)
-                and dependent.located.definition.kind != "test"
-            ):
+            located = dependent.located
+            if self._users.is_test(located) and located.definition.kind != "test":
                 continue
             if dependent.via and self._users.work > self._max_work:
                 self.is_whole = False
@@ -133,7 +128,7 @@ class Dependents:
                 self._spread(dependent, doubtful, "name")
             else:
                 is_sure = dependent.certainty == "resolved"
-                self._expand(dependent, self._users.of(dependent.located, may_parse=is_sure))
+                self._expand(dependent, self._users.of(located, may_parse=is_sure))
 
     def _follow_imports(self, changed_files: dict[str, str]) -> None:
         """Add the importers, since a file's own code runs on import and may use any unseen."""

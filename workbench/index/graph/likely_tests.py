@@ -4,7 +4,6 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import groupby
 
 from workbench.index.graph.dependents import CERTAINTIES, Dependent
 from workbench.index.graph.users import Users, whole_file
@@ -46,6 +45,13 @@ def likeliest_first(view: View, tests: list[Dependent], changed: list[Located]) 
     return sorted(tests, key=rank)
 
 
+def by_test_file(tests: list[Dependent]) -> dict[str, list[Dependent]]:
+    groups: dict[str, list[Dependent]] = {}
+    for test in tests:
+        groups.setdefault(test.located.path, []).append(test)
+    return groups
+
+
 def total_if_mostly_listed(view: View, users: Users, listed: int) -> int | None:
     """The number of the project's tests, if `listed` is many and over half of them."""
     if listed < MIN_MANY_TESTS:
@@ -67,8 +73,7 @@ def _words_in_tests(
     view: View, tests: list[Dependent], words: list[str]
 ) -> Iterator[tuple[tuple[str, str, int], list[str]]]:
     """Find which words stand in each test's file name, own name or body."""
-    by_path = sorted(tests, key=lambda test: test.located.path)
-    groups = {path: list(group) for path, group in groupby(by_path, lambda t: t.located.path)}
+    groups = by_test_file(tests)
     for path, text in view.with_texts(groups, str):
         lines = text.decode(errors="replace").split("\n")
         for test in groups[path]:

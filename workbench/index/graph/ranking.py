@@ -5,6 +5,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from workbench.files.walk import lies_in
@@ -73,18 +74,13 @@ class Ranker:
 
     def best(self, most: int) -> list[Ranked]:
         """The best definitions, with no member before its owner."""
-        ranked = []
+        ranked, is_generated = [], cache(self._is_generated)
         for is_primary, score, path, position in heapq.nlargest(most, self._top_level()):
             definitions = self._view.definitions_in(path)
             found = definitions[-position]
-            if (
-                found.kind == "test"
-                or found.is_test
-                or (found.is_signature and found.kind == "function")
-            ):
-                is_primary = False
+            is_primary &= not (found.is_test or (found.is_signature and found.kind == "function"))
             score *= TYPE_WEIGHT if found.kind in _TYPE_KINDS else 1
-            is_primary &= path in self._focus.files or not self._is_generated(path)
+            is_primary &= path in self._focus.files or not is_generated(path)
             ranked.append(Ranked(is_primary, score, Located(path, found)))
             if found.kind not in ("function", "method"):
                 ranked += self._members(ranked[-1], definitions)
@@ -151,7 +147,4 @@ class Ranker:
         return self._view.is_test_side(path) or bool(_SECONDARY_PATH.search(path, len(root)))
 
     def _is_generated(self, path: str) -> bool:
-        def look() -> bool:
-            return bool(_GENERATED_MARK.search(self._view.read(path).text, 0, 300))
-
-        return self._view.once(("is generated", path), look)
+        return bool(_GENERATED_MARK.search(self._view.read(path).text, 0, 300))

@@ -25,11 +25,7 @@ def id_of(located: Located) -> SymbolId:
 
 
 def targets_of(resolution: Resolution) -> list[SymbolId]:
-    """The definition that a use leads to, and the variable through which it does."""
-    found = [id_of(resolution.via)] if resolution.via else []
-    if resolution.path and resolution.definition:
-        found.insert(0, SymbolId(resolution.path, resolution.definition.qualified_name))
-    return found
+    return list(map(id_of, resolution.targets))
 
 
 def definitions_meant(view: View, text: str) -> list[Located]:
@@ -83,8 +79,8 @@ def _imported_as(view: View, asked: AskedName) -> list[Located]:
         link = next((each for each in links if each.name == asked.name), None)
         if link and asked.fits_module(path):
             bound = view.catalog.resolver().resolve_use(path, Use(0, 0, 0, "import", link.route))
-            if bound.path and bound.definition and bound.definition.name != asked.name:
-                found.append(Located(bound.path, bound.definition))
+            if bound.target and bound.target.definition.name != asked.name:
+                found.append(bound.target)
     return found
 
 
@@ -125,9 +121,8 @@ class Subject:
 
     def reconsidered(self, path: str, site: CallSite | Use, resolution: Resolution) -> Resolution:
         """Match a use by name after all, if it leads to a namesake and may still run ours."""
-        if not (resolution.path and resolution.definition and site.route):
+        if not ((named := resolution.target) and site.route):
             return resolution
-        named = Located(resolution.path, resolution.definition)
         methods = filter(is_overridable, self.definitions)
         is_open = not self.may_be_meant_by(site, resolution) and any(
             self._resolver.may_run_instead(each, named, path, site.route) for each in methods

@@ -205,9 +205,9 @@ class Users:
         return {each.line: each for each in self._view.definitions_in(path)}
 
     def _parent(self, symbol: Located) -> Located:
-        module, position = self._view.catalog.module(symbol.path), symbol.definition.parent
-        if module and 0 <= position < len(module.definitions):
-            return Located(symbol.path, module.definitions[position])
+        definitions, position = self._view.definitions_in(symbol.path), symbol.definition.parent
+        if 0 <= position < len(definitions):
+            return Located(symbol.path, definitions[position])
         return whole_file(symbol.path)
 
     def _prepared_by(self, set_up: Located) -> Iterable[tuple[str, Definition]]:

@@ -2,6 +2,7 @@
 
 import os
 import time
+import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
@@ -9,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
+from workbench.core.file_io import exclusive_lock
+from workbench.core.folders import cache_folder, make_private
 from workbench.core.log import log
 from workbench.core.tool import Context, Progress
 from workbench.index.indexing import jobs
@@ -29,6 +32,8 @@ BYTES_PER_FILE = 1024
 LARGEST_BATCHES_FIRST = 2
 QUIET_SECONDS = 0.3
 PROGRESS_EVERY_SECONDS = 0.1
+# Roots share this many lock files, so that none ever has to be removed.
+BACKGROUND_LOCKS = 64
 
 Perform = Callable[[Sequence[ParseJob]], list[Any]]
 Batch = list[tuple[str, SourceEntry]]
@@ -64,10 +69,13 @@ class Indexer:
         if not all(task.done for task in self._background):
             return
         turn = ExitStack()
+        name = f"background-{zlib.crc32(os.fsencode(self._tree.root)) % BACKGROUND_LOCKS}.lock"
         try:
-            turn.enter_context(self._store.background_turn(self._tree.root))
+            turn.enter_context(exclusive_lock(make_private(cache_folder()) / name, 0))
         except TimeoutError:
             return
+        except OSError:
+            pass  # without a lock, the work may merely be done twice
         self._background = self._tasks(self._batches(paths), self._index_batch)
         self._background.append(Task(lambda worker: turn.close()))
         self._pool().submit(self._background, urgent=False)
@@ -84,7 +92,7 @@ class Indexer:
     def adopt(self, sources: Sequence[Source], perform: Perform | None) -> list[Source]:
         """Settle files from bytes in hand. Without `perform`, return those that need parsing."""
         entries = self._entries_for(sources, perform)
-        self._check_epoch()
+        self.check_epoch()
         for path, entry in entries.items():
             self._tree.settle(path, entry)
         return [source for source in sources if source.path not in entries]
@@ -113,7 +121,7 @@ class Indexer:
             while not all(task.done for task in tasks):
                 self._tree.lock.wait(0.01)
                 context.cancel.check()
-                self._check_epoch()
+                self.check_epoch()
                 if time.monotonic() > report_at:
                     report_at = time.monotonic() + PROGRESS_EVERY_SECONDS
                     done = sum(len(b) for b, task in zip(batches, tasks, strict=True) if task.done)
@@ -182,7 +190,7 @@ class Indexer:
                 log("skipped %s: %s", path, entry.skipped)
         return entries
 
-    def _check_epoch(self) -> None:
+    def check_epoch(self) -> None:
         if self._tree.epoch != self._store.epoch:
             raise IndexReplaced
 

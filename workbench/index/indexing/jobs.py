@@ -1,6 +1,6 @@
 """The parsing work that a worker process does, and that small batches do in place."""
 
-import struct
+import marshal
 import sys
 from typing import IO
 
@@ -9,8 +9,6 @@ import msgspec
 from workbench.index.storage.fingerprint import fingerprint
 from workbench.index.storage.rows import encode_rows
 from workbench.languages.table import language_named
-
-_LENGTH = struct.Struct("<Q")
 
 
 class ParseJob(msgspec.Struct, array_like=True):
@@ -35,19 +33,9 @@ def perform(job: ParseJob) -> object:
 
 
 def send(stream: IO[bytes], message: object) -> None:
-    payload = msgspec.msgpack.encode(message)
-    stream.write(_LENGTH.pack(len(payload)))
-    stream.write(payload)
+    """Write one message. marshal only frames it, and is built in, so it costs no import."""
+    marshal.dump(msgspec.msgpack.encode(message), stream)
     stream.flush()
-
-
-def receive(stream: IO[bytes]) -> bytes:
-    header = stream.read(_LENGTH.size)
-    if len(header) == _LENGTH.size:
-        (length,) = _LENGTH.unpack(header)
-        if len(payload := stream.read(length)) == length:
-            return payload
-    raise EOFError
 
 
 def _serve() -> None:
@@ -60,7 +48,7 @@ def _serve() -> None:
     gc.set_threshold(200_000)
     send(sys.stdout.buffer, fingerprint())
     while True:
-        jobs = msgspec.msgpack.decode(receive(sys.stdin.buffer), type=list[ParseJob])
+        jobs = msgspec.msgpack.decode(marshal.load(sys.stdin.buffer), type=list[ParseJob])
         send(sys.stdout.buffer, [perform(job) for job in jobs])
 
 

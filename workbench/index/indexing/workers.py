@@ -1,5 +1,6 @@
 """Parsing on every core. tree-sitter holds the GIL, so that takes processes."""
 
+import marshal
 import os
 import select
 import subprocess
@@ -95,14 +96,14 @@ class Worker:
                 raise IndexReplaced from None
             raise
 
-    def _receive(self) -> bytes:
+    def _receive(self) -> Any:
         assert self._process
         assert self._process.stdout
         answer = select.poll()
         answer.register(self._process.stdout, select.POLLIN)
         if not answer.poll(PARSE_TIMEOUT_SECONDS * 1000):
             raise TimeoutError
-        return jobs.receive(self._process.stdout)
+        return marshal.load(self._process.stdout)
 
 
 class Task:

@@ -3,9 +3,8 @@
 import os
 import sqlite3
 import threading
-import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -16,8 +15,6 @@ from workbench.core.folders import cache_folder, make_private
 from workbench.index.storage.fingerprint import fingerprint
 
 LOCK_TIMEOUT_SECONDS = 15
-# Roots share this many lock files, so that none ever has to be removed.
-BACKGROUND_LOCKS = 64
 
 # `lookup` is the inverted index. FTS5 appends in segments, where a B-tree keyed by name would
 # rewrite a page for nearly every name in a commit. `words` tells which contents hold a word at all.
@@ -141,7 +138,7 @@ class Database:
         self.epoch = 0
         try:
             if _is_damage(error) and self._connection:
-                with self._exclusively():
+                with exclusive_lock(self._lock_file, LOCK_TIMEOUT_SECONDS):
                     if self._inode == self._inode_on_disk():
                         self._remove()
                 return
@@ -161,7 +158,7 @@ class Database:
         if self.in_memory:
             return _connect(":memory:")
         make_private(self.path.parent)
-        with self._exclusively():
+        with exclusive_lock(self._lock_file, LOCK_TIMEOUT_SECONDS):
             try:
                 connection = _connect(self.path)
             except (sqlite3.Error, DamagedError) as error:
@@ -187,27 +184,9 @@ class Database:
             return self._lock_file.read_bytes() == str(self._inode_on_disk()).encode()
         return {"meta", "trees", "contents", "modules"} <= tables
 
-    @contextmanager
-    def _exclusively(self) -> Iterator[None]:
-        with exclusive_lock(self._lock_file, LOCK_TIMEOUT_SECONDS):
-            yield
-
-    @contextmanager
-    def background_turn(self, root: str) -> Iterator[None]:
-        """Take this root's turn to index, or raise TimeoutError if another process has it."""
-        with ExitStack() as held:
-            name = f"background-{zlib.crc32(os.fsencode(root)) % BACKGROUND_LOCKS}.lock"
-            try:
-                held.enter_context(exclusive_lock(make_private(cache_folder()) / name, 0))
-            except TimeoutError:
-                raise
-            except OSError:
-                pass  # without a lock, the work may merely be done twice
-            yield
-
     def start_afresh(self) -> None:
         """Begin a new file, to which other processes follow."""
-        with self._lock, self._exclusively():
+        with self._lock, exclusive_lock(self._lock_file, LOCK_TIMEOUT_SECONDS):
             self.close()
             self._remove()
 

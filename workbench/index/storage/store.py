@@ -3,6 +3,7 @@
 import codecs
 import os
 import re
+import sqlite3
 import time
 from collections.abc import Container, Iterable, Mapping
 from typing import Any, Literal
@@ -31,25 +32,23 @@ def _as_json(contents: Iterable[int]) -> str:
     return msgspec.json.encode(list(contents)).decode()
 
 
+def _ids_of(connection: sqlite3.Connection, digests: Iterable[bytes]) -> dict[bytes, int]:
+    query = "SELECT digest, id FROM contents WHERE digest = ?"
+    return dict(row for digest in digests for row in connection.execute(query, (digest,)))
+
+
 class Store(Database):
     def find(self, digests: Iterable[bytes]) -> dict[bytes, int]:
         """The ids of the contents that are stored already."""
-        found = {}
         with self.transaction() as connection:
-            for digest in digests:
-                rows = connection.execute("SELECT id FROM contents WHERE digest = ?", (digest,))
-                if row := rows.fetchone():
-                    found[digest] = row[0]
-        return found
+            return _ids_of(connection, digests)
 
     def add(self, contents: Mapping[bytes, tuple[Rows, bytes]]) -> dict[bytes, int]:
         """Each digest comes with its rows and its text."""
-        ids = {}
         with self.transaction(write=True) as connection:
+            ids = _ids_of(connection, contents)
             for digest, (rows, text) in contents.items():
-                known = connection.execute("SELECT id FROM contents WHERE digest = ?", (digest,))
-                if row := known.fetchone():
-                    ids[digest] = row[0]
+                if digest in ids:
                     continue
                 content = connection.execute(
                     "INSERT INTO contents VALUES (NULL, ?, ?, ?, ?, ?)",
@@ -103,9 +102,8 @@ class Store(Database):
     def on_topic(self, topic: Topic, name: str) -> list[int]:
         with self.transaction() as connection:
             query = "SELECT rowid FROM lookup WHERE lookup MATCH ?"
-            return [
-                row[0] for row in connection.execute(query, (str(hash_of(key_of(topic, name))),))
-            ]
+            rows = connection.execute(query, (str(hash_of(key_of(topic, name))),))
+            return [content for (content,) in rows]
 
     def decoded(self, kind: FactKind, data: bytes) -> list[Any]:
         with self.mending():

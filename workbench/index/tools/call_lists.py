@@ -51,7 +51,6 @@ def described(
 ) -> list[FoundCall]:
     found = []
     for (path, site, resolution), text in view.with_texts(calls, lambda call: call.path):
-        base = subject.base_behind(site, resolution) if subject else None
         call = FoundCall(
             path=path,
             line=site.line,
@@ -61,16 +60,17 @@ def described(
             caller=site.caller,
             caller_line=site.caller_line or None,
             confidence=resolution.confidence,
-            through=_target(base) if base else None,
+            target=_target(resolution.target),
+            through=_target(subject.base_behind(site, resolution)) if subject else None,
             continuation=rest_of_call(text, site.offset + len(site.name.encode())),
         )
-        if resolution.path and resolution.definition:
-            call.target = _target(Located(resolution.path, resolution.definition))
         found.append(call)
     return found
 
 
-def _target(located: Located) -> CallTarget:
+def _target(located: Located | None) -> CallTarget | None:
+    if located is None:
+        return None
     path, found = located
     return CallTarget(found.name, found.qualified_name, path, found.line)
 

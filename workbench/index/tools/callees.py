@@ -5,19 +5,16 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from workbench.core.paging import page
 from workbench.core.rendering import Line
 from workbench.core.response import Response
 from workbench.core.text import count
 from workbench.core.tool import Tool
 from workbench.index.graph.calls import ResolvedCall, calls_within
-from workbench.index.graph.naming import AskedName
 from workbench.index.graph.subject import definitions_meant
 from workbench.index.tools import call_lists
 from workbench.index.tools.call_lists import Calls, described
 from workbench.index.tools.common import NameParams, asking, paged
 from workbench.index.tools.folding import TextRow, by_file
-from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
 from workbench.languages.catalog import Located
 from workbench.languages.table import language_of
@@ -38,26 +35,21 @@ def _answer(view: View, params: CalleesParams) -> Response[Calls]:
         bodies = (body for call in made for body in _bodies_run_by(view, call))
         level = [each for each in dict.fromkeys(bodies) if each not in followed]
         followed.update(level)
-    shown = described(view, page(list(calls.values()), params.offset, params.max_results))
-    summary = f"{count(len(calls), 'call')} made by {params.name}"
+    shown = Calls(described(view, params.page(list(calls.values()))), total=len(calls))
     if not start:
-        summary = f"0 definitions of {params.name}"
-    response = paged(view, Calls(shown, total=len(calls)), summary, params.offset, len(shown))
-    if not start:
-        response.suggestions += near_names(view, AskedName.parse(params.name))
-    return response
+        return paged(view, params, shown, f"0 definitions of {params.name}", (), params.name)
+    return paged(view, params, shown, f"{count(len(calls), 'call')} made by {params.name}")
 
 
 def _bodies_run_by(view: View, call: ResolvedCall) -> list[Located]:
     """Find the code that a call runs: of a class, only its constructor."""
-    path, target = call.resolution.path, call.resolution.definition
-    if not (path and target):
+    if (target := call.resolution.target) is None:
         return []
-    if target.kind in ("function", "method"):
-        return [Located(path, target)]
-    language, resolver = language_of(path), view.catalog.resolver()
-    names = (*(language.constructor_names if language else ()), target.name)
-    return [member for name in names for member in resolver.member(Located(path, target), name)]
+    if target.definition.kind in ("function", "method"):
+        return [target]
+    language = language_of(target.path)
+    names = (*(language.constructor_names if language else ()), target.definition.name)
+    return [member for name in names for member in view.catalog.resolver().member(target, name)]
 
 
 def _condense(result: Calls, params: CalleesParams) -> Iterator[Line]:

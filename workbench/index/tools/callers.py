@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from workbench.core.paging import page
 from workbench.core.response import Response
 from workbench.core.text import count
 from workbench.core.tool import Tool
@@ -13,7 +12,6 @@ from workbench.index.graph.subject import Subject, definitions_meant
 from workbench.index.tools import call_lists
 from workbench.index.tools.call_lists import CONFIDENCES, Calls, described
 from workbench.index.tools.common import NameParams, asking, paged, unsupported_warnings
-from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
 from workbench.languages.catalog import Confidence
 
@@ -51,9 +49,7 @@ def _answer(view: View, params: NameParams) -> Response[Calls]:
     subject = Subject(whole, definitions_meant(whole, params.name))
     ranking = Ranking(view, _calls(whole, asked, subject), params.offset + params.max_results)
     total = ranking.levels.total()
-    near = [] if total or subject.definitions else near_names(view, asked)
-    wanted = page(ranking.first, params.offset, params.max_results)
-    shown = described(view, wanted, subject if asked.is_narrowed else None)
+    shown = described(view, params.page(ranking.first), subject if asked.is_narrowed else None)
     summary = f"{count(total, 'call')} of {params.name}"
     if total:
         summary += f" in {count(ranking.files, 'file')}"
@@ -63,12 +59,13 @@ def _answer(view: View, params: NameParams) -> Response[Calls]:
     if ranking.outside_scope:
         summary += f"; {ranking.outside_scope:,} more outside this path"
     answer = Calls(shown, outside_scope=ranking.outside_scope, total=total)
-    response = paged(view, answer, summary, params.offset, len(shown))
     names = subject.names if asked.place else [asked.name]
-    response.diagnostics += unsupported_warnings(view, names, with_templates=True)
+    notes = unsupported_warnings(view, names, with_templates=True)
+    unknown = None if total or subject.definitions else params.name
+    response = paged(view, params, answer, summary, notes, unknown)
     if subject.definitions and not (total or ranking.outside_scope):
-        near.append("It may be passed as a value or called implicitly: see references and impact.")
-    response.suggestions += near
+        hint = "It may be passed as a value or called implicitly: see references and impact."
+        response.suggestions.append(hint)
     return response
 
 

@@ -7,16 +7,20 @@ from typing import Annotated, TypeVar
 from msgspec import Meta
 
 from workbench.core.diagnostics import Diagnostic
-from workbench.core.paging import DEFAULT_RESULTS, MaxResults, Offset, rest_hint
+from workbench.core.paging import DEFAULT_RESULTS, MaxResults, Offset, page, rest_hint
 from workbench.core.response import R, Record, Response
 from workbench.core.text import count, some
 from workbench.core.tool import Context, Params
 from workbench.index.engine import ask
+from workbench.index.graph.naming import AskedName
+from workbench.index.tools.near_names import near_names
 from workbench.index.unsupported_files import UnsupportedWords, is_source
 from workbench.index.view import View
 from workbench.languages.facts import Definition
 
 MAX_NAME_LENGTH = 1000
+
+T = TypeVar("T")
 
 Name = Annotated[
     str,
@@ -36,6 +40,9 @@ class ScopedParams(PathParams, kw_only=True):
     def is_paged(self) -> bool:
         """Whether the caller chose a page, and so gets all of it with nothing folded."""
         return (self.max_results, self.offset) != (DEFAULT_RESULTS, 0)
+
+    def page(self, items: Sequence[T]) -> list[T]:
+        return page(items, self.offset, self.max_results)
 
 
 class NameParams(ScopedParams, kw_only=True):
@@ -108,13 +115,22 @@ def _manifest_warnings(view: View) -> list[Diagnostic]:
     return [Diagnostic("MANIFEST_UNREAD", "warning", message, path) for path in broken]
 
 
-def paged(view: View, answer: A, summary: str, offset: int, shown: int) -> Response[A]:
+def paged(
+    view: View,
+    params: ScopedParams,
+    answer: A,
+    summary: str,
+    notes: Iterable[Diagnostic] = (),
+    unknown_name: str | None = None,
+) -> Response[A]:
+    """Frame one page of an answer. Names like an `unknown_name` are suggested."""
+    near = [] if unknown_name is None else near_names(view, AskedName.parse(unknown_name))
     answer.skipped = len(view.skipped())
     return Response(
         answer,
         summary,
-        diagnostics=view.skip_warnings() + _manifest_warnings(view),
-        suggestions=rest_hint(offset, shown, answer.total),
-        truncated=offset + shown < answer.total,
+        diagnostics=[*view.skip_warnings(), *_manifest_warnings(view), *notes],
+        suggestions=[*rest_hint(params.offset, params.max_results, answer.total), *near],
+        truncated=params.offset + params.max_results < answer.total,
         found_nothing=answer.is_empty(),
     )

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from msgspec.structs import asdict
 
-from workbench.core.paging import page
 from workbench.core.rendering import Line, Span, place
 from workbench.core.response import Record, Response
 from workbench.core.text import around, count, source_lines
@@ -21,7 +20,6 @@ from workbench.index.tools.common import (
     unread_warnings,
     unsupported_warnings,
 )
-from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
 from workbench.languages.facts import Definition
 
@@ -56,19 +54,15 @@ def _answer(view: View, params: NameParams) -> Response[FoundDefinitions]:
     found.sort(key=lambda each: (view.is_test_side(each.path), _is_declaration(each[1])))
     shown: list[FoundDefinition] = []
     any_cut = False
-    wanted = page(found, params.offset, params.max_results)
-    for (path, definition), text in view.with_texts(wanted, lambda each: each[0]):
+    for (path, definition), text in view.with_texts(params.page(found), lambda each: each[0]):
         body, cut = _body(text, definition)
         any_cut |= cut
         shown.append(_describe(view, path, definition, body))
     summary = f"{count(len(found), 'definition')} of {params.name}"
-    near = [] if found else near_names(view, asked)
-    response = paged(
-        view, FoundDefinitions(shown, total=len(found)), summary, params.offset, len(shown)
-    )
     unread = [(asked.name, *place) for place in view.stored("unread", asked.name)]
-    response.diagnostics += unread_warnings(view, unread) + unsupported_warnings(view, [asked.name])
-    response.suggestions += near
+    notes = unread_warnings(view, unread) + unsupported_warnings(view, [asked.name])
+    answer = FoundDefinitions(shown, total=len(found))
+    response = paged(view, params, answer, summary, notes, None if found else params.name)
     response.truncated |= any_cut
     return response
 
@@ -89,13 +83,13 @@ def _body(text: bytes, definition: Definition) -> tuple[str, bool]:
 
 
 def _members(view: View, path: str, owner: Definition) -> list[MemberLine]:
-    module = view.catalog.module(path)
-    if module is None or owner.kind in ("function", "method"):
+    definitions = view.definitions_in(path)
+    if owner.kind in ("function", "method"):
         return []
     return [
         MemberLine(each.line, each.start_line, each.end_line, each.signature or each.name)
-        for each in module.definitions
-        if each.parent >= 0 and module.definitions[each.parent] == owner
+        for each in definitions
+        if each.parent >= 0 and definitions[each.parent] == owner
     ]
 
 

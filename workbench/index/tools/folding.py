@@ -29,12 +29,8 @@ def by_file(rows: Sequence[TextRow], *, fold: bool) -> Iterator[Line]:
         is_new_file = (row.heading, row.path) != (above.heading, above.path)
         if is_new_file:
             yield [Span(row.path, "path")]
-        is_new_label = is_new_file or row.label != above.label
-        label = (
-            f" [{row.label or 'top level'}]"
-            if is_new_label and (row.label or not is_new_file)
-            else ""
-        )
+        is_labelled = bool(row.label) if is_new_file else row.label != above.label
+        label = f" [{row.label or 'top level'}]" if is_labelled else ""
         yield f"{row.line}{label} {row.text}"
         above = row
     if rest := Counter(row.path for row in rows[len(shown) :]):

@@ -11,7 +11,6 @@ from msgspec import Meta
 from msgspec.structs import asdict
 
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
-from workbench.core.paging import page
 from workbench.core.rendering import relative
 from workbench.core.response import Record, Response
 from workbench.core.text import count, some
@@ -19,7 +18,7 @@ from workbench.core.tool import Context
 from workbench.index.engine import ask
 from workbench.index.graph.changes import SymbolChange, SymbolChanges, working_tree_changes
 from workbench.index.graph.dependents import CERTAINTIES, Dependent, Dependents
-from workbench.index.graph.likely_tests import likeliest_first, total_if_mostly_listed
+from workbench.index.graph.likely_tests import by_test_file, likeliest_first, total_if_mostly_listed
 from workbench.index.graph.naming import AskedName
 from workbench.index.graph.subject import definitions_meant, innermost
 from workbench.index.graph.users import Certainty, Users
@@ -112,24 +111,20 @@ def _answer(view: View, params: ImpactParams, runners: RunnerKnowledge) -> Respo
     ]
     tests = _with_measured(view, dependents.tests(), changes.symbols, runners)
     tests = likeliest_first(whole, tests, [Located(*each[:2]) for each in symbols])
-    lists = {
-        "changed": changed,
-        "affected": list(map(_describe, dependents.nearby())),
-        "tests": list(map(_describe, tests)),
-    }
-    pages = {key: page(items, params.offset, params.max_results) for key, items in lists.items()}
+    affected = list(map(_describe, dependents.nearby()))
+    totals = {"changed": len(changed), "affected": len(affected), "tests": len(tests)}
     doubts = list(_doubts(view, dependents, changes, has_tests=bool(tests)))
     test_files = _test_files(tests)
     names = {each.definition.name for each in symbols}
     impact = Impact(
-        pages["changed"],
-        pages["affected"],
-        pages["tests"],
-        page(test_files, params.offset, params.max_results),
-        totals={key: len(items) for key, items in lists.items()} | {"testFiles": len(test_files)},
+        params.page(changed),
+        params.page(affected),
+        list(map(_describe, params.page(tests))),
+        params.page(test_files),
+        totals=totals | {"testFiles": len(test_files)},
         name_only_calls=sum(len(users.name_only_calls(name)) for name in names),
         run_everything=bool(doubts),
-        total=max(map(len, lists.values())),
+        total=max(totals.values()),
     )
     if not params.is_paged:
         impact.suite_size = total_if_mostly_listed(whole, users, len(tests))
@@ -138,8 +133,8 @@ def _answer(view: View, params: ImpactParams, runners: RunnerKnowledge) -> Respo
     elif test_files:
         impact.test_commands = runners.commands([each.path for each in test_files])
     summary = _summary(params.name or count(len(changed), "changed symbol"), impact, tests)
-    response = paged(whole, impact, summary, params.offset, max(map(len, pages.values())))
-    response.diagnostics += [*doubts, *_notes(view, changes), *unsupported_warnings(whole, names)]
+    notes = [*doubts, *_notes(view, changes), *unsupported_warnings(whole, names)]
+    response = paged(whole, params, impact, summary, notes)
     response.truncated |= not dependents.is_whole
     response.found_nothing &= not doubts
     if params.name and not changed:
@@ -173,11 +168,8 @@ def _with_measured(
 
 def _test_files(tests: list[Dependent]) -> list[AffectedTestFile]:
     """Order test files by their likeliest test, and then by how many such they have."""
-    by_file: dict[str, list[Dependent]] = {}
-    for test in tests:
-        by_file.setdefault(test.located.path, []).append(test)
     files = []
-    for (level, _), run in groupby(by_file.values(), lambda own: own[0].order):
+    for (level, _), run in groupby(by_test_file(tests).values(), lambda own: own[0].order):
         alike = list(run)
         if CERTAINTIES[level] in ("measured", "resolved"):
             alike.sort(key=lambda own: -sum(test.order == own[0].order for test in own))

@@ -20,12 +20,8 @@ def render(result: Impact) -> Iterator[Line]:
         for item in items[:MAX_LIKELIEST] if result.suite_size and title == "tests" else items:
             chain = f" -> {' -> '.join(reversed(item.via))}" if item.via else ""
             name = Span(item.qualified_name, "name")
-            yield [
-                *place(item.path, item.line, item.column),
-                ": ",
-                name,
-                Span(chain + _mark(item), "dim"),
-            ]
+            where = place(item.path, item.line, item.column)
+            yield [*where, ": ", name, Span(chain + _mark(item), "dim")]
     yield from _test_files(result, len(result.test_files))
 
 

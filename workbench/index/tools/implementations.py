@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from workbench.core.diagnostics import Diagnostic
-from workbench.core.paging import page
 from workbench.core.response import Response
 from workbench.core.text import count, some
 from workbench.core.tool import Tool
@@ -20,7 +19,6 @@ from workbench.index.tools.common import (
     paged,
     unsupported_warnings,
 )
-from workbench.index.tools.near_names import near_names
 from workbench.index.tools.symbols import render_symbols
 from workbench.index.view import View
 from workbench.languages.catalog import Located
@@ -39,17 +37,13 @@ def _answer(view: View, params: NameParams) -> Response[Implementations]:
     everywhere = list(dict.fromkeys(related if meant else _of_outside_type(whole, asked)))
     found = [each for each in everywhere if view.holds(each.path)]
     found.sort(key=lambda each: (view.is_test_side(each.path), each.path, each.definition.line))
-    shown = [describe_symbol(*each) for each in page(found, params.offset, params.max_results)]
+    shown = [describe_symbol(*each) for each in params.page(found)]
     answer = Implementations(shown, len(everywhere) - len(found), total=len(found))
     summary = f"{count(len(found), 'implementation')} of {params.name}"
     if answer.outside_scope:
         summary += f"; {answer.outside_scope:,} more outside this path"
-    near = [] if meant or everywhere else near_names(view, asked)
-    response = paged(view, answer, summary, params.offset, len(shown))
-    response.diagnostics += unsupported_warnings(view, [asked.name])
-    response.diagnostics += _guess_warnings(whole, meant, found)
-    response.suggestions += near
-    return response
+    notes = unsupported_warnings(view, [asked.name]) + _guess_warnings(whole, meant, found)
+    return paged(view, params, answer, summary, notes, None if meant or everywhere else params.name)
 
 
 def _is_method(base: Located) -> bool:

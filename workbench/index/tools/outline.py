@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from workbench.core.paging import page
 from workbench.core.rendering import Line, Span
 from workbench.core.response import Record, Response
 from workbench.core.text import count
@@ -51,7 +50,7 @@ def _answer(view: View, params: ScopedParams) -> Response[Outline]:
     paths = [path for path in view.paths() if path not in view.tree.skipped]
     paths.sort(key=view.is_test_side)
     files, unread, symbols = [], [], 0
-    for path in page(paths, params.offset, params.max_results):
+    for path in params.page(paths):
         module = view.catalog.module(path) or Module([])
         symbols += len(module.definitions) + len(module.exports)
         files.append(FileOutline(path, _nest(module.definitions) + _exports(module)))
@@ -60,23 +59,14 @@ def _answer(view: View, params: ScopedParams) -> Response[Outline]:
     if view.scope in view.tree.files:
         where = view.scope.rpartition("/")[2]
     summary = f"{count(symbols, 'symbol')} in {where}"
-    response = paged(view, Outline(files, total=len(paths)), summary, params.offset, len(files))
-    response.diagnostics += unread_warnings(view, unread)
-    return response
+    answer = Outline(files, total=len(paths))
+    return paged(view, params, answer, summary, unread_warnings(view, unread))
 
 
 def outline_symbol(found: Definition) -> OutlineSymbol:
-    return OutlineSymbol(
-        name=found.name,
-        qualified_name=found.qualified_name,
-        kind=found.kind,
-        line=found.line,
-        column=found.column,
-        start_line=found.start_line,
-        end_line=found.end_line,
-        signature=found.signature,
-        children=[],
-    )
+    names = (found.name, found.qualified_name, found.kind)
+    place = (found.line, found.column, found.start_line, found.end_line)
+    return OutlineSymbol(*names, *place, found.signature, children=[])
 
 
 def _exports(module: Module) -> list[OutlineSymbol]:

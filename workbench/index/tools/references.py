@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from workbench.core.paging import page
 from workbench.core.rendering import Line, Span, place
 from workbench.core.response import Record, Response
 from workbench.core.text import count
@@ -13,7 +12,6 @@ from workbench.index.graph.uses import as_members, uses_of
 from workbench.index.tools.common import Answer, NameParams, asking, paged, unsupported_warnings
 from workbench.index.tools.excerpts import line_at
 from workbench.index.tools.folding import TextRow, by_file
-from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
 from workbench.languages.catalog import Confidence, Resolution
 from workbench.languages.facts import Use
@@ -45,21 +43,16 @@ def _answer(view: View, params: NameParams) -> Response[References]:
     uses = [(p, use) for p, use in named if not subject or _fits(view, p, use, subject, asked)]
     uses.sort(key=lambda each: view.is_test_side(each[0]))
     shown = []
-    wanted = page(uses, params.offset, params.max_results)
-    for (path, use), text in view.with_texts(wanted, lambda each: each[0]):
-        shown.append(
-            Reference(path, use.line, use.column, line_at(text, use.offset, name), use.role)
-        )
-        if subject:
-            shown[-1].confidence = _resolved(view, path, use, subject).confidence
+    for (path, use), text in view.with_texts(params.page(uses), lambda each: each[0]):
+        line = line_at(text, use.offset, name)
+        confidence = _resolved(view, path, use, subject).confidence if subject else None
+        shown.append(Reference(path, use.line, use.column, line, use.role, confidence))
     summary = f"{count(len(uses), 'use')} of {params.name if subject else name}"
     if uses:
         summary += f" in {count(len({path for path, _ in uses}), 'file')}"
-    near = [] if uses else near_names(view, asked)
-    response = paged(view, References(shown, total=len(uses)), summary, params.offset, len(shown))
-    response.suggestions += near
-    response.diagnostics += found.warnings + unsupported_warnings(view, [name], with_templates=True)
-    return response
+    notes = found.warnings + unsupported_warnings(view, [name], with_templates=True)
+    answer = References(shown, total=len(uses))
+    return paged(view, params, answer, summary, notes, None if uses else params.name)
 
 
 def _resolved(view: View, path: str, use: Use, subject: Subject) -> Resolution:

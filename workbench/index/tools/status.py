@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from workbench.core.paging import page
 from workbench.core.rendering import Line, Span
 from workbench.core.response import Record, Response
 from workbench.core.text import count
@@ -72,12 +71,12 @@ def _describe(view: View, params: ScopedParams) -> Response[Status]:
         watching=view.index.reconciler.watching,
     )
     skipped = [SkippedFile(path, reason) for path, reason in view.skipped().items()]
-    shown = page(skipped, params.offset, params.max_results)
+    shown = params.page(skipped)
     status = Status([str(r) for r in roots.own + roots.extra], state, shown, total=len(skipped))
     summary = f"{state.indexed:,} of {count(state.files, 'file')} indexed"
     if skipped:
         summary += f", {len(skipped):,} skipped"
-    response = paged(view, status, summary, params.offset, len(shown))
+    response = paged(view, params, status, summary)
     response.diagnostics = []
     return response
 

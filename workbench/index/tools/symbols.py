@@ -5,12 +5,10 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from workbench.core.paging import page
 from workbench.core.rendering import Line, Span, place
 from workbench.core.response import Response
 from workbench.core.text import count
 from workbench.core.tool import Tool
-from workbench.index.graph.naming import AskedName
 from workbench.index.tools.common import (
     Answer,
     FoundSymbol,
@@ -21,7 +19,6 @@ from workbench.index.tools.common import (
 )
 from workbench.index.tools.folding import TextRow, by_file
 from workbench.index.tools.fuzzy import FuzzyQuery
-from workbench.index.tools.near_names import near_names
 from workbench.index.view import View
 
 
@@ -46,14 +43,11 @@ def _answer(view: View, params: SymbolsParams) -> Response[Symbols]:
             is_test = view.is_test_side(path)
             ranked += [(tier, is_test, size, path, position) for tier, size, position in matches]
     ranked.sort()
-    shown = []
-    for *_, path, position in page(ranked, params.offset, params.max_results):
-        shown.append(describe_symbol(path, view.definitions_in(path)[position]))
+    best = params.page(ranked)
+    shown = [describe_symbol(path, view.definitions_in(path)[n]) for *_, path, n in best]
+    answer = Symbols(shown, total=len(ranked))
     summary = f"{count(len(ranked), 'symbol')} like {params.query}"
-    response = paged(view, Symbols(shown, total=len(ranked)), summary, params.offset, len(shown))
-    if not ranked:
-        response.suggestions += near_names(view, AskedName.parse(params.query))
-    return response
+    return paged(view, params, answer, summary, (), None if ranked else params.query)
 
 
 def render_symbols(symbols: list[FoundSymbol]) -> Iterator[Line]:

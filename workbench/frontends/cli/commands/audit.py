@@ -6,7 +6,7 @@ import click
 from workbench.checking.audit_tool import AuditReport
 from workbench.core.rendering import Line, Span, place
 from workbench.frontends.cli.oneshot import common_options, paging_options
-from workbench.frontends.cli.running import camel_cased, finish
+from workbench.frontends.cli.running import finish
 from workbench.service.workbench import Workbench
 
 
@@ -26,7 +26,7 @@ def command(roots: tuple[str, ...], as_json: bool, **options: Any) -> None:
       workbench audit --base main
     """
     with Workbench(roots) as workbench:
-        response = workbench.call("audit", camel_cased(options))
+        response = workbench.call("audit", options)
     if response.data and not as_json:
         # The findings go to stdout, so their warnings need not follow on stderr.
         codes = {finding.code for finding in response.data.findings}

@@ -4,7 +4,7 @@ from typing import Any, NoReturn
 import click
 
 from workbench.frontends.cli.oneshot import F, common_options
-from workbench.frontends.cli.running import run_with_options
+from workbench.frontends.cli.running import run_tool
 
 
 @click.group("rust")
@@ -79,7 +79,7 @@ def subcommand(name: str) -> Callable[[Callable[..., None]], click.Command]:
 def _run(tool: str, **options: Any) -> NoReturn:
     if "preview" in options:
         options["execute"] = not options.pop("preview")
-    run_with_options(tool, **options)
+    run_tool(tool, **options)
 
 
 @subcommand("environment")
