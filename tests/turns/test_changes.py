@@ -2,11 +2,13 @@
 
 import os
 import shutil
+import time
 
 import pytest
 
 from tests.support import Project, codes
 from tests.turns.support import FAILS_ON_BAD, use_hooks, use_settings
+from workbench.files import inventory, stamps
 from workbench.turns.tracking import tree_snapshot as survey
 
 
@@ -40,6 +42,34 @@ def test_unreported_edits_join_and_earlier_ones_do_not(turns, tree):
         "b.py": ("modified", "@@ -1,1 +1,1 @@\n-two\n+six"),
         "new/d.py": ("added", "@@ -0,0 +1,1 @@\n+new"),
     }
+
+
+def keep_size_and_time(project):
+    before = (project.root / "a.py").stat()
+    os.utime(project.write("a.py", "two"), ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+@pytest.mark.parametrize(
+    ("act", "changed"),
+    [
+        (lambda project: None, []),
+        (keep_size_and_time, ["a.py"]),
+        (lambda project: (project.root / "a.py").chmod(0o600), ["a.py"]),
+        (lambda project: (project.root / "a.py").unlink(), ["a.py"]),
+        (lambda project: project.write("data/deep/new.py", "x"), ["data/deep/new.py"]),
+    ],
+)
+def test_a_tree_at_rest_hides_no_change(turns, project, act, changed):
+    project.write(".gitignore", "*.csv\n")
+    for number in range(inventory.MAX_ENTRIES_OF_IGNORED_FOLDER + 1):
+        project.write(f"data/deep/{number}.csv", "")
+    project.commit()
+    project.write("a.py", "one")
+    time.sleep(2 * stamps.FINE_CLOCK_TICK_SECONDS)
+    turns.call("turn_begin")
+    act(project)
+    ended = turns.end().data
+    assert [*ended.files, *ended.deleted] == [str(project.root / name) for name in changed]
 
 
 def test_an_edit_that_keeps_size_and_mtime_is_seen(turns, tree):

@@ -65,7 +65,7 @@ def reflog_position(git: Git) -> list[str]:
 
 def history_since(git: Git, position: Sequence[str], time: float, then: str | None) -> HeadHistory:
     """How HEAD moved since it was at `then`. `time` stands in for a missing position."""
-    if then and _reflog_rests_since(git, time):
+    if then and reflog_rests_since(git, time):
         return HeadHistory(first=then)
     if (now := git.commit()) is None:
         return HeadHistory()
@@ -85,7 +85,7 @@ def history_since(git: Git, position: Sequence[str], time: float, then: str | No
     return HeadHistory(committed, left_behind, brought, moves[0].old if moves else now)
 
 
-def _reflog_rests_since(git: Git, time: float) -> bool:
+def reflog_rests_since(git: Git, time: float) -> bool:
     """Whether HEAD has not moved, as in most turns, told without a process."""
     try:
         return is_settled(os.stat(git_folder(git.top) / "logs/HEAD"), int(time * 1e9))

@@ -13,6 +13,7 @@ import msgspec
 from workbench.core.cancel import CancelToken
 from workbench.core.file_io import read_regular
 from workbench.files.line_ends import LineEnds
+from workbench.files.stamps import is_settled
 from workbench.files.walk import ENVIRONMENT_MARK, VERSION_CONTROL_FOLDERS
 
 MAX_ENTRIES_OF_IGNORED_FOLDER = 500
@@ -107,6 +108,22 @@ def take_inventory(
             if stat.S_ISREG(os.lstat(path).st_mode):
                 inventory.ignored[path] = checksum(read_regular(path, MAX_CHECKSUM_BYTES))
     return inventory
+
+
+def still_holds(inventory: Inventory, roots: Iterable[str], taken_ns: int) -> bool:
+    """Whether nothing that it lists was touched since it was taken, and nothing came beside it."""
+    found = 0
+    for folder in (*roots, *inventory.folders):
+        for path, status in _entries(folder):
+            is_same = (
+                inventory.files.get(path) == identity_of(status)
+                or inventory.closed.get(path) == status.st_ino
+                or path in inventory.folders
+            )
+            if not (is_same and is_settled(status, taken_ns)):
+                return False
+            found += 1
+    return found == len(inventory.files) + len(inventory.folders) + len(inventory.closed)
 
 
 def _entries(folder: str) -> Iterable[tuple[str, os.stat_result]]:

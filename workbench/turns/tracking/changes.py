@@ -20,7 +20,7 @@ from workbench.turns.tracking.file_rows import FileRecorder, as_ignored
 from workbench.turns.tracking.reported_edits import knows_better
 from workbench.turns.tracking.repositories import branches_holding, ignored_among
 from workbench.turns.tracking.surroundings import note_surroundings
-from workbench.turns.tracking.tree_snapshot import MAX_ENTRIES, DirtyFiles, take_snapshot
+from workbench.turns.tracking.tree_snapshot import MAX_ENTRIES, DirtyFiles, renewed, take_snapshot
 
 
 class TurnChanges(NamedTuple):
@@ -89,7 +89,10 @@ class _Sweep:
             self._recorded = turn_files.versions(connection, [turn.id])
             self._shown = turn_files.shown(connection, turn.id)
             self.reported = turn_files.reported(connection, turn.id)
-        self.snapshot = take_snapshot(
+            is_idle = not (self._recorded or at_tool_event or previous)
+            inventory = sessions.inventory_of(connection, turn.session.id) if is_idle else None
+        untouched = inventory and renewed(turn.context, turn.baseline, inventory, marks)
+        self.snapshot = untouched or take_snapshot(
             turn.context, roots, previous.marks if previous else marks, modes=not at_tool_event
         )
         self.snapshot.contents.update(previous.contents if previous else {})

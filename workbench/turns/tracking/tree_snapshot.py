@@ -23,8 +23,8 @@ from workbench.core.tool import Context
 from workbench.core.worktrees import repository_of
 from workbench.files.changes import changed_paths, hidden_from_status, submodules
 from workbench.files.file_state import ABSENT, MAX_FILE_BYTES, own_status, read_state, unread_state
-from workbench.files.head_moves import reflog_position
-from workbench.files.inventory import Inventory, take_inventory
+from workbench.files.head_moves import reflog_position, reflog_rests_since
+from workbench.files.inventory import Inventory, still_holds, take_inventory
 from workbench.files.line_ends import converted_files
 from workbench.files.stamps import NEVER_EQUAL, Status, lasting_signature, signature_of
 from workbench.files.walk import walk
@@ -88,6 +88,26 @@ def take_snapshot(
             if state.content is not None and room > 0:
                 contents[state.digest] = state.content
     return DirtyFiles(baseline, marks, contents)
+
+
+def renewed(
+    context: Context, then: TurnBaseline, inventory: Inventory, marks: dict[str, FileMark]
+) -> DirtyFiles | None:
+    """A baseline again, dated now, if the tree is untouched. That takes far less than a new one."""
+    now, roots = time.time(), tuple(map(str, context.roots.own))
+    if then.lost or not (then.roots == roots == tuple(then.heads)):
+        return None
+    if not still_holds(inventory, roots, int(then.taken * 1e9)):
+        return None
+    with suppress(ToolError):
+        for git in (Git(top, context.cancel) for top in context.roots.own):
+            # Only git knows of a new file deep in a folder that the inventory left closed.
+            dirty = set(map(str, changed_paths(git)))
+            if not (dirty <= marks.keys() and reflog_rests_since(git, then.taken)):
+                return None
+        baseline = replace(then, taken=now, late=False, background=False, inventory=inventory)
+        return DirtyFiles(baseline, marks, {})
+    return None
 
 
 def keep_baseline_contents(journal: Journal, session: int) -> None:
