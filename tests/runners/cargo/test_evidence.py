@@ -58,6 +58,7 @@ def test_evidence_follows_the_content(project, workbench):
     assert not validate(workbench).attention
     assert evidence(workbench).data.state == "proven"
 
+    project.write("py/__pycache__/other_runner.pyc", "")
     source.write_text(EDITED)
     assert only(evidence(workbench), "EVIDENCE_STALE").files == (str(source),)
     workbench.call("rust_check", {"execute": True})

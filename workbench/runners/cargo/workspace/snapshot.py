@@ -33,7 +33,7 @@ class CargoSnapshot(SourceTree):
         self._packages_read: set[str] = set()
 
     def build_folders(self, listing: Listing) -> Iterable[str]:
-        return (os.path.join(self.root, "target", ""), *build_folders(listing))
+        return (f"{self.root}/target/", *build_folders(listing), *super().build_folders(listing))
 
     def settings(self) -> Iterable[Path]:
         root = self.root
