@@ -269,3 +269,9 @@ def test_undo_leaves_a_file_that_the_person_edited_between_two_turns(project, tu
         path.write_text(f"mine\n{text}")
     plan = workbench.ask(lambda context: undo_plan.plan_undo(context, [1, 2])).data
     assert (plan.files, "between two turns" in plan.notes[0].message) == ([], True)
+
+
+def test_a_pattern_that_is_misread_and_matches_nothing_refuses_a_rewrite(project, workbench):
+    project.write("a.py", "old(1)\n")
+    response = workbench.call("rewrite", REWRITE | {"pattern": "old($A ?? ]", "language": "python"})
+    assert (codes(response), response.data.applied) == (["INVALID_ARGUMENT"], False)
