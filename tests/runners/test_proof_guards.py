@@ -132,17 +132,16 @@ def test_a_change_that_selects_no_test_file_starts_no_runner(project, workbench)
     assert (response.commands, response.data.spared, response.data.verdict) == ([], 1, "proven")
 
 
-@pytest.mark.needs("make")
+@pytest.mark.needs("make", "node")
 @pytest.mark.parametrize(
-    ("recipe", "expected"),
-    [("false && pytest", "failed"), ("echo docker run a pytest", "unobserved")],
+    ("recipe", "expected"), [("false && node --test", "failed"), ("ls web", "unobserved")]
 )
 def test_a_command_that_may_start_the_runner_is_not_bypassed(project, workbench, recipe, expected):
-    write_all(project, PYTHON | {"Makefile": f".PHONY: test\ntest:\n\t{recipe}\n"})
-    with_pytest(project)
-    for _ in range(2):
-        response = run(workbench)
-        assert (response.commands, response.data.verdict) == (["make test"], expected)
+    project.write("Makefile", f".PHONY: test\ntest:\n\t{recipe}\n")
+    project.write("web/package.json", '{"scripts": {"test": "node --test"}}')
+    project.write("web/a.test.js", "require('node:test')('a', () => {});\n")
+    response = run(workbench)
+    assert (response.commands, response.data.verdict) == (["make test"], expected)
 
 
 def test_tests_run_where_no_lock_can_be_made(project, workbench):
