@@ -114,7 +114,7 @@ def test_a_disk_that_fills_mid_turn_loses_no_verdict_and_no_entry(turns, project
     workbench.close()
 
     def little_room():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (48 * 1024, 48 * 1024))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (36 * 1024, 36 * 1024))
 
     done = subprocess.run(
         [*WORKBENCH, "hook", "check"],
