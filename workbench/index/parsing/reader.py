@@ -4,6 +4,7 @@ from workbench.index.parsing.bindings import bind_names, record_variables
 from workbench.index.parsing.calls import CallReader
 from workbench.index.parsing.definitions import DefinitionReader
 from workbench.languages.language import Language
+from workbench.languages.parser import compiled_query
 from workbench.languages.reading.source_text import SourceText
 from workbench.languages.reading.unit import Unit
 
@@ -12,7 +13,9 @@ class FileReader:
     def __init__(self, language: Language, source: bytes) -> None:
         text = SourceText(source)
         self.dialect = dialect = language.dialect()(text)
-        self.unit = unit = Unit(language, text, dialect.builds(), dialect.modules_inherit)
+        query = compiled_query(language.grammar, tuple(language.queries))
+        unit = Unit(language.grammar, query, text, dialect.builds(), dialect.modules_inherit)
+        self.unit = unit
         DefinitionReader(language, dialect, unit).read()
         dialect.begin(unit)
         if dialect.binds_names:

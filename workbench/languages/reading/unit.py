@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
-from tree_sitter import Node
+from tree_sitter import Node, Query
 
 from workbench.languages.facts import FILE, Definition, Module, Topic
-from workbench.languages.language import Language
-from workbench.languages.parser import compiled_query, parse
+from workbench.languages.parser import parse
 from workbench.languages.reading.captures import Captures, Match
 from workbench.languages.reading.nesting import Nesting
 from workbench.languages.reading.scopes import LexicalScope, Scopes
@@ -49,12 +48,11 @@ class DefinitionList:
 
 class Unit:
     def __init__(
-        self, language: Language, text: SourceText, builds: Builds, modules_inherit: bool
+        self, grammar: str, query: Query, text: SourceText, builds: Builds, modules_inherit: bool
     ) -> None:
         self.text = text
         self.blanked = builds.blanked
-        self.trees = [parse(language.grammar, each) for each in builds.sources]
-        query = compiled_query(language.grammar, tuple(language.queries))
+        self.trees = [parse(grammar, each) for each in builds.sources]
         self.captures = Captures(query, self.trees)
         self.scopes = Scopes(self.captures, len(text.source), modules_inherit)
         self.definitions = DefinitionList()
