@@ -96,8 +96,8 @@ def file_change(
             copied = max(copied, line.old - 1 if line.sign == "+" else line.old)
             new += [] if line.sign == "-" else [line.text]
     added, removed = (sum(line.sign == sign for line in lines) for sign in "+-")
-    if not note and _has_lookalikes(patch):
-        note = "Line ends or a BOM changed."
+    if _has_lookalikes(patch):
+        note = f"Line ends or a BOM changed. {note}".strip()
     new += old[copied:]
     hunks = list(_hunks(lines))
     return FileChange(path, change, lines, old, new, added, removed, note, _marks(lines), hunks)
