@@ -9,6 +9,8 @@ from textual import events
 
 from workbench.app import WorkbenchApp
 from workbench.screens.catalog import PANES
+from workbench.screens.testing.verdict import VerdictBox
+from workbench.screens.viewer import Viewer
 from workbench.service.workbench import Workbench
 
 SMALL, LARGE = (80, 24), (160, 48)
@@ -23,13 +25,19 @@ def app_on(root, base=None):
 
 def hold_still(monkeypatch):
     """Fix what differs between runs and machines: times, durations and the toolchain."""
-    fixed = {"clock": "09:30:00", "age": "2m", "duration": "12 ms", "toolchain_of": "rustc 1.0.0"}
+    fixed = {"clock": "09:30:00", "age": "2m", "duration": "12 ms"}
     for entry in PANES.values():
         entry.load()
     for name, module in list(sys.modules.items()):
         for function, text in fixed.items():
             if name.startswith("workbench.screens.") and hasattr(module, function):
                 monkeypatch.setattr(module, function, lambda *arguments, text=text: text)
+
+    def with_fixed_toolchain(box, subtitle):
+        *before, toolchain = subtitle.split(" · ")
+        Viewer.set_subtitle(box, " · ".join([*before, toolchain and "rustc 1.0.0"]))
+
+    monkeypatch.setattr(VerdictBox, "set_subtitle", with_fixed_toolchain)
 
 
 def drive(root, flow, size=LARGE, base=None):
