@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 
 from rich.text import Text
 from textual import events
@@ -53,11 +54,8 @@ class Choices(Bar):
         self.show(*((text.plain, "chosen") if name == chosen else text for name, text in texts))
 
     def on_click(self, event: events.Click) -> None:
-        edge = 0
-        for name, text in self._options.items():
-            if event.x < (edge := edge + text.cell_len):
-                self.post_message(self.Picked(self, name))
-                return
+        if (name := _clicked(self._options, event)) is not None:
+            self.post_message(self.Picked(self, name))
 
 
 class KeyBar(Bar):
@@ -65,7 +63,7 @@ class KeyBar(Bar):
 
     def __init__(self, *, id: str) -> None:
         super().__init__(id=id)
-        self._keys: list[tuple[str, Text]] = []
+        self._keys: dict[str, Text] = {}
 
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda screen: self._list_keys())
@@ -74,11 +72,8 @@ class KeyBar(Bar):
         self._list_keys()
 
     def on_click(self, event: events.Click) -> None:
-        edge = 0
-        for key, text in self._keys:
-            if event.x < (edge := edge + text.cell_len):
-                self.app.simulate_key(key)
-                return
+        if key := _clicked(self._keys, event):
+            self.app.simulate_key(key)
 
     def _list_keys(self) -> None:
         gap = "  " if self.screen.has_class("-wide") else ""
@@ -96,6 +91,11 @@ class KeyBar(Bar):
             is_crowded = sum(text.cell_len for text in texts.values()) > self.app.size.width
             if is_crowded and each.action != "help":
                 del texts[each]
-        self._keys = [(each.key, text) for each, text in texts.items()]
-        self.text = label(*(text for _, text in self._keys))
+        self._keys = {each.key: text for each, text in texts.items()}
+        self.text = label(*texts.values())
         self.refresh()
+
+
+def _clicked(parts: Mapping[str, Text], click: events.Click) -> str | None:
+    edges = accumulate(text.cell_len for text in parts.values())
+    return next((name for name, edge in zip(parts, edges, strict=True) if click.x < edge), None)

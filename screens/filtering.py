@@ -1,8 +1,8 @@
 """The line that filters whichever list had the focus."""
 
-from typing import Any, ClassVar
+from typing import Any
 
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.widgets import Input
 
 from workbench.screens.inputs import InputField
@@ -12,7 +12,7 @@ from workbench.screens.rows import RowList
 class FilterField(InputField):
     """It is seen only while it is typed in or holds a filter. Enter keeps that, Escape drops it."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "drop", show=False)]
+    BINDINGS = [Binding("escape", "drop", show=False)]
 
     def __init__(self, *, id: str) -> None:
         super().__init__("Filter: enter keeps it, esc drops it", None, id=id, max_length=200)

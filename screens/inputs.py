@@ -1,9 +1,7 @@
 """Text fields."""
 
-from typing import ClassVar
-
 from textual import events
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.widgets import Input
 
 from workbench.core.text import printable
@@ -13,7 +11,7 @@ from workbench.screens.lines import Lines
 class InputField(Input):
     """The up and down keys steer a list, so that typing and choosing need no change of focus."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("up", "steer('up')", show=False),
         Binding("down", "steer('down')", show=False),
         Binding("pageup", "steer('page_up')", show=False),

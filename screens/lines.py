@@ -1,12 +1,10 @@
 """The base of every list and viewer: it draws only the lines that are visible."""
 
 from collections.abc import Sequence
-from typing import ClassVar
 
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
-from textual.binding import BindingType
 from textual.geometry import Region
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
@@ -16,7 +14,7 @@ from workbench.screens.labels import Piece, Place, label
 
 
 class Lines(ScrollView, can_focus=True, inherit_bindings=False):
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         key("j,down", "move('down')", None, "Down"),
         key("k,up", "move('up')", None, "Up"),
         key("pagedown,ctrl+d", "move('page_down')", None, "A page down"),

@@ -1,10 +1,9 @@
 """What the four panes have in common."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 from rich.text import Text
-from textual.binding import BindingType
 from textual.widget import Widget
 
 from workbench.core.rendering import relative
@@ -20,7 +19,7 @@ NO_PLACE = "Select something that has a place in a file first."
 
 
 class Pane(Widget):
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         key("e", "edit", "Edit", "Open the place in $EDITOR"),
         key("y", "copy_place", "Copy", "Copy the location, with the problem there"),
     ]
@@ -78,13 +77,17 @@ class Pane(Widget):
         self.tell(next(causes, response.summary), failed=not response.ok)
 
     def ask(
-        self, title: str, lines: Sequence[Text], accept: str | None, then: Callable[[], object]
+        self,
+        title: str,
+        lines: Sequence[Text],
+        accept: str = "",
+        then: Callable[[], object] | None = None,
     ) -> None:
         """With nothing to `accept`, it is only a page to read."""
         from workbench.screens.dialogs import Page
 
         def answered(is_accepted: bool | None) -> None:
-            if is_accepted and accept:
+            if is_accepted and accept and then:
                 then()
 
         self.app.push_screen(Page(self.requests, title, lines, accept), answered)

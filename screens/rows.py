@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Generic, Literal, NamedTuple, TypeVar
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 from rich.text import Text
 from textual import events
-from textual.binding import BindingType
 from textual.geometry import Size
 from textual.message import Message
 from textual.strip import Strip
@@ -45,7 +44,7 @@ class _Cursor(NamedTuple):
 
 
 class RowList(Lines, Generic[T]):
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         key("enter", "choose", None, "Open or follow the row"),
         key("space", "toggle_fold", None, "Fold or unfold the row"),
     ]

@@ -2,35 +2,23 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from rich.style import Style
 from textual.color import Color
 from textual.theme import BUILTIN_THEMES, Theme
 
 _HUES = ("primary", "secondary", "accent", "success", "warning", "error")
+_GREYS = ("background", "surface", "panel", "border", "foreground")
 
 
 def _theme(name: str, *, dark: bool, greys: str, hues: str) -> Theme:
-    background, surface, panel, border, foreground = greys.split()
-    primary, secondary, accent, success, warning, error = colours = hues.split()
-    variables = {f"text-{hue}": colour for hue, colour in zip(_HUES, colours, strict=True)}
-    variables |= {"border-blurred": border, "footer-key-foreground": primary}
-    variables |= {"scrollbar": border, "scrollbar-background": background}
-    return Theme(
-        name,
-        primary=primary,
-        secondary=secondary,
-        accent=accent,
-        success=success,
-        warning=warning,
-        error=error,
-        background=background,
-        surface=surface,
-        panel=panel,
-        foreground=foreground,
-        dark=dark,
-        variables=variables,
-    )
+    colours: dict[str, Any] = dict(zip((*_GREYS, *_HUES), f"{greys} {hues}".split(), strict=True))
+    border = colours.pop("border")
+    variables = {f"text-{hue}": colours[hue] for hue in _HUES}
+    variables |= {"border-blurred": border, "footer-key-foreground": colours["primary"]}
+    variables |= {"scrollbar": border, "scrollbar-background": colours["background"]}
+    return Theme(name, dark=dark, variables=variables, **colours)
 
 
 _ANSI = BUILTIN_THEMES["ansi-dark"]

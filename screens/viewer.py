@@ -92,13 +92,10 @@ class Viewer(Lines):
             response = read_lines(self._workbench, excerpt.place.path, call)
             if (lines := response.data) is None:
                 return Response(None, response.summary, response.diagnostics, response.suggestions)
-            is_same = known and (known.excerpt.place.path, known.lines) == (
-                excerpt.place.path,
-                lines,
-            )
-            highlighter = (
-                known.highlighter if known and is_same else Highlighter(excerpt.place.path, lines)
-            )
+            if known and known.excerpt.place.path == excerpt.place.path and known.lines == lines:
+                highlighter = known.highlighter
+            else:
+                highlighter = Highlighter(excerpt.place.path, lines)
             highlighter.spans(excerpt.place.line - 1)
             return Response(_Source(excerpt, lines, highlighter), "")
 

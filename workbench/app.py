@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 import rich.theme
 from textual import events, on
 from textual.app import App, ComposeResult, SystemCommand
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.screen import Screen
 from textual.theme import Theme
@@ -44,7 +44,7 @@ class WorkbenchApp(App[None], inherit_bindings=False):
     ALLOW_IN_MAXIMIZED_VIEW = "#top, #keys"
     CSS_PATH = STYLES / "app.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         *(key(e.key, f"show('{name}')", None, f"Go to {e.title}") for name, e in PANES.items()),
         key("f1,question_mark", "help", "Help", "Show the keys"),
         key("ctrl+p", "command_palette", None, "Open the command palette", priority=True),

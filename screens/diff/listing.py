@@ -159,10 +159,8 @@ def diff_rows(
     for file in files:
         change = file.change
         listing, suffix = FileListing(file, layout), change.path.rpartition(".")[2]
-        if (
-            suffix not in suffixes
-            or len(change.before) + len(change.after) > MAX_LAZILY_PARSED_LINES
-        ):
+        is_long = len(change.before) + len(change.after) > MAX_LAZILY_PARSED_LINES
+        if is_long or suffix not in suffixes:
             listing.load_colours()
             suffixes.add(suffix)
         name = label(CHANGE_SIGNS[change.change], (shorten(change.path), "key"), state_label(file))

@@ -3,18 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, ClassVar
-
-from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
-from textual.containers import Vertical
-from textual.screen import ModalScreen
+from typing import Any
 
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.response import Response
 from workbench.core.text import count
-from workbench.screens.bars import Choices
-from workbench.screens.dialogs import Page
+from workbench.screens.dialogs import Question
 from workbench.screens.diff.listing import DiffSpot, diff_rows
 from workbench.screens.diff.view import DiffView
 from workbench.screens.labels import Place, explained, headline, label, sign
@@ -29,37 +23,17 @@ MAX_UNFOLDED_NOTES = 5
 ShownEdit = tuple[EditPreview, list[Row[DiffSpot]]]
 
 
-class DiffQuestion(ModalScreen[bool]):
-    AUTO_FOCUS = "Lines"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("y", "answer(True)"),
-        Binding("n,escape,q", "answer(False)"),
-    ]
-
+class DiffQuestion(Question):
     def __init__(self, title: str, edit: ShownEdit, accept: str) -> None:
-        super().__init__()
-        self._view = DiffView(title, id="edit-preview")
-        self._edit, self._accept = edit, accept
-
-    def compose(self) -> ComposeResult:
-        yes, no = label(("y", "key"), f" {self._accept}"), label(("esc", "key"), " Cancel")
-        with Vertical(classes="dialog -large") as dialog:
-            dialog.styles.height = len(self._edit[1]) + 3
-            yield self._view
-            yield Choices({"yes": yes, "no": no}, id="answers")
+        self._view, self._edit = DiffView(title, id="edit-preview"), edit
+        super().__init__(self._view, accept)
+        self.dialog.add_class("-large").styles.height = len(edit[1]) + 3
 
     def on_mount(self) -> None:
         preview, rows = self._edit
         self._view.show(rows)
         self._view.select(rows[0].key)
         self._view.set_subtitle(edit_size(preview))
-
-    def on_choices_picked(self, picked: Choices.Picked) -> None:
-        picked.stop()
-        self.dismiss(picked.choice == "yes")
-
-    def action_answer(self, answer: bool) -> None:
-        self.dismiss(answer)
 
 
 class EditFlow:
@@ -77,10 +51,8 @@ class EditFlow:
         shown = None
         if preview := response.data:
             rows = self._note_rows([n for n in response.diagnostics if n.severity != "info"])
-            shown = (
-                preview,
-                rows + diff_rows([*map(ReviewFile, preview.changes)], self._pane.shorten),
-            )
+            files = [*map(ReviewFile, preview.changes)]
+            shown = preview, rows + diff_rows(files, self._pane.shorten)
         return Response(shown, response.summary, response.diagnostics, response.suggestions)
 
     def _note_rows(self, notes: list[Diagnostic]) -> list[Row[DiffSpot]]:
@@ -90,11 +62,8 @@ class EditFlow:
         if len(placed) <= MAX_UNFOLDED_NOTES:
             return rows
         title = label(sign("warning"), f"{len(placed):,} places to check")
-        return [
-            *(row for row in rows if not row.place),
-            Row("notes", title, fold="closed"),
-            *placed,
-        ]
+        general = [row for row in rows if not row.place]
+        return [*general, Row("notes", title, fold="closed"), *placed]
 
     def _note_row(self, note: Diagnostic) -> Row[DiffSpot]:
         place = Place(note.path, note.line or 1) if note.path else None
@@ -115,11 +84,10 @@ class EditFlow:
         self._previewing.start(partial(self.preview, request), partial(self._ask, title, accept))
 
     def _ask(self, title: str, accept: str, response: Response[ShownEdit]) -> None:
-        if not response.ok or (
-            response.attention and not (response.data and response.data[0].changes)
-        ):
+        has_changes = response.data and response.data[0].changes
+        if not response.ok or (response.attention and not has_changes):
             self._explain(title, response)
-        elif response.data is None or not response.data[0].changes:
+        elif not (response.data and has_changes):
             self._pane.tell("That would change no file.")
         else:
             question = DiffQuestion(title, response.data, accept)
@@ -130,7 +98,7 @@ class EditFlow:
         for note in response.diagnostics:
             lines += [label((self._pane.shorten(note.path), "key"))] if note.path else []
             lines += explained(note)
-        self._pane.app.push_screen(Page(self._pane.requests, title, lines))
+        self._pane.ask(title, lines)
 
     def _answered(self, preview: EditPreview, is_accepted: bool | None) -> None:
         if is_accepted:

@@ -32,11 +32,8 @@ class DiffView(RowList[DiffSpot]):
         self.select(path)
         if line and self.current and not self.is_open(self.current):
             self.action_toggle_fold()
-        own = (
-            n
-            for n, row in enumerate(self.shown)
-            if row.value and row.value.file.change.path == path
-        )
+        spots = enumerate(row.value for row in self.shown)
+        own = (n for n, spot in spots if spot and spot.file.change.path == path)
         heading = next(own, None)
         if heading is None:
             return

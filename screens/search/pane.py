@@ -1,13 +1,11 @@
 """The Search pane."""
 
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.containers import Container, Horizontal
-from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Input
 
@@ -43,12 +41,8 @@ FILTERS = ("language", "path", "globs")
 MODES = ("structural", "rule", "text")
 
 
-class RuleChanged(Message):
-    pass
-
-
 class SearchPane(Pane):
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         key("slash", "search", "Search", "Type a search"),
         key("ctrl+t", "next_mode", "Mode", "Next mode: structural, rule, text"),
         key("ctrl+f", "filter", "Filter", "Next filter: language, path, globs"),
@@ -109,7 +103,9 @@ class SearchPane(Pane):
         if self.rewrite and self.has_class("-rewriting"):
             self.rewrite.preview(self._typed(), self.replacement.value)
 
-    @on(RuleChanged)
+    def on_text_area_changed(self) -> None:
+        self._search()
+
     def _search(self) -> None:
         typed = self._typed()
         self._preview_rewrite()
@@ -138,7 +134,7 @@ class SearchPane(Pane):
             cut = f"first {listed:,} · " if response.truncated else ""
             self.results.set_title(response.summary.partition(" (")[0], below=cut + took)
             warnings: list[Row[Match]] = [
-                Row(note, headline(note), place=_place_of(note.path))
+                Row(note, headline(note), place=Place(note.path) if note.path else None)
                 for note in response.diagnostics
             ]
             self.results.show([*warnings, *found.rows], keep=again)
@@ -237,16 +233,14 @@ class SearchPane(Pane):
                 self.rule.text = past.query
             else:
                 self.field.value = past.query
-            for field, value in zip(
-                self.filters, (past.language, past.path, past.globs), strict=True
-            ):
-                field.value = value
+            for name, field in zip(FILTERS, self.filters, strict=True):
+                field.value = getattr(past, name)
 
     async def _enter(self, mode: str) -> None:
         if mode == "rule" and self.rule is None:
             from workbench.screens.search.rule_editor import RuleEditor
 
-            self.rule = RuleEditor(RuleChanged, id="rule")
+            self.rule = RuleEditor(id="rule")
             await self.mount(self.rule, before="#fields")
         self.mode = mode
         self._modes.mark(mode if mode in MODES else "text")
@@ -259,7 +253,3 @@ class SearchPane(Pane):
             self.rule.display = mode == "rule"
         self.first_focus().focus()
         self._search()
-
-
-def _place_of(path: str | None) -> Place | None:
-    return Place(path) if path else None

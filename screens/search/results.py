@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
+from msgspec.structs import replace
 from rich.text import Text
 
 from workbench.core.diagnostics import Severity
@@ -47,14 +48,8 @@ def search(workbench: Workbench, typed: PastSearch, call: Call) -> Response[Sear
         lines = iter(searcher.first_lines(matches, call))
         rows = list(_rows(matches, lines, workbench.roots.cwd))
         found = SearchRows(rows, list(_reading_lines(readings)))
-    return Response(
-        found,
-        response.summary,
-        response.diagnostics,
-        [] if found and found.rows else response.suggestions,
-        truncated=response.truncated,
-        duration_ms=response.duration_ms,
-    )
+    suggestions = [] if found and found.rows else response.suggestions
+    return replace(cast(Response[SearchRows], response), data=found, suggestions=suggestions)
 
 
 def _rows(matches: Sequence[Match], lines: Iterator[SourceLine], cwd: Path) -> Iterator[Row[Match]]:

@@ -1,7 +1,6 @@
 """The editor for a YAML rule. TextArea is slow to import, so this loads when first wanted."""
 
 from textual import events
-from textual.message import Message
 from textual.widgets import TextArea
 
 from workbench.core.text import printable
@@ -14,13 +13,9 @@ rule:
 
 
 class RuleEditor(TextArea):
-    def __init__(self, changed: type[Message], *, id: str) -> None:
+    def __init__(self, *, id: str) -> None:
         super().__init__(id=id, placeholder=EXAMPLE, highlight_cursor_line=False)
         self.cursor_blink = False
-        self._changed = changed
-
-    def on_text_area_changed(self) -> None:
-        self.post_message(self._changed())
 
     def on_paste(self, event: events.Paste) -> None:
         event.text = printable(event.text.replace("\r\n", "\n").replace("\r", "\n"))

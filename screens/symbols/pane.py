@@ -2,11 +2,9 @@
 
 import os
 from functools import partial
-from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.containers import Container, Vertical
 from textual.widget import Widget
 from textual.widgets import Input
@@ -32,7 +30,7 @@ REMOVED = "The uncommitted changes remove {}. Calls that still name it are liste
 
 
 class SymbolsPane(Pane):
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         key("slash", "find_symbol", "Find", "Find a symbol or a file by name"),
         key("i,f6", "impact", "Impact", "Show the impact of the uncommitted changes"),
         key("c", "turn_calls", "Calls", "Switch between callers and calls made"),

@@ -63,6 +63,6 @@ class HookActions:
             return
         trust = partial(self._reviewer.trust, review)
         lines = list(review_lines(review, self._pane.shorten))
-        accept = "Trust these files" if review.needs_trust else None
+        accept = "Trust these files" if review.needs_trust else ""
         then = partial(self._trusting.start, trust, self._pane.tell_outcome)
         self._pane.ask("The project's config", lines, accept, then)

@@ -2,11 +2,9 @@
 
 from collections.abc import Hashable
 from functools import partial
-from typing import ClassVar
 
 from textual import events, on
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.containers import Container, Vertical
 from textual.widget import Widget
 
@@ -37,7 +35,7 @@ NO_TURNS = "No agent has worked here yet. `workbench setup` connects yours."
 
 
 class TurnsPane(Pane):
-    BINDINGS: ClassVar[list[BindingType]] = REVIEW_KEYS
+    BINDINGS = REVIEW_KEYS
 
     def __init__(self, requests: Requests, *, id: str) -> None:
         super().__init__(requests, id=id)
@@ -75,6 +73,7 @@ class TurnsPane(Pane):
         self.timeline.indents = self.parts.indents = True
         self.inbox.display = self.inbox.keeps_cursor = self.parts.keeps_cursor = False
         self.diff.set_notice(paragraphs("Reading…", "muted"))
+        self.parts.set_notice(paragraphs("Risks and changed files are listed here.", "muted"))
         self.set_interval(AGE_REFRESH_SECONDS, self.files_changed)
 
     def open_branch(self, base: str) -> None:
@@ -155,9 +154,8 @@ class TurnsPane(Pane):
         """The change to show, and what names it while it grows."""
         selection, scope = self._selection, self._scope
         if scope == "prompt" and selection:
-            return (selection.prompt.id, selection.turn and selection.turn.id), Subject(
-                scope, selection.turn_ids
-            )
+            identity = (selection.prompt.id, selection.turn and selection.turn.id)
+            return identity, Subject(scope, selection.turn_ids)
         if scope == "agent" and selection:
             own = (p for p in self._prompts if p.agent_key == selection.prompt.agent_key)
             ids = sorted(turn.id for prompt in own for turn in prompt.turns if turn.file_count)
@@ -345,7 +343,7 @@ class TurnsPane(Pane):
         self._load()
 
     def action_show_message(self) -> None:
-        self.ask("Asked, said and seen", list(self._account.whole()), None, lambda: None)
+        self.ask("Asked, said and seen", list(self._account.whole()))
 
     def action_next_scope(self) -> None:
         scopes = SCOPES if self._selection else SCOPES[3:]

@@ -88,12 +88,10 @@ class Settling:
                 self._mark(partial(self._reviewer.keep, [file], (), True))
 
         wanted = without_hunk(before.content, after.content, file.change.changed(hunk))
-        work = partial(
-            undo_hunk, self._pane.requests.workbench, path, after.content, wanted, session
-        )
-        lines = patch_lines(
-            "\n".join(line.sign + line.text for line in map(file.change.lines.__getitem__, hunk))
-        )
+        workbench = self._pane.requests.workbench
+        work = partial(undo_hunk, workbench, path, after.content, wanted, session)
+        shown = file.change.lines[hunk.start : hunk.stop]
+        lines = patch_lines("\n".join(line.sign + line.text for line in shown))
         start = partial(self._undoing.start, work, undone)
         self._pane.ask(f"Undo this hunk of {name}", lines, "Undo", start)
 
@@ -134,5 +132,5 @@ class Settling:
         if response.ok:
             self._pane.tell_outcome(response)
         else:
-            self._pane.ask("Nothing was committed", problems(response), None, lambda: None)
+            self._pane.ask("Nothing was committed", problems(response))
         self._pane.journal_changed()

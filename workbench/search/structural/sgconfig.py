@@ -20,12 +20,11 @@ class _Injection(msgspec.Struct, rename="camel"):
 
 
 class _Config(msgspec.Struct, rename="camel"):
-    # Every scalar is read as a string, so a key with no value is "".
-    rule_dirs: list[str] | str = []
-    util_dirs: list[str] | str = []
-    custom_languages: dict[str, Any] | str = {}
-    language_globs: dict[str, list[str]] | str = {}
-    language_injections: list[_Injection] | str = []
+    rule_dirs: list[str] = []
+    util_dirs: list[str] = []
+    custom_languages: dict[str, Any] = {}
+    language_globs: dict[str, list[str]] = {}
+    language_injections: list[_Injection] = []
 
 
 class SgConfig(msgspec.Struct, frozen=True):
@@ -57,27 +56,26 @@ def load_sgconfig(roots: Roots, given: str | None) -> SgConfig:
         return SgConfig()
     path = resolve_file(roots, found)
     try:
-        config = msgspec.convert(next(iter(load_yaml(read_config_text(path))), None) or {}, _Config)
+        document = next(iter(load_yaml(read_config_text(path))), None) or {}
+        # Every scalar is read as a string, and the only one that fits here stands for no value.
+        keys = msgspec.convert(document, dict[str, Any]).items()
+        config = msgspec.convert({k: v for k, v in keys if not isinstance(v, str)}, _Config)
     except (ValueError, msgspec.ValidationError) as error:
         message = f"{path}: {error}. Correct it there."
         raise ToolError(Fault.INVALID_CONFIG, message, path=str(path)) from None
     injected: dict[str, list[str]] = {}
     for each in config.language_injections:
-        if isinstance(each, _Injection):
-            names = [each.injected] if isinstance(each.injected, str) else each.injected
-            injected.setdefault(_known(each.host_language), []).extend(
-                filter(None, map(_known, names))
-            )
-    globs = {} if isinstance(config.language_globs, str) else config.language_globs
+        names = [each.injected] if isinstance(each.injected, str) else each.injected
+        injected.setdefault(_known(each.host_language), []).extend(filter(None, map(_known, names)))
     by_language: dict[str, list[str]] = {}
-    for name, patterns in globs.items():
+    for name, patterns in config.language_globs.items():
         by_language.setdefault(_known(name), []).extend(patterns)
     by_language.pop("", None)
     return SgConfig(
         path,
-        _beside(path, config.rule_dirs),
-        _beside(path, config.util_dirs),
-        [] if isinstance(config.custom_languages, str) else list(config.custom_languages),
+        [path.parent / each for each in config.rule_dirs],
+        [path.parent / each for each in config.util_dirs],
+        list(config.custom_languages),
         by_language,
         injected,
     )
@@ -95,10 +93,6 @@ def load_yaml(text: str | None) -> list[Any]:
 
 def _known(name: str) -> str:
     return BY_ALIAS.get(name.lower(), "")
-
-
-def _beside(config: Path, folders: list[str] | str) -> list[Path]:
-    return [] if isinstance(folders, str) else [config.parent / each for each in folders]
 
 
 def _discover(roots: Roots) -> str | None:
