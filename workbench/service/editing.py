@@ -89,9 +89,10 @@ def _preview(context: Context, request: EditRequest) -> Response[EditPreview]:
     before = {str(file.path): file.before.content or b"" for file in plan.files}
     changes = []
     for file in shown.data.files:
-        note = "It is a binary file." if file.patch is None else file.remark or ""
+        note = "It is a binary file." if file.patch is None else ""
         lines = source_lines(before[file.path]) if before[file.path] else []
-        changes.append(file_change(file.path, file.change, file.patch or "", lines, note))
+        change = file_change(file.path, file.change, file.patch or "", lines, note)
+        changes.append(change._replace(note=" ".join(filter(None, (change.note, file.remark)))))
     return Response(EditPreview(plan, changes), shown.summary, shown.diagnostics)
 
 
