@@ -1,5 +1,6 @@
 """Many writers, killed writers, and a journal that cannot be written."""
 
+import os
 import resource
 import sqlite3
 import subprocess
@@ -123,6 +124,7 @@ def test_a_disk_that_fills_mid_turn_loses_no_verdict_and_no_entry(turns, project
         capture_output=True,
         text=True,
         preexec_fn=little_room,
+        env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"},  # The limit would cut such files short.
     )
     assert done.returncode == 0
     assert "STATE_UNAVAILABLE" in done.stdout

@@ -1,5 +1,6 @@
 """Running one client's requests side by side. Each waits only for others of its lane."""
 
+import ctypes
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
@@ -10,10 +11,14 @@ from workbench.core.tool import Lane
 T = TypeVar("T")
 
 MAX_THREADS: dict[Lane, int] = {"index": 4, "search": 4, "build": 8, "ordered": 1}
+_M_ARENA_MAX = -8
 
 
 class Lanes:
     def __init__(self) -> None:
+        # glibc would give each thread a heap of its own, and each heap keeps its largest size.
+        if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+            mallopt(_M_ARENA_MAX, 1)
         self.in_flight = InFlight()
         self._pools = {lane: ThreadPoolExecutor(size, lane) for lane, size in MAX_THREADS.items()}
 
