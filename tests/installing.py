@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import venv
 import zipfile
 from pathlib import Path
 
@@ -19,13 +18,13 @@ def build_wheel(folder):
     return wheel
 
 
-def install(requirement, folder):
+def install(requirement, folder, python=sys.executable):
     """The scripts folder of a new environment that holds the requirement, bytecode compiled."""
-    venv.create(folder, symlinks=True)
+    subprocess.run([python, "-m", "venv", "--without-pip", folder], check=True)
     scripts = Path(folder) / "bin"
     pinned = ["--constraint", CHECKOUT / "constraints.txt"]
-    python = ["--python", scripts / "python"]
-    subprocess.run([*PIP, *python, "install", "--compile", *pinned, requirement], check=True)
+    target = ["--python", scripts / "python"]
+    subprocess.run([*PIP, *target, "install", "--compile", *pinned, requirement], check=True)
     return scripts
 
 

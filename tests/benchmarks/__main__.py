@@ -3,6 +3,7 @@
 import argparse
 import os
 import platform
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from tests.benchmarks.keys import key_answers
 from tests.benchmarks.measuring import Bench
 from tests.benchmarks.rows import all_rows, scaling
 from tests.benchmarks.stops import stops
-from tests.benchmarks.suites import cost_of_lines, overhead_of_tests
+from tests.benchmarks.suites import RECENT_PYTHON, cost_of_lines, overhead_of_tests
 from tests.installing import build_wheel, install
 
 MAX_MEGABYTES = 300
@@ -79,10 +80,11 @@ def main():
     parser.add_argument("--scripts", type=Path, help="an installation's scripts, to measure it")
     options = parser.parse_args()
     chosen = options.names or known
-    print(f"Python {platform.python_version()}, {platform.platform()}, {os.cpu_count()} cores")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch).resolve()
-        scripts = options.scripts or install(build_wheel(folder), folder / "environment")
+        scripts = options.scripts or install(build_wheel(folder), folder / "env", RECENT_PYTHON)
+        version = subprocess.check_output([scripts / "python", "-V"], text=True).strip()
+        print(f"{version}, {platform.platform()}, {os.cpu_count()} cores")
         measure_corpora(scripts, folder, [name for name in chosen if name not in SCENARIOS])
         for name in filter(SCENARIOS.__contains__, chosen):
             (folder / name).mkdir()

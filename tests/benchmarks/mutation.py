@@ -161,13 +161,13 @@ def measure(root, name, number, seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help=f"any of {', '.join(SUITES)}; default: both")
+    parser.add_argument("names", nargs="*", help=f"any of {', '.join(SUITES)}")
     parser.add_argument("--places", type=int, default=50, help="in each project")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     rows = []
     with tempfile.TemporaryDirectory() as scratch:
-        for name in options.names or SUITES:
+        for name in options.names or ("flask", "httpx"):
             root = unpack_suite(name, Path(scratch).resolve() / name, RECENT_PYTHON)
             rows += [(name, *row) for row in measure(root, name, options.places, options.seed)]
     print("\n| Project | Places | Outcomes | Median selected |\n|---|---|---|---|")

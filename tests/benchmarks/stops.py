@@ -15,9 +15,10 @@ RACY = (
     "--deselect=tests/test_utils.py::test_echo_via_pager[test5 "
     "--deselect=tests/test_utils.py::test_echo_via_pager[test6 "
     "--deselect=tests/test_console.py::test_brokenpipeerror "
-    "--deselect=test_console.py::test_brokenpipeerror"
+    "--deselect=test_console.py::test_brokenpipeerror "
+    "--deselect=tests/test_more.py::TestConcurrentTee"
 )
-"""These tests of Click and rich race with a program that they start."""
+"""These tests race with a program or with threads that they start."""
 PLACES = {
     "click": ("src/click/formatting.py", "    text = text.expandtabs()\n"),
     "rich": ("rich/console.py", "        rule = Rule(title=title, characters=characters, "),

@@ -89,10 +89,9 @@ def _preview(context: Context, request: EditRequest) -> Response[EditPreview]:
     before = {str(file.path): file.before.content or b"" for file in plan.files}
     changes = []
     for file in shown.data.files:
-        note = "It is a binary file." if file.patch is None else ""
+        note = "It is a binary file." if file.patch is None else file.remark or ""
         lines = source_lines(before[file.path]) if before[file.path] else []
-        change = file_change(file.path, file.change, file.patch or "", lines, note)
-        changes.append(change._replace(note=" ".join(filter(None, (change.note, file.remark)))))
+        changes.append(file_change(file.path, file.change, file.patch or "", lines, note))
     return Response(EditPreview(plan, changes), shown.summary, shown.diagnostics)
 
 
