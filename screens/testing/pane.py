@@ -24,9 +24,7 @@ from workbench.screens.rows import Row, RowList
 from workbench.screens.testing.dashboard import CargoTables
 from workbench.screens.testing.detail import TestDetail
 from workbench.screens.testing.results import ResultList
-from workbench.screens.testing.tree import (
-    order_of,
-)
+from workbench.screens.testing.tree import order_of
 from workbench.screens.testing.verdict import VerdictBox
 from workbench.service.changes import ChangeFeed
 from workbench.service.testing import (

@@ -10,13 +10,7 @@ from typing import NamedTuple
 from workbench.audit.assertions import holds_assertion
 from workbench.audit.failures import FailureReports
 from workbench.audit.model import AuditCode, ChangedFile
-from workbench.audit.pairing import (
-    FileTests,
-    TestVersion,
-    is_meant_to_run,
-    pair_tests,
-    tests_in,
-)
+from workbench.audit.pairing import FileTests, TestVersion, is_meant_to_run, pair_tests, tests_in
 from workbench.audit.weakening import Gains, weakening
 from workbench.core.cancel import CancelToken
 from workbench.journal.records import AuditFinding

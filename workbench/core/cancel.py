@@ -1,6 +1,7 @@
 """Cooperative cancellation."""
 
 import threading
+from collections.abc import Callable
 
 from workbench.core.diagnostics import Diagnostic, Fault
 
@@ -16,8 +17,10 @@ class Cancelled(Exception):
 class CancelToken:
     """Set from any thread. Long loops call `check`; the subprocess runner does so itself."""
 
-    def __init__(self) -> None:
+    def __init__(self, *also: Callable[[], object]) -> None:
+        """Each check calls `also` too, which may raise to end the work for a reason of its own."""
         self.cancelled = False
+        self._also = also
 
     def cancel(self) -> None:
         self.cancelled = True
@@ -25,6 +28,8 @@ class CancelToken:
     def check(self) -> None:
         if self.cancelled:
             raise Cancelled
+        for check in self._also:
+            check()
 
 
 class InFlight:

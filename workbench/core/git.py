@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from workbench.core import process
@@ -16,21 +16,13 @@ TIMEOUT_SECONDS = 60
 SLOW_SECONDS = 2
 MAX_OUTPUT_BYTES = 128 * 1024 * 1024
 # As we call them, these read no file of the work tree, and so start no filter.
-_READ_NO_FILE = ("config", "log", "ls-files", "ls-tree", "rev-parse", "symbolic-ref")
+_READ_NO_FILE = ("config", "log", "ls-files", "ls-tree", "rev-parse", "symbolic-ref", "rev-list")
+_READ_NO_FILE += ("cat-file", "check-attr", "check-ignore", "diff-tree", "merge-base")
 
 
-class _SlowAlarm(CancelToken):
-    def __init__(self, request: CancelToken, alarm: Callable[[], object]) -> None:
-        super().__init__()
-        self._request = request
-        self._alarm = alarm
-        self._due = time.monotonic() + SLOW_SECONDS
-
-    def check(self) -> None:
-        self._request.check()
-        if time.monotonic() > self._due:
-            self._due = float("inf")
-            self._alarm()
+def _with_alarm(request: CancelToken, alarm: Callable[[], object]) -> CancelToken:
+    due, once = time.monotonic() + SLOW_SECONDS, cache(alarm)
+    return CancelToken(request.check, lambda: time.monotonic() > due and once())
 
 
 class Git:
@@ -54,7 +46,7 @@ class Git:
     ) -> process.Finished:
         """Run git, which may fail. `if_slow` is called once meanwhile, and may raise to end it."""
         settings = {"core.fsmonitor": "false", "core.hooksPath": os.devnull}
-        if arguments[0] not in _READ_NO_FILE:
+        if next(word for word in arguments if not word.startswith("-")) not in _READ_NO_FILE:
             settings |= self._without_repository_filters
         # The user's own settings keep their numbers. Ours come after them, and so win.
         inherited = os.environ.get("GIT_CONFIG_COUNT", "").strip()
@@ -74,7 +66,7 @@ class Git:
             env=environment,
             stdin=stdin,
             timeout=TIMEOUT_SECONDS,
-            cancel=_SlowAlarm(self.cancel, if_slow) if if_slow else self.cancel,
+            cancel=_with_alarm(self.cancel, if_slow) if if_slow else self.cancel,
             capture_limit=MAX_OUTPUT_BYTES,
         )
         if finished.timed_out:

@@ -21,7 +21,7 @@ class Scope(msgspec.Struct, frozen=True):
 
 
 def git_work_tree(folder: Path) -> Path | None:
-    return next((each for each in (folder, *folder.parents) if _has_git(each)), None)
+    return next((top for top in (folder, *folder.parents) if os.path.exists(top / ".git")), None)
 
 
 def project_work_tree(folder: Path) -> Path | None:
@@ -32,10 +32,6 @@ def project_work_tree(folder: Path) -> Path | None:
 
 def is_home(folder: Path) -> bool:
     return str(folder) == os.path.realpath(os.path.expanduser("~"))
-
-
-def _has_git(folder: Path) -> bool:
-    return os.path.exists(folder / ".git")
 
 
 def canonical(path: str | Path, base: Path) -> Path:

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Container, Iterable, Mapping
-from typing import Any, Generic, Literal, Protocol, TypeVar, cast
+from typing import Any, Generic, Literal, TypeVar, cast
 
 import msgspec
 
@@ -17,13 +17,9 @@ class Params(msgspec.Struct, rename="camel", kw_only=True, forbid_unknown_fields
     """Base of a tool's arguments. `Annotated[..., Meta(...)]` gives limits and descriptions."""
 
 
-class Resource(Protocol):
-    def close(self) -> None: ...
-
-
 P = TypeVar("P", bound=Params)
 R = TypeVar("R")
-S = TypeVar("S", bound=Resource)
+S = TypeVar("S")
 
 
 class Progress(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -37,7 +33,7 @@ class Resources:
 
     def __init__(self) -> None:
         self._lock = threading.RLock()
-        self._open: dict[object, Resource] = {}
+        self._open: dict[object, object] = {}
 
     def get(self, kind: Callable[[], S]) -> S:
         with self._lock:
@@ -50,7 +46,8 @@ class Resources:
             resources = list(self._open.values())
             self._open.clear()
         for resource in reversed(resources):
-            resource.close()
+            if hasattr(resource, "close"):
+                resource.close()
 
 
 class Context(msgspec.Struct, frozen=True, kw_only=True):

@@ -37,7 +37,9 @@ def main_checkout(folder: Path) -> Path | None:
     top = git_work_tree(folder)
     if top is None or (repository := repository_of(top)) is None:
         return None
-    return _checkout_of(repository) / folder.relative_to(top)
+    # A bare repository has no main checkout, and stands for it.
+    main = repository.parent if repository.name == ".git" else repository
+    return main / folder.relative_to(top)
 
 
 def sibling_work_trees(folder: Path) -> list[Path]:
@@ -70,11 +72,6 @@ def sibling_holding(folder: Path, path: Path) -> Path | None:
 def is_locked(tree: Path) -> bool:
     """Whether `git worktree lock` holds a linked worktree."""
     return os.path.exists(git_folder(tree) / "locked")
-
-
-def _checkout_of(repository: Path) -> Path:
-    """A repository's main checkout. A bare one has none, and stands for it."""
-    return repository.parent if repository.name == ".git" else repository
 
 
 def _pointer(file: Path, label: str = "") -> Path | None:

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from msgspec import Meta, field
+from msgspec import Meta
 
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.paging import MAX_RESULTS
@@ -42,8 +42,8 @@ class RewriteParams(Params, kw_only=True):
     pattern: Annotated[str, Meta(min_length=1)]
     replacement: Annotated[str, Meta(max_length=answers.MAX_PATTERN_LENGTH)]
     language: str | None = None
-    paths: list[str] = field(default_factory=list)
-    globs: list[str] = field(default_factory=list)
+    paths: list[str] = []
+    globs: list[str] = []
     apply: Apply = False
 
 

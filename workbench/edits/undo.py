@@ -4,7 +4,7 @@ import sqlite3
 from pathlib import Path
 from typing import Annotated
 
-from msgspec import Meta, field
+from msgspec import Meta
 
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.response import Response
@@ -22,9 +22,7 @@ from workbench.turns.tracking.agent_turn import root_key
 
 class UndoParams(Params, kw_only=True):
     turn: TurnId | None = None
-    paths: Annotated[list[str], Meta(description="Only these files or folders.")] = field(
-        default_factory=list
-    )
+    paths: Annotated[list[str], Meta(description="Only these files or folders.")] = []
     apply: Apply = False
 
 

@@ -69,11 +69,6 @@ def contents_at(
     return ((blob.path, blob.content) for blob in blobs_at(git, commit, files, max_bytes))
 
 
-def content_at(git: Git, commit: str, file: Path, max_bytes: int) -> bytes | None:
-    """A file's bytes in a commit, or None, also where the commit lacks it."""
-    return dict(contents_at(git, commit, [file], max_bytes)).get(file)
-
-
 def _filled(git: Git, blobs: list[tuple[Blob, bytes]]) -> Iterator[Blob]:
     if blobs:
         request = b"\n".join(object_name for _, object_name in blobs)

@@ -42,9 +42,6 @@ class _KnownDigests:
                 self._known[root, kind] = cache.load(root, kind, SeenFile)
             return self._known[root, kind]
 
-    def close(self) -> None:
-        self._known.clear()
-
 
 class TreeSnapshot:
     """The files that git or the walk lists. `digest` takes any other file in when asked for it.

@@ -79,9 +79,6 @@ class UnsupportedWords:
             paths = [path for path in paths if word in self._words(path, signatures[path])]
         return paths
 
-    def close(self) -> None:
-        self._known.clear()
-
     def _words(self, path: str, signature: int) -> bytes:
         known, words = self._known.get(path, (NEVER_EQUAL, b""))
         if known == NEVER_EQUAL or known != signature:

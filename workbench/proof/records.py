@@ -116,9 +116,6 @@ class _DecodedRuns:
         self.unrecorded: dict[Path, float] = {}
         """When a failure of each project could not be stored, should the cache refuse it too."""
 
-    def close(self) -> None:
-        self.by_project.clear()
-
 
 def recorded_runs(
     context: Context, root: Path, runner: str, shape: type[HarnessRecord]

@@ -23,7 +23,7 @@ def lost_tests(
     earlier = next(alike, None)
     if earlier is None or earlier.command != record.command:
         return
-    edited = {p for p in {*earlier.files, *record.files} if _differs(p, earlier, record)}
+    edited = {path for path, _ in earlier.files.items() ^ record.files.items()}
     has_census = bool(harness.family)
     accepted = {
         harness.relative(gap.path) for gap in record.not_run if policy.accepts(gap.path, gap.name)
@@ -49,7 +49,3 @@ def lost_tests(
         + (f"Look at what changed: {some(sorted(edited))}." if edited else "No file changed.")
     )
     yield Finding(ProofCode.SUITE_SHRANK, severity, message, str(harness.root))
-
-
-def _differs(path: str, one: HarnessRecord, other: HarnessRecord) -> bool:
-    return one.files.get(path) != other.files.get(path)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Annotated, TypeVar
 
-from msgspec import Meta, field
+from msgspec import Meta
 
 from workbench.core.diagnostics import Diagnostic, Fault
 from workbench.core.paging import rest_hint
@@ -32,7 +32,7 @@ class SearchAnswer(Record, kw_only=True):
     total_is_lower_bound: bool = False
     skipped: int = 0
     """Files and folders that were not searched, or only in part."""
-    skipped_files: list[UnsearchedFile] = field(default_factory=list)
+    skipped_files: list[UnsearchedFile] = []
     """The first of those."""
 
 

@@ -17,24 +17,17 @@ from workbench.files.walk import walk
 WALK_AFTER_SECONDS = 0.75
 
 
-class _Guard(CancelToken):
-    def __init__(self, request: CancelToken) -> None:
-        super().__init__()
-        self.refusal: ToolError | None = None
-        self._request = request
-
-    def check(self) -> None:
-        self._request.check()
-        if self.refusal:
-            raise self.refusal
-
-
 @contextmanager
 def guarded(context: Context, scopes: Iterable[Scope]) -> Iterator[Context]:
     folders = [scope for scope in scopes if scope.is_folder]
     for scope in folders:
         ignore_rules.refuse_endless(ignore_rules.rules_above(scope.path / "any"))
-    guard, is_over = _Guard(context.cancel), CancelToken()
+    is_over = CancelToken()
+    refusals: list[ToolError] = []
+
+    def refuse() -> None:
+        if refusals:
+            raise refusals[0]
 
     def look() -> None:
         try:
@@ -42,12 +35,12 @@ def guarded(context: Context, scopes: Iterable[Scope]) -> Iterator[Context]:
                 for scope in folders:
                     walk(scope.path, cancel=is_over)
         except ToolError as error:
-            guard.refusal = error
+            refusals.append(error)
 
     timer = threading.Timer(WALK_AFTER_SECONDS, look)
     timer.start()
     try:
-        yield replace(context, cancel=guard)
+        yield replace(context, cancel=CancelToken(context.cancel.check, refuse))
     finally:
         is_over.cancel()
         timer.cancel()

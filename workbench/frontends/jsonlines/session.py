@@ -30,10 +30,7 @@ BYTES_PER_REQUEST = 3000
 
 class Session:
     def __init__(
-        self,
-        workbench: Workbench,
-        read: Callable[[], bytes],
-        write: Callable[[bytes], None],
+        self, workbench: Workbench, read: Callable[[], bytes], write: Callable[[bytes], None]
     ) -> None:
         """Serve one peer. `read` gives b"" at the end, and `write` raises OSError if it left."""
         self._workbench = workbench

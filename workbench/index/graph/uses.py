@@ -39,9 +39,6 @@ class _RecentUses:
             del self._by_name[next(iter(self._by_name))]
         return uses
 
-    def close(self) -> None:
-        self._by_name = {}
-
 
 def uses_of(view: View, name: str) -> FoundUses:
     """Every use in the scope, in order."""

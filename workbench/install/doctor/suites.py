@@ -54,9 +54,7 @@ def _why_idle(project: Project) -> str | None:
         return (
             f"The gate does not start `{command.line}`, which was not shown when you trusted this."
         )
-    last = next(
-        (run.record for run in project.history.runs if run.record.extent != "partial"), None
-    )
+    last = project.history.last_unnarrowed
     if last is None:
         return f"The tests of {project.root.name} have never run here, so they may not work."
     if not (last.proof.passed or any(last.passed_by_file.values())):

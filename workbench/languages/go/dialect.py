@@ -28,14 +28,8 @@ class GoDialect(Dialect):
     value_reader = GoValues
     values: GoValues
     names = frozenset({"identifier", "type_identifier", "package_identifier"})
-    members = {
-        "selector_expression": ("operand", "field"),
-        "qualified_type": ("package", "name"),
-    }
-    wrappers = {
-        "parenthesized_expression": 0,
-        "generic_type": "type",
-    }
+    members = {"selector_expression": ("operand", "field"), "qualified_type": ("package", "name")}
+    wrappers = {"parenthesized_expression": 0, "generic_type": "type"}
     patterns = {"expression_list": None}
 
     def builds(self) -> Builds:

@@ -35,10 +35,7 @@ class GoTestReader(TestReader):
             rb"^//(?:lint:file-ignore .*|nolint\b.*(?=\r?\n(?://.*\n)*package ))",
             "silences the linter for the whole file",
         ),
-        (
-            rb"^func TestMain(?=\((?:(?!\.Run\(|\(m[,)]|, m[,)])[\s\S])*?^})",
-            "never runs the tests",
-        ),
+        (rb"^func TestMain(?=\((?:(?!\.Run\(|\(m[,)]|, m[,)])[\s\S])*?^})", "never runs the tests"),
         (rb"\bm\.Run\(\)(?=(?:(?!^})[\s\S])*?\bos\.Exit\(0\))", "has its result thrown away"),
     )
 

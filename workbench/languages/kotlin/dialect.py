@@ -19,10 +19,7 @@ _EXPRESSIONS = (
 
 
 class KotlinDialect(Dialect):
-    unlabelled = {
-        "navigation_suffix": -1,
-        **{f"{kind}_expression": -1 for kind in _EXPRESSIONS},
-    }
+    unlabelled = {"navigation_suffix": -1, **{f"{kind}_expression": -1 for kind in _EXPRESSIONS}}
 
     def builds(self) -> Builds:
         """The grammar knows no guards, but takes one for a further condition."""

@@ -29,10 +29,7 @@ class RustDialect(Dialect):
         {"identifier", "type_identifier", "shorthand_field_identifier", "primitive_type"}
         | {"self", "super", "crate"}
     )
-    members = {
-        "scoped_identifier": ("path", "name"),
-        "scoped_type_identifier": ("path", "name"),
-    }
+    members = {"scoped_identifier": ("path", "name"), "scoped_type_identifier": ("path", "name")}
     wrappers = {
         "generic_type": "type",
         "generic_type_with_turbofish": "type",

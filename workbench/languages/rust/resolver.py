@@ -28,10 +28,7 @@ _CONVERSIONS = ("From", "Into", "TryFrom", "AsRef", "Borrow")
 
 class RustWalker(RustPaths):
     library = LIBRARY
-    special_methods = {
-        "element": ("next", CALL, UNWRAP),
-        "index": ("index", CALL),
-    }
+    special_methods = {"element": ("next", CALL, UNWRAP), "index": ("index", CALL)}
 
     def __init__(self, catalog: Catalog) -> None:
         super().__init__(catalog)

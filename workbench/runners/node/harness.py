@@ -31,11 +31,7 @@ from workbench.runners.commands.package_scripts import (
 )
 from workbench.runners.node.affected import affected_files
 from workbench.runners.node.census import ScriptTests, read_tests
-from workbench.runners.node.imports import (
-    MODULE_SUFFIXES,
-    SCRIPT_SUFFIXES,
-    ImportGraph,
-)
+from workbench.runners.node.imports import MODULE_SUFFIXES, SCRIPT_SUFFIXES, ImportGraph
 from workbench.runners.node.watch import NodeWatch, Package, escaped, name_pattern
 
 _INSTALL_RECORDS = (".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity")

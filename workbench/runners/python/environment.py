@@ -165,10 +165,7 @@ def _poetry_store(tree: SourceTree, folder: Path) -> Path:
         configs = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
     config = Path(os.environ.get("POETRY_CONFIG_DIR") or f"{configs}/pypoetry").expanduser()
     cache, store = f"{caches}/pypoetry", "{cache-dir}/virtualenvs"
-    for settings in (
-        tree.toml(config / "config.toml"),
-        tree.toml(folder / "poetry.toml"),
-    ):
+    for settings in (tree.toml(config / "config.toml"), tree.toml(folder / "poetry.toml")):
         cache = str(settings.get("cache-dir", cache))
         store = str(table(settings, "virtualenvs").get("path", store))
     cache = os.environ.get("POETRY_CACHE_DIR") or cache

@@ -4,13 +4,8 @@ from collections.abc import Sequence
 
 from workbench.languages.python.manifests import configures_pytest
 from workbench.proof.command import ShellStep
-from workbench.proof.harness import (
-    TestSelection,
-    Watch,
-)
-from workbench.runners.python.environment import (
-    own_environment,
-)
+from workbench.proof.harness import TestSelection, Watch
+from workbench.runners.python.environment import own_environment
 from workbench.runners.python.sources import PythonSources
 from workbench.runners.python.watch import PythonWatch
 

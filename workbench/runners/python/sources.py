@@ -23,11 +23,7 @@ from workbench.proof.harness import (
 from workbench.proof.source_tree import SourceTree
 from workbench.runners.python.affected import ReachOfChanges
 from workbench.runners.python.census import PythonTests, read_tests
-from workbench.runners.python.environment import (
-    activated,
-    environment_of,
-    python_toolchain,
-)
+from workbench.runners.python.environment import activated, environment_of, python_toolchain
 from workbench.runners.python.reach import ReachRecord, load_reach, save_reach
 
 

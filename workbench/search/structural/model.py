@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import UNSET, Meta, UnsetType, field
+from msgspec import UNSET, Meta, UnsetType
 
 from workbench.core.paging import DEFAULT_RESULTS, MAX_RESULTS
 from workbench.core.response import Record
@@ -17,8 +17,8 @@ class StructuralParams(Params, kw_only=True):
     pattern: str | None = None
     kind: Annotated[str | None, Meta(description="Node kind, instead of pattern.")] = None
     language: str | None = None
-    paths: list[str] = field(default_factory=list)
-    globs: list[str] = field(default_factory=list)
+    paths: list[str] = []
+    globs: list[str] = []
     config: Annotated[str | None, Meta(description="sgconfig.yml")] = None
     rule: Annotated[str | None, Meta(description="scan: rule file.")] = None
     inline_rules: Annotated[str | None, Meta(description="scan: rule YAML.")] = None
@@ -80,8 +80,8 @@ class StructuralMatch(Record, omit_defaults=True):
     capture_ranges: dict[str, Range]
     """Has no entry for a capture that is empty or that a rule's `transform` made."""
     text_cut: bool = False
-    before: list[str] = field(default_factory=list)
-    after: list[str] = field(default_factory=list)
+    before: list[str] = []
+    after: list[str] = []
     rule_id: str | None = None
     severity: str | None = None
     message: str | None = None
@@ -100,6 +100,6 @@ class Reading(Record, omit_defaults=True):
 
 class StructuralMatches(SearchAnswer, kw_only=True):
     matches: list[StructuralMatch]
-    parsed_as: list[Reading] = field(default_factory=list)
+    parsed_as: list[Reading] = []
     """Filled when nothing matched or the pattern has a problem; the commonest language first."""
     raw: str | UnsetType = UNSET

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from msgspec import UNSET, Meta, UnsetType, field
+from msgspec import UNSET, Meta, UnsetType
 
 from workbench.core.paging import MAX_RESULTS
 from workbench.core.response import Record
@@ -30,8 +30,8 @@ class TextMatch(Record, omit_defaults=True):
     """Just past the line's first hit, or `column` when `text` does not hold all of it."""
     text: str
     """The line, cut around the hit when it is long."""
-    before: list[str] = field(default_factory=list)
-    after: list[str] = field(default_factory=list)
+    before: list[str] = []
+    after: list[str] = []
 
 
 class TextMatches(SearchAnswer, kw_only=True):

@@ -27,11 +27,7 @@ class Decision(NamedTuple):
 
 
 def decide(
-    context: Context,
-    retries: int,
-    checked: Checked,
-    digests: Mapping[Path, str],
-    waived: Set[Path],
+    context: Context, retries: int, checked: Checked, digests: Mapping[Path, str], waived: Set[Path]
 ) -> Decision:
     """Decide on a retry. `waived` files used up an earlier budget and have not changed since."""
     budget, gate = context.config.hooks.retry_budget, checked.tests

@@ -15,9 +15,7 @@ from workbench.core.response import Response
 from workbench.core.tool import Context, Tool
 from workbench.journal import sessions, surroundings, turn_files, turns
 from workbench.journal.database import DamagedJournalError
-from workbench.journal.records import (
-    CheckReport,
-)
+from workbench.journal.records import CheckReport
 from workbench.turns import privacy
 from workbench.turns.notes import TakesNotes, take_notes, with_notes
 from workbench.turns.stopping.prompt_source import PromptSource

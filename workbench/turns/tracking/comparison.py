@@ -21,7 +21,6 @@ from workbench.journal.sessions import FileMark
 from workbench.journal.turn_files import FileVersions
 from workbench.turns.tracking.agent_turn import AgentTurn
 from workbench.turns.tracking.file_modes import mode_of, perhaps_changed
-from workbench.turns.tracking.repositories import git_of
 from workbench.turns.tracking.tree_snapshot import DirtyFiles
 
 MAX_FILES_PER_BATCH = 100
@@ -84,7 +83,7 @@ class Comparison:
         options = ("-r", "-z", "--name-only", "--no-renames", "--diff-filter=a")
         for top, head in now.baseline.heads.items():
             if head and (then := self._baseline.heads.get(top)) and then != head:
-                git = git_of(self._turn.context, Path(top))
+                git = Git(Path(top), self._turn.context.cancel)
                 names = git.attempt("diff-tree", *options, then, head).stdout
                 yield from git.paths(names.split(b"\0"))
 
@@ -109,7 +108,7 @@ class Comparison:
             if top:
                 is_noted = as_noted and commit and commit == self._baseline.heads.get(str(top))
                 noted = self.inventory.line_ends if is_noted and self.inventory else None
-                git = git_of(self._turn.context, top)
+                git = Git(top, self._turn.context.cancel)
                 states.update(committed_states(git, commit, files, noted))
         return {path: self._as_sure_as_we_are(path, state) for path, state in states.items()}
 
@@ -202,7 +201,7 @@ class Comparison:
                 others.setdefault(top, []).append(path)
         kept = self._held_unchanged(own)
         for top, files in others.items():
-            for stash in stashes(git_of(self._turn.context, top)):
+            for stash in stashes(Git(top, self._turn.context.cancel)):
                 kept |= self._held_unchanged(dict.fromkeys(files, stash))
         return kept
 
@@ -290,7 +289,7 @@ class Comparison:
             baseline = self._baseline
             position, then = baseline.reflogs.get(str(top), ()), baseline.heads.get(str(top))
             try:
-                git = git_of(self._turn.context, top)
+                git = Git(top, self._turn.context.cancel)
                 history = history_since(git, position, baseline.taken, then)
                 self._histories[top] = _with_work_that_came_back(git, history)
             except ToolError:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from workbench.core.cancel import CancelToken
 from workbench.core.diagnostics import Diagnostic, ToolError
 from workbench.core.git import Git
 from workbench.core.roots import git_work_tree
@@ -13,22 +12,6 @@ from workbench.core.tool import Context
 from workbench.files.changes import ignored_by_git
 from workbench.files.file_state import own_status
 from workbench.files.walk import walk
-
-
-class _Repositories:
-    """A `Git` starts processes to read its config, which every first edit of a file would pay."""
-
-    def __init__(self) -> None:
-        self.git = cache(lambda top: Git(top, CancelToken()))
-
-    def close(self) -> None:
-        self.git.cache_clear()
-
-
-def git_of(context: Context, top: Path) -> Git:
-    """A shared `Git` for history. `git status` needs a new one, with today's filters."""
-    context.cancel.check()
-    return context.resources.get(_Repositories).git(top)
 
 
 def by_work_tree(paths: Iterable[Path]) -> dict[Path | None, list[Path]]:
@@ -41,7 +24,7 @@ def by_work_tree(paths: Iterable[Path]) -> dict[Path | None, list[Path]]:
 
 def branches_holding(context: Context, paths: Iterable[Path]) -> dict[str, str | None]:
     try:
-        return {str(top): git_of(context, top).branch() for top in by_work_tree(paths) if top}
+        return {str(top): Git(top, context.cancel).branch() for top in by_work_tree(paths) if top}
     except ToolError:
         return {}
 
@@ -55,7 +38,7 @@ def ignored_among(context: Context, paths: Iterable[Path]) -> set[Path]:
             if top and not _ignores_whole_project(context, top):
                 # git refuses to answer for a path beyond a symlink, and no file is there.
                 own = [file for file in files if resolve(file.parent) == str(file.parent)]
-                ignored |= ignored_by_git(git_of(context, top), own)
+                ignored |= ignored_by_git(Git(top, context.cancel), own)
             else:
                 ignored |= _hidden_from_walk(context, files)
         except ToolError:
@@ -67,7 +50,7 @@ def refusals_of_git(context: Context, paths: Iterable[Path]) -> Iterator[Diagnos
     """Why git will not read the work trees of these files, as when another user owns one."""
     for top in filter(None, by_work_tree(paths)):
         try:
-            git_of(context, top).output("rev-parse", "--git-dir")
+            Git(top, context.cancel).output("rev-parse", "--git-dir")
         except ToolError as error:
             yield error.diagnostic
 
@@ -75,7 +58,7 @@ def refusals_of_git(context: Context, paths: Iterable[Path]) -> Iterator[Diagnos
 def _ignores_whole_project(context: Context, top: Path) -> bool:
     """Whether a repository ignores the project, as one of dotfiles does. It then has no say."""
     project = context.roots.project
-    return top in project.parents and bool(ignored_by_git(git_of(context, top), [project]))
+    return top in project.parents and bool(ignored_by_git(Git(top, context.cancel), [project]))
 
 
 def _hidden_from_walk(context: Context, files: list[Path]) -> set[Path]:

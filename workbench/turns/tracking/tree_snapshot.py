@@ -140,22 +140,7 @@ def _unsettled(mark: FileMark | None) -> bool:
 
 
 class _TooLargeError(Exception):
-    pass
-
-
-class _CountingToken(CancelToken):
     """Ends a walk that meets too many entries, as one of a home folder would."""
-
-    def __init__(self, request: CancelToken) -> None:
-        super().__init__()
-        self._request = request
-        self._entries = 0
-
-    def check(self) -> None:
-        self._request.check()
-        self._entries += 1
-        if self._entries > MAX_ENTRIES:
-            raise _TooLargeError
 
 
 class _Lister:
@@ -168,7 +153,8 @@ class _Lister:
         self.absent: list[str] = []
         self._tracked: dict[Git, set[str]] = {}
         self._cancel = cancel
-        self._entry = _CountingToken(cancel)
+        self._entries = 0
+        self._entry = CancelToken(cancel.check, self._count_entry)
         self._resolve = cache(os.path.realpath)
 
     def inventory(self, roots: Sequence[str], skipped: Sequence[str]) -> Inventory:
@@ -191,6 +177,11 @@ class _Lister:
             pass
         # No repository, one that git refuses, or one that tracks nothing here.
         return self._add_all(folder)
+
+    def _count_entry(self) -> None:
+        self._entries += 1
+        if self._entries > MAX_ENTRIES:
+            raise _TooLargeError
 
     def _add_dirty(self, git: Git, folder: Path) -> None:
         reflog, head = reflog_position(git), git.commit()

@@ -16,13 +16,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from .reach import Reach
-from .reporting import (
-    BETWEEN_TESTS,
-    MAX_TEXT_CHARACTERS,
-    Reporter,
-    code_of,
-    leave_environment,
-)
+from .reporting import BETWEEN_TESTS, MAX_TEXT_CHARACTERS, Reporter, code_of, leave_environment
 
 _OUTCOMES = {
     "addSuccess": "passed",
