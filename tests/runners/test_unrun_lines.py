@@ -100,6 +100,18 @@ def test_all():
     assert unrun(project) == {"cart.py": [[8, 8]], **cannot_tell("tool.py")}
 
 
+@pytest.mark.parametrize("argv", [["sh", "run"], ["./run"]])
+@pytest.mark.parametrize("setting", ["", "PYTHONPATH=.."])
+def test_a_python_behind_a_shell_script_is_followed_or_not_blamed(project, argv, setting):
+    test = f"import subprocess, cart\ndef test_a():\n    subprocess.check_call({argv}, cwd='bin')\n"
+    script = f"#!/bin/sh\ncd ..\n{setting} python -c 'import cart; cart.a()'\n"
+    python_shop(project, {"test_cart.py": test, "bin/run": script})
+    (project.root / "bin/run").chmod(0o755)
+    project.commit()
+    project.write("cart.py", "".join(f"def {name}():\n    return 1\n" for name in "ab"))
+    assert unrun(project) == (cannot_tell("cart.py") if setting else {"cart.py": [[4, 4]]})
+
+
 def test_unittest_shows_lines(project):
     test = "import unittest, cart\nclass T(unittest.TestCase):\n    def test_a(self):\n"
     test += "        self.assertEqual(cart.total([1]), 1)\n"
@@ -178,6 +190,22 @@ def test_jest_shows_lines_and_keeps_its_own_coverage(project, age, flags):
     assert unrun(project) == {"cart.js": [[4, 4]]}
     if "--coverage" in flags:
         assert "DA:4,0\n" in (project.root / "coverage/lcov.info").read_text()
+
+
+@pytest.mark.needs("node")
+@pytest.mark.parametrize("runner", ["jest -i", "vitest run --globals"])
+@pytest.mark.parametrize("call", ["execSync('node cli.js')", "spawnSync('node', ['cli.js'])"])
+def test_what_a_node_child_may_have_run_is_not_blamed_and_silences_no_other(project, runner, call):
+    with_node(project, "newest")
+    load = "const %s = require('./%s');\n" if runner == "jest -i" else "import %s from './%s';\n"
+    test = load % ("total", "cart") + load % ("other", "other") + SCRIPT_TEST
+    test += f"test('starts', () => {{ expect(require('child_process').{call}).toBeTruthy(); }});\n"
+    source, exports = SCRIPT + "module.exports = total;\n", "module.exports = total;\n"
+    files = {"cart.js": source, "other.js": source, "cli.js": "require('./cart')(10, 1);\n"}
+    manifest = json.dumps({"scripts": {"test": runner}})
+    start(project, {"package.json": manifest, "a.test.js": test, **files})
+    write_all(project, dict.fromkeys(["cart.js", "other.js"], SCRIPT_BRANCH + exports))
+    assert unrun(project) == {"other.js": [[3, 6]], **cannot_tell("cart.js")}
 
 
 @pytest.mark.needs("node")

@@ -4,6 +4,7 @@ The watchers of all runners share the folder `lines` of a run's scratch folder:
 
     wanted.json   the paths of the files to watch
     ran           text, appended to: a file's position in that list, and lines of it that ran
+    started       text, appended to: on each line, a script that a test gave to an unwatched child
 
 A file that `ran` never names was not watched. The line 0 says that more of it may have run unseen.
 """
@@ -22,6 +23,7 @@ from workbench.proof.records import HarnessRecord, LinesRun
 
 MAX_WATCHED_FILES = 300
 UNSEEN = 0
+STARTED = -1
 
 
 def files_to_watch(harness: Harness) -> list[str]:
@@ -38,11 +40,15 @@ def ask_for_lines(folder: Path, paths: Sequence[str]) -> None:
         folder.mkdir()
         (folder / "wanted.json").write_text(json.dumps(list(map(os.path.realpath, paths))))
         (folder / "ran").touch()
+        (folder / "started").touch()
 
 
 def reported_lines(folder: Path, paths: Sequence[str]) -> dict[str, set[int]]:
-    lines: dict[str, set[int]] = {}
-    for row in (folder / "ran").read_bytes().split(b"\n")[:-1] if paths else ():
+    if not paths:
+        return {}
+    started = (folder / "started").read_bytes().splitlines()
+    lines = {os.path.realpath(os.fsdecode(script)): {STARTED} for script in started}
+    for row in (folder / "ran").read_bytes().split(b"\n")[:-1]:
         position, *ran = map(int, row.split())
         lines.setdefault(paths[position], set()).update(ran)
     return lines

@@ -18,7 +18,7 @@ from workbench.proof.census import GapReason, NotRun
 from workbench.proof.declared import SourceTest
 from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.harness import Event, Harness, HarnessRun, TestSelection, Watch, run_apart
-from workbench.proof.lines import files_to_watch
+from workbench.proof.lines import STARTED, UNSEEN, files_to_watch
 from workbench.proof.named_paths import prose_in_named_folders
 from workbench.proof.results import TestFailure, TestResult
 from workbench.runners.node.affected import settings_files
@@ -147,7 +147,9 @@ class NodeWatch(Watch):
         if not self._events.runners <= {"vitest", "jest"}:
             return {}
         unloaded = set() if run.reads_unseen else set(files_to_watch(self._harness)) - run.inputs
-        return {**dict.fromkeys(unloaded, frozenset[int]()), **run.lines}
+        started = self._in_tree(path for path, lines in run.lines.items() if STARTED in lines)
+        unseen = {p: {UNSEEN, *run.lines.get(p, ())} for p in self._graph.loaded_by(started)}
+        return {**dict.fromkeys(unloaded, frozenset[int]()), **run.lines, **unseen}
 
     def _results_by_file(self) -> _ResultsByFile:
         files: dict[str, list[ReadResult]] = {}

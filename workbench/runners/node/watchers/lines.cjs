@@ -2,6 +2,7 @@
 // Both evaluate a file through `vm`, with its source map inline, and V8 counts the blocks.
 const { appendFileSync, existsSync, readFileSync, writeFileSync } = require("node:fs");
 const { SourceMap, syncBuiltinESMExports } = require("node:module");
+const { resolve } = require("node:path");
 const { fileURLToPath } = require("node:url");
 const threads = require("node:worker_threads");
 const vm = require("node:vm");
@@ -97,6 +98,14 @@ function take() {
   }
 }
 
+/** A child is not watched, so the scripts that it is given are noted. */
+function startsChild([command, ...rest]) {
+  const words = [command, ...`${command}`.split(/[\s"']+/), ...(rest.find(Array.isArray) ?? [])];
+  const cwd = pathOf(`${rest.find((each) => each?.cwd)?.cwd ?? "."}`);
+  const scripts = words.map((word) => resolve(cwd, pathOf(`${word}`))).filter(existsSync);
+  appendFileSync(`${folder}/started`, scripts.map((path) => `${path}\n`).join(""));
+}
+
 function start(lines) {
   folder = lines;
   wanted = JSON.parse(readFileSync(`${folder}/wanted.json`, "utf8"));
@@ -111,6 +120,9 @@ function start(lines) {
   });
   for (const name of ["runInThisContext", "runInContext", "compileFunction", "Script", "SourceTextModule"]) {
     precede(vm, name, evaluates);
+  }
+  for (const name of ["fork", "spawn", "spawnSync", "execFile", "execFileSync", "execSync"]) {
+    precede(require("node:child_process"), name, startsChild);
   }
 }
 

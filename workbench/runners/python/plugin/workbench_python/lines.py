@@ -14,13 +14,14 @@ from typing import Any
 
 from .paths import loaded_modules, private
 
+MAX_SCRIPT_CHARACTERS = 16_384
 _UNSEEN = 0
 _APPEND = os.O_WRONLY | os.O_APPEND
 _REACH = f"{__package__}.reach"
 _HOOKS_FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 _PYTHON = re.compile(r"(?:^|[\s/])(?:python[\d.]*|pytest)(?=[\s'\"]|$)")
-_IGNORES_PATH = re.compile(r"python[\d.]*(?: -\w+)* -[a-zA-Z]*[IES]")
-_SHELL = re.compile(r"\S*\b(?:(?:ba|z)?sh|make)(?: |$)")
+_IGNORES_PATH = re.compile(r"python[\d.]*(?: -\w+)* -[a-zA-Z]*[IES]|PYTHONPATH=|\benv -")
+_SHELL = re.compile(r"(?:^\S*|#!.*)\b(?:(?:ba|z)?sh|make)(?:\s|$)")
 _monitoring: Any = getattr(sys, "monitoring", None)
 
 recorder: LineRecorder | None = None
@@ -128,18 +129,17 @@ class LineRecorder:
         def with_watcher(*arguments: Any) -> Any:
             variables = arguments[5]
             with suppress(Exception):  # Whatever a test has mocked, its child must start.
-                variables = self._variables_for(arguments[0], variables)
+                variables = self._variables_for(_command(arguments[0], arguments[4]), variables)
             return fork_exec(*arguments[:5], variables, *arguments[6:])
 
         owner.fork_exec = with_watcher
         vars(subprocess).update(_fork_exec=with_watcher, _USE_POSIX_SPAWN=False)
 
-    def _variables_for(self, words: Any, given: list[bytes] | None) -> list[bytes] | None:
+    def _variables_for(self, command: str, given: list[bytes] | None) -> list[bytes] | None:
         """Only a Python gets ours, since only it takes them out again."""
-        command = " ".join(map(private.os.fsdecode, words))
-        is_python = _PYTHON.search(command) or _is_python_script(private.os.fsdecode(words[0]))
+        is_python = _PYTHON.search(command)
         is_followed = is_python and not _IGNORES_PATH.search(command)
-        if not is_followed and (is_python or _SHELL.match(command)):
+        if not is_followed and (is_python or _SHELL.search(command)):
             loaded = {position for position, line in list(self._noted) if line}
             for path, position in self._wanted.items():
                 if position not in loaded or private.basename(path)[:-3] in command:
@@ -154,7 +154,14 @@ class LineRecorder:
         return [b"=".join(pair) for pair in variables.items()]
 
 
-def _is_python_script(program: str) -> bool:
-    with suppress(OSError), open(shutil.which(program) or program, "rb") as file:
-        return bool(re.match(rb"#!.*python", file.read(256)))
-    return False
+def _command(argv: Any, folder: Any) -> str:
+    """The words, and what their script says: all of a shell's, and the first line of any other."""
+    words = list(map(private.os.fsdecode, argv))
+    is_for_shell = private.basename(words[0]) in ("sh", "bash", "zsh") and len(words) > 1
+    script = words[1] if is_for_shell else shutil.which(words[0]) or words[0]
+    script, text = private.join(private.os.fsdecode(folder or "."), script), ""
+    if private.isfile(script):
+        with suppress(OSError), open(script, errors="replace") as file:
+            text = file.read(MAX_SCRIPT_CHARACTERS)
+    shebang = text.partition("\n")[0] if text.startswith("#!") else ""
+    return " ".join([*words, text if is_for_shell or _SHELL.search(shebang) else shebang])
