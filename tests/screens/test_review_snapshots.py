@@ -80,14 +80,19 @@ def test_the_first_launch_and_a_wait_for_permission(project, compare):
         await compare(user, "first-launch", ["dark"])
         await user.press("f4")
         await compare(user, "first-review", ["dark"])
-        change = {"shop/prices.py": samples.PRICES.replace("0.2", "0.21")}
-        samples.work(project, "claude", "Raise the tax", change, None)
-        with samples.journal_of(project) as connection:
-            sessions.start_waiting(connection, str(project.root), "claude")
+
+    async def waiting(user):
+        await user.sees("indexed")
         await user.sees("waiting for permission", "#agents")
         await compare(user, "permission", ["dark"])
 
     drive(project.root, flow)
+    # An edit while the app runs would race the picture with the index's progress.
+    change = {"shop/prices.py": samples.PRICES.replace("0.2", "0.21")}
+    samples.work(project, "claude", "Raise the tax", change, None)
+    with samples.journal_of(project) as connection:
+        sessions.start_waiting(connection, str(project.root), "claude")
+    drive(project.root, waiting)
 
 
 def test_a_branch(project, compare):
