@@ -16,8 +16,10 @@ TIMEOUT_SECONDS = 60
 SLOW_SECONDS = 2
 MAX_OUTPUT_BYTES = 128 * 1024 * 1024
 # As we call them, these read no file of the work tree, and so start no filter.
-_READ_NO_FILE = ("config", "log", "ls-files", "ls-tree", "rev-parse", "symbolic-ref", "rev-list")
-_READ_NO_FILE += ("cat-file", "check-attr", "check-ignore", "diff-tree", "merge-base")
+_READ_NO_FILE = frozenset(
+    {"config", "log", "ls-files", "ls-tree", "rev-parse", "symbolic-ref", "rev-list"}
+    | {"cat-file", "check-attr", "check-ignore", "diff-tree", "merge-base"}
+)
 
 
 def _with_alarm(request: CancelToken, alarm: Callable[[], object]) -> CancelToken:
