@@ -82,6 +82,15 @@ def configured_roots(config: Config) -> list[str]:
     return own + [entry for entry in _trace_roots() if entry not in own]
 
 
+def usable_roots(config: Config) -> tuple[list[str], list[Diagnostic]]:
+    """The user's roots that are folders, and a warning for each other."""
+    entries = configured_roots(config)
+    usable = [entry for entry in entries if os.path.isabs(entry) and os.path.isdir(entry)]
+    wording = "The configured root {} is not an existing absolute folder. Mend it."
+    faults = (wording.format(entry) for entry in entries if entry not in usable)
+    return usable, [Diagnostic(Fault.INVALID_CONFIG.value, "warning", each) for each in faults]
+
+
 class _TraceFile(msgspec.Struct):
     roots: list[str]
 

@@ -2,36 +2,34 @@
 
 import os
 import sqlite3
-import threading
 
 from workbench.journal.database import journal_path
 
 
 class JournalProbe:
-    """Never waits, raises or creates the file, so a UI thread may call it."""
+    """Never waits, raises or creates the file. For one thread at a time."""
 
     def __init__(self) -> None:
         self._path = journal_path()
-        self._lock = threading.Lock()
         self._connection: sqlite3.Connection | None = None
         self._inode: int | None = None
         self._seen: object = object()
 
     def changed(self) -> bool:
         """Whether any process, this one included, wrote since the last call. True at first."""
-        with self._lock:
-            previous, self._seen = self._seen, self._state()
-            return self._seen != previous
+        previous, self._seen = self._seen, self._state()
+        return self._seen != previous
 
     def close(self) -> None:
-        with self._lock:
-            self._disconnect()
+        if self._connection:
+            self._connection.close()
+            self._connection = None
 
     def _state(self) -> tuple[int, int] | None:
         try:
             inode = os.stat(self._path).st_ino
             if self._connection is None or inode != self._inode:
-                self._disconnect()
+                self.close()
                 self._inode = inode
                 self._connection = sqlite3.connect(
                     f"{self._path.as_uri()}?mode=rw", uri=True, timeout=0, check_same_thread=False
@@ -39,8 +37,3 @@ class JournalProbe:
             return inode, self._connection.execute("PRAGMA data_version").fetchone()[0]
         except (OSError, sqlite3.Error):
             return None
-
-    def _disconnect(self) -> None:
-        if self._connection:
-            self._connection.close()
-            self._connection = None

@@ -19,7 +19,6 @@ from workbench.service.impact import IMPACT
 from workbench.service.workbench import Call, Workbench
 
 __all__ = [
-    "Browser",
     "Calls",
     "FoundCall",
     "FoundSymbol",

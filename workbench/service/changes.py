@@ -19,7 +19,7 @@ from workbench.service.workbench import Call, Workbench
 if TYPE_CHECKING:
     from workbench.index.tools.browsing import Pulse
 
-__all__ = ["ChangeFeed", "Pulse"]
+__all__ = ["Pulse"]
 
 TICK_MS = 500
 RETRY_SECONDS = 2
@@ -98,9 +98,8 @@ class ChangeFeed:
 
     def _stale_files(self) -> set[str]:
         evidence = self._workbench.call("evidence", {"path": str(self._root)}, self._call).data
-        return (
-            {path for each in evidence.projects for path in each.stale_files} if evidence else set()
-        )
+        projects = evidence.projects if evidence else ()
+        return {path for each in projects for path in each.stale_files}
 
     def _folders(self) -> set[str]:
         below = () if _IS_RECURSIVE else walk(self._root, cancel=self._call.cancel).folders

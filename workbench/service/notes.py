@@ -13,7 +13,7 @@ from workbench.turns.notes import worded
 from workbench.turns.tools.note import Draft, send
 from workbench.turns.tracking.agent_turn import root_key, session_root_key
 
-__all__ = ["Draft", "Note", "Notes"]
+__all__ = ["Draft", "Note"]
 
 
 class Notes:

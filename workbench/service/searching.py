@@ -14,15 +14,7 @@ from workbench.service.preferences import PastSearch
 from workbench.service.preview import read_lines
 from workbench.service.workbench import Call, Workbench
 
-__all__ = [
-    "Match",
-    "Reading",
-    "Searcher",
-    "SourceLine",
-    "StructuralMatch",
-    "StructuralMatches",
-    "TextMatch",
-]
+__all__ = ["Reading", "StructuralMatch", "StructuralMatches", "TextMatch"]
 
 Match = StructuralMatch | TextMatch
 

@@ -26,21 +26,15 @@ from workbench.runners.table import projects_at
 from workbench.service.workbench import Call, Workbench
 
 __all__ = [
-    "Board",
     "CargoDashboard",
     "CargoStep",
     "Counts",
     "MemberTests",
-    "ProjectTests",
-    "RunOrder",
     "RunSummary",
     "StepName",
     "TestFailure",
     "TestProgress",
     "TestResult",
-    "Tester",
-    "failed_test_of",
-    "is_told_by_the_tree",
     "step_of",
 ]
 

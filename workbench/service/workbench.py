@@ -13,7 +13,7 @@ from workbench.core import overflow, wire
 from workbench.core.arguments import parse_arguments
 from workbench.core.cancel import Cancelled, CancelToken, InFlight
 from workbench.core.config import Config
-from workbench.core.config_files import configured_roots, load_config
+from workbench.core.config_files import load_config, usable_roots
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.response import Response
 from workbench.core.roots import Roots, canonical
@@ -186,15 +186,8 @@ class Workbench:
         config, notes = load_config(
             self.roots.project, trust_all=self._trust_all, lenient=despite_config
         )
-        extra = []
-        for entry in configured_roots(config):
-            if os.path.isabs(entry) and os.path.isdir(entry):
-                extra.append(canonical(entry, self.roots.cwd))
-            else:
-                message = (
-                    f"The configured root {entry} is not an existing absolute folder. Mend it."
-                )
-                notes.append(Diagnostic(Fault.INVALID_CONFIG.value, "warning", message))
+        entries, faults = usable_roots(config)
+        extra = [canonical(entry, self.roots.cwd) for entry in entries]
         context = Context(
             roots=Roots(self.roots.own, self.roots.cwd, tuple(extra)),
             config=config,
@@ -207,7 +200,7 @@ class Workbench:
             in_flight=call.in_flight,
             only=self._only,
         )
-        return context, notes
+        return context, notes + faults
 
     def _run(self, tool: AnyTool, context: Context, params: object) -> Response[Any]:
         """The daemon's answer where it can give one, and else our own."""

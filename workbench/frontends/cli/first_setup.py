@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
@@ -13,11 +13,9 @@ from workbench.checking.approval import TrustReview, inspect_file, review_trust,
 from workbench.checking.hooks.lookup import PROJECT_HOOKS
 from workbench.core import wire
 from workbench.core.config_files import PROJECT_CONFIG, load_config
-from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.file_io import read_config_text
 from workbench.core.rendering import Line, Span
 from workbench.core.response import Response
-from workbench.core.roots import is_home
 from workbench.core.tool import Context
 from workbench.frontends.cli.output import write_lines
 from workbench.frontends.cli.progress import ProgressBar
@@ -35,9 +33,7 @@ from workbench.service.workbench import Call, Workbench
 
 def set_up(*, yes: bool) -> None:
     with Workbench(trust_all=True) as workbench, ProgressBar() as bar:
-        if is_home(workbench.roots.project):
-            message = f"{workbench.roots.project} is your home folder. Run this inside one project."
-            raise ToolError(Fault.INVALID_ARGUMENT, message)
+        changes.refuse_home(workbench.roots.project)
         call = Call(progress=bar.update)
         planned = workbench.perform(_Setup.planned, call)
         if planned.data and not (yes or click.confirm("Connect, trust and run these?")):
@@ -105,12 +101,10 @@ class _Setup:
         bar.clear()
         for host in self._hosts:
             self.say(f"{host.title} is connected. When you start it here, {host.approval}.")
-        self.say(*self._kept(left_out), *covered)
+        if kept := dict.fromkeys(each.command for each in self._checks if each not in left_out):
+            self.say(f"Each stop runs: {'; '.join(kept)}")
+        self.say(*covered)
         return Response(None, "")
-
-    def _kept(self, left_out: Sequence[Check]) -> Iterator[str]:
-        kept = dict.fromkeys(each.command for each in self._checks if each not in left_out)
-        yield from [f"Each stop runs: {'; '.join(kept)}"] if kept else ()
 
     def _fails(self, context: Context, guard: TreeGuard, check: Check) -> bool:
         reasons = list(objections(context, guard, check))

@@ -9,9 +9,8 @@ import click
 
 from workbench.checking.hooks.lookup import PROJECT_HOOKS, global_config_path
 from workbench.core import trust
-from workbench.core.diagnostics import Fault, ToolError
+from workbench.core.diagnostics import ToolError
 from workbench.core.rendering import Line, Span
-from workbench.core.roots import is_home
 from workbench.frontends.cli.output import write_lines
 from workbench.hosts.host import Host
 from workbench.hosts.settings.launcher import launcher
@@ -35,15 +34,10 @@ def _setup_command(host: Host) -> click.Command:
     def command(dry_run: bool, remove: bool, user_wide: bool) -> None:
         with Workbench() as workbench:
             project, cwd = workbench.roots.project, workbench.roots.cwd
-        if is_home(project) and not (host.reads_home or remove):
-            message = f"{host.title} reads these files only in a project. Run this inside one."
-            raise ToolError(Fault.INVALID_ARGUMENT, message)
-        if is_home(project) and not (user_wide or remove):
-            message = (
-                f"{project} is your home folder, where {host.title} keeps its settings for every "
-                "project. Run this inside one project, or pass --user-wide."
-            )
-            raise ToolError(Fault.INVALID_ARGUMENT, message)
+        if not (remove or host.reads_home):
+            changes.refuse_home(project, f" {host.title} reads these files only in a project.")
+        elif not (remove or user_wide):
+            changes.refuse_home(project, f" To connect {host.title} everywhere, pass --user-wide.")
         planned = changes.plan(host, project, remove=remove)
         write_lines((line for each in planned for line in changes.describe(each)), cwd, sys.stdout)
         if not dry_run:

@@ -11,7 +11,7 @@ from workbench.index.tools.callers import Ranking
 from workbench.index.view import View
 from workbench.languages.catalog import Located
 
-__all__ = ["Pulse", "SymbolId", "callers_of", "calls_made_by", "pulse", "source_files"]
+__all__ = ["SymbolId"]
 
 
 class Pulse(Record):

@@ -7,12 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from workbench.core.cancel import Cancelled
-from workbench.core.config_files import (
-    PROJECT_CONFIG,
-    configured_roots,
-    load_config,
-    user_config_path,
-)
+from workbench.core.config_files import PROJECT_CONFIG, load_config, usable_roots, user_config_path
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.text import count
 from workbench.core.tool import Context
@@ -43,11 +38,8 @@ def config(context: Context) -> Iterator[str | Diagnostic]:
     has_gate = settings.tests.completion_gate or settings.cargo.completion_gate
     yield f"completion gate {'on' if has_gate else 'off'}"
     yield f"audit at each stop: {settings.hooks.audit}"
-    for root in configured_roots(settings):
-        yield f"added root {root}"
-        if not (os.path.isabs(root) and os.path.isdir(root)):
-            message = f"The configured root {root} is not an existing absolute folder. Mend it."
-            yield Diagnostic(Fault.INVALID_CONFIG.value, "warning", message)
+    roots, faults = usable_roots(settings)
+    yield from (*(f"added root {root}" for root in roots), *faults)
 
 
 def index(context: Context) -> Iterator[str | Diagnostic]:

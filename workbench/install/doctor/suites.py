@@ -17,9 +17,8 @@ def runners(context: Context) -> Iterator[str | Diagnostic]:
     try:
         projects = projects_at(context, context.roots.project).projects
     except ToolError as error:
-        if error.diagnostic.path != str(context.roots.project / PROJECT_CONFIG) or "suites" in str(
-            error
-        ):
+        is_of_config = error.diagnostic.path == str(context.roots.project / PROJECT_CONFIG)
+        if not is_of_config or "suites" in str(error):
             raise
         yield "not looked for, since the config is broken"
         return

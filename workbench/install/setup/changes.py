@@ -12,6 +12,7 @@ from typing import NamedTuple
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.file_io import MAX_CONFIG_BYTES, read_regular, write_atomically
 from workbench.core.rendering import Line, Role, Span
+from workbench.core.roots import is_home
 from workbench.hosts.host import Files, Host
 from workbench.hosts.table import HOSTS
 
@@ -25,6 +26,12 @@ class SettingsChange(NamedTuple):
     path: Path
     before: str
     after: str
+
+
+def refuse_home(project: Path, more: str = "") -> None:
+    if is_home(project):
+        message = f"{project} is your home folder. Run this inside one project.{more}"
+        raise ToolError(Fault.INVALID_ARGUMENT, message)
 
 
 def plan(host: Host, project: Path, *, remove: bool = False) -> list[SettingsChange]:

@@ -20,11 +20,9 @@ def first_run(context: Context, guard: TreeGuard) -> Iterator[str]:
         response = run_all(found.tree, found.projects, RunRequest(), found.scope)
     report, faults = response.data, [d for d in response.diagnostics if d.severity == "error"]
     assert report
-    if any(each.code in _REWRITES for each in response.diagnostics):
-        changes = guard.put_back(new_files_too=False)
-        yield from (
-            [f"The tests {changes}. A run that changes files is no proof."] if changes else ()
-        )
+    has_rewritten = any(each.code in _REWRITES for each in response.diagnostics)
+    if has_rewritten and (changes := guard.put_back(new_files_too=False)):
+        yield f"The tests {changes}. A run that changes files is no proof."
     others = (each for each in faults if each.code != ProofCode.TESTS_FAILED)
     yield from ("\n    ".join(_short(each.message)) for each in others)
     by_command: dict[str, list[ProjectSummary]] = {}

@@ -77,6 +77,5 @@ def objections(context: Context, guard: TreeGuard, check: Check) -> Iterator[str
     elif failed:
         cause = "It cannot start" if failed.exit_code == _NOT_FOUND else "It fails already"
         lines = [line for line in failed.output.splitlines() if line.strip()]
-        yield "\n    ".join(
-            [f"{cause}:" if lines else f"{cause}.", *(each[:200] for each in lines[-5:])]
-        )
+        shown = "".join(f"\n    {each[:200]}" for each in lines[-5:])
+        yield f"{cause}:{shown}" if shown else f"{cause}."

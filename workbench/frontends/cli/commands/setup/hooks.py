@@ -5,11 +5,11 @@ import click
 
 from workbench.checking.hooks.lookup import PROJECT_HOOKS
 from workbench.core.config_files import PROJECT_CONFIG
-from workbench.core.diagnostics import Fault, ToolError
-from workbench.core.file_io import write_atomically
 from workbench.core.response import Response
-from workbench.core.roots import Roots, is_home
+from workbench.core.roots import Roots
 from workbench.core.tool import Context
+from workbench.install.setup import changes
+from workbench.install.setup.changes import SettingsChange
 from workbench.install.starter.checks import STARTER_SETTINGS, find_checks, hook_config
 from workbench.install.starter.linters import LINTERS_BY_MANIFEST
 from workbench.proof.source_tree import SourceTree
@@ -35,9 +35,7 @@ def command(dry_run: bool) -> None:
       workbench setup hooks && workbench trust
     """
     root = Roots.choose((), Path.cwd()).project
-    if is_home(root):
-        message = f"{root} is your home folder. Run this inside one project."
-        raise ToolError(Fault.INVALID_ARGUMENT, message)
+    changes.refuse_home(root)
     with Workbench() as workbench:
         found = workbench.perform(_starter, despite_config=True)
     if found.data is None and not os.path.lexists(root / PROJECT_HOOKS):
@@ -69,7 +67,7 @@ def _start_hooks(root: Path, text: str, dry_run: bool) -> bool:
         return False
     click.echo(text, nl=False)
     if not dry_run:
-        _write(path, text)
+        changes.apply([SettingsChange(path, "", text)], root)
         _tell(f"Wrote {path}.")
     return not dry_run
 
@@ -81,17 +79,9 @@ def _start_settings(root: Path, dry_run: bool) -> bool:
         _tell(f"{path} exists and was left as it is. A new one would set {keys}.")
         return False
     if not dry_run:
-        _write(path, STARTER_SETTINGS)
+        changes.apply([SettingsChange(path, "", STARTER_SETTINGS)], root)
     _tell(f"{'Would write' if dry_run else 'Wrote'} {path} with {keys}.\n{_EFFECT}")
     return not dry_run
-
-
-def _write(path: Path, text: str) -> None:
-    try:
-        path.parent.mkdir(exist_ok=True)
-        write_atomically(path, text.encode())
-    except OSError as error:
-        raise ToolError(Fault.STATE_UNAVAILABLE, f"{error}. Make that folder writable.") from None
 
 
 def _tell(message: str) -> None:
