@@ -139,9 +139,7 @@ def record(
     project: Path, files: Mapping[Path, str], test_commands: Mapping[Path, list[str]]
 ) -> None:
     """Trust exactly these files of a project, in place of what was trusted at or below it."""
-    if odd := next(
-        (path for path in (project, *files, *test_commands) if not is_utf8(str(path))), None
-    ):
+    for odd in (path for path in (project, *files, *test_commands) if not is_utf8(str(path))):
         message = f"The name of {odd} is not UTF-8, so it cannot be trusted. Rename it."
         raise ToolError(Fault.INVALID_ARGUMENT, message)
     texts = {str(path.relative_to(project)): text for path, text in files.items()}
@@ -153,9 +151,8 @@ def record(
             new = _TrustList(FORMAT_VERSION, kept | {str(project): texts}, old.changed_at)
             new.test_commands = {k: v for k, v in old.test_commands.items() if k in kept}
             new.test_commands[str(project)] = commands
-            if texts != old.projects.get(str(project)) or commands != old.test_commands.get(
-                str(project)
-            ):
+            before = old.projects.get(str(project)), old.test_commands.get(str(project))
+            if before != (texts, commands):
                 new.changed_at[str(project)] = time.time()
             write_atomically(_path(), msgspec.json.encode(new))
     except OSError as error:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from workbench.files.file_state import UNKNOWN, FileState
 from workbench.journal.database import stored
 from workbench.journal.records import NotKept, TurnFile
+from workbench.journal.sessions import keep_contents
 
 
 class FileVersions(NamedTuple):
@@ -45,10 +46,8 @@ def put(connection: sqlite3.Connection, turn: int, file: TurnFile, versions: Fil
             *(before.digest, before.mode, after.digest, after.mode, not_kept, turn, stored(path)),
         ),
     )
-    connection.executemany(
-        "INSERT OR IGNORE INTO contents VALUES (?, ?)",
-        [(state.digest, state.content) for state in (before, after) if state.content is not None],
-    )
+    known = {each.digest: each.content for each in (before, after) if each.content is not None}
+    keep_contents(connection, known)
 
 
 def drop(connection: sqlite3.Connection, turn: int, paths: Iterable[Path]) -> None:

@@ -39,7 +39,8 @@ def config(context: Context) -> Iterator[str | Diagnostic]:
     yield f"completion gate {'on' if has_gate else 'off'}"
     yield f"audit at each stop: {settings.hooks.audit}"
     roots, faults = usable_roots(settings)
-    yield from (*(f"added root {root}" for root in roots), *faults)
+    yield from (f"added root {root}" for root in roots)
+    yield from faults
 
 
 def index(context: Context) -> Iterator[str | Diagnostic]:

@@ -78,7 +78,8 @@ class AstGrep:
         self.check()
         command, *flags = arguments
         argv = [self._binary, command, *self._project, "--color=never", *flags]
-        argv += ["--", *map(_as_operand, paths or [os.devnull])]
+        # Alone, a dash would mean standard input.
+        argv += ["--", *("./-" if path == "-" else path for path in paths or [os.devnull])]
         if garbled := next((argument for argument in argv if not is_utf8(argument)), None):
             message = f"ast-grep takes only UTF-8, and {garbled[:200]!r} is not. Change it."
             raise ToolError(Fault.INVALID_ARGUMENT, message)
@@ -97,10 +98,6 @@ class AstGrep:
         if finished.timed_out:
             raise OutOfTimeError
         return finished
-
-
-def _as_operand(path: str) -> str:
-    return "./-" if path == "-" else path  # alone, it would mean standard input
 
 
 def failed(finished: process.Finished) -> bool:
