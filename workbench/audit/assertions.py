@@ -1,8 +1,8 @@
 """What a test claims, in a form that outlasts reformatting."""
 
 import re
-from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -13,7 +13,6 @@ from workbench.languages.suites import (
     Assertion,
     ParsedTests,
     TestReader,
-    Tokens,
     arguments_of,
     field_text,
     line_of,
@@ -73,7 +72,7 @@ def claims_of(reader: TestReader, parsed: ParsedTests, body: Node | None) -> Cla
             assertion = _checker_call(name, node)
         if assertion:
             own = defeat or (ALWAYS_TRUE if cannot_fail(assertion) else None)
-            words = plain([assertion.verb or assertion.kind, *_joined(assertion.operands)])
+            words = plain([assertion.verb or assertion.kind, *chain(*assertion.operands)])
             claims.made.append(Claim(words, line_of(node), assertion, own, guards))
         inner = [
             (Part(each.node, defeat or each.defeat, guards + each.guards), callers)
@@ -94,10 +93,6 @@ def holds_assertion(reader: TestReader, top: Node) -> bool:
             return True
         stack += node.named_children
     return False
-
-
-def _joined(operands: list[Tokens]) -> Iterator[str]:
-    return (token for operand in operands for token in operand)
 
 
 def _is_outside(helper: Node, body: Node | None) -> bool:

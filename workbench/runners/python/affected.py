@@ -55,12 +55,8 @@ class ReachOfChanges:
         prints: Mapping[str, ModulePrint],
         complete: CompleteRun,
     ) -> None:
-        self._harness, self._record, self._prints, self._baseline = (
-            harness,
-            record,
-            prints,
-            complete,
-        )
+        self._harness, self._record = harness, record
+        self._prints, self._baseline = prints, complete
         self._test_files = {test.result.path for test in record.tests.values()}
         self.functions: set[Function] = set()
         """Those that are new, or whose body changed."""

@@ -41,10 +41,8 @@ def read_tests(source: bytes, functions: Sequence[str] = ("test",)) -> PythonTes
             found.conditions[test.line] = condition
         if test.body and re.search(r"\bassert ?\(", text_of(test.body)):
             for claim in descendants(test.body, ("assert_statement",)):
-                if (
-                    claim.named_children[0].type == "tuple"
-                    and claim.named_children[0].named_child_count
-                ):
+                claimed = claim.named_children[0]
+                if claimed.type == "tuple" and claimed.named_child_count:
                     found.always_true[test.line] = line_of(claim)
     return found
 
@@ -129,13 +127,8 @@ class PythonCensus:
                     detail = "a decorator or an assignment put something else in its place"
                     yield self._harness.gap(name, path, test.line, GapReason.NOT_STARTED, detail)
                 elif line := declared.always_true.get(test.line):
-                    yield self._harness.gap(
-                        name,
-                        path,
-                        line,
-                        GapReason.CANNOT_FAIL,
-                        "it asserts a tuple, which is always true",
-                    )
+                    detail = "it asserts a tuple, which is always true"
+                    yield self._harness.gap(name, path, line, GapReason.CANNOT_FAIL, detail)
 
     def _is_replaced(self, path: str, name: str, declared: PythonTests) -> bool:
         """It passed, but no function of its name was seen to run."""
@@ -175,26 +168,20 @@ class PythonCensus:
                 return None  # A base class may have all its tests overridden.
             return GapReason.UNCOLLECTED, f"{self._harness.runner} did not collect it from its file"
         if not is_named:
-            return (
-                GapReason.FILE_NOT_COLLECTED,
-                f"its file's name does not match {' or '.join(session.file_patterns)}",
-            )
+            patterns = " or ".join(session.file_patterns)
+            return GapReason.FILE_NOT_COLLECTED, f"its file's name does not match {patterns}"
         is_alone = any(file.startswith(f"{os.path.dirname(path)}/") for file in self._files)
         left_out = relative if is_alone else os.path.dirname(relative) or "its file"
-        return (
-            GapReason.FILE_NOT_COLLECTED,
-            f"the command or the settings of {self._harness.runner} leave out {left_out}",
-        )
+        detail = f"the command or the settings of {self._harness.runner} leave out {left_out}"
+        return GapReason.FILE_NOT_COLLECTED, detail
 
     def _skipped_file(self, reason: str) -> tuple[GapReason, str]:
         """A module that the project does not even declare as optional is never there."""
         absent = re.match(r"could not import '(\w+)", reason)
         tree = self._harness.tree
         if absent and not declares(tree.manifests, tree.paths, absent[1]):
-            return (
-                GapReason.FILE_SKIPPED,
-                f"its whole file is skipped for `{absent[1]}`, which the project does not declare",
-            )
+            missing = f"`{absent[1]}`, which the project does not declare"
+            return GapReason.FILE_SKIPPED, f"its whole file is skipped for {missing}"
         return GapReason.SKIPPED, f"its whole file is skipped: {reason}"
 
     def _is_imported(self, path: str) -> bool:

@@ -208,11 +208,9 @@ class PythonSession:
 
     def place_of(self, test: CollectedTest) -> tuple[str, int | None]:
         """Of its function's name."""
-        return (
-            (test.code[0], self._lines.get(test.code, test.code[1]))
-            if test.code
-            else (test.path, None)
-        )
+        if test.code is None:
+            return test.path, None
+        return test.code[0], self._lines.get(test.code, test.code[1])
 
     def result_of(self, test_id: str) -> TestResult:
         """A test without a result of its own was spared."""

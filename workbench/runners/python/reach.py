@@ -1,12 +1,9 @@
 """The record of which functions each test ran. It is a cache: without it, every test runs."""
 
 from collections.abc import Mapping, Set
-from pathlib import Path
 
 import msgspec
 
-from workbench.files import cache
-from workbench.files.digests import combined
 from workbench.languages.python.fingerprint import FunctionPrint, ModulePrint
 from workbench.proof.results import TestResult
 from workbench.runners.python.events import CollectedTest, PythonSession
@@ -60,14 +57,6 @@ class ReachRecord(msgspec.Struct):
         ran = {self.functions[number] for number in numbers}
         own = self.modules[path].functions if path in self.modules else ()
         return [each for each in own if (path, each.name) not in ran]
-
-
-def load_reach(root: Path, runner: str) -> ReachRecord:
-    return cache.load(root, f"reach-{combined([runner])}", ReachRecord).get(runner) or ReachRecord()
-
-
-def save_reach(root: Path, runner: str, record: ReachRecord) -> None:
-    cache.save(root, f"reach-{combined([runner])}", {runner: record})
 
 
 def updated(

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from workbench.core.config import SuiteConfig
 from workbench.core.tool import Context
+from workbench.files import cache
 from workbench.files.digests import combined
 from workbench.languages.python.fingerprint import ModulePrint, fingerprint
 from workbench.languages.python.manifests import PYTEST_SETTINGS
@@ -24,7 +25,7 @@ from workbench.proof.source_tree import SourceTree
 from workbench.runners.python.affected import ReachOfChanges
 from workbench.runners.python.census import PythonTests, read_tests
 from workbench.runners.python.environment import activated, environment_of, python_toolchain
-from workbench.runners.python.reach import ReachRecord, load_reach, save_reach
+from workbench.runners.python.reach import ReachRecord
 
 
 class PythonSources(Harness):
@@ -63,7 +64,8 @@ class PythonSources(Harness):
 
     @cached_property
     def reach(self) -> ReachRecord:
-        return load_reach(self.root, self.runner)
+        known = cache.load(self.root, f"reach-{combined([self.runner])}", ReachRecord)
+        return known.get(self.runner) or ReachRecord()
 
     @cached_property
     def sources(self) -> list[str]:
@@ -118,4 +120,4 @@ class PythonSources(Harness):
         assert self.new_reach
         self.new_reach.started = started
         self.reach = self.new_reach
-        save_reach(self.root, self.runner, self.reach)
+        cache.save(self.root, f"reach-{combined([self.runner])}", {self.runner: self.reach})

@@ -57,7 +57,7 @@ class BinaryOutput:
         self.uncaptured: deque[str] = deque(maxlen=MAX_UNCAPTURED_LINES)
         """What tests wrote past libtest's capture, as trybuild does."""
         self._events: list[int | Tally] = []
-        self._details: dict[str, HeadAndTail] = {}
+        self.details: dict[str, HeadAndTail] = {}
         self._detail: HeadAndTail | None = None
         self._replaying = False
         self._listing: list[str] | None = None
@@ -99,7 +99,7 @@ class BinaryOutput:
             self._listing = []
         elif line.startswith("---- ") and (match := _DETAIL.fullmatch(line)):
             self._replaying = True
-            self._details.pop(match[1], None)
+            self.details.pop(match[1], None)
             self._collect(match[1])
         elif not self._replaying and line.startswith("thread '") and (match := _PANIC.match(line)):
             self._collect(match[1])
@@ -115,8 +115,8 @@ class BinaryOutput:
 
     def _collect(self, name: str) -> None:
         self._detail = None
-        if len(self._details) < MAX_DETAILS:
-            self._detail = self._details.setdefault(name, HeadAndTail(MAX_DETAIL_BYTES))
+        if len(self.details) < MAX_DETAILS:
+            self._detail = self.details.setdefault(name, HeadAndTail(MAX_DETAIL_BYTES))
 
     def take_report(
         self, results: dict[str, str], printed: dict[str, str], filtered_out: int
@@ -136,16 +136,13 @@ class BinaryOutput:
         """Take back what followed a header that turned out to be a test's own output."""
         self.results |= later.results
         self._events += later._events
-        self._details |= later._details
+        self.details |= later.details
         self._listed += later._listed
         self.ended_badly |= later.ended_badly
 
     def detail(self, name: str) -> str:
-        kept = self._details.get(name)
+        kept = self.details.get(name)
         return kept.value().decode(errors="replace") if kept else ""
-
-    def names_with_detail(self) -> list[str]:
-        return list(self._details)
 
     def failures(self, outcome: BinaryOutcome) -> list[str]:
         """libtest's closing list where it fits the count, else the tests seen to fail."""

@@ -63,7 +63,7 @@ def _failed(name: str, output: str, root: Path, printed: str = "") -> Finding:
 
 def _test_failures(section: BinaryOutput, root: Path) -> Iterator[Finding]:
     outcome = section.outcome(several_blocks=True, names_expected=False)
-    names = section.failures(outcome) if outcome.announced else section.names_with_detail()
+    names = section.failures(outcome) if outcome.announced else list(section.details)
     for name in names:
         yield _failed(name, section.detail(name), root, printed_before_panic(section.detail(name)))
     if outcome.problem:
