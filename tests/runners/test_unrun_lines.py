@@ -127,6 +127,21 @@ def test_a_tracer_that_is_replaced_cannot_tell(project):
     assert unrun(project) == cannot_tell("cart.py")
 
 
+def test_the_tracer_stays_out_of_a_recursion_error_and_then_cannot_tell(project):
+    test = """import pytest, cart
+def test_deep():
+    def endless():
+        endless()
+    with pytest.raises(RecursionError, match="exceeded$") as raised:
+        endless()
+    assert raised.traceback[-1].name == "endless"
+    assert cart.total([1]) == 1
+"""
+    python_shop(project, {"test_cart.py": test}, "oldest")
+    project.write("cart.py", BRANCH)
+    assert unrun(project) == cannot_tell("cart.py")
+
+
 def test_what_spared_tests_ran_is_kept_and_what_changed_again_is_not(project, workbench):
     test = f"{TEST}from cart import half\ndef test_half():\n    assert half(4) == 2\n"
     python_shop(

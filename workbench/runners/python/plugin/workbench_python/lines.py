@@ -98,16 +98,16 @@ class LineRecorder:
         def on_audit(event: str, arguments: Any) -> None:
             caller = sys._getframe().f_back if event == "sys.settrace" else None
             if caller and caller.f_globals.get("__name__") not in ("threading", _REACH):
-                self._give_up()
+                self.give_up()
 
         if sys.gettrace():
-            self._give_up()
+            self.give_up()
             return
         threading.settrace(self.trace)
         sys.settrace(self.trace)
         sys.addaudithook(on_audit)
 
-    def _give_up(self) -> None:
+    def give_up(self) -> None:
         for position in self._wanted.values():
             self._note(position, _UNSEEN)
 

@@ -11,6 +11,7 @@ import sys
 import threading
 import weakref
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, Tuple  # noqa: UP035
 
 from . import lines
@@ -20,6 +21,7 @@ Code = Tuple[str, int, str]  # noqa: UP006
 """A code object's file, first line and name."""
 
 MAX_WATCHED_CALLS = 100
+CALLS_BETWEEN_SOUNDINGS = 32
 _FOREIGN, _PLAIN = "foreign", ""
 _SUSPENDS = 0x2A0
 """The flags of generators and coroutines."""
@@ -121,13 +123,25 @@ class ReachRecorder:
             self._monitoring.set_events(self._tool, 0)
             self._monitoring.free_tool_id(self._tool)
             self._tool = None
+        self._remove_tracer()
+        self.share_survivors()
+
+    def _remove_tracer(self) -> None:
         if sys.gettrace() is self._tracer:
             sys.settrace(None)
             threading.settrace(None)  # type: ignore[arg-type,unused-ignore]
         if sys.getprofile() is self._profiler:
             sys.setprofile(None)
             threading.setprofile(None)
-        self.share_survivors()
+
+    def _leave_deep_stack(self) -> None:
+        """The tracer would meet the recursion limit first, and show in the test's error."""
+        if threading.current_thread() is threading.main_thread():
+            with suppress(ValueError):
+                sys._getframe(sys.getrecursionlimit() // 2)
+                self._remove_tracer()
+                if lines.recorder:
+                    lines.recorder.give_up()
 
     def switch(self, reach: Reach) -> Reach:
         """Credit what runs from now on to `reach`, and give the one that ends."""
@@ -214,6 +228,8 @@ class ReachRecorder:
             return True
         reach = self.reach
         calls = reach.calls[code] = reach.calls.get(code, 0) + 1
+        if frame and calls % CALLS_BETWEEN_SOUNDINGS == 0:
+            self._leave_deep_stack()
         if reach.cause is None:
             if code not in self.first_callers:
                 self._note_first_call(code, frame or sys._getframe(2))
