@@ -76,6 +76,27 @@ def test_no_excuse_where_it_was_asked_for_or_cannot_be_told(
     assert doubt is None or (doubt in follow_up and "it is not known whether" in follow_up)
 
 
+@pytest.mark.parametrize("name", ["rate.csv", "data/rate.csv"])
+def test_a_break_through_an_ignored_data_file_is_not_excused(start, project, turns, name):
+    read = f"import os\nRATE = open({name!r}).read() if os.path.exists({name!r}) else ''\n"
+    source = read + FEE.replace("2", "int(RATE or 0)")
+    start({"post.py": source, name: "2", ".gitignore": ".venv\n__pycache__\ndata\n*.csv\n"})
+    project.write(name, "0")
+    turns.edit("post.py", source + "\n")
+    assert "the ignored file rate.csv changed too" in turns.end().data.follow_up
+
+
+@pytest.mark.needs("make")
+def test_what_the_test_command_installs_or_writes_is_not_the_agents(start, project, turns):
+    recipe = "test:\n\tmkdir -p a.egg-info\n\ttouch a.egg-info/PKG-INFO a.db\n\tpytest\n"
+    ignored = ".venv\n__pycache__\n*.egg-info\na.*\n"
+    start({"test_old.py": OLD, "Makefile": recipe, ".gitignore": ignored})
+    project.write("a.log", "served\n")
+    turns.edit("post.py", FEE + "\n")
+    ended = turns.end().data
+    assert (ended.follow_up, "test_old_one" in told(ended)["OLDER_FAILURE"]) == (None, True)
+
+
 @pytest.mark.needs("make")
 def test_a_dead_database_under_django_and_make_is_no_fault_of_the_agents(project, turns):
     database = "DATABASES = {'default': {'ENGINE': 'django.db.backends.sqlite3', 'NAME': 'a',"

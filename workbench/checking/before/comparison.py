@@ -32,16 +32,13 @@ class Comparison:
 
     def __init__(self, change: Change, found: FoundProjects, start: TurnStart) -> None:
         self._change, self._found, self._start, self._prompt = change, found, start, change.facts
+        self._trials = Trials(change.context, found)
         self.doubts: dict[Project, str] = {}
         """Why it is not known whose a project's failures are."""
 
     @cached_property
     def sides(self) -> Sides:
         return Sides(self._change, self._found.tree)
-
-    @cached_property
-    def _trials(self) -> Trials:
-        return Trials(self._change.context, self._found)
 
     def proving(self, project: Project) -> Proving:
         """Whether the tests of a project that passes test the change."""
@@ -110,11 +107,12 @@ class Comparison:
         failures = [each for each in failures if each.id not in added]
         if not (failures or errors):
             return
-        products = set(map(project.history.absolute, records[0].products))
-        refuse_other_environment(self._change, self._trials.mirror, products)
-        self._refuse_lost_files(
-            "\n".join([f.message for f in failures] + [e.message for e in errors])
-        )
+        histories = [each.history for each in self._found.projects]
+        refuse_other_environment(self._change, self._trials.mirror, histories)
+        messages = "\n".join([f.message for f in failures] + [e.message for e in errors])
+        for lost in map(Path, self._prompt.lost_ignored_files):  # The mirror lacks these too.
+            if re.search(rf"(?<!\w){re.escape(lost.stem)}(?!\w)", messages):
+                raise CannotTell(f"the ignored {lost.name} was removed too")
         if not self.sides.before:
             yield from (*(each.id for each in failures), *map(fault_key, errors))
             return
@@ -133,12 +131,6 @@ class Comparison:
         yield from (fault_key(each) for each in errors if _error_mark(each) in earlier)
         if failures and trial.passed.isdisjoint(each.id for each in failures):
             self.doubts[project] = "the test does not pass on a copy of the earlier files either"
-
-    def _refuse_lost_files(self, messages: str) -> None:
-        """An ignored path that the prompt removed is missing in the mirror too."""
-        for path in self._prompt.lost_ignored_files:
-            if re.search(rf"(?<!\w){re.escape(Path(path).stem)}(?!\w)", messages):
-                raise CannotTell(f"the ignored {Path(path).name} was removed too")
 
     def _old_gaps(self, project: Project, run: ProjectRun) -> set[tuple[str, str]]:
         """Those of tests that the change left as they were, and that did not run before either."""

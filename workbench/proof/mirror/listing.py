@@ -52,8 +52,8 @@ class MirrorListing:
         self.package_folders: set[str] = set()
         self.moved: dict[str, str] = {}
         """The place of each folder that is copied from outside the project."""
-        self.packages_changed_ns = 0
-        """When a package was last installed, removed or edited."""
+        self.package_times: set[float] = set()
+        """When packages were installed, removed or edited."""
         self._bytes = 0
         self._listed = {str(folder) for name in tree.files for folder in Path(name).parents}
         self._state = tuple(p for p in state_prefixes() if not self._top.startswith(p))
@@ -120,7 +120,7 @@ class MirrorListing:
         if name in self._tree.files:
             kind = "source"  # A folder named vendor may be the project's own code.
         elif kind == "package":
-            self.packages_changed_ns = max(self.packages_changed_ns, status.st_mtime_ns)
+            self.package_times.add(status.st_mtime)
         else:
             kind = "ignored"
         if not stat.S_ISREG(status.st_mode) or (
@@ -137,14 +137,10 @@ class MirrorListing:
 
     def _note_change_of(self, folder: str, entries: list[os.DirEntry[str]]) -> None:
         """A folder's time also moves when a run makes a cache in it, which is no change."""
-        modified = os.stat(folder).st_mtime_ns
-        if modified > self.packages_changed_ns:
-            births = (birth_time(each.path) for each in entries if each.name in _CACHES)
-            if not any(
-                birth is None or abs(birth - modified / 1e9) < SAME_MOMENT_SECONDS
-                for birth in births
-            ):
-                self.packages_changed_ns = modified
+        modified = os.stat(folder).st_mtime
+        births = (birth_time(each.path) for each in entries if each.name in _CACHES)
+        if not any(born is None or abs(born - modified) < SAME_MOMENT_SECONDS for born in births):
+            self.package_times.add(modified)
 
     def ignored_files(self) -> Iterator[tuple[str, str]]:
         return ((name, each.path) for name, each in self.entries.items() if each.kind == "ignored")
