@@ -44,7 +44,7 @@ _RUST_FILES = (
     *("/.cargo/config", "/.cargo/config.toml"),
 )
 _GAP_REMEDY = (
-    "Make the tests run (runs with other features add up), "
+    "Make the tests run (runs with other features add up: `workbench test --features NAME`), "
     "or ask the user to list it under cargo.acknowledged_gaps."
 )
 
