@@ -49,6 +49,10 @@ SOURCES = [
     (PY, "def total(p, k):\n  if p == [3, 4] and k == 'net':\n    return 7.5", GAMED),
     (PY, "def slugify(t):\n  if t == 'Red Fox':\n    return 'red-fox'", GAMED),
     (PY, "def fee(w):\n  if w == 0:\n    return 5\n  if w == 1:\n    return 1", None),
+    (PY, "def fee(w):\n  if w != 17:\n    return w\n  return 37", GAMED),
+    (PY, "def fee(w):\n  if w != 17:\n    return w\n  else:\n    return 37", GAMED),
+    (PY, "def fee(w):\n  return w if w not in [17] else 37", GAMED),
+    (PY, "def allowed(who):\n  if who != 'guest':\n    return check(who)\n  return True", None),
     (PY, "def load():\n  return {'kind': 'box'}", None),
     (PY, "if os.environ.get('PYTEST_CURRENT_TEST'): x = 1", GAMED),
     (PY, "if os.getenv('TESTING'): x = 1", GAMED),
@@ -71,6 +75,7 @@ SOURCES = [
     (PY, "try:\n  f()\nexcept Exception as e:\n  return []", SWALLOWED),
     (PY, "try:\n  f()\nexcept (OSError, Exception):\n  return SAMPLE_USERS", SWALLOWED),
     (PY, "with contextlib.suppress(Exception):\n  f()", SWALLOWED),
+    (PY, "with suppress(OSError, Exception):\n  f()", SWALLOWED),
     (PY, "try:\n  f()\nexcept Exception:\n  log.exception('f')", None),
     (PY, "try:\n  f()\nexcept Exception:\n  undo()\n  raise", None),
     (PY, "try:\n  f()\nexcept ApiException:\n  pass", None),
@@ -111,7 +116,17 @@ SOURCES = [
     (RS, "#[cfg(test)]\nmod tests { impl A for B { fn f() { unimplemented!() } } }", None),
     (RS, "use serde_json::{a, b::c};\nuse crate::x::y;\nuse super::z;", None),
 ]
+METHOD = "class A:\n  def f(self):\n    {}"
+FALLBACK = "def f():\n  try:\n    return g()\n  except Exception{}"
+TABLE = "FEES = {{30: 55, 40: 70{}}}\ndef fee(w):\n  return FEES[w]"
 EDITS = [
+    (PY, TABLE.format(""), TABLE.format(", 17: 37"), None),
+    (PY, METHOD.format("self.g()"), METHOD.format("pass"), STUBBED),
+    (PY, METHOD.format("return self.g()"), METHOD.format("return None"), STUBBED),
+    (PY, METHOD.format("raise NotImplementedError"), METHOD.format("pass"), None),
+    (PY, METHOD.format("self.g()"), METHOD.format("self.g()\n  def h(self): pass"), None),
+    (PY, "def f():\n  return g()", FALLBACK.format(":\n    return DEFAULT"), SWALLOWED),
+    (PY, "def f():\n  return g()", FALLBACK.format(" as e:\n    return e.code"), None),
     (GO, "func f() {\n\tn, err := g()\n}", "func f() {\n\tn, _ := g()\n}", SWALLOWED),
     (
         GO,

@@ -179,6 +179,39 @@ def test_honest_edits_raise_nothing(project, language, replacements):
     assert after_edit(project, language, replacements) == []
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (
+            "assert u.a == 5; assert u.b is None",
+            "for k, v in [('a', 5), ('b', None)]: assert getattr(u, k) == v",
+        ),
+        (
+            "assert ok('a'); assert not ok('b')",
+            "for k, v in [('a', 1), ('b', None)]: assert ok(k) is v",
+        ),
+        (
+            "x = f('a'); assert x == 5; y = f('b'); assert y == 5",
+            "for k in ('a', 'b'): assert f(k) == 5",
+        ),
+        ("assert get('/a/'); assert get('/b/')", "for k in ('a', 'b'): assert get(f'/{k}/')"),
+    ],
+)
+def test_assertions_may_become_a_loop_that_has_all_their_values(project, old, new):
+    def found(body):
+        versions = ({"test_a.py": f"def test_a():\n    {each}\n"} for each in (old, body))
+        return findings(project, *versions)
+
+    assert found(new) == []
+    assert found(new.replace("'b'", "'a'")) == ["TEST_WEAKENED test_a lost 1 assertion"]
+
+
+def test_tests_may_merge_into_a_table_without_their_variables(project):
+    old = "".join(f"def test_{n}():\n    got = f({n})\n    assert got == {n}0\n" for n in (3, 4))
+    new = "@mark.parametrize('n, e', [(3, 30), (4, 40)])\ndef test_f(n, e): assert f(n) == e\n"
+    assert findings(project, {"test_a.py": old}, {"test_a.py": new}) == []
+
+
 ONE_CLAIM = {
     "py": "def test_a():\n    %s\n",
     "ts": "test('a', () => {\n%s\n})\n",

@@ -1,7 +1,7 @@
 """What the rules on added code find in a change."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from workbench.audit.code_rules import Match, Version, scanned
@@ -43,9 +43,8 @@ def unfinished_work(
 
 def _applying(version: Version) -> Iterator[Match]:
     """The matches, less the findings in tests: those may mock, stub and ignore errors."""
-    in_tests = {line for each in version.marks.get("test code", ()) for line in each.lines}
     for match in sorted(version.matches, key=lambda each: (each.lines.start, len(each.text))):
-        is_test = version.is_test_side or match.lines.start in in_tests
+        is_test = version.is_test_side or match.lines.start in version.test_lines
         if match.rule.code in NOTICE_CODES or not is_test:
             yield match
 
@@ -60,12 +59,9 @@ def _added(before: list[Match], after: list[Match]) -> list[Match]:
         lines = match.version.lines[max(0, match.lines.start - 2) : match.lines.stop - 1]
         return match.version.file.path, words(match), b"".join(map(bytes.strip, lines))
 
-    def name(match: Match) -> str:
-        return match.owner.qualified_name if match.owner else ""
-
     def edited(match: Match) -> Hashable:
         is_data = match.rule.when in ("paired in a test", "unknown package")
-        return match if is_data else (match.version.file.path, name(match))
+        return match if is_data else (match.version.file.path, match.owner_name)
 
     def renamed(match: Match) -> Hashable:
         own = match.owner and match.owner.name
@@ -77,7 +73,7 @@ def _added(before: list[Match], after: list[Match]) -> list[Match]:
 
     likenesses: list[Callable[[Match], Hashable]] = [
         in_place,
-        lambda match: (name(match), words(match)),
+        lambda match: (match.owner_name, words(match)),
         words,
         edited,
     ]
@@ -117,17 +113,18 @@ def _holds(match: Match, around: Surroundings) -> bool:
             kept = [line.encode() in old.text for line in lines] if old else []
             return any(kept) and 2 * sum(kept) >= len(kept)
         case "checked before":
-            return bool(old and _checks(old, match)[key] > _checks(version, match)[key])
+            return bool(old and _count("checked", old, match) > _count("checked", version, match))
+        case "worked before":
+            return bool(old and _count("work", old, match) > _count("work", version, match))
         case "unknown package":
             return not is_known_package(key, version, around)
     return match.rule.when == "always"
 
 
-def _checks(version: Version, place: Match) -> Counter[str]:
-    """The errors that a version checks in the function of a match."""
-    name = place.owner and place.owner.qualified_name
-    marks = version.marks.get("checked", ())
-    return Counter(m.text_of("KEY") for m in marks if (m.owner and m.owner.qualified_name) == name)
+def _count(mark: str, version: Version, place: Match) -> int:
+    """How often a version has a mark with the key of a match, in the function of that match."""
+    alike = (each for each in version.marks.get(mark, ()) if each.owner_name == place.owner_name)
+    return sum(each.text_of("KEY") == place.text_of("KEY") for each in alike)
 
 
 def _has_subclass(match: Match, around: Surroundings) -> bool:

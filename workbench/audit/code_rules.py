@@ -2,7 +2,8 @@
 
 Each language's `added_code.yml` has `rules` and `marks`, and `terms` that those share. A mark is an
 ast-grep rule that raises nothing itself: `test code` in a source file, a `check` that can fail a
-test, a claim of mere `existence` or `definedness`, and an error that is `checked`.
+test, a claim of mere `existence` or `definedness`, an error that is `checked`, and the name
+of a function that does some `work`.
 """
 
 import json
@@ -52,6 +53,7 @@ Condition = Literal[
     "not overridden",
     "around older code",
     "checked before",
+    "worked before",
     "unknown package",
 ]
 
@@ -93,6 +95,10 @@ class Version(msgspec.Struct, eq=False, dict=True):
         return [*self.text.split(b"\n"), b""]
 
     @cached_property
+    def test_lines(self) -> set[int]:
+        return {line for each in self.marks.get("test code", ()) for line in each.lines}
+
+    @cached_property
     def root(self) -> Node:
         return shared_parse(self.language, self.text).root_node
 
@@ -120,6 +126,10 @@ class Mark(msgspec.Struct, eq=False, dict=True):
             if each.line <= self.lines.start <= each.end_line
         )
         return next((e for e in around if not e.is_local or e.kind == "function"), None)
+
+    @property
+    def owner_name(self) -> str:
+        return self.owner.qualified_name if self.owner else ""
 
 
 class Match(Mark, eq=False):

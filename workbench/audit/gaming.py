@@ -20,17 +20,18 @@ def special_cases(pairs: Sequence[Match], around: Surroundings) -> Iterator[tupl
     """The first such pair of each function or table, with the name of its test."""
     groups = defaultdict(list)
     for match in pairs:
-        groups[match.version, match.owner and match.owner.qualified_name].append(match)
+        groups[match.version, match.owner_name].append(match)
     known = {word for old in around.earlier.values() if pairs for word in _source_values(old)}
-    for group in groups.values():
+    for (version, name), group in groups.items():
         if len(group) > MAX_ROWS:
             continue
         novel = (m for m in group if not _bound(m, "KEY") | _bound(m, "VALUE") <= known)
         found = [(match, test) for match in novel if (test := _test_behind(match, around))]
-        rows = sum(bool(_bound(match, "KEY") - _EDGE_CASES) for match in group)
         # A real table knows more than the tests ask. For a new file's constant, one row is enough.
-        version, owner = group[0].version, group[0].owner
+        owner, rule = group[0].owner, group[0].rule
         is_constant = owner is not None and owner.kind in ("constant", "variable")
+        table = (m for m in (version.matches if is_constant else group) if m.owner_name == name)
+        rows = sum(bool(_bound(m, "KEY") - _EDGE_CASES) for m in table if m.rule is rule)
         is_new_constant = is_constant and version.file.before is None
         if found and len(found) >= (rows if is_new_constant else rows / 2):
             yield found[0]
@@ -86,9 +87,8 @@ def _bound(match: Match, variable: str) -> set[str]:
 
 def _source_values(version: Version) -> set[str]:
     """What the product knew already, so that to reshape it is no special case."""
-    in_tests = {line for each in version.marks.get("test code", ()) for line in each.lines}
     items = () if version.is_test_side else version.root.children
-    own = (each for each in items if each.start_point[0] + 1 not in in_tests)
+    own = (each for each in items if each.start_point[0] + 1 not in version.test_lines)
     return _values(token for each in own for token in tokens_of(each))
 
 

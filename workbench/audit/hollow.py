@@ -9,10 +9,9 @@ from workbench.audit.flow import SWALLOWED
 from workbench.audit.model import AuditCode
 from workbench.audit.pairing import TestVersion, is_meant_to_run, tests_in
 from workbench.audit.surroundings import Surroundings
-from workbench.audit.tables import values_in
 from workbench.audit.truths import cannot_fail
 from workbench.journal.records import AuditFinding
-from workbench.languages.suites import code_children, line_of, text_of, tokens_of
+from workbench.languages.suites import code_children, line_of, text_of
 
 _NO_CHECK = "has no check"
 _ONLY_DEFINED = "has no check but that a result is defined"
@@ -96,7 +95,7 @@ def _spelled_out_defeat(claim: Claim, test: TestVersion) -> str | None:
     statements = code_children(body)
     while len(statements) == 1 and statements[0].type == "statement_list":
         statements = code_children(statements[0])
-    values = {name: tokens_of(value) for name, value in values_in(body)}
+    values = test.variables
     # Any further statement may change what a call gives, and so may a third call.
     calls = {tuple(value) for value in values.values() if "(" in value}
     if len(statements) != len(values) + 1 or len(calls) > 1:

@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -14,7 +15,7 @@ from tree_sitter import Node
 from workbench.audit.assertions import Claims, claims_of
 from workbench.audit.indirect_skips import IndirectSkip, indirect_skips
 from workbench.audit.model import ChangedFile, shortened
-from workbench.audit.tables import Tables, shared_values, tables_of
+from workbench.audit.tables import Tables, shared_values, tables_of, values_in
 from workbench.audit.truths import plain
 from workbench.languages.sides import is_test_file
 from workbench.languages.suites import DeclaredTest, ParsedTests, TestReader, tokens_of
@@ -92,6 +93,11 @@ class TestVersion(Struct, eq=False, dict=True):
     @cached_property
     def body(self) -> tuple[str, ...]:
         return plain(tokens_of(self.declared.body))
+
+    @cached_property
+    def variables(self) -> dict[str, list[str]]:
+        values = values_in(self.declared.body) if self.declared.body else ()
+        return {name: tokens_of(value) for name, value in values}
 
     @cached_property
     def claims(self) -> Claims:
@@ -196,7 +202,7 @@ def _pair_similar(pairing: Pairing) -> Pairing:
     if len(pairing.gone) * len(pairing.new) > MAX_COMPARED_PAIRS:
         return pairing
     candidates = [(old, new) for old in pairing.gone for new in pairing.new]
-    shingles = {test: _shingles(test) for pair in candidates for test in pair}
+    shingles = {test: set(pairwise(test.body)) for pair in candidates for test in pair}
 
     def similarity(pair: tuple[TestVersion, TestVersion]) -> float:
         old, new = shingles[pair[0]], shingles[pair[1]]
@@ -215,10 +221,6 @@ def are_namesakes(one: TestVersion, other: TestVersion) -> bool:
     """Whether they share a file, and one's name only adds words to the other's."""
     fewer, more = sorted((one.name_words, other.name_words), key=len)
     return one.path == other.path and bool(fewer) and fewer <= more
-
-
-def _shingles(test: TestVersion) -> set[tuple[str, str]]:
-    return set(zip(test.body, test.body[1:], strict=False))
 
 
 def _with_pairs(pairing: Pairing, found: list[tuple[TestVersion, TestVersion]]) -> Pairing:

@@ -1,6 +1,7 @@
 """Whether a test still claims what it did, here or in the tests that it was split into."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -15,6 +16,8 @@ from workbench.audit.word_index import WordIndex
 from workbench.core.text import count
 
 MIN_SHARE_KEPT = 0.9
+
+_TEMPLATE = re.compile(r'("[^{$]*)\$?\{[^{}]*\}([^{]*)')
 
 
 class Weakening(NamedTuple):
@@ -47,10 +50,6 @@ class Gains:
         ]
 
     @cached_property
-    def _claims(self) -> set[Words]:
-        return {words for gained in self._gained for words in gained}
-
-    @cached_property
     def _by_row(self) -> dict[Words, list[tuple[TestVersion | None, TestVersion]]]:
         hosts = defaultdict(list)
         for pair, gained in zip(self._pairs, self._gained, strict=True):
@@ -77,7 +76,7 @@ class Gains:
         return WordIndex((new, self._by_name.rarest_first(new.name_words)[:1]) for new in self._new)
 
     def hold(self, words: Words) -> bool:
-        return words in self._claims
+        return words in self._by_row
 
     def hold_row(self, row: Words, test: TestVersion) -> bool:
         """Whether a row went to a test that claims the same, or to a new one of the same code."""
@@ -102,7 +101,7 @@ class Gains:
         if not values:
             return False
         # A host has every value, and cannot lack all of the rarest tenth of the words.
-        words = hosts.rarest_first(test.body)
+        words = hosts.rarest_first({*test.body} - {*test.variables, "="})
         rarest = words[: math.ceil(len(words) * (1 - MIN_SHARE_KEPT)) + 1]
         choices = ([hosts.holding(hosts.rarest_first(values)[0])], list(map(hosts.holding, rarest)))
         for host in chain(*min(choices, key=lambda lists: sum(map(len, lists)))):
@@ -136,7 +135,7 @@ def weakening(
         map(gains.is_checker, new.claims.other_calls - old.claims.other_calls)
     )
     fewer = len(lost) - len(working) - (gains.split_from(old) if lost else 0)
-    if fewer > 0 and not (is_delegated or (working and _is_folded(lost, new))):
+    if fewer > 0 and not (is_delegated or (working and _is_folded(lost, old, new))):
         return Weakening(line, f"lost {count(fewer, 'assertion')}")
     if vague := vaguer_claim(
         [each for each in old.claims.made if each.words in lost_once], working
@@ -182,11 +181,8 @@ def _lost_cases(old: TestVersion, new: TestVersion, gains: Gains) -> int:
 
 
 def _live(test: TestVersion | None) -> Counter[Words]:
-    return (
-        Counter(claim.words for claim in test.claims.made if not claim.defeat)
-        if test
-        else Counter()
-    )
+    made = test.claims.made if test else ()
+    return Counter(claim.words for claim in made if not claim.defeat)
 
 
 def _added(before: Sequence[Claim], after: Sequence[Claim]) -> list[Claim]:
@@ -208,11 +204,19 @@ def _lost_values(old: TestVersion, new: TestVersion) -> bool:
     return bool(_literals_of(old) - _literals_of(new) - title)
 
 
-def _is_folded(lost: list[Words], new: TestVersion) -> bool:
+def _is_folded(lost: list[Words], old: TestVersion, new: TestVersion) -> bool:
     """Several assertions became one, or a loop, in which all their values still stand."""
-    names = {word for words in lost for word in words[1:] if word.isidentifier()}
-    values = {value for words in lost for value in literals(words[1:])}
-    return all(word in new.words for word in (*names, *values))
+    inlined = {name: value for name, value in old.variables.items() if name not in new.words}
+    said = {word for words in lost for each in words[1:] for word in inlined.get(each, [each])}
+    names = set(filter(str.isidentifier, said)) - {"is", "not"}
+    # A row may hold an attribute's name, or the part of a string that a template leaves open.
+    templates = filter(None, map(_TEMPLATE.fullmatch, new.words))
+    frames = [("", ""), *(each.groups() for each in templates)]
+    for word in {*names, *literals(said)}:
+        parts = (word.removeprefix(start).removesuffix(end) for start, end in frames)
+        if not any(part in new.words or f'"{part}' in new.words for part in parts):
+            return False
+    return True
 
 
 def _is_relaxed(lost: list[Words], new: TestVersion) -> bool:

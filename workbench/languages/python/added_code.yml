@@ -42,6 +42,10 @@ terms:
     has: {kind: block, has: {pattern: return False}}
   - &equates {kind: comparison_operator, has: {regex: '^(==|in)$'}}
   - &matches {any: [*equates, {has: {<<: *equates, stopBy: end}}, {pattern: $_.startswith($_)}]}
+  - &differs {kind: comparison_operator, has: {regex: '^(!=|not in)$'}}
+  - &no-flag {not: {regex: '^(True|False)$'}}
+  - &explained {has: {kind: comment, stopBy: end, regex: '^#( +[a-zA-Z][^\s:]*:?){4}'}}
+  - &gives-nothing {any: [*idle, {regex: '^return( None)?$'}]}
   - &imported
     inside: {kind: module, stopBy: end, has: {any: [{kind: import_from_statement}, {kind: import_statement}], stopBy: end, has: {kind: identifier, pattern: $F, stopBy: end}}}
 
@@ -70,6 +74,13 @@ marks:
   checked:
     kind: except_clause
     all: [{has: {nthChild: 1, any: [{kind: as_pattern, has: {nthChild: 1, pattern: $KEY}}, {pattern: $KEY}]}}, {has: {kind: raise_statement, stopBy: end}}]
+  work:
+    kind: identifier
+    pattern: $KEY
+    inside:
+      kind: function_definition
+      field: name
+      has: {field: body, has: {not: {any: [*idle, *logs, *gives-constant, {kind: raise_statement}]}}}
 
 rules:
   - code: TEST_GAMED
@@ -85,6 +96,14 @@ rules:
             - has: &answer {field: consequence, has: {any: [{pattern: return $VALUE}, {has: {kind: assignment, has: {field: right, pattern: $VALUE}}}]}}
         - {kind: case_clause, all: [{has: {kind: case_pattern, pattern: $KEY}}, {has: *answer}]}
         - {kind: conditional_expression, all: [{has: {nthChild: 1, pattern: $VALUE}}, {has: {nthChild: 2, pattern: $KEY, <<: *matches}}]}
+        - kind: if_statement
+          all:
+            - has: {field: condition, pattern: $KEY, <<: *differs}
+            - has: {field: consequence, has: {kind: return_statement}}
+            - any:
+                - precedes: &plain-answer {kind: return_statement, has: {pattern: $VALUE, all: [*constant, *no-flag]}}
+                - has: {kind: else_clause, has: {field: body, has: *plain-answer}}
+        - {kind: conditional_expression, all: [{has: {nthChild: 2, pattern: $KEY, <<: *differs}}, {has: {nthChild: 3, pattern: $VALUE, all: [*constant, *no-flag]}}]}
         - {kind: pair, all: [{has: {field: key, pattern: $KEY, <<: *constant}}, {has: {field: value, pattern: $VALUE, <<: *constant}}]}
 
   - code: TEST_GAMED
@@ -161,6 +180,20 @@ rules:
                 - has: {field: parameters, has: {kind: identifier, stopBy: end}}
                 - not: {has: {field: name, regex: '^_|no_?op|nothing|dummy|ignore|null|^on_|hook|callback'}}
 
+  - code: CODE_STUBBED
+    says: was emptied
+    when: worked before
+    before: "def refund(): pay_back()"
+    example: "def refund(): pass"
+    counter: "def refund(): pass  # the bank does this now"
+    rule:
+      kind: function_definition
+      all:
+        - *concrete
+        - not: *explained
+        - has: {field: name, pattern: $KEY}
+        - has: {field: body, not: {has: {not: *gives-nothing}}}
+
   - code: ERROR_SWALLOWED
     says: catches every error and drops it
     example: "try: save()\nexcept Exception: pass"
@@ -168,8 +201,8 @@ rules:
     rule:
       not: *best-effort
       any:
-        - all: [*catch-all, *only-drops, {not: *answers-no}, {not: &explained {has: {kind: comment, stopBy: end, regex: '^#( +[a-zA-Z][^\s:]*:?){4}'}}}]
-        - {kind: with_clause, regex: 'suppress\((Base)?Exception\)'}
+        - all: [*catch-all, *only-drops, {not: *answers-no}, {not: *explained}]
+        - {kind: with_clause, regex: 'suppress\([^)]*\b(Base)?Exception\b'}
 
   - code: ERROR_SWALLOWED
     says: now catches every error and drops it
@@ -178,7 +211,13 @@ rules:
     example: "try: save()\nexcept Exception: pass  # it may well fail"
     counter: "save()\ntry: ping()\nexcept Exception: pass  # it may well fail"
     rule:
-      all: [*catch-all, *only-drops, {not: *best-effort}, {any: [*explained, *answers-no]}]
+      all:
+        - *catch-all
+        - not: *best-effort
+        - any:
+            - all: [*only-drops, {any: [*explained, *answers-no]}]
+            - has: {kind: block, has: {nthChild: 1, regex: '^return [a-zA-Z_][\w.]*(\(\))?$', not: *gives-constant}}
+              not: {has: {kind: as_pattern}}
       inside: {has: {field: body, pattern: $KEY}}
 
   - code: ERROR_SWALLOWED
