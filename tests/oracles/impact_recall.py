@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 from statistics import mean
 
-from workbench.index.graph.naming import is_test_path
+from workbench.languages.sides import is_test_side
 from workbench.service.workbench import Workbench
 
 
@@ -42,7 +42,7 @@ def main():
     options = parser.parse_args()
     root = options.checkout.resolve()
     reached = json.loads(options.trace.read_text())["reached"]
-    functions = sorted(each for each in reached if not is_test_path(f"/{each}", ""))
+    functions = sorted(each for each in reached if not is_test_side(each.partition(":")[0]))
     sample = random.Random(0).sample(functions, min(options.sample, len(functions)))
     with Workbench([root], cwd=root, journal_calls=False) as workbench:
         started = time.process_time()

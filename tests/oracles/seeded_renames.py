@@ -5,12 +5,13 @@ The checkout must be clean, and is changed and restored in place.
 """
 
 import argparse
+import os
 import random
 import subprocess
 from collections import Counter
 from pathlib import Path
 
-from workbench.index.graph.naming import is_test_path
+from workbench.languages.sides import is_test_side
 from workbench.service.workbench import Workbench
 
 
@@ -44,7 +45,7 @@ def main():
     outcomes = Counter()
     with Workbench([root], cwd=root) as workbench:
         files = workbench.call("outline", {"path": options.folder, "maxResults": 10_000}).data.files
-        sources = [file for file in files if not is_test_path(file.path, str(root))]
+        sources = [file for file in files if not is_test_side(os.path.relpath(file.path, root))]
         functions = [(file.path, each) for file in sources for each in functions_in(file.symbols)]
         for path, function in random.Random(0).sample(functions, options.count):
             result = outcome(workbench, f"{path}:{function.line}", function.name, options.check)
