@@ -12,7 +12,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from tests.support import Project
-from workbench.audit.change import _unfinished, tests_before_and_after
+from workbench.audit.change import _tests_before_and_after, _unfinished
 from workbench.audit.code_rules import DIALECTS, rules_in
 from workbench.audit.model import ChangedFile
 from workbench.core.response import Response
@@ -35,7 +35,7 @@ def found_in(clone, commit, files, context):
         return SourceTree(*arguments)
 
     with patch("workbench.proof.source_tree.SourceTree", checked_out):
-        tests = tests_before_and_after(context, files, {})
+        tests = _tests_before_and_after(context, files, {})
         return Response(_unfinished(context, files, *tests, []), "")
 
 
