@@ -158,3 +158,16 @@ def test_prose_counts_in_a_folder_that_the_code_names(project, workbench):
     assert verdict(workbench) == "proven"
     project.write("pages/en/b.md", "")
     assert counts(run(workbench, affected=True)) == (0, 1, 0)
+
+
+def test_one_more_failing_row_makes_another_message(project, workbench):
+    details = r"\n." * 9
+
+    def message(first_row):
+        body = f'for i := {first_row}; i < 3; i++ {{ t.Errorf("got %d{details}", i) }}'
+        write_all(project, {"go.mod": MODULE, "a_test.go": go_test("a", body)})
+        return run(workbench).data.failures[0].message
+
+    last_row = message(2)
+    assert last_row.startswith("a_test.go:8: got 2\n")
+    assert message(0) == f"{last_row}\n(and 2 before)"

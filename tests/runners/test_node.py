@@ -349,3 +349,16 @@ def test_a_new_file_in_a_folder_that_a_library_loads_selects_its_test(project, w
         )
 
     assert test in workbench.perform(select).data.files
+
+
+@pytest.mark.parametrize(("script", "library"), [("vitest --globals", "vitest"), ("mocha", "chai")])
+def test_a_message_holds_the_values_that_the_runner_abridges(project, workbench, script, library):
+    test = f"""import {{expect}} from '{library}';
+    const order = (last) => ({{rows: [...Array(40).keys()], more: {{last}}}});
+    it('deep', () => {{ expect(order('given')).to.deep.equal(order('wanted')) }});
+    it('plain', () => {{ expect.soft?.('early').toBe('soft'); expect(1).to.equal(2) }});"""
+    write_all(project, {"package.json": manifest(script, type="module"), "test/a.test.js": test})
+    with_node(project)
+    deep, plain = (each.message for each in run(workbench).data.failures)
+    assert ("given" in deep, "wanted" in deep) == (True, True)
+    assert plain.endswith("expected 1 to equal 2")

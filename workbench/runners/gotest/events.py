@@ -11,6 +11,7 @@ from workbench.proof.results import TestOutcome
 
 MAX_KEPT_LINES = 60
 
+REPORT = re.compile(r"(?m)^ {4}[^\s:]+\.go:\d+:")
 _OUTCOMES: dict[str, TestOutcome] = {"pass": "passed", "fail": "failed", "skip": "skipped"}
 _FRAMING = re.compile(
     r"\s*(=== (RUN|PAUSE|CONT|NAME)|--- (PASS|FAIL|SKIP))|(PASS|FAIL)\n|(ok  |FAIL)\t"
@@ -36,6 +37,8 @@ class GoCase:
     first_lines: list[str] = field(default_factory=list)
     last_lines: deque[str] = field(default_factory=lambda: deque(maxlen=MAX_KEPT_LINES))
     failed_build: str = ""
+    reports: int = 0
+    """How often the test logged or reported an error. It goes on after an error."""
 
     @property
     def output(self) -> str:
@@ -70,6 +73,7 @@ class GoTranscript:
             has_room = len(case.first_lines) < MAX_KEPT_LINES
             lines = case.first_lines if has_room else case.last_lines
             lines.append(event.output[:1000])
+            case.reports += bool(REPORT.match(event.output))
         if event.action not in _OUTCOMES or case.outcome == "failed":
             return None
         case.outcome = _OUTCOMES[event.action]

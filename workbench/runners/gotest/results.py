@@ -8,7 +8,7 @@ from functools import cached_property
 from workbench.proof.assessment import beginning, ending
 from workbench.proof.harness import Harness
 from workbench.proof.results import TestFailure, TestResult
-from workbench.runners.gotest.events import GoCase, GoTranscript
+from workbench.runners.gotest.events import REPORT, GoCase, GoTranscript
 from workbench.runners.gotest.sources import GoModule
 
 _PLACE = re.compile(r"([^\s:]*\.go):(\d+)")
@@ -54,11 +54,7 @@ class GoResults:
         for case in (each for each in failed if (each.package, each.name) not in parents):
             result, output = self.result(case), transcript.output_of(case)
             place = self._place_in(output, result) or (result.path, result.line)
-            message = re.sub(r"(?m)^(#.*| +)", "", output.partition("\ngoroutine ")[0]).strip()
-            if case.name and "panic:" not in message:
-                message = "\n".join(message.split("\n")[-8:])
-            message = beginning(message) or "It printed nothing."
-            rerun = self._harness.rerun(result.id)
+            message, rerun = _message(case, output), self._harness.rerun(result.id)
             yield TestFailure(result.id, result.name, *place, message, ending(output), rerun)
 
     def _place_in(self, output: str, result: TestResult) -> tuple[str, int] | None:
@@ -73,3 +69,15 @@ class GoResults:
                 if self._harness.tree.lists(path := os.path.normpath(os.path.join(base, name))):
                     return path, int(line)
         return None
+
+
+def _message(case: GoCase, output: str) -> str:
+    """A test's last reports, and how many came before, so that one more makes another failure."""
+    said = output.partition("\ngoroutine ")[0].rstrip()
+    if case.name and "panic:" not in said:
+        cut = len(said) - len("\n".join(said.split("\n")[-8:]))
+        starts = [each.start() for each in REPORT.finditer(said) if each.start() <= cut]
+        said = said[max(starts, default=cut) :]
+    earlier = case.reports - len(REPORT.findall(said))
+    message = beginning(re.sub(r"(?m)^(#.*|\s*Error Trace:.*|[ \t]+)", "", said))
+    return (message or "It printed nothing.") + (f"\n(and {earlier} before)" if earlier > 0 else "")

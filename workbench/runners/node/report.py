@@ -65,11 +65,9 @@ def read_file(file: ReportedFile, relative: str) -> Iterator[ReadResult]:
 
 
 def split_error(error: str, tree: SourceTree, folder: str) -> tuple[str, list[tuple[str, int]]]:
-    """Its message, and the frames that lie in the project, innermost first."""
+    """Its messages, and the frames that lie in the project, innermost first."""
     frames = (
         (os.path.normpath(os.path.join(folder, unquote(name) if is_url else name)), int(line))
         for is_url, name, line in _FRAME.findall(error)
     )
-    return re.split(r"(?m)^\s+at ", error, maxsplit=1)[0], [
-        each for each in frames if tree.lists(each[0])
-    ]
+    return re.sub(r"(?m)^[ \t]+at .*", "", error), [each for each in frames if tree.lists(each[0])]

@@ -1,6 +1,7 @@
 // A process's link to the run that watches it: its orders, and the file for its events.
 const { openSync, readFileSync, writeSync } = require("node:fs");
 const { basename, delimiter, dirname, join } = require("node:path");
+const { inspect, stripVTControlCharacters } = require("node:util");
 
 const { stringify } = JSON;
 const isShims = (folder) => /\/workbench-watch-[^/]+\/bin$/.test(folder);
@@ -19,6 +20,17 @@ function ownProject() {
   const around = projects.filter(({ root }) => holds(root, startFolder));
   around.sort((one, other) => other.root.length - one.root.length);
   return around[0] ?? projects.find(({ root }) => holds(startFolder, root));
+}
+
+// Vitest and chai abridge the values in a message, so that unlike failures would read alike.
+function valuesBeyond(message, error) {
+  const { actual, expected, diff, showDiff } = error ?? {};
+  if (!(diff || showDiff) || error.code === "ERR_ASSERTION") return [];
+  const isSaid = (value) => Object(value) !== value && message.includes(String(value));
+  if (isSaid(actual) && isSaid(expected)) return [];
+  if (diff) return stripVTControlCharacters(String(diff)).match(/^[-+] .*/gm) ?? [];
+  const shown = (value) => inspect(value, { depth: 8, breakLength: Infinity, compact: true });
+  return [`actual: ${shown(actual)}`, `expected: ${shown(expected)}`];
 }
 
 const watch = {
@@ -79,13 +91,14 @@ const watch = {
 
   isOwn: (path) => Boolean(path?.startsWith("/")) && !path.includes("/node_modules/"),
 
-  /** An error's message, followed by its frames. */
+  /** An error's message and the values that it compared, followed by its frames. */
   describe(error) {
     const [stack, message] = [String(error?.stack ?? ""), String(error?.message ?? error)];
     // A type error has its place in `stacks` alone.
     const places = stack ? [] : (error?.stacks ?? []);
     const frames = places.map((at) => `\n  at ${at.file}:${at.line}:${at.column}`).join("");
-    return stack.includes(message) ? stack : `${message}\n${stack}${frames}`;
+    const whole = stack.includes(message) ? stack : `${message}\n${stack}${frames}`;
+    return whole.replace(message, () => [message, ...valuesBeyond(message, error)].join("\n"));
   },
 
   /** Reports every script of the project that Node has loaded, as a module or by `require`. */
