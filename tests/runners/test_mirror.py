@@ -5,11 +5,13 @@ import stat
 import subprocess
 import sysconfig
 import venv
+from glob import glob
 from pathlib import Path
 
 import pytest
 
 from tests.runners.projects import run, write_all
+from tests.support import WORKBENCH, wait_until
 from workbench.core.response import Response
 from workbench.files.file_state import ABSENT, state_of
 from workbench.proof.harness import TestSelection as Selection
@@ -134,3 +136,18 @@ def test_install(): assert os.environ["PATH"].count(os.environ["GOBIN"]) == 1
     write_all(project, {"vendor/new.py": "", "vendor/kept.py": "", "tests/test_shop.py": checks})
     trial, _ = in_mirror(workbench, {project.root / "vendor/new.py": ABSENT})
     assert (trial.failures, len(trial.passed)) == ({}, 3)
+
+
+def test_no_secret_stays_behind_after_a_kill(outside, project, home):
+    waits = "import os, time\nif 'mirror' in os.getcwd(): time.sleep(60)\n"
+    project.write("conftest.py", waits)
+    project.commit()
+    project.write("src/shop.py", "VALUE = 3\n")
+
+    def copies():
+        return glob(f"{home}/state/cache/projects/*/mirror/*/**/.env", recursive=True)
+
+    with subprocess.Popen([*WORKBENCH, "check", "--trust"], cwd=project.root) as checking:
+        wait_until(copies)
+        checking.kill()
+    wait_until(lambda: not copies(), seconds=20)

@@ -8,7 +8,7 @@ import signal
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -96,11 +96,12 @@ def run(
     cancel.check()
     started = ticked = time.monotonic()
     process = _start(argv, cwd, env, stdin is not None, merge_stderr, bool(clean_up_seconds))
-    guard = _guarding(process, clean_up_seconds) if dies_with_us else nullcontext()
-    with process, guard, selectors.DefaultSelector() as selector:
+    with process, ExitStack() as guard, selectors.DefaultSelector() as selector:
         streams = _Streams(process, selector, stdin, capture_limit, on_lines, line_limit)
         timed_out = False
         try:
+            if dies_with_us:
+                guard.enter_context(if_killed(_guard_of(process, clean_up_seconds)))
             while process.poll() is None and not (streams.stopped or timed_out):
                 cancel.check()
                 if streams.is_open:
@@ -174,30 +175,30 @@ def _outside_make(env: dict[str, str]) -> dict[str, str]:
 
 
 @contextmanager
-def _guarding(process: subprocess.Popen[bytes], clean_up_seconds: float) -> Iterator[None]:
-    """A shell waits on a pipe from us, which the kernel closes however we end."""
+def if_killed(script: str, cwd: str | Path = "/") -> Iterator[None]:
+    """Run a shell script if we die in here. It waits on a pipe, which the kernel then closes."""
+    with subprocess.Popen(
+        ["/bin/sh", "-c", f"read line; {script}"],
+        cwd=cwd,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    ) as guard:
+        try:
+            yield
+        finally:
+            guard.kill()
+
+
+def _guard_of(process: subprocess.Popen[bytes], clean_up_seconds: float) -> str:
+    """A script that ends the process's group."""
     group = f"-- -{process.pid}"
     seconds = " ".join(map(str, range(round(clean_up_seconds))))
     gently = (
         f"kill -s INT {group}; for _ in {seconds}; do sleep 1; kill -s 0 {group} || exit; done;"
     )
-    try:
-        guard = subprocess.Popen(
-            ["/bin/sh", "-c", f"read line; {gently if seconds else ''} kill -s KILL {group}"],
-            cwd="/",
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-    except OSError:
-        _end_group(process)
-        raise
-    with guard:
-        try:
-            yield
-        finally:
-            guard.kill()
+    return f"{gently if seconds else ''} kill -s KILL {group}"
 
 
 def _interrupt(process: subprocess.Popen[bytes], streams: "_Streams", seconds: float) -> None:

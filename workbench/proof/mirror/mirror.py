@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from workbench.core import trust
 from workbench.core.folders import make_private
+from workbench.core.process import if_killed
 from workbench.core.project_cache import make_cache_of
 from workbench.core.roots import Roots
 from workbench.core.tool import Context
@@ -21,6 +22,8 @@ from workbench.proof.run_lock import one_run_at_a_time
 from workbench.proof.source_tree import SourceTree
 
 _LEADS_TO_A_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+_WIPE = "mkdir gone.$$; mv files builds/python gone.$$; rm -rf gone.*"
+"""No copy of a secret outlives us. The move is at once, so that the next run can begin."""
 
 
 class Mirror:
@@ -65,7 +68,7 @@ class Mirror:
         """
         states = {self._name_of(path, state): state for path, state in other.items()}
         try:
-            with one_run_at_a_time(self._context, [self._folder]):
+            with one_run_at_a_time(self._context, [self._folder]), if_killed(_WIPE, self._folder):
                 copier = Copier(
                     self.top,
                     self._folder / "written",
