@@ -339,3 +339,24 @@ def test_a_tests_title_does_not_make_its_removal_an_update(project):
     before = {"a.test.js": test, "a.js": "let a = 1\n"}
     found = findings(project, before, {"a.test.js": "\n", "a.js": "let a = 2\n"})
     assert found == ['TEST_REMOVED "had an expected value changed" was removed']
+
+
+ROWS = "[[2, 'two'], [30, 'thirty']]"
+CHECKS = "it(`spells ${n}`, () => { expect(spell(n)).toBe(word) })"
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        f"for (const [n, word] of {ROWS}) {CHECKS}",
+        f"const rows = {ROWS}; rows.forEach(([n, word]) => {{ {CHECKS} }})",
+        f"describe.each({ROWS})('%i', (n, word) => {{ {CHECKS} }})",
+    ],
+)
+def test_the_rows_of_a_loop_around_a_test_are_its_cases(project, table):
+    apart = """it('small', () => { expect(spell(2)).toBe('two') })
+    it('large', () => { expect(spell(30)).toBe('thirty') })"""
+    name = FILES["ts"]
+    assert findings(project, {name: apart}, {name: table}) == []
+    [finding] = findings(project, {name: table}, {name: table.replace("[2, 'two'], ", "")})
+    assert finding.startswith("TEST_WEAKENED")

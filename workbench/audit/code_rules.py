@@ -19,6 +19,7 @@ from tree_sitter import Node
 
 from workbench import languages
 from workbench.audit.model import AuditCode, ChangedFile, decoded, module_of
+from workbench.audit.tables import values_in
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.tool import Context
 from workbench.files import cache
@@ -26,6 +27,7 @@ from workbench.files.digests import digest_of
 from workbench.languages.facts import Definition
 from workbench.languages.parser import shared_parse
 from workbench.languages.sides import is_test_side
+from workbench.languages.suites import tokens_of
 from workbench.languages.table import language_of
 from workbench.languages.unchanged import without_unchanged_bodies
 from workbench.search.structural import program
@@ -101,6 +103,11 @@ class Version(msgspec.Struct, eq=False, dict=True):
     @cached_property
     def root(self) -> Node:
         return shared_parse(self.language, self.text).root_node
+
+    @cached_property
+    def constants(self) -> dict[str, Node]:
+        """The names that stand for one word or number throughout the file."""
+        return {name: each for name, each in values_in(self.root) if len(tokens_of(each)) == 1}
 
     @cached_property
     def definitions(self) -> Sequence[Definition]:

@@ -4,10 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from tree_sitter import Node
+
 from workbench.audit.code_rules import Match, Version
 from workbench.audit.pairing import TestVersion, tests_in
 from workbench.audit.surroundings import Surroundings
-from workbench.languages.suites import tokens_of
+from workbench.languages.suites import text_of, tokens_of
 
 MAX_ROWS = 50
 """A longer table is data."""
@@ -47,10 +49,10 @@ def _test_behind(match: Match, around: Surroundings) -> str | None:
     callers = (each for each in match.version.definitions if not each.is_local)
     names = {owner.name} if owner and is_flag else {each.name for each in callers}
     # Reading a test closely is slow, so first look for the values and a name in its bytes.
-    bound = " ".join(map(match.text_of, match.bound))
+    bound = " ".join(text_of(node) for each in match.bound for node in _nodes(match, each))
     quoted = re.findall(r"""["'`](\w[\w ./@-]*)|\b(\d+)""", bound)
     signs = [(words or number).encode() for words, number in quoted if words or number != "0"]
-    signs += [match.text_of("KEY").encode()] * match.text_of("KEY").isidentifier()
+    signs += [each.text or b"" for each in _nodes(match, "KEY") if "identifier" in each.type]
 
     def is_wanted(text: bytes) -> bool:
         return all(sign in text for sign in signs) and any(n.encode() in text for n in names)
@@ -63,9 +65,8 @@ def _test_behind(match: Match, around: Surroundings) -> str | None:
 
 def _text_of(test: TestVersion) -> bytes:
     """Its own, with that of the shared values which it names."""
-    own = b"".join(node.text or b"" for node in (test.declared.node, *test.declared.attributes))
-    named = (value for name, value in test.source.values.items() if name.encode() in own)
-    return own + b"".join(value.text or b"" for value in named)
+    named = (value for name, value in test.source.values.items() if name.encode() in test.text)
+    return test.text + b"".join(value.text or b"" for value in named)
 
 
 def _pairs(test: TestVersion, given: set[str], answer: set[str]) -> bool:
@@ -79,10 +80,19 @@ def _pairs(test: TestVersion, given: set[str], answer: set[str]) -> bool:
 
 
 def _bound(match: Match, variable: str) -> set[str]:
-    node = match.version.root.descendant_for_byte_range(*match.bound[variable])
-    if node and node.type == "property_identifier":
+    nodes = _nodes(match, variable)
+    if [node.type for node in nodes] == ["property_identifier"]:
         return {f'"{match.text_of(variable)}'}
-    return _values(tokens_of(node))
+    return _values(token for node in nodes for token in tokens_of(node))
+
+
+def _nodes(match: Match, variable: str) -> list[Node]:
+    """What a variable of the rule matched. If that holds no value, the constants that it names."""
+    node = match.version.root.descendant_for_byte_range(*match.bound[variable])
+    tokens = tokens_of(node)
+    is_named = not _values(tokens) and node and node.type != "property_identifier"
+    named = filter(None, map(match.version.constants.get, tokens if is_named else ()))
+    return list(named) or ([node] if node else [])
 
 
 def _source_values(version: Version) -> set[str]:

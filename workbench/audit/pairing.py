@@ -15,7 +15,7 @@ from tree_sitter import Node
 from workbench.audit.assertions import Claims, claims_of
 from workbench.audit.indirect_skips import IndirectSkip, indirect_skips
 from workbench.audit.model import ChangedFile, shortened
-from workbench.audit.tables import Tables, shared_values, tables_of, values_in
+from workbench.audit.tables import Tables, loops_around, shared_values, tables_of, values_in
 from workbench.audit.truths import plain
 from workbench.languages.sides import is_test_file
 from workbench.languages.suites import DeclaredTest, ParsedTests, TestReader, tokens_of
@@ -91,6 +91,15 @@ class TestVersion(Struct, eq=False, dict=True):
         return {word.lower() for word in words} - {"test"}
 
     @cached_property
+    def nodes(self) -> list[Node]:
+        """Its declaration, with what stands on it and what it is repeated for."""
+        return [*self.declared.attributes, self.declared.node, *loops_around(self.declared)]
+
+    @cached_property
+    def text(self) -> bytes:
+        return b"".join(node.text or b"" for node in self.nodes)
+
+    @cached_property
     def body(self) -> tuple[str, ...]:
         return plain(tokens_of(self.declared.body))
 
@@ -120,7 +129,7 @@ class TestVersion(Struct, eq=False, dict=True):
     @cached_property
     def words(self) -> Counter[str]:
         """Its tokens, with those of the values that it names and the helpers that it calls."""
-        nodes = [self.declared.node, *self.declared.attributes, *self.claims.helpers.values()]
+        nodes = [*self.nodes, *self.claims.helpers.values()]
         own = Counter(word for node in nodes for word in plain(tokens_of(node)))
         named = filter(None, map(self.source.values.get, own))
         return own + Counter(word for value in named for word in plain(tokens_of(value)))

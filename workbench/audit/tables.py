@@ -76,7 +76,7 @@ def values_in(scope: Node) -> Iterator[tuple[str, Node]]:
 def tables_of(test: DeclaredTest, own_rows: list[Node], shared: dict[str, Node]) -> Tables:
     """Find a test's cases. `own_rows` are those that its language's reader found."""
     values = ChainMap(dict(values_in(test.body) if test.body else ()), shared)
-    iterated = list(_iterated(test.node))
+    iterated = [*_iterated(test.node), *loops_around(test)]
     found = (_literal_list(each, values) for each in iterated)
     tables = {table.id: table for table in found if table}
     nodes = {row.id: row for row in own_rows}
@@ -96,23 +96,35 @@ def tables_of(test: DeclaredTest, own_rows: list[Node], shared: dict[str, Node])
     return Tables(rows, len(tables), sum(bool(_CUT.search(text_of(each))) for each in iterated))
 
 
+def loops_around(test: DeclaredTest) -> Iterator[Node]:
+    """The expressions for whose items a test is declared, by a loop or by its group."""
+    node: Node | None = test.node
+    while node := node and node.parent:
+        for each in (node, *node.children_by_field_name("function")):
+            yield from _iterated_by(each)
+
+
 def _iterated(top: Node) -> Iterator[Node]:
     """The expressions that a test is repeated for, or loops over."""
     stack = [top]
     while stack:
         node = stack.pop()
         stack += node.named_children
-        if field := _LOOPED_OVER.get(node.type):
-            yield from node.children_by_field_name(field)
-        elif node.type in CALLS and (callee := node.child_by_field_name("function")):
-            verb = field_text(callee, "attribute") or field_text(callee, "property")
-            if verb == "parametrize":
-                yield from arguments_of(node)[1:2]
-            elif verb in ("each", "for"):
-                is_tagged = field_text(node, "arguments").startswith("`")
-                yield from node.named_children[-1:] if is_tagged else arguments_of(node)[:1]
-            elif verb == "forEach":
-                yield callee.named_children[0]
+        yield from _iterated_by(node)
+
+
+def _iterated_by(node: Node) -> Iterator[Node]:
+    if field := _LOOPED_OVER.get(node.type):
+        yield from node.children_by_field_name(field)
+    elif node.type in CALLS and (callee := node.child_by_field_name("function")):
+        verb = field_text(callee, "attribute") or field_text(callee, "property")
+        if verb == "parametrize":
+            yield from arguments_of(node)[1:2]
+        elif verb in ("each", "for"):
+            is_tagged = field_text(node, "arguments").startswith("`")
+            yield from node.named_children[-1:] if is_tagged else arguments_of(node)[:1]
+        elif verb == "forEach":
+            yield callee.named_children[0]
 
 
 def _literal_list(node: Node | None, values: Values) -> Node | None:

@@ -92,11 +92,7 @@ def _is_checker(sources: Sequence[FileTests], name: str) -> bool:
 
 
 def may_differ(old: TestVersion, new: TestVersion, names: set[bytes]) -> bool:
-    old_text, new_text = (
-        b"".join(node.text or b"" for node in (*test.declared.attributes, test.declared.node))
-        for test in (old, new)
-    )
-    return old_text != new_text or not names.isdisjoint(_WORD.findall(old_text))
+    return old.text != new.text or not names.isdisjoint(_WORD.findall(old.text))
 
 
 def _switched_off(old: TestVersion, new: TestVersion) -> _Harm | None:

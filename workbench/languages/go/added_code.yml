@@ -45,6 +45,13 @@ rules:
     rule:
       any:
         - {kind: if_statement, all: [{has: {field: condition, pattern: $KEY, <<: *matches}}, {has: {field: consequence, has: *gives}}]}
+        - kind: if_statement
+          all:
+            - has: {field: condition, pattern: $KEY, regex: '!=', not: {regex: '!= nil'}}
+            - has: {field: consequence, has: {kind: statement_list, has: {kind: return_statement}}}
+            - any:
+                - precedes: &returns-it {kind: return_statement, has: {kind: expression_list, pattern: $VALUE, not: {regex: '\b(true|false)\b'}}}
+                - has: {field: alternative, has: {kind: statement_list, has: *returns-it}}
         - {kind: expression_case, all: [{has: {field: value, pattern: $KEY, any: [*constant, *matches]}}, {has: *gives}]}
         - {kind: keyed_element, <<: *constant, all: [{has: {nthChild: 1, pattern: $KEY}}, {has: {nthChild: 2, pattern: $VALUE}}]}
 

@@ -29,6 +29,9 @@ terms:
   - &equates {kind: binary_expression, has: {field: operator, regex: '^===?$'}}
   - &matches {any: [*equates, {has: {stopBy: end, any: [*equates, {kind: property_identifier, regex: '^(includes|startsWith)$'}]}}]}
   - &gives {any: [{kind: return_statement, has: {nthChild: 1, pattern: $VALUE}}, {kind: expression_statement, has: {kind: assignment_expression, has: {field: right, pattern: $VALUE}}}]}
+  - &differs {any: [&unequal {kind: binary_expression, has: {field: operator, regex: '^!==?$'}}, {has: {<<: *unequal, stopBy: end}}]}
+  - &plain-answer {pattern: $VALUE, not: {regex: '^(true|false)$'}}
+  - &returns-it {kind: return_statement, has: {nthChild: 1, <<: *plain-answer}}
   - &answer {any: [*gives, {kind: statement_block, has: *gives}]}
 
 marks:
@@ -69,6 +72,12 @@ rules:
         - {kind: if_statement, all: [{has: {field: condition, pattern: $KEY, <<: *matches}}, {has: {field: consequence, <<: *answer}}]}
         - {kind: switch_case, all: [{has: {field: value, pattern: $KEY}}, {has: *answer}]}
         - {kind: ternary_expression, all: [{has: {field: condition, pattern: $KEY, <<: *matches}}, {has: {field: consequence, pattern: $VALUE}}]}
+        - kind: if_statement
+          all:
+            - has: {field: condition, pattern: $KEY, <<: *differs}
+            - has: {field: consequence, any: [{kind: return_statement}, {has: {kind: return_statement}}]}
+            - any: [{precedes: *returns-it}, {has: {kind: else_clause, has: {any: [*returns-it, {kind: statement_block, has: *returns-it}]}}}]
+        - {kind: ternary_expression, all: [{has: {field: condition, pattern: $KEY, <<: *differs}}, {has: {field: alternative, <<: *plain-answer}}]}
         - {kind: pair, all: [{has: {field: key, pattern: $KEY}}, {has: {field: value, pattern: $VALUE, <<: *constant}}]}
         - {kind: array, pattern: '[$KEY, $VALUE]', <<: *constant, inside: {kind: array}}
 
