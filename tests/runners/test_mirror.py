@@ -69,10 +69,10 @@ def outside(project, tmp_path):
     return folder
 
 
-def in_mirror(workbench, other):
+def in_mirror(workbench, other, since=0):
     def trial(context):
         found = projects_at(context, None)
-        trials = Trials(context, found)
+        trials = Trials(context, found, since)
         try:
             return Response(
                 (trials.run(found.projects[0], other, Selection(), 0), trials.mirror.top), ""
@@ -151,3 +151,25 @@ def test_no_secret_stays_behind_after_a_kill(outside, project, home):
         wait_until(copies)
         checking.kill()
     wait_until(lambda: not copies(), seconds=20)
+
+
+def test_a_build_is_lent_only_if_it_is_older_than_the_change(outside, project, workbench):
+    reads = "def test_built(): assert open('dist/deep/page.js').read() == 'built'\n"
+    project.write(".gitignore", ".venv\n.env\n__pycache__\ndist\n")
+    write_all(project, {"dist/deep/page.js": "built", "tests/test_shop.py": reads})
+    built = max(each.stat().st_ctime for each in project.root.glob("dist/**/*"))
+    trial, top = in_mirror(workbench, {}, since=built + 1)
+    assert (len(trial.passed), (top / "dist/deep/page.js").exists()) == (1, False)
+    assert in_mirror(workbench, {}, since=built)[0].passed == set()
+
+
+def test_yarn_finds_its_archives_from_the_copy(outside, project, workbench):
+    line = '"packageLocation": "{}",\n'.format
+    places = ("../cache/a.zip/a/", "./.yarn/__virtual__/b-1/2/cache/b.zip/b/", "./own/")
+    project.write(".pnp.cjs", "".join(map(line, places)))
+    top = in_mirror(workbench, {})[1]
+    plain, virtual, own = (top / ".pnp.cjs").read_text().split('"')[3::4]
+    climbs, _, rest = virtual.removeprefix("./.yarn/__virtual__/b-1/").partition("/")
+    found = (top / plain, top / ".yarn" / ("../" * int(climbs)) / rest, top / own)
+    cache = project.root.parent / "cache"
+    assert [each.resolve() for each in found] == [cache / "a.zip/a", cache / "b.zip/b", top / "own"]

@@ -35,9 +35,9 @@ class Trial(NamedTuple):
 
 
 class Trials:
-    def __init__(self, context: Context, found: FoundProjects) -> None:
+    def __init__(self, context: Context, found: FoundProjects, since: float) -> None:
         self.tree = found.tree
-        self.mirror = Mirror(context, found.tree, self._outside_environments(found.projects))
+        self.mirror = Mirror(context, found.tree, since, self._outside_environments(found.projects))
 
     def _outside_environments(self, projects: Sequence[Project]) -> Iterator[tuple[Path, str]]:
         for project in projects:
@@ -58,9 +58,11 @@ class Trials:
         with mirror.holding(other) as inside:
             try:
                 twin = self._twin_of(project, projects_at(inside, mirror.top).projects)
-                if (placed := self._placed(tests)).files == set():
+                places = map(mirror.place, tests.files or ())
+                files = tests.files and {str(place) for place in places if place.exists()}
+                if files == set():
                     return Trial(set(), {}, [], [])
-                run = twin.try_out(placed, timeout)
+                run = twin.try_out(tests._replace(files=files), timeout)
             except ToolError as error:
                 raise CannotTell(mirror.as_the_users(str(error)).rstrip(".")) from error
         return self._as_the_users(run, assess(run, twin.harness, 1, timeout))
@@ -82,12 +84,6 @@ class Trials:
         if own and not twin.harness.own_command:
             raise CannotTell(f"`{own.line}` was not the project's command then")
         return twin
-
-    def _placed(self, selection: TestSelection) -> TestSelection:
-        if selection.files is None:
-            return selection
-        places = map(self.mirror.place, selection.files)
-        return selection._replace(files={str(place) for place in places if place.exists()})
 
     def _as_the_users(self, run: HarnessRun, problems: Sequence[Finding]) -> Trial:
         back = self.mirror.as_the_users

@@ -11,7 +11,6 @@ from pathlib import Path
 
 import msgspec
 
-from workbench.core.cancel import CancelToken
 from workbench.files.file_state import FileState
 from workbench.proof.mirror.listing import Entry, MirrorListing
 
@@ -21,23 +20,24 @@ _NAMES_ITS_PLACE = re.compile(
     r"|/\.modules\.yaml|/\.pnpm-workspace-state[^/]*)$"
 )
 """The installed files that hold the path of the project or of their environment."""
+_CLIMBS_OUT = re.compile(
+    r'(?<="packageLocation": ")(?:(\./\.yarn/__virtual__/[^/]+/)([2-9]|\d\d)/|(?=\.\./))([^"]*)'
+)
 
 Written = dict[str, tuple[str, str]]
 """For each file of the mirror: the version that it was written from, and its own stamp then."""
 
 
 class Copier:
-    def __init__(
-        self, top: Path, record: Path, listing: MirrorListing, origin: Path, cancel: CancelToken
-    ) -> None:
-        self._top, self._record, self._listing, self._cancel = str(top), record, listing, cancel
+    def __init__(self, top: Path, record: Path, listing: MirrorListing) -> None:
+        self._top, self._record, self._listing = str(top), record, listing
         try:
             self._written = msgspec.msgpack.decode(record.read_bytes(), type=Written)
         except (OSError, msgspec.DecodeError):
             self._written = {}
             remove(self._top)
         top.mkdir(parents=True, exist_ok=True)
-        places = {str(origin): str(top)} | {p: f"{top}/{n}" for p, n in listing.moved.items()}
+        places = {str(listing.root): str(top)} | {p: f"{top}/{n}" for p, n in listing.moved.items()}
         self._places = {os.fsencode(old): os.fsencode(new) for old, new in places.items()}
         longest_first = sorted(self._places, key=len, reverse=True)
         # A project at /app is not what "./app" or "src/app" names.
@@ -46,9 +46,8 @@ class Copier:
 
     def copy_packages(self) -> None:
         entries = self._listing.entries
-        for name in self._written.keys() - entries.keys():
-            self._remove_files([name])
-            del self._written[name]
+        self._remove_files(self._written.keys() - entries.keys())
+        self._written = {name: each for name, each in self._written.items() if name in entries}
         self._remove_strays("", entries)
         self._copy({name: each for name, each in entries.items() if each.kind == "package"}, {})
 
@@ -62,9 +61,10 @@ class Copier:
                 wanted[name] = Entry("source", "", f"{state.digest} {state.mode}")
         self._remove_strays("", wanted)
         self._remove_files(other.keys() - wanted.keys())
-        self._copy(wanted, other)
+        # A build goes last, to be newer than its sources as it is in the project.
+        self._copy(dict(sorted(wanted.items(), key=lambda each: each[1].kind == "build")), other)
 
-    def remove_passing_files(self, other: Iterable[str], bytecode: Path) -> None:
+    def finish(self, other: Iterable[str], bytecode: Path) -> None:
         """Remove the ignored and the earlier files, which may hold secrets, with their bytecode."""
         names = {*other, *(name for name, _ in self._listing.ignored_files())}
         self._remove_files(names)
@@ -72,22 +72,17 @@ class Copier:
             for folder in (path.parent / "__pycache__", Path(f"{bytecode}{path.parent}")):
                 compiled = folder.glob(f"{glob.escape(path.stem)}.*.pyc")
                 self._remove_files(os.path.relpath(each, self._top) for each in list(compiled))
+        self._record.write_bytes(msgspec.msgpack.encode(self._written))
 
     def _remove_files(self, names: Iterable[str]) -> None:
-        for name in filter(self._is_reachable, names):
-            remove(f"{self._top}/{name}")
-
-    def save(self) -> None:
-        self._record.write_bytes(msgspec.msgpack.encode(self._written))
+        for path in (os.path.normpath(f"{self._top}/{name}") for name in names):
+            # A run may have put a link in a folder's place.
+            if os.path.realpath(folder := os.path.dirname(path)) == folder:
+                remove(path)
 
     def moved(self, text: bytes) -> bytes:
         """With the mirror's paths in place of the user's."""
         return self._place.sub(lambda found: self._places[found[0]], text)
-
-    def _is_reachable(self, name: str) -> bool:
-        """A run may have put a link in a folder's place."""
-        folder = os.path.dirname(os.path.normpath(f"{self._top}/{name}"))
-        return os.path.realpath(folder) == folder
 
     def _remove_strays(self, name: str, wanted: Mapping[str, Entry]) -> None:
         """Remove what earlier runs left among the sources, and the folders that it leaves empty."""
@@ -109,7 +104,7 @@ class Copier:
             path = f"{self._top}/{name}"
             if self._written.get(name) == (entry.version, _stamp(path)):
                 continue
-            self._cancel.check()
+            self._listing.cancel.check()
             self._make_folder(os.path.dirname(name), ready)
             remove(path)
             with suppress(FileNotFoundError):  # The user has just deleted it.
@@ -135,14 +130,29 @@ class Copier:
         else:
             may_name_it = entry.kind != "package" or _NAMES_ITS_PLACE.search(path)
             is_small = may_name_it and os.path.getsize(entry.path) < MAX_REWRITTEN_BYTES
-            content = Path(entry.path).read_bytes() if is_small else b"\0"
+            is_pnp = path.endswith((".pnp.cjs", ".pnp.data.json"))
+            content = Path(entry.path).read_bytes() if is_small or is_pnp else b"\0"
+            if is_pnp:
+                content = _with_same_packages(content, entry.path, path)
             if b"\0" in content:
                 shutil.copyfile(entry.path, path)
             else:
                 Path(path).write_bytes(self.moved(content))
             # Build tools go by times: a source that replaces another version must look new.
-            is_as_old = is_first or entry.kind != "source"
+            is_as_old = is_first if entry.kind == "source" else entry.kind != "build"
             (shutil.copystat if is_as_old else shutil.copymode)(entry.path, path)
+
+
+def _with_same_packages(pnp: bytes, original: str, copy: str) -> bytes:
+    """Yarn's Plug'n'Play finds its archives, which it only reads, by paths that climb out."""
+
+    def moved(found: re.Match[str]) -> str:
+        virtual, climbs, rest = found.groups("")
+        old, new = (Path(each).parent / (virtual and ".yarn") for each in (original, copy))
+        path = os.path.relpath(old / ("../" * int(climbs or 0)) / rest, new) + "/"
+        return f"{virtual}{path.count('../')}/{path.replace('../', '')}" if virtual else path
+
+    return os.fsencode(_CLIMBS_OUT.sub(moved, os.fsdecode(pnp)))
 
 
 def _stamp(path: str) -> str:

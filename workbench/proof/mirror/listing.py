@@ -1,9 +1,10 @@
-"""What a mirror holds: the sources, the ignored single files, and the installed packages."""
+"""What a mirror holds: the sources, the ignored single files, older builds, and the packages."""
 
 import os
 import re
 import stat
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -15,14 +16,18 @@ from workbench.proof.source_tree import SourceTree
 
 MAX_FILES = 400_000
 MAX_BYTES = 4 * 1024**3
-MAX_IGNORED_FILE_BYTES = 64 * 1024**2
+MAX_IGNORED_BYTES = 64 * 1024**2
+MAX_BUILD_FILES = 5000
 SAME_MOMENT_SECONDS = 0.05
 
 _PACKAGE_FOLDERS = re.compile(r"node_modules|vendor|\.yarn|.*\.egg-info")
+_BUILDS = re.compile(r"dist|build|lib|out|cjs|esm?|gen|[._]*generated_*|\.nuxt|\.svelte-kit")
 _CACHES = frozenset({"__pycache__", ".cache", ".vite", ".vite-temp", ".vitest", ".tmp"})
 _INTERPRETER = re.compile(r"(?:^|/)bin/(?:python|pypy|𝜋thon)[\d.t]*$")
 
-Kind = Literal["source", "ignored", "package"]
+Kind = Literal["source", "ignored", "build", "package"]
+Environments = Iterable[tuple[Path, str]]
+"""They lie outside the project, and each gets a place inside the mirror."""
 
 
 class CannotTell(Exception):
@@ -43,10 +48,10 @@ class MirrorListing:
     """Everything is named by its path from the top of the mirror."""
 
     def __init__(
-        self, tree: SourceTree, environments: Iterable[tuple[Path, str]], cancel: CancelToken
+        self, tree: SourceTree, since: float, environments: Environments, cancel: CancelToken
     ) -> None:
-        """`environments` lie outside the project, and each gets a place inside the mirror."""
-        self._tree, self._top, self._cancel = tree, f"{tree.root}/", cancel
+        self._tree, self._top, self._since = tree, f"{tree.root}/", since
+        self.root, self.cancel = tree.root, cancel
         self.entries: dict[str, Entry] = {}
         self.folders: set[str] = set()
         self.package_folders: set[str] = set()
@@ -64,7 +69,7 @@ class MirrorListing:
 
     def _add_folder(self, folder: str, name: str, kind: Kind, around: tuple[str, ...]) -> None:
         """`around` are the folders outside that are being copied, which a link may lead back to."""
-        self._cancel.check()
+        self.cancel.check()
         self.folders.add(name)
         try:
             entries = list(os.scandir(folder))
@@ -85,8 +90,10 @@ class MirrorListing:
                 self._add_link(entry.path, inner, own_kind, around)
             elif not entry.is_dir():
                 self._add_file(entry.path, inner, kind)
-            elif own_kind == "package" or around or inner in self._listed:
+            elif own_kind != "source" or around or inner in self._listed:
                 self._add_folder(entry.path, inner, own_kind, around)
+            elif _BUILDS.fullmatch(entry.name) and _is_small_and_older(Path(entry), self._since):
+                self._add_folder(entry.path, inner, "build", around)
 
     def _add_link(self, path: str, name: str, kind: Kind, around: tuple[str, ...]) -> None:
         target, real = os.readlink(path), os.path.realpath(path)
@@ -121,11 +128,10 @@ class MirrorListing:
             kind = "source"  # A folder named vendor may be the project's own code.
         elif kind == "package":
             self.package_times.add(status.st_mtime)
-        else:
+        elif kind == "source":
             kind = "ignored"
-        if not stat.S_ISREG(status.st_mode) or (
-            kind == "ignored" and status.st_size > MAX_IGNORED_FILE_BYTES
-        ):
+        is_too_large = kind == "ignored" and status.st_size > MAX_IGNORED_BYTES
+        if is_too_large or not stat.S_ISREG(status.st_mode):
             return
         stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ino}"
         version = self._tree.digest(name) if kind == "source" else stamp
@@ -143,7 +149,18 @@ class MirrorListing:
             self.package_times.add(modified)
 
     def ignored_files(self) -> Iterator[tuple[str, str]]:
-        return ((name, each.path) for name, each in self.entries.items() if each.kind == "ignored")
+        entries = self.entries.items()
+        return ((name, each.path) for name, each in entries if each.kind in ("ignored", "build"))
+
+
+def _is_small_and_older(folder: Path, since: float) -> bool:
+    """A build that was touched after the change began may hold the change."""
+    try:
+        found = [each.lstat() for each in (folder, *islice(folder.rglob("*"), MAX_BUILD_FILES))]
+    except OSError:
+        return False  # It is being built.
+    is_small = len(found) <= MAX_BUILD_FILES and sum(e.st_size for e in found) < MAX_IGNORED_BYTES
+    return is_small and all(each.st_ctime < since for each in found)
 
 
 def _holds_packages(entry: os.DirEntry[str]) -> bool:

@@ -1,9 +1,9 @@
 """Lending out a project's mirror with some files in another state."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -16,7 +16,7 @@ from workbench.core.roots import Roots
 from workbench.core.tool import Context
 from workbench.files.file_state import FileState
 from workbench.proof.mirror.copying import Copier
-from workbench.proof.mirror.listing import CannotTell, MirrorListing
+from workbench.proof.mirror.listing import CannotTell, Environments, MirrorListing
 from workbench.proof.mirror.origin_check import OriginCheck
 from workbench.proof.run_lock import one_run_at_a_time
 from workbench.proof.source_tree import SourceTree
@@ -30,16 +30,16 @@ class Mirror:
     """Nothing is copied until a run needs it."""
 
     def __init__(
-        self, context: Context, tree: SourceTree, environments: Iterable[tuple[Path, str]] = ()
+        self, context: Context, tree: SourceTree, since: float, environments: Environments = ()
     ) -> None:
-        """`environments` lie outside the project, each with its place in the mirror."""
-        self._context, self._tree, self._environments = context, tree, environments
-        self.origin = tree.root
+        """`since` is when the change began, or 0 if that is not known."""
+        self._context, self.origin = context, tree.root
+        self._list = partial(MirrorListing, tree, since, environments, context.cancel)
         self._has_packages = False
 
     @cached_property
     def listing(self) -> MirrorListing:
-        return MirrorListing(self._tree, self._environments, self._context.cancel)
+        return self._list()
 
     @cached_property
     def _folder(self) -> Path:
@@ -66,16 +66,13 @@ class Mirror:
 
         Raises `CannotTell` where that cannot be had, or where a run loaded the user's own files.
         """
-        states = {self._name_of(path, state): state for path, state in other.items()}
+        for path, state in other.items():
+            if state.is_symlink or not (state.is_absent or state.content is not None):
+                raise CannotTell(f"it is not known what {path.name} held before")
+        states = {str(self.place(path).relative_to(self.top)): each for path, each in other.items()}
         try:
             with one_run_at_a_time(self._context, [self._folder]), if_killed(_WIPE, self._folder):
-                copier = Copier(
-                    self.top,
-                    self._folder / "written",
-                    self.listing,
-                    self.origin,
-                    self._context.cancel,
-                )
+                copier = Copier(self.top, self._folder / "written", self.listing)
                 try:
                     if not self._has_packages:
                         copier.copy_packages()
@@ -83,20 +80,13 @@ class Mirror:
                     copier.copy_sources(states)
                     copies = (self.top / name for name in self.listing.package_folders)
                     check = OriginCheck(self._folder, self.origin, copies)
-                    check.leaked()
                     yield self._context_inside(copier, check)
                 finally:
-                    copier.remove_passing_files(states, self._folder / "builds" / "python")
-                    copier.save()
+                    copier.finish(states, self._folder / "builds" / "python")
                 if leaked := check.leaked():
                     raise CannotTell(f"a run on a copy of the project still loaded {leaked}")
         except OSError as error:
             raise CannotTell(f"the project could not be copied ({error})") from error
-
-    def _name_of(self, path: Path, state: FileState) -> str:
-        if state.is_symlink or not (state.is_absent or state.content is not None):
-            raise CannotTell(f"it is not known what {path.name} held before")
-        return str(self.place(path).relative_to(self.top))
 
     def _context_inside(self, copier: Copier, check: OriginCheck) -> Context:
         moved = {name: os.fsdecode(copier.moved(os.fsencode(v))) for name, v in os.environ.items()}

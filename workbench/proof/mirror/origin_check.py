@@ -31,6 +31,7 @@ class OriginCheck:
     def __init__(self, folder: Path, origin: Path, environments: Iterable[Path]) -> None:
         """`folder` holds the mirror, and `environments` are its copies of virtual environments."""
         self._log, preload = folder / "leaks", folder / "origin-check.cjs"
+        self._log.write_text("")
         values = {"MIRROR": f"{folder}/", "ORIGIN": f"{origin}/", "LOG": str(self._log)}
         names = [
             f"{name} = {json.dumps(value, ensure_ascii=False)}\n" for name, value in values.items()
@@ -42,10 +43,6 @@ class OriginCheck:
             (packages / "_workbench_origin.py").write_text("".join(names) + _PYTHON, "utf-8")
             (packages / "_workbench_origin.pth").write_text("import _workbench_origin\n")
 
-    def leaked(self) -> str | None:
-        """The first such file since the last call."""
-        if not self._log.exists():
-            return None
-        first = self._log.read_text("utf-8", "replace").partition("\n")[0]
-        self._log.unlink()
-        return first
+    def leaked(self) -> str:
+        """The first such file, if there was one."""
+        return self._log.read_text("utf-8", "replace").partition("\n")[0]
