@@ -35,7 +35,8 @@ def attempt(command: OwnCommand, launch: Launch, plans: Plans) -> tuple[SharedRu
         return run_parts(launch, _parts(plans)), plans
 
     is_watched = any(part.harness.family for part in parts)
-    has_run_a_test = shared.has_pass or any(r.line for run in shared.runs for r in run.results)
+    has_pass = any(r.outcome == "passed" for e in shared.runs for r in (*e.results, *e.spared))
+    has_run_a_test = has_pass or any(r.line for run in shared.runs for r in run.results)
     if is_watched and not (last or has_run_a_test):
         unwatched = run_parts(launch, parts, watched=False)
         if not unwatched.exit_code:

@@ -26,8 +26,6 @@ class EvidenceBinding:
         root = harness.root
         self.key, self.units = (reads_unseen, frozenset(inputs)), {root.name}
         self._inside = os.path.join(root, "")
-        inner = (each for each in tree.project_roots if root in each.parents)
-        self._nested = tuple(f"{each}/" for each in inner)
         shared = (folder / name for folder in tree.upwards(root) for name in harness.shared_files)
         self._inputs = {*inputs, *map(str, shared)}
         folders = {path for path in inputs if tree.below(path)}
@@ -39,7 +37,8 @@ class EvidenceBinding:
 
     def matters(self, path: str) -> bool:
         is_own_language = path.endswith(self._harness.suffixes)
-        if path in self._inputs or (is_own_language and self._is_beside_input(path)):
+        is_beside_input = is_own_language and os.path.dirname(path) in self._input_folders
+        if path in self._inputs or is_beside_input:
             return True
         if any(path.startswith(start) and path.endswith(end) for start, end in self._patterns):
             return True
@@ -50,26 +49,20 @@ class EvidenceBinding:
             return self._is_named(path)
         if self._reads_unseen:
             return True
-        if path.startswith(self._nested):
+        if path.startswith(self._harness.inner):
             return False
         if is_own_language or not path.endswith(SOURCE_SUFFIXES):
             return True
         return self._is_named(path) or not _DATA_FOLDERS.isdisjoint(relative.split("/"))
 
     def files(self) -> list[str]:
-        outside = (p for folder in self._input_folders for p in self._outside(folder))
-        candidates = {*self._tree.below(self._harness.root), *self._inputs, *outside}
-        candidates.update(*(self._tree.below(start) for start, _ in self._patterns))
+        outside = (each for each in self._input_folders if not f"{each}/".startswith(self._inside))
+        folders = (self._inside, *outside, *(start for start, _ in self._patterns))
+        candidates = self._inputs.union(*map(self._tree.below, folders))
         return sorted(p for p in candidates if self.matters(p) and self._tree.digest_at(p))
 
     def affected(self, paths: Iterable[str]) -> Set[str]:
         return self.units if any(paths) else set()
-
-    def _is_beside_input(self, path: str) -> bool:
-        return os.path.dirname(path) in self._input_folders
-
-    def _outside(self, folder: str) -> list[str]:
-        return [] if f"{folder}/".startswith(self._inside) else self._tree.below(folder)
 
     def _is_named(self, path: str) -> bool:
         name = os.path.basename(path)

@@ -27,9 +27,7 @@ def plan_for(history: ProjectHistory, request: RunRequest, *, is_companion: bool
     scope = Path(request.path or harness.root)
     is_asked = harness.root.is_relative_to(scope) or scope.is_relative_to(harness.root)
     plan = _wanted(history, request) if is_asked or not is_companion else Plan(None)
-    if not (command and command.runs_whole):
-        return plan
-    if plan.selection is None and not is_companion:
+    if not (command and command.runs_whole) or (plan.selection is None and not is_companion):
         return plan
     is_whole = plan.selection and plan.selection.extent == "whole"
     return plan if is_whole else Plan(everything(command.runs_whole))

@@ -71,7 +71,12 @@ def settle(history: ProjectHistory, run: HarnessRun, plan: Plan, start: Start) -
     record.is_observed = run.is_observed or is_delegated
     record.passed_by_file = {harness.relative(path): n for path, n in passed_by_file.items()}
     _note_counts(record, harness, run, earlier)
-    _note_command(record, harness, shared)
+    command = harness.own_command
+    record.command = command.key if command else ""
+    record.definition = combined([command.text]) if command else ""
+    record.ended, record.exit_code = time.time(), shared.exit_code
+    record.is_unwatched = shared.is_unwatched
+    record.reporting = sorted({each.family for each in shared.reporting})
 
     if not any(each.code == ProofCode.SNAPSHOT_WRITTEN for each in problems):
         problems += written_snapshots(tree_before, harness.tree, record, harness.root)
@@ -145,15 +150,6 @@ def _note_counts(
     record.count_by_file = {
         path: counts[path] or earlier.count_by_file.get(path, 0) for path in record.passed_by_file
     }
-
-
-def _note_command(record: HarnessRecord, harness: Harness, shared: SharedRun) -> None:
-    command = harness.own_command
-    record.command = command.key if command else ""
-    record.definition = combined([command.text]) if command else ""
-    record.ended, record.exit_code = time.time(), shared.exit_code
-    record.is_unwatched = shared.is_unwatched
-    record.reporting = sorted({each.family for each in shared.reporting})
 
 
 def _store(harness: Harness, record: HarnessRecord, start: Start) -> list[Finding]:

@@ -40,11 +40,6 @@ class SharedRun(NamedTuple):
     def has_failed_test(self) -> bool:
         return any(run.failures for run in self.runs)
 
-    @property
-    def has_pass(self) -> bool:
-        results = (result for run in self.runs for result in (*run.results, *run.spared))
-        return any(result.outcome == "passed" for result in results)
-
 
 def environment_of(command: OwnCommand | None, harnesses: Sequence[Harness]) -> Environment:
     """Join the environments of the command's folder and of each language's only project below."""

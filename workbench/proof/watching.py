@@ -36,6 +36,8 @@ MAX_EVENT_BYTES = 256 * 1024 * 1024
 CLEAN_UP_SECONDS = 10.0
 """What an interrupted run gets for its fixtures."""
 _NO_DOWNLOADS = {"COREPACK_ENABLE_NETWORK": "0", "npm_config_update_notifier": "false"}
+_NO_REPLAYS = {"TURBO_FORCE": "true", "NX_SKIP_NX_CACHE": "true"}
+"""A replayed task runs no test, and what we run must not answer for the user's next run."""
 
 
 class Launch(NamedTuple):
@@ -98,7 +100,7 @@ def run_watched(launch: Launch, followers: Sequence[Follower]) -> process.Finish
     """Run a command to its end, or until a test hangs. Without followers nothing is watched."""
     with TemporaryDirectory(prefix="workbench-watch-") as name:
         scratch = Path(name)
-        variables = launch.variables() | _without_task_caches(scratch)
+        variables = launch.variables() | _NO_REPLAYS | {"TURBO_CACHE_DIR": f"{name}/turbo"}
         wanted = sorted({path for each in followers for path in files_to_watch(each.harness)})
         ask_for_lines(scratch / "lines", wanted)
         if followers:
@@ -136,15 +138,6 @@ def run_watched(launch: Launch, followers: Sequence[Follower]) -> process.Finish
 def program_on(variables: Mapping[str, str], name: str) -> str | None:
     """Where a command with these variables finds a program."""
     return name if "/" in name else process.find_program(name, variables)
-
-
-def _without_task_caches(scratch: Path) -> dict[str, str]:
-    """A replayed task runs no test, and what we run must not answer for the user's next run."""
-    return {
-        "TURBO_FORCE": "true",
-        "TURBO_CACHE_DIR": str(scratch / "turbo"),
-        "NX_SKIP_NX_CACHE": "true",
-    }
 
 
 def _lay_out(scratch: Path, followers: Sequence[Follower]) -> None:

@@ -93,7 +93,7 @@ def _changed_tests(
     return [
         each
         for each in results
-        if each in edited or each.path in files or _failed_earlier(each, seen)
+        if each in edited or each.path in files or seen.mention(own_name(each.name))
     ]
 
 
@@ -107,10 +107,6 @@ def _snapshot_owners(path: Path, results: Sequence[TestResult]) -> set[str]:
         if not words.isdisjoint((Path(each.path).name.partition(".")[0], own_name(each.name)))
         or Path(each.path).parent == Path(package)
     }
-
-
-def _failed_earlier(test: TestResult, seen: FailureReports) -> bool:
-    return seen.mention(own_name(test.name))
 
 
 def _of_old_versions(
@@ -129,7 +125,7 @@ def _of_old_versions(
         if _COULD_NOT_START.search(message):
             continue
         needs_no_fix = not sides.old_source or (on_old_source and test.id in on_old_source.passed)
-        if needs_no_fix and _failed_earlier(test, seen):
+        if needs_no_fix and seen.mention(name):
             files = some((each.name for each in sides.old_tests), 3)
             how = "on the old source too" if sides.old_source else "with no change to the source"
             words = f"{name} failed, and passes now {how}, since {files} changed"

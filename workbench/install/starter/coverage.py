@@ -23,8 +23,8 @@ def first_run(context: Context, guard: TreeGuard) -> Iterator[str]:
     has_rewritten = any(each.code in _REWRITES for each in response.diagnostics)
     if has_rewritten and (changes := guard.put_back(new_files_too=False)):
         yield f"The tests {changes}. A run that changes files is no proof."
-    others = (each for each in faults if each.code != ProofCode.TESTS_FAILED)
-    yield from ("\n    ".join(_short(each.message)) for each in others)
+    messages = (each.message.split("\n") for each in faults if each.code != ProofCode.TESTS_FAILED)
+    yield from ("\n    ".join([first, *rest[-5:]]) for first, *rest in messages)
     by_command: dict[str, list[ProjectSummary]] = {}
     for project in report.projects:
         if project.passed or project.verdict == "unobserved":
@@ -39,11 +39,6 @@ def first_run(context: Context, guard: TreeGuard) -> Iterator[str]:
         yield "The gate covers:"
         for command, projects in by_command.items():
             yield f"  {command}: {_extent(projects, report)}"
-
-
-def _short(message: str) -> list[str]:
-    first, *rest = message.split("\n")
-    return [first, *rest[-5:]]
 
 
 def _extent(projects: list[ProjectSummary], report: RunReport) -> str:

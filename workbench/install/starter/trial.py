@@ -37,7 +37,9 @@ class TreeGuard:
         now, root, copies = self.tree.again(), self.tree.root, Path(self._copies.name)
         new = now.files.keys() - self.tree.files.keys() if new_files_too else set()
         suspects = (name for name in self.tree.files if self.tree.has_moved_on(name))
-        changed = [name for name in suspects if _differs(root / name, copies / name)]
+        copied = [name for name in suspects if (copies / name).exists()]
+        _, edited, lost = filecmp.cmpfiles(root, copies, copied, shallow=False)
+        changed = [*edited, *lost]
         if not (changed or new):
             return None
         kept = Path(mkdtemp(dir=make_private(make_private(data_folder()) / "set-aside")))
@@ -49,10 +51,6 @@ class TreeGuard:
             else:
                 _copy(copies / name, root / name)
         return f"changed {some(sorted([*changed, *new]))}. That was put back, and is kept in {kept}"
-
-
-def _differs(file: Path, copy: Path) -> bool:
-    return copy.exists() and not (file.is_file() and filecmp.cmp(file, copy, shallow=False))
 
 
 def _copy(source: Path, target: Path) -> None:

@@ -10,6 +10,7 @@ from workbench.languages.javascript.manifests import dependencies
 from workbench.proof.command import ShellStep
 from workbench.proof.source_tree import SourceTree
 
+PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _LOCKS = {
     "pnpm-lock.yaml": "pnpm",
     "yarn.lock": "yarn",
@@ -84,7 +85,7 @@ def package_manager(tree: SourceTree, folder: Path) -> str:
     for each in tree.upwards(folder):
         named = str(read_manifest(tree, each).get("packageManager")).partition("@")[0]
         locked = (manager for name, manager in _LOCKS.items() if (each / name).exists())
-        if manager := named if named in _LOCKS.values() else next(locked, None):
+        if manager := named if named in PACKAGE_MANAGERS else next(locked, None):
             return manager
     return "npm"
 

@@ -20,9 +20,8 @@ class GoResults:
 
     @cached_property
     def _places(self) -> Mapping[tuple[str, str], tuple[str, int]]:
-        files = self._module.files.items()
         # A namesake behind a build constraint is the less likely one.
-        ordered = sorted(files, key=lambda each: not each[1].constraint)
+        ordered = sorted(self._module.files.items(), key=lambda each: not each[1].constraint)
         return {
             (os.path.dirname(path), t.name): (path, t.line)
             for path, file in ordered

@@ -23,8 +23,16 @@ def uncompiled(
 ) -> Iterator[NotRun]:
     """The files that none of the `builds`, each given by its tags, took in."""
 
-    def built_with(more: Sequence[str]) -> set[str]:
-        return {p for tags in builds or [()] for p in _built_by(harness, ",".join((*tags, *more)))}
+    def built_with(more: Sequence[str]) -> Iterator[str]:
+        for tags in (",".join((*each, *more)) for each in builds or [()]):
+            listed = process.run(
+                ["go", "list", "-e", f"-tags={tags}", "-f", _BUILT_FILES, "./..."],
+                cwd=harness.root,
+                env={**harness.environment().variables, **harness.suite.env},
+                timeout=LISTING_SECONDS,
+                cancel=harness.context.cancel,
+            )
+            yield from os.fsdecode(listed.stdout).split("\n")
 
     conditional = {
         path: file.constraint
@@ -46,14 +54,3 @@ def uncompiled(
         else:
             cause = GapReason.PLATFORM, "it is for another platform or build"
         yield harness.gap(name, path, 1, *cause)
-
-
-def _built_by(harness: Harness, tags: str) -> list[str]:
-    listed = process.run(
-        ["go", "list", "-e", f"-tags={tags}", "-f", _BUILT_FILES, "./..."],
-        cwd=harness.root,
-        env={**harness.environment().variables, **harness.suite.env},
-        timeout=LISTING_SECONDS,
-        cancel=harness.context.cancel,
-    )
-    return os.fsdecode(listed.stdout).split("\n")

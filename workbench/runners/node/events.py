@@ -43,7 +43,7 @@ class RunEvents:
         """The process of each test or file that has begun and not ended, by path and name."""
         self.begun: set[tuple[str, str]] = set()
         self._early: dict[tuple[str, str], ReportedFile] = {}
-        self._files: dict[tuple[str, str], list[ReportedFile]] = defaultdict(list)
+        self.whole_files: dict[tuple[str, str], list[ReportedFile]] = defaultdict(list)
         self.printed: dict[tuple[str, str], str] = defaultdict(str)
         self.errors: list[str] = []
         self.imports: dict[str, set[str]] = defaultdict(set)
@@ -82,7 +82,7 @@ class RunEvents:
             case "file":
                 self.running = {key: at for key, at in self.running.items() if key[0] != path}
                 file = msgspec.convert(event | {"path": path}, ReportedFile)
-                self._files[process, path].append(file)
+                self.whole_files[process, path].append(file)
             case "printed":
                 self.printed[test] = ending(f"{self.printed[test]}\n{event['text']}")
             case "error":
@@ -101,9 +101,6 @@ class RunEvents:
 
     def files(self) -> list[ReportedFile]:
         """Each run of each file, as far as it came."""
-        cut_short = (file for key, file in self._early.items() if key not in self._files)
-        whole = (file for files in self._files.values() for file in files)
+        cut_short = (file for key, file in self._early.items() if key not in self.whole_files)
+        whole = (file for files in self.whole_files.values() for file in files)
         return sorted([*whole, *cut_short], key=lambda file: file.path)
-
-    def paths_run_in(self, process: str) -> set[str]:
-        return {path for at, path in self._files if at == process}

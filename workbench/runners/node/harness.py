@@ -24,6 +24,7 @@ from workbench.proof.harness import (
     Watch,
 )
 from workbench.runners.commands.package_scripts import (
+    PACKAGE_MANAGERS,
     install_command,
     manifest_fault,
     node_modules_above,
@@ -32,7 +33,7 @@ from workbench.runners.commands.package_scripts import (
 from workbench.runners.node.affected import affected_files
 from workbench.runners.node.census import ScriptTests, read_tests
 from workbench.runners.node.imports import MODULE_SUFFIXES, SCRIPT_SUFFIXES, ImportGraph
-from workbench.runners.node.watch import NodeWatch, Package, escaped, name_pattern
+from workbench.runners.node.watch import NodeWatch, escaped, name_pattern, named_files
 
 _INSTALL_RECORDS = (".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity")
 _TYPE_TEST = re.compile(r"[.-](test|spec)-d\.\w+$|\.d\.ts$")
@@ -41,18 +42,7 @@ _TYPE_TEST = re.compile(r"[.-](test|spec)-d\.\w+$|\.d\.ts$")
 class NodeHarness(Harness):
     family = "node"
     sees_lines = True
-    program_words = (
-        "vitest",
-        "jest",
-        "mocha",
-        "node",
-        "npm",
-        "npx",
-        "pnpm",
-        "yarn",
-        "bun",
-        "turbo",
-    )
+    program_words = ("vitest", "jest", "mocha", "node", "npx", "turbo", *PACKAGE_MANAGERS)
     default_call: tuple[str, ...]
     """The runner's command line in a package without a `test` script."""
     filter_flag = "--testNamePattern"
@@ -69,8 +59,7 @@ class NodeHarness(Harness):
     def _plain_call(self) -> ShellStep:
         name, call = self.default_call[0], plain_call(self.tree, self.root)
         words, env = call if call and call.words[0] == name else ShellStep(self.default_call)
-        programs = (folder / ".bin" / name for folder in node_modules_above(self.root))
-        program = next((str(each) for each in programs if each.exists()), name)
+        program = str(installed(self.root, f".bin/{name}") or name)
         return ShellStep([program, *words[1:]], {**env, **self.suite.env})
 
     @cached_property
@@ -130,18 +119,11 @@ class NodeHarness(Harness):
             or b"import.meta.vitest" in self.tree.read(path)
         )
 
-    def _named_files(self, selection: TestSelection) -> list[str] | None:
-        """Those that a partial run is limited to."""
-        if selection.ids:
-            return sorted({str(self.root / each.partition("::")[0]) for each in selection.ids})
-        is_limited = selection.extent == "partial" and selection.files is not None
-        return sorted(selection.files or ()) if is_limited else None
-
     def plain_step(self, selection: TestSelection) -> ShellStep:
         """A partial run is spelled out, so that a person can repeat it. The watcher narrows any."""
         words, env = self._plain_call
         is_by_path = selection.path and not selection.ids
-        paths = [selection.path or ""] if is_by_path else self._named_files(selection) or []
+        paths = [selection.path or ""] if is_by_path else named_files(self.root, selection) or []
         return ShellStep(self._with_selection(words, paths, selection), env)
 
     def _with_selection(
@@ -157,11 +139,8 @@ class NodeHarness(Harness):
         return f"./{self.relative(path)}"
 
     def watch(self, selection: TestSelection) -> Watch:
-        only = self._named_files(selection)
-        skip = selection.skipped_files if only is None else self.test_files() - set(only)
-        orders = {"skip": sorted(skip), "only": only, "pattern": name_pattern(selection)}
-        package = Package(self._declared, self._graph, self.nested, self._script_words)
-        return NodeWatch(self, package, selection, orders)
+        script = self._script_words
+        return NodeWatch(self, selection, self._declared, self._graph, self.nested, script)
 
 
 class VitestHarness(NodeHarness):
@@ -203,5 +182,5 @@ class NodeTestHarness(NodeHarness):
     ) -> list[str]:
         """Its filter does not match a test with its groups, so ids select whole files."""
         flags = [f"--test-name-pattern={selection.filter}"] if selection.filter else []
-        files = self._named_files(selection) or ()
+        files = named_files(self.root, selection) or ()
         return [*words[:2], *flags, *words[2:], *map(self._file_argument, files)]

@@ -7,7 +7,6 @@ import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from itertools import filterfalse
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -65,21 +64,19 @@ def escaped(text: str) -> str:
     return re.sub(r"[\\^$.*+?()\[\]{}|]", r"\\\g<0>", text)
 
 
+def named_files(root: Path, selection: TestSelection) -> list[str] | None:
+    """Those that a partial run is limited to."""
+    if selection.ids:
+        return sorted({str(root / each.partition("::")[0]) for each in selection.ids})
+    is_limited = selection.extent == "partial" and selection.files is not None
+    return sorted(selection.files or ()) if is_limited else None
+
+
 def name_pattern(selection: TestSelection) -> str | None:
     """A regex for the selected names. Vitest 5 joins titles with ` > `, others with a space."""
     names = [each.partition("::")[2].partition("\t")[0] for each in selection.ids]
     titles = (" (> )?".join(map(escaped, name.split(TITLE_SEPARATOR))) for name in names)
     return f"^({'|'.join(titles)})$" if names and all(names) else selection.filter
-
-
-class Package(NamedTuple):
-    """What is known of a package without running it."""
-
-    declared: Mapping[str, ScriptTests]
-    graph: ImportGraph
-    nested: Sequence[Path]
-    script: Sequence[str]
-    """The words of its command, which may name configs and setup files."""
 
 
 class NodeWatch(Watch):
@@ -88,12 +85,18 @@ class NodeWatch(Watch):
     def __init__(
         self,
         harness: Harness,
-        package: Package,
         selection: TestSelection,
-        orders: Mapping[str, object],
+        declared: Mapping[str, ScriptTests],
+        graph: ImportGraph,
+        nested: Sequence[Path],
+        script: Sequence[str],
     ) -> None:
-        self._harness, self._selection, self.orders = harness, selection, orders
-        self._declared, self._graph, self._nested, self._script = package
+        """`script` are the words of the command, which may name configs and setup files."""
+        self._harness, self._selection, self._declared = harness, selection, declared
+        self._graph, self._nested, self._script = graph, nested, script
+        only = named_files(harness.root, selection)
+        skip = selection.skipped_files if only is None else harness.test_files() - set(only)
+        self.orders = {"skip": sorted(skip), "only": only, "pattern": name_pattern(selection)}
         self._events = RunEvents(harness.relative)
 
     def variables(self, current: Mapping[str, str]) -> Mapping[str, str]:
@@ -206,7 +209,8 @@ class NodeWatch(Watch):
         with_tests = {file.path for file in events.files() if file.cases}
         every: set[str] = set()
         for process, paths in events.loaded.items():
-            loaded, files = self._in_tree(paths), events.paths_run_in(process)
+            loaded = self._in_tree(paths)
+            files = {path for at, path in events.whole_files if at == process}
             shared = files & events.with_root_hooks | files - with_tests
             shared |= loaded - graph.loaded_by({*files, *settings})
             graph.learn({path: shared - {path} for path in files & with_tests})
