@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 from tests.support import Project
+from workbench.journal.records import NOTICE_CODES
 from workbench.service.workbench import Workbench
 
 
@@ -25,9 +26,10 @@ def main(repository, commits="200"):
                 clone.git("checkout", "-q", commit.split()[0])
                 response = workbench.call("audit", {"base": "HEAD^"})
                 flagged += bool(response.data and response.data.findings)
-                if response.diagnostics:
+                told = [each for each in response.diagnostics if each.code not in NOTICE_CODES]
+                if told:
                     print(commit)
-                for each in response.diagnostics:
+                for each in told:
                     where = os.path.relpath(each.path or clone.root, clone.root)
                     print(f"    {where}:{each.line}: {each.code}: {each.message}", flush=True)
         print(f"{flagged} of {len(log)} commits have a finding.")

@@ -97,7 +97,9 @@ def mutations(root, name, number, seed):
 def spared_tests(context):
     """None where the selection is the whole suite."""
     project = projects_at(context, None).projects[0]
-    selection = project.harness.affected(project.history.last_complete()[1])
+    project.choose_command()
+    _, complete = project.history.last_complete()
+    selection = project.harness.affected(complete)
     return Response(len(selection.spared) if selection.extent == "affected" else None, "")
 
 
@@ -128,8 +130,9 @@ def run_tests(root, **arguments):
 def try_mutation(root, total):
     """The outcome, and the share of the tests that was selected."""
     with Workbench([root], cwd=root) as workbench:
-        spared = workbench.perform(spared_tests).data
-    if spared is None:
+        selected = workbench.perform(spared_tests)
+    assert selected.ok, selected.summary
+    if (spared := selected.data) is None:
         return "widened to the whole suite", 1.0
     # Only whether it fails matters, so both runs stop at the first failure.
     os.environ["PYTEST_ADDOPTS"] = "-x"
