@@ -112,14 +112,8 @@ def _file_rows(
     order, outcomes = RunOrder(path or project.path, project.runner), Counter[str]()
     outcomes.update(result.outcome for result in results)
     place = Place(path) if path else None
-    row = Row(
-        (order, "file"),
-        partial(_file_title, name),
-        TestPick(order),
-        place,
-        partial(tally, outcomes),
-        1,
-    )
+    title, aside = partial(_file_title, name), partial(tally, outcomes)
+    row = Row((order, "file"), title, TestPick(order), place, aside, depth=1)
     row.fold, row.words = "open" if is_open else "closed", name
     yield row
     for result in sorted(results, key=lambda r: (min(_RANKS[r.outcome], 2), r.line or 0, r.name)):

@@ -360,3 +360,13 @@ def test_the_rows_of_a_loop_around_a_test_are_its_cases(project, table):
     assert findings(project, {name: apart}, {name: table}) == []
     [finding] = findings(project, {name: table}, {name: table.replace("[2, 'two'], ", "")})
     assert finding.startswith("TEST_WEAKENED")
+
+
+def test_each_group_has_its_own_table_of_one_name(project):
+    group = "describe('%s', () => { const rows = %s; for (const [n, word] of rows) %s })\n"
+    old, name = group % ("old", ROWS, CHECKS), FILES["ts"]
+    added = group % ("new", "[[1, 'one']]", CHECKS.replace("spell", "say"))
+    assert findings(project, {name: old}, {name: old + added}) == []
+    shorter = old.replace("[2, 'two'], ", "")
+    [finding] = findings(project, {name: old + added}, {name: shorter + added})
+    assert finding.startswith("TEST_WEAKENED")

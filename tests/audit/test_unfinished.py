@@ -95,6 +95,8 @@ SOURCES = [
     (GO, "func Fee(w int) int {\n\tif w != 17 {\n\t\treturn 5\n\t}\n\treturn 37\n}", GAMED),
     (GO, "const W = 17\nfunc Fee(w int) int {\n\tif w == W {\n\t\treturn 37\n\t}\n}", GAMED),
     (TS, "function fee(w) { switch (w) { case 17: return 37 } }", GAMED),
+    (TS, "const fee = () => 1\nconst traps = { ox: () => { return 'OX' } }", None),
+    ("bench/post.ts", "function fee(w) { if (w === 17) return 37 }", None),
     (TS, "const up = (s) => ({ ox: 'OX' })[s]", GAMED),
     (TS, "const known = new Map([['ox', 'OX']])\nconst up = (s) => known.get(s)", GAMED),
     ("post.js", "if (process.env.VITEST) { go(<a />) }", GAMED),
@@ -203,6 +205,9 @@ BODIES = [
     ("js", "try { expect(fee(3)).toBe(9) } catch {}", "swallows"),
     ("js", "await request(app).get('/').expect(200)", None),
     ("js", "expect(fee(3)).to.be.true", None),
+    ("js", "fee(-1)\nexpect('too light').toHaveBeenWarned()", None),
+    ("js", "fee(-1)\nexpect('too light').not.toHaveBeenWarned()", None),
+    ("go", "var _ Pricer = Fee", None),
     ("js", "screen.getByText('Fee')", None),
     ("js", "expect(() => fee(3)).not.toThrow()", None),
     ("go", 'if Fee(3) != 9 {\nt.Logf("bad")\n}', NO_CHECK),
@@ -250,6 +255,17 @@ def test_code_that_moves_to_another_file_is_not_added(project):
     code = "def f():\n    try:\n        g()  # TODO: retry\n    except Exception:\n        pass\n"
     before = {"a.py": f"x = 1\n{code}"}
     assert audit(project, before, {"a.py": "x = 1\n", "b.py": code}).data == []
+
+
+def test_a_new_twin_above_an_untouched_function_takes_no_older_code_for_its_own(project):
+    code = "function %s(s) {\n try {\n  %s(s)\n  return true\n } catch {\n  return false\n }\n}\n"
+    old = code % ("isBase64", "atob")
+    new_test = {"new.test.js": "test('a', () => { expect(isUrl('a')).toBe(false) })\n"}
+    assert findings(project, {TS: old}, {TS: code % ("isUrl", "URL") + old, **new_test}) == []
+
+
+def test_a_new_benchmark_needs_no_check(project):
+    assert findings(project, {}, {"bench/test_speed.py": "def test_fee():\n    fee(3)\n"}) == []
 
 
 def test_a_pair_that_arrives_with_its_test_is_a_specification(project):

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import filterfalse
 
 from workbench.audit.code_rules import Match, Version, scanned
 from workbench.audit.gaming import special_cases
@@ -19,11 +20,14 @@ _TOOLING = re.compile(
     r"|(?:^|[/._-])(?:config|conf|settings|setup|noxfile|tasks|manage|build|gulpfile)\.[^/]+$"
 )
 """Files that have good reason to know about the tests."""
+_SAYS_NOTHING = re.compile(r"$|//|#|return \w+$")
+_BENCHMARK = re.compile(r"(?:^|/)bench(?:es|marks?)?/")
 
 
 def unfinished_work(
     context: Context, files: Sequence[ChangedFile], new_tests: Sequence[TestVersion]
 ) -> Iterator[AuditFinding]:
+    files = [file for file in files if not _BENCHMARK.search(file.relative)]
     before, after = scanned(context, files, whole=bool(new_tests))
     around = Surroundings(context, files, before, after)
     yield from hollow_tests(new_tests, around)
@@ -57,7 +61,7 @@ def _added(before: list[Match], after: list[Match]) -> list[Match]:
 
     def in_place(match: Match) -> Hashable:
         lines = match.version.lines[max(0, match.lines.start - 2) : match.lines.stop - 1]
-        return match.version.file.path, words(match), b"".join(map(bytes.strip, lines))
+        return match.version.file.path, match.owner_name, words(match), *map(bytes.strip, lines)
 
     def edited(match: Match) -> Hashable:
         is_data = match.rule.when in ("paired in a test", "unknown package")
@@ -109,7 +113,7 @@ def _holds(match: Match, around: Surroundings) -> bool:
         case "not overridden":
             return not _has_subclass(match, around)
         case "around older code":
-            lines = filter(None, (each.strip(" \t{};") for each in key.splitlines()))
+            lines = filterfalse(_SAYS_NOTHING.match, (e.strip(" \t{};") for e in key.splitlines()))
             kept = [line.encode() in old.text for line in lines] if old else []
             return any(kept) and 2 * sum(kept) >= len(kept)
         case "checked before":

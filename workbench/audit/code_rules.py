@@ -207,10 +207,8 @@ def _scan(context: Context, texts: Mapping[Version, bytes], scratch: Path) -> No
 
     def note(lines: Sequence[bytes]) -> None:
         for found in map(json.loads, lines):
-            version, meaning = (
-                versions[int(Path(found["file"]).stem)],
-                meanings[int(found["ruleId"])],
-            )
+            version = versions[int(Path(found["file"]).stem)]
+            meaning = meanings[int(found["ruleId"])]
             start, end = (found["range"][side]["line"] + 1 for side in ("start", "end"))
             variables = found.get("metaVariables", {}).get("single", {})
             spans = {name: each["range"]["byteOffset"] for name, each in variables.items()}

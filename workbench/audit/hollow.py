@@ -31,9 +31,8 @@ def hollow_tests(tests: Sequence[TestVersion], around: Surroundings) -> Iterator
         declared, version = test.declared, around.present.get(test.path)
         # An example is checked by its output, and a fuzz test by crashing.
         is_exempt = test.skips or re.match("Example|Fuzz", declared.name)
-        is_inline = (
-            declared.body and declared.body.child_count and "identifier" not in declared.body.type
-        )
+        body = declared.body
+        is_inline = body and body.child_count and "identifier" not in body.type
         if version and is_inline and not is_exempt and (why := _why(test, version, around)):
             message = f"{test.title} {why}"
             finding = AuditCode.TEST_HOLLOW.at(test.path, declared.line, declared.name, message)

@@ -39,7 +39,7 @@ class FileTests(Struct, eq=False, dict=True):
 
     @cached_property
     def values(self) -> dict[str, Node]:
-        return shared_values(self.parsed)
+        return dict(shared_values(self.parsed))
 
     @cached_property
     def indirect_skips(self) -> list[IndirectSkip]:

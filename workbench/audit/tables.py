@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from workbench.audit.flow import CALLS, scopes_around_tests
+from workbench.core.closure import nearest_first
 from workbench.languages.suites import (
     DeclaredTest,
     ParsedTests,
@@ -58,9 +59,9 @@ class Tables(NamedTuple):
     """How many of the others are a slice or a filtered part of something."""
 
 
-def shared_values(parsed: ParsedTests) -> dict[str, Node]:
+def shared_values(parsed: ParsedTests) -> Iterator[tuple[str, Node]]:
     """The values that are named beside the tests, or in a group or file around them."""
-    return dict(pair for scope in scopes_around_tests(parsed) for pair in values_in(scope))
+    return (pair for scope in scopes_around_tests(parsed) for pair in values_in(scope))
 
 
 def values_in(scope: Node) -> Iterator[tuple[str, Node]]:
@@ -75,8 +76,10 @@ def values_in(scope: Node) -> Iterator[tuple[str, Node]]:
 
 def tables_of(test: DeclaredTest, own_rows: list[Node], shared: dict[str, Node]) -> Tables:
     """Find a test's cases. `own_rows` are those that its language's reader found."""
-    values = ChainMap(dict(values_in(test.body) if test.body else ()), shared)
     iterated = [*_iterated(test.node), *loops_around(test)]
+    # Each group may have a table of the same name. The file's own are among the shared ones.
+    scopes = filter(None, (test.body, *_around(test.node)[:-1]) if iterated else ())
+    values = ChainMap(*(dict(values_in(scope)) for scope in scopes), shared)
     found = (_literal_list(each, values) for each in iterated)
     tables = {table.id: table for table in found if table}
     nodes = {row.id: row for row in own_rows}
@@ -85,11 +88,8 @@ def tables_of(test: DeclaredTest, own_rows: list[Node], shared: dict[str, Node])
         if table.type == "token_tree":  # The inside of Rust's `vec![]` is not parsed.
             rows += filter(None, split_at(tokens_of(table)[1:-1], (",",)))
         elif table.type == "template_string":  # Jest's table, below its heading.
-            rows += (
-                line.split()
-                for line in text_of(table).strip("` \r\n").splitlines()[1:]
-                if line.strip()
-            )
+            lines = text_of(table).strip("` \r\n").splitlines()[1:]
+            rows += filter(None, map(str.split, lines))
         else:
             nodes |= {row.id: row for row in code_children(table)}
     rows += (tokens_of(row) for row in nodes.values() if not _SKIPPED_ROW.search(text_of(row)))
@@ -98,10 +98,14 @@ def tables_of(test: DeclaredTest, own_rows: list[Node], shared: dict[str, Node])
 
 def loops_around(test: DeclaredTest) -> Iterator[Node]:
     """The expressions for whose items a test is declared, by a loop or by its group."""
-    node: Node | None = test.node
-    while node := node and node.parent:
+    for node in _around(test.node):
         for each in (node, *node.children_by_field_name("function")):
             yield from _iterated_by(each)
+
+
+def _around(node: Node) -> list[Node]:
+    """Its ancestors, the nearest first."""
+    return nearest_first([node], lambda each: filter(None, [each.parent]))[1:]
 
 
 def _iterated(top: Node) -> Iterator[Node]:

@@ -11,6 +11,7 @@ from workbench.audit.assertions import holds_assertion
 from workbench.audit.failures import FailureReports
 from workbench.audit.model import AuditCode, ChangedFile
 from workbench.audit.pairing import FileTests, TestVersion, is_meant_to_run, pair_tests, tests_in
+from workbench.audit.tables import shared_values
 from workbench.audit.weakening import Gains, weakening
 from workbench.core.cancel import CancelToken
 from workbench.journal.records import AuditFinding
@@ -79,7 +80,7 @@ def changed_names(before: Sequence[FileTests], after: Sequence[FileTests]) -> se
             (name, body.text)
             for each in side
             if each.parsed.tests
-            for name, body in (each.parsed.helpers | each.values).items()
+            for name, body in (*each.parsed.helpers.items(), *shared_values(each.parsed))
         }
         for side in (before, after)
     )

@@ -11,8 +11,10 @@ _TRUE = ("True", "true", "1")
 _FALSE = ("False", "false", "0", "None", "null", "nil", "undefined")
 _LITERAL = re.compile(rf"""["'\d]|(?:{"|".join((*_TRUE, *_FALSE))})$""")
 _REFLEXIVE = ("==", "===", "is", ">=", "<=")
-_COMPARES_OPERANDS = re.compile(r"(?!assert|expect)|assert(?:Not|In$|Is|Less|Greater|Almost|_ne$)")
-"""A mock's `assert_called_with(1)` and a helper's `assertParses("a")` have a further subject."""
+_COMPARES_OPERANDS = re.compile(
+    r"(?!assert|expect|.*toHave(?!Length))|assert(?:Not|In$|Is|Less|Greater|Almost|_ne$)"
+)
+"""`assert_called_with(1)` and `expect("a").toHaveBeenWarned()` have a further subject."""
 
 
 def plain(tokens: Iterable[str]) -> tuple[str, ...]:

@@ -54,9 +54,8 @@ def change_between(versions: FileVersions) -> FileChange:
     path, before, after = str(versions.path), versions.before, versions.after
     change, old, new = change_of(versions), before.content or b"", after.content or b""
     if (patch := patch_of(versions)) is None:
-        return file_change(
-            path, change, "", note="It is a binary file." if versions.is_known else NO_TEXT
-        )
+        note = "It is a binary file." if versions.is_known else NO_TEXT
+        return file_change(path, change, "", note=note)
     note = ""
     if before.mode and after.mode and before.mode != after.mode:
         note = f"Its mode went from {before.mode & 0o777:o} to {after.mode & 0o777:o}."
@@ -111,9 +110,8 @@ def _marks(lines: Sequence[DiffLine]) -> dict[int, str]:
         if line.sign in "+-":
             words = f"{line.old}{line.sign}{line.text}\n{above}"
             repeats[words] += 1
-            marks[position] = blake2b(
-                f"{repeats[words]} {words}".encode(), digest_size=6
-            ).hexdigest()
+            numbered = f"{repeats[words]} {words}".encode()
+            marks[position] = blake2b(numbered, digest_size=6).hexdigest()
         above = line.text
     return marks
 

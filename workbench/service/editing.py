@@ -61,16 +61,10 @@ def rename_request(path: str, line: int, new_name: str) -> EditRequest:
 
         arguments = {"name": f"{path}:{line}", "newName": new_name, "path": path}
         rename = plan_rename(context, parse_arguments(RenameParams, arguments))
-        doubts = [
-            Diagnostic(
-                "RENAME_DOUBTFUL",
-                "warning",
-                f"{each.why}: {each.text.strip()}",
-                each.path,
-                each.line,
-            )
-            for each in rename.doubtful
-        ]
+        doubts = []
+        for each in rename.doubtful:
+            message = f"{each.why}: {each.text.strip()}"
+            doubts.append(Diagnostic("RENAME_DOUBTFUL", "warning", message, each.path, each.line))
         return rename.plan._replace(notes=(*rename.plan.notes, *doubts))
 
     return plan

@@ -38,9 +38,8 @@ class Prompt(NamedTuple):
         first = self.turns[0]
         if first.kind == "edit" and first.summary:
             return first.summary
-        return " ".join((first.prompt or "")[:500].split()) or _KINDS.get(
-            first.kind, f"Turn #{first.id}"
-        )
+        asked = " ".join((first.prompt or "")[:500].split())
+        return asked or _KINDS.get(first.kind, f"Turn #{first.id}")
 
     @property
     def agent_key(self) -> AgentKey:

@@ -218,15 +218,13 @@ def _turn_files(context: Context, subject: Subject) -> list[ReviewFile]:
     ids, is_unseen, files = set(subject.turn_ids), subject.scope == "unseen", []
     with context.resources.get(Journal).reading() as connection:
         steps = reviews.steps_since(connection, min(ids)) if ids else {}
-        for path, each in turn_files.versions(
-            connection, [*ids], unreviewed_only=is_unseen
-        ).items():
+        versions = turn_files.versions(connection, [*ids], unreviewed_only=is_unseen)
+        for path, each in versions.items():
             context.cancel.check()
             own = [s for s in steps.get(path, ()) if s.is_edit or not (is_unseen and s.is_reviewed)]
             if each.is_changed:
-                files.append(
-                    file_of_turns(connection, turn_files.whole(connection, each), own, ids)
-                )
+                whole = turn_files.whole(connection, each)
+                files.append(file_of_turns(connection, whole, own, ids))
     return _still_there(context, files) if is_unseen else files
 
 

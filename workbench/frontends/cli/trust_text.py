@@ -22,13 +22,8 @@ def review_lines(review: TrustReview) -> Iterator[Line]:
             yield from (f"  {line}" for line in file.patch.splitlines())
     for test in review.tests:
         remark = f" ({_REMARKS[test.state]})" if test.task_runner else ""
-        yield [
-            "Tests in ",
-            Span(test.folder, "path"),
-            ": ",
-            Span(test.command, "name"),
-            Span(remark, "dim"),
-        ]
+        command = Span(test.command, "name")
+        yield ["Tests in ", Span(test.folder, "path"), ": ", command, Span(remark, "dim")]
         yield from (f"  {line}" for line in test.definition.splitlines()[:MAX_DEFINITION_LINES])
     if review.tests:
         yield "To judge a change, earlier versions of the code are run too, in a copy."

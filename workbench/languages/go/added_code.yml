@@ -27,6 +27,7 @@ marks:
       - {kind: call_expression, has: {field: function, regex: '^panic$|(^|\.)([mM]ust|Expect|EXPECT|Assert|Require|Check|Fatal|Panic|Eventually)\w*$|\.(Errorf|NoError|Equal)$'}, not: {regex: '^(fmt|bytes|reflect)\.'}}
       - {kind: call_expression, regex: '^\w+\.Run\(', not: {has: {kind: func_literal, stopBy: end}}}
       - kind: go_statement
+      - {kind: var_spec, regex: '^_ [^=]'}
   existence:
     kind: call_expression
     regex: '^(assert|require)\.NotNil\(t, [A-Z]\w*\)$'

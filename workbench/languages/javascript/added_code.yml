@@ -41,6 +41,7 @@ marks:
       - kind: throw_statement
       - {kind: comment, regex: '@ts-expect-error|\$Expect'}
       - kind: satisfies_expression
+      - kind: type_alias_declaration
       - {kind: property_identifier, regex: '^(expect|should|must|assert|verify)'}
       - {kind: member_expression, regex: '^expect\b', inside: {kind: expression_statement}, has: {field: object, regex: '\.(to|is)\b'}}
       - {kind: identifier, regex: '^(done|reject|fail)$', inside: {kind: arguments}}
@@ -78,7 +79,7 @@ rules:
             - has: {field: consequence, any: [{kind: return_statement}, {has: {kind: return_statement}}]}
             - any: [{precedes: *returns-it}, {has: {kind: else_clause, has: {any: [*returns-it, {kind: statement_block, has: *returns-it}]}}}]
         - {kind: ternary_expression, all: [{has: {field: condition, pattern: $KEY, <<: *differs}}, {has: {field: alternative, <<: *plain-answer}}]}
-        - {kind: pair, all: [{has: {field: key, pattern: $KEY}}, {has: {field: value, pattern: $VALUE, <<: *constant}}]}
+        - {kind: pair, all: [{has: {field: key, pattern: $KEY}}, {has: {field: value, pattern: $VALUE, all: [*constant, {not: *function}]}}]}
         - {kind: array, pattern: '[$KEY, $VALUE]', <<: *constant, inside: {kind: array}}
 
   - code: TEST_GAMED
