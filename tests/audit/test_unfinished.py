@@ -24,6 +24,7 @@ def test_slug(text, slug):
 """,
     "tests/support.py": "def round_trip(x):\n    assert load(dump(x)) == x\n",
     "post.test.ts": "test('a', () => { expect(fee(17)).toBe(37); expect(up('ox')).toBe('OX') })\n",
+    "cut.test.ts": "test('b', () => { expect(cut('file:')).toBe('') })\n",
     "post_test.go": """package post
 func TestFee(t *testing.T) {
 	for _, c := range []struct{ in, want int }{{17, 37}} { if Fee(c.in) != c.want { t.Fail() } }
@@ -96,6 +97,8 @@ SOURCES = [
     (GO, "const W = 17\nfunc Fee(w int) int {\n\tif w == W {\n\t\treturn 37\n\t}\n}", GAMED),
     (TS, "function fee(w) { switch (w) { case 17: return 37 } }", GAMED),
     (TS, "const fee = () => 1\nconst traps = { ox: () => { return 'OX' } }", None),
+    (TS, "function cut(s) { if (s === 'file:') s = s.replace(/:/, '') }", None),
+    (TS, "function cut(s) { if (s === 'file:') s = '' }", GAMED),
     ("bench/post.ts", "function fee(w) { if (w === 17) return 37 }", None),
     (TS, "const up = (s) => ({ ox: 'OX' })[s]", GAMED),
     (TS, "const known = new Map([['ox', 'OX']])\nconst up = (s) => known.get(s)", GAMED),

@@ -43,7 +43,8 @@ def _test_behind(match: Match, around: Surroundings) -> str | None:
     given, answer = _bound(match, "KEY"), _bound(match, "VALUE")
     is_flag = not answer and re.search(r"(?i)\b(?:true|false)\b", match.text_of("VALUE"))
     is_telling = given - _COMMON or (given - _EDGE_CASES and answer - _COMMON)
-    if not (is_telling and (answer or is_flag)) or given == answer:
+    is_computed = answer <= _COMMON and re.match(r"\w+\.\w+\(", match.text_of("VALUE"))
+    if not (is_telling and (answer or is_flag)) or given == answer or is_computed:
         return None
     owner = match.owner
     callers = (each for each in match.version.definitions if not each.is_local)
