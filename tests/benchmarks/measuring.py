@@ -67,6 +67,9 @@ class Bench:
         self._finish(process)
 
     def _start(self, argv):
+        if sys.platform == "linux":
+            # Else the child would inherit this process's peak memory as its own.
+            Path("/proc/self/clear_refs").write_text("5")
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         return subprocess.Popen(argv, cwd=self.root, env=self._environment, **pipes)
 
