@@ -22,6 +22,12 @@ class Resolver:
         self._hierarchies: dict[str, Hierarchy] = {}
         self._known: dict[tuple[str, Route], Resolution] = {}
 
+    def __del__(self) -> None:
+        """These form cycles with their caches, and so would keep their tables for a long time."""
+        for hierarchy in self._hierarchies.values():
+            vars(hierarchy.walker).clear()
+            vars(hierarchy).clear()
+
     def resolve(self, path: str, call: CallSite) -> Resolution:
         """Find what a call runs, also through a variable that only holds a function."""
         if call.route is None:
