@@ -38,6 +38,14 @@ def stop_after(project, name, text):
     return json.loads(project.cli("hook", "check", stdin='{"session_id": "s"}').stdout or "{}")
 
 
+def test_a_check_that_runs_out_of_time_is_not_said_to_fail(project):
+    config = "[hooks]\non_stop_timeout_seconds = 1\n"
+    write_all(project, {"Makefile": "lint:\n\tsleep 30\n", "a.py": "", ".workbench.toml": config})
+    said = project.cli("setup", "--yes").stdout
+    assert "Left out: make lint. It takes too long" in said
+    assert "hooks.on_stop_timeout_seconds" in said
+
+
 def test_one_step_gives_a_gate_that_passes_honest_work_and_stops_a_break(project, home):
     write_all(project, FILES)
     with_pytest(project)

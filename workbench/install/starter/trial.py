@@ -73,7 +73,8 @@ def objections(context: Context, guard: TreeGuard, check: Check) -> Iterator[str
     if changes:
         yield f"It {changes}."
     elif failed:
-        cause = "It cannot start" if failed.exit_code == _NOT_FOUND else "It fails already"
+        cause = "It takes too long" if failed.status == "timeout" else "It fails already"
+        cause = "It cannot start" if failed.exit_code == _NOT_FOUND else cause
         lines = [line for line in failed.output.splitlines() if line.strip()]
         shown = "".join(f"\n    {each[:200]}" for each in lines[-5:])
         yield f"{cause}:{shown}" if shown else f"{cause}."
