@@ -139,3 +139,8 @@ def test_a_long_line_is_cut_around_the_name(project, workbench, tool):
     assert "x;needle();x" in found.text
     assert len(found.text) < 300
     assert found.column == 5002
+
+
+def test_a_constant_in_declare_global_is_a_definition(project, workbench):
+    project.write("env.d.ts", "declare global {\n  const BUILD: string\n}\nexport {}\n")
+    assert [each.line for each in answer(workbench, "def", name="BUILD").definitions] == [2]

@@ -25,6 +25,7 @@
 
 (internal_module body: (_) @scope.module)
 (module body: (_) @scope.module)
+(ambient_declaration (statement_block) @scope.module)
 ; These hold parameters, which must not pass for the variables of the scope around them.
 [
   (function_signature) (method_signature) (abstract_method_signature) (call_signature)
