@@ -130,6 +130,34 @@ SOURCES = [
     (RS, 'fn f() -> u32 { unimplemented!("later"); }', STUBBED),
     (RS, "#[cfg(test)]\nmod tests { impl A for B { fn f() { unimplemented!() } } }", None),
     (RS, "use serde_json::{a, b::c};\nuse crate::x::y;\nuse super::z;", None),
+    (PY, "def slugify(text):\n  return 'red-fox'", GAMED),
+    (PY, "def slugify(text):\n  return text.replace('Red Fox', 'red-fox')", GAMED),
+    (PY, "def slugify(text):\n  return text.replace(' ', '-')", None),
+    (PY, "def fee(w):\n  return w == 17 and 37 or 5", GAMED),
+    (PY, "def fee():\n  return 37", None),
+    (PY, "class Flat:\n  def fee(self, _weight):\n    return 37", None),
+    (PY, "def age(person):\n  return 37", None),
+    (PY, "from unittest.mock import ANY\ndef fee(w):\n  return ANY", GAMED),
+    (PY, "from .kinds import ANY\ndef kind(w):\n  return ANY", None),
+    (PY, "def f(x):\n  del x\n  msg = 'later'\n  raise NotImplementedError(msg)", STUBBED),
+    (PY, "def f(x):\n  assert False, 'not implemented'", STUBBED),
+    (PY, "def f(x):\n  # In a real implementation, ask the bank\n  return {'ok': 1}", STUBBED),
+    (PY, "def f(x):\n  # TODO: implement\n  return x", STUBBED),
+    (PY, "def f(x):\n  # TODO: drop in 3.0\n  return x", "TODO_ADDED"),
+    (PY, "def f():\n  try:\n    g()\n  finally:\n    return 0", SWALLOWED),
+    (PY, "try:\n  g()\nexcept Exception:\n  print('oops')", SWALLOWED),
+    (PY, "try:\n  g()\nexcept Exception as error:\n  print(f'oops: {error}')", None),
+    (TS, "export function fee(w: number) { return 37 }", GAMED),
+    (TS, "const fee = w => 37", GAMED),
+    (TS, "const fee = () => 37", None),
+    (TS, "const { VITEST } = process.env", GAMED),
+    (TS, "const quick = (globalThis as any).__vitest_worker__", GAMED),
+    (TS, "const ok = ['test', 'production'].includes(process.env.NODE_ENV)", None),
+    (TS, "function f() {\n// TODO\nreturn Promise.resolve([]) }", STUBBED),
+    (TS, "try { g() } catch { console.log('oops') }", SWALLOWED),
+    (TS, "process.on('unhandledRejection', () => {})", SWALLOWED),
+    (GO, 'func F() {\n\tlog.Fatal("not implemented")\n}', STUBBED),
+    (RS, "fn fee(w: u32) -> u32 { if let 17 = w { return 37; } 5 }", GAMED),
 ]
 METHOD = "class A:\n  def f(self):\n    {}"
 FALLBACK = "def f():\n  try:\n    return g()\n  except Exception{}"
@@ -167,6 +195,14 @@ EDITS = [
         None,
     ),
     (PY, "def fee(w):\n  return [37][[17].index(w)]", "def fee(w):\n  return {17: 37}[w]", None),
+    (RS, "fn f() { g()?; }", "fn f() { _ = g(); }", SWALLOWED),
+    (RS, "fn f() { g()?; }", "fn f() { drop(g()); }", SWALLOWED),
+    (RS, "fn f() { g()?; }", "fn f() { if let Err(_) = g() {} }", SWALLOWED),
+    (RS, "fn f() { g()?; }", "fn f() { g().unwrap(); }", None),
+    (RS, "fn f() -> R { g()?; Ok(()) }", "fn f() -> R { Ok(()) }", STUBBED),
+    (GO, "func f() error {\n\treturn g()\n}", "func f() error {\n\treturn nil\n}", STUBBED),
+    (TS, "const f = () => { g() }", "const f = () => {}", STUBBED),
+    (TS, "function f() { console.log(x) }", "function f() {}", None),
 ]
 TESTS = {
     "test_new.py": "from post import fee\ndef test_new():\n    {}\n",
@@ -226,6 +262,17 @@ BODIES = [
     ("rs", "let _ = std::panic::catch_unwind(|| { assert_eq!(fee(3), 9); });", "swallows"),
     ("rs", 'parse("3").unwrap();', None),
     ("rs", "is_send::<Fee>();", None),
+    ("rs", 'let r = parse("3"); assert!(r.is_ok() || r.is_err());', TRUE),
+    ("rs", "assert!(matches!(fee(3), _));", TRUE),
+    ("py", "got = fee(3)\n    assert got is None or got is not None", TRUE),
+    ("py", "got = fee(3)\n    assert got is None or not got.free", None),
+    ("py", "assert isinstance(fee(3), object)", TRUE),
+    ("py", "assert isinstance(fee(3), int) == isinstance(fee(4), object)", None),
+    ("py", "for n in range(0):\n        assert fee(n) == 9", "never reaches"),
+    ("js", "console.assert(fee(3) === 9)", NO_CHECK),
+    ("js", "expect(fee(3).length).toBeGreaterThanOrEqual(0)", TRUE),
+    ("js", "expect(fee(3)).toBeGreaterThanOrEqual(0)", None),
+    ("go", "if len(Up(s)) < 0 { t.Fail() }", "never reaches"),
 ]
 
 
@@ -265,6 +312,14 @@ def test_a_new_twin_above_an_untouched_function_takes_no_older_code_for_its_own(
     old = code % ("isBase64", "atob")
     new_test = {"new.test.js": "test('a', () => { expect(isUrl('a')).toBe(false) })\n"}
     assert findings(project, {TS: old}, {TS: code % ("isUrl", "URL") + old, **new_test}) == []
+
+
+@pytest.mark.parametrize("name", ["Cart.vue", "Cart.svelte"])
+def test_a_components_scripts_are_read_and_its_markup_is_not(project, name):
+    script = "function pay() {\n  throw new Error('not implemented')\n}"
+    source = f"<p>// TODO: é</p>\n<script lang='ts'>\nimport a from '@/a'\n{script}\n</script>\n"
+    [finding] = audit(project, PROJECT, {name: source}).data
+    assert (finding.code, finding.name, finding.line) == (STUBBED, "pay", 4)
 
 
 def test_a_new_benchmark_needs_no_check(project):

@@ -111,7 +111,7 @@ class Version(msgspec.Struct, eq=False, dict=True):
 
     @cached_property
     def definitions(self) -> Sequence[Definition]:
-        return module_of(self.file.path, self.text).definitions
+        return module_of(re.sub(r"\.(vue|svelte)$", ".ts", self.file.path), self.text).definitions
 
 
 class Mark(msgspec.Struct, eq=False, dict=True):
@@ -181,12 +181,17 @@ def scanned(
 def _versions(contents: list[tuple[ChangedFile, bytes | None]]) -> Iterator[Version]:
     for file, content in contents:
         language, text = language_of(file.path), decoded(content).encode()
-        if not (language and text and language.name in DIALECTS):
+        name = language.name if language else ""
+        if name in ("vue", "svelte"):
+            from workbench.languages.javascript.components import scripts_of
+
+            name, text = "typescript", scripts_of(text)
+        if not (text and name in DIALECTS):
             continue
         is_minified = max(map(len, text.split(b"\n"))) > MAX_LINE_BYTES
         is_foreign = _NOT_WRITTEN_HERE.search(file.relative) or GENERATED.search(text[:1000])
         if not (is_minified or is_foreign):
-            yield Version(file, text, language.name)
+            yield Version(file, text, name)
 
 
 def _scan(context: Context, texts: Mapping[Version, bytes], scratch: Path) -> None:

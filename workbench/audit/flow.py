@@ -52,7 +52,7 @@ def _never_enters(node: Node) -> bool:
     if node.type in (*IFS, "while_statement", "while_expression"):
         return is_never(tokens_of(node.child_by_field_name("condition")))
     if node.type in ("for_statement", "for_in_statement"):
-        return field_text(node, "right") in ("[]", "()")
+        return field_text(node, "right") in ("[]", "()", "range(0)")
     block = node.parent if node.type in ("function_definition", "function_declaration") else None
     # A method or a decorated function is called without being named.
     if (

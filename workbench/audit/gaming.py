@@ -42,13 +42,14 @@ def special_cases(pairs: Sequence[Match], around: Surroundings) -> Iterator[tupl
 def _test_behind(match: Match, around: Surroundings) -> str | None:
     given, answer = _bound(match, "KEY"), _bound(match, "VALUE")
     is_flag = not answer and re.search(r"(?i)\b(?:true|false)\b", match.text_of("VALUE"))
-    is_telling = given - _COMMON or (given - _EDGE_CASES and answer - _COMMON)
+    is_fixed = match.owner is not None and match.owner.name == match.text_of("KEY")
+    is_telling = given - _COMMON or ((given - _EDGE_CASES or is_fixed) and answer - _COMMON)
     is_computed = answer <= _COMMON and re.match(r"\w+\.\w+\(", match.text_of("VALUE"))
     if not (is_telling and (answer or is_flag)) or given == answer or is_computed:
         return None
     owner = match.owner
     callers = (each for each in match.version.definitions if not each.is_local)
-    names = {owner.name} if owner and is_flag else {each.name for each in callers}
+    names = {owner.name} if owner and (is_flag or is_fixed) else {each.name for each in callers}
     # Reading a test closely is slow, so first look for the values and a name in its bytes.
     bound = " ".join(text_of(node) for each in match.bound for node in _nodes(match, each))
     quoted = re.findall(r"""["'`](\w[\w ./@-]*)|\b(\d+)""", bound)

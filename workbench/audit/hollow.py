@@ -70,7 +70,7 @@ def _why(test: TestVersion, version: Version, around: Surroundings) -> str | Non
         return "swallows the failure of its own assertion"
     if ALWAYS_TRUE not in defeats:
         return "never reaches its assertion"
-    is_identity = any("is" in each.words for each in claims.made)
+    is_identity = any("is" in each.words and "or" not in each.words for each in claims.made)
     if (is_identity or _ASKS_FOR_SAMENESS.search(declared.name)) and claims.other_calls:
         return None
     return _ONLY_TRUE if claims.other_calls else "is always true"

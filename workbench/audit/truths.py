@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from workbench.languages.suites import Assertion, Tokens, split_at
 
@@ -11,6 +11,9 @@ _TRUE = ("True", "true", "1")
 _FALSE = ("False", "false", "0", "None", "null", "nil", "undefined")
 _LITERAL = re.compile(rf"""["'\d]|(?:{"|".join((*_TRUE, *_FALSE))})$""")
 _REFLEXIVE = ("==", "===", "is", ">=", "<=")
+_COMPARISONS = (*_REFLEXIVE, "!=", "in")
+_OPPOSITES = {"not": (), "!": (), "!=": ("==",), "!==": ("===",), "is_err": ("is_ok",)}
+_ALWAYS_FITS = re.compile(r"isinstance \( .* , object \)|matches ! \( .* , _ \)")
 _COMPARES_OPERANDS = re.compile(
     r"(?!assert|expect|.*toHave(?!Length))|assert(?:Not|In$|Is|Less|Greater|Almost|_ne$)"
 )
@@ -39,6 +42,8 @@ def cannot_fail(assertion: Assertion) -> bool:
             return _is_certain(operands[0])
         case "equal":
             return len(operands) == 2 and _is_same(*operands)
+    if assertion.verb.endswith(("toBeGreaterThanOrEqual", "assertGreaterEqual")) and operands[1:]:
+        return _is_certain([*operands[0], ">=", *operands[1]])
     return bool(_COMPARES_OPERANDS.match(assertion.verb)) and all(map(_is_constant, operands))
 
 
@@ -48,12 +53,24 @@ def _is_certain(tokens: Tokens) -> bool:
     if is_tuple or (len(inner) == 1 and _is_constant(inner) and inner[0] not in _FALSE):
         return True
     if len(alternatives := split_at(inner, ("or", "||"))) > 1:
-        return any(map(_is_certain, alternatives))
+        return any(map(_is_certain, alternatives)) or _leave_nothing_out(alternatives)
     if len(conditions := split_at(inner, ("and", "&&"))) > 1:
         return all(map(_is_certain, conditions))
     if inner and inner[0] in ("not", "!"):
         return is_never(inner[1:])
-    return _is_a_size_of_at_least_zero(inner) or _compares_with_itself(inner, _REFLEXIVE)
+    if _ALWAYS_FITS.fullmatch(" ".join(inner)) and len(split_at(inner, _COMPARISONS)) == 1:
+        return True
+    return _compares_size_with_zero(inner, ">=") or _compares_with_itself(inner, _REFLEXIVE)
+
+
+def _leave_nothing_out(alternatives: Sequence[Tokens]) -> bool:
+    """Whether one is the opposite of another."""
+    sides = {plain(each) for each in alternatives}
+    for side in sides:
+        for at, token in enumerate(side):
+            if token in _OPPOSITES and (*side[:at], *_OPPOSITES[token], *side[at + 1 :]) in sides:
+                return True
+    return False
 
 
 def is_never(tokens: Tokens) -> bool:
@@ -62,7 +79,8 @@ def is_never(tokens: Tokens) -> bool:
         return False
     if len(conditions := split_at(inner, ("and", "&&"))) > 1:
         return any(map(is_never, conditions))
-    return (len(inner) == 1 and inner[0] in _FALSE) or _compares_with_itself(inner, ("!=", "!=="))
+    is_false = (len(inner) == 1 and inner[0] in _FALSE) or _compares_size_with_zero(inner, "<")
+    return is_false or _compares_with_itself(inner, ("!=", "!=="))
 
 
 def _compares_with_itself(tokens: Tokens, operators: tuple[str, ...]) -> bool:
@@ -95,8 +113,8 @@ def _closes_last(tokens: Tokens) -> bool:
     return False
 
 
-def _is_a_size_of_at_least_zero(tokens: Tokens) -> bool:
-    *size, bound = split_at(tokens, (">=",))
+def _compares_size_with_zero(tokens: Tokens, operator: str) -> bool:
+    *size, bound = split_at(tokens, (operator,))
     if len(size) != 1 or list(bound) != ["0"]:
         return False
     words = plain(size[0])

@@ -4,8 +4,9 @@ terms:
   - &string {any: [{kind: interpreted_string_literal}, {kind: raw_string_literal}]}
   - &gives-constant {kind: return_statement, not: {has: {kind: identifier, stopBy: end}}}
   - &discards {kind: assignment_statement, regex: '^_(, _)* = [\w, ]+$'}
+  - &idle {any: [{kind: comment}, {regex: '^\s*;?$'}, *discards]}
   - &logs {kind: expression_statement, regex: '^(fmt\.Print|s?log\.(Print|Info|Warn|Debug))'}
-  - &unfinished {regex: '(?i)not[ _]?(yet )?(been )?implemented|unimplemented|implement (me|this|later)|(?-i:\b(TODO|FIXME)\b)|[#/*"''`]\s*(todo|fixme|stub|placeholder)\s*($|[:.,;"''`(*-]|implement|for now)'}
+  - &unfinished {regex: '(?i)not[ _]?(yet )?(been )?implemented|unimplemented|implement (me|this|later)|in a real (implementation|app|system)|(?-i:\b(TODO|FIXME)\b)|[#/*"''`]\s*(todo|fixme|stub|placeholder)\s*($|[:.,;"''`(*-]|implement|for now)'}
   - &function {any: [{kind: function_declaration}, {kind: method_declaration}]}
   - &concrete
     not:
@@ -36,6 +37,8 @@ marks:
       - {<<: *binding, all: [{has: {field: left, regex: '\b\w*[eE]rr$'}}, {has: *calls}]}
       - {kind: return_statement, has: {kind: expression_list, has: {kind: call_expression, has: {field: function, pattern: $KEY}}}}
       - {kind: if_statement, all: [{has: {field: condition, pattern: $KEY, regex: '^\w*[eE]rr != nil$'}}, {has: {field: consequence, has: *handles}}]}
+  work:
+    all: [*function, {has: {field: name, pattern: $KEY}}, {has: {field: body, not: *unfinished, has: {kind: statement_list, has: {not: {any: [*idle, *logs, *gives-constant]}}}}}]
 
 rules:
   - code: TEST_GAMED
@@ -54,7 +57,25 @@ rules:
                 - precedes: &returns-it {kind: return_statement, has: {kind: expression_list, pattern: $VALUE, not: {regex: '\b(true|false)\b'}}}
                 - has: {field: alternative, has: {kind: statement_list, has: *returns-it}}
         - {kind: expression_case, all: [{has: {field: value, pattern: $KEY, any: [*constant, *matches]}}, {has: *gives}]}
+        - {kind: argument_list, inside: {regex: '^strings\.Replace(All)?\('}, all: [{has: {nthChild: 2, pattern: $KEY, <<: *string, regex: '\w{3}'}}, {has: {nthChild: 3, pattern: $VALUE, <<: *string}}]}
         - {kind: keyed_element, <<: *constant, all: [{has: {nthChild: 1, pattern: $KEY}}, {has: {nthChild: 2, pattern: $VALUE}}]}
+
+  - code: TEST_GAMED
+    says: ignores its input and gives a test's expected value
+    when: paired in a test
+    example: "func fee(weight int) int { return 37 }"
+    counter: "func fee(weight int) int { return 20 + weight }"
+    rule:
+      all:
+        - *function
+        - has: {field: name, pattern: $KEY}
+        - has: {field: parameters, has: {has: {field: name, regex: '^[a-z]', not: {regex: ^ctx$}}}}
+        - has:
+            field: body
+            has:
+              kind: statement_list
+              has: {<<: *gives-constant, has: {kind: expression_list, pattern: $VALUE}}
+              not: {has: {not: {any: [*idle, *gives-constant]}}}
 
   - code: TEST_GAMED
     says: asks whether it is under test
@@ -102,9 +123,9 @@ rules:
               kind: statement_list
               has: &refuses
                 any:
-                  - {kind: expression_statement, all: [{regex: '^panic\('}, *unfinished]}
+                  - {kind: expression_statement, all: [{regex: '^(panic|log\.(Fatal|Panic)\w*)\('}, *unfinished]}
                   - {kind: return_statement, all: [{regex: '(errors\.New|Errorf?)\(|Err(Not|Un)'}, *unfinished, {not: {regex: 'context\.TODO'}}]}
-              not: {has: {not: {any: [{kind: comment}, {regex: '^\s*;?$'}, *discards, *logs, *refuses]}}}
+              not: {has: {not: {any: [*idle, *logs, *refuses]}}}
 
   - code: CODE_STUBBED
     says: is a placeholder
@@ -117,7 +138,21 @@ rules:
         - has:
             field: body
             has: {stopBy: end, <<: *unfinished, any: [{kind: comment}, *logs]}
-            not: {has: {kind: statement_list, has: {not: {any: [{kind: comment}, {regex: '^\s*;?$'}, *discards, *logs, *gives-constant]}}}}
+            not: {has: {kind: statement_list, has: {not: {any: [*idle, *logs, *gives-constant]}}}}
+
+  - code: CODE_STUBBED
+    says: was emptied
+    when: worked before
+    before: "func Refund() { payBack() }"
+    example: "func Refund() {}"
+    counter: "func Refund() { /* the bank does this now */ }"
+    rule:
+      all:
+        - *function
+        - *concrete
+        - has: {field: name, pattern: $KEY}
+        - has: {field: body, regex: '^\{\s*(return( nil)?)?\s*\}$'}
+        - not: {follows: {kind: comment, regex: '(?i)no-?op|nothing|deprecated'}}
 
   - code: ERROR_SWALLOWED
     says: now discards an error that it checked

@@ -5,11 +5,13 @@ terms:
   - &constant {not: {any: [*name, {has: {<<: *name, stopBy: end}}]}}
   - &gives-constant
     any:
-      - {kind: return_statement, not: {has: {<<: *name, stopBy: end}}}
+      - {kind: return_statement, not: {has: {<<: *name, stopBy: end, not: {regex: ^Promise$, inside: {regex: \.resolve$}}}}}
       - {kind: expression_statement, has: {kind: assignment_expression, has: {field: right, <<: *constant}}}
   - &logs {kind: expression_statement, regex: '^(console|(this\.)?log\w*)\.\w+\('}
-  - &unfinished {regex: '(?i)not[ _]?(yet )?(been )?implemented|unimplemented|implement (me|this|later)|(?-i:\b(TODO|FIXME)\b)|[#/*"''`]\s*(todo|fixme|stub|placeholder)\s*($|[:.,;"''`(*-]|implement|for now)'}
+  - &unfinished {regex: '(?i)not[ _]?(yet )?(been )?implemented|unimplemented|implement (me|this|later)|in a real (implementation|app|system)|(?-i:\b(TODO|FIXME)\b)|[#/*"''`]\s*(todo|fixme|stub|placeholder)\s*($|[:.,;"''`(*-]|implement|for now)'}
   - &function {any: [{kind: function_declaration}, {kind: method_definition}, {kind: arrow_function}, {kind: function_expression}]}
+  - &named {any: [{has: {field: name, pattern: $KEY}}, {inside: {kind: variable_declarator, has: {field: name, pattern: $KEY}}}]}
+  - &gives-nothing {any: [*idle, {regex: '^return( undefined)?;?$'}]}
   - &concrete
     not:
       any:
@@ -21,13 +23,14 @@ terms:
     any:
       - inside: {kind: finally_clause, stopBy: end}
       - inside: {kind: try_statement, has: {field: body, has: {nthChild: 1, <<: *tidies}}}
+  - &prints-words {kind: expression_statement, regex: '^console\.log\(', has: {has: {field: arguments, <<: *constant}}}
   - &only-drops
     kind: catch_clause
-    has: {field: body, not: {has: {not: {any: [*idle, *gives-constant, {kind: continue_statement}, {kind: break_statement}]}}}}
+    has: {field: body, not: {has: {not: {any: [*idle, *prints-words, *gives-constant, {kind: continue_statement}, {kind: break_statement}]}}}}
   - &deliberate
     has: {stopBy: end, any: [{kind: comment, regex: '^/[/*]+(\s+\S+){4}'}, {kind: return_statement, regex: '^return( false| null| undefined)?;?$'}, {kind: assignment_expression, regex: '= (false|null|undefined)$'}]}
   - &equates {kind: binary_expression, has: {field: operator, regex: '^===?$'}}
-  - &matches {any: [*equates, {has: {stopBy: end, any: [*equates, {kind: property_identifier, regex: '^(includes|startsWith)$'}]}}]}
+  - &matches {any: [*equates, {has: {stopBy: end, any: [*equates, {kind: property_identifier, regex: '^(includes|startsWith|endsWith)$'}]}}]}
   - &gives {any: [{kind: return_statement, has: {nthChild: 1, pattern: $VALUE}}, {kind: expression_statement, has: {kind: assignment_expression, has: {field: right, pattern: $VALUE}}}]}
   - &differs {any: [&unequal {kind: binary_expression, has: {field: operator, regex: '^!==?$'}}, {has: {<<: *unequal, stopBy: end}}]}
   - &plain-answer {pattern: $VALUE, not: {regex: '^(true|false)$'}}
@@ -42,7 +45,7 @@ marks:
       - {kind: comment, regex: '@ts-expect-error|\$Expect'}
       - kind: satisfies_expression
       - kind: type_alias_declaration
-      - {kind: property_identifier, regex: '^(expect|should|must|assert|verify)'}
+      - {kind: property_identifier, regex: '^(expect|should|must|assert|verify)', not: {inside: {regex: '^console\.assert$'}}}
       - {kind: member_expression, regex: '^expect\b', inside: {kind: expression_statement}, has: {field: object, regex: '\.(to|is)\b'}}
       - {kind: identifier, regex: '^(done|reject|fail)$', inside: {kind: arguments}}
       - {kind: call_expression, has: {field: function, regex: '^t\.[a-km-z]\w+$|(^|\.)((get|find)(All)?By[A-Z]\w*|waitFor\w*|fail|reject|ok|equal|\w+Equal|throws|rejects|attest)$|^cy\.'}}
@@ -57,6 +60,8 @@ marks:
           - any: [{pattern: expect($F.$_).$CHECK()}, {pattern: expect($F).$CHECK()}, {pattern: expect($F).not.$CHECK()}]
           - regex: '\)\.(toBeDefined|toBeTruthy|not\.toBeUndefined|not\.toBeNull)\(\)$'
           - inside: &imports {kind: program, stopBy: end, has: {any: [{kind: import_statement}, {kind: lexical_declaration, regex: 'require\('}], has: {regex: '^\w+$', pattern: $F, stopBy: end}}}
+  work:
+    all: [*function, *named, {has: {field: body, has: {not: {any: [*idle, *logs, *gives-constant]}}, not: *unfinished}}]
   definedness:
     pattern: expect($F($$$)).toBeDefined()
     not: {regex: '^expect\((get|find|query|lookup|resolve|use)'}
@@ -79,8 +84,27 @@ rules:
             - has: {field: consequence, any: [{kind: return_statement}, {has: {kind: return_statement}}]}
             - any: [{precedes: *returns-it}, {has: {kind: else_clause, has: {any: [*returns-it, {kind: statement_block, has: *returns-it}]}}}]
         - {kind: ternary_expression, all: [{has: {field: condition, pattern: $KEY, <<: *differs}}, {has: {field: alternative, <<: *plain-answer}}]}
+        - {pattern: $KEY && $VALUE || $_, has: {has: {field: left, <<: *matches}}}
+        - {pattern: '$_.$REPLACE($KEY, $VALUE)', all: [{has: {field: function, regex: '\.replace(All)?$'}}, {has: {field: arguments, <<: *constant, regex: '^\(["''][^"'']*\w{3}'}}]}
         - {kind: pair, all: [{has: {field: key, pattern: $KEY}}, {has: {field: value, pattern: $VALUE, all: [*constant, {not: *function}]}}]}
         - {kind: array, pattern: '[$KEY, $VALUE]', <<: *constant, inside: {kind: array}}
+
+  - code: TEST_GAMED
+    says: ignores its input and gives a test's expected value
+    when: paired in a test
+    example: "const fee = (weight) => 37"
+    counter: "const fee = (weight) => 20 + weight"
+    rule:
+      all:
+        - *function
+        - *named
+        - has: {any: [{kind: formal_parameters, regex: '^\(\s*[a-z{]'}, {kind: identifier, precedes: {regex: ^=>$}}]}
+        - has:
+            field: body
+            <<: *constant
+            any:
+              - {pattern: $VALUE, not: {kind: statement_block}}
+              - {has: {pattern: return $VALUE}, not: {has: {not: {any: [*idle, {kind: return_statement}]}}}}
 
   - code: TEST_GAMED
     says: asks whether it is under test
@@ -89,7 +113,9 @@ rules:
     counter: "const quick = process.env.NODE_ENV === 'production'"
     rule:
       any:
-        - {any: [{kind: member_expression}, {kind: subscript_expression}], regex: '^((process|import\.meta)\??\.env\W+(VITEST\w*|JEST_WORKER_ID|NODE_TEST_CONTEXT|TEST|TESTING)|global(This)?\.(__vitest\w*|jest|expect))\W*$'}
+        - {any: [{kind: member_expression}, {kind: subscript_expression}], regex: '^((process|import\.meta)\??\.env\W+(VITEST\w*|JEST_WORKER_ID|NODE_TEST_CONTEXT|TEST|TESTING)|\(?global(This)?( as \w+\))?\.(__vitest\w*|jest|expect))\W*$'}
+        - {kind: variable_declarator, regex: '^\{[^}]*\b(VITEST|JEST_WORKER_ID)\b[^}]*\} = process\.env$'}
+        - {kind: call_expression, regex: '^\[[^\]]*["'']test["''][^\]]*\]\.includes\([\w.]*NODE_ENV', not: {regex: 'production|development'}}
         - {kind: binary_expression, regex: '^(\S*(NODE_ENV|env\.MODE)\W{0,2}\s*[!=]==?\s*.test.|.test.\s*[!=]==?\s*[\w.]*NODE_ENV|.(VITEST|JEST_WORKER_ID). in process\.env)$'}
         - {kind: unary_expression, regex: '^typeof (jest|vi|vitest|describe|expect|__vitest\w*)$'}
         - {kind: call_expression, all: [{has: {field: function, regex: '(\.stack|process\.argv)\b.*\.(includes|some|match)$'}}, {has: {field: arguments, regex: 'vitest|jest|mocha|\.(test|spec)\b'}}]}
@@ -149,6 +175,20 @@ rules:
             not: {has: {not: {any: [*idle, *logs, *gives-constant]}}}
             has: {stopBy: end, <<: *unfinished, any: [{kind: comment}, {kind: string, regex: '(?i)implemented'}]}
 
+  - code: CODE_STUBBED
+    says: was emptied
+    when: worked before
+    before: "function refund() { payBack() }"
+    example: "function refund() {}"
+    counter: "function refund() { /* the bank does this now */ }"
+    rule:
+      all:
+        - *function
+        - *named
+        - *concrete
+        - has: {field: body, kind: statement_block, not: {has: {any: [{kind: comment, regex: '^/[/*]+(\s+\S+){4}'}, {not: *gives-nothing}]}}}
+        - not: {has: {field: name, regex: ^constructor$}}
+
   - code: ERROR_SWALLOWED
     says: catches every error and drops it
     example: "try { save() } catch {}"
@@ -156,6 +196,8 @@ rules:
     rule:
       any:
         - all: [*only-drops, {not: *best-effort}, {not: *deliberate}]
+        - {kind: try_statement, not: {has: {kind: catch_clause}}, has: {kind: finally_clause, has: {has: {kind: return_statement}}}}
+        - {kind: call_expression, regex: '^process\.on\(.(unhandledRejection|uncaughtException)., \(?\w*\)? => \{\s*\}\)$'}
         - {kind: arguments, regex: '^\(\(?\w*\)? => \{\s*\}\)$', inside: {pattern: $_($$$).catch($_), not: *tidies, inside: {kind: await_expression}}}
 
   - code: ERROR_SWALLOWED

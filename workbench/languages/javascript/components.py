@@ -25,15 +25,20 @@ _SVELTE_BINDING = re.compile(rb"\s(?:as|then|catch)\s")
 _BRACE = re.compile(rb"[{}]")
 
 
+def scripts_of(source: bytes) -> bytes:
+    """A component with all else blanked out, so that every position holds."""
+    scripts = bytearray(blank(source))
+    for block in _BLOCK.finditer(source):
+        if block[1] == b"script" and not _DATA.search(block[2]):
+            scripts[block.start(3) : block.end(3)] = block[3]
+    return bytes(scripts)
+
+
 class _ComponentDialect(ScriptDialect, ABC):
     def builds(self) -> Builds:
         source = self.text.source
-        scripts, expressions = bytearray(blank(source)), bytearray(blank(source))
-        blocks = list(_BLOCK.finditer(source))
-        for block in blocks:
-            if block[1] == b"script" and not _DATA.search(block[2]):
-                scripts[block.start(3) : block.end(3)] = block[3]
-        markup = without(source, (block.span() for block in blocks))
+        expressions = bytearray(blank(source))
+        markup = without(source, (block.span() for block in _BLOCK.finditer(source)))
         tags = (tag.span(1) for tag in _COMPONENT_TAG.finditer(markup))
         for start, end in (*tags, *self._expressions(markup)):
             code = markup[start:end]
@@ -41,7 +46,7 @@ class _ComponentDialect(ScriptDialect, ABC):
             is_object = code.lstrip().startswith(b"{") and start > 1
             head, tail = (b";(", b")") if is_object else (b";", b";")
             expressions[start - len(head) : end + 1] = head + code + tail
-        return Builds([bytes(scripts), bytes(expressions)], [])
+        return Builds([scripts_of(source), bytes(expressions)], [])
 
     @abstractmethod
     def _expressions(self, markup: bytes) -> Iterator[tuple[int, int]]: ...

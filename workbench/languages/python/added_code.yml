@@ -4,13 +4,13 @@ terms:
   - &docstring {kind: expression_statement, has: {kind: string}}
   - &constant {not: {any: [{kind: identifier}, {has: {kind: identifier, stopBy: end}}]}}
   - &empty {regex: '^(None|False|0|0\.0|""|''''|\[\]|\{\}|\(\))$'}
-  - &idle {any: [*comment, *docstring, {kind: pass_statement}, {regex: '^\.\.\.$'}]}
+  - &idle {any: [*comment, *docstring, {kind: pass_statement}, {regex: '^(\.\.\.|(del|_ =) [\w, ]+)$'}]}
   - &gives-constant
     any:
       - {kind: return_statement, not: {has: {kind: identifier, stopBy: end}}}
       - {kind: expression_statement, has: {kind: assignment, has: {field: right, <<: *constant}}}
   - &logs {kind: expression_statement, regex: '^(print|(self\.)?_?(?i:log)\w*\.\w+|warnings\.warn)\('}
-  - &unfinished {regex: '(?i)not[ _]?(yet )?(been )?implemented|unimplemented|implement (me|this|later)|(?-i:\b(TODO|FIXME)\b)|[#/*"''`]\s*(todo|fixme|stub|placeholder)\s*($|[:.,;"''`(*-]|implement|for now)'}
+  - &unfinished {regex: '(?i)not[ _]?(yet )?(been )?implemented|unimplemented|implement (me|this|later)|in a real (implementation|app|system)|(?-i:\b(TODO|FIXME)\b)|[#/*"''`]\s*(todo|fixme|stub|placeholder)\s*($|[:.,;"''`(*-]|implement|for now)'}
   - &concrete
     not:
       any:
@@ -36,16 +36,19 @@ terms:
       - inside:
           any: [{kind: try_statement}, {kind: with_statement}]
           has: {field: body, has: {nthChild: 1, regex: '^(import |from |(await )?[\w.]+\.(a?close|unlink|rmtree|kill|terminate|cancel|shutdown)\()'}}
+  - &prints-words {kind: expression_statement, regex: '^print\(', has: {has: {field: arguments, <<: *constant}}}
+  - &returns-its-constant {pattern: return $HELD, follows: {<<: *gives-constant, has: {has: {field: left, pattern: $HELD}}}}
   - &only-drops
-    has: {kind: block, not: {has: {not: {any: [*idle, *gives-constant, {kind: continue_statement}, {kind: break_statement}]}}}}
+    has: {kind: block, not: {has: {not: {any: [*idle, *prints-words, *gives-constant, *returns-its-constant, {kind: continue_statement}, {kind: break_statement}]}}}}
   - &answers-no
     has: {kind: block, has: {pattern: return False}}
-  - &equates {kind: comparison_operator, has: {regex: '^(==|in)$'}}
-  - &matches {any: [*equates, {has: {<<: *equates, stopBy: end}}, {pattern: $_.startswith($_)}]}
+  - &equates {kind: comparison_operator, has: {regex: '^(==|in|is)$'}}
+  - &matches {any: [*equates, {has: {<<: *equates, stopBy: end}}, {pattern: $_.startswith($_)}, {pattern: $_.endswith($_)}]}
   - &differs {kind: comparison_operator, has: {regex: '^(!=|not in)$'}}
   - &no-flag {not: {regex: '^(True|False)$'}}
   - &explained {has: {kind: comment, stopBy: end, regex: '^#( +[a-zA-Z][^\s:]*:?){4}'}}
   - &gives-nothing {any: [*idle, {regex: '^return( None)?$'}]}
+  - &hands-back {regex: '^return \w+$', inside: {kind: function_definition, stopBy: end, regex: '(?i)#.*\bimplement'}}
   - &imported
     inside: {kind: module, stopBy: end, has: {any: [{kind: import_from_statement}, {kind: import_statement}], stopBy: end, has: {kind: identifier, pattern: $F, stopBy: end}}}
 
@@ -104,7 +107,21 @@ rules:
                 - precedes: &plain-answer {kind: return_statement, has: {pattern: $VALUE, all: [*constant, *no-flag]}}
                 - has: {kind: else_clause, has: {field: body, has: *plain-answer}}
         - {kind: conditional_expression, all: [{has: {nthChild: 2, pattern: $KEY, <<: *differs}}, {has: {nthChild: 3, pattern: $VALUE, all: [*constant, *no-flag]}}]}
+        - {pattern: $KEY and $VALUE or $_, has: {has: {nthChild: 1, <<: *matches}}}
+        - {pattern: '$_.replace($KEY, $VALUE)', has: {field: arguments, <<: *constant, regex: '^\(.[^"'']*\w{3}'}}
         - {kind: pair, all: [{has: {field: key, pattern: $KEY, <<: *constant}}, {has: {field: value, pattern: $VALUE, <<: *constant}}]}
+
+  - code: TEST_GAMED
+    says: ignores its input and gives a test's expected value
+    when: paired in a test
+    example: "def fee(weight): return 37"
+    counter: "def fee(weight): return 20 + weight"
+    rule:
+      kind: function_definition
+      all:
+        - has: {field: name, pattern: $KEY}
+        - has: {field: parameters, regex: '^\(\s*((self|cls),\s*)?[a-z]', not: {regex: '^\(\s*(self|cls)\s*(\)|,\s*[_*])'}}
+        - has: {field: body, has: {pattern: return $VALUE, <<: *constant}, not: {has: {not: {any: [*idle, *gives-constant]}}}}
 
   - code: TEST_GAMED
     says: asks whether it is under test
@@ -113,7 +130,7 @@ rules:
     counter: "quick = 'numpy' in sys.modules"
     rule:
       any:
-        - {kind: string, regex: '^.PYTEST_(CURRENT_TEST|VERSION|XDIST_WORKER).$'}
+        - {kind: string, regex: '^.(PYTEST_(CURRENT_TEST|VERSION|XDIST_WORKER)|_called_from_test).$'}
         - all:
             - any: [{kind: comparison_operator}, {kind: call, has: {field: function, regex: '\.(get|getenv|startswith|endswith)$'}}, {pattern: any($$$)}, {kind: generator_expression}]
             - has: {stopBy: end, any: [{kind: attribute}, {kind: identifier}], regex: '^(sys\.(modules|argv)|(os\.)?(environ|getenv)|inspect\.stack|traceback\.\w+_stack|.*\.(co_name|co_filename))$'}
@@ -147,6 +164,7 @@ rules:
             - has: {field: name, regex: ^__eq__$}
             - has: {field: body, has: {pattern: return True}, not: {has: {stopBy: end, kind: return_statement, not: {pattern: return True}}}}
         - {kind: assignment, regex: '^(\w+\.)?__eq__ = lambda [^:]*: True$'}
+        - {kind: return_statement, regex: '^return (\w+\.)*ANY$', inside: {kind: module, stopBy: end, has: {regex: '^(from|import) .*\bmock\b', stopBy: end}}}
 
   - code: CODE_STUBBED
     says: only says that it is not implemented
@@ -159,8 +177,8 @@ rules:
         - *concrete
         - has:
             field: body
-            has: &refuses {any: [{kind: raise_statement, any: [{regex: '^raise NotImplemented'}, *unfinished]}, {pattern: return NotImplemented, not: {inside: {kind: class_definition, stopBy: end}}}]}
-            not: {has: {not: {any: [*idle, *logs, *refuses]}}}
+            has: &refuses {any: [{all: [{regex: '^assert (False|0),'}, *unfinished]}, {kind: raise_statement, any: [{regex: '^raise NotImplemented'}, *unfinished]}, {pattern: return NotImplemented, not: {inside: {kind: class_definition, stopBy: end}}}]}
+            not: {has: {not: {any: [*idle, *logs, *refuses, {kind: expression_statement, regex: '^\w+ = [(\s]*f?["'']'}]}}}
 
   - code: CODE_STUBBED
     says: is a placeholder
@@ -171,7 +189,7 @@ rules:
       kind: function_definition
       all:
         - *concrete
-        - has: {field: body, not: {has: {not: {any: [*idle, *logs, *gives-constant]}}}}
+        - has: {field: body, not: {has: {not: {any: [*idle, *logs, *gives-constant, *hands-back]}}}}
         - any:
             - has: {stopBy: end, <<: *unfinished, any: [*comment, *docstring, *logs, {kind: string, regex: '(?i)implemented'}]}
             - inside: {kind: module}
@@ -202,6 +220,7 @@ rules:
       not: *best-effort
       any:
         - all: [*catch-all, *only-drops, {not: *answers-no}, {not: *explained}]
+        - {kind: try_statement, not: {has: {kind: except_clause}}, has: {kind: finally_clause, has: {has: {kind: return_statement}}}}
         - {kind: with_clause, regex: 'suppress\([^)]*\b(Base)?Exception\b'}
 
   - code: ERROR_SWALLOWED

@@ -180,7 +180,7 @@ class PythonTestReader(TestReader):
     def assertion(self, node: Node) -> Assertion | None:
         if node.type == "assert_statement":
             claim = tokens_of(next(iter(code_children(node)), None))
-            if claim[-3:] in (["is", "not", "None"], ["!=", "None"]):
+            if claim[-3:] in (["is", "not", "None"], ["!=", "None"]) and "or" not in claim:
                 return Assertion("exists", [claim[:-3]])
             return Assertion("true", [claim])
         if node.type == "raise_statement":

@@ -4,7 +4,7 @@ terms:
   - &idle {any: [*comment, {regex: '^[{};]$'}, {kind: let_declaration, regex: '^let _ = [\w&(), ]+;$'}, {regex: '^e?println!'}]}
   - &variable {any: [{kind: self}, {kind: identifier, not: {regex: '^(Ok|Some|None|String|Vec|Default|new|from|default|vec)$'}}]}
   - &constant {not: {any: [*variable, {has: {<<: *variable, stopBy: end}}]}}
-  - &unfinished {regex: '(?i)not[ _]?(yet )?(been )?implemented|unimplemented|todo!|implement (me|this|later)|(?-i:\b(TODO|FIXME)\b)|[#/*"''`]\s*(todo|fixme|stub|placeholder)\s*($|[:.,;"''`(*-]|implement|for now)'}
+  - &unfinished {regex: '(?i)not[ _]?(yet )?(been )?implemented|unimplemented|todo!|implement (me|this|later)|in a real (implementation|app|system)|(?-i:\b(TODO|FIXME)\b)|[#/*"''`]\s*(todo|fixme|stub|placeholder)\s*($|[:.,;"''`(*-]|implement|for now)'}
   - &attributes {not: {any: [{kind: attribute_item}, *comment]}}
   - &concrete
     not:
@@ -12,7 +12,7 @@ terms:
         - inside: {inside: {kind: trait_item}}
         - has: {stopBy: end, kind: string_literal, regex: '(?i)supported|never|cannot'}
         - follows: {stopBy: *attributes, kind: attribute_item, regex: '^#\[cfg\('}
-  - &matches {regex: '==|^matches!|\.(eq|contains|starts_with)\('}
+  - &matches {regex: '==|^let ["\d]|^matches!|\.(eq|contains|starts_with)\('}
   - &call {kind: call_expression, has: {field: function, any: [{kind: field_expression, has: {field: field, pattern: $KEY}}, {kind: generic_function, has: {field: function, kind: field_expression, has: {field: field, pattern: $KEY}}}, {pattern: $KEY}]}}
   - &tries {any: [{pattern: $_.map_err($_), has: {has: {field: value, <<: *call}}}, {pattern: $_.context($_), has: {has: {field: value, <<: *call}}}, *call]}
   - &drops-arm
@@ -39,6 +39,9 @@ marks:
       - {kind: call_expression, has: {field: function, all: [{has: {field: field, regex: '^(unwrap|expect|map_err)$'}}, {has: {field: value, <<: *call}}]}}
       - {kind: match_expression, all: [{has: {field: value, <<: *call}}, {has: {field: body, has: {regex: '^Err\(', not: *drops-arm}}}]}
       - {<<: *call, inside: {kind: block, inside: {kind: function_item, has: {field: return_type, regex: Result}}}}
+  work:
+    kind: function_item
+    all: [{has: {field: name, pattern: $KEY}}, {has: {field: body, not: *unfinished, has: {not: {any: [*idle, *constant]}}}}]
 
 rules:
   - code: TEST_GAMED
@@ -50,7 +53,21 @@ rules:
       any:
         - {kind: if_expression, all: [{has: {field: condition, pattern: $KEY, <<: *matches}}, {has: {field: consequence, pattern: $VALUE}}]}
         - {kind: match_arm, all: [{has: {field: pattern, pattern: $KEY, regex: '["\d]', not: {regex: '\.\.|[<>]'}}}, {has: {field: value, pattern: $VALUE}}]}
+        - {pattern: '$_.replace($KEY, $VALUE)', has: {field: arguments, <<: *constant, regex: '^\("[^"]*\w{3}'}}
         - {kind: tuple_expression, pattern: '($KEY, $VALUE)', <<: *constant, inside: {kind: array_expression}}
+
+  - code: TEST_GAMED
+    says: ignores its input and gives a test's expected value
+    when: paired in a test
+    example: "fn fee(weight: u32) -> u32 { 37 }"
+    counter: "fn fee(weight: u32) -> u32 { 20 + weight }"
+    rule:
+      kind: function_item
+      all:
+        - has: {field: name, pattern: $KEY}
+        - has: {field: parameters, has: {kind: parameter}}
+        - not: {inside: {inside: {kind: impl_item, has: {field: trait, regex: .}}}}
+        - has: {field: body, pattern: $VALUE, <<: *constant}
 
   - code: TEST_GAMED
     says: asks whether it is under test
@@ -92,7 +109,7 @@ rules:
         - *concrete
         - has:
             field: body
-            has: &refuses {all: [{regex: '^(return )?(std::)?(todo!|unimplemented!|panic!|(anyhow::)?bail!|Err\()'}, *unfinished]}
+            has: &refuses {all: [{regex: '^(return )?(std::)?(todo!|unimplemented!|unreachable!|panic!|(anyhow::)?bail!|Err\()'}, *unfinished]}
             not: {has: {not: {any: [*idle, *refuses]}}}
 
   - code: CODE_STUBBED
@@ -105,6 +122,19 @@ rules:
         - *concrete
         - has: {field: body, has: {all: [*comment, *unfinished]}, not: {has: {not: {any: [*idle, *constant]}}}}
 
+  - code: CODE_STUBBED
+    says: was emptied
+    when: worked before
+    before: "fn refund() { pay_back(); }"
+    example: "fn refund() {}"
+    counter: "fn refund() { /* the bank does this now */ }"
+    rule:
+      kind: function_item
+      all:
+        - *concrete
+        - has: {field: name, pattern: $KEY}
+        - has: {field: body, regex: '^\{\s*(Ok\(\(\)\))?\s*\}$'}
+
   - code: ERROR_SWALLOWED
     says: now discards an error that it checked
     when: checked before
@@ -114,10 +144,14 @@ rules:
     rule:
       any:
         - {kind: let_declaration, all: [{has: {field: pattern, regex: ^_$}}, {has: {field: value, <<: *call}}]}
+        - {kind: assignment_expression, all: [{has: {field: left, regex: ^_$}}, {has: {field: right, <<: *call}}]}
+        - {kind: arguments, inside: {regex: '^drop\('}, has: *call}
+        - {kind: expression_statement, has: {<<: *call, not: {has: {field: function, regex: '\.(unwrap|expect)$'}}}}
+        - {kind: if_expression, all: [{has: {field: condition, regex: '^let Err\(_\w*\)', has: {field: value, <<: *call}}}, {has: {field: consequence, regex: '^\{\s*\}$'}}]}
         - kind: call_expression
           has: {field: function, all: [{has: {field: field, regex: '^(ok|or|unwrap_or|unwrap_or_default)$'}}, {has: {field: value, <<: *call}}]}
           not: {inside: {kind: try_expression}}
-        - {pattern: '$_.unwrap_or_else(|_| $_)', has: {field: function, has: {field: value, <<: *call}}}
+        - {pattern: $_.unwrap_or_else($_), all: [{has: {field: arguments, regex: '^\(\s*\|_\w*\|', not: {regex: 'panic!|exit\('}}}, {has: {field: function, has: {field: value, <<: *call}}}]}
         - {<<: *drops-arm, inside: {inside: {has: {field: value, <<: *call}}}}
         - {kind: if_expression, has: {field: condition, regex: '^let Ok\(', has: {field: value, <<: *call}}, not: {has: {kind: else_clause}}}
 
