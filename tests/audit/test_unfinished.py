@@ -158,6 +158,18 @@ SOURCES = [
     (TS, "process.on('unhandledRejection', () => {})", SWALLOWED),
     (GO, 'func F() {\n\tlog.Fatal("not implemented")\n}', STUBBED),
     (RS, "fn fee(w: u32) -> u32 { if let 17 = w { return 37; } 5 }", GAMED),
+    (PY, 'class A:\n  "Subclasses do it."\n  def f(self):\n    raise NotImplementedError', None),
+    (PY, "def downgrade(apps):\n  pass", None),
+    (PY, "def put(key):\n  raise NotImplementedError('the store is read-only')", None),
+    (PY, "def f():\n  try:\n    g()\n  except Exception:\n    print('no')\n    return 1", None),
+    (PY, "def f():\n  try:\n    g()\n  except Exception:\n    return {'db': 'down'}", None),
+    (PY, "try:\n  import ujson\nexcept Exception:\n  ujson = None", None),
+    (PY, "if sys.version_info < (3, 11):\n  import tomli", None),
+    (TS, "const c = createContext({ set: () => { throw new Error('not implemented') } })", None),
+    (TS, "function f() { try { return g() } catch { return { ok: false } } }", None),
+    (TS, "try { localStorage.setItem('a', b) } catch {}", None),
+    (RS, "fn f() { match inbox.try_recv() { Ok(m) => g(m), Err(_) => {} } }", None),
+    (RS, "fn f() { match save() { Ok(m) => g(m), Err(_) => {} } }", SWALLOWED),
 ]
 METHOD = "class A:\n  def f(self):\n    {}"
 FALLBACK = "def f():\n  try:\n    return g()\n  except Exception{}"

@@ -17,8 +17,9 @@ terms:
       any:
         - inside: {stopBy: end, any: [{kind: abstract_class_declaration}, {kind: class_declaration, has: {field: name, regex: 'Base|Abstract'}}]}
         - has: {stopBy: end, any: [{kind: string}, {kind: template_string}, {kind: comment}], regex: '(?i)sub-?class|overrid|abstract|(must|should) (be )?implement|supported|no-?op'}
+        - inside: {stopBy: end, kind: call_expression, has: {field: function, regex: 'createContext$'}}
         - follows: {kind: comment, regex: '@abstract|(?i:sub-?class)'}
-  - &tidies {regex: '^(await |void )?[\w.?]*\b(close|unlink|rm|rmdir|kill|destroy|dispose|abort|cancel|disconnect|terminate|require|import)(Sync)?\('}
+  - &tidies {regex: '^(await |void )?[\w.?]*\b(close|unlink|rm|rmdir|kill|destroy|dispose|abort|cancel|disconnect|terminate|require|import)(Sync)?\(|\b(local|session)Storage\.'}
   - &best-effort
     any:
       - inside: {kind: finally_clause, stopBy: end}
@@ -28,7 +29,7 @@ terms:
     kind: catch_clause
     has: {field: body, not: {has: {not: {any: [*idle, *prints-words, *gives-constant, {kind: continue_statement}, {kind: break_statement}]}}}}
   - &deliberate
-    has: {stopBy: end, any: [{kind: comment, regex: '^/[/*]+(\s+\S+){4}'}, {kind: return_statement, regex: '^return( false| null| undefined)?;?$'}, {kind: assignment_expression, regex: '= (false|null|undefined)$'}]}
+    has: {stopBy: end, any: [{kind: comment, regex: '^/[/*]+(\s+\S+){4}'}, {kind: return_statement, regex: '^return( false| null| undefined| \{[^}]*(?i:err|fail|false|down|unavail)[^}]*\})?;?$'}, {kind: assignment_expression, regex: '= (false|null|undefined)$'}]}
   - &equates {kind: binary_expression, has: {field: operator, regex: '^===?$'}}
   - &matches {any: [*equates, {has: {stopBy: end, any: [*equates, {kind: property_identifier, regex: '^(includes|startsWith|endsWith)$'}]}}]}
   - &gives {any: [{kind: return_statement, has: {nthChild: 1, pattern: $VALUE}}, {kind: expression_statement, has: {kind: assignment_expression, has: {field: right, pattern: $VALUE}}}]}

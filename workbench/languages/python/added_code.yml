@@ -22,10 +22,12 @@ terms:
             any:
               - has: {field: superclasses, regex: '\b(Protocol|ABC|ABCMeta|Interface)\b'}
               - has: {field: name, regex: 'Base|Abstract|Mixin|Interface'}
+              - has: {field: body, has: {<<: *docstring, regex: '(?i)sub-?class|abstract|base class|interface'}}
+        - has: {field: name, regex: '^(downgrade|backwards?|reverse_\w+)$'}
         - has:
             stopBy: end
             any: [{kind: string}, *comment]
-            regex: '(?i)sub-?class|overrid|abstract|(must|should) (be )?implement|supported|cannot|no-?op|\bhook'
+            regex: '(?i)sub-?class|overrid|abstract|(must|should) (be )?implement|supported|cannot|not (allowed|possible)|read-?only|immutable|irreversible|no-?op|\bhook'
   - &catch-all
     kind: except_clause
     regex: '^except\s*(:|[^:]*\b(Base)?Exception\b)'
@@ -41,7 +43,7 @@ terms:
   - &only-drops
     has: {kind: block, not: {has: {not: {any: [*idle, *prints-words, *gives-constant, *returns-its-constant, {kind: continue_statement}, {kind: break_statement}]}}}}
   - &answers-no
-    has: {kind: block, has: {pattern: return False}}
+    has: {kind: block, has: {regex: '^return (False|-?1|\{[^}]*(?i:err|fail|false|down|unavail)[^}]*\})$'}}
   - &equates {kind: comparison_operator, has: {regex: '^(==|in|is)$'}}
   - &matches {any: [*equates, {has: {<<: *equates, stopBy: end}}, {pattern: $_.startswith($_)}, {pattern: $_.endswith($_)}]}
   - &differs {kind: comparison_operator, has: {regex: '^(!=|not in)$'}}
@@ -257,7 +259,7 @@ rules:
                     pattern: $VALUE
                     any:
                       - {regex: '^[\w.]*(?i:sample|mock|fake|dummy|demo|placeholder)'}
-                      - {all: [*constant, {not: *empty}], any: [{kind: list}, {kind: dictionary}, {kind: float}], not: {regex: '(?i)err|fail|false|unavail|unknown'}}
+                      - {all: [*constant, {not: *empty}], any: [{kind: list}, {kind: dictionary}, {kind: float}], not: {regex: '(?i)err|fail|false|down|unavail|unknown'}}
 
   - code: ERROR_SWALLOWED
     says: now drops an error that it raised
@@ -297,4 +299,9 @@ rules:
             - {kind: import_statement}
             - {kind: aliased_import, inside: {kind: import_statement}}
             - {kind: import_from_statement, has: {field: module_name, kind: dotted_name, has: {nthChild: 1, pattern: $KEY}}}
-      not: {inside: {kind: try_statement, stopBy: end, has: {kind: except_clause, regex: '^except[^:]*(ImportError|ModuleNotFoundError)'}}}
+      not:
+        inside:
+          stopBy: end
+          any:
+            - {kind: try_statement, has: {any: [*catch-all, {kind: except_clause, regex: '^except[^:]*(ImportError|ModuleNotFoundError)'}]}}
+            - {kind: if_statement, has: {field: condition, regex: 'sys\.(version_info|platform)'}}

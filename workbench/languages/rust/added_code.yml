@@ -161,7 +161,11 @@ rules:
     counter: "fn f() -> Result<u32> { match load() { Ok(n) => Ok(n), Err(_) => Err(Full) } }"
     rule:
       any:
-        - {<<: *drops-arm, has: {field: value, regex: '^(\{\s*)?(return )?(Ok\(|vec!\[[^\]]|\d\d)|^(\{\s*\}|\(\))$', not: {regex: 'Ok\((None|false)\)'}}}
+        - all:
+            - *drops-arm
+            - has: {field: value, regex: '^(\{\s*)?(return )?(Ok\(|vec!\[[^\]]|\d\d)|^(\{\s*\}|\(\))$', not: {regex: 'Ok\((None|false)\)'}}
+            # These answer with an error where there is merely nothing.
+            - not: {inside: {inside: {has: {field: value, regex: 'env::var\(|recv\w*\(|try_lock\(|binary_search'}}}}
         - {kind: call_expression, pattern: '$_.or_else(|_| Ok($_))'}
         - {kind: let_declaration, regex: '^let _ = [\w:]*catch_unwind\('}
 
