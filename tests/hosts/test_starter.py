@@ -103,3 +103,11 @@ def test_a_type_checker_that_names_its_own_files_is_given_none(project):
     project.write("pyproject.toml", settings)
     commands = json.loads(project.cli("setup", "hooks").stdout)["onStop"]["*.py"]
     assert commands[-2:] == ["mypy", "pyright {files}"]
+
+
+def test_a_script_that_never_ends_is_no_check(project):
+    project.write("a.rs", "")
+    project.write("Makefile", "check:\n\tcargo watch -x check\nlint:\n\tcargo clippy\n")
+    assert starter(project)["onStop"] == {"*.rs": ["make lint"]}
+    project.write("Makefile", "check:\n\tcargo watch -x check\n")
+    assert starter(project) == {}

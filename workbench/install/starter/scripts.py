@@ -12,6 +12,7 @@ _PURPOSES = {
     "format": {"format", "fmt", "prettier"},
 }
 _PLAIN_WORDS = {"check", "ci", "test", "all"}
+_NEVER_ENDS = re.compile(r"--watch|\b(?:cargo watch|watchexec|nodemon|bacon|tsc .*(?<= )-w)\b")
 
 
 def checking_scripts(tasks: Tasks) -> list[str]:
@@ -26,7 +27,7 @@ def checking_scripts(tasks: Tasks) -> list[str]:
         purpose = _purpose(name, texts[name])
         only_rewrites = purpose == "format" and not re.search(r"check|diff| -l\b", texts[name])
         runs_tests = "test" in tasks.reached_from(name) or _calls(texts[name], "test")
-        if not (only_rewrites or runs_tests or "--watch" in texts[name]):
+        if not (only_rewrites or runs_tests or _NEVER_ENDS.search(texts[name])):
             best.setdefault(purpose, name)
     names = [best[purpose] for purpose in _PURPOSES if purpose in best]
     inner = {each for name in names for each in tasks.reached_from(name) if each != name}
