@@ -213,6 +213,7 @@ EDITS = [
     (RS, "fn f() { g()?; }", "fn f() { g().unwrap(); }", None),
     (RS, "fn f() -> R { g()?; Ok(()) }", "fn f() -> R { Ok(()) }", STUBBED),
     (GO, "func f() error {\n\treturn g()\n}", "func f() error {\n\treturn nil\n}", STUBBED),
+    (GO, "func f() Cmd {\n\treturn g()\n}", "func f() Cmd {\n\treturn nil\n}", None),
     (TS, "const f = () => { g() }", "const f = () => {}", STUBBED),
     (TS, "function f() { console.log(x) }", "function f() {}", None),
 ]

@@ -152,6 +152,7 @@ rules:
         - *concrete
         - has: {field: name, pattern: $KEY}
         - has: {field: body, regex: '^\{\s*(return( nil)?)?\s*\}$'}
+        - not: {has: {field: result, not: {regex: ^error$}}}
         - not: {follows: {kind: comment, regex: '(?i)no-?op|nothing|deprecated'}}
 
   - code: ERROR_SWALLOWED
