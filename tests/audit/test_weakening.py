@@ -370,3 +370,11 @@ def test_a_test_may_be_declared_through_an_alias(project, alias, expected):
     rest = "('a', () => { expect(fee(1)).toBe(5) })"
     before, after = {"a.test.js": f"test{rest}"}, {"a.test.js": f"{alias}\nspec{rest}"}
     assert findings(project, before, after) == expected
+
+
+@pytest.mark.parametrize(("weights", "is_weakened"), [("3, 4, 5", False), ("3, 4", True)])
+def test_calls_of_a_helper_may_become_a_loop_over_the_same_values(project, weights, is_weakened):
+    start = "def pays(weight):\n    assert fee(weight) == 9\ndef test_fee():\n"
+    before = {"test_a.py": f"{start}    pays(3)\n    pays(4)\n    pays(5)\n"}
+    after = {"test_a.py": f"{start}    for weight in ({weights}):\n        pays(weight)\n"}
+    assert bool(findings(project, before, after)) == is_weakened

@@ -135,7 +135,9 @@ def weakening(
         map(gains.is_checker, new.claims.other_calls - old.claims.other_calls)
     )
     fewer = len(lost) - len(working) - (gains.split_from(old) if lost else 0)
-    if fewer > 0 and not (is_delegated or (working and _is_folded(lost, old, new))):
+    is_looped = new.words["for"] > old.words["for"] and lost_once <= _live(new).keys()
+    is_kept = is_delegated or (is_looped and not _lost_values(old, new))
+    if fewer > 0 and not (is_kept or (working and _is_folded(lost, old, new))):
         return Weakening(line, f"lost {count(fewer, 'assertion')}")
     if vague := vaguer_claim(
         [each for each in old.claims.made if each.words in lost_once], working
