@@ -103,3 +103,31 @@ def test_a_prompt_that_only_read_is_passed_over(turns, project, read, undo):
     project.write("server.log", "a request\n")
     turns.end()
     assert (undo().diagnostics, read("a.py")) == ([], ["one"])
+
+
+@pytest.mark.parametrize("is_resumed", [False, True])
+def test_an_agent_that_crashed_has_no_share_in_later_work(turns, read, undo, is_resumed):
+    crashed = turns.other("crashed")
+    crashed.begin()
+    crashed.edit("a.py", "two\n")
+    turns.begin()
+    turns.edit("a.py", "three\n")
+    turns.end()
+    if is_resumed:
+        crashed.begin()
+    assert (codes(undo(turn=2)), read("a.py")) == ([], ["two"])
+    if not is_resumed:
+        assert (codes(undo(turn=1)), read("a.py")) == ([], ["one"])
+
+
+@pytest.mark.parametrize("stops", [False, True])
+def test_a_file_that_another_agent_wrote_meanwhile_is_left(turns, read, undo, stops):
+    other = turns.other("other")
+    other.begin()
+    turns.begin()
+    other.edit("a.py", "two\n")
+    turns.edit("a.py", "three\n")
+    if stops:
+        other.end()
+    turns.end()
+    assert (codes(undo(turn=2)), read("a.py")) == (["FILE_LEFT"], ["three"])

@@ -8,7 +8,6 @@ from collections.abc import Iterable
 import msgspec
 
 from workbench.core.diagnostics import Diagnostic
-from workbench.journal.calls import IDLE_SECONDS
 from workbench.journal.records import (
     AuditFinding,
     ChangeEvidence,
@@ -40,14 +39,17 @@ _HEADERS = f"""
     FROM turns WHERE {OF_PROJECT}
 """
 # A file is shared when another agent's tool event showed it in a turn that overlaps this one.
-_FILES = f"""
+# A turn that no stop ended may have crashed, so it reaches only to its last write of the file.
+_FILES = """
     SELECT path, change, origin, patch, added, removed, shown, digest, not_kept, reviewed,
         ours.kind = 'agent' AND EXISTS (
             SELECT 1 FROM turn_files AS other JOIN turns AS theirs ON theirs.id = other.turn
             WHERE other.path = file.path AND other.shown AND theirs.kind = 'agent'
                 AND (theirs.session IS NOT ours.session OR theirs.root != ours.root)
-                AND theirs.started < coalesce(ours.ended, ours.active + {IDLE_SECONDS})
-                AND ours.started < coalesce(theirs.ended, theirs.active + {IDLE_SECONDS})
+                AND theirs.started < coalesce(ours.ended, ours.active)
+                AND ours.started < CASE WHEN theirs.status IN ('open', 'interrupted') THEN
+                    (SELECT max(seen) FROM sightings WHERE path = file.path AND turn = theirs.id)
+                    ELSE theirs.ended END
         )
     FROM turn_files AS file JOIN turns AS ours ON ours.id = file.turn
     WHERE file.turn = ? ORDER BY path
