@@ -218,3 +218,22 @@ def test_an_ignored_file_that_was_moved_and_rewritten_stays(turns, project, root
     assert turns.names(f.path for f in response.data.files) == ["b.py", "later.py", "reported.py"]
     assert (root / target).read_text() == "TOKEN=mine\n"
     assert undo(turn=turn, paths=[target]).data.applied
+
+
+@pytest.mark.parametrize("kind", ["large", "large and committed", "large folder"])
+def test_what_was_made_from_a_lost_file_stays(turns, project, root, undo, kind):
+    if kind == "large folder":
+        for number in range(600):
+            project.write(f"data/{number}.csv", "1,2\n")
+    else:
+        project.write("rows.csv", "1,2\n" * 600_000)
+    if kind == "large and committed":
+        project.commit()
+    begin(turns)
+    project.write("rows.parquet", "converted\n")
+    project.write("a.py", "one\ntwo\n")
+    shutil.rmtree(root / "data") if kind == "large folder" else (root / "rows.csv").unlink()
+    turns.end()
+    assert undo().ok
+    assert (root / "a.py").read_text() == "one\n"
+    assert (root / "rows.parquet").exists() == (kind != "large and committed")

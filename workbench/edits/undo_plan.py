@@ -147,14 +147,14 @@ class _Planner:
             self._steps[path] = FileVersions(path, now, merged)
 
     def _doubt_as_heir(self, file: FileVersions, now: FileState) -> str | None:
-        """Why it may be all that is left of an ignored file. One that was only edited is not."""
+        """Why it may be all that is left of a lost file. One that was only edited is not."""
         origin = self._record.heirs.get(file.path)
         if not origin or not now.content or own_status(origin) or file.path in self._record.moves:
             return None
         old, new = (set((each.content or b"").split()) for each in (file.before, now))
         if old and 2 * len(old & new) >= min(len(old), len(new)):
             return None
-        return f"It may hold what was in the ignored {origin}, which is gone"
+        return f"It may hold what was in {origin}, which is gone and was not kept"
 
     def _leave(self, path: Path, message: str, advice: str | None = None) -> None:
         self._notes[path] = Diagnostic("FILE_LEFT", "warning", message, str(path)).advising(advice)

@@ -28,7 +28,7 @@ class Surroundings(msgspec.Struct):
     moves: dict[str, Move] = {}
     """The files whose content was elsewhere before the turn."""
     vanished: list[str] = []
-    """The ignored files that are gone, and that no move explains."""
+    """The ignored or too large files that are gone, and that no move explains."""
     heirs: dict[str, str] = {}
     """The files that commands had written when one of those went, each with that one. A command
     may have moved it there and rewritten it, which leaves no trace."""

@@ -32,7 +32,7 @@ class Comparison:
     def __init__(self, turn: AgentTurn, marks: Mapping[str, FileMark], tops: Iterable[str]) -> None:
         self._turn = turn
         self._baseline = turn.baseline
-        self._marks = marks
+        self.marks = marks
         self._tops = {*tops, *filter(os.path.isdir, turn.baseline.heads)}
         self._histories: dict[Path, HeadHistory] = {}
         self._kept_by_git: set[Path] = set()
@@ -52,7 +52,7 @@ class Comparison:
 
     def before(self, paths: Collection[Path]) -> dict[Path, FileState]:
         """What the agent started from. After a switch or a pull, that is what git brought."""
-        marked = {path: self._marked_state(path) for path in paths if str(path) in self._marks}
+        marked = {path: self._marked_state(path) for path in paths if str(path) in self.marks}
         unmarked = [path for path in paths if path not in marked]
         clean = self.committed({path: self._starting_commit(path) for path in unmarked})
         clean |= self._as_at_baseline({p: s for p, s in clean.items() if self.head_moved(p)})
@@ -74,7 +74,7 @@ class Comparison:
         return self._kept_by_git | {
             path
             for path in self._differing_between_heads(now)
-            if str(path) not in self._marks
+            if str(path) not in self.marks
             and (not (own := self._history_of(path).committed.get(path)) or own.start)
         }
 
@@ -93,7 +93,7 @@ class Comparison:
         if not (then and later):
             return set()
         names = {name for name, _ in then.line_ends.items() ^ later.line_ends.items()}
-        names = {name for name in names if name in then.files and name not in self._marks}
+        names = {name for name in names if name in then.files and name not in self.marks}
         return set(map(Path, names)).difference(self._differing_between_heads(now) if names else ())
 
     def committed(
@@ -130,11 +130,11 @@ class Comparison:
         names = {
             name
             for name, mark in now.marks.items()
-            if name not in self._marks or not mark.state.same_as(self._marks[name].state)
+            if name not in self.marks or not mark.state.same_as(self.marks[name].state)
         }
-        for name in self._marks.keys() - now.marks.keys():
+        for name in self.marks.keys() - now.marks.keys():
             status = own_status(name)
-            if status is None or signature_of(status) != self._marks[name].signature:
+            if status is None or signature_of(status) != self.marks[name].signature:
                 names.add(name)
         paths = set(map(Path, names)) | self._converted_anew(now)
         for top in now.baseline.heads:
@@ -156,7 +156,7 @@ class Comparison:
 
     def _changed_among(self, paths: list[Path], now: DirtyFiles) -> Iterator[FileVersions]:
         before = self.before(paths)
-        moved = [p for p in paths if str(p) not in self._marks and self.head_moved(p)]
+        moved = [p for p in paths if str(p) not in self.marks and self.head_moved(p)]
         at_baseline = before | self.committed({path: self._first_commit(path) for path in moved})
         after = {path: read_state(path) for path in paths}
         differing = [
@@ -165,8 +165,8 @@ class Comparison:
             if not (after[path].same_as(before[path]) or after[path].same_as(at_baseline[path]))
         ]
         clean = [path for path in differing if str(path) not in now.marks]
-        put_away = self._put_away([path for path in clean if str(path) in self._marks])
-        merged = self._merged_in([path for path in differing if str(path) not in self._marks])
+        put_away = self._put_away([path for path in clean if str(path) in self.marks])
+        merged = self._merged_in([path for path in differing if str(path) not in self.marks])
         for path in differing:
             if path in merged and merged[path].digest == after[path].digest:
                 log("%s skipped: a merge that is under way brought it", path)
@@ -207,12 +207,12 @@ class Comparison:
 
     def _held_unchanged(self, commits: Mapping[Path, str]) -> set[Path]:
         states = self.committed(commits)
-        return {path for path in commits if states[path].digest == self._marks[str(path)].digest}
+        return {path for path in commits if states[path].digest == self.marks[str(path)].digest}
 
     def _was_ignored(self, path: Path) -> bool:
         """Whether the baseline passed over the file or its folder. Ignored is not absent."""
         root = self._turn.root_of(path)
-        if not (self.inventory and str(root) in self._baseline.roots) or str(path) in self._marks:
+        if not (self.inventory and str(root) in self._baseline.roots) or str(path) in self.marks:
             return False
         folders = takewhile(lambda folder: folder != root, path.parents)
         ignored, closed = self.inventory.ignored, self.inventory.closed
@@ -238,10 +238,10 @@ class Comparison:
         return state._replace(mode=mode)
 
     def _marked_state(self, path: Path) -> FileState:
-        if str(path) not in self._marks:
+        if str(path) not in self.marks:
             return UNKNOWN
         with self._turn.journal.reading() as connection:
-            state = turn_files.with_content(connection, self._marks[str(path)].state)
+            state = turn_files.with_content(connection, self.marks[str(path)].state)
         # Its bytes went at the last stop, and it changed before a prompt had them read again.
         is_gone = state.content is None and not (state.is_absent or state.is_unread)
         return state._replace(guessed=is_gone)

@@ -40,9 +40,11 @@ def note_surroundings(turn: AgentTurn, comparison: Comparison, now: DirtyFiles) 
     # A later edit may hide where a file came from, so a move is never forgotten.
     noted.moves = {path: Move(move.origin) for path, move in noted.moves.items()}
     noted.moves.update(finder.moves(files))
-    removed = {p for p, how in unkept.items() if how == "removed" and p in then.ignored}
+    removed = {path for path, how in unkept.items() if how == "removed"}
+    too_large = (str(f.path) for f in files if f.after.is_absent and f.not_kept == "too large")
+    removed |= comparison.marks.keys() & too_large  # git has those that were committed.
     removed -= {*noted.vanished, *(move.origin for move in noted.moves.values())}
-    if vanished := sorted(path for path in removed if then.files[path].size):
+    if vanished := sorted(p for p in removed if p not in then.files or then.files[p].size):
         noted.vanished += vanished
         written = (str(file.path) for file in files if file.path not in reported)
         noted.heirs = dict.fromkeys(written, vanished[0]) | noted.heirs
