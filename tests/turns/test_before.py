@@ -325,3 +325,18 @@ def test_each_side_is_swapped_under_the_other_runners(project, turns, program):
     ended = turns.end().data
     assert (ended.follow_up, ended.tests.fail_without_change) == (None, 1)
     assert all(value in told(ended)["EXPECTATION_CHANGED"] for value in ("37", "53"))
+
+
+@pytest.mark.parametrize("is_broken", [True, False])
+@pytest.mark.parametrize("step", ["before.comparison.Comparison.sides", "check.audited"])
+def test_a_bug_of_ours_hides_no_failure_and_proves_nothing(
+    start, project, turns, monkeypatch, step, is_broken
+):
+    start()
+    # No input is known to cause a bug, so one is planted.
+    monkeypatch.setattr(f"workbench.checking.{step}", None)
+    turns.edit("post.py", FEE.replace("5 +", "6 +" if is_broken else "4 + 1 +"))
+    ended = turns.end()
+    assert "INTERNAL_ERROR" in codes(ended)
+    assert ended.data.verdict == ("failed" if is_broken else "unchecked")
+    assert ("test_heavy" in (ended.data.follow_up or "")) == is_broken

@@ -1,6 +1,7 @@
 """The one function that turns a change into a report with a verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +10,9 @@ from workbench.checking.auditing import audited
 from workbench.checking.change import HookResults, Source
 from workbench.checking.testing import TestResults, tested
 from workbench.checking.trailers import with_trailers
-from workbench.core.diagnostics import Diagnostic
+from workbench.core.bugs import internal_error
+from workbench.core.cancel import Cancelled
+from workbench.core.diagnostics import Diagnostic, ToolError
 from workbench.core.text import some
 from workbench.journal.records import (
     NOTICE_CODES,
@@ -22,7 +25,7 @@ from workbench.journal.records import (
 
 _SHOW_NO_FAILURE = frozenset(
     {"NO_EVIDENCE", "EVIDENCE_STALE", "CODE_NOT_COMPILED", "TESTS_NOT_OBSERVED"}
-    | {"UNTRUSTED", "STATE_UNAVAILABLE"}
+    | {"UNTRUSTED", "STATE_UNAVAILABLE", "INTERNAL_ERROR"}
 )
 """Errors that say that proof is lacking, and not that anything failed."""
 
@@ -59,15 +62,21 @@ def check(source: Source, *, execute: bool = True) -> Checked:
         if failed := [run for run in hooks.runs if run.is_blamed]:
             from workbench.checking.before.hook_blame import excuse_older_runs
 
-            found += excuse_older_runs(change, failed)
+            with _noting_bugs(tests.diagnostics):
+                found += excuse_older_runs(change, failed)
         files += change.to_prove
-        results = tested(change, execute=execute)
+        results = None
+        with _noting_bugs(tests.diagnostics):
+            results = tested(change, execute=execute)
+        # A run's record outlives a bug in what follows it, such as the comparison with before.
+        results = results or tested(change, execute=False)
         tests.add(results)
         if change.context.config.hooks.audit != "off":
-            audit = audited(change)
-            found += audit.data or ()
+            with _noting_bugs(tests.diagnostics):
+                audit = audited(change)
+                found += audit.data or ()
+                audit_gaps += audit.diagnostics
             found += (notice for each in results.lines for notice in each.notices())
-            audit_gaps += audit.diagnostics
     found += (AuditFinding.of(each) for each in tests.diagnostics if each.code in NOTICE_CODES)
     found = _with_comparison(found, tests)
     for change in (each for each in changes if each.context.config.hooks.audit != "off"):
@@ -82,6 +91,17 @@ def check(source: Source, *, execute: bool = True) -> Checked:
         notices=[each for each in found if each.code in NOTICE_CODES],
     )
     return Checked(report, hooks, tests, audit_gaps)
+
+
+@contextmanager
+def _noting_bugs(told: list[Diagnostic]) -> Iterator[None]:
+    """A bug in one step must not let an agent go whose failure another step has found."""
+    try:
+        yield
+    except (ToolError, Cancelled):
+        raise
+    except Exception as error:  # noqa: BLE001
+        told.append(internal_error(error).diagnostic)
 
 
 def _with_comparison(found: list[AuditFinding], tests: TestResults) -> list[AuditFinding]:

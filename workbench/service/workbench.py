@@ -11,6 +11,7 @@ import msgspec
 
 from workbench.core import overflow, wire
 from workbench.core.arguments import parse_arguments
+from workbench.core.bugs import internal_error as internal_error  # for the front ends
 from workbench.core.cancel import Cancelled, CancelToken, InFlight
 from workbench.core.config import Config
 from workbench.core.config_files import load_config, usable_roots
@@ -231,12 +232,3 @@ def _current_folder() -> Path:
     except FileNotFoundError:
         message = "The current folder no longer exists. Change to one that does."
         raise ToolError(Fault.PATH_NOT_FOUND, message) from None
-
-
-def internal_error(error: Exception) -> ToolError:
-    import traceback
-
-    saved = overflow.save_full_output(printable(traceback.format_exc()))
-    remedy = f"Please report it with the traceback in {saved}." if saved else "Please report it."
-    message = f"A bug in workbench: {type(error).__name__}: {str(error)[:500]}. {remedy}"
-    return ToolError(Fault.INTERNAL_ERROR, message)
