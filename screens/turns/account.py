@@ -90,8 +90,9 @@ def _seen(review: Review) -> Iterator[Piece]:
     if files and all(file.is_undone for file in files):
         yield mark("undone", with_word=True)
     elif turns and (review.subject.scope == "prompt" or review.subject.is_of_tree):
-        if files or state_of(turns[-1]) != "proven":
-            yield mark(state_of(turns[-1]), with_word=True)
+        state = "waiting for permission" if review.is_waiting else state_of(turns[-1])
+        if files or state != "proven":
+            yield mark(state, with_word=True)
         yield from _checks(turns[-1]) if is_judged(turns[-1]) and turns[-1].kind != "edit" else ()
         if run := last_test_run(turns):
             yield (f"by the agent: {run.words}", "error" if run.has_failed else "")

@@ -1,7 +1,7 @@
 """The signs of a change's verdict. Only `proven` has a tick."""
 
 from workbench.screens.diff.listing import UNDONE
-from workbench.service.prompts import Prompt
+from workbench.service.prompts import Prompt, is_working
 from workbench.service.reviewing import TurnHeader
 
 _MARKS = {
@@ -12,6 +12,7 @@ _MARKS = {
     "unobserved": ("◐", "warning"),
     "undone": (UNDONE, "muted"),
     "working": ("▶", "info"),
+    "waiting for permission": ("▶", "error"),
     "interrupted": ("–", "muted"),
     "edit": ("±", "muted"),
     "no change": ("·", "muted"),
@@ -27,14 +28,14 @@ def state_of(turn: TurnHeader) -> str:
     if turn.kind == "edit":
         return "edit"
     if turn.status in ("open", "interrupted"):
-        return "working" if turn.status == "open" else "interrupted"
+        return "working" if is_working(turn) else "interrupted"
     return turn.verdict or ("failed" if turn.status == "failed" else "unchecked")
 
 
 def prompt_state(prompt: Prompt) -> str:
     state = state_of(prompt.last)
-    if state == "working":
-        return state if prompt.is_working else "interrupted"
+    if prompt.last.status == "open":
+        return state
     if prompt.is_undone:
         return "undone"
     has_files = any(turn.file_count for turn in prompt.turns)

@@ -122,6 +122,8 @@ def test_only_an_agent_that_needs_the_person_rings(project, monkeypatch):
         for words in ("cat waiting for permission", "dan asking: Which one?"):
             await user.sees(words, "#agents")
         assert len(rung) == 2
+        await user.press("n", "j")
+        await user.sees("waiting for permission", "#account")
 
     drive(project.root, flow)
 

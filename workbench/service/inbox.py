@@ -9,7 +9,7 @@ from workbench.core.tool import Context
 from workbench.journal import reviews, sessions
 from workbench.journal.calls import IDLE_SECONDS
 from workbench.journal.database import Journal
-from workbench.service.prompts import AgentKey, Prompt, unsettled
+from workbench.service.prompts import AgentKey, Prompt, is_working, unsettled
 from workbench.turns.tracking.agent_turn import session_root_key
 
 MAX_WAIT_SECONDS = 24 * 3600
@@ -57,7 +57,7 @@ def _agent(
     if waiting:
         return Agent(prompt, "waiting for permission", waiting, "waiting for permission")
     is_sent_back = turn.id in sent_back and time.time() - turn.active < IDLE_SECONDS
-    if is_sent_back or prompt.is_working:
+    if is_sent_back or is_working(turn):
         is_retry = turn.status == "failed" or (turn.retry and not is_sent_back)
         return Agent(prompt, "retrying" if is_retry else "working", turn.active)
     if not prompt.is_reviewed and (question := _question(turn.message or "")):

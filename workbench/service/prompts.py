@@ -57,10 +57,6 @@ class Prompt(NamedTuple):
         return f"{name}@{os.path.basename(turn.worktree)}" if turn.worktree else name
 
     @property
-    def is_working(self) -> bool:
-        return self.last.status == "open" and time.time() - self.last.active < IDLE_SECONDS
-
-    @property
     def is_unseen(self) -> bool:
         return not self.is_undone and bool(unseen_turn_ids([self]))
 
@@ -68,6 +64,10 @@ class Prompt(NamedTuple):
     def is_reviewed(self) -> bool:
         marks = [turn.reviewed for turn in self.turns if turn.file_count]
         return bool(marks) and all(marks)
+
+
+def is_working(turn: TurnHeader) -> bool:
+    return turn.status == "open" and time.time() - turn.active < IDLE_SECONDS
 
 
 def is_judged(turn: TurnHeader) -> bool:

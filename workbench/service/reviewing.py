@@ -18,7 +18,7 @@ from workbench.core.text import count
 from workbench.core.tool import Context
 from workbench.files.changes import changed_paths
 from workbench.files.file_state import read_state
-from workbench.journal import history, reviews, turn_files
+from workbench.journal import history, reviews, sessions, turn_files
 from workbench.journal.database import Journal
 from workbench.journal.records import (
     AuditFinding,
@@ -43,7 +43,7 @@ from workbench.service.review_files import (
 from workbench.service.workbench import Call, Workbench
 from workbench.turns.reviewing.own_checks import rerun_turn, run_on_changes
 from workbench.turns.reviewing.past_turns import known_turn, load_turn
-from workbench.turns.tracking.agent_turn import root_key
+from workbench.turns.tracking.agent_turn import root_key, session_root_key
 
 __all__ = [
     "AuditFinding",
@@ -88,6 +88,8 @@ class Review(NamedTuple):
     turns: list[Turn]
     """The latest that made the change, or the check of a tree that is still as it was then."""
     problems: list[Problem]
+    is_waiting: bool
+    """Whether the agent of its last turn waits for a permission."""
 
 
 class Reviewer:
@@ -124,7 +126,10 @@ class Reviewer:
             each.mention.path for each in problems if each.mention and each.severity != "info"
         }
         files = in_reading_order(context, files, flagged, unrun)
-        return Review(subject, files, turns, problems)
+        with context.resources.get(Journal).reading() as connection:
+            waiting = sessions.waiting_since(connection, session_root_key(context, "any name"))
+        is_waiting = any(t.status == "open" and waiting.get(t.session) for t in turns[-1:])
+        return Review(subject, files, turns, problems, is_waiting)
 
     def unseen(self, prompts: Sequence[Prompt], call: Call) -> Response[list[ReviewFile]]:
         subject = Subject("unseen", unseen_turn_ids(prompts))
