@@ -37,6 +37,33 @@ BODY = "a1B2c3" * 6
         ("sent Bearer {}", BODY),
         ("curl -u me:{} localhost", "hunter2"),
         ("mysql -u me -p{} shop", "hunter2"),
+        ("assert '{}' == ''", "ghp_a1B2c3a1...3a1B2c3a1B2c3"),
+        *(("use {}", start + BODY) for start in ("sb_secret_", "nvapi-", "dp.pt.", "figd_")),
+        ("postgres://me:{}@db/shop", "with/slash"),
+        ("git clone https://{}@host/shop", BODY),
+        ("me:{}@tcp(db:3306)/shop", "hunter"),
+        ("docker login -u me -p {} host", "hunter"),
+        ("sshpass -p {} ssh -p 22 host", "hunter"),
+        ("redis-cli -h db -a {} ping", "hunter"),
+        ('api_key: str | None = "{}"', "hunter"),
+        ('let token: &str = "{}";', "hunter"),
+        ("password = b'{}'", "hunter"),
+        ('password = """{}"""', "hunter"),
+        ("const token = `{}`", "hunter"),
+        ("password='{}'", "a`b"),
+        ("GET /a?X-Amz-Signature={}&b=1", BODY),
+        ("API_TOKEN ?= {}", "hunter"),
+        ("my password is {} for now", "hunter22"),
+        ("the API key is {}", BODY),
+        ("aws configure set aws_secret_access_key {}", f"{BODY}/a+b"),
+        ('setenv("API_TOKEN", "{}")', "hunter22"),
+        ("- name: DB_PASSWORD\n  value: {}\n", "hunter22"),
+        ('<add key="ApiKey" value="{}"/>', "hunter22"),
+        ("<password>{}</password>", "hunter22"),
+        ("ALTER USER me PASSWORD '{}';", "hunter22"),
+        ("Uid=me;Pwd={};", "hunter22"),
+        ("stripe_key = SecretStr('{}')", BODY),
+        ("\x1b[1mpassword\x1b[0m={}", "hunter22"),
         ("-----BEGIN RSA PRIVATE KEY-----{}-----END RSA PRIVATE KEY----- ok", f"\n{BODY}\n"),
     ],
 )
@@ -58,6 +85,11 @@ def test_a_secret_goes_and_the_rest_stays(text, secret):
         "GH_TOKEN=$TOKEN gh pr list",
         "docker login --password-stdin registry",
         "http://localhost:8000/a@b and git@host:me/shop.git",
+        "FAILED test_v2.py::test_token[utf8mb4-1]\ntests/test_oauth2.py::test_key tests/test_v2.py",
+        "unexpected token src/v2/app.js:3 for cache_key=user_12345 and monkey 12345abc",
+        "rotate the password tomorrow, and pass python3.11 --verbose",
+        'Give the token OAuth2Bearer a key sha256sum, with password="" and user="me"',
+        "mysql -h db -p shop && docker run -p 80:80 app",
         "the task-runner-of-the-whole-project-2 and sk-learn-is-a-long-package-name",
     ],
 )
@@ -82,7 +114,10 @@ def test_a_record_keeps_the_names_of_tests_and_files():
 
 @pytest.mark.parametrize(
     "piece",
-    ["a", "token=", "token=$", 'token=\\"', "token ", "://a:", "eyJ", "eyJ-", "sk-", "1meyJ", " "],
+    [
+        *("a", "token=", "token=$", 'token=\\"', "token ", "://a:", "eyJ", "eyJ-", "sk-", "1meyJ"),
+        *(" ", "key ", "key a", "key1", "a: a", ":@tcp(", "login -p ", "sk-.."),
+    ],
 )
 def test_a_long_run_of_one_piece_is_got_through(piece):
     assert masked(f"token: x {piece * 100_000}").startswith("token: [masked] ")

@@ -26,36 +26,54 @@ _TOKEN_FORMATS = {
     "AIza ya29. GOCSPX- pypi-Ag AGE-SECRET-KEY- hvs. ATATT": r"[\w=-]{24,}",
     "npm_ hf_ gsk_ xai- r8_ pplx- dop_v1_ shpat_ shpss_ lin_api_ ntn_ sbp_": r"[A-Za-z\d]{30,}",
     "dckr_pat_ sntrys_ sntryu_ glsa_ tskey- rubygems_ PMAK-": r"[\w=-]{24,}",
+    "sb_secret_ nvapi- dp.pt. dp.st. figd_ lsv2_ pcsk_ sq0atp- sq0csp- ops_eyJ": r"[\w=-]{24,}",
     "SG.": r"[\w-]{16,}+\.[\w-]{16,}",
     "eyJ": r"[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*",
 }
 """How each well-known kind of token starts, and what follows."""
+# Test runners shorten a long value in its middle, which leaves most of a token.
+_SHORTENED = r"[\w-]{0,40}+\.\.\.[\w-]{8,}"
 # The start of a word, also after an escaped line end, a URL's escape or a colour code.
 _BEFORE_TOKEN = r"(?:(?<![\w-])|(?<=\\[nt]|\[m)|(?<=%\w\w|[\[;]\dm)|(?<=[\[;]\d\dm))"
 
 _SECRET_PLACES = {
-    "://": r"://[^\s/:\"']*+:([^\s/\"']+)@",
+    "://": r"://(?:[^\s/:\"'[]*+:|(?=\w{20,}+@))([^\s/\"']+|(?!\d*+/)[^\s\"'@]{1,200}+)@",
+    "@tcp(": r":([^\s:\"']{1,200})@tcp\(",
     "private key": r"(?s)BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,9}-----((?:(?!-----).){1,16000})",
     "bearer ": r"(?i)\bbearer (?=[\w.~+/-]{0,40}\d|[\w.~+/-]{20})([\w.~+/=-]{8,})",
     "authorization": r"(?i)authorization\\?[\"']?[:=] ?\\?[\"']?(?:[a-z]{3,9} )?([\w.~+/=-]{8,})",
     "cookie: ": r"(?i)cookie: ([\w.-]++=[^\n\"']+)",
     "curl ": r" (?:-u ?|--user[ =])[\"']?[\w.@+-]{0,200}+:([^\s\"']+)",
     "mysql": r"\bmysql[^\n|;&]{0,200}? -p[\"']?([^\s\"']+)",
+    " -p ": r"\b(?:sshpass|login(?: [^\n|;&]{0,200}?)?) -p [\"']?([^\s\"'$]+)",
+    "redis-cli": r"\bredis-cli[^\n|;&]{0,200}? -a [\"']?([^\s\"'$]+)",
 }
 """By a sign in lower case, a pattern whose group is a secret."""
 
 _SECRET_WORDS = ("token", "secret", "password", "passwd", "passphrase", "credential", "credentials")
 _KEY_KINDS = ("api", "access", "secret", "private", "signing", "encryption", "master", "account")
 _SECRET_IF_QUALIFIED = ("pass", "pwd", "pat", "auth")
+_SECRET_IN_URL = ("key", "sig", "signature", "x-amz-signature", "x-goog-signature")
 _ABOUT_A_SECRET = (
     *("file", "path", "dir", "url", "uri", "name", "id", "type", "sock", "helper", "store"),
     *("ttl", "limit", "length", "count", "timeout", "enabled", "required"),
 )
-_NAME_SIGNS = (*_SECRET_WORDS, "key", "pass", "pwd", "_pat", "auth")
-_NAMING = r"""(?<![\w-])([\w-]++)(?:\\?["']?\]?[ \t]*+(:=|=>|=(?!=)|:(?!:))[ \t]*+| ++(?!-))"""
-_QUOTED = r"""\\"([^"\n]*?)\\"|"((?>(?:[^"\\\n]|\\.)+))|'([^'\n]++)"""
+_NAME_SIGNS = (*_SECRET_WORDS, "key", "sig", "pass", "pwd", "_pat", "auth")
+_ASSIGNING = r": ?[\w.&\[\]]{1,40}(?: \| \w{1,40})? = |[:?+]=|=>|=(?!=)|:(?!:)"
+_NAMING = rf"""(?<![\w-])([\w-]++)(?:\\?["']?\]?[ \t]*+({_ASSIGNING})[ \t]*+| ++(?!-))"""
+_QUOTED = (
+    r"""\\"([^"\n]*?)\\"|`([^`\n]++)|"""
+    r"""[bfr$]?(?:(?:"{3}|")((?>(?:[^"\\\n]|\\.)+))|(?:'{3}|')([^'\n]++))"""
+)
 # Not a variable, a placeholder, a call or a constant, as they stand in quoted source lines.
 _BARE = r"(?![$<{(]|[\w.]{1,99}+[(\[]|(?:None|null|nil|str|string|[Tt]rue|[Ff]alse)\b)"
+# In prose, markup and lists of pairs no sign says "is given", so the value must look like a secret.
+_LOOSE_NAME = r"(?i:(?:token|secret|password|passwd|pwd|(?<![a-z])key|apikey)s?)"
+_LOOSE_GAP = (
+    r"""(?:[ \t"'`*:=,>(]|\x1b\[[\d;]{0,20}m|\b(?:is|SecretStr)\b|\s{0,40}value\b){1,20}+"""
+)
+_NOT_CODE = r"(?![\w./-]{0,200}\.\w{1,4}\b|[a-zA-Z]{1,40}\d{1,3}[a-zA-Z]{3,40}(?![\w+/!@#%-]))"
+_RANDOM = r"(?=[a-zA-Z+/-]{0,40}\d)(?=\d{0,40}[a-zA-Z])[a-zA-Z\d+/!@#%-]{8}[\w+/!@#%=-]*"
 
 
 def masked(text: str, command: str = "") -> str:
@@ -83,14 +101,15 @@ def masked_of(text: str, known: list[str]) -> str:
 def _spans(text: str) -> Iterator[Span]:
     for starts, rest in _TOKEN_FORMATS.items():
         if present := [re.escape(start) for start in starts.split() if start in text]:
-            pattern = f"{_BEFORE_TOKEN}(?:{'|'.join(present)}){rest}"
+            pattern = f"{_BEFORE_TOKEN}(?:{'|'.join(present)})(?:{_SHORTENED}|{rest})"
             yield from (found.span() for found in re.finditer(pattern, text))
     lowered = text.lower()
     for sign, pattern in _SECRET_PLACES.items():
         if sign in lowered:
             yield from (found.span(1) for found in re.finditer(pattern, text))
-    if any(sign in lowered for sign in _NAME_SIGNS) and any(s in text for s in ("=", ":", "--")):
-        yield from _named_values(text)
+    if any(sign in lowered for sign in _NAME_SIGNS):
+        loose = re.finditer(f"{_LOOSE_NAME}{_LOOSE_GAP}{_NOT_CODE}({_RANDOM})", text)
+        yield from (*_named_values(text), *(found.span(1) for found in loose))
 
 
 def _named_values(text: str) -> Iterator[Span]:
@@ -102,7 +121,7 @@ def _named_values(text: str) -> Iterator[Span]:
         in_url = text[start - 1 : start] in ("?", "&")
         if start < done or not is_given:
             continue
-        if not (_is_secret_name(name[-100:]) or (in_url and name in ("key", "sig", "signature"))):
+        if not (_is_secret_name(name[-100:]) or (in_url and name.lower() in _SECRET_IN_URL)):
             continue
         bare = r"([^\s\"'&]++)" if in_url else r"([^\s\"']++)"
         value = re.compile(f"{_QUOTED}|{_BARE}{bare}").match(text, naming.end())
