@@ -6,60 +6,61 @@ from typing import Any
 
 import click
 
-from workbench.frontends.cli.oneshot import common_options, paging_options, path_argument
+from workbench.frontends.cli.oneshot import (
+    common_options,
+    paging_options,
+    path_argument,
+    tool_command,
+)
 from workbench.frontends.cli.running import run_tool
 
-family = click.Group()
 apply_option = click.option(
     "--apply", is_flag=True, help="Write the files. Without it, only show the patch."
 )
-
-
-@family.command("rewrite")
-@click.argument("pattern")
-@click.argument("replacement")
-@click.argument("paths", nargs=-1, type=click.Path(readable=False), metavar="[PATH]...")
-@click.option("-l", "--language", "--lang", metavar="NAME", help="Rewrite only this language.")
-@click.option("-g", "--glob", "globs", multiple=True, help="Include files; exclude with `!`.")
-@apply_option
-@common_options
-def rewrite(**options: Any) -> None:
-    """Replace code that matches a pattern, by its syntax.
-
-    $A is one node and $$$A any number, in PATTERN and REPLACEMENT alike.
-
-    \b
-    Examples:
-      workbench rewrite 'print($$$ARGS)' 'log.info($$$ARGS)' src
-      workbench rewrite -l rust '$VALUE.unwrap()' '$VALUE?' --apply
-    """
-    run_tool("rewrite", **options)
-
-
-@family.command("rename")
-@click.argument("name")
-@click.argument("new_name")
-@path_argument
-@click.option(
-    "--accept",
-    multiple=True,
-    metavar="PLACE",
-    help="Also rename the doubtful uses at a path:line, or in a file or folder; repeatable.",
+_REWRITE = tool_command(
+    "rewrite",
+    "Replace code that matches a pattern, by its syntax.\n\n"
+    "$A is one node and $$$A any number, in PATTERN and REPLACEMENT alike.",
+    click.argument("pattern"),
+    click.argument("replacement"),
+    click.argument("paths", nargs=-1, type=click.Path(readable=False), metavar="[PATH]..."),
+    click.option("-l", "--language", "--lang", metavar="NAME", help="Rewrite only this language."),
+    click.option("-g", "--glob", "globs", multiple=True, help="Include files; exclude with `!`."),
+    apply_option,
+    examples=[
+        "rewrite 'print($$$ARGS)' 'log.info($$$ARGS)' src",
+        "rewrite -l rust '$VALUE.unwrap()' '$VALUE?' --apply",
+    ],
 )
-@apply_option
-@common_options
-def rename(**options: Any) -> None:
-    """Rename a definition and every use that leads to it.
+_RENAME = tool_command(
+    "rename",
+    "Rename a definition and every use that leads to it.\n\n"
+    "PATH picks the definition where several have that name.",
+    click.argument("name"),
+    click.argument("new_name"),
+    path_argument,
+    click.option(
+        "--accept",
+        multiple=True,
+        metavar="PLACE",
+        help="Also rename the doubtful uses at a path:line, or in a file or folder; repeatable.",
+    ),
+    apply_option,
+    examples=[
+        "rename Cart.total sum_of",
+        "rename Cart.total sum_of --accept templates --accept shop/pay.py:12",
+        "rename parse parse_line src/reader.py --apply",
+    ],
+)
+_TURN_LOG = tool_command(
+    "turn_log",
+    "List the agents' turns, newest first.",
+    click.option("--session", help="Only the turns of this agent session."),
+    paging_options,
+    examples=["turn_log -n 5"],
+)
 
-    PATH picks the definition where several have that name.
-
-    \b
-    Examples:
-      workbench rename Cart.total sum_of
-      workbench rename Cart.total sum_of --accept templates --accept shop/pay.py:12
-      workbench rename parse parse_line src/reader.py --apply
-    """
-    run_tool("rename", **options)
+family = click.Group(commands=[_REWRITE, _RENAME, _TURN_LOG])
 
 
 @family.command("undo")
@@ -101,20 +102,6 @@ def note(place: str, **options: Any) -> None:
         raise click.UsageError("Give the place as PATH:LINE or PATH:LINE-LINE.")
     path, first, last = found.groups()
     run_tool("note", path=path, line=int(first), end_line=int(last or first), **options)
-
-
-@family.command("turn_log")
-@click.option("--session", help="Only the turns of this agent session.")
-@paging_options
-@common_options
-def turn_log(**options: Any) -> None:
-    """List the agents' turns, newest first.
-
-    \b
-    Example:
-      workbench turn_log -n 5
-    """
-    run_tool("turn_log", **options)
 
 
 @family.command("turn_diff")

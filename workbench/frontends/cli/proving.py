@@ -6,14 +6,22 @@ from typing import Any
 import click
 
 from workbench.core.roots import git_work_tree
-from workbench.frontends.cli.oneshot import common_options
+from workbench.frontends.cli.oneshot import common_options, tool_command
 from workbench.frontends.cli.output import write_bytes
 from workbench.frontends.cli.progress import ProgressBar
 from workbench.frontends.cli.running import finish, run_tool, show
 from workbench.service.registry import find_tool
 from workbench.service.workbench import Call, Workbench
 
-family = click.Group()
+_EVIDENCE = tool_command(
+    "evidence",
+    "Tell whether recorded test runs prove these files.\n\n"
+    'It runs nothing, and exits 0 only for the verdict "proven".',
+    click.argument("path", required=False, type=click.Path()),
+    examples=["evidence", "evidence services/api"],
+)
+
+family = click.Group(commands=[_EVIDENCE])
 
 
 @family.command("test")
@@ -59,22 +67,6 @@ def test(preview: bool, watch: bool, **options: Any) -> None:
     with Workbench(roots, journal_calls=False) as workbench:
         workbench.roots.resolve(options["path"], own_only=True)
         ChangeFeed(workbench).follow_with_tests(run)
-
-
-@family.command("evidence")
-@click.argument("path", required=False, type=click.Path())
-@common_options
-def evidence(**options: Any) -> None:
-    """Tell whether recorded test runs prove these files.
-
-    It runs nothing, and exits 0 only for the verdict "proven".
-
-    \b
-    Examples:
-      workbench evidence
-      workbench evidence services/api
-    """
-    run_tool("evidence", **options)
 
 
 @family.command("check")

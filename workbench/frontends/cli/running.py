@@ -26,6 +26,8 @@ def run_tool(
     **arguments: object,
 ) -> NoReturn:
     """Call a tool with a command's other options, print and exit. None leaves an argument out."""
+    if "preview" in arguments:
+        arguments["execute"] = not arguments.pop("preview")
     try:
         workbench = Workbench(roots, daemon="require" if daemon else "try", trust_all=trust)
     except ToolError as error:
