@@ -11,13 +11,13 @@ from workbench.checking.hooks.running import run_jobs
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.response import Record, Response
 from workbench.core.roots import canonical
-from workbench.core.tool import Context, Tool
+from workbench.core.tool import Context
 from workbench.files.file_state import read_state
 from workbench.journal.records import HookRun
 from workbench.turns import privacy
 from workbench.turns.notes import TakesNotes, deliver_notes, with_notes
 from workbench.turns.syntax import introduced_errors
-from workbench.turns.tracking.agent_turn import SessionParams, open_turn
+from workbench.turns.tracking.agent_turn import SessionParams, event_tool, open_turn
 from workbench.turns.tracking.outside_edits import note_outside_edit
 from workbench.turns.tracking.reported_edits import follow_into_worktree, report, versions_in_turn
 
@@ -66,7 +66,7 @@ def _edited(context: Context, params: EditParams) -> Response[Edited]:
     )
 
 
-FILE_EDITED = Tool(
+FILE_EDITED = event_tool(
     name="file_edited",
     description="Report an edit. Warns of the syntax errors that it introduced and runs the "
     "file's onEdit hooks, which inform and never block.",
@@ -74,8 +74,4 @@ FILE_EDITED = Tool(
     result=Edited,
     run=_edited,
     render=lambda result: wording.run_lines(result.runs),
-    lane="ordered",
-    read_only=False,
-    for_model=False,
-    despite_config=True,
 )

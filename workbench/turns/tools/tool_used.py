@@ -13,14 +13,14 @@ from workbench.core.masking import masked
 from workbench.core.response import Record, Response
 from workbench.core.roots import canonical
 from workbench.core.text import printable
-from workbench.core.tool import Context, Tool
+from workbench.core.tool import Context
 from workbench.core.worktrees import sibling_holding, sibling_work_trees
 from workbench.journal import sessions, turns
 from workbench.journal.calls import IDLE_SECONDS, MAX_REPORT_DELAY_SECONDS, ToolCall, insert_call
 from workbench.journal.quick_call import one_line
 from workbench.turns import privacy
 from workbench.turns.notes import TakesNotes, deliver_notes
-from workbench.turns.tracking.agent_turn import AgentTurn, SessionParams, open_turn
+from workbench.turns.tracking.agent_turn import AgentTurn, SessionParams, event_tool, open_turn
 
 MAX_OUTPUT_CHARACTERS = 4000
 MAX_COMMAND_CHARACTERS = 20_000
@@ -108,7 +108,7 @@ def _work_trees_named(turn: AgentTurn, words: list[str]) -> list[Path]:
     return sorted(tree for tree in trees if tree and (tree in roots.own or str(tree) not in taken))
 
 
-TOOL_USED = Tool(
+TOOL_USED = event_tool(
     name="tool_used",
     description="Report a call of one of the host's own tools. The journal lists it, and the "
     "changes that it brings to light count as this agent's.",
@@ -116,8 +116,4 @@ TOOL_USED = Tool(
     result=Noted,
     run=_used,
     render=lambda result: (),
-    lane="ordered",
-    read_only=False,
-    for_model=False,
-    despite_config=True,
 )

@@ -7,12 +7,18 @@ from typing import Annotated
 from msgspec import Meta
 
 from workbench.core.response import Record, Response
-from workbench.core.tool import Context, Tool
+from workbench.core.tool import Context
 from workbench.journal import sessions, turn_files, turns
 from workbench.journal.calls import IDLE_SECONDS
 from workbench.turns.notes import TakesNotes, deliver_notes
 from workbench.turns.privacy import kept_words
-from workbench.turns.tracking.agent_turn import AgentTurn, SessionParams, note_worktree, open_turn
+from workbench.turns.tracking.agent_turn import (
+    AgentTurn,
+    SessionParams,
+    event_tool,
+    note_worktree,
+    open_turn,
+)
 from workbench.turns.tracking.changes import attribute_changes, find_changes
 from workbench.turns.tracking.tree_snapshot import DirtyFiles, keep_baseline_contents, take_snapshot
 
@@ -111,7 +117,7 @@ def _close_interrupted(turn: AgentTurn, context: Context) -> DirtyFiles:
     return changes.snapshot
 
 
-TURN_BEGIN = Tool(
+TURN_BEGIN = event_tool(
     name="turn_begin",
     description="Start a turn when the user sends a prompt, but not for a follow-up. Files that "
     "change from now on belong to it, and the retry budget is reset.",
@@ -119,8 +125,4 @@ TURN_BEGIN = Tool(
     result=Begun,
     run=_begin,
     render=lambda result: (),
-    lane="ordered",
-    read_only=False,
-    for_model=False,
-    despite_config=True,
 )

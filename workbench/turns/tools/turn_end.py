@@ -12,7 +12,7 @@ from workbench.checking import wording
 from workbench.checking.check import check
 from workbench.core.rendering import Line, Span
 from workbench.core.response import Response
-from workbench.core.tool import Context, Tool
+from workbench.core.tool import Context
 from workbench.journal import sessions, surroundings, turn_files, turns
 from workbench.journal.database import DamagedJournalError
 from workbench.journal.records import CheckReport
@@ -20,7 +20,7 @@ from workbench.turns import privacy
 from workbench.turns.notes import TakesNotes, take_notes, with_notes
 from workbench.turns.stopping.prompt_source import PromptSource
 from workbench.turns.stopping.retries import Decision, audit_follow_up, decide, status_of
-from workbench.turns.tracking.agent_turn import AgentTurn, SessionParams, open_turn
+from workbench.turns.tracking.agent_turn import AgentTurn, SessionParams, event_tool, open_turn
 from workbench.turns.tracking.changes import TurnChanges, find_changes
 
 
@@ -140,7 +140,7 @@ def _render(result: Ended) -> Iterator[Line]:
     yield from wording.run_lines(result.runs)
 
 
-TURN_END = Tool(
+TURN_END = event_tool(
     name="turn_end",
     description="End the turn: run the onStop hooks on every file that it changed. Send a "
     "`followUp` to the agent, and call this again when it stops.",
@@ -148,8 +148,4 @@ TURN_END = Tool(
     result=Ended,
     run=_end,
     render=_render,
-    lane="ordered",
-    read_only=False,
-    for_model=False,
-    despite_config=True,
 )

@@ -4,6 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -12,13 +13,16 @@ from msgspec.structs import replace
 
 from workbench.core.diagnostics import Diagnostic, Fault, ToolError
 from workbench.core.text import printable
-from workbench.core.tool import Context, Params
+from workbench.core.tool import Context, Params, Tool
 from workbench.core.worktrees import main_checkout
 from workbench.journal import sessions, turns
 from workbench.journal.calls import IDLE_SECONDS
 from workbench.journal.database import DamagedJournalError, Journal, MemoryJournal
 from workbench.journal.sessions import TurnBaseline
 from workbench.journal.upkeep import latest_loss
+
+event_tool = partial(Tool, lane="ordered", read_only=False, for_model=False, despite_config=True)
+"""Declares a tool by which a host reports an event of its agent's turn."""
 
 
 class SessionParams(Params, kw_only=True):
