@@ -34,9 +34,7 @@ def state_of(turn: TurnHeader) -> str:
 
 def prompt_state(prompt: Prompt) -> str:
     state = state_of(prompt.last)
-    if prompt.last.status == "open":
-        return state
-    if prompt.is_undone:
+    if prompt.is_undone and prompt.last.status != "open":
         return "undone"
     has_files = any(turn.file_count for turn in prompt.turns)
     return "no change" if state == "proven" and not has_files else state

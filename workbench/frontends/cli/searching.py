@@ -4,12 +4,30 @@ from typing import Any, get_args
 
 import click
 
-from workbench.frontends.cli.oneshot import common_options, paging_options
+from workbench.frontends.cli.oneshot import common_options, paging_options, tool_command
 from workbench.frontends.cli.running import run_tool
 from workbench.search.structural.languages import LANGUAGES
 from workbench.search.structural.model import Strictness
 
-family = click.Group()
+_SCAN = tool_command(
+    "scan",
+    "Check code against ast-grep rules, or those of sgconfig.yml.\n\n"
+    "Exits 1 when a rule of severity `error` matches. Fixes are shown, never applied.",
+    click.argument("paths", nargs=-1, type=click.Path(readable=False), metavar="[PATH]..."),
+    click.option("-r", "--rule", type=click.Path(), help="Apply this rule file alone."),
+    click.option("--inline-rules", metavar="YAML", help="Apply these rules alone."),
+    click.option(
+        "-c", "--config", type=click.Path(), help="An sgconfig.yml. Default: the nearest."
+    ),
+    click.option("-g", "--glob", "globs", multiple=True, help="Include files; exclude with `!`."),
+    click.option("--timeout-ms", type=int, help="Give up after this long."),
+    paging_options,
+    tool="ast_grep",
+    examples=["scan", "scan --rule rules/no-console.yml src"],
+    command="scan",
+)
+
+family = click.Group(commands=[_SCAN])
 
 
 def _languages(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
@@ -51,28 +69,6 @@ def search(pattern: str, kind: bool, **options: Any) -> None:
     """
     options |= {"kind" if kind else "pattern": pattern}
     run_tool("ast_grep", **options)
-
-
-@family.command("scan")
-@click.argument("paths", nargs=-1, type=click.Path(readable=False), metavar="[PATH]...")
-@click.option("-r", "--rule", type=click.Path(), help="Apply this rule file alone.")
-@click.option("--inline-rules", metavar="YAML", help="Apply these rules alone.")
-@click.option("-c", "--config", type=click.Path(), help="An sgconfig.yml. Default: the nearest.")
-@click.option("-g", "--glob", "globs", multiple=True, help="Include files; exclude with `!`.")
-@click.option("--timeout-ms", type=int, help="Give up after this long.")
-@paging_options
-@common_options
-def scan(**options: Any) -> None:
-    """Check code against ast-grep rules, or those of sgconfig.yml.
-
-    Exits 1 when a rule of severity `error` matches. Fixes are shown, never applied.
-
-    \b
-    Examples:
-      workbench scan
-      workbench scan --rule rules/no-console.yml src
-    """
-    run_tool("ast_grep", command="scan", **options)
 
 
 @family.command("grep")
