@@ -52,6 +52,8 @@ class Change(NamedTuple):
     prompt: PromptFacts | None = None
     trailers: Sequence[str] = ()
     """The acceptances in its commits. A branch's count, and a prompt's are held against it."""
+    since: float = 0
+    """When it began, where no prompt tells. What was built before cannot hold it."""
 
     @property
     def facts(self) -> PromptFacts:

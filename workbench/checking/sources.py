@@ -28,8 +28,9 @@ class FilesSince:
         before: Mapping[Path, FileState],
         moved: Sequence[Path] = (),
         trailers: Sequence[str] = (),
+        since: float = 0,
     ) -> None:
-        self._context, self._before, self._trailers = context, before, trailers
+        self._context, self._before, self._trailers, self._since = context, before, trailers, since
         self._moved = moved
         """Submodules at another commit. They need evidence, but others wrote their files."""
 
@@ -44,7 +45,7 @@ class FilesSince:
 
     def changes(self) -> Sequence[Change]:
         files = [*self._before, *self._moved]
-        return [Change(self._context, self.versions(), files, trailers=self._trailers)]
+        return [Change(self._context, self.versions(), files, None, self._trailers, self._since)]
 
 
 def since_commit(context: Context, base: str | None = None) -> FilesSince:
@@ -63,7 +64,11 @@ def since_commit(context: Context, base: str | None = None) -> FilesSince:
         before.update(committed_states(each, since, [p for p in changed if not _is_repository(p)]))
         moved += (path for path in inner if path in changed)
     trailers = trailers_in(git, f"{commit}..HEAD") if base else ()
-    return FilesSince(context, dict(sorted(before.items())), moved, trailers)
+    times = [os.lstat(path).st_ctime for path in before if os.path.lexists(path)]
+    if base:  # git drops the fraction of a second.
+        log = git.attempt("log", "--no-show-signature", "--format=%at", f"{commit}..HEAD")
+        times += (int(time) + 1 for time in log.stdout.split())
+    return FilesSince(context, dict(sorted(before.items())), moved, trailers, min(times, default=0))
 
 
 def _with_submodules(git: Git) -> Iterator[tuple[Git, list[Path]]]:

@@ -32,7 +32,7 @@ class Comparison:
 
     def __init__(self, change: Change, found: FoundProjects, start: TurnStart) -> None:
         self._change, self._found, self._start, self._prompt = change, found, start, change.facts
-        self._trials = Trials(change.context, found, change.facts.started)
+        self._trials = Trials(change.context, found, change.facts.started or change.since)
         self.doubts: dict[Project, str] = {}
         """Why it is not known whose a project's failures are."""
 

@@ -40,7 +40,7 @@ def excuse_older_runs(change: Change, failed: Sequence[HookRun]) -> Iterator[Aud
     if not named:
         return
     tree = SourceTree(change.context, root)
-    mirror = Mirror(change.context, tree, change.facts.started)
+    mirror = Mirror(change.context, tree, change.facts.started or change.since)
     try:
         refuse_other_environment(change, mirror)
         earlier = _findings_before(change, mirror, Sides(change, tree), [run for run, _ in named])

@@ -21,7 +21,10 @@ MAX_BUILD_FILES = 5000
 SAME_MOMENT_SECONDS = 0.05
 
 _PACKAGE_FOLDERS = re.compile(r"node_modules|vendor|\.yarn|.*\.egg-info")
-_BUILDS = re.compile(r"dist|build|lib|out|cjs|esm?|gen|[._]*generated_*|\.nuxt|\.svelte-kit")
+_BUILDS = re.compile(
+    r"(?!target$|__pycache__|htmlcov|coverage)[^.].*|\.(generated|nuxt|svelte-kit)"
+)
+"""Generated code may have any name, but a hidden folder is mostly a tool's cache."""
 _CACHES = frozenset({"__pycache__", ".cache", ".vite", ".vite-temp", ".vitest", ".tmp"})
 _INTERPRETER = re.compile(r"(?:^|/)bin/(?:python|pypy|𝜋thon)[\d.t]*$")
 
@@ -81,7 +84,7 @@ class MirrorListing:
             inner = f"{name}/{entry.name}" if name else entry.name
             if entry.name in VERSION_CONTROL_FOLDERS or f"{entry.path}/".startswith(self._state):
                 continue
-            if kind == "package" and entry.name in _CACHES:
+            if kind != "source" and entry.name in _CACHES:
                 continue
             own_kind = kind if kind == "package" or not _holds_packages(entry) else "package"
             if own_kind != kind:
@@ -156,10 +159,12 @@ class MirrorListing:
 def _is_small_and_older(folder: Path, since: float) -> bool:
     """A build that was touched after the change began may hold the change."""
     try:
-        found = [each.lstat() for each in (folder, *islice(folder.rglob("*"), MAX_BUILD_FILES))]
+        paths = [folder, *islice(folder.rglob("*"), MAX_BUILD_FILES)]
+        touched = {p.parent for p in paths if p.name == "__pycache__"}  # An import is no change.
+        found = [p.lstat() for p in paths if p not in touched and "__pycache__" not in p.parts]
     except OSError:
         return False  # It is being built.
-    is_small = len(found) <= MAX_BUILD_FILES and sum(e.st_size for e in found) < MAX_IGNORED_BYTES
+    is_small = len(paths) <= MAX_BUILD_FILES and sum(e.st_size for e in found) < MAX_IGNORED_BYTES
     return is_small and all(each.st_ctime < since for each in found)
 
 
