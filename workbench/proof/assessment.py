@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from workbench.core.diagnostics import Fault, Severity
 from workbench.core.text import count, some
-from workbench.proof.findings import Finding, ProofCode, has_error
+from workbench.proof.findings import Finding, ProofCode, failure_mark, has_error
 from workbench.proof.harness import Harness, HarnessRun
 from workbench.proof.results import TestFailure
 
@@ -22,6 +22,7 @@ MAX_FINDINGS_WITH_OUTPUT = 3
 MAX_REPEATS_NAMED = 10
 
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_FOLDERS = re.compile(r"(?<![\w.])/(?:[^\s/]+/){2,}")  # They differ in the mirror.
 _MAKE_MOVES = r"(g?make\S*: (Entering|Leaving) directory .*\n?)*"
 _MAKE_DID_NOTHING = (
     rf"{_MAKE_MOVES}g?make\S*: (\S+ is up to date|Nothing to be done for \S+)\.\n?{_MAKE_MOVES}"
@@ -38,8 +39,12 @@ def ending(text: str) -> str:
 
 
 def beginning(text: str) -> str:
-    lines = [line.rstrip() for line in plain(text[:20_000]).strip().split("\n") if line.strip()]
-    return "\n".join(lines[:MAX_OUTPUT_LINES])[:MAX_MESSAGE_CHARACTERS]
+    """Where it is cut, a mark keeps it apart from a text that only begins alike."""
+    lines = [line.rstrip() for line in plain(text[:50_000]).strip().split("\n") if line.strip()]
+    whole, shown = "\n".join(lines), "\n".join(lines[:MAX_OUTPUT_LINES])[:MAX_MESSAGE_CHARACTERS]
+    if shown == whole:
+        return shown
+    return f"{shown}\n… (cut; mark {failure_mark(_FOLDERS.sub('', whole))})"
 
 
 def assess(run: HarnessRun, harness: Harness, spared: int, timeout: float) -> list[Finding]:

@@ -14,7 +14,9 @@ _ACCIDENTAL = re.compile(
     r"|(?<![\w.])(/private)?/(tmp|var/folders)/[^\s'\":]+"
     r"|(?<=[a-z]):\d+(:\d+)?|\bline \d+|\b(goroutine|pid|thread \S+) \(?\d+"
     r"|\b\d+(\.\d+)? ?[mµn]?s\b|\d{4}[-/]\d\d[-/]\d\d[T ][\d:.]+"  # times
+    r"|\n \+ +(where|and) .*"  # the names in pytest's explanation, which a refactoring changes
 )
+_CUT = re.compile(r"\n… \(cut; mark \w{12}\)")
 
 
 class ProofCode(StrEnum):
@@ -71,7 +73,8 @@ def fault_key(diagnostic: Diagnostic) -> str:
 
 def failure_mark(message: str) -> str:
     """The same for two failures that differ only in what changes from run to run."""
-    return combined([_ACCIDENTAL.sub("", masked(message))])[:12]
+    cut = _CUT.search(message)  # Its mark stands for the whole text.
+    return combined([_ACCIDENTAL.sub("", masked(message[cut.start() if cut else 0 :]))])[:12]
 
 
 def has_error(diagnostics: Iterable[Diagnostic]) -> bool:

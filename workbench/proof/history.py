@@ -12,10 +12,10 @@ from workbench.proof.binding import EvidenceBinding, signatures
 from workbench.proof.census import GapPolicy, acknowledge
 from workbench.proof.command import OwnCommand
 from workbench.proof.evidence import TESTS, AgedRun
-from workbench.proof.findings import Finding, ProofCode, failure_mark, fault_key
+from workbench.proof.findings import Finding, ProofCode, fault_key
 from workbench.proof.harness import Binding, CompleteRun, Harness
 from workbench.proof.records import HarnessRecord, RecordedRun, recorded_runs
-from workbench.proof.results import TestFailure, TurnStart
+from workbench.proof.results import TurnStart
 from workbench.proof.verdict import ProjectState, Verdict, judge, never_run
 
 MAX_RUNS_FOR_FLAKES = 10
@@ -224,13 +224,12 @@ class ProjectHistory:
         records = self.latest_records()
         return {test: self.absolute(path) for r in records for test, path in r.failed.items()}
 
-    def failed_alike_before(self, failure: TestFailure, time: float) -> bool:
-        """Whether its last failure before a time was the same, as far as the record tells."""
-        earlier = (
-            r.record for r in self.runs if r.started < time and failure.id in r.record.failed
-        )
-        mark = next(earlier, HarnessRecord()).failure_marks.get(failure.id)
-        return mark in (None, failure_mark(failure.message))
+    def failed_alike_before(self, test: str, time: float) -> bool:
+        """Whether a test's last failure before a time was like its newest, as far as is known."""
+        runs = [run for run in self.runs if test in run.record.failed]
+        marks = [(run.started, run.record.failure_marks.get(test, "")) for run in runs]
+        # Older records have no mark, or one without the place.
+        return marks[0][1].startswith(next((mark for at, mark in marks if at < time), ""))
 
     def failed_on_these_files(self) -> set[str]:
         """The ids of the tests that failed in a recent run like the newest, on the same bytes."""

@@ -120,7 +120,7 @@ def conclude(
 ) -> None:
     files = {result.id: result.path for result in run.results}
     record.failed = {f.id: harness.relative(files.get(f.id, f.path)) for f in run.failures}
-    record.failure_marks = {each.id: failure_mark(each.message) for each in run.failures}
+    record.failure_marks = {f.id: f"{failure_mark(f.message)}:{f.line}:" for f in run.failures}
     if run.units:
         _blame_units(record, [each for each in problems if each not in record.diagnostics])
     else:

@@ -63,7 +63,7 @@ class HarnessRecord(Record):
     failed: dict[str, str] = {}
     """The file of each failed test, by id."""
     failure_marks: dict[str, str] = {}
-    """How each of them failed, as `failure_mark` puts it."""
+    """How each of them failed, as `failure_mark` puts it, and at which line."""
     passed_by_file: dict[str, int] = {}
     """Includes the tests that were spared, and has 0 for a file in which none passed."""
     not_run: list[NotRun] = []

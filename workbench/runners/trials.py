@@ -99,7 +99,7 @@ class Trials:
         passed = {each.id for each in run.results if each.outcome == "passed"}
         return Trial(
             passed - {each.id for each in run.failures},
-            {f.id: replace(f, message=back(f.message)) for f in run.failures},
+            {f.id: replace(f, message=back(f.message), path=back(f.path)) for f in run.failures},
             [replace(each, path=back(each.path)) for each in run.gaps],
             [replace(each, message=back(each.message)) for each in problems],
         )

@@ -2,9 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from workbench.audit.failures import failed_names
@@ -22,7 +22,7 @@ from workbench.proof.mirror.listing import CannotTell
 from workbench.proof.project import Project
 from workbench.proof.results import ProjectRun, RunRequest, TestFailure, TurnStart
 from workbench.runners.table import FoundProjects
-from workbench.runners.trials import Trials
+from workbench.runners.trials import Trial, Trials
 
 _OF_THE_CENSUS = (ProofCode.TESTS_NOT_RUN, ProofCode.CODE_NOT_COMPILED)
 
@@ -69,16 +69,15 @@ class Comparison:
             self.doubts[project] = "the prompt names the test"
         recorded = history.faults_before(self._start)
         older = recorded.intersection(map(fault_key, errors))
-        for failure in failures:
-            if failure.id in recorded and history.failed_alike_before(failure, self._start.time):
-                older.add(failure.id)
+        again = recorded.intersection(each.id for each in failures)
+        older.update(test for test in again if history.failed_alike_before(test, self._start.time))
         failures = [each for each in failures if each.id not in older]
         errors = [each for each in errors if fault_key(each) not in older]
         try:
             if failures or errors:
                 older.update(self._fail_before_too(project, run, failures, errors))
         except CannotTell as error:
-            older.update(recorded.intersection(each.id for each in failures))
+            older.update(again)
             self.doubts[project] = str(error)
         if older >= {*(each.id for each in run.failures), *map(fault_key, errors)}:
             self.doubts.pop(project, None)
@@ -121,16 +120,32 @@ class Comparison:
         files.update(error.path for error in errors if error.path and os.path.isfile(error.path))
         # What keeps a runner from starting does so for any of its tests.
         files = files or set(sorted(project.harness.test_files() - self.sides.added)[:1])
-        selection = TestSelection("partial", files, ids=ids)
-        trial = self._trials.run(project, self.sides.before, selection, run.seconds)
-        for failure in failures:
-            then = trial.failures.get(failure.id)
-            if then and failure_mark(then.message) == failure_mark(failure.message):
-                yield failure.id
+        run_before = partial(self._trials.run, project, self.sides.before, seconds=run.seconds)
+        trial = run_before(selection := TestSelection("partial", files, ids=ids))
+        if not trial.passed | trial.failures.keys() >= set(ids):  # A move gives a test another id.
+            files |= {each.old_path for each in self.sides.touched if each.path in files}
+            trial = run_before(selection := TestSelection("partial", files))
+        second_trial, failing = cache(partial(run_before, selection)), {f.id for f in run.failures}
+        gone = [then for then in trial.failures.values() if then.id not in failing]
+        for now in (each for each in failures if each.id not in trial.passed):
+            befores = [trial.failures[now.id]] if now.id in trial.failures else gone
+            if any(self._is_alike(now, then, second_trial) for then in befores):
+                yield now.id
         earlier = set(map(_error_mark, trial.problems))
         yield from (fault_key(each) for each in errors if _error_mark(each) in earlier)
         if failures and trial.passed.isdisjoint(each.id for each in failures):
             self.doubts[project] = "the test does not pass on a copy of the earlier files either"
+
+    def _is_alike(self, now: TestFailure, then: TestFailure, second: Callable[[], Trial]) -> bool:
+        """Words in which two runs on the earlier files differ are random, and do not count."""
+        is_unedited = now.path == then.path and Path(now.path) not in self.sides.before
+        if is_unedited and now.line != then.line:
+            return False
+        if (mark := failure_mark(then.message)) == failure_mark(now.message):
+            return True
+        again = second().failures.get(then.id, then).message
+        steady = set(then.message.split()) & set(again.split())
+        return failure_mark(again) != mark and steady <= set(now.message.split())
 
     def _old_gaps(self, project: Project, run: ProjectRun) -> set[tuple[str, str]]:
         """Those of tests that the change left as they were, and that did not run before either."""

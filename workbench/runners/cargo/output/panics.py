@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.proof.assessment import beginning
 from workbench.runners.cargo.output.frames import project_path
 
 MAX_LINES = 20
-MAX_MESSAGE_CHARACTERS = 1500
 
 _PANIC = re.compile(
     r"^thread '.*?'(?: \(\d+\))? panicked at (?:'(.*)', )?(.+):(\d+):(\d+):?$", re.M
@@ -42,8 +42,7 @@ def read_failure(name: str, output: str, *bases: str | Path) -> Failure:
     else:
         text = output
     lines = [line for line in _BACKTRACE.sub("", text).split("\n") if line.strip()]
-    lines = lines[:MAX_LINES] if panics or "error[" in text else lines[-MAX_LINES:]
-    message = "\n".join(lines)[:MAX_MESSAGE_CHARACTERS]
+    message = beginning("\n".join(lines if panics or "error[" in text else lines[-MAX_LINES:]))
     if doctest := DOCTEST_NAME.fullmatch(name):
         # A doctest's panic counts lines in the generated program.
         return Failure(message, project_path(doctest[1], *bases), int(doctest[3]))

@@ -229,6 +229,8 @@ class Watcher:
                 result.update(_explanation(report), outcome=kind)
             elif report.passed and report.when == "call":
                 result["outcome"] = "passed"
+        elif report.failed and hasattr(report, "context"):  # A further subtest.
+            result["message"] += f"\n{_explanation(report)['message']}"
 
     def pytest_warning_recorded(self, warning_message: Any, nodeid: str) -> None:
         category = warning_message.category.__name__
@@ -266,11 +268,9 @@ def _explanation(report: Any) -> dict[str, object]:
     traceback = report.longreprtext
     errors = [line[1:].strip() for line in traceback.split("\n") if line.startswith("E ")]
     message = crash.message if crash else "\n".join(errors) or traceback[-MAX_TEXT_CHARACTERS:]
-    printed = "".join(
-        f"\n--- {title}\n{text[-MAX_TEXT_CHARACTERS // 4 :]}" for title, text in report.sections
-    )
+    printed = "".join(f"\n--- {title}\n{text[-1000:]}" for title, text in report.sections)
     return {
         "message": getattr(report, "workbench_hidden", message)[:MAX_TEXT_CHARACTERS],
-        "output": (traceback[-MAX_TEXT_CHARACTERS:] + printed)[-MAX_TEXT_CHARACTERS:],
+        "output": (traceback + printed)[-MAX_TEXT_CHARACTERS:],
         "places": getattr(report, "workbench_places", []),
     }

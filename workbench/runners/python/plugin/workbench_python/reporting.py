@@ -15,7 +15,7 @@ from . import lines
 from .paths import loaded_modules, private
 from .reach import Reach, ReachRecorder
 
-MAX_TEXT_CHARACTERS = 4000
+MAX_TEXT_CHARACTERS = 50_000
 BETWEEN_TESTS = "runs outside any test"
 HOOKS_FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 

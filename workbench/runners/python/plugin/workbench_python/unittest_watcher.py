@@ -176,6 +176,8 @@ class _Watch:
         if self.current:
             if self._result["outcome"] != "failed":
                 self._result = result
+            elif result["outcome"] == "failed":  # A further subtest makes it another failure.
+                self._result["message"] += result["message"]
         elif _is_load(case):
             path = self._reporter.real_path(
                 _file_of(case._testMethodName, result.get("output", ""))
