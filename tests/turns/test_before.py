@@ -340,3 +340,93 @@ def test_a_bug_of_ours_hides_no_failure_and_proves_nothing(
     assert "INTERNAL_ERROR" in codes(ended)
     assert ended.data.verdict == ("failed" if is_broken else "unchecked")
     assert ("test_heavy" in (ended.data.follow_up or "")) == is_broken
+
+
+ROWS = """\
+    for weight, fee in ((1, 0), (2, 9)):
+        with subtests.test(): assert post.fee(weight) == fee
+"""
+OTHERWISE = {
+    "far down": "def test_old(): raise OSError('row\\n' * 2000 + str(post.fee(2)))\n",
+    "at another line": "def test_old():\n    if post.fee(2) != 9: assert 0\n    assert 0\n",
+    "in another row": "def test_old(subtests):\n" + ROWS,
+}
+
+
+@pytest.mark.parametrize("how", OTHERWISE)
+def test_an_older_failure_is_no_cover_for_one_that_only_begins_alike(start, turns, workbench, how):
+    start({"test_old.py": "import post\n" + OTHERWISE[how]})
+    run(workbench)
+    turns.call("turn_begin")
+    turns.edit("post.py", FEE.replace("return", "return 0 if weight == 2 else"))
+    assert "test_old failed" in turns.end().data.follow_up
+
+
+def test_each_failed_row_of_a_unittest_is_in_its_message(project, workbench):
+    test = "import unittest\nclass T(unittest.TestCase):\n  def test_rows(self):\n"
+    rows = "    for n in (7, 8):\n      with self.subTest(): self.assertEqual(n, 0)\n"
+    write_all(project, {"test_a.py": test + rows})
+    (failure,) = run(workbench).data.failures
+    assert all(f"{n} != 0" in failure.message for n in (7, 8))
+
+
+def test_what_differs_by_chance_or_by_the_mirrors_place_is_the_same_failure(start, turns):
+    tests = """\
+import post, secrets
+def test_chance(): raise OSError(f"no schema x{secrets.token_urlsafe(8)} for {post.fee(2)}")
+def test_place(): raise OSError(f"{post.__file__} " * 50)
+"""
+    start({"test_old.py": tests})
+    turns.edit("post.py", FEE + "\n")
+    assert turns.end().data.follow_up is None
+    turns.call("turn_begin")
+    turns.edit("post.py", FEE.replace("return", "return 0 if weight == 2 else"))
+    assert "test_chance failed" in turns.end().data.follow_up
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"test_a.py": "import not_installed\ndef test_a(): pass\n"},
+        {"pytest.ini": "[pytest]\naddopts = -x\n", "test_a.py": OLD, "test_b.py": OLD},
+        {"Makefile": ".PHONY: test\ntest:\n\tpytest test_a.py\n\tpytest\n", "test_a.py": OLD},
+    ],
+)
+def test_the_tests_behind_an_older_failure_run_all_the_same(start, turns, files):
+    start(files)
+    turns.edit("post.py", FEE.replace("5", "6"))
+    assert "test_heavy failed" in turns.end().data.follow_up
+    turns.edit("post.py", FEE.replace("5", "2 + 3"))
+    ended = turns.end().data
+    assert (ended.follow_up, ended.verdict) == (None, "failed")
+    assert list(told(ended)) == ["OLDER_FAILURE"]
+
+
+def test_tests_that_an_older_failure_keeps_from_running_are_named(start, turns):
+    start({"pytest.ini": "[pytest]\naddopts = -x\n", "test_post.py": OLD + HEAVY.format(37)})
+    turns.edit("post.py", FEE + "\n")
+    assert "TESTS_NOT_RUN" in codes(turns.end())
+
+
+def test_a_branch_is_compared_with_the_generated_folders_from_before_it(start, project, workbench):
+    files = {".gitignore": ".venv\n__pycache__\nproto\n", "proto/rates.py": "", "test_old.py": OLD}
+    start(files | {"conftest.py": "import proto.rates\n"})
+    project.git("switch", "-qc", "work")
+    project.write("post.py", FEE + "\n")
+    project.commit()
+    assert "OLDER_FAILURE" in told(workbench.call("check", {"base": "main", "execute": True}).data)
+
+
+@pytest.mark.parametrize("how", ["moved", "another row before it", "its function renamed"])
+def test_an_older_failure_stays_older_under_another_name(start, project, turns, how):
+    rows = "import pytest, post\n@pytest.mark.parametrize('n', [[1]])\ndef test_rows(n):\n"
+    start({"test_old.py": rows + "    assert post.fee(*n) == 9\n"})
+    if how == "moved":
+        (project.root / "test_old.py").rename(project.root / "test_moved.py")
+    elif how == "another row before it":
+        edit(project, "test_old.py", "[[1]]", "[pytest.param([2], id='a'), [1]]")
+    else:
+        for name in ("post.py", "test_post.py", "test_old.py"):
+            edit(project, name, "fee(", "price(")
+    ended = turns.end().data
+    assert (ended.follow_up, "OLDER_FAILURE" in told(ended)) == (None, True)

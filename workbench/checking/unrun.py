@@ -15,6 +15,7 @@ from workbench.journal.turn_files import FileVersions
 from workbench.languages.sides import is_test_side
 from workbench.languages.statements import Statement, changed_statements, statements_in
 from workbench.languages.table import language_of
+from workbench.proof.census import behind_a_failure
 from workbench.proof.lines import MAX_WATCHED_FILES
 from workbench.proof.project import Project
 from workbench.proof.records import LinesRun
@@ -84,7 +85,8 @@ def _current_lines(project: Project) -> dict[str, list[LinesRun]]:
     """By file, from the runs of all its tests on the files as they are."""
     history, by_file = project.history, dict[str, list[LinesRun]]()
     for record in history.records:
-        if record.lines and record.is_complete and history.is_current(record):
+        is_cut = record.failed and behind_a_failure(record.not_run, has_steps=bool(record.command))
+        if record.lines and record.is_complete and not is_cut and history.is_current(record):
             for name, lines in record.lines.items():
                 by_file.setdefault(history.absolute(name), []).append(lines)
     return by_file

@@ -115,6 +115,12 @@ def acknowledge(gaps: Iterable[NotRun], policy: GapPolicy) -> list[NotRun]:
     return list(map(weighed, gaps))
 
 
+def behind_a_failure(gaps: Iterable[NotRun], *, has_steps: bool) -> list[NotRun]:
+    """Those that a failed run may not have come to. Any file may belong to a later step."""
+    reasons = (GapReason.UNREACHED, has_steps and GapReason.FILE_NOT_COLLECTED)
+    return [gap for gap in gaps if gap.reason in reasons]
+
+
 def blocking(gaps: list[NotRun], changed: Container[str]) -> list[NotRun]:
     """Make an error of each warning about a file that is being changed."""
     return [

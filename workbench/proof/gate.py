@@ -4,6 +4,7 @@ Errors send the agent back. What it cannot mend is a warning, which tells the us
 """
 
 import os
+import time
 from collections.abc import Callable, Iterator, Sequence, Set
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from msgspec.structs import replace
 from workbench.core.diagnostics import Diagnostic
 from workbench.core.text import count, some
 from workbench.proof.assessment import failure_findings
-from workbench.proof.census import GapReason, acknowledge, gap_findings
+from workbench.proof.census import GapReason, acknowledge, behind_a_failure, gap_findings
 from workbench.proof.evidence import FORMAT, TESTS
 from workbench.proof.findings import Finding, ProofCode, fault_key, has_error
 from workbench.proof.project import Project
@@ -20,6 +21,8 @@ from workbench.proof.report import distinct
 from workbench.proof.results import ProjectRun, RunRequest, TestFailure, TurnStart
 from workbench.proof.source_tree import SOURCE_SUFFIXES
 from workbench.proof.verdict import judge
+
+MAX_FURTHER_RUNS = 3
 
 
 class Blame(NamedTuple):
@@ -108,9 +111,10 @@ def _objections(
     if project.is_left_out:
         return []
     if lack := run.cannot_run or run.not_reached:
-        return [_unchecked(project, lack)]
-    old, old_gaps = blame(project, run) if run.failures or has_error(run.findings) else Blame()
-    if old_gaps:
+        message = f"The changes to {project.root.name} were not tested. {lack}"
+        return [Finding(ProofCode.PROJECT_NOT_RUN, "warning", message, str(project.root))]
+    run, (old, old_gaps) = _past_older_failures(project, run, changed, blame)
+    if old_gaps or (old and not project.harness.has_units):
         policy = project.history.policy = project.history.policy._replace(older=old_gaps)
         others = (each for each in run.findings if each.code != ProofCode.TESTS_NOT_RUN)
         gaps = gap_findings(acknowledge(run.not_run, policy), policy)
@@ -128,12 +132,38 @@ def _objections(
     change = "turn" if start.time else "change"
     older = [failure for failure in run.failures if failure.id in old]
     found += older_failures(project, older, f"failed before this {change} too")
+    if older and not has_error(found):
+        unrun = behind_a_failure(run.not_run, has_steps=bool(project.harness.own_command))
+        unrun = [replace(gap, severity="warning") for gap in unrun]
+        found += gap_findings(unrun, project.history.policy)
     for error in _errors(run.findings):
         lead = f"This was so before the {change} too. "
         words = {"message": lead + error.message, "plain": error.plain and lead + error.plain}
         is_old = fault_key(error) in old
         found.append(replace(error, severity="warning", **words) if is_old else error)
     return found
+
+
+def _past_older_failures(
+    project: Project, run: ProjectRun, changed: Set[str], blame: Blaming
+) -> tuple[ProjectRun, Blame]:
+    """Blame a run. Where older failures ended it early, add runs of the files behind them."""
+    old, old_gaps = blame(project, run) if run.failures or has_error(run.findings) else Blame()
+    command, last, tried = project.harness.own_command, run, frozenset[str]()
+    for _ in range(0 if command and command.runs_whole else MAX_FURTHER_RUNS):
+        gaps = behind_a_failure(last.not_run, has_steps=bool(command)) if last.failures else ()
+        files = frozenset(g.path for g in gaps).difference(project.history.last_failures().values())
+        if files == tried or not (files and old >= {each.id for each in last.failures}):
+            break
+        tried = files
+        last = project.run(RunRequest(files=files, asked_at=time.time(), changed=changed))
+        blamed = blame(project, last._replace(findings=()))
+        old, old_gaps = old | blamed.older, old_gaps | blamed.old_gaps
+        run = run._replace(
+            failures=list({each.id: each for each in (*run.failures, *last.failures)}.values()),
+            not_run=[*(gap for gap in run.not_run if gap.path not in files), *last.not_run],
+        )
+    return run, Blame(old, old_gaps)
 
 
 def older_failures(
@@ -182,11 +212,6 @@ def _not_compiled(diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:
         d for d in diagnostics if d.code == ProofCode.CODE_NOT_COMPILED and d.severity != "error"
     )
     return list(dict.fromkeys(replace(each, severity="warning") for each in told))
-
-
-def _unchecked(project: Project, lack: str) -> Finding:
-    message = f"The changes to {project.root.name} were not tested. {lack}"
-    return Finding(ProofCode.PROJECT_NOT_RUN, "warning", message, str(project.root))
 
 
 def _other_platforms(run: ProjectRun, changed: Set[str]) -> Iterator[Finding]:

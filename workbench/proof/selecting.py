@@ -26,7 +26,8 @@ def plan_for(history: ProjectHistory, request: RunRequest, *, is_companion: bool
     harness, command = history.harness, history.harness.own_command
     scope = Path(request.path or harness.root)
     is_asked = harness.root.is_relative_to(scope) or scope.is_relative_to(harness.root)
-    plan = _wanted(history, request) if is_asked or not is_companion else Plan(None)
+    is_left_alone = is_companion and (request.files or not is_asked)
+    plan = Plan(None) if is_left_alone else _wanted(history, request)
     if not (command and command.runs_whole) or (plan.selection is None and not is_companion):
         return plan
     is_whole = plan.selection and plan.selection.extent == "whole"
