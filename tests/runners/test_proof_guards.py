@@ -1,5 +1,6 @@
 """The rarer ways in which evidence could count when it should not, or blame a good change."""
 
+import json
 import shutil
 
 import pytest
@@ -284,3 +285,38 @@ def test_a_changed_test_for_another_platform_is_told_and_does_not_block(project,
     ended = turns.end()
     assert "another platform" in only(ended, "TESTS_NOT_RUN").message
     assert ended.data.follow_up is None
+
+
+def test_data_that_is_edited_and_restored_during_a_run_proves_nothing(project, workbench, home):
+    once = f"mkdir {home}/once && echo good > value.txt"
+    suite(project, f"{once}; grep good value.txt || exit 1; echo bad > value.txt")
+    project.write("value.txt", "bad\n")
+    assert run(workbench).data.verdict == "failed"
+
+
+@pytest.mark.parametrize("name", ["value.txt", "generated.py"])
+def test_what_every_run_writes_anew_with_the_same_bytes_is_no_edit(project, turns, home, name):
+    suite(project, f"echo >> {home}/runs; echo 1 > {name}", **{name: "1\n"})
+    for source, runs in (("a.py", 2), ("b.py", 3)):
+        turns.begin()
+        turns.edit(source)
+        assert (turns.end().data.verdict, len((home / "runs").read_text())) == ("proven", runs)
+
+
+@pytest.mark.needs("node")
+@pytest.mark.parametrize("script", ["jest --config gone.js", "not-installed"])
+def test_a_stale_script_of_a_package_whose_tests_the_root_runs_is_left_out(project, turns, script):
+    files = {
+        ".workbench.toml": "[tests]\ncompletion_gate = true\n",
+        "package.json": '{"scripts": {"test": "node --test"}}',
+        "inner/package.json": json.dumps({"scripts": {"test": script}}),
+        "inner/a.js": "",
+        "inner/a.test.js": "require('node:test')('a', () => { require('./a') });\n",
+    }
+    write_all(project, files)
+    project.commit()
+    project.cli("trust")
+    turns.begin()
+    turns.edit("inner/a.js", "exports.a = 1;\n")
+    response = turns.end()
+    assert (response.data.verdict, codes(response)) == ("proven", [])

@@ -44,6 +44,7 @@ class Project:
         """Every project of the tree, since one command may run several."""
         self._shared_answer: ProjectRun | None = None
         """What a command showed of this project when another project started it."""
+        self._cannot_run = False
 
     @cached_property
     def history(self) -> ProjectHistory:
@@ -59,10 +60,15 @@ class Project:
         return [p for p in self.peers if any(each in p.harness.candidates for each in commands)]
 
     @property
+    def _around(self) -> list["Project"]:
+        """The projects further out whose runner may take in its tests."""
+        outer = (each for each in self.peers if each.root in self.root.parents)
+        return [each for each in outer if self.harness.family in ("", each.harness.family)]
+
+    @property
     def is_left_out(self) -> bool:
         """A project around it runs its tests, or its folder's suite runs others."""
-        outer = (p for p in self.peers if p.root in self.root.parents and p.runner == self.runner)
-        if any(project.runs_tests_in(self.root) for project in outer):
+        if any(outer._runs_tests_of(self) for outer in self._around):
             return True
         suites = [each for each in self.harness.candidates if each.is_suite]
         return any(each.folder == self.root for each in suites) and not self.choose_command()
@@ -82,10 +88,15 @@ class Project:
     def depends_on(self, path: str) -> bool:
         return self.harness.depends_on(path, self.history.newest_binding)
 
-    def runs_tests_in(self, folder: Path) -> bool:
-        inside = f"{self.harness.relative(str(folder))}/"
-        record = self.history.last_unnarrowed
-        return record is not None and any(p.startswith(inside) for p in record.passed_by_file)
+    def _runs_tests_of(self, inner: "Project") -> bool:
+        """Under another runner that must be all of them, unless its own cannot start."""
+        inside, record = f"{self.harness.relative(str(inner.root))}/", self.history.last_unnarrowed
+        passes = record.passed_by_file if record else {}
+        ran = {self.history.absolute(p): n for p, n in passes.items() if p.startswith(inside)}
+        if not ran or inner.runner == self.runner or inner._cannot_run:
+            return bool(ran)
+        files = inner.harness.test_files()
+        return bool(files) and all(map(ran.get, files))
 
     def evidence(self, changed: Set[str]) -> Response[Verdict]:
         return self.history.verdict(changed)
@@ -134,7 +145,16 @@ class Project:
     def run(self, request: RunRequest) -> ProjectRun:
         """Run the tests and record the evidence. A fault here stops no other project."""
         try:
-            return self._run(request)
+            answer = self._run(request)
+            self._cannot_run = bool(answer.cannot_run)
+            for outer in self._around if answer.cannot_run and request.asked_at else ():
+                if not outer.history.runs:
+                    outer.run(request)  # Only a run shows whether it takes in these tests.
+            # A second run tells who wrote them. For a source, only a gate makes it unasked.
+            is_data = not any(path.endswith(self.harness.suffixes) for path in answer.restored)
+            if answer.restored and (request.asked_at or is_data):
+                return self._run(request)
+            return answer
         except ToolError as error:
             if error.diagnostic.code == Fault.TOOL_UNAVAILABLE:
                 return ProjectRun(cannot_run=error.diagnostic.message)

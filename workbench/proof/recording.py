@@ -36,11 +36,8 @@ def bind(
     own = harness.binding(record)
     binding = own or EvidenceBinding(harness, after, inputs, record.reads_unseen)
     files = binding.files()
-    written = [
-        path
-        for path in sorted({*files, *filter(binding.matters, before.below(harness.root))})
-        if _was_written(before, after, path, started, is_source=path.endswith(harness.suffixes))
-    ]
+    bound = sorted({*files, *filter(binding.matters, before.below(harness.root))})
+    written = [path for path in bound if _was_written(before, after, path, started)]
     _note_writes(record, written, history, run, before)
     record.files = {harness.relative(path): after.digest_at(path) for path in files}
     record.inputs = sorted(
@@ -74,15 +71,20 @@ def _note_writes(
     # The run that made a lockfile does not make it the tests' own.
     products = {p for p in last.products if os.path.basename(p) not in harness.shared_files}
     products.update(map(harness.relative, run.products))
+    # What two runs in a row have rewritten is the build's, though some runs may leave it alone.
+    habitual = {p for r in history.records for p in r.rewritten if p not in r.edited_during}
+    habitual.update(last.rewritten)
+    has_build_steps = run.units or harness.own_command or harness.suite.command
     built_ns = run.units.built_ns if run.units else None
     for path in written:
         relative, seen = harness.relative(path), after.seen(after.key(path))
         is_listed = before.lists(path) or (path.endswith(harness.suffixes) and after.lists(path))
         is_late = seen and built_ns and not after.lists(path) and seen.stamp.changed_ns > built_ns
-        if run.units and before.lists(path) and before.digest_at(path) == after.digest_at(path):
+        may_be_built = has_build_steps or not path.endswith(harness.suffixes)
+        if may_be_built and before.lists(path) and before.digest_at(path) == after.digest_at(path):
             record.rewritten.append(relative)
-            if relative in last.rewritten:
-                continue  # What every run rewrites is the build's.
+            if relative in habitual:
+                continue
         if is_late or (is_listed and relative not in products):
             record.edited_during.append(relative)
         elif not is_listed:
@@ -90,17 +92,14 @@ def _note_writes(
     record.products = sorted(path for path in products if os.path.exists(harness.root / path))
 
 
-def _was_written(
-    before: SourceTree, after: SourceTree, path: str, started: float, *, is_source: bool
-) -> bool:
+def _was_written(before: SourceTree, after: SourceTree, path: str, started: float) -> bool:
     old, new = before.files.get(before.key(path)), after.seen(after.key(path))
     if new is None:
         return old is not None
     if old is None:
         # An ignored file was not looked at before the run, so only its time can tell.
         return after.lists(path) or new.stamp.changed_ns >= started * 1e9
-    # An edit to a source that was undone may still have been tested.
-    return old.stamp != new.stamp if is_source else old.digest != new.digest
+    return old.stamp != new.stamp  # An edit that was undone may still have been tested.
 
 
 def written_snapshots(

@@ -78,7 +78,7 @@ class HarnessRecord(Record):
     reads_unseen: bool = False
     edited_during: list[str] = []
     rewritten: list[str] = []
-    """Sources that were written during the run and ended up as they began."""
+    """Files that were written during the run and ended up as they began."""
     products: list[str] = []
     """Files that the tests write."""
     command: str | None = None

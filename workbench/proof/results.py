@@ -116,3 +116,5 @@ class ProjectRun(NamedTuple):
     seconds: float = 0
     not_reached: str | None = None
     """The command failed in another project, and this says so."""
+    restored: Sequence[str] = ()
+    """The files whose writing voids the run, if they all ended as they began."""

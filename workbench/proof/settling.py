@@ -57,7 +57,7 @@ def settle(history: ProjectHistory, run: HarnessRun, plan: Plan, start: Start) -
         run = run._replace(reads_unseen=True)
 
     passed_by_file, not_run = _add_earlier(history, run, selection, earlier)
-    outcomes = Counter(result.outcome for result in run.results)
+    outcomes = Counter[str](result.outcome for result in run.results)
     spared = sum(passed_by_file.values()) - outcomes["passed"]
     outcomes = Counter(run.units.counts) if run.units else outcomes
     problems = assess(run, harness, spared, start.timeout)
@@ -102,6 +102,7 @@ def settle(history: ProjectHistory, run: HarnessRun, plan: Plan, start: Start) -
         findings=[*problems, *findings],
         seconds=run.finished.duration_ms / 1000,
         widened=() if is_delegated else selection.widened,
+        restored=record.edited_during if {*record.edited_during} <= {*record.rewritten} else (),
     )
 
 
