@@ -123,9 +123,6 @@ def _through_gate(change: Change, *, may_run: bool, gated: Sequence[Path] = ()) 
     from workbench.proof.results import TurnStart
     from workbench.runners.table import projects_to_run
 
-    if gated:  # It loads all of cargo's runner.
-        from workbench.runners.queries import is_gated
-
     context, unclaimed = change.context, set(map(str, change.to_prove))
     digests = {
         str(file.path): "" if file.before.is_absent else file.before.digest[:EVIDENCE_DIGITS]
@@ -140,8 +137,8 @@ def _through_gate(change: Change, *, may_run: bool, gated: Sequence[Path] = ()) 
     concerning = None if saw_failure else concerning
     results = TestResults()
     with projects_to_run(context, context.roots.project, concerning=concerning) as found:
-        for project in filter(is_gated, found.projects) if rewritten else ():
-            if any(map(project.depends_on, held)):
+        for project in found.projects if rewritten else ():
+            if project.harness.family == "cargo" and any(map(project.depends_on, held)):
                 renew(project, unclaimed, rewritten, time.time())
         before = Comparison(change, found, start)
         answers = list(consult(found.projects, set(unclaimed), start, asked_at, before.blame))
@@ -156,7 +153,7 @@ def _through_gate(change: Change, *, may_run: bool, gated: Sequence[Path] = ()) 
     for project, own, objections in answers:
         unclaimed -= own
         if held:
-            own = own & held if is_gated(project) else set()
+            own = own & held if project.harness.family == "cargo" else set()
             objections = [each for each in objections if own and each.severity == "error"]
         results.diagnostics += (each for each in objections if each not in results.diagnostics)
         if has_error(objections):

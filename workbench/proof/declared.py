@@ -4,7 +4,7 @@ import re
 
 import msgspec
 
-from workbench.languages.suites import DeclaredTest, TestReader, text_of
+from workbench.languages.suites import DeclaredTest, text_of
 
 _CLAIM = re.compile(r"\b(?:assert\w*|raises|expect)\b")
 
@@ -36,7 +36,3 @@ def source_test(test: DeclaredTest) -> SourceTest:
         test.has_computed_name,
         bool(_CLAIM.search(text_of(test.body))),
     )
-
-
-def source_tests(reader: TestReader, source: bytes) -> list[SourceTest]:
-    return [source_test(test) for test in reader.read(source).tests]

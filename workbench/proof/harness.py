@@ -14,7 +14,7 @@ from workbench.proof.census import GapPolicy, GapReason, NotRun
 from workbench.proof.command import OwnCommand, ShellStep, typed
 from workbench.proof.findings import Finding
 from workbench.proof.records import Extent, HarnessRecord
-from workbench.proof.results import TestFailure, TestOutcome, TestResult
+from workbench.proof.results import TestFailure, TestResult
 from workbench.proof.source_tree import SourceTree
 from workbench.proof.verdict import ProjectState, Terms
 
@@ -106,7 +106,7 @@ class UnitsRun(NamedTuple):
     record: HarnessRecord
     """With the extent, each unit's proof, and all the diagnostics."""
     commands: Sequence[str]
-    counts: Mapping[TestOutcome, int]
+    counts: Mapping[str, int]
     """The tests by outcome, also those whose names were lost."""
     built_ns: int | None
     """When its first build ended. Until then, the build may have written ignored sources."""
@@ -196,12 +196,6 @@ class Watch:
         return run
 
 
-def run_apart(nested: Sequence[Path], files_run: Set[str]) -> tuple[str, ...]:
-    """How the paths start in the nested projects that a run left to themselves."""
-    starts = (f"{folder}/" for folder in nested)
-    return tuple(start for start in starts if not any(p.startswith(start) for p in files_run))
-
-
 class Harness(ABC):
     """One runner in one project. Paths are absolute, and only `run_steps` runs its code."""
 
@@ -216,6 +210,8 @@ class Harness(ABC):
     """The names of lockfiles and settings that count in the folders around the project too."""
     stands_for_command = False
     """It has no tests of its own, and answers for a command that no other project does."""
+    nested: Sequence[Path] = ()
+    """The projects of its family inside this one."""
     sees_lines = False
     """Its watchers note which lines of the changed files run."""
     changed: Set[str] = frozenset()
@@ -255,12 +251,12 @@ class Harness(ABC):
         """The files as they were before the next run."""
         return SourceTree(self.context, self.root)
 
-    @abstractmethod
-    def toolchain(self) -> Toolchain: ...
+    def toolchain(self) -> Toolchain:
+        return Toolchain("")
 
-    @abstractmethod
     def test_files(self) -> Set[str]:
-        """The files that declare tests."""
+        """The files that declare tests, if that is known before a run."""
+        return set()
 
     def is_test_file(self, path: str) -> bool:
         """For a runner to override where `test_files` has much to read."""
@@ -274,6 +270,11 @@ class Harness(ABC):
     def inner(self) -> tuple[str, ...]:
         """How the paths start in the projects inside this one."""
         return tuple(f"{each}/" for each in self.tree.project_roots if self.root in each.parents)
+
+    def run_apart(self, files_run: Set[str]) -> tuple[str, ...]:
+        """How the paths start in the nested projects that a run left to themselves."""
+        starts = (f"{folder}/" for folder in self.nested)
+        return tuple(start for start in starts if not any(p.startswith(start) for p in files_run))
 
     def test_files_at(self, path: str | Path) -> set[str]:
         """Those in a file or a folder, nested projects aside."""

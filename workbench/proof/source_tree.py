@@ -28,7 +28,7 @@ SOURCE_SUFFIXES = tuple(suffix for each in PROJECT_MANIFESTS.values() for suffix
 _TOOL_FOLDERS = re.compile(
     r"/(node_modules|__pycache__|\.(tox|nox|hypothesis|pytest_cache|git)|htmlcov|[^/]+\.egg-info)(/|$)"
 )
-_TOOL_FOLDER_MARKS = ("/pyvenv.cfg", "/CACHEDIR.TAG", "/block-navigation.js")
+_TOOL_FOLDER_MARKS = ("/pyvenv.cfg", "/CACHEDIR.TAG", "/.rustc_info.json", "/block-navigation.js")
 _NOT_PROJECTS = TEST_DATA_FOLDERS | {"vendor", "third_party", "template", "templates"}
 _SUFFIXES = "|".join((*PROSE_SUFFIXES, *(suffix[1:] for suffix in SOURCE_SUFFIXES)))
 _NAMED_FILE = re.compile(rb"""["'`/]([\w*.-]{1,100}\.(?:%b))["'`?]""" % _SUFFIXES.encode())

@@ -1,12 +1,11 @@
 """A command that belongs to no project of a known runner. Its exit code is all there is."""
 
-from collections.abc import Set
 from pathlib import Path
 
 from workbench.core.config import SuiteConfig
 from workbench.core.tool import Context
 from workbench.proof.command import OwnCommand, ShellStep
-from workbench.proof.harness import Environment, Harness, TestSelection, Toolchain
+from workbench.proof.harness import Environment, Harness, TestSelection
 from workbench.proof.source_tree import SOURCE_SUFFIXES, SourceTree
 from workbench.runners.python.environment import activated, own_environment
 
@@ -15,9 +14,6 @@ class CommandHarness(Harness):
     """A command in any language, whose tests are not known until it has run."""
 
     suffixes = SOURCE_SUFFIXES
-
-    def test_files(self) -> Set[str]:
-        return set()
 
     def environment(self) -> Environment:
         """The virtual environment and the Node programs that are installed in or around it."""
@@ -41,9 +37,6 @@ class ExitCodeHarness(CommandHarness):
         self.runner = "command" if command.is_suite else program
         super().__init__(context, tree, command.folder, suite)
         self.candidates = [command]
-
-    def toolchain(self) -> Toolchain:
-        return Toolchain("")
 
     def plain_step(self, selection: TestSelection) -> ShellStep:
         return self.candidates[0].step

@@ -9,7 +9,7 @@ from workbench.journal.database import Journal
 from workbench.journal.test_runs import has_runs_below
 from workbench.proof.project import Project
 from workbench.proof.results import RunRequest, TestResult
-from workbench.runners.cargo.harness import CargoHarness, is_rust_file
+from workbench.runners.cargo.harness import is_rust_file
 from workbench.runners.cargo.pane import CargoDashboard, RunSummary, dashboard_of, step_of
 from workbench.runners.cargo.results import CargoStep, Counts, MemberTests, StepName
 from workbench.runners.python.harness import PythonHarness
@@ -32,11 +32,6 @@ __all__ = [
 def gated_files(changed: Iterable[Path]) -> list[Path]:
     """The files for which a runner's own `completion_gate` setting demands evidence."""
     return list(filter(is_rust_file, changed))
-
-
-def is_gated(project: Project) -> bool:
-    """Whether that evidence is this project's."""
-    return isinstance(project.harness, CargoHarness)
 
 
 def commands_to_show(context: Context) -> list[tuple[Path, str, str | None, str]]:

@@ -99,6 +99,9 @@ def _projects(
     context: Context, tree: SourceTree, suites: Sequence[tuple[Path, SuiteConfig]]
 ) -> tuple[list[Project], list[TestTask]]:
     found = list(_harnesses(context, tree))
+    for harness in found:
+        kin = (each.root for each in found if each.family == harness.family)
+        harness.nested = [root for root in kin if harness.root in root.parents]
     taken = {root for root, _ in suites}
     harnesses = [each for each in found if each.root not in taken]
     configured: list[Harness] = []

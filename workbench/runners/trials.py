@@ -36,14 +36,13 @@ class Trial(NamedTuple):
 
 class Trials:
     def __init__(self, context: Context, found: FoundProjects, since: float) -> None:
-        self.tree = found.tree
-        self.mirror = Mirror(context, found.tree, since, self._outside_environments(found.projects))
+        self.mirror = Mirror(context, found.tree, since, self._outside_environments(found))
 
-    def _outside_environments(self, projects: Sequence[Project]) -> Iterator[tuple[Path, str]]:
-        for project in projects:
+    def _outside_environments(self, found: FoundProjects) -> Iterator[tuple[Path, str]]:
+        for project in found.projects:
             environment = project.harness.environment().variables.get("VIRTUAL_ENV")
-            if environment and not Path(environment).is_relative_to(self.tree.root):
-                yield Path(environment).resolve(), self.tree.key(f"{project.root}/.venv")
+            if environment and not Path(environment).is_relative_to(found.tree.root):
+                yield Path(environment).resolve(), found.tree.key(f"{project.root}/.venv")
 
     def run(
         self,

@@ -33,7 +33,7 @@ HookFinding = tuple[str, str]
 def excuse_older_runs(change: Change, failed: Sequence[HookRun]) -> Iterator[AuditFinding]:
     """Mark each run whose findings the same hook has in the earlier files, and give a notice."""
     root = change.context.roots.project
-    named = [(run, _findings(run, run.output)) for run in failed if run.status == "failed"]
+    named = [(run, Counter(_places(run, run.output))) for run in failed if run.status == "failed"]
     named = [(run, found) for run, found in named if any(file for file, _ in found)]
     new_files = {str(file.path) for file in change.files if file.before.is_absent}
     named = [(run, found) for run, found in named if new_files.isdisjoint(f for f, _ in found)]
@@ -77,7 +77,8 @@ def _findings_before(
             for run in run_jobs(inside, {twin: [mirror.place(file) for file in files]}):
                 if run.status == "failed":
                     run.cwd, run.files = str(job.folder), [*map(mirror.as_the_users, run.files)]
-                    found[run.cwd, run.template] |= _findings(run, mirror.as_the_users(run.output))
+                    output = mirror.as_the_users(run.output)
+                    found[run.cwd, run.template] |= Counter(_places(run, output))
     return found
 
 
@@ -86,13 +87,10 @@ def _names(command: str, folder: Path) -> bool:
     return bool(re.search(rf"(?<![\w.}}]){re.escape(str(folder))}(?![\w.-])", spelt_out))
 
 
-def _findings(run: HookRun, output: str) -> Counter[HookFinding]:
-    return Counter(_named_places(run, [line.strip()[:1000] for line in output.split("\n")]))
-
-
-def _named_places(run: HookRun, lines: Sequence[str]) -> Iterator[HookFinding]:
+def _places(run: HookRun, output: str) -> Iterator[HookFinding]:
     """As linters print them: a place and its message on one line, or the file on a line above."""
     file = run.files[0] if len(run.files) == 1 else None
+    lines = [line.strip()[:1000] for line in output.split("\n")]
     for number, line in enumerate(lines):
         place = _PLACE.fullmatch(line)
         path = os.path.normpath(os.path.join(run.cwd, place[1].strip())) if place else ""

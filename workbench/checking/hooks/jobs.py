@@ -1,13 +1,14 @@
 """Sorting files into jobs: the same commands, run from the same folder."""
 
 import os
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Set
 from pathlib import Path
 from typing import NamedTuple
 
 from workbench.checking.hooks.config import Commands, first_match
 from workbench.checking.hooks.lookup import Lookup, Rule
 from workbench.core.log import log
+from workbench.core.roots import git_work_tree
 from workbench.files.manifests import PROJECT_MANIFESTS, PROJECT_MARKS
 from workbench.journal.records import HookName
 
@@ -47,17 +48,11 @@ def _group_folder(file: Path, rule: Rule, deleted: Set[Path]) -> Path | None:
     if chosen is False:
         return rule.project
     usual = [name for name, suffixes in PROJECT_MANIFESTS.items() if file.suffix in suffixes]
+    top = git_work_tree(file.parent) or "/"
     for names in ([chosen] if chosen else usual, PROJECT_MARKS):
-        for folder in _up_to_git_root(file):
+        for folder in (each for each in file.parents if each.is_relative_to(top)):
             if any(os.path.exists(folder / name) for name in names):
                 return folder
             if file in deleted and any(folder / name in deleted for name in names):
                 return None
     return file.parent
-
-
-def _up_to_git_root(file: Path) -> Iterator[Path]:
-    for folder in file.parents:
-        yield folder
-        if os.path.exists(folder / ".git"):
-            return

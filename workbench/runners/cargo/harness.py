@@ -133,9 +133,8 @@ class CargoHarness(Harness):
         return self.context.config.cargo.timeout_seconds or super().timeout()
 
     def gap_policy(self) -> GapPolicy:
-        config = self.context.config
-        accepted = config.cargo.acknowledged_gaps + config.tests.acknowledged_gaps
-        return GapPolicy(self.root, self.context.roots.project, accepted, _GAP_REMEDY)
+        policy, own = super().gap_policy(), self.context.config.cargo.acknowledged_gaps
+        return policy._replace(acknowledged=own + policy.acknowledged, remedy=_GAP_REMEDY)
 
     def binding(self, record: HarnessRecord) -> Binding | None:
         return next((CrateBinding(self, each) for each in of_members([record])), None)

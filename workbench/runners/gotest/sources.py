@@ -13,7 +13,7 @@ import msgspec
 from workbench.core.closure import closure
 from workbench.languages.go.modules import GoModules, package_folders
 from workbench.languages.go.suites import GoTestReader, is_test_file
-from workbench.proof.declared import SourceTest, source_tests
+from workbench.proof.declared import SourceTest, source_test
 from workbench.proof.named_paths import climbing_paths, existing, prose_in_named_folders
 from workbench.proof.source_tree import SourceTree
 
@@ -63,7 +63,7 @@ def _read(path: str, source: bytes) -> GoFile:
         embeds,
         climbing_paths(text),
         bool(re.search(r'(Read\w+|Open|Glob|HasSuffix|Ext)\(.*\.go"', text)),
-        source_tests(GoTestReader("go"), source) if has_tests else [],
+        list(map(source_test, GoTestReader("go").read(source).tests)) if has_tests else [],
         {match[1]: text.count("\n", 0, match.start()) + 1 for match in unused},
     )
 

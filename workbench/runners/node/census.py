@@ -7,7 +7,7 @@ import msgspec
 
 from workbench.languages.table import language_of
 from workbench.proof.census import GapReason, NotRun
-from workbench.proof.declared import SourceTest, source_tests
+from workbench.proof.declared import SourceTest, source_test
 from workbench.proof.harness import Harness
 from workbench.runners.node.report import TITLE_SEPARATOR, ReadResult
 
@@ -30,7 +30,7 @@ def read_tests(path: str, source: bytes) -> ScriptTests:
     reader = language.test_reader() if language else None
     found = _FRAMEWORK.search(source)
     name = b"".join(found.groups(b"")).decode() if found else ""
-    tests = source_tests(reader, source) if reader else []
+    tests = list(map(source_test, reader.read(source).tests)) if reader else []
     return ScriptTests(tests, _FRAMEWORK_NAMES.get(name, name) or None)
 
 

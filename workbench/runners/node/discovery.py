@@ -14,16 +14,14 @@ from workbench.runners.commands.tasks import package_tasks
 from workbench.runners.node.harness import (
     JestHarness,
     MochaHarness,
-    NodeHarness,
     NodeTestHarness,
     VitestHarness,
 )
 from workbench.runners.node.imports import SCRIPT_SUFFIXES
 
-_HARNESSES: dict[str, type[NodeHarness]] = {
+SUITE_HARNESSES: dict[str, type[Harness]] = {
     each.runner: each for each in (VitestHarness, JestHarness, MochaHarness, NodeTestHarness)
 }
-SUITE_HARNESSES: dict[str, type[Harness]] = dict(_HARNESSES)
 
 _RUNNER_CALL = re.compile(
     r"(?<![\w.:-])(?:(?P<vitest>vitest(?:\.mjs)?)|(?P<mocha>(?:_|ts-)?mocha(?:\.js)?)"
@@ -35,7 +33,7 @@ _DELEGATES = re.compile(r"\b(turbo|lerna|nx|lage|workspaces?)\b|\s(-r|-ws|--recu
 
 def node_projects(context: Context, tree: SourceTree) -> list[Harness]:
     """A package that names no runner of its own belongs to the project around it."""
-    harnesses: list[NodeHarness] = []
+    harnesses: list[Harness] = []
     manifests = {each: read_manifest(tree, each) for each in tree.folders_with("package.json")}
     scripts = {folder: _test_script(tree, folder) for folder in manifests}
     for folder, manifest in manifests.items():
@@ -49,10 +47,8 @@ def node_projects(context: Context, tree: SourceTree) -> list[Harness]:
         if not call and own_tests and not (inner and _DELEGATES.search(scripts[folder])):
             runner = _implied_runner(tree, folder, manifest, own_tests, around)
         if runner:
-            harnesses.append(_HARNESSES[runner](context, tree, folder))
-    for harness in harnesses:
-        harness.nested = [each.root for each in harnesses if harness.root in each.root.parents]
-    return list(harnesses)
+            harnesses.append(SUITE_HARNESSES[runner](context, tree, folder))
+    return harnesses
 
 
 def _test_script(tree: SourceTree, folder: Path) -> str:

@@ -8,7 +8,6 @@ import re
 from collections.abc import Sequence, Set
 from functools import cached_property
 from itertools import takewhile
-from pathlib import Path
 
 from workbench.commands.reading import simple_commands
 from workbench.core.process import find_program
@@ -52,8 +51,6 @@ class NodeHarness(Harness):
         *("yarn.lock", "bun.lock", "tsconfig.json", "tsconfig.base.json", "babel.config.js"),
         *(".env", ".env.test", ".npmrc", "turbo.json"),
     )
-    nested: Sequence[Path] = ()
-    """The packages inside this one that run their own tests."""
 
     @cached_property
     def _plain_call(self) -> ShellStep:
@@ -139,8 +136,7 @@ class NodeHarness(Harness):
         return f"./{self.relative(path)}"
 
     def watch(self, selection: TestSelection) -> Watch:
-        script = self._script_words
-        return NodeWatch(self, selection, self._declared, self._graph, self.nested, script)
+        return NodeWatch(self, selection, self._declared, self._graph, self._script_words)
 
 
 class VitestHarness(NodeHarness):

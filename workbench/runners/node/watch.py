@@ -16,7 +16,7 @@ from workbench.proof.assessment import beginning, ending
 from workbench.proof.census import GapReason, NotRun
 from workbench.proof.declared import SourceTest
 from workbench.proof.findings import Finding, ProofCode
-from workbench.proof.harness import Event, Harness, HarnessRun, TestSelection, Watch, run_apart
+from workbench.proof.harness import Event, Harness, HarnessRun, TestSelection, Watch
 from workbench.proof.lines import STARTED, UNSEEN, files_to_watch
 from workbench.proof.named_paths import prose_in_named_folders
 from workbench.proof.results import TestFailure, TestResult
@@ -88,12 +88,11 @@ class NodeWatch(Watch):
         selection: TestSelection,
         declared: Mapping[str, ScriptTests],
         graph: ImportGraph,
-        nested: Sequence[Path],
         script: Sequence[str],
     ) -> None:
         """`script` are the words of the command, which may name configs and setup files."""
         self._harness, self._selection, self._declared = harness, selection, declared
-        self._graph, self._nested, self._script = graph, nested, script
+        self._graph, self._script = graph, script
         only = named_files(harness.root, selection)
         skip = selection.skipped_files if only is None else harness.test_files() - set(only)
         self.orders = {"skip": sorted(skip), "only": only, "pattern": name_pattern(selection)}
@@ -257,7 +256,7 @@ class NodeWatch(Watch):
                 elsewhere = GapReason.FOCUSED, f"`.only` in {harness.relative(path)} leaves it out"
         for path, read in files.items():
             yield from gaps_in_run_file(harness, path, self._tests_in(path), read, elsewhere)
-        apart = run_apart(self._nested, files.keys())
+        apart = harness.run_apart(files.keys())
         scope = self._declared.keys() if chosen is None else self._declared.keys() & chosen
         detail = f"the config or the script of {harness.runner} leaves out its file"
         if has_failure and harness.own_command:

@@ -82,6 +82,7 @@ class PythonCensus:
         doubtful = (test for test in tests if test.id not in passes)
         self._seen_to_pass = self._names - {(t.path, t.name.partition("[")[0]) for t in doubtful}
         self._files = {test.path for test in tests}
+        self._ran_files = session.files_run().union(*(reach.unseen for reach in session.reaches))
 
     def of_collected(self, *, is_filtered: bool) -> Iterator[NotRun]:
         """`is_filtered` means that the caller asked for some to be left out."""
@@ -187,10 +188,6 @@ class PythonCensus:
     def _is_imported(self, path: str) -> bool:
         stem = os.path.basename(path.removesuffix("/__init__.py")).removesuffix(".py")
         return stem == "conftest" or path in self._ran_files or stem in self._imported_words
-
-    @cached_property
-    def _ran_files(self) -> set[str]:
-        return self._session.files_run().union(*(reach.unseen for reach in self._session.reaches))
 
     @cached_property
     def _imported_words(self) -> set[str]:

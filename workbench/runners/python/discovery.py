@@ -46,13 +46,11 @@ def python_projects(context: Context, tree: SourceTree) -> list[Harness]:
     # Settings without tests of their own may only serve the projects below them.
     configured = {folder for folder in folders if configures_pytest(tree.manifests, folder)}
     roots = {*tests, *(f for f in configured if not any(f in root.parents for root in tests))}
-    harnesses = []
+    harnesses: list[Harness] = []
     for root in sorted(roots):
         kind = DjangoHarness if root in sites else _runner_of(tree, root, tests.get(root, []))
         harnesses.append(kind(context, tree, root))
-    for harness in harnesses:
-        harness.nested = [root for root in roots if harness.root in root.parents]
-    return [*harnesses]
+    return harnesses
 
 
 def around(harnesses: Sequence[Harness], command: OwnCommand) -> Harness | None:

@@ -196,9 +196,6 @@ class PythonSession:
             read.update(*(opened for _, opened, _ in reach.tests.values()))
         return read
 
-    def files_written(self) -> set[str]:
-        return {path for reach in self.reaches for path in reach.written}
-
     def ran_code_unseen(self) -> bool:
         tests = (test for reach in self.reaches for test in reach.tests.values())
         return any(reach.blind for reach in self.reaches) or any(blind for _, _, blind in tests)

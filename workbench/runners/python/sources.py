@@ -2,12 +2,9 @@
 
 from collections.abc import Sequence, Set
 from functools import cached_property
-from pathlib import Path
 
 from msgspec.structs import replace
 
-from workbench.core.config import SuiteConfig
-from workbench.core.tool import Context
 from workbench.files import cache
 from workbench.files.digests import combined
 from workbench.languages.python.fingerprint import ModulePrint, fingerprint
@@ -21,7 +18,6 @@ from workbench.proof.harness import (
     Toolchain,
     everything,
 )
-from workbench.proof.source_tree import SourceTree
 from workbench.runners.python.affected import ReachOfChanges
 from workbench.runners.python.census import PythonTests, read_tests
 from workbench.runners.python.environment import activated, environment_of, python_toolchain
@@ -41,15 +37,8 @@ class PythonSources(Harness):
         "pdm.lock",
         ".python-version",
     )
-
-    def __init__(
-        self, context: Context, tree: SourceTree, root: Path, suite: SuiteConfig | None = None
-    ) -> None:
-        super().__init__(context, tree, root, suite)
-        self.nested: Sequence[Path] = ()
-        """The Python projects inside this one."""
-        self.new_reach: ReachRecord | None = None
-        self._toolchain: Toolchain | None = None
+    new_reach: ReachRecord | None = None
+    _toolchain: Toolchain | None = None
 
     def toolchain(self) -> Toolchain:
         if self._toolchain is None:

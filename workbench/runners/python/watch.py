@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from workbench.core.text import some
 from workbench.languages.python.fingerprint import ModulePrint
 from workbench.proof.census import NotRun
-from workbench.proof.harness import Event, HarnessRun, TestSelection, Watch, run_apart
+from workbench.proof.harness import Event, HarnessRun, TestSelection, Watch
 from workbench.proof.named_paths import prose_in_named_folders
 from workbench.proof.results import TestResult
 from workbench.runners.python.affected import idle_groups
@@ -105,7 +105,7 @@ class PythonWatch(Watch):
         imported = {n: file for reach in session.reaches for n, file in reach.installed.items()}
         built = {file for reach in session.reaches for file in reach.extensions}
         absent = None if session.results else _MISSING_MODULE.search(output)
-        read, written = session.files_read(), session.files_written()
+        read, written = session.files_read(), {p for each in session.reaches for p in each.written}
         endings = [each.rpartition("*")[2] for each in session.doctest_patterns]
         patterns = [
             f"{harness.root}/*{end}" for end in (*endings, *(NATIVE_SUFFIXES if built else ()))
@@ -143,6 +143,6 @@ class PythonWatch(Watch):
         census = PythonCensus(harness, session, declared, prints)
         yield from census.of_collected(is_filtered=bool(selection.filter))
         if not (selection.ids or selection.filter):
-            apart = run_apart(harness.nested, {test.path for test in session.tests.values()})
+            apart = harness.run_apart({test.path for test in session.tests.values()})
             scope = declared.keys() if selection.files is None else selection.files
             yield from census.of_sources({path for path in scope if not path.startswith(apart)})

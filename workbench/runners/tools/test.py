@@ -11,7 +11,7 @@ from workbench.core.response import Response
 from workbench.core.tool import Context, Params, Tool
 from workbench.proof.report import RunReport, preview, run_all
 from workbench.proof.results import RunRequest
-from workbench.runners.table import FoundProjects, projects_at, projects_to_run
+from workbench.runners.table import projects_to_run
 
 
 class TestArguments(Params, kw_only=True):
@@ -27,26 +27,21 @@ class TestArguments(Params, kw_only=True):
 
 
 def _test(context: Context, params: TestArguments) -> Response[RunReport]:
-    if not params.execute:
-        return _answer(projects_at(context, params.path, params.runner), params)
-    with projects_to_run(context, params.path, params.runner) as found:
-        return _answer(found, params)
-
-
-def _answer(found: FoundProjects, params: TestArguments) -> Response[RunReport]:
-    request = RunRequest(
-        params.affected,
-        params.failed,
-        params.filter,
-        params.ids,
-        str(found.scope),
-        params.timeout_seconds,
-        params.features,
-    )
-    if params.execute:
-        response = run_all(found.tree, found.projects, request, found.scope)
-    else:
-        response = preview(found.projects, request, found.scope)
+    to_lock = None if params.execute else set[str]()
+    with projects_to_run(context, params.path, params.runner, to_lock) as found:
+        request = RunRequest(
+            params.affected,
+            params.failed,
+            params.filter,
+            params.ids,
+            str(found.scope),
+            params.timeout_seconds,
+            params.features,
+        )
+        if params.execute:
+            response = run_all(found.tree, found.projects, request, found.scope)
+        else:
+            response = preview(found.projects, request, found.scope)
     response.diagnostics += found.notes
     return response
 

@@ -100,10 +100,6 @@ class CargoJob:
         self.proofs = {package.name: Proof() for package in packages}
 
     @property
-    def is_whole_workspace(self) -> bool:
-        return len(self.packages) == len(self.metadata.members)
-
-    @property
     def left_out(self) -> list[str]:
         return [package.name for package in self.metadata.members if package not in self.packages]
 
@@ -143,7 +139,7 @@ class CargoJob:
         self, verb: str, *flags: str, packages: Sequence[Package] = (), tail: Sequence[str] = ()
     ) -> list[str]:
         scope = ["--workspace"]
-        if packages or not self.is_whole_workspace:
+        if packages or self.left_out:
             scope = package_flags(each.name for each in packages or self.packages)
         locked = ["--locked"] if self.programs.is_locked else []
         options = [*self.features, *self.extra.placing, *self.extra.other, *locked, *OUTPUT_FLAGS]

@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from workbench.proof.census import GapReason
 from workbench.proof.findings import GRAVITY, ProofCode, has_error
 from workbench.proof.harness import HarnessRun, UnitsRun
-from workbench.proof.results import TestOutcome
 from workbench.proof.shared_run import NOTHING_STARTED
 from workbench.runners.cargo.census.uncompiled import member_build
 from workbench.runners.cargo.record import CargoRecord, failed_tests, is_failed_test
@@ -23,10 +22,10 @@ _LEFT_BY_FAILURE = re.compile(r"proptest-regressions|\.snap\.new$|\.pending-snap
 def harness_run(job: CargoJob) -> HarnessRun:
     report, seconds = job.report, time.time() - job.started
     job.findings.sort(key=lambda finding: GRAVITY[finding.severity])
-    is_all = job.is_whole_workspace or job.is_affected_part
+    is_all = not job.left_out or job.is_affected_part
     is_partial = job.is_narrowed or not is_all or bool(job.extra.harness or job.extra.selectors)
     record = CargoRecord(
-        extent="partial" if is_partial else "whole" if job.is_whole_workspace else "affected",
+        extent="partial" if is_partial else "affected" if job.left_out else "whole",
         summary=job.summary,
         duration_ms=round(seconds * 1000),
         report=report,
@@ -42,11 +41,7 @@ def harness_run(job: CargoJob) -> HarnessRun:
         },
         builds=dict(_builds(job)),
     )
-    counts: dict[TestOutcome, int] = {
-        "passed": report.passed,
-        "failed": report.failed,
-        "skipped": report.ignored,
-    }
+    counts = {"passed": report.passed, "failed": report.failed, "skipped": report.ignored}
     exit_code = 101 if has_error(job.findings) else 0
     return HarnessRun(
         "; ".join(job.commands),

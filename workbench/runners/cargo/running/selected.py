@@ -56,7 +56,7 @@ def select(job: CargoJob, selection: TestSelection) -> None:
 def select_part(job: CargoJob, names: Collection[str]) -> None:
     """Select some members to stand for the workspace."""
     job.select([each for each in job.metadata.members if each.name in names] or job.packages)
-    job.is_affected_part = not job.is_whole_workspace
+    job.is_affected_part = bool(job.left_out)
 
 
 def lacking_evidence(job: CargoJob, changed: Set[str] = frozenset()) -> set[str]:

@@ -53,25 +53,22 @@ def _checkpoint(context: Context, params: TddParams) -> Response[Checkpoint]:
     for path in sorted(production):
         owner = layout.owner(path)
         if owner and owner.name and tested.isdisjoint(layout.affected([path])):
-            untested.setdefault(owner.name, []).append(path)
-
-    def absolute(paths: set[str] | list[str]) -> list[str]:
-        return sorted(os.path.normpath(root / path) for path in paths)
-
+            untested.setdefault(owner.name, []).append(files.absolute(path))
     findings = [
         Finding(
             Code.NO_TEST_CHANGE,
             "warning",
-            f"{some(paths)} changed, and no test did in {name} or a member that uses it. "
-            "Add or change a test that fails without the change.",
-            absolute(paths)[0],
+            f"{some(map(files.key, paths))} changed, and no test did in {name} or a member that "
+            "uses it. Add or change a test that fails without the change.",
+            paths[0],
             package=name,
-            files=tuple(absolute(paths)),
+            files=tuple(paths),
         )
         for name, paths in untested.items()
     ]
-    lacking = absolute([path for paths in untested.values() for path in paths])
-    result = Checkpoint(str(root), absolute(production), absolute(tests), lacking)
+    lacking = sorted(path for paths in untested.values() for path in paths)
+    code, of_tests = (sorted(map(files.absolute, paths)) for paths in (production, tests))
+    result = Checkpoint(str(root), code, of_tests, lacking)
     summary = (
         f"{count(len(production), 'production file')} changed, {len(lacking)} without a test change"
     )

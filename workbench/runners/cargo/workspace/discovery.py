@@ -8,7 +8,7 @@ from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.roots import canonical
 from workbench.core.tool import Context
 from workbench.core.untyped_data import table
-from workbench.files.walk import Listing, walk
+from workbench.files.walk import walk
 from workbench.proof.inert import TEST_DATA_FOLDERS
 from workbench.runners.cargo.workspace.manifest import parse_toml, read_text, strings
 
@@ -51,16 +51,10 @@ def workspace_of(package: Path) -> Path:
     return package
 
 
-def build_folders(listing: Listing) -> tuple[str, ...]:
-    """Target folders and other caches that no ignore file hides, each ending in a slash."""
-    marked = (path for path in listing.files if path.endswith(_FOREIGN_MARKS))
-    return tuple({os.path.join(os.path.dirname(path), "") for path in marked})
-
-
 def packages_below(context: Context, root: Path, folder: Path) -> list[Path]:
     """Folders with a manifest, but for test data, vendored crates and build output."""
     listing = walk(root, folder, cancel=context.cancel)
-    built = build_folders(listing)
+    built = tuple(f"{os.path.dirname(p)}/" for p in listing.files if p.endswith(_FOREIGN_MARKS))
     found = (Path(p).parent for p in listing.files if p.endswith(f"/{MANIFEST}"))
     return sorted(
         package
@@ -83,7 +77,8 @@ def locate(context: Context, path: str | None, hints: Iterable[str] = ()) -> Pat
     scope = context.roots.resolve(path, own_only=True)
     if package := nearest_package(scope.path, scope.root):
         return package
-    below = _outermost(workspaces_below(context, scope.root, scope.path))
+    every = set(workspaces_below(context, scope.root, scope.path))
+    below = sorted(each for each in every if every.isdisjoint(each.parents))
     named = [canonical(hint, context.roots.cwd) for hint in hints]
     below = [each for each in below if any(file.is_relative_to(each) for file in named)] or below
     if len(below) == 1:
@@ -100,8 +95,3 @@ def locate(context: Context, path: str | None, hints: Iterable[str] = ()) -> Pat
         "Pass the `path` of a cargo workspace, or start workbench in one."
     )
     raise ToolError(Fault.PATH_NOT_FOUND, message, path=str(scope.path))
-
-
-def _outermost(folders: Iterable[Path]) -> list[Path]:
-    known = set(folders)
-    return sorted(folder for folder in known if known.isdisjoint(folder.parents))

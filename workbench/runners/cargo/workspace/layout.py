@@ -38,7 +38,9 @@ def crates_of(metadata: Metadata) -> list[Crate]:
 
     crates = {}
     patched = {name: relative(path) for name, path in _patched_crates(metadata.root)}
-    needs = _locked_needs(metadata.root) if patched else {}
+    needs: dict[str, set[str]] = {}
+    for (name, _), names in locked_packages(metadata.root).items() if patched else ():
+        needs.setdefault(name, set()).update(names)
     for package in metadata.members:
         folder = relative(package.folder)
         uses = {relative(each.path) for each in package.dependencies if each.path}
@@ -63,13 +65,6 @@ def _patched_crates(root: Path) -> Iterator[tuple[str, Path]]:
     yield from by_path(patches(read_toml(root / MANIFEST)), root)
     for file in config_files(root):
         yield from by_path(patches(read_toml(file)), file.parent.parent)
-
-
-def _locked_needs(root: Path) -> dict[str, set[str]]:
-    needs: dict[str, set[str]] = {}
-    for (name, _), names in locked_packages(root).items():
-        needs.setdefault(name, set()).update(names)
-    return needs
 
 
 class CrateGraph:

@@ -44,10 +44,6 @@ class ToolchainChoice(msgspec.Struct, frozen=True):
         """The project names a folder of programs, so only a run that was asked for may use it."""
         return self.source == "file" and os.path.isabs(self.name or "")
 
-    @property
-    def missing(self) -> bool:
-        return self.source != "PATH" and self.folder is None
-
     def identity(self) -> str:
         """Changes when the compiler does, also by `rustup update`."""
         rustc = self.folder / "bin" / "rustc" if self.folder else find_program("rustc")
@@ -144,7 +140,7 @@ def problems(choice: ToolchainChoice) -> list[Finding]:
     if declared and not declared.valid and choice.source == "default":
         message = 'rustup cannot read this file. Write [toolchain] and channel = "stable" in it.'
         found.append(Finding(Code.TOOLCHAIN_FILE_INVALID, "error", message, str(declared.path)))
-    if choice.missing:
+    if choice.source != "PATH" and choice.folder is None:
         path = str(declared.path) if declared and choice.source == "file" else None
         found.append(Finding(Code.TOOLCHAIN_NOT_INSTALLED, "error", _absence(choice), path))
     for file in choice.files:

@@ -15,7 +15,6 @@ from workbench.languages.rust.declarations import Declarations, TestItem
 from workbench.languages.rust.suites import scan
 from workbench.proof.inert import PROSE_SUFFIXES
 from workbench.proof.source_tree import MAX_SOURCE_BYTES, SourceTree
-from workbench.runners.cargo.workspace.discovery import build_folders
 from workbench.runners.cargo.workspace.inert_config import config_files
 from workbench.runners.cargo.workspace.metadata import Package, Target
 from workbench.runners.cargo.workspace.rustup import TOOLCHAIN_FILES
@@ -33,7 +32,7 @@ class CargoSnapshot(SourceTree):
         self._packages_read: set[str] = set()
 
     def build_folders(self, listing: Listing) -> Iterable[str]:
-        return (f"{self.root}/target/", *build_folders(listing), *super().build_folders(listing))
+        return (f"{self.root}/target/", *super().build_folders(listing))
 
     def settings(self) -> Iterable[Path]:
         root = self.root

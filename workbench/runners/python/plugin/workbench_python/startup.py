@@ -55,15 +55,12 @@ if "WORKBENCH_LINES" in os.environ:
 
     lines.start_in_child()
 if "WORKBENCH_WATCH" in os.environ:
-    if _is_unittest_run(getattr(sys, "orig_argv", [])):
-        from . import lines
-
-        lines.start(os.environ["WORKBENCH_WATCH"] + "/lines")
     if "unittest" in sys.modules:
         _WAITING.pop("unittest")(sys.modules["unittest"])
     sys.meta_path.insert(0, _AfterImport())
-    if sys.version_info >= (3, 12) and _is_unittest_run(sys.orig_argv):
-        from . import unittest_watcher
+    if _is_unittest_run(getattr(sys, "orig_argv", [])):
+        from . import lines, unittest_watcher
 
-        # What runs while the project is imported counts for every test.
-        unittest_watcher.begin()
+        lines.start(os.environ["WORKBENCH_WATCH"] + "/lines")
+        if sys.version_info >= (3, 12):
+            unittest_watcher.begin()  # What runs on import counts for every test.
