@@ -6,7 +6,16 @@ import shutil
 import pytest
 
 from tests.runners.cargo.crates import only
-from tests.runners.projects import counts, edit, evidence, run, verdict, with_pytest, write_all
+from tests.runners.projects import (
+    counts,
+    edit,
+    evidence,
+    run,
+    verdict,
+    with_node,
+    with_pytest,
+    write_all,
+)
 from tests.support import codes
 from tests.turns.support import trust_project
 from workbench.core.folders import cache_folder
@@ -305,18 +314,26 @@ def test_what_every_run_writes_anew_with_the_same_bytes_is_no_edit(project, turn
 
 @pytest.mark.needs("node")
 @pytest.mark.parametrize("script", ["jest --config gone.js", "not-installed"])
-def test_a_stale_script_of_a_package_whose_tests_the_root_runs_is_left_out(project, turns, script):
+def test_a_stale_script_of_a_package_whose_tests_the_root_runs_is_left_out(
+    project, workbench, turns, script
+):
     files = {
         ".workbench.toml": "[tests]\ncompletion_gate = true\n",
         "package.json": '{"scripts": {"test": "node --test"}}',
         "inner/package.json": json.dumps({"scripts": {"test": script}}),
         "inner/a.js": "",
-        "inner/a.test.js": "require('node:test')('a', () => { require('./a') });\n",
+        "inner/a.test.js": "const test = require('node:test');\ntest('a', () => require('./a'));",
     }
-    write_all(project, files)
+    write_all(project, files | {".gitignore": "node_modules\n"})
     project.commit()
     project.cli("trust")
+    if "jest" in script:  # It starts, so only an earlier run can tell.
+        with_node(project)
+        run(workbench)
     turns.begin()
     turns.edit("inner/a.js", "exports.a = 1;\n")
     response = turns.end()
     assert (response.data.verdict, codes(response)) == ("proven", [])
+    turns.begin()
+    turns.edit("inner/a.js", "throw new Error();\n")
+    assert codes(turns.end()) == ["TESTS_FAILED"]

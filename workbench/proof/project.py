@@ -91,12 +91,13 @@ class Project:
     def _runs_tests_of(self, inner: "Project") -> bool:
         """Under another runner that must be all of them, unless its own cannot start."""
         inside, record = f"{self.harness.relative(str(inner.root))}/", self.history.last_unnarrowed
-        passes = record.passed_by_file if record else {}
-        ran = {self.history.absolute(p): n for p, n in passes.items() if p.startswith(inside)}
+        ran = {p for p in (record.passed_by_file if record else ()) if p.startswith(inside)}
         if not ran or inner.runner == self.runner or inner._cannot_run:
             return bool(ran)
-        files = inner.harness.test_files()
-        return bool(files) and all(map(ran.get, files))
+        # A file that never passed here may be one that this runner cannot load.
+        passed = {p for each in self.history.records for p in ran if each.passed_by_file.get(p)}
+        files = set(map(self.harness.relative, inner.harness.test_files()))
+        return bool(files) and files <= passed
 
     def evidence(self, changed: Set[str]) -> Response[Verdict]:
         return self.history.verdict(changed)
