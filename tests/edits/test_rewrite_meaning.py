@@ -82,6 +82,14 @@ def test_every_language_gets_the_brackets_that_it_needs(rewritten, name):
         ("a.js", ("f($A);", ""), "if (a) f(1);\ng();", "if (a) {}\ng();"),
         ("a.js", ("f($A)", "$A ?? c"), "x = f(a || b)", "x = (a || b) ?? c"),
         ("a.js", ("f($A)", "$A ** 2"), "x = f(-a)", "x = (-a) ** 2"),
+        ("a.ts", ("f($A)", "$A ?? c"), "x = f(a)!.k", "x = (a ?? c)!.k"),
+        ("a.ts", ("f($A)", "$A!.k"), "x = f(a + b)", "x = (a + b)!.k"),
+        ("a.js", ("f($A)", "$A.k()"), "g();\nf({a: 1});", "g();\n({a: 1}).k();"),
+        ("a.js", ("f($A)", "$A.k()"), "x = f({a: 1});", "x = {a: 1}.k();"),
+        ("a.go", ("val($P)", "*$P"), "func g() { x = a/val(p) }", "func g() { x = a/(*p) }"),
+        ("a.ts", SAME, "x = z && same(a = b)", "x = z && (a = b)"),
+        ("a.rs", ("f($A)", "$A as u8"), "fn g() { f(a) < 3; }", "fn g() { (a as u8) < 3; }"),
+        ("a.rs", ("f($A)", "$A as u8"), "fn g() { f(a).pow(2); }", "fn g() { (a as u8).pow(2); }"),
         ("a.ts", ("f($A)", "$A.b"), "f(a as B)", "(a as B).b"),
         (
             "a.rs",
@@ -101,6 +109,7 @@ def test_what_is_inserted_keeps_its_meaning(rewritten, name, rule, before, after
     ("name", "rule", "source", "code"),
     [
         ("a.py", ("f($A, $_)", "g($A)"), "f(\n  # why\n  1, 2)", "TEXT_DROPPED"),
+        ("a.ts", ("$A + $B", "add($A, $B)"), "x = a + b!.k", "MATCH_LEFT"),
         ("a.py", ("f($A, $$$)", "g($A)"), "f(1, [2,  # why\n 3])", "TEXT_DROPPED"),
         (
             "a.js",

@@ -126,7 +126,7 @@ class Bracketing:
         cover = self._cover(piece)
         if piece.span[0] >= piece.span[1] or _STATEMENT.search(piece.kind or ""):
             return False
-        if _is_beside_error(cover) or self._opens_like_a_block(piece):
+        if _is_beside_error(cover) or self._opens_like_something_else(piece):
             return True
         if cover.byte_range == piece.span:
             return is_lax_nesting(self._language, cover)
@@ -136,14 +136,15 @@ class Bracketing:
         run = self._siblings(piece)
         return run is None or not (_are_statements(run) or _is_macro_argument(run))
 
-    def _opens_like_a_block(self, piece: Piece) -> bool:
-        """Whether JavaScript takes an object for a block, as after `=>`, unlike its grammar."""
-        start = piece.span[0]
-        if not (piece.kind and self._text.startswith(b"{", start)):
-            return False
-        return self._language in _JAVASCRIPT and self._text[
-            max(0, start - 200) : start
-        ].rstrip().endswith(b"=>")
+    def _opens_like_something_else(self, piece: Piece) -> bool:
+        """Whether a language sees a comment or a block begin, where its grammar does not."""
+        start, node = piece.span[0], self._cover(piece)
+        if not (piece.kind and self._language in _JAVASCRIPT and self._text[start] == ord("{")):
+            return self._text[start - 1 : start + 1] == b"/*"
+        while node.type != "expression_statement" and node.parent:
+            node = node.parent
+        is_first = node.type == "expression_statement" and node.start_byte == start
+        return is_first or self._text[max(0, start - 200) : start].rstrip().endswith(b"=>")
 
     def _is_mended(self, piece: Piece) -> bool:
         node = self._cover(piece)

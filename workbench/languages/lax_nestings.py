@@ -10,7 +10,8 @@ _JAVASCRIPT = (
     (r"unary_expression|await_expression", r"binary_expression \*\*"),
     (r"binary_expression (\|\||&&)", r"binary_expression \?\?"),
     (r"binary_expression \?\?", r"binary_expression (\|\||&&)"),
-    (r"arrow_function|yield_expression", r"(binary|unary|await)_expression"),
+    (r"arrow_function|yield_expression|\w*assignment", r"(binary|unary|await)_expression"),
+    (r"(binary|unary|await|as|satisfies)_", r"(non_null|member|call)_expression|extends_clause"),
 )
 # Their programs declare operators, so their grammars cannot know which binds first.
 _ANY_OPERATORS = ((r"\w+ \S", r"\w+ \S"),)
@@ -24,6 +25,7 @@ _INNER_AND_OUTER = {
         (r"named_expression", r"(?!if_|elif_|while_|argument_list|parenthesized)"),
     ),
     **dict.fromkeys(("javascript", "typescript", "tsx"), _JAVASCRIPT),
+    "rust": ((r"type_cast", r"binary_expression <<?$|field_expression"),),
     **dict.fromkeys(("scala", "haskell", "swift"), _ANY_OPERATORS),
 }
 """Patterns for a node and its parent, each as its type and any operator."""
@@ -37,7 +39,9 @@ def is_lax_nesting(grammar: str, node: "Node") -> bool:
 
 
 def is_misread(node: "Node") -> bool:
-    """Whether it is a part of `x := a if b else c`, where Python's grammar ends `:=` at `a`."""
+    """Whether the grammar ends `x := a if b else c` at `a`, or has the `!` of `a + b!` on both."""
+    if node.parent and node.parent.type == "non_null_expression":
+        return is_lax_nesting("typescript", node)
     for each in (node, node.parent):
         if (
             each
