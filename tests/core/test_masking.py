@@ -64,6 +64,9 @@ BODY = "a1B2c3" * 6
         ("Uid=me;Pwd={};", "hunter22"),
         ("stripe_key = SecretStr('{}')", BODY),
         ("\x1b[1mpassword\x1b[0m={}", "hunter22"),
+        ("db:\n  password: |\n    {}\n  user: me", "line one\n    line two"),
+        ("PASS={} ./deploy", "hunter"),
+        ("GET /bot123456789:{}/getMe", "AA" + "x" * 33),
         ("-----BEGIN RSA PRIVATE KEY-----{}-----END RSA PRIVATE KEY----- ok", f"\n{BODY}\n"),
     ],
 )
@@ -116,7 +119,7 @@ def test_a_record_keeps_the_names_of_tests_and_files():
     "piece",
     [
         *("a", "token=", "token=$", 'token=\\"', "token ", "://a:", "eyJ", "eyJ-", "sk-", "1meyJ"),
-        *(" ", "key ", "key a", "key1", "a: a", ":@tcp(", "login -p ", "sk-.."),
+        *(" ", "key ", "key a", "key1", "a: a", ":@tcp(", "login -p ", "sk-..", "token: |\n "),
     ],
 )
 def test_a_long_run_of_one_piece_is_got_through(piece):

@@ -38,6 +38,7 @@ _BEFORE_TOKEN = r"(?:(?<![\w-])|(?<=\\[nt]|\[m)|(?<=%\w\w|[\[;]\dm)|(?<=[\[;]\d\
 
 _SECRET_PLACES = {
     "://": r"://(?:[^\s/:\"'[]*+:|(?=\w{20,}+@))([^\s/\"']+|(?!\d*+/)[^\s\"'@]{1,200}+)@",
+    ":aa": r"\d{8}:(AA[\w-]{30,})",
     "@tcp(": r":([^\s:\"']{1,200})@tcp\(",
     "private key": r"(?s)BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,9}-----((?:(?!-----).){1,16000})",
     "bearer ": r"(?i)\bbearer (?=[\w.~+/-]{0,40}\d|[\w.~+/-]{20})([\w.~+/=-]{8,})",
@@ -62,6 +63,7 @@ _NAME_SIGNS = (*_SECRET_WORDS, "key", "sig", "pass", "pwd", "_pat", "auth")
 _ASSIGNING = r": ?[\w.&\[\]]{1,40}(?: \| \w{1,40})? = |[:?+]=|=>|=(?!=)|:(?!:)"
 _NAMING = rf"""(?<![\w-])([\w-]++)(?:\\?["']?\]?[ \t]*+({_ASSIGNING})[ \t]*+| ++(?!-))"""
 _QUOTED = (
+    r"[|>][+-]?\r?\n(?P<indent>[ \t]++)(.*+(?:\n(?P=indent).*+)*+)|"  # a block of YAML
     r"""\\"([^"\n]*?)\\"|`([^`\n]++)|"""
     r"""[bfr$]?(?:(?:"{3}|")((?>(?:[^"\\\n]|\\.)+))|(?:'{3}|')([^'\n]++))"""
 )
@@ -107,9 +109,12 @@ def _spans(text: str) -> Iterator[Span]:
     for sign, pattern in _SECRET_PLACES.items():
         if sign in lowered:
             yield from (found.span(1) for found in re.finditer(pattern, text))
-    if any(sign in lowered for sign in _NAME_SIGNS):
+    is_named = any(sign in lowered for sign in _NAME_SIGNS)
+    if is_named and any(sign in text for sign in ("=", ":", "--")):
+        yield from _named_values(text)
+    if is_named and any(digit in text for digit in "0123456789"):
         loose = re.finditer(f"{_LOOSE_NAME}{_LOOSE_GAP}{_NOT_CODE}({_RANDOM})", text)
-        yield from (*_named_values(text), *(found.span(1) for found in loose))
+        yield from (found.span(1) for found in loose)
 
 
 def _named_values(text: str) -> Iterator[Span]:
@@ -121,7 +126,8 @@ def _named_values(text: str) -> Iterator[Span]:
         in_url = text[start - 1 : start] in ("?", "&")
         if start < done or not is_given:
             continue
-        if not (_is_secret_name(name[-100:]) or (in_url and name.lower() in _SECRET_IN_URL)):
+        is_secret_here = naming[0] == "PASS=" or (in_url and name.lower() in _SECRET_IN_URL)
+        if not (is_secret_here or _is_secret_name(name[-100:])):
             continue
         bare = r"([^\s\"'&]++)" if in_url else r"([^\s\"']++)"
         value = re.compile(f"{_QUOTED}|{_BARE}{bare}").match(text, naming.end())
