@@ -227,6 +227,7 @@ NO_CHECK, TRUE, EXISTS = "has no check", "always true", "only that something exi
 BODIES = [
     ("py", "print(fee(3))", NO_CHECK),
     ("py", "pass", NO_CHECK),
+    ("py", "assert 0", None),
     ("py", "fee(3) == 9", NO_CHECK),
     ("py", "fee(3)\n    assert True", TRUE),
     ("py", "assert fee(3) == fee(3)", TRUE),
