@@ -43,6 +43,15 @@ def test_comments_survive_wherever_they_stand(original, data, comment):
     assert document.value == {key: value for key, value in original.items() if key != doomed}
 
 
+def test_trailing_commas_stay_where_the_host_allows_them():
+    text = '{\n  "mcp": {\n    "a": [1,], // mine,\n  },\n}\n'
+    document = JsonText(text, comments=True, commas=True)
+    document.set(("mcp", "b"), 2)
+    assert document.text == text.replace("mine,", 'mine,\n    "b": 2,')
+    document.delete(("mcp", "b"))
+    assert document.text == text
+
+
 def test_of_two_equal_keys_the_one_that_counts_is_edited():
     document = JsonText('{"a": {"x": 1.10}, "a": {"y": 1e3}}')
     document.set(("a", "z"), 2)

@@ -14,11 +14,16 @@ def blank_comments(text: str) -> str:
     return _STRING_OR_COMMENT.sub(_blank, text)
 
 
+def blank_trailing_commas(text: str) -> str:
+    """The same for each comma before a closing bracket, in a text without comments."""
+    return _STRING_OR_TRAILING_COMMA.sub(lambda found: found[1] or " ", text)
+
+
 def parse_commented_json(content: bytes) -> object:
     """Parse JSON with comments and trailing commas. Raises ValueError if it does not parse."""
     text = blank_comments(content.decode("utf-8-sig", errors="replace"))
     try:
-        return msgspec.json.decode(_STRING_OR_TRAILING_COMMA.sub(r"\1", text))
+        return msgspec.json.decode(blank_trailing_commas(text))
     except (msgspec.DecodeError, RecursionError) as error:
         raise ValueError(str(error)) from None
 

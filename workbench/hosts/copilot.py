@@ -26,7 +26,9 @@ class Copilot(Host):
         ".github/hooks/workbench.json": (_HOOKS,),
         # Shared with Claude Code. Where this file exists, the CLI ignores .github/mcp.json.
         ".mcp.json": (SERVER,),
-        ".vscode/mcp.json": (JsonServer({"type": "stdio"}, comments=True, key="servers"),),
+        ".vscode/mcp.json": (
+            JsonServer({"type": "stdio"}, comments=True, commas=True, key="servers"),
+        ),
     }
     approval = "trust the folder when it asks, and in VS Code the workbench server too"
     other_programs = ("code", "code-insiders")

@@ -6,7 +6,11 @@ from workbench.hosts.host import LONG_SECONDS, Host
 from workbench.hosts.settings.parts import JsonServer, Script
 
 _SERVER = JsonServer(
-    {"type": "local", "timeout": LONG_SECONDS * 1000}, comments=True, key="mcp", one_list=True
+    {"type": "local", "timeout": LONG_SECONDS * 1000},
+    comments=True,
+    commas=True,
+    key="mcp",
+    one_list=True,
 )
 
 

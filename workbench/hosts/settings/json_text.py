@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from workbench.core.json_comments import blank_comments
+from workbench.core.json_comments import blank_comments, blank_trailing_commas
 
 Trail = tuple[str | int, ...]
 
@@ -22,8 +22,8 @@ class _Member(NamedTuple):
 class JsonText:
     """Raises ValueError for text that is not JSON."""
 
-    def __init__(self, text: str, *, comments: bool = False) -> None:
-        self._comments = comments
+    def __init__(self, text: str, *, comments: bool = False, commas: bool = False) -> None:
+        self._comments, self._commas = comments, commas
         self._newline = "\r\n" if "\r\n" in text else "\n"
         self._load(text)
         indented = re.search(r'^([ \t]+)"', self._bare, re.MULTILINE)
@@ -60,7 +60,10 @@ class JsonText:
         if not members and "\n" not in self.text[place:end]:
             addition += self._newline + outer
         last = members[-1].end if members else place
-        self._splice(last, place, ("," if members else "") + self.text[last:place] + addition)
+        if self._comma_after(last):
+            self._splice(place, place, f"{addition},")
+        else:
+            self._splice(last, place, ("," if members else "") + self.text[last:place] + addition)
 
     def delete(self, trail: Trail) -> None:
         """Delete a value and the containers that this empties, unless they hold a comment."""
@@ -73,8 +76,8 @@ class JsonText:
             ends_line = self.text[found.end :].lstrip(", \t")[:1] in "\r\n"
             first = first if ends_line else found.start
         text = self.text[:first] + self.text[found.end :]
-        if found != members[-1]:
-            comma = self._bare.index(",", found.end) - (found.end - first)
+        if comma := self._comma_after(found.end):
+            comma -= found.end - first
             text = text[:comma] + text[comma + 1 :]
         elif len(members) > 1:
             comma = self._bare.index(",", members[-2].end)
@@ -89,8 +92,13 @@ class JsonText:
 
     def _load(self, text: str) -> None:
         self.text = text
-        self._bare = blank_comments(text) if self._comments else text
+        bare = blank_comments(text) if self._comments else text
+        self._bare = blank_trailing_commas(bare) if self._commas else bare
         self.value = json.loads(self._bare, parse_constant=_refuse_constant)
+
+    def _comma_after(self, offset: int) -> int | None:
+        rest = blank_comments(self.text[offset:])
+        return offset + rest.index(",") if rest.lstrip().startswith(",") else None
 
     def _splice(self, start: int, end: int, replacement: str) -> None:
         self._load(self.text[:start] + replacement + self.text[end:])

@@ -109,6 +109,8 @@ def _relaunch_hook(document: JsonText, trail: Trail, words: list[str], start: li
 class JsonServer(NamedTuple):
     settings: Mapping[str, object]
     comments: bool = False
+    commas: bool = False
+    """The host allows trailing ones."""
     key: str = "mcpServers"
     one_list: bool = False
     """`command` holds the arguments too."""
@@ -133,7 +135,7 @@ class JsonServer(NamedTuple):
         return [start] if start else []
 
     def _read(self, text: str) -> tuple[JsonText, object]:
-        document = _open(text, self.comments)
+        document = _open(text, self.comments, self.commas)
         return document, _expect(document, (self.key,), dict).get(NAME)
 
 
@@ -191,8 +193,8 @@ def _set_argv(document: JsonText, trail: Trail, argv: list[str]) -> None:
         document.set((*trail, "args"), argv[1:])
 
 
-def _open(text: str, comments: bool) -> JsonText:
-    document = JsonText(text if text.strip() else "{}\n", comments=comments)
+def _open(text: str, comments: bool, commas: bool = False) -> JsonText:
+    document = JsonText(text if text.strip() else "{}\n", comments=comments, commas=commas)
     if not isinstance(document.value, dict):
         raise ValueError("it is not a JSON object")
     return document
