@@ -2,8 +2,7 @@ import sys
 import threading
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from tests.core.clock import time_out_once
 from tests.support import is_running, wait_until

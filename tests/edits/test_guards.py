@@ -10,8 +10,7 @@ from tests.runners.projects import write_all
 from tests.support import codes
 from tests.turns.support import FAILS_ON_BAD, use_hooks
 from workbench.core.cancel import CancelToken
-from workbench.edits import apply as applying
-from workbench.edits import rename_sites, rename_unseen, rewrite, undo_plan
+from workbench.edits import apply as applying, rename_sites, rename_unseen, rewrite, undo_plan
 from workbench.edits.merging import merged_back
 from workbench.edits.plan import Plan, Splice, source_of, spliced, with_splices
 from workbench.files.file_state import ABSENT, MAX_FILE_BYTES, state_of

@@ -6,8 +6,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from tests.support import codes
 from workbench.frontends.jsonlines.requests import MAX_LINE_BYTES, BadRequest, parse_request

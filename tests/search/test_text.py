@@ -4,8 +4,7 @@ import subprocess
 from itertools import pairwise
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from tests.support import codes
 from workbench.search.text.output import FileBlocks

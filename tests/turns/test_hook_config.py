@@ -2,8 +2,7 @@ import json
 from pathlib import Path, PurePosixPath
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from workbench.checking.hooks.config import first_match, parse_config
 from workbench.core.diagnostics import ToolError

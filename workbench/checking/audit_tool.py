@@ -61,5 +61,4 @@ AUDIT = Tool(
     result=AuditReport,
     run=_audit,
     render=lambda report: (),
-    lane="index",
 )

@@ -85,7 +85,7 @@ class Tool(msgspec.Struct, Generic[P, R], frozen=True, kw_only=True):
     """The data alone: printers add the summary, diagnostics and suggestions."""
     condense: Callable[[R, P], Iterable[Line]] | None = None
     """A leaner rendering for a model, which may fold what is long."""
-    lane: Lane
+    lane: Lane = "index"
     read_only: bool = True
     for_model: bool = True
     """False for what a host calls on the model's behalf, such as the turn tools."""

@@ -40,5 +40,4 @@ IMPACT = Tool(
     run=_find,
     render=impact_text.render,
     condense=impact_text.condense,
-    lane="index",
 )

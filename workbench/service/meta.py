@@ -53,7 +53,6 @@ TOOLS = Tool(
     result=ToolList,
     run=_list_tools,
     render=_render_tools,
-    lane="index",
     for_model=False,
 )
 

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from workbench.checking.approval import TrustReview, review_trust, trust_reviewed
+from workbench.checking.approval import TrustReview as TrustReview, review_trust, trust_reviewed
 from workbench.checking.sources import since_commit
 from workbench.core.diagnostics import Fault, ToolError
 from workbench.core.git import Git
@@ -21,12 +21,12 @@ from workbench.files.file_state import read_state
 from workbench.journal import history, reviews, sessions, turn_files
 from workbench.journal.database import Journal
 from workbench.journal.records import (
-    AuditFinding,
-    HookRun,
-    LoggedCall,
-    LooseCalls,
-    Turn,
-    TurnHeader,
+    AuditFinding as AuditFinding,
+    HookRun as HookRun,
+    LoggedCall as LoggedCall,
+    LooseCalls as LooseCalls,
+    Turn as Turn,
+    TurnHeader as TurnHeader,
 )
 from workbench.service.diffs import NO_TEXT, file_change
 from workbench.service.inbox import Agent, inbox
@@ -44,16 +44,6 @@ from workbench.service.workbench import Call, Workbench
 from workbench.turns.reviewing.own_checks import rerun_turn, run_on_changes
 from workbench.turns.reviewing.past_turns import known_turn, load_turn
 from workbench.turns.tracking.agent_turn import root_key, session_root_key
-
-__all__ = [
-    "AuditFinding",
-    "HookRun",
-    "LoggedCall",
-    "LooseCalls",
-    "TrustReview",
-    "Turn",
-    "TurnHeader",
-]
 
 MAX_LISTED_TURNS = 1000
 MAX_PROMPTS_HELD_TO_FILES = 100

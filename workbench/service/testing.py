@@ -11,32 +11,23 @@ from workbench.core.tool import Context
 from workbench.proof.findings import Finding, ProofCode
 from workbench.proof.project import Project
 from workbench.proof.report import distinct, evidence_of
-from workbench.proof.results import TestFailure, TestProgress, TestResult
+from workbench.proof.results import (
+    TestFailure as TestFailure,
+    TestProgress as TestProgress,
+    TestResult as TestResult,
+)
 from workbench.runners.queries import (
-    CargoDashboard,
-    CargoStep,
-    Counts,
-    MemberTests,
-    RunSummary,
-    StepName,
+    CargoDashboard as CargoDashboard,
+    CargoStep as CargoStep,
+    Counts as Counts,
+    MemberTests as MemberTests,
+    RunSummary as RunSummary,
+    StepName as StepName,
     dashboard_of,
-    step_of,
+    step_of as step_of,
 )
 from workbench.runners.table import projects_at
 from workbench.service.workbench import Call, Workbench
-
-__all__ = [
-    "CargoDashboard",
-    "CargoStep",
-    "Counts",
-    "MemberTests",
-    "RunSummary",
-    "StepName",
-    "TestFailure",
-    "TestProgress",
-    "TestResult",
-    "step_of",
-]
 
 _RESTATE_THE_VERDICT = (ProofCode.NO_EVIDENCE, ProofCode.EVIDENCE_STALE)
 

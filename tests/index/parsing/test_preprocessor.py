@@ -1,6 +1,5 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from workbench.index.parsing.extract import extract, find_uses
 from workbench.languages.c.preprocessor import builds_of

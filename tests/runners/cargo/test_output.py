@@ -3,8 +3,7 @@
 import json
 from pathlib import Path
 
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from workbench.runners.cargo.output.panics import read_failure
 from workbench.runners.cargo.output.pasted import read_pasted

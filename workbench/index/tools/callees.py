@@ -75,5 +75,4 @@ CALLEES = Tool(
     run=asking(_answer),
     render=call_lists.render,
     condense=_condense,
-    lane="index",
 )

@@ -97,5 +97,4 @@ CALLERS = Tool(
     run=asking(_answer),
     render=call_lists.render,
     condense=call_lists.condense,
-    lane="index",
 )

@@ -100,5 +100,4 @@ MAP = Tool(
     result=CodeMap,
     run=asking(_answer),
     render=_render,
-    lane="index",
 )

@@ -155,5 +155,4 @@ DEF = Tool(
     run=asking(_answer),
     render=_render,
     condense=_condense,
-    lane="index",
 )

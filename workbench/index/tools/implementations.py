@@ -92,5 +92,4 @@ IMPLEMENTATIONS = Tool(
     result=Implementations,
     run=asking(_answer),
     render=lambda result: render_symbols(result.implementations),
-    lane="index",
 )

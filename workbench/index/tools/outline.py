@@ -145,5 +145,4 @@ OUTLINE = Tool(
     run=asking(_answer),
     render=_render,
     condense=_condense,
-    lane="index",
 )

@@ -95,5 +95,4 @@ REFERENCES = Tool(
     run=asking(_answer),
     render=_render,
     condense=_condense,
-    lane="index",
 )

@@ -101,5 +101,4 @@ STATUS = Tool(
     result=Status,
     run=asking(_answer),
     render=render_status,
-    lane="index",
 )

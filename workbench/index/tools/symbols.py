@@ -70,5 +70,4 @@ SYMBOLS = Tool(
     run=asking(_answer),
     render=lambda result: render_symbols(result.symbols),
     condense=_condense,
-    lane="index",
 )
