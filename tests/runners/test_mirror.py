@@ -113,11 +113,13 @@ def test_a_project_past_the_limit_is_not_copied(outside, workbench, monkeypatch)
     assert "too much to copy" in in_mirror(workbench, {})[0]
 
 
-def test_no_secret_stays_behind_as_bytecode_or_as_an_earlier_file(
+def test_no_secret_stays_behind_as_bytecode_or_as_an_earlier_or_untracked_file(
     outside, project, workbench, home
 ):
     project.write(".gitignore", ".venv\n.env*\n__pycache__\nlocal.py\n")
     write_all(project, {"src/local.py": "KEY = 'hush-hush'\n", "conftest.py": "import local\n"})
+    project.commit()
+    project.write("untracked key", "hush-hush")
     trial, top = in_mirror(workbench, {project.root / ".env.old": state_of(b"hush-hush")})
     kept = everything_in(top.parents[1]).items()
     assert len(trial.passed) == 4

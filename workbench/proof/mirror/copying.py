@@ -65,7 +65,7 @@ class Copier:
         self._copy(dict(sorted(wanted.items(), key=lambda each: each[1].kind == "build")), other)
 
     def finish(self, other: Iterable[str], bytecode: Path) -> None:
-        """Remove the ignored and the earlier files, which may hold secrets, with their bytecode."""
+        """Remove the ignored and `other` files, which may hold secrets, with their bytecode."""
         names = {*other, *(name for name, _ in self._listing.ignored_files())}
         self._remove_files(names)
         for path in (Path(self._top, name) for name in names if name.endswith(".py")):

@@ -33,7 +33,7 @@ class Mirror:
         self, context: Context, tree: SourceTree, since: float, environments: Environments = ()
     ) -> None:
         """`since` is when the change began, or 0 if that is not known."""
-        self._context, self.origin = context, tree.root
+        self._context, self._tree, self.origin = context, tree, tree.root
         self._list = partial(MirrorListing, tree, since, environments, context.cancel)
         self._has_packages = False
 
@@ -70,6 +70,7 @@ class Mirror:
             if state.is_symlink or not (state.is_absent or state.content is not None):
                 raise CannotTell(f"it is not known what {path.name} held before")
         states = {str(self.place(path).relative_to(self.top)): each for path, each in other.items()}
+        private = {*states, *self._tree.files.keys() & map(self._tree.key, self._tree.uncommitted)}
         try:
             with one_run_at_a_time(self._context, [self._folder]), if_killed(_WIPE, self._folder):
                 copier = Copier(self.top, self._folder / "written", self.listing)
@@ -82,7 +83,7 @@ class Mirror:
                     check = OriginCheck(self._folder, self.origin, copies)
                     yield self._context_inside(copier, check)
                 finally:
-                    copier.finish(states, self._folder / "builds" / "python")
+                    copier.finish(private, self._folder / "builds" / "python")
                 if leaked := check.leaked():
                     raise CannotTell(f"a run on a copy of the project still loaded {leaked}")
         except OSError as error:
