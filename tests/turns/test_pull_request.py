@@ -39,6 +39,7 @@ def accept(project, name):
 @pytest.mark.parametrize(("name", "code"), [("test_b", 0), ("test_cart.py", 0), ("test_a", 1)])
 def test_a_trailer_accepts_the_finding_that_it_names(branch, project, name, code):
     accept(project, name)
+    project.git("config", "grep.patternType", "fixed")
     summary = project.cli("check", "--base", "main", "--format", "markdown")
     assert (summary.returncode, "test_b was removed" in summary.stdout) == (code, True)
     assert ("it moved to billing" in summary.stdout) == (code == 0)

@@ -17,7 +17,7 @@ MAX_COMMITS = 1000
 
 def trailers_in(git: Git, *commits: str) -> list[str]:
     """The values, wherever they stand: a squash leaves trailers in the middle of a message."""
-    flags = "--no-show-signature", "--format=%B", f"--max-count={MAX_COMMITS}"
+    flags = "--no-show-signature", "--basic-regexp", "--format=%B", f"--max-count={MAX_COMMITS}"
     log = git.attempt("log", *flags, "-i", f"--grep=^{KEY}:", *commits, "--").stdout
     values = re.findall(rf"(?im)^{KEY}:(.*(?:\n[ \t]+\S.*)*)", log.decode(errors="replace"))
     return [" ".join(value.split()) for value in values]
