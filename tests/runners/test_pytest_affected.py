@@ -339,6 +339,15 @@ def test_only_the_readers_of_a_source_run_for_its_text(project, workbench):
     assert counts(run(workbench, affected=True)) == (0, 2, 0)
 
 
+def test_showing_a_warning_is_no_reading_of_its_source(project, workbench):
+    old = "import warnings\ndef old():\n    warnings.warn('old')\n    return 1\n"
+    test = "import old\ndef test_old(): assert old.old() == 1\n"
+    prove_small(project, workbench, **{"old.py": old, "test_old.py": test})
+    edit(project, "old.py", "def old", "# Going.\ndef old")
+    response = run(workbench, affected=True)
+    assert (response.commands, response.data.verdict) == ([], "proven")
+
+
 def test_a_class_that_could_not_be_collected_is_tried_again(project, workbench):
     nested = (
         "import pytest\nclass TestOuter:\n    def test_fine(self): pass\n    class TestInner:\n"

@@ -314,7 +314,8 @@ class ReachRecorder:
     def _note_reading(self, path: str, is_file: bool, frame: Any) -> None:
         """Imports, tracebacks and pytest's own search also read sources and list folders."""
         file = asker(frame)
-        if is_file:
+        # A warning is only shown with its line, so its source is no input.
+        if is_file and not file.endswith(("/warnings.py", "/_py_warnings.py")):
             self.reach.opened.add(path)
         if self.own_path(file) and not is_file:
             self.listed.add(path)
