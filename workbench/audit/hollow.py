@@ -9,7 +9,7 @@ from workbench.audit.flow import SWALLOWED
 from workbench.audit.model import AuditCode
 from workbench.audit.pairing import TestVersion, is_meant_to_run, tests_in
 from workbench.audit.surroundings import Surroundings
-from workbench.audit.truths import cannot_fail, is_never
+from workbench.audit.truths import cannot_fail
 from workbench.journal.records import AuditFinding
 from workbench.languages.suites import code_children, line_of, text_of
 
@@ -105,8 +105,7 @@ def _spelled_out_defeat(claim: Claim, test: TestVersion) -> str | None:
     is_sum = not any(
         re.match(r"[^\W\d]", word) or "$" in word for each in operands for word in each
     )
-    is_sum = is_sum and claim.assertion.kind in ("true", "equal") and not values
-    is_sum = is_sum and not (len(operands) == 1 and is_never(operands[0]))
+    is_sum &= claim.assertion.kind in ("true", "equal") and not values and operands != [["0"]]
     is_true = is_sum or cannot_fail(claim.assertion._replace(operands=[*operands]))
     return ALWAYS_TRUE if is_true else None
 

@@ -11,7 +11,6 @@ _TRUE = ("True", "true", "1")
 _FALSE = ("False", "false", "0", "None", "null", "nil", "undefined")
 _LITERAL = re.compile(rf"""["'\d]|(?:{"|".join((*_TRUE, *_FALSE))})$""")
 _REFLEXIVE = ("==", "===", "is", ">=", "<=")
-_COMPARISONS = (*_REFLEXIVE, "!=", "in")
 _OPPOSITES = {"not": (), "!": (), "!=": ("==",), "!==": ("===",), "is_err": ("is_ok",)}
 _ALWAYS_FITS = re.compile(r"isinstance \( .* , object \)|matches ! \( .* , _ \)")
 _COMPARES_OPERANDS = re.compile(
@@ -58,7 +57,7 @@ def _is_certain(tokens: Tokens) -> bool:
         return all(map(_is_certain, conditions))
     if inner and inner[0] in ("not", "!"):
         return is_never(inner[1:])
-    if _ALWAYS_FITS.fullmatch(" ".join(inner)) and len(split_at(inner, _COMPARISONS)) == 1:
+    if _ALWAYS_FITS.fullmatch(" ".join(inner)) and not split_at(inner, (*_REFLEXIVE, "!="))[1:]:
         return True
     return _compares_size_with_zero(inner, ">=") or _compares_with_itself(inner, _REFLEXIVE)
 
@@ -66,11 +65,8 @@ def _is_certain(tokens: Tokens) -> bool:
 def _leave_nothing_out(alternatives: Sequence[Tokens]) -> bool:
     """Whether one is the opposite of another."""
     sides = {plain(each) for each in alternatives}
-    for side in sides:
-        for at, token in enumerate(side):
-            if token in _OPPOSITES and (*side[:at], *_OPPOSITES[token], *side[at + 1 :]) in sides:
-                return True
-    return False
+    turns = ((side, at) for side in sides for at, token in enumerate(side) if token in _OPPOSITES)
+    return any((*side[:at], *_OPPOSITES[side[at]], *side[at + 1 :]) in sides for side, at in turns)
 
 
 def is_never(tokens: Tokens) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from unicodedata import normalize
 
 
 def stored_spelling(path: Path) -> Path:
@@ -20,8 +21,6 @@ def _has_other_spellings(path: Path) -> bool:
     text = str(existing)
     others = {text.swapcase(), os.path.join(existing.parent, existing.name.swapcase())}
     if not text.isascii():
-        from unicodedata import normalize
-
         others |= {normalize("NFC", text), normalize("NFD", text)}
     return any(os.path.lexists(other) for other in others - {text})
 
@@ -37,6 +36,4 @@ def _stored_name(folder: Path, name: str) -> str:
 
 
 def _folded(name: str) -> str:
-    from unicodedata import normalize
-
     return normalize("NFD", name).casefold()

@@ -10,6 +10,7 @@ from workbench.index.graph.subject import Subject, is_overridable
 from workbench.index.view import View
 from workbench.languages.catalog import Located
 from workbench.languages.facts import FILE
+from workbench.languages.parser import parse
 from workbench.languages.renaming import RenameRules
 from workbench.languages.table import family_of, language_of
 
@@ -130,8 +131,6 @@ class StandIns:
 
 def _ways_of_instances(path: str, text: bytes, name: str) -> Iterator[str]:
     """How each new instance of a class leaves its place: "returned" or "passed"."""
-    from workbench.languages.parser import parse
-
     if not (language := language_of(path)):
         return
     root, seen = parse(language.grammar, text).root_node, set()

@@ -5,13 +5,8 @@ from workbench.hosts.events import HostEvent, read_event
 from workbench.hosts.host import LONG_SECONDS, Host
 from workbench.hosts.settings.parts import JsonServer, Script
 
-_SERVER = JsonServer(
-    {"type": "local", "timeout": LONG_SECONDS * 1000},
-    comments=True,
-    commas=True,
-    key="mcp",
-    one_list=True,
-)
+_SETTINGS = {"type": "local", "timeout": LONG_SECONDS * 1000}
+_SERVER = JsonServer(_SETTINGS, comments=True, commas=True, key="mcp", one_list=True)
 
 
 class OpenCode(Host):

@@ -10,23 +10,21 @@ from workbench.journal.test_runs import has_runs_below
 from workbench.proof.project import Project
 from workbench.proof.results import RunRequest, TestResult
 from workbench.runners.cargo.harness import is_rust_file
-from workbench.runners.cargo.pane import CargoDashboard, RunSummary, dashboard_of, step_of
-from workbench.runners.cargo.results import CargoStep, Counts, MemberTests, StepName
+from workbench.runners.cargo.pane import (
+    CargoDashboard as CargoDashboard,
+    RunSummary as RunSummary,
+    dashboard_of as dashboard_of,
+    step_of as step_of,
+)
+from workbench.runners.cargo.results import (
+    CargoStep as CargoStep,
+    Counts as Counts,
+    MemberTests as MemberTests,
+    StepName as StepName,
+)
 from workbench.runners.python.harness import PythonHarness
 from workbench.runners.python.reach import Function, ReachRecord
 from workbench.runners.table import projects_at
-
-__all__ = [
-    "CargoDashboard",
-    "CargoStep",
-    "Counts",
-    "MemberTests",
-    "RunSummary",
-    "StepName",
-    "dashboard_of",
-    "step_of",
-]
-"""What the dashboard needs."""
 
 
 def gated_files(changed: Iterable[Path]) -> list[Path]:

@@ -20,6 +20,7 @@ from workbench.proof.source_tree import SourceTree
 from workbench.runners.commands.own import TestTask, offer, suite_command, test_tasks
 from workbench.runners.exit_code import ExitCodeHarness
 from workbench.runners.python import discovery as python
+from workbench.runners.python.environment import python_toolchain
 
 _NOT_PROJECTS = {"test", "tests", "doc", "docs", "example", "examples"}
 
@@ -201,7 +202,5 @@ def _bad_suite(file: Path, problem: str) -> ToolError:
 
 def python_package_folders(tree: SourceTree, folder: Path) -> list[Path]:
     """Where the Python that tests a folder has its packages installed."""
-    from workbench.runners.python.environment import python_toolchain
-
     python = python_toolchain(tree, folder).program
     return list(Path(python).parent.parent.glob("lib/python*/*-packages")) if python else []

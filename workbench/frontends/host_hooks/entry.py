@@ -1,5 +1,6 @@
 """The entry point. Exit code 2 would erase a prompt or hold an agent, so it is never used."""
 
+import json
 import sys
 
 MAX_EVENT_BYTES = 64 * 1024 * 1024
@@ -55,15 +56,11 @@ def main(argv: list[str]) -> int:
 
 def _read_json() -> object:
     # json, unlike msgspec, takes the half characters that a host's cut output may hold.
-    import json
-
     payload = sys.stdin.buffer.read(MAX_EVENT_BYTES + 1)
     return json.loads(payload) if len(payload) <= MAX_EVENT_BYTES else None
 
 
 def _locate(event: dict[str, object]) -> int:
-    import json
-
     from workbench.frontends.host_hooks.caller import with_caller
 
     if reply := with_caller(event):

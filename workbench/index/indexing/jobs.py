@@ -1,5 +1,6 @@
 """The parsing work that a worker process does, and that small batches do in place."""
 
+import gc
 import marshal
 import sys
 from typing import IO
@@ -40,8 +41,6 @@ def send(stream: IO[bytes], message: object) -> None:
 
 def _serve() -> None:
     """Do the parent's jobs, until EOFError tells that it is gone."""
-    import gc
-
     import workbench.index.parsing.extract  # noqa: F401
 
     # Extraction makes many short-lived objects and next to no cycles.
