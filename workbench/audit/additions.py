@@ -75,6 +75,8 @@ def _added(before: list[Match], after: list[Match]) -> list[Match]:
         now = decoded(match.version.file.after)
         return bool(match.owner and not re.search(rf"\b{re.escape(match.owner.name)}\b", now))
 
+    if not _unlike(before, after, words)[1]:
+        return []  # This spares finding the function of each match, which is slow.
     likenesses: list[Callable[[Match], Hashable]] = [
         in_place,
         lambda match: (match.owner_name, words(match)),
