@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import rich.theme
 from textual import events, on
@@ -28,8 +28,11 @@ from workbench.screens.status import StatusLine
 from workbench.screens.tabs import Tabs
 from workbench.screens.themes import THEMES, styles_of
 from workbench.service import preferences
-from workbench.service.changes import ChangeFeed, Pulse
+from workbench.service.changes import ChangeFeed
 from workbench.service.workbench import Workbench
+
+if TYPE_CHECKING:
+    from workbench.service.changes import Pulse
 
 STYLES = Path(__file__).parent / "styles"
 
@@ -128,7 +131,7 @@ class WorkbenchApp(App[None], inherit_bindings=False):
                 self._told.add(note)
                 self.notify(printable(note.for_a_person), severity=note.severity, markup=False)
 
-    def _tree_changed(self, response: Response[Pulse]) -> None:
+    def _tree_changed(self, response: "Response[Pulse]") -> None:
         self._status.show_pulse(response)
         self._tell_once(response)
         version = response.data.version if response.data else None
