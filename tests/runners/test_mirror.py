@@ -169,6 +169,7 @@ def test_yarn_finds_its_archives_from_the_copy(outside, project, workbench):
     line = '"packageLocation": "{}",\n'.format
     places = ("../cache/a.zip/a/", "./.yarn/__virtual__/b-1/2/cache/b.zip/b/", "./own/")
     project.write(".pnp.cjs", "".join(map(line, places)))
+    project.commit()
     top = in_mirror(workbench, {})[1]
     plain, virtual, own = (top / ".pnp.cjs").read_text().split('"')[3::4]
     climbs, _, rest = virtual.removeprefix("./.yarn/__virtual__/b-1/").partition("/")

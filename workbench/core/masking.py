@@ -63,7 +63,7 @@ _NAME_SIGNS = (*_SECRET_WORDS, "key", "sig", "pass", "pwd", "_pat", "auth")
 _ASSIGNING = r": ?[\w.&\[\]]{1,40}(?: \| \w{1,40})? = |[:?+]=|=>|=(?!=)|:(?!:)"
 _NAMING = rf"""(?<![\w-])([\w-]++)(?:\\?["']?\]?[ \t]*+({_ASSIGNING})[ \t]*+| ++(?!-))"""
 _QUOTED = (
-    r"[|>][+-]?\r?\n(?P<indent>[ \t]++)(.*+(?:\n(?P=indent).*+)*+)|"  # a block of YAML
+    r"[|>][+-]?\r?\n(?P<indent>[ \t]++)(.*+(?>(?:\n(?P=indent).*+)*))|"  # a block of YAML
     r"""\\"([^"\n]*?)\\"|`([^`\n]++)|"""
     r"""[bfr$]?(?:(?:"{3}|")((?>(?:[^"\\\n]|\\.)+))|(?:'{3}|')([^'\n]++))"""
 )
@@ -72,7 +72,7 @@ _BARE = r"(?![$<{(]|[\w.]{1,99}+[(\[]|(?:None|null|nil|str|string|[Tt]rue|[Ff]al
 # In prose, markup and lists of pairs no sign says "is given", so the value must look like a secret.
 _LOOSE_NAME = r"(?i:(?:token|secret|password|passwd|pwd|(?<![a-z])key|apikey)s?)"
 _LOOSE_GAP = (
-    r"""(?:[ \t"'`*:=,>(]|\x1b\[[\d;]{0,20}m|\b(?:is|SecretStr)\b|\s{0,40}value\b){1,20}+"""
+    r"""(?>(?:[ \t"'`*:=,>(]|\x1b\[[\d;]{0,20}m|\b(?:is|SecretStr)\b|\s{0,40}value\b){1,20})"""
 )
 _NOT_CODE = r"(?![\w./-]{0,200}\.\w{1,4}\b|[a-zA-Z]{1,40}\d{1,3}[a-zA-Z]{3,40}(?![\w+/!@#%-]))"
 _RANDOM = r"(?=[a-zA-Z+/-]{0,40}\d)(?=\d{0,40}[a-zA-Z])[a-zA-Z\d+/!@#%-]{8}[\w+/!@#%=-]*"
